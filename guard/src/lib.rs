@@ -1,0 +1,1 @@
+//! Proves that shaders agree with their contract.

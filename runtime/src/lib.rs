@@ -1,0 +1,1 @@
+//! A Vulkan renderer built on a GLSL contract.
