@@ -1,0 +1,176 @@
+//! What a rule reports: a finding, with its rule and its place.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// One of the properties that the guard proves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Rule {
+    /// An `@assert` is false.
+    Assertion,
+    /// A portable file is not valid as both GLSL and C++.
+    Subset,
+    /// A constant's value is undefined in GLSL, or `#if` tests a `const`.
+    Undefined,
+    /// A shader, a header or a host file declares a shared constant itself.
+    Redeclared,
+    /// A file uses a shared name fewer times than `guard.lock` says.
+    LostUse,
+    /// A number stands in for a limit.
+    Literal,
+    /// A module's block differs from the contract's.
+    Layout,
+    /// A block is at another set or binding, or the stages of a pipeline disagree about one.
+    Binding,
+    /// A stage reads what the stage before it does not write.
+    Interface,
+    /// Some path reads a gated image without having found its validity bit set.
+    Ungated,
+    /// A prebuilt module is older than a constant that its source uses.
+    Stale,
+    /// A block exceeds the device profile.
+    DeviceLimit,
+    /// A path, gate, pipeline or waiver matches nothing, or nothing was checked.
+    Vacuous,
+}
+
+impl Rule {
+    /// Every rule, in the order of the manual.
+    pub const ALL: [Rule; 13] = [
+        Rule::Assertion,
+        Rule::Subset,
+        Rule::Undefined,
+        Rule::Redeclared,
+        Rule::LostUse,
+        Rule::Literal,
+        Rule::Layout,
+        Rule::Binding,
+        Rule::Interface,
+        Rule::Ungated,
+        Rule::Stale,
+        Rule::DeviceLimit,
+        Rule::Vacuous,
+    ];
+
+    /// The name that reports and waivers use.
+    ///
+    /// ```
+    /// assert_eq!(shaderpact_guard::Rule::LostUse.name(), "lost-use");
+    /// ```
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    /// One sentence that says when the rule fails.
+    pub fn summary(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Rule::Assertion => ("assertion", "An @assert of the contract is false."),
+            Rule::Subset => ("subset", "A portable file is not valid as both GLSL and C++."),
+            Rule::Undefined => ("undefined", "A constant's value is undefined in GLSL, or #if tests a const."),
+            Rule::Redeclared => ("redeclared", "A shader, a header or a host file declares a shared constant itself."),
+            Rule::LostUse => ("lost-use", "A file uses a shared name fewer times than guard.lock says."),
+            Rule::Literal => ("literal", "A number stands in for a limit."),
+            Rule::Layout => ("layout", "A module's block differs from the contract's."),
+            Rule::Binding => ("binding", "A block is at another set or binding, or two stages disagree about one."),
+            Rule::Interface => ("interface", "A stage reads what the stage before it does not write."),
+            Rule::Ungated => ("ungated", "Some path reads a gated image without having found its validity bit set."),
+            Rule::Stale => ("stale", "A prebuilt module is older than a constant that its source uses."),
+            Rule::DeviceLimit => ("device-limit", "A block exceeds the device profile."),
+            Rule::Vacuous => ("vacuous", "A path, gate, pipeline or waiver matches nothing, or nothing was checked."),
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file, relative to `guard.toml`, with forward slashes.
+    pub file: String,
+    /// The line, counted from 1. A module without line information has none.
+    pub line: Option<u32>,
+    /// The first character and the one past the last, counted from 1. Without them the whole line is meant.
+    pub columns: Option<(u32, u32)>,
+}
+
+impl Location {
+    pub(crate) fn file(file: impl Into<String>) -> Self {
+        Self { file: file.into(), line: None, columns: None }
+    }
+
+    pub(crate) fn line(file: impl Into<String>, line: u32) -> Self {
+        Self { file: file.into(), line: Some(line), columns: None }
+    }
+
+    /// The place of some bytes of `text`, cut off at the end of their first line.
+    pub(crate) fn span(file: impl Into<String>, text: &str, bytes: std::ops::Range<usize>) -> Self {
+        let (before, rest) = text.split_at(text.floor_char_boundary(bytes.start));
+        let marked = rest[..rest.floor_char_boundary(bytes.len())].lines().next().unwrap_or_default();
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let column = before[line_start..].chars().count() as u32 + 1;
+        Self {
+            file: file.into(),
+            line: Some(before.bytes().filter(|&byte| byte == b'\n').count() as u32 + 1),
+            columns: Some((column, column + marked.chars().count() as u32)),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+/// A disagreement with the contract.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Where to mend it.
+    pub location: Location,
+    /// The rule that failed.
+    pub rule: Rule,
+    /// One line that names the member or constant and both values.
+    pub message: String,
+    /// Other places that bear on it, each with what is to be seen there.
+    pub related: Vec<(Location, String)>,
+    /// Details, such as two layouts side by side. A note may have several lines.
+    pub notes: Vec<String>,
+    /// The fix.
+    pub help: Option<String>,
+}
+
+impl Finding {
+    pub(crate) fn new(rule: Rule, location: Location, message: impl Into<String>) -> Self {
+        Self { location, rule, message: message.into(), related: Vec::new(), notes: Vec::new(), help: None }
+    }
+
+    pub(crate) fn related(mut self, location: Location, label: impl Into<String>) -> Self {
+        self.related.push((location, label.into()));
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
