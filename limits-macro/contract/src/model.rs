@@ -1,0 +1,153 @@
+//! What a set of headers declares.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::{Array, Location, Member, Packing, Struct, Type, Value};
+
+/// The constants, structs, blocks and assertions of a set of headers, each in the order declared.
+#[derive(Clone, Debug, Default)]
+pub struct Contract {
+    /// Every scalar `const`, and every object-like `#define` that is a constant expression.
+    pub constants: Vec<Constant>,
+    /// Each struct once for each layout that a block gives it, and after the structs that it holds. A struct that no
+    /// block holds is laid out as `std430`.
+    pub structs: Vec<Arc<Struct>>,
+    /// Every uniform, storage, push-constant and buffer-reference block.
+    pub blocks: Vec<Block>,
+    /// Every `@assert` that could be evaluated, true or not.
+    pub assertions: Vec<Assertion>,
+    /// Valid declarations that have no counterpart on the host.
+    pub skipped: Vec<Skipped>,
+    /// Every file that was read, at any depth of `#include`.
+    pub files: Vec<PathBuf>,
+}
+
+impl Contract {
+    /// The constant of that name.
+    pub fn constant(&self, name: &str) -> Option<&Constant> {
+        self.constants.iter().find(|constant| constant.name == name)
+    }
+
+    /// The block of that name, which is not its instance name.
+    pub fn block(&self, name: &str) -> Option<&Block> {
+        self.blocks.iter().find(|block| block.name == name)
+    }
+
+    /// Those of `names` that are constants, and every constant that they derive from at any depth.
+    pub fn dependencies(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> BTreeSet<&str> {
+        let by_name: HashMap<&str, &Constant> = self.constants.iter().map(|c| (c.name.as_str(), c)).collect();
+        let mut pending: Vec<&Constant> = names.into_iter().filter_map(|n| by_name.get(n.as_ref()).copied()).collect();
+        let mut found = BTreeSet::new();
+        while let Some(constant) = pending.pop() {
+            if found.insert(constant.name.as_str()) {
+                pending.extend(constant.depends_on.iter().filter_map(|name| by_name.get(name.as_str())));
+            }
+        }
+        found
+    }
+}
+
+/// How a constant is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConstantKind {
+    /// With `const`.
+    Const,
+    /// With `#define`.
+    Define,
+}
+
+/// A named scalar.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constant {
+    /// The name in GLSL.
+    pub name: String,
+    /// The comment on the declaration, without delimiters.
+    pub doc: String,
+    /// The name's place.
+    pub location: Location,
+    /// The place of the expression that gives the value.
+    pub initializer: Location,
+    /// How it is declared.
+    pub kind: ConstantKind,
+    /// Its type and value.
+    pub value: Value,
+    /// The constants that its expression names. [`Contract::dependencies`] follows them further.
+    pub depends_on: Vec<String>,
+}
+
+/// How a shader reaches a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BlockKind {
+    /// `uniform`.
+    Uniform,
+    /// `buffer`.
+    Storage,
+    /// `layout(push_constant) uniform`.
+    Push,
+    /// `layout(buffer_reference) buffer`, reached by a device address.
+    Reference,
+    /// `layout(shaderRecordEXT) buffer`, held in a shader binding table.
+    ShaderRecord,
+}
+
+/// An interface block with its layout.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    /// The name before the braces.
+    pub name: String,
+    /// The name after the braces.
+    pub instance: Option<String>,
+    /// The comment on the declaration, without delimiters.
+    pub doc: String,
+    /// The name's place.
+    pub location: Location,
+    /// How a shader reaches it.
+    pub kind: BlockKind,
+    /// The rules that placed the members.
+    pub packing: Packing,
+    /// The descriptor set: 0 if only a binding is given. `None` if it is left to the includer, or the kind has none.
+    pub set: Option<u32>,
+    /// The binding. `None` if it is left to the includer, or the kind has none.
+    pub binding: Option<u32>,
+    /// In the order declared.
+    pub members: Vec<Member>,
+    /// Where the last member ends, or where the runtime array starts.
+    pub size: u32,
+}
+
+impl Block {
+    /// The trailing runtime array, if there is one.
+    pub fn runtime_array(&self) -> Option<(&Member, &Array)> {
+        let member = self.members.last()?;
+        match &member.ty {
+            Type::Array(array) if array.length.is_none() => Some((member, array)),
+            _ => None,
+        }
+    }
+}
+
+/// A comment of the form `// @assert CONDITION, "reason"`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assertion {
+    /// The condition's place; its text is the condition.
+    pub location: Location,
+    /// The reason, or nothing.
+    pub reason: String,
+    /// Whether the condition is true.
+    pub holds: bool,
+    /// The constants that the condition names.
+    pub depends_on: Vec<String>,
+}
+
+/// A valid declaration that has no counterpart on the host, such as a specialization constant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skipped {
+    /// The name in GLSL.
+    pub name: String,
+    /// The name's place.
+    pub location: Location,
+    /// Why it is left out.
+    pub reason: String,
+}

@@ -1,0 +1,52 @@
+//! How headers are found and read.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use crate::{Source, Value};
+
+/// Where source text comes from. Implement it to cache files or to edit them in memory.
+pub trait Files: Send + Sync {
+    /// Reads one file. [`io::ErrorKind::NotFound`] moves an `#include` on to the next directory.
+    fn read(&self, path: &Path) -> io::Result<Arc<Source>>;
+}
+
+/// The file system.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
+        Source::read(path).map(Arc::new)
+    }
+}
+
+/// What a compiler's command line would say.
+#[derive(Clone)]
+pub struct Options {
+    /// Searched in order by `#include`; for a name in quotes, after the directory of the including file.
+    pub include_dirs: Vec<PathBuf>,
+    /// Macros defined before the first line, as name and replacement. They are not constants of the contract.
+    pub defines: Vec<(String, String)>,
+    /// Values that replace those of the named constants. Derived constants, layouts and assertions follow.
+    pub overrides: Vec<(String, Value)>,
+    /// Where the text comes from.
+    pub files: Arc<dyn Files>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { include_dirs: Vec::new(), defines: Vec::new(), overrides: Vec::new(), files: Arc::new(Disk) }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("include_dirs", &self.include_dirs)
+            .field("defines", &self.defines)
+            .field("overrides", &self.overrides)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,135 @@
+//! Source files and places in them.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::lexer::{self, Lexeme, TokenKind};
+
+/// The largest file that is read.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// The text of one file. It is split into tokens once, however many shaders include it.
+pub struct Source {
+    path: PathBuf,
+    text: String,
+    lexemes: OnceLock<Vec<Lexeme>>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// Reads a file of at most 64 MiB.
+    pub fn read(path: impl Into<PathBuf>) -> io::Result<Self> {
+        let path = path.into();
+        let mut bytes = Vec::new();
+        File::open(&path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than the limit of 64 MiB"));
+        }
+        if bytes.contains(&0) {
+            let message = "it holds NUL bytes, so it is binary or UTF-16; save it as UTF-8";
+            return Err(io::Error::new(io::ErrorKind::InvalidData, message));
+        }
+        Ok(Self::new(path, bytes))
+    }
+
+    /// Takes a file's bytes. A byte-order mark is dropped, and bytes that are not UTF-8, which GLSL allows in
+    /// comments, become U+FFFD.
+    pub fn new(path: impl Into<PathBuf>, bytes: impl AsRef<[u8]>) -> Self {
+        let text = String::from_utf8_lossy(bytes.as_ref()).trim_start_matches('\u{feff}').to_owned();
+        Self { path: path.into(), text, lexemes: OnceLock::new(), line_starts: OnceLock::new() }
+    }
+
+    /// The path that the file was read by.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The text, with its line ends as they were saved. Every span is a range of bytes in it.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Every token before preprocessing, with comments and line ends.
+    pub fn tokens(&self) -> impl Iterator<Item = (TokenKind, Range<usize>)> {
+        self.lexemes().iter().map(|lexeme| (lexeme.kind, lexeme.range()))
+    }
+
+    /// The line and the column in characters, both from 1, of a byte offset.
+    pub fn line_column(&self, offset: usize) -> (usize, usize) {
+        let (line, start) = self.line_and_start(offset);
+        (line, self.text[start..offset].chars().count() + 1)
+    }
+
+    fn line_and_start(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line = |&at: &usize| lexer::line_end(bytes, at) == 1;
+            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1])
+    }
+
+    pub(crate) fn lexemes(&self) -> &[Lexeme] {
+        self.lexemes.get_or_init(|| lexer::lex(&self.text))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+/// A stretch of a source file. It displays as `file:line:column`.
+#[derive(Clone)]
+pub struct Location {
+    /// The file.
+    pub source: Arc<Source>,
+    /// The bytes of [`Source::text`].
+    pub span: Range<usize>,
+}
+
+impl Location {
+    /// The file's path.
+    pub fn file(&self) -> &Path {
+        self.source.path()
+    }
+
+    /// The line on which the stretch starts, from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_and_start(self.span.start).0
+    }
+
+    /// The column at which the stretch starts, in characters from 1.
+    pub fn column(&self) -> usize {
+        self.source.line_column(self.span.start).1
+    }
+
+    /// The text of the stretch.
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.span.clone()]
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        self.span == other.span && self.file() == other.file()
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file().display(), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

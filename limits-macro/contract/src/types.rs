@@ -1,0 +1,245 @@
+//! Types as they lie in memory. Every offset, size and stride is in bytes.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Location;
+
+/// A GLSL scalar type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    /// `bool`, which a block stores as a `uint`.
+    Bool,
+    /// `int8_t`.
+    I8,
+    /// `uint8_t`.
+    U8,
+    /// `int16_t`.
+    I16,
+    /// `uint16_t`.
+    U16,
+    /// `int`.
+    I32,
+    /// `uint`.
+    U32,
+    /// `int64_t`.
+    I64,
+    /// `uint64_t`.
+    U64,
+    /// `float16_t`.
+    F16,
+    /// `float`.
+    F32,
+    /// `double`.
+    F64,
+}
+
+impl Scalar {
+    /// The size, which is also the alignment.
+    pub fn size(self) -> u32 {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 | Self::F16 => 2,
+            Self::Bool | Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    /// Whether it is a floating-point type.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    /// Whether it is a signed integer type.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    /// The name in GLSL.
+    pub fn glsl_name(self) -> &'static str {
+        self.spellings().0
+    }
+
+    pub(crate) fn vector_prefix(self) -> &'static str {
+        self.spellings().1
+    }
+
+    pub(crate) fn literal_suffix(self) -> &'static str {
+        self.spellings().2
+    }
+
+    fn spellings(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Bool => ("bool", "b", ""),
+            Self::I8 => ("int8_t", "i8", ""),
+            Self::U8 => ("uint8_t", "u8", ""),
+            Self::I16 => ("int16_t", "i16", "s"),
+            Self::U16 => ("uint16_t", "u16", "us"),
+            Self::I32 => ("int", "i", ""),
+            Self::U32 => ("uint", "u", "u"),
+            Self::I64 => ("int64_t", "i64", "l"),
+            Self::U64 => ("uint64_t", "u64", "ul"),
+            Self::F16 => ("float16_t", "f16", "hf"),
+            Self::F32 => ("float", "", ""),
+            Self::F64 => ("double", "d", "lf"),
+        }
+    }
+}
+
+/// The rules by which members are placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Packing {
+    /// `std140`: arrays, matrices and structs are aligned to 16 bytes.
+    Std140,
+    /// `std430`.
+    Std430,
+    /// `scalar`: everything is aligned as its components are.
+    Scalar,
+}
+
+impl fmt::Display for Packing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Std140 => "std140",
+            Self::Std430 => "std430",
+            Self::Scalar => "scalar",
+        })
+    }
+}
+
+/// Which vectors of a matrix are contiguous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MatrixOrder {
+    /// Column after column.
+    ColumnMajor,
+    /// Row after row.
+    RowMajor,
+}
+
+/// A type with its layout. It displays as GLSL, such as `vec4[2][3]`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    /// One number or `bool`.
+    Scalar(Scalar),
+    /// Two to four of them.
+    Vector(Scalar, u32),
+    /// A matrix.
+    Matrix(Matrix),
+    /// An array; of arrays, if it has several dimensions.
+    Array(Box<Array>),
+    /// A struct, as laid out here.
+    Struct(Arc<Struct>),
+    /// The 64-bit device address of the named `buffer_reference` block.
+    Reference(String),
+}
+
+impl Type {
+    /// The bytes from the start of the type to its end, as glslang counts them; 0 for a runtime array.
+    pub fn size(&self) -> u32 {
+        match self {
+            Self::Scalar(scalar) => scalar.size(),
+            Self::Vector(scalar, count) => scalar.size() * count,
+            Self::Matrix(matrix) => matrix.stride * matrix.shape_in_memory().0,
+            Self::Array(array) => array.size,
+            Self::Struct(inner) => inner.size,
+            Self::Reference(_) => 8,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => f.write_str(scalar.glsl_name()),
+            Self::Vector(scalar, count) => write!(f, "{}vec{count}", scalar.vector_prefix()),
+            Self::Matrix(m) if m.columns == m.rows => write!(f, "{}mat{}", m.scalar.vector_prefix(), m.rows),
+            Self::Matrix(m) => write!(f, "{}mat{}x{}", m.scalar.vector_prefix(), m.columns, m.rows),
+            Self::Struct(inner) => f.write_str(&inner.name),
+            Self::Reference(name) => f.write_str(name),
+            Self::Array(_) => {
+                let (mut ty, mut lengths) = (self, String::new());
+                while let Self::Array(array) = ty {
+                    lengths += &array.length.map_or("[]".to_owned(), |length| format!("[{length}]"));
+                    ty = &array.element;
+                }
+                write!(f, "{ty}{lengths}")
+            }
+        }
+    }
+}
+
+/// A matrix with its layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Matrix {
+    /// The type of a component.
+    pub scalar: Scalar,
+    /// `C` of `matCxR`, whatever the order.
+    pub columns: u32,
+    /// `R` of `matCxR`, whatever the order.
+    pub rows: u32,
+    /// Whether columns or rows are contiguous.
+    pub order: MatrixOrder,
+    /// From one contiguous vector to the next.
+    pub stride: u32,
+}
+
+impl Matrix {
+    /// How many contiguous vectors there are, and how many components each has.
+    pub fn shape_in_memory(&self) -> (u32, u32) {
+        match self.order {
+            MatrixOrder::ColumnMajor => (self.columns, self.rows),
+            MatrixOrder::RowMajor => (self.rows, self.columns),
+        }
+    }
+}
+
+/// One dimension of an array, with its layout.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array {
+    /// What it holds.
+    pub element: Type,
+    /// How many, or `None` for a runtime array.
+    pub length: Option<u32>,
+    /// From one element to the next.
+    pub stride: u32,
+    /// Stride times length, except under `scalar`, where nothing pads the last element.
+    pub size: u32,
+    /// The constants that the length names.
+    pub depends_on: Vec<String>,
+}
+
+/// A struct under one packing and one matrix order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Struct {
+    /// The name in GLSL.
+    pub name: String,
+    /// The comment on the declaration, without delimiters.
+    pub doc: String,
+    /// The name's place.
+    pub location: Location,
+    /// The rules that placed the members.
+    pub packing: Packing,
+    /// The order that its matrices take from the block member that holds it.
+    pub order: MatrixOrder,
+    /// In the order declared.
+    pub members: Vec<Member>,
+    /// A multiple of the alignment, except under `scalar`, where nothing pads the last member.
+    pub size: u32,
+    /// The base alignment.
+    pub align: u32,
+}
+
+/// A member of a struct or a block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    /// The name in GLSL.
+    pub name: String,
+    /// The comment on the declaration, without delimiters.
+    pub doc: String,
+    /// The name's place.
+    pub location: Location,
+    /// From the start of the struct or block that holds it.
+    pub offset: u32,
+    /// Its type and layout.
+    pub ty: Type,
+}

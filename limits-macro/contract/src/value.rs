@@ -1,0 +1,62 @@
+//! The values of constants.
+
+use std::fmt;
+
+use crate::Scalar;
+
+/// A scalar with its GLSL type. It displays as a plain number, `true` or `false`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    /// A `bool`.
+    Bool(bool),
+    /// An integer of the given type, within that type's range.
+    Int(Scalar, i128),
+    /// A floating-point number of the given type. It keeps double precision until it is stored, as in glslang.
+    Float(Scalar, f64),
+}
+
+impl Value {
+    /// The GLSL type.
+    pub fn scalar(self) -> Scalar {
+        match self {
+            Self::Bool(_) => Scalar::Bool,
+            Self::Int(scalar, _) | Self::Float(scalar, _) => scalar,
+        }
+    }
+
+    /// The number, if it is an integer.
+    pub fn as_integer(self) -> Option<i128> {
+        if let Self::Int(_, number) = self { Some(number) } else { None }
+    }
+
+    /// The value as a GLSL expression of the same type, such as `8u` or `0.5`.
+    pub fn to_glsl(self) -> String {
+        let text = match self {
+            Self::Bool(truth) => return truth.to_string(),
+            Self::Int(scalar @ (Scalar::I8 | Scalar::U8), number) => {
+                return format!("{}({number})", scalar.glsl_name());
+            }
+            Self::Int(_, number) => number.to_string(),
+            Self::Float(_, number) => format!("{number:?}"),
+        };
+        let text = text + self.scalar().literal_suffix();
+        if text.starts_with('-') { format!("({text})") } else { text }
+    }
+}
+
+impl From<i32> for Value {
+    fn from(number: i32) -> Self {
+        Self::Int(Scalar::I32, number.into())
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Bool(truth) => write!(f, "{truth}"),
+            Self::Int(_, number) => write!(f, "{number}"),
+            Self::Float(Scalar::F64, number) => write!(f, "{number:?}"),
+            Self::Float(_, number) => write!(f, "{:?}", number as f32),
+        }
+    }
+}
