@@ -40,6 +40,13 @@ impl Diagnostic {
     pub fn new(kind: DiagnosticKind, message: impl Into<String>, location: Location) -> Self {
         Self { kind, message: message.into(), file: location.file().to_owned(), location: Some(location) }
     }
+
+    /// Adds it to a list, unless that holds it already or has reached its limit of 200.
+    pub(crate) fn add_to(self, list: &mut Vec<Self>) {
+        if list.len() < 200 && !list.contains(&self) {
+            list.push(self);
+        }
+    }
 }
 
 impl fmt::Display for Diagnostic {

@@ -30,6 +30,10 @@ pub(crate) struct Lexeme {
 }
 
 impl Lexeme {
+    pub fn is_code(&self) -> bool {
+        !matches!(self.kind, TokenKind::Comment | TokenKind::Newline)
+    }
+
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -12,13 +12,13 @@ pub struct Contract {
     /// Every scalar `const`, and every object-like `#define` that is a constant expression.
     pub constants: Vec<Constant>,
     /// Each struct once for each layout that a block gives it, and after the structs that it holds. A struct that no
-    /// block holds is laid out as `std430`.
+    /// block holds is laid out as its `// @layout` comment says, or else as a storage block would hold it.
     pub structs: Vec<Arc<Struct>>,
     /// Every uniform, storage, push-constant and buffer-reference block.
     pub blocks: Vec<Block>,
     /// Every `@assert` that could be evaluated, true or not.
     pub assertions: Vec<Assertion>,
-    /// Valid declarations that have no counterpart on the host.
+    /// Declarations that have no counterpart on the host, because of what they are or because of a fault.
     pub skipped: Vec<Skipped>,
     /// Every file that was read, at any depth of `#include`.
     pub files: Vec<PathBuf>,
@@ -71,6 +71,8 @@ pub struct Constant {
     pub initializer: Location,
     /// How it is declared.
     pub kind: ConstantKind,
+    /// Whether it is a `#define` under an `#ifndef` of its own name, so that an includer may give another value.
+    pub is_default: bool,
     /// Its type and value.
     pub value: Value,
     /// The constants that its expression names. [`Contract::dependencies`] follows them further.
@@ -111,10 +113,16 @@ pub struct Block {
     pub set: Option<u32>,
     /// The binding. `None` if it is left to the includer, or the kind has none.
     pub binding: Option<u32>,
+    /// The constants that the set and the binding name.
+    pub depends_on: Vec<String>,
     /// In the order declared.
     pub members: Vec<Member>,
     /// Where the last member ends, or where the runtime array starts.
     pub size: u32,
+    /// The base alignment that a struct of these members would have.
+    pub align: u32,
+    /// For a buffer reference, what its address must be a multiple of.
+    pub address_align: Option<u32>,
 }
 
 impl Block {
@@ -141,7 +149,7 @@ pub struct Assertion {
     pub depends_on: Vec<String>,
 }
 
-/// A valid declaration that has no counterpart on the host, such as a specialization constant.
+/// A declaration that has no counterpart on the host, such as a specialization constant.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skipped {
     /// The name in GLSL.

@@ -10,6 +10,11 @@ use crate::{Source, Value};
 pub trait Files: Send + Sync {
     /// Reads one file. [`io::ErrorKind::NotFound`] moves an `#include` on to the next directory.
     fn read(&self, path: &Path) -> io::Result<Arc<Source>>;
+
+    /// A path that is the same for all paths that lead to one file.
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
 }
 
 /// The file system.
@@ -27,12 +32,19 @@ impl Files for Disk {
 pub struct Options {
     /// Searched in order by `#include`; for a name in quotes, after the directory of the including file.
     pub include_dirs: Vec<PathBuf>,
-    /// Macros defined before the first line, as name and replacement. They are not constants of the contract.
+    /// Macros defined before the first line, as name and replacement. One is a constant of the contract only
+    /// where it replaces a header's default under `#ifndef`.
     pub defines: Vec<(String, String)>,
     /// Values that replace those of the named constants. Derived constants, layouts and assertions follow.
     pub overrides: Vec<(String, Value)>,
     /// Where the text comes from.
     pub files: Arc<dyn Files>,
+}
+
+impl Options {
+    pub(crate) fn override_of(&self, name: &str) -> Option<Value> {
+        self.overrides.iter().rfind(|(overridden, _)| overridden == name).map(|&(_, value)| value)
+    }
 }
 
 impl Default for Options {

@@ -35,6 +35,11 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    pub(crate) const ALL: [Self; 12] = {
+        use Scalar::*;
+        [F32, I32, U32, Bool, F64, F16, I8, U8, I16, U16, I64, U64]
+    };
+
     /// The size, which is also the alignment.
     pub fn size(self) -> u32 {
         match self {
@@ -97,13 +102,24 @@ pub enum Packing {
     Scalar,
 }
 
-impl fmt::Display for Packing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Packing {
+    /// The packing that a layout qualifier names, such as `std140`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        [Self::Std140, Self::Std430, Self::Scalar].into_iter().find(|packing| packing.name() == name)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
             Self::Std140 => "std140",
             Self::Std430 => "std430",
             Self::Scalar => "scalar",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Packing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 
@@ -204,7 +220,8 @@ pub struct Array {
     pub stride: u32,
     /// Stride times length, except under `scalar`, where nothing pads the last element.
     pub size: u32,
-    /// The constants that the length names.
+    /// The constants and macros that the length names. [`Contract::dependencies`](crate::Contract::dependencies) keeps
+    /// the constants and follows them further.
     pub depends_on: Vec<String>,
 }
 

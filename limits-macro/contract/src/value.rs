@@ -29,6 +29,24 @@ impl Value {
         if let Self::Int(_, number) = self { Some(number) } else { None }
     }
 
+    /// The value as a module stores it: a floating-point number is cut to the precision of its type.
+    pub fn stored(self) -> Self {
+        match self {
+            Self::Float(Scalar::F32, number) => Self::Float(Scalar::F32, f64::from(number as f32)),
+            Self::Float(Scalar::F16, number) => {
+                // glslang rounds to `float`, and from there toward zero.
+                let single = number as f32;
+                let half = match single.abs() {
+                    65536.0.. => f32::INFINITY.copysign(single),
+                    tiny if tiny < 1.0 / 16384.0 => (single * 16777216.0).trunc() / 16777216.0,
+                    _ => f32::from_bits(single.to_bits() & !0x1fff),
+                };
+                Self::Float(Scalar::F16, half.into())
+            }
+            exact => exact,
+        }
+    }
+
     /// The value as a GLSL expression of the same type, such as `8u` or `0.5`.
     pub fn to_glsl(self) -> String {
         let text = match self {
@@ -37,6 +55,7 @@ impl Value {
                 return format!("{}({number})", scalar.glsl_name());
             }
             Self::Int(_, number) => number.to_string(),
+            Self::Float(_, number) if number.is_infinite() => format!("{:?}e999", number.signum()),
             Self::Float(_, number) => format!("{number:?}"),
         };
         let text = text + self.scalar().literal_suffix();
@@ -52,7 +71,7 @@ impl From<i32> for Value {
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
+        match self.stored() {
             Self::Bool(truth) => write!(f, "{truth}"),
             Self::Int(_, number) => write!(f, "{number}"),
             Self::Float(Scalar::F64, number) => write!(f, "{number:?}"),

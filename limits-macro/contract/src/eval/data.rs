@@ -1,0 +1,143 @@
+//! Vectors and arrays. They are never exported, but scalar constants are often derived from them.
+
+use std::rc::Rc;
+
+use super::fold::{Folder, common, promotes};
+use crate::shape::Shape;
+use crate::{Scalar, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Data {
+    Scalar(Value),
+    Vector(Vec<Value>),
+    /// Never empty. Its elements are scalars or vectors.
+    Array(Rc<[Data]>),
+}
+
+impl Data {
+    pub(super) fn components(&self) -> Result<&[Value], String> {
+        match self {
+            Self::Scalar(value) => Ok(std::slice::from_ref(value)),
+            Self::Vector(values) => Ok(values),
+            Self::Array(_) => Err("an array cannot stand here".to_owned()),
+        }
+    }
+
+    fn from_components(values: Vec<Value>) -> Self {
+        if let [value] = values[..] { Self::Scalar(value) } else { Self::Vector(values) }
+    }
+
+    pub fn scalar(&self) -> Result<Value, String> {
+        match self {
+            Self::Scalar(value) => Ok(*value),
+            Self::Vector(_) => Err("it is a vector, not a scalar".to_owned()),
+            Self::Array(_) => Err("it is an array, not a scalar".to_owned()),
+        }
+    }
+
+    pub(super) fn length(&self) -> Result<usize, String> {
+        match self {
+            Self::Scalar(_) => Err("a scalar has no elements".to_owned()),
+            Self::Vector(values) => Ok(values.len()),
+            Self::Array(elements) => Ok(elements.len()),
+        }
+    }
+
+    pub(super) fn index(&self, index: &Self) -> Result<Self, String> {
+        let (length, index) = (self.length()?, index.scalar()?);
+        let within = index.as_integer().and_then(|index| usize::try_from(index).ok()).filter(|&index| index < length);
+        let index = within.ok_or_else(|| format!("{index} is not an index of {length} elements"))?;
+        Ok(if let Self::Array(elements) = self {
+            elements[index].clone()
+        } else {
+            Self::Scalar(self.components()?[index])
+        })
+    }
+
+    pub(super) fn swizzle(&self, letters: &str) -> Result<Self, String> {
+        let values = self.components()?;
+        let pick =
+            |set: &str| letters.chars().map(|letter| values.get(set.find(letter)?).copied()).collect::<Option<_>>();
+        let picked = ["xyzw", "rgba", "stpq"].into_iter().find_map(pick).filter(|_| letters.len() <= 4);
+        picked.map(Self::from_components).ok_or_else(|| format!("`{letters}` selects no components here"))
+    }
+
+    /// Converts as initialising a variable does.
+    pub fn assign(&self, shape: Shape) -> Result<Self, String> {
+        let (scalar, count) = parts(shape);
+        let values = self.components()?;
+        let from = values[0].scalar();
+        if values.len() != count {
+            return Err(format!("expected {count} components, found {}", values.len()));
+        }
+        if !promotes(from, scalar) {
+            let (from, to) = (from.glsl_name(), scalar.glsl_name());
+            return Err(format!("`{from}` does not convert to `{to}` by itself; write `{to}(…)`"));
+        }
+        Folder::default().construct(shape, std::slice::from_ref(self))
+    }
+}
+
+fn parts(shape: Shape) -> (Scalar, usize) {
+    match shape {
+        Shape::Scalar(scalar) => (scalar, 1),
+        Shape::Vector(scalar, count) => (scalar, count as usize),
+        Shape::Matrix(scalar, columns, rows) => (scalar, (columns * rows) as usize),
+    }
+}
+
+impl Folder {
+    /// Applies `apply` to each component, a scalar standing for all of its argument's.
+    pub(super) fn componentwise(
+        &mut self,
+        arguments: &[Data],
+        apply: impl Fn(&mut Self, &[Value]) -> Result<Value, String>,
+    ) -> Result<Data, String> {
+        let arguments = arguments.iter().map(Data::components).collect::<Result<Vec<_>, _>>()?;
+        let count = arguments.iter().map(|values| values.len()).max().unwrap_or(1);
+        if arguments.iter().any(|values| values.len() != 1 && values.len() != count) {
+            return Err("these vectors differ in size".to_owned());
+        }
+        let component = |index: usize| arguments.iter().map(|values| values[index % values.len()]).collect::<Vec<_>>();
+        (0..count).map(|index| apply(self, &component(index))).collect::<Result<_, _>>().map(Data::from_components)
+    }
+
+    pub(super) fn operate(&mut self, operator: &str, left: &Data, right: &Data) -> Result<Data, String> {
+        if let (Data::Scalar(left), Data::Scalar(right)) = (left, right) {
+            return self.binary(operator, *left, *right).map(Data::Scalar);
+        }
+        let each =
+            self.componentwise(&[left.clone(), right.clone()], |folder, x| folder.binary(operator, x[0], x[1]))?;
+        let any = |truth| each.components().map(|values| values.contains(&Value::Bool(truth)));
+        match operator {
+            "==" => Ok(Data::Scalar(Value::Bool(!any(false)?))),
+            "!=" => Ok(Data::Scalar(Value::Bool(any(true)?))),
+            _ if any(true)? || any(false)? => Err(format!("`{operator}` does not apply to vectors")),
+            _ => Ok(each),
+        }
+    }
+
+    pub(super) fn select(&mut self, first: bool, yes: Data, no: Data) -> Result<Data, String> {
+        if let (Data::Array(_), Data::Array(_)) = (&yes, &no) {
+            return Ok(if first { yes } else { no });
+        }
+        let pick = usize::from(!first);
+        self.componentwise(&[yes, no], |folder, x| Ok(folder.convert(x[pick], common(x[0].scalar(), x[1].scalar())?)))
+    }
+
+    pub(super) fn construct(&mut self, shape: Shape, arguments: &[Data]) -> Result<Data, String> {
+        let (scalar, count) = parts(shape);
+        let mut values = Vec::new();
+        for argument in arguments {
+            if values.len() >= count {
+                return Err("this constructor has too many arguments".to_owned());
+            }
+            values.extend(argument.components()?);
+        }
+        if let [value] = values[..] {
+            values = vec![value; count];
+        }
+        let values = values.get(..count).ok_or("this constructor has too few components")?;
+        Ok(Data::from_components(values.iter().map(|&value| self.convert(value, scalar)).collect()))
+    }
+}

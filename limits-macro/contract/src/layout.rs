@@ -1,0 +1,176 @@
+//! Places members by the rules of `std140`, `std430` and `scalar`, as glslang applies them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::fault::Fault;
+use crate::shape::Shape;
+use crate::{Array, Location, Matrix, MatrixOrder, Member, Packing, Span, Struct, Type};
+
+/// Compilers count offsets in an `int`.
+const MAX_SIZE: u64 = i32::MAX as u64;
+
+/// A member's type without its array dimensions.
+#[derive(Clone)]
+pub(crate) enum Base {
+    Shape(Shape),
+    /// An index into [`Layouts::declared`].
+    Struct(usize),
+    Reference(String),
+}
+
+#[derive(Clone)]
+pub(crate) struct Dimension {
+    pub length: Option<u32>,
+    pub depends_on: Vec<String>,
+}
+
+/// A member as it is declared.
+pub(crate) struct Field {
+    pub name: String,
+    pub doc: String,
+    pub location: Location,
+    pub span: Span,
+    pub base: Base,
+    /// The outermost first.
+    pub dimensions: Vec<Dimension>,
+    pub order: Option<MatrixOrder>,
+    pub offset: Option<u32>,
+    pub align: Option<u32>,
+}
+
+/// A struct as it is declared.
+pub(crate) struct Declared {
+    pub name: String,
+    pub doc: String,
+    pub location: Location,
+    pub fields: Vec<Field>,
+    /// How many structs deep it is, itself included.
+    pub depth: usize,
+    /// Whether a matrix is in it at any depth. If not, matrix order does not matter to it.
+    pub has_matrix: bool,
+}
+
+/// Members with their offsets.
+pub(crate) struct Placed {
+    pub members: Vec<Member>,
+    pub end: u32,
+    pub align: u32,
+}
+
+/// Lays out each struct once for each packing and order that is asked of it.
+#[derive(Default)]
+pub(crate) struct Layouts {
+    pub declared: Vec<Arc<Declared>>,
+    /// Each after the structs that it holds.
+    pub structs: Vec<Arc<Struct>>,
+    done: HashMap<(usize, Packing, MatrixOrder), Arc<Struct>>,
+    first: HashMap<usize, (Packing, MatrixOrder)>,
+}
+
+impl Layouts {
+    /// How a struct was first laid out, if it has been.
+    pub fn first_use(&self, index: usize) -> Option<(Packing, MatrixOrder)> {
+        self.first.get(&index).copied()
+    }
+
+    pub fn of_struct(&mut self, index: usize, packing: Packing, order: MatrixOrder) -> Result<Arc<Struct>, Fault> {
+        let declared = self.declared[index].clone();
+        let order = if declared.has_matrix { order } else { MatrixOrder::ColumnMajor };
+        if let Some(done) = self.done.get(&(index, packing, order)) {
+            return Ok(done.clone());
+        }
+        let Placed { members, end, align } = self.place(&declared.fields, packing, order)?;
+        let size = if packing == Packing::Scalar { end } else { end.next_multiple_of(align) };
+        let (name, doc, location) = (declared.name.clone(), declared.doc.clone(), declared.location.clone());
+        let laid_out = Arc::new(Struct { name, doc, location, packing, order, members, size, align });
+        self.structs.push(laid_out.clone());
+        self.done.insert((index, packing, order), laid_out.clone());
+        self.first.entry(index).or_insert((packing, order));
+        Ok(laid_out)
+    }
+
+    pub fn place(&mut self, fields: &[Field], packing: Packing, order: MatrixOrder) -> Result<Placed, Fault> {
+        let mut placed = Placed { members: Vec::with_capacity(fields.len()), end: 0, align: aggregate(packing, 1) };
+        let mut next = 0;
+        for field in fields {
+            let (ty, align) = self.of_field(field, packing, field.order.unwrap_or(order))?;
+            if let Some(offset) = field.offset.filter(|offset| offset % align != 0) {
+                let message = format!(
+                    "the offset {offset} of `{}` is not a multiple of {align}, the alignment of `{ty}` under {packing}",
+                    field.name
+                );
+                return Err(Fault::syntax(message, field.span));
+            }
+            let start =
+                u64::from(field.offset.unwrap_or(next)).next_multiple_of(align.max(field.align.unwrap_or(1)).into());
+            next = bounded(start + u64::from(ty.size()), field)?;
+            (placed.end, placed.align) = (placed.end.max(next), placed.align.max(align));
+            let (name, doc, location) = (field.name.clone(), field.doc.clone(), field.location.clone());
+            placed.members.push(Member { name, doc, location, offset: start as u32, ty });
+        }
+        if fields.iter().any(|field| field.offset.is_some()) {
+            refuse_overlap(fields, &placed.members)?;
+        }
+        Ok(placed)
+    }
+
+    /// The type and its base alignment.
+    fn of_field(&mut self, field: &Field, packing: Packing, order: MatrixOrder) -> Result<(Type, u32), Fault> {
+        let vector =
+            |size: u32, count: u32| if packing == Packing::Scalar { size } else { size * count.next_power_of_two() };
+        let (mut ty, mut align) = match field.base {
+            Base::Shape(Shape::Scalar(scalar)) => (Type::Scalar(scalar), scalar.size()),
+            Base::Shape(Shape::Vector(scalar, count)) => (Type::Vector(scalar, count), vector(scalar.size(), count)),
+            Base::Shape(Shape::Matrix(scalar, columns, rows)) => {
+                let matrix = Matrix { scalar, columns, rows, order, stride: 0 };
+                let count = matrix.shape_in_memory().1;
+                let align = aggregate(packing, vector(scalar.size(), count));
+                (Type::Matrix(Matrix { stride: (scalar.size() * count).next_multiple_of(align), ..matrix }), align)
+            }
+            Base::Reference(ref name) => (Type::Reference(name.clone()), 8),
+            Base::Struct(index) => {
+                let inner = self.of_struct(index, packing, order)?;
+                let align = inner.align;
+                (Type::Struct(inner), align)
+            }
+        };
+        for Dimension { length, depends_on } in field.dimensions.iter().rev().cloned() {
+            align = aggregate(packing, align);
+            let stride = ty.size().next_multiple_of(align);
+            let last = if packing == Packing::Scalar { ty.size() } else { stride };
+            let size =
+                bounded(length.map_or(0, |length| u64::from(stride) * u64::from(length - 1) + u64::from(last)), field)?;
+            ty = Type::Array(Box::new(Array { element: ty, length, stride, size, depends_on }));
+        }
+        Ok((ty, align))
+    }
+}
+
+/// The alignment of an array, matrix or struct whose parts have `align`.
+fn aggregate(packing: Packing, align: u32) -> u32 {
+    if packing == Packing::Std140 { align.max(16) } else { align }
+}
+
+fn bounded(size: u64, field: &Field) -> Result<u32, Fault> {
+    if size > MAX_SIZE {
+        return Err(Fault::limit(format!("`{}` ends at byte {size}, past the limit of 2 GiB", field.name), field.span));
+    }
+    Ok(size as u32)
+}
+
+fn refuse_overlap(fields: &[Field], members: &[Member]) -> Result<(), Fault> {
+    let mut by_offset: Vec<_> = members.iter().zip(fields).collect();
+    by_offset.sort_by_key(|(member, _)| member.offset);
+    for (&(first, _), &(second, field)) in by_offset.iter().zip(&by_offset[1..]) {
+        // Only a runtime array has no size, and it has no end either.
+        if first.ty.size() == 0 || first.offset + first.ty.size() > second.offset {
+            let message = format!(
+                "`{}` at offset {} lies within `{}`, a `{}` at offset {}",
+                second.name, second.offset, first.name, first.ty, first.offset
+            );
+            return Err(Fault::syntax(message, field.span));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Finds the comments that describe a declaration, and the annotations in them.
+
+use std::ops::Range;
+
+use crate::lexer::Lexeme;
+use crate::{Preprocessed, Span, TokenKind};
+
+/// The comments that start their lines directly above `first`, or stand before it on its line.
+pub(super) fn above(text: &Preprocessed, first: Span) -> Vec<Span> {
+    let lexemes = text.sources[first.file as usize].lexemes();
+    let before = &lexemes[..lexemes.partition_point(|lexeme| lexeme.start < first.start)];
+    let (mut found, mut settled, mut line_is_blank) = (Vec::new(), 0, false);
+    for lexeme in before.iter().rev() {
+        match lexeme.kind {
+            TokenKind::Comment => {
+                found.push(span_of(first.file, lexeme));
+                line_is_blank = false;
+            }
+            TokenKind::Newline if line_is_blank => break,
+            TokenKind::Newline => (settled, line_is_blank) = (found.len(), true),
+            _ => {
+                // What follows code on its line belongs to that code.
+                found.truncate(settled);
+                break;
+            }
+        }
+    }
+    found.reverse();
+    found
+}
+
+/// The comment that ends the line of `last`, if no code comes between.
+pub(super) fn after(text: &Preprocessed, last: Span) -> Option<Span> {
+    let lexemes = text.sources[last.file as usize].lexemes();
+    match &lexemes[lexemes.partition_point(|lexeme| lexeme.start < last.end)..] {
+        [comment, rest @ ..] if comment.kind == TokenKind::Comment && !rest.first().is_some_and(Lexeme::is_code) => {
+            Some(span_of(last.file, comment))
+        }
+        _ => None,
+    }
+}
+
+fn span_of(file: u32, lexeme: &Lexeme) -> Span {
+    Span { file, start: lexeme.start, end: lexeme.end }
+}
+
+/// The lines of a comment, without delimiters and margins.
+fn lines(comment: &str) -> impl Iterator<Item = &str> {
+    let is_block = comment.starts_with("/*");
+    let inside = if is_block {
+        comment[2..].trim_end_matches('/').trim_end_matches('*')
+    } else {
+        comment.trim_start_matches('/')
+    };
+    let inside = inside.strip_prefix('!').unwrap_or(inside);
+    let inside = inside.strip_prefix("< ").or(inside.strip_prefix("*< ")).unwrap_or(inside);
+    let each = inside.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
+    each.map(move |line| if is_block { line.trim().trim_start_matches('*').trim() } else { line.trim() })
+}
+
+fn after_tag<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
+    line.strip_prefix(tag).filter(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+}
+
+/// For each line of a comment that starts with `tag`, the place of the rest of the line.
+pub(super) fn annotations(text: &Preprocessed, comment: Span, tag: &str) -> Vec<Span> {
+    let spelling = text.spelling(comment);
+    let within = |part: &str| -> Range<u32> {
+        let start = comment.start + (part.as_ptr().addr() - spelling.as_ptr().addr()) as u32;
+        start..start + part.len() as u32
+    };
+    let tagged = lines(spelling).filter_map(|line| after_tag(line, tag)).map(within);
+    tagged.map(|Range { start, end }| Span { start, end, ..comment }).collect()
+}
+
+/// The prose of some comments: no annotations, and no rules drawn across the page.
+pub(super) fn doc(text: &Preprocessed, comments: impl IntoIterator<Item = Span>) -> String {
+    let is_rule = |line: &str| line.len() > 3 && line.bytes().all(|byte| b"-=*/#_~ ".contains(&byte));
+    let is_prose =
+        |line: &&str| !is_rule(line) && ["@assert", "@layout"].iter().all(|tag| after_tag(line, tag).is_none());
+    let prose: Vec<&str> =
+        comments.into_iter().flat_map(|comment| lines(text.spelling(comment))).filter(is_prose).collect();
+    prose.join("\n").trim().to_owned()
+}
+
+/// The doc of each name in a declaration such as `int a, b;` that starts at `first`. `ends` holds the places of each
+/// name and of the `,` or `;` after it.
+pub(super) fn of_declarators(text: &Preprocessed, first: Span, ends: &[(Span, Span)]) -> Vec<String> {
+    let shared = above(text, first);
+    let last = ends.last().and_then(|&(_, end)| after(text, end));
+    let each = ends.iter().map(|&(name, end)| {
+        let own = if name == first { Vec::new() } else { above(text, name) };
+        doc(text, shared.iter().copied().chain(own).chain(after(text, end).or(last)))
+    });
+    each.collect()
+}

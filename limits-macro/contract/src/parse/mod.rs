@@ -1,0 +1,260 @@
+//! Reads the global declarations of a shader or a set of headers. Function bodies are passed over.
+
+mod assertions;
+mod blocks;
+mod comments;
+mod constants;
+mod members;
+mod qualifiers;
+mod scope;
+mod structs;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use self::blocks::Defaults;
+use self::qualifiers::{Qualifiers, Storage};
+use self::scope::{Meaning, Scope};
+use crate::cursor::Cursor;
+use crate::fault::{Cause, Fault};
+use crate::layout::Layouts;
+use crate::preprocess::preprocess_headers;
+use crate::shape::Shape;
+use crate::{
+    Constant, Contract, Diagnostic, DiagnosticKind, Options, Packing, Preprocessed, Skipped, Span, Token, TokenKind,
+};
+
+impl Contract {
+    /// Reads headers as one text, with all that they include. A file that is reached twice counts once.
+    ///
+    /// The contract is whole only if there are no diagnostics. Otherwise it holds all that the faults leave intact.
+    pub fn load(paths: &[impl AsRef<Path>], options: &Options) -> (Self, Vec<Diagnostic>) {
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        Self::parse(&preprocess_headers(&paths, options), options)
+    }
+
+    /// Like [`load`](Self::load), for a whole shader. The diagnostics start with the preprocessor's.
+    pub fn parse(text: &Preprocessed, options: &Options) -> (Self, Vec<Diagnostic>) {
+        let mut parser = Parser {
+            text,
+            options,
+            cursor: Cursor::new(text, &text.tokens, Span::default()),
+            scope: Scope::default(),
+            layouts: Layouts::default(),
+            defaults: Defaults::default(),
+            wishes: Vec::new(),
+            constants: Vec::new(),
+            contract: Self {
+                files: text.sources.iter().map(|source| source.path().to_owned()).collect(),
+                ..Self::default()
+            },
+            diagnostics: text.diagnostics.clone(),
+        };
+        while !parser.cursor.is_done() {
+            let start = parser.cursor.at;
+            if let Err(fault) = parser.declaration() {
+                parser.report(fault);
+                parser.recover(start);
+            }
+        }
+        parser.refuse_tested_consts();
+        parser.lay_out_remaining_structs();
+        // Macros are expanded once more for their values and in assertions, which leaves its traces in the text.
+        let mut scratch = text.clone();
+        parser.defines(&mut scratch);
+        parser.assertions(&mut scratch);
+        parser.finish()
+    }
+}
+
+struct Parser<'a> {
+    text: &'a Preprocessed,
+    options: &'a Options,
+    cursor: Cursor<'a>,
+    scope: Scope,
+    layouts: Layouts,
+    defaults: Defaults,
+    /// For each declared struct, the packings that its `@layout` asks for, and the default for a storage block there.
+    wishes: Vec<(Vec<Packing>, Packing)>,
+    /// Each with the number of tokens before its end.
+    constants: Vec<(usize, Constant)>,
+    contract: Contract,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Parser<'a> {
+    fn report(&mut self, fault: Fault) {
+        let follows = fault.cause == Cause::Earlier || self.text.incomplete && fault.kind == DiagnosticKind::Syntax;
+        if !follows {
+            fault.located(self.text).add_to(&mut self.diagnostics);
+        }
+    }
+
+    fn leave_out(&mut self, name: &str, span: Span, reason: impl Into<String>) {
+        self.contract.skipped.push(Skipped {
+            name: name.to_owned(),
+            location: self.text.location(span),
+            reason: reason.into(),
+        });
+    }
+
+    /// Reports the fault of a declaration, and keeps uses of its name from being reported too.
+    fn fail(&mut self, name: &str, token: Token, fault: Fault) {
+        self.leave_out(name, token.place(), &fault.message);
+        self.scope.declare(name, token, Meaning::Failed);
+        self.report(fault);
+    }
+
+    fn name(&mut self, what: &str) -> Result<(&'a str, Token), Fault> {
+        let (name, _) = self.cursor.name(what)?;
+        Ok((name, self.previous()))
+    }
+
+    fn previous(&self) -> Token {
+        self.cursor.tokens[self.cursor.at - 1]
+    }
+
+    fn declaration(&mut self) -> Result<(), Fault> {
+        let (start, first) = (self.cursor.at, self.cursor.rest()[0].site);
+        let qualifiers = Qualifiers::read(&mut self.cursor)?;
+        let is_qualified = self.cursor.at > start;
+        if self.cursor.eat(";") {
+            return self.defaults.update(&qualifiers);
+        }
+        let (type_name, type_token) = self.name("a declaration")?;
+        match (type_name, self.cursor.peek(), qualifiers.storage) {
+            ("struct", ..) => {
+                self.struct_declaration(first)?;
+                self.declarators(first, type_name, &qualifiers)
+            }
+            (_, "{", Storage::Uniform | Storage::Buffer) => {
+                self.block(first, type_name, type_token, &qualifiers)?;
+                self.declarators(first, type_name, &qualifiers)
+            }
+            (_, "{", Storage::Other) if is_qualified => {
+                self.cursor.skip()?;
+                self.declarators(first, type_name, &qualifiers)
+            }
+            (_, ";", Storage::Buffer) if qualifiers.buffer_reference => {
+                self.scope.declare_if_unknown(type_name, type_token, Meaning::Announced);
+                Ok(())
+            }
+            ("spirv_type", "(", _) => {
+                self.cursor.skip()?;
+                self.declarators(first, type_name, &qualifiers)
+            }
+            (_, "(", _) => Err(Fault::unknown(type_name, type_token.place())),
+            (_, next, _) if next == "const" || Shape::from_name(next).is_some() => {
+                Err(Fault::syntax(format!("`{type_name}` is not a qualifier of GLSL"), type_token.place()))
+            }
+            _ => self.declarators(first, type_name, &qualifiers),
+        }
+    }
+
+    /// Passes any number of `[…]` or `<…>`, and counts them.
+    fn brackets(&mut self) -> Result<usize, Fault> {
+        let mut count = 0;
+        loop {
+            if self.cursor.eat("<") {
+                while !self.cursor.is_done() && !self.cursor.eat(">") {
+                    self.cursor.skip()?;
+                }
+            } else if self.cursor.peek() == "[" {
+                self.cursor.skip()?;
+            } else {
+                return Ok(count);
+            }
+            count += 1;
+        }
+    }
+
+    /// Reads what follows a type: a function, or names with their initialisers.
+    fn declarators(&mut self, first: Span, type_name: &str, qualifiers: &Qualifiers<'_>) -> Result<(), Fault> {
+        let shared_rank = self.brackets()?;
+        let first_constant = self.constants.len();
+        let mut ends = Vec::new();
+        let mut more = !self.cursor.eat(";");
+        // `invariant a, b;` has no type.
+        self.cursor.eat(",");
+        while more {
+            let start = self.cursor.at;
+            let (name, token) = self.name("a name")?;
+            if self.cursor.peek() == "(" {
+                return self.function();
+            }
+            let rank = shared_rank + self.brackets()?;
+            let initializer = if self.cursor.eat("=") { Some(self.cursor.expression()?) } else { None };
+            more = self.cursor.eat(",");
+            if !more {
+                self.cursor.expect(";")?;
+            }
+            if qualifiers.storage != Storage::Const {
+                self.scope.declare_if_unknown(name, token, Meaning::Variable);
+                continue;
+            }
+            let initializer = initializer
+                .ok_or_else(|| Fault::syntax(format!("the constant `{name}` has no value"), token.place()))?;
+            self.constant(name, token, (type_name, rank), initializer, qualifiers.specialization);
+            ends.resize(self.constants.len() - first_constant, (self.cursor.tokens[start].site, self.previous().site));
+        }
+        if !ends.is_empty() {
+            let docs = comments::of_declarators(self.text, first, &ends);
+            for ((_, constant), doc) in self.constants[first_constant..].iter_mut().zip(docs) {
+                constant.doc = doc;
+            }
+        }
+        Ok(())
+    }
+
+    fn function(&mut self) -> Result<(), Fault> {
+        self.cursor.skip()?;
+        self.brackets()?;
+        if self.cursor.peek() == "{" { self.cursor.skip() } else { self.cursor.expect(";") }
+    }
+
+    /// Passes the declaration at `start`, which has a fault, and marks the names that it may have declared.
+    fn recover(&mut self, start: usize) {
+        self.cursor.at = start;
+        while !self.cursor.is_done() {
+            let (word, token) = (self.cursor.peek(), self.cursor.rest()[0]);
+            let ends_function = word == "{" && self.cursor.at > start && self.text.text(&self.previous()) == ")";
+            if token.kind == TokenKind::Identifier
+                && self.scope.meaning(word).is_none()
+                && matches!(self.cursor.look(1), "=" | "{" | "[")
+                && Shape::from_name(word).is_none()
+            {
+                self.fail(word, token, Fault::earlier(word, token.place()));
+            }
+            if self.cursor.skip().is_err() || word == ";" || ends_function {
+                break;
+            }
+        }
+    }
+
+    fn refuse_tested_consts(&mut self) {
+        for tested in self.text.tested.iter().filter(|tested| tested.by_value && !tested.defined) {
+            if self.scope.is_const(&tested.name) {
+                let message = format!(
+                    "`#if` reads `{}` as 0, because it is a `const` and not a macro; use `if`, or `#define` it",
+                    tested.name
+                );
+                self.report(Fault::new(DiagnosticKind::Undefined, message, tested.span));
+            }
+        }
+    }
+
+    fn finish(mut self) -> (Contract, Vec<Diagnostic>) {
+        // Of the macros that went into a value, only those that turned out to be constants are kept.
+        self.constants.sort_by_key(|(position, constant)| (*position, constant.kind == crate::ConstantKind::Define));
+        let known: HashSet<String> = self.constants.iter().map(|(_, constant)| constant.name.clone()).collect();
+        let mut contract = self.contract;
+        contract.constants = self.constants.into_iter().map(|(_, constant)| constant).collect();
+        contract.structs = self.layouts.structs;
+        let lists = contract.constants.iter_mut().map(|constant| &mut constant.depends_on);
+        let lists = lists.chain(contract.assertions.iter_mut().map(|assertion| &mut assertion.depends_on));
+        for names in lists.chain(contract.blocks.iter_mut().map(|block| &mut block.depends_on)) {
+            names.retain(|name| known.contains(name));
+        }
+        (contract, self.diagnostics)
+    }
+}

@@ -1,0 +1,234 @@
+//! The GLSL preprocessor, with glslang's rules, keeping the place of every token.
+
+mod directives;
+mod expand;
+mod macros;
+mod predefined;
+mod reader;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use self::macros::Definition;
+use crate::{Diagnostic, Location, Options, Source, TokenKind, lexer};
+
+/// Preprocesses one shader with all that it includes.
+///
+/// ```no_run
+/// let shader = shaderpact_contract::preprocess("shaders/forward.frag", &Default::default());
+/// let uses = shader.tokens.iter().filter(|token| shader.text(token) == "MAX_LIGHTS").count();
+/// ```
+pub fn preprocess(path: impl AsRef<Path>, options: &Options) -> Preprocessed {
+    reader::read(&[path.as_ref()], options, false)
+}
+
+/// Preprocesses headers as one text, in which each file counts once.
+pub(crate) fn preprocess_headers(paths: &[&Path], options: &Options) -> Preprocessed {
+    reader::read(paths, options, true)
+}
+
+/// A stretch of one of [`Preprocessed::sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    /// The index of the file.
+    pub file: u32,
+    /// The first byte.
+    pub start: u32,
+    /// Just past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of a later one in the same file.
+    pub fn to(self, last: Self) -> Self {
+        if last.file == self.file { Self { end: self.end.max(last.end), ..self } } else { self }
+    }
+}
+
+/// A token. [`Preprocessed::text`] gives its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// Its class.
+    pub kind: TokenKind,
+    /// Where it is spelled, which for the body of a macro is inside the `#define`.
+    pub span: Span,
+    /// The whole of the outermost macro use that gave it, or else `span`.
+    pub site: Span,
+    /// Its text in `Preprocessed::made`, if that is not the text of `span`.
+    made: Option<u32>,
+    /// The innermost of `Preprocessed::macro_uses` whose body holds it.
+    origin: Option<u32>,
+    /// It named a macro while that macro was being expanded, so it is never expanded.
+    painted: bool,
+}
+
+impl Token {
+    fn new(kind: TokenKind, span: Span) -> Self {
+        Self { kind, span, site: span, made: None, origin: None, painted: false }
+    }
+
+    /// A name that is spelled at `span`.
+    pub(crate) fn at(span: Span) -> Self {
+        Self::new(TokenKind::Identifier, span)
+    }
+
+    /// Where to point a reader: at an argument of a macro itself, and otherwise at the macro's use.
+    pub(crate) fn place(&self) -> Span {
+        let Self { span, site, .. } = *self;
+        if span.file == site.file && site.start <= span.start && span.end <= site.end { span } else { site }
+    }
+}
+
+/// A live `#define`.
+#[derive(Clone, Debug)]
+pub struct Macro {
+    /// Its name.
+    pub name: String,
+    /// The name's place.
+    pub span: Span,
+    /// The parameters, if it is function-like.
+    pub parameters: Option<Vec<String>>,
+    /// The replacement, unexpanded.
+    pub body: Vec<Token>,
+    /// Whether it is the file's include guard.
+    pub is_include_guard: bool,
+    /// Whether it stands under an `#ifndef` of its own name, so that an includer may define it first.
+    pub is_default: bool,
+    /// How many of [`Preprocessed::tokens`] come before it.
+    pub position: usize,
+    /// From the `#` to the last token.
+    pub(crate) directive: Span,
+}
+
+/// One expansion of a macro, in code, in `#if`, or inside another expansion.
+#[derive(Clone, Copy, Debug)]
+pub struct MacroUse {
+    /// The index in [`Preprocessed::macros`].
+    pub definition: usize,
+    /// Where the name is spelled.
+    pub span: Span,
+    /// The outermost macro use that led here, or else `span`.
+    pub site: Span,
+    /// How many of [`Preprocessed::tokens`] come before it.
+    pub position: usize,
+    /// The use whose body spells the name.
+    parent: Option<u32>,
+}
+
+/// A name that a live `#if`, `#elif`, `#ifdef` or `#ifndef` tests.
+#[derive(Clone, Debug)]
+pub struct Tested {
+    /// The name.
+    pub name: String,
+    /// Its place in the directive, or that of the macro that gave it.
+    pub span: Span,
+    /// False if the test only asks whether it is defined.
+    pub by_value: bool,
+    /// Whether it was a macro. If not, its value was read as 0.
+    pub defined: bool,
+}
+
+/// A live `#include` that was found.
+#[derive(Clone, Copy, Debug)]
+pub struct Include {
+    /// The place of the file's name.
+    pub span: Span,
+    /// The index in [`Preprocessed::sources`].
+    pub file: u32,
+}
+
+/// A shader after preprocessing. Comments and dead branches are gone.
+#[derive(Clone, Debug, Default)]
+pub struct Preprocessed {
+    /// The code, with includes and macros expanded.
+    pub tokens: Vec<Token>,
+    /// Each file that was read, once; the shader itself is first.
+    pub sources: Vec<Arc<Source>>,
+    /// Every live `#define`, even if it is undefined later. [`Options::defines`] are not among them.
+    pub macros: Vec<Macro>,
+    /// Every expansion of one of `macros`.
+    pub macro_uses: Vec<MacroUse>,
+    /// Every name that a conditional tests.
+    pub tested: Vec<Tested>,
+    /// Every `#include`.
+    pub includes: Vec<Include>,
+    /// What went wrong.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The live comments that hold an `@assert`.
+    pub(crate) assert_comments: Vec<Span>,
+    /// Some text is missing, so an unknown name is no news.
+    pub(crate) incomplete: bool,
+    /// Texts that no file spells: pasted tokens, continued lines, and the options' defines.
+    made: Vec<Box<str>>,
+    active: HashMap<String, Arc<Definition>>,
+    /// By `Definition::id`.
+    states: Vec<expand::State>,
+    /// How many more tokens may be made by macros and repeated includes.
+    budget: usize,
+}
+
+impl Preprocessed {
+    /// The text of a token.
+    pub fn text(&self, token: &Token) -> &str {
+        match token.made {
+            Some(index) => &self.made[index as usize],
+            None => self.spelling(token.span),
+        }
+    }
+
+    /// A span with its file.
+    pub fn location(&self, span: Span) -> Location {
+        Location { source: self.sources[span.file as usize].clone(), span: span.start as usize..span.end as usize }
+    }
+
+    pub(crate) fn spelling(&self, span: Span) -> &str {
+        &self.sources[span.file as usize].text()[span.start as usize..span.end as usize]
+    }
+
+    /// A text that stands alone, with its tokens.
+    pub(crate) fn of_expression(text: &str) -> Self {
+        let mut alone = Self { sources: vec![Arc::new(Source::new("<expression>", text))], ..Self::default() };
+        alone.tokens = alone.tokens_of(Span { file: 0, start: 0, end: alone.sources[0].text().len() as u32 });
+        alone
+    }
+
+    /// Reads a stretch, such as the inside of a comment, as code.
+    pub(crate) fn tokens_of(&mut self, span: Span) -> Vec<Token> {
+        let lexemes = lexer::lex(self.spelling(span));
+        let code = lexemes.iter().filter(|lexeme| lexeme.is_code());
+        code.map(|l| self.token(l.kind, Span { start: span.start + l.start, end: span.start + l.end, ..span }))
+            .collect()
+    }
+
+    /// The names of the macros whose expansion gave any of `tokens`.
+    pub(crate) fn macros_behind(&self, tokens: &[Token]) -> Vec<String> {
+        let (mut seen, mut names) = (std::collections::HashSet::new(), Vec::new());
+        for token in tokens {
+            let mut origin = token.origin;
+            while let Some(index) = origin.filter(|&index| seen.insert(index)) {
+                let used = &self.macro_uses[index as usize];
+                names.push(self.macros[used.definition].name.clone());
+                origin = used.parent;
+            }
+        }
+        names
+    }
+
+    fn token(&mut self, kind: TokenKind, span: Span) -> Token {
+        match lexer::unsplice(self.spelling(span)) {
+            std::borrow::Cow::Borrowed(_) => Token::new(kind, span),
+            std::borrow::Cow::Owned(text) => self.make(kind, &text, span),
+        }
+    }
+
+    fn make(&mut self, kind: TokenKind, text: &str, span: Span) -> Token {
+        self.made.push(text.into());
+        Token { made: Some(self.made.len() as u32 - 1), ..Token::new(kind, span) }
+    }
+
+    /// The tokens of a text that no file spells, all placed at `span`.
+    fn make_all(&mut self, text: &str, span: Span) -> Vec<Token> {
+        lexer::lex(text).iter().filter(|l| l.is_code()).map(|l| self.make(l.kind, &text[l.range()], span)).collect()
+    }
+}
