@@ -1,0 +1,256 @@
+//! A block as bytes, in a form that is the same whichever compiler declared it.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+
+use super::names::{is_padding, member_name};
+use super::{Block, Length, Matrix, MatrixOrder, Member, Module, Scalar, Struct, Type};
+
+/// How many rows of two layouts a message shows.
+const TABLE_ROWS: usize = 32;
+
+/// A number, vector or matrix of a block, with the arrays that repeat it.
+#[derive(Clone, Debug)]
+struct Leaf {
+    /// As GLSL would reach it, with each array's length for an index: `lights[8].range`.
+    path: String,
+    /// The plain names along the path.
+    names: Vec<String>,
+    /// Where its first element lies in the block.
+    offset: u64,
+    /// The length and stride of each array, outermost first.
+    arrays: Vec<(Length, u32)>,
+    ty: Type,
+}
+
+impl Leaf {
+    /// The scalar type and every level at which it repeats, which is all that decides the bytes read.
+    fn bytes(&self) -> Option<(Scalar, Vec<(Length, u32)>)> {
+        let components = |scalar: Scalar, count| (Length::Fixed(count), scalar.size());
+        let (scalar, inner) = match self.ty {
+            Type::Scalar(scalar) => (scalar, vec![]),
+            Type::Vector(scalar, count) => (scalar, vec![components(scalar, count)]),
+            Type::Matrix(matrix) => {
+                let (vectors, count) = matrix.shape_in_memory();
+                (matrix.scalar, vec![(Length::Fixed(vectors), matrix.stride), components(matrix.scalar, count)])
+            }
+            _ => return None,
+        };
+        Some((scalar, [self.arrays.as_slice(), &inner].concat()))
+    }
+
+    /// Wrappers add names to a path, so two paths agree if one is the other with names left out.
+    fn is_named_as(&self, other: &Self) -> bool {
+        let within = |short: &[String], long: &[String]| {
+            let mut rest = long.iter();
+            short.iter().all(|name| rest.any(|candidate| candidate == name))
+        };
+        within(&self.names, &other.names) || within(&other.names, &self.names)
+    }
+
+    fn order(&self) -> Option<MatrixOrder> {
+        if let Type::Matrix(matrix) = self.ty { Some(matrix.order) } else { None }
+    }
+
+    /// What a message calls it: its name without lengths, or failing that the name that `other` has.
+    fn title(&self, other: Option<&Self>) -> String {
+        match if self.names.is_empty() { other.filter(|other| !other.names.is_empty()) } else { Some(self) } {
+            Some(named) => {
+                let names: Vec<_> = named.path.split('.').filter_map(|part| part.split('[').next()).collect();
+                format!("`{}`", names.join(".").trim_start_matches('.'))
+            }
+            None => format!("the member at offset {}", self.offset),
+        }
+    }
+}
+
+impl fmt::Display for Leaf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let order = if self.order() == Some(MatrixOrder::RowMajor) { "row_major " } else { "" };
+        write!(f, "{:>6}  {order}{} {}", self.offset, self.ty, self.path)
+    }
+}
+
+/// A member that two layouts disagree about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Difference {
+    leaf: usize,
+    /// A clause that names the member and both values.
+    pub message: String,
+}
+
+/// The leaves of a block, by offset.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    leaves: Vec<Leaf>,
+}
+
+impl Layout {
+    /// The layout of a struct whose matrices are declared as GLSL declares them.
+    pub fn new(body: &Struct) -> Self {
+        Self::flatten(body, false)
+    }
+
+    /// The layout of one of a module's blocks.
+    pub fn of(module: &Module, block: &Block) -> Self {
+        Self::flatten(&block.body, module.transposes_matrices())
+    }
+
+    fn flatten(body: &Struct, transposed: bool) -> Self {
+        let mut layout = Self::default();
+        let root = Leaf { path: String::new(), names: vec![], offset: 0, arrays: vec![], ty: Type::Opaque };
+        layout.add_members(body, &root, transposed);
+        layout.leaves.sort_by_key(|leaf| leaf.offset);
+        layout
+    }
+
+    fn add_members(&mut self, body: &Struct, outer: &Leaf, transposed: bool) {
+        for member in &body.members {
+            let mut leaf = outer.clone();
+            leaf.offset += u64::from(member.offset);
+            if let Some(name) = member_name(&member.name).filter(|_| !body.name.starts_with("_Array_")) {
+                leaf.path += if leaf.path.is_empty() { "" } else { "." };
+                leaf.path += &member.name;
+                leaf.names.push(name);
+            }
+            for (length, stride) in member.ty.dimensions() {
+                leaf.path += &length.to_string();
+                leaf.arrays.push((length, stride));
+            }
+            leaf.ty = match member.ty.innermost() {
+                Type::Struct(inner) => match slang_matrix(inner) {
+                    Some(matrix) => Type::Matrix(matrix),
+                    None => {
+                        self.add_members(inner, &leaf, transposed);
+                        continue;
+                    }
+                },
+                Type::Matrix(matrix) if transposed => Type::Matrix(transpose(*matrix)),
+                other => other.clone(),
+            };
+            self.leaves.push(leaf);
+        }
+    }
+
+    /// Whether the two have the same members, with none left out of either.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.leaves.len() == other.leaves.len() && self.differences(other, "").is_empty()
+    }
+
+    /// The members that are not as in `expected`, which a message calls `there`: "in the contract".
+    ///
+    /// Members of `expected` may be missing, since a shader declares or an optimiser keeps only what is used.
+    pub fn differences(&self, expected: &Self, there: &str) -> Vec<Difference> {
+        let by_offset: HashMap<u64, &Leaf> = expected.leaves.iter().map(|leaf| (leaf.offset, leaf)).collect();
+        let by_name: HashMap<&[String], &Leaf> = expected.leaves.iter().map(|l| (l.names.as_slice(), l)).collect();
+        let mut differences = Vec::new();
+        let mut index = 0;
+        while let Some(found) = self.leaves.get(index) {
+            let wanted = by_offset.get(&found.offset).copied();
+            let joined = wanted.and_then(|wanted| join_columns(&self.leaves[index..], wanted));
+            let (found, taken) = joined.as_ref().map_or((found, 1), |(matrix, columns)| (matrix, *columns));
+            let message = match wanted {
+                _ if found.names.last().is_some_and(|name| is_padding(name)) => None,
+                Some(wanted) if found.is_named_as(wanted) => shape_difference(found, wanted, there),
+                _ => {
+                    let mut tails = (0..found.names.len()).map(|skipped| &found.names[skipped..]);
+                    Some(place_difference(found, tails.find_map(|tail| by_name.get(tail).copied()), wanted, there))
+                }
+            };
+            differences.extend(message.map(|message| Difference { leaf: index, message }));
+            index += taken;
+        }
+        differences
+    }
+
+    /// Both layouts as a table under two headings, with a mark on each of the `differences`.
+    pub fn beside(&self, expected: &Self, differences: &[Difference], headings: [&str; 2]) -> String {
+        let rows = self.leaves.len().max(expected.leaves.len());
+        let first = differences.first().map_or(0, |first| first.leaf.saturating_sub(TABLE_ROWS / 4));
+        let shown = first.min(rows.saturating_sub(TABLE_ROWS))..rows.min(first + TABLE_ROWS);
+        let cell = |layout: &Self, row: usize| layout.leaves.get(row).map(Leaf::to_string).unwrap_or_default();
+        let [left, right] = headings.map(|heading| format!("offset  {heading}"));
+        let width = shown.clone().map(|row| cell(self, row).len()).fold(left.len(), usize::max);
+        let mut table = format!("  {left:width$}  | {right}");
+        for row in shown.clone() {
+            let mark = if differences.iter().any(|difference| difference.leaf == row) { '!' } else { ' ' };
+            let line = format!("{mark} {:width$}  | {}", cell(self, row), cell(expected, row));
+            let _ = write!(table, "\n{}", line.trim_end());
+        }
+        if shown.len() < rows {
+            let _ = write!(table, "\n  ({} more rows)", rows - shown.len());
+        }
+        table
+    }
+}
+
+/// The same bytes, with rows and columns named the other way round.
+fn transpose(matrix: Matrix) -> Matrix {
+    let order = if matrix.order == MatrixOrder::RowMajor { MatrixOrder::ColumnMajor } else { MatrixOrder::RowMajor };
+    Matrix { columns: matrix.rows, rows: matrix.columns, order, ..matrix }
+}
+
+/// The matrix that Slang stores as a struct around an array of vectors.
+fn slang_matrix(wrapper: &Struct) -> Option<Matrix> {
+    let name = wrapper.name.strip_prefix("_MatrixStorage_")?;
+    let [Member { ty: Type::Array { element, length: Length::Fixed(columns), stride }, .. }] = &wrapper.members[..]
+    else {
+        return None;
+    };
+    let Type::Vector(scalar, rows) = **element else { return None };
+    let matrix = Matrix { scalar, columns: *columns, rows, order: MatrixOrder::ColumnMajor, stride: *stride };
+    Some(if name.contains("ColMajor") { matrix } else { transpose(matrix) })
+}
+
+/// The matrix that naga split into the first of `leaves`, and how many they are, if `wanted` is a matrix.
+fn join_columns(leaves: &[Leaf], wanted: &Leaf) -> Option<(Leaf, usize)> {
+    let Type::Matrix(Matrix { columns, rows: 2, .. }) = wanted.ty else { return None };
+    let all @ [first, second, ..] = leaves.get(..columns as usize)? else { return None };
+    let (&Type::Vector(scalar, rows), stride) = (&first.ty, second.offset - first.offset) else { return None };
+    let is_column = |(leaf, column): (&Leaf, u64)| {
+        (&leaf.ty, &leaf.arrays, leaf.offset) == (&first.ty, &first.arrays, first.offset + column * stride)
+            && leaf.names.last().is_none_or(|name| name.ends_with(&format!("col{column}")))
+    };
+    if !all.iter().zip(0..).all(is_column) {
+        return None;
+    }
+    let mut joined = first.clone();
+    let stride = stride.try_into().ok()?;
+    joined.ty = Type::Matrix(Matrix { scalar, columns, rows, order: MatrixOrder::ColumnMajor, stride });
+    joined.path = joined.path.trim_end_matches("col0").trim_end_matches(['_', '.']).into();
+    let stem = joined.names.pop().map(|name| name.trim_end_matches("col0").to_owned());
+    joined.names.extend(stem.filter(|stem| !stem.is_empty()));
+    Some((joined, all.len()))
+}
+
+/// Describes a member that is not at its offset. `namesake` has its name, and `occupant` has its offset.
+fn place_difference(found: &Leaf, namesake: Option<&Leaf>, occupant: Option<&Leaf>, there: &str) -> String {
+    let (name, offset) = (found.title(None), found.offset);
+    match (namesake, occupant) {
+        (Some(namesake), _) => format!("{name} is at offset {offset} here and at {} {there}", namesake.offset),
+        (None, Some(other)) => format!("offset {offset} holds {name} here and {} {there}", other.title(None)),
+        (None, None) => format!("offset {offset} holds a `{}` here, and no member starts at it {there}", found.ty),
+    }
+}
+
+/// Describes how two members at one offset differ, if they do.
+fn shape_difference(found: &Leaf, wanted: &Leaf, there: &str) -> Option<String> {
+    let name = found.title(Some(wanted));
+    let order = |order| if order == MatrixOrder::RowMajor { "row-major" } else { "column-major" };
+    if let (Some(here), Some(other)) = (found.order(), wanted.order())
+        && here != other
+    {
+        return Some(format!("{name} is {} here and {} {there}", order(here), order(other)));
+    }
+    if found.bytes() == wanted.bytes() {
+        return None;
+    }
+    let spelled = |leaf: &Leaf| leaf.arrays.iter().fold(leaf.ty.to_string(), |ty, (length, _)| format!("{ty}{length}"));
+    let strides = |leaf: &Leaf| leaf.bytes().unwrap_or((Scalar::U8, vec![])).1.into_iter().map(|(_, stride)| stride);
+    Some(match strides(found).zip(strides(wanted)).find(|(here, other)| here != other) {
+        Some((here, other)) if spelled(found) == spelled(wanted) => {
+            format!("{name} has a stride of {here} bytes here and of {other} {there}")
+        }
+        _ => format!("{name} is `{}` here and `{}` {there}", spelled(found), spelled(wanted)),
+    })
+}
