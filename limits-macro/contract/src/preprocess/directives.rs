@@ -57,7 +57,7 @@ impl Reader<'_> {
                 let Some(name) = within('"', '"').or(within('<', '>')) else {
                     return Err(Fault::syntax("expected a file's name in quotes or angle brackets", span));
                 };
-                self.include(name, operand.starts_with('"'), span)?;
+                self.include(name, operand.starts_with('"'), whole)?;
             }
             "version" => self.version(rest),
             "pragma" => {

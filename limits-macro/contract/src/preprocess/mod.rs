@@ -132,8 +132,10 @@ pub struct Tested {
 /// A live `#include` that was found.
 #[derive(Clone, Copy, Debug)]
 pub struct Include {
-    /// The place of the file's name.
+    /// From the `#` to the end of the file's name.
     pub span: Span,
+    /// 1 in the shader itself, 2 in a file that it includes, and so on.
+    pub depth: usize,
     /// The index in [`Preprocessed::sources`].
     pub file: u32,
 }
@@ -151,7 +153,7 @@ pub struct Preprocessed {
     pub macro_uses: Vec<MacroUse>,
     /// Every name that a conditional tests.
     pub tested: Vec<Tested>,
-    /// Every `#include`.
+    /// Every `#include` in the order met, even one that a guard or `#pragma once` leaves empty.
     pub includes: Vec<Include>,
     /// What went wrong.
     pub diagnostics: Vec<Diagnostic>,

@@ -119,7 +119,7 @@ impl Reader<'_> {
 
     pub fn include(&mut self, name: &str, quoted: bool, span: Span) -> Result<(), Fault> {
         let file = self.find(name, quoted, span)?;
-        self.out.includes.push(Include { span, file });
+        self.out.includes.push(Include { span, depth: self.stack.len(), file });
         let state = &self.files[file as usize];
         // A file that is a list of members, or a template filled in by macros, is meant to be read again.
         let repeats = state.read_at == Some(self.undefs) && self.braces == 0 && !self.stack.contains(&file);
