@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
+use serde::{Deserialize, Serialize};
+
 use super::names::{is_padding, member_name};
 use super::{Block, Length, Matrix, MatrixOrder, Member, Module, Scalar, Struct, Type};
 
@@ -10,7 +12,7 @@ use super::{Block, Length, Matrix, MatrixOrder, Member, Module, Scalar, Struct, 
 const TABLE_ROWS: usize = 32;
 
 /// A number, vector or matrix of a block, with the arrays that repeat it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Leaf {
     /// As GLSL would reach it, with each array's length for an index: `lights[8].range`.
     path: String,
@@ -48,6 +50,10 @@ impl Leaf {
         within(&self.names, &other.names) || within(&other.names, &self.names)
     }
 
+    fn is_padding(&self) -> bool {
+        self.names.last().is_some_and(|name| is_padding(name))
+    }
+
     fn order(&self) -> Option<MatrixOrder> {
         if let Type::Matrix(matrix) = self.ty { Some(matrix.order) } else { None }
     }
@@ -80,7 +86,7 @@ pub(crate) struct Difference {
 }
 
 /// The leaves of a block, by offset.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Layout {
     leaves: Vec<Leaf>,
 }
@@ -150,7 +156,7 @@ impl Layout {
             let joined = wanted.and_then(|wanted| join_columns(&self.leaves[index..], wanted));
             let (found, taken) = joined.as_ref().map_or((found, 1), |(matrix, columns)| (matrix, *columns));
             let message = match wanted {
-                _ if found.names.last().is_some_and(|name| is_padding(name)) => None,
+                _ if found.is_padding() => None,
                 Some(wanted) if found.is_named_as(wanted) => shape_difference(found, wanted, there),
                 _ => {
                     let mut tails = (0..found.names.len()).map(|skipped| &found.names[skipped..]);
@@ -160,6 +166,15 @@ impl Layout {
             differences.extend(message.map(|message| Difference { leaf: index, message }));
             index += taken;
         }
+        differences
+    }
+
+    /// The [`differences`](Self::differences) that remain when either layout may leave members out.
+    pub fn conflicts(&self, other: &Self, there: &str) -> Vec<Difference> {
+        let overlap = |a: &Leaf, b: &Leaf| a.offset < b.offset + b.ty.size() && b.offset < a.offset + a.ty.size();
+        let meets = |a: &Leaf, b: &Leaf| !b.is_padding() && (overlap(a, b) || (!a.names.is_empty() && a.names == b.names));
+        let mut differences = self.differences(other, there);
+        differences.retain(|difference| other.leaves.iter().any(|leaf| meets(&self.leaves[difference.leaf], leaf)));
         differences
     }
 

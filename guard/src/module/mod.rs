@@ -8,6 +8,7 @@ mod instruction;
 mod layout;
 mod names;
 mod resources;
+mod stored;
 mod types;
 mod varyings;
 
@@ -115,6 +116,11 @@ impl Module {
     /// Everything that is bound through a descriptor set, uniform and storage blocks included.
     pub fn descriptors(&self) -> &[Descriptor] {
         &self.descriptors
+    }
+
+    /// The text of an `OpString`, such as the name of a source file.
+    pub(crate) fn string(&self, id: u32) -> Option<String> {
+        self.declarations.definition(id).filter(|string| string.is(Op::String)).map(|string| string.string(1))
     }
 
     /// Whether the compiler swapped rows and columns, as those of HLSL and Slang do to keep `m[i]` a row.

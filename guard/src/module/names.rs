@@ -55,8 +55,16 @@ impl Block {
         [emitted, type_name(emitted), type_name(wrapped)].into_iter().filter(|name| !name.is_empty())
     }
 
+    /// Whether its type's name is not the programmer's for the block, so that only its variable has one.
+    pub(crate) fn is_named_by_instance(&self) -> bool {
+        let emitted = &self.body.name;
+        !self.instance.is_empty()
+            && (emitted.is_empty() || emitted.contains("StructuredBuffer") || *emitted == self.instance)
+    }
+
     /// The name to call it by in a message, which is empty in a stripped module.
     pub(crate) fn title(&self) -> &str {
-        self.type_names().map(type_name).next().unwrap_or(&self.instance)
+        let is_structured = self.body.name.contains("StructuredBuffer");
+        self.type_names().map(type_name).find(|_| !is_structured).unwrap_or(&self.instance)
     }
 }

@@ -55,6 +55,8 @@ pub struct Block {
     pub kind: BlockKind,
     /// Where it is bound. Push constants have no slot.
     pub slot: Option<Slot>,
+    /// Whether the variable is an array of such blocks.
+    pub is_array: bool,
     pub(crate) variable: u32,
 }
 
@@ -150,7 +152,8 @@ pub(super) fn read(declarations: &Declarations) -> Result<(Vec<Block>, Vec<Descr
                     Uniform if !old_style() => (BlockKind::Uniform, Some(DescriptorKind::UniformBuffer)),
                     _ => (BlockKind::Storage, Some(DescriptorKind::StorageBuffer)),
                 };
-                blocks.push(Block { body, instance: name.clone(), kind, slot: descriptor.and(slot), variable: id });
+                let (slot, is_array) = (descriptor.and(slot), element.at != pointee.at);
+                blocks.push(Block { body, instance: name.clone(), kind, slot, is_array, variable: id });
                 descriptor.map(|kind| (kind, None))
             }
             _ => handle(declarations, element),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use shaderpact_contract::{self as contract, Matrix, MatrixOrder, Scalar};
 use spirv::{Decoration, Op};
 
+use super::stored::{StoredMatrix, StoredScalar};
 use super::{Declarations, Instruction, ModuleError};
 
 /// The specification lets structs nest 255 deep.
@@ -35,14 +36,14 @@ impl fmt::Display for Length {
 }
 
 /// The type of a member. It displays as GLSL spells it, such as `mat4[8]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Type {
     /// One number. A `bool` is stored as a `uint`, and a buffer reference as a `uint64_t`.
-    Scalar(Scalar),
+    Scalar(#[serde(with = "StoredScalar")] Scalar),
     /// A vector, with its number of components.
-    Vector(Scalar, u32),
+    Vector(#[serde(with = "StoredScalar")] Scalar, u32),
     /// A matrix.
-    Matrix(Matrix),
+    Matrix(#[serde(with = "StoredMatrix")] Matrix),
     /// An array.
     Array {
         /// The type of an element.
@@ -126,7 +127,7 @@ impl From<&contract::Type> for Type {
 }
 
 /// A struct, or the body of a block.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Struct {
     /// Its name, which is empty in a stripped module.
     pub name: String,
@@ -148,7 +149,7 @@ impl Struct {
 }
 
 /// A member of a struct or block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Member {
     /// Its name, which is empty in a stripped module.
     pub name: String,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use shaderpact_contract::Scalar;
+use serde::{Deserialize, Serialize};
 use spirv::{Decoration, ExecutionModel, Op, StorageClass};
 
 use super::types::TypeReader;
@@ -12,13 +12,13 @@ use super::{EntryPoint, Length, Module, ModuleError, Type};
 const MAX_COMPONENTS: usize = 1 << 14;
 
 /// An input or output variable with a location, or one member of such a block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Varying {
     pub name: String,
     /// Its type for one vertex.
     pub ty: Type,
-    /// The location, component and type of each 32-bit component that it takes.
-    pub components: Vec<(u32, u32, Scalar)>,
+    /// The location and component of each 32-bit component that it takes, with the type of what lies there.
+    pub components: Vec<(u32, u32, Type)>,
     pub per_patch: bool,
     /// Whether any code reads an input or writes an output.
     pub used: bool,
@@ -113,7 +113,7 @@ fn is_arrayed(model: Option<ExecutionModel>, class: StorageClass) -> bool {
 }
 
 /// Assigns locations as the Vulkan specification does in "Location Assignment", and moves `location` past them.
-fn occupy(ty: &Type, location: &mut u32, first: u32, taken: &mut Vec<(u32, u32, Scalar)>) -> Result<(), ModuleError> {
+fn occupy(ty: &Type, location: &mut u32, first: u32, taken: &mut Vec<(u32, u32, Type)>) -> Result<(), ModuleError> {
     let too_large = ModuleError::TooLarge { limit: MAX_COMPONENTS, what: "components in an input or output" };
     let (scalar, count) = match ty {
         Type::Scalar(scalar) => (*scalar, 1),
@@ -137,7 +137,7 @@ fn occupy(ty: &Type, location: &mut u32, first: u32, taken: &mut Vec<(u32, u32, 
         Type::Opaque => return Ok(()),
     };
     let components = first % 4..first % 4 + count * scalar.size().div_ceil(4);
-    taken.extend(components.clone().map(|component| (location.saturating_add(component / 4), component % 4, scalar)));
+    taken.extend(components.clone().map(|component| (location.saturating_add(component / 4), component % 4, Type::Scalar(scalar))));
     *location = location.saturating_add(components.end.div_ceil(4));
     if taken.len() > MAX_COMPONENTS { Err(too_large) } else { Ok(()) }
 }

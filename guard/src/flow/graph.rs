@@ -1,0 +1,300 @@
+//! Values and conditions as one graph, in which equal expressions are one node.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+/// How far a part of a composite is traced through choices, and through stores to other parts.
+const MAX_TRACE: usize = 256;
+
+/// A line of source. Both are 0 in a module without line information.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    /// The id of the `OpString` that names the file.
+    pub file: u32,
+    pub line: u32,
+}
+
+/// A node. Its operands have smaller ids, except for what a loop carries back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Id(pub usize);
+
+/// Booleans are the integers 1 and 0.
+pub(super) const TRUE: Id = Id(0);
+pub(super) const FALSE: Id = Id(1);
+
+/// How 32 bits are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Number {
+    Signed,
+    Unsigned,
+    Float,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Binary {
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight(Number),
+    Add(Number),
+    Subtract(Number),
+    Multiply(Number),
+    Divide(Number),
+    /// Takes the sign of the divisor.
+    Modulo(Number),
+    Min(Number),
+    Max(Number),
+    Equal(Number),
+    Less(Number),
+}
+
+/// A choice: the condition under which it is taken, and the value that it gives.
+pub(super) type Choice = (Id, Id);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Node {
+    /// An integer, a boolean, or zero of any type.
+    Int(u32),
+    /// The bits of a float.
+    Float(u32),
+    /// Anything at all, but the same thing wherever this node is used.
+    Unknown,
+    /// The address of a variable that lives outside the invocation.
+    Global(u32),
+    /// The address of a variable that is tracked, as an index into the cells.
+    Local(usize),
+    /// The address of a part.
+    Element(Id, Id),
+    /// What an address held while memory was in the state `epoch`.
+    Load {
+        pointer: Id,
+        epoch: Id,
+    },
+    Composite(Vec<Id>),
+    Insert {
+        base: Id,
+        index: u32,
+        value: Id,
+    },
+    Binary(Binary, Id, Id),
+    Convert {
+        from: Number,
+        to: Number,
+        value: Id,
+    },
+    /// The value of whichever choice was taken.
+    Phi(Vec<Choice>),
+    /// A value at the head of a loop, as an index into [`Graph::carried`].
+    Carried(usize),
+    /// Whether control passed `parent` and then found `condition` true.
+    Guard {
+        parent: Id,
+        condition: Id,
+    },
+    /// Whether control took one of the `edges`, all of which come after `dominator`.
+    Merge {
+        dominator: Id,
+        edges: Vec<Id>,
+    },
+}
+
+/// A value that a loop may change.
+#[derive(Debug)]
+pub(super) struct Carried {
+    /// The condition under which the loop starts.
+    pub entered: Id,
+    pub entry: Id,
+    pub back: Vec<Choice>,
+    /// The carried composite that this is a part of. `back` is then filled in by [`Graph::finish`].
+    part_of: Option<(usize, u32)>,
+}
+
+#[derive(Debug)]
+pub(super) struct Graph {
+    nodes: Vec<(Node, Place)>,
+    interned: HashMap<Node, Id>,
+    parts: HashMap<(Id, u32), Id>,
+    pub carried: Vec<Carried>,
+    /// The place that new nodes get.
+    pub here: Place,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        let (interned, parts, here) = (HashMap::new(), HashMap::new(), Place::default());
+        let mut graph = Self { nodes: vec![], interned, parts, carried: vec![], here };
+        graph.int(1);
+        graph.int(0);
+        graph
+    }
+}
+
+impl Index<Id> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id.0].0
+    }
+}
+
+impl Graph {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Where a node was first computed.
+    pub fn place(&self, id: Id) -> Place {
+        self.nodes[id.0].1
+    }
+
+    pub fn constant(&self, id: Id) -> Option<u32> {
+        if let Node::Int(value) = self[id] { Some(value) } else { None }
+    }
+
+    /// The variable that an address lies in, and the indices that lead there.
+    pub fn path(&self, mut pointer: Id) -> (Id, Vec<Id>) {
+        let mut indices = Vec::new();
+        while let Node::Element(base, index) = self[pointer]
+            && indices.len() < MAX_TRACE
+        {
+            indices.push(index);
+            pointer = base;
+        }
+        indices.reverse();
+        (pointer, indices)
+    }
+
+    fn push(&mut self, node: Node) -> Id {
+        self.nodes.push((node, self.here));
+        Id(self.nodes.len() - 1)
+    }
+
+    pub fn add(&mut self, node: Node) -> Id {
+        *self.interned.entry(node).or_insert_with_key(|node| {
+            self.nodes.push((node.clone(), self.here));
+            Id(self.nodes.len() - 1)
+        })
+    }
+
+    pub fn unknown(&mut self) -> Id {
+        self.push(Node::Unknown)
+    }
+
+    pub fn int(&mut self, value: u32) -> Id {
+        self.add(Node::Int(value))
+    }
+
+    pub fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
+        let commutes = matches!(op, Binary::And | Binary::Or | Binary::Xor | Binary::Equal(_) | Binary::Add(_));
+        // Constants go to the right, so that patterns need look only there.
+        let rank = |id| (self.constant(id).is_some(), id);
+        let (a, b) = if commutes && rank(b) < rank(a) { (b, a) } else { (a, b) };
+        self.add(Node::Binary(op, a, b))
+    }
+
+    pub fn not(&mut self, condition: Id) -> Id {
+        match self[condition] {
+            Node::Binary(Binary::Xor, negated, TRUE) => negated,
+            Node::Int(value) => self.int(value ^ 1),
+            _ => self.binary(Binary::Xor, condition, TRUE),
+        }
+    }
+
+    pub fn guard(&mut self, parent: Id, condition: Id) -> Id {
+        if condition == TRUE { parent } else { self.add(Node::Guard { parent, condition }) }
+    }
+
+    pub fn merge(&mut self, edges: Vec<Id>) -> Id {
+        match edges[..] {
+            [] => FALSE,
+            [only] => only,
+            [first, ..] => {
+                let dominator = edges.iter().fold(first, |a, &b| self.common_dominator(a, b));
+                self.add(Node::Merge { dominator, edges })
+            }
+        }
+    }
+
+    fn common_dominator(&self, mut a: Id, mut b: Id) -> Id {
+        while a != b {
+            let later = if a > b { &mut a } else { &mut b };
+            *later = match self[*later] {
+                Node::Guard { parent, .. } | Node::Merge { dominator: parent, .. } => parent,
+                _ => TRUE,
+            };
+        }
+        a
+    }
+
+    pub fn phi(&mut self, choices: Vec<Choice>) -> Id {
+        match choices[..] {
+            [] => self.unknown(),
+            [(_, first), ..] if choices.iter().all(|&(_, value)| value == first) => first,
+            _ => self.add(Node::Phi(choices)),
+        }
+    }
+
+    /// Starts a value at the head of a loop. Returns it with its index into [`Self::carried`].
+    pub fn carry(&mut self, entered: Id, entry: Id) -> (Id, usize) {
+        let index = self.carried.len();
+        self.carried.push(Carried { entered, entry, back: vec![], part_of: None });
+        (self.push(Node::Carried(index)), index)
+    }
+
+    pub fn insert(&mut self, base: Id, index: u32, value: Id) -> Id {
+        self.add(Node::Insert { base, index, value })
+    }
+
+    pub fn extract(&mut self, composite: Id, index: u32) -> Id {
+        self.trace(composite, index, MAX_TRACE)
+    }
+
+    fn trace(&mut self, composite: Id, index: u32, depth: usize) -> Id {
+        if let Some(&part) = self.parts.get(&(composite, index)) {
+            return part;
+        }
+        let part = match self[composite] {
+            _ if depth == 0 => self.unknown(),
+            Node::Int(0) => FALSE,
+            Node::Composite(ref parts) if (index as usize) < parts.len() => return parts[index as usize],
+            Node::Insert { index: written, value, .. } if written == index => value,
+            Node::Insert { base, .. } => self.trace(base, index, depth - 1),
+            Node::Load { pointer, epoch } => {
+                let index = self.int(index);
+                let pointer = self.add(Node::Element(pointer, index));
+                self.add(Node::Load { pointer, epoch })
+            }
+            Node::Phi(ref choices) => {
+                let choices = self.trace_choices(choices.clone(), index, depth - 1);
+                self.phi(choices)
+            }
+            Node::Carried(whole) => {
+                let entry = self.trace(self.carried[whole].entry, index, depth - 1);
+                let (part, own) = self.carry(self.carried[whole].entered, entry);
+                self.carried[own].part_of = Some((whole, index));
+                part
+            }
+            _ => self.unknown(),
+        };
+        self.parts.insert((composite, index), part);
+        part
+    }
+
+    fn trace_choices(&mut self, choices: Vec<Choice>, index: u32, depth: usize) -> Vec<Choice> {
+        choices.into_iter().map(|(edge, value)| (edge, self.trace(value, index, depth))).collect()
+    }
+
+    /// Completes the parts of carried composites, which were asked for before their loops had been closed.
+    /// Returns whether that took no more than `max_nodes`.
+    pub fn finish(&mut self, max_nodes: usize) -> bool {
+        let mut next = 0;
+        while next < self.carried.len() && self.len() <= max_nodes {
+            if let Some((whole, index)) = self.carried[next].part_of {
+                self.carried[next].back = self.trace_choices(self.carried[whole].back.clone(), index, MAX_TRACE);
+            }
+            next += 1;
+        }
+        self.len() <= max_nodes
+    }
+}

@@ -1,0 +1,294 @@
+//! The largest value that the bounds in the code allow an index.
+//!
+//! This describes what the programmer wrote, not all that a device could compute: sums do not wrap, and a number
+//! that nothing bounds is infinite.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::facts::Facts;
+use super::graph::{Binary, Choice, Graph, Id, Node, Number, Place, TRUE};
+use super::{Indexing, Program};
+
+/// Nodes visited for one index, and how deep.
+const MAX_STEPS: usize = 50_000;
+const MAX_DEPTH: usize = 200;
+/// Rounds after which a loop whose values still grow is taken to grow without end.
+const EXACT_ROUNDS: usize = 2;
+
+/// The largest value of an index, which a bound sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Largest {
+    pub value: i64,
+    /// The comparison, clamp, modulo, mask or start of a falling loop that sets it.
+    pub bound: Place,
+    /// Whether a division lies between the bound and the index.
+    pub rounded: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Range {
+    low: f64,
+    high: f64,
+    /// What sets `high`. A constant, or a choice between constants, has no bound.
+    bound: Option<Place>,
+    rounded: bool,
+}
+
+impl Range {
+    const ANY: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
+
+    const fn new(low: f64, high: f64) -> Self {
+        Self { low, high, bound: None, rounded: false }
+    }
+
+    fn union(self, other: Self) -> Self {
+        let (upper, lower) = if other.high > self.high { (other, self) } else { (self, other) };
+        Self { low: self.low.min(other.low), bound: upper.bound.or(lower.bound), ..upper }
+    }
+
+    /// Lowers `high` to that of `limit`, which the code at `place` applies.
+    fn at_most(self, limit: Self, place: Place) -> Self {
+        match limit.high < self.high || (limit.high == self.high && self.bound.is_none()) {
+            true => Self { low: self.low, bound: limit.bound.or(Some(place)), ..limit },
+            false => self,
+        }
+    }
+
+    fn plus(self, amount: f64) -> Self {
+        Self { low: self.low + amount, high: self.high + amount, ..self }
+    }
+
+    /// The range of a function that is monotonic in each operand.
+    fn combine(self, other: Self, function: impl Fn(f64, f64) -> f64) -> Self {
+        let corners = [self.low, self.high].map(|a| [other.low, other.high].map(|b| function(a, b)));
+        // Zero times infinity is NaN, which `min` and `max` pass over.
+        let extreme = |pick: fn(f64, f64) -> f64| corners.into_iter().flatten().fold(f64::NAN, pick);
+        let (low, high) = (extreme(f64::min), extreme(f64::max));
+        let known = Self { low, high, bound: self.bound.or(other.bound), rounded: self.rounded || other.rounded };
+        if low.is_nan() { Self::ANY } else { known }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Order {
+    AtMost,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+/// A node stands in `order` to `other + offset`.
+#[derive(Clone, Copy, Debug)]
+struct Relation {
+    order: Order,
+    other: Id,
+    offset: f64,
+    place: Place,
+}
+
+/// What the conditions on the way to a block say of each node, or `None` if the block never runs.
+type Relations = Option<Rc<HashMap<Id, Vec<Relation>>>>;
+
+pub(crate) struct Ranges<'a> {
+    program: &'a Program,
+    graph: &'a Graph,
+    relations: HashMap<Id, Relations>,
+    /// Ranges by node and block, in a layer for each loop that is being solved, as they rest on its guess.
+    known: Vec<HashMap<(Id, Id), Option<Range>>>,
+    guesses: HashMap<usize, Range>,
+    /// The nodes whose relations are being applied.
+    open: Vec<Id>,
+    steps: usize,
+}
+
+impl<'a> Ranges<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        let (relations, guesses) = (HashMap::new(), HashMap::new());
+        Self { program, graph: &program.graph, relations, known: vec![], guesses, open: vec![], steps: 0 }
+    }
+
+    /// The largest index, if a bound sets one.
+    pub fn largest(&mut self, indexing: &Indexing) -> Option<Largest> {
+        if self.graph.constant(indexing.index).is_some() {
+            return None;
+        }
+        (self.known, self.steps) = (vec![HashMap::new()], 0);
+        let range = self.range(indexing.index, indexing.reached).filter(|range| range.high.is_finite())?;
+        Some(Largest { value: range.high as i64, bound: range.bound?, rounded: range.rounded })
+    }
+
+    /// The range of a node where the condition `reached` holds, unless it has no value there.
+    fn range(&mut self, id: Id, reached: Id) -> Option<Range> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS || self.open.len() > MAX_DEPTH {
+            return Some(Range::ANY);
+        }
+        if let Some(&range) = self.known.iter().find_map(|layer| layer.get(&(id, reached))) {
+            return range;
+        }
+        let relations = self.relations(reached)?;
+        // A node may be compared with something that was computed from it.
+        let is_open = self.open.contains(&id);
+        self.open.push(id);
+        let mut range = self.unconditional(id, reached);
+        for relation in relations.get(&id).into_iter().flatten().filter(|_| !is_open) {
+            let other = if self.open.contains(&relation.other) { None } else { self.range(relation.other, reached) };
+            range = range.and_then(|range| self.restrict(id, range, relation, other.unwrap_or(Range::ANY)));
+        }
+        self.open.pop();
+        if let Some(layer) = self.known.last_mut().filter(|_| !is_open) {
+            layer.insert((id, reached), range);
+        }
+        range
+    }
+
+    fn restrict(&self, id: Id, range: Range, relation: &Relation, other: Range) -> Option<Range> {
+        let other = other.plus(relation.offset);
+        let is_counter = matches!(self.graph[id], Node::Carried(_)) && range.high.is_infinite();
+        let restricted = match relation.order {
+            Order::AtMost if other.high.is_finite() => range.at_most(other, relation.place),
+            Order::AtLeast => Range { low: range.low.max(other.low), ..range },
+            Order::Equal if other.low == other.high => Range::new(range.low.max(other.low), range.high.min(other.high)),
+            // A counter that stops at a number does not pass it.
+            Order::Unequal if other.high.is_finite() && is_counter && range.low <= other.low => {
+                range.at_most(other.plus(-1.0), relation.place)
+            }
+            Order::Unequal if other.low == other.high && range.high == other.high => {
+                range.at_most(other.plus(-1.0), relation.place)
+            }
+            _ => range,
+        };
+        (restricted.low <= restricted.high).then_some(restricted)
+    }
+
+    fn relations(&mut self, reached: Id) -> Relations {
+        let graph = self.graph;
+        let relations = self.relations.entry(reached).or_insert_with(|| {
+            let possible = |(id, truth)| graph.constant(id).is_none_or(|value| (value != 0) == truth);
+            let mut relations: HashMap<Id, Vec<Relation>> = HashMap::new();
+            for fact @ (id, truth) in Facts::deduce(graph, &[(reached, true)], possible).certain {
+                let (a, b, order, converse, offset) = match (&graph[id], truth) {
+                    _ if !possible(fact) => return None,
+                    (Node::Binary(Binary::Less(Number::Float) | Binary::Equal(Number::Float), ..), _) => continue,
+                    (&Node::Binary(Binary::Less(_), a, b), true) => (a, b, Order::AtMost, Order::AtLeast, -1.0),
+                    (&Node::Binary(Binary::Less(_), a, b), false) => (a, b, Order::AtLeast, Order::AtMost, 0.0),
+                    (&Node::Binary(Binary::Equal(_), a, b), true) => (a, b, Order::Equal, Order::Equal, 0.0),
+                    (&Node::Binary(Binary::Equal(_), a, b), false) => (a, b, Order::Unequal, Order::Unequal, 0.0),
+                    _ => continue,
+                };
+                for (subject, order, other, offset) in [(a, order, b, offset), (b, converse, a, -offset)] {
+                    let (subject, added) = without_constant(graph, subject);
+                    let relation = Relation { order, other, offset: offset - added, place: graph.place(id) };
+                    if graph.constant(subject).is_none() {
+                        relations.entry(subject).or_default().push(relation);
+                    }
+                }
+            }
+            Some(Rc::new(relations))
+        });
+        relations.clone()
+    }
+
+    /// The range of a node from its operands alone.
+    fn unconditional(&mut self, id: Id, reached: Id) -> Option<Range> {
+        let place = self.graph.place(id);
+        Some(match self.graph[id] {
+            Node::Int(word) => Range::new((word as i32).into(), (word as i32).into()),
+            Node::Float(bits) if f32::from_bits(bits).is_finite() => {
+                Range::new(f32::from_bits(bits).into(), f32::from_bits(bits).into())
+            }
+            Node::Binary(op, a, b) => apply(op, self.range(a, reached)?, self.range(b, reached)?, place),
+            Node::Convert { value, .. } => {
+                let range = self.range(value, reached)?;
+                Range { low: range.low.trunc(), high: range.high.trunc(), ..range }
+            }
+            Node::Phi(ref choices) => self.choose(choices)?,
+            Node::Carried(index) => self.solve(id, index)?,
+            _ => match self.program.invocation_counts.get(&id) {
+                Some(&count) => Range { bound: Some(Place::default()), ..Range::new(0.0, f64::from(count) - 1.0) },
+                None => Range::ANY,
+            },
+        })
+    }
+
+    fn choose(&mut self, choices: &[Choice]) -> Option<Range> {
+        choices.iter().filter_map(|&(edge, value)| self.range(value, edge)).reduce(Range::union)
+    }
+
+    /// The range of a carried value over all iterations.
+    fn solve(&mut self, id: Id, index: usize) -> Option<Range> {
+        if let Some(&guess) = self.guesses.get(&index) {
+            return Some(guess);
+        }
+        if let Some(&solved) = self.known.iter().find_map(|layer| layer.get(&(id, TRUE))) {
+            return solved;
+        }
+        let carried = &self.graph.carried[index];
+        let entry = self.range(carried.entry, carried.entered)?;
+        let (mut guess, mut round) = (entry, 0);
+        let mut solved = loop {
+            self.guesses.insert(index, guess);
+            self.known.push(HashMap::new());
+            // The body is solved afresh, whatever asked about the loop; only the depth carries over.
+            let depth = vec![TRUE; self.open.len()];
+            let outer = std::mem::replace(&mut self.open, depth);
+            let next = self.choose(&carried.back).map_or(entry, |back| entry.union(back));
+            self.open = outer;
+            self.known.pop();
+            if guess.low <= next.low && next.high <= guess.high {
+                break next;
+            }
+            let grown = next.union(guess);
+            let low = if grown.low < guess.low && round >= EXACT_ROUNDS { f64::NEG_INFINITY } else { grown.low };
+            let high = if grown.high > guess.high && round >= EXACT_ROUNDS { f64::INFINITY } else { grown.high };
+            (guess, round) = (Range { low, high, ..grown }, round + 1);
+        };
+        self.guesses.remove(&index);
+        if solved.low < entry.low && solved.high == entry.high {
+            solved.bound = entry.bound.or(Some(self.graph.place(id)));
+        }
+        self.known.last_mut()?.insert((id, TRUE), Some(solved));
+        Some(solved)
+    }
+}
+
+/// Splits `x + 1` into `x` and 1.
+fn without_constant(graph: &Graph, id: Id) -> (Id, f64) {
+    let (inner, constant, sign) = match graph[id] {
+        Node::Binary(Binary::Add(Number::Signed), inner, constant) => (inner, constant, 1.0),
+        Node::Binary(Binary::Subtract(Number::Signed), inner, constant) => (inner, constant, -1.0),
+        _ => return (id, 0.0),
+    };
+    graph.constant(constant).map_or((id, 0.0), |constant| (inner, sign * f64::from(constant as i32)))
+}
+
+fn apply(op: Binary, a: Range, b: Range, place: Place) -> Range {
+    let is_natural = |range: Range| range.low >= 0.0 && range.high.is_finite();
+    let rounded = |range: Range| Range { rounded: true, ..range };
+    match op {
+        Binary::Add(_) => a.combine(b, |a, b| a + b),
+        Binary::Or if is_natural(a) && is_natural(b) => a.combine(b, |a, b| a + b),
+        Binary::Subtract(_) => {
+            // In `15 - i` it is the 15 that sets the largest value.
+            let bound = a.bound.or((b.low < b.high).then_some(place));
+            Range { bound, ..a.combine(b, |a, b| a - b) }
+        }
+        Binary::Multiply(_) => a.combine(b, |a, b| a * b),
+        Binary::ShiftLeft if is_natural(b) => a.combine(b, |a, b| a * b.exp2()),
+        Binary::ShiftRight(_) if is_natural(b) => rounded(a.combine(b, |a, b| (a / b.exp2()).floor())),
+        Binary::Divide(Number::Float) if b.low > 0.0 => rounded(a.combine(b, |a, b| a / b)),
+        Binary::Divide(_) if b.low > 0.0 => rounded(a.combine(b, |a, b| (a / b).trunc())),
+        Binary::Modulo(_) if b.high.is_finite() && b.high > 0.0 => {
+            let high = if a.low >= 0.0 { a.high } else { f64::INFINITY };
+            Range { low: 0.0, high, ..a }.at_most(b.plus(-1.0), place)
+        }
+        Binary::And => {
+            let masks = [a, b].into_iter().filter(|&mask| is_natural(mask));
+            masks.fold(Range::ANY, |all, mask| Range { low: 0.0, ..all.at_most(mask, place) })
+        }
+        Binary::Min(_) => Range { low: a.low.min(b.low), ..Range::ANY.at_most(a, place).at_most(b, place) },
+        Binary::Max(_) => Range { low: a.low.max(b.low), ..a.union(b) },
+        _ => Range::ANY,
+    }
+}

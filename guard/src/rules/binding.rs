@@ -1,0 +1,175 @@
+//! `binding`: a block of the contract is bound elsewhere, or the stages of a pipeline disagree about a binding.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Subject;
+use super::modules::Matched;
+use crate::module::{BlockKind, DescriptorKind, Layout, Length, Module, Slot};
+use crate::{Finding, Location, Report, Rule};
+
+/// Something that a module takes from the pipeline layout.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Binding {
+    /// Push constants have neither a slot nor a kind.
+    slot: Option<Slot>,
+    kind: Option<DescriptorKind>,
+    count: Length,
+    view: Option<String>,
+    name: String,
+    layout: Option<Layout>,
+    in_contract: bool,
+    /// The entry points that use it, by index.
+    users: Vec<usize>,
+    location: Location,
+}
+
+impl Binding {
+    /// What it is, as in "a uniform buffer `LightUBO`".
+    fn describe(&self) -> String {
+        let kind = self.kind.map_or("push block".into(), |kind| kind.to_string());
+        let view = self.view.as_ref().map(|view| format!("{view} ")).unwrap_or_default();
+        let count = if self.count == Length::Fixed(1) { String::new() } else { self.count.to_string() };
+        match self.name.as_str() {
+            "" => format!("an unnamed {view}{kind}{count}"),
+            name => format!("the {view}{kind} `{name}{count}`"),
+        }
+    }
+
+    /// Whether one descriptor type serves both. A combined image sampler may be used as its image or its sampler.
+    fn shares_type_with(&self, other: &Self) -> bool {
+        use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
+        let is_combinable = |binding: &Self| matches!(binding.kind, Some(CombinedImageSampler | SampledImage | Sampler));
+        self.kind == other.kind || (is_combinable(self) && is_combinable(other))
+    }
+
+    /// Why one descriptor cannot serve both, with the details if they are two blocks.
+    fn conflict(&self, other: &Self, other_file: &str) -> Option<Option<String>> {
+        // An array may be declared shorter than it is bound, so counts decide nothing.
+        let views_differ = self.view.is_some() && other.view.is_some() && self.view != other.view;
+        let both_in_contract = self.in_contract && other.in_contract;
+        if !self.shares_type_with(other) || views_differ || (both_in_contract && self.name != other.name) {
+            // A header may declare a block for other stages than this one.
+            let is_idle = |binding: &Self| binding.in_contract && binding.users.is_empty();
+            return (!(both_in_contract && (is_idle(self) || is_idle(other)))).then_some(None);
+        }
+        // Each copy of one block of the contract is judged by `layout`.
+        let (here, there) = self.layout.as_ref().zip(other.layout.as_ref()).filter(|_| !both_in_contract)?;
+        let conflicts = here.conflicts(there, &format!("in {other_file}"));
+        let first = &conflicts.first()?.message;
+        Some(Some(format!("{first}\n{}", here.beside(there, &conflicts, ["here", &format!("in {other_file}")]))))
+    }
+}
+
+pub(super) fn collect(subject: &Subject<'_>, module: &Module, blocks: &[Matched<'_>]) -> Vec<Binding> {
+    let used: Vec<_> = module.entry_points().iter().map(|entry| module.used_variables(entry)).collect();
+    let users = |variable| (0..used.len()).filter(|&entry| used[entry].contains(&variable)).collect();
+    let of_block = |matched: &Matched<'_>| Binding {
+        slot: None,
+        kind: None,
+        count: Length::Fixed(1),
+        view: None,
+        name: matched.declared.map_or(matched.block.title(), |declared| &declared.block.name).into(),
+        layout: Some(matched.layout.clone()),
+        in_contract: matched.declared.is_some(),
+        users: users(matched.block.variable),
+        location: matched.location.clone(),
+    };
+    let by_variable: HashMap<u32, &Matched<'_>> = blocks.iter().map(|m| (m.block.variable, m)).collect();
+    let descriptors = module.descriptors().iter().map(|descriptor| {
+        let (slot, kind, count) = (Some(descriptor.slot), Some(descriptor.kind), descriptor.count);
+        match by_variable.get(&descriptor.variable) {
+            Some(matched) => Binding { slot, kind, count, ..of_block(matched) },
+            None => Binding {
+                slot,
+                kind,
+                count,
+                view: descriptor.view.map(String::from),
+                name: descriptor.name.clone(),
+                layout: None,
+                in_contract: false,
+                users: users(descriptor.variable),
+                location: subject.declaration(&descriptor.name),
+            },
+        }
+    });
+    descriptors.chain(blocks.iter().filter(|matched| matched.block.kind == BlockKind::Push).map(of_block)).collect()
+}
+
+pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindings: &[Binding], report: &mut Report) {
+    for matched in blocks {
+        let (Some(declared), block) = (matched.declared, matched.block) else { continue };
+        let message = match (block.slot, declared.slot) {
+            _ if block.kind != declared.kind => {
+                format!("is a {} block here and a {} block in the contract", block.kind, declared.kind)
+            }
+            (Some(here), Some(there)) if here != there => format!("is at {here} here and at {there} in the contract"),
+            _ => continue,
+        };
+        let header = &declared.location.file;
+        let fix = if subject.is_prebuilt() { "rebuild the module with" } else { "declare the block by including" };
+        report.add(
+            Finding::new(Rule::Binding, matched.location.clone(), format!("{} {message}", matched.title()))
+                .related(declared.location.clone(), "the contract declares it here")
+                .help(format!("{fix} {header}")),
+        );
+    }
+    // Aliases of one type are legal, but no descriptor is of two types.
+    for (index, later) in bindings.iter().enumerate() {
+        let is_used_with = |other: &Binding| later.users.iter().any(|user| other.users.contains(user));
+        let clashes = |other: &&Binding| other.slot == later.slot && !later.shares_type_with(other);
+        if let Some(earlier) = bindings[..index].iter().filter(clashes).find(|other| is_used_with(other)) {
+            let (fault, other) = if later.in_contract { (earlier, later) } else { (later, earlier) };
+            let message = format!("{} holds both {} and {}", place(fault.slot), fault.describe(), other.describe());
+            report.add(clash(fault, other, message));
+        }
+    }
+}
+
+/// Compares each module of a pipeline with those before it.
+pub(super) fn check_pipeline(modules: &[(&str, &[Binding])], report: &mut Report) {
+    for (index, &later) in modules.iter().enumerate() {
+        for &earlier in &modules[..index] {
+            compare(later, earlier, |_, _| true, report);
+            // The contract says what belongs there, so a stage that disagrees with it is at fault as well.
+            compare(earlier, later, |here, there| there.in_contract && !here.in_contract, report);
+        }
+    }
+}
+
+fn compare(
+    (_, own): (&str, &[Binding]),
+    (other_file, others): (&str, &[Binding]),
+    is_blamed: impl Fn(&Binding, &Binding) -> bool,
+    report: &mut Report,
+) {
+    let at = |all: &'_ [Binding], slot| all.iter().filter(|binding| binding.slot == slot).cloned().collect::<Vec<_>>();
+    for here in own {
+        let there = at(others, here.slot);
+        // Where a stage has aliases, one pair that agrees is enough.
+        let agree = |a: &Binding| there.iter().any(|b| a.conflict(b, other_file).is_none());
+        let Some(first) = there.first().filter(|first| is_blamed(here, first)) else { continue };
+        if at(own, here.slot).iter().any(agree) {
+            continue;
+        }
+        let (this, that) = (here.describe(), first.describe());
+        let details = here.conflict(first, other_file).flatten();
+        let message = match this == that {
+            true => format!("{this} at {} is laid out differently in {other_file}", place(here.slot)),
+            false => format!("{} holds {this} here and {that} in {other_file}", place(here.slot)),
+        };
+        report.add(details.into_iter().fold(clash(here, first, message), Finding::note));
+    }
+}
+
+fn place(slot: Option<Slot>) -> String {
+    slot.map_or("the push-constant range".into(), |slot| slot.to_string())
+}
+
+fn clash(fault: &Binding, other: &Binding, message: String) -> Finding {
+    let apart = if fault.slot.is_some() { "a binding of its own" } else { "offsets of its own" };
+    Finding::new(Rule::Binding, fault.location.clone(), message)
+        .related(other.location.clone(), "the other declaration")
+        .help(format!("give one of the two {apart}, or declare the same thing in both places"))
+}

@@ -1,0 +1,85 @@
+//! `device-limit`: a block, or a stage's descriptors, exceed the device profile.
+
+use super::Subject;
+use super::modules::{Declared, Matched};
+use crate::module::{BlockKind, DescriptorKind, Length, Module, Slot};
+use crate::{DeviceProfile, Finding, Location, Report, Rule};
+
+/// The contract's blocks are judged where they are declared, whether or not a shader uses them yet.
+pub(super) fn check_contract(device: &DeviceProfile, blocks: &[Declared<'_>], report: &mut Report) {
+    for Declared { block, kind, slot, location, .. } in blocks {
+        let title = format!("`{}`", block.name);
+        check_size(device, &title, *kind, block.size.into(), location, report);
+        check_set(device, &title, *slot, || location.clone(), report);
+    }
+}
+
+pub(super) fn check_module(
+    device: &DeviceProfile,
+    subject: &Subject<'_>,
+    module: &Module,
+    blocks: &[Matched<'_>],
+    report: &mut Report,
+) {
+    use DescriptorKind::*;
+    for matched in blocks.iter().filter(|matched| matched.declared.is_none()) {
+        check_size(device, &matched.title(), matched.block.kind, matched.block.size(), &matched.location, report);
+        check_set(device, &matched.title(), matched.block.slot, || matched.location.clone(), report);
+    }
+    for descriptor in module.descriptors().iter().filter(|d| !matches!(d.kind, UniformBuffer | StorageBuffer)) {
+        let title = if descriptor.name.is_empty() { "a descriptor".into() } else { format!("`{}`", descriptor.name) };
+        check_set(device, &title, Some(descriptor.slot), || subject.declaration(&descriptor.name), report);
+    }
+    // Which descriptor types count against which limit is laid down in the Vulkan specification, "Limits".
+    let per_stage: [(&str, u32, &[DescriptorKind]); 5] = [
+        ("uniform-buffers", device.max_per_stage_descriptor_uniform_buffers, &[UniformBuffer]),
+        ("storage-buffers", device.max_per_stage_descriptor_storage_buffers, &[StorageBuffer]),
+        ("samplers", device.max_per_stage_descriptor_samplers, &[Sampler, CombinedImageSampler]),
+        (
+            "sampled-images",
+            device.max_per_stage_descriptor_sampled_images,
+            &[SampledImage, CombinedImageSampler, UniformTexelBuffer],
+        ),
+        ("storage-images", device.max_per_stage_descriptor_storage_images, &[StorageImage, StorageTexelBuffer]),
+    ];
+    for entry in module.entry_points() {
+        let used = module.used_variables(entry);
+        for (what, limit, kinds) in per_stage {
+            let counted = module.descriptors().iter().filter(|d| kinds.contains(&d.kind) && used.contains(&d.variable));
+            // Aliases share a slot, and an array without a length takes as many descriptors as the host gives it.
+            let mut slots: Vec<_> = counted.map(|d| (d.slot, if let Length::Fixed(n) = d.count { n } else { 1 })).collect();
+            slots.sort_by_key(|&(slot, count)| (slot, u32::MAX - count));
+            slots.dedup_by_key(|&mut (slot, _)| slot);
+            let count: u64 = slots.iter().map(|&(_, count)| u64::from(count)).sum();
+            if count > limit.into() {
+                let message = format!("`{}` uses {count} {}", entry.name, what.replace('-', " "));
+                let key = format!("max-per-stage-descriptor-{what}");
+                report.add(exceeded(Location::file(subject.file), &message, limit, &key, "use fewer"));
+            }
+        }
+    }
+}
+
+fn check_size(device: &DeviceProfile, title: &str, kind: BlockKind, size: u64, at: &Location, report: &mut Report) {
+    let (limit, key, fix) = match kind {
+        BlockKind::Push => (device.max_push_constants_size, "max-push-constants-size", "move members to a buffer"),
+        BlockKind::Uniform => (device.max_uniform_buffer_range, "max-uniform-buffer-range", "make it a storage block"),
+        BlockKind::Storage => (device.max_storage_buffer_range, "max-storage-buffer-range", "split the block"),
+    };
+    if size > limit.into() {
+        report.add(exceeded(at.clone(), &format!("{title} takes {size} bytes"), limit, key, fix));
+    }
+}
+
+fn check_set(device: &DeviceProfile, title: &str, slot: Option<Slot>, at: impl Fn() -> Location, report: &mut Report) {
+    if let Some(Slot { set, .. }) = slot.filter(|slot| slot.set >= device.max_bound_descriptor_sets) {
+        let message = format!("{title} is in set {set}, which takes {} bound sets", u64::from(set) + 1);
+        let limit = device.max_bound_descriptor_sets;
+        report.add(exceeded(at(), &message, limit, "max-bound-descriptor-sets", "use a lower set"));
+    }
+}
+
+fn exceeded(at: Location, what: &str, limit: u32, key: &str, fix: &str) -> Finding {
+    Finding::new(Rule::DeviceLimit, at, format!("{what}, and the device profile allows {limit}"))
+        .help(format!("{fix}, or raise `{key}` under [device] in guard.toml if all your devices offer more"))
+}

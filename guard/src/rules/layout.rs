@@ -1,0 +1,74 @@
+//! `layout`: a module's block differs from the contract's.
+
+use super::Subject;
+use super::modules::{Declared, Matched};
+use crate::module::{Block, BlockKind, Layout, plain_name};
+use crate::{Finding, Report, Rule};
+
+const THERE: &str = "in the contract";
+
+/// The contract's block that a module's block is a copy of.
+pub(super) fn counterpart<'a>(block: &Block, layout: &Layout, all: &'a [Declared<'a>]) -> Option<&'a Declared<'a>> {
+    let faults = |declared: &&Declared<'_>| layout.differences(&declared.layout, THERE).len();
+    let at_slot = all.iter().filter(|declared| declared.slot.is_some() && declared.slot == block.slot);
+    if !block.title().is_empty() {
+        let by_type = block.type_names().find_map(|name| all.iter().find(|declared| declared.block.name == name));
+        return by_type.or_else(|| {
+            // A structured buffer, or an array in WGSL, has no type of its own: only its variable has a name.
+            let instance = Some(plain_name(&block.instance)).filter(|_| block.is_named_by_instance())?;
+            let is_instance = |name: &str| plain_name(name) == instance;
+            let by_name = all.iter().find(|declared| is_instance(&declared.block.name));
+            by_name.or_else(|| at_slot.clone().find(|d| d.block.instance.as_deref().is_some_and(is_instance)))
+        });
+    }
+    if block.kind == BlockKind::Push {
+        let mut pushed = all.iter().filter(|declared| declared.kind == BlockKind::Push);
+        return pushed.next().filter(|_| pushed.next().is_none());
+    }
+    // Pipelines may use one slot for different blocks. One of another kind is the same block only if it looks it.
+    at_slot
+        .filter(|declared| declared.kind == block.kind || layout.is_same_as(&declared.layout))
+        .min_by_key(|declared| (faults(declared), declared.kind != block.kind))
+}
+
+pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declared<'_>], report: &mut Report) {
+    for matched in blocks {
+        let Some(declared) = matched.declared else {
+            report.add_unverified(subject.file, unmatched(matched, all));
+            continue;
+        };
+        report.checked.blocks += 1;
+        let differences = matched.layout.differences(&declared.layout, THERE);
+        let Some(first) = differences.first() else { continue };
+        let others = match differences.len() - 1 {
+            0 => String::new(),
+            1 => " (and 1 more member differs)".into(),
+            more => format!(" (and {more} more members differ)"),
+        };
+        let header = &declared.location.file;
+        let help = match (subject.is_prebuilt(), matched.location.line) {
+            (true, _) => format!("rebuild the module, from a source that agrees with {header}"),
+            (false, Some(_)) => format!("include {header} in place of this copy, or make the copy agree with it"),
+            (false, None) => format!("remove the macro or default layout qualifier that changes what {header} declares"),
+        };
+        let message = format!("{} differs from the contract: {}{others}", matched.title(), first.message);
+        report.add(
+            Finding::new(Rule::Layout, matched.location.clone(), message)
+                .related(declared.location.clone(), "the contract declares it here")
+                .note(matched.layout.beside(&declared.layout, &differences, ["here", THERE]))
+                .help(help),
+        );
+    }
+}
+
+/// Says why a block was not compared, and which of the contract's it resembles.
+fn unmatched(matched: &Matched<'_>, all: &[Declared<'_>]) -> String {
+    let reason = match (matched.block.title(), matched.block.kind) {
+        ("", BlockKind::Push) => "has no name, and the contract has no sole push block to compare it with",
+        ("", _) => "has no name, and the contract has no such block there",
+        _ => "is not in the contract",
+    };
+    let twin = all.iter().find(|d| d.kind == matched.block.kind && matched.layout.is_same_as(&d.layout));
+    let hint = twin.map(|twin| format!("; it is laid out like `{}`", twin.block.name)).unwrap_or_default();
+    format!("{} {reason}{hint}", matched.title())
+}

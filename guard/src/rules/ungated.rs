@@ -1,0 +1,209 @@
+//! `ungated`: some path reads a gated image without having found its validity bit set.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::{self as contract, Contract};
+
+use super::Subject;
+use super::modules::Matched;
+use crate::config::Gate;
+use crate::flow::{Program, Reachability, Read, TooComplex};
+use crate::module::{Descriptor, Module, Slot};
+use crate::{Finding, Location, Report, Rule};
+
+/// A gate whose mask and bit have been found in the contract.
+pub(super) struct Resolved<'a> {
+    gate: &'a Gate,
+    block: &'a str,
+    /// Where the mask lies in the block.
+    offset: u64,
+    /// All of these must be found set.
+    bits: u32,
+}
+
+impl<'a> Resolved<'a> {
+    /// Reports a gate that names nothing in the contract.
+    pub fn new(gate: &'a Gate, contract: &'a Contract, report: &mut Report) -> Option<Self> {
+        let mut refuse = |message: String, help: &str| {
+            report.add(Finding::new(Rule::Vacuous, gate.location.clone(), message).help(help));
+        };
+        let mask = find_mask(&gate.mask, contract);
+        if mask.is_none() {
+            let message = format!("the gate's mask `{}` is no 32-bit word of a block of the contract", gate.mask);
+            refuse(message, "name the block and its member, as in `LightUBO.validMask` or `LightUBO.flags.x`");
+        }
+        let bits = contract.constant(&gate.bit).and_then(|constant| constant.value.as_integer()).map(|bits| bits as u32);
+        match bits {
+            None => refuse(format!("the gate's bit `{}` is no integer of the contract", gate.bit), "name a constant"),
+            Some(0) => refuse(format!("the gate's bit `{}` is 0", gate.bit), "give it a bit, such as `1 << 0`"),
+            Some(_) => {}
+        }
+        let (block, offset) = mask?;
+        Some(Self { gate, block, offset, bits: bits.filter(|&bits| bits != 0)? })
+    }
+
+    fn slot(&self) -> Option<Slot> {
+        self.gate.slot.map(|(set, binding)| Slot { set, binding })
+    }
+
+    /// Whether the gate is about an image. If the gate has a name, an image of another name at its slot belongs to
+    /// some other pipeline, unless the module has the mask too.
+    fn covers(&self, image: &Descriptor, has_mask: bool) -> bool {
+        let is_at_slot = self.slot() == Some(image.slot);
+        match &self.gate.image {
+            Some(name) => *name == image.name || (is_at_slot && (has_mask || image.name.is_empty())),
+            None => is_at_slot,
+        }
+    }
+
+    fn title(&self) -> String {
+        match (&self.gate.image, self.slot()) {
+            (Some(name), _) => format!("`{name}`"),
+            (None, slot) => format!("the image at {}", slot.map(|slot| slot.to_string()).unwrap_or_default()),
+        }
+    }
+
+    /// The reads that are not proved to come after all the bits were found set.
+    fn unproved<'p>(
+        &self,
+        program: &'p Program,
+        reads: &[&'p Read],
+        masks: &[&crate::module::Block],
+    ) -> Result<Vec<&'p Read>, TooComplex> {
+        let bits = (0..32).map(|bit| 1 << bit).filter(|bit| self.bits & bit != 0);
+        let analyses = bits.map(|bit| Reachability::with_bit_clear(program, masks, self.offset, bit));
+        let mut analyses = analyses.collect::<Result<Vec<_>, _>>()?;
+        Ok(reads.iter().copied().filter(|read| analyses.iter_mut().any(|analysis| analysis.reaches(read))).collect())
+    }
+}
+
+/// The block and the offset of a path such as `LightUBO.flags[1].x`.
+fn find_mask<'a>(path: &str, contract: &'a Contract) -> Option<(&'a str, u64)> {
+    use contract::Type::{Array, Scalar, Struct, Vector};
+    let mut steps = path.split(['.', '[']).map(|step| step.trim_end_matches(']'));
+    let first = steps.next()?;
+    let by_instance = || contract.blocks.iter().find(|block| block.instance.as_deref() == Some(first));
+    let block = contract.block(first).or_else(by_instance)?;
+    let member = |members: &[contract::Member], name: &str| {
+        members.iter().find(|member| member.name == name).map(|member| (member.ty.clone(), u64::from(member.offset)))
+    };
+    let (mut ty, mut offset) = member(&block.members, steps.next()?)?;
+    for step in steps {
+        let (part, within) = match &ty {
+            Struct(inner) => member(&inner.members, step)?,
+            Array(array) => {
+                let index = step.parse::<u32>().ok().filter(|&index| array.length.is_none_or(|length| index < length))?;
+                (array.element.clone(), u64::from(index) * u64::from(array.stride))
+            }
+            Vector(scalar, count) => {
+                let names = ["xr0", "yg1", "zb2", "wa3"];
+                let index = (0..*count).find(|&index| step.len() == 1 && names[index as usize].contains(step))?;
+                (Scalar(*scalar), (index * scalar.size()).into())
+            }
+            _ => return None,
+        };
+        (ty, offset) = (part, offset + within);
+    }
+    matches!(ty, Scalar(scalar) if scalar.size() == 4).then_some((&block.name, offset))
+}
+
+/// Which gates applied to a module.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Images {
+    file: String,
+    /// Each gate that applied, by index, with the slot of its image.
+    gated: Vec<(usize, Slot)>,
+    /// The images that have neither a name nor a gate.
+    unnamed: Vec<Slot>,
+}
+
+pub(super) fn check<'p>(
+    gates: &[Resolved<'_>],
+    subject: &Subject<'_>,
+    module: &Module,
+    blocks: &[Matched<'_>],
+    program: impl Fn() -> Result<&'p Program, TooComplex>,
+    report: &mut Report,
+) -> Images {
+    let images = || module.descriptors().iter().filter(|descriptor| descriptor.view.is_some());
+    let mut gated = Vec::new();
+    for (index, gate) in gates.iter().enumerate() {
+        let is_mask = |matched: &&Matched<'_>| matched.declared.is_some_and(|d| d.block.name == gate.block);
+        let masks: Vec<_> = blocks.iter().filter(is_mask).map(|matched| matched.block).collect();
+        let covered: Vec<_> = images().filter(|image| gate.covers(image, !masks.is_empty())).collect();
+        gated.extend(covered.iter().map(|image| (index, image.slot)));
+        if covered.is_empty() {
+            continue;
+        }
+        let unproved = program().and_then(|program| {
+            let is_covered = |variable: &u32| covered.iter().any(|image| image.variable == *variable);
+            let may_be_covered = |read: &&Read| program.images(read).is_none_or(|all| all.iter().any(is_covered));
+            let reads: Vec<_> = program.reads.iter().filter(may_be_covered).collect();
+            report.checked.gated_reads += reads.len();
+            if reads.is_empty() { Ok(reads) } else { gate.unproved(program, &reads, &masks) }
+        });
+        match unproved {
+            Ok(reads) => report_reads(gate, subject, module, &reads, report),
+            Err(error) => {
+                let message = format!("the gate on {} cannot be proved for this shader: {error}", gate.title());
+                report.add(Finding::new(Rule::Ungated, Location::file(subject.file), message).help("split the shader"));
+            }
+        }
+    }
+    let is_left_out = |image: &&Descriptor| image.name.is_empty() && gated.iter().all(|&(_, slot)| slot != image.slot);
+    let unnamed = images().filter(is_left_out).map(|image| image.slot).collect();
+    Images { file: subject.file.into(), gated, unnamed }
+}
+
+fn report_reads(gate: &Resolved<'_>, subject: &Subject<'_>, module: &Module, reads: &[&Read], report: &mut Report) {
+    let Gate { mask, bit, .. } = gate.gate;
+    let mut findings = BTreeMap::new();
+    for read in reads {
+        let trail: Vec<Location> = read.trail.iter().filter_map(|&place| subject.locate(module, place)).collect();
+        // A helper in a header may be right to leave the asking to its callers, so the shader's own line is blamed.
+        let blamed = trail.iter().rposition(|location| location.file == subject.file);
+        let location = blamed.map_or_else(|| Location::file(subject.file), |index| trail[index].clone());
+        findings.entry(location.clone()).or_insert_with(|| {
+            let message = format!(
+                "{} is read on a path that has not found `{bit}` ({:#x}) set in `{mask}`",
+                gate.title(),
+                gate.bits
+            );
+            let mut finding = Finding::new(Rule::Ungated, location, message);
+            for (index, step) in trail.iter().enumerate().filter(|&(index, _)| Some(index) != blamed) {
+                let label = if index + 1 == trail.len() { "the read" } else { "the path goes through this call" };
+                finding = finding.related(step.clone(), label);
+            }
+            let member = mask.split_once('.').map_or("", |(_, member)| member);
+            let found = if gate.bits.is_power_of_two() { "!= 0" } else { &format!("== {bit}") };
+            finding.help(format!("read it only where `({member} & {bit}) {found}`"))
+        });
+    }
+    report.findings.extend(findings.into_values());
+}
+
+pub(super) fn check_coverage<'a>(
+    gates: &[Resolved<'_>],
+    modules: impl Iterator<Item = &'a Images> + Clone,
+    report: &mut Report,
+) {
+    for (index, gate) in gates.iter().enumerate() {
+        let gated = modules.clone().flat_map(|images| &images.gated);
+        let slots: Vec<Slot> = gated.filter(|&&(gate, _)| gate == index).map(|&(_, slot)| slot).collect();
+        if slots.is_empty() {
+            let message = format!("no shader declares {}, so its gate guards nothing", gate.title());
+            let help = "correct the gate; in a stripped module, an image is found only by `set` and `binding`";
+            report.add(Finding::new(Rule::Vacuous, gate.gate.location.clone(), message).help(help));
+        }
+        for images in modules.clone() {
+            if let Some(slot) = images.unnamed.iter().find(|slot| slots.contains(slot)) {
+                let message = format!(
+                    "the unnamed image at {slot} may be {}; give its gate a `set` and a `binding` to have it checked",
+                    gate.title()
+                );
+                report.add_unverified(&images.file, message);
+            }
+        }
+    }
+}
