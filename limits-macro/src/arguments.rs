@@ -2,8 +2,7 @@
 
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 
-/// A message, and the argument that it is about.
-pub struct Error(pub String, pub Span);
+use crate::fallback::Error;
 
 #[derive(Default)]
 pub struct Arguments {

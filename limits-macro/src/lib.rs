@@ -3,13 +3,15 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod fallback;
 
 use std::path::{MAIN_SEPARATOR, PathBuf};
 
-use proc_macro::{Span, TokenStream, TokenTree};
+use proc_macro::{Span, TokenStream};
 use shaderpact_contract::{Contract, Options, emit};
 
-use crate::arguments::{Arguments, Error};
+use crate::arguments::Arguments;
+use crate::fallback::Error;
 
 /// Declares the constants, structs and blocks of GLSL headers, and of all that they include.
 ///
@@ -48,52 +50,39 @@ use crate::arguments::{Arguments, Error};
 /// ```
 #[proc_macro]
 pub fn limits(input: TokenStream) -> TokenStream {
-    match Arguments::parse(input) {
-        Ok(arguments) => expand(arguments),
-        Err(error) => compile_error(&error),
-    }
+    Arguments::parse(input).and_then(expand).unwrap_or_else(|error| error.to_tokens())
 }
 
-fn expand(arguments: Arguments) -> TokenStream {
-    let Some(root) = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from) else {
-        return compile_error(&Error(
-            "CARGO_MANIFEST_DIR is not set, and paths are relative to it".to_owned(),
-            Span::call_site(),
-        ));
-    };
+fn expand(arguments: Arguments) -> Result<TokenStream, Error> {
+    let unset = || Error("CARGO_MANIFEST_DIR is not set, and paths are relative to it".to_owned(), Span::call_site());
+    let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").ok_or_else(unset)?);
     let paths: Vec<PathBuf> = arguments.headers.iter().map(|(path, _)| root.join(path)).collect();
     let include_dirs = arguments.include.iter().map(|directory| root.join(directory)).collect();
-    let (contract, diagnostics) =
-        Contract::load(&paths, &Options { include_dirs, defines: arguments.defines, ..Options::default() });
+    let options = Options { include_dirs, defines: arguments.defines, ..Options::default() };
+    let (contract, diagnostics) = Contract::load(&paths, &options);
 
-    // What is intact is declared even after a fault, so that the code which uses it raises no further errors.
-    let mut code = emit::rust_for_macro(&contract, &emit::RustOptions { plain_arrays: arguments.plain_arrays });
     // This is how stable Rust learns that a macro has read a file.
-    code.extend(
-        contract
-            .files
-            .iter()
-            .map(|file| format!("const _: &[u8] = ::core::include_bytes!({:?});", file.to_string_lossy())),
-    );
-    let mut output = tokens(&code);
-
-    let prefix = format!("{}{MAIN_SEPARATOR}", root.display());
-    for diagnostic in diagnostics {
-        let listed = paths.iter().position(|path| *path == diagnostic.file);
-        let span = listed.map_or_else(Span::call_site, |index| arguments.headers[index].1);
-        output.extend(compile_error(&Error(diagnostic.to_string().replace(&prefix, ""), span)));
+    let track = |file: &PathBuf| format!("const _: &[u8] = ::core::include_bytes!({:?});", file.to_string_lossy());
+    let mut output = tokens(&contract.files.iter().map(track).collect::<String>());
+    if diagnostics.is_empty() {
+        output.extend(tokens(&emit::rust_for_macro(
+            &contract,
+            &emit::RustOptions { plain_arrays: arguments.plain_arrays },
+        )));
     }
-    output
+    let prefix = format!("{}{MAIN_SEPARATOR}", root.display());
+    for (index, diagnostic) in diagnostics.iter().enumerate() {
+        let listed = paths.iter().position(|path| *path == diagnostic.file);
+        let span = listed.map_or_else(Span::call_site, |listed| arguments.headers[listed].1);
+        let error = Error(diagnostic.to_string().replace(&prefix, ""), span);
+        output.extend(error.to_tokens());
+        if index == 0 {
+            output.extend(fallback::stand_ins(&contract, &error));
+        }
+    }
+    Ok(output)
 }
 
 fn tokens(code: &str) -> TokenStream {
     code.parse().expect("the generated code is made of valid tokens")
-}
-
-fn compile_error(Error(message, span): &Error) -> TokenStream {
-    let place = |mut token: TokenTree| {
-        token.set_span(*span);
-        token
-    };
-    tokens(&format!("::core::compile_error! {{ {message:?} }}")).into_iter().map(place).collect()
 }

@@ -97,7 +97,7 @@ impl Parser<'_> {
             match self.define_value(define, scratch) {
                 // `#define X X` lets `#ifdef` see a const. Any other macro of a const's name hides it from later code.
                 Ok((value, _)) if self.scope.is_const(&define.name) => {
-                    if !matches!(self.scope.meaning(&define.name), Some(Meaning::Scalar(same)) if *same == value)
+                    if !matches!(self.scope.meaning(&define.name), Some(Meaning::Scalar(same)) if same.stored() == value.stored())
                         && let Err(fault) = self.scope.is_new(self.text, &token)
                     {
                         self.report(fault);
