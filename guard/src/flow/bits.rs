@@ -45,7 +45,9 @@ impl Bits {
         let free_sign = SIGN & !(self.zeros | self.ones);
         match number {
             Number::Unsigned => Some((self.ones.into(), (!self.zeros).into())),
-            Number::Signed => Some((((self.ones | free_sign) as i32).into(), ((!self.zeros & !free_sign) as i32).into())),
+            Number::Signed => {
+                Some((((self.ones | free_sign) as i32).into(), ((!self.zeros & !free_sign) as i32).into()))
+            }
             Number::Float => self.word().map(f32::from_bits).filter(|x| !x.is_nan()).map(|x| (x.into(), x.into())),
         }
     }
@@ -83,9 +85,11 @@ impl Bits {
                 let exact = |bits: Self| bits.word().and(bits.extremes(number));
                 Self::boolean(exact(a).zip(exact(b)).map(|(a, b)| a == b))
             }
-            (Binary::Less(number), ..) => Self::boolean(a.extremes(number).zip(b.extremes(number)).and_then(|(a, b)| {
-                (a.1 < b.0 || a.0 >= b.1).then_some(a.1 < b.0)
-            })),
+            (Binary::Less(number), ..) => Self::boolean(
+                a.extremes(number)
+                    .zip(b.extremes(number))
+                    .and_then(|(a, b)| (a.1 < b.0 || a.0 >= b.1).then_some(a.1 < b.0)),
+            ),
             _ => a.word().zip(b.word()).and_then(|(a, b)| fold(op, a, b)).map_or(Self::UNKNOWN, Self::exactly),
         }
     }

@@ -10,9 +10,17 @@ use crate::module::{Declarations, Instruction};
 #[derive(Debug)]
 pub(super) enum Exit {
     Jump(u32),
-    Branch { condition: u32, then: u32, otherwise: u32 },
+    Branch {
+        condition: u32,
+        then: u32,
+        otherwise: u32,
+    },
     /// A case has no value if the selector is wider than 32 bits.
-    Switch { selector: u32, default: u32, cases: Vec<(Option<u32>, u32)> },
+    Switch {
+        selector: u32,
+        default: u32,
+        cases: Vec<(Option<u32>, u32)>,
+    },
     Return(u32),
     /// The invocation ends, or can no longer affect the picture.
     Stop,

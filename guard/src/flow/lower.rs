@@ -80,7 +80,8 @@ impl<'a> Builder<'a> {
                 let count = if ty.is(Op::TypeVector) { component_count(ty)? } else { 1 };
                 // Nothing is known of wider or narrower numbers, so none may be made from what is known.
                 let numeric = |ty: Instruction<'_>| self.is_32_bits(ty) || self.scalar_of(ty).is(Op::TypeBool);
-                let operands_fit = instruction.words_from(first).iter().all(|&id| self.type_of(id).is_some_and(numeric));
+                let operands_fit =
+                    instruction.words_from(first).iter().all(|&id| self.type_of(id).is_some_and(numeric));
                 if op != Op::Select && !(numeric(ty) && operands_fit) {
                     return None;
                 }

@@ -51,7 +51,9 @@ impl<'a> Builder<'a> {
         for instruction in declarations.head() {
             let constant = |operand| self.graph.constant(self.defined(instruction.word(operand))?);
             size = match (instruction.op(), ExecutionMode::from_u32(instruction.word(1))) {
-                (Op::ExecutionMode, Some(ExecutionMode::LocalSize)) => Some([2, 3, 4].map(|i| Some(instruction.word(i)))),
+                (Op::ExecutionMode, Some(ExecutionMode::LocalSize)) => {
+                    Some([2, 3, 4].map(|i| Some(instruction.word(i))))
+                }
                 (Op::ExecutionModeId, Some(ExecutionMode::LocalSizeId)) => Some([2, 3, 4].map(constant)),
                 (Op::SpecConstantComposite, _)
                     if declarations.decoration(instruction.word(1), Decoration::BuiltIn).is_some() =>
@@ -127,8 +129,8 @@ impl<'a> Builder<'a> {
             Some(Input | PushConstant | UniformConstant) => true,
             // Before SPIR-V 1.3, storage buffers were of this class too.
             Some(Uniform) => {
- self.module.blocks().iter().any(|block| block.variable == variable && block.kind == BlockKind::Uniform)
-}
+                self.module.blocks().iter().any(|block| block.variable == variable && block.kind == BlockKind::Uniform)
+            }
             _ => false,
         }
     }
@@ -189,7 +191,9 @@ impl<'a> Builder<'a> {
                 }
                 _ => &[],
             },
-            op if (Op::AtomicStore..=Op::AtomicXor).contains(&op) || op > Op::PtrDiff || op == Op::Nop => instruction.operands,
+            op if (Op::AtomicStore..=Op::AtomicXor).contains(&op) || op > Op::PtrDiff || op == Op::Nop => {
+                instruction.operands
+            }
             _ => &[],
         }
     }

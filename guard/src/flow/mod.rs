@@ -20,7 +20,7 @@ pub(crate) use graph::Place;
 pub(crate) use range::{Largest, Ranges};
 pub(crate) use reachability::Reachability;
 
-use crate::module::{Block, Length, Module, Type};
+use crate::module::{Block, Module, Type};
 use graph::{Graph, Id, Node};
 
 /// An entry point is past the size or the depth of calls that is analysed.
@@ -122,7 +122,7 @@ impl Program {
                     Some(member) => (&member.ty, at.saturating_add(member.offset.into())),
                     None => return false,
                 },
-                Type::Array { element, stride, length: Length::Fixed(_) | Length::Runtime } => (element, step(*stride)),
+                Type::Array { element, stride, .. } => (&**element, step(*stride)),
                 Type::Vector(scalar, _) => return scalar.size() == 4 && step(4) == offset && indices.next().is_none(),
                 _ => return false,
             };

@@ -203,6 +203,7 @@ impl Declarations {
     fn evaluate(&self, id: u32, depth: u32) -> Option<u32> {
         let constant = self.definition(id)?;
         let operand = |index| self.evaluate(constant.word(index), depth.checked_sub(1)?);
+        let signed = |op: fn(i32, i32) -> Option<i32>| Some(op(operand(3)? as i32, operand(4)? as i32)? as u32);
         match constant.op() {
             Op::Constant | Op::SpecConstant => Some(constant.word(2)).filter(|_| constant.word(3) == 0),
             Op::ConstantNull => Some(0),
@@ -210,10 +211,14 @@ impl Declarations {
                 Op::IAdd => Some(operand(3)?.wrapping_add(operand(4)?)),
                 Op::ISub => Some(operand(3)?.wrapping_sub(operand(4)?)),
                 Op::IMul => Some(operand(3)?.wrapping_mul(operand(4)?)),
-                Op::UDiv | Op::SDiv => operand(3)?.checked_div(operand(4)?),
-                Op::UMod | Op::SMod | Op::SRem => operand(3)?.checked_rem(operand(4)?),
+                Op::UDiv => operand(3)?.checked_div(operand(4)?),
+                Op::UMod => operand(3)?.checked_rem(operand(4)?),
+                Op::SDiv => signed(i32::checked_div),
+                Op::SRem => signed(i32::checked_rem),
+                Op::SMod => signed(|a, b| a.checked_rem(b)?.checked_add(b)?.checked_rem(b)),
                 Op::ShiftLeftLogical => operand(3)?.checked_shl(operand(4)?),
-                Op::ShiftRightLogical | Op::ShiftRightArithmetic => operand(3)?.checked_shr(operand(4)?),
+                Op::ShiftRightLogical => operand(3)?.checked_shr(operand(4)?),
+                Op::ShiftRightArithmetic => signed(|a, b| a.checked_shr(b as u32)),
                 Op::CompositeExtract => {
                     let part = self.definition(constant.word(3))?.word(2 + constant.word(4) as usize);
                     self.evaluate(part, depth.checked_sub(1)?)

@@ -172,7 +172,8 @@ impl Layout {
     /// The [`differences`](Self::differences) that remain when either layout may leave members out.
     pub fn conflicts(&self, other: &Self, there: &str) -> Vec<Difference> {
         let overlap = |a: &Leaf, b: &Leaf| a.offset < b.offset + b.ty.size() && b.offset < a.offset + a.ty.size();
-        let meets = |a: &Leaf, b: &Leaf| !b.is_padding() && (overlap(a, b) || (!a.names.is_empty() && a.names == b.names));
+        let meets =
+            |a: &Leaf, b: &Leaf| !b.is_padding() && (overlap(a, b) || (!a.names.is_empty() && a.names == b.names));
         let mut differences = self.differences(other, there);
         differences.retain(|difference| other.leaves.iter().any(|leaf| meets(&self.leaves[difference.leaf], leaf)));
         differences

@@ -5,11 +5,27 @@ use shaderpact_contract::{Matrix, MatrixOrder, Scalar};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Scalar")]
-pub(super) enum StoredScalar { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64 }
+pub(super) enum StoredScalar {
+    Bool,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F16,
+    F32,
+    F64,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "MatrixOrder")]
-enum StoredOrder { ColumnMajor, RowMajor }
+enum StoredOrder {
+    ColumnMajor,
+    RowMajor,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Matrix")]

@@ -137,7 +137,11 @@ fn occupy(ty: &Type, location: &mut u32, first: u32, taken: &mut Vec<(u32, u32, 
         Type::Opaque => return Ok(()),
     };
     let components = first % 4..first % 4 + count * scalar.size().div_ceil(4);
-    taken.extend(components.clone().map(|component| (location.saturating_add(component / 4), component % 4, Type::Scalar(scalar))));
+    taken.extend(
+        components
+            .clone()
+            .map(|component| (location.saturating_add(component / 4), component % 4, Type::Scalar(scalar))),
+    );
     *location = location.saturating_add(components.end.div_ceil(4));
     if taken.len() > MAX_COMPONENTS { Err(too_large) } else { Ok(()) }
 }

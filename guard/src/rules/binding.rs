@@ -40,7 +40,8 @@ impl Binding {
     /// Whether one descriptor type serves both. A combined image sampler may be used as its image or its sampler.
     fn shares_type_with(&self, other: &Self) -> bool {
         use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
-        let is_combinable = |binding: &Self| matches!(binding.kind, Some(CombinedImageSampler | SampledImage | Sampler));
+        let is_combinable =
+            |binding: &Self| matches!(binding.kind, Some(CombinedImageSampler | SampledImage | Sampler));
         self.kind == other.kind || (is_combinable(self) && is_combinable(other))
     }
 

@@ -47,7 +47,8 @@ pub(super) fn check_module(
         for (what, limit, kinds) in per_stage {
             let counted = module.descriptors().iter().filter(|d| kinds.contains(&d.kind) && used.contains(&d.variable));
             // Aliases share a slot, and an array without a length takes as many descriptors as the host gives it.
-            let mut slots: Vec<_> = counted.map(|d| (d.slot, if let Length::Fixed(n) = d.count { n } else { 1 })).collect();
+            let mut slots: Vec<_> =
+                counted.map(|d| (d.slot, if let Length::Fixed(n) = d.count { n } else { 1 })).collect();
             slots.sort_by_key(|&(slot, count)| (slot, u32::MAX - count));
             slots.dedup_by_key(|&mut (slot, _)| slot);
             let count: u64 = slots.iter().map(|&(_, count)| u64::from(count)).sum();

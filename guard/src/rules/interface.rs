@@ -57,7 +57,8 @@ pub(super) fn check(mut stages: Vec<(&str, &Stage)>, report: &mut Report) {
 fn compare((file, writer): (&str, &Stage), reader: &Stage, report: &mut Report) {
     let mut written = HashMap::new();
     for output @ (varying, _) in &writer.outputs {
-        written.extend(varying.components.iter().map(|(location, component, ty)| ((*location, *component), (output, ty))));
+        written
+            .extend(varying.components.iter().map(|(location, component, ty)| ((*location, *component), (output, ty))));
     }
     for (input, place) in reader.inputs.iter().filter(|(input, _)| input.used) {
         let Some(&(location, component, _)) = input.components.first() else { continue };

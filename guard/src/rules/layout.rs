@@ -49,7 +49,9 @@ pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declar
         let help = match (subject.is_prebuilt(), matched.location.line) {
             (true, _) => format!("rebuild the module, from a source that agrees with {header}"),
             (false, Some(_)) => format!("include {header} in place of this copy, or make the copy agree with it"),
-            (false, None) => format!("remove the macro or default layout qualifier that changes what {header} declares"),
+            (false, None) => {
+                format!("remove the macro or default layout qualifier that changes what {header} declares")
+            }
         };
         let message = format!("{} differs from the contract: {}{others}", matched.title(), first.message);
         report.add(

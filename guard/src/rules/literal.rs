@@ -76,7 +76,8 @@ fn sites<'p>(subject: &Subject<'_>, module: &Module, program: &'p Program) -> Ve
 
 /// The constants that may decide one of the `lengths` and derive from no other. Only such a one can change alone.
 fn limits<'a>(contract: &'a Contract, subject: &Subject<'_>, lengths: &BTreeSet<u32>) -> Vec<(&'a Constant, i128)> {
-    let members = contract.blocks.iter().flat_map(|b| &b.members).chain(contract.structs.iter().flat_map(|s| &s.members));
+    let members =
+        contract.blocks.iter().flat_map(|b| &b.members).chain(contract.structs.iter().flat_map(|s| &s.members));
     let mut names: Vec<&str> = Vec::new();
     for Member { ty, .. } in members {
         let mut ty = ty;
@@ -129,7 +130,8 @@ impl Trial<'_> {
         let mut tries = [multiple, value + 1, value - 1].into_iter().filter(|&tried| tried > 0);
         let built = tries.find_map(|tried| Some((tried, self.rebuild([(limit, tried)].into_iter(), suspects)?)));
         let Some((tried, outcomes)) = built else {
-            let message = format!("its bounds were not checked against `{}`: it compiles at no other value", limit.name);
+            let message =
+                format!("its bounds were not checked against `{}`: it compiles at no other value", limit.name);
             return report.add_unverified(self.subject.file, message);
         };
         for Outcome { candidate, length, largest, bound } in outcomes {
@@ -167,8 +169,10 @@ impl Trial<'_> {
         changes: impl Iterator<Item = (&'l Constant, i128)>,
         suspects: &[&'c Candidate],
     ) -> Option<Vec<Outcome<'c>>> {
-        let spell = |(limit, value): (&'l Constant, _)| (&*limit.name, Value::Int(limit.value.scalar(), value).to_glsl());
-        let module = Module::from_words(self.source.with_constants(&changes.map(spell).collect::<Vec<_>>()).ok()?).ok()?;
+        let spell =
+            |(limit, value): (&'l Constant, _)| (&*limit.name, Value::Int(limit.value.scalar(), value).to_glsl());
+        let module =
+            Module::from_words(self.source.with_constants(&changes.map(spell).collect::<Vec<_>>()).ok()?).ok()?;
         let program = Program::new(&module).ok()?;
         let sites: HashMap<Site, &Indexing> = sites(self.subject, &module, &program).into_iter().collect();
         let mut ranges = Ranges::new(&program);

@@ -131,6 +131,10 @@ impl<'a> Expectations<'a> {
 }
 
 impl Subject<'_> {
+    pub(super) fn is_prebuilt(&self) -> bool {
+        self.file.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("spv"))
+    }
+
     /// Where a line of the module's code is to be found, if the guard compiled it and so knows.
     pub(super) fn locate(&self, module: &Module, place: Place) -> Option<Location> {
         let file = module.string(place.file).filter(|_| self.source.is_some() && place.line > 0)?;

@@ -33,7 +33,8 @@ impl<'a> Resolved<'a> {
             let message = format!("the gate's mask `{}` is no 32-bit word of a block of the contract", gate.mask);
             refuse(message, "name the block and its member, as in `LightUBO.validMask` or `LightUBO.flags.x`");
         }
-        let bits = contract.constant(&gate.bit).and_then(|constant| constant.value.as_integer()).map(|bits| bits as u32);
+        let bits =
+            contract.constant(&gate.bit).and_then(|constant| constant.value.as_integer()).map(|bits| bits as u32);
         match bits {
             None => refuse(format!("the gate's bit `{}` is no integer of the contract", gate.bit), "name a constant"),
             Some(0) => refuse(format!("the gate's bit `{}` is 0", gate.bit), "give it a bit, such as `1 << 0`"),
@@ -93,7 +94,8 @@ fn find_mask<'a>(path: &str, contract: &'a Contract) -> Option<(&'a str, u64)> {
         let (part, within) = match &ty {
             Struct(inner) => member(&inner.members, step)?,
             Array(array) => {
-                let index = step.parse::<u32>().ok().filter(|&index| array.length.is_none_or(|length| index < length))?;
+                let index =
+                    step.parse::<u32>().ok().filter(|&index| array.length.is_none_or(|length| index < length))?;
                 (array.element.clone(), u64::from(index) * u64::from(array.stride))
             }
             Vector(scalar, count) => {
