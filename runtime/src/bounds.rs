@@ -1,0 +1,119 @@
+//! Boxes and frusta.
+
+use glam::{Mat4, Vec3, Vec3A, Vec4};
+
+/// A box along the world's axes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Aabb {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// The box that holds nothing. Its union with another is that other.
+    pub const EMPTY: Self = Self { min: Vec3::MAX, max: Vec3::MIN };
+
+    /// The smallest box around the points.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(&Self { min: point, max: point }))
+    }
+
+    /// Whether it holds nothing.
+    pub fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    /// The smallest box around both.
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The middle.
+    pub fn centre(&self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// Half the diagonal.
+    pub fn radius(&self) -> f32 {
+        self.half_size().length()
+    }
+
+    pub(crate) fn half_size(&self) -> Vec3 {
+        self.max * 0.5 - self.min * 0.5
+    }
+
+    /// The smallest box around this one after an affine transform.
+    #[must_use]
+    pub fn transformed(&self, transform: &Mat4) -> Self {
+        if self.is_empty() {
+            return *self;
+        }
+        let (centre, half) = (transform.transform_point3(self.centre()), self.half_size());
+        let half = transform.x_axis.abs() * half.x + transform.y_axis.abs() * half.y + transform.z_axis.abs() * half.z;
+        Self { min: centre - half.truncate(), max: centre + half.truncate() }
+    }
+
+    /// Widened by more than the GPU's rounding can move a vertex.
+    pub(crate) fn padded(&self) -> Self {
+        if self.is_empty() {
+            return *self;
+        }
+        let slack = self.min.abs().max(self.max.abs()).max_element() * 4e-6;
+        Self { min: self.min - slack, max: self.max + slack }
+    }
+
+    pub(crate) fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+    }
+
+    pub(crate) fn distance_squared(&self, point: Vec3) -> f32 {
+        let point = Vec3A::from(point);
+        point.max(self.min.into()).min(self.max.into()).distance_squared(point)
+    }
+}
+
+/// A convex volume: up to eight inward planes, held across lanes so that four are tested at once.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Frustum {
+    /// For each group of four planes: all their x, all their y, z and w.
+    groups: [[Vec4; 4]; 2],
+}
+
+impl Frustum {
+    /// The part of a reversed-depth projection between two corners of its picture, each in -1..1.
+    /// Without `near`, it reaches back to the light without end.
+    pub fn new(view_proj: &Mat4, low: glam::Vec2, high: glam::Vec2, near: bool) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_proj.row(row));
+        let sides = [x - w * low.x, w * high.x - x, y - w * low.y, w * high.y - y];
+        let ends = [z, if near { w - z } else { Vec4::W }, Vec4::W, Vec4::W];
+        let across = |planes: [Vec4; 4]| {
+            // The far plane of an endless projection has no normal, and admits everything.
+            let [a, b, c, d] = planes.map(|plane| match plane.truncate().length_recip() {
+                scale if scale.is_finite() => plane * scale,
+                _ => Vec4::W,
+            });
+            let lanes = Mat4::from_cols(a, b, c, d).transpose();
+            [lanes.x_axis, lanes.y_axis, lanes.z_axis, lanes.w_axis]
+        };
+        Self { groups: [across(sides), across(ends)] }
+    }
+
+    /// May answer yes for a box just outside a corner. A box that passes still passes when it grows.
+    #[inline]
+    pub fn touches(&self, aabb: &Aabb) -> bool {
+        let (min, max) = (aabb.min, aabb.max);
+        !aabb.is_empty()
+            && self.groups.iter().all(|&[x, y, z, w]| {
+                let farthest = (x * min.x).max(x * max.x) + (y * min.y).max(y * max.y) + (z * min.z).max(z * max.z);
+                (farthest + w).cmpge(Vec4::ZERO).all()
+            })
+    }
+
+    pub fn touches_sphere(&self, centre: Vec3, radius: f32) -> bool {
+        let inside = |&[x, y, z, w]: &[Vec4; 4]| x * centre.x + y * centre.y + z * centre.z + w + radius;
+        self.groups.iter().all(|group| inside(group).cmpge(Vec4::ZERO).all())
+    }
+}

@@ -1,0 +1,12 @@
+//! The constants and structs of the shader contract. Nothing that the GPU reads is declared anywhere else.
+
+shaderpact_macro::limits!(
+    "shaders/gpu_limits.glsl",
+    "shaders/bindings.glsl",
+    "shaders/camera_ubo.glsl",
+    "shaders/deform_blocks.glsl",
+    "shaders/light_ubo.glsl",
+    "shaders/mesh_blocks.glsl",
+    "shaders/particle_ubo.glsl",
+    "shaders/ssao_ubo.glsl"
+);

@@ -1,0 +1,70 @@
+//! Particle emitters.
+
+use glam::{Vec3, Vec4};
+
+use super::sealed::Checked;
+use super::{Handle, Scene, check_amounts};
+use crate::error::{require, require_within};
+use crate::{RenderLayers, Result};
+
+const MOST_PARTICLES: u32 = 1 << 22;
+
+/// A steady stream of glowing points. The GPU places each one from the emitter and the scene's time alone.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Emitter {
+    /// The middle of where they are born.
+    pub position: Vec3,
+    /// How far from there they may be born.
+    pub radius: f32,
+    /// Their mean velocity at birth.
+    pub velocity: Vec3,
+    /// How far a velocity may be from the mean.
+    pub spread: f32,
+    /// Gravity or lift.
+    pub acceleration: Vec3,
+    /// Seconds that each one lives.
+    pub lifetime: f32,
+    /// How many are alive at once; at most 4,194,304.
+    pub count: u32,
+    /// The radius of one.
+    pub size: f32,
+    /// At birth and at death: light added, where 1 is white at any exposure, and in alpha how much is hidden behind.
+    pub colours: [Vec4; 2],
+    /// Emitters that differ in this alone look different.
+    pub seed: u32,
+    /// Which cameras see it.
+    pub layers: RenderLayers,
+}
+
+impl Default for Emitter {
+    fn default() -> Self {
+        Self {
+            position: Vec3::ZERO,
+            radius: 0.1,
+            velocity: Vec3::Y,
+            spread: 0.4,
+            acceleration: Vec3::ZERO,
+            lifetime: 2.0,
+            count: 256,
+            size: 0.02,
+            colours: [Vec4::new(4.0, 2.0, 0.5, 0.0), Vec4::new(1.0, 0.1, 0.0, 0.0)],
+            seed: 0,
+            layers: RenderLayers::default(),
+        }
+    }
+}
+
+impl Checked for Emitter {
+    fn check(&self, scene: &Scene, replaces: Option<Handle<Self>>) -> Result<()> {
+        let emitters = scene.emitters.len() + usize::from(replaces.is_none());
+        require_within!(emitters, MAX_PARTICLE_EMITTERS, "particle emitters");
+        let motion = [self.position, self.velocity, self.acceleration];
+        require!(motion.iter().all(|v| v.is_finite()), "an emitter's position and motion must be finite: {motion:?}");
+        check_amounts("an emitter's radius, spread and size", &[self.radius, self.spread, self.size])?;
+        check_amounts("an emitter's colours", self.colours.map(|colour| colour.to_array()).as_flattened())?;
+        let Self { lifetime, count, .. } = *self;
+        require!(lifetime.is_finite() && lifetime > 0.0, "an emitter's lifetime must be above 0, and is {lifetime}");
+        require!(count <= MOST_PARTICLES, "an emitter holds at most {MOST_PARTICLES} particles, not {count}");
+        Ok(())
+    }
+}

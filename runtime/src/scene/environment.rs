@@ -1,0 +1,54 @@
+//! The light that comes from all around.
+
+use glam::Vec3;
+
+use super::check_amounts;
+use crate::Result;
+
+/// A sky over a ground: it lights every mesh, is mirrored in smooth ones, and is the background.
+///
+/// Its colours are luminances, which exposure multiplies. An even 1 shows a white surface as white at exposure 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Environment {
+    /// Straight up.
+    pub sky: Vec3,
+    /// Just above the horizon.
+    pub horizon: Vec3,
+    /// Below the horizon.
+    pub ground: Vec3,
+    /// A flat colour to show behind the scene in place of the sky, where 1 is white at any exposure.
+    pub background: Option<Vec3>,
+    /// How far ambient occlusion looks around a point.
+    pub occlusion_radius: f32,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self {
+            sky: Vec3::new(0.22, 0.31, 0.48),
+            horizon: Vec3::new(0.52, 0.55, 0.60),
+            ground: Vec3::new(0.16, 0.15, 0.14),
+            background: None,
+            occlusion_radius: 0.5,
+        }
+    }
+}
+
+impl Environment {
+    /// The same light from every side. Zero leaves the scene to its lights alone.
+    pub fn uniform(luminance: Vec3) -> Self {
+        Self { sky: luminance, horizon: luminance, ground: luminance, ..Self::default() }
+    }
+
+    /// This environment with its light multiplied.
+    #[must_use]
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { sky: self.sky * factor, horizon: self.horizon * factor, ground: self.ground * factor, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let colours = [self.sky, self.horizon, self.ground, self.background.unwrap_or_default()];
+        check_amounts("an environment's colours", colours.map(|colour| colour.to_array()).as_flattened())?;
+        check_amounts("an environment's occlusion radius", &[self.occlusion_radius])
+    }
+}

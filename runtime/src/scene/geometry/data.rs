@@ -1,0 +1,127 @@
+//! The vertices and indices that a geometry is made from.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::Result;
+use crate::error::{require, require_within};
+
+/// What the indices draw. Lines and points are one pixel wide, cast no shadow, and are unlit without normals.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Topology {
+    /// Three indices each, counter-clockwise from the front.
+    #[default]
+    Triangles,
+    /// Two indices each.
+    Lines,
+    /// One index each.
+    Points,
+}
+
+/// Four joints for each vertex, and how strongly each pulls.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Influences {
+    /// Indices into a [`Skin`](crate::Skin).
+    pub joints: Vec<[u16; 4]>,
+    /// Not negative.
+    pub weights: Vec<Vec4>,
+}
+
+/// What one morph target adds to each vertex at weight 1. Any of the lists may be empty.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct MorphTarget {
+    /// Added to positions.
+    pub positions: Vec<Vec3>,
+    /// Added to normals.
+    pub normals: Vec<Vec3>,
+    /// Added to tangents.
+    pub tangents: Vec<Vec3>,
+}
+
+/// The makings of a [`Geometry`](crate::Geometry). Each vertex list is either empty or as long as `positions`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct GeometryData {
+    /// What the indices draw.
+    pub topology: Topology,
+    /// The vertices.
+    pub positions: Vec<Vec3>,
+    /// If empty, the vertices are taken in order.
+    pub indices: Vec<u32>,
+    /// If empty, triangles are shaded flat, in every pose.
+    pub normals: Vec<Vec3>,
+    /// With the bitangent's sign in `w`. If empty, they follow from the normal texture's coordinates.
+    pub tangents: Vec<Vec4>,
+    /// Two sets of texture coordinates, with the origin at the image's top left.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear, from 0 to 1. They multiply the base colour and its alpha.
+    pub colours: Vec<Vec4>,
+    /// One set for every four joints that may pull on a vertex.
+    pub influences: Vec<Influences>,
+    /// Shapes that a mesh's morph weights mix in.
+    pub morph_targets: Vec<MorphTarget>,
+}
+
+impl GeometryData {
+    pub(crate) fn deforms(&self) -> bool {
+        !self.influences.is_empty() || !self.morph_targets.is_empty()
+    }
+
+    pub(super) fn check_and_complete(&mut self) -> Result<()> {
+        let count = self.positions.len();
+        require!(count > 0, "a geometry needs at least one position");
+        require!(count.max(self.indices.len()) < 1 << 30, "a geometry holds fewer than 2³⁰ vertices and indices");
+        require_within!(self.morph_targets.len(), MAX_MORPH_TARGETS, "morph targets in one geometry");
+        check_list("positions", &self.positions, count)?;
+        check_list("normals", &self.normals, count)?;
+        check_list("tangents", &self.tangents, count)?;
+        check_list("colours", &self.colours, count)?;
+        self.uvs.iter().try_for_each(|uvs| check_list("texture coordinates", uvs, count))?;
+        for MorphTarget { positions, normals, tangents } in &self.morph_targets {
+            [positions, normals, tangents].into_iter().try_for_each(|list| check_list("morph offsets", list, count))?;
+        }
+        self.normalise_weights()?;
+
+        if self.indices.is_empty() {
+            self.indices.extend(0..count as u32);
+        }
+        let (corners, shapes) = match self.topology {
+            Topology::Triangles => (3, "triangles"),
+            Topology::Lines => (2, "lines"),
+            Topology::Points => (1, "points"),
+        };
+        require!(self.indices.len().is_multiple_of(corners), "{} indices make no whole {shapes}", self.indices.len());
+        let highest = self.indices.iter().copied().max().unwrap_or(0);
+        require!((highest as usize) < count, "index {highest} is out of range for {count} vertices");
+        Ok(())
+    }
+
+    /// A posed vertex then lies between its joints' images of it, which the bounds rely on.
+    fn normalise_weights(&mut self) -> Result<()> {
+        let count = self.positions.len();
+        for Influences { joints, weights } in &self.influences {
+            let whole = joints.len() == count && weights.len() == count;
+            require!(whole, "{count} positions have {} joints and {} weights", joints.len(), weights.len());
+            check_list("joint weights", weights, count)?;
+            require!(weights.iter().all(|w| w.min_element() >= 0.0), "a geometry has a negative joint weight");
+        }
+        if self.influences.is_empty() {
+            return Ok(());
+        }
+        for vertex in 0..count {
+            let sum: f32 = self.influences.iter().map(|set| set.weights[vertex].element_sum()).sum();
+            if sum > 0.0 {
+                self.influences.iter_mut().for_each(|set| set.weights[vertex] /= sum);
+            } else {
+                self.influences[0].weights[vertex] = Vec4::X;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_list<T: bytemuck::Pod>(what: &str, list: &[T], count: usize) -> Result<()> {
+    require!(list.is_empty() || list.len() == count, "{count} positions have {} {what}", list.len());
+    let floats: &[f32] = bytemuck::cast_slice(list);
+    let bad = floats.iter().position(|float| !float.is_finite()).map(|at| at * size_of::<f32>() / size_of::<T>());
+    require!(bad.is_none(), "a geometry's {what} must be finite, and vertex {}'s is not", bad.unwrap_or(0));
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Shapes: checked once, prepared once, and then immutable.
+
+mod data;
+mod indices;
+mod pose_bounds;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use data::{GeometryData, Influences, MorphTarget, Topology};
+use glam::Mat4;
+pub(crate) use indices::DrawIndices;
+use pose_bounds::PoseBounds;
+
+use super::table::next_serial;
+use crate::{Aabb, Result};
+
+/// An immutable shape. A clone is cheap and is the same geometry; to change the vertices, make a new one.
+///
+/// So a geometry's identity is also its revision, and no shadow can outlive an edit of it.
+///
+/// ```
+/// use shaderpact_runtime::glam::Vec3;
+/// use shaderpact_runtime::{Geometry, GeometryData};
+///
+/// let triangle = Geometry::new(GeometryData { positions: vec![Vec3::ZERO, Vec3::X, Vec3::Y], ..Default::default() })?;
+/// assert_eq!(triangle.data().indices, [0, 1, 2]);
+/// # Ok::<(), shaderpact_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Geometry(Arc<Prepared>);
+
+struct Prepared {
+    serial: u64,
+    data: GeometryData,
+    indices: DrawIndices,
+    bounds: PoseBounds,
+}
+
+impl Geometry {
+    /// Checks the data, orders its triangles for the vertex cache, and makes simpler versions for shadow views.
+    pub fn new(mut data: GeometryData) -> Result<Self> {
+        data.check_and_complete()?;
+        let (indices, bounds) = (DrawIndices::new(&data), PoseBounds::new(&data));
+        Ok(Self(Arc::new(Prepared { serial: next_serial(), data, indices, bounds })))
+    }
+
+    /// What it was made from, with indices filled in and each vertex's joint weights scaled to sum to one.
+    pub fn data(&self) -> &GeometryData {
+        &self.0.data
+    }
+
+    pub(crate) fn draw_indices(&self) -> &DrawIndices {
+        &self.0.indices
+    }
+
+    /// One more than the highest joint that has any weight.
+    pub(crate) fn joint_count(&self) -> usize {
+        self.0.bounds.joint_count()
+    }
+
+    pub(crate) fn posed_bounds(&self, joints: &[Mat4], morph_weights: &[f32]) -> Aabb {
+        self.0.bounds.posed(joints, morph_weights)
+    }
+}
+
+impl PartialEq for Geometry {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Geometry {}
+
+impl std::hash::Hash for Geometry {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.serial.hash(state);
+    }
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Geometry({}, {} vertices)", self.0.serial, self.0.data.positions.len())
+    }
+}

@@ -1,0 +1,49 @@
+//! Bounds that hold a geometry in any pose, at a cost that does not depend on its vertices.
+
+use glam::{Mat4, Vec3};
+
+use super::GeometryData;
+use crate::Aabb;
+
+pub(super) struct PoseBounds {
+    rest: Aabb,
+    /// For each joint, the rest positions of the vertices that it pulls.
+    joints: Vec<Aabb>,
+    /// For each morph target, its offsets.
+    offsets: Vec<Aabb>,
+}
+
+impl PoseBounds {
+    pub fn new(data: &GeometryData) -> Self {
+        let mut joints = Vec::new();
+        for set in &data.influences {
+            for ((indices, weights), &position) in set.joints.iter().zip(&set.weights).zip(&data.positions) {
+                for (&joint, _) in indices.iter().zip(weights.to_array()).filter(|&(_, weight)| weight > 0.0) {
+                    let joint = usize::from(joint);
+                    joints.resize(joints.len().max(joint + 1), Aabb::EMPTY);
+                    joints[joint] = Aabb::around([position]).union(&joints[joint]);
+                }
+            }
+        }
+        let offsets = data.morph_targets.iter().map(|target| Aabb::around(target.positions.iter().copied())).collect();
+        Self { rest: Aabb::around(data.positions.iter().copied()), joints, offsets }
+    }
+
+    pub fn joint_count(&self) -> usize {
+        self.joints.len()
+    }
+
+    pub fn posed(&self, joints: &[Mat4], morph_weights: &[f32]) -> Aabb {
+        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        for (offsets, &weight) in self.offsets.iter().zip(morph_weights).filter(|(offsets, _)| !offsets.is_empty()) {
+            let (a, b) = (offsets.min * weight, offsets.max * weight);
+            (low, high) = (low + a.min(b), high + a.max(b));
+        }
+        let morphed = |rest: &Aabb| Aabb { min: rest.min + low, max: rest.max + high };
+        if joints.is_empty() {
+            return morphed(&self.rest);
+        }
+        let pulled = self.joints.iter().zip(joints).filter(|(rest, _)| !rest.is_empty());
+        pulled.fold(Aabb::EMPTY, |all, (rest, joint)| all.union(&morphed(rest).transformed(joint)))
+    }
+}

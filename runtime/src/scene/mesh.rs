@@ -1,0 +1,93 @@
+//! Things that are drawn, and the skins that pose them.
+
+use glam::Mat4;
+
+use super::sealed::Checked;
+use super::{Geometry, Handle, Material, Scene, check_transform};
+use crate::error::{require, require_within};
+use crate::{Aabb, RenderLayers, Result};
+
+/// One placement of a geometry with a material. Meshes that share a [`Geometry`] are drawn as instances.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mesh {
+    /// The shape.
+    pub geometry: Geometry,
+    /// The surface.
+    pub material: Handle<Material>,
+    /// From the geometry to the world, applied after morphing and skinning. It may mirror.
+    pub transform: Mat4,
+    /// The joints that pose it. Meshes with the same skin are one character, and share one self-shadow map.
+    pub skin: Option<Handle<Skin>>,
+    /// A weight for each morph target; missing ones are zero.
+    pub morph_weights: Vec<f32>,
+    /// Which cameras see it and which lights reach it.
+    pub layers: RenderLayers,
+    /// A hidden mesh is not drawn and casts no shadow.
+    pub visible: bool,
+    /// Whether it casts shadows. It always receives them.
+    pub cast_shadows: bool,
+}
+
+impl Mesh {
+    /// A visible caster on layer 0.
+    pub fn new(geometry: Geometry, material: Handle<Material>, transform: Mat4) -> Self {
+        let (morph_weights, layers) = (Vec::new(), RenderLayers::default());
+        Self { geometry, material, transform, skin: None, morph_weights, layers, visible: true, cast_shadows: true }
+    }
+
+    /// A box in the world that holds the mesh in its present pose.
+    pub fn bounds(&self, scene: &Scene) -> Aabb {
+        self.geometry.posed_bounds(self.joints(scene), &self.morph_weights).transformed(&self.transform)
+    }
+
+    pub(crate) fn joints<'a>(&self, scene: &'a Scene) -> &'a [Mat4] {
+        self.skin.and_then(|skin| scene.skins.get(skin)).map_or(&[], |skin| &skin.joints)
+    }
+
+    fn check_skin(&self, skin: &Skin) -> Result<()> {
+        let (used, given) = (self.geometry.joint_count(), skin.joints.len());
+        require!(used > 0, "a mesh with a skin needs a geometry with joint influences");
+        require!(used <= given, "a geometry uses joint {}, and its skin has {given} joints", used - 1);
+        Ok(())
+    }
+}
+
+impl Checked for Mesh {
+    fn check(&self, scene: &Scene, replaces: Option<Handle<Self>>) -> Result<()> {
+        let meshes = scene.meshes.len() + usize::from(replaces.is_none());
+        let most = crate::contract::MAX_MESHES as usize;
+        require!(meshes <= most, "a scene holds at most {most} meshes");
+        scene.get(self.material)?;
+        check_transform("a mesh's transform", &self.transform)?;
+        let (weights, targets) = (&self.morph_weights, self.geometry.data().morph_targets.len());
+        require!(weights.len() <= targets, "a mesh has {} morph weights for {targets} targets", weights.len());
+        require!(weights.iter().all(|weight| weight.is_finite()), "morph weights must be finite, and are {weights:?}");
+        self.skin.map_or(Ok(()), |skin| self.check_skin(scene.get(skin)?))
+    }
+
+    fn link(&self, scene: &mut Scene, users: i32) {
+        scene.materials.add_users(self.material, users);
+        if let Some(skin) = self.skin {
+            scene.skins.add_users(skin, users);
+        }
+    }
+}
+
+/// The pose of one character.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Skin {
+    /// For each joint, from the geometry's rest pose to the present one: its transform times its inverse bind matrix.
+    pub joints: Vec<Mat4>,
+}
+
+impl Checked for Skin {
+    fn check(&self, scene: &Scene, replaces: Option<Handle<Self>>) -> Result<()> {
+        require_within!(self.joints.len(), MAX_JOINTS, "joints in one skin");
+        self.joints.iter().try_for_each(|joint| check_transform("a joint's transform", joint))?;
+        if replaces.and_then(|old| scene.skins.get(old)).is_some_and(|old| old.joints.len() > self.joints.len()) {
+            let mut users = scene.meshes.iter().filter(|(_, mesh)| mesh.skin == replaces);
+            users.try_for_each(|(_, mesh)| mesh.check_skin(self))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Images, and how a material reads one.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::Affine2;
+
+use super::table::next_serial;
+use crate::Result;
+use crate::error::require;
+
+/// An immutable RGBA image. A clone is cheap and is the same texture; to change the pixels, make a new one.
+#[derive(Clone)]
+pub struct Texture {
+    serial: u64,
+    size: [u32; 2],
+    rgba: Arc<Vec<u8>>,
+}
+
+impl Texture {
+    /// Takes four bytes a pixel, top row first. The material slot decides whether they are sRGB.
+    pub fn new(size @ [width, height]: [u32; 2], rgba: Vec<u8>) -> Result<Self> {
+        let wanted = u128::from(width) * u128::from(height) * 4;
+        require!(wanted > 0, "a texture of {width}×{height} has no pixels");
+        require!(wanted == rgba.len() as u128, "a {width}×{height} texture takes {wanted} bytes, not {}", rgba.len());
+        Ok(Self { serial: next_serial(), size, rgba: Arc::new(rgba) })
+    }
+
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The pixels.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
+}
+
+impl Eq for Texture {}
+
+impl std::hash::Hash for Texture {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Texture({}, {}×{})", self.serial, self.size[0], self.size[1])
+    }
+}
+
+/// How texels are mixed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// Takes the closest.
+    Nearest,
+    /// Mixes the neighbours.
+    Linear,
+}
+
+/// What lies outside coordinates 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The image, mirrored each time.
+    Mirror,
+    /// The edge.
+    Clamp,
+}
+
+/// How a texture is filtered. The default is trilinear, anisotropic and repeating.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    /// When a texel is larger than a pixel.
+    pub magnify: Filter,
+    /// When a texel is smaller than a pixel.
+    pub minify: Filter,
+    /// Between mipmap levels; `None` uses the full image alone.
+    pub mipmaps: Option<Filter>,
+    /// Across and down.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { magnify: Filter::Linear, minify: Filter::Linear, mipmaps: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// A material's use of a texture.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TextureRef {
+    /// The image.
+    pub texture: Texture,
+    /// How it is filtered.
+    pub sampler: Sampler,
+    /// Which of the geometry's two sets of coordinates it uses: 0 or 1.
+    pub uv_set: u32,
+    /// Applied to the coordinates.
+    pub transform: Affine2,
+}
+
+impl From<Texture> for TextureRef {
+    fn from(texture: Texture) -> Self {
+        Self { texture, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
+    }
+}
+
+impl TextureRef {
+    pub(super) fn check(&self) -> Result<()> {
+        require!(self.uv_set < 2, "a texture uses UV set {}, and only sets 0 and 1 exist", self.uv_set);
+        require!(self.transform.is_finite(), "a texture's transform must be finite, and is {}", self.transform);
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! What a renderer is made with, and what can be switched between frames.
+
+/// What is fixed for the life of a [`Renderer`](crate::Renderer).
+#[derive(Debug, Clone, PartialEq)]
+pub struct Options {
+    /// Width and height of the picture, until [`resize`](crate::Renderer::resize).
+    pub size: [u32; 2],
+    /// Runs under the validation layer with synchronization validation. A missing layer, and anything that it
+    /// says, is an error.
+    pub validate: bool,
+    /// Uses the first capable device whose name contains this, in any case. Otherwise the fastest kind wins.
+    pub device: Option<String>,
+    /// Fails a frame with [`OutOfMemory`](crate::Error::OutOfMemory) rather than hold more bytes than this.
+    pub memory_budget: Option<u64>,
+    /// The sizes of the shadow maps.
+    pub shadow_sizes: ShadowSizes,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let shadow_sizes = ShadowSizes::default();
+        Self { size: [1280, 720], validate: false, device: None, memory_budget: None, shadow_sizes }
+    }
+}
+
+/// The width in texels of one square view of each kind; at least 64.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ShadowSizes {
+    /// A cascade of the sun, plain or world-only.
+    pub cascade: u32,
+    /// A character's self map.
+    pub character: u32,
+    /// A spot light's view.
+    pub spot: u32,
+    /// One face of a point light's cube.
+    pub point: u32,
+}
+
+impl Default for ShadowSizes {
+    fn default() -> Self {
+        Self { cascade: 2048, character: 1024, spot: 2048, point: 1024 }
+    }
+}
+
+/// What may differ from one frame to the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Settings {
+    /// Off, no shadow view is recorded or sampled.
+    pub shadows: bool,
+    /// Off, every shadow view is recorded whole in every frame. The picture is the same.
+    pub reuse: bool,
+    /// Lets a shadow view draw a simpler mesh that is less than one of its texels away from the real one.
+    pub shadow_lod: bool,
+    /// How shadow edges are smoothed.
+    pub shadow_filter: ShadowFilter,
+    /// Darkens ambient light in creases.
+    pub ssao: bool,
+    /// Smooths the stair-steps of edges.
+    pub anti_aliasing: bool,
+    /// Shows something other than the finished picture.
+    pub debug_view: Option<DebugView>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            shadows: true,
+            reuse: true,
+            shadow_lod: true,
+            shadow_filter: ShadowFilter::Soft,
+            ssao: true,
+            anti_aliasing: true,
+            debug_view: None,
+        }
+    }
+}
+
+/// How a shadow map is sampled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum ShadowFilter {
+    /// One bilinear comparison of 2×2 texels.
+    Hardware,
+    /// A cubic B-spline over 4×4 texels.
+    Soft,
+}
+
+/// A picture of one of the renderer's inner values, on opaque surfaces, without tone mapping or anti-aliasing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum DebugView {
+    /// The depth in the sun's cascade at each pixel, or magenta where the cascades are not valid.
+    RawDepth,
+    /// The four cascades as red, green, blue and yellow.
+    Cascades,
+    /// The least visibility among the lights that face each pixel: white is lit, black is shadowed.
+    #[cfg_attr(feature = "cli", value(alias = "shadow", alias = "shadows", alias = "visibility"))]
+    ShadowVisibility,
+    /// Shading normals in world space.
+    Normals,
+    /// Ambient occlusion.
+    Ssao,
+}

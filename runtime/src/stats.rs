@@ -1,0 +1,94 @@
+//! What each frame did and what it cost.
+
+use serde::Serialize;
+
+use crate::{Handle, Light, Skin};
+
+/// One frame's decisions, counters and times. It is complete only when the GPU has finished the frame.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// Counts from 0.
+    pub frame: u64,
+    /// From the end of the previous `render` call to the end of this one; for the first frame, the call alone.
+    pub wall_ms: f64,
+    /// The time inside `render`, less waiting for the GPU.
+    pub cpu_ms: f64,
+    /// The part of `cpu_ms` spent in gathering edits and planning.
+    pub plan_ms: f64,
+    /// From the frame's first command to its last, by timestamps.
+    pub gpu_ms: f64,
+    /// The value of `LightUBO.shadowMapValidMask`, which also decided what was recorded.
+    pub valid_mask: u32,
+    /// The shadow families.
+    pub families: Families,
+    /// Lights in view that asked for shadows and were outranked for a slot.
+    pub unshadowed_lights: Vec<Handle<Light>>,
+    /// Characters in view that were outranked for a self map, and so use the plain cascades.
+    pub unslotted_characters: Vec<Handle<Skin>>,
+    /// Bytes in the renderer's buffers and images.
+    pub gpu_bytes: u64,
+}
+
+/// The counters of the five shadow families.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Families {
+    /// The sun's cascades.
+    pub cascade: FamilyStats,
+    /// The sun's cascades without skinned casters.
+    pub world_only: FamilyStats,
+    /// The characters' self maps.
+    #[serde(rename = "self")]
+    pub self_shadow: FamilyStats,
+    /// Spot lights.
+    pub spot: FamilyStats,
+    /// Point lights. Each face of a cube is a view.
+    pub point: FamilyStats,
+}
+
+impl Families {
+    /// Each family with its name in the statistics, in the order of the validity bits.
+    pub fn named(&self) -> [(&'static str, FamilyStats); 5] {
+        let Self { cascade, world_only, self_shadow, spot, point } = *self;
+        [("cascade", cascade), ("world_only", world_only), ("self", self_shadow), ("spot", spot), ("point", point)]
+    }
+
+    /// The sums over all families.
+    pub fn total(&self) -> FamilyStats {
+        self.named().iter().fold(FamilyStats::default(), |sum, (_, family)| FamilyStats {
+            recorded: sum.recorded + family.recorded,
+            repaired: sum.repaired + family.repaired,
+            reused: sum.reused + family.reused,
+            gpu_ms: sum.gpu_ms + family.gpu_ms,
+            candidate_draws: sum.candidate_draws + family.candidate_draws,
+            drawn_draws: sum.drawn_draws + family.drawn_draws,
+            triangles: sum.triangles + family.triangles,
+        })
+    }
+}
+
+impl From<[FamilyStats; 5]> for Families {
+    fn from([cascade, world_only, self_shadow, spot, point]: [FamilyStats; 5]) -> Self {
+        Self { cascade, world_only, self_shadow, spot, point }
+    }
+}
+
+/// One shadow family in one frame.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FamilyStats {
+    /// Views drawn into, whole or in part.
+    pub recorded: u32,
+    /// Those of the recorded views that were redrawn only where casters changed.
+    pub repaired: u32,
+    /// Views sampled as an earlier frame left them.
+    pub reused: u32,
+    /// By timestamps; exactly zero when nothing was recorded.
+    pub gpu_ms: f64,
+    /// Draws offered: the scene's casters, once for each view or repaired rectangle.
+    pub candidate_draws: u64,
+    /// Draws accepted by the views' frusta and layers.
+    pub drawn_draws: u64,
+    /// Triangles in the accepted draws.
+    pub triangles: u64,
+}

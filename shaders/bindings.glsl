@@ -1,0 +1,38 @@
+// Where the host puts whatever is not a block: images, vertex attributes and specialization constants.
+#ifndef BINDINGS_GLSL
+#define BINDINGS_GLSL
+
+const int FRAME_SET = 0;
+const int MATERIAL_SET = 1;
+const int CAMERA_SET = 2;
+const int DEFORM_SET = 3;
+
+const int MATERIAL_TEXTURES_BINDING = 0;
+
+// In the camera's set, after its blocks.
+const int CASCADE_MAP_BINDING = 10;
+const int WORLD_ONLY_MAP_BINDING = 11;
+const int SELF_MAP_BINDING = 12;
+const int SPOT_MAP_BINDING = 13;
+const int POINT_MAP_BINDING = 14;
+const int CASCADE_DEPTH_BINDING = 15;
+const int DEPTH_BINDING = 16;
+const int GBUFFER_SHAPE_BINDING = 17;
+const int GBUFFER_TEXELS_BINDING = 18;
+const int OCCLUSION_BINDING = 19;
+const int PICTURE_BINDING = 20;
+const int OUTPUT_BINDING = 21;
+
+const int MESH_LOCATION = 0;
+const int JOB_LOCATION = 1;
+const int POSITION_LOCATION = 2;
+const int NORMAL_LOCATION = 3;
+const int TANGENT_LOCATION = 4;
+const int UV_LOCATION = 5;
+const int COLOUR_LOCATION = 6;
+
+// The host chooses each workgroup's size, since it also counts the groups.
+const int GROUP_WIDTH_ID = 0;
+const int GROUP_HEIGHT_ID = 1;
+
+#endif

@@ -1,0 +1,50 @@
+// Morphs and skins one mesh, once for each change of pose, into the vertices that every pass then draws.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "deform_blocks.glsl"
+#include "lib/math.glsl"
+
+layout(local_size_x_id = GROUP_WIDTH_ID) in;
+
+vec4 unpackVector(uvec2 words) { return vec4(unpackSnorm2x16(words.x), unpackSnorm2x16(words.y)); }
+
+uvec2 packVector(vec3 direction, float w) {
+    vec3 unit = unitOr(direction, vec3(0.0));
+    return uvec2(packSnorm2x16(unit.xy), packSnorm2x16(vec2(unit.z, w)));
+}
+
+void poseVertex(uint vertex) {
+    vec3 position = rest[vertex].position, normal = unpackVector(rest[vertex].frame.normal).xyz;
+    vec4 tangent = unpackVector(rest[vertex].frame.tangent);
+
+    for (uint target = 0u; target < min(pose.targetCount, uint(MAX_MORPH_TARGETS)); ++target) {
+        float weight = pose.weights[target / 4u][target % 4u];
+        if (weight == 0.0) continue;
+        RestVertex offset = offsets[target * pose.vertexCount + vertex];
+        position += weight * offset.position;
+        normal += weight * MORPH_FRAME_RANGE * unpackVector(offset.frame.normal).xyz;
+        tangent.xyz += weight * MORPH_FRAME_RANGE * unpackVector(offset.frame.tangent).xyz;
+    }
+
+    if (pose.influenceSets > 0u) {
+        mat4 skin = mat4(0.0);
+        for (uint set = 0u; set < pose.influenceSets; ++set) {
+            InfluenceRecord influence = influences[set * pose.vertexCount + vertex];
+            for (int i = 0; i < influence.weights.length(); ++i) {
+                if (influence.weights[i] > 0.0) skin += influence.weights[i] * joints[influence.joints[i]];
+            }
+        }
+        position = (skin * vec4(position, 1.0)).xyz;
+        normal = normalMatrix(mat3(skin)) * normal;
+        tangent = vec4(mat3(skin) * tangent.xyz, determinant(mat3(skin)) < 0.0 ? -tangent.w : tangent.w);
+    }
+
+    posedPositions[vertex] = VertexPosition(position.x, position.y, position.z);
+    posedFrames[vertex] = VertexFrame(packVector(normal, 0.0), packVector(tangent.xyz, tangent.w));
+}
+
+void main() {
+    // A dispatch may have fewer threads than a large mesh has vertices.
+    uint threads = gl_NumWorkGroups.x * gl_WorkGroupSize.x;
+    for (uint vertex = gl_GlobalInvocationID.x; vertex < pose.vertexCount; vertex += threads) poseVertex(vertex);
+}

@@ -1,0 +1,53 @@
+#ifndef DEFORM_BLOCKS_GLSL
+#define DEFORM_BLOCKS_GLSL
+#include "gpu_limits.glsl"
+#include "mesh_blocks.glsl"
+
+layout(set = DEFORM_SET, binding = 0, std140) uniform MorphUBO {
+    vec4 weights[MORPH_WEIGHT_VEC4_COUNT];
+    uint targetCount;
+    uint vertexCount;
+    // Zero for a mesh without a skin.
+    uint influenceSets;
+} pose;
+
+layout(set = DEFORM_SET, binding = 1, std430) readonly buffer SkinJoints {
+    mat4 joints[MAX_JOINTS];
+};
+
+struct RestVertex {
+    vec3 position;
+    VertexFrame frame;
+};
+
+layout(set = DEFORM_SET, binding = 2, std430) readonly buffer RestVertices {
+    RestVertex rest[];
+};
+
+// The offset between two unit vectors may reach this, and is stored divided by it.
+const float MORPH_FRAME_RANGE = 2.0;
+
+// Target by target.
+layout(set = DEFORM_SET, binding = 3, std430) readonly buffer MorphOffsets {
+    RestVertex offsets[];
+};
+
+struct InfluenceRecord {
+    uvec4 joints;
+    vec4 weights;
+};
+
+// Set by set.
+layout(set = DEFORM_SET, binding = 4, std430) readonly buffer JointInfluences {
+    InfluenceRecord influences[];
+};
+
+layout(set = DEFORM_SET, binding = 5, std430) writeonly buffer PosedPositions {
+    VertexPosition posedPositions[];
+};
+
+layout(set = DEFORM_SET, binding = 6, std430) writeonly buffer PosedFrames {
+    VertexFrame posedFrames[];
+};
+
+#endif

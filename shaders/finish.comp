@@ -1,0 +1,71 @@
+// Smooths edges and encodes the whole picture for display.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "lib/targets.glsl"
+#include "lib/view.glsl"
+
+// How far an edge is followed each way, in pixels.
+const int EDGE_REACH = 14;
+
+vec3 colourAt(ivec2 pixel) { return min(imageLoad(picture, clamp(pixel, ivec2(0), imageSize(picture) - 1)).rgb, 1.0); }
+
+float lumaAt(ivec2 pixel) { return sqrt(dot(colourAt(pixel), vec3(0.3, 0.55, 0.15))); }
+
+// Follows the edge between a pixel and the one `across` it to where it steps to another row. Returns how far that is,
+// and whether it steps into this pixel's row.
+float edgeEnd(ivec2 pixel, ivec2 along, ivec2 across, float here, float there, out bool inwards) {
+    inwards = false;
+    for (int i = 1; i <= EDGE_REACH; ++i) {
+        float shift = 0.5 * (lumaAt(pixel + along * i) + lumaAt(pixel + along * i + across) - here - there);
+        if (abs(shift) >= 0.25 * abs(there - here)) {
+            inwards = shift * (there - here) > 0.0;
+            return float(i) - 0.5;
+        }
+    }
+    return float(EDGE_REACH);
+}
+
+// Takes a run of pixels between two steps for a straight edge, and mixes in the neighbour by the area that it cuts off.
+vec3 smoothed(ivec2 pixel) {
+    vec3 colour = colourAt(pixel);
+    float here = lumaAt(pixel);
+    vec4 sides = vec4(lumaAt(pixel - ivec2(1, 0)), lumaAt(pixel + ivec2(1, 0)), lumaAt(pixel - ivec2(0, 1)),
+                      lumaAt(pixel + ivec2(0, 1)));
+    vec4 contrasts = abs(sides - here);
+    float contrast = max(max(contrasts.x, contrasts.y), max(contrasts.z, contrasts.w));
+    if (contrast < max(0.04, 0.1 * here)) return colour;
+
+    vec4 corners = vec4(lumaAt(pixel + ivec2(-1, -1)), lumaAt(pixel + ivec2(1, -1)), lumaAt(pixel + ivec2(-1, 1)),
+                        lumaAt(pixel + ivec2(1, 1)));
+    vec3 top = vec3(corners.x, sides.z, corners.y), bottom = vec3(corners.z, sides.w, corners.w);
+    vec3 left = vec3(corners.x, sides.x, corners.z), right = vec3(corners.y, sides.y, corners.w);
+    const vec3 WEIGHTS = vec3(1.0, 2.0, 1.0);
+    bool level = dot(abs(top + bottom - 2.0 * vec3(sides.x, here, sides.y)), WEIGHTS)
+              >= dot(abs(left + right - 2.0 * vec3(sides.z, here, sides.w)), WEIGHTS);
+
+    vec2 pair = level ? sides.zw : sides.xy;
+    bool second = abs(pair.y - here) > abs(pair.x - here);
+    ivec2 along = level ? ivec2(1, 0) : ivec2(0, 1), across = along.yx * (second ? 1 : -1);
+    float there = second ? pair.y : pair.x;
+    bvec2 inwards;
+    vec2 ends = vec2(edgeEnd(pixel, -along, across, here, there, inwards.x),
+                     edgeEnd(pixel, along, across, here, there, inwards.y));
+    bool cut = ends.x < ends.y ? inwards.x : inwards.y;
+    float area = cut ? 0.5 - min(ends.x, ends.y) / (ends.x + ends.y) : 0.0;
+
+    // A diagonal or a lone pixel has no run to measure, and differs from the mean around it.
+    float apart = saturate(abs(dot(2.0 * sides + corners, vec4(1.0 / 12.0)) - here) / contrast);
+    return mix(colour, colourAt(pixel + across), max(area, 0.6 * apart * apart));
+}
+
+vec3 encodeSrgb(vec3 linear) {
+    return mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, linear * 12.92, lessThanEqual(linear, vec3(0.0031308)));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
+    vec3 colour = colourAt(pixel);
+    if (camera.debugView == DEBUG_NONE) colour = encodeSrgb(cameraHas(CAMERA_ANTI_ALIASING) ? smoothed(pixel) : colour);
+    imageStore(outputImage, pixel, vec4(colour, 1.0));
+}

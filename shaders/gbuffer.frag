@@ -1,0 +1,21 @@
+// Stores an opaque surface for lighting.comp. A mesh without textures or colours fills the first target alone.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "lib/fragment.glsl"
+
+layout(location = 0) out uvec2 shape;
+#ifdef TEXTURED
+layout(location = 1) out uvec2 texels;
+#endif
+
+void main() {
+    float alpha;
+    Fragment fragment = readFragment(alpha);
+#ifdef CUTOUT
+    if (alpha < materials[meshes[inMesh].material].cutoff) discard;
+#endif
+    shape = packShape(fragment);
+#ifdef TEXTURED
+    texels = packTexels(fragment);
+#endif
+}

@@ -1,0 +1,22 @@
+#ifndef MATH_GLSL
+#define MATH_GLSL
+
+const float PI = 3.14159265;
+
+float saturate(float value) { return clamp(value, 0.0, 1.0); }
+
+float largest(vec3 v) { return max(v.x, max(v.y, v.z)); }
+
+// Scaled first, so that the square of a tiny or huge vector does not leave the range of a float.
+vec3 unitOr(vec3 v, vec3 otherwise) {
+    float scale = largest(abs(v));
+    return scale > 1e-36 ? normalize(v / scale) : otherwise;
+}
+
+// What `linear` does to normals, up to length. It exists even where `linear` flattens.
+mat3 normalMatrix(mat3 linear) {
+    mat3 cofactors = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));
+    return dot(linear[0], cofactors[0]) < 0.0 ? -cofactors : cofactors;
+}
+
+#endif

@@ -1,0 +1,108 @@
+// Light on a surface, by glTF's metallic-roughness model.
+#ifndef SHADING_GLSL
+#define SHADING_GLSL
+#include "../mesh_blocks.glsl"
+#include "shadows.glsl"
+#include "surface.glsl"
+
+// The environment in a direction, blurred from a mirror's 0 to the 1 that a matt surface gathers.
+vec3 environment(vec3 direction, float blur) {
+    float up = direction.y;
+    vec3 above = mix(camera.horizon, camera.sky, mix(sqrt(saturate(up)), 0.65 + 0.15 * up, blur));
+    float edge = saturate(0.5 + 0.5 * up / mix(0.06, 1.0, blur));
+    return mix(camera.ground, above, mix(smoothstep(0.0, 1.0, edge), edge, blur));
+}
+
+struct Finish {
+    vec3 normal;
+    vec3 toEye;
+    float facing;
+    vec3 diffuse;
+    vec3 reflectance;
+    float roughness;
+};
+
+vec3 fresnel(vec3 headOn, vec3 grazing, float cosine) {
+    float away = 1.0 - cosine, squared = away * away;
+    return mix(headOn, grazing, squared * squared * away);
+}
+
+// GGX with height-correlated masking over Lambert, times the cosine.
+vec3 reflected(Finish finish, vec3 toLight, float cosine) {
+    vec3 halfway = unitOr(toLight + finish.toEye, finish.normal);
+    float alpha = finish.roughness * finish.roughness, alpha2 = alpha * alpha;
+    float aligned = saturate(dot(finish.normal, halfway));
+    float spread = (1.0 - aligned * aligned) + aligned * aligned * alpha2;
+    float masking = cosine * sqrt(mix(finish.facing * finish.facing, 1.0, alpha2))
+                  + finish.facing * sqrt(mix(cosine * cosine, 1.0, alpha2));
+    vec3 mirrored = fresnel(finish.reflectance, vec3(1.0), saturate(dot(finish.toEye, halfway)));
+    return mix(finish.diffuse, vec3(0.5 * alpha2 / (spread * spread * masking)), mirrored) * (cosine / PI);
+}
+
+vec3 ambient(Finish finish) {
+    float blur = finish.roughness * sqrt(finish.roughness);
+    vec3 grazing = max(vec3(1.0 - finish.roughness), finish.reflectance);
+    vec3 mirror = normalize(mix(reflect(-finish.toEye, finish.normal), finish.normal, blur * blur));
+    return mix(finish.diffuse * environment(finish.normal, 1.0), environment(mirror, blur),
+               fresnel(finish.reflectance, grazing, finish.facing));
+}
+
+// The share of a light's intensity that arrives at a position, shadows aside.
+float falloff(int index, vec3 position, out vec3 toLight) {
+    toLight = -lights[index].direction;
+    if ((lights[index].flags & LIGHT_DIRECTIONAL) != 0u) return 1.0;
+    vec3 ray = lights[index].position - position;
+    float distance2 = max(dot(ray, ray), 1e-12), part = distance2 * lights[index].inverseRangeSquared;
+    vec3 axis = toLight;
+    toLight = ray * inversesqrt(distance2);
+    float cone = saturate(dot(axis, toLight) * lights[index].coneScale + lights[index].coneOffset);
+    return saturate(1.0 - part * part) * cone * cone / distance2;
+}
+
+int clusterLine(float fraction, int lines) { return clamp(int(fraction * float(lines)), 0, lines - 1); }
+
+// Sums the cluster's lights in the order of their indices, so that no rounding depends on timing.
+vec3 direct(Finish finish, Receiver receiver, uint layers, vec2 uv, out float leastVisibility) {
+    int column = clusterLine(uv.x, CLUSTER_COLUMNS), row = clusterLine(uv.y, CLUSTER_ROWS);
+    int slice = clusterLine(sqrt(saturate((receiver.viewDepth - frame.sliceStart) * frame.sliceScale)), CLUSTER_SLICES);
+    vec3 sum = vec3(0.0);
+    leastVisibility = 1.0;
+    for (int word = 0; word < min((frame.lightCount + 31) / 32, LIGHT_MASK_WORD_COUNT); ++word) {
+        uint mask = clusters.columns[word][column] & clusters.rows[word][row] & clusters.slices[word][slice];
+        for (; mask != 0u; mask &= mask - 1u) {
+            int index = word * 32 + findLSB(mask);
+            if ((lights[index].flags >> LIGHT_LAYER_SHIFT & layers & uint(COMPACT_LAYER_MASK)) == 0u) continue;
+            vec3 toLight;
+            float share = falloff(index, receiver.position, toLight);
+            float cosine = dot(finish.normal, toLight);
+            if (share <= 0.0 || cosine <= 0.0) continue;
+            float seen = lightVisibility(receiver, lights[index], toLight);
+            leastVisibility = min(leastVisibility, seen);
+            sum += lights[index].colour * (share * seen) * reflected(finish, toLight, cosine);
+        }
+    }
+    return sum;
+}
+
+// The displayable colour of a fragment at an offset from the eye.
+vec3 shade(Fragment fragment, vec3 offset, ivec2 pixel, float screenOcclusion, out float leastVisibility) {
+    uint material = meshes[fragment.mesh].material, character = meshes[fragment.mesh].character;
+    vec3 base = fragment.base * materials[material].baseColour.rgb;
+    leastVisibility = 1.0;
+    if ((meshes[fragment.mesh].flags & MESH_UNLIT) != 0u) return min(base, 1.0);
+
+    float metallic = saturate(fragment.metallic * materials[material].metallic);
+    vec3 toEye = towardEye(offset);
+    Finish finish = Finish(fragment.normal, toEye, clamp(dot(fragment.normal, toEye), 1e-3, 1.0),
+                           base * (1.0 - metallic), mix(vec3(0.04), base, metallic),
+                           clamp(fragment.roughness * materials[material].roughness, 0.06, 1.0));
+    int selfSlot = character == NO_CHARACTER ? -1 : selfSlotOf(character);
+    Receiver receiver = Receiver(camera.eye + offset, fragment.face, viewDepth(offset), selfSlot);
+
+    float occlusion = mix(1.0, fragment.occlusion, materials[material].occlusionStrength) * screenOcclusion;
+    vec3 light = ambient(finish) * occlusion + fragment.emissive * materials[material].emissive
+               + direct(finish, receiver, meshes[fragment.mesh].layers, viewportUv(pixel), leastVisibility);
+    return toneMap(min(light, 1e6));
+}
+
+#endif

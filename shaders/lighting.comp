@@ -1,0 +1,81 @@
+// Shades each pixel of the G-buffer once.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "lib/shading.glsl"
+#include "lib/targets.glsl"
+#include "ssao_ubo.glsl"
+
+// The cascades again, read without comparing.
+layout(set = CAMERA_SET, binding = CASCADE_DEPTH_BINDING) uniform sampler2DArray cascadeDepth;
+
+// Averages one whole pattern of kernel turns, leaving out pixels on other surfaces.
+float occlusionAround(ivec2 pixel, vec3 offset, vec3 face) {
+    float sum = imageLoad(occlusionImage, pixel).r * 1e-3, weights = 1e-3;
+    for (int i = 0; i < OCCLUSION_PATTERN * OCCLUSION_PATTERN; ++i) {
+        ivec2 other = pixel + ivec2(i % OCCLUSION_PATTERN, i / OCCLUSION_PATTERN) - OCCLUSION_PATTERN / 2;
+        other = clamp(other, camera.origin, camera.origin + camera.size - 1);
+        float depth = texelFetch(depthImage, other, 0).r;
+        if (depth == 0.0) continue;
+        float weight = saturate(1.0 - abs(dot(offsetAt(other, depth) - offset, face)) / (0.2 * ssao.radius));
+        sum += imageLoad(occlusionImage, other).r * weight;
+        weights += weight;
+    }
+    return sum / weights;
+}
+
+const vec3 MAGENTA = vec3(1.0, 0.0, 1.0);
+
+vec3 rawDepth(vec3 offset) {
+    if (!isValid(SHADOW_MAP_VALID_CASCADES) || frame.hasSun == 0) return MAGENTA;
+    int view = SHADOW_CASCADE_MATRIX_BASE + min(cascadeAt(viewDepth(offset)), SHADOW_CASCADE_COUNT - 1);
+    return textureLod(cascadeDepth, vec3(project(view, camera.eye + offset).xy, shadowViews[view].layer), 0.0).rrr;
+}
+
+vec3 cascadeColour(int cascade) {
+    if (cascade >= SHADOW_CASCADE_COUNT) return vec3(0.5);
+    return 0.1 + 0.9 * vec3(cascade == 0 || cascade == 3, cascade == 1 || cascade == 3, cascade == 2);
+}
+
+vec3 cascadeTint(float depth) {
+    int cascade = frame.hasSun == 0 ? SHADOW_CASCADE_COUNT : cascadeAt(depth);
+    float blend = cascade < SHADOW_CASCADE_COUNT ? cascadeBlend(cascade, depth) : 0.0;
+    return mix(cascadeColour(cascade), cascadeColour(cascade + 1), blend);
+}
+
+vec3 background(ivec2 pixel) {
+    if (camera.debugView == DEBUG_RAW_DEPTH) return frame.hasSun == 0 ? MAGENTA : vec3(0.0);
+    if (camera.debugView == DEBUG_SHADOW_VISIBILITY || camera.debugView == DEBUG_SSAO) return vec3(1.0);
+    if (camera.debugView != DEBUG_NONE) return vec3(0.0);
+    if (cameraHas(CAMERA_FLAT_BACKGROUND)) return camera.background;
+    return toneMap(environment(-towardEye(offsetAt(pixel, 1.0)), 0.0));
+}
+
+vec3 foreground(ivec2 pixel, float depth) {
+    Fragment fragment = unpackShape(texelFetch(shapeImage, pixel, 0).xy);
+    if ((meshes[fragment.mesh].flags & MESH_TEXTURED) != 0u) {
+        unpackTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
+    }
+    vec3 offset = offsetAt(pixel, depth);
+    float occlusion = cameraHas(CAMERA_SSAO) ? occlusionAround(pixel, offset, fragment.face) : 1.0;
+    float leastVisibility;
+    vec3 colour = shade(fragment, offset, pixel, occlusion, leastVisibility);
+    switch (camera.debugView) {
+        case DEBUG_RAW_DEPTH: return rawDepth(offset);
+        case DEBUG_CASCADES: return cascadeTint(viewDepth(offset)) * mix(0.5, 1.0, leastVisibility);
+        case DEBUG_SHADOW_VISIBILITY: return vec3(leastVisibility);
+        case DEBUG_NORMALS: return fragment.normal * 0.5 + 0.5;
+        case DEBUG_SSAO: return vec3(occlusion);
+        default: return colour;
+    }
+}
+
+void main() {
+    ivec2 pixel = camera.origin + ivec2(gl_GlobalInvocationID.xy);
+    if (!inViewport(pixel)) return;
+    float depth = texelFetch(depthImage, pixel, 0).r;
+    if (depth > 0.0) {
+        imageStore(picture, pixel, vec4(foreground(pixel, depth), 1.0));
+    } else if (!cameraHas(CAMERA_OVERLAY)) {
+        imageStore(picture, pixel, vec4(background(pixel), 1.0));
+    }
+}

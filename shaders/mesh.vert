@@ -1,0 +1,37 @@
+// Places a mesh's vertices for a camera.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "camera_ubo.glsl"
+#include "lib/math.glsl"
+#include "lib/transform.glsl"
+
+layout(location = MESH_LOCATION) in uint mesh;
+layout(location = POSITION_LOCATION) in vec3 position;
+layout(location = NORMAL_LOCATION) in vec3 normal;
+layout(location = 0) flat out uint outMesh;
+layout(location = 1) out vec3 outOffset;
+layout(location = 2) out vec3 outNormal;
+
+#ifdef TEXTURED
+layout(location = TANGENT_LOCATION) in vec4 tangent;
+layout(location = UV_LOCATION) in vec4 uvs;
+layout(location = COLOUR_LOCATION) in vec4 colour;
+layout(location = 3) out vec4 outTangent;
+layout(location = 4) out vec4 outUvs;
+layout(location = 5) out vec4 outColour;
+#endif
+
+void main() {
+    mat3x4 transform = toWorld(mesh);
+    mat3 linear = transpose(mat3(transform));
+    outMesh = mesh;
+    outOffset = linear * position + (vec3(transform[0].w, transform[1].w, transform[2].w) - camera.eye);
+    outNormal = unitOr(normalMatrix(linear) * normal, vec3(0.0));
+    gl_Position = camera.viewProj * vec4(outOffset, 1.0);
+#ifdef TEXTURED
+    outTangent = vec4(unitOr(linear * tangent.xyz, vec3(0.0)), determinant(linear) < 0.0 ? -tangent.w : tangent.w);
+    outUvs = uvs;
+    outColour = colour;
+    gl_PointSize = 1.0;
+#endif
+}

@@ -1,0 +1,28 @@
+// Places a caster in one layer of a shadow map. Full draws and repairs both use it, so their depths are equal.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#extension GL_ARB_shader_viewport_layer_array : require
+#include "lib/transform.glsl"
+
+layout(location = MESH_LOCATION) in uint mesh;
+layout(location = JOB_LOCATION) in uint job;
+layout(location = POSITION_LOCATION) in vec3 position;
+
+#ifdef CUTOUT
+layout(location = UV_LOCATION) in vec4 uvs;
+layout(location = COLOUR_LOCATION) in vec4 colour;
+layout(location = 0) flat out uint outMaterial;
+layout(location = 1) out vec4 outUvs;
+layout(location = 2) out float outAlpha;
+#endif
+
+void main() {
+    gl_Position = jobs[job].viewProj * vec4(vec4(position, 1.0) * toWorld(mesh), 1.0);
+    gl_Layer = jobs[job].layer;
+    gl_ViewportIndex = jobs[job].viewport;
+#ifdef CUTOUT
+    outMaterial = meshes[mesh].material;
+    outUvs = uvs;
+    outAlpha = colour.a;
+#endif
+}

@@ -1,0 +1,37 @@
+// Measures how open each pixel is to ambient light.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "lib/surface.glsl"
+#include "lib/targets.glsl"
+#include "lib/view.glsl"
+#include "ssao_ubo.glsl"
+
+void main() {
+    ivec2 pixel = camera.origin + ivec2(gl_GlobalInvocationID.xy);
+    if (!inViewport(pixel)) return;
+    float depth = texelFetch(depthImage, pixel, 0).r;
+    if (depth == 0.0) return;
+
+    vec3 offset = offsetAt(pixel, depth);
+    vec3 face = unpackShape(texelFetch(shapeImage, pixel, 0).xy).face;
+    // The turn depends on the pixel alone, never on the frame.
+    ivec2 cell = pixel % OCCLUSION_PATTERN;
+    float turn = 2.0 * PI * fract(float(cell.x * OCCLUSION_PATTERN + cell.y) * 0.4375);
+    vec3 first = normalize(cross(face, abs(face.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));
+    vec3 tangent = first * cos(turn) + cross(face, first) * sin(turn);
+    mat3 basis = mat3(tangent, cross(face, tangent), face) * ssao.radius;
+
+    float closed = 0.0;
+    for (int i = 0; i < SSAO_KERNEL_SIZE; ++i) {
+        vec4 clip = camera.viewProj * vec4(offset + basis * ssao.kernel[i].xyz, 1.0);
+        ivec2 other = camera.origin + ivec2(floor((clip.xy / clip.w * 0.5 + 0.5) * vec2(camera.size)));
+        if (clip.w <= 0.0 || !inViewport(other) || other == pixel) continue;
+        float otherDepth = texelFetch(depthImage, other, 0).r;
+        if (otherDepth == 0.0) continue;
+        // What is seen there closes off as much sky as it rises above the surface, less the face normal's rounding.
+        vec3 toOther = offsetAt(other, otherDepth) - offset;
+        float apart = length(toOther);
+        closed += saturate((dot(toOther, face) / apart - 0.15) * 1.8) * saturate(2.0 - apart / ssao.radius);
+    }
+    imageStore(occlusionImage, pixel, vec4(1.0 - closed / float(SSAO_KERNEL_SIZE)));
+}

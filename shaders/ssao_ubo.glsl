@@ -1,0 +1,12 @@
+#ifndef SSAO_UBO_GLSL
+#define SSAO_UBO_GLSL
+#include "bindings.glsl"
+#include "gpu_limits.glsl"
+
+layout(set = CAMERA_SET, binding = 5, std140) uniform SsaoUBO {
+    // Points in the unit half ball around +Z.
+    vec4 kernel[SSAO_KERNEL_SIZE];
+    float radius;
+} ssao;
+
+#endif
