@@ -25,8 +25,10 @@ float occlusionAround(ivec2 pixel, vec3 offset, vec3 face) {
 
 const vec3 MAGENTA = vec3(1.0, 0.0, 1.0);
 
+bool hasCascades() { return isValid(SHADOW_MAP_VALID_CASCADES) && frame.hasSun != 0; }
+
 vec3 rawDepth(vec3 offset) {
-    if (!isValid(SHADOW_MAP_VALID_CASCADES) || frame.hasSun == 0) return MAGENTA;
+    if (!hasCascades()) return MAGENTA;
     int view = SHADOW_CASCADE_MATRIX_BASE + min(cascadeAt(viewDepth(offset)), SHADOW_CASCADE_COUNT - 1);
     return textureLod(cascadeDepth, vec3(project(view, camera.eye + offset).xy, shadowViews[view].layer), 0.0).rrr;
 }
@@ -37,13 +39,13 @@ vec3 cascadeColour(int cascade) {
 }
 
 vec3 cascadeTint(float depth) {
-    int cascade = frame.hasSun == 0 ? SHADOW_CASCADE_COUNT : cascadeAt(depth);
+    int cascade = hasCascades() ? cascadeAt(depth) : SHADOW_CASCADE_COUNT;
     float blend = cascade < SHADOW_CASCADE_COUNT ? cascadeBlend(cascade, depth) : 0.0;
     return mix(cascadeColour(cascade), cascadeColour(cascade + 1), blend);
 }
 
 vec3 background(ivec2 pixel) {
-    if (camera.debugView == DEBUG_RAW_DEPTH) return frame.hasSun == 0 ? MAGENTA : vec3(0.0);
+    if (camera.debugView == DEBUG_RAW_DEPTH) return hasCascades() ? vec3(0.0) : MAGENTA;
     if (camera.debugView == DEBUG_SHADOW_VISIBILITY || camera.debugView == DEBUG_SSAO) return vec3(1.0);
     if (camera.debugView != DEBUG_NONE) return vec3(0.0);
     if (cameraHas(CAMERA_FLAT_BACKGROUND)) return camera.background;

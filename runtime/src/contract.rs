@@ -10,3 +10,8 @@ shaderpact_macro::limits!(
     "shaders/particle_ubo.glsl",
     "shaders/ssao_ubo.glsl"
 );
+
+/// The bits whose condition holds.
+pub(crate) fn flags<const N: usize>(bits: [(bool, u32); N]) -> u32 {
+    bits.into_iter().filter(|&(on, _)| on).fold(0, |flags, (_, bit)| flags | bit)
+}

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::plan::Family;
 use crate::{Handle, Light, Skin};
 
 /// One frame's decisions, counters and times. It is complete only when the GPU has finished the frame.
@@ -22,12 +23,43 @@ pub struct FrameStats {
     pub valid_mask: u32,
     /// The shadow families.
     pub families: Families,
+    /// The GPU's time outside the shadow families.
+    pub passes: Passes,
     /// Lights in view that asked for shadows and were outranked for a slot.
     pub unshadowed_lights: Vec<Handle<Light>>,
     /// Characters in view that were outranked for a self map, and so use the plain cascades.
     pub unslotted_characters: Vec<Handle<Skin>>,
     /// Bytes in the renderer's buffers and images.
     pub gpu_bytes: u64,
+}
+
+/// One line that pairs the frame's validity with its counters.
+impl std::fmt::Display for FrameStats {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "frame {} valid_mask={:#07b}", self.frame, self.valid_mask)?;
+        Family::ALL.into_iter().zip(self.families.named()).try_for_each(|(family, (name, stats))| {
+            let decision = if self.valid_mask & family.valid_bit() != 0 { "valid" } else { "skipped" };
+            write!(f, " | {name} {decision} recorded={} reused={} {:.3}ms", stats.recorded, stats.reused, stats.gpu_ms)
+        })
+    }
+}
+
+/// Milliseconds on the GPU, summed over cameras.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Passes {
+    /// Copying what was edited.
+    pub upload_ms: f64,
+    /// Morphing and skinning.
+    pub pose_ms: f64,
+    /// Drawing opaque meshes.
+    pub gbuffer_ms: f64,
+    /// Ambient occlusion and light.
+    pub lighting_ms: f64,
+    /// Blended meshes and particles.
+    pub blend_ms: f64,
+    /// Anti-aliasing and encoding.
+    pub finish_ms: f64,
 }
 
 /// The counters of the five shadow families.

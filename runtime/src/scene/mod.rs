@@ -11,6 +11,8 @@ mod table;
 mod texture;
 
 pub use camera::{Camera, Projection, ToneMap, Viewport};
+pub(crate) use camera::facing;
+pub(crate) use geometry::DrawIndices;
 pub use emitter::Emitter;
 pub use environment::Environment;
 pub use geometry::{Geometry, GeometryData, Influences, MorphTarget, Topology};

@@ -1,0 +1,190 @@
+//! Draw classes: the sets of meshes that one instanced draw can serve, and where their vertices and indices lie.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use range_alloc::RangeAllocator;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
+use crate::{Geometry, Handle, Mesh, Sampler, Texture, Topology};
+
+/// Vertex ranges start at multiples of this, so that any stream of one can be bound as a storage buffer.
+const VERTEX_ALIGNMENT: u32 = 64;
+
+/// The images and samplers of a material. Materials that differ only in numbers share one.
+pub(crate) type TextureSet = Arc<[Option<(Texture, Sampler)>; MATERIAL_TEXTURE_COUNT]>;
+
+/// Which shaders draw a surface, in the order in which they are drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Shading {
+    Plain,
+    Textured,
+    Cutout,
+    Blend,
+}
+
+/// The fixed-function state of a draw.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct RasterState {
+    pub shading: Shading,
+    pub topology: Topology,
+    pub double_sided: bool,
+    pub mirrored: bool,
+}
+
+/// The vertices of a geometry: at rest, or in the pose of the mesh in one slot.
+pub(crate) type VertexKey = (Geometry, Option<u32>);
+/// The indices of a geometry: its draw indices or, for blending, as they were authored.
+pub(crate) type IndexKey = (Geometry, bool);
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct ClassKey {
+    pub vertices: VertexKey,
+    pub state: RasterState,
+    pub textures: TextureSet,
+}
+
+impl ClassKey {
+    pub fn geometry(&self) -> &Geometry {
+        &self.vertices.0
+    }
+
+    fn indices(&self) -> IndexKey {
+        (self.geometry().clone(), self.state.shading == Shading::Blend)
+    }
+}
+
+pub(crate) struct Class {
+    pub key: ClassKey,
+    pub first_vertex: u32,
+    first_index: u32,
+    /// In the order in which they were added to the scene.
+    pub members: BTreeMap<Handle<Mesh>, u32>,
+}
+
+impl Class {
+    /// Where one level of detail lies in the index buffer. A blended class has level 0 alone.
+    pub fn indices(&self, level: usize) -> Range<u32> {
+        let Range { start, end } = self.key.geometry().draw_indices().levels[level].range;
+        self.first_index + start..self.first_index + end
+    }
+}
+
+pub(crate) fn indices_of((geometry, authored): &IndexKey) -> &[u32] {
+    if *authored { &geometry.data().indices } else { &geometry.draw_indices().all }
+}
+
+/// Ranges of a buffer that grows as needed, each owned by a key.
+pub(crate) struct Placements<K> {
+    allocator: RangeAllocator<u64>,
+    ranges: FxHashMap<K, Range<u64>>,
+    /// What was placed since the last commit, and where. It has yet to be uploaded.
+    pub fresh: Vec<(K, u64)>,
+}
+
+impl<K> Default for Placements<K> {
+    fn default() -> Self {
+        Self { allocator: RangeAllocator::new(0..1 << 62), ranges: FxHashMap::default(), fresh: Vec::new() }
+    }
+}
+
+impl<K: Clone + Eq + std::hash::Hash> Placements<K> {
+    fn place(&mut self, key: K, length: u32) -> u32 {
+        let range = self.ranges.entry(key).or_insert_with_key(|key| {
+            let range = self.allocator.allocate_range(length.into()).expect("memory runs out before 2⁶² elements");
+            self.fresh.push((key.clone(), range.start));
+            range
+        });
+        range.start as u32
+    }
+
+    fn keep(&mut self, live: &FxHashSet<K>) {
+        self.fresh.retain(|(key, _)| live.contains(key));
+        self.ranges.extract_if(|key, _| !live.contains(key)).for_each(|(_, range)| self.allocator.free_range(range));
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Classes {
+    classes: Vec<Option<Class>>,
+    numbers: FxHashMap<ClassKey, u32>,
+    free: Vec<u32>,
+    /// Every class, in an order that depends on the scene alone, because it settles ties in depth.
+    order: Vec<u32>,
+    regrouped: bool,
+    /// Whether a class came or went since the last commit.
+    pub changed: bool,
+    pub vertices: Placements<VertexKey>,
+    pub indices: Placements<IndexKey>,
+}
+
+impl Classes {
+    pub fn get(&self, number: u32) -> &Class {
+        self.classes[number as usize].as_ref().expect("a class lives while it has members")
+    }
+
+    pub fn in_order(&self) -> impl Iterator<Item = (u32, &Class)> {
+        self.order.iter().map(|&number| (number, self.get(number)))
+    }
+
+    /// One more than the highest number of a class.
+    pub fn numbers(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub(super) fn join(&mut self, key: ClassKey, mesh: Handle<Mesh>) -> u32 {
+        let number = *self.numbers.entry(key).or_insert_with_key(|key| {
+            let vertex_count = (key.geometry().data().positions.len() as u32).next_multiple_of(VERTEX_ALIGNMENT);
+            let class = Class {
+                first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),
+                first_index: self.indices.place(key.indices(), indices_of(&key.indices()).len() as u32),
+                key: key.clone(),
+                members: BTreeMap::new(),
+            };
+            let number = self.free.pop().unwrap_or(self.classes.len() as u32);
+            *super::slot_mut(&mut self.classes, number) = Some(class);
+            self.changed = true;
+            number
+        });
+        self.members(number).insert(mesh, mesh.slot());
+        number
+    }
+
+    pub(super) fn leave(&mut self, number: u32, mesh: Handle<Mesh>) {
+        self.members(number).remove(&mesh);
+    }
+
+    fn members(&mut self, number: u32) -> &mut BTreeMap<Handle<Mesh>, u32> {
+        self.regrouped = true;
+        &mut self.classes[number as usize].as_mut().expect("a class lives while it has members").members
+    }
+
+    /// Frees what lost its last member, and orders the rest.
+    pub(super) fn settle(&mut self) {
+        if !std::mem::take(&mut self.regrouped) {
+            return;
+        }
+        let known = self.free.len();
+        for (slot, number) in self.classes.iter_mut().zip(0..) {
+            if let Some(class) = slot.take_if(|class| class.members.is_empty()) {
+                self.numbers.remove(&class.key);
+                self.free.push(number);
+            }
+        }
+        if self.free.len() > known {
+            self.changed = true;
+            self.vertices.keep(&self.numbers.keys().map(|key| key.vertices.clone()).collect());
+            self.indices.keep(&self.numbers.keys().map(ClassKey::indices).collect());
+        }
+
+        let mut order: Vec<u32> = self.numbers.values().copied().collect();
+        order.sort_by_cached_key(|&number| self.get(number).members.keys().next().copied());
+        let key = |number: u32| &self.get(number).key;
+        // Collected backwards, so that each set of textures keeps the rank of its first use.
+        let ranks: FxHashMap<_, _> = order.iter().enumerate().rev().map(|(rank, &n)| (&key(n).textures, rank)).collect();
+        order.sort_by_cached_key(|&number| (key(number).state, ranks[&key(number).textures]));
+        self.order = order;
+    }
+}

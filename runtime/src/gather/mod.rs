@@ -1,0 +1,240 @@
+//! The first phase of a frame: brings the renderer's own copy of the meshes up to date, from what was edited alone,
+//! and notes how each caster changed.
+
+mod classes;
+mod content;
+mod index;
+mod materials;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub(crate) use classes::{Class, Classes, RasterState, Shading, TextureSet, indices_of};
+pub(crate) use content::{Pose, Presence, Shape};
+use glam::Mat4;
+pub(crate) use index::SpatialIndex;
+
+use self::classes::ClassKey;
+use self::materials::Look;
+use crate::contract::{self, MaterialRecord, MeshRecord};
+use crate::scene::Cursor;
+use crate::{Aabb, Handle, Mesh, Scene, Skin, Topology};
+
+/// What culling reads of a mesh, apart from the rest so that it stays in the cache.
+pub(crate) struct Placed {
+    pub presence: Presence,
+    pub class: u32,
+    /// The most that its transform can stretch a length.
+    pub stretch: f32,
+}
+
+impl Default for Placed {
+    fn default() -> Self {
+        Self { presence: Presence::absent(), class: 0, stretch: 0.0 }
+    }
+}
+
+pub(crate) struct Tracked {
+    pub handle: Handle<Mesh>,
+    pub shape: Shape,
+    pub skin: Option<Handle<Skin>>,
+}
+
+#[derive(Default)]
+struct TrackedSkin {
+    joints: Arc<[Mat4]>,
+    meshes: BTreeSet<u32>,
+}
+
+/// One caster before and after an edit.
+pub(crate) struct Change {
+    pub before: Presence,
+    pub after: Presence,
+    /// If not, only views that admit one side and not the other are touched.
+    pub reshaped: bool,
+}
+
+/// A storage block's records, and those of them that the device has yet to get.
+#[derive(Default)]
+pub(crate) struct Records<T> {
+    pub all: Vec<T>,
+    pub stale: Vec<u32>,
+}
+
+impl<T: Default + PartialEq> Records<T> {
+    fn set(&mut self, slot: u32, record: T) {
+        let known = (slot as usize) < self.all.len();
+        let stored = slot_mut(&mut self.all, slot);
+        if !known || *stored != record {
+            *stored = record;
+            self.stale.push(slot);
+        }
+    }
+}
+
+/// The meshes of the scene as last gathered, by slot.
+#[derive(Default)]
+pub(crate) struct Mirror {
+    cursors: [Cursor; 3],
+    looks: Vec<Option<Look>>,
+    skins: Vec<TrackedSkin>,
+    tracked: Vec<Option<Tracked>>,
+    pub placed: Vec<Placed>,
+    pub classes: Classes,
+    /// The bounds of the meshes that cast shadows, and how many they are.
+    pub casters: SpatialIndex,
+    pub caster_count: usize,
+    /// Grows whenever any mesh was looked at again.
+    pub revision: u64,
+    pub mesh_records: Records<MeshRecord>,
+    pub material_records: Records<MaterialRecord>,
+    /// Since the last commit: how casters changed, and which meshes must be posed again.
+    pub changes: Vec<Change>,
+    pub reposed: Vec<u32>,
+}
+
+impl Mirror {
+    pub fn gather(&mut self, scene: &Scene) {
+        let [meshes, materials, skins] = &mut self.cursors;
+        let mut meshes = scene.meshes.edited_since(meshes, self.tracked.len());
+        let materials = scene.materials.edited_since(materials, self.looks.len());
+        let skins = scene.skins.edited_since(skins, self.skins.len());
+
+        let restyled: Vec<u32> = materials.into_iter().filter(|&slot| self.gather_material(scene, slot)).collect();
+        if !restyled.is_empty() {
+            let users = scene.meshes.iter().filter(|(_, mesh)| restyled.binary_search(&mesh.material.slot()).is_ok());
+            meshes.extend(users.map(|(handle, _)| handle.slot()));
+        }
+        for slot in skins {
+            let (joints, skin) = (scene.skins.at(slot).map_or(&[][..], |s| &s.1.joints), slot_mut(&mut self.skins, slot));
+            if *skin.joints != *joints {
+                skin.joints = joints.into();
+                meshes.extend(&skin.meshes);
+            }
+        }
+        if meshes.is_empty() {
+            return;
+        }
+        meshes.sort_unstable();
+        meshes.dedup();
+        meshes.into_iter().for_each(|slot| self.gather_mesh(slot, scene.meshes.at(slot)));
+        self.classes.settle();
+        self.casters.settle();
+        self.revision += 1;
+    }
+
+    /// The queue has accepted a frame that holds all that was gathered.
+    pub fn commit(&mut self) {
+        self.changes.clear();
+        self.reposed.clear();
+        self.mesh_records.stale.clear();
+        self.material_records.stale.clear();
+        self.classes.vertices.fresh.clear();
+        self.classes.indices.fresh.clear();
+        self.classes.changed = false;
+    }
+
+    pub fn tracked(&self, slot: u32) -> Option<&Tracked> {
+        self.tracked[slot as usize].as_ref()
+    }
+
+    /// The slots of the meshes of one character.
+    pub fn meshes_of(&self, skin: Handle<Skin>) -> impl Iterator<Item = u32> {
+        self.skins[skin.slot() as usize].meshes.iter().copied()
+    }
+
+    /// Returns whether meshes that already used it must be looked at again.
+    fn gather_material(&mut self, scene: &Scene, slot: u32) -> bool {
+        let (look, record) = scene.materials.at(slot).map(|(_, material)| materials::split(material)).unzip();
+        self.material_records.set(slot, record.unwrap_or_default());
+        let stored = slot_mut(&mut self.looks, slot);
+        let old = std::mem::replace(stored, look);
+        old.is_some() && stored.is_some() && old != *stored
+    }
+
+    fn gather_mesh(&mut self, slot: u32, mesh: Option<(Handle<Mesh>, &Mesh)>) {
+        let old = slot_mut(&mut self.tracked, slot).take();
+        let Placed { presence: before, class: old_class, .. } = std::mem::take(slot_mut(&mut self.placed, slot));
+        let old_skin = old.as_ref().and_then(|old| old.skin);
+        let new_skin = mesh.and_then(|(_, mesh)| mesh.skin);
+        if old_skin != new_skin {
+            old_skin.map(|skin| self.skins[skin.slot() as usize].meshes.remove(&slot));
+            new_skin.map(|skin| self.skins[skin.slot() as usize].meshes.insert(slot));
+        }
+
+        let old_place = old.as_ref().map(|old| (old, old_class));
+        let new = mesh.map(|(handle, mesh)| self.place(handle, mesh, old_place));
+        if let (Some(old), None) = (&old, &new) {
+            self.classes.leave(old_class, old.handle);
+        }
+
+        let after = &self.placed[slot as usize].presence;
+        let reshaped = old.as_ref().zip(new.as_ref()).is_none_or(|(old, new)| old.shape.differs(&new.shape));
+        self.casters.set(slot, if after.casts { after.bounds } else { Aabb::EMPTY });
+        self.caster_count = self.caster_count + usize::from(after.casts) - usize::from(before.casts);
+        if (before.casts || after.casts) && (reshaped || before.differs(after)) {
+            self.changes.push(Change { before, after: after.clone(), reshaped });
+        }
+        self.tracked[slot as usize] = new;
+    }
+
+    /// Gives a mesh its class and its record. `old` is what its slot held, and in which class.
+    fn place(&mut self, handle: Handle<Mesh>, mesh: &Mesh, old: Option<(&Tracked, u32)>) -> Tracked {
+        let (slot, data) = (handle.slot(), mesh.geometry.data());
+        let look = self.looks[mesh.material.slot() as usize].as_ref().expect("a material outlasts its meshes");
+        let joints = mesh.skin.map(|skin| self.skins[skin.slot() as usize].joints.clone());
+        let (shape, presence) = content::split(mesh, joints, look.double_sided, look.cutout.clone());
+
+        let bare = data.colours.is_empty() && data.topology == Topology::Triangles;
+        let shading = if bare { look.shading } else { look.shading.max(Shading::Textured) };
+        let state =
+            RasterState { shading, topology: data.topology, double_sided: look.double_sided, mirrored: shape.mirrored() };
+        let posed_in = shape.pose.is_some().then_some(slot);
+        let stays = |&(old, class): &(&Tracked, u32)| {
+            let ClassKey { vertices, state: old_state, textures } = &self.classes.get(class).key;
+            (old.handle, &vertices.0, vertices.1, *old_state) == (handle, &mesh.geometry, posed_in, state)
+                && *textures == look.textures
+        };
+        let class = old.filter(stays).map(|(_, class)| class).unwrap_or_else(|| {
+            old.inspect(|&(old, class)| self.classes.leave(class, old.handle));
+            let vertices = (mesh.geometry.clone(), posed_in);
+            self.classes.join(ClassKey { vertices, state, textures: look.textures.clone() }, handle)
+        });
+        let same_pose = old.is_some_and(|(old, _)| old.shape.pose == shape.pose && old.shape.geometry == shape.geometry);
+        if shape.pose.is_some() && !same_pose {
+            self.reposed.push(slot);
+        }
+
+        let unlit = look.unlit || data.topology != Topology::Triangles && data.normals.is_empty();
+        let rows = mesh.transform.transpose();
+        let record = MeshRecord {
+            rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+            material: mesh.material.slot(),
+            character: mesh.skin.map_or(contract::NO_CHARACTER, character_number),
+            flags: contract::flags([(unlit, contract::MESH_UNLIT), (shading != Shading::Plain, contract::MESH_TEXTURED)]),
+            layers: presence.layer_bits.into(),
+        };
+        self.mesh_records.set(slot, record);
+        self.placed[slot as usize] = Placed { presence, class, stretch: stretch(&mesh.transform) };
+        Tracked { handle, shape, skin: mesh.skin }
+    }
+}
+
+/// What the shaders know a skin by.
+pub(crate) fn character_number(skin: Handle<Skin>) -> u32 {
+    contract::NO_CHARACTER + 1 + skin.slot()
+}
+
+/// An upper bound on the largest singular value, exact without shear.
+fn stretch(transform: &Mat4) -> f32 {
+    let linear = glam::Mat3A::from_mat4(*transform);
+    let gram = (linear.transpose() * linear).abs();
+    (gram.x_axis + gram.y_axis + gram.z_axis).max_element().sqrt()
+}
+
+fn slot_mut<T: Default>(list: &mut Vec<T>, slot: u32) -> &mut T {
+    if list.len() <= slot as usize {
+        list.resize_with(slot as usize + 1, T::default);
+    }
+    &mut list[slot as usize]
+}

@@ -1,0 +1,143 @@
+//! Everything that one camera's passes read, as the blocks of the contract.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::draws::CameraDraws;
+use super::eye::Eye;
+use super::lights::{self, SeenLight};
+use super::shadows::{CameraViews, ShadowPlan};
+use crate::contract::{self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowViewRecord, SsaoUBO};
+use crate::{Camera, DebugView, Emitter, Scene, Settings, ShadowFilter, ToneMap};
+
+/// A camera before the frame's shadow views have layers.
+pub(super) struct Sight<'a> {
+    pub camera: &'a Camera,
+    pub eye: Eye,
+    pub draws: Arc<CameraDraws>,
+    pub lights: Vec<SeenLight<'a>>,
+}
+
+pub(crate) struct CameraPlan {
+    pub camera: CameraUBO,
+    pub frame: LightUBO,
+    pub lights: Vec<LightRecord>,
+    pub shadow_views: Vec<ShadowViewRecord>,
+    pub clusters: Box<Clusters>,
+    pub ssao: SsaoUBO,
+    pub emitters: Vec<EmitterRecord>,
+    pub particle_counts: Vec<u32>,
+    pub draws: Arc<CameraDraws>,
+}
+
+impl CameraPlan {
+    /// Every sampling input comes from the completed view set, whatever the frame records.
+    pub(super) fn new(scene: &Scene, settings: &Settings, sight: Sight, views: &CameraViews, shadows: &ShadowPlan) -> Self {
+        let Sight { camera, eye, draws, lights } = sight;
+        let (clusters, slice_start, slice_scale) = lights::cluster(&lights, &eye);
+        let mut lights: Vec<_> = lights.iter().map(|light| light.record(camera.exposure)).collect();
+        for slot in &views.lights {
+            lights[slot.light].flags |= slot.flag;
+            lights[slot.light].shadow_slot = slot.slot as i32;
+        }
+        let frame = LightUBO {
+            cascade_splits: views.splits.ends,
+            cascade_blend_starts: views.splits.blend_starts,
+            light_count: lights.len() as i32,
+            self_shadow_count: views.self_count as i32,
+            shadow_map_valid_mask: shadows.validity.mask() as i32,
+            has_sun: views.has_sun.into(),
+            slice_start,
+            slice_scale,
+            ..LightUBO::default()
+        };
+
+        let mut emitters: Vec<_> = scene.emitters.iter().filter(|(_, e)| e.layers.intersects(&camera.layers)).collect();
+        emitters.sort_unstable_by_key(|&(handle, _)| handle);
+        Self {
+            camera: camera_block(scene, settings, camera, &eye),
+            frame,
+            lights,
+            shadow_views: views.records(shadows),
+            clusters,
+            ssao: ssao_block(scene.environment().occlusion_radius),
+            emitters: emitters.iter().map(|(_, emitter)| emitter_record(emitter, scene.time())).collect(),
+            particle_counts: emitters.iter().map(|(_, emitter)| emitter.count).collect(),
+            draws,
+        }
+    }
+}
+
+/// The part of a camera's block that the settings alone decide.
+pub(super) fn settings_block(settings: &Settings) -> CameraUBO {
+    let debug_view = match settings.debug_view {
+        None => c::DEBUG_NONE,
+        Some(DebugView::RawDepth) => c::DEBUG_RAW_DEPTH,
+        Some(DebugView::Cascades) => c::DEBUG_CASCADES,
+        Some(DebugView::ShadowVisibility) => c::DEBUG_SHADOW_VISIBILITY,
+        Some(DebugView::Normals) => c::DEBUG_NORMALS,
+        Some(DebugView::Ssao) => c::DEBUG_SSAO,
+    };
+    let flags = c::flags([
+        (settings.shadow_filter == ShadowFilter::Soft, c::CAMERA_SOFT_SHADOWS),
+        (settings.anti_aliasing, c::CAMERA_ANTI_ALIASING),
+    ]);
+    CameraUBO { flags, debug_view, ..CameraUBO::default() }
+}
+
+fn camera_block(scene: &Scene, settings: &Settings, camera: &Camera, eye: &Eye) -> CameraUBO {
+    let (environment, block) = (scene.environment().scaled(camera.exposure), settings_block(settings));
+    let flags = c::flags([
+        (eye.orthographic, c::CAMERA_ORTHOGRAPHIC),
+        (camera.overlay, c::CAMERA_OVERLAY),
+        (camera.tone_map == ToneMap::Neutral, c::CAMERA_TONE_MAP),
+        (environment.background.is_some(), c::CAMERA_FLAT_BACKGROUND),
+        (settings.ssao && environment.occlusion_radius > 0.0, c::CAMERA_SSAO),
+    ]);
+    CameraUBO {
+        view_proj: eye.view_proj,
+        inverse_view_proj: eye.view_proj.as_dmat4().inverse().as_mat4(),
+        eye: eye.position,
+        flags: flags | block.flags,
+        forward: eye.forward(),
+        right: eye.rotation.x_axis,
+        origin: eye.origin,
+        size: eye.size,
+        sky: environment.sky,
+        horizon: environment.horizon,
+        ground: environment.ground,
+        background: environment.background.unwrap_or_default(),
+        ..block
+    }
+}
+
+/// A spiral that covers the half ball evenly in angle, with more points near the middle.
+fn ssao_block(radius: f32) -> SsaoUBO {
+    let point = |index: usize| -> Vec4 {
+        let share = (index as f32 + 0.5) / c::SSAO_KERNEL_SIZE as f32;
+        let (sine, cosine) = (index as f32 * TAU * 0.381_966).sin_cos();
+        let height = 0.1 + 0.5 * (index as f32 * 0.754_878).fract();
+        (Vec3::new(cosine, sine, height).normalize() * (0.1 + 0.9 * share * share.sqrt())).extend(0.0)
+    };
+    SsaoUBO { kernel: std::array::from_fn(point), radius, ..SsaoUBO::default() }
+}
+
+fn emitter_record(emitter: &Emitter, time: f64) -> EmitterRecord {
+    let lives = time / f64::from(emitter.lifetime);
+    EmitterRecord {
+        position: emitter.position,
+        radius: emitter.radius,
+        velocity: emitter.velocity,
+        spread: emitter.spread,
+        acceleration: emitter.acceleration,
+        lifetime: emitter.lifetime,
+        birth_colour: emitter.colours[0],
+        death_colour: emitter.colours[1],
+        size: emitter.size,
+        seed: emitter.seed,
+        cycle: lives.floor() as i64 as u32,
+        phase: (lives - lives.floor()) as f32,
+    }
+}

@@ -1,0 +1,85 @@
+//! Which meshes a camera draws, in which order.
+
+use std::ops::Range;
+
+use super::eye::Eye;
+use crate::contract::DrawItem;
+use crate::gather::{Mirror, Shading};
+use crate::{Aabb, Handle, RenderLayers, Skin};
+
+/// One instanced draw.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Draw {
+    pub class: u32,
+    pub level: usize,
+    pub items: Range<u32>,
+}
+
+/// A skinned receiver in view.
+pub(super) struct Character {
+    pub skin: Handle<Skin>,
+    /// Around all its meshes, in view or not, so that turning the camera does not refit its self map.
+    pub bounds: Aabb,
+    pub layer_bits: u16,
+}
+
+pub(crate) struct CameraDraws {
+    /// All that the lists depend on.
+    inputs: (u64, Eye, RenderLayers),
+    pub items: Vec<DrawItem>,
+    pub opaque: Vec<Draw>,
+    /// From back to front.
+    pub blended: Vec<Draw>,
+    pub(super) characters: Vec<Character>,
+}
+
+impl CameraDraws {
+    pub(super) fn is_for(&self, mirror: &Mirror, eye: &Eye, layers: &RenderLayers) -> bool {
+        (self.inputs.0, &self.inputs.1, &self.inputs.2) == (mirror.revision, eye, layers)
+    }
+
+    pub(super) fn new(mirror: &Mirror, eye: &Eye, layers: &RenderLayers) -> Self {
+        let frustum = eye.frustum();
+        let presence = |slot: u32| &mirror.placed[slot as usize].presence;
+        let shown = |slot: u32| presence(slot).visible && presence(slot).layers.intersects(layers);
+        let (mut items, mut opaque, mut layered, mut skins) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (number, class) in mirror.classes.in_order() {
+            let first = items.len() as u32;
+            for (&handle, &slot) in &class.members {
+                if !(frustum.touches(&presence(slot).bounds) && shown(slot)) {
+                    continue;
+                }
+                if presence(slot).skinned {
+                    skins.extend(mirror.tracked(slot).and_then(|mesh| mesh.skin));
+                }
+                if class.key.state.shading == Shading::Blend {
+                    layered.push((eye.depth_of(presence(slot).bounds.centre()), handle, number));
+                } else {
+                    items.push(DrawItem { mesh: slot, job: 0 });
+                }
+            }
+            if items.len() as u32 > first {
+                opaque.push(Draw { class: number, level: 0, items: first..items.len() as u32 });
+            }
+        }
+
+        layered.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let runs = layered.chunk_by(|a, b| a.2 == b.2).map(|run| {
+            let first = items.len() as u32;
+            items.extend(run.iter().map(|(_, handle, _)| DrawItem { mesh: handle.slot(), job: 0 }));
+            Draw { class: run[0].2, level: 0, items: first..items.len() as u32 }
+        });
+        let blended = runs.collect();
+
+        skins.sort_unstable();
+        skins.dedup();
+        let character = |skin| {
+            let parts = mirror.meshes_of(skin).filter(|&slot| shown(slot)).map(presence);
+            let (bounds, layer_bits) =
+                parts.fold((Aabb::EMPTY, 0), |(all, bits), part| (all.union(&part.bounds), bits | part.layer_bits));
+            Character { skin, bounds, layer_bits }
+        };
+        let characters = skins.into_iter().map(character).collect();
+        Self { inputs: (mirror.revision, *eye, layers.clone()), items, opaque, blended, characters }
+    }
+}

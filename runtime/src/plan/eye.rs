@@ -1,0 +1,91 @@
+//! A camera's matrices and pixels, and the projections that cameras and lights share.
+//!
+//! Every projection has reversed depth (1 is nearest) and Vulkan's downward y.
+
+use glam::{IVec2, Mat3, Mat4, Vec2, Vec3, Vec4};
+
+use crate::bounds::Frustum;
+use crate::{Camera, Projection};
+
+/// `spread` is the tangent of half the angle, across and up.
+pub(super) fn perspective(spread: Vec2, near: f32, far: Option<f32>) -> Mat4 {
+    let slope = far.map_or(0.0, |far| near / (far - near));
+    Mat4::from_cols(Vec4::X / spread.x, -Vec4::Y / spread.y, Vec4::Z * slope - Vec4::W, Vec4::Z * near * (1.0 + slope))
+}
+
+pub(super) fn orthographic(half_size: Vec2, near: f32, far: f32) -> Mat4 {
+    let depth = Vec4::Z / (far - near);
+    Mat4::from_cols(Vec4::X / half_size.x, -Vec4::Y / half_size.y, depth, depth * far + Vec4::W)
+}
+
+/// From the world to the space of something with this rotation and position.
+pub(super) fn view(rotation: Mat3, position: Vec3) -> Mat4 {
+    Mat4::from_mat3(rotation.transpose()) * Mat4::from_translation(-position)
+}
+
+/// One camera in one picture.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Eye {
+    pub position: Vec3,
+    pub rotation: Mat3,
+    /// From offsets from the position.
+    pub view_proj: Mat4,
+    pub origin: IVec2,
+    pub size: IVec2,
+    pub near: f32,
+    pub far: Option<f32>,
+    pub orthographic: bool,
+    /// Half the picture's diagonal in the world: at any depth if orthographic, else at depth 1.
+    half_diagonal: f32,
+}
+
+impl Eye {
+    /// `None` if its viewport has no pixel.
+    pub fn new(camera: &Camera, picture: [u32; 2]) -> Option<Self> {
+        let pixel = |fraction| (Vec2::from(fraction) * glam::UVec2::from(picture).as_vec2()).round().as_ivec2();
+        let origin = pixel(camera.viewport.min);
+        let size = Some(pixel(camera.viewport.max) - origin).filter(|size| size.min_element() > 0)?;
+        let shape = Vec2::new(size.x as f32 / size.y as f32, 1.0);
+        let (half_size, projection, near, far) = match camera.projection {
+            Projection::Perspective { fov_y, near, far } => {
+                let spread = shape * (fov_y / 2.0).tan();
+                (spread, perspective(spread, near, far), near, far)
+            }
+            Projection::Orthographic { half_height, near, far } => {
+                (shape * half_height, orthographic(shape * half_height, near, far), near, Some(far))
+            }
+        };
+        let rotation = camera.rotation()?;
+        Some(Self {
+            position: camera.transform.w_axis.truncate(),
+            rotation,
+            view_proj: projection * view(rotation, Vec3::ZERO),
+            origin,
+            size,
+            near,
+            far,
+            orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
+            half_diagonal: half_size.length(),
+        })
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        -self.rotation.z_axis
+    }
+
+    pub fn depth_of(&self, point: Vec3) -> f32 {
+        (point - self.position).dot(self.forward())
+    }
+
+    pub fn frustum(&self) -> Frustum {
+        Frustum::new(&(self.view_proj * Mat4::from_translation(-self.position)), -Vec2::ONE, Vec2::ONE, true)
+    }
+
+    /// The smallest sphere around what it sees between two depths. The radius does not depend on where it looks.
+    pub fn sphere_between(&self, near: f32, far: f32) -> (Vec3, f32) {
+        let reach = |depth: f32| self.half_diagonal * if self.orthographic { 1.0 } else { depth };
+        let widening = (reach(far).powi(2) - reach(near).powi(2)) / (far - near);
+        let middle = ((near + far + widening) / 2.0).min(far);
+        (self.position + self.forward() * middle, (far - middle).hypot(reach(far)))
+    }
+}

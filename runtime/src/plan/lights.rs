@@ -1,0 +1,109 @@
+//! The lights that can reach a camera's picture, and the clusters that each one touches.
+
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Vec3, Vec4};
+
+use super::eye::Eye;
+use crate::contract::{self, Clusters, LightRecord};
+use crate::{Camera, Handle, Light, LightKind, Scene};
+
+/// A light without a range ends where its exposed illuminance falls to this: under a step of the darkest grey.
+const FAINTEST: f32 = 5e-4;
+
+pub(super) struct SeenLight<'a> {
+    pub handle: Handle<Light>,
+    pub light: &'a Light,
+    /// How far it shines.
+    pub reach: f32,
+    /// A sphere around all that it lights, unless that is everywhere.
+    sphere: Option<(Vec3, f32)>,
+}
+
+impl<'a> SeenLight<'a> {
+    fn new(handle: Handle<Light>, light: &'a Light, exposure: f32) -> Self {
+        let reach = light.range.unwrap_or_else(|| (light.brightness() * exposure / FAINTEST).sqrt()).min(1e18);
+        let along = |distance: f32| light.position + light.direction.normalize() * distance;
+        let sphere = match light.kind {
+            LightKind::Directional => None,
+            LightKind::Point => Some((light.position, reach)),
+            LightKind::Spot { outer, .. } if outer > FRAC_PI_4 => Some((along(reach * outer.cos()), reach * outer.sin())),
+            LightKind::Spot { outer, .. } => Some(reach / 2.0 / outer.cos()).map(|radius| (along(radius), radius)),
+        };
+        Self { handle, light, reach, sphere }
+    }
+
+    /// Without its shadow, which the view set adds.
+    pub fn record(&self, exposure: f32) -> LightRecord {
+        let light = self.light;
+        let (cone_scale, cone_offset) = match light.kind {
+            LightKind::Spot { inner, outer } => {
+                let scale = (inner.cos() - outer.cos()).max(1e-5).recip();
+                (scale, -outer.cos() * scale)
+            }
+            _ => (0.0, 1.0),
+        };
+        let kind = if light.kind == LightKind::Directional { contract::LIGHT_DIRECTIONAL } else { 0 };
+        LightRecord {
+            position: light.position,
+            inverse_range_squared: self.reach.powi(-2),
+            colour: light.colour * light.intensity * exposure,
+            flags: kind | u32::from(light.layers.bits_compact_lossy()) << contract::LIGHT_LAYER_SHIFT,
+            direction: light.direction.normalize_or_zero(),
+            cone_scale,
+            cone_offset,
+            shadow_bias: light.shadow_bias,
+            ..LightRecord::default()
+        }
+    }
+}
+
+pub(super) fn shines(light: &Light) -> bool {
+    light.enabled && light.brightness() > 0.0
+}
+
+/// In the order in which they were added, which is the order in which the shaders sum them.
+pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &Eye) -> Vec<SeenLight<'a>> {
+    let frustum = eye.frustum();
+    let mut seen: Vec<_> = (scene.lights.iter())
+        .filter(|(_, light)| shines(light) && light.layers.intersects(&camera.layers))
+        .map(|(handle, light)| SeenLight::new(handle, light, camera.exposure))
+        .filter(|light| light.sphere.is_none_or(|(centre, radius)| frustum.touches_sphere(centre, radius)))
+        .collect();
+    seen.sort_unstable_by_key(|light| light.handle);
+    seen
+}
+
+/// The masks, with `LightUBO`'s `sliceStart` and `sliceScale`.
+pub(super) fn cluster(lights: &[SeenLight], eye: &Eye) -> (Box<Clusters>, f32, f32) {
+    use contract::as_usize::{CLUSTER_COLUMNS, CLUSTER_ROWS, CLUSTER_SLICES};
+    let depths = |(centre, radius): (Vec3, f32)| (eye.depth_of(centre) - radius, eye.depth_of(centre) + radius);
+    let spans = lights.iter().filter_map(|light| light.sphere.map(depths));
+    let (start, end) = spans.fold((f32::MAX, eye.near), |(start, end), (near, far)| (start.min(near), end.max(far)));
+    let start = start.clamp(eye.near, end);
+    let scale = (end.min(eye.far.unwrap_or(end)) - start).max(1e-20).recip();
+    let slice = |depth: f32| (((depth - start) * scale).clamp(0.0, 1.0).sqrt() * CLUSTER_SLICES as f32) as usize;
+
+    // The planes through the eye that part the columns, or the rows.
+    let fences = |axis: usize, lines: usize| -> Vec<Vec4> {
+        let fence = |line: usize| eye.view_proj.row(axis) - eye.view_proj.row(3) * (2.0 * line as f32 / lines as f32 - 1.0);
+        (0..=lines).map(fence).map(|plane| plane / plane.truncate().length()).collect()
+    };
+    let fences = [fences(0, CLUSTER_COLUMNS), fences(1, CLUSTER_ROWS)];
+
+    let mut clusters = Box::<Clusters>::default();
+    for (index, light) in lights.iter().enumerate() {
+        let (word, bit) = (index / u32::BITS as usize, 1 << (index % u32::BITS as usize));
+        let (centre, radius) = light.sphere.unwrap_or((eye.position, f32::INFINITY));
+        let offset = (centre - eye.position).extend(1.0);
+        for (masks, fences) in [&mut clusters.columns[word][..], &mut clusters.rows[word][..]].into_iter().zip(&fences) {
+            for (mask, sides) in masks.iter_mut().zip(fences.windows(2)) {
+                *mask |= if sides[0].dot(offset) >= -radius && sides[1].dot(offset) <= radius { bit } else { 0 };
+            }
+        }
+        let (near, far) = depths((centre, radius));
+        let slices = slice(near).min(CLUSTER_SLICES - 1)..=slice(far).min(CLUSTER_SLICES - 1);
+        clusters.slices[word][slices].iter_mut().for_each(|mask| *mask |= bit);
+    }
+    (clusters, start, scale)
+}

@@ -1,0 +1,72 @@
+//! The second phase of a frame: decides all that the device will do, and changes nothing.
+
+mod camera;
+mod draws;
+mod eye;
+mod lights;
+mod shadows;
+
+use std::sync::Arc;
+
+pub(crate) use camera::CameraPlan;
+pub(crate) use draws::{CameraDraws, Draw};
+pub(crate) use shadows::{Family, Rect, ShadowPlan, VIEWPORT_COUNT};
+
+use self::camera::Sight;
+use self::eye::Eye;
+use self::shadows::{Residency, ViewSet};
+use crate::contract::CameraUBO;
+use crate::gather::Mirror;
+use crate::{FrameStats, Scene, Settings, ShadowSizes};
+
+pub(crate) struct FramePlan {
+    /// In the order in which they are drawn.
+    pub cameras: Vec<CameraPlan>,
+    pub shadows: ShadowPlan,
+    /// For the pass that follows all cameras.
+    pub finish: CameraUBO,
+    /// The counters; the times are still to come.
+    pub stats: FrameStats,
+}
+
+/// What the last committed frame left behind. It saves work, and never shows in a picture.
+#[derive(Default)]
+pub(crate) struct Planner {
+    draws: Vec<Arc<CameraDraws>>,
+    residency: Residency,
+}
+
+impl Planner {
+    pub fn plan(&self, scene: &Scene, mirror: &Mirror, settings: &Settings, size: [u32; 2], maps: &ShadowSizes) -> FramePlan {
+        let mut cameras: Vec<_> = scene.cameras.iter().filter(|(_, camera)| camera.active).collect();
+        cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
+        let sights = cameras.into_iter().filter_map(|(_, camera)| {
+            let eye = Eye::new(camera, size)?;
+            let known = self.draws.iter().find(|draws| draws.is_for(mirror, &eye, &camera.layers));
+            let draws = known.cloned().unwrap_or_else(|| Arc::new(CameraDraws::new(mirror, &eye, &camera.layers)));
+            Some(Sight { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) })
+        });
+        let sights: Vec<_> = sights.collect();
+
+        let mut views = ViewSet::new(scene, maps, settings.shadow_lod);
+        let tables: Vec<_> = sights.iter().map(|sight| views.add_camera(sight)).collect();
+        let validity = views.validity(settings.shadows);
+        let mut stats = FrameStats { valid_mask: validity.mask(), ..FrameStats::default() };
+        if validity.mask() != 0 {
+            (stats.unshadowed_lights, stats.unslotted_characters) = views.outranked();
+        }
+        let shadows = self.residency.plan(views, validity, scene, mirror, settings.reuse);
+        stats.families = shadows.families.each_ref().map(|family| family.stats).into();
+
+        let cameras = sights.into_iter().zip(&tables);
+        let cameras = cameras.map(|(sight, table)| CameraPlan::new(scene, settings, sight, table, &shadows)).collect();
+        FramePlan { cameras, shadows, finish: camera::settings_block(settings), stats }
+    }
+
+    /// The queue has accepted the frame, so the shadow maps will hold what it planned.
+    pub fn commit(&mut self, plan: FramePlan) -> FrameStats {
+        self.draws = plan.cameras.into_iter().map(|camera| camera.draws).collect();
+        self.residency = plan.shadows.into_residency();
+        plan.stats
+    }
+}

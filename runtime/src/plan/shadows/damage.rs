@@ -1,0 +1,92 @@
+//! Which texels of a resident view the changes to casters have made stale.
+
+use std::cell::OnceCell;
+
+use glam::{UVec2, Vec2, Vec4Swizzles};
+
+use super::view::View;
+use crate::Aabb;
+use crate::gather::{Change, SpatialIndex};
+
+/// A view is repaired while fewer than one in this many of its casters changed.
+const REPAIRABLE_SHARE: usize = 8;
+/// Whatever its population, a view is repaired after the first number of changes, and redrawn after the second.
+const REPAIRABLE: [usize; 2] = [4, 512];
+
+/// Texels from `min` up to, and without, `max`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Rect {
+    pub min: UVec2,
+    pub max: UVec2,
+}
+
+impl Rect {
+    fn area(self) -> u64 {
+        (self.max - self.min).as_u64vec2().element_product()
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}
+
+/// The changes since the last commit, indexed when a view first asks.
+pub(super) struct Changes<'a> {
+    changes: &'a [Change],
+    index: OnceCell<SpatialIndex>,
+}
+
+impl<'a> Changes<'a> {
+    pub fn new(changes: &'a [Change]) -> Self {
+        Self { changes, index: OnceCell::new() }
+    }
+
+    /// The rectangles to redraw: none, some, or the whole view. `population` is about how many casters it holds.
+    pub fn damage(&self, view: &View, population: usize) -> Vec<Rect> {
+        let mut rects = Vec::new();
+        if self.changes.is_empty() {
+            return rects;
+        }
+        let both = |change: &Change| change.before.bounds.union(&change.after.bounds);
+        let index = self.index.get_or_init(|| SpatialIndex::of(self.changes.iter().map(both)));
+        let (frustum, mut allowed) = (view.frustum(view.whole()), (population / REPAIRABLE_SHARE).clamp(REPAIRABLE[0], REPAIRABLE[1]));
+        let too_many = index.any(&frustum, |number| {
+            let Change { before, after, reshaped } = &self.changes[number as usize];
+            if !reshaped && view.admits(before) == view.admits(after) {
+                return false;
+            }
+            let sides = [before, after].into_iter().filter(|side| view.admits(side) && frustum.touches(&side.bounds));
+            let hits = sides.filter_map(|side| footprint(view, &side.bounds)).map(|rect| merge(&mut rects, rect)).count();
+            hits > 0 && allowed.checked_sub(1).inspect(|&left| allowed = left).is_none()
+        });
+        let area: u64 = rects.iter().map(|rect| rect.area()).sum();
+        if too_many || area * 2 > view.whole().area() { vec![view.whole()] } else { rects }
+    }
+}
+
+/// Joins rectangles wherever one costs no more texels than two.
+fn merge(rects: &mut Vec<Rect>, mut new: Rect) {
+    while let Some(at) = rects.iter().position(|&old| old.union(new).area() <= old.area() + new.area()) {
+        new = new.union(rects.swap_remove(at));
+    }
+    rects.push(new);
+}
+
+/// The texels that anything in a box can cover, with one to spare for rounding.
+fn footprint(view: &View, bounds: &Aabb) -> Option<Rect> {
+    let corners = bounds.corners().map(|corner| view.lens.view_proj * corner.extend(1.0));
+    let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+    for (index, &corner) in corners.iter().enumerate().filter(|(_, corner)| corner.w > 0.0) {
+        (low, high) = (low.min(corner.xy() / corner.w), high.max(corner.xy() / corner.w));
+        // An edge that passes the light runs off the view, in the direction in which it crosses w = 0.
+        for behind in [1, 2, 4].map(|axis| corners[index ^ axis]).into_iter().filter(|other| other.w <= 0.0) {
+            let crossing = corner.xy().lerp(behind.xy(), corner.w / (corner.w - behind.w));
+            low = Vec2::select(crossing.cmple(Vec2::ZERO), Vec2::NEG_ONE, low);
+            high = Vec2::select(crossing.cmpge(Vec2::ZERO), Vec2::ONE, high);
+        }
+    }
+    let size = view.size as f32;
+    let texel = |clip: Vec2, spare: f32| ((clip * 0.5 + 0.5) * size + spare).clamp(Vec2::ZERO, Vec2::splat(size)).as_uvec2();
+    let rect = Rect { min: texel(low, -1.0), max: texel(high, 2.0) };
+    rect.min.cmplt(rect.max).all().then_some(rect)
+}

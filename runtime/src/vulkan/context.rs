@@ -1,0 +1,133 @@
+//! The device, and ownership of what is made from it.
+
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationError, AllocationSizes};
+
+use super::instance::Instance;
+use super::select::{Adapter, Features};
+use crate::{Error, Result};
+
+pub(super) struct Context {
+    pub device: ash::Device,
+    pub queue: vk::Queue,
+    pub adapter: Adapter,
+    pub allocator: ManuallyDrop<Mutex<Allocator>>,
+    /// Bytes in buffers and images, and the most that there may be.
+    pub allocated: AtomicU64,
+    pub budget: u64,
+    pub instance: Arc<Instance>,
+}
+
+impl Context {
+    pub fn new(instance: Arc<Instance>, adapter: Adapter, presents: bool, budget: Option<u64>) -> Result<Arc<Self>> {
+        let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family);
+        let queues = [queue.queue_priorities(&[1.0])];
+        let extensions = Vec::from_iter(presents.then_some(ash::khr::swapchain::NAME.as_ptr()));
+        let device = Features::required().with_chain(|features| {
+            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+            // SAFETY: the adapter was checked for these features and this queue.
+            unsafe { instance.raw.create_device(adapter.physical, &info.push_next(features), None) }
+        })?;
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: device.clone(),
+            physical_device: adapter.physical,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(16 << 20, 4 << 20),
+        })?;
+        // SAFETY: the device was made with this queue.
+        let queue = unsafe { device.get_device_queue(adapter.queue_family, 0) };
+        let (allocator, budget) = (ManuallyDrop::new(Mutex::new(allocator)), budget.unwrap_or(u64::MAX));
+        Ok(Arc::new(Self { device, queue, adapter, allocator, allocated: AtomicU64::new(0), budget, instance }))
+    }
+
+    /// Takes a handle that was just made from this device.
+    pub fn own<H: Destroy>(self: &Arc<Self>, made: ash::prelude::VkResult<H>) -> Result<Owned<H>> {
+        Ok(Owned { handle: made?, context: self.clone() })
+    }
+
+    /// Afterwards anything may be destroyed, even if the device was lost.
+    pub fn wait_idle(&self) -> Result<()> {
+        // SAFETY: only the renderer uses the queue, and it is not shared between threads.
+        Ok(unsafe { self.device.device_wait_idle() }?)
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: whatever was made from the device holds this context, and so is gone.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.device.destroy_device(None);
+        }
+    }
+}
+
+/// A handle that is destroyed on drop. Its owner sees to it that the device is no longer using it by then: what a
+/// frame may still use goes to [`Commands::retire`](super::commands::Commands::retire).
+pub(super) struct Owned<H: Destroy> {
+    handle: H,
+    context: Arc<Context>,
+}
+
+impl<H: Destroy> Deref for Owned<H> {
+    type Target = H;
+
+    fn deref(&self) -> &H {
+        &self.handle
+    }
+}
+
+impl<H: Destroy> Drop for Owned<H> {
+    fn drop(&mut self) {
+        // SAFETY: the handle is this device's, has one owner, and is idle as the type's docs require.
+        unsafe { self.handle.destroy(&self.context) }
+    }
+}
+
+pub(super) trait Destroy: Copy {
+    /// # Safety
+    /// The handle must be live, made from this context's device, and not in use.
+    unsafe fn destroy(self, context: &Context);
+}
+
+macro_rules! destroy {
+    ($($handle:ident $call:ident),*) => {$(
+        impl Destroy for vk::$handle {
+            unsafe fn destroy(self, context: &Context) {
+                // SAFETY: the caller's promise.
+                unsafe { context.device.$call(self, None) }
+            }
+        }
+    )*};
+}
+
+destroy!(
+    Buffer destroy_buffer, Image destroy_image, ImageView destroy_image_view, Sampler destroy_sampler,
+    CommandPool destroy_command_pool, QueryPool destroy_query_pool, Fence destroy_fence, Semaphore destroy_semaphore,
+    DescriptorPool destroy_descriptor_pool, DescriptorSetLayout destroy_descriptor_set_layout,
+    PipelineLayout destroy_pipeline_layout, Pipeline destroy_pipeline, ShaderModule destroy_shader_module
+);
+
+impl From<vk::Result> for Error {
+    fn from(result: vk::Result) -> Self {
+        match result {
+            vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => Self::OutOfMemory,
+            other => Self::Vulkan(format!("{other:?}")),
+        }
+    }
+}
+
+impl From<AllocationError> for Error {
+    fn from(error: AllocationError) -> Self {
+        if matches!(error, AllocationError::OutOfMemory) { Self::OutOfMemory } else { Self::Vulkan(error.to_string()) }
+    }
+}

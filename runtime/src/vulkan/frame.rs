@@ -1,0 +1,159 @@
+//! Uploads and records one planned frame.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::commands::{Commands, Use};
+use super::context::Context;
+use super::descriptors::{Layouts, Set, Write};
+use super::memory::Buffer;
+use super::meshes::MeshBuffers;
+use super::passes::pose::PoseSources;
+use super::passes::{Recorder, blend, finish, gbuffer, lighting, shadow};
+use super::pipelines::Pipelines;
+use super::shadow_maps::ShadowMaps;
+use super::targets::Targets;
+use super::textures::Textures;
+use super::timer::{Part, Timer};
+use crate::contract as c;
+use crate::gather::Mirror;
+use crate::plan::{CameraDraws, CameraPlan, Family, FramePlan};
+use crate::{Result, ShadowSizes};
+
+/// All that the device holds of a scene and its picture.
+pub(super) struct Resources {
+    pub targets: Targets,
+    pub maps: ShadowMaps,
+    meshes: MeshBuffers,
+    textures: Textures,
+    poses: PoseSources,
+    /// Each camera's instances, kept while its list stays the same.
+    items: Vec<(Arc<CameraDraws>, Buffer)>,
+}
+
+impl Resources {
+    pub fn new(context: &Arc<Context>, size: [u32; 2], shadow_sizes: ShadowSizes) -> Result<Self> {
+        Ok(Self {
+            targets: Targets::new(context, size)?,
+            maps: ShadowMaps::new(context, shadow_sizes)?,
+            meshes: MeshBuffers::new(context)?,
+            textures: Textures::new(context)?,
+            poses: PoseSources::default(),
+            items: Vec::new(),
+        })
+    }
+
+    pub fn upload(&mut self, commands: &mut Commands, layouts: &Layouts, mirror: &Mirror, plan: &FramePlan) -> Result<()> {
+        // The frame before may still be reading what is about to be written.
+        commands.full_barrier();
+        self.meshes.upload(commands, mirror)?;
+        self.textures.upload(commands, layouts, &mirror.classes)?;
+        self.poses.upload(commands, &mirror.classes)?;
+        self.maps.grow(commands, &plan.shadows)?;
+        commands.full_barrier();
+
+        let wanted = |draws: &Arc<_>| plan.cameras.iter().any(|camera| Arc::ptr_eq(&camera.draws, draws));
+        commands.retire(self.items.extract_if(.., |(draws, _)| !wanted(draws)).map(|(_, old)| old).collect::<Vec<_>>());
+        for camera in &plan.cameras {
+            if self.items_of(camera).is_none() {
+                let bytes: &[u8] = bytemuck::cast_slice(&camera.draws.items);
+                let mut buffer = Buffer::new(&commands.context, bytes.len() as u64, MemoryLocation::CpuToGpu)?;
+                buffer.bytes()[..bytes.len()].copy_from_slice(bytes);
+                self.items.push((camera.draws.clone(), buffer));
+            }
+        }
+        Ok(())
+    }
+
+    fn items_of(&self, camera: &CameraPlan) -> Option<vk::DescriptorBufferInfo> {
+        self.items.iter().find(|(draws, _)| Arc::ptr_eq(draws, &camera.draws)).map(|(_, buffer)| buffer.whole())
+    }
+
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        timer: &mut Timer,
+        pipelines: &Pipelines,
+        mirror: &Mirror,
+        plan: &FramePlan,
+    ) -> Result<()> {
+        let layouts = &pipelines.layouts;
+        let frame_set = self.frame_set(commands, layouts, plan)?;
+        let shadow_items = commands.stage(&plan.shadows.jobs.items)?;
+        let camera_sets = plan.cameras.iter().map(|camera| self.camera_set(commands, layouts, camera));
+        let camera_sets = camera_sets.collect::<Result<Vec<_>>>()?;
+        let finish_block = Write::Block(c::CameraUBO::BINDING, commands.stage(&[plan.finish])?);
+        let finish_set = self.camera_set_with(commands, layouts, [finish_block])?;
+        timer.stamp(commands, Part::Upload);
+
+        if !mirror.reposed.is_empty() {
+            self.poses.record(commands, pipelines, &self.meshes, mirror)?;
+            commands.full_barrier();
+            timer.stamp(commands, Part::Pose);
+        }
+
+        let (commands, targets) = (&*commands, &self.targets);
+        let recorder = Recorder { commands, pipelines, classes: &mirror.classes, textures: &self.textures, targets };
+        recorder.bind(frame_set);
+        self.meshes.bind(commands, shadow_items);
+        for (family, map) in Family::ALL.into_iter().zip(&self.maps.images) {
+            if !plan.shadows.families[family as usize].groups.is_empty() {
+                shadow::record(&recorder, &plan.shadows, family, map)?;
+                timer.stamp(commands, Part::Shadow(family));
+            }
+        }
+        commands.prepare(self.maps.images.iter().map(|map| (map, Use::SAMPLE)));
+
+        let covers = |CameraPlan { camera, .. }: &CameraPlan| {
+            camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.size().into()
+        };
+        if !plan.cameras.first().is_some_and(covers) {
+            targets.clear_picture(commands);
+        }
+        for (camera, set) in plan.cameras.iter().zip(camera_sets) {
+            recorder.bind(set);
+            self.meshes.bind(commands, self.items_of(camera).expect("the upload made one for each camera"));
+            gbuffer::record(&recorder, camera)?;
+            timer.stamp(commands, Part::GBuffer);
+            lighting::record(&recorder, camera)?;
+            timer.stamp(commands, Part::Lighting);
+            if blend::record(&recorder, camera)? {
+                timer.stamp(commands, Part::Blend);
+            }
+        }
+        recorder.bind(finish_set);
+        finish::record(&recorder)?;
+        timer.stamp(commands, Part::Finish);
+        Ok(())
+    }
+
+    fn frame_set(&self, commands: &mut Commands, layouts: &Layouts, plan: &FramePlan) -> Result<Set> {
+        let writes = [
+            Write::Block(c::Meshes::BINDING, self.meshes.meshes.whole()),
+            Write::Block(c::Materials::BINDING, self.meshes.materials.whole()),
+            Write::Block(c::ShadowJobs::BINDING, commands.stage(&plan.shadows.jobs.records)?),
+        ];
+        layouts.write(commands.sets.allocate(layouts, c::FRAME_SET)?, &writes)
+    }
+
+    fn camera_set(&self, commands: &mut Commands, layouts: &Layouts, camera: &CameraPlan) -> Result<Set> {
+        let blocks = [
+            Write::Block(c::CameraUBO::BINDING, commands.stage(&[camera.camera])?),
+            Write::Block(c::LightUBO::BINDING, commands.stage(&[camera.frame])?),
+            Write::Block(c::Lights::BINDING, commands.stage_start_of(&camera.lights, c::Lights::SIZE)?),
+            Write::Block(c::ShadowViews::BINDING, commands.stage(&camera.shadow_views)?),
+            Write::Block(c::Clusters::BINDING, commands.stage(std::slice::from_ref(&*camera.clusters))?),
+            Write::Block(c::SsaoUBO::BINDING, commands.stage(&[camera.ssao])?),
+            Write::Block(c::ParticleUBO::BINDING, commands.stage_start_of(&camera.emitters, c::ParticleUBO::SIZE)?),
+        ];
+        self.camera_set_with(commands, layouts, blocks)
+    }
+
+    /// A camera's set with all the images, and these blocks.
+    fn camera_set_with<const N: usize>(&self, commands: &mut Commands, layouts: &Layouts, blocks: [Write; N]) -> Result<Set> {
+        let images = self.targets.writes().into_iter().chain(self.maps.writes(*self.targets.exact));
+        layouts.write(commands.sets.allocate(layouts, c::CAMERA_SET)?, &images.chain(blocks).collect::<Vec<_>>())
+    }
+}

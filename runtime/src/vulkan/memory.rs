@@ -1,0 +1,158 @@
+//! Buffers and images, each with its memory.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+
+use super::commands::Use;
+use super::context::{Context, Owned};
+use crate::{Error, Result};
+
+struct Memory {
+    allocation: Allocation,
+    context: Arc<Context>,
+}
+
+impl Memory {
+    fn new(context: &Arc<Context>, requirements: vk::MemoryRequirements, location: MemoryLocation, linear: bool) -> Result<Self> {
+        if context.allocated.load(Relaxed).saturating_add(requirements.size) > context.budget {
+            return Err(Error::OutOfMemory);
+        }
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let request = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
+        let allocation = context.allocator.lock().expect("the allocator does not panic").allocate(&request)?;
+        context.allocated.fetch_add(allocation.size(), Relaxed);
+        Ok(Self { allocation, context: context.clone() })
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.context.allocated.fetch_sub(self.allocation.size(), Relaxed);
+        if let Ok(mut allocator) = self.context.allocator.lock() {
+            // It fails only for an allocation that is not its own.
+            let _ = allocator.free(std::mem::take(&mut self.allocation));
+        }
+    }
+}
+
+pub(super) struct Buffer {
+    pub raw: Owned<vk::Buffer>,
+    pub size: u64,
+    memory: Memory,
+}
+
+impl Buffer {
+    pub fn new(context: &Arc<Context>, size: u64, location: MemoryLocation) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;
+        let usage = usage | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
+        // An empty buffer can be neither made nor bound.
+        let size = size.max(256);
+        // SAFETY: the buffer is new, and its memory was allocated to its requirements.
+        unsafe {
+            let device = &context.device;
+            let raw = context.own(device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None))?;
+            let memory = Memory::new(context, device.get_buffer_memory_requirements(*raw), location, true)?;
+            device.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
+            Ok(Self { raw, size, memory })
+        }
+    }
+
+    /// For a buffer that the host can see, while the device is not using those bytes.
+    pub fn bytes(&mut self) -> &mut [u8] {
+        self.memory.allocation.mapped_slice_mut().expect("host-visible memory is mapped")
+    }
+
+    pub fn span(&self, offset: u64, range: u64) -> vk::DescriptorBufferInfo {
+        vk::DescriptorBufferInfo { buffer: *self.raw, offset, range }
+    }
+
+    pub fn whole(&self) -> vk::DescriptorBufferInfo {
+        self.span(0, self.size)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ImageShape {
+    pub format: vk::Format,
+    pub usage: vk::ImageUsageFlags,
+    pub size: [u32; 2],
+    pub levels: u32,
+    /// `None` for an image that is not an array.
+    pub layers: Option<u32>,
+}
+
+impl ImageShape {
+    pub fn flat(format: vk::Format, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Self {
+        Self { format, usage, size, levels: 1, layers: None }
+    }
+
+    pub fn extent(&self, level: u32) -> vk::Extent3D {
+        let [width, height] = self.size.map(|side| (side >> level).max(1));
+        vk::Extent3D { width, height, depth: 1 }
+    }
+
+    /// The far corner of one level, for a blit.
+    pub fn corner(&self, level: u32) -> vk::Offset3D {
+        let extent = self.extent(level);
+        vk::Offset3D { x: extent.width as i32, y: extent.height as i32, z: 1 }
+    }
+
+    pub fn all(&self) -> vk::ImageSubresourceRange {
+        let depth = self.usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
+        let aspect = if depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect);
+        range.level_count(self.levels).layer_count(self.layers.unwrap_or(1))
+    }
+
+    pub fn level(&self, mip_level: u32) -> vk::ImageSubresourceLayers {
+        let vk::ImageSubresourceRange { aspect_mask, layer_count, .. } = self.all();
+        vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer: 0, layer_count }
+    }
+}
+
+pub(super) struct Image {
+    pub view: Owned<vk::ImageView>,
+    pub raw: Owned<vk::Image>,
+    pub shape: ImageShape,
+    /// How the commands recorded so far last used it.
+    pub last_use: Cell<Use>,
+    _memory: Memory,
+}
+
+impl Image {
+    pub fn new(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
+        let (limits, layers, [width, height]) = (&context.adapter.limits, shape.layers.unwrap_or(1), shape.size);
+        let side = limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
+        let most_layers = limits.max_image_array_layers.min(limits.max_framebuffer_layers);
+        if width.max(height) > side || layers > most_layers {
+            return Err(Error::Unsupported(format!(
+                "an image of {width}×{height} with {layers} layer(s) exceeds the device's {side}×{side} with {most_layers}"
+            )));
+        }
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(shape.format)
+            .extent(shape.extent(0))
+            .mip_levels(shape.levels)
+            .array_layers(layers)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(shape.usage);
+        let kind = if shape.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        // SAFETY: the size was checked, the formats in use are guaranteed or checked, and the memory fits the image.
+        unsafe {
+            let device = &context.device;
+            let raw = context.own(device.create_image(&info, None))?;
+            let memory = Memory::new(context, device.get_image_memory_requirements(*raw), MemoryLocation::GpuOnly, false)?;
+            device.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
+            let view = vk::ImageViewCreateInfo::default().image(*raw).view_type(kind).format(shape.format);
+            let view = context.own(device.create_image_view(&view.subresource_range(shape.all()), None))?;
+            Ok(Self { view, raw, shape, last_use: Cell::new(Use::NONE), _memory: memory })
+        }
+    }
+}

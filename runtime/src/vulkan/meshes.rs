@@ -1,0 +1,72 @@
+//! The device's copy of the meshes: vertices, indices and records.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::commands::Commands;
+use super::context::Context;
+use super::memory::Buffer;
+use super::streams::{self, STRIDES};
+use super::upload;
+use crate::gather::{Mirror, indices_of};
+use crate::{Error, Result};
+
+pub(super) struct MeshBuffers {
+    pub positions: Buffer,
+    pub frames: Buffer,
+    surfaces: Buffer,
+    indices: Buffer,
+    pub meshes: Buffer,
+    pub materials: Buffer,
+}
+
+impl MeshBuffers {
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
+        let empty = || Buffer::new(context, 0, MemoryLocation::GpuOnly);
+        let (positions, frames, surfaces) = (empty()?, empty()?, empty()?);
+        Ok(Self { positions, frames, surfaces, indices: empty()?, meshes: empty()?, materials: empty()? })
+    }
+
+    pub fn upload(&mut self, commands: &mut Commands, mirror: &Mirror) -> Result<()> {
+        let (vertices, indices) = (&mirror.classes.vertices.fresh, &mirror.classes.indices.fresh);
+        let vertex_end = vertices.iter().map(|((geometry, _), first)| first + geometry.data().positions.len() as u64);
+        let vertex_end = vertex_end.max().unwrap_or(0);
+        let index_end = indices.iter().map(|(key, first)| first + indices_of(key).len() as u64).max().unwrap_or(0);
+        // A draw names its first vertex and index in 32 bits.
+        if vertex_end.max(index_end) > i32::MAX as u64 {
+            return Err(Error::OutOfMemory);
+        }
+        let [_, position, frame, surface] = STRIDES.map(|stride| stride as u64);
+        upload::grow(commands, &mut self.positions, vertex_end * position)?;
+        upload::grow(commands, &mut self.frames, vertex_end * frame)?;
+        upload::grow(commands, &mut self.surfaces, vertex_end * surface)?;
+        upload::grow(commands, &mut self.indices, index_end * size_of::<u32>() as u64)?;
+
+        for ((geometry, posed_in), first) in vertices {
+            let (data, count) = (geometry.data(), geometry.data().positions.len());
+            upload::write(commands, &self.surfaces, first * surface, count, |vertex| streams::surface(data, vertex))?;
+            // The pose pass writes these for a mesh that is out of its rest shape.
+            if posed_in.is_none() {
+                upload::write(commands, &self.positions, first * position, count, |v| streams::position(data, v))?;
+                upload::write(commands, &self.frames, first * frame, count, |vertex| streams::frame(data, vertex))?;
+            }
+        }
+        for (key, first) in indices {
+            let list = indices_of(key);
+            upload::write(commands, &self.indices, first * size_of::<u32>() as u64, list.len(), |at| list[at])?;
+        }
+        upload::write_stale(commands, &mut self.meshes, &mirror.mesh_records)?;
+        upload::write_stale(commands, &mut self.materials, &mirror.material_records)
+    }
+
+    pub fn bind(&self, commands: &Commands, items: vk::DescriptorBufferInfo) {
+        let streams = [items.buffer, *self.positions.raw, *self.frames.raw, *self.surfaces.raw];
+        // SAFETY: recording.
+        unsafe {
+            commands.device().cmd_bind_vertex_buffers(commands.raw, 0, &streams, &[items.offset, 0, 0, 0]);
+            commands.device().cmd_bind_index_buffer(commands.raw, *self.indices.raw, 0, vk::IndexType::UINT32);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Draws a camera's blended meshes, and then its particles, over the lit picture.
+
+use ash::vk::{self, AttachmentLoadOp as Load};
+
+use super::{Recorder, Style, own_culling, textured_mesh, viewport};
+use crate::contract::{DEBUG_NONE, ParticlePush};
+use crate::gather::Class;
+use crate::plan::CameraPlan;
+use crate::vulkan::pipelines::{Graphics, Output};
+use crate::vulkan::targets::PICTURE_FORMAT;
+use crate::{Result, Topology};
+
+/// Returns whether there was anything to draw.
+pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<bool> {
+    let (Recorder { commands, targets, .. }, area) = (recorder, viewport(&camera.camera));
+    if camera.camera.debug_view != DEBUG_NONE || camera.draws.blended.is_empty() && camera.particle_counts.is_empty() {
+        return Ok(false);
+    }
+    commands.render(area, &[(&targets.picture, Load::LOAD)], (&targets.depth, Load::LOAD), || {
+        commands.set_view(area, &[area]);
+        recorder.draw(&camera.draws.blended, style)?;
+        draw_particles(recorder, &camera.particle_counts).map(|()| true)
+    })
+}
+
+fn blended(topology: Topology) -> Graphics {
+    let outputs = &[Output::Blend(PICTURE_FORMAT)];
+    Graphics { fragment: Some("blend.frag"), outputs, depth_write: false, ..textured_mesh(topology) }
+}
+
+fn style(class: &Class) -> Style {
+    Style { pipeline: blended(class.key.state.topology), cull: own_culling(class.key.state), textured: true }
+}
+
+fn draw_particles(recorder: &Recorder, counts: &[u32]) -> Result<()> {
+    const CORNERS: u32 = 4;
+    let Recorder { commands, pipelines, .. } = recorder;
+    if !counts.is_empty() {
+        let (vertex, fragment) = ("particles.vert", Some("particles.frag"));
+        let topology = vk::PrimitiveTopology::TRIANGLE_STRIP;
+        pipelines.bind(commands, Graphics { vertex, fragment, attributes: &[], topology, ..blended(Topology::Triangles) })?;
+        recorder.set_faces(vk::CullModeFlags::NONE, false);
+    }
+    for (&count, emitter) in counts.iter().zip(0..) {
+        let (push, layout) = (ParticlePush { emitter }, *pipelines.layouts.pipeline);
+        // SAFETY: recording, in a render pass; the layout has this range.
+        unsafe {
+            commands.device().cmd_push_constants(commands.raw, layout, vk::ShaderStageFlags::VERTEX, 0, bytemuck::bytes_of(&push));
+            commands.device().cmd_draw(commands.raw, CORNERS, count, 0, 0);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Chooses a device, by checking each against the profile in `guard.toml`.
+
+use ash::vk;
+
+use super::instance::{INSTALL_DRIVER, Instance};
+use super::swapchain::Surface;
+use crate::{Error, Result};
+
+/// `FEATURES`, and `limits`, which pairs each limit of the profile with a device's.
+mod profile {
+    include!(concat!(env!("OUT_DIR"), "/profile.rs"));
+}
+
+#[derive(Default)]
+pub(super) struct Features {
+    core: vk::PhysicalDeviceFeatures,
+    v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    v13: vk::PhysicalDeviceVulkan13Features<'static>,
+}
+
+impl Features {
+    /// The profile's, and those of Vulkan 1.3's own guarantees that must be switched on.
+    pub fn required() -> Self {
+        let v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+        let mut features = Self { v13, ..Self::default() };
+        profile::FEATURES.iter().for_each(|name| *features.named(name) = vk::TRUE);
+        features
+    }
+
+    pub fn with_chain<T>(&mut self, call: impl FnOnce(&mut vk::PhysicalDeviceFeatures2) -> T) -> T {
+        let chain = vk::PhysicalDeviceFeatures2::default().features(self.core);
+        let mut chain = chain.push_next(&mut self.v12).push_next(&mut self.v13);
+        let result = call(&mut chain);
+        self.core = chain.features;
+        result
+    }
+
+    fn named(&mut self, name: &str) -> &mut vk::Bool32 {
+        match name {
+            "depthClamp" => &mut self.core.depth_clamp,
+            "independentBlend" => &mut self.core.independent_blend,
+            "multiViewport" => &mut self.core.multi_viewport,
+            "samplerAnisotropy" => &mut self.core.sampler_anisotropy,
+            "shaderOutputLayer" => &mut self.v12.shader_output_layer,
+            "shaderOutputViewportIndex" => &mut self.v12.shader_output_viewport_index,
+            _ => unreachable!("guard.toml names the feature {name}, which has no line here"),
+        }
+    }
+}
+
+pub(super) struct Adapter {
+    pub physical: vk::PhysicalDevice,
+    pub name: String,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub queue_family: u32,
+    pub timestamp_bits: u32,
+    /// Whether it runs on the CPU, where anisotropic filtering costs many times a whole frame.
+    pub software: bool,
+    slowness: usize,
+}
+
+pub(super) fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<&Surface>) -> Result<Adapter> {
+    // SAFETY: the instance is live. A loader whose drivers find no hardware reports that as a failure.
+    let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
+    let (mut capable, mut reasons) = (Vec::new(), String::new());
+    for physical in devices {
+        match examine(instance, physical, wanted, surface) {
+            Ok(adapter) => capable.push(adapter),
+            Err(reason) => reasons += &format!("{reason}. "),
+        }
+    }
+    let best = capable.into_iter().min_by_key(|adapter| adapter.slowness);
+    best.ok_or_else(|| Error::Unsupported(format!("no usable Vulkan device was found. {reasons}{INSTALL_DRIVER}")))
+}
+
+fn examine(
+    instance: &Instance,
+    physical: vk::PhysicalDevice,
+    wanted: Option<&str>,
+    surface: Option<&Surface>,
+) -> Result<Adapter, String> {
+    let raw = &instance.raw;
+    // SAFETY: the handle came from this instance.
+    let (properties, families, depth) = unsafe {
+        (
+            raw.get_physical_device_properties(physical),
+            raw.get_physical_device_queue_family_properties(physical),
+            raw.get_physical_device_format_properties(physical, super::targets::DEPTH_FORMAT),
+        )
+    };
+    let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
+    if let Some(wanted) = wanted.filter(|wanted| !name.to_lowercase().contains(&wanted.to_lowercase())) {
+        return Err(format!("{name} is not named like {wanted:?}"));
+    }
+    if properties.api_version < vk::API_VERSION_1_3 {
+        return Err(format!("{name} has Vulkan 1.{}, not 1.3", vk::api_version_minor(properties.api_version)));
+    }
+
+    let mut features = Features::default();
+    // SAFETY: as above, and the chain holds only structures of Vulkan 1.3.
+    features.with_chain(|chain| unsafe { raw.get_physical_device_features2(physical, chain) });
+    let absent = profile::FEATURES.iter().filter(|name| *features.named(name) == vk::FALSE);
+    let mut lacks: Vec<String> = absent.map(|name| name.to_string()).collect();
+    let short = profile::limits(&properties.limits).into_iter().filter(|(_, needs, has)| has < needs);
+    lacks.extend(short.map(|(limit, needs, has)| format!("a {limit} of {needs} (it has {has})")));
+    if !depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT) {
+        lacks.push("32-bit float depth".into());
+    }
+    let queue = families.iter().zip(0..).find(|&(family, index)| {
+        family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+            && family.timestamp_valid_bits > 0
+            && surface.is_none_or(|surface| surface.accepts(physical, index))
+    });
+    let Some((family, queue_family)) = queue else {
+        return Err(format!("{name} has no queue that draws, computes, keeps time and reaches the window, if any"));
+    };
+    if !lacks.is_empty() {
+        return Err(format!("{name} lacks {}", lacks.join(", ")));
+    }
+
+    use vk::PhysicalDeviceType as Kind;
+    let kinds = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU];
+    let slowness = kinds.iter().take_while(|&&kind| kind != properties.device_type).count();
+    let (timestamp_bits, software) = (family.timestamp_valid_bits, properties.device_type == Kind::CPU);
+    Ok(Adapter { physical, name, limits: properties.limits, queue_family, timestamp_bits, software, slowness })
+}
