@@ -15,9 +15,8 @@ mod vulkan;
 
 pub use bounds::Aabb;
 pub use error::{Error, Result};
-pub use {glam, image};
-pub use renderer::Renderer;
 pub use layers::{MESH_LIGHT_INTERACTION_MAX, RenderLayers};
+pub use renderer::Renderer;
 pub use scene::{
     AlphaMode, Camera, Emitter, Environment, Filter, Geometry, GeometryData, Handle, Influences, Light, LightKind,
     Material, Mesh, MorphTarget, Object, Projection, Sampler, Scene, Skin, Texture, TextureRef, ToneMap, Topology,
@@ -25,3 +24,4 @@ pub use scene::{
 };
 pub use settings::{DebugView, Options, Settings, ShadowFilter, ShadowSizes};
 pub use stats::{Families, FamilyStats, FrameStats, Passes};
+pub use {glam, image};

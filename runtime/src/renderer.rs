@@ -152,7 +152,8 @@ impl Renderer {
         self.finish()?;
         let pixels = self.recovering(|renderer| renderer.gpu.read_pixels())?;
         let picture = pixels.and_then(|([width, height], rgba)| RgbaImage::from_raw(width, height, rgba));
-        picture.ok_or_else(|| Error::Invalid("there is no frame to read: none was drawn, or the last one failed".into()))
+        picture
+            .ok_or_else(|| Error::Invalid("there is no frame to read: none was drawn, or the last one failed".into()))
     }
 
     /// Drops the renderer, and reports what the validation layer says of that, such as a leak.

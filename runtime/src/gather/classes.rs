@@ -183,7 +183,8 @@ impl Classes {
         order.sort_by_cached_key(|&number| self.get(number).members.keys().next().copied());
         let key = |number: u32| &self.get(number).key;
         // Collected backwards, so that each set of textures keeps the rank of its first use.
-        let ranks: FxHashMap<_, _> = order.iter().enumerate().rev().map(|(rank, &n)| (&key(n).textures, rank)).collect();
+        let ranks: FxHashMap<_, _> =
+            order.iter().enumerate().rev().map(|(rank, &n)| (&key(n).textures, rank)).collect();
         order.sort_by_cached_key(|&number| (key(number).state, ranks[&key(number).textures]));
         self.order = order;
     }

@@ -106,7 +106,8 @@ impl Mirror {
             meshes.extend(users.map(|(handle, _)| handle.slot()));
         }
         for slot in skins {
-            let (joints, skin) = (scene.skins.at(slot).map_or(&[][..], |s| &s.1.joints), slot_mut(&mut self.skins, slot));
+            let (joints, skin) =
+                (scene.skins.at(slot).map_or(&[][..], |s| &s.1.joints), slot_mut(&mut self.skins, slot));
             if *skin.joints != *joints {
                 skin.joints = joints.into();
                 meshes.extend(&skin.meshes);
@@ -187,8 +188,12 @@ impl Mirror {
 
         let bare = data.colours.is_empty() && data.topology == Topology::Triangles;
         let shading = if bare { look.shading } else { look.shading.max(Shading::Textured) };
-        let state =
-            RasterState { shading, topology: data.topology, double_sided: look.double_sided, mirrored: shape.mirrored() };
+        let state = RasterState {
+            shading,
+            topology: data.topology,
+            double_sided: look.double_sided,
+            mirrored: shape.mirrored(),
+        };
         let posed_in = shape.pose.is_some().then_some(slot);
         let stays = |&(old, class): &(&Tracked, u32)| {
             let ClassKey { vertices, state: old_state, textures } = &self.classes.get(class).key;
@@ -200,7 +205,8 @@ impl Mirror {
             let vertices = (mesh.geometry.clone(), posed_in);
             self.classes.join(ClassKey { vertices, state, textures: look.textures.clone() }, handle)
         });
-        let same_pose = old.is_some_and(|(old, _)| old.shape.pose == shape.pose && old.shape.geometry == shape.geometry);
+        let same_pose =
+            old.is_some_and(|(old, _)| old.shape.pose == shape.pose && old.shape.geometry == shape.geometry);
         if shape.pose.is_some() && !same_pose {
             self.reposed.push(slot);
         }
@@ -211,7 +217,10 @@ impl Mirror {
             rows: [rows.x_axis, rows.y_axis, rows.z_axis],
             material: mesh.material.slot(),
             character: mesh.skin.map_or(contract::NO_CHARACTER, character_number),
-            flags: contract::flags([(unlit, contract::MESH_UNLIT), (shading != Shading::Plain, contract::MESH_TEXTURED)]),
+            flags: contract::flags([
+                (unlit, contract::MESH_UNLIT),
+                (shading != Shading::Plain, contract::MESH_TEXTURED),
+            ]),
             layers: presence.layer_bits.into(),
         };
         self.mesh_records.set(slot, record);

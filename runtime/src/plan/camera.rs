@@ -9,7 +9,9 @@ use super::draws::CameraDraws;
 use super::eye::Eye;
 use super::lights::{self, SeenLight};
 use super::shadows::{CameraViews, ShadowPlan};
-use crate::contract::{self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowViewRecord, SsaoUBO};
+use crate::contract::{
+    self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowViewRecord, SsaoUBO,
+};
 use crate::{Camera, DebugView, Emitter, Scene, Settings, ShadowFilter, ToneMap};
 
 /// A camera before the frame's shadow views have layers.
@@ -34,7 +36,13 @@ pub(crate) struct CameraPlan {
 
 impl CameraPlan {
     /// Every sampling input comes from the completed view set, whatever the frame records.
-    pub(super) fn new(scene: &Scene, settings: &Settings, sight: Sight, views: &CameraViews, shadows: &ShadowPlan) -> Self {
+    pub(super) fn new(
+        scene: &Scene,
+        settings: &Settings,
+        sight: Sight,
+        views: &CameraViews,
+        shadows: &ShadowPlan,
+    ) -> Self {
         let Sight { camera, eye, draws, lights } = sight;
         let (clusters, slice_start, slice_scale) = lights::cluster(&lights, &eye);
         let mut lights: Vec<_> = lights.iter().map(|light| light.record(camera.exposure)).collect();

@@ -27,7 +27,9 @@ impl<'a> SeenLight<'a> {
         let sphere = match light.kind {
             LightKind::Directional => None,
             LightKind::Point => Some((light.position, reach)),
-            LightKind::Spot { outer, .. } if outer > FRAC_PI_4 => Some((along(reach * outer.cos()), reach * outer.sin())),
+            LightKind::Spot { outer, .. } if outer > FRAC_PI_4 => {
+                Some((along(reach * outer.cos()), reach * outer.sin()))
+            }
             LightKind::Spot { outer, .. } => Some(reach / 2.0 / outer.cos()).map(|radius| (along(radius), radius)),
         };
         Self { handle, light, reach, sphere }
@@ -86,7 +88,8 @@ pub(super) fn cluster(lights: &[SeenLight], eye: &Eye) -> (Box<Clusters>, f32, f
 
     // The planes through the eye that part the columns, or the rows.
     let fences = |axis: usize, lines: usize| -> Vec<Vec4> {
-        let fence = |line: usize| eye.view_proj.row(axis) - eye.view_proj.row(3) * (2.0 * line as f32 / lines as f32 - 1.0);
+        let fence =
+            |line: usize| eye.view_proj.row(axis) - eye.view_proj.row(3) * (2.0 * line as f32 / lines as f32 - 1.0);
         (0..=lines).map(fence).map(|plane| plane / plane.truncate().length()).collect()
     };
     let fences = [fences(0, CLUSTER_COLUMNS), fences(1, CLUSTER_ROWS)];
@@ -96,7 +99,8 @@ pub(super) fn cluster(lights: &[SeenLight], eye: &Eye) -> (Box<Clusters>, f32, f
         let (word, bit) = (index / u32::BITS as usize, 1 << (index % u32::BITS as usize));
         let (centre, radius) = light.sphere.unwrap_or((eye.position, f32::INFINITY));
         let offset = (centre - eye.position).extend(1.0);
-        for (masks, fences) in [&mut clusters.columns[word][..], &mut clusters.rows[word][..]].into_iter().zip(&fences) {
+        for (masks, fences) in [&mut clusters.columns[word][..], &mut clusters.rows[word][..]].into_iter().zip(&fences)
+        {
             for (mask, sides) in masks.iter_mut().zip(fences.windows(2)) {
                 *mask |= if sides[0].dot(offset) >= -radius && sides[1].dot(offset) <= radius { bit } else { 0 };
             }

@@ -37,7 +37,14 @@ pub(crate) struct Planner {
 }
 
 impl Planner {
-    pub fn plan(&self, scene: &Scene, mirror: &Mirror, settings: &Settings, size: [u32; 2], maps: &ShadowSizes) -> FramePlan {
+    pub fn plan(
+        &self,
+        scene: &Scene,
+        mirror: &Mirror,
+        settings: &Settings,
+        size: [u32; 2],
+        maps: &ShadowSizes,
+    ) -> FramePlan {
         let mut cameras: Vec<_> = scene.cameras.iter().filter(|(_, camera)| camera.active).collect();
         cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
         let sights = cameras.into_iter().filter_map(|(_, camera)| {

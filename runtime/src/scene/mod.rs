@@ -10,11 +10,11 @@ mod mesh;
 mod table;
 mod texture;
 
-pub use camera::{Camera, Projection, ToneMap, Viewport};
 pub(crate) use camera::facing;
-pub(crate) use geometry::DrawIndices;
+pub use camera::{Camera, Projection, ToneMap, Viewport};
 pub use emitter::Emitter;
 pub use environment::Environment;
+pub(crate) use geometry::DrawIndices;
 pub use geometry::{Geometry, GeometryData, Influences, MorphTarget, Topology};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material};

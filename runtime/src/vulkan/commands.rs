@@ -33,7 +33,8 @@ impl Use {
     pub const COPY_TO: Self = Self::new(Stage::ALL_TRANSFER, [Access::TRANSFER_WRITE], Layout::TRANSFER_DST_OPTIMAL);
     pub const PRESENT: Self = Self::new(Stage::ALL_COMMANDS, [], Layout::PRESENT_SRC_KHR);
     pub const SAMPLE: Self = Self::new(Self::SHADERS, [Access::SHADER_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
-    pub const STORAGE: Self = Self::new(Stage::COMPUTE_SHADER, [Access::SHADER_READ, Access::SHADER_WRITE], Layout::GENERAL);
+    pub const STORAGE: Self =
+        Self::new(Stage::COMPUTE_SHADER, [Access::SHADER_READ, Access::SHADER_WRITE], Layout::GENERAL);
     pub const COLOUR: Self = Self::new(
         Stage::COLOR_ATTACHMENT_OUTPUT,
         [Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE],
@@ -54,7 +55,12 @@ impl Use {
         Self { stage, access: Access::from_raw(access), layout }
     }
 
-    pub fn then(self, next: Self, image: vk::Image, range: vk::ImageSubresourceRange) -> vk::ImageMemoryBarrier2<'static> {
+    pub fn then(
+        self,
+        next: Self,
+        image: vk::Image,
+        range: vk::ImageSubresourceRange,
+    ) -> vk::ImageMemoryBarrier2<'static> {
         let from = vk::ImageMemoryBarrier2::default().src_stage_mask(self.stage).src_access_mask(self.access);
         let to = from.dst_stage_mask(next.stage).dst_access_mask(next.access);
         to.old_layout(self.layout).new_layout(next.layout).image(image).subresource_range(range)
@@ -170,11 +176,14 @@ impl Commands {
 
     /// Orders everything before against everything after, the host's reading included.
     pub fn full_barrier(&self) {
-        let before = vk::MemoryBarrier2::default().src_stage_mask(Stage::ALL_COMMANDS).src_access_mask(Access::MEMORY_WRITE);
+        let before =
+            vk::MemoryBarrier2::default().src_stage_mask(Stage::ALL_COMMANDS).src_access_mask(Access::MEMORY_WRITE);
         let after = before.dst_stage_mask(Stage::ALL_COMMANDS | Stage::HOST);
         let barriers = [after.dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ)];
         // SAFETY: recording.
-        unsafe { self.device().cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barriers)) }
+        unsafe {
+            self.device().cmd_pipeline_barrier2(self.raw, &vk::DependencyInfo::default().memory_barriers(&barriers))
+        }
     }
 
     /// Makes each image ready for its next use.
@@ -211,7 +220,8 @@ impl Commands {
         let info = vk::RenderingInfo::default().render_area(area).layer_count(depth.0.shape.all().layer_count);
         // SAFETY: recording; the images are in the layouts named, and the area lies within them.
         unsafe {
-            self.device().cmd_begin_rendering(self.raw, &info.color_attachments(&colours).depth_attachment(&depth_attachment));
+            self.device()
+                .cmd_begin_rendering(self.raw, &info.color_attachments(&colours).depth_attachment(&depth_attachment));
             let result = draw();
             self.device().cmd_end_rendering(self.raw);
             result

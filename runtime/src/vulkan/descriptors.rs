@@ -12,7 +12,9 @@ use crate::{Error, Result};
 
 const SETS: usize = 4;
 const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw() | vk::ShaderStageFlags::COMPUTE.as_raw(),
+    vk::ShaderStageFlags::VERTEX.as_raw()
+        | vk::ShaderStageFlags::FRAGMENT.as_raw()
+        | vk::ShaderStageFlags::COMPUTE.as_raw(),
 );
 
 /// The set, binding and kind of everything that a shader can read.
@@ -56,7 +58,8 @@ pub(super) enum Write {
 
 impl Write {
     pub fn sampled(binding: i32, images: impl IntoIterator<Item = (vk::ImageView, vk::Sampler)>) -> Self {
-        let info = |(image_view, sampler)| vk::DescriptorImageInfo { sampler, image_view, image_layout: Use::SAMPLE.layout };
+        let info =
+            |(image_view, sampler)| vk::DescriptorImageInfo { sampler, image_view, image_layout: Use::SAMPLE.layout };
         Self::Images(binding, images.into_iter().map(info).collect())
     }
 
@@ -120,7 +123,9 @@ impl Layouts {
 
     pub fn bind(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint, set: Set) {
         // SAFETY: recording; the set has the layout of its number.
-        unsafe { self.context.device.cmd_bind_descriptor_sets(commands, point, *self.pipeline, set.number, &[set.raw], &[]) }
+        unsafe {
+            self.context.device.cmd_bind_descriptor_sets(commands, point, *self.pipeline, set.number, &[set.raw], &[])
+        }
     }
 }
 

@@ -45,7 +45,13 @@ impl Resources {
         })
     }
 
-    pub fn upload(&mut self, commands: &mut Commands, layouts: &Layouts, mirror: &Mirror, plan: &FramePlan) -> Result<()> {
+    pub fn upload(
+        &mut self,
+        commands: &mut Commands,
+        layouts: &Layouts,
+        mirror: &Mirror,
+        plan: &FramePlan,
+    ) -> Result<()> {
         // The frame before may still be reading what is about to be written.
         commands.full_barrier();
         self.meshes.upload(commands, mirror)?;
@@ -152,7 +158,12 @@ impl Resources {
     }
 
     /// A camera's set with all the images, and these blocks.
-    fn camera_set_with<const N: usize>(&self, commands: &mut Commands, layouts: &Layouts, blocks: [Write; N]) -> Result<Set> {
+    fn camera_set_with<const N: usize>(
+        &self,
+        commands: &mut Commands,
+        layouts: &Layouts,
+        blocks: [Write; N],
+    ) -> Result<Set> {
         let images = self.targets.writes().into_iter().chain(self.maps.writes(*self.targets.exact));
         layouts.write(commands.sets.allocate(layouts, c::CAMERA_SET)?, &images.chain(blocks).collect::<Vec<_>>())
     }

@@ -18,7 +18,12 @@ struct Memory {
 }
 
 impl Memory {
-    fn new(context: &Arc<Context>, requirements: vk::MemoryRequirements, location: MemoryLocation, linear: bool) -> Result<Self> {
+    fn new(
+        context: &Arc<Context>,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Self> {
         if context.allocated.load(Relaxed).saturating_add(requirements.size) > context.budget {
             return Err(Error::OutOfMemory);
         }
@@ -56,7 +61,8 @@ impl Buffer {
         // SAFETY: the buffer is new, and its memory was allocated to its requirements.
         unsafe {
             let device = &context.device;
-            let raw = context.own(device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None))?;
+            let raw =
+                context.own(device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None))?;
             let memory = Memory::new(context, device.get_buffer_memory_requirements(*raw), location, true)?;
             device.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
             Ok(Self { raw, size, memory })
@@ -148,7 +154,8 @@ impl Image {
         unsafe {
             let device = &context.device;
             let raw = context.own(device.create_image(&info, None))?;
-            let memory = Memory::new(context, device.get_image_memory_requirements(*raw), MemoryLocation::GpuOnly, false)?;
+            let memory =
+                Memory::new(context, device.get_image_memory_requirements(*raw), MemoryLocation::GpuOnly, false)?;
             device.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
             let view = vk::ImageViewCreateInfo::default().image(*raw).view_type(kind).format(shape.format);
             let view = context.own(device.create_image_view(&view.subresource_range(shape.all()), None))?;

@@ -170,7 +170,9 @@ impl Gpu {
             commands.prepare([(map, into)]);
             let all = [map.shape.all()];
             // SAFETY: recording.
-            unsafe { commands.device().cmd_clear_depth_stencil_image(commands.raw, *map.raw, into.layout, &nearest, &all) };
+            unsafe {
+                commands.device().cmd_clear_depth_stencil_image(commands.raw, *map.raw, into.layout, &nearest, &all)
+            };
         }
         commands.submit(&[], &[])?;
         commands.wait()

@@ -82,8 +82,10 @@ impl Pipelines {
     fn module(&self, file: &str) -> Result<Owned<vk::ShaderModule>> {
         let named = |name: &str| name.strip_prefix("shaders/") == Some(file);
         let replaced = self.replaced.iter().find(|(name, _)| named(name)).map(|(_, words)| words.clone());
-        let built_in = || BUILT_IN.iter().find(|(name, _)| named(name)).map(|(_, spv)| bytemuck::pod_collect_to_vec(spv));
-        let words = replaced.or_else(built_in).ok_or_else(|| Error::Unsupported(format!("shaders/{file} was not built")))?;
+        let built_in =
+            || BUILT_IN.iter().find(|(name, _)| named(name)).map(|(_, spv)| bytemuck::pod_collect_to_vec(spv));
+        let words =
+            replaced.or_else(built_in).ok_or_else(|| Error::Unsupported(format!("shaders/{file} was not built")))?;
         // SAFETY: the module is the compiler's output, and the guard has checked it against the contract.
         self.context.own(unsafe {
             self.context.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
@@ -112,11 +114,13 @@ impl Pipelines {
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(wanted.topology);
-        let views =
-            vk::PipelineViewportStateCreateInfo::default().viewport_count(wanted.viewports).scissor_count(wanted.viewports);
+        let views = vk::PipelineViewportStateCreateInfo::default()
+            .viewport_count(wanted.viewports)
+            .scissor_count(wanted.viewports);
         let raster =
             vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(wanted.depth_clamp).line_width(1.0);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(wanted.depth_write)

@@ -39,7 +39,8 @@ impl ShadowMaps {
             .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         // SAFETY: plain creation.
         let comparing = context.own(unsafe { context.device.create_sampler(&info, None) })?;
-        let images = Family::ALL.iter().map(|&family| Image::new(context, shape(family, 1, 1))).collect::<Result<_>>()?;
+        let images =
+            Family::ALL.iter().map(|&family| Image::new(context, shape(family, 1, 1))).collect::<Result<_>>()?;
         Ok(Self { images, sizes, comparing })
     }
 
@@ -67,7 +68,8 @@ impl ShadowMaps {
     }
 
     pub fn writes(&self, exact: vk::Sampler) -> [Write; 6] {
-        let map = |binding, family: Family, sampler| Write::sampled(binding, [(*self.images[family as usize].view, sampler)]);
+        let map =
+            |binding, family: Family, sampler| Write::sampled(binding, [(*self.images[family as usize].view, sampler)]);
         [
             map(c::CASCADE_MAP_BINDING, Family::Cascade, *self.comparing),
             map(c::WORLD_ONLY_MAP_BINDING, Family::WorldOnly, *self.comparing),

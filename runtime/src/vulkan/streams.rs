@@ -33,7 +33,9 @@ pub(super) fn describe(
             Attribute::Job => (c::JOB_LOCATION, 0, Format::R32_UINT, offset_of!(DrawItem, job)),
             Attribute::Position => (c::POSITION_LOCATION, 1, Format::R32G32B32_SFLOAT, offset_of!(VertexPosition, x)),
             Attribute::Normal => (c::NORMAL_LOCATION, 2, Format::R16G16B16A16_SNORM, offset_of!(VertexFrame, normal)),
-            Attribute::Tangent => (c::TANGENT_LOCATION, 2, Format::R16G16B16A16_SNORM, offset_of!(VertexFrame, tangent)),
+            Attribute::Tangent => {
+                (c::TANGENT_LOCATION, 2, Format::R16G16B16A16_SNORM, offset_of!(VertexFrame, tangent))
+            }
             Attribute::Uvs => (c::UV_LOCATION, 3, Format::R32G32B32A32_SFLOAT, offset_of!(VertexSurface, uv)),
             Attribute::Colour => (c::COLOUR_LOCATION, 3, Format::R16G16B16A16_UNORM, offset_of!(VertexSurface, colour)),
         };
@@ -61,7 +63,10 @@ pub(super) fn position(data: &GeometryData, vertex: usize) -> VertexPosition {
 
 pub(super) fn frame(data: &GeometryData, vertex: usize) -> VertexFrame {
     let tangent = entry(&data.tangents, vertex);
-    pack_frame(entry(&data.normals, vertex).normalize_or_zero(), tangent.truncate().normalize_or_zero().extend(tangent.w))
+    pack_frame(
+        entry(&data.normals, vertex).normalize_or_zero(),
+        tangent.truncate().normalize_or_zero().extend(tangent.w),
+    )
 }
 
 pub(super) fn pack_frame(normal: Vec3, tangent: Vec4) -> VertexFrame {

@@ -80,21 +80,28 @@ impl Swapchain {
             (can, surface.calls.get_physical_device_surface_formats(physical, surface.raw)?)
         };
         let (least, most) = (can.min_image_extent, can.max_image_extent);
-        let fitted = vk::Extent2D { width: width.min(most.width).max(least.width), height: height.min(most.height).max(least.height) };
+        let fitted = vk::Extent2D {
+            width: width.min(most.width).max(least.width),
+            height: height.min(most.height).max(least.height),
+        };
         let extent = if can.current_extent.width == u32::MAX { fitted } else { can.current_extent };
         if extent.width == 0 || extent.height == 0 {
             return Ok(None);
         }
         // The picture is already sRGB, so the blit must not encode it again.
         let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM];
-        let format = formats.iter().find(|f| plain.contains(&f.format) && f.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR);
-        let Some(format) = format.filter(|_| can.supported_usage_flags.contains(vk::ImageUsageFlags::TRANSFER_DST)) else {
+        let format =
+            formats.iter().find(|f| plain.contains(&f.format) && f.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR);
+        let Some(format) = format.filter(|_| can.supported_usage_flags.contains(vk::ImageUsageFlags::TRANSFER_DST))
+        else {
             return Err(Error::Unsupported("the window takes no copy of an 8-bit picture".into()));
         };
         let alpha = can.supported_composite_alpha.as_raw();
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
-            .min_image_count((can.min_image_count + 1).min(can.max_image_count.checked_sub(1).map_or(u32::MAX, |n| n + 1)))
+            .min_image_count(
+                (can.min_image_count + 1).min(can.max_image_count.checked_sub(1).map_or(u32::MAX, |n| n + 1)),
+            )
             .image_format(format.format)
             .image_color_space(format.color_space)
             .image_extent(extent)
@@ -134,12 +141,15 @@ impl Swapchain {
         };
         let (from, to) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
         // SAFETY: recording; the image was acquired, and the submission waits for it.
-        unsafe { commands.device().cmd_blit_image(commands.raw, *output.raw, from, *image, to, &[blit], vk::Filter::LINEAR) };
+        unsafe {
+            commands.device().cmd_blit_image(commands.raw, *output.raw, from, *image, to, &[blit], vk::Filter::LINEAR)
+        };
         commands.image_barriers(&[Use::COPY_TO.then(Use::PRESENT, *image, shape.all())]);
         let (drawn, swapchains, indices) = ([**drawn], [*self.raw], [index]);
         commands.submit(&wait, &drawn)?;
 
-        let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, and its semaphore's signal is submitted.
         let shown = unsafe { self.calls.queue_present(commands.context.queue, &info) };
         self.unless_outdated(shown.map(|suboptimal| ((), suboptimal))).map(drop)

@@ -80,7 +80,12 @@ impl Textures {
         })
     }
 
-    fn prepare(&mut self, commands: &mut Commands, key: ImageKey, sampler: Sampler) -> Result<(vk::ImageView, vk::Sampler)> {
+    fn prepare(
+        &mut self,
+        commands: &mut Commands,
+        key: ImageKey,
+        sampler: Sampler,
+    ) -> Result<(vk::ImageView, vk::Sampler)> {
         if !self.samplers.contains_key(&sampler) {
             self.samplers.insert(sampler, make_sampler(&commands.context, sampler)?);
         }
@@ -100,7 +105,8 @@ fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<vk::Sa
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
     let trilinear = sampler.mipmaps == Some(Filter::Linear);
-    let smooth = trilinear && [sampler.magnify, sampler.minify] == [Filter::Linear; 2];
+    let anisotropic =
+        trilinear && [sampler.magnify, sampler.minify] == [Filter::Linear; 2] && !context.adapter.software;
     let info = vk::SamplerCreateInfo::default()
         .mag_filter(filter(sampler.magnify))
         .min_filter(filter(sampler.minify))
@@ -109,8 +115,8 @@ fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<vk::Sa
         .address_mode_v(down)
         // A quarter still tells magnifying from minifying, and always rounds to the full image.
         .max_lod(if sampler.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 })
-        .anisotropy_enable(smooth && !context.adapter.software)
-        .max_anisotropy(ANISOTROPY);
+        .anisotropy_enable(anisotropic)
+        .max_anisotropy(if anisotropic { ANISOTROPY } else { 1.0 });
     // SAFETY: plain creation; the profile has `samplerAnisotropy`, which guarantees 16.
     context.own(unsafe { context.device.create_sampler(&info, None) })
 }
@@ -143,7 +149,9 @@ fn fill(commands: &mut Commands, image: &Image, rgba: &[u8]) -> Result<()> {
                 dst_offsets: [Default::default(), shape.corner(level + 1)],
             };
             // SAFETY: recording; both levels exist, and every device can blit and filter both formats.
-            unsafe { commands.device().cmd_blit_image(commands.raw, raw, source, raw, target, &[blit], vk::Filter::LINEAR) };
+            unsafe {
+                commands.device().cmd_blit_image(commands.raw, raw, source, raw, target, &[blit], vk::Filter::LINEAR)
+            };
         }
     }
     image.last_use.set(Use::COPY_FROM);

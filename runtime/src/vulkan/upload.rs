@@ -35,7 +35,12 @@ pub(super) fn write<T: bytemuck::Pod>(
         make_room(commands)?;
         let from = commands.stage(&(first..count.min(first + step)).map(&value).collect::<Vec<_>>())?;
         let dst_offset = offset + (first * size_of::<T>()) as u64;
-        copy(commands, from.buffer, buffer, &[vk::BufferCopy { src_offset: from.offset, dst_offset, size: from.range }]);
+        copy(
+            commands,
+            from.buffer,
+            buffer,
+            &[vk::BufferCopy { src_offset: from.offset, dst_offset, size: from.range }],
+        );
     }
     Ok(())
 }
@@ -58,7 +63,11 @@ pub(super) fn grow(commands: &mut Commands, buffer: &mut Buffer, size: u64) -> R
 }
 
 /// Sends the records that changed, each run of neighbours as one region.
-pub(super) fn write_stale<T: bytemuck::Pod>(commands: &mut Commands, buffer: &mut Buffer, records: &Records<T>) -> Result<()> {
+pub(super) fn write_stale<T: bytemuck::Pod>(
+    commands: &mut Commands,
+    buffer: &mut Buffer,
+    records: &Records<T>,
+) -> Result<()> {
     let stride = size_of::<T>() as u64;
     grow(commands, buffer, records.all.len() as u64 * stride)?;
     for slots in records.stale.chunks(CHUNK / size_of::<T>()) {

@@ -49,14 +49,16 @@ impl<'a> Changes<'a> {
         }
         let both = |change: &Change| change.before.bounds.union(&change.after.bounds);
         let index = self.index.get_or_init(|| SpatialIndex::of(self.changes.iter().map(both)));
-        let (frustum, mut allowed) = (view.frustum(view.whole()), (population / REPAIRABLE_SHARE).clamp(REPAIRABLE[0], REPAIRABLE[1]));
+        let (frustum, mut allowed) =
+            (view.frustum(view.whole()), (population / REPAIRABLE_SHARE).clamp(REPAIRABLE[0], REPAIRABLE[1]));
         let too_many = index.any(&frustum, |number| {
             let Change { before, after, reshaped } = &self.changes[number as usize];
             if !reshaped && view.admits(before) == view.admits(after) {
                 return false;
             }
             let sides = [before, after].into_iter().filter(|side| view.admits(side) && frustum.touches(&side.bounds));
-            let hits = sides.filter_map(|side| footprint(view, &side.bounds)).map(|rect| merge(&mut rects, rect)).count();
+            let hits =
+                sides.filter_map(|side| footprint(view, &side.bounds)).map(|rect| merge(&mut rects, rect)).count();
             hits > 0 && allowed.checked_sub(1).inspect(|&left| allowed = left).is_none()
         });
         let area: u64 = rects.iter().map(|rect| rect.area()).sum();
@@ -86,7 +88,8 @@ fn footprint(view: &View, bounds: &Aabb) -> Option<Rect> {
         }
     }
     let size = view.size as f32;
-    let texel = |clip: Vec2, spare: f32| ((clip * 0.5 + 0.5) * size + spare).clamp(Vec2::ZERO, Vec2::splat(size)).as_uvec2();
+    let texel =
+        |clip: Vec2, spare: f32| ((clip * 0.5 + 0.5) * size + spare).clamp(Vec2::ZERO, Vec2::splat(size)).as_uvec2();
     let rect = Rect { min: texel(low, -1.0), max: texel(high, 2.0) };
     rect.min.cmplt(rect.max).all().then_some(rect)
 }

@@ -31,7 +31,8 @@ impl Splits {
         let last = eye.far.map_or(camera.shadow_distance, |far| far.min(camera.shadow_distance));
         let span = (last - near).max(near.abs() * 1e-2).max(1e-20);
         let first = (camera.first_cascade - near).clamp(span * 1e-3, span * 0.9);
-        let end = |cascade: usize| near + first * (span / first).powf(cascade as f32 / (SHADOW_CASCADE_COUNT - 1) as f32);
+        let end =
+            |cascade: usize| near + first * (span / first).powf(cascade as f32 / (SHADOW_CASCADE_COUNT - 1) as f32);
         let ends: [f32; SHADOW_CASCADE_COUNT] = std::array::from_fn(end);
         let start = |cascade: usize| cascade.checked_sub(1).map_or(near, end);
         let mut blend_starts = std::array::from_fn(|cascade| end(cascade) - BLEND * (end(cascade) - start(cascade)));

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::view::View;
 use super::Rect;
+use super::view::View;
 use crate::FamilyStats;
 use crate::contract::{DrawItem, ShadowJob};
 use crate::gather::{Mirror, Placed, Shading};
@@ -34,7 +34,14 @@ pub(crate) struct Jobs {
 
 impl Jobs {
     /// Returns how many casters it draws.
-    pub(super) fn add(&mut self, mirror: &Mirror, view: &View, layer: usize, rect: Rect, groups: &mut Vec<Group>) -> usize {
+    pub(super) fn add(
+        &mut self,
+        mirror: &Mirror,
+        view: &View,
+        layer: usize,
+        rect: Rect,
+        groups: &mut Vec<Group>,
+    ) -> usize {
         if self.records.len() - self.first == VIEWPORT_COUNT {
             self.close(mirror, groups);
         }
@@ -68,7 +75,11 @@ impl Jobs {
         let draws = self.filled.drain(..).map(|bucket| {
             let first = self.items.len() as u32;
             self.items.append(&mut self.buckets[bucket]);
-            Draw { class: class(bucket), level: bucket % DrawIndices::MOST_LEVELS, items: first..self.items.len() as u32 }
+            Draw {
+                class: class(bucket),
+                level: bucket % DrawIndices::MOST_LEVELS,
+                items: first..self.items.len() as u32,
+            }
         });
         let group = Group { draws: draws.collect(), jobs };
         groups.extend((!group.jobs.is_empty()).then_some(group));

@@ -6,12 +6,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Family;
 use super::damage::Changes;
 use super::jobs::{self, Group, Jobs};
 use super::validity::Validity;
 use super::view::{Identity, View};
 use super::view_set::{ViewSet, family_of};
-use super::Family;
 use crate::gather::Mirror;
 use crate::{FamilyStats, Scene};
 
@@ -68,7 +68,14 @@ impl ShadowPlan {
 }
 
 impl Residency {
-    pub fn plan(&self, mut set: ViewSet, validity: Validity, scene: &Scene, mirror: &Mirror, reuse: bool) -> ShadowPlan {
+    pub fn plan(
+        &self,
+        mut set: ViewSet,
+        validity: Validity,
+        scene: &Scene,
+        mirror: &Mirror,
+        reuse: bool,
+    ) -> ShadowPlan {
         let mut frame = Frame { scene, mirror, reuse, changes: Changes::new(&mirror.changes), jobs: Jobs::default() };
         let families = Family::ALL.map(|family| {
             // A family that may not be sampled is not kept current either, so it forgets what it held.

@@ -193,7 +193,12 @@ impl ViewSet {
                 character: character.map_or(contract::NO_CHARACTER, character_number),
                 layer: 0.0,
             };
-            TableEntry { family, row: family.matrix_base() + slot * family.unit() + part, view: views.len() - 1, record }
+            TableEntry {
+                family,
+                row: family.matrix_base() + slot * family.unit() + part,
+                view: views.len() - 1,
+                record,
+            }
         })
     }
 }

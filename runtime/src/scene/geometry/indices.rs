@@ -99,7 +99,8 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32
     while levels.len() < DrawIndices::MOST_LEVELS && current.len() > 3 * 16 {
         let mut step = 0.0;
         let target = current.len() / 6 * 3;
-        let simpler = meshopt::simplify(&current, &adapter(&positions), target, limit - error, options, Some(&mut step));
+        let simpler =
+            meshopt::simplify(&current, &adapter(&positions), target, limit - error, options, Some(&mut step));
         if simpler.is_empty() || simpler.len() * 4 > current.len() * 3 {
             break;
         }

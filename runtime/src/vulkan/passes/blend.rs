@@ -38,14 +38,21 @@ fn draw_particles(recorder: &Recorder, counts: &[u32]) -> Result<()> {
     if !counts.is_empty() {
         let (vertex, fragment) = ("particles.vert", Some("particles.frag"));
         let topology = vk::PrimitiveTopology::TRIANGLE_STRIP;
-        pipelines.bind(commands, Graphics { vertex, fragment, attributes: &[], topology, ..blended(Topology::Triangles) })?;
+        pipelines
+            .bind(commands, Graphics { vertex, fragment, attributes: &[], topology, ..blended(Topology::Triangles) })?;
         recorder.set_faces(vk::CullModeFlags::NONE, false);
     }
     for (&count, emitter) in counts.iter().zip(0..) {
         let (push, layout) = (ParticlePush { emitter }, *pipelines.layouts.pipeline);
         // SAFETY: recording, in a render pass; the layout has this range.
         unsafe {
-            commands.device().cmd_push_constants(commands.raw, layout, vk::ShaderStageFlags::VERTEX, 0, bytemuck::bytes_of(&push));
+            commands.device().cmd_push_constants(
+                commands.raw,
+                layout,
+                vk::ShaderStageFlags::VERTEX,
+                0,
+                bytemuck::bytes_of(&push),
+            );
             commands.device().cmd_draw(commands.raw, CORNERS, count, 0, 0);
         }
     }

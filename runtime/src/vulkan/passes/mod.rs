@@ -72,14 +72,25 @@ impl Recorder<'_> {
             }
             let textures = &class.key.textures;
             if textured && last_textures.replace(textures) != Some(textures) {
-                self.pipelines.layouts.bind(self.commands.raw, vk::PipelineBindPoint::GRAPHICS, self.textures.set(textures));
+                self.pipelines.layouts.bind(
+                    self.commands.raw,
+                    vk::PipelineBindPoint::GRAPHICS,
+                    self.textures.set(textures),
+                );
             }
             let (indices, first_vertex) = (class.indices(*level), class.first_vertex as i32);
             let (count, instances) = (indices.len() as u32, items.len() as u32);
             // SAFETY: recording, in a render pass. A geometry's indices were checked against its vertices when it was
             // made, and all ranges come from the plan that filled the buffers.
             unsafe {
-                self.commands.device().cmd_draw_indexed(self.commands.raw, count, instances, indices.start, first_vertex, items.start)
+                self.commands.device().cmd_draw_indexed(
+                    self.commands.raw,
+                    count,
+                    instances,
+                    indices.start,
+                    first_vertex,
+                    items.start,
+                )
             };
         }
         Ok(())

@@ -45,10 +45,17 @@ impl PoseSources {
         Ok(())
     }
 
-    pub fn record(&self, commands: &mut Commands, pipelines: &Pipelines, buffers: &MeshBuffers, mirror: &Mirror) -> Result<()> {
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        pipelines: &Pipelines,
+        buffers: &MeshBuffers,
+        mirror: &Mirror,
+    ) -> Result<()> {
         for &slot in &mirror.reposed {
             let class = mirror.classes.get(mirror.placed[slot as usize].class);
-            let Some(Pose { joints, morph_weights }) = mirror.tracked(slot).and_then(|mesh| mesh.shape.pose.as_deref()) else {
+            let Some(Pose { joints, morph_weights }) = mirror.tracked(slot).and_then(|mesh| mesh.shape.pose.as_deref())
+            else {
                 continue;
             };
             let (geometry, data) = (class.key.geometry(), class.key.geometry().data());
@@ -74,7 +81,11 @@ impl PoseSources {
                 Write::Block(c::PosedFrames::BINDING, buffers.frames.span(first * frame, count * frame)),
             ];
             let set = commands.sets.allocate(&pipelines.layouts, c::DEFORM_SET)?;
-            pipelines.layouts.bind(commands.raw, vk::PipelineBindPoint::COMPUTE, pipelines.layouts.write(set, &writes)?);
+            pipelines.layouts.bind(
+                commands.raw,
+                vk::PipelineBindPoint::COMPUTE,
+                pipelines.layouts.write(set, &writes)?,
+            );
             pipelines.dispatch(commands, DEFORM, [block.vertex_count, 1])?;
         }
         Ok(())
@@ -85,7 +96,8 @@ impl Source {
     fn new(commands: &Commands, data: &GeometryData) -> Result<Self> {
         let (vertex, influence) = (size_of::<RestVertex>(), size_of::<InfluenceRecord>());
         let sizes = [vertex, vertex * data.morph_targets.len(), influence * data.influences.len()];
-        let [a, b, c] = sizes.map(|size| ((size * data.positions.len()).max(1) as u64).next_multiple_of(BLOCK_ALIGNMENT));
+        let [a, b, c] =
+            sizes.map(|size| ((size * data.positions.len()).max(1) as u64).next_multiple_of(BLOCK_ALIGNMENT));
         let buffer = Buffer::new(&commands.context, a + b + c, MemoryLocation::GpuOnly)?;
         Ok(Self { parts: [buffer.span(0, a), buffer.span(a, b), buffer.span(a + b, c)], buffer })
     }
@@ -96,7 +108,8 @@ impl Source {
         upload::write(commands, &self.buffer, rest, count, |at| vertex(data.positions[at], streams::frame(data, at)))?;
         upload::write(commands, &self.buffer, offsets, count * data.morph_targets.len(), |at| {
             let (target, at) = (&data.morph_targets[at / count], at % count);
-            let [normal, tangent] = [&target.normals, &target.tangents].map(|list| entry(list, at) / c::MORPH_FRAME_RANGE);
+            let [normal, tangent] =
+                [&target.normals, &target.tangents].map(|list| entry(list, at) / c::MORPH_FRAME_RANGE);
             vertex(entry(&target.positions, at), streams::pack_frame(normal, Vec4::from((tangent, 0.0))))
         })?;
         upload::write(commands, &self.buffer, influences, count * data.influences.len(), |at| {

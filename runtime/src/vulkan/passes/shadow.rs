@@ -18,8 +18,10 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, plan: &ShadowPlan, family: 
         let Rect { min, max } = plan.jobs.rects[job];
         area(min, max - min)
     };
-    let clear = |job| {
-        vk::ClearRect { rect: scissor(job), base_array_layer: plan.jobs.records[job].layer as u32, layer_count: 1 }
+    let clear = |job| vk::ClearRect {
+        rect: scissor(job),
+        base_array_layer: plan.jobs.records[job].layer as u32,
+        layer_count: 1,
     };
     let clears: Vec<_> = groups.iter().flat_map(|group| group.jobs.clone()).map(clear).collect();
     let whole = area(UVec2::ZERO, map.shape.size.into());
