@@ -10,7 +10,7 @@ use crate::Location;
 pub enum DiagnosticKind {
     /// An `@assert` is false.
     Assertion,
-    /// GLSL leaves a value undefined, or `#if` tests a `const`, which it reads as 0.
+    /// GLSL leaves a value undefined, compilers disagree on it, or `#if` tests a `const`, which it reads as 0.
     Undefined,
     /// The text is not valid GLSL.
     Syntax,

@@ -46,7 +46,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn undefined(&mut self, scalar: Scalar, what: String) -> Value {
-        self.undefined.get_or_insert(what);
+        self.undefined.get_or_insert(what + " is undefined in GLSL");
         self.convert(Value::Bool(false), scalar)
     }
 
@@ -119,6 +119,11 @@ impl Folder {
             }
             "/" if wrap(scalar, a / b) != Value::Int(scalar, a / b) => {
                 return Some(self.undefined(scalar, format!("{a} / {b}, which overflows,")));
+            }
+            "%" if b as u32 == 0 && a >= b => {
+                let why = "since glslang takes a divisor whose low 32 bits are zero for zero";
+                self.undefined.get_or_insert(format!("compilers disagree on {a} % {b}, {why}"));
+                a
             }
             "+" => a + b,
             "-" => a - b,

@@ -35,3 +35,13 @@ pub(super) fn parse(text: &str) -> Result<Value, String> {
         _ => Err(format!("`{text:.40}` is too large for `{}`", scalar.glsl_name())),
     }
 }
+
+/// glslang drops the trailing zeros of a number such as `100e-1` if there are more of them than the exponent removes.
+pub(super) fn is_misread(text: &str) -> bool {
+    let Some((mantissa, exponent)) = text.split_once("e-").or(text.split_once("E-")) else { return false };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let significant = whole.trim_end_matches('0');
+    let exponent = exponent.trim_end_matches(char::is_alphabetic).parse::<usize>();
+    let is_whole = !significant.is_empty() && fraction.bytes().all(|digit| digit == b'0');
+    is_whole && exponent.is_ok_and(|exponent| whole.len() - significant.len() > exponent)
+}

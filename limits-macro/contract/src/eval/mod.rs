@@ -127,11 +127,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         let undefined = self.folder.undefined.take();
         let data = result.map_err(|message| Fault::syntax(message, self.cursor.since(start)))?;
         if let Some(what) = undefined.filter(|_| self.live) {
-            return Err(Fault::new(
-                DiagnosticKind::Undefined,
-                what + " is undefined in GLSL",
-                self.cursor.since(start),
-            ));
+            return Err(Fault::new(DiagnosticKind::Undefined, what, self.cursor.since(start)));
         }
         Ok(self.in_directive_as(Scalar::I32, data))
     }
@@ -250,6 +246,11 @@ impl<'a, 'b> Evaluator<'a, 'b> {
     fn primary(&mut self) -> Result<Data, Fault> {
         let start = self.cursor.at;
         if self.cursor.is(TokenKind::Number) {
+            if literal::is_misread(self.cursor.peek()) {
+                let message =
+                    "compilers disagree on this number, since glslang drops its trailing zeros; write it without them";
+                return Err(Fault::new(DiagnosticKind::Undefined, message, self.cursor.span()));
+            }
             let result = literal::parse(self.cursor.take()).and_then(|value| match value {
                 Value::Float(..) if self.in_directive => Err("`#if` takes only integers".to_owned()),
                 _ => Ok(Data::Scalar(value)),

@@ -51,7 +51,14 @@ impl Parser<'_> {
         // A buffer reference may point to its own kind.
         self.scope.declare(name, token, if qualifiers.buffer_reference { Meaning::Reference } else { Meaning::Block });
         match self.members(name)?.and_then(|fields| self.lay_out_block(name, token, qualifiers, fields)) {
-            Ok(block) => self.contract.blocks.push(Block { doc, ..block }),
+            Ok(block) => {
+                // Without an instance name, the members are global names.
+                for member in block.members.iter().filter(|_| block.instance.is_none() && block.address_align.is_none())
+                {
+                    self.scope.declare_if_unknown(&member.name, token, Meaning::Variable);
+                }
+                self.contract.blocks.push(Block { doc, ..block });
+            }
             Err(fault) => self.fail(name, token, fault),
         }
         Ok(())
@@ -76,8 +83,10 @@ impl Parser<'_> {
         };
         let packing = qualifiers.packing.unwrap_or(default_packing);
         let block_align = self.scope.alignment(qualifiers.align)?;
+        // glslang ignores `align` in a block that takes its packing from a default, and its bytes are the ones to match.
+        let aligns = qualifiers.packing.is_some() || matches!(kind, BlockKind::Push | BlockKind::ShaderRecord);
         for field in &mut fields {
-            field.align = field.align.or(block_align);
+            field.align = field.align.or(block_align).filter(|_| aligns);
         }
         let (mut set, mut binding, mut depends_on) = (qualifiers.binding.map(|_| 0), None, Vec::new());
         for (slot, value, what) in

@@ -84,7 +84,8 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn report(&mut self, fault: Fault) {
-        let follows = fault.cause == Cause::Earlier || self.text.incomplete && fault.kind == DiagnosticKind::Syntax;
+        let may_follow = matches!(fault.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit);
+        let follows = fault.cause == Cause::Earlier || self.text.incomplete && may_follow;
         if !follows {
             fault.located(self.text).add_to(&mut self.diagnostics);
         }
@@ -156,7 +157,7 @@ impl<'a> Parser<'a> {
         let mut count = 0;
         loop {
             if self.cursor.eat("<") {
-                while !self.cursor.is_done() && !self.cursor.eat(">") {
+                while !matches!(self.cursor.peek(), "" | ";") && !self.cursor.eat(">") {
                     self.cursor.skip()?;
                 }
             } else if self.cursor.peek() == "[" {

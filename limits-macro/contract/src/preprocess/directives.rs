@@ -24,7 +24,7 @@ pub(super) struct Conditional {
     unless: Option<String>,
     /// `Pass::lines` with the `#if` counted.
     line: usize,
-    /// The macro that it defines, if that is an include guard unless `#endif` comes next.
+    /// The macro that its first line defines as 1, which may be an include guard.
     guard: Option<usize>,
 }
 
@@ -110,9 +110,9 @@ impl Reader<'_> {
             self.out.active.remove(&name);
         }
         let (is_default, mut is_include_guard) = (own_test.is_some(), false);
-        if let Some(open) = own_test.filter(|open| live && open.line == 1 && lines == 2) {
-            is_include_guard = body.is_empty() || self.out.spelling(body_span) == "1";
-            open.guard = (!body.is_empty()).then_some(self.out.macros.len());
+        if let Some(open) = own_test.filter(|open| live && parameters.is_none() && open.line + 1 == lines) {
+            is_include_guard = body.is_empty() && open.line == 1;
+            open.guard = (self.out.spelling(body_span) == "1").then_some(self.out.macros.len());
         }
         let position = self.code.len();
         self.out.define(Macro { name, span, parameters, body, is_include_guard, is_default, position, directive })
@@ -144,9 +144,15 @@ impl Reader<'_> {
             return Err(Fault::syntax(format!("`#{word}` without `#if`"), span));
         };
         open.unless = None;
-        // Three lines that only give a macro the value 1 are a default, not a guard.
-        if let Some(guard) = open.guard.take().filter(|_| pass.lines == 3) {
-            self.out.macros[guard].is_include_guard = false;
+        // With the value 1, a guard looks like a default. It holds more than its `#define`, and either it is named
+        // like a guard or it spans the file.
+        if let Some(index) = open.guard.take().filter(|_| word == "endif" && pass.lines > open.line + 2)
+            && let Some(guard) = self.out.macros.get_mut(index)
+        {
+            let last_word = guard.name.trim_end_matches('_').rsplit('_').next();
+            guard.is_include_guard =
+                matches!(last_word, Some("H" | "HPP" | "GLSL" | "GLSLH" | "INC" | "INCLUDED" | "GUARD"));
+            pass.guard = (open.line == 1).then_some((index, pass.lines));
         }
         if word == "endif" {
             pass.conditionals.pop();

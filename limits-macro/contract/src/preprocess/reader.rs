@@ -60,6 +60,8 @@ pub(super) struct Pass {
     pub conditionals: Vec<Conditional>,
     /// The lines so far that hold code or a directive other than `#version`, `#extension` and `#pragma`.
     pub lines: usize,
+    /// A macro that is an include guard if the file has no more than this many lines.
+    pub guard: Option<(usize, usize)>,
 }
 
 impl Pass {
@@ -216,6 +218,9 @@ impl Reader<'_> {
         }
         self.flush(&mut run);
         self.stack.pop();
+        if let Some((guard, _)) = pass.guard.filter(|&(_, lines)| lines == pass.lines) {
+            self.out.macros[guard].is_include_guard = true;
+        }
         if let Some(open) = pass.conditionals.last() {
             self.report(Err(Fault::syntax("this conditional has no `#endif`", open.span)));
         }

@@ -27,8 +27,8 @@ pub fn rust(contract: &Contract, options: &RustOptions) -> String {
     format!("{}\n{reexport}\n\n#[rustfmt::skip]\n#[allow({lints})]\nmod generated {{\n{items}\n}}\n", preface(contract))
 }
 
-/// The same items as [`rust`], bare, for a macro to place among the user's own. No lint looks inside a macro's output,
-/// so they carry no `allow`, which a user's `forbid` would refuse.
+/// The same items as [`rust`], bare, for a macro to place among the user's own. rustc's lints pass over a macro's
+/// output, so the items `allow` none of them, which a user's `forbid` would refuse.
 pub fn rust_for_macro(contract: &Contract, options: &RustOptions) -> String {
     // Two expansions in one module cannot share their first item, so its name keeps their helpers apart.
     let constants = contract.constants.iter().map(|constant| &constant.name);
@@ -94,6 +94,9 @@ impl Writer<'_> {
         };
         let summary = || format!("The `{}` `{}`.", value.scalar().glsl_name(), constant.name);
         doc(&mut self.out, "", &constant.doc, &if constant.doc.is_empty() { summary() } else { String::new() });
+        if value.scalar().is_float() {
+            put!(self.out, "#[allow(clippy::approx_constant)]");
+        }
         put!(self.out, "pub const {name}: {ty} = {literal};\n");
         if value.as_integer().is_some_and(|number| u32::try_from(number).is_ok()) {
             put!(as_usize, "/// `{}` as a length or an index.\npub const {name}: usize = {literal};", constant.name);

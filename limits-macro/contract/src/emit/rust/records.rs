@@ -26,6 +26,9 @@ impl Writer<'_> {
     fn definition(&mut self, record: &Record<'_>, name: &str, fields: &[String], paddings: &[String]) {
         doc(&mut self.out, "", record.doc, &record.summary);
         let packed = record.packed.map_or_else(String::new, |align| format!(", packed({align})"));
+        if fields.iter().chain(paddings).any(|field| field.starts_with('_')) {
+            put!(self.out, "#[allow(clippy::pub_underscore_fields)]");
+        }
         put!(self.out, "#[repr(C{packed})]\n#[derive(Clone, Copy)]\npub struct {name} {{");
         for (slot, name) in record.named_slots(fields, paddings) {
             let ty = match slot {

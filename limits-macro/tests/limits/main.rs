@@ -1,0 +1,7 @@
+//! The macro as a user meets it.
+
+#![forbid(unsafe_code)]
+#![deny(warnings)]
+
+mod errors;
+mod generated;

@@ -1,0 +1,5 @@
+struct Light {
+    vec3 position
+    float range;
+};
+layout(binding = 0) uniform Lights { Light lights[4]; };

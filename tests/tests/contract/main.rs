@@ -1,0 +1,33 @@
+//! The contract and the macro against others: glslang, naga, rustc, g++ and a Vulkan device.
+
+mod compilers;
+mod device;
+mod glslang;
+mod hosts;
+mod random;
+mod round_trip;
+mod user;
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use shaderpact_contract::{Contract, Diagnostic, Files, Options, Source};
+
+struct Text(String);
+
+impl Files for Text {
+    fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
+        Ok(Arc::new(Source::new(path, &self.0)))
+    }
+}
+
+fn try_load(header: &str) -> (Contract, Vec<Diagnostic>) {
+    Contract::load(&["header.glsl"], &Options { files: Arc::new(Text(header.to_owned())), ..Options::default() })
+}
+
+fn load(header: &str) -> Contract {
+    let (contract, diagnostics) = try_load(header);
+    assert!(diagnostics.is_empty(), "{}\nin\n{header}", diagnostics[0]);
+    contract
+}
