@@ -34,5 +34,17 @@ const int COLOUR_LOCATION = 6;
 // The host chooses each workgroup's size, since it also counts the groups.
 const int GROUP_WIDTH_ID = 0;
 const int GROUP_HEIGHT_ID = 1;
+// The settings, so that a pipeline holds no code for what is switched off.
+const int SOFT_SHADOWS_ID = 2;
+const int SSAO_ID = 3;
+const int ANTI_ALIASING_ID = 4;
+const int DEBUG_VIEW_ID = 5;
+
+const int DEBUG_NONE = 0;
+const int DEBUG_RAW_DEPTH = 1;
+const int DEBUG_CASCADES = 2;
+const int DEBUG_SHADOW_VISIBILITY = 3;
+const int DEBUG_NORMALS = 4;
+const int DEBUG_SSAO = 5;
 
 #endif

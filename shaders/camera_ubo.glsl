@@ -2,20 +2,10 @@
 #define CAMERA_UBO_GLSL
 #include "bindings.glsl"
 
-const uint DEBUG_NONE = 0u;
-const uint DEBUG_RAW_DEPTH = 1u;
-const uint DEBUG_CASCADES = 2u;
-const uint DEBUG_SHADOW_VISIBILITY = 3u;
-const uint DEBUG_NORMALS = 4u;
-const uint DEBUG_SSAO = 5u;
-
 const uint CAMERA_ORTHOGRAPHIC = 1u;
 const uint CAMERA_OVERLAY = 2u;
 const uint CAMERA_TONE_MAP = 4u;
 const uint CAMERA_FLAT_BACKGROUND = 8u;
-const uint CAMERA_SSAO = 16u;
-const uint CAMERA_SOFT_SHADOWS = 32u;
-const uint CAMERA_ANTI_ALIASING = 64u;
 
 // Depth is reversed: 1 is nearest. All light is already multiplied by the exposure.
 layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {
@@ -25,7 +15,6 @@ layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {
     vec3 eye;
     uint flags;
     vec3 forward;
-    uint debugView;
     vec3 right;
     // The viewport, in pixels.
     ivec2 origin;

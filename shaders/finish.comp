@@ -1,8 +1,9 @@
 // Smooths edges and encodes the whole picture for display.
 #version 460
 #extension GL_GOOGLE_include_directive : require
+#include "lib/math.glsl"
+#include "lib/settings.glsl"
 #include "lib/targets.glsl"
-#include "lib/view.glsl"
 
 // How far an edge is followed each way, in pixels.
 const int EDGE_REACH = 14;
@@ -66,6 +67,6 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
     vec3 colour = colourAt(pixel);
-    if (camera.debugView == DEBUG_NONE) colour = encodeSrgb(cameraHas(CAMERA_ANTI_ALIASING) ? smoothed(pixel) : colour);
+    if (DEBUG_VIEW == DEBUG_NONE) colour = encodeSrgb(ANTI_ALIASING ? smoothed(pixel) : colour);
     imageStore(outputImage, pixel, vec4(colour, 1.0));
 }

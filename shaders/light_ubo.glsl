@@ -10,17 +10,16 @@ layout(set = CAMERA_SET, binding = 1, std140) uniform LightUBO {
     int lightCount;
     int selfShadowCount;
     int shadowMapValidMask;
-    // Whether this camera has cascades. Another camera's may be why their bit is set.
-    int hasSun;
+    // The light that has this camera's cascades, which is in no cluster, or -1. Another camera's may set their bit.
+    int sun;
     // Slices are even in the square root of (view depth - sliceStart) * sliceScale.
     float sliceStart;
     float sliceScale;
 } frame;
 
 const uint LIGHT_DIRECTIONAL = 1u;
-const uint LIGHT_HAS_CASCADES = 2u;
-const uint LIGHT_HAS_SPOT_VIEW = 4u;
-const uint LIGHT_HAS_CUBE = 8u;
+const uint LIGHT_HAS_SPOT_VIEW = 2u;
+const uint LIGHT_HAS_CUBE = 4u;
 
 struct LightRecord {
     vec3 position;

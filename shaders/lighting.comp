@@ -25,12 +25,13 @@ float occlusionAround(ivec2 pixel, vec3 offset, vec3 face) {
 
 const vec3 MAGENTA = vec3(1.0, 0.0, 1.0);
 
-bool hasCascades() { return isValid(SHADOW_MAP_VALID_CASCADES) && frame.hasSun != 0; }
+bool hasCascades() { return isValid(SHADOW_MAP_VALID_CASCADES) && frame.sun >= 0; }
 
 vec3 rawDepth(vec3 offset) {
     if (!hasCascades()) return MAGENTA;
     int view = SHADOW_CASCADE_MATRIX_BASE + min(cascadeAt(viewDepth(offset)), SHADOW_CASCADE_COUNT - 1);
-    return textureLod(cascadeDepth, vec3(project(view, camera.eye + offset).xy, shadowViews[view].layer), 0.0).rrr;
+    Taps taps = tapsAt(view, camera.eye + offset, vec3(0.0));
+    return textureLod(cascadeDepth, vec3(taps.centre, taps.layerAndDepth.x), 0.0).rrr;
 }
 
 vec3 cascadeColour(int cascade) {
@@ -45,9 +46,9 @@ vec3 cascadeTint(float depth) {
 }
 
 vec3 background(ivec2 pixel) {
-    if (camera.debugView == DEBUG_RAW_DEPTH) return hasCascades() ? vec3(0.0) : MAGENTA;
-    if (camera.debugView == DEBUG_SHADOW_VISIBILITY || camera.debugView == DEBUG_SSAO) return vec3(1.0);
-    if (camera.debugView != DEBUG_NONE) return vec3(0.0);
+    if (DEBUG_VIEW == DEBUG_RAW_DEPTH) return hasCascades() ? vec3(0.0) : MAGENTA;
+    if (DEBUG_VIEW == DEBUG_SHADOW_VISIBILITY || DEBUG_VIEW == DEBUG_SSAO) return vec3(1.0);
+    if (DEBUG_VIEW != DEBUG_NONE) return vec3(0.0);
     if (cameraHas(CAMERA_FLAT_BACKGROUND)) return camera.background;
     return toneMap(environment(-towardEye(offsetAt(pixel, 1.0)), 0.0));
 }
@@ -58,10 +59,10 @@ vec3 foreground(ivec2 pixel, float depth) {
         unpackTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
     }
     vec3 offset = offsetAt(pixel, depth);
-    float occlusion = cameraHas(CAMERA_SSAO) ? occlusionAround(pixel, offset, fragment.face) : 1.0;
+    float occlusion = SSAO ? occlusionAround(pixel, offset, fragment.face) : 1.0;
     float leastVisibility;
     vec3 colour = shade(fragment, offset, pixel, occlusion, leastVisibility);
-    switch (camera.debugView) {
+    switch (DEBUG_VIEW) {
         case DEBUG_RAW_DEPTH: return rawDepth(offset);
         case DEBUG_CASCADES: return cascadeTint(viewDepth(offset)) * mix(0.5, 1.0, leastVisibility);
         case DEBUG_SHADOW_VISIBILITY: return vec3(leastVisibility);

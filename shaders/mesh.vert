@@ -17,8 +17,8 @@ layout(location = TANGENT_LOCATION) in vec4 tangent;
 layout(location = UV_LOCATION) in vec4 uvs;
 layout(location = COLOUR_LOCATION) in vec4 colour;
 layout(location = 3) out vec4 outTangent;
-layout(location = 4) out vec4 outUvs;
-layout(location = 5) out vec4 outColour;
+layout(location = 4) out vec4 outColour;
+layout(location = 5) out vec2 outUvs[MATERIAL_TEXTURE_COUNT];
 #endif
 
 void main() {
@@ -30,7 +30,7 @@ void main() {
     gl_Position = camera.viewProj * vec4(outOffset, 1.0);
 #ifdef TEXTURED
     outTangent = vec4(unitOr(linear * tangent.xyz, vec3(0.0)), determinant(linear) < 0.0 ? -tangent.w : tangent.w);
-    outUvs = uvs;
+    for (int slot = 0; slot < MATERIAL_TEXTURE_COUNT; ++slot) outUvs[slot] = mappedUv(meshes[mesh].material, slot, uvs);
     outColour = colour;
     gl_PointSize = 1.0;
 #endif

@@ -4,10 +4,10 @@
 #include "lib/material.glsl"
 
 layout(location = 0) flat in uint material;
-layout(location = 1) in vec4 uvs;
+layout(location = 1) in vec2 uv;
 layout(location = 2) in float vertexAlpha;
 
 void main() {
-    float alpha = TEXEL(material, TEXTURE_BASE_COLOUR, uvs).a * vertexAlpha * materials[material].baseColour.a;
+    float alpha = texture(textures[TEXTURE_BASE_COLOUR], uv).a * vertexAlpha * materials[material].baseColour.a;
     if (alpha < materials[material].cutoff) discard;
 }

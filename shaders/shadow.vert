@@ -12,7 +12,7 @@ layout(location = POSITION_LOCATION) in vec3 position;
 layout(location = UV_LOCATION) in vec4 uvs;
 layout(location = COLOUR_LOCATION) in vec4 colour;
 layout(location = 0) flat out uint outMaterial;
-layout(location = 1) out vec4 outUvs;
+layout(location = 1) out vec2 outUv;
 layout(location = 2) out float outAlpha;
 #endif
 
@@ -22,7 +22,7 @@ void main() {
     gl_ViewportIndex = jobs[job].viewport;
 #ifdef CUTOUT
     outMaterial = meshes[mesh].material;
-    outUvs = uvs;
+    outUv = mappedUv(meshes[mesh].material, TEXTURE_BASE_COLOUR, uvs);
     outAlpha = colour.a;
 #endif
 }

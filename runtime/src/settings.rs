@@ -86,7 +86,7 @@ pub enum ShadowFilter {
 }
 
 /// A picture of one of the renderer's inner values, on opaque surfaces, without tone mapping or anti-aliasing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum DebugView {
     /// The depth in the sun's cascade at each pixel, or magenta where the cascades are not valid.

@@ -12,22 +12,22 @@ layout(location = 2) in vec3 inNormal;
 #include "material.glsl"
 
 layout(location = 3) in vec4 inTangent;
-layout(location = 4) in vec4 inUvs;
-layout(location = 5) in vec4 inColour;
+layout(location = 4) in vec4 inColour;
+layout(location = 5) in vec2 inUvs[MATERIAL_TEXTURE_COUNT];
+
+#define TEXEL(slot) texture(textures[slot], inUvs[slot])
 
 vec3 tilted(vec3 normal, uint material) {
-    vec3 tilt = TEXEL(material, TEXTURE_NORMAL, inUvs).xyz * 2.0 - 1.0;
+    vec3 tilt = TEXEL(TEXTURE_NORMAL).xyz * 2.0 - 1.0;
     tilt.xy *= materials[material].normalScale;
 
     // The directions in which u grows and v shrinks, for a geometry without tangents.
-    TextureMapping mapping = materials[material].mappings[TEXTURE_NORMAL];
-    vec2 uv = mapping.uvSet == 0u ? inUvs.xy : inUvs.zw;
-    vec2 uvX = dFdx(uv), uvY = dFdy(uv);
+    vec2 uvX = dFdx(inUvs[TEXTURE_NORMAL]), uvY = dFdy(inUvs[TEXTURE_NORMAL]);
     vec3 offsetX = dFdx(inOffset), offsetY = dFdy(inOffset);
     float turn = sign(uvX.x * uvY.y - uvX.y * uvY.x);
     vec3 across = (offsetX * uvY.y - offsetY * uvX.y) * turn;
     vec3 up = (offsetX * uvY.x - offsetY * uvX.x) * turn;
-    if (mapping.present == 0u) return normal;
+    if (materials[material].mappings[TEXTURE_NORMAL].present == 0u) return normal;
 
     bool given = largest(abs(inTangent.xyz)) > 0.0;
     vec3 tangent = given ? inTangent.xyz : across;
@@ -48,14 +48,14 @@ Fragment readFragment(out float alpha) {
     alpha = 1.0;
 #ifdef TEXTURED
     uint material = meshes[inMesh].material;
-    vec4 base = TEXEL(material, TEXTURE_BASE_COLOUR, inUvs) * inColour;
-    vec4 finish = TEXEL(material, TEXTURE_METALLIC_ROUGHNESS, inUvs);
+    vec4 base = TEXEL(TEXTURE_BASE_COLOUR) * inColour;
+    vec4 finish = TEXEL(TEXTURE_METALLIC_ROUGHNESS);
     alpha = base.a * materials[material].baseColour.a;
     fragment.base = base.rgb;
     fragment.roughness = finish.g;
     fragment.metallic = finish.b;
-    fragment.occlusion = TEXEL(material, TEXTURE_OCCLUSION, inUvs).r;
-    fragment.emissive = TEXEL(material, TEXTURE_EMISSIVE, inUvs).rgb;
+    fragment.occlusion = TEXEL(TEXTURE_OCCLUSION).r;
+    fragment.emissive = TEXEL(TEXTURE_EMISSIVE).rgb;
     fragment.normal = tilted(fragment.normal, material);
 #endif
     fragment.normal *= side;

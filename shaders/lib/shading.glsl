@@ -2,8 +2,10 @@
 #ifndef SHADING_GLSL
 #define SHADING_GLSL
 #include "../mesh_blocks.glsl"
+#include "clusters.glsl"
 #include "shadows.glsl"
 #include "surface.glsl"
+#include "view.glsl"
 
 // The environment in a direction, blurred from a mirror's 0 to the 1 that a matt surface gathers.
 vec3 environment(vec3 direction, float blur) {
@@ -28,7 +30,8 @@ vec3 fresnel(vec3 headOn, vec3 grazing, float cosine) {
 }
 
 // GGX with height-correlated masking over Lambert, times the cosine.
-vec3 reflected(Finish finish, vec3 toLight, float cosine) {
+vec3 reflected(Finish finish, vec3 toLight) {
+    float cosine = dot(finish.normal, toLight);
     vec3 halfway = unitOr(toLight + finish.toEye, finish.normal);
     float alpha = finish.roughness * finish.roughness, alpha2 = alpha * alpha;
     float aligned = saturate(dot(finish.normal, halfway));
@@ -47,40 +50,25 @@ vec3 ambient(Finish finish) {
                fresnel(finish.reflectance, grazing, finish.facing));
 }
 
-// The share of a light's intensity that arrives at a position, shadows aside.
-float falloff(int index, vec3 position, out vec3 toLight) {
-    toLight = -lights[index].direction;
-    if ((lights[index].flags & LIGHT_DIRECTIONAL) != 0u) return 1.0;
-    vec3 ray = lights[index].position - position;
-    float distance2 = max(dot(ray, ray), 1e-12), part = distance2 * lights[index].inverseRangeSquared;
-    vec3 axis = toLight;
-    toLight = ray * inversesqrt(distance2);
-    float cone = saturate(dot(axis, toLight) * lights[index].coneScale + lights[index].coneOffset);
-    return saturate(1.0 - part * part) * cone * cone / distance2;
+vec3 sunlight(Finish finish, Receiver receiver, uint layers, inout float leastVisibility) {
+    if (frame.sun < 0) return vec3(0.0);
+    vec3 toLight = -lights[frame.sun].direction;
+    if (dot(finish.normal, toLight) <= 0.0 || !reaches(lights[frame.sun].flags, layers)) return vec3(0.0);
+    float seen = sunVisibility(receiver, liftPerTexel(receiver, toLight, lights[frame.sun].shadowBias));
+    leastVisibility = min(leastVisibility, seen);
+    return lights[frame.sun].colour * seen * reflected(finish, toLight);
 }
 
-int clusterLine(float fraction, int lines) { return clamp(int(fraction * float(lines)), 0, lines - 1); }
-
-// Sums the cluster's lights in the order of their indices, so that no rounding depends on timing.
-vec3 direct(Finish finish, Receiver receiver, uint layers, vec2 uv, out float leastVisibility) {
-    int column = clusterLine(uv.x, CLUSTER_COLUMNS), row = clusterLine(uv.y, CLUSTER_ROWS);
-    int slice = clusterLine(sqrt(saturate((receiver.viewDepth - frame.sliceStart) * frame.sliceScale)), CLUSTER_SLICES);
+vec3 clusteredLight(Finish finish, Receiver receiver, uint layers, vec2 uv, inout float leastVisibility) {
+    Search search = searchAt(receiver.position, finish.normal, layers, uv, receiver.viewDepth);
+    Arrival arrival;
     vec3 sum = vec3(0.0);
-    leastVisibility = 1.0;
-    for (int word = 0; word < min((frame.lightCount + 31) / 32, LIGHT_MASK_WORD_COUNT); ++word) {
-        uint mask = clusters.columns[word][column] & clusters.rows[word][row] & clusters.slices[word][slice];
-        for (; mask != 0u; mask &= mask - 1u) {
-            int index = word * 32 + findLSB(mask);
-            if ((lights[index].flags >> LIGHT_LAYER_SHIFT & layers & uint(COMPACT_LAYER_MASK)) == 0u) continue;
-            vec3 toLight;
-            float share = falloff(index, receiver.position, toLight);
-            float cosine = dot(finish.normal, toLight);
-            if (share <= 0.0 || cosine <= 0.0) continue;
-            float seen = lightVisibility(receiver, lights[index], toLight);
-            leastVisibility = min(leastVisibility, seen);
-            sum += lights[index].colour * (share * seen) * reflected(finish, toLight, cosine);
-        }
-    }
+    if (refill(search) && nextArrival(search, arrival)) do {
+        vec3 lift = liftPerTexel(receiver, arrival.toLight, lights[arrival.light].shadowBias);
+        float seen = punctualVisibility(receiver, arrival.flags, lights[arrival.light].shadowSlot, arrival.toLight, lift);
+        leastVisibility = min(leastVisibility, seen);
+        sum += lights[arrival.light].colour * (arrival.share * seen) * reflected(finish, arrival.toLight);
+    } while (search.mask != 0u && nextArrival(search, arrival));
     return sum;
 }
 
@@ -100,8 +88,10 @@ vec3 shade(Fragment fragment, vec3 offset, ivec2 pixel, float screenOcclusion, o
     Receiver receiver = Receiver(camera.eye + offset, fragment.face, viewDepth(offset), selfSlot);
 
     float occlusion = mix(1.0, fragment.occlusion, materials[material].occlusionStrength) * screenOcclusion;
-    vec3 light = ambient(finish) * occlusion + fragment.emissive * materials[material].emissive
-               + direct(finish, receiver, meshes[fragment.mesh].layers, viewportUv(pixel), leastVisibility);
+    uint layers = meshes[fragment.mesh].layers;
+    vec3 light = ambient(finish) * occlusion + fragment.emissive * materials[material].emissive;
+    light += sunlight(finish, receiver, layers, leastVisibility);
+    light += clusteredLight(finish, receiver, layers, viewportUv(pixel), leastVisibility);
     return toneMap(min(light, 1e6));
 }
 

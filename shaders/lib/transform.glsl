@@ -1,8 +1,16 @@
+// A mesh's vertices in the world, and in its textures.
 #ifndef TRANSFORM_GLSL
 #define TRANSFORM_GLSL
 #include "../mesh_blocks.glsl"
 
 // Multiplies a row vector from the right.
 mat3x4 toWorld(uint mesh) { return mat3x4(meshes[mesh].rows[0], meshes[mesh].rows[1], meshes[mesh].rows[2]); }
+
+// For the vertex stage. Lavapipe's helper fragments read storage blocks as zero, which would spoil derivatives.
+vec2 mappedUv(uint material, int slot, vec4 uvs) {
+    TextureMapping mapping = materials[material].mappings[slot];
+    vec2 uv = mapping.uvSet == 0u ? uvs.xy : uvs.zw;
+    return mapping.xAxis * uv.x + mapping.yAxis * uv.y + mapping.offset;
+}
 
 #endif

@@ -12,7 +12,7 @@ use super::shadows::{CameraViews, ShadowPlan};
 use crate::contract::{
     self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowViewRecord, SsaoUBO,
 };
-use crate::{Camera, DebugView, Emitter, Scene, Settings, ShadowFilter, ToneMap};
+use crate::{Camera, Emitter, Scene, ToneMap};
 
 /// A camera before the frame's shadow views have layers.
 pub(super) struct Sight<'a> {
@@ -36,15 +36,9 @@ pub(crate) struct CameraPlan {
 
 impl CameraPlan {
     /// Every sampling input comes from the completed view set, whatever the frame records.
-    pub(super) fn new(
-        scene: &Scene,
-        settings: &Settings,
-        sight: Sight,
-        views: &CameraViews,
-        shadows: &ShadowPlan,
-    ) -> Self {
+    pub(super) fn new(scene: &Scene, sight: Sight, views: &CameraViews, shadows: &ShadowPlan) -> Self {
         let Sight { camera, eye, draws, lights } = sight;
-        let (clusters, slice_start, slice_scale) = lights::cluster(&lights, &eye);
+        let (clusters, slice_start, slice_scale) = lights::cluster(&lights, views.sun, &eye);
         let mut lights: Vec<_> = lights.iter().map(|light| light.record(camera.exposure)).collect();
         for slot in &views.lights {
             lights[slot.light].flags |= slot.flag;
@@ -56,7 +50,7 @@ impl CameraPlan {
             light_count: lights.len() as i32,
             self_shadow_count: views.self_count as i32,
             shadow_map_valid_mask: shadows.validity.mask() as i32,
-            has_sun: views.has_sun.into(),
+            sun: views.sun.map_or(-1, |sun| sun as i32),
             slice_start,
             slice_scale,
             ..LightUBO::default()
@@ -65,7 +59,7 @@ impl CameraPlan {
         let mut emitters: Vec<_> = scene.emitters.iter().filter(|(_, e)| e.layers.intersects(&camera.layers)).collect();
         emitters.sort_unstable_by_key(|&(handle, _)| handle);
         Self {
-            camera: camera_block(scene, settings, camera, &eye),
+            camera: camera_block(scene, camera, &eye),
             frame,
             lights,
             shadow_views: views.records(shadows),
@@ -78,37 +72,19 @@ impl CameraPlan {
     }
 }
 
-/// The part of a camera's block that the settings alone decide.
-pub(super) fn settings_block(settings: &Settings) -> CameraUBO {
-    let debug_view = match settings.debug_view {
-        None => c::DEBUG_NONE,
-        Some(DebugView::RawDepth) => c::DEBUG_RAW_DEPTH,
-        Some(DebugView::Cascades) => c::DEBUG_CASCADES,
-        Some(DebugView::ShadowVisibility) => c::DEBUG_SHADOW_VISIBILITY,
-        Some(DebugView::Normals) => c::DEBUG_NORMALS,
-        Some(DebugView::Ssao) => c::DEBUG_SSAO,
-    };
-    let flags = c::flags([
-        (settings.shadow_filter == ShadowFilter::Soft, c::CAMERA_SOFT_SHADOWS),
-        (settings.anti_aliasing, c::CAMERA_ANTI_ALIASING),
-    ]);
-    CameraUBO { flags, debug_view, ..CameraUBO::default() }
-}
-
-fn camera_block(scene: &Scene, settings: &Settings, camera: &Camera, eye: &Eye) -> CameraUBO {
-    let (environment, block) = (scene.environment().scaled(camera.exposure), settings_block(settings));
+fn camera_block(scene: &Scene, camera: &Camera, eye: &Eye) -> CameraUBO {
+    let environment = scene.environment().scaled(camera.exposure);
     let flags = c::flags([
         (eye.orthographic, c::CAMERA_ORTHOGRAPHIC),
         (camera.overlay, c::CAMERA_OVERLAY),
         (camera.tone_map == ToneMap::Neutral, c::CAMERA_TONE_MAP),
         (environment.background.is_some(), c::CAMERA_FLAT_BACKGROUND),
-        (settings.ssao && environment.occlusion_radius > 0.0, c::CAMERA_SSAO),
     ]);
     CameraUBO {
         view_proj: eye.view_proj,
         inverse_view_proj: eye.view_proj.as_dmat4().inverse().as_mat4(),
         eye: eye.position,
-        flags: flags | block.flags,
+        flags,
         forward: eye.forward(),
         right: eye.rotation.x_axis,
         origin: eye.origin,
@@ -117,7 +93,7 @@ fn camera_block(scene: &Scene, settings: &Settings, camera: &Camera, eye: &Eye) 
         horizon: environment.horizon,
         ground: environment.ground,
         background: environment.background.unwrap_or_default(),
-        ..block
+        ..CameraUBO::default()
     }
 }
 

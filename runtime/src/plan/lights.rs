@@ -76,8 +76,8 @@ pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &Eye) -> V
     seen
 }
 
-/// The masks, with `LightUBO`'s `sliceStart` and `sliceScale`.
-pub(super) fn cluster(lights: &[SeenLight], eye: &Eye) -> (Box<Clusters>, f32, f32) {
+/// The masks of all lights but the sun, with `LightUBO`'s `sliceStart` and `sliceScale`.
+pub(super) fn cluster(lights: &[SeenLight], sun: Option<usize>, eye: &Eye) -> (Box<Clusters>, f32, f32) {
     use contract::as_usize::{CLUSTER_COLUMNS, CLUSTER_ROWS, CLUSTER_SLICES};
     let depths = |(centre, radius): (Vec3, f32)| (eye.depth_of(centre) - radius, eye.depth_of(centre) + radius);
     let spans = lights.iter().filter_map(|light| light.sphere.map(depths));
@@ -95,7 +95,7 @@ pub(super) fn cluster(lights: &[SeenLight], eye: &Eye) -> (Box<Clusters>, f32, f
     let fences = [fences(0, CLUSTER_COLUMNS), fences(1, CLUSTER_ROWS)];
 
     let mut clusters = Box::<Clusters>::default();
-    for (index, light) in lights.iter().enumerate() {
+    for (index, light) in lights.iter().enumerate().filter(|&(index, _)| Some(index) != sun) {
         let (word, bit) = (index / u32::BITS as usize, 1 << (index % u32::BITS as usize));
         let (centre, radius) = light.sphere.unwrap_or((eye.position, f32::INFINITY));
         let offset = (centre - eye.position).extend(1.0);

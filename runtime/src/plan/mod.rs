@@ -15,7 +15,6 @@ pub(crate) use shadows::{Family, Rect, ShadowPlan, VIEWPORT_COUNT};
 use self::camera::Sight;
 use self::eye::Eye;
 use self::shadows::{Residency, ViewSet};
-use crate::contract::CameraUBO;
 use crate::gather::Mirror;
 use crate::{FrameStats, Scene, Settings, ShadowSizes};
 
@@ -23,8 +22,8 @@ pub(crate) struct FramePlan {
     /// In the order in which they are drawn.
     pub cameras: Vec<CameraPlan>,
     pub shadows: ShadowPlan,
-    /// For the pass that follows all cameras.
-    pub finish: CameraUBO,
+    /// Less what this scene has no use for.
+    pub settings: Settings,
     /// The counters; the times are still to come.
     pub stats: FrameStats,
 }
@@ -66,8 +65,9 @@ impl Planner {
         stats.families = shadows.families.each_ref().map(|family| family.stats).into();
 
         let cameras = sights.into_iter().zip(&tables);
-        let cameras = cameras.map(|(sight, table)| CameraPlan::new(scene, settings, sight, table, &shadows)).collect();
-        FramePlan { cameras, shadows, finish: camera::settings_block(settings), stats }
+        let cameras = cameras.map(|(sight, table)| CameraPlan::new(scene, sight, table, &shadows)).collect();
+        let settings = Settings { ssao: settings.ssao && scene.environment().occlusion_radius > 0.0, ..*settings };
+        FramePlan { cameras, shadows, settings, stats }
     }
 
     /// The queue has accepted the frame, so the shadow maps will hold what it planned.

@@ -90,8 +90,7 @@ impl Resources {
         let shadow_items = commands.stage(&plan.shadows.jobs.items)?;
         let camera_sets = plan.cameras.iter().map(|camera| self.camera_set(commands, layouts, camera));
         let camera_sets = camera_sets.collect::<Result<Vec<_>>>()?;
-        let finish_block = Write::Block(c::CameraUBO::BINDING, commands.stage(&[plan.finish])?);
-        let finish_set = self.camera_set_with(commands, layouts, [finish_block])?;
+        let finish_set = self.camera_set_with(commands, layouts, [])?;
         timer.stamp(commands, Part::Upload);
 
         if !mirror.reposed.is_empty() {
@@ -100,8 +99,9 @@ impl Resources {
             timer.stamp(commands, Part::Pose);
         }
 
-        let (commands, targets) = (&*commands, &self.targets);
-        let recorder = Recorder { commands, pipelines, classes: &mirror.classes, textures: &self.textures, targets };
+        let (commands, targets, settings) = (&*commands, &self.targets, plan.settings);
+        let recorder =
+            Recorder { commands, pipelines, classes: &mirror.classes, textures: &self.textures, targets, settings };
         recorder.bind(frame_set);
         self.meshes.bind(commands, shadow_items);
         for (family, map) in Family::ALL.into_iter().zip(&self.maps.images) {

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod commands;
+mod constants;
 mod context;
 mod descriptors;
 mod frame;

@@ -7,10 +7,10 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::commands::Commands;
+use super::constants::Constants;
 use super::context::{Context, Owned};
 use super::descriptors::Layouts;
 use super::streams::{self, Attribute};
-use crate::contract::{GROUP_HEIGHT_ID, GROUP_WIDTH_ID};
 use crate::{Error, Result};
 
 /// The name and SPIR-V of every module that the build script compiled and the guard passed.
@@ -37,12 +37,13 @@ pub(super) struct Graphics {
     pub depth_write: bool,
     pub depth_clamp: bool,
     pub viewports: u32,
+    pub constants: Constants,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Compute {
     pub shader: &'static str,
-    pub group: [u32; 2],
+    pub constants: Constants,
 }
 
 pub(super) struct Pipelines {
@@ -70,7 +71,8 @@ impl Pipelines {
     /// Runs at least this many threads each way, or as many as every device allows.
     pub fn dispatch(&self, commands: &Commands, description: Compute, threads: [u32; 2]) -> Result<()> {
         let pipeline = cached(&self.compute, description, || self.build_compute(description))?;
-        let [across, down] = [0, 1].map(|axis| threads[axis].div_ceil(description.group[axis]).min(u16::MAX.into()));
+        let [across, down] =
+            [0, 1].map(|axis| threads[axis].div_ceil(description.constants.group[axis]).min(u16::MAX.into()));
         // SAFETY: recording, with the pass's sets bound.
         unsafe {
             commands.device().cmd_bind_pipeline(commands.raw, vk::PipelineBindPoint::COMPUTE, pipeline);
@@ -92,12 +94,10 @@ impl Pipelines {
         })
     }
 
-    fn build_compute(&self, Compute { shader, group }: Compute) -> Result<Owned<vk::Pipeline>> {
+    fn build_compute(&self, Compute { shader, constants }: Compute) -> Result<Owned<vk::Pipeline>> {
         let module = self.module(shader)?;
-        let size = size_of::<u32>();
-        let entries = [(GROUP_WIDTH_ID, 0), (GROUP_HEIGHT_ID, size as u32)]
-            .map(|(id, offset)| vk::SpecializationMapEntry { constant_id: id as u32, offset, size });
-        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&group));
+        let (entries, values) = constants.specialization();
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
         let stage = stage(vk::ShaderStageFlags::COMPUTE, &module).specialization_info(&constants);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*self.layouts.pipeline);
         // SAFETY: every pointer in `info` is to a local.
@@ -106,8 +106,14 @@ impl Pipelines {
 
     fn build_graphics(&self, wanted: Graphics) -> Result<Owned<vk::Pipeline>> {
         let (vertex, fragment) = (self.module(wanted.vertex)?, wanted.fragment.map(|f| self.module(f)).transpose()?);
+        let (entries, values) = wanted.constants.specialization();
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
         let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, &vertex)];
-        stages.extend(fragment.as_ref().map(|module| stage(vk::ShaderStageFlags::FRAGMENT, module)));
+        stages.extend(
+            fragment
+                .as_ref()
+                .map(|module| stage(vk::ShaderStageFlags::FRAGMENT, module).specialization_info(&constants)),
+        );
 
         let (bindings, attributes) = streams::describe(wanted.attributes);
         let input = vk::PipelineVertexInputStateCreateInfo::default()

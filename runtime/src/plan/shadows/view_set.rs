@@ -57,7 +57,8 @@ struct TableEntry {
 /// One camera's share of the view set.
 pub(crate) struct CameraViews {
     pub splits: Splits,
-    pub has_sun: bool,
+    /// Which of the camera's lights has its cascades.
+    pub sun: Option<usize>,
     pub self_count: usize,
     pub lights: Vec<LightSlot>,
     table: Vec<TableEntry>,
@@ -109,26 +110,24 @@ impl ViewSet {
 
     pub(in crate::plan) fn add_camera(&mut self, sight: &Sight) -> CameraViews {
         let splits = Splits::new(sight.camera, &sight.eye);
-        let mut camera = CameraViews { splits, has_sun: false, self_count: 0, lights: Vec::new(), table: Vec::new() };
-        for family in [Family::Cascade, Family::Spot, Family::Point] {
-            let size = family.size(&self.sizes);
+        let mut camera = CameraViews { splits, sun: None, self_count: 0, lights: Vec::new(), table: Vec::new() };
+        if let Some(index) = self.ranked_lights(sight, Family::Cascade).pop() {
+            let sun = &sight.lights[index];
+            let cascades = fit::cascades(sun.light, &sight.eye, &splits, self.sizes.cascade);
+            (self.has_sun, camera.sun) = (true, Some(index));
+            camera.table.extend(self.install(sight, sun, (Family::Cascade, 0), &cascades, None));
+            self.add_characters(sight, sun, &cascades, &mut camera);
+        }
+        for (family, flag) in [(Family::Spot, contract::LIGHT_HAS_SPOT_VIEW), (Family::Point, contract::LIGHT_HAS_CUBE)]
+        {
             for (slot, index) in self.ranked_lights(sight, family).into_iter().enumerate() {
                 let seen = &sight.lights[index];
-                let (flag, lenses) = match (family, seen.light.kind) {
-                    (Family::Cascade, _) => {
-                        (contract::LIGHT_HAS_CASCADES, fit::cascades(seen.light, &sight.eye, &splits, size).to_vec())
-                    }
-                    (Family::Spot, LightKind::Spot { outer, .. }) => {
-                        (contract::LIGHT_HAS_SPOT_VIEW, vec![fit::spot(seen.light, outer, size)])
-                    }
-                    _ => (contract::LIGHT_HAS_CUBE, fit::cube(seen.light, size).to_vec()),
+                let lenses: &[Lens] = match (family, seen.light.kind) {
+                    (Family::Spot, LightKind::Spot { outer, .. }) => &[fit::spot(seen.light, outer, self.sizes.spot)],
+                    _ => &fit::cube(seen.light, self.sizes.point),
                 };
                 camera.lights.push(LightSlot { light: index, flag, slot });
-                camera.table.extend(self.install(sight, seen, (family, slot), &lenses, None));
-                if family == Family::Cascade {
-                    (self.has_sun, camera.has_sun) = (true, true);
-                    self.add_characters(sight, seen, &lenses, &mut camera);
-                }
+                camera.table.extend(self.install(sight, seen, (family, slot), lenses, None));
             }
         }
         camera

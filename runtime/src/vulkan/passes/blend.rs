@@ -3,22 +3,23 @@
 use ash::vk::{self, AttachmentLoadOp as Load};
 
 use super::{Recorder, Style, own_culling, textured_mesh, viewport};
-use crate::contract::{DEBUG_NONE, ParticlePush};
+use crate::contract::ParticlePush;
 use crate::gather::Class;
 use crate::plan::CameraPlan;
+use crate::vulkan::constants::Constants;
 use crate::vulkan::pipelines::{Graphics, Output};
 use crate::vulkan::targets::PICTURE_FORMAT;
-use crate::{Result, Topology};
+use crate::{Result, Settings, Topology};
 
 /// Returns whether there was anything to draw.
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<bool> {
-    let (Recorder { commands, targets, .. }, area) = (recorder, viewport(&camera.camera));
-    if camera.camera.debug_view != DEBUG_NONE || camera.draws.blended.is_empty() && camera.particle_counts.is_empty() {
+    let (Recorder { commands, targets, settings, .. }, area) = (recorder, viewport(&camera.camera));
+    if settings.debug_view.is_some() || camera.draws.blended.is_empty() && camera.particle_counts.is_empty() {
         return Ok(false);
     }
     commands.render(area, &[(&targets.picture, Load::LOAD)], (&targets.depth, Load::LOAD), || {
         commands.set_view(area, &[area]);
-        recorder.draw(&camera.draws.blended, style)?;
+        recorder.draw(&camera.draws.blended, |class| style(class, settings))?;
         draw_particles(recorder, &camera.particle_counts).map(|()| true)
     })
 }
@@ -28,8 +29,10 @@ fn blended(topology: Topology) -> Graphics {
     Graphics { fragment: Some("blend.frag"), outputs, depth_write: false, ..textured_mesh(topology) }
 }
 
-fn style(class: &Class) -> Style {
-    Style { pipeline: blended(class.key.state.topology), cull: own_culling(class.key.state), textured: true }
+fn style(class: &Class, settings: &Settings) -> Style {
+    let pipeline =
+        Graphics { constants: Constants::default().with_filter(settings), ..blended(class.key.state.topology) };
+    Style { pipeline, cull: own_culling(class.key.state), textured: true }
 }
 
 fn draw_particles(recorder: &Recorder, counts: &[u32]) -> Result<()> {

@@ -1,13 +1,14 @@
 //! Smooths edges and encodes the picture, once every camera has drawn.
 
-use super::{PIXEL_GROUP, Recorder};
+use super::Recorder;
 use crate::Result;
 use crate::vulkan::commands::Use;
+use crate::vulkan::constants::Constants;
 use crate::vulkan::pipelines::Compute;
 
-const FINISH: Compute = Compute { shader: "finish.comp", group: PIXEL_GROUP };
-
-pub(in crate::vulkan) fn record(Recorder { commands, pipelines, targets, .. }: &Recorder) -> Result<()> {
+pub(in crate::vulkan) fn record(Recorder { commands, pipelines, targets, settings, .. }: &Recorder) -> Result<()> {
     commands.prepare([(&targets.picture, Use::STORAGE), (&targets.output, Use::STORAGE)]);
-    pipelines.dispatch(commands, FINISH, targets.size())
+    let (anti_aliasing, debug_view) = (settings.anti_aliasing, settings.debug_view);
+    let constants = Constants { anti_aliasing, debug_view, ..Constants::for_pixels() };
+    pipelines.dispatch(commands, Compute { shader: "finish.comp", constants }, targets.size())
 }

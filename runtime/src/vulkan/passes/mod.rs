@@ -18,10 +18,7 @@ use super::textures::Textures;
 use crate::contract::CameraUBO;
 use crate::gather::{Class, Classes, RasterState};
 use crate::plan::Draw;
-use crate::{Result, Topology};
-
-/// The threads of one workgroup in a pass over pixels.
-const PIXEL_GROUP: [u32; 2] = [8, 8];
+use crate::{Result, Settings, Topology};
 
 /// What the passes after posing record with.
 pub(super) struct Recorder<'a> {
@@ -30,6 +27,7 @@ pub(super) struct Recorder<'a> {
     pub classes: &'a Classes,
     pub textures: &'a Textures,
     pub targets: &'a Targets,
+    pub settings: Settings,
 }
 
 /// How a pass draws one class.
@@ -118,6 +116,7 @@ fn textured_mesh(topology: Topology) -> Graphics {
         depth_write: true,
         depth_clamp: false,
         viewports: 1,
+        constants: Default::default(),
     }
 }
 

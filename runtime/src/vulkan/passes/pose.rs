@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::contract::{self as c, InfluenceRecord, MorphUBO, RestVertex};
 use crate::gather::{Classes, Mirror, Pose};
 use crate::vulkan::commands::{BLOCK_ALIGNMENT, Commands};
+use crate::vulkan::constants::Constants;
 use crate::vulkan::descriptors::Write;
 use crate::vulkan::memory::Buffer;
 use crate::vulkan::meshes::MeshBuffers;
@@ -17,8 +18,6 @@ use crate::vulkan::pipelines::{Compute, Pipelines};
 use crate::vulkan::streams::{self, entry};
 use crate::vulkan::upload;
 use crate::{Geometry, GeometryData, Result};
-
-const DEFORM: Compute = Compute { shader: "deform.comp", group: [64, 1] };
 
 /// A geometry's rest vertices, morph offsets and joint influences.
 struct Source {
@@ -52,6 +51,7 @@ impl PoseSources {
         buffers: &MeshBuffers,
         mirror: &Mirror,
     ) -> Result<()> {
+        let deform = Compute { shader: "deform.comp", constants: Constants { group: [64, 1], ..Constants::default() } };
         for &slot in &mirror.reposed {
             let class = mirror.classes.get(mirror.placed[slot as usize].class);
             let Some(Pose { joints, morph_weights }) = mirror.tracked(slot).and_then(|mesh| mesh.shape.pose.as_deref())
@@ -86,7 +86,7 @@ impl PoseSources {
                 vk::PipelineBindPoint::COMPUTE,
                 pipelines.layouts.write(set, &writes)?,
             );
-            pipelines.dispatch(commands, DEFORM, [block.vertex_count, 1])?;
+            pipelines.dispatch(commands, deform, [block.vertex_count, 1])?;
         }
         Ok(())
     }

@@ -51,6 +51,7 @@ fn style(class: &Class, family: Family, depth_format: vk::Format) -> Style {
         depth_write: true,
         depth_clamp: family.is_orthographic(),
         viewports: VIEWPORT_COUNT as u32,
+        constants: Default::default(),
     };
     // A self map holds a solid's second surface, so that no lit side is ever compared with itself.
     let second_surface = family == Family::SelfShadow && !textured && class.key.geometry().draw_indices().solid;
