@@ -1,6 +1,7 @@
 //! What keeps the guard from judging a file.
 
 use serde::{Deserialize, Serialize};
+use shaderpact_contract::Diagnostic;
 
 use crate::Location;
 
@@ -22,5 +23,20 @@ impl Error {
 
     pub(crate) fn in_file(file: impl Into<String>, message: impl ToString) -> Self {
         Self::new(Location::file(file), message)
+    }
+
+    pub(crate) fn unreadable(file: impl Into<String>, cause: &std::io::Error) -> Self {
+        Self::in_file(file, format!("cannot read it: {cause}"))
+    }
+
+    pub(crate) fn unwritable(file: impl Into<String>, cause: &std::io::Error) -> Self {
+        Self::in_file(file, format!("cannot write it: {cause}"))
+    }
+}
+
+impl From<&Diagnostic> for Error {
+    fn from(diagnostic: &Diagnostic) -> Self {
+        let file = || Location::file(diagnostic.file.to_string_lossy());
+        Self::new(diagnostic.location.as_ref().map_or_else(file, Location::from), &diagnostic.message)
     }
 }

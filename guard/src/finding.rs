@@ -1,8 +1,10 @@
 //! What a rule reports: a finding, with its rule and its place.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use shaderpact_contract::Source;
 
 /// One of the properties that the guard proves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -115,17 +117,23 @@ impl Location {
         Self { file: file.into(), line: Some(line), columns: None }
     }
 
-    /// The place of some bytes of `text`, cut off at the end of their first line.
-    pub(crate) fn span(file: impl Into<String>, text: &str, bytes: std::ops::Range<usize>) -> Self {
-        let (before, rest) = text.split_at(text.floor_char_boundary(bytes.start));
+    /// The place of some bytes of a source, cut off at the end of their first line.
+    pub(crate) fn within(source: &Source, bytes: Range<usize>) -> Self {
+        let start = source.text().floor_char_boundary(bytes.start);
+        let rest = &source.text()[start..];
         let marked = rest[..rest.floor_char_boundary(bytes.len())].lines().next().unwrap_or_default();
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let column = before[line_start..].chars().count() as u32 + 1;
+        let (line, column) = source.line_column(start);
         Self {
-            file: file.into(),
-            line: Some(before.bytes().filter(|&byte| byte == b'\n').count() as u32 + 1),
-            columns: Some((column, column + marked.chars().count() as u32)),
+            file: source.path().to_string_lossy().into_owned(),
+            line: Some(line as u32),
+            columns: Some((column as u32, (column + marked.chars().count()) as u32)),
         }
+    }
+}
+
+impl From<&shaderpact_contract::Location> for Location {
+    fn from(location: &shaderpact_contract::Location) -> Self {
+        Self::within(&location.source, location.span.clone())
     }
 }
 
@@ -152,11 +160,14 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// The fix.
     pub help: Option<String>,
+    /// Whether a waiver may set it aside.
+    pub(crate) waivable: bool,
 }
 
 impl Finding {
     pub(crate) fn new(rule: Rule, location: Location, message: impl Into<String>) -> Self {
-        Self { location, rule, message: message.into(), related: Vec::new(), notes: Vec::new(), help: None }
+        let (related, notes) = (Vec::new(), Vec::new());
+        Self { location, rule, message: message.into(), related, notes, help: None, waivable: true }
     }
 
     pub(crate) fn related(mut self, location: Location, label: impl Into<String>) -> Self {

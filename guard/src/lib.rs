@@ -1,15 +1,53 @@
-//! Proves that shaders agree with their contract.
+//! Proves that every shader's SPIR-V agrees with a GLSL contract, and that the host takes its numbers from there.
+//!
+//! In a build script, [`build`] compiles the shaders that `guard.toml` lists, checks them, and writes them to `OUT_DIR`:
+//!
+//! ```no_run
+//! shaderpact_guard::build("guard.toml");
+//! ```
+//!
+//! Anywhere else, a [`Guard`] does what the `guard` command does, and gives back a [`Report`]:
+//!
+//! ```
+//! use shaderpact_guard::{Config, Format, Guard};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let write = |name, text| std::fs::write(folder.path().join(name), text);
+//! write("guard.toml", "contract = ['limits.glsl']\nshaders = ['.']")?;
+//! write("limits.glsl", "const int WEIGHTS = 9; // @assert WEIGHTS % 4 == 0, \"four to a vec4\"")?;
+//!
+//! let guard = Guard::new(Config::load(folder.path().join("guard.toml"))?);
+//! let text = guard.check().render(Format::Human, guard.config().folder(), false);
+//! assert!(text.starts_with("error[assertion]: `WEIGHTS % 4 == 0` is false (WEIGHTS is 9): four to a vec4"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The features `glsl` and `wgsl` bring the compilers, and `cli` the command. All three are on by default.
 
+mod build;
+mod check;
+mod compile;
 mod config;
+mod emit;
 mod error;
 mod finding;
+mod flow;
+mod lock;
 pub mod module;
 mod reflect;
 mod report;
+mod root;
 mod rules;
+mod scan;
+mod sweep;
+mod tree;
+mod waiver;
 
+pub use build::{Build, Compiled, build};
+pub use check::{CompiledModule, Guard};
 pub use config::{Config, DeviceProfile};
+pub use emit::HostLanguage;
 pub use error::Error;
 pub use finding::{Finding, Location, Rule};
 pub use reflect::Reflection;
-pub use report::{Checked, Report, Unverified};
+pub use report::{Checked, Format, Report, Unverified};

@@ -1,24 +1,181 @@
-//! The configuration: what `guard.toml` says.
+//! The configuration: what `guard.toml`, or a command line in its place, says.
 
 mod device;
+mod file;
+
+use std::path::Path;
+
+use serde::Deserialize;
+use shaderpact_contract::Source;
 
 pub use device::DeviceProfile;
 
-use crate::Location;
+use crate::root::Root;
+use crate::waiver::Waiver;
+use crate::{Error, Location};
 
-/// A parsed `guard.toml`.
+/// Macros, as name and replacement.
+pub(crate) type Defines = Vec<(String, String)>;
+
+/// What to check, and against what.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("guard.toml");
+/// std::fs::write(&path, "shaders = ['shaders']\n[device]\nmax-push-constants-size = 256")?;
+/// let config = shaderpact_guard::Config::load(&path)?;
+/// assert_eq!(config.device().max_push_constants_size, 256);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Config {
+    pub(crate) root: Root,
+    /// The file's name in `root`, or [`COMMAND_LINE`].
+    pub(crate) name: String,
+    pub(crate) contract: Vec<Listed>,
+    pub(crate) portable: Vec<Listed>,
+    pub(crate) shaders: Vec<Listed>,
+    pub(crate) host: Vec<Listed>,
+    pub(crate) include: Vec<Listed>,
+    pub(crate) exclude: Vec<glob::Pattern>,
+    pub(crate) defines: Defines,
+    pub(crate) target: Target,
+    pub(crate) variants: Vec<Variant>,
+    pub(crate) modules: Vec<ModuleSource>,
     pub(crate) pipelines: Vec<Pipeline>,
     pub(crate) gates: Vec<Gate>,
+    pub(crate) waivers: Vec<Waiver>,
     pub(crate) device: DeviceProfile,
+}
+
+/// Stands in for the file's name in a configuration that has no file.
+const COMMAND_LINE: &str = "<command line>";
+
+impl Config {
+    /// Reads a `guard.toml`. The paths in it are relative to the folder that `path` names, even if it is a link.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let source = Source::read(path).map_err(|error| Error::unreadable(path.display().to_string(), &error))?;
+        Self::parse(path, source.text())
+    }
+
+    pub(crate) fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        file::parse(Self { root: Root::new(path.parent().unwrap_or(path)), name, ..Self::default() }, text)
+    }
+
+    /// A configuration without a file, and so without a lock: these headers are the contract, and these files and
+    /// folders hold the shaders. Paths are relative to the working directory.
+    pub fn from_paths(contract: &[impl AsRef<Path>], shaders: &[impl AsRef<Path>]) -> Self {
+        let config = Self { name: COMMAND_LINE.to_owned(), ..Self::default() };
+        Self { contract: config.arguments(contract), shaders: config.arguments(shaders), ..config }
+    }
+
+    /// Adds folders, relative to the working directory, for `#include` to search.
+    pub fn include(mut self, folders: &[impl AsRef<Path>]) -> Self {
+        self.include.extend(self.arguments(folders));
+        self
+    }
+
+    /// Defines a macro for the contract and for every shader.
+    pub fn define(mut self, name: &str, replacement: &str) -> Result<Self, Error> {
+        let define = define(name, replacement).map_err(|message| Error::in_file(COMMAND_LINE, message))?;
+        self.defines.retain(|(other, _)| other != name);
+        self.defines.push(define);
+        Ok(self)
+    }
+
+    /// The `[device]` table.
+    pub fn device(&self) -> &DeviceProfile {
+        &self.device
+    }
+
+    /// The folder that the paths of the configuration, and of a report, are relative to.
+    pub fn folder(&self) -> &Path {
+        self.root.folder()
+    }
+
+    /// Paths given from the working directory.
+    pub(crate) fn arguments(&self, paths: &[impl AsRef<Path>]) -> Vec<Listed> {
+        let listed =
+            |path: &Path| Listed { path: self.root.name_from_cwd(path), location: Location::file(COMMAND_LINE) };
+        paths.iter().map(|path| listed(path.as_ref())).collect()
+    }
+
+    /// Everything in it, but not the way by which its folder was reached.
+    pub(crate) fn fingerprint(&self) -> String {
+        format!("{:?}", Self { root: Root::default(), ..self.clone() })
+    }
+
+    /// `guard.lock` for `guard.toml`, so that two configurations in one folder keep two locks.
+    pub(crate) fn lock_name(&self) -> Option<String> {
+        let stem = self.name.strip_suffix(".toml").unwrap_or(&self.name);
+        (self.name != COMMAND_LINE).then(|| format!("{stem}.lock"))
+    }
+
+    /// The macros of one build of a source: the common ones, overridden by the variant's.
+    pub(crate) fn defines_of(&self, source: &str, name: Option<&str>) -> Defines {
+        let variant = self.variants.iter().find(|v| v.source.path == source && v.name.as_deref() == name);
+        let own = variant.map_or(&[][..], |variant| &variant.defines);
+        let common = self.defines.iter().filter(|(name, _)| own.iter().all(|(other, _)| other != name));
+        common.chain(own).cloned().collect()
+    }
+}
+
+fn define(name: &str, replacement: &str) -> Result<(String, String), String> {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    if name.is_empty() || name.starts_with(|c: char| c.is_ascii_digit()) || !name.chars().all(in_name) {
+        Err(format!("`{name}` cannot be the name of a macro"))
+    } else if replacement.contains(['\n', '\r', '\0']) || replacement.ends_with('\\') {
+        Err(format!("the value of `{name}` must be one line"))
+    } else {
+        Ok((name.to_owned(), replacement.to_owned()))
+    }
+}
+
+/// A path that the configuration names, and where it does so.
+#[derive(Clone, Debug)]
+pub(crate) struct Listed {
+    pub path: String,
+    pub location: Location,
+}
+
+/// The Vulkan version that sources are compiled for.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub(crate) enum Target {
+    #[serde(rename = "vulkan1.0")]
+    Vulkan10,
+    #[serde(rename = "vulkan1.1")]
+    Vulkan11,
+    #[serde(rename = "vulkan1.2")]
+    Vulkan12,
+    #[default]
+    #[serde(rename = "vulkan1.3")]
+    Vulkan13,
+    #[serde(rename = "vulkan1.4")]
+    Vulkan14,
+}
+
+/// One more build of a source or, without a name, the macros of its plain build.
+#[derive(Clone, Debug)]
+pub(crate) struct Variant {
+    pub source: Listed,
+    pub name: Option<String>,
+    pub defines: Defines,
+}
+
+/// The source of a prebuilt module, where the file names do not tell.
+#[derive(Clone, Debug)]
+pub(crate) struct ModuleSource {
+    pub file: Listed,
+    pub source: Listed,
 }
 
 /// Stages that run together.
 #[derive(Clone, Debug)]
 pub(crate) struct Pipeline {
     /// Each stage's file, followed by `#name` for a variant.
-    pub stages: Vec<String>,
+    pub stages: Vec<Listed>,
     pub location: Location,
 }
 

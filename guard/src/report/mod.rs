@@ -1,8 +1,28 @@
 //! The result of a check, and the formats that it is printed in.
 
+mod human;
+mod machine;
+
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Finding};
+
+/// A way to print a [`Report`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Format {
+    /// Like a compiler's errors, with excerpts
+    #[default]
+    Human,
+    /// One object with `findings`, `errors`, `unverified` and `checked`
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
 
 /// Everything that one check found, could not read, and could not verify.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,6 +91,46 @@ impl Report {
         }
     }
 
+    /// The report as text. `folder` is that of `guard.toml`, and `color` allows terminal colours in the human format.
+    ///
+    /// ```
+    /// use shaderpact_guard::{Config, Format, Guard};
+    ///
+    /// let guard = Guard::new(Config::from_paths(&[""; 0], &["missing.frag"]));
+    /// let text = guard.check().render(Format::Github, guard.config().folder(), false);
+    /// assert!(text.starts_with("::error file=") && text.contains("missing.frag"));
+    /// ```
+    pub fn render(&self, format: Format, folder: &Path, color: bool) -> String {
+        match format {
+            Format::Human => human::render(self, folder, color),
+            Format::Json => machine::json(self),
+            Format::Sarif => machine::sarif(self, folder),
+            Format::Github => machine::github(self, folder),
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.findings.extend_from_slice(&other.findings);
+        self.errors.extend_from_slice(&other.errors);
+        self.unverified.extend_from_slice(&other.unverified);
+        let (sum, more) = (&mut self.checked, other.checked);
+        sum.modules += more.modules;
+        sum.blocks += more.blocks;
+        sum.bounds += more.bounds;
+        sum.gated_reads += more.gated_reads;
+        sum.host_files += more.host_files;
+    }
+
+    /// Sorts the entries, and keeps one of those that several shaders met in one header.
+    pub(crate) fn tidy(&mut self) {
+        self.findings.sort();
+        self.findings.dedup_by(|a, b| (&a.location, a.rule, &a.message) == (&b.location, b.rule, &b.message));
+        self.errors.sort();
+        self.errors.dedup();
+        self.unverified.sort();
+        self.unverified.dedup();
+    }
+
     pub(crate) fn add(&mut self, finding: Finding) {
         self.findings.push(finding);
     }
@@ -78,4 +138,15 @@ impl Report {
     pub(crate) fn add_unverified(&mut self, file: impl Into<String>, message: impl Into<String>) {
         self.unverified.push(Unverified { file: file.into(), message: message.into() });
     }
+}
+
+impl From<Error> for Report {
+    fn from(error: Error) -> Self {
+        Self { errors: vec![error], ..Self::default() }
+    }
+}
+
+/// A count with its noun, such as `1 block` or `2 blocks`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -54,7 +54,7 @@ pub(super) fn check<'p>(
     let mut ranges = Ranges::new(program);
     let mut candidates = Vec::new();
     for (site, indexing) in sites(subject, module, program) {
-        if ranges.largest(indexing).is_some_and(|largest| largest.value + 1 == indexing.length.into()) {
+        if ranges.largest(indexing).is_some_and(|largest| largest.value + 1 == i64::from(indexing.length)) {
             candidates.push(Candidate { site, array: indexing.array_name(module), length: indexing.length });
         }
     }
@@ -114,7 +114,7 @@ impl Trial<'_> {
         }
         let scaled = limits.iter().zip(FACTORS.iter().cycle()).map(|(&(limit, value), factor)| (limit, value * factor));
         if let Some(outcomes) = self.rebuild(scaled, &suspects) {
-            let keeps_up = |o: &Outcome<'_>| o.largest.is_some_and(|largest| largest.value + 1 == o.length.into());
+            let keeps_up = |o: &Outcome<'_>| o.largest.is_some_and(|largest| largest.value + 1 == i64::from(o.length));
             suspects = outcomes.iter().filter(|outcome| !keeps_up(outcome)).map(|outcome| outcome.candidate).collect();
         }
         if !suspects.is_empty() {
@@ -137,7 +137,7 @@ impl Trial<'_> {
         for Outcome { candidate, length, largest, bound } in outcomes {
             let Some(largest) = largest else { continue };
             let shortfall = i64::from(length) - 1 - largest.value;
-            let stands_still = largest.value + 1 == candidate.length.into();
+            let stands_still = largest.value + 1 == i64::from(candidate.length);
             if !stands_still && (tried != multiple || shortfall <= largest.rounded.into()) {
                 continue;
             }

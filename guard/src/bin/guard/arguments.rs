@@ -1,0 +1,128 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use shaderpact_guard::Format;
+
+const AFTER_HELP: &str = "\
+Start with `guard init`, then run `guard bless` and `guard check`.
+
+Exit status: 1 if there are findings, else 2 if something could not be read or compiled, else 0.";
+
+/// Proves that every shader agrees with a GLSL contract, and with the Rust or C++ that shares it
+#[derive(Parser)]
+#[command(name = "guard", version, after_help = AFTER_HELP)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check sources, modules and host code against the contract
+    Check {
+        /// Files and folders to check [default: all that guard.toml lists]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        setup: Setup,
+        /// How to print the report
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+        /// Neither read nor write .guard-cache, beside guard.toml
+        #[arg(long)]
+        no_cache: bool,
+    },
+    /// Write guard.lock: the uses of each shared name, and what each prebuilt module was built with
+    Bless {
+        /// Files whose counts may fall, and stale modules to approve
+        #[arg(value_name = "FILE")]
+        approved: Vec<PathBuf>,
+        /// Let the counts of every file fall
+        #[arg(long)]
+        lower: bool,
+        #[command(flatten)]
+        config: ConfigFile,
+    },
+    /// Print the layouts of the blocks in modules or sources
+    Reflect {
+        /// SPIR-V, GLSL or WGSL files, or folders of them
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+        /// How to print the layouts
+        #[arg(long, value_enum, default_value_t)]
+        format: PlainFormat,
+        #[command(flatten)]
+        compiler: Compiler,
+    },
+    /// Print the contract as Rust or C++, or check a committed copy
+    Emit {
+        /// The host's language
+        #[arg(long, value_enum)]
+        lang: Language,
+        /// Fail unless this file holds the code
+        #[arg(long, value_name = "FILE")]
+        check: Option<PathBuf>,
+        /// Write the code to this file, unless it holds it already
+        #[arg(long, short, value_name = "FILE", conflicts_with = "check")]
+        out: Option<PathBuf>,
+        /// The namespace of the C++
+        #[arg(long, value_name = "NAME", default_value = "contract")]
+        namespace: String,
+        /// In Rust, use arrays in place of glam's types
+        #[arg(long)]
+        plain_arrays: bool,
+        #[command(flatten)]
+        setup: Setup,
+    },
+    /// Print a script that completes this command in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct ConfigFile {
+    /// The configuration [default: the nearest guard.toml, here or above]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Setup {
+    #[command(flatten)]
+    pub file: ConfigFile,
+    /// A header of the contract; with this, no guard.toml is read
+    #[arg(long, value_name = "FILE", conflicts_with = "config")]
+    pub contract: Vec<PathBuf>,
+    #[command(flatten)]
+    pub compiler: Compiler,
+}
+
+#[derive(Args)]
+pub struct Compiler {
+    /// One more folder for #include to search
+    #[arg(short = 'I', long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub include: Vec<PathBuf>,
+    /// One more macro
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]")]
+    pub define: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum PlainFormat {
+    #[default]
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    Rust,
+    Cpp,
+}

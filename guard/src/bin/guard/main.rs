@@ -1,0 +1,120 @@
+//! The `guard` command: a shell around the library.
+
+mod arguments;
+mod terminal;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use shaderpact_guard::{Config, Error, Format, Guard, HostLanguage};
+
+use crate::arguments::{Arguments, Command, Compiler, ConfigFile, Language, PlainFormat, Setup};
+use crate::terminal::{Progress, Terminal};
+
+const CONFIG: &str = "guard.toml";
+const NO_PATHS: &[&Path] = &[];
+
+fn main() -> ExitCode {
+    let Arguments { command, color } = Arguments::parse();
+    let terminal = Terminal::new(color);
+    let format = if let Command::Check { format, .. } = command { format } else { Format::Human };
+    let status = run(command, &terminal).unwrap_or_else(|error| match format {
+        Format::Human => terminal.complain(&error.into(), Path::new(".")),
+        format => terminal.report(&error.into(), format, Path::new(".")),
+    });
+    ExitCode::from(status)
+}
+
+fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
+    Ok(match command {
+        Command::Check { paths, setup, format, no_cache } => {
+            let (guard, progress) = Progress::of(checker(paths, setup, no_cache)?, "checking");
+            let report = guard.check();
+            drop(progress);
+            terminal.report(&report, format, guard.config().folder())
+        }
+        Command::Bless { approved, lower, config } => {
+            let guard = Guard::new(config.load()?);
+            let report = guard.bless(&approved.iter().map(PathBuf::as_path).collect::<Vec<_>>(), lower);
+            let (uses, modules) = (report.checked.locked_uses, report.checked.modules);
+            match report.passed() {
+                true => {
+                    terminal.print(&format!("blessed: uses of shared names: {uses}; prebuilt modules: {modules}\n"), 0)
+                }
+                false => terminal.complain(&report, guard.config().folder()),
+            }
+        }
+        Command::Reflect { files, format, compiler } => {
+            let config = compiler.apply(Config::from_paths(NO_PATHS, &files))?;
+            let (text, report) = Guard::new(config).reflect(format == PlainFormat::Json);
+            terminal.print(&text, if report.passed() { 0 } else { terminal.complain(&report, Path::new(".")) })
+        }
+        Command::Emit { lang, check, out, namespace, plain_arrays, setup } => {
+            let guard = Guard::new(setup.load(NO_PATHS)?);
+            let language = match lang {
+                Language::Rust => HostLanguage::Rust { plain_arrays },
+                Language::Cpp => HostLanguage::Cpp { namespace },
+            };
+            let report = match (check, out) {
+                (Some(file), _) => guard.check_emitted(&language, &file),
+                (_, Some(file)) => guard.emit_to(&language, &file),
+                _ => match guard.emit(&language) {
+                    Ok(code) => return Ok(terminal.print(&code, 0)),
+                    Err(report) => *report,
+                },
+            };
+            if report.passed() { 0 } else { terminal.complain(&report, guard.config().folder()) }
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "guard", &mut script);
+            terminal.print(&String::from_utf8_lossy(&script), 0)
+        }
+    })
+}
+
+/// The guard that `guard check` runs. Paths narrow a configuration if there is one, and otherwise stand for it.
+fn checker(mut paths: Vec<PathBuf>, mut setup: Setup, no_cache: bool) -> Result<Guard, Error> {
+    if let ([path], None, []) = (&paths[..], &setup.file.config, &setup.contract[..]) {
+        let is_config = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        setup.file.config =
+            Some(if is_config { path.clone() } else { path.join(CONFIG) }).filter(|file| is_config || file.exists());
+        paths.truncate(usize::from(setup.file.config.is_none()));
+    }
+    let has_file = setup.contract.is_empty() && (paths.is_empty() || setup.file.find().is_some());
+    let guard = Guard::new(if paths.is_empty() { setup.load(&["."])? } else { setup.load_for(has_file, &paths)? });
+    let guard = if has_file && !paths.is_empty() { guard.only(&paths) } else { guard };
+    let cache = guard.config().folder().join(".guard-cache");
+    Ok(if has_file && !no_cache { guard.cache(cache) } else { guard })
+}
+
+impl ConfigFile {
+    fn find(&self) -> Option<PathBuf> {
+        let depth = std::env::current_dir().map_or(1, |folder| folder.ancestors().count());
+        let mut above = (0..depth).map(|up| PathBuf::from("../".repeat(up)).join(CONFIG));
+        self.config.clone().or_else(|| above.find(|file| file.symlink_metadata().is_ok()))
+    }
+
+    fn load(&self) -> Result<Config, Error> {
+        Config::load(self.find().unwrap_or(CONFIG.into()))
+    }
+}
+
+impl Setup {
+    /// The configuration's file or, if a contract is named, a configuration of that contract and `shaders`.
+    fn load(&self, shaders: &[impl AsRef<Path>]) -> Result<Config, Error> {
+        self.load_for(self.contract.is_empty(), shaders)
+    }
+
+    fn load_for(&self, has_file: bool, shaders: &[impl AsRef<Path>]) -> Result<Config, Error> {
+        self.compiler.apply(if has_file { self.file.load()? } else { Config::from_paths(&self.contract, shaders) })
+    }
+}
+
+impl Compiler {
+    fn apply(&self, config: Config) -> Result<Config, Error> {
+        let mut defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        defines.try_fold(config.include(&self.include), |config, (name, value)| config.define(name, value))
+    }
+}

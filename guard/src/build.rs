@@ -1,0 +1,126 @@
+//! The guard in a build script.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io, process};
+
+use crate::check::Depth;
+use crate::{CompiledModule, Config, Error, Format, Guard, Report};
+
+/// Lists the modules of the last run, in `OUT_DIR`.
+const WRITTEN: &str = "shaderpact-modules.txt";
+
+/// Compiles and checks the shaders of a `guard.toml`, from a build script. See [`Build`].
+///
+/// ```no_run
+/// // In build.rs:
+/// shaderpact_guard::build("guard.toml");
+/// ```
+pub fn build(config: impl AsRef<Path>) -> Compiled {
+    Build::new(config).run()
+}
+
+/// The guard in a build script.
+///
+/// It compiles every source, checks those very words, and writes them under `OUT_DIR`: `shaders/sky.frag` becomes
+/// `shaders/sky.frag.spv`, and its variant `night` becomes `shaders/sky.frag.night.spv`. Cargo runs it again only when
+/// a file that it read changes, or one is added to a folder that it searched.
+///
+/// ```no_run
+/// let built = shaderpact_guard::Build::new("guard.toml").host(["src"]).run();
+/// println!("cargo::rustc-env=PUSH_BYTES={}", built.config.device().max_push_constants_size);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "nothing is checked until `run` is called"]
+pub struct Build {
+    config: PathBuf,
+    host: Option<Vec<PathBuf>>,
+}
+
+/// What a build that passed has made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The configuration, for its device profile.
+    pub config: Config,
+    /// Every build of every source.
+    pub modules: Vec<CompiledModule>,
+}
+
+impl Build {
+    /// Takes the path of `guard.toml`, relative to the crate.
+    pub fn new(config: impl AsRef<Path>) -> Self {
+        Self { config: config.as_ref().to_owned(), host: None }
+    }
+
+    /// Names the folders of host code, in place of the configured ones. See [`Guard::host`].
+    pub fn host(self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self { host: Some(folders.into_iter().map(|folder| folder.as_ref().to_owned()).collect()), ..self }
+    }
+
+    /// Runs the guard. On a finding or an error it prints the report and ends the build script with a failure.
+    pub fn run(self) -> Compiled {
+        self.try_run().unwrap_or_else(|report| {
+            let color = env::var("CARGO_TERM_COLOR").is_ok_and(|choice| choice == "always");
+            eprint!("{}", report.render(Format::Human, self.config.parent().unwrap_or(Path::new("")), color));
+            process::exit(report.exit_status().into())
+        })
+    }
+
+    fn try_run(&self) -> Result<Compiled, Box<Report>> {
+        let fail = |error: Error| Box::new(Report::from(error));
+        let outside = || Error::in_file("OUT_DIR", "it is not set; outside a build script, use `Guard::compile`");
+        let out = PathBuf::from(env::var_os("OUT_DIR").ok_or_else(outside).map_err(fail)?);
+        let mut guard = Guard::new(Config::load(&self.config).map_err(fail)?);
+        if let Some(folders) = &self.host {
+            guard = guard.host(folders);
+        }
+        let survey = guard.fresh_survey(Depth::KeepModules).map_err(fail)?;
+        let report = guard.judge(&survey);
+        if !report.passed() {
+            return Err(report.into());
+        }
+        let real_out = out.canonicalize().unwrap_or_else(|_| out.clone());
+        survey.inputs(&guard.config).iter().for_each(|input| watch(input, &real_out));
+        let modules = survey.modules();
+        write(&modules, &out).map_err(|error| fail(Error::unwritable(out.display().to_string(), &error)))?;
+        Ok(Compiled { config: guard.config, modules })
+    }
+}
+
+/// Has cargo watch a file or a whole folder, but never the build's own output, which would always look changed.
+fn watch(path: &Path, out: &Path) {
+    if !path.canonicalize().is_ok_and(|real| out.starts_with(real)) {
+        // A line end in a name would start another instruction to cargo.
+        return println!("cargo::rerun-if-changed={}", path.display().to_string().replace(['\n', '\r'], " "));
+    }
+    if !path.join("CACHEDIR.TAG").exists() {
+        let visible = fs::read_dir(path)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        visible.for_each(|entry| watch(&entry.path(), out));
+    }
+}
+
+/// Writes the modules that have changed, and removes those whose source is gone, lest one be embedded unchecked.
+fn write(modules: &[CompiledModule], out: &Path) -> io::Result<()> {
+    let mut outputs = BTreeSet::new();
+    for module in modules {
+        if !outputs.insert(&*module.output) {
+            return Err(io::Error::other(format!("two builds would both be written to {}", module.output)));
+        }
+        let (path, bytes): (_, Vec<u8>) =
+            (out.join(&module.output), module.words.iter().flat_map(|word| word.to_le_bytes()).collect());
+        if !fs::read(&path).is_ok_and(|old| old == bytes) {
+            fs::create_dir_all(path.parent().unwrap_or(out))?;
+            fs::write(path, bytes)?;
+        }
+    }
+    for gone in fs::read_to_string(out.join(WRITTEN)).unwrap_or_default().lines().filter(|old| !outputs.contains(old)) {
+        fs::remove_file(out.join(gone))
+            .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+    }
+    fs::write(out.join(WRITTEN), Vec::from_iter(outputs).join("\n"))
+}

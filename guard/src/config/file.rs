@@ -1,0 +1,176 @@
+//! The syntax of `guard.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use shaderpact_contract::Source;
+use toml::Spanned;
+
+use super::{Config, Defines, DeviceProfile, Gate, Listed, ModuleSource, Pipeline, Target, Variant};
+use crate::waiver::Waiver;
+use crate::{Error, Location, Rule};
+
+type Paths = Vec<Spanned<String>>;
+type DefineTable = BTreeMap<String, toml::Value>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    contract: Paths,
+    portable: Paths,
+    shaders: Paths,
+    host: Paths,
+    include: Paths,
+    exclude: Paths,
+    defines: Option<Spanned<DefineTable>>,
+    target: Target,
+    variant: Vec<VariantTable>,
+    module: Vec<ModuleTable>,
+    pipeline: Vec<PipelineTable>,
+    gate: Vec<Spanned<GateTable>>,
+    waiver: Vec<WaiverTable>,
+    device: DeviceProfile,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct VariantTable {
+    source: Spanned<String>,
+    name: Option<Spanned<String>>,
+    defines: Spanned<DefineTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ModuleTable {
+    file: Spanned<String>,
+    source: Spanned<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PipelineTable {
+    stages: Spanned<Paths>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GateTable {
+    image: Option<Spanned<String>>,
+    set: Option<u32>,
+    binding: Option<u32>,
+    mask: String,
+    bit: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WaiverTable {
+    file: Spanned<String>,
+    rule: Rule,
+    reason: Spanned<String>,
+}
+
+/// Fills `config`, which knows its folder and its name, from the text of the file.
+pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
+    let reader = Reader { config: &config, source: Source::new(&config.name, text) };
+    let file: File = toml::from_str(text).map_err(|error| {
+        let location = error.span().map_or_else(|| Location::file(&config.name), |span| reader.place(span));
+        Error::new(location, error.message())
+    })?;
+    let paths = |paths: &Paths| paths.iter().map(|path| reader.path(path)).collect();
+    let mut variants: Vec<Variant> = Vec::new();
+    for table in &file.variant {
+        let variant = reader.variant(table)?;
+        if variants.iter().any(|other| other.source.path == variant.source.path && other.name == variant.name) {
+            return Err(Error::new(variant.source.location, "this source already has a variant of that name"));
+        }
+        variants.push(variant);
+    }
+    let module =
+        |table: &ModuleTable| ModuleSource { file: reader.path(&table.file), source: reader.path(&table.source) };
+    Ok(Config {
+        contract: paths(&file.contract),
+        portable: paths(&file.portable),
+        shaders: paths(&file.shaders),
+        host: paths(&file.host),
+        include: paths(&file.include),
+        exclude: file.exclude.iter().map(|pattern| reader.pattern(pattern)).collect::<Result<_, _>>()?,
+        defines: file.defines.as_ref().map(|table| reader.defines(table)).transpose()?.unwrap_or_default(),
+        target: file.target,
+        variants,
+        modules: file.module.iter().map(module).collect(),
+        pipelines: file.pipeline.iter().map(|table| reader.pipeline(table)).collect(),
+        gates: file.gate.iter().map(|table| reader.gate(table)).collect::<Result<_, _>>()?,
+        waivers: file.waiver.iter().map(|table| reader.waiver(table)).collect::<Result<_, _>>()?,
+        device: file.device,
+        ..config.clone()
+    })
+}
+
+struct Reader<'a> {
+    config: &'a Config,
+    source: Source,
+}
+
+impl Reader<'_> {
+    fn place(&self, span: std::ops::Range<usize>) -> Location {
+        Location::within(&self.source, span)
+    }
+
+    fn path(&self, path: &Spanned<String>) -> Listed {
+        Listed { path: self.config.root.name(path.get_ref().replace('\\', "/")), location: self.place(path.span()) }
+    }
+
+    fn pattern(&self, pattern: &Spanned<String>) -> Result<glob::Pattern, Error> {
+        let Listed { path, location } = self.path(pattern);
+        glob::Pattern::new(&path).map_err(|error| Error::new(location, error.msg))
+    }
+
+    fn defines(&self, table: &Spanned<DefineTable>) -> Result<Defines, Error> {
+        let define = |(name, value): (&String, &toml::Value)| {
+            let text = match value {
+                toml::Value::String(text) => text.clone(),
+                toml::Value::Integer(_) | toml::Value::Float(_) => value.to_string(),
+                toml::Value::Boolean(truth) => u8::from(*truth).to_string(),
+                _ => return Err(format!("the value of `{name}` must be a string, a number or a boolean")),
+            };
+            super::define(name, &text)
+        };
+        let defines: Result<_, _> = table.get_ref().iter().map(define).collect();
+        defines.map_err(|message| Error::new(self.place(table.span()), message))
+    }
+
+    fn variant(&self, table: &VariantTable) -> Result<Variant, Error> {
+        // The name becomes part of a file name.
+        let is_plain = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+        if let Some(name) = table.name.as_ref().filter(|name| !is_plain(name.get_ref())) {
+            return Err(Error::new(self.place(name.span()), "a variant's name holds letters, digits, `_` and `-`"));
+        }
+        let name = table.name.clone().map(Spanned::into_inner);
+        Ok(Variant { source: self.path(&table.source), name, defines: self.defines(&table.defines)? })
+    }
+
+    fn pipeline(&self, table: &PipelineTable) -> Pipeline {
+        let stages = table.stages.get_ref().iter().map(|stage| self.path(stage)).collect();
+        Pipeline { stages, location: self.place(table.stages.span()) }
+    }
+
+    fn gate(&self, table: &Spanned<GateTable>) -> Result<Gate, Error> {
+        let GateTable { image, set, binding, mask, bit } = table.get_ref();
+        let location = self.place(image.as_ref().map_or(table.span(), Spanned::span));
+        let slot = set.zip(*binding);
+        if slot.is_none() && (image.is_none() || set.is_some() || binding.is_some()) {
+            return Err(Error::new(location, "a gate needs `image`, or both `set` and `binding`"));
+        }
+        Ok(Gate { image: image.clone().map(Spanned::into_inner), slot, mask: mask.clone(), bit: bit.clone(), location })
+    }
+
+    fn waiver(&self, table: &WaiverTable) -> Result<Waiver, Error> {
+        if table.reason.get_ref().trim().is_empty() {
+            return Err(Error::new(self.place(table.reason.span()), "a waiver needs a reason"));
+        }
+        let Listed { path, location } = self.path(&table.file);
+        Ok(Waiver { location, rule: table.rule, file: path, line: None })
+    }
+}

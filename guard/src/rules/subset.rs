@@ -1,0 +1,256 @@
+//! `subset`: a portable file is not valid as both GLSL and C++.
+//!
+//! glslang judges the GLSL. What passes is C++ too unless it holds a word, a literal or a directive that only GLSL has.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use shaderpact_contract::{DiagnosticKind, Files, Options, Preprocessed, Source, Span, TokenKind, preprocess};
+
+use crate::compile::{self, Stage};
+use crate::config::Target;
+use crate::root::split;
+use crate::scan::shader::ShaderScan;
+use crate::scan::words::{self, Word, text_at};
+use crate::tree::name_of;
+use crate::{Error, Finding, Location, Report, Rule};
+
+/// The keywords that mean the same in both languages.
+const COMMON: [&str; 20] = [
+    "const", "int", "float", "double", "bool", "void", "true", "false", "struct", "return", "if", "else", "for",
+    "while", "do", "break", "continue", "switch", "case", "default",
+];
+
+/// Keywords of C++ that GLSL takes as names.
+const CPP_ONLY: [&str; 47] = [
+    "alignas",
+    "alignof",
+    "and",
+    "and_eq",
+    "auto",
+    "bitand",
+    "bitor",
+    "catch",
+    "char",
+    "compl",
+    "concept",
+    "const_cast",
+    "consteval",
+    "constexpr",
+    "constinit",
+    "decltype",
+    "delete",
+    "dynamic_cast",
+    "explicit",
+    "export",
+    "friend",
+    "mutable",
+    "new",
+    "noexcept",
+    "not",
+    "not_eq",
+    "nullptr",
+    "operator",
+    "or",
+    "or_eq",
+    "private",
+    "protected",
+    "register",
+    "reinterpret_cast",
+    "requires",
+    "signed",
+    "static_assert",
+    "static_cast",
+    "thread_local",
+    "throw",
+    "try",
+    "typeid",
+    "typename",
+    "virtual",
+    "wchar_t",
+    "xor",
+    "xor_eq",
+];
+
+const HELP: &str = "keep to `const int`, `float` and `bool`, or move this to a header that is not portable";
+
+/// The folder in which any header is found, and is empty: a C++ compiler would find it, and the guard cannot.
+const SYSTEM: &str = "<system>";
+
+/// The files of a check, with a shader that includes the portable file and, for C++, with system headers.
+struct WithExtras {
+    files: Arc<dyn Files>,
+    shader: Arc<Source>,
+}
+
+impl Files for WithExtras {
+    fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
+        match path {
+            _ if path == self.shader.path() => Ok(Arc::clone(&self.shader)),
+            _ if path.starts_with(SYSTEM) => Ok(Arc::new(Source::new(path, ""))),
+            _ => self.files.read(path),
+        }
+    }
+
+    fn identity(&self, path: &Path) -> std::path::PathBuf {
+        self.files.identity(path)
+    }
+}
+
+pub(crate) fn check(file: &str, options: &Options, target: Target, report: &mut Report) {
+    let name = format!("{file}.portable");
+    let text = format!("#version 450\n#include \"{}\"\nvoid main() {{}}\n", split(file).1);
+    let files = WithExtras { files: Arc::clone(&options.files), shader: Arc::new(Source::new(&name, text)) };
+    let mut options = Options { files: Arc::new(files), ..options.clone() };
+    let glsl = preprocess(&name, &options);
+    let mut faults: Vec<Error> =
+        glsl.diagnostics.iter().filter(|d| d.kind != DiagnosticKind::Undefined).map(Error::from).collect();
+    if faults.is_empty() && cfg!(feature = "glsl") {
+        faults = compile::glsl(&glsl, Stage::Fragment, &options.defines, target).err().unwrap_or_default();
+    }
+    // What follows the first fault is most often its echo.
+    if let Some(Error { location, message }) = faults.into_iter().next() {
+        let location = if location.file == name { Location::file(file) } else { location };
+        report.add(fault(file, location, format!("this is not valid GLSL: {message}")));
+    }
+    options.defines.push(("__cplusplus".to_owned(), "201703".to_owned()));
+    options.include_dirs.push(SYSTEM.into());
+    check_cpp(file, &glsl, &preprocess(file, &options), report);
+}
+
+/// A finding in the portable file, even if the fault lies in a header that it includes.
+fn fault(file: &str, location: Location, message: String) -> Finding {
+    let finding = match location.file == file {
+        true => Finding::new(Rule::Subset, location, message),
+        false => {
+            Finding::new(Rule::Subset, Location::file(file), message).related(location, "in a header that it includes")
+        }
+    };
+    finding.help(HELP)
+}
+
+fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut Report) {
+    let key = |view: &Preprocessed, span: Span| (name_of(&view.sources[span.file as usize]).to_owned(), span.start);
+    let seen_by_glsl: HashSet<_> = glsl.tokens.iter().map(|token| key(glsl, token.span)).collect();
+    let scan = ShaderScan::new(cpp);
+    // What only C++ sees is the author's own C++, and may declare what the rest needs.
+    let is_common = |at: &usize| seen_by_glsl.contains(&key(cpp, cpp.tokens[*at].span));
+    let (common, own): (Vec<usize>, Vec<usize>) = (0..scan.words.len()).partition(is_common);
+    let declared = scan.declarators.iter().map(|declarator| declarator.name);
+    let known: HashSet<&str> =
+        declared.chain(own.iter().copied()).map(|at| scan.words[at].text).chain(COMMON).collect();
+    let opens_namespace =
+        own.iter().any(|&at| scan.words[at].is("using") && text_at(&scan.words, at + 1) == "namespace");
+
+    let mut lines = HashSet::new();
+    let mut add = |location: Location, why: String| {
+        if lines.insert((location.file.clone(), location.line)) {
+            report.add(fault(file, location, format!("this is not valid C++: {why}")));
+        }
+    };
+    for at in common {
+        let is_known = |name: &str| known.contains(name) || opens_namespace && !is_qualifier(name);
+        if let Some(why) = only_glsl(&scan.words, at, &is_known) {
+            add(scan.place_of(at), why);
+        }
+    }
+    // Such a macro is no fault until C++ uses it, which is all that a portable file is for.
+    for token in
+        cpp.macros.iter().filter(|definition| definition.parameters.is_none()).flat_map(|definition| &definition.body)
+    {
+        let text = cpp.text(token);
+        let shape = text.trim_start_matches(['b', 'd', 'i', 'u']);
+        let is_type = shape
+            .strip_prefix("vec")
+            .or(shape.strip_prefix("mat"))
+            .is_some_and(|size| size.starts_with(['2', '3', '4']));
+        let is_common = || {
+            glsl.macros
+                .iter()
+                .flat_map(|definition| &definition.body)
+                .any(|own| key(glsl, own.span) == key(cpp, token.span))
+        };
+        if is_type && !known.contains(text) && !opens_namespace && is_common() {
+            add(scan.place(token.span), format!("`{text}` exists only in GLSL"));
+        }
+    }
+    for (location, directive) in glsl_directives(cpp) {
+        add(location, format!("`#{directive}` exists only in GLSL"));
+    }
+    for diagnostic in cpp.diagnostics.iter().filter(|diagnostic| diagnostic.message.starts_with("#error")) {
+        add(Error::from(diagnostic).location, diagnostic.message.clone());
+    }
+}
+
+fn is_qualifier(name: &str) -> bool {
+    matches!(
+        name,
+        "layout"
+            | "uniform"
+            | "buffer"
+            | "shared"
+            | "in"
+            | "out"
+            | "inout"
+            | "precision"
+            | "highp"
+            | "mediump"
+            | "lowp"
+    )
+}
+
+/// Why the word at `at`, which is valid GLSL, is not C++.
+fn only_glsl(words: &[Word], at: usize, is_known: &dyn Fn(&str) -> bool) -> Option<String> {
+    let (word, before) = (words[at], text_at(words, at.wrapping_sub(1)));
+    let text = word.text;
+    match word.kind {
+        TokenKind::Identifier
+            if CPP_ONLY.contains(&text) && matches!(text_at(words, at + 1), "=" | ";" | "," | "[") =>
+        {
+            Some(format!("`{text}` is a keyword there"))
+        }
+        TokenKind::Identifier if !is_known(text) && !CPP_ONLY.contains(&text) => {
+            Some(format!("`{text}` exists only in GLSL"))
+        }
+        TokenKind::Number => {
+            let lower = text.to_ascii_lowercase();
+            ["lf", "hf", "s"]
+                .iter()
+                .any(|suffix| lower.ends_with(suffix))
+                .then(|| format!("the suffix of `{text}` exists only in GLSL"))
+        }
+        _ if text == "^^" => Some("`^^` exists only in GLSL".to_owned()),
+        _ if text == "[" && matches!(before, "int" | "uint" | "float" | "double" | "bool") => {
+            Some("an array's length follows its name there, and braces hold its elements".to_owned())
+        }
+        _ => None,
+    }
+}
+
+/// The `#version` and `#extension` lines that no conditional on `__cplusplus` can hide.
+fn glsl_directives(cpp: &Preprocessed) -> Vec<(Location, &str)> {
+    let mut found = Vec::new();
+    for source in &cpp.sources {
+        let words: Vec<Word> =
+            words::glsl_with_comments(source).filter(|word| word.kind != TokenKind::Comment).collect();
+        // For each open conditional, whether it tells the languages apart.
+        let mut open: Vec<bool> = Vec::new();
+        for line in words.split(|word| word.kind == TokenKind::Newline).filter(|line| text_at(line, 0) == "#") {
+            match text_at(line, 1) {
+                "if" | "ifdef" | "ifndef" => {
+                    open.push(line.iter().any(|word| {
+                        matches!(word.text, "__cplusplus" | "VULKAN" | "0") || word.text.starts_with("GL_")
+                    }));
+                }
+                "endif" => _ = open.pop(),
+                directive @ ("version" | "extension") if !open.contains(&true) => {
+                    found.push((Location::within(source, line[1].bytes()), directive));
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,41 @@
+//! `vacuous`: a path, gate, pipeline or waiver matches nothing, or nothing was checked.
+//!
+//! Gates are judged with the modules, since only those can match one.
+
+use crate::config::Listed;
+use crate::tree::Tree;
+use crate::waiver::Waiver;
+use crate::{Config, Finding, Location, Report, Rule};
+
+fn add(report: &mut Report, location: &Location, message: String, help: &str) {
+    report.add(Finding { waivable: false, ..Finding::new(Rule::Vacuous, location.clone(), message).help(help) });
+}
+
+/// Reports a path under which no `wanted` was found.
+pub(crate) fn unmatched(listed: &Listed, wanted: &str, tree: &Tree, report: &mut Report) {
+    let Listed { path, location } = listed;
+    let message =
+        if tree.exists(path) { format!("`{path}` holds no {wanted}") } else { format!("`{path}` does not exist") };
+    add(report, location, message, "correct the path, or remove it; paths are relative to the configuration");
+}
+
+/// Reports a name that is not one of the shaders that were checked.
+pub(crate) fn no_such_shader(listed: &Listed, report: &mut Report) {
+    let message = format!("`{}` is not a shader, a variant or a module that is checked", listed.path);
+    add(report, &listed.location, message, "correct the name; a variant is written `file#name`");
+}
+
+pub(crate) fn empty_pipeline(location: &Location, report: &mut Report) {
+    add(report, location, "this pipeline has no stages".to_owned(), "list its stages, or remove it");
+}
+
+pub(crate) fn unused_waiver(waiver: &Waiver, report: &mut Report) {
+    let message = format!("this waiver of `{}` sets aside no finding", waiver.rule);
+    add(report, &waiver.location, message, "remove it, or move it to the line of the finding or the one above");
+}
+
+/// Reports a check that could not have failed.
+pub(crate) fn nothing_checked(config: &Config, why: &str, report: &mut Report) {
+    let help = "name the shared headers under `contract`, and the folders of their users under `shaders` and `host`";
+    add(report, &Location::file(&config.name), format!("nothing was checked: {why}"), help);
+}

@@ -1,0 +1,86 @@
+//! Reads sources as tokens and scopes, for what they declare and which shared names they use.
+
+pub(crate) mod declarators;
+pub(crate) mod host;
+pub(crate) mod names;
+pub(crate) mod shader;
+pub(crate) mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::Constant;
+
+use self::names::Spelling;
+use self::words::Word;
+use crate::Location;
+
+/// What a declaration promises of its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// It may be assigned again.
+    Variable,
+    /// `const`, `let`, a macro, or a function that only returns a value.
+    Fixed,
+    /// It has a value even without an initialiser.
+    Enumerator,
+}
+
+/// A declaration whose name is that of a shared constant, in some spelling.
+pub(crate) struct Namesake<'a> {
+    pub shared: &'a Constant,
+    pub spelling: Spelling,
+    pub name: &'a str,
+    pub location: Location,
+    pub form: Form,
+    /// As written, before macros are expanded. Empty if there is none.
+    pub initializer: Vec<Word<'a>>,
+}
+
+/// One use of a shared constant in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Use(
+    /// The first byte of the name, or of the call of a macro whose body holds it.
+    u32,
+    /// Just past the last byte.
+    u32,
+    /// Tells apart the uses that macros make of one stretch of text.
+    u32,
+);
+
+impl Use {
+    pub fn new(bytes: Range<usize>) -> Self {
+        Self(bytes.start as u32, bytes.end as u32, 0)
+    }
+
+    pub fn bytes(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
+}
+
+/// Uses by file and constant. They are sets, so a header's uses count once however many shaders include it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Uses(pub BTreeMap<String, BTreeMap<String, BTreeSet<Use>>>);
+
+impl Uses {
+    pub fn add(&mut self, file: &str, constant: &str, used: Use) {
+        self.0.entry(file.to_owned()).or_default().entry(constant.to_owned()).or_default().insert(used);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for (file, constants) in &other.0 {
+            let merged = self.0.entry(file.clone()).or_default();
+            for (constant, uses) in constants {
+                merged.entry(constant.clone()).or_default().extend(uses);
+            }
+        }
+    }
+
+    /// Every use, with its file and its constant.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str, Use)> {
+        self.0.iter().flat_map(|(file, constants)| {
+            constants.iter().flat_map(move |(name, uses)| uses.iter().map(move |&used| (&**file, &**name, used)))
+        })
+    }
+}

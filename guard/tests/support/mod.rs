@@ -1,0 +1,110 @@
+//! A folder of files for one test, and the guard run on it.
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use shaderpact_guard::{Config, Format, Guard, Report};
+use tempfile::TempDir;
+
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A copy of `tests/drift/tree`, which passes.
+    pub fn drift() -> Self {
+        let (sandbox, tree) = (Self::empty(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/drift/tree"));
+        for entry in walkdir::WalkDir::new(&tree).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file())
+        {
+            sandbox.write(entry.path().strip_prefix(&tree).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
+        }
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn append(&self, name: &str, text: &str) -> &Self {
+        self.write(name, self.read(name) + text)
+    }
+
+    pub fn prepend(&self, name: &str, text: &str) -> &Self {
+        self.write(name, text.to_owned() + &self.read(name))
+    }
+
+    /// Replaces `old`, which must stand exactly once.
+    pub fn edit(&self, name: &str, old: &str, new: &str) -> &Self {
+        let text = self.read(name);
+        assert_eq!(text.matches(old).count(), 1, "{old:?} in {name}");
+        self.write(name, text.replace(old, new))
+    }
+
+    pub fn remove(&self, name: &str) -> &Self {
+        fs::remove_file(self.path(name)).unwrap();
+        self
+    }
+
+    /// Compiles a source with `glslc`, to a module beside it.
+    pub fn glslc(&self, source: &str, flags: &[&str]) -> &Self {
+        let mut command = Command::new("glslc");
+        command.args(["--target-env=vulkan1.2", source, "-o", &format!("{source}.spv")]).args(flags);
+        assert!(command.current_dir(self.path("")).status().expect("glslc is installed").success());
+        self
+    }
+
+    pub fn guard(&self) -> Guard {
+        Guard::new(Config::load(self.path("guard.toml")).unwrap())
+    }
+
+    pub fn bless(&self) -> &Self {
+        let report = self.guard().bless(&[], false);
+        assert!(report.passed(), "{}", self.render(&report));
+        self
+    }
+
+    pub fn render(&self, report: &Report) -> String {
+        report.render(Format::Human, &self.path(""), false)
+    }
+
+    /// Asserts that there is no error, and that the findings are these, each as `rule file:line`.
+    #[track_caller]
+    pub fn expect(&self, findings: &[&str]) -> Report {
+        let report = self.guard().check();
+        let found: Vec<String> =
+            report.findings.iter().map(|finding| format!("{} {}", finding.rule, finding.location)).collect();
+        assert!(
+            found == findings && report.errors.is_empty(),
+            "wanted {findings:?}, got {found:?}\n{}",
+            self.render(&report)
+        );
+        report
+    }
+
+    /// The `guard` command, to be run in this folder.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_guard"));
+        command.args(arguments).current_dir(self.path("")).env_remove("GITHUB_WORKSPACE");
+        command
+    }
+
+    /// Runs the `guard` command, and gives its exit status with all that it printed.
+    pub fn run(&self, arguments: &[&str]) -> (i32, String) {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        (status.code().expect("the guard does not crash"), String::from_utf8([stdout, stderr].concat()).unwrap())
+    }
+}
