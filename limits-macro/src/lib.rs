@@ -13,6 +13,9 @@ use shaderpact_contract::{Contract, Options, emit};
 use crate::arguments::Arguments;
 use crate::fallback::Error;
 
+/// A file with more faults than this is probably not GLSL, and the first ones show that.
+const MAX_ERRORS: usize = 10;
+
 /// Declares the constants, structs and blocks of GLSL headers, and of all that they include.
 ///
 /// Paths are relative to the crate's `Cargo.toml`. An edit to any file that was read rebuilds the crate. The generated
@@ -71,7 +74,7 @@ fn expand(arguments: Arguments) -> Result<TokenStream, Error> {
         )));
     }
     let prefix = format!("{}{MAIN_SEPARATOR}", root.display());
-    for (index, diagnostic) in diagnostics.iter().enumerate() {
+    for (index, diagnostic) in diagnostics.iter().take(MAX_ERRORS).enumerate() {
         let listed = paths.iter().position(|path| *path == diagnostic.file);
         let span = listed.map_or_else(Span::call_site, |listed| arguments.headers[listed].1);
         let error = Error(diagnostic.to_string().replace(&prefix, ""), span);

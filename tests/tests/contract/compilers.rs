@@ -5,13 +5,8 @@ use std::fmt::Write;
 use shaderpact_contract::{BlockKind, Member, Packing, Scalar, Type, Value};
 
 use crate::glslang::{Module, PREAMBLE, compile};
-use crate::load;
 use crate::random::Header;
-
-/// 400, or as many as `CONTRACT_CASES` says.
-fn cases() -> u64 {
-    std::env::var("CONTRACT_CASES").map_or(400, |count| count.parse().expect("CONTRACT_CASES is a number"))
-}
+use crate::{cases, load};
 
 fn describe(ty: &Type) -> String {
     let scalar = |scalar: Scalar| {

@@ -7,22 +7,25 @@ use std::process::Command;
 use shaderpact_contract::emit::{self, CppOptions, RustOptions};
 use tempfile::TempDir;
 
-use crate::load;
 use crate::random::Header;
 use crate::user::{BYTEMUCK, Crate, GLAM, run, shaderpact_macro};
+use crate::{cases, load};
 
 const ROUND_TRIP: &str = include_str!("round_trip.glsl");
 const AWKWARD: &str = include_str!("../../../limits-macro/tests/glsl/awkward.glsl");
 
-fn headers(random: u64) -> impl Iterator<Item = String> {
-    [ROUND_TRIP, AWKWARD].map(str::to_owned).into_iter().chain((0..random).map(|seed| Header::new(seed, false).text))
+fn headers() -> impl Iterator<Item = String> {
+    [ROUND_TRIP, AWKWARD]
+        .map(str::to_owned)
+        .into_iter()
+        .chain((0..cases() / 10).map(|seed| Header::new(seed, false).text))
 }
 
 #[test]
 fn generated_rust_passes_pedantic_clippy_without_std_or_unsafe() {
     let user = Crate::new("strict", &[&shaderpact_macro(), BYTEMUCK, GLAM].concat());
     let mut root = "//! A strict crate.\n#![no_std]\n#![deny(warnings, missing_docs, clippy::pedantic)]\n".to_owned();
-    for (index, header) in headers(40).enumerate() {
+    for (index, header) in headers().enumerate() {
         let plain_arrays = index % 3 == 2;
         let call =
             format!("shaderpact_macro::limits!(\"{index}.glsl\", {});", if plain_arrays { "plain_arrays" } else { "" });
@@ -57,7 +60,7 @@ fn an_edit_two_includes_deep_rebuilds_and_nothing_else_does() {
 fn generated_cpp_compiles_without_a_warning_and_holds_the_same_bytes() {
     let folder = TempDir::new().unwrap();
     let mut program = "#include <cfloat>\n#include <climits>\n#include <cmath>\n#include <cstring>\n".to_owned();
-    for (index, header) in headers(40).enumerate() {
+    for (index, header) in headers().enumerate() {
         let options = CppOptions { namespace: format!("gpu::case{index}") };
         fs::write(folder.path().join(format!("{index}.hpp")), emit::cpp(&load(&header), &options)).unwrap();
         writeln!(program, "#include \"{index}.hpp\"").unwrap();

@@ -14,6 +14,11 @@ use std::sync::Arc;
 
 use shaderpact_contract::{Contract, Diagnostic, Files, Options, Source};
 
+/// 400, or as many as `CONTRACT_CASES` says.
+fn cases() -> u64 {
+    std::env::var("CONTRACT_CASES").map_or(400, |count| count.parse().expect("CONTRACT_CASES is a number"))
+}
+
 struct Text(String);
 
 impl Files for Text {

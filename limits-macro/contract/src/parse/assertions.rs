@@ -23,7 +23,9 @@ impl Parser<'_> {
     }
 
     fn assertion(&mut self, line: Span, scratch: &mut Preprocessed) -> Result<(), Fault> {
-        let tokens = scratch.tokens_of(line);
+        let mut tokens = scratch.tokens_of(line);
+        // A comment may hold spaces that code may not, such as a no-break space.
+        tokens.retain(|token| !scratch.text(token).trim().is_empty());
         let mut cursor = Cursor::new(scratch, &tokens, line);
         let condition = cursor.expression()?;
         let (span, length) = (condition.whole(), condition.tokens.len());

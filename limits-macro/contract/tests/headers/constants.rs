@@ -157,6 +157,7 @@ fn a_false_assertion_shows_the_values_and_the_reason() {
     let message = "assertion `N % 4 == 0 && min(M, 3) == 2` is false (M is 2, N is 9): packed \"four\" to a vec4";
     refused(header, Assertion, message);
     refused("/**\n * @assert(1 > 2)\n */", Assertion, "`(1 > 2)` is false");
+    refused("//\u{a0}@assert\u{a0}1 > 2,\u{a0}\"café\" // Why.", Assertion, "is false: café");
     refused("#define N 1 /* @assert N == 2 */", Assertion, "N is 1");
 }
 
