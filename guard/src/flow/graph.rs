@@ -227,7 +227,17 @@ impl Graph {
         a
     }
 
-    pub fn phi(&mut self, choices: Vec<Choice>) -> Id {
+    pub fn phi(&mut self, mut choices: Vec<Choice>) -> Id {
+        // `a && b` is a choice of `a` where `a` was found false.
+        for (edge, value) in &mut choices {
+            let Node::Guard { condition, .. } = self[*edge] else { continue };
+            let negates = |a: Id, b: Id| self[a] == Node::Binary(Binary::Xor, b, TRUE);
+            if condition == *value {
+                *value = TRUE;
+            } else if negates(condition, *value) || negates(*value, condition) {
+                *value = FALSE;
+            }
+        }
         match choices[..] {
             [] => self.unknown(),
             [(_, first), ..] if choices.iter().all(|&(_, value)| value == first) => first,

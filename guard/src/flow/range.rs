@@ -167,7 +167,7 @@ impl<'a> Ranges<'a> {
         let relations = self.relations.entry(reached).or_insert_with(|| {
             let possible = |(id, truth)| graph.constant(id).is_none_or(|value| (value != 0) == truth);
             let mut relations: HashMap<Id, Vec<Relation>> = HashMap::new();
-            for fact @ (id, truth) in Facts::deduce(graph, &[(reached, true)], possible).certain {
+            for (fact @ (id, truth), branch) in Facts::deduce(graph, &[(reached, true)], possible).certain {
                 let (a, b, order, converse, offset) = match (&graph[id], truth) {
                     _ if !possible(fact) => return None,
                     (Node::Binary(Binary::Less(Number::Float) | Binary::Equal(Number::Float), ..), _) => continue,
@@ -179,7 +179,7 @@ impl<'a> Ranges<'a> {
                 };
                 for (subject, order, other, offset) in [(a, order, b, offset), (b, converse, a, -offset)] {
                     let (subject, added) = without_constant(graph, subject);
-                    let relation = Relation { order, other, offset: offset - added, place: graph.place(id) };
+                    let relation = Relation { order, other, offset: offset - added, place: graph.place(branch) };
                     if graph.constant(subject).is_none() {
                         relations.entry(subject).or_default().push(relation);
                     }

@@ -245,7 +245,10 @@ fn place_difference(found: &Leaf, namesake: Option<&Leaf>, occupant: Option<&Lea
     match (namesake, occupant) {
         (Some(namesake), _) => format!("{name} is at offset {offset} here and at {} {there}", namesake.offset),
         (None, Some(other)) => format!("offset {offset} holds {name} here and {} {there}", other.title(None)),
-        (None, None) => format!("offset {offset} holds a `{}` here, and no member starts at it {there}", found.ty),
+        (None, None) => {
+            let member = format!("{} {}", found.ty, found.path);
+            format!("offset {offset} holds `{}` here, and no member starts at it {there}", member.trim_end())
+        }
     }
 }
 

@@ -174,3 +174,75 @@ fn clash(fault: &Binding, other: &Binding, message: String) -> Finding {
         .related(other.location.clone(), "the other declaration")
         .help(format!("give one of the two {apart}, or declare the same thing in both places"))
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests {
+    use crate::rules::project::Project;
+
+    const CONTRACT: &str = "layout(set = 1, binding = 2) uniform Frame { vec4 tint; int count; } frame;";
+    const INCLUDE: &str = "#include \"contract.glsl\"";
+
+    fn faults(vertex: &str, fragment: &str) -> Vec<String> {
+        let stage = |declarations| format!("{declarations}\nvoid main() {{}}");
+        let project = Project::new(CONTRACT).config("[[pipeline]]\nstages = ['a.vert', 'b.frag']");
+        project.glsl("a.vert", &stage(vertex)).glsl("b.frag", &stage(fragment)).faults()
+    }
+
+    #[test]
+    fn a_block_of_the_contract_keeps_its_set_binding_and_kind() {
+        for head in ["set = 1, binding = 3) uniform", "set = 0, binding = 2) uniform", "set = 1, binding = 2) buffer"] {
+            assert_eq!(faults("", &format!("layout({head} Frame {{ vec4 tint; }};")), ["binding b.frag:2"]);
+        }
+    }
+
+    #[test]
+    fn stages_that_put_different_things_at_one_binding_are_found() {
+        let pairs = [
+            ("uniform sampler2D a;", "uniform samplerCube a;"),
+            ("uniform sampler2D a;", "uniform A { vec4 x; };"),
+            ("uniform A { vec4 x; };", "buffer A { vec4 x; };"),
+            ("uniform A { vec4 x; };", "uniform A { ivec4 x; };"),
+            ("uniform A { vec4 x; vec4 y; };", "uniform B { vec4 y; };"),
+        ];
+        for (vertex, fragment) in pairs {
+            let bound = |what| format!("layout(binding = 0) {what}");
+            assert_eq!(faults(&bound(vertex), &bound(fragment)), ["binding b.frag:2"], "{fragment}");
+        }
+        let pushed = |members| format!("layout(push_constant) uniform P {{ {members} }};");
+        assert_eq!(faults(&pushed("mat4 a;"), &pushed("layout(offset = 16) int b;")), ["binding b.frag:2"]);
+        assert_eq!(faults(&pushed("mat4 a;"), &pushed("layout(offset = 64) int b;")), [""; 0]);
+    }
+
+    #[test]
+    fn stages_may_see_one_descriptor_in_different_ways() {
+        let pairs = [
+            ("uniform sampler2D a;", "uniform texture2D b;"),
+            ("uniform sampler2D a[2];", "uniform sampler2DShadow a;"),
+            ("uniform A { vec4 x; };", "uniform B { vec4 x; int more; };"),
+        ];
+        for (vertex, fragment) in pairs {
+            let bound = |what| format!("layout(binding = 0) {what}");
+            assert_eq!(faults(&bound(vertex), &bound(fragment)), [""; 0], "{fragment}");
+        }
+    }
+
+    #[test]
+    fn the_stage_that_departs_from_the_contract_is_blamed() {
+        let intruder = "layout(set = 1, binding = 2) uniform sampler2D map;";
+        assert_eq!(faults(INCLUDE, intruder), ["binding b.frag:2"]);
+        assert_eq!(faults(intruder, INCLUDE), ["binding a.vert:2", "binding b.frag"]);
+    }
+
+    #[test]
+    fn one_stage_cannot_use_a_binding_as_two_types() {
+        let shader = |read| {
+            format!(
+                "{INCLUDE}\nlayout(set = 1, binding = 2) uniform sampler2D map;
+                 layout(location = 0) out vec4 colour; void main() {{ colour = texture(map, {read}); }}"
+            )
+        };
+        let project =
+            Project::new(CONTRACT).glsl("both.frag", &shader("frame.tint.xy")).glsl("one.frag", &shader("vec2(0)"));
+        assert_eq!(project.faults(), ["binding both.frag:3"]);
+    }
+}

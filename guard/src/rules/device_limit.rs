@@ -84,3 +84,46 @@ fn exceeded(at: Location, what: &str, limit: u32, key: &str, fix: &str) -> Findi
     Finding::new(Rule::DeviceLimit, at, format!("{what}, and the device profile allows {limit}"))
         .help(format!("{fix}, or raise `{key}` under [device] in guard.toml if all your devices offer more"))
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests {
+    use crate::rules::project::Project;
+
+    const MAIN: &str = "#include \"contract.glsl\"\nvoid main() {}";
+
+    #[test]
+    fn a_block_of_the_contract_may_reach_its_limit_and_not_pass_it() {
+        let blocks = [
+            ("layout(push_constant) uniform B { float x[N]; };", 32),
+            ("layout(binding = 0) uniform B { vec4 x[N]; };", 1024),
+            ("layout(binding = 0) buffer B { mat4 x[N]; };", 1 << 21),
+            ("layout(set = N, binding = 0) uniform B { vec4 x; };", 3),
+        ];
+        for (block, most) in blocks {
+            let faults = |n| Project::new(&format!("const int N = {n};\n{block}")).glsl("a.vert", MAIN).faults();
+            assert_eq!(faults(most), [""; 0]);
+            assert_eq!(faults(most + 1), ["device-limit contract.glsl:2"]);
+        }
+    }
+
+    #[test]
+    fn a_shaders_own_block_is_held_to_the_profile() {
+        let shader = "layout(push_constant) uniform Own { mat4 x[3]; };\nvoid main() {}";
+        let project = || Project::new("const int N = 1;").glsl("a.vert", shader);
+        assert_eq!(project().check().findings[0].message, "`Own` takes 192 bytes, and the device profile allows 128");
+        assert_eq!(project().config("[device]\nmax-push-constants-size = 256").faults(), [""; 0]);
+    }
+
+    #[test]
+    fn only_the_descriptors_that_a_stage_uses_count_against_it() {
+        let shader = |read| {
+            format!(
+                "layout(binding = 0) buffer A {{ float x; }} a[4]; layout(binding = 1) buffer B {{ float x; }} b;
+                 void main() {{ a[0].x = {read}; }}"
+            )
+        };
+        let project =
+            Project::new("const int N = 1;").glsl("four.comp", &shader("1.0")).glsl("five.comp", &shader("b.x"));
+        assert_eq!(project.faults(), ["device-limit five.comp"]);
+    }
+}

@@ -99,3 +99,77 @@ fn title(varying: &Varying) -> String {
         name => format!("`{} {name}`", varying.ty),
     }
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests {
+    use crate::rules::project::Project;
+
+    fn messages(stages: &[(&str, &str)]) -> Vec<String> {
+        let names: Vec<_> = stages.iter().map(|(name, _)| name).collect();
+        let project = Project::new("const int N = 1;").config(&format!("[[pipeline]]\nstages = {names:?}"));
+        let report = stages.iter().fold(project, |project, (name, text)| project.glsl(name, text)).check();
+        report.findings.into_iter().map(|finding| format!("{}: {}", finding.location.file, finding.message)).collect()
+    }
+
+    fn reading(inputs: &str, read: &str) -> Vec<String> {
+        let vertex = "layout(location = 0) out vec3 position; layout(location = 1) out vec3 normal;
+            layout(location = 1, component = 3) out float fog; layout(location = 2) out mat2 turn;
+            layout(location = 4) out Extra { vec2 uv; flat int id; } extra; layout(location = 6) out vec4 idle;
+            void main() { position = normal = vec3(fog = 1.0); turn[0] = extra.uv = vec2(extra.id = 1); }";
+        let fragment =
+            format!("{inputs} layout(location = 0) out float colour; void main() {{ colour = float({read}); }}");
+        messages(&[("a.frag", &fragment), ("a.vert", vertex)])
+    }
+
+    #[test]
+    fn inputs_are_matched_by_location_and_component() {
+        let inputs = "layout(location = 0) in vec2 a; layout(location = 1, component = 3) in float b;
+            layout(location = 3) in vec2 c; layout(location = 5) flat in int d; layout(location = 9) in float unread;";
+        assert_eq!(reading(inputs, "a.x + b + c.x + d"), [""; 0]);
+    }
+
+    #[test]
+    fn each_way_of_not_being_fed_is_told() {
+        let cases = [
+            ("location = 7) in vec3", "x", "`vec3 x` is read from location 7, but a.vert has no output there"),
+            ("location = 0) in vec4", "x", "`vec4 x` is read from location 0, but a.vert writes `vec3 position` there"),
+            ("location = 5) in vec2", "x", "`vec2 x` is read from location 5, but a.vert writes `int id` there"),
+            ("location = 6) in vec4", "x", "but a.vert declares `vec4 idle` and never writes it"),
+            ("location = 0) in vec3", "normal", "but a.vert writes it at location 1, and `vec3 position` at 0"),
+        ];
+        for (head, name, expected) in cases {
+            let found = reading(&format!("layout({head} {name};"), &format!("{name}.x"));
+            assert!(
+                matches!(&found[..], [only] if only.starts_with("a.frag") && only.ends_with(expected)),
+                "{found:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn each_stage_is_compared_with_the_one_just_before_it() {
+        let stages = [
+            (
+                "a.vert",
+                "layout(location = 0) out vec3 a; layout(location = 1) out float b; void main() { a = vec3(b = 1.0); }",
+            ),
+            (
+                "a.tesc",
+                "layout(vertices = 3) out; layout(location = 0) in vec3 a[]; layout(location = 0) out vec3 c[];
+                 layout(location = 2) patch out float level;
+                 void main() { c[gl_InvocationID] = a[gl_InvocationID]; level = 1.0; }",
+            ),
+            (
+                "a.tese",
+                "layout(triangles) in; layout(location = 0) in vec3 c[]; layout(location = 2) patch in float level;
+                 layout(location = 0) out vec3 d; void main() { d = c[2] * level; }",
+            ),
+            (
+                "a.frag",
+                "layout(location = 0) in vec3 d; layout(location = 1) in float b; layout(location = 0) out vec3 colour;
+                 void main() { colour = d * b; }",
+            ),
+        ];
+        assert_eq!(messages(&stages), ["a.frag: `float b` is read from location 1, but a.tese has no output there"]);
+    }
+}

@@ -74,3 +74,6 @@ fn unmatched(matched: &Matched<'_>, all: &[Declared<'_>]) -> String {
     let hint = twin.map(|twin| format!("; it is laid out like `{}`", twin.block.name)).unwrap_or_default();
     format!("{} {reason}{hint}", matched.title())
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests;

@@ -156,10 +156,12 @@ impl Trial<'_> {
                 ))
                 .help(format!("compute the bound and the index from `{name}`"));
             // One bound may serve many indexings.
-            if !report.findings.iter().any(|other| (&other.location, &other.message) == (&location, &finding.message)) {
-                let elsewhere = indexed.iter().filter(|&indexed| *indexed != location);
-                report.add(elsewhere.fold(finding, |finding, at| finding.related(at.clone(), "the index")));
-            }
+            let is_same = |other: &Finding| other.location == location && other.message == finding.message;
+            let earlier = report.findings.iter().position(is_same).unwrap_or(report.findings.len());
+            report.findings.extend((earlier == report.findings.len()).then_some(finding));
+            let related = &mut report.findings[earlier].related;
+            let is_new = |at: &Location| *at != location && related.iter().all(|(other, _)| other != at);
+            related.extend(indexed.clone().filter(is_new).map(|at| (at, "the index".into())));
         }
     }
 
@@ -185,3 +187,6 @@ impl Trial<'_> {
         Some(suspects.iter().filter_map(follow).collect())
     }
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests;

@@ -8,6 +8,8 @@ mod layout;
 mod literal;
 pub(crate) mod lost_use;
 pub(crate) mod modules;
+#[cfg(all(test, feature = "glsl"))]
+mod project;
 pub(crate) mod redeclared;
 pub(crate) mod stale;
 pub(crate) mod subset;

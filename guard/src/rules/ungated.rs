@@ -209,3 +209,6 @@ pub(super) fn check_coverage<'a>(
         }
     }
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests;

@@ -1,0 +1,134 @@
+use crate::rules::project::Project;
+
+const LIGHT: &str = "struct Light { vec3 position; float range; };";
+const MEMBERS: &str = "mat4 viewProj; mat4x3 bones[2]; vec4 skyTint; vec4 fog; int count; bool on; Light lights[3];";
+
+fn contract() -> Project {
+    Project::new(&format!(
+        "{LIGHT}\nlayout(set = 0, binding = 0) uniform Frame {{ {MEMBERS} }} frame;
+         layout(set = 0, binding = 1, std430) buffer Items {{ Light items[]; }} list;
+         layout(set = 0, binding = 2, std430) buffer Small {{ mat2 turn; float weights[4]; }} small;
+         layout(push_constant) uniform Push {{ vec2 offset; uint id; }} push;"
+    ))
+}
+
+/// A shader that holds some declarations, and uses `read` of them.
+fn using(declarations: &str, read: &str) -> String {
+    format!("{declarations}\nlayout(location = 0) out float colour; void main() {{ colour = float({read}); }}")
+}
+
+fn frame(members: &str) -> String {
+    using(&format!("{LIGHT} layout(binding = 0) uniform Frame {{ {members} }} frame;"), "1")
+}
+
+#[test]
+fn a_copy_that_reads_the_same_bytes_agrees() {
+    let slang = "struct _MatrixStorage_float4x4_ColMajorstd140 { vec4 data[4]; }; struct Bones { mat4x3 data[2]; };
+        layout(binding = 0) uniform Frame_std140 { _MatrixStorage_float4x4_ColMajorstd140 viewProj; Bones bones; } f;";
+    let copies = [
+        frame(MEMBERS),
+        frame("mat4 viewProj;"),
+        frame("layout(offset = 208) vec4 fog;"),
+        frame("mat4 view_proj; mat4x3 Bones[2]; vec4 sky_tint;"),
+        frame("vec4 viewProj[4];"),
+        frame("mat4 viewProj; vec4 _pad0[9]; vec4 fog;"),
+        frame(&MEMBERS.replace("bool on", "uint on")),
+        using(&format!("{LIGHT} struct All {{ {MEMBERS} }}; layout(binding = 0) uniform Frame {{ All all; }};"), "1"),
+        using(slang, "1"),
+    ];
+    let project = copies.iter().enumerate().fold(contract(), |all, (n, copy)| all.glsl(&format!("{n}.frag"), copy));
+    let report = project.check();
+    assert_eq!((&report.findings[..], &report.unverified[..], report.checked.blocks), (&[][..], &[][..], copies.len()));
+}
+
+#[test]
+fn each_difference_is_told_with_both_values() {
+    let edited = |old, new| frame(MEMBERS).replace(old, new);
+    let small = |packing| format!("layout(binding = 2, {packing}) buffer Small {{ mat2 turn; }};");
+    let cases = [
+        (edited("bones[2]", "bones[1]"), "`bones` is `mat4x3[1]` here and `mat4x3[2]` in the contract"),
+        (edited("lights[3]", "lights[2]"), "`lights.position` is `vec3[2]` here and `vec3[3]` in the contract"),
+        (edited("mat4x3 bones[2];", ""), "`skyTint` is at offset 64 here and at 192 in the contract"),
+        (edited("skyTint; vec4 fog", "fog; vec4 skyTint"), "`fog` is at offset 192 here and at 208 in the contract"),
+        (edited("vec4 fog", "vec4 haze"), "offset 208 holds `haze` here and `fog` in the contract"),
+        (edited("int count", "uint count"), "`count` is `uint` here and `int` in the contract"),
+        (edited("vec4 skyTint", "vec3 skyTint"), "`skyTint` is `vec3` here and `vec4` in the contract"),
+        (edited("float range", "int range"), "`lights.range` is `int[3]` here and `float[3]` in the contract"),
+        (edited("range;", "range; vec4 more;"), "`lights.position` has a stride of 32 bytes here and of 16 in the"),
+        (edited("lights[3];", "lights[3]; float more;"), "offset 288 holds `float more` here, and no member starts"),
+        (edited("mat4 view", "layout(row_major) mat4 view"), "`viewProj` is row-major here and column-major in the"),
+        (using(&small("std140"), "1"), "`turn` has a stride of 16 bytes here and of 8 in the contract"),
+        (using("layout(push_constant) uniform Push { vec2 offset; float id; };", "1"), "`id` is `float` here and"),
+    ];
+    let project =
+        cases.iter().enumerate().fold(contract(), |all, (n, case)| all.glsl(&format!("{n:02}.frag"), &case.0));
+    let findings = project.check().findings;
+    assert_eq!(findings.len(), cases.len(), "{findings:#?}");
+    for (finding, (_, expected)) in findings.iter().zip(&cases) {
+        assert!(finding.message.contains(expected), "{} lacks {expected}", finding.message);
+    }
+}
+
+#[test]
+fn the_two_layouts_are_shown_side_by_side() {
+    let shader = using("layout(push_constant) uniform Push { uint id; vec2 offset; };", "1");
+    let findings = contract().glsl("a.frag", &shader).check().findings;
+    let table = [
+        "  offset  here         | offset  in the contract",
+        "!      0  uint id      |      0  vec2 offset",
+        "!      8  vec2 offset  |      8  uint id",
+    ];
+    assert_eq!(findings[0].notes, [table.join("\n")]);
+}
+
+#[test]
+fn a_default_qualifier_that_changes_the_header_is_the_shaders_fault() {
+    let shader = using("layout(row_major) uniform;\n#include \"contract.glsl\"", "1");
+    assert_eq!(contract().glsl("a.frag", &shader).faults(), ["layout a.frag"]);
+}
+
+#[test]
+fn a_stripped_module_is_matched_by_slot_or_as_the_sole_push_block() {
+    let all = "#include \"contract.glsl\"";
+    let project = contract()
+        .prebuilt(
+            "agrees.spv",
+            &["-Os"],
+            &using(all, "frame.lights[frame.count].range + list.items[1].range + push.id"),
+        )
+        .prebuilt("slot.spv", &["-O"], &using("layout(binding = 0) uniform X { vec4 a; } x;", "x.a.x"))
+        .prebuilt("push.spv", &["-O"], &using("layout(push_constant) uniform X { int a; } x;", "x.a"))
+        .prebuilt("other_kind.spv", &["-O"], &using("layout(binding = 0) buffer X { int a; } x;", "x.a"))
+        .prebuilt("other_slot.spv", &["-O"], &using("layout(binding = 9) uniform X { int a; } x;", "x.a"))
+        .glsl("named.frag", &using("layout(binding = 0) uniform X { vec4 a; } x;", "x.a.x"));
+    assert_eq!(project.faults(), ["layout push.spv", "layout slot.spv"]);
+    let unverified: Vec<_> = project.check().unverified.into_iter().map(|open| open.file).collect();
+    assert_eq!(unverified, ["named.frag", "other_kind.spv", "other_slot.spv"]);
+}
+
+#[test]
+fn hlsl_matrices_are_judged_by_their_bytes() {
+    let shader = |order| {
+        format!(
+            "struct Light {{ float3 position; float range; }};
+             [[vk::binding(0)]] cbuffer Frame {{ {order} float4x4 viewProj; float3x4 bones[2]; float4 skyTint; }};
+             [[vk::binding(1)]] StructuredBuffer<Light> list;
+             float4 main() : SV_Target {{ return mul(viewProj, skyTint) * list[0].range; }}"
+        )
+    };
+    let project = contract().hlsl("columns.spv", &shader("")).hlsl("rows.spv", &shader("row_major"));
+    assert_eq!(project.faults(), ["layout rows.spv"]);
+    assert_eq!(project.check().checked.blocks, 4);
+}
+
+#[cfg(feature = "wgsl")]
+#[test]
+fn the_columns_that_naga_splits_a_matrix_into_are_joined_again() {
+    let contract = |packing| format!("layout(binding = 0, {packing}) uniform Small {{ mat2 turn; mat3x2 all[2]; }};");
+    let shader = "struct Small { turn: mat2x2f } @group(0) @binding(0) var<uniform> small: Small;
+        @fragment fn main() -> @location(0) vec2f { return small.turn[1]; }";
+    let report = Project::new(&contract("std430")).file("a.wgsl", shader).check();
+    assert_eq!((&report.findings[..], report.checked.blocks), (&[][..], 1));
+    let findings = Project::new(&contract("std140")).file("a.wgsl", shader).check().findings;
+    assert!(findings[0].message.ends_with("`turn` has a stride of 8 bytes here and of 16 in the contract"));
+}

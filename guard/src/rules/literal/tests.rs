@@ -1,0 +1,160 @@
+use crate::Rule;
+use crate::rules::project::Project;
+
+const CONTRACT: &str = "
+const int KERNEL = 16;
+const int TARGETS = 8;
+const int WEIGHT_VEC4S = TARGETS / 4;
+const int CASCADES = 4;
+const int SPOTS = 4;
+const int SPOT_BASE = CASCADES;
+const int MATRICES = SPOT_BASE + SPOTS;
+const uint CUBES = 3u;
+#define BONES 40
+struct Light { vec4 colour; };
+layout(set = 0, binding = 0) uniform Data {
+    vec4 kernel[KERNEL]; vec4 weights[WEIGHT_VEC4S]; vec4 matrices[MATRICES]; vec4 faces[CUBES * 6u];
+    vec4 grid[SPOTS][KERNEL]; Light lights[TARGETS]; uvec4 boneMask[BONES / 32 + 1]; vec4 unrelated[16];
+    vec4 splits; int count; uint slot; float depth;
+} d;
+";
+
+/// Statements in which a number stands in for a limit.
+const LITERAL: &[&str] = &[
+    "for (int i = 0; i < 16; ++i) sum += d.kernel[i];",
+    "for (uint i = 0u; i < 16u; i++) sum += d.kernel[i];",
+    "for (int i = 0; i <= 15; ++i) sum += d.kernel[i];",
+    "for (int i = 0; 16 > i; ++i) sum += d.kernel[i];",
+    "for (int i = 0; i != 16; ++i) sum += d.kernel[i];",
+    "for (int i = 1; i <= 16; ++i) sum += d.kernel[i - 1];",
+    "for (int i = 0; i + 1 < 16; ++i) sum += d.kernel[i + 1] - d.kernel[i];",
+    "for (int i = 0; i < 16; i += 2) sum += d.kernel[i] + d.kernel[i + 1];",
+    "for (int i = 0; i < 8; ++i) sum += d.kernel[2 * i + 1];",
+    "for (int i = 15; i >= 0; --i) sum += d.kernel[i];",
+    "for (uint i = 16u; i-- > 0u;) sum += d.kernel[i];",
+    "for (int i = 0; i < KERNEL; ++i) sum += d.kernel[15 - i];",
+    "int i = 0; while (i < 16) sum += d.kernel[i++];",
+    "int i = 0; do { sum += d.kernel[i]; } while (++i < 16);",
+    "for (int i = 0; ; ++i) { if (i >= 16) break; sum += d.kernel[i]; }",
+    "for (int i = 0; i < d.count; ++i) { if (i == 16) break; sum += d.kernel[i]; }",
+    "for (int i = 0; i < d.count && i < 8; ++i) sum += d.lights[i].colour;",
+    "for (int i = 0; i < TARGETS && i < 8; ++i) sum += d.lights[i].colour;",
+    "for (int i = 0; i < min(d.count, 8); ++i) sum += d.lights[i].colour;",
+    "int n = d.count > 8 ? 8 : d.count; for (int i = 0; i < n; ++i) sum += d.lights[i].colour;",
+    "int n = d.count; if (n > 8) n = 8; for (int i = 0; i < n; ++i) sum += d.lights[i].colour;",
+    "const int samples = 16; for (int i = 0; i < samples; ++i) sum += d.kernel[i];",
+    "for (int i = 0; i < 16; ++i) sum += tap(i);",
+    "for (int i = 0; i < 8; ++i) sum += d.weights[i / 4][i % 4];",
+    "for (int i = 0; i < 8; ++i) sum += d.weights[i >> 2][i & 3];",
+    "for (int i = 0; i < 4; ++i) sum += d.matrices[SPOT_BASE + i];",
+    "for (int i = 0; i < SPOTS; ++i) sum += d.matrices[4 + i];",
+    "for (int i = 0; i < TARGETS; ++i) sum += d.matrices[i];",
+    "for (int c = 0; c < 3; ++c) for (int f = 0; f < 6; ++f) sum += d.faces[c * 6 + f];",
+    "for (int y = 0; y < SPOTS; ++y) for (int x = 0; x < 16; ++x) sum += d.grid[y][x];",
+    "for (int y = 0; y < 4; ++y) for (int x = 0; x < KERNEL; ++x) sum += d.grid[y][x];",
+    "for (int i = 0; i < 40; ++i) sum += vec4(d.boneMask[i / 32]);",
+    "int best = 0; for (int i = 0; i < 16; ++i) { if (sum.x > float(i)) best = i; } sum += d.kernel[best];",
+    "int best = 15; for (int i = 0; i < KERNEL - 1; ++i) { if (sum.x > float(i)) best = i; } sum += d.kernel[best];",
+    "sum += d.kernel[clamp(d.count, 0, 15)];",
+    "sum += d.kernel[min(d.slot, 15u)];",
+    "sum += d.kernel[d.count % 16];",
+    "sum += d.kernel[d.slot & 15u];",
+    "sum += d.kernel[int(min(d.depth, 15.0))];",
+    "sum += d.kernel[int(clamp(d.depth, 0.0, 1.0) * 15.0)];",
+    "sum += d.kernel[min(ivec2(d.count), ivec2(15)).y];",
+    "if (d.slot < 16u) sum += d.kernel[d.slot];",
+    "if (d.count < 0 || d.count > 15) return; sum += d.kernel[d.count];",
+    "if (rw.next < 16u) sum += d.kernel[rw.next];",
+    "uint at = atomicAdd(rw.next, 1u); if (at < 80u) rw.items[at] = sum;",
+    "vec4 local[KERNEL + TARGETS]; for (int i = 0; i < 24; ++i) local[i] = sum; sum += local[d.count];",
+    "for (int i = 0; i < 4; ++i) sum += textureLod(maps[i], vec2(0.5), 0.0);",
+    "sum += d.kernel[gl_LocalInvocationID.x];",
+];
+
+/// Statements in which none does.
+const SOUND: &[&str] = &[
+    "for (int i = 0; i < KERNEL; ++i) sum += d.kernel[i];",
+    "for (int i = 0; i < d.kernel.length(); ++i) sum += d.kernel[i];",
+    "for (int i = KERNEL - 1; i >= 0; --i) sum += d.kernel[i];",
+    "for (int i = 0; i < KERNEL; ++i) sum += d.kernel[KERNEL - 1 - i] + tap(i);",
+    "for (int i = 0; i < KERNEL; i += 4) sum += d.kernel[i] + d.kernel[i + 3];",
+    "for (int i = 0; i < KERNEL / 2; ++i) sum += d.kernel[2 * i] + d.kernel[2 * i + 1];",
+    "for (int i = 0; i < KERNEL / 4; ++i) for (int j = 0; j < 4; ++j) sum += d.kernel[i * 4 + j];",
+    "for (int i = 0; i < KERNEL; ++i) sum += d.kernel[(i + 1) % KERNEL];",
+    "for (int i = 0; i < 64; ++i) sum += d.kernel[i % KERNEL];",
+    "for (int i = 0; i < 2; ++i) sum += d.kernel[i];",
+    "for (int i = 0; i < 16; ++i) sum += d.unrelated[i];",
+    "for (int i = 0; i < 16; ++i) sum += d.kernel[0] * float(i);",
+    "for (int i = 0; i < 4; ++i) sum += d.splits[i];",
+    "for (int i = 0; i < TARGETS; ++i) sum += d.weights[i / 4][i % 4];",
+    "for (int i = 0; i < WEIGHT_VEC4S; ++i) sum += d.weights[i];",
+    "for (int i = 0; i < CASCADES; ++i) sum += d.matrices[i];",
+    "for (int i = 0; i < SPOTS; ++i) sum += d.matrices[SPOT_BASE + i];",
+    "for (int i = SPOT_BASE; i < MATRICES; ++i) sum += d.matrices[i];",
+    "for (uint c = 0u; c < CUBES; ++c) for (uint f = 0u; f < 6u; ++f) sum += d.faces[c * 6u + f];",
+    "for (int i = 0; i < BONES; ++i) sum += vec4(d.boneMask[i / 32]);",
+    "for (int i = 0; i < min(d.count, TARGETS); ++i) sum += d.lights[i].colour;",
+    "for (int i = 0; i < d.count; ++i) sum += d.lights[i].colour;",
+    "sum += d.weights[0] + d.weights[1] + d.weights[d.count > 0 ? 1 : 0];",
+    "sum += d.kernel[clamp(d.count, 0, KERNEL - 1)] + d.kernel[d.slot & uint(KERNEL - 1)];",
+    "if (d.count == 15) sum += d.kernel[d.count];",
+    "if (d.count < 16) sum += 1.0; sum += d.kernel[d.count];",
+    "if (rw.next < 16u) { rw.next += d.slot; sum += d.kernel[rw.next]; }",
+    "for (uint i = gl_LocalInvocationID.x; i < uint(KERNEL); i += 16u) sum += d.kernel[i];",
+];
+
+#[test]
+fn exactly_the_numbers_that_stand_in_for_limits_are_found() {
+    let mut shader = "#include \"contract.glsl\"
+        layout(local_size_x = 16) in;
+        layout(set = 0, binding = 1) buffer Shared { uint next; vec4 items[BONES * 2]; } rw;
+        layout(set = 0, binding = 2) uniform sampler2D maps[SPOTS];
+        vec4 sum;
+        vec4 tap(int i) { return d.kernel[i]; }\n"
+        .to_owned();
+    let first_line = 2 + shader.lines().count();
+    let cases = [LITERAL, SOUND].concat();
+    shader.extend(cases.iter().enumerate().map(|(n, case)| format!("void case{n}() {{ {case} }}\n")));
+    let calls: String = (0..cases.len()).map(|n| format!("case{n}(); ")).collect();
+    let report = Project::new(CONTRACT).glsl("a.comp", &format!("{shader}void main() {{ {calls} }}")).check();
+
+    let is_found = |n: usize| report.findings.iter().any(|f| f.location.line == Some((first_line + n) as u32));
+    let wrong: Vec<_> = cases.iter().enumerate().filter(|&(n, _)| is_found(n) != (n < LITERAL.len())).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    let is_expected = |line: u32| (first_line..first_line + LITERAL.len()).contains(&(line as usize));
+    assert!(report.findings.iter().all(|f| f.rule == Rule::Literal && f.location.line.is_some_and(is_expected)));
+}
+
+#[test]
+fn the_finding_names_the_limit_and_points_at_the_bound() {
+    let report = Project::new(CONTRACT)
+        .file("count.glsl", "int spots() {\n    return min(d.count, 4);\n}")
+        .glsl(
+            "a.frag",
+            "#include \"contract.glsl\"\n#include \"count.glsl\"\nlayout(location = 0) out vec4 sum;\nvoid main() {
+                 for (int i = 0; i < spots(); ++i)
+                     sum += d.matrices[SPOT_BASE + i];
+             }",
+        )
+        .check();
+    let [finding] = &report.findings[..] else { panic!("{:#?}", report.findings) };
+    assert_eq!(
+        (finding.location.to_string(), finding.related[0].0.to_string()),
+        ("count.glsl:2".into(), "a.frag:7".into())
+    );
+    assert_eq!(
+        finding.message,
+        "a number stands in for `SPOTS`: this bound stops at index 7, the last of `matrices` only while `SPOTS` is 4"
+    );
+}
+
+#[test]
+fn a_shader_that_compiles_at_one_value_only_is_unverified() {
+    let shader = "#include \"contract.glsl\"
+        const float WEIGHTS[SPOTS] = float[](1.0, 2.0, 3.0, 4.0);
+        layout(location = 0) out float sum;
+        void main() { for (int i = 0; i < 4; ++i) sum += WEIGHTS[i]; }";
+    let report = Project::new(CONTRACT).glsl("a.frag", shader).check();
+    assert!(report.passed());
+    assert!(matches!(&report.unverified[..], [open] if open.message.contains("`SPOTS`")), "{:?}", report.unverified);
+}
