@@ -184,7 +184,7 @@ impl Scene {
     }
 }
 
-fn check_transform(what: &str, transform: &Mat4) -> Result<()> {
+pub(crate) fn check_transform(what: &str, transform: &Mat4) -> Result<()> {
     require!(transform.is_finite(), "{what} must be finite, and is {transform}");
     // An inverted matrix is affine only up to rounding.
     let last_row = transform.row(3);

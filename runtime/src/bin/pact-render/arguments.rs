@@ -1,0 +1,134 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueHint};
+use shaderpact_runtime::{Builtin, DebugView, Options, Settings, ShadowFilter};
+
+const LONGEST_SIDE: u32 = 16_384;
+
+/// Draws a glTF file or a built-in scene through Vulkan, to a PNG or in a window.
+#[derive(Debug, Parser)]
+#[command(name = "pact-render", version, after_help = after_help())]
+pub struct Arguments {
+    /// A .gltf or .glb file, or the name of a built-in scene
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub scene: Option<PathBuf>,
+    /// Save the last frame
+    #[arg(long, short, value_name = "FILE.png", value_parser = png_path, value_hint = ValueHint::FilePath)]
+    pub out: Option<PathBuf>,
+    /// Open the viewer
+    #[arg(long, short)]
+    pub window: bool,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// The time of the first frame
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = finite)]
+    pub time: f64,
+    /// Draw this many frames, 1/60 s apart [default: 1, or until the window is closed]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub frames: Option<u64>,
+    /// Look through this camera, by name or index [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub camera: Option<String>,
+    /// Play this animation alone, by name or index [default: all that do not fight an earlier one]
+    #[arg(long, value_name = "NAME")]
+    pub animation: Option<String>,
+
+    /// Multiply all light by this; 1 suits a sun of 3 lux [default: metered]
+    #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = "Picture")]
+    pub exposure: Option<f32>,
+    /// Record and sample no shadow maps
+    #[arg(long, help_heading = "Picture")]
+    no_shadows: bool,
+    /// How shadow edges are smoothed
+    #[arg(long, value_name = "FILTER", default_value = "soft", help_heading = "Picture")]
+    shadow_filter: ShadowFilter,
+    /// Draw whole meshes into shadow maps, never simpler ones
+    #[arg(long, help_heading = "Picture")]
+    no_shadow_lod: bool,
+    /// Leave out ambient occlusion
+    #[arg(long, help_heading = "Picture")]
+    no_ssao: bool,
+    /// Leave out anti-aliasing
+    #[arg(long, help_heading = "Picture")]
+    no_aa: bool,
+
+    /// Show one of the renderer's inner values
+    #[arg(long, value_name = "VIEW", help_heading = "Diagnosis")]
+    debug_view: Option<DebugView>,
+    /// Redraw every shadow view in every frame; the picture is the same
+    #[arg(long, help_heading = "Diagnosis")]
+    no_reuse: bool,
+    /// Fail if the Vulkan validation layer is missing or says anything
+    #[arg(long, help_heading = "Diagnosis")]
+    validate: bool,
+    /// Write each frame's times and shadow counters
+    #[arg(long, value_name = "FILE.json", value_hint = ValueHint::FilePath, help_heading = "Diagnosis")]
+    pub stats: Option<PathBuf>,
+    /// Use the device whose name contains this [default: the fastest kind]
+    #[arg(long, value_name = "NAME", help_heading = "Diagnosis")]
+    device: Option<String>,
+    /// Open the viewer, and swap in edited shaders whenever the guard passes them [default: those it was built from]
+    #[arg(long, value_name = "guard.toml", require_equals = true, help_heading = "Diagnosis")]
+    pub watch: Option<Option<PathBuf>>,
+    /// Print a completion script
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<clap_complete::Shell>,
+}
+
+impl Arguments {
+    pub fn options(&self) -> Options {
+        Options { size: self.size, validate: self.validate, device: self.device.clone(), ..Options::default() }
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings {
+            shadows: !self.no_shadows,
+            reuse: !self.no_reuse,
+            shadow_lod: !self.no_shadow_lod,
+            shadow_filter: self.shadow_filter,
+            ssao: !self.no_ssao,
+            anti_aliasing: !self.no_aa,
+            debug_view: self.debug_view,
+        }
+    }
+
+    pub fn time_of(&self, frame: u64) -> f64 {
+        self.time + frame as f64 / 60.0
+    }
+}
+
+fn after_help() -> String {
+    let scenes = Builtin::ALL.map(|scene| format!("  {:<22}{}\n", scene.name(), scene.description())).concat();
+    format!(
+        "Built-in scenes:\n{scenes}
+Examples:
+  pact-render --out showcase.png
+  pact-render Fox.glb --animation Run --window
+  RUST_LOG=debug pact-render caster-motion --frames 60 --stats frames.json
+
+Exit status: 0 if it drew, 2 if the arguments or the scene were refused, 1 if drawing, validation or saving failed."
+    )
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("expected a width and a height from 1 to {LONGEST_SIDE}, such as 1920x1080"))
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number, such as 1.5")
+}
+
+fn positive(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|number: &f32| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
+}
+
+fn png_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let fits = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+    fits.then_some(path).ok_or("the picture is a PNG, so its name must end in .png")
+}

@@ -1,0 +1,55 @@
+//! The model that the arguments ask for.
+
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+use shaderpact_runtime::{Builtin, Camera, Model};
+
+use crate::arguments::Arguments;
+use crate::failure::Failure;
+
+/// What to call the scene in messages.
+pub fn title(arguments: &Arguments) -> String {
+    arguments.scene.as_deref().unwrap_or(Path::new(Builtin::default().name())).display().to_string()
+}
+
+/// For an error that the scene's content caused.
+pub fn blame(arguments: &Arguments) -> impl Fn(shaderpact_runtime::Error) -> Failure {
+    move |error| Failure::refused(format!("{}: {error}", title(arguments)))
+}
+
+pub fn load(arguments: &Arguments) -> Result<Model, Failure> {
+    let spinner = ProgressBar::new_spinner().with_message(format!("loading {}", title(arguments)));
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    let mut model = open(arguments.scene.as_deref())?;
+    arrange(&mut model, arguments).map_err(blame(arguments))?;
+    Ok(model)
+}
+
+/// A file wins over a built-in scene of the same name.
+fn open(scene: Option<&Path>) -> Result<Model, Failure> {
+    let Some(path) = scene else { return Ok(Builtin::default().model()?) };
+    match path.to_str().and_then(Builtin::named) {
+        Some(builtin) if !path.is_file() => Ok(builtin.model()?),
+        None if path.extension().is_none() && !path.exists() => {
+            let names = Builtin::ALL.map(Builtin::name).join(", ");
+            Err(Failure::refused(format!("{}: neither a file nor a built-in scene ({names})", path.display())))
+        }
+        _ => Model::load(path).map_err(Failure::refused),
+    }
+}
+
+fn arrange(model: &mut Model, arguments: &Arguments) -> shaderpact_runtime::Result<()> {
+    arguments.camera.iter().try_for_each(|name| model.select_camera(name))?;
+    arguments.animation.iter().try_for_each(|name| model.select_animation(name))?;
+    if let Some(exposure) = arguments.exposure {
+        let cameras: Vec<_> = model.scene().iter::<Camera>().map(|(camera, _)| camera).collect();
+        cameras
+            .into_iter()
+            .try_for_each(|camera| model.scene_mut().edit(camera, |camera| camera.exposure = exposure))?;
+    }
+    model.fit(arguments.size)
+}

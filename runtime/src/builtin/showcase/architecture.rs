@@ -1,0 +1,131 @@
+//! The floor, the arcades with their banners, and the land beyond.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::{Affine2, Mat4, Vec2, Vec3};
+
+use super::{outline, textures};
+use crate::builtin::set::{Set, WORLD, at, chance};
+use crate::model::clip::Property;
+use crate::shapes::{self, grid, merged};
+use crate::{AlphaMode, Geometry, GeometryData, Material, MorphTarget, Result, Texture, TextureRef};
+
+/// Where the two arcades meet.
+const CORNER: Vec3 = Vec3::new(-6.0, 0.0, -6.0);
+const BAY: f32 = 2.6;
+const BAYS: u32 = 7;
+const ARCH_RADIUS: f32 = 1.02;
+/// The heights of the columns and of the wall that they carry, and half that wall's thickness.
+const SPRING: f32 = 2.5;
+const TOP: f32 = 4.0;
+const DEPTH: f32 = 0.26;
+
+fn surfaced([colour, normals]: [Texture; 2], repeats: f32, roughness: f32) -> Material {
+    let tiled =
+        |texture: Texture| Some(TextureRef { transform: Affine2::from_scale(Vec2::splat(repeats)), ..texture.into() });
+    Material { base_colour_texture: tiled(colour), normal_texture: tiled(normals), roughness, ..Material::default() }
+}
+
+pub fn build(set: &mut Set, marble: usize, brass: usize) -> Result<()> {
+    let paving = set.material(surfaced(textures::paving()?, 8.0, 0.5));
+    set.shape(WORLD, shapes::plane(Vec2::splat(24.0)), paving, at(CORNER.x + 11.0, 0.0, CORNER.z + 11.0))?;
+
+    let (masonry, roof) = (set.material(surfaced(textures::masonry()?, 1.0, 0.9)), set.paint([0.42, 0.15, 0.08], 0.7));
+    let cloth = Material { alpha: AlphaMode::Mask(0.5), double_sided: true, roughness: 0.9, ..Material::default() };
+    let cloth = set.material(Material { base_colour_texture: Some(textures::banner()?.into()), ..cloth });
+    let (arch, column, banner) = (Geometry::new(arch())?, Geometry::new(column())?, Geometry::new(banner())?);
+    let baluster = [[0.05, 0.72], [0.035, 0.6], [0.045, 0.45], [0.075, 0.3], [0.07, 0.22], [0.04, 0.12]];
+    let baluster = Geometry::new(shapes::lathe(&outline(&baluster), 10))?;
+    // Each arcade runs along its own X, and the second is the first mirrored across the corner.
+    let mirrored = Mat4::from_rotation_y(FRAC_PI_2) * Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+    for (side, turn) in [Mat4::IDENTITY, mirrored].into_iter().enumerate() {
+        let arcade = set.node(WORLD, Mat4::from_translation(CORNER) * turn);
+        let (start, end) = (if side == 0 { -0.4 } else { 0.4 }, BAY * BAYS as f32);
+        set.block(arcade, marble, [start, TOP, -0.4], [end, TOP + 0.14, 0.4]);
+        set.block(arcade, roof, [start * 1.25, TOP + 0.14, -0.5], [end, TOP + 0.24, 0.5]);
+        set.block(arcade, marble, [start, 0.0, -0.4], [end, 0.12, 0.4]);
+        set.block(arcade, marble, [0.0, 0.72, -0.1], [end, 0.8, 0.1]);
+        for bay in 0..BAYS {
+            let x = BAY * bay as f32;
+            set.put(arcade, &arch, masonry, at(x + BAY / 2.0, 0.0, 0.0));
+            set.put(arcade, &column, marble, at(x + BAY * side as f32, 0.0, 0.0));
+            for post in 1..8 {
+                set.put(arcade, &baluster, marble, at(x + BAY * post as f32 / 8.0, 0.0, 0.0));
+            }
+            if bay % 2 == 1 - side as u32 {
+                let pole = set.node(arcade, at(x + BAY, TOP - 0.15, DEPTH + 0.2));
+                set.block(pole, brass, [-0.4, -0.015, -0.015], [0.4, 0.015, 0.015]);
+                let node = set.put(pole, &banner, cloth, Mat4::IDENTITY).node;
+                set.blueprint.nodes[node].weights = vec![0.0; 2];
+                set.animate(node, Property::Weights, |angle| Vec2::from_angle(5.0 * angle + bay as f32).to_array());
+            }
+        }
+    }
+    set.block(WORLD, masonry, [CORNER.x - DEPTH, SPRING, CORNER.z - DEPTH], [CORNER.x, TOP, CORNER.z]);
+    hills(set)
+}
+
+/// One bay of wall over a round opening.
+fn arch() -> GeometryData {
+    // From the left foot of the opening, over it, to the right foot; `u` runs from 0 to 1.
+    let rim = |u: f32| {
+        let outwards = Vec2::from_angle(PI * (1.0 - ((u * 26.0 - 1.0) / 24.0).clamp(0.0, 1.0)));
+        let x = if u == 0.0 || u == 1.0 { (u - 0.5) * BAY } else { outwards.x * ARCH_RADIUS };
+        (Vec2::new(x, SPRING + outwards.y * ARCH_RADIUS), outwards)
+    };
+    let face =
+        || grid([26, 1], |uv| (if uv.y == 0.0 { rim(uv.x).0.with_y(TOP) } else { rim(uv.x).0 }.extend(DEPTH), Vec3::Z));
+    let soffit = grid([26, 1], |uv| (rim(uv.x).0.extend(DEPTH * (1.0 - 2.0 * uv.y)), -rim(uv.x).1.extend(0.0)));
+    let mut arch = merged([(face(), Mat4::IDENTITY), (face(), Mat4::from_rotation_y(PI)), (soffit, Mat4::IDENTITY)]);
+    let coordinates = |(point, normal): (&Vec3, &Vec3)| match normal.z.abs() > 0.5 {
+        true => Vec2::new(point.x, TOP - point.y) / BAY,
+        false => Vec2::new(point.z + 0.3, point.x.atan2(point.y - SPRING) * ARCH_RADIUS) / BAY,
+    };
+    arch.uvs[0] = arch.positions.iter().zip(&arch.normals).map(coordinates).collect();
+    arch
+}
+
+fn column() -> GeometryData {
+    let capital = [[0.27, 2.38], [0.25, 2.3], [0.18, 2.2], [0.16, 2.12], [0.19, 2.1], [0.19, 2.06], [0.15, 2.04]];
+    let shaft = [[0.175, 1.2], [0.18, 0.48], [0.22, 0.45], [0.22, 0.4], [0.26, 0.36], [0.26, 0.3]];
+    let slab = |height: f32| shapes::cuboid(Vec3::new(0.62, height, 0.62));
+    let turned = shapes::lathe(&outline(&[&capital[..], &shaft].concat()), 24);
+    merged([(turned, Mat4::IDENTITY), (slab(0.12), at(0.0, SPRING - 0.06, 0.0)), (slab(0.18), at(0.0, 0.21, 0.0))])
+}
+
+/// Its two morph targets are one wave a quarter turn apart, so that weights going round a circle make it travel.
+fn banner() -> GeometryData {
+    let mut cloth = grid([6, 16], |uv| (Vec3::new((uv.x - 0.5) * 0.62, -1.55 * uv.y, 0.0), Vec3::Z));
+    let wave = |shift: f32| {
+        let offset = |point: Vec3| Vec3::Z * 0.085 * point.y * (4.5 * point.y + 3.0 * point.x + shift).sin();
+        let slope = |point: Vec3, along: Vec3| (offset(point - along * 0.01) - offset(point + along * 0.01)).z / 0.02;
+        let tilt = |&point: &Vec3| Vec3::new(slope(point, Vec3::X), slope(point, Vec3::Y), 0.0);
+        let positions = cloth.positions.iter().map(|&point| offset(point)).collect();
+        MorphTarget { positions, normals: cloth.positions.iter().map(tilt).collect(), tangents: Vec::new() }
+    };
+    cloth.morph_targets = vec![wave(0.0), wave(FRAC_PI_2)];
+    cloth
+}
+
+/// Rings of ridges, each hazier than the one before it.
+fn hills(set: &mut Set) -> Result<()> {
+    let haze = set.material(Material { unlit: true, double_sided: true, ..Material::default() });
+    for (ring, (radius, height, crest, foot)) in [
+        (60.0, 1.2, [0.10, 0.075, 0.15], [0.2, 0.12, 0.19]),
+        (90.0, 4.2, [0.25, 0.15, 0.24], [0.5, 0.26, 0.28]),
+        (130.0, 8.5, [0.5, 0.27, 0.32], [0.85, 0.45, 0.36]),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let mut ridge = grid([360, 1], |uv| {
+            let angle = TAU * uv.x.fract();
+            let swell = |waves: u32| (waves as f32 * angle + TAU * chance(waves + ring as u32)).sin() / waves as f32;
+            let top = height + 0.16 * radius * [7, 12, 19, 31, 53].map(swell).iter().sum::<f32>() * 0.6;
+            (Vec3::new(radius * angle.sin(), top - uv.y * 0.16 * radius, radius * angle.cos()), Vec3::Y)
+        });
+        ridge.colours = ridge.uvs[0].iter().map(|uv| Vec3::from(crest).lerp(foot.into(), uv.y).extend(1.0)).collect();
+        set.shape(WORLD, ridge, haze, Mat4::IDENTITY)?.cast_shadows = false;
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! A cap on memory, in proportion to the input, so that a small file cannot ask for the whole machine.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::Result;
+use crate::error::require;
+
+const MIB: u64 = 1 << 20;
+const CEILING: u64 = 8192 * MIB;
+
+pub struct Budget {
+    what: &'static str,
+    limit: u64,
+    spent: AtomicU64,
+}
+
+impl Budget {
+    /// For vertices, keyframes and nodes, from the size of the file and its buffers.
+    pub fn for_data(stored: usize) -> Self {
+        Self::new("vertices, keyframes and nodes", 256 * MIB + 64 * stored as u64)
+    }
+
+    /// For pixels, from the size of the encoded images. The base is one image of the largest size.
+    pub fn for_images(stored: usize) -> Self {
+        Self::new("images", 1024 * MIB + 256 * stored as u64)
+    }
+
+    fn new(what: &'static str, limit: u64) -> Self {
+        Self { what, limit: limit.min(CEILING), spent: AtomicU64::new(0) }
+    }
+
+    /// To be called before `count` things of `size` bytes are allocated.
+    pub fn spend(&self, count: usize, size: usize) -> Result<()> {
+        let bytes = (count as u64).saturating_mul(size as u64).min(CEILING + 1);
+        let within = self.spent.fetch_add(bytes, Ordering::Relaxed) + bytes <= self.limit;
+        let (what, limit) = (self.what, self.limit / MIB);
+        require!(within, "with a count of {count}, the {what} exceed {limit} MiB, the limit for a file of this size");
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! From the bytes of a `.gltf` or `.glb` file to its document.
+
+use super::schema::{Asset, Document, Preamble};
+use super::{Context, invalid};
+use crate::Result;
+use crate::error::require;
+
+/// The extensions that a file may require.
+const SUPPORTED: [&str; 6] = [
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "EXT_mesh_gpu_instancing",
+];
+
+/// The document, and the binary chunk if there is one. The content decides which form it is, not the file's name.
+pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
+    require!(!bytes.is_empty(), "the file is empty");
+    let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
+    let json =
+        str::from_utf8(json).map_err(invalid).within(|| "neither binary glTF nor UTF-8 text, as glTF must be")?;
+    // Some writers pad the JSON chunk with zeros.
+    let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    match serde_json::from_str::<Document>(json) {
+        Ok(document) => check_support(&document.asset, &document.extensions_required).map(|()| (document, binary)),
+        Err(error) => {
+            // Another version or an unknown extension explains a fault better than the fault does.
+            if let Ok(Preamble { asset, extensions_required }) = serde_json::from_str(json) {
+                check_support(&asset, &extensions_required)?;
+            }
+            let placed = serde_path_to_error::deserialize::<_, Document>(&mut serde_json::Deserializer::from_str(json));
+            let kind = if error.is_eof() { "the JSON is truncated" } else { "not valid glTF JSON" };
+            Err(placed.err().filter(|_| error.is_data()).map_or_else(|| invalid(error), invalid)).within(|| kind)
+        }
+    }
+}
+
+fn check_support(asset: &Asset, required: &[String]) -> Result<()> {
+    let Asset { version, min_version } = asset;
+    require!(version.split('.').next() == Some("2"), "this is glTF {version:?}, and only glTF 2.0 is read");
+    let needed = min_version.as_deref().unwrap_or("2.0");
+    require!(needed == "2.0", "it needs glTF {needed:?}, and only glTF 2.0 is read");
+    let unknown: Vec<_> = required.iter().filter(|name| !SUPPORTED.contains(&name.as_str())).collect();
+    require!(
+        unknown.is_empty(),
+        "it requires the extensions {unknown:?}, which are not supported; export without them"
+    );
+    Ok(())
+}
+
+fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let (version, length) = word(bytes, 4).zip(word(bytes, 8)).ok_or_else(|| invalid("truncated in its header"))?;
+    require!(version == 2, "this is binary glTF {version}, and only version 2 is read");
+    require!(length <= bytes.len(), "truncated: its header says {length} bytes, and there are {}", bytes.len());
+    let (mut rest, mut json, mut binary) = (bytes.get(12..length).unwrap_or_default(), None, None);
+    while let Some(size) = word(rest, 0).filter(|_| rest.len() >= 8) {
+        let chunk = rest[8..].split_at_checked(size);
+        let (data, after) =
+            chunk.ok_or_else(|| invalid(format!("truncated: a chunk of {size} bytes runs past the end")))?;
+        match &rest[4..8] {
+            b"JSON" => json = json.or(Some(data)),
+            b"BIN\0" => binary = binary.or(Some(data)),
+            _ => {}
+        }
+        rest = after;
+    }
+    Ok((json.ok_or_else(|| invalid("this binary glTF has no JSON chunk"))?, binary))
+}

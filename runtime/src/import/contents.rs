@@ -1,0 +1,209 @@
+//! What hangs on the nodes that are shown: meshes, skins, lights and cameras.
+
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Mat4, Quat, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::accessor::Source;
+use super::meshes::Meshes;
+use super::resources::Resources;
+use super::schema::{self, Attributes, Whole};
+use super::tree::Tree;
+use super::{Context, animation, extras, invalid, item};
+use crate::error::{require, require_within};
+use crate::model::blueprint::{Blueprint, Node, Part, Skeleton, Trs, Viewpoint, label};
+use crate::model::clip::unit_rotation;
+use crate::{Camera, Light, LightKind, Projection, RenderLayers, Result};
+
+pub fn blueprint(source: &Source, resources: &Resources) -> Result<Blueprint> {
+    let document = source.document;
+    let Tree { nodes, shown, places } = Tree::new(document)?;
+    let mut wanted = Vec::new();
+    for node in nodes.iter().zip(&shown).filter_map(|(node, &shown)| shown.then_some(node)) {
+        if let Some(mesh) = document.nodes[node.number].mesh {
+            item(&document.meshes, mesh, "mesh").within(|| node.label())?;
+            wanted.push(mesh);
+        }
+    }
+    wanted.sort_unstable();
+    wanted.dedup();
+    let Meshes { materials, primitives } = Meshes::load(source, resources, &wanted)?;
+
+    let blueprint = Blueprint { nodes, materials, ..Blueprint::default() };
+    let mut filler = Filler { source, places: &places, blueprint, skeletons: FxHashMap::default(), layers: Vec::new() };
+    for (index, shown) in shown.into_iter().enumerate() {
+        filler.fill(index, shown, &primitives).within(|| filler.blueprint.nodes[index].label())?;
+    }
+    let mut blueprint = filler.blueprint;
+    blueprint.viewpoints.sort_by_key(|view| document.nodes[blueprint.nodes[view.node].number].camera);
+    blueprint.clips = animation::clips(source, &places, &blueprint.nodes)?;
+    Ok(blueprint)
+}
+
+struct Filler<'a> {
+    source: &'a Source<'a>,
+    places: &'a [usize],
+    blueprint: Blueprint,
+    /// Where each of the file's skins went. Nodes that share one are one character.
+    skeletons: FxHashMap<Whole, usize>,
+    /// Of each node so far, for its children to inherit.
+    layers: Vec<RenderLayers>,
+}
+
+impl Filler<'_> {
+    fn fill(
+        &mut self,
+        index: usize,
+        shown: bool,
+        primitives: &FxHashMap<Whole, Vec<(crate::Geometry, usize)>>,
+    ) -> Result<()> {
+        let document = self.source.document;
+        let Node { number, parent, .. } = self.blueprint.nodes[index];
+        let node = &document.nodes[number];
+        let inherited = || parent.map(|parent| self.layers[parent].clone()).unwrap_or_default();
+        let layers = extras::layers(&node.extras, "renderLayers")?.unwrap_or_else(inherited);
+        let layer_bytes = layers.iter().count() * size_of::<u32>();
+        self.source.budget.spend(3, layer_bytes)?;
+        self.layers.push(layers.clone());
+        extras::cast_shadows(&node.extras, &serde_json::Value::Null)?;
+        if !shown {
+            return Ok(());
+        }
+
+        if let Some(number) = node.mesh {
+            let (mesh, primitives) = (&document.meshes[number.0], &primitives[&number]);
+            let targets = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+            let given = node.weights.iter().chain(&mesh.weights).next().into_iter().flatten().copied();
+            self.blueprint.nodes[index].weights = given.chain(std::iter::repeat(0.0)).take(targets).collect();
+            let skeleton = node.skin.map(|skin| self.skeleton(skin)).transpose()?;
+            let cast_shadows = extras::cast_shadows(&node.extras, &mesh.extras)?;
+            let copies = match &node.extensions.instancing {
+                Some(instancing) => {
+                    self.add_copies(index, &instancing.attributes).within(|| "EXT_mesh_gpu_instancing")?
+                }
+                None => index..index + 1,
+            };
+            let count = copies.len().saturating_mul(primitives.len());
+            require_within!(self.blueprint.parts.len().saturating_add(count), MAX_MESHES, "meshes");
+            self.source.budget.spend(count, size_of::<Part>() + layer_bytes)?;
+            for (node, (geometry, material)) in
+                copies.flat_map(|node| primitives.iter().map(move |p| (node, p.clone())))
+            {
+                let skeleton = skeleton.filter(|_| !geometry.data().influences.is_empty());
+                self.blueprint.parts.push(Part {
+                    node,
+                    geometry,
+                    material,
+                    skeleton,
+                    layers: layers.clone(),
+                    cast_shadows,
+                });
+            }
+        }
+        if let Some(schema::NodeLight { light }) = node.extensions.punctual {
+            require_within!(self.blueprint.lights.len() + 1, MAX_LIGHTS, "lights");
+            let light = item(&document.extensions.punctual.lights, light, "light")?;
+            let cast_shadows = extras::cast_shadows(&node.extras, &light.extras)?;
+            self.blueprint
+                .lights
+                .push((index, Light { cast_shadows, layers: layers.clone(), ..convert_light(light)? }));
+        }
+        if let Some(camera) = node.camera {
+            let camera = item(&document.cameras, camera, "camera")?;
+            let (projection, aspect) = lens(camera)?;
+            let shadow_layers = extras::layers(&node.extras, "shadowLayers")?.unwrap_or_else(RenderLayers::none);
+            let (name, camera) =
+                (camera.name.clone(), Camera { projection, layers, shadow_layers, ..Camera::default() });
+            self.blueprint.viewpoints.push(Viewpoint { node: index, name, camera, aspect });
+        }
+        Ok(())
+    }
+
+    fn skeleton(&mut self, index: Whole) -> Result<usize> {
+        if let Some(&known) = self.skeletons.get(&index) {
+            return Ok(known);
+        }
+        let skin = item(&self.source.document.skins, index, "skin")?;
+        let joints = self.joints(skin).within(|| label("skin", index.0, &skin.name))?;
+        self.blueprint.skeletons.push(Skeleton { joints });
+        Ok(*self.skeletons.entry(index).or_insert(self.blueprint.skeletons.len() - 1))
+    }
+
+    fn joints(&self, skin: &schema::Skin) -> Result<Vec<(usize, Mat4)>> {
+        let count = skin.joints.len();
+        require_within!(count, MAX_JOINTS, "joints in one skin");
+        let binds = match skin.inverse_bind_matrices {
+            Some(accessor) => self.source.read::<f32, Mat4>(accessor, None).within(|| "inverseBindMatrices")?,
+            None => vec![Mat4::IDENTITY; count],
+        };
+        require!(binds.len() >= count, "it has {count} joints and {} inverse bind matrices", binds.len());
+        let joint = |(&node, bind)| {
+            crate::scene::check_transform("an inverse bind matrix", &bind)?;
+            Ok((*item(self.places, node, "node")?, bind))
+        };
+        skin.joints.iter().zip(binds).map(joint).collect()
+    }
+
+    /// Gives a node one child for each instance, and returns them.
+    fn add_copies(&mut self, parent: usize, attributes: &Attributes) -> Result<std::ops::Range<usize>> {
+        let source = self.source;
+        let counts = attributes.values().map(|&accessor| Ok(source.shape(accessor)?.0)).collect::<Result<Vec<_>>>()?;
+        let count = counts.first().copied().unwrap_or(1);
+        require!(counts.iter().all(|&other| other == count), "its attributes differ in their counts: {counts:?}");
+        require_within!(count, MAX_MESHES, "meshes");
+        let template = Node { name: None, parent: Some(parent), ..self.blueprint.nodes[parent].clone() };
+        source.budget.spend(count, size_of::<Node>() + size_of_val(&template.weights[..]))?;
+        let vectors = |name| attributes.get(name).map(|&accessor| source.read::<f32, Vec3>(accessor, None)).transpose();
+        let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+        let rotations = attributes.get("ROTATION").map(|&list| source.read::<f32, [f32; 4]>(list, None)).transpose()?;
+        let first = self.blueprint.nodes.len();
+        self.blueprint.nodes.extend((0..count).map(|copy| {
+            let rest = Trs {
+                translation: translations.as_ref().map_or(Vec3::ZERO, |list| list[copy]),
+                rotation: rotations.as_ref().map_or(Quat::IDENTITY, |list| unit_rotation(&list[copy])),
+                scale: scales.as_ref().map_or(Vec3::ONE, |list| list[copy]),
+            };
+            Node { local: rest.matrix(), rest, ..template.clone() }
+        }));
+        Ok(first..first + count)
+    }
+}
+
+fn convert_light(light: &schema::Light) -> Result<Light> {
+    let kind = match light.r#type.as_str() {
+        "directional" => LightKind::Directional,
+        "point" => LightKind::Point,
+        "spot" => LightKind::Spot {
+            inner: light.spot.inner_cone_angle,
+            outer: light.spot.outer_cone_angle.unwrap_or(FRAC_PI_4),
+        },
+        other => return Err(invalid(format!("{other:?} is not a type of light"))),
+    };
+    // Exporters write a range of 0 for none.
+    let range = light.range.filter(|&range| range != 0.0 && kind != LightKind::Directional);
+    let colour = light.color.map_or(Vec3::ONE, Vec3::from);
+    Ok(Light {
+        kind,
+        direction: Vec3::NEG_Z,
+        colour,
+        range,
+        ..Light::point(Vec3::ZERO, light.intensity.unwrap_or(1.0))
+    })
+}
+
+/// The projection, and the shape of picture that it was composed for.
+fn lens(camera: &schema::Camera) -> Result<(Projection, Option<f32>)> {
+    let (projection, aspect) = match (&camera.perspective, &camera.orthographic) {
+        (&Some(schema::Perspective { yfov, aspect_ratio, znear, zfar }), None) => {
+            (Projection::Perspective { fov_y: yfov, near: znear, far: zfar }, aspect_ratio)
+        }
+        (None, &Some(schema::Orthographic { xmag, ymag, znear, zfar })) => {
+            (Projection::Orthographic { half_height: ymag.abs(), near: znear, far: zfar }, Some((xmag / ymag).abs()))
+        }
+        _ => return Err(invalid("its camera must be either perspective or orthographic")),
+    };
+    // Checked before anything is metered through it.
+    crate::Scene::new().add(Camera { projection, ..Camera::default() })?;
+    Ok((projection, aspect.filter(|aspect| aspect.is_finite() && *aspect > 0.0)))
+}

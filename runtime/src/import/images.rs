@@ -1,0 +1,75 @@
+//! Decoding PNG and JPEG images, side by side.
+
+use std::io::Cursor;
+
+use image::ImageReader;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::accessor::Source;
+use super::budget::Budget;
+use super::resources::Resources;
+use super::schema::Whole;
+use super::{Context, in_parallel, invalid, item};
+use crate::error::require;
+use crate::model::blueprint::label;
+use crate::{Result, Texture};
+
+/// The widest texture that desktop GPUs hold.
+const MOST_PIXELS_ACROSS: u32 = 16_384;
+
+/// Images that name the same bytes become one texture.
+pub fn decode(source: &Source, resources: &Resources, wanted: &[Whole]) -> Result<FxHashMap<Whole, Texture>> {
+    let images =
+        wanted.iter().map(|&index| item(&source.document.images, index, "image")).collect::<Result<Vec<_>>>()?;
+    let name = |at: usize| {
+        let file = images[at].uri.clone().filter(|uri| uri.len() < 256 && !uri.starts_with("data:"));
+        label("image", wanted[at].0, &file.or_else(|| images[at].name.clone()))
+    };
+    let files = in_parallel(&images, |at, image| {
+        image.uri.as_ref().map(|uri| resources.read(uri)).transpose().within(|| name(at))
+    })?;
+
+    let (mut distinct, mut numbers, mut number_of) = (Vec::new(), FxHashMap::default(), Vec::new());
+    for (at, (image, file)) in images.iter().zip(&files).enumerate() {
+        let bytes = match (file, image.buffer_view) {
+            (Some(file), _) => Ok(&file[..]),
+            (None, Some(view)) => source.view(view).map(|(bytes, _)| bytes),
+            (None, None) => Err(invalid("it has neither a uri nor a bufferView")),
+        };
+        let bytes = bytes.within(|| name(at))?;
+        number_of.push(*numbers.entry(bytes.as_ptr_range()).or_insert_with(|| {
+            distinct.push((at, bytes));
+            distinct.len() - 1
+        }));
+    }
+
+    // Every header is read before any pixel, so that too much is refused at once.
+    let budget = Budget::for_images(distinct.iter().map(|(_, bytes)| bytes.len()).sum());
+    in_parallel(&distinct, |_, &(at, bytes)| reserve(bytes, &budget).within(|| name(at)))?;
+    let textures: Vec<_> =
+        distinct.par_iter().with_max_len(1).map(|&(at, bytes)| pixels(bytes).within(|| name(at))).collect();
+    wanted.iter().zip(number_of).map(|(&index, number)| Ok((index, textures[number].clone()?))).collect()
+}
+
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(invalid)?;
+    require!(reader.format().is_some_and(|format| format.reading_enabled()), "it is neither PNG nor JPEG");
+    let mut limits = image::Limits::default();
+    // The largest image at sixteen bits a channel.
+    limits.max_alloc = Some(u64::from(MOST_PIXELS_ACROSS).pow(2) * 9);
+    reader.limits(limits);
+    Ok(reader)
+}
+
+fn reserve(bytes: &[u8], budget: &Budget) -> Result<()> {
+    let (width, height) = reader(bytes)?.into_dimensions().map_err(invalid)?;
+    let fits = width.max(height) <= MOST_PIXELS_ACROSS;
+    require!(fits, "{width}×{height} pixels are more than the limit of {MOST_PIXELS_ACROSS} each way");
+    budget.spend(width as usize * height as usize, 4)
+}
+
+fn pixels(bytes: &[u8]) -> Result<Texture> {
+    let image = reader(bytes)?.decode().map_err(invalid)?.into_rgba8();
+    Texture::new([image.width(), image.height()], image.into_raw())
+}

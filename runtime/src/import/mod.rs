@@ -1,0 +1,109 @@
+//! Reading glTF 2.0. Every index, length and count in a file is checked before it is used.
+
+mod accessor;
+mod animation;
+mod budget;
+mod container;
+mod contents;
+mod extras;
+mod images;
+mod material;
+mod meshes;
+mod primitive;
+mod resources;
+mod schema;
+mod tree;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::error::require;
+use crate::{Error, Model, Result};
+
+/// Why a glTF file was refused.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{}: {cause}", file.as_deref().unwrap_or(Path::new("glTF data")).display())]
+#[non_exhaustive]
+pub struct LoadError {
+    /// The file, unless the model came from memory.
+    pub file: Option<PathBuf>,
+    /// The place in the file, and what is wrong there.
+    pub cause: String,
+}
+
+impl Model {
+    /// Loads a `.gltf` or `.glb` file, with the local files that it names.
+    ///
+    /// ```
+    /// let error = shaderpact_runtime::Model::load("missing.glb").unwrap_err();
+    /// assert!(error.to_string().starts_with("missing.glb: "));
+    /// ```
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let model = resources::read_file(path).and_then(|bytes| import(&bytes, path.parent()));
+        model.map_err(|error| LoadError { file: Some(path.to_owned()), cause: error.to_string() })
+    }
+
+    /// Loads the bytes of a `.gltf` or `.glb` file. Other files are looked for from `folder`; without one, no file
+    /// is opened, which suits data from a stranger.
+    ///
+    /// ```
+    /// use shaderpact_runtime::Model;
+    ///
+    /// let model = Model::from_bytes(br#"{"asset": {"version": "2.0"}}"#, None)?;
+    /// assert_eq!(model.camera_names(), ["framed"]);
+    /// # Ok::<(), shaderpact_runtime::LoadError>(())
+    /// ```
+    pub fn from_bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Self, LoadError> {
+        import(bytes, folder).map_err(|error| LoadError { file: None, cause: error.to_string() })
+    }
+}
+
+fn import(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
+    let (document, binary) = container::open(bytes)?;
+    let resources = resources::Resources::new(folder);
+    let files = in_parallel(&document.buffers, |index, buffer| {
+        buffer.uri.as_ref().map(|uri| resources.read(uri)).transpose().within(|| format!("buffer {index}"))
+    })?;
+    let mut buffers = Vec::new();
+    for (index, (buffer, file)) in document.buffers.iter().zip(&files).enumerate() {
+        let data = file.as_ref().map(|file| &file[..]).or(binary.filter(|_| index == 0));
+        let claimed = buffer.byte_length.0;
+        let found = data.map_or(claimed, <[u8]>::len);
+        let name =
+            || crate::model::blueprint::label("buffer", index, &buffer.uri.clone().filter(|uri| !uri.contains(':')));
+        require!(found >= claimed, "{} is truncated: its byteLength is {claimed}, and it has {found} bytes", name());
+        buffers.push(data.map(|data| &data[..claimed]));
+    }
+    let sizes: rustc_hash::FxHashMap<_, _> = files.iter().flatten().map(|file| (file.as_ptr(), file.len())).collect();
+    let budget = budget::Budget::for_data(bytes.len() + sizes.values().sum::<usize>());
+    Model::staged(contents::blueprint(&accessor::Source { document: &document, buffers, budget }, &resources)?)
+}
+
+fn invalid(cause: impl Display) -> Error {
+    Error::Invalid(cause.to_string())
+}
+
+/// Follows an index of the file.
+fn item<'a, T>(list: &'a [T], schema::Whole(index): schema::Whole, kind: &str) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| invalid(format!("{kind} index {index} is out of range: there are {}", list.len())))
+}
+
+/// Maps on all cores. Of several errors it returns the first in the list, so that a file always gets one answer.
+fn in_parallel<T: Sync, U: Send>(list: &[T], work: impl Fn(usize, &T) -> Result<U> + Sync) -> Result<Vec<U>> {
+    let results: Vec<_> = list.par_iter().enumerate().map(|(index, element)| work(index, element)).collect();
+    results.into_iter().collect()
+}
+
+trait Context<T> {
+    /// Puts a place in the file before an error's text.
+    fn within<P: Display>(self, place: impl FnOnce() -> P) -> Result<T>;
+}
+
+impl<T> Context<T> for Result<T> {
+    fn within<P: Display>(self, place: impl FnOnce() -> P) -> Result<T> {
+        self.map_err(|error| invalid(format!("{}: {error}", place())))
+    }
+}

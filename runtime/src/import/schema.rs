@@ -1,0 +1,260 @@
+//! The parts of glTF 2.0's JSON that are read, with the specification's defaults. Nothing here is trusted yet.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::model::clip::Interpolation;
+
+/// An index, count or code. glTF lets it be written as `3`, `3.0` or `3e0`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Whole(pub usize);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let fits = f64::from(number as u32) == number;
+        fits.then_some(Self(number as usize)).ok_or_else(|| format!("{number} is not a whole number from 0 to 2³² − 1"))
+    }
+}
+
+/// Declares structs whose fields are all public. A field is required unless it is an `Option` or has a default.
+macro_rules! objects {
+    ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Debug, Default, Deserialize)]
+        #[serde(rename_all = "camelCase", expecting = "a JSON object")]
+        pub struct $name { $($(#[$attribute])* pub $field: $type,)* }
+    )*};
+}
+
+pub type Attributes = BTreeMap<String, Whole>;
+
+objects! {
+    Preamble {
+        asset: Asset,
+        #[serde(default)] extensions_required: Vec<String>,
+    }
+    Asset {
+        version: String,
+        min_version: Option<String>,
+    }
+    Document {
+        asset: Asset,
+        #[serde(default)] extensions_required: Vec<String>,
+        scene: Option<Whole>,
+        #[serde(default)] scenes: Vec<Scene>,
+        #[serde(default)] nodes: Vec<Node>,
+        #[serde(default)] meshes: Vec<Mesh>,
+        #[serde(default)] skins: Vec<Skin>,
+        #[serde(default)] cameras: Vec<Camera>,
+        #[serde(default)] animations: Vec<Animation>,
+        #[serde(default)] materials: Vec<Material>,
+        #[serde(default)] textures: Vec<Texture>,
+        #[serde(default)] samplers: Vec<Sampler>,
+        #[serde(default)] images: Vec<Image>,
+        #[serde(default)] accessors: Vec<Accessor>,
+        #[serde(default)] buffer_views: Vec<BufferView>,
+        #[serde(default)] buffers: Vec<Buffer>,
+        #[serde(default)] extensions: DocumentExtensions,
+    }
+    DocumentExtensions {
+        #[serde(default, rename = "KHR_lights_punctual")] punctual: Lights,
+    }
+    Scene {
+        #[serde(default)] nodes: Vec<Whole>,
+    }
+    Node {
+        name: Option<String>,
+        #[serde(default)] children: Vec<Whole>,
+        matrix: Option<Box<[f32; 16]>>,
+        translation: Option<[f32; 3]>,
+        rotation: Option<[f32; 4]>,
+        scale: Option<[f32; 3]>,
+        mesh: Option<Whole>,
+        skin: Option<Whole>,
+        camera: Option<Whole>,
+        weights: Option<Vec<f32>>,
+        #[serde(default)] extensions: NodeExtensions,
+        #[serde(default)] extras: Value,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Option<NodeLight>,
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+    }
+    NodeLight {
+        light: Whole,
+    }
+    Instancing {
+        attributes: Attributes,
+    }
+    Mesh {
+        name: Option<String>,
+        primitives: Vec<Primitive>,
+        weights: Option<Vec<f32>>,
+        #[serde(default)] extras: Value,
+    }
+    Primitive {
+        attributes: Attributes,
+        indices: Option<Whole>,
+        material: Option<Whole>,
+        mode: Option<Whole>,
+        #[serde(default)] targets: Vec<Attributes>,
+    }
+    Skin {
+        name: Option<String>,
+        joints: Vec<Whole>,
+        inverse_bind_matrices: Option<Whole>,
+    }
+    Camera {
+        name: Option<String>,
+        perspective: Option<Perspective>,
+        orthographic: Option<Orthographic>,
+    }
+    Perspective {
+        yfov: f32,
+        aspect_ratio: Option<f32>,
+        znear: f32,
+        zfar: Option<f32>,
+    }
+    Orthographic {
+        xmag: f32,
+        ymag: f32,
+        znear: f32,
+        zfar: f32,
+    }
+    Lights {
+        #[serde(default)] lights: Vec<Light>,
+    }
+    Light {
+        r#type: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        #[serde(default)] spot: Cone,
+        #[serde(default)] extras: Value,
+    }
+    Cone {
+        #[serde(default)] inner_cone_angle: f32,
+        outer_cone_angle: Option<f32>,
+    }
+    Animation {
+        name: Option<String>,
+        #[serde(default)] channels: Vec<Channel>,
+        #[serde(default)] samplers: Vec<Keys>,
+    }
+    Channel {
+        sampler: Whole,
+        target: Target,
+    }
+    Target {
+        node: Option<Whole>,
+        path: String,
+    }
+    Keys {
+        input: Whole,
+        output: Whole,
+        #[serde(default)] interpolation: Interpolation,
+    }
+    Material {
+        name: Option<String>,
+        #[serde(default)] pbr_metallic_roughness: MetallicRoughness,
+        normal_texture: Option<TextureInfo>,
+        occlusion_texture: Option<TextureInfo>,
+        emissive_texture: Option<TextureInfo>,
+        #[serde(default)] emissive_factor: [f32; 3],
+        #[serde(default)] alpha_mode: AlphaMode,
+        alpha_cutoff: Option<f32>,
+        #[serde(default)] double_sided: bool,
+        #[serde(default)] extensions: MaterialExtensions,
+    }
+    MetallicRoughness {
+        base_color_factor: Option<[f32; 4]>,
+        base_color_texture: Option<TextureInfo>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureInfo>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_unlit")] unlit: Option<Value>,
+        #[serde(default, rename = "KHR_materials_emissive_strength")] emissive: EmissiveStrength,
+    }
+    EmissiveStrength {
+        emissive_strength: Option<f32>,
+    }
+    TextureInfo {
+        index: Whole,
+        #[serde(default)] tex_coord: Whole,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        #[serde(default)] extensions: TextureInfoExtensions,
+    }
+    TextureInfoExtensions {
+        #[serde(default, rename = "KHR_texture_transform")] transform: TextureTransform,
+    }
+    TextureTransform {
+        #[serde(default)] offset: [f32; 2],
+        #[serde(default)] rotation: f32,
+        scale: Option<[f32; 2]>,
+        tex_coord: Option<Whole>,
+    }
+    Texture {
+        sampler: Option<Whole>,
+        source: Option<Whole>,
+    }
+    Sampler {
+        mag_filter: Option<Whole>,
+        min_filter: Option<Whole>,
+        wrap_s: Option<Whole>,
+        wrap_t: Option<Whole>,
+    }
+    Image {
+        name: Option<String>,
+        uri: Option<String>,
+        buffer_view: Option<Whole>,
+    }
+    Accessor {
+        buffer_view: Option<Whole>,
+        #[serde(default)] byte_offset: Whole,
+        component_type: Whole,
+        #[serde(default)] normalized: bool,
+        count: Whole,
+        r#type: String,
+        sparse: Option<Box<Sparse>>,
+    }
+    Sparse {
+        count: Whole,
+        indices: SparseIndices,
+        values: SparseValues,
+    }
+    SparseIndices {
+        buffer_view: Whole,
+        #[serde(default)] byte_offset: Whole,
+        component_type: Whole,
+    }
+    SparseValues {
+        buffer_view: Whole,
+        #[serde(default)] byte_offset: Whole,
+    }
+    BufferView {
+        buffer: Whole,
+        #[serde(default)] byte_offset: Whole,
+        byte_length: Whole,
+        byte_stride: Option<Whole>,
+    }
+    Buffer {
+        uri: Option<String>,
+        byte_length: Whole,
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum AlphaMode {
+    #[default]
+    Opaque,
+    Mask,
+    Blend,
+}

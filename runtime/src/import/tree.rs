@@ -1,0 +1,81 @@
+//! The nodes: checked to be a forest, and put in an order where parents come first.
+
+use glam::{Mat4, Quat, Vec3};
+
+use super::schema::{self, Document, Whole};
+use super::{Context, invalid, item};
+use crate::Result;
+use crate::error::require;
+use crate::model::blueprint::{Node, Trs, label};
+use crate::model::clip::unit_rotation;
+
+pub struct Tree {
+    /// All of the file's, for a joint need not be in the scene.
+    pub nodes: Vec<Node>,
+    /// Whether each of them is in the scene that is shown.
+    pub shown: Vec<bool>,
+    /// Where each of the file's nodes went.
+    pub places: Vec<usize>,
+}
+
+impl Tree {
+    pub fn new(document: &Document) -> Result<Self> {
+        let nodes = &document.nodes;
+        let name = |number: usize| label("node", number, &nodes[number].name);
+        let mut parents = vec![None; nodes.len()];
+        for (number, node) in nodes.iter().enumerate() {
+            for &child in &node.children {
+                item(nodes, child, "node").within(|| format!("{}: children", name(number)))?;
+                if let Some(other) = parents[child.0].replace(number) {
+                    let (child, first, second) = (name(child.0), name(other), name(number));
+                    let cause = format!("{child} is a child of both {first} and {second}");
+                    return Err(invalid(cause + "; nodes must form trees, without a cycle or a shared child"));
+                }
+            }
+        }
+        let listed = listed(document)?;
+
+        let mut tree = Self { nodes: Vec::new(), shown: Vec::new(), places: vec![usize::MAX; nodes.len()] };
+        let mut pending: Vec<usize> = (0..nodes.len()).rev().filter(|&number| parents[number].is_none()).collect();
+        while let Some(number) = pending.pop() {
+            let parent = parents[number].map(|parent| tree.places[parent]);
+            tree.places[number] = tree.nodes.len();
+            tree.shown.push(listed[number] || parent.is_some_and(|parent| tree.shown[parent]));
+            tree.nodes.push(convert(&nodes[number], number, parent).within(|| name(number))?);
+            pending.extend(nodes[number].children.iter().rev().map(|child| child.0));
+        }
+        if let Some(unreached) = tree.places.iter().position(|&place| place == usize::MAX) {
+            // It may only hang from a cycle, but that many steps up it must be on one.
+            let inside = (0..nodes.len()).fold(unreached, |number, _| parents[number].unwrap_or(number));
+            return Err(invalid(format!("{} is its own ancestor: the nodes form a cycle", name(inside))));
+        }
+        Ok(tree)
+    }
+}
+
+/// Whether the default scene, or else the first, lists each node. A file without scenes shows every node.
+fn listed(document: &Document) -> Result<Vec<bool>> {
+    let first = (!document.scenes.is_empty()).then_some(Whole(0));
+    let Some(index) = document.scene.or(first) else { return Ok(vec![true; document.nodes.len()]) };
+    let mut listed = vec![false; document.nodes.len()];
+    for &root in &item(&document.scenes, index, "scene")?.nodes {
+        item(&document.nodes, root, "node").within(|| format!("scene {}", index.0))?;
+        listed[root.0] = true;
+    }
+    Ok(listed)
+}
+
+fn convert(node: &schema::Node, number: usize, parent: Option<usize>) -> Result<Node> {
+    let rest = Trs {
+        translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
+        rotation: node.rotation.map_or(Quat::IDENTITY, |xyzw| unit_rotation(&xyzw)),
+        scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+    };
+    let placed = match &node.matrix {
+        Some(matrix) => Node::new(parent, Mat4::from_cols_array(matrix)),
+        None => Node { number, name: None, parent, local: rest.matrix(), rest, weights: Vec::new() },
+    };
+    require!(node.rotation.iter().flatten().all(|part| part.is_finite()), "its rotation must be finite");
+    crate::scene::check_transform("its transform", &placed.local)?;
+    Ok(Node { number, name: node.name.clone(), ..placed })
+}

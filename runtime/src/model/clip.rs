@@ -1,0 +1,161 @@
+//! Keyframes, and their value at a time.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec4};
+use rustc_hash::FxHashSet;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    Weights,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(crate) enum Interpolation {
+    Step,
+    #[default]
+    Linear,
+    /// Each key holds three values: the slope into it, itself, and the slope out of it.
+    CubicSpline,
+}
+
+impl Interpolation {
+    pub fn values_per_key(self) -> usize {
+        if self == Self::CubicSpline { 3 } else { 1 }
+    }
+}
+
+/// The keys of one property of one node.
+#[derive(Debug, Clone)]
+pub(crate) struct Track {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// At least one, and never decreasing.
+    pub times: Arc<[f32]>,
+    /// The same number of components for each key.
+    pub values: Arc<[f32]>,
+}
+
+impl Track {
+    /// Writes the value at a time, which is held before the first key and after the last. `out` has its width.
+    pub fn sample(&self, time: f32, out: &mut [f32]) {
+        let (width, per_key) = (out.len(), self.interpolation.values_per_key());
+        let slot = |key: usize, part: usize| &self.values[(key * per_key + part) * width..][..width];
+        let next = self.times.partition_point(|&key| key <= time);
+        let key = next.saturating_sub(1);
+        let from = slot(key, per_key / 2);
+        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+            return out.copy_from_slice(from);
+        }
+        let (to, span) = (slot(next, per_key / 2), self.times[next] - self.times[key]);
+        let t = (time - self.times[key]) / span;
+        if self.interpolation == Interpolation::CubicSpline {
+            let (leaving, arriving, u) = (slot(key, 2), slot(next, 0), 1.0 - t);
+            for (i, out) in out.iter_mut().enumerate() {
+                let bend = span * t * u * (u * leaving[i] - t * arriving[i]);
+                *out = from[i] + (to[i] - from[i]) * t * t * (3.0 - 2.0 * t) + bend;
+            }
+        } else if self.property == Property::Rotation {
+            unit_rotation(from).slerp(unit_rotation(to), t).write_to_slice(out);
+        } else {
+            out.iter_mut().enumerate().for_each(|(i, out)| *out = from[i] + (to[i] - from[i]) * t);
+        }
+    }
+}
+
+/// Quantised, rounded and splined quaternions are only nearly of unit length.
+pub(crate) fn unit_rotation(xyzw: &[f32]) -> Quat {
+    Quat::from_vec4(Vec4::from_slice(xyzw).normalize_or(Vec4::W))
+}
+
+/// Tracks that play together, and loop.
+#[derive(Debug, Clone)]
+pub(crate) struct Clip {
+    pub name: Option<String>,
+    pub tracks: Vec<Track>,
+    pub duration: f32,
+}
+
+impl Clip {
+    pub fn new(name: Option<String>, tracks: Vec<Track>) -> Self {
+        let duration = tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max);
+        Self { name, tracks, duration }
+    }
+
+    /// Where in its loop the clip is. The first pass includes its end, so that the last key can be shown.
+    pub fn phase(&self, seconds: f64) -> f32 {
+        let first_pass = seconds >= 0.0 && seconds as f32 <= self.duration;
+        (if first_pass || self.duration == 0.0 { seconds } else { seconds.rem_euclid(self.duration.into()) }) as f32
+    }
+}
+
+/// The clips that play by default: each that wants no property which an earlier one of them has taken.
+pub(crate) fn peaceful(clips: &[Clip]) -> Vec<usize> {
+    let mut taken = FxHashSet::default();
+    let mut fits = |clip: &Clip| {
+        let wanted = clip.tracks.iter().map(|track| (track.node, track.property));
+        let free = !wanted.clone().any(|channel| taken.contains(&channel));
+        if free {
+            taken.extend(wanted);
+        }
+        free
+    };
+    (0..clips.len()).filter(|&clip| fits(&clips[clip])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn track(property: Property, interpolation: Interpolation, values: &[f32]) -> Track {
+        Track { node: 0, property, interpolation, times: [1.0, 3.0].into(), values: values.into() }
+    }
+
+    fn at<const N: usize>(track: &Track, time: f32) -> [f32; N] {
+        let mut value = [0.0; N];
+        track.sample(time, &mut value);
+        value
+    }
+
+    #[test]
+    fn values_are_held_outside_the_keys_and_mixed_between_them() {
+        let [step, linear] =
+            [Interpolation::Step, Interpolation::Linear].map(|i| track(Property::Weights, i, &[2., 6.]));
+        assert_eq!([0.0, 1.0, 2.9, 3.0, 9.0].map(|time| at::<1>(&step, time)[0]), [2.0, 2.0, 2.0, 6.0, 6.0]);
+        assert_eq!([0.0, 1.0, 1.5, 3.0, 9.0].map(|time| at::<1>(&linear, time)[0]), [2.0, 2.0, 3.0, 6.0, 6.0]);
+    }
+
+    #[test]
+    fn a_spline_follows_its_slopes_in_units_per_second() {
+        // The cube of the time, with its slopes at 1 and 3.
+        let cube = track(Property::Weights, Interpolation::CubicSpline, &[99.0, 1.0, 3.0, 27.0, 27.0, 99.0]);
+        assert_eq!([0.0, 1.5, 2.0, 4.0].map(|time| at::<1>(&cube, time)[0]), [1.0, 3.375, 8.0, 27.0]);
+    }
+
+    #[test]
+    fn a_rotation_takes_the_short_way_at_an_even_rate() {
+        let keys = [Quat::IDENTITY.to_array(), (-Quat::from_rotation_y(2.0)).to_array()];
+        let turn = track(Property::Rotation, Interpolation::Linear, keys.as_flattened());
+        assert!(Quat::from_array(at(&turn, 1.5)).angle_between(Quat::from_rotation_y(0.5)) < 2e-3);
+    }
+
+    #[test]
+    fn a_clip_loops_both_ways_and_can_show_its_last_key() {
+        let clip = Clip::new(None, vec![track(Property::Weights, Interpolation::Linear, &[0.0, 1.0])]);
+        assert_eq!([0.0, 3.0, 4.0, -1.0, 3e9 + 0.5].map(|seconds| clip.phase(seconds)), [0.0, 3.0, 1.0, 2.0, 0.5]);
+    }
+
+    #[test]
+    fn a_clip_that_lost_a_fight_keeps_no_other_from_playing() {
+        let clip = |properties: &[Property]| {
+            Clip::new(None, properties.iter().map(|&property| track(property, Interpolation::Step, &[])).collect())
+        };
+        let [a, b] = [Property::Scale, Property::Rotation];
+        assert_eq!(peaceful(&[clip(&[a]), clip(&[a, b]), clip(&[b])]), [0, 2]);
+    }
+}

@@ -1,0 +1,64 @@
+//! The room that a blueprint takes up through all its animations.
+
+use glam::Mat4;
+
+use super::blueprint::Blueprint;
+use super::clip::peaceful;
+use super::pose::Pose;
+use crate::Aabb;
+
+/// About how many nodes, parts and joints are posed in all. A larger model is tried at fewer moments.
+const EFFORT: usize = 400_000;
+const FEWEST_MOMENTS: usize = 5;
+const MOST_MOMENTS: usize = 48;
+
+pub(super) struct Extent {
+    /// Where each part goes.
+    pub parts: Vec<Aabb>,
+    /// Where each viewpoint's node goes.
+    pub eyes: Vec<Aabb>,
+    /// All the parts.
+    pub whole: Aabb,
+}
+
+impl Extent {
+    pub fn of(blueprint: &Blueprint) -> Self {
+        let Blueprint { nodes, parts, skeletons, viewpoints, clips, .. } = blueprint;
+        let joints: usize = parts.iter().filter_map(|part| part.skeleton).map(|s| skeletons[s].joints.len()).sum();
+        let poses = EFFORT / (1 + nodes.len() + parts.len() + joints);
+        let together = peaceful(clips);
+        let alone = (0..clips.len()).map(|clip| vec![clip]).filter(|clip| *clip != together);
+        let plays: Vec<_> = [together.clone()].into_iter().chain(alone.take(poses / FEWEST_MOMENTS)).collect();
+        let count = (poses / plays.len()).clamp(FEWEST_MOMENTS, MOST_MOMENTS);
+
+        let (mut boxes, mut eyes) = (vec![Aabb::EMPTY; parts.len()], vec![Aabb::EMPTY; viewpoints.len()]);
+        for playing in &plays {
+            let mut pose = Pose::new(blueprint, Mat4::IDENTITY, playing, 0.0);
+            for (moment, seconds) in moments(blueprint, playing, count).into_iter().enumerate() {
+                pose.set_time(blueprint, seconds.into());
+                for (part, all) in parts.iter().zip(&mut boxes) {
+                    if moment == 0 || part.skeleton.is_some() || pose.moves[part.node] || pose.morphs(part.node) {
+                        *all = all.union(&pose.bounds(blueprint, part));
+                    }
+                }
+                for (view, all) in viewpoints.iter().zip(&mut eyes) {
+                    *all = all.union(&Aabb::around([pose.worlds[view.node].w_axis.truncate()]));
+                }
+            }
+        }
+        Self { whole: boxes.iter().fold(Aabb::EMPTY, |all, part| all.union(part)), parts: boxes, eyes }
+    }
+}
+
+/// Times spread evenly over the longest clip and, if they are few, those of the keys, where motion turns back.
+fn moments(blueprint: &Blueprint, playing: &[usize], count: usize) -> Vec<f32> {
+    let clips = playing.iter().map(|&clip| &blueprint.clips[clip]);
+    let duration = clips.clone().map(|clip| clip.duration).fold(0.0, f32::max);
+    let sparse = clips.flat_map(|clip| &clip.tracks).filter(|track| track.times.len() <= count);
+    let mut keys: Vec<f32> = sparse.flat_map(|track| track.times.iter().copied()).collect();
+    keys.sort_unstable_by(f32::total_cmp);
+    keys.dedup();
+    keys.truncate(count);
+    let even = if duration > 0.0 { count } else { 1 };
+    (0..even).map(|moment| duration * (moment as f32 / (count - 1) as f32)).chain(keys).collect()
+}

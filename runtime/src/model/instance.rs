@@ -1,0 +1,221 @@
+//! One copy of a model in a scene.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::blueprint::Blueprint;
+use super::clip::peaceful;
+use super::find_named;
+use super::pose::Pose;
+use crate::error::require;
+use crate::{Camera, Emitter, Error, Handle, Light, Material, Mesh, Object, Result, Scene, Skin};
+
+/// The objects that [`Model::add_to`](crate::Model::add_to) put into a scene, and the animation that moves them.
+///
+/// Each call takes that scene. The objects may be edited freely, for only their places and poses are written again;
+/// those that were removed are passed over.
+#[derive(Debug, Clone)]
+pub struct Instance {
+    pub(super) blueprint: Arc<Blueprint>,
+    pose: Pose,
+    transform: Mat4,
+    playing: Vec<usize>,
+    seconds: f64,
+    materials: Vec<Handle<Material>>,
+    skins: Vec<Handle<Skin>>,
+    meshes: Vec<Handle<Mesh>>,
+    lights: Vec<Handle<Light>>,
+    emitters: Vec<Handle<Emitter>>,
+    /// Empty unless the scene is the model's own.
+    pub(super) cameras: Vec<Handle<Camera>>,
+    animated: Selection,
+}
+
+/// Indices into the blueprint's skeletons and parts.
+#[derive(Debug, Clone, Default)]
+struct Selection {
+    skeletons: Vec<usize>,
+    parts: Vec<usize>,
+}
+
+impl Selection {
+    fn animated(blueprint: &Blueprint, pose: &Pose) -> Self {
+        let bends: Vec<bool> = blueprint.skeletons.iter().map(|skeleton| pose.bends(skeleton)).collect();
+        let changes = |&part: &usize| {
+            let part = &blueprint.parts[part];
+            pose.morphs(part.node) || part.skeleton.map_or(pose.moves[part.node], |skeleton| bends[skeleton])
+        };
+        let parts = (0..blueprint.parts.len()).filter(changes).collect();
+        Self { skeletons: (0..bends.len()).filter(|&skeleton| bends[skeleton]).collect(), parts }
+    }
+}
+
+impl Instance {
+    /// If anything is refused, the scene is left as it was.
+    pub(super) fn new(blueprint: Arc<Blueprint>, scene: &mut Scene, transform: Mat4, cameras: bool) -> Result<Self> {
+        let playing = peaceful(&blueprint.clips);
+        let pose = Pose::new(&blueprint, transform, &playing, 0.0);
+        let mut instance = Self {
+            animated: Selection::animated(&blueprint, &pose),
+            blueprint,
+            pose,
+            transform,
+            playing,
+            seconds: 0.0,
+            materials: Vec::new(),
+            skins: Vec::new(),
+            meshes: Vec::new(),
+            lights: Vec::new(),
+            emitters: Vec::new(),
+            cameras: Vec::new(),
+        };
+        match instance.add_objects(scene, cameras) {
+            Ok(()) => Ok(instance),
+            Err(error) => instance.remove(scene).and(Err(error)),
+        }
+    }
+
+    fn add_objects(&mut self, scene: &mut Scene, cameras: bool) -> Result<()> {
+        let (blueprint, pose) = (&*self.blueprint, &self.pose);
+        for material in &blueprint.materials {
+            self.materials.push(scene.add(material.clone())?);
+        }
+        for skeleton in &blueprint.skeletons {
+            self.skins.push(scene.add(Skin { joints: pose.joints(skeleton) })?);
+        }
+        for part in &blueprint.parts {
+            let mesh = Mesh {
+                skin: part.skeleton.map(|skeleton| self.skins[skeleton]),
+                morph_weights: pose.weights(blueprint, part).to_vec(),
+                layers: part.layers.clone(),
+                cast_shadows: part.cast_shadows,
+                ..Mesh::new(part.geometry.clone(), self.materials[part.material], pose.transform(blueprint, part))
+            };
+            self.meshes.push(scene.add(mesh).map_err(self.blame(part.node))?);
+        }
+        for (node, light) in &blueprint.lights {
+            self.lights.push(scene.add(placed_light(light, &pose.worlds[*node])).map_err(self.blame(*node))?);
+        }
+        for (node, emitter) in &blueprint.emitters {
+            let position = pose.worlds[*node].transform_point3(emitter.position);
+            self.emitters.push(scene.add(Emitter { position, ..emitter.clone() })?);
+        }
+        for view in blueprint.viewpoints.iter().filter(|_| cameras) {
+            let camera = placed_camera(&view.camera, &pose.worlds[view.node]);
+            self.cameras.push(scene.add(camera).map_err(self.blame(view.node))?);
+        }
+        Ok(())
+    }
+
+    /// Names a node in the error of a bad value.
+    fn blame(&self, node: usize) -> impl FnOnce(Error) -> Error {
+        move |error| match error {
+            Error::Invalid(cause) => Error::Invalid(format!("{}: {cause}", self.blueprint.nodes[node].label())),
+            other => other,
+        }
+    }
+
+    /// Shows the playing animations at a time. Each loops over its own length, and only what it moves is touched.
+    pub fn set_time(&mut self, scene: &mut Scene, seconds: f64) -> Result<()> {
+        require!(seconds.is_finite(), "the time must be finite, and is {seconds}");
+        self.seconds = seconds;
+        self.pose.set_time(&self.blueprint, seconds);
+        self.write(scene, &self.animated, |node| self.pose.moves[node])
+    }
+
+    /// Plays one animation alone, by its name or its index.
+    pub fn select_animation(&mut self, scene: &mut Scene, name: &str) -> Result<()> {
+        let names: Vec<_> = self.blueprint.clips.iter().map(|clip| [clip.name.as_deref()]).collect();
+        self.playing = vec![find_named("animation", name, &names)?];
+        self.set_transform(scene, self.transform)
+    }
+
+    /// Moves the whole copy.
+    pub fn set_transform(&mut self, scene: &mut Scene, transform: Mat4) -> Result<()> {
+        crate::scene::check_transform("a model's transform", &transform)?;
+        self.transform = transform;
+        self.pose = Pose::new(&self.blueprint, transform, &self.playing, self.seconds);
+        self.animated = Selection::animated(&self.blueprint, &self.pose);
+        let all = Selection { skeletons: (0..self.skins.len()).collect(), parts: (0..self.meshes.len()).collect() };
+        self.write(scene, &all, |_| true)
+    }
+
+    fn write(&self, scene: &mut Scene, selection: &Selection, moves: impl Fn(usize) -> bool) -> Result<()> {
+        let (blueprint, pose) = (&*self.blueprint, &self.pose);
+        for &index in &selection.skeletons {
+            unless_removed(scene.set(self.skins[index], Skin { joints: pose.joints(&blueprint.skeletons[index]) }))?;
+        }
+        for &index in &selection.parts {
+            let (part, mesh) = (&blueprint.parts[index], self.meshes[index]);
+            let mut written = scene.set_transform(mesh, pose.transform(blueprint, part));
+            if let weights @ [_, ..] = pose.weights(blueprint, part) {
+                written = written.and_then(|()| scene.edit(mesh, |mesh| weights.clone_into(&mut mesh.morph_weights)));
+            }
+            unless_removed(written).map_err(self.blame(part.node))?;
+        }
+        for ((node, rest), &light) in blueprint.lights.iter().zip(&self.lights).filter(|((node, _), _)| moves(*node)) {
+            let Light { position, direction, .. } = placed_light(rest, &pose.worlds[*node]);
+            unless_removed(scene.edit(light, |light| (light.position, light.direction) = (position, direction)))?;
+        }
+        for ((node, rest), &emitter) in blueprint.emitters.iter().zip(&self.emitters).filter(|(e, _)| moves(e.0)) {
+            let position = pose.worlds[*node].transform_point3(rest.position);
+            unless_removed(scene.edit(emitter, |emitter| emitter.position = position))?;
+        }
+        for (view, &camera) in blueprint.viewpoints.iter().zip(&self.cameras).filter(|(view, _)| moves(view.node)) {
+            let transform = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
+            unless_removed(scene.edit(camera, |camera| camera.transform = transform))?;
+        }
+        Ok(())
+    }
+
+    /// Its meshes, each with the name of its node. A node has one for each glTF primitive.
+    pub fn meshes(&self) -> impl Iterator<Item = (Option<&str>, Handle<Mesh>)> {
+        self.blueprint.parts.iter().zip(&self.meshes).map(|(part, &mesh)| (self.name(part.node), mesh))
+    }
+
+    /// Its lights, each with the name of its node.
+    pub fn lights(&self) -> impl Iterator<Item = (Option<&str>, Handle<Light>)> {
+        self.blueprint.lights.iter().zip(&self.lights).map(|((node, _), &light)| (self.name(*node), light))
+    }
+
+    pub(super) fn name(&self, node: usize) -> Option<&str> {
+        self.blueprint.nodes[node].name.as_deref()
+    }
+
+    /// From the first node of this name to the world, in the present pose: where to put what a hand holds.
+    pub fn node_transform(&self, name: &str) -> Option<Mat4> {
+        (0..self.blueprint.nodes.len()).find(|&node| self.name(node) == Some(name)).map(|node| self.pose.worlds[node])
+    }
+
+    /// Takes its objects out of the scene. A material or skin that other meshes have come to use stays, and is an error.
+    pub fn remove(self, scene: &mut Scene) -> Result<()> {
+        fn all<T: Object>(scene: &mut Scene, handles: Vec<Handle<T>>) -> Result<()> {
+            let removed = handles.into_iter().map(|handle| unless_removed(scene.remove(handle).map(drop)));
+            removed.reduce(Result::and).unwrap_or(Ok(()))
+        }
+        all(scene, self.meshes)
+            .and(all(scene, self.lights))
+            .and(all(scene, self.emitters))
+            .and(all(scene, self.skins))
+            .and(all(scene, self.materials))
+    }
+}
+
+pub(super) fn unless_removed(result: Result<()>) -> Result<()> {
+    result.or_else(|error| if matches!(error, Error::StaleHandle(_)) { Ok(()) } else { Err(error) })
+}
+
+/// A node scaled to nothing has no orientation, and leaves what is on it unturned.
+pub(super) fn placed_light(light: &Light, world: &Mat4) -> Light {
+    let direction = world.transform_vector3(light.direction).normalize_or(Vec3::NEG_Z);
+    Light { position: world.transform_point3(light.position), direction, ..light.clone() }
+}
+
+/// The result's transform is rigid.
+pub(super) fn placed_camera(camera: &Camera, world: &Mat4) -> Camera {
+    let mut camera = Camera { transform: *world * camera.transform, ..camera.clone() };
+    let eye = Mat4::from_translation(camera.transform.w_axis.truncate());
+    camera.transform = eye * camera.rotation().map_or(Mat4::IDENTITY, Mat4::from_mat3);
+    camera
+}

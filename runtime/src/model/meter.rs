@@ -1,0 +1,144 @@
+//! A light meter and range finder: a coarse grid of rays through a camera, cast on the CPU.
+
+use std::ops::Range;
+
+use glam::{Mat4, Vec2, Vec3};
+
+use super::blueprint::{Blueprint, Part, Viewpoint};
+use super::instance::placed_camera;
+use super::pose::Pose;
+use crate::{Aabb, AlphaMode, Light, LightKind, Projection, Topology};
+
+/// Rays across and down.
+const GRID: usize = 24;
+
+/// What one ray met first.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    /// Along the camera's axis.
+    pub depth: f32,
+    position: Vec3,
+    /// Towards the camera's side.
+    normal: Vec3,
+}
+
+impl Spot {
+    /// The lux that a point or spot light gives here, shadows aside.
+    pub fn illuminance(&self, light: &Light) -> f32 {
+        let (towards, distance) = (light.position - self.position).normalize_and_length();
+        let cone = match light.kind {
+            LightKind::Directional => 0.0,
+            LightKind::Point => 1.0,
+            LightKind::Spot { inner, outer } => {
+                (-towards.dot(light.direction) - outer.cos()) / (inner.cos() - outer.cos()).max(1e-3)
+            }
+        };
+        let window = light.range.map_or(1.0, |range| 1.0 - (distance / range).powi(4)).max(0.0);
+        let share = cone.clamp(0.0, 1.0).powi(2) * window * self.normal.dot(towards).max(0.0);
+        light.brightness() * share / (distance * distance).max(f32::MIN_POSITIVE)
+    }
+}
+
+/// The rays, in the camera's space.
+struct Grid {
+    /// Half of what is seen: at any depth if orthographic, else at depth 1.
+    half: Vec2,
+    orthographic: bool,
+    near: f32,
+    /// For each ray, the depth and the unscaled normal of the nearest triangle so far.
+    nearest: Vec<(f32, Vec3)>,
+}
+
+impl Grid {
+    fn ray(&self, cell: usize) -> (Vec3, Vec3) {
+        let across =
+            ((Vec2::new((cell % GRID) as f32, (cell / GRID) as f32) + 0.5) / GRID as f32 * 2.0 - 1.0) * self.half;
+        if self.orthographic { (across.extend(0.0), Vec3::NEG_Z) } else { (Vec3::ZERO, across.extend(-1.0)) }
+    }
+
+    /// The columns and rows of the rays that may meet the hull of some points.
+    fn cells(&self, points: &[Vec3]) -> [Range<usize>; 2] {
+        let (mut low, mut high, mut behind) = (Vec2::MAX, Vec2::MIN, 0);
+        for point in points {
+            let across = point.truncate() / if self.orthographic { 1.0 } else { -point.z };
+            (low, high, behind) = (low.min(across), high.max(across), behind + usize::from(-point.z <= self.near));
+        }
+        if behind > 0 {
+            return [0..GRID, 0..if behind < points.len() { GRID } else { 0 }];
+        }
+        let [low, high] = [low, high].map(|edge| (edge / self.half + 1.0) * (GRID as f32 / 2.0) + 0.5);
+        [0, 1].map(|axis| low[axis] as usize..(high[axis] as usize).min(GRID))
+    }
+
+    /// Returns how many rays were tried.
+    fn cast_at(&mut self, [a, b, c]: [Vec3; 3], front: Option<f32>) -> usize {
+        let [columns, rows] = self.cells(&[a, b, c]);
+        let tried = columns.len() * rows.len();
+        for cell in rows.flat_map(|row| columns.clone().map(move |column| row * GRID + column)) {
+            let ((origin, direction), normal) = (self.ray(cell), (b - a).cross(c - a).normalize_or_zero());
+            let facing = -normal.dot(direction);
+            let depth = normal.dot(origin - a) / facing;
+            let point = origin + direction * depth;
+            let inside = [(a, b), (b, c), (c, a)].iter().all(|&(p, q)| (q - p).cross(point - p).dot(normal) >= 0.0);
+            let drawn = front.is_none_or(|front| facing * front > 0.0);
+            if inside && drawn && depth > self.near && depth < self.nearest[cell].0 {
+                self.nearest[cell] = (depth, normal * facing.signum());
+            }
+        }
+        tried
+    }
+}
+
+/// What a camera sees, whatever the layers. Each triangle and ray tried spends from `effort`, and none is tried once
+/// that is gone.
+pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort: &mut usize) -> Vec<Spot> {
+    let to_world = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
+    let (half_height, orthographic, near, far) = match view.camera.projection {
+        Projection::Perspective { fov_y, near, far } => ((fov_y / 2.0).tan(), false, near, far.unwrap_or(f32::MAX)),
+        Projection::Orthographic { half_height, near, far } => (half_height, true, near, far),
+    };
+    let half = Vec2::new(view.aspect.unwrap_or(1.5), 1.0) * half_height;
+    let mut grid = Grid { half, orthographic, near, nearest: vec![(far, Vec3::ZERO); GRID * GRID] };
+    let to_camera = to_world.inverse();
+    for part in blueprint.parts.iter().filter(|part| part.geometry.data().topology == Topology::Triangles) {
+        let material = &blueprint.materials[part.material];
+        if *effort == 0 {
+            break;
+        } else if material.unlit || (material.alpha == AlphaMode::Blend && material.base_colour.w < 0.5) {
+            continue;
+        }
+        let bounds: Aabb = pose.bounds(blueprint, part);
+        *effort = effort.saturating_sub(16);
+        if grid.cells(&bounds.corners().map(|corner| to_camera.transform_point3(corner))).iter().any(Range::is_empty) {
+            continue;
+        }
+        let transform = to_camera * pose.transform(blueprint, part);
+        let front = (!material.double_sided).then(|| transform.determinant().signum());
+        let vertices = posed_vertices(blueprint, pose, part, &transform);
+        for corners in part.geometry.data().indices.chunks_exact(3) {
+            *effort = effort.saturating_sub(1 + grid.cast_at([0, 1, 2].map(|i| vertices[corners[i] as usize]), front));
+            if *effort == 0 {
+                break;
+            }
+        }
+    }
+    let met = grid.nearest.iter().enumerate().filter(|(_, (depth, _))| *depth < far);
+    met.map(|(cell, &(depth, normal))| {
+        let (origin, direction) = grid.ray(cell);
+        let position = to_world.transform_point3(origin + direction * depth);
+        Spot { depth, position, normal: to_world.transform_vector3(normal) }
+    })
+    .collect()
+}
+
+/// Near enough for metering: no morphing, and each vertex follows the strongest of its first four joints.
+fn posed_vertices(blueprint: &Blueprint, pose: &Pose, part: &Part, transform: &Mat4) -> Vec<Vec3> {
+    let data = part.geometry.data();
+    let joints = part.skeleton.map(|skeleton| pose.joints(&blueprint.skeletons[skeleton])).unwrap_or_default();
+    let posed = |(vertex, &position): (usize, &Vec3)| {
+        let strongest = data.influences.first().map(|set| set.joints[vertex][set.weights[vertex].max_position()]);
+        let joint = strongest.and_then(|joint| joints.get(usize::from(joint)));
+        transform.transform_point3(joint.map_or(position, |joint| joint.transform_point3(position)))
+    };
+    data.positions.iter().enumerate().map(posed).collect()
+}

@@ -1,0 +1,108 @@
+//! Swapping edited shaders into a running renderer, behind the same guard that the build has.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use shaderpact_guard::{Config, Format, Guard, HostLanguage, Report};
+
+use crate::Renderer;
+
+/// The contract that this crate was compiled against, as the guard emits it.
+const COMPILED_CONTRACT: &str = "";
+const PERIOD: Duration = Duration::from_millis(200);
+
+/// Recompiles the renderer's shaders when their files change. Needs the feature `watch`.
+///
+/// Shaders are swapped in only if the guard passes them, and the contract still gives the constants and structs that
+/// the running program was compiled with.
+///
+/// ```
+/// use shaderpact_runtime::{Options, Renderer, ShaderWatcher};
+///
+/// let mut renderer = Renderer::new(Options::default())?;
+/// let mut watcher = ShaderWatcher::new(None)?;
+/// // Once a frame:
+/// if let Some(Err(findings)) = watcher.poll(&mut renderer) {
+///     eprintln!("{findings}");
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct ShaderWatcher {
+    config: Option<PathBuf>,
+    files: Vec<PathBuf>,
+    /// The files as they were last compiled; empty before that.
+    compiled: Vec<Stamp>,
+    next_look: Instant,
+}
+
+type Stamp = Option<(SystemTime, u64)>;
+
+impl ShaderWatcher {
+    /// Watches the tree of a `guard.toml`; by default, the one that this crate was built from.
+    pub fn new(config: Option<&Path>) -> Result<Self, String> {
+        let config = config.map(Path::to_owned);
+        let watcher = Self { config, files: Vec::new(), compiled: Vec::new(), next_look: Instant::now() };
+        watcher.guard().map(|_| watcher)
+    }
+
+    /// Call this between frames; it looks at the files five times a second. On the first call, and when something has
+    /// changed, it says whether the shaders were swapped in or why not. After a refusal the renderer draws as before.
+    pub fn poll(&mut self, renderer: &mut Renderer) -> Option<Result<(), String>> {
+        if Instant::now() < self.next_look {
+            return None;
+        }
+        self.next_look = Instant::now() + PERIOD;
+        if !self.compiled.is_empty() && self.stamps() == self.compiled {
+            return None;
+        }
+        let guard = self.guard();
+        // A broken tree may hide some inputs, so none is forgotten.
+        self.files.extend(guard.iter().flat_map(Guard::inputs).chain(self.config.clone()));
+        self.files.sort();
+        self.files.dedup();
+        self.compiled = self.stamps();
+        let modules = guard.and_then(|guard| compile(&guard));
+        // What was saved during the check may not be what was checked. The next look takes it up.
+        (self.stamps() == self.compiled).then(|| renderer.set_shaders(modules?).map_err(|error| error.to_string()))
+    }
+
+    fn stamps(&self) -> Vec<Stamp> {
+        let stamp = |file: &PathBuf| file.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        self.files.iter().map(stamp).collect()
+    }
+
+    fn guard(&self) -> Result<Guard, String> {
+        let own = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/guard.toml"));
+        let path = self.config.as_deref().unwrap_or(own);
+        let guard =
+            Guard::new(Config::load(path).map_err(|error| describe(&error.into(), path.parent().unwrap_or(path)))?);
+        Ok(if self.config.is_none() { guard.host(["src"]) } else { guard })
+    }
+}
+
+fn describe(report: &Report, folder: &Path) -> String {
+    report.render(Format::Human, folder, false)
+}
+
+fn compile(guard: &Guard) -> Result<Vec<(String, Vec<u32>)>, String> {
+    let ((report, modules), folder) = (guard.compile(), guard.config().folder());
+    if !report.passed() {
+        return Err(describe(&report, folder));
+    }
+    let contract =
+        guard.emit(&HostLanguage::Rust { plain_arrays: false }).map_err(|report| describe(&report, folder))?;
+    match code(&contract).zip(code(COMPILED_CONTRACT)).find(|(now, then)| now != then) {
+        None => Ok(modules.into_iter().map(|module| (module.name, module.words)).collect()),
+        Some((now, then)) => Err(format!(
+            "error: the contract is no longer the one that this program was compiled with; build it again
+  compiled: {then}
+  now:      {now}"
+        )),
+    }
+}
+
+/// The lines that are not comments, and then a mark, so that a shorter text differs too.
+fn code(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).chain(["(the end)"])
+}
