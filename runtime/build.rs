@@ -1,0 +1,39 @@
+//! Compiles the shaders, has the guard check the very modules that are embedded, and hands the renderer their list
+//! and the device profile.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let built = shaderpact_guard::Build::new("guard.toml").host(["src"]).run();
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
+
+    let mut modules = String::new();
+    for name in built.modules.iter().map(|module| &module.name) {
+        let file = format!("/{}.spv", name.replace('#', "."));
+        writeln!(modules, "({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), {file:?}))),")?;
+    }
+    std::fs::write(out.join("modules.rs"), format!("&[{modules}]"))?;
+
+    let device = built.config.device();
+    macro_rules! limits {
+        ($($limit:ident),*) => { [$(format!("({0:?}, {1}, has.{0})", stringify!($limit), device.$limit)),*] };
+    }
+    let limits = limits!(
+        max_push_constants_size,
+        max_uniform_buffer_range,
+        max_storage_buffer_range,
+        max_bound_descriptor_sets,
+        max_per_stage_descriptor_uniform_buffers,
+        max_per_stage_descriptor_storage_buffers,
+        max_per_stage_descriptor_samplers,
+        max_per_stage_descriptor_sampled_images,
+        max_per_stage_descriptor_storage_images
+    );
+    let (features, count, limits) = (&device.features, limits.len(), limits.join(", "));
+    let profile = format!(
+        "pub const FEATURES: &[&str] = &{features:?};
+        pub fn limits(has: &ash::vk::PhysicalDeviceLimits) -> [(&'static str, u32, u32); {count}] {{ [{limits}] }}"
+    );
+    Ok(std::fs::write(out.join("profile.rs"), profile)?)
+}
