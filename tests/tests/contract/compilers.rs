@@ -167,7 +167,7 @@ fn the_preprocessor_takes_the_branches_and_makes_the_tokens_that_glslang_does() 
             SELF) + IN\\
 C(1);
     ";
-    let contract = load(&header);
+    let contract = load(header);
     let probes = ["A", "B", "C"]
         .iter()
         .zip(0..)

@@ -144,7 +144,7 @@ impl<'a> Parser<'a> {
                 self.cursor.skip()?;
                 self.declarators(first, type_name, &qualifiers)
             }
-            (_, "(", _) => Err(Fault::unknown(type_name, type_token.place())),
+            (_, "(" | "layout" | "uniform" | "buffer", _) => Err(Fault::unknown(type_name, type_token.place())),
             (_, next, _) if next == "const" || Shape::from_name(next).is_some() => {
                 Err(Fault::syntax(format!("`{type_name}` is not a qualifier of GLSL"), type_token.place()))
             }

@@ -109,6 +109,7 @@ fn blocks_without_one_certain_layout_are_refused() {
         ("struct S { S inner; };", Syntax, "`S` is not declared"),
         ("struct S { layout(offset = 4) int a; };", Syntax, "only a member of a block"),
         ("// @layout std150\nstruct S { int a; };", Syntax, "`@layout` takes"),
+        ("FRAME_SLOT uniform U { int a; };", Syntax, "`FRAME_SLOT` is not declared"),
         ("DECLARE_BLOCK(U) { int a; };", Syntax, "`DECLARE_BLOCK` is not declared"),
     ] {
         refused(header, kind, words);
