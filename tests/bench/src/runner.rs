@@ -1,0 +1,161 @@
+//! shaderpact's runner: draws one scene through the public API and prints its measurements.
+
+use std::time::Instant;
+
+use clap::ValueEnum;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use shaderpact_runtime::{
+    Builtin, Environment, FrameStats, Handle, Light, Model, Options, Renderer, Settings, ShadowFilter, ShadowSizes,
+    ToneMap,
+};
+
+use crate::method::{self, FRAME_RATE, Job, PICTURE_TIME, Result, Samples, mib, ms};
+
+/// Frames that lead up to the picture, so that it shows repaired maps where reuse is on.
+const FRAMES_BEFORE_PICTURE: u32 = 3;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Every light casts shadows
+    Shadows,
+    /// None does
+    NoShadows,
+    /// Shadow views draw the full meshes
+    NoLod,
+    /// Every shadow view is redrawn in every frame
+    NoReuse,
+    /// A light is added and another removed in every frame
+    Churn,
+}
+
+impl std::fmt::Display for Mode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+struct Runner {
+    model: Model,
+    renderer: Renderer,
+    mode: Mode,
+    passing_light: Option<Handle<Light>>,
+}
+
+pub fn run(job: &Job) -> Result<()> {
+    let (start, mut samples) = (Instant::now(), Samples::default());
+    let model = load(job)?;
+    samples.add("load_ms", ms(start.elapsed()));
+    let mut runner = Runner::new(job, model)?;
+    runner.draw(0.0)?;
+    runner.renderer.finish()?;
+    samples.add("first_frame_ms", ms(start.elapsed()));
+
+    (1..job.warm_up).try_for_each(|frame| runner.draw(frame as f64 / FRAME_RATE))?;
+    let (mut stats, mut steps) = (Vec::new(), Vec::new());
+    let drawn = job.time(&mut samples, |frame| {
+        let before = Instant::now();
+        runner.advance((job.warm_up + frame) as f64 / FRAME_RATE)?;
+        steps.push(ms(before.elapsed()));
+        runner.renderer.render(runner.model.scene())?;
+        stats.extend(runner.renderer.take_stats());
+        Ok(())
+    })?;
+    runner.renderer.finish()?;
+    stats.extend(runner.renderer.take_stats());
+    for (stats, animation_ms) in stats[stats.len() - drawn..].iter().zip(steps) {
+        record(stats, animation_ms, &mut samples);
+    }
+
+    (0..=FRAMES_BEFORE_PICTURE)
+        .rev()
+        .try_for_each(|frame| runner.draw(PICTURE_TIME - f64::from(frame) / FRAME_RATE))?;
+    image::DynamicImage::from(runner.renderer.read_pixels()?).into_rgb8().save(&job.picture)?;
+    samples.print(runner.renderer.device_name());
+    Ok(())
+}
+
+/// A file is shown as Bevy shows it. A built-in scene keeps its own look.
+fn load(job: &Job) -> Result<Model> {
+    let builtin = Builtin::named(&job.scene);
+    let mut model = match builtin {
+        Some(builtin) => builtin.model()?,
+        None => Model::load(&job.scene)?,
+    };
+    model.fit(job.size)?;
+    if builtin.is_none() {
+        let camera = model.camera();
+        model.scene_mut().edit(camera, |camera| {
+            camera.exposure = (-method::EV100).exp2() / 1.2;
+            camera.tone_map = ToneMap::None;
+            (camera.first_cascade, camera.shadow_distance) = (method::FIRST_CASCADE, method::SHADOW_DISTANCE);
+        })?;
+        let (ambient, background) = (Vec3::splat(method::AMBIENT), Some(Vec3::splat(method::BACKGROUND)));
+        model.scene_mut().set_environment(Environment { background, ..Environment::uniform(ambient) })?;
+    }
+    Ok(model)
+}
+
+impl Runner {
+    fn new(job: &Job, model: Model) -> Result<Self> {
+        let mode = Mode::from_str(&job.mode, false)?;
+        let (large, point) = (method::CASCADE_AND_SPOT_MAP_SIZE, method::POINT_MAP_SIZE);
+        let shadow_sizes = ShadowSizes { cascade: large, spot: large, point, ..ShadowSizes::default() };
+        let mut renderer = Renderer::new(Options { size: job.size, shadow_sizes, ..Options::default() })?;
+        renderer.set_settings(Settings {
+            shadows: mode != Mode::NoShadows,
+            reuse: mode != Mode::NoReuse,
+            shadow_lod: mode != Mode::NoLod,
+            shadow_filter: ShadowFilter::Hardware,
+            ssao: false,
+            anti_aliasing: false,
+            ..Settings::default()
+        });
+        Ok(Self { model, renderer, mode, passing_light: None })
+    }
+
+    fn draw(&mut self, seconds: f64) -> Result<()> {
+        self.advance(seconds)?;
+        Ok(self.renderer.render(self.model.scene())?)
+    }
+
+    fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.model.set_time(seconds)?;
+        if self.mode == Mode::Churn {
+            let (sin, cos) = (seconds as f32 * 7.0).sin_cos();
+            let lamp = Light { range: Some(12.0), ..Light::point(Vec3::new(8.0 * sin, 3.0, 8.0 * cos), 60_000.0) };
+            let scene = self.model.scene_mut();
+            self.passing_light.replace(scene.add(lamp)?).map(|old| scene.remove(old)).transpose()?;
+        }
+        Ok(())
+    }
+}
+
+fn record(stats: &FrameStats, animation_ms: f64, samples: &mut Samples) {
+    let (shadows, passes) = (stats.families.total(), stats.passes);
+    for (series, value) in [
+        ("frame_ms", stats.wall_ms),
+        ("busy_ms", stats.cpu_ms + animation_ms),
+        ("animation_ms", animation_ms),
+        ("plan_ms", stats.plan_ms),
+        ("gpu_ms", stats.gpu_ms),
+        ("gpu_shadows_ms", shadows.gpu_ms),
+        ("gpu_main_ms", stats.gpu_ms - shadows.gpu_ms),
+        ("gpu_upload_ms", passes.upload_ms),
+        ("gpu_pose_ms", passes.pose_ms),
+        ("gpu_gbuffer_ms", passes.gbuffer_ms),
+        ("gpu_lighting_ms", passes.lighting_ms),
+        ("gpu_blend_ms", passes.blend_ms),
+        ("gpu_finish_ms", passes.finish_ms),
+        ("views_recorded", shadows.recorded.into()),
+        ("views_reused", shadows.reused.into()),
+        ("shadow_triangles", shadows.triangles as f64),
+        ("gpu_mib", mib(stats.gpu_bytes)),
+    ] {
+        samples.add(series, value);
+    }
+    for (family, stats) in stats.families.named() {
+        samples.add(&format!("gpu_{family}_ms"), stats.gpu_ms);
+    }
+}

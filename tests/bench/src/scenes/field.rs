@@ -1,0 +1,159 @@
+//! A floor, a field of casters, a sun, a chequerboard of spot and point lights, and a camera.
+
+use std::f32::consts::TAU;
+
+use fastrand::Rng;
+use glam::{Quat, Vec3, vec3};
+use serde_json::json;
+
+use super::{Glb, shapes};
+
+const SEED: u64 = 1;
+const KEYS: usize = 40;
+const LIGHT_COLOURS: [[f32; 3]; 3] = [[1.0, 0.8, 0.6], [0.6, 0.8, 1.0], [1.0, 1.0, 1.0]];
+const MATERIAL_COLOURS: [[f32; 3]; 6] =
+    [[0.7, 0.2, 0.15], [0.2, 0.5, 0.2], [0.15, 0.3, 0.7], [0.75, 0.6, 0.2], [0.7, 0.7, 0.7], [0.5, 0.25, 0.6]];
+
+/// What moves.
+#[derive(Clone, Copy)]
+pub enum Regime {
+    Static,
+    /// The field's movers go round in small circles.
+    Caster,
+    /// The camera orbits.
+    Camera,
+    /// All casters turn about the centre one way, and all lights the other way.
+    All,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Field {
+    pub casters: usize,
+    pub movers: usize,
+    /// The width of the square, in metres.
+    pub extent: f32,
+    pub lamps: usize,
+    pub lamp_columns: usize,
+    /// Scales the lamps' heights and ranges, and keeps the light that they put on the floor.
+    pub lamp_scale: f32,
+    /// Looks at the near side of the centre.
+    pub eye: Vec3,
+}
+
+impl Field {
+    pub const SMALL: Self = Self {
+        casters: 200,
+        movers: 1,
+        extent: 30.0,
+        lamps: 8,
+        lamp_columns: 4,
+        lamp_scale: 1.0,
+        eye: vec3(0.0, 14.0, 21.0),
+    };
+    pub const LARGE: Self = Self {
+        casters: 10_000,
+        movers: 100,
+        extent: 100.0,
+        lamps: 64,
+        lamp_columns: 8,
+        lamp_scale: 1.0,
+        eye: vec3(0.0, 34.0, 55.0),
+    };
+
+    pub fn build(&self, regime: Regime) -> Glb {
+        let mut glb = Glb::new();
+        let materials: Vec<_> = (0..)
+            .zip(MATERIAL_COLOURS)
+            .map(|(index, colour)| glb.material(colour, 0.35 + 0.1 * index as f32))
+            .collect();
+        let mut meshes = Vec::new();
+        for (shape, &material) in shapes::casters().iter().zip(materials.iter().cycle()) {
+            let primitive = glb.primitive(shape);
+            meshes.push(glb.mesh(primitive, material));
+        }
+        self.build_with(glb, regime, |glb, index, position, rng| {
+            let node = json!({ "mesh": meshes[index % meshes.len()], "scale": ([between(rng, 0.6, 1.3); 3]) });
+            glb.node(node, position, Quat::from_rotation_y(between(rng, 0.0, TAU)))
+        })
+    }
+
+    /// `caster` adds the node of the caster of an index, at a position. The first stands at the centre, in view.
+    pub fn build_with(
+        &self,
+        mut glb: Glb,
+        regime: Regime,
+        mut caster: impl FnMut(&mut Glb, usize, Vec3, &mut Rng) -> usize,
+    ) -> Glb {
+        let mut rng = Rng::with_seed(SEED);
+        let mut casters = Vec::new();
+        for index in 0..self.casters {
+            let reach = if index == 0 { 0.0 } else { self.extent / 2.0 };
+            let position = vec3(between(&mut rng, -reach, reach), 0.0, between(&mut rng, -reach, reach));
+            let node = caster(&mut glb, index, position, &mut rng);
+            if matches!(regime, Regime::Caster) && index < self.movers {
+                let circle = |angle: f32| position + vec3((2.0 * angle).sin(), 0.0, 1.0 - (2.0 * angle).cos());
+                let sampler = glb.looping(KEYS, |angle| circle(angle).to_array());
+                glb.animate(node, "translation", sampler);
+            }
+            casters.push(node);
+        }
+        let (casters, lights) = (glb.group(&casters), self.lights(&mut glb, &mut rng));
+        let (floor, rig) = (self.floor(&mut glb), self.camera_rig(&mut glb));
+        glb.add("scenes", json!({ "nodes": [floor, casters, lights, rig] }));
+
+        let turning: &[(usize, f32)] = match regime {
+            Regime::Static | Regime::Caster => &[],
+            Regime::Camera => &[(rig, 1.0)],
+            Regime::All => &[(casters, 1.0), (lights, -1.0)],
+        };
+        for &(node, sign) in turning {
+            let sampler = glb.looping(KEYS, |angle| Quat::from_rotation_y(sign * angle).to_array());
+            glb.animate(node, "rotation", sampler);
+        }
+        glb
+    }
+
+    fn floor(&self, glb: &mut Glb) -> usize {
+        let (slab, grey) = (glb.primitive(&shapes::block(self.extent * 0.75, -0.2, 0.0)), glb.material([0.5; 3], 0.9));
+        let mesh = glb.mesh(slab, grey);
+        glb.node(json!({ "mesh": mesh }), Vec3::ZERO, Quat::IDENTITY)
+    }
+
+    fn lights(&self, glb: &mut Glb, rng: &mut Rng) -> usize {
+        let sun = json!({ "type": "directional", "intensity": 900.0 });
+        let mut nodes = vec![glb.light(sun, Vec3::ZERO, aim(2.2, 42f32.to_radians()))];
+        let (columns, rows, scale) = (self.lamp_columns, self.lamps.div_ceil(self.lamp_columns), self.lamp_scale);
+        for index in 0..self.lamps {
+            let (row, column) = (index / columns, index % columns);
+            let [x, z] = [(column, columns), (row, rows)]
+                .map(|(cell, cells)| ((cell as f32 + between(rng, 0.35, 0.65)) / cells as f32 - 0.5) * self.extent);
+            let (mut lamp, candela, range, height, rotation) = if (row + column) % 2 == 1 {
+                (json!({ "type": "point" }), 22_000.0, 12.0, 3.5, Quat::IDENTITY)
+            } else {
+                let cone = json!({ "innerConeAngle": 28f32.to_radians(), "outerConeAngle": 38f32.to_radians() });
+                let rotation = aim(between(rng, 0.0, TAU), 68f32.to_radians());
+                (json!({ "type": "spot", "spot": cone }), 130_000.0, 20.0, 8.0, rotation)
+            };
+            lamp["color"] = json!(LIGHT_COLOURS[index % LIGHT_COLOURS.len()]);
+            (lamp["intensity"], lamp["range"]) = (json!(candela * scale * scale), json!(range * scale));
+            nodes.push(glb.light(lamp, vec3(x, height * scale, z), rotation));
+        }
+        glb.group(&nodes)
+    }
+
+    fn camera_rig(&self, glb: &mut Glb) -> usize {
+        let lens = json!({ "yfov": 0.9, "aspectRatio": 16.0 / 9.0, "znear": 0.1, "zfar": 300.0 });
+        let camera = glb.add("cameras", json!({ "type": "perspective", "perspective": lens }));
+        let camera = glb.node(json!({ "camera": camera }), self.eye, aim(0.0, self.eye.y.atan2(0.8 * self.eye.z)));
+        glb.group(&[camera])
+    }
+}
+
+/// Turns −Z about the vertical, and tips it down.
+fn aim(yaw: f32, down: f32) -> Quat {
+    Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-down)
+}
+
+fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * rng.f32()
+}

@@ -1,0 +1,177 @@
+//! Starts runners, reduces their samples to figures, and keeps a suite's results.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+
+use crate::method::Result;
+use crate::runner::Mode;
+use crate::scenes::Glb;
+
+/// What every suite can be told.
+#[derive(clap::Args)]
+pub struct Plan {
+    /// Only the scenes whose names contain one of these
+    #[arg(long, value_delimiter = ',')]
+    scenes: Vec<String>,
+    /// The most frames that a run times
+    #[arg(long, default_value_t = 3000)]
+    frames: usize,
+    /// The most seconds that a run times
+    #[arg(long, default_value_t = 4.0)]
+    seconds: f64,
+    /// Frames drawn before timing starts
+    #[arg(long, default_value_t = 10)]
+    warm_up: usize,
+    #[arg(long, default_value_t = 1920)]
+    width: u32,
+    #[arg(long, default_value_t = 1080)]
+    height: u32,
+    /// The folder for the tables, the JSON and the pictures
+    #[arg(long, default_value = "target/bench")]
+    out: PathBuf,
+}
+
+/// Who draws.
+#[derive(Clone, Copy)]
+pub enum Contender<'a> {
+    Shaderpact,
+    Bevy(&'a Path),
+}
+
+/// A scene as a runner is told of it.
+pub struct Scene {
+    pub name: String,
+    /// Absent for a built-in scene.
+    pub file: Option<tempfile::TempPath>,
+}
+
+impl Scene {
+    pub fn generated(name: String, glb: Glb) -> Result<Self> {
+        let file = tempfile::Builder::new().suffix(".glb").tempfile()?.into_temp_path();
+        glb.save(&file)?;
+        Ok(Self { name, file: Some(file) })
+    }
+}
+
+/// One measurement.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub scene: String,
+    pub renderer: String,
+    pub mode: Mode,
+    pub device: String,
+    pub size: [u32; 2],
+    /// The median of each series, with `frames`, `frame_p99_ms` and `frame_mean_ms`.
+    figures: BTreeMap<String, f64>,
+    #[serde(skip)]
+    pub picture: PathBuf,
+}
+
+impl Run {
+    /// NaN if this renderer does not measure it.
+    pub fn figure(&self, name: &str) -> f64 {
+        self.figures.get(name).copied().unwrap_or(f64::NAN)
+    }
+}
+
+pub fn read_runs(json: &Path) -> Result<Vec<Run>> {
+    let text = std::fs::read_to_string(json).map_err(|error| format!("{}: {error}", json.display()))?;
+    Ok(serde_json::from_str(&text)?)
+}
+
+pub struct Session {
+    suite: &'static str,
+    plan: Plan,
+    runs: Vec<Run>,
+    primed: Vec<&'static str>,
+}
+
+impl Session {
+    /// Runs a suite, which returns its tables.
+    pub fn conduct(suite: &'static str, plan: Plan, run: impl FnOnce(&mut Self) -> Result<String>) -> Result<()> {
+        std::fs::create_dir_all(plan.out.join("pictures"))?;
+        let mut session = Self { suite, plan, runs: Vec::new(), primed: Vec::new() };
+        let tables = run(&mut session)?;
+        let Run { device, size: [width, height], .. } = session.runs.first().ok_or("--scenes matches no scene")?;
+        let text =
+            format!("{device}, {width}×{height}. Times are medians in milliseconds, and memory is in MiB.\n{tables}");
+        print!("{text}");
+        Ok(std::fs::write(session.plan.out.join(suite).with_extension("md"), text)?)
+    }
+
+    pub fn wants(&self, scene: &str) -> bool {
+        self.plan.scenes.is_empty() || self.plan.scenes.iter().any(|part| scene.contains(part))
+    }
+
+    pub fn measure(&mut self, scene: &Scene, contender: Contender, mode: Mode) -> Result<Run> {
+        let renderer = match contender {
+            Contender::Shaderpact => "shaderpact",
+            Contender::Bevy(_) => "bevy",
+        };
+        let picture = self.plan.out.join(format!("pictures/{}.{mode}.{renderer}.png", scene.name));
+        if !self.primed.contains(&renderer) {
+            // Fills the driver's shader cache, so that every time to the first frame is that of a second launch.
+            self.launch(scene, contender, mode, 0, &picture)?;
+            self.primed.push(renderer);
+        }
+        let output = self.launch(scene, contender, mode, self.plan.frames, &picture)?;
+        let (device, series) = output.split_once('\n').ok_or("a runner printed no samples")?;
+        let (figures, size) = (reduce(serde_json::from_str(series)?), [self.plan.width, self.plan.height]);
+        let (scene, renderer, device) = (scene.name.clone(), renderer.to_owned(), device.to_owned());
+        let run = Run { scene, renderer, mode, device, size, figures, picture };
+        eprintln!("{} {mode} {}: {:.3} ms", run.scene, run.renderer, run.figure("frame_ms"));
+        if let Some(other) = self.runs.first().filter(|first| first.device != run.device) {
+            return Err(
+                format!("{} drew on {}, and {} on {}", other.renderer, other.device, run.renderer, run.device).into()
+            );
+        }
+
+        // Written after each run, so that a suite that is cut short leaves what it had.
+        self.runs.push(run.clone());
+        std::fs::write(
+            self.plan.out.join(self.suite).with_extension("json"),
+            serde_json::to_string_pretty(&self.runs)?,
+        )?;
+        Ok(run)
+    }
+
+    fn launch(&self, scene: &Scene, contender: Contender, mode: Mode, frames: usize, picture: &Path) -> Result<String> {
+        let (program, subcommand) = match contender {
+            Contender::Shaderpact => (std::env::current_exe()?, Some("run")),
+            Contender::Bevy(program) => (program.to_owned(), None),
+        };
+        let Plan { width, height, warm_up, seconds, .. } = self.plan;
+        let output = Command::new(&program)
+            .args(subcommand)
+            .arg(scene.file.as_deref().unwrap_or(Path::new(&scene.name)))
+            .args([&mode as &dyn ToString, &width, &height, &warm_up, &frames, &seconds].map(ToString::to_string))
+            .arg(picture)
+            .env("RUST_LOG", "error")
+            .stderr(Stdio::inherit())
+            .output()
+            .map_err(|error| format!("cannot start {}: {error}", program.display()))?;
+        if !output.status.success() {
+            return Err(format!("{} failed on {} ({mode}): {}", program.display(), scene.name, output.status).into());
+        }
+        Ok(String::from_utf8(output.stdout)?)
+    }
+}
+
+fn reduce(series: BTreeMap<String, Vec<f64>>) -> BTreeMap<String, f64> {
+    let mut figures = BTreeMap::new();
+    for (name, mut values) in series {
+        values.sort_by(f64::total_cmp);
+        let count = values.len() as f64;
+        let nearest_rank = |share: f64| values[(count * share).ceil() as usize - 1];
+        if name == "frame_ms" {
+            let mean = values.iter().sum::<f64>() / count;
+            let more = [("frames", count), ("frame_p99_ms", nearest_rank(0.99)), ("frame_mean_ms", mean)];
+            figures.extend(more.map(|(name, value)| (name.to_owned(), value)));
+        }
+        figures.insert(name, nearest_rank(0.5));
+    }
+    figures
+}
