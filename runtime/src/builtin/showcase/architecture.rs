@@ -1,11 +1,11 @@
-//! The floor, the arcades with their banners, and the land beyond.
+//! The floor, and the arcades with their banners.
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Affine2, Mat4, Vec2, Vec3};
 
 use super::{outline, textures};
-use crate::builtin::set::{Set, WORLD, at, chance};
+use crate::builtin::set::{Set, WORLD, at};
 use crate::model::clip::Property;
 use crate::shapes::{self, grid, merged};
 use crate::{AlphaMode, Geometry, GeometryData, Material, MorphTarget, Result, Texture, TextureRef};
@@ -27,8 +27,8 @@ fn surfaced([colour, normals]: [Texture; 2], repeats: f32, roughness: f32) -> Ma
 }
 
 pub fn build(set: &mut Set, marble: usize, brass: usize) -> Result<()> {
-    let paving = set.material(surfaced(textures::paving()?, 8.0, 0.5));
-    set.shape(WORLD, shapes::plane(Vec2::splat(24.0)), paving, at(CORNER.x + 11.0, 0.0, CORNER.z + 11.0))?;
+    let paving = set.material(surfaced(textures::paving()?, 10.0, 0.5));
+    set.shape(WORLD, shapes::plane(Vec2::splat(24.0)), paving, at(CORNER.x + 11.6, 0.0, CORNER.z + 11.6))?;
 
     let (masonry, roof) = (set.material(surfaced(textures::masonry()?, 1.0, 0.9)), set.paint([0.42, 0.15, 0.08], 0.7));
     let cloth = Material { alpha: AlphaMode::Mask(0.5), double_sided: true, roughness: 0.9, ..Material::default() };
@@ -62,7 +62,7 @@ pub fn build(set: &mut Set, marble: usize, brass: usize) -> Result<()> {
         }
     }
     set.block(WORLD, masonry, [CORNER.x - DEPTH, SPRING, CORNER.z - DEPTH], [CORNER.x, TOP, CORNER.z]);
-    hills(set)
+    Ok(())
 }
 
 /// One bay of wall over a round opening.
@@ -105,27 +105,4 @@ fn banner() -> GeometryData {
     };
     cloth.morph_targets = vec![wave(0.0), wave(FRAC_PI_2)];
     cloth
-}
-
-/// Rings of ridges, each hazier than the one before it.
-fn hills(set: &mut Set) -> Result<()> {
-    let haze = set.material(Material { unlit: true, double_sided: true, ..Material::default() });
-    for (ring, (radius, height, crest, foot)) in [
-        (60.0, 1.2, [0.10, 0.075, 0.15], [0.2, 0.12, 0.19]),
-        (90.0, 4.2, [0.25, 0.15, 0.24], [0.5, 0.26, 0.28]),
-        (130.0, 8.5, [0.5, 0.27, 0.32], [0.85, 0.45, 0.36]),
-    ]
-    .into_iter()
-    .enumerate()
-    {
-        let mut ridge = grid([360, 1], |uv| {
-            let angle = TAU * uv.x.fract();
-            let swell = |waves: u32| (waves as f32 * angle + TAU * chance(waves + ring as u32)).sin() / waves as f32;
-            let top = height + 0.16 * radius * [7, 12, 19, 31, 53].map(swell).iter().sum::<f32>() * 0.6;
-            (Vec3::new(radius * angle.sin(), top - uv.y * 0.16 * radius, radius * angle.cos()), Vec3::Y)
-        });
-        ridge.colours = ridge.uvs[0].iter().map(|uv| Vec3::from(crest).lerp(foot.into(), uv.y).extend(1.0)).collect();
-        set.shape(WORLD, ridge, haze, Mat4::IDENTITY)?.cast_shadows = false;
-    }
-    Ok(())
 }

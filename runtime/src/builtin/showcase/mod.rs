@@ -1,6 +1,7 @@
 //! The default scene: dancers in a courtyard at sunset.
 
 mod architecture;
+mod backdrop;
 mod figures;
 mod props;
 mod textures;
@@ -16,7 +17,7 @@ pub fn courtyard() -> Result<Model> {
     let (gold, brass) = (set.metal([1.0, 0.72, 0.28], 0.3), set.metal([0.6, 0.38, 0.16], 0.4));
     architecture::build(&mut set, marble, brass)?;
     let [pool, tree, lantern, brazier] =
-        [(-0.6, -1.6), (4.6, -3.6), (3.7, 1.9), (-3.6, 1.2)].map(|(x, z)| set.node(WORLD, at(x, 0.0, z)));
+        [(-0.9, -1.9), (3.7, -3.7), (4.3, 2.3), (-3.6, 2.5)].map(|(x, z)| set.node(WORLD, at(x, 0.0, z)));
     props::pool(&mut set, pool, marble, gold)?;
     props::tree(&mut set, tree, marble)?;
     props::lantern(&mut set, lantern, brass)?;
@@ -24,26 +25,27 @@ pub fn courtyard() -> Result<Model> {
 
     let (dancer, skin) = (figures::Dancer::new()?, set.paint([0.55, 0.32, 0.2], 0.6));
     for (x, z, robe, phase) in
-        [(-1.5, 2.4, [0.7, 0.06, 0.05], 0.3), (0.9, 2.3, [0.85, 0.82, 0.76], 2.9), (2.6, -0.4, [0.03, 0.25, 0.42], 0.9)]
+        [(-0.4, 3.7, [0.62, 0.035, 0.03], 0.3), (2.2, 1.5, [0.85, 0.82, 0.76], 2.9), (-2.3, 0.7, [0.03, 0.25, 0.42], 0.9)]
     {
         let (place, robe) = (set.node(WORLD, at(x, 0.0, z)), set.paint(robe, 0.7));
         dancer.add(&mut set, place, [robe, skin, gold], phase);
     }
 
-    let sun = Light { colour: Vec3::new(1.0, 0.62, 0.33), ..Light::sun(Vec3::new(1.0, -0.36, -0.12), 6.0) };
+    let sun = Light { colour: Vec3::new(1.0, 0.62, 0.3), ..Light::sun(Vec3::new(1.0, -0.4, -0.2), 11.0) };
+backdrop::build(&mut set, -sun.direction.normalize())?;
     set.light(WORLD, "sun", sun);
-    let (from, to) = (Vec3::new(5.0, 7.0, 6.5), Vec3::new(0.4, 0.3, 1.6));
+    let (from, to) = (Vec3::new(5.5, 7.0, 3.0), Vec3::new(-0.6, 1.0, -1.4));
     let spot =
-        Light { colour: Vec3::new(0.6, 0.78, 1.0), range: Some(22.0), ..Light::spot(from, to - from, 0.34, 110.0) };
+        Light { colour: Vec3::new(0.6, 0.78, 1.0), range: Some(22.0), ..Light::spot(from, to - from, 0.24, 190.0) };
     set.light(WORLD, "spot", spot);
 
     let projection = Projection::Perspective { fov_y: 0.62, near: 0.1, far: None };
-    let camera = Camera::looking_at(Vec3::new(5.6, 3.0, 9.6), Vec3::new(-0.2, 1.45, -0.6));
+    let camera = Camera::looking_at(Vec3::new(5.6, 2.5, 10.2), Vec3::new(-0.2, 1.5, -0.6));
     set.camera(WORLD, "main", Camera { projection, first_cascade: 10.0, shadow_distance: 32.0, ..camera });
     set.finish(Environment {
-        sky: Vec3::new(0.03, 0.1, 0.36),
-        horizon: Vec3::new(0.95, 0.5, 0.32),
-        ground: Vec3::new(0.2, 0.12, 0.14),
+        sky: Vec3::new(0.02, 0.07, 0.24),
+        horizon: Vec3::new(0.36, 0.26, 0.3),
+        ground: Vec3::new(0.17, 0.1, 0.08),
         background: None,
         occlusion_radius: 0.45,
     })

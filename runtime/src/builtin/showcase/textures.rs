@@ -79,7 +79,7 @@ pub fn masonry() -> Result<[Texture; 2]> {
         let tone = Vec3::new(0.88, 0.79, 0.68).lerp(Vec3::new(0.81, 0.69, 0.58), stone);
         (tone * (0.93 + 0.07 * noise(uv, 30)) * (0.8 + 0.2 * ramp(joint, 0.05))).extend(1.0)
     });
-    Ok([colour?, relief(256, |uv| 0.002 * ramp(layout(uv).0, 0.06) + 0.002 * noise(uv, 40))?])
+    Ok([colour?, relief(256, |uv| 0.002 * ramp(layout(uv).0, 0.06) + 0.0008 * noise(uv, 40))?])
 }
 
 /// The normals of rings that spread from the middle.
