@@ -15,6 +15,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     std::fs::write(out.join("modules.rs"), format!("&[{modules}]"))?;
 
+    // What `ShaderWatcher` holds an edited contract against.
+    let language = shaderpact_guard::HostLanguage::Rust { plain_arrays: false };
+    let contract = shaderpact_guard::Guard::new(built.config.clone()).emit(&language);
+    std::fs::write(out.join("contract.rs"), contract.map_err(|report| format!("{report:?}"))?)?;
+
     let device = built.config.device();
     macro_rules! limits {
         ($($limit:ident),*) => { [$(format!("({0:?}, {1}, has.{0})", stringify!($limit), device.$limit)),*] };

@@ -8,7 +8,7 @@ use shaderpact_guard::{Config, Format, Guard, HostLanguage, Report};
 use crate::Renderer;
 
 /// The contract that this crate was compiled against, as the guard emits it.
-const COMPILED_CONTRACT: &str = "";
+const COMPILED_CONTRACT: &str = include_str!(concat!(env!("OUT_DIR"), "/contract.rs"));
 const PERIOD: Duration = Duration::from_millis(200);
 
 /// Recompiles the renderer's shaders when their files change. Needs the feature `watch`.
