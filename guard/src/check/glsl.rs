@@ -30,7 +30,7 @@ pub(crate) struct GlslBuild {
 
 impl GlslBuild {
     /// Preprocesses a job's file. Without a stage it is a header.
-    fn new(config: &Config, job: &Job, reader: &Arc<Reader>, stage: Option<Stage>) -> Self {
+    pub fn new(config: &Config, job: &Job, reader: &Arc<Reader>, stage: Option<Stage>) -> Self {
         let options = options(config, reader, config.defines_of(&job.file, job.variant.as_deref()));
         Self::with_options(job.file.clone(), stage, config.target, options)
     }
@@ -68,7 +68,7 @@ impl GlslBuild {
 }
 
 /// Whether a file can be compiled on its own: it starts with `#version` and, unless its name gives a stage, has a `main`.
-pub(super) fn is_shader(kind: Kind, source: &Source) -> bool {
+pub(crate) fn is_shader(kind: Kind, source: &Source) -> bool {
     let code = || words::glsl_with_comments(source).filter(Word::is_code).map(|word| word.text);
     let has_version = code().take(2).eq(["#", "version"]);
     has_version

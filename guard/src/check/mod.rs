@@ -17,7 +17,7 @@ use std::sync::Arc;
 use shaderpact_contract::{Contract, Diagnostic, Options};
 
 pub(crate) use self::cache::Cache;
-pub(crate) use self::glsl::GlslBuild;
+pub(crate) use self::glsl::{GlslBuild, is_shader};
 pub(crate) use self::job::{Depth, Job, Role};
 pub(crate) use self::survey::Survey;
 use crate::config::{Defines, Listed};

@@ -12,7 +12,8 @@ use super::{Checked, Report, counted};
 use crate::Location;
 use crate::root::relative;
 
-pub(super) fn render(report: &Report, folder: &Path, color: bool) -> String {
+/// The findings, the errors and what is unverified.
+pub(super) fn entries(report: &Report, folder: &Path, color: bool) -> String {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
     let mut excerpts = Excerpts { folder, lines: HashMap::new() };
     let mut out = String::new();
@@ -35,7 +36,7 @@ pub(super) fn render(report: &Report, folder: &Path, color: bool) -> String {
         let title = Level::NOTE.with_name("unverified").primary_title(message);
         print(title.elements(files.into_iter().map(Origin::path)));
     }
-    out + &summary(report)
+    out
 }
 
 /// Text from a user's file must not steer the terminal.
@@ -43,7 +44,7 @@ fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
-fn summary(report: &Report) -> String {
+pub(super) fn summary(report: &Report) -> String {
     let Checked {
         constants,
         assertions,

@@ -102,11 +102,16 @@ impl Report {
     /// ```
     pub fn render(&self, format: Format, folder: &Path, color: bool) -> String {
         match format {
-            Format::Human => human::render(self, folder, color),
+            Format::Human => self.entries(folder, color) + &human::summary(self),
             Format::Json => machine::json(self),
             Format::Sarif => machine::sarif(self, folder),
             Format::Github => machine::github(self, folder),
         }
+    }
+
+    /// The human format without its last lines, which count and conclude.
+    pub(crate) fn entries(&self, folder: &Path, color: bool) -> String {
+        human::entries(self, folder, color)
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {

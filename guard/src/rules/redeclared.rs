@@ -117,11 +117,12 @@ pub(crate) fn outdated_copy(location: Location) -> Finding {
 }
 
 /// Whether it is only the default of a block's set or binding, which a shader may choose for itself.
-fn is_left_to_includer(constant: &Constant, contract: &Contract) -> bool {
+pub(crate) fn is_left_to_includer(constant: &Constant, contract: &Contract) -> bool {
     constant.is_default && contract.blocks.iter().any(|block| block.depends_on.contains(&constant.name))
 }
 
-fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> bool {
+/// Whether a namesake has a value of its own, and is not just another name for the shared constant.
+pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> bool {
     let words = &namesake.initializer;
     let is_number = |word: &Word| word.kind == TokenKind::Number;
     let names_it =

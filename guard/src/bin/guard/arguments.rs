@@ -48,6 +48,15 @@ pub enum Command {
         #[command(flatten)]
         config: ConfigFile,
     },
+    /// Draft guard.toml and a contract from existing shaders, and list the copies that already disagree
+    Init {
+        /// The folder of the shaders [default: ./shaders if there is one, else the working directory]
+        #[arg(value_hint = ValueHint::DirPath)]
+        path: Option<PathBuf>,
+        /// Print the drafts, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Print the layouts of the blocks in modules or sources
     Reflect {
         /// SPIR-V, GLSL or WGSL files, or folders of them
@@ -78,6 +87,14 @@ pub enum Command {
         plain_arrays: bool,
         #[command(flatten)]
         setup: Setup,
+    },
+    /// Break a copy of the tree in every known way, and list each break that the configuration lets through
+    Mutate {
+        /// How to print the result
+        #[arg(long, value_enum, default_value_t)]
+        format: PlainFormat,
+        #[command(flatten)]
+        config: ConfigFile,
     },
     /// Print a script that completes this command in a shell
     Completions {

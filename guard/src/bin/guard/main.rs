@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use shaderpact_guard::{Config, Error, Format, Guard, HostLanguage};
+use shaderpact_guard::{Config, Draft, Error, Format, Guard, HostLanguage};
 
 use crate::arguments::{Arguments, Command, Compiler, ConfigFile, Language, PlainFormat, Setup};
 use crate::terminal::{Progress, Terminal};
@@ -45,6 +45,17 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
                 false => terminal.complain(&report, guard.config().folder()),
             }
         }
+        Command::Init { path, dry_run } => {
+            let default = if Path::new("shaders").is_dir() { "shaders" } else { "." };
+            let draft = Draft::new(Path::new("."), &path.unwrap_or(default.into()))?;
+            if dry_run {
+                let files = draft.files.iter().map(|(name, text)| format!("==> {name} <==\n{text}\n"));
+                terminal.print(&files.collect::<String>(), 0);
+            } else {
+                draft.write()?;
+            }
+            terminal.print(&draft.render(terminal.color), 0)
+        }
         Command::Reflect { files, format, compiler } => {
             let config = compiler.apply(Config::from_paths(NO_PATHS, &files))?;
             let (text, report) = Guard::new(config).reflect(format == PlainFormat::Json);
@@ -65,6 +76,21 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
                 },
             };
             if report.passed() { 0 } else { terminal.complain(&report, guard.config().folder()) }
+        }
+        Command::Mutate { format, config } => {
+            let (guard, progress) = Progress::of(Guard::new(config.load()?), "mutating");
+            let result = guard.mutate();
+            drop(progress);
+            match result {
+                Ok(trial) => {
+                    let text = if format == PlainFormat::Json { trial.json() } else { trial.to_string() };
+                    terminal.print(&text, u8::from(!trial.passed()))
+                }
+                Err(report) => {
+                    eprintln!("the tree must pass `guard check` before it is broken on purpose\n");
+                    terminal.complain(&report, guard.config().folder())
+                }
+            }
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,0 +1,238 @@
+//! Decides what belongs in a first contract, and finds the copies of it that already disagree.
+//!
+//! A name alone proves little: two hundred samples may each have a `UBO`. So blocks count as copies only if they share
+//! most of their members, and a name that stands for different things stays out of the contract.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Type};
+
+use super::inventory::Inventory;
+use crate::check::options;
+use crate::module::{Layout, Struct};
+use crate::root::{is_within, split};
+use crate::tree::{Reader, name_of};
+use crate::{Finding, Location, Rule};
+
+#[derive(Default)]
+pub(super) struct Choice<'a> {
+    /// The project's own headers that can be the contract as they are.
+    pub headers: Vec<String>,
+    /// The best copy of each repeated block, and whether all copies have its set and binding.
+    pub blocks: Vec<(&'a Block, bool)>,
+    pub constants: Vec<&'a Constant>,
+    pub disagreements: Vec<Finding>,
+    pub ambiguous: BTreeSet<&'a str>,
+    /// The names of the structs in `headers` and of the blocks.
+    pub taken: BTreeSet<String>,
+}
+
+fn file(place: &Place) -> &str {
+    name_of(&place.source)
+}
+
+/// Declarations by name. One that many shaders include counts once.
+fn by_name<'a, T>(
+    all: impl Iterator<Item = &'a T>,
+    key: impl Fn(&'a T) -> (&'a String, &'a Place),
+) -> BTreeMap<&'a str, Vec<&'a T>> {
+    let (mut groups, mut seen): (BTreeMap<&str, Vec<&T>>, _) = (BTreeMap::new(), BTreeSet::new());
+    for item in all {
+        let (name, place) = key(item);
+        if seen.insert((name, file(place), place.span.start)) {
+            groups.entry(name).or_default().push(item);
+        }
+    }
+    groups
+}
+
+pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
+    let bound = inventory
+        .shaders
+        .iter()
+        .flat_map(|shader| &shader.blocks)
+        .filter(|block| matches!(block.kind, BlockKind::Uniform | BlockKind::Storage | BlockKind::Push));
+    let blocks = by_name(bound, |block| (&block.name, &block.location));
+    let constants = by_name(inventory.shaders.iter().flat_map(|shader| &shader.constants), |constant| {
+        (&constant.name, &constant.location)
+    });
+
+    let mut choice = Choice::default();
+    let mut repeated = Vec::new();
+    for (&name, copies) in blocks.iter().filter(|(_, copies)| copies.len() > 1) {
+        let best = best_of(copies);
+        if copies.iter().all(|copy| are_related(copy, best)) && is_one_thing(copies, best) {
+            choice.disagreements.extend(disagreements(copies, best));
+            repeated.push((best, copies.iter().all(|copy| (copy.set, copy.binding) == (best.set, best.binding))));
+            continue;
+        }
+        choice.ambiguous.insert(name);
+        // Stages of one name run together, so there the same slot does mean the same buffer.
+        let mut together: BTreeMap<_, Vec<&Block>> = BTreeMap::new();
+        for copy in copies {
+            let (folder, file) = split(file(&copy.location));
+            together.entry((folder, file.split('.').next(), copy.set, copy.binding)).or_default().push(copy);
+        }
+        for copies in together.into_values() {
+            let best = best_of(&copies);
+            choice.disagreements.extend(disagreements(
+                &copies.into_iter().filter(|copy| are_related(copy, best)).collect::<Vec<_>>(),
+                best,
+            ));
+        }
+    }
+
+    let mut limits: BTreeSet<&str> = inventory.on_host.iter().map(String::as_str).collect();
+    repeated.iter().for_each(|(block, _)| lengths(&block.members, &mut limits));
+    let shared = choose_headers(inventory, &blocks, &constants, &mut choice);
+    choice.blocks = repeated.into_iter().filter(|(block, _)| shared.block(&block.name).is_none()).collect();
+    choice.taken =
+        shared.structs.iter().map(|own| own.name.clone()).chain(blocks.keys().map(|&name| name.to_owned())).collect();
+    for copies in
+        limits.into_iter().filter(|name| shared.constant(name).is_none()).filter_map(|name| constants.get(name))
+    {
+        let agreeing = |constant: &&&Constant| {
+            copies.iter().filter(|other| other.value.to_string() == constant.value.to_string()).count()
+        };
+        let Some(&best) = copies.iter().rev().max_by_key(agreeing) else { continue };
+        choice.constants.push(best);
+        for copy in copies.iter().filter(|copy| copy.value.to_string() != best.value.to_string()) {
+            let message =
+                format!("`{}` is {} here, and {} in {}", copy.name, copy.value, best.value, file(&best.location));
+            choice.disagreements.push(
+                Finding::new(Rule::Redeclared, Location::from(&copy.location), message)
+                    .related(Location::from(&best.location), "the draft takes this one"),
+            );
+        }
+    }
+    choice.disagreements.sort();
+    choice
+}
+
+/// Takes each header that declares a block or a limit, if it can be read beside those already taken, and gives what they declare.
+fn choose_headers(
+    inventory: &Inventory,
+    blocks: &BTreeMap<&str, Vec<&Block>>,
+    constants: &BTreeMap<&str, Vec<&Constant>>,
+    choice: &mut Choice,
+) -> Contract {
+    let mut limits: BTreeSet<&str> = inventory.on_host.iter().map(String::as_str).collect();
+    blocks.values().flatten().for_each(|block| lengths(&block.members, &mut limits));
+    let limits = limits.into_iter().filter_map(|name| constants.get(name)).flatten().map(|constant| &constant.location);
+    let places = limits.chain(blocks.values().flatten().map(|block| &block.location));
+    let shaders: BTreeSet<&str> = inventory.shaders.iter().map(|shader| &*shader.file).collect();
+    let mut pending: BTreeSet<&str> = places.map(file).filter(|file| !shaders.contains(file)).collect();
+
+    let options = options(&inventory.config, &Reader::new(&inventory.tree), Vec::new());
+    // Whatever shader includes it, it must declare the same thing.
+    let is_fixed = |contract: &Contract| {
+        let all_blocks = inventory.shaders.iter().flat_map(|shader| &shader.blocks);
+        let mut blocks = all_blocks.filter_map(|own| Some((own, contract.block(&own.name)?)));
+        let mut constants =
+            contract.constants.iter().filter_map(|shared| Some((shared, constants.get(&*shared.name)?)));
+        blocks.all(|(own, shared)| {
+            !choice.ambiguous.contains(&*own.name)
+                && (own.location != shared.location || layout(own).is_same_as(&layout(shared)))
+        }) && constants.all(|(shared, copies)| {
+            copies.iter().all(|own| own.location != shared.location || own.value == shared.value)
+        })
+    };
+    let (mut taken, mut shared) = (Vec::new(), Contract::default());
+    // One header may rely on another without including it, so those that fail are tried again after each success.
+    while let Some((header, contract)) = pending.iter().find_map(|&header| {
+        let (contract, diagnostics) = Contract::load(&[&taken[..], &[header]].concat(), &options);
+        (diagnostics.is_empty() && is_fixed(&contract)).then_some((header, contract))
+    }) {
+        pending.remove(header);
+        taken.push(header);
+        shared = contract;
+    }
+    choice.headers = taken.into_iter().map(str::to_owned).collect();
+    shared
+}
+
+/// Adds the constants that give the lengths of arrays among the members.
+fn lengths<'a>(members: &'a [Member], names: &mut BTreeSet<&'a str>) {
+    for member in members {
+        let mut ty = &member.ty;
+        while let Type::Array(array) = ty {
+            names.extend(array.depends_on.iter().map(String::as_str));
+            ty = &array.element;
+        }
+        if let Type::Struct(inner) = ty {
+            lengths(&inner.members, names);
+        }
+    }
+}
+
+fn layout(block: &Block) -> Layout {
+    Layout::new(&Struct::declared(&block.name, &block.members))
+}
+
+/// Whether most of the members of the smaller block are in the other.
+fn are_related(a: &Block, b: &Block) -> bool {
+    let shared = a.members.iter().filter(|member| b.members.iter().any(|other| other.name == member.name)).count();
+    a.kind == b.kind && 2 * shared > a.members.len().min(b.members.len())
+}
+
+/// Whether a block's name says no more than that it is a block, as `UBO` and `PushConstants` do.
+fn is_generic(name: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "uniform", "buffer", "block", "object", "constant", "const", "push", "param", "data", "ubo", "ssbo", "pc", "s",
+        "_",
+    ];
+    WORDS.iter().fold(name.to_lowercase(), |rest, word| rest.replace(word, "")).is_empty()
+}
+
+/// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.
+fn is_one_thing(copies: &[&Block], best: &Block) -> bool {
+    let home = split(file(&best.location)).0;
+    let is_close = |copy: &Block| {
+        let folder = split(file(&copy.location)).0;
+        match is_generic(&best.name) {
+            true => folder == home && copy.binding.is_some() && (copy.set, copy.binding) == (best.set, best.binding),
+            false => is_within(folder, home) || is_within(home, folder),
+        }
+    };
+    copies.iter().all(|copy| is_close(copy) || layout(copy).differences(&layout(best), "").is_empty())
+}
+
+/// The copy that the most others agree with, and of those the longest.
+fn best_of<'a>(copies: &[&'a Block]) -> &'a Block {
+    let mut distinct: Vec<(&Block, Layout, usize)> = Vec::new();
+    for &copy in copies {
+        let own = layout(copy);
+        match distinct.iter_mut().find(|(_, other, _)| other.is_same_as(&own)) {
+            Some((.., count)) => *count += 1,
+            None => distinct.push((copy, own, 1)),
+        }
+    }
+    let support = |candidate: &Layout| {
+        distinct
+            .iter()
+            .filter(|(_, other, _)| other.differences(candidate, "").is_empty())
+            .map(|(.., count)| count)
+            .sum::<usize>()
+    };
+    distinct
+        .iter()
+        .rev()
+        .max_by_key(|(block, layout, _)| (support(layout), block.size))
+        .map_or(copies[0], |(block, ..)| block)
+}
+
+fn disagreements(copies: &[&Block], best: &Block) -> Vec<Finding> {
+    let (expected, there) = (layout(best), file(&best.location));
+    let disagreement = |copy: &&Block| {
+        let own = layout(copy);
+        let differences = own.differences(&expected, &format!("in {there}"));
+        let message = format!("two copies of `{}` disagree: {}", copy.name, differences.first()?.message);
+        let table = own.beside(&expected, &differences, [split(file(&copy.location)).1, split(there).1]);
+        Some(
+            Finding::new(Rule::Layout, Location::from(&copy.location), message)
+                .related(Location::from(&best.location), "the other copy")
+                .note(table),
+        )
+    };
+    copies.iter().filter_map(disagreement).collect()
+}

@@ -1,0 +1,223 @@
+//! `guard mutate`: breaks the tree in every known way, and sees which breaks the configuration lets through.
+//!
+//! The broken copy lives in memory, so the user's files are never touched.
+
+mod gates;
+mod modules;
+mod names;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use serde_json::json;
+use shaderpact_contract::Source;
+
+use crate::check::{Cache, Depth, Survey};
+use crate::report::counted;
+use crate::tree::{Edits, name_of};
+use crate::{Config, Finding, Guard, Location, Report, Rule};
+
+/// A family of breaks.
+#[derive(Debug, PartialEq, Eq)]
+struct Family {
+    name: &'static str,
+    /// The rule that must notice; any will do if there is none.
+    rule: Option<Rule>,
+    /// What to change if one gets through.
+    advice: &'static str,
+}
+
+/// One way to break the tree.
+struct Break {
+    family: &'static Family,
+    location: Location,
+    description: String,
+    edits: Edits,
+    /// The configuration, if that is what is broken.
+    config: Option<Config>,
+}
+
+impl Break {
+    fn new(family: &'static Family, location: Location, description: String, edits: Edits) -> Self {
+        Self { family, location, description, edits, config: None }
+    }
+
+    /// Puts `text` in the place of some bytes of a file.
+    fn replace(family: &'static Family, source: &Source, bytes: Range<usize>, text: &str, description: String) -> Self {
+        Self::new(
+            family,
+            Location::within(source, bytes.clone()),
+            description,
+            edited(source, vec![(bytes, text.to_owned())]),
+        )
+    }
+
+    /// Adds lines at the end of a file.
+    fn append(family: &'static Family, source: &Source, text: &str, description: String) -> Self {
+        let end = source.text().len();
+        Self::new(
+            family,
+            Location::file(name_of(source)),
+            description,
+            edited(source, vec![(end..end, format!("\n{text}\n"))]),
+        )
+    }
+
+    fn is_caught_by(&self, finding: &Finding) -> bool {
+        // Another module's being stale says nothing of this one.
+        let is_elsewhere = self.family.rule == Some(Rule::Stale) && finding.location.file != self.location.file;
+        self.family.rule.is_none_or(|rule| rule == finding.rule) && !is_elsewhere
+    }
+}
+
+/// A file with some stretches, given in order, replaced.
+fn edited(source: &Source, replacements: Vec<(Range<usize>, String)>) -> Edits {
+    let mut text = source.text().to_owned();
+    replacements.into_iter().rev().for_each(|(bytes, new)| text.replace_range(bytes, &new));
+    Edits::from([(name_of(source).to_owned(), text.into_bytes().into())])
+}
+
+/// One break that was tried.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mutant {
+    /// The family of breaks that it belongs to.
+    pub kind: &'static str,
+    /// Where the tree was broken.
+    pub location: Location,
+    /// What was done there.
+    pub description: String,
+    /// The rule that noticed, if any did.
+    pub caught_by: Option<Rule>,
+    /// What to change so that such a break is caught.
+    pub advice: &'static str,
+}
+
+/// Every break that was tried. It displays as a table, followed by each break that got through.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The breaks, by kind. One that the compiler itself refuses is no test of the guard, and is left out.
+    pub mutants: Vec<Mutant>,
+}
+
+impl Trial {
+    /// The breaks that no rule noticed.
+    pub fn survivors(&self) -> impl Iterator<Item = &Mutant> {
+        self.mutants.iter().filter(|mutant| mutant.caught_by.is_none())
+    }
+
+    /// Whether some break was tried, and every one was caught.
+    pub fn passed(&self) -> bool {
+        !self.mutants.is_empty() && self.survivors().next().is_none()
+    }
+
+    /// `{"tried", "survived", "breaks": [{"kind", "file", "line", "description", "caught_by"}]}`.
+    pub fn json(&self) -> String {
+        let entry = |Mutant { kind, location, description, caught_by, .. }: &Mutant| json!({ "kind": kind, "file": location.file, "line": location.line, "description": description, "caught_by": caught_by });
+        let breaks: Vec<_> = self.mutants.iter().map(entry).collect();
+        format!("{:#}\n", json!({ "tried": breaks.len(), "survived": self.survivors().count(), "breaks": breaks }))
+    }
+}
+
+impl fmt::Display for Trial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kinds = || self.mutants.chunk_by(|a, b| a.kind == b.kind);
+        for kind in kinds() {
+            let mut survivors = kind.iter().filter(|mutant| mutant.caught_by.is_none()).peekable();
+            let Some(advice) = survivors.peek().map(|mutant| mutant.advice) else { continue };
+            for Mutant { location, description, .. } in survivors {
+                writeln!(f, "let through: {}: {description}", location.to_string().replace(char::is_control, " "))?;
+            }
+            writeln!(f, "       help: {advice}\n")?;
+        }
+        writeln!(f, "{:<36} {:>5} {:>7}  caught by", "break", "tried", "through")?;
+        for kind in kinds() {
+            let mut rules: BTreeMap<Rule, usize> = BTreeMap::new();
+            kind.iter().filter_map(|mutant| mutant.caught_by).for_each(|rule| *rules.entry(rule).or_default() += 1);
+            let through = kind.len() - rules.values().sum::<usize>();
+            let rules: Vec<String> = rules.iter().map(|(rule, count)| format!("{rule} {count}")).collect();
+            writeln!(
+                f,
+                "{}",
+                format!("{:<36} {:>5} {through:>7}  {}", kind[0].kind, kind.len(), rules.join(", ")).trim_end()
+            )?;
+        }
+        writeln!(f, "{} tried, {} let through", counted(self.mutants.len(), "break"), self.survivors().count())
+    }
+}
+
+impl Guard {
+    /// Tries every break that it knows on a copy of the tree. If the tree does not pass as it is, gives its report.
+    ///
+    /// ```
+    /// use shaderpact_guard::{Config, Guard};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let write = |name, text| std::fs::write(folder.path().join(name), text);
+    /// write("guard.toml", "contract = ['limits.glsl']\nhost = ['.']")?;
+    /// write("limits.glsl", "const int MAX_LIGHTS = 8;")?;
+    /// write("lights.rs", "fn has_room(n: i32) -> bool { n < MAX_LIGHTS }")?;
+    /// let guard = Guard::new(Config::load(folder.path().join("guard.toml"))?);
+    /// assert_eq!(guard.mutate().unwrap().survivors().count(), 1); // Without a lock, `n < 8` passes.
+    /// guard.bless(&[], false);
+    /// assert!(guard.mutate().unwrap().passed());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn mutate(&self) -> Result<Trial, Box<Report>> {
+        let mut quiet = self.clone();
+        let progress = quiet.progress.take();
+        let trial = self.in_pool(|| {
+            let surveys =
+                [Depth::Sources, Depth::Modules].map(|depth| quiet.survey(Edits::new(), depth, &Cache::default()));
+            let report = quiet.judge(&surveys[1]);
+            if !report.passed() {
+                return Err(Box::new(report));
+            }
+            let breaks = quiet.breaks(&surveys[1]);
+            let (caches, done) = (surveys.each_ref().map(Cache::of), AtomicUsize::new(0));
+            let mutants = breaks.par_iter().with_max_len(1).filter_map(|broken| {
+                let mutant = quiet.attempt(broken, &caches);
+                progress.iter().for_each(|report| report(done.fetch_add(1, Ordering::Relaxed) + 1, breaks.len()));
+                mutant
+            });
+            Ok(Trial { mutants: mutants.collect() })
+        });
+        trial.unwrap_or_else(|error| Err(Box::new(error.into())))
+    }
+
+    fn breaks(&self, survey: &Survey) -> Vec<Break> {
+        let mut breaks = names::breaks(&self.config, survey);
+        breaks.extend(gates::breaks(&self.config, survey));
+        breaks.extend(modules::breaks(self, survey));
+        breaks.sort_by(|a, b| (a.family.name, &a.location).cmp(&(b.family.name, &b.location)));
+        breaks
+    }
+
+    /// Checks the broken tree: first its tokens, which is quick, and its modules only if those show nothing.
+    fn attempt(&self, broken: &Break, caches: &[Cache; 2]) -> Option<Mutant> {
+        let mut guard = self.clone();
+        guard.config = broken.config.as_ref().unwrap_or(&self.config).clone();
+        let mut caught_by = None;
+        for (depth, cache) in [Depth::Sources, Depth::Modules].into_iter().zip(caches) {
+            let report = guard.judge(&guard.survey(broken.edits.clone(), depth, cache));
+            caught_by = report.findings.iter().find(|finding| broken.is_caught_by(finding)).map(|finding| finding.rule);
+            match caught_by {
+                Some(_) => break,
+                None if report.errors.is_empty() => {}
+                None => return None,
+            }
+        }
+        let Family { name, advice, .. } = broken.family;
+        Some(Mutant {
+            kind: name,
+            location: broken.location.clone(),
+            description: broken.description.clone(),
+            caught_by,
+            advice,
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Breaks that only SPIR-V shows: modules built from another contract, blocks that outgrow the device, and stages that
+//! no longer meet.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use shaderpact_contract::{Block, BlockKind, Location as Place};
+
+use super::names::{other_values, with_value};
+use super::{Break, Family};
+use crate::check::{GlslBuild, Job, Survey};
+use crate::compile::Stage;
+use crate::module::Module;
+use crate::root::is_within;
+use crate::scan::declarators::Level;
+use crate::scan::shader::ShaderScan;
+use crate::scan::words::{self, Word, find_end, text_at};
+use crate::sweep::Kind;
+use crate::tree::{Edits, Reader, name_of};
+use crate::{Guard, Location, Rule};
+
+const WAIVER: &str = "remove the waiver that covers it";
+
+const MOVED: Family = Family { name: "a module with a member moved", rule: Some(Rule::Layout), advice: WAIVER };
+const REBOUND: Family = Family { name: "a module with a block rebound", rule: Some(Rule::Binding), advice: WAIVER };
+const GROWN: Family =
+    Family { name: "a block too large for the device", rule: Some(Rule::DeviceLimit), advice: WAIVER };
+const STALE: Family =
+    Family { name: "a module that is not rebuilt", rule: Some(Rule::Stale), advice: "run `guard bless`" };
+const UNFED: Family = Family {
+    name: "an input that nothing feeds",
+    rule: Some(Rule::Interface),
+    advice: "list the shader in a `[[pipeline]]`",
+};
+
+/// A location that every device has for fragment inputs, and that few shaders use.
+const FAR_LOCATION: &str = "30";
+
+pub(super) fn breaks(guard: &Guard, survey: &Survey) -> Vec<Break> {
+    let mut breaks: Vec<Break> =
+        survey.contract.blocks.par_iter().flat_map(|block| of_block(guard, survey, block)).collect();
+    for (module, (built, _)) in survey.prebuilt(&guard.config) {
+        for constant in built.constants.keys().filter_map(|name| survey.contract.constant(name)) {
+            let changed =
+                other_values(constant.value).first().map(|value| with_value(&STALE, constant, &value.to_glsl()));
+            breaks.extend(changed.map(|broken| Break { location: Location::file(module), ..broken }));
+        }
+    }
+    let fragments = survey.done.iter().filter(|(job, outcome)| {
+        job.kind == Kind::Stage(Stage::Fragment) && job.variant.is_none() && outcome.summary.is_some()
+    });
+    breaks.extend(fragments.flat_map(|(job, _)| unfed_inputs(guard, survey, job)));
+    breaks
+}
+
+fn of_block(guard: &Guard, survey: &Survey, block: &Block) -> Vec<Break> {
+    let Place { source, span } = &block.location;
+    let words = words::glsl(source);
+    let index = |start: usize| words.partition_point(|word| word.start < start);
+    // Where the statement that holds a word starts.
+    let statement =
+        |at: usize| words[..at].iter().rposition(|word| matches!(word.text, ";" | "{" | "}")).map_or(0, |end| end + 1);
+    let name = index(span.start);
+    let mut breaks = Vec::new();
+
+    let room = match block.kind {
+        BlockKind::Push => Some(guard.config.device.max_push_constants_size),
+        BlockKind::Uniform => Some(guard.config.device.max_uniform_buffer_range),
+        _ => None,
+    };
+    if let (Some(room), Some(close)) = (room, words.get(find_end(&words, name + 2, &[]))) {
+        let member = format!("vec4 guardMutant[{}];", room / 16 + 1);
+        breaks.push(Break::replace(
+            &GROWN,
+            source,
+            close.start..close.start,
+            &member,
+            format!("`{}` gains `{member}`", block.name),
+        ));
+    }
+
+    let mut older = Vec::new();
+    for member in block
+        .members
+        .iter()
+        .filter(|member| member.location.file() == source.path() && member.location.span.start > span.end)
+    {
+        let start = words[statement(index(member.location.span.start))].start;
+        let description = format!("a module has one more member before `{}.{}`", block.name, member.name);
+        older.push(Break::replace(&MOVED, source, start..start, "vec4 guardMutant; ", description));
+    }
+    if let Some((binding, bytes)) = block.binding.zip(qualifier(&words, statement(name)..name, "binding")) {
+        let moved = (binding + 100).to_string();
+        let bytes = words[bytes.start].start..words[bytes.end - 1].bytes().end;
+        older.push(Break::replace(
+            &REBOUND,
+            source,
+            bytes,
+            &moved,
+            format!("a module has `{}` at binding {moved}", block.name),
+        ));
+    }
+    if let Some(job) = user_of(guard, survey, block) {
+        let prebuilt = |broken: Break| {
+            let bytes: Vec<u8> =
+                compile(guard, job, broken.edits.clone())?.iter().flat_map(|word| word.to_le_bytes()).collect();
+            Some(Break { edits: Edits::from([(beside(job), bytes.into())]), ..broken })
+        };
+        breaks.par_extend(older.into_par_iter().filter_map(prebuilt));
+    }
+    breaks
+}
+
+/// The words of the value in `key = value`, among some words of a `layout`.
+fn qualifier(words: &[Word], among: Range<usize>, key: &str) -> Option<Range<usize>> {
+    let value = among.into_iter().find(|&at| words[at].is(key) && text_at(words, at + 1) == "=")? + 2;
+    Some(value..find_end(words, value, &[","])).filter(|value| !value.is_empty())
+}
+
+fn beside(job: &Job) -> String {
+    format!("{}.mutant.spv", job.file)
+}
+
+fn compile(guard: &Guard, job: &Job, edits: Edits) -> Option<Vec<u32>> {
+    GlslBuild::of_shader(&guard.config, job, &Reader::new(&guard.tree(edits))).compile().ok()
+}
+
+/// The simplest shader whose module has the block, and beside which a module would be found.
+fn user_of<'a>(guard: &Guard, survey: &'a Survey, block: &Block) -> Option<&'a Job> {
+    let includers = survey.done.iter().filter(|(job, outcome)| {
+        let is_swept = guard.config.shaders.iter().any(|folder| is_within(&beside(job), &folder.path));
+        is_swept && outcome.summary.is_some() && outcome.inputs.contains_key(name_of(&block.location.source))
+    });
+    let mut includers: Vec<_> = includers.collect();
+    includers.sort_by_key(|(_, outcome)| outcome.inputs.len());
+    let has_block = |words| {
+        Module::from_words(words).is_ok_and(|module| module.blocks().iter().any(|own| own.title() == block.name))
+    };
+    includers.into_iter().map(|(job, _)| job).find(|job| compile(guard, job, Edits::new()).is_some_and(has_block))
+}
+
+/// Each input that a fragment shader reads, moved to a location that the stage before does not write.
+fn unfed_inputs(guard: &Guard, survey: &Survey, job: &Job) -> Vec<Break> {
+    let build = GlslBuild::of_shader(&guard.config, job, &Reader::new(&survey.tree));
+    let (scan, tokens) = (ShaderScan::new(&build.preprocessed), &build.preprocessed.tokens);
+    let globals = scan.declarators.iter().filter(|declarator| declarator.level == Level::Global);
+    let unfed = globals.filter_map(|declarator| {
+        let (name, head) = (scan.name(declarator), declarator.statement..declarator.name);
+        // An `in` that a macro gives may be the other stage's `out`, which would move along.
+        head.clone().find(|&at| scan.words[at].is("in") && tokens[at].span == tokens[at].site)?;
+        scan.words[declarator.name + 1..].iter().find(|word| word.is(name))?;
+        let value = qualifier(&scan.words, head, "location")?;
+        let Place { source, span } =
+            build.preprocessed.location(tokens[value.start].site.to(tokens[value.end - 1].site));
+        Some(Break::replace(
+            &UNFED,
+            &source,
+            span,
+            FAR_LOCATION,
+            format!("`{name}` of {} moves to location {FAR_LOCATION}", job.file),
+        ))
+    });
+    unfed.collect()
+}

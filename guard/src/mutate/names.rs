@@ -1,0 +1,142 @@
+//! Breaks of the shared constants: numbers in their place, copies of them, and values that the contract forbids.
+
+use std::collections::BTreeSet;
+
+use shaderpact_contract::{Constant, ConstantKind, Contract, Options, Value};
+
+use super::{Break, Family};
+use crate::check::{Role, Survey, options};
+use crate::sweep::Kind;
+use crate::tree::Reader;
+use crate::{Config, Rule};
+
+const BLESS: &str = "run `guard bless`, so that the lock holds every use";
+const WAIVER: &str = "remove the waiver that covers it";
+
+const NUMBER: Family = Family { name: "a number for a shader's use", rule: None, advice: BLESS };
+const HOST_NUMBER: Family = Family { name: "a number for the host's use", rule: None, advice: BLESS };
+const COPY: Family = Family { name: "a shader's own copy of a constant", rule: Some(Rule::Redeclared), advice: WAIVER };
+const HOST_COPY: Family =
+    Family { name: "the host's own copy of a constant", rule: Some(Rule::Redeclared), advice: WAIVER };
+const TESTED: Family = Family { name: "#if on a const", rule: Some(Rule::Undefined), advice: WAIVER };
+const UNDEFINED: Family = Family { name: "an undefined value", rule: Some(Rule::Undefined), advice: WAIVER };
+const FALSE: Family = Family { name: "a false assertion", rule: Some(Rule::Assertion), advice: WAIVER };
+const NOT_CPP: Family = Family { name: "GLSL in a portable file", rule: Some(Rule::Subset), advice: WAIVER };
+
+pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
+    let mut breaks = numbers(survey);
+    breaks.extend(copies(survey));
+    breaks.extend(false_assertions(config, survey));
+    let divided = survey
+        .contract
+        .constants
+        .iter()
+        .find(|constant| constant.kind == ConstantKind::Const && constant.value.as_integer().is_some());
+    breaks.extend(divided.map(|constant| with_value(&UNDEFINED, constant, "1 / 0")));
+    for source in config.portable.iter().filter_map(|file| survey.tree.source(&file.path).ok()) {
+        breaks.push(Break::append(
+            &NOT_CPP,
+            &source,
+            "const vec2 GUARD_MUTANT = vec2(0.5);",
+            "a `vec2` is added".to_owned(),
+        ));
+    }
+    breaks
+}
+
+pub(super) fn with_value(family: &'static Family, constant: &Constant, value: &str) -> Break {
+    let old = &constant.initializer;
+    Break::replace(family, &old.source, old.span.clone(), value, format!("`{}` becomes {value}", constant.name))
+}
+
+/// Each use of each constant, turned into its value.
+fn numbers(survey: &Survey) -> Vec<Break> {
+    let hosts: BTreeSet<&str> =
+        survey.done.iter().filter(|(job, _)| job.kind.is_host()).map(|(job, _)| &*job.file).collect();
+    let (uses, mut seen) = (survey.uses(), BTreeSet::new());
+    let number = |(file, name, used): (&str, &str, crate::scan::Use)| {
+        let (source, value) = (survey.tree.source(file).ok()?, survey.contract.constant(name)?.value);
+        let written = source.text().get(used.bytes())?;
+        // The rest are the calls of macros whose bodies hold a use.
+        if !(written == name || hosts.contains(file)) || !seen.insert((file.to_owned(), used.bytes().start)) {
+            return None;
+        }
+        let (family, number) =
+            if hosts.contains(file) { (&HOST_NUMBER, value.to_string()) } else { (&NUMBER, value.to_glsl()) };
+        let mut before = &source.text()[..used.bytes().start];
+        while let Some(path) = before.strip_suffix("::") {
+            before = path.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+        }
+        Some(Break::replace(
+            family,
+            &source,
+            before.len()..used.bytes().end,
+            &number,
+            format!("`{written}` becomes {number}"),
+        ))
+    };
+    uses.iter().filter_map(number).collect()
+}
+
+/// Each constant declared again, in a shader and in each language of the host, and tested by the preprocessor.
+fn copies(survey: &Survey) -> Vec<Break> {
+    let files = |wanted: fn(Kind) -> bool| -> Vec<_> {
+        let jobs = survey
+            .done
+            .iter()
+            .filter(|(job, outcome)| wanted(job.kind) && job.role == Role::Whole && !outcome.is_header);
+        let sources = jobs.filter_map(|(job, _)| survey.tree.source(&job.file).ok());
+        sources.filter(|source| !crate::emit::is_generated(source)).collect()
+    };
+    let shaders = files(|kind| matches!(kind, Kind::Stage(_) | Kind::Glsl));
+    let (rust, cpp) = (files(|kind| kind == Kind::Rust), files(|kind| kind == Kind::Cpp));
+    let mut breaks = Vec::new();
+    for (index, constant @ Constant { name, value, .. }) in survey.contract.constants.iter().enumerate() {
+        // The files take turns, so that as many as possible are tried.
+        let mut add = |family, files: &[std::sync::Arc<_>], line: String| {
+            let source = index.checked_rem(files.len()).map(|turn| &*files[turn]);
+            breaks.extend(source.map(|source| {
+                Break::append(family, source, &line, format!("`{}` is added", line.replace('\n', " … ")))
+            }));
+        };
+        if !crate::rules::redeclared::is_left_to_includer(constant, &survey.contract) {
+            add(&COPY, &shaders, format!("#undef {name}\n#define {name} {}", value.to_glsl()));
+        }
+        add(&HOST_COPY, &rust, format!("const {name}: _ = {value};"));
+        add(&HOST_COPY, &cpp, format!("constexpr auto {name} = {value};"));
+        if constant.kind == ConstantKind::Const {
+            add(&TESTED, &shaders, format!("#if {name} > 0\n#endif"));
+        }
+    }
+    breaks
+}
+
+/// For each assertion, a value of a constant that makes it false.
+fn false_assertions(config: &Config, survey: &Survey) -> Vec<Break> {
+    let files: Vec<&str> = config.contract.iter().map(|file| &*file.path).collect();
+    let options = options(config, &Reader::new(&survey.tree), config.defines.clone());
+    let falsify = |(index, assertion): (usize, &shaderpact_contract::Assertion)| {
+        let named = assertion.depends_on.iter().filter_map(|name| survey.contract.constant(name));
+        let mut candidates =
+            named.flat_map(|constant| other_values(constant.value).into_iter().map(move |value| (constant, value)));
+        let (constant, value) = candidates.find(|&(constant, value)| {
+            let (changed, _) =
+                Contract::load(&files, &Options { overrides: vec![(constant.name.clone(), value)], ..options.clone() });
+            changed.assertions.get(index).is_some_and(|same| !same.holds)
+        })?;
+        Some(with_value(&FALSE, constant, &value.to_glsl()))
+    };
+    survey.contract.assertions.iter().enumerate().filter(|(_, assertion)| assertion.holds).filter_map(falsify).collect()
+}
+
+/// Values of the same type, the nearest first.
+pub(super) fn other_values(value: Value) -> Vec<Value> {
+    match value {
+        Value::Bool(truth) => vec![Value::Bool(!truth)],
+        Value::Int(scalar, n) => {
+            let fits = |other: &i128| *other != n && (0..1 << (8 * scalar.size() - 1)).contains(other);
+            [n + 1, n - 1, n * 2, 0, n * 1024].into_iter().filter(fits).map(|other| Value::Int(scalar, other)).collect()
+        }
+        Value::Float(scalar, x) => [x + 1.0, x - 1.0].map(|other| Value::Float(scalar, other)).to_vec(),
+    }
+}
