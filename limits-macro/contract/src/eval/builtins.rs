@@ -75,13 +75,13 @@ fn floating(name: &str, scalar: Scalar) -> Result<Scalar, String> {
 }
 
 /// The formulas are glslang's, so that the bits are. NaN stands for a result that GLSL leaves undefined.
+/// `asinh`, `acosh` and `atanh` are missing because Rust's differ from the C library's in the last bit.
 fn on_floats(name: &str, arguments: &[f64]) -> Option<f64> {
     use std::f64::consts::PI;
     let min = |x: f64, y: f64| if y < x { y } else { x };
     let max = |x: f64, y: f64| if x < y { y } else { x };
     Some(match (name, arguments) {
         ("log" | "log2" | "inversesqrt", &[x]) if x <= 0.0 => f64::NAN,
-        ("atanh", &[x]) if x.abs() >= 1.0 => f64::NAN,
         ("pow", &[x, y]) if x < 0.0 || x == 0.0 && y <= 0.0 => f64::NAN,
         ("atan", [0.0, 0.0]) => f64::NAN,
         ("clamp", [_, low, high]) if low > high => f64::NAN,
@@ -98,9 +98,6 @@ fn on_floats(name: &str, arguments: &[f64]) -> Option<f64> {
         ("sinh", [x]) => x.sinh(),
         ("cosh", [x]) => x.cosh(),
         ("tanh", [x]) => x.tanh(),
-        ("asinh", [x]) => x.asinh(),
-        ("acosh", [x]) => x.acosh(),
-        ("atanh", [x]) => x.atanh(),
         ("pow", &[x, y]) => x.powf(y),
         ("exp", [x]) => x.exp(),
         ("log", [x]) => x.ln(),

@@ -123,8 +123,8 @@ impl Expressions<'_> {
         const INTEGER: &str = "min/2 max/2 clamp/3";
         const DOUBLE: &str = "abs/1 sign/1 floor/1 ceil/1 trunc/1 round/1 roundEven/1 fract/1 sqrt/1 inversesqrt/1 \
             mod/2 step/2 mix/3 smoothstep/3";
-        const FLOAT: &str = "sin/1 cos/1 tan/1 asin/1 acos/1 atan/1 atan/2 sinh/1 cosh/1 tanh/1 asinh/1 acosh/1 \
-            atanh/1 exp/1 exp2/1 log/1 log2/1 pow/2 radians/1 degrees/1";
+        const FLOAT: &str = "sin/1 cos/1 tan/1 asin/1 acos/1 atan/1 atan/2 sinh/1 cosh/1 tanh/1 \
+            exp/1 exp2/1 log/1 log2/1 pow/2 radians/1 degrees/1";
         let lists: &[&str] = match ty {
             I32 => &[INTEGER, "abs/1 sign/1"],
             U32 => &[INTEGER],
