@@ -15,10 +15,13 @@ pub fn build(set: &mut Set, towards_sun: Vec3) -> Result<()> {
     set.shape(WORLD, dome, paint, Mat4::IDENTITY)?.cast_shadows = false;
 
     // Each ring of hills is farther, higher in the picture and deeper in haze than the one before.
-    for (ring, (radius, rise, haze)) in [(50.0, -0.04, 0.02), (80.0, -0.02, 0.1), (120.0, 0.0, 0.28), (180.0, 0.022, 0.55)].into_iter().enumerate() {
+    for (ring, (radius, rise, haze)) in
+        [(50.0, -0.04, 0.02), (80.0, -0.02, 0.1), (120.0, 0.0, 0.28), (180.0, 0.022, 0.55)].into_iter().enumerate()
+    {
         let mut ridge = grid([480, 2], |uv| {
             let angle = TAU * uv.x.fract();
-            let swell = |waves: u32| (waves as f32 * angle + TAU * chance(waves + 100 * ring as u32)).sin() / waves as f32;
+            let swell =
+                |waves: u32| (waves as f32 * angle + TAU * chance(waves + 100 * ring as u32)).sin() / waves as f32;
             let crest = rise + 0.11 * [11, 17, 29, 47, 83].map(swell).iter().sum::<f32>();
             (Vec3::new(angle.sin(), crest - 0.3 * uv.y.powi(3), angle.cos()) * radius, Vec3::Y)
         });

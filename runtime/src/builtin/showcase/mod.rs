@@ -24,15 +24,17 @@ pub fn courtyard() -> Result<Model> {
     props::brazier(&mut set, brazier, brass)?;
 
     let (dancer, skin) = (figures::Dancer::new()?, set.paint([0.55, 0.32, 0.2], 0.6));
-    for (x, z, robe, phase) in
-        [(-0.3, 4.3, [0.62, 0.035, 0.03], 0.3), (3.1, 0.3, [0.85, 0.82, 0.76], 2.9), (-0.55, 1.5, [0.03, 0.25, 0.42], 0.9)]
-    {
+    for (x, z, robe, phase) in [
+        (-0.3, 4.3, [0.62, 0.035, 0.03], 0.3),
+        (3.1, 0.3, [0.85, 0.82, 0.76], 2.9),
+        (-0.55, 1.5, [0.03, 0.25, 0.42], 0.9),
+    ] {
         let (place, robe) = (set.node(WORLD, at(x, 0.0, z)), set.paint(robe, 0.7));
         dancer.add(&mut set, place, [robe, skin, gold], phase);
     }
 
     let sun = Light { colour: Vec3::new(1.0, 0.62, 0.3), ..Light::sun(Vec3::new(1.0, -0.33, -0.2), 12.0) };
-backdrop::build(&mut set, -sun.direction.normalize())?;
+    backdrop::build(&mut set, -sun.direction.normalize())?;
     set.light(WORLD, "sun", sun);
     let (from, to) = (Vec3::new(4.5, 4.6, 10.5), Vec3::new(0.2, 1.5, 0.4));
     let spot =
