@@ -9,8 +9,7 @@ pub(super) type Fact = (Id, bool);
 
 #[derive(Debug, Default)]
 pub(super) struct Facts {
-    /// Each with the branch that it was learnt from.
-    pub certain: Vec<(Fact, Id)>,
+    pub certain: Vec<Fact>,
     /// Lists of alternatives. Of each list, at least one alternative holds in full.
     pub open: Vec<Vec<Vec<Fact>>>,
 }
@@ -19,13 +18,12 @@ impl Facts {
     /// Follows `given` down to the conditions that it is made of. `possible` rules out alternatives.
     pub fn deduce(graph: &Graph, given: &[Fact], possible: impl Fn(Fact) -> bool) -> Self {
         let mut facts = Self::default();
-        let (mut pending, mut seen) = (Vec::from_iter(given.iter().map(|&fact| (fact, fact.0))), HashSet::new());
-        while let Some((fact @ (id, truth), branch)) = pending.pop() {
+        let (mut pending, mut seen) = (given.to_vec(), HashSet::new());
+        while let Some(fact @ (id, truth)) = pending.pop() {
             if !seen.insert(fact) {
                 continue;
             }
-            let branch = if matches!(graph[id], Node::Guard { .. }) { id } else { branch };
-            facts.certain.push((fact, branch));
+            facts.certain.push(fact);
             let mut alternatives: Vec<Vec<Fact>> = match (&graph[id], truth) {
                 (&Node::Guard { parent, condition }, true) => vec![vec![(parent, true), (condition, true)]],
                 (Node::Merge { dominator, edges }, true) => {
@@ -48,7 +46,7 @@ impl Facts {
                 alternatives.retain(|alternative| alternative.iter().all(|&fact| possible(fact)));
             }
             match alternatives.as_slice() {
-                [only] => pending.extend(only.iter().map(|&fact| (fact, branch))),
+                [only] => pending.extend(only),
                 _ => facts.open.push(alternatives),
             }
         }

@@ -114,6 +114,8 @@ pub(super) struct Carried {
 pub(super) struct Graph {
     nodes: Vec<(Node, Place)>,
     interned: HashMap<Node, Id>,
+    /// Operations that were computed again, and where.
+    repeats: Vec<(Id, Place)>,
     parts: HashMap<(Id, u32), Id>,
     pub carried: Vec<Carried>,
     /// The place that new nodes get.
@@ -123,7 +125,7 @@ pub(super) struct Graph {
 impl Default for Graph {
     fn default() -> Self {
         let (interned, parts, here) = (HashMap::new(), HashMap::new(), Place::default());
-        let mut graph = Self { nodes: vec![], interned, parts, carried: vec![], here };
+        let mut graph = Self { nodes: vec![], interned, repeats: vec![], parts, carried: vec![], here };
         graph.int(1);
         graph.int(0);
         graph
@@ -143,9 +145,14 @@ impl Graph {
         self.nodes.len()
     }
 
-    /// Where a node was first computed.
-    pub fn place(&self, id: Id) -> Place {
-        self.nodes[id.0].1
+    /// A moment of building, for [`Self::place`].
+    pub fn time(&self) -> usize {
+        self.repeats.len()
+    }
+
+    /// Where a node was last computed before a time, or else where it was first.
+    pub fn place(&self, id: Id, time: usize) -> Place {
+        self.repeats[..time].iter().rfind(|repeat| repeat.0 == id).map_or(self.nodes[id.0].1, |repeat| repeat.1)
     }
 
     pub fn constant(&self, id: Id) -> Option<u32> {
@@ -190,7 +197,10 @@ impl Graph {
         // Constants go to the right, so that patterns need look only there.
         let rank = |id| (self.constant(id).is_some(), id);
         let (a, b) = if commutes && rank(b) < rank(a) { (b, a) } else { (a, b) };
-        self.add(Node::Binary(op, a, b))
+        let first_new = self.len();
+        let id = self.add(Node::Binary(op, a, b));
+        self.repeats.extend((id.0 < first_new).then_some((id, self.here)));
+        id
     }
 
     pub fn not(&mut self, condition: Id) -> Id {

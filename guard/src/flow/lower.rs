@@ -165,6 +165,11 @@ impl<'a> Builder<'a> {
     }
 
     fn built_in(&mut self, function: Glsl, [a, b, c]: [Id; 3]) -> Option<Id> {
+        if matches!(function, Glsl::Floor | Glsl::Trunc) {
+            // Nothing is claimed of the bits of a negative number that is converted, so the two need not be told apart.
+            let value = self.graph.add(Node::Convert { from: Float, to: Signed, value: a });
+            return Some(self.graph.add(Node::Convert { from: Signed, to: Float, value }));
+        }
         let mut clamp = |number: Number| {
             let raised = self.graph.binary(Max(number), a, b);
             Some(self.graph.binary(Min(number), raised, c))

@@ -102,8 +102,8 @@ impl<'a> Builder<'a> {
             } else if outer.is(Op::TypeArray)
                 && let Some(length) = declarations.default_value(outer.word(2))
             {
-                let (reached, place) = (state.reached, self.graph.here);
-                self.program.indexings.push(Indexing { index, reached, array, length, place });
+                let (reached, time, place) = (state.reached, self.graph.time(), self.graph.here);
+                self.program.indexings.push(Indexing { index, reached, time, array, length, place });
             }
             ty = declarations.definition(outer.word(1 + member as usize));
         }

@@ -49,6 +49,7 @@ enum ArrayName {
 pub(crate) struct Indexing {
     index: Id,
     reached: Id,
+    time: usize,
     array: ArrayName,
     pub length: u32,
     pub place: Place,

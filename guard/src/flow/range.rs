@@ -15,6 +15,8 @@ const MAX_STEPS: usize = 50_000;
 const MAX_DEPTH: usize = 200;
 /// Rounds after which a loop whose values still grow is taken to grow without end.
 const EXACT_ROUNDS: usize = 2;
+/// How much less than another a float is taken to be, if it is less.
+const HAIR: f64 = 1e-6;
 
 /// The largest value of an index, which a bound sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +24,7 @@ pub(crate) struct Largest {
     pub value: i64,
     /// The comparison, clamp, modulo, mask or start of a falling loop that sets it.
     pub bound: Place,
-    /// Whether a division lies between the bound and the index.
+    /// Whether a division or a stride lies between the bound and the index.
     pub rounded: bool,
 }
 
@@ -30,8 +32,8 @@ pub(crate) struct Largest {
 struct Range {
     low: f64,
     high: f64,
-    /// What sets `high`. A constant, or a choice between constants, has no bound.
-    bound: Option<Place>,
+    /// The node that sets `high`. A constant, or a choice between constants, has no bound.
+    bound: Option<Id>,
     rounded: bool,
 }
 
@@ -47,10 +49,10 @@ impl Range {
         Self { low: self.low.min(other.low), bound: upper.bound.or(lower.bound), ..upper }
     }
 
-    /// Lowers `high` to that of `limit`, which the code at `place` applies.
-    fn at_most(self, limit: Self, place: Place) -> Self {
+    /// Lowers `high` to that of `limit`, which the node `by` applies.
+    fn at_most(self, limit: Self, by: Id) -> Self {
         match limit.high < self.high || (limit.high == self.high && self.bound.is_none()) {
-            true => Self { low: self.low, bound: limit.bound.or(Some(place)), ..limit },
+            true => Self { low: self.low, bound: limit.bound.or(Some(by)), ..limit },
             false => self,
         }
     }
@@ -84,7 +86,7 @@ struct Relation {
     order: Order,
     other: Id,
     offset: f64,
-    place: Place,
+    by: Id,
 }
 
 /// What the conditions on the way to a block say of each node, or `None` if the block never runs.
@@ -100,12 +102,23 @@ pub(crate) struct Ranges<'a> {
     /// The nodes whose relations are being applied.
     open: Vec<Id>,
     steps: usize,
+    /// Whether an index was too involved to follow, and was taken to have no bound.
+    pub gave_up: bool,
 }
 
 impl<'a> Ranges<'a> {
     pub fn new(program: &'a Program) -> Self {
         let (relations, guesses) = (HashMap::new(), HashMap::new());
-        Self { program, graph: &program.graph, relations, known: vec![], guesses, open: vec![], steps: 0 }
+        Self {
+            program,
+            graph: &program.graph,
+            relations,
+            known: vec![],
+            guesses,
+            open: vec![],
+            steps: 0,
+            gave_up: false,
+        }
     }
 
     /// The largest index, if a bound sets one.
@@ -115,13 +128,18 @@ impl<'a> Ranges<'a> {
         }
         (self.known, self.steps) = (vec![HashMap::new()], 0);
         let range = self.range(indexing.index, indexing.reached).filter(|range| range.high.is_finite())?;
-        Some(Largest { value: range.high as i64, bound: range.bound?, rounded: range.rounded })
+        Some(Largest {
+            value: range.high as i64,
+            bound: self.graph.place(range.bound?, indexing.time),
+            rounded: range.rounded,
+        })
     }
 
     /// The range of a node where the condition `reached` holds, unless it has no value there.
     fn range(&mut self, id: Id, reached: Id) -> Option<Range> {
         self.steps += 1;
         if self.steps > MAX_STEPS || self.open.len() > MAX_DEPTH {
+            self.gave_up = true;
             return Some(Range::ANY);
         }
         if let Some(&range) = self.known.iter().find_map(|layer| layer.get(&(id, reached))) {
@@ -137,25 +155,39 @@ impl<'a> Ranges<'a> {
             range = range.and_then(|range| self.restrict(id, range, relation, other.unwrap_or(Range::ANY)));
         }
         self.open.pop();
+        let range = range.map(|range| self.on_stride(id, range));
         if let Some(layer) = self.known.last_mut().filter(|_| !is_open) {
             layer.insert((id, reached), range);
         }
         range
     }
 
+    /// A counter that goes up in steps stops at the last value that it takes.
+    fn on_stride(&self, id: Id, range: Range) -> Range {
+        let Node::Carried(index) = self.graph[id] else { return range };
+        let carried = &self.graph.carried[index];
+        let (Some(start), &[(_, next)]) = (self.graph.constant(carried.entry), &carried.back[..]) else { return range };
+        match (f64::from(start as i32), without_constant(self.graph, next)) {
+            (start, (counter, step)) if counter == id && step > 1.0 && range.high.is_finite() => {
+                Range { high: range.high - (range.high - start) % step, rounded: true, ..range }
+            }
+            _ => range,
+        }
+    }
+
     fn restrict(&self, id: Id, range: Range, relation: &Relation, other: Range) -> Option<Range> {
         let other = other.plus(relation.offset);
         let is_counter = matches!(self.graph[id], Node::Carried(_)) && range.high.is_infinite();
         let restricted = match relation.order {
-            Order::AtMost if other.high.is_finite() => range.at_most(other, relation.place),
+            Order::AtMost if other.high.is_finite() => range.at_most(other, relation.by),
             Order::AtLeast => Range { low: range.low.max(other.low), ..range },
             Order::Equal if other.low == other.high => Range::new(range.low.max(other.low), range.high.min(other.high)),
             // A counter that stops at a number does not pass it.
             Order::Unequal if other.high.is_finite() && is_counter && range.low <= other.low => {
-                range.at_most(other.plus(-1.0), relation.place)
+                range.at_most(other.plus(-1.0), relation.by)
             }
             Order::Unequal if other.low == other.high && range.high == other.high => {
-                range.at_most(other.plus(-1.0), relation.place)
+                range.at_most(other.plus(-1.0), relation.by)
             }
             _ => range,
         };
@@ -167,10 +199,13 @@ impl<'a> Ranges<'a> {
         let relations = self.relations.entry(reached).or_insert_with(|| {
             let possible = |(id, truth)| graph.constant(id).is_none_or(|value| (value != 0) == truth);
             let mut relations: HashMap<Id, Vec<Relation>> = HashMap::new();
-            for (fact @ (id, truth), branch) in Facts::deduce(graph, &[(reached, true)], possible).certain {
+            for fact @ (id, truth) in Facts::deduce(graph, &[(reached, true)], possible).certain {
                 let (a, b, order, converse, offset) = match (&graph[id], truth) {
                     _ if !possible(fact) => return None,
-                    (Node::Binary(Binary::Less(Number::Float) | Binary::Equal(Number::Float), ..), _) => continue,
+                    (Node::Binary(Binary::Equal(Number::Float), ..), _) => continue,
+                    (&Node::Binary(Binary::Less(Number::Float), a, b), true) => {
+                        (a, b, Order::AtMost, Order::AtLeast, -HAIR)
+                    }
                     (&Node::Binary(Binary::Less(_), a, b), true) => (a, b, Order::AtMost, Order::AtLeast, -1.0),
                     (&Node::Binary(Binary::Less(_), a, b), false) => (a, b, Order::AtLeast, Order::AtMost, 0.0),
                     (&Node::Binary(Binary::Equal(_), a, b), true) => (a, b, Order::Equal, Order::Equal, 0.0),
@@ -179,7 +214,7 @@ impl<'a> Ranges<'a> {
                 };
                 for (subject, order, other, offset) in [(a, order, b, offset), (b, converse, a, -offset)] {
                     let (subject, added) = without_constant(graph, subject);
-                    let relation = Relation { order, other, offset: offset - added, place: graph.place(branch) };
+                    let relation = Relation { order, other, offset: offset - added, by: id };
                     if graph.constant(subject).is_none() {
                         relations.entry(subject).or_default().push(relation);
                     }
@@ -192,13 +227,12 @@ impl<'a> Ranges<'a> {
 
     /// The range of a node from its operands alone.
     fn unconditional(&mut self, id: Id, reached: Id) -> Option<Range> {
-        let place = self.graph.place(id);
         Some(match self.graph[id] {
             Node::Int(word) => Range::new((word as i32).into(), (word as i32).into()),
             Node::Float(bits) if f32::from_bits(bits).is_finite() => {
                 Range::new(f32::from_bits(bits).into(), f32::from_bits(bits).into())
             }
-            Node::Binary(op, a, b) => apply(op, self.range(a, reached)?, self.range(b, reached)?, place),
+            Node::Binary(op, a, b) => apply(op, self.range(a, reached)?, self.range(b, reached)?, id),
             Node::Convert { value, .. } => {
                 let range = self.range(value, reached)?;
                 Range { low: range.low.trunc(), high: range.high.trunc(), ..range }
@@ -206,7 +240,7 @@ impl<'a> Ranges<'a> {
             Node::Phi(ref choices) => self.choose(choices)?,
             Node::Carried(index) => self.solve(id, index)?,
             _ => match self.program.invocation_counts.get(&id) {
-                Some(&count) => Range { bound: Some(Place::default()), ..Range::new(0.0, f64::from(count) - 1.0) },
+                Some(&count) => Range { bound: Some(id), ..Range::new(0.0, f64::from(count) - 1.0) },
                 None => Range::ANY,
             },
         })
@@ -246,7 +280,7 @@ impl<'a> Ranges<'a> {
         };
         self.guesses.remove(&index);
         if solved.low < entry.low && solved.high == entry.high {
-            solved.bound = entry.bound.or(Some(self.graph.place(id)));
+            solved.bound = entry.bound.or(Some(id));
         }
         self.known.last_mut()?.insert((id, TRUE), Some(solved));
         Some(solved)
@@ -263,7 +297,7 @@ fn without_constant(graph: &Graph, id: Id) -> (Id, f64) {
     graph.constant(constant).map_or((id, 0.0), |constant| (inner, sign * f64::from(constant as i32)))
 }
 
-fn apply(op: Binary, a: Range, b: Range, place: Place) -> Range {
+fn apply(op: Binary, a: Range, b: Range, by: Id) -> Range {
     let is_natural = |range: Range| range.low >= 0.0 && range.high.is_finite();
     let rounded = |range: Range| Range { rounded: true, ..range };
     match op {
@@ -271,7 +305,7 @@ fn apply(op: Binary, a: Range, b: Range, place: Place) -> Range {
         Binary::Or if is_natural(a) && is_natural(b) => a.combine(b, |a, b| a + b),
         Binary::Subtract(_) => {
             // In `15 - i` it is the 15 that sets the largest value.
-            let bound = a.bound.or((b.low < b.high).then_some(place));
+            let bound = a.bound.or((b.low < b.high).then_some(by));
             Range { bound, ..a.combine(b, |a, b| a - b) }
         }
         Binary::Multiply(_) => a.combine(b, |a, b| a * b),
@@ -281,13 +315,13 @@ fn apply(op: Binary, a: Range, b: Range, place: Place) -> Range {
         Binary::Divide(_) if b.low > 0.0 => rounded(a.combine(b, |a, b| (a / b).trunc())),
         Binary::Modulo(_) if b.high.is_finite() && b.high > 0.0 => {
             let high = if a.low >= 0.0 { a.high } else { f64::INFINITY };
-            Range { low: 0.0, high, ..a }.at_most(b.plus(-1.0), place)
+            Range { low: 0.0, high, ..a }.at_most(b.plus(-1.0), by)
         }
         Binary::And => {
             let masks = [a, b].into_iter().filter(|&mask| is_natural(mask));
-            masks.fold(Range::ANY, |all, mask| Range { low: 0.0, ..all.at_most(mask, place) })
+            masks.fold(Range::ANY, |all, mask| Range { low: 0.0, ..all.at_most(mask, by) })
         }
-        Binary::Min(_) => Range { low: a.low.min(b.low), ..Range::ANY.at_most(a, place).at_most(b, place) },
+        Binary::Min(_) => Range { low: a.low.min(b.low), ..Range::ANY.at_most(a, by).at_most(b, by) },
         Binary::Max(_) => Range { low: a.low.max(b.low), ..a.union(b) },
         _ => Range::ANY,
     }

@@ -97,13 +97,13 @@ impl<'a> Reachability<'a> {
     }
 
     /// Evaluates every node again with `facts` assumed, unless they cannot all be so.
-    fn narrow(&self, values: &[Option<Bits>], facts: &[(Fact, Id)]) -> Option<Values> {
+    fn narrow(&self, values: &[Option<Bits>], facts: &[Fact]) -> Option<Values> {
         let mut assumed: HashMap<Id, Bits> = HashMap::new();
         let mut assume = |id: Id, bits: Bits| {
             let entry = assumed.entry(id).or_insert(Bits::UNKNOWN);
             entry.both(bits).map(|both| *entry = both)
         };
-        for &((id, truth), _) in facts {
+        for &(id, truth) in facts {
             assume(id, Bits { zeros: (!truth).into(), ones: truth.into() })?;
             if let (&Node::Binary(Binary::Equal(Number::Signed), a, b), true) = (&self.graph[id], truth) {
                 assume(a, values[b.0]?)?;

@@ -50,6 +50,17 @@ impl Leaf {
         within(&self.names, &other.names) || within(&other.names, &self.names)
     }
 
+    /// The leaf with as many elements in its outermost array as `other` has, which may be one and no array.
+    fn with_length_of(&self, other: &Self) -> Self {
+        let mut fitted = self.clone();
+        match (fitted.arrays.as_mut_slice(), other.arrays.as_slice()) {
+            (own, others) if own.len() > others.len() => drop(fitted.arrays.remove(0)),
+            ([(own, _), ..], [(length, _), ..]) => *own = *length,
+            _ => {}
+        }
+        fitted
+    }
+
     fn is_padding(&self) -> bool {
         self.names.last().is_some_and(|name| is_padding(name))
     }
@@ -89,6 +100,8 @@ pub(crate) struct Difference {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Layout {
     leaves: Vec<Leaf>,
+    /// Whether the block is a structured buffer, which has no way to say how many elements it holds.
+    is_structured: bool,
 }
 
 impl Layout {
@@ -99,7 +112,7 @@ impl Layout {
 
     /// The layout of one of a module's blocks.
     pub fn of(module: &Module, block: &Block) -> Self {
-        Self::flatten(&block.body, module.transposes_matrices())
+        Self { is_structured: block.is_structured(), ..Self::flatten(&block.body, module.transposes_matrices()) }
     }
 
     fn flatten(body: &Struct, transposed: bool) -> Self {
@@ -157,6 +170,9 @@ impl Layout {
             let (found, taken) = joined.as_ref().map_or((found, 1), |(matrix, columns)| (matrix, *columns));
             let message = match wanted {
                 _ if found.is_padding() => None,
+                Some(wanted) if found.is_named_as(wanted) && self.is_structured => {
+                    shape_difference(&found.with_length_of(wanted), wanted, there)
+                }
                 Some(wanted) if found.is_named_as(wanted) => shape_difference(found, wanted, there),
                 _ => {
                     let mut tails = (0..found.names.len()).map(|skipped| &found.names[skipped..]);

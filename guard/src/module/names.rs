@@ -58,13 +58,16 @@ impl Block {
     /// Whether its type's name is not the programmer's for the block, so that only its variable has one.
     pub(crate) fn is_named_by_instance(&self) -> bool {
         let emitted = &self.body.name;
-        !self.instance.is_empty()
-            && (emitted.is_empty() || emitted.contains("StructuredBuffer") || *emitted == self.instance)
+        !self.instance.is_empty() && (emitted.is_empty() || self.is_structured() || *emitted == self.instance)
+    }
+
+    /// Whether it is a `StructuredBuffer` of HLSL or Slang.
+    pub(super) fn is_structured(&self) -> bool {
+        self.body.name.contains("StructuredBuffer") || self.body.members.first().is_some_and(|m| m.name == "@data")
     }
 
     /// The name to call it by in a message, which is empty in a stripped module.
     pub(crate) fn title(&self) -> &str {
-        let is_structured = self.body.name.contains("StructuredBuffer");
-        self.type_names().map(type_name).find(|_| !is_structured).unwrap_or(&self.instance)
+        self.type_names().map(type_name).find(|_| !self.is_structured()).unwrap_or(&self.instance)
     }
 }

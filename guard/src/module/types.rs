@@ -13,6 +13,8 @@ use super::{Declarations, Instruction, ModuleError};
 const MAX_DEPTH: usize = 255;
 /// Nested structs are read once for each use, so their total is bounded as well as their depth.
 const MAX_PARTS: usize = 1 << 18;
+/// A part counts once more for each so many bytes of the names that lead to it, which a layout repeats for each.
+const BYTES_PER_PART: usize = 128;
 
 /// The length of an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,11 +179,13 @@ struct MatrixLayout {
 pub(super) struct TypeReader<'a> {
     declarations: &'a Declarations,
     parts: usize,
+    /// The bytes of the names that lead to the part being read.
+    path: usize,
 }
 
 impl<'a> TypeReader<'a> {
     pub fn new(declarations: &'a Declarations) -> Self {
-        Self { declarations, parts: 0 }
+        Self { declarations, parts: 0, path: 0 }
     }
 
     pub fn read(&mut self, ty: Instruction<'a>) -> Result<Type, ModuleError> {
@@ -203,7 +207,7 @@ impl<'a> TypeReader<'a> {
         if depth > MAX_DEPTH {
             return Err(ModuleError::TooLarge { limit: MAX_DEPTH, what: "levels of nested types" });
         }
-        self.parts += 1;
+        self.parts += 1 + self.path / BYTES_PER_PART;
         if self.parts > MAX_PARTS {
             return Err(ModuleError::TooLarge { limit: MAX_PARTS, what: "members in its blocks" });
         }
@@ -264,8 +268,12 @@ impl<'a> TypeReader<'a> {
                 _ => {}
             }
         }
+        self.parts += read.name.len() / BYTES_PER_PART;
         for (index, (member, layout)) in read.members.iter_mut().zip(layouts).enumerate() {
+            let name = size_of::<String>() + member.name.len();
+            self.path += name;
             member.ty = self.part(ty, index + 1, layout, depth)?;
+            self.path -= name;
         }
         Ok(read)
     }

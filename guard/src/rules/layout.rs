@@ -1,8 +1,12 @@
 //! `layout`: a module's block differs from the contract's.
 
+use std::collections::HashSet;
+
+use shaderpact_contract::{self as contract, Contract};
+
 use super::Subject;
 use super::modules::{Declared, Matched};
-use crate::module::{Block, BlockKind, Layout, plain_name};
+use crate::module::{Block, BlockKind, Layout, Member, Struct, Type, plain_name};
 use crate::{Finding, Report, Rule};
 
 const THERE: &str = "in the contract";
@@ -18,7 +22,11 @@ pub(super) fn counterpart<'a>(block: &Block, layout: &Layout, all: &'a [Declared
             let instance = Some(plain_name(&block.instance)).filter(|_| block.is_named_by_instance())?;
             let is_instance = |name: &str| plain_name(name) == instance;
             let by_name = all.iter().find(|declared| is_instance(&declared.block.name));
-            by_name.or_else(|| at_slot.clone().find(|d| d.block.instance.as_deref().is_some_and(is_instance)))
+            let is_called_so = |declared: &&Declared<'_>| {
+                let sole_member = if let [only] = &declared.block.members[..] { Some(&only.name) } else { None };
+                declared.block.instance.iter().chain(sole_member).any(|name| is_instance(name))
+            };
+            by_name.or_else(|| at_slot.clone().find(is_called_so))
         });
     }
     if block.kind == BlockKind::Push {
@@ -61,6 +69,60 @@ pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declar
                 .help(help),
         );
     }
+}
+
+/// Judges the contract's free structs, which no block of the contract holds, where a module's own block holds them.
+/// The host has each in one layout, and can only mean it for such a block.
+pub(super) fn check_free_structs(free: &[&contract::Struct], blocks: &[Matched<'_>], report: &mut Report) {
+    for matched in blocks.iter().filter(|matched| matched.declared.is_none() && !free.is_empty()) {
+        let mut pending: Vec<&Member> = matched.block.body.members.iter().collect();
+        while let Some(member) = pending.pop() {
+            let Type::Struct(held) = member.ty.innermost() else { continue };
+            pending.extend(&held.members);
+            let Some(declared) = free.iter().find(|declared| declared.name == held.name) else { continue };
+            let (here, there) = (Layout::new(held), Layout::new(&Struct::declared(&declared.name, &declared.members)));
+            let differences = here.differences(&there, THERE);
+            let fault = match (differences.first(), member.ty.dimensions().last()) {
+                (Some(first), _) => first.message.clone(),
+                (None, Some((_, stride))) if stride != declared.size => {
+                    format!("its elements are {stride} bytes apart here and {} {THERE}", declared.size)
+                }
+                _ => continue,
+            };
+            let message = format!("`{}` in {} differs from the contract: {fault}", held.name, matched.title());
+            report.add(
+                Finding::new(Rule::Layout, matched.location.clone(), message)
+                    .related((&declared.location).into(), format!("the host lays it out as `{}`", declared.packing))
+                    .note(here.beside(&there, &differences, ["here", THERE]))
+                    .help(
+                        "move the block into the contract, or name its packing above the struct: `// @layout std140`",
+                    ),
+            );
+        }
+    }
+}
+
+/// The structs that no block holds, at any depth.
+pub(super) fn free_structs(contract: &Contract) -> Vec<&contract::Struct> {
+    let mut held = HashSet::new();
+    let mut pending: Vec<&contract::Type> = contract.blocks.iter().flat_map(|b| &b.members).map(|m| &m.ty).collect();
+    while let Some(ty) = pending.pop() {
+        match ty {
+            contract::Type::Array(array) => pending.push(&array.element),
+            contract::Type::Struct(inner) if held.insert(&inner.name) => {
+                pending.extend(inner.members.iter().map(|member| &member.ty));
+            }
+            _ => {}
+        }
+    }
+    // One that is held by other free structs may have several layouts, and is judged with those.
+    let is_sole = |name| contract.structs.iter().filter(|other| other.name == name).count() == 1;
+    contract
+        .structs
+        .iter()
+        .map(|free| &**free)
+        .filter(|free| !held.contains(&free.name) && is_sole(&*free.name))
+        .collect()
 }
 
 /// Says why a block was not compared, and which of the contract's it resembles.

@@ -58,6 +58,12 @@ pub(super) fn check<'p>(
             candidates.push(Candidate { site, array: indexing.array_name(module), length: indexing.length });
         }
     }
+    if ranges.gave_up {
+        report.add_unverified(
+            subject.file,
+            "one of its indices takes too many steps to compute for its bound to be found",
+        );
+    }
     if !candidates.is_empty() {
         report.checked.bounds += candidates.len();
         let limits = limits(contract, subject, &candidates.iter().map(|candidate| candidate.length).collect());
@@ -136,9 +142,15 @@ impl Trial<'_> {
         };
         for Outcome { candidate, length, largest, bound } in outcomes {
             let Some(largest) = largest else { continue };
-            let shortfall = i64::from(length) - 1 - largest.value;
             let stands_still = largest.value + 1 == i64::from(candidate.length);
-            if !stands_still && (tried != multiple || shortfall <= largest.rounded.into()) {
+            let falls_short = largest.value + 1 < i64::from(length);
+            // Rounding alone can make a sound bound fall short, or stand still after a small change.
+            let is_number = match (tried == multiple, largest.rounded) {
+                (true, false) => falls_short,
+                (false, true) => false,
+                _ => stands_still,
+            };
+            if !is_number {
                 continue;
             }
             let (name, indexed) = (&limit.name, &candidate.site.0);

@@ -121,6 +121,36 @@ fn hlsl_matrices_are_judged_by_their_bytes() {
     assert_eq!(project.check().checked.blocks, 4);
 }
 
+#[test]
+fn a_structured_buffer_stands_for_any_number_of_its_elements() {
+    let contract = format!(
+        "{LIGHT} layout(binding = 0) buffer Lights {{ Light all[8]; }};
+         layout(binding = 1) buffer Sun {{ vec3 position; float range; }};"
+    );
+    let shader = |more| {
+        format!(
+            "struct Light {{ float3 position; float range; {more} }};
+             [[vk::binding(0)]] StructuredBuffer<Light> all; [[vk::binding(1)]] RWStructuredBuffer<Light> sun;
+             float main() : SV_Target {{ return all[1].range + sun[0].range; }}"
+        )
+    };
+    let report = Project::new(&contract).hlsl("same.spv", &shader("")).check();
+    assert_eq!((&report.findings[..], report.checked.blocks), (&[][..], 2));
+    let findings = Project::new(&contract).hlsl("wider.spv", &shader("float4 more;")).check().findings;
+    assert!(findings.iter().any(|finding| finding.message.contains("has a stride of 32 bytes here and of 16")));
+}
+
+#[test]
+fn a_free_struct_is_judged_in_a_shaders_own_block() {
+    let holding =
+        |kind| using(&format!("#include \"contract.glsl\"\nlayout(binding = 0, {kind} Own {{ Pair all[2]; }};"), "1");
+    let project = |contract| {
+        Project::new(contract).glsl("a.frag", &holding("std140) uniform")).glsl("b.frag", &holding("std430) buffer"))
+    };
+    assert_eq!(project("struct Pair { float a; float b; };").faults(), ["layout a.frag:3"]);
+    assert_eq!(project("// @layout std140\nstruct Pair { float a[2]; };").faults(), ["layout b.frag:3"]);
+}
+
 #[cfg(feature = "wgsl")]
 #[test]
 fn the_columns_that_naga_splits_a_matrix_into_are_joined_again() {
