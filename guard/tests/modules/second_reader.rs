@@ -10,8 +10,10 @@ use spirv_reflect::types::ReflectBlockVariable;
 pub const MODULE: &str = "SHADERPACT_SECOND_READER";
 const DONE: &str = "the second reader is done";
 
-/// Each block, with its set and binding unless it is a push block.
-pub fn blocks(bytes: &[u8]) -> Option<Vec<(Option<(u32, u32)>, ReflectBlockVariable)>> {
+/// A block, with its set and binding unless it is a push block.
+type Block = (Option<(u32, u32)>, ReflectBlockVariable);
+
+pub fn blocks(bytes: &[u8]) -> Option<Vec<Block>> {
     let module = ShaderModule::load_u8_data(bytes).ok()?;
     let bound =
         module.enumerate_descriptor_bindings(None).ok()?.into_iter().map(|d| (Some((d.set, d.binding)), d.block));
