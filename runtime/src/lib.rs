@@ -15,6 +15,8 @@ mod scene;
 mod settings;
 pub mod shapes;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod vulkan;
 #[cfg(feature = "watch")]
 mod watch;

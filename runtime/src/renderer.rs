@@ -174,7 +174,7 @@ impl Renderer {
         self.gpu.validation()().and(result)
     }
 
-    fn start_afresh(&mut self) {
+    pub(crate) fn start_afresh(&mut self) {
         let finished = self.gpu.reset();
         self.report(finished);
         (self.mirror, self.planner) = Default::default();

@@ -1,0 +1,91 @@
+//! After any edits, a frame equals a new renderer's, bit for bit.
+
+use glam::{Vec3, vec3};
+
+use crate::blind::BLIND_TO;
+use crate::tests::support::{
+    CONTENT_FIELDS, Device, Dice, Editor, Stage, assert_same, differing, frames_or, keep, rebuilt, shapes,
+};
+use crate::{FamilyStats, Options, ShadowSizes};
+
+/// Frames from one seed.
+const RUN: usize = 250;
+
+/// Fails at the first frame that differs. The reference keeps its device and nothing else; at times it is wholly new.
+fn run([device, reference]: &mut [Device; 2], seed: u64, frames: usize) -> Result<FamilyStats, String> {
+    let (mut editor, mut sum) = (Editor::new(seed), FamilyStats::default());
+    for frame in 0..frames {
+        editor.step();
+        if frame == RUN - 1 {
+            *reference = Device::new(editor.size);
+        }
+        for device in [&mut *device, &mut *reference] {
+            device.set_settings(editor.settings);
+            device.resize(editor.size).unwrap();
+        }
+        let scene = &editor.stage.scene;
+        let (found, blind) = (device.draw(scene), BLIND_TO.take());
+        let wanted = if frame % 2 == 1 { reference.draw_afresh(&rebuilt(scene)) } else { reference.draw_afresh(scene) };
+        BLIND_TO.set(blind);
+        if let pixels @ 1.. = differing(&found, &wanted, 0) {
+            let files = blind.is_empty().then(|| [keep("found", &found), keep("wanted", &wanted)]);
+            return Err(format!(
+                "seed {seed}, frame {frame}, after {:?}: {pixels} pixels differ: {files:?}",
+                editor.log
+            ));
+        }
+        let total = device.stats().families.total();
+        (sum.reused, sum.repaired) = (sum.reused + total.reused, sum.repaired + total.repaired);
+    }
+    Ok(sum)
+}
+
+#[test]
+fn after_random_edits_every_frame_equals_a_new_renderer_s() {
+    let mut devices = [(); 2].map(|()| Device::new([1, 1]));
+    for seed in 0..frames_or(RUN).div_ceil(RUN) {
+        let sum = run(&mut devices, 100 + seed as u64, RUN).unwrap();
+        assert!(sum.reused as usize > RUN && sum.repaired as usize > RUN / 4, "little was kept: {sum:?}");
+    }
+}
+
+#[test]
+fn the_random_edits_find_a_stale_pixel_when_any_content_field_is_dropped() {
+    let mut devices = [(); 2].map(|()| Device::new([1, 1]));
+    for field in CONTENT_FIELDS {
+        BLIND_TO.set(field);
+        devices[0].start_afresh();
+        let fault = run(&mut devices, 0, RUN).expect_err(field);
+        println!("without {field}: {fault}");
+    }
+}
+
+#[test]
+fn frames_that_overlap_on_the_device_equal_frames_that_are_waited_for() {
+    let (mut device, mut editor) = (Device::new([48, 36]), Editor::new(3));
+    for _ in 0..6 {
+        for _ in 0..12 {
+            editor.step();
+            device.render(&editor.stage.scene).unwrap();
+        }
+        assert_same(&device.read_pixels().unwrap(), &device.draw_afresh(&editor.stage.scene), "after a burst");
+    }
+}
+
+#[test]
+fn many_small_repairs_of_large_maps_equal_forced_redraws() {
+    let shadow_sizes = ShadowSizes { cascade: 512, character: 256, spot: 512, point: 256 };
+    let options = Options { size: [128, 96], shadow_sizes, ..Options::default() };
+    let [mut device, mut forced] = [options.clone(), options].map(Device::with);
+    forced.set(|settings| settings.reuse = false);
+    let (mut stage, mut dice, ball) = (Stage::courtyard(), Dice(5), shapes::ball(10));
+    let scatter = |_| stage.place(ball.clone(), dice.within(vec3(4.0, 1.0, 4.0)) + Vec3::Y, Vec3::splat(0.15));
+    let (balls, mut repaired) = ((0..200).map(scatter).collect::<Vec<_>>(), 0);
+    for frame in 0..8 {
+        (0..1 + 2 * frame).for_each(|_| stage.shift(dice.pick(&balls), dice.within(Vec3::splat(0.5))));
+        assert_same(&device.draw(&stage.scene), &forced.draw(&stage.scene), &format!("frame {frame}"));
+        repaired += device.stats().families.total().repaired;
+        assert_eq!(forced.stats().families.total().reused, 0);
+    }
+    assert!(repaired > 40, "only {repaired} views were repaired");
+}

@@ -1,0 +1,71 @@
+//! Adding and removing everything, for many frames, leaves host and GPU memory flat.
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+
+use glam::Vec3;
+
+use crate::tests::support::{Device, Editor, frames_or, shapes};
+use crate::{Camera, Emitter, Geometry, GeometryData, Light, Material, Mesh, Object, Scene, Skin, Texture};
+
+const ALONE: &str = "SHADERPACT_TEST_ALONE";
+/// Frames from a full scene to an empty one.
+const CYCLE: usize = 25;
+const MEGABYTE: u64 = 1 << 20;
+
+fn resident_bytes() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    line.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+}
+
+fn clear<T: Object + 'static>(scene: &mut Scene) {
+    let all: Vec<_> = scene.iter::<T>().map(|(handle, _)| handle).collect();
+    all.into_iter().for_each(|handle| drop(scene.remove(handle).unwrap()));
+}
+
+/// The same edits each time, to new objects, with a texture and a geometry that are large enough to be missed.
+/// Returns the most that the GPU held.
+fn cycle(device: &mut Device, seed: u64) -> u64 {
+    let mut editor = Editor::new(seed);
+    let stage = &mut editor.stage;
+    let ballast = GeometryData { positions: vec![Vec3::ZERO; 1 << 15], ..shapes::grid([1, 1], |uv| uv.extend(0.0)) };
+    let ballast = Geometry::new(GeometryData { uvs: Default::default(), ..ballast }).unwrap();
+    let (mesh, texture) = (stage.place(ballast, Vec3::Y, Vec3::ONE), Texture::new([512; 2], vec![9; 1 << 20]).unwrap());
+    stage.paint(mesh, Material { emissive_texture: Some(texture.into()), ..Material::default() });
+
+    let last = [clear::<Mesh>, clear::<Skin>, clear::<Material>, clear::<Light>, clear::<Emitter>, clear::<Camera>];
+    for frame in 0..CYCLE {
+        match (frame + last.len()).checked_sub(CYCLE) {
+            Some(kind) => last[kind](&mut editor.stage.scene),
+            None => editor.step(),
+        }
+        device.set_settings(editor.settings);
+        device.resize(editor.size).unwrap();
+        device.render(&editor.stage.scene).unwrap();
+    }
+    device.take_stats().iter().map(|stats| stats.gpu_bytes).max().unwrap()
+}
+
+#[test]
+fn memory_stays_flat_while_everything_comes_and_goes() {
+    // Tests that run beside this one would count as its memory, so it runs in a process of its own.
+    if std::env::var_os(ALONE).is_none() {
+        let mut alone = Command::new(std::env::current_exe().unwrap());
+        let output = alone.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]).env(ALONE, "1");
+        let output = output.output().unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert!(output.status.success() && text.contains("1 passed"), "{text}");
+        return println!("{text}");
+    }
+
+    const SEEDS: usize = 3;
+    let mut device = Device::new([48, 36]);
+    let mut round = || (0..SEEDS).map(|seed| cycle(&mut device, seed as u64)).max().map(|gpu| [gpu, resident_bytes()]);
+    // The first rounds build pipelines, and grow buffers to their working sizes.
+    let warm = [round(), round()][1].unwrap();
+    let rounds: Vec<_> = (0..frames_or(300).div_ceil(SEEDS * CYCLE)).flat_map(|_| round()).collect();
+    let [gpu, host] = [0, 1].map(|kind| rounds.iter().map(|round| round[kind]).max().unwrap());
+    println!("GPU and host bytes when warm: {warm:?}; the most in {} rounds: [{gpu}, {host}]", rounds.len());
+    assert!(gpu <= warm[0] + MEGABYTE / 4 && host <= warm[1] + 8 * MEGABYTE, "{rounds:?}");
+}

@@ -1,0 +1,123 @@
+//! Poses, mirrors and normal maps, as the picture of normals shows them.
+
+use glam::{Mat4, Quat, Vec3, Vec4, vec3};
+use image::Rgba;
+
+use crate::contract::as_usize::{MAX_JOINTS, MAX_MORPH_TARGETS};
+use crate::tests::support::{Device, Dice, Stage, Tracer, keep, shapes, texture};
+use crate::{DebugView, Geometry, GeometryData, Influences, Material, MorphTarget, Skin};
+
+const SIZE: [u32; 2] = [48, 48];
+
+fn device() -> Device {
+    let mut device = Device::unsmoothed(SIZE);
+    device.set(|settings| settings.debug_view = Some(DebugView::Normals));
+    device
+}
+
+fn normal(pixel: &Rgba<u8>) -> Vec3 {
+    Vec3::from_array([0, 1, 2].map(|axis| f32::from(pixel[axis]) / 127.5 - 1.0))
+}
+
+/// The outline and the normals must be those of the pose that the CPU finds.
+#[track_caller]
+fn assert_posed(device: &mut Device, stage: &Stage) {
+    let (picture, tracer) = (device.draw(&stage.scene), Tracer::new(&stage.scene, SIZE));
+    let (mut judged, mut strays) = (0, 0);
+    for (x, y, pixel) in picture.enumerate_pixels() {
+        if let Some(hit) = tracer.surface(x, y) {
+            let (found, wanted) = (normal(pixel), hit.normal.as_vec3());
+            assert!(found.distance(wanted) < 0.03, "({x}, {y}): {found}, not {wanted}: {:?}", keep("found", &picture));
+            judged += 1;
+        } else if pixel.0[..3] != [0; 3] && tracer.look(glam::uvec2(x, y).as_dvec2() + 0.5).is_none() {
+            strays += 1;
+        }
+    }
+    assert!(judged > 100 && strays <= 2, "{judged} pixels were judged, and {strays} are outside the outline");
+}
+
+#[test]
+fn skinning_and_morphing_give_the_pose_that_the_cpu_finds() {
+    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(1.0, 2.0, 4.5), Vec3::Y));
+    let (mesh, skin) = stage.character(Vec3::ZERO, 0.0);
+    for (bend, weights, skinned) in
+        [(0.0, [0.0; 2], true), (0.7, [0.0; 2], true), (-0.5, [0.5, 0.1], true), (0.7, [0.8, -0.2], false)]
+    {
+        stage.edit(skin, |skin| *skin = shapes::bent(bend));
+        stage.edit(mesh, |mesh| (mesh.skin, mesh.morph_weights) = (skinned.then_some(skin), weights.into()));
+        assert_posed(&mut device, &stage);
+    }
+}
+
+#[test]
+fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
+    let (mut device, mut stage, mut dice) = (device(), Stage::seen_from(Vec3::Y * 3.0, Vec3::ZERO), Dice(4));
+    let mut data = shapes::grid([5, 5], |uv| vec3(uv.x - 0.5, 0.0, uv.y - 0.5) * 2.0);
+    let vertices = 0..data.positions.len();
+    // Eight influences for each vertex, which between them name every joint.
+    let set = |set: usize| Influences {
+        joints: vertices.clone().map(|at| [0, 1, 2, 3].map(|n| ((at * 8 + set * 4 + n) % MAX_JOINTS) as u16)).collect(),
+        weights: vec![Vec4::new(1.0, 2.0, 3.0, 2.0); vertices.len()],
+    };
+    data.influences = vec![set(0), set(1)];
+    let target = |_| {
+        let positions = vertices.clone().map(|_| dice.within(Vec3::Y * 0.04)).collect();
+        MorphTarget { positions, ..MorphTarget::default() }
+    };
+    data.morph_targets = (0..MAX_MORPH_TARGETS).map(target).collect();
+    let joints = (0..MAX_JOINTS).map(|_| Mat4::from_translation(dice.within(Vec3::Y * 0.3))).collect();
+    let (mesh, skin) = (stage.place(Geometry::new(data).unwrap(), Vec3::ZERO, Vec3::ONE), stage.add(Skin { joints }));
+    let weights = (0..MAX_MORPH_TARGETS).map(|_| dice.between(0.5, 1.0) * dice.pick(&[-1.0, 1.0])).collect();
+    stage.edit(mesh, |mesh| (mesh.skin, mesh.morph_weights) = (Some(skin), weights));
+    assert_posed(&mut device, &stage);
+}
+
+#[test]
+fn a_mirrored_stretched_or_sheared_mesh_keeps_its_outside_out() {
+    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(1.0, 2.0, 6.0), Vec3::Y * 0.5));
+    let (character, skin) = stage.character(Vec3::NEG_Y * 0.5, 0.5);
+    let ball = stage.place(shapes::ball(6), Vec3::X * 1.4, Vec3::splat(0.6));
+    let meshes = [character, ball, stage.block(Vec3::X * -1.4, Vec3::ONE)];
+    for scale in [vec3(-1.0, 1.0, 1.0), vec3(1.0, 1.2, -0.8), vec3(-1.0, -1.0, -1.0)] {
+        let change = Mat4::from_scale_rotation_translation(scale, Quat::from_rotation_y(0.4), Vec3::ZERO);
+        meshes.map(|mesh| stage.edit(mesh, |mesh| mesh.transform *= change));
+        assert_posed(&mut device, &stage);
+    }
+    let mirror = Mat4::from_scale(vec3(-1.0, 1.0, 1.0));
+    stage.edit(skin, |skin| skin.joints.iter_mut().for_each(|joint| *joint = mirror * *joint));
+    assert_posed(&mut device, &stage);
+}
+
+#[test]
+fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
+    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.0, -2.0, 1.0), Vec3::ZERO));
+    stage.place(shapes::sheet(), Vec3::ZERO, Vec3::ONE);
+    assert!(device.draw(&stage.scene).pixels().all(|pixel| pixel.0[..3] == [0; 3]));
+    stage.edit(stage.white, |white| white.double_sided = true);
+    assert_posed(&mut device, &stage);
+}
+
+#[test]
+fn a_normal_map_tilts_the_same_way_with_and_without_tangents_however_it_is_placed() {
+    // Red is to the right in the image, and green is up, which on the sheet is −Z.
+    let (texel, tilted) = ([189, 209, 204, 255], vec3(0.48, 0.6, -0.64));
+    let mut device = device();
+    for (given, flipped_uvs) in [(true, false), (false, false), (true, true), (false, true)] {
+        let (mut data, u) = (shapes::sheet_data(), if flipped_uvs { -1.0 } else { 1.0 });
+        data.uvs[0].iter_mut().for_each(|uv| uv.x *= u);
+        let tangents = if given { vec![Vec4::new(u, 0.0, 0.0, u); 4] } else { Vec::new() };
+        let geometry = Geometry::new(GeometryData { tangents, ..data }).unwrap();
+        for (side, mirror) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
+            let mut stage = Stage::seen_from(vec3(0.3, 2.0 * side, 0.5), Vec3::ZERO);
+            let sheet = stage.place(geometry.clone(), Vec3::ZERO, Vec3::ONE);
+            let placed = Mat4::from_rotation_y(0.7) * Mat4::from_scale(vec3(1.0, 1.0, mirror));
+            stage.edit(sheet, |mesh| mesh.transform = placed);
+            let normal_texture = Some(texture([texel; 4]));
+            stage.paint(sheet, Material { normal_texture, double_sided: true, ..Material::default() });
+            let found = normal(&device.draw(&stage.scene)[(24, 24)]);
+            let wanted = placed.transform_vector3(tilted * vec3(u, 1.0, 1.0)) * side;
+            let case = format!("tangents {given}, u {u}, side {side}, mirror {mirror}");
+            assert!(found.distance(wanted) < 0.03, "{found}, not {wanted}: {case}");
+        }
+    }
+}

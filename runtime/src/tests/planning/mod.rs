@@ -1,0 +1,9 @@
+//! What a frame decides, proved without a device.
+
+mod cameras;
+mod layers;
+mod oracle;
+mod ranking;
+mod residency;
+mod scene;
+mod shadow_lod;

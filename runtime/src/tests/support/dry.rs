@@ -1,0 +1,58 @@
+//! A renderer without its device.
+
+use crate::gather::Mirror;
+use crate::plan::{FramePlan, Planner};
+use crate::{Families, FamilyStats, FrameStats, Scene, Settings, ShadowSizes};
+
+pub const SMALL_MAPS: ShadowSizes = ShadowSizes { cascade: 128, character: 64, spot: 128, point: 64 };
+
+pub struct Dry {
+    pub mirror: Mirror,
+    planner: Planner,
+    pub settings: Settings,
+    pub size: [u32; 2],
+    pub maps: ShadowSizes,
+}
+
+impl Dry {
+    pub fn new() -> Self {
+        let (mirror, planner, settings, maps) = Default::default();
+        Self { mirror, planner, settings, size: [640, 480], maps }
+    }
+
+    /// One that has already drawn the scene.
+    pub fn after(scene: &Scene) -> Self {
+        let mut dry = Self::new();
+        dry.frame(scene);
+        dry
+    }
+
+    pub fn plan(&mut self, scene: &Scene) -> FramePlan {
+        self.mirror.gather(scene);
+        self.planner.plan(scene, &self.mirror, &self.settings, self.size, &self.maps)
+    }
+
+    pub fn commit(&mut self, plan: FramePlan) -> FrameStats {
+        self.mirror.commit();
+        self.planner.commit(plan)
+    }
+
+    pub fn frame(&mut self, scene: &Scene) -> FrameStats {
+        let plan = self.plan(scene);
+        self.commit(plan)
+    }
+
+    pub fn families(&mut self, scene: &Scene) -> Families {
+        self.frame(scene).families
+    }
+
+    /// Draws a frame, and returns how many views it recorded in each family.
+    pub fn recorded(&mut self, scene: &Scene) -> [u32; 5] {
+        self.families(scene).named().map(|(_, family)| family.recorded)
+    }
+}
+
+/// Views recorded, and views reused.
+pub fn counts(family: FamilyStats) -> (u32, u32) {
+    (family.recorded, family.reused)
+}

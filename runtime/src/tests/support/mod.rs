@@ -1,0 +1,21 @@
+//! Fixtures and oracles.
+
+mod device;
+mod dice;
+mod dry;
+mod editor;
+pub mod shapes;
+mod stage;
+mod trace;
+
+pub use device::{Device, assert_same, differing, keep, linear};
+pub use dice::Dice;
+pub use dry::{Dry, SMALL_MAPS, counts};
+pub use editor::{CONTENT_FIELDS, Editor, rebuilt};
+pub use stage::{Stage, each_light, masked, texture};
+pub use trace::{Hit, Tracer, posed};
+
+/// How long a run of frames is, unless `SHADERPACT_TEST_FRAMES` says otherwise.
+pub fn frames_or(usual: usize) -> usize {
+    std::env::var("SHADERPACT_TEST_FRAMES").map_or(usual, |text| text.parse().expect("a number of frames"))
+}

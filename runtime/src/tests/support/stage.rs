@@ -1,0 +1,118 @@
+//! Scenes that are quick to write, and whose every edit must succeed.
+
+use glam::{Mat4, Quat, Vec3, vec3};
+
+use super::shapes;
+use crate::{
+    AlphaMode, Camera, Filter, Geometry, Handle, Light, Material, Mesh, Object, Sampler, Scene, Skin, Texture,
+    TextureRef,
+};
+
+pub struct Stage {
+    pub scene: Scene,
+    pub camera: Handle<Camera>,
+    pub white: Handle<Material>,
+    pub cube: Geometry,
+}
+
+impl Stage {
+    pub fn seen_from(eye: Vec3, target: Vec3) -> Self {
+        let mut scene = Scene::new();
+        let camera = Camera { first_cascade: 6.0, shadow_distance: 28.0, ..Camera::looking_at(eye, target) };
+        let (camera, white) = (scene.add(camera).unwrap(), scene.add(Material::default()).unwrap());
+        Self { scene, camera, white, cube: shapes::cube() }
+    }
+
+    /// An empty floor at height 0, seen from above and in front.
+    pub fn floor() -> Self {
+        let mut stage = Self::seen_from(vec3(0.5, 6.0, 7.0), Vec3::ZERO);
+        stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(14.0));
+        stage
+    }
+
+    /// Casters, a character and lights that use all five families.
+    pub fn courtyard() -> Self {
+        let mut stage = Self::floor();
+        stage.block(vec3(-2.0, 0.75, 1.0), Vec3::splat(1.5));
+        stage.place(shapes::ball(8), vec3(2.0, 1.5, -1.0), Vec3::splat(0.8));
+        stage.character(Vec3::ZERO, 1.2);
+        for light in each_light(vec3(-3.0, 5.0, 2.0)) {
+            stage.add(Light { intensity: light.intensity / 3.0, ..light });
+        }
+        stage
+    }
+
+    #[track_caller]
+    pub fn add<T: Object>(&mut self, object: T) -> Handle<T> {
+        self.scene.add(object).unwrap()
+    }
+
+    #[track_caller]
+    pub fn edit<T: Object>(&mut self, handle: Handle<T>, change: impl FnOnce(&mut T)) {
+        self.scene.edit(handle, change).unwrap();
+    }
+
+    #[track_caller]
+    pub fn remove<T: Object>(&mut self, handle: Handle<T>) -> T {
+        self.scene.remove(handle).unwrap()
+    }
+
+    pub fn edit_camera(&mut self, change: impl FnOnce(&mut Camera)) {
+        self.edit(self.camera, change);
+    }
+
+    /// Adds a camera that differs from the first by a change.
+    pub fn second_camera(&mut self, change: impl FnOnce(&mut Camera)) -> Handle<Camera> {
+        let mut camera = self.scene.get(self.camera).unwrap().clone();
+        change(&mut camera);
+        self.add(camera)
+    }
+
+    pub fn all<T: Object + 'static>(&self) -> Vec<Handle<T>> {
+        self.scene.iter().map(|(handle, _)| handle).collect()
+    }
+
+    pub fn place(&mut self, geometry: Geometry, centre: Vec3, scale: Vec3) -> Handle<Mesh> {
+        self.add(Mesh::new(geometry, self.white, Mat4::from_scale_rotation_translation(scale, Quat::IDENTITY, centre)))
+    }
+
+    pub fn block(&mut self, centre: Vec3, size: Vec3) -> Handle<Mesh> {
+        self.place(self.cube.clone(), centre, size)
+    }
+
+    pub fn character(&mut self, foot: Vec3, bend: f32) -> (Handle<Mesh>, Handle<Skin>) {
+        let (mesh, skin) = (self.place(shapes::limb(), foot, Vec3::ONE), self.add(shapes::bent(bend)));
+        self.edit(mesh, |mesh| mesh.skin = Some(skin));
+        (mesh, skin)
+    }
+
+    /// Gives a mesh a material of its own.
+    pub fn paint(&mut self, mesh: Handle<Mesh>, material: Material) -> Handle<Material> {
+        let material = self.add(material);
+        self.edit(mesh, |mesh| mesh.material = material);
+        material
+    }
+
+    pub fn shift(&mut self, mesh: Handle<Mesh>, step: Vec3) {
+        self.edit(mesh, |mesh| mesh.transform.w_axis += step.extend(0.0));
+    }
+}
+
+/// A sun, a spot light and a point light that shine on the origin from one side, about equally.
+pub fn each_light(from: Vec3) -> [Light; 3] {
+    let candela = 2.0 * from.length_squared();
+    let ranged = |light| Light { range: Some(4.0 * from.length()), ..light };
+    [Light::sun(-from, 2.0), ranged(Light::spot(from, -from, 0.8, candela)), ranged(Light::point(from, candela))]
+}
+
+/// An unfiltered image of two by two texels.
+pub fn texture(texels: [[u8; 4]; 4]) -> TextureRef {
+    let sampler = Sampler { magnify: Filter::Nearest, minify: Filter::Nearest, mipmaps: None, ..Sampler::default() };
+    TextureRef { sampler, ..Texture::new([2, 2], texels.concat()).unwrap().into() }
+}
+
+/// A white cut-out with an alpha for each quarter.
+pub fn masked(alphas: [u8; 4]) -> Material {
+    let base_colour_texture = Some(texture(alphas.map(|alpha| [255, 255, 255, alpha])));
+    Material { alpha: AlphaMode::Mask(0.5), double_sided: true, base_colour_texture, ..Material::default() }
+}
