@@ -14,6 +14,7 @@ mod renderer;
 mod scene;
 mod settings;
 pub mod shapes;
+mod spatial_index;
 mod stats;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,6 @@
 
 mod classes;
 mod content;
-mod index;
 mod materials;
 
 use std::collections::BTreeSet;
@@ -12,12 +11,12 @@ use std::sync::Arc;
 pub(crate) use classes::{Class, Classes, RasterState, Shading, TextureSet, indices_of};
 pub(crate) use content::{Pose, Presence, Shape};
 use glam::Mat4;
-pub(crate) use index::SpatialIndex;
 
 use self::classes::ClassKey;
 use self::materials::Look;
 use crate::contract::{self, MaterialRecord, MeshRecord};
 use crate::scene::Cursor;
+use crate::spatial_index::SpatialIndex;
 use crate::{Aabb, Handle, Mesh, Scene, Skin, Topology};
 
 /// What culling reads of a mesh, apart from the rest so that it stays in the cache.

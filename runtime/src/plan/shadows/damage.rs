@@ -6,7 +6,8 @@ use glam::{UVec2, Vec2, Vec4Swizzles};
 
 use super::view::View;
 use crate::Aabb;
-use crate::gather::{Change, SpatialIndex};
+use crate::gather::Change;
+use crate::spatial_index::SpatialIndex;
 
 /// A view is repaired while fewer than one in this many of its casters changed.
 const REPAIRABLE_SHARE: usize = 8;

@@ -7,6 +7,7 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::deviation::Surface;
 use super::{GeometryData, Topology};
 
 /// A large mesh is prepared in pieces of this many triangles, side by side.
@@ -89,23 +90,28 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32
     }
 
     let positions: Vec<Vec3> = vertices.iter().map(|&vertex| data.positions[vertex as usize]).collect();
-    let mut current = meshopt::generate_shadow_indices(&local, &adapter(&positions));
-    levels.push(if current == local { levels[0].clone() } else { (finished(&current), 0.0) });
+    let welded = meshopt::generate_shadow_indices(&local, &adapter(&positions));
+    levels.push(if welded == local { levels[0].clone() } else { (finished(&welded), 0.0) });
 
     let limit = crate::Aabb::around(positions.iter().copied()).radius() * COARSEST;
     let borders = if whole { SimplifyOptions::None } else { SimplifyOptions::LockBorder };
     let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse | borders;
-    let mut error = 0.0;
-    while levels.len() < DrawIndices::MOST_LEVELS && current.len() > 3 * 16 {
+    let (mut current, mut error) = (Surface::new(&positions, welded), 0.0);
+    while levels.len() < DrawIndices::MOST_LEVELS && current.indices.len() > 3 * 16 {
         let mut step = 0.0;
-        let target = current.len() / 6 * 3;
+        let target = current.indices.len() / 6 * 3;
         let simpler =
-            meshopt::simplify(&current, &adapter(&positions), target, limit - error, options, Some(&mut step));
-        if simpler.is_empty() || simpler.len() * 4 > current.len() * 3 {
+            meshopt::simplify(&current.indices, &adapter(&positions), target, limit - error, options, Some(&mut step));
+        if simpler.is_empty() || simpler.len() * 4 > current.indices.len() * 3 {
             break;
         }
-        (current, error) = (simpler, error + step);
-        levels.push((finished(&current), error));
+        let simpler = Surface::new(&positions, simpler);
+        error += current.deviation(&simpler, step);
+        if error > limit {
+            break;
+        }
+        levels.push((finished(&simpler.indices), error));
+        current = simpler;
     }
     levels
 }

@@ -1,6 +1,7 @@
 //! Shapes: checked once, prepared once, and then immutable.
 
 mod data;
+mod deviation;
 mod indices;
 mod pose_bounds;
 

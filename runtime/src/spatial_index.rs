@@ -104,14 +104,25 @@ impl SpatialIndex {
 
     /// Offers the number of each box that the frustum touches, until `found` says yes. Returns whether it did.
     pub fn any(&self, frustum: &Frustum, mut found: impl FnMut(u32) -> bool) -> bool {
-        !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, frustum, &mut found)
+        self.any_where(&|aabb| frustum.touches(aabb), &mut found)
     }
 
-    fn search(&self, level: usize, first: usize, frustum: &Frustum, found: &mut impl FnMut(u32) -> bool) -> bool {
+    /// The same for any test that a box still passes when it grows.
+    pub fn any_where(&self, passes: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32) -> bool) -> bool {
+        !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, passes, found)
+    }
+
+    fn search(
+        &self,
+        level: usize,
+        first: usize,
+        passes: &impl Fn(&Aabb) -> bool,
+        found: &mut impl FnMut(u32) -> bool,
+    ) -> bool {
         let boxes = self.levels[level][first..].iter().take(FAN_OUT).zip(first..);
-        boxes.filter(|(aabb, _)| frustum.touches(aabb)).any(|(_, place)| match level {
+        boxes.filter(|(aabb, _)| passes(aabb)).any(|(_, place)| match level {
             0 => found(self.numbers[place]),
-            _ => self.search(level - 1, place * FAN_OUT, frustum, found),
+            _ => self.search(level - 1, place * FAN_OUT, passes, found),
         })
     }
 }
