@@ -22,6 +22,7 @@ const uint LIGHT_HAS_SPOT_VIEW = 2u;
 const uint LIGHT_HAS_CUBE = 4u;
 
 struct LightRecord {
+    // From the eye.
     vec3 position;
     float inverseRangeSquared;
     vec3 colour;
@@ -41,6 +42,7 @@ layout(set = CAMERA_SET, binding = 2, std430) readonly buffer Lights {
 
 // What it takes to sample one shadow view.
 struct ShadowViewRecord {
+    // From offsets from the eye.
     mat4 viewProj;
     float layer;
     // The width of a texel in the world, where clip w is 1.

@@ -30,7 +30,7 @@ bool hasCascades() { return isValid(SHADOW_MAP_VALID_CASCADES) && frame.sun >= 0
 vec3 rawDepth(vec3 offset) {
     if (!hasCascades()) return MAGENTA;
     int view = SHADOW_CASCADE_MATRIX_BASE + min(cascadeAt(viewDepth(offset)), SHADOW_CASCADE_COUNT - 1);
-    Taps taps = tapsAt(view, camera.eye + offset, vec3(0.0));
+    Taps taps = tapsAt(view, offset, vec3(0.0));
     return textureLod(cascadeDepth, vec3(taps.centre, taps.layerAndDepth.x), 0.0).rrr;
 }
 

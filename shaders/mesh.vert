@@ -25,7 +25,7 @@ void main() {
     mat3x4 transform = toWorld(mesh);
     mat3 linear = transpose(mat3(transform));
     outMesh = mesh;
-    outOffset = linear * position + (vec3(transform[0].w, transform[1].w, transform[2].w) - camera.eye);
+    outOffset = offsetFrom(camera.eye, transform, position);
     outNormal = unitOr(normalMatrix(linear) * normal, vec3(0.0));
     gl_Position = camera.viewProj * vec4(outOffset, 1.0);
 #ifdef TEXTURED

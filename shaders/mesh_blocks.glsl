@@ -82,7 +82,9 @@ layout(set = FRAME_SET, binding = 1, std430) readonly buffer Materials {
 
 // One shadow view, or one rectangle of it, to be drawn in this frame.
 struct ShadowJob {
+    // From offsets from the origin below, which keep their precision far from the world's.
     mat4 viewProj;
+    vec3 origin;
     int layer;
     // Selects the scissor.
     int viewport;

@@ -17,7 +17,7 @@ layout(location = 2) out float outAlpha;
 #endif
 
 void main() {
-    gl_Position = jobs[job].viewProj * vec4(vec4(position, 1.0) * toWorld(mesh), 1.0);
+    gl_Position = jobs[job].viewProj * vec4(offsetFrom(jobs[job].origin, toWorld(mesh), position), 1.0);
     gl_Layer = jobs[job].layer;
     gl_ViewportIndex = jobs[job].viewport;
 #ifdef CUTOUT

@@ -85,7 +85,7 @@ vec3 shade(Fragment fragment, vec3 offset, ivec2 pixel, float screenOcclusion, o
                            base * (1.0 - metallic), mix(vec3(0.04), base, metallic),
                            clamp(fragment.roughness * materials[material].roughness, 0.06, 1.0));
     int selfSlot = character == NO_CHARACTER ? -1 : selfSlotOf(character);
-    Receiver receiver = Receiver(camera.eye + offset, fragment.face, viewDepth(offset), selfSlot);
+    Receiver receiver = Receiver(offset, fragment.face, viewDepth(offset), selfSlot);
 
     float occlusion = mix(1.0, fragment.occlusion, materials[material].occlusionStrength) * screenOcclusion;
     uint layers = meshes[fragment.mesh].layers;

@@ -12,6 +12,7 @@ layout(set = CAMERA_SET, binding = SPOT_MAP_BINDING) uniform sampler2DArrayShado
 layout(set = CAMERA_SET, binding = POINT_MAP_BINDING) uniform sampler2DArrayShadow pointMap;
 
 struct Receiver {
+    // From the eye.
     vec3 position;
     vec3 face;
     float viewDepth;

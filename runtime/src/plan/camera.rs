@@ -39,7 +39,7 @@ impl CameraPlan {
     pub(super) fn new(scene: &Scene, sight: Sight, views: &CameraViews, shadows: &ShadowPlan) -> Self {
         let Sight { camera, eye, draws, lights } = sight;
         let (clusters, slice_start, slice_scale) = lights::cluster(&lights, views.sun, &eye);
-        let mut lights: Vec<_> = lights.iter().map(|light| light.record(camera.exposure)).collect();
+        let mut lights: Vec<_> = lights.iter().map(|light| light.record(&eye, camera.exposure)).collect();
         for slot in &views.lights {
             lights[slot.light].flags |= slot.flag;
             lights[slot.light].shadow_slot = slot.slot as i32;

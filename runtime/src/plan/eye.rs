@@ -18,9 +18,9 @@ pub(super) fn orthographic(half_size: Vec2, near: f32, far: f32) -> Mat4 {
     Mat4::from_cols(Vec4::X / half_size.x, -Vec4::Y / half_size.y, depth, depth * far + Vec4::W)
 }
 
-/// From the world to the space of something with this rotation and position.
-pub(super) fn view(rotation: Mat3, position: Vec3) -> Mat4 {
-    Mat4::from_mat3(rotation.transpose()) * Mat4::from_translation(-position)
+/// From offsets in the world to the space of something with this rotation.
+pub(super) fn view(rotation: Mat3) -> Mat4 {
+    Mat4::from_mat3(rotation.transpose())
 }
 
 /// One camera in one picture.
@@ -59,7 +59,7 @@ impl Eye {
         Some(Self {
             position: camera.transform.w_axis.truncate(),
             rotation,
-            view_proj: projection * view(rotation, Vec3::ZERO),
+            view_proj: projection * view(rotation),
             origin,
             size,
             near,

@@ -36,7 +36,7 @@ impl<'a> SeenLight<'a> {
     }
 
     /// Without its shadow, which the view set adds.
-    pub fn record(&self, exposure: f32) -> LightRecord {
+    pub fn record(&self, eye: &Eye, exposure: f32) -> LightRecord {
         let light = self.light;
         let (cone_scale, cone_offset) = match light.kind {
             LightKind::Spot { inner, outer } => {
@@ -47,7 +47,7 @@ impl<'a> SeenLight<'a> {
         };
         let kind = if light.kind == LightKind::Directional { contract::LIGHT_DIRECTIONAL } else { 0 };
         LightRecord {
-            position: light.position,
+            position: light.position - eye.position,
             inverse_range_squared: self.reach.powi(-2),
             colour: light.colour * light.intensity * exposure,
             flags: kind | u32::from(light.layers.bits_compact_lossy()) << contract::LIGHT_LAYER_SHIFT,

@@ -1,6 +1,6 @@
 //! Fits lenses to lights. Each is a function of its light and of what must be covered, never of the casters.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::view::Lens;
 use crate::contract::as_usize::{CUBE_FACE_COUNT, SHADOW_CASCADE_COUNT};
@@ -10,8 +10,10 @@ use crate::{Aabb, Camera, Light};
 
 /// Texels kept clear at each edge, for the filter and the receiver's lift.
 const BORDER: f32 = 6.0;
-/// Texels by which a simplified caster may be off, going by the simplifier's estimate, which is a mean.
-const LOD_TEXELS: f32 = 0.5;
+/// Texels by which a simplified caster may be off. Under one, because its error is measured at chosen points.
+const LOD_TEXELS: f32 = 0.9;
+/// The near plane of a light without a range, which gives no hint of the scene's scale.
+const NEAREST: f32 = 1e-5;
 /// A cascade moves in steps of this share of its width. Coarser steps keep it for longer, and cost resolution.
 const CASCADE_STEPS: u32 = 8;
 const SELF_STEPS: u32 = 64;
@@ -67,10 +69,13 @@ fn along_sun(sun: &Light, centre: Vec3, radius: f32, size: u32, steps: u32) -> L
     let (step, size) = ((size / steps) as f32, size as f32);
     let texel = 2.0 * radius / (size - step - 2.0 * BORDER);
     let (half, rotation) = (texel * size / 2.0, facing(sun.direction.normalize()));
-    let snapped = (rotation.transpose() * centre / (step * texel)).round() * (step * texel);
-    let to_light = glam::Mat4::from_translation(-snapped) * eye::view(rotation, Vec3::ZERO);
-    let view_proj = eye::orthographic(Vec2::splat(half), -half, half) * to_light;
-    Lens { view_proj, texel, tolerance: Some(texel * LOD_TEXELS), source: None }
+    let (axes, pitch) = (rotation.transpose().as_dmat3(), f64::from(step) * f64::from(texel));
+    let snapped = (axes * centre.as_dvec3() / pitch).round() * pitch;
+    // What rounding takes from the origin goes into the matrix, so that the grid holds far from the world's origin.
+    let origin = (axes.inverse() * snapped).as_vec3();
+    let to_light = Mat4::from_translation((axes * origin.as_dvec3() - snapped).as_vec3()) * eye::view(rotation);
+    let from_origin = eye::orthographic(Vec2::splat(half), -half, half) * to_light;
+    Lens::new(origin, from_origin, texel, texel * LOD_TEXELS)
 }
 
 pub(super) fn spot(light: &Light, outer: f32, size: u32) -> Lens {
@@ -84,13 +89,9 @@ pub(super) fn cube(light: &Light, size: u32) -> [Lens; CUBE_FACE_COUNT] {
 fn from_point(light: &Light, axis: Vec3, spread: f32, size: u32) -> Lens {
     let texel = 2.0 * spread / (size as f32 - 2.0 * BORDER);
     let spread = texel * size as f32 / 2.0;
-    let near = light.range.map_or(1e-3, |range| (range * 1e-3).min(0.01));
+    let near = light.range.map_or(NEAREST, |range| (range * 1e-3).min(0.01));
     let projection = eye::perspective(Vec2::splat(spread), near, light.range);
-    Lens {
-        view_proj: projection * eye::view(facing(axis), light.position),
-        texel,
-        // Towards the edges, a step in the world crosses more texels.
-        tolerance: Some(texel * LOD_TEXELS / spread.hypot(1.0)),
-        source: Some((light.position, light.range)),
-    }
+    // Towards the edges, a step in the world crosses more texels.
+    let tolerance = texel * LOD_TEXELS / spread.hypot(1.0);
+    Lens { range: light.range, ..Lens::new(light.position, projection * eye::view(facing(axis)), texel, tolerance) }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Rect;
-use super::view::View;
+use super::view::{Lens, View};
 use crate::FamilyStats;
 use crate::contract::{DrawItem, ShadowJob};
 use crate::gather::{Mirror, Placed, Shading};
@@ -47,8 +47,8 @@ impl Jobs {
         }
         self.buckets.resize(mirror.classes.numbers() * DrawIndices::MOST_LEVELS, Vec::new());
         let (job, viewport) = (self.records.len() as u32, (self.records.len() - self.first) as i32);
-        let record = ShadowJob { view_proj: view.lens.view_proj, layer: layer as i32, viewport, ..Default::default() };
-        self.records.push(record);
+        let Lens { from_origin: view_proj, origin, .. } = view.lens;
+        self.records.push(ShadowJob { view_proj, origin, layer: layer as i32, viewport, ..Default::default() });
         self.rects.push(rect);
 
         let mut drawn = 0;

@@ -14,13 +14,29 @@ pub(super) type Identity = (Handle<Light>, u64);
 /// Where a view looks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Lens {
+    /// A point in or at the view. The device works with offsets, which keep their precision far from the world's origin.
+    pub origin: Vec3,
+    pub from_origin: Mat4,
+    /// From the world itself: good enough for padded bounds.
     pub view_proj: Mat4,
     /// The width of a texel in the world, where clip w is 1.
     pub texel: f32,
     /// How far a caster's surface may be simplified there, if at all.
     pub tolerance: Option<f32>,
-    /// The position and range of a spot or point light.
-    pub source: Option<(Vec3, Option<f32>)>,
+    /// Of a spot or point light.
+    pub range: Option<f32>,
+}
+
+impl Lens {
+    pub fn new(origin: Vec3, from_origin: Mat4, texel: f32, tolerance: f32) -> Self {
+        let view_proj = from_origin * Mat4::from_translation(-origin);
+        Self { origin, from_origin, view_proj, texel, tolerance: Some(tolerance), range: None }
+    }
+
+    /// The projection of offsets from a point.
+    pub fn view_proj_from(&self, point: Vec3) -> Mat4 {
+        self.from_origin * Mat4::from_translation(point - self.origin)
+    }
 }
 
 /// Which casters a view takes.

@@ -181,12 +181,13 @@ impl ViewSet {
             camera_layers: sight.camera.layers.union(&sight.camera.shadow_layers),
         };
         let (size, lod, views) = (family.size(&self.sizes), self.lod, &mut self.views[family as usize]);
+        let eye = sight.eye.position;
         lenses.iter().enumerate().map(move |(part, &lens)| {
             let identity = (seen.handle, character.map_or(part as u64, Handle::serial));
             let lens = Lens { tolerance: lens.tolerance.filter(|_| lod), ..lens };
             views.push(View { family, size, identity, lens, admission: admission.clone() });
             let record = ShadowViewRecord {
-                view_proj: lens.view_proj,
+                view_proj: lens.view_proj_from(eye),
                 texel: lens.texel,
                 size: size as f32,
                 character: character.map_or(contract::NO_CHARACTER, character_number),
