@@ -59,7 +59,8 @@ fn each_viewport_shows_what_its_camera_would_show_alone() {
 
     device.resize([48, 32]).unwrap();
     for ((column, row), shown) in corners.into_iter().zip(cameras) {
-        cameras.map(|it| stage.edit(it, |camera| (camera.active, camera.viewport) = (it == shown, Viewport::FULL)));
+        stage.edit_each(|camera: &mut Camera| (camera.active, camera.viewport) = (false, Viewport::FULL));
+        stage.edit(shown, |camera| camera.active = true);
         // Vulkan does not promise equal rasterisation after a shift.
         let wrong = differing(&all.view(column * 48, row * 32, 48, 32).to_image(), &device.draw(&stage.scene), 2);
         assert!(wrong <= 8, "{wrong} pixels differ in viewport {column}, {row}");
@@ -112,10 +113,7 @@ fn running_out_of_memory_is_an_error_after_which_the_renderer_works() {
             stage.edit(stage.white, |white| white.emissive_texture = Some(texture.into()));
         },
         |stage, _| {
-            let many = crate::GeometryData {
-                topology: crate::Topology::Points,
-                ..shapes::grid([300; 2], |uv| uv.extend(0.0))
-            };
+            let many = crate::GeometryData { topology: crate::Topology::Points, ..shapes::terrain(300, |_| 0.0) };
             stage.place(Geometry::new(many).unwrap(), Vec3::ZERO, Vec3::ONE);
         },
         |_, device| device.resize([2000, 2000]).unwrap(),

@@ -1,5 +1,6 @@
 //! What a frame shows, proved on a device.
 
+mod builtin;
 mod effects;
 mod faults;
 mod history;

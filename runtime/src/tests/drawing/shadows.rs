@@ -133,6 +133,7 @@ fn a_point_light_shadows_through_all_six_faces_and_across_their_seams() {
         let judged = judge(&mut device, &mut stage, Light::point(vec3(0.1, 0.0, -0.1), 20.0), EDGE);
         for caster in casters {
             judged.shows(room, Some(caster)).shows(room, None);
+            stage.remove(caster);
         }
     }
 }
@@ -152,7 +153,7 @@ fn an_orthographic_camera_agrees_with_the_ray_cast() {
 fn judge_transplanted(scale: f32, offset: Vec3) {
     let (mut device, mut props) = (device(), props());
     let (stage, transplant) = (&mut props.0, Mat4::from_translation(offset) * Mat4::from_scale(Vec3::splat(scale)));
-    props.1.map(|mesh| stage.edit(mesh, |mesh| mesh.transform = transplant * mesh.transform));
+    stage.edit_each(|mesh: &mut Mesh| mesh.transform = transplant * mesh.transform);
     stage.edit_camera(|camera| {
         camera.transform.w_axis = transplant * camera.transform.w_axis;
         camera.projection = Projection::Perspective { fov_y: 0.8, near: 0.05 * scale, far: None };
@@ -176,8 +177,8 @@ fn a_scene_of_a_hundred_kilometres_agrees_with_the_ray_cast() {
 }
 
 #[test]
-fn a_scene_a_hundred_kilometres_from_the_origin_agrees_with_the_ray_cast() {
-    judge_transplanted(1.0, vec3(9e4, 1e4, -5e4));
+fn a_scene_a_thousand_kilometres_from_the_origin_agrees_with_the_ray_cast() {
+    judge_transplanted(1.0, vec3(9e5, 1e5, -5e5));
 }
 
 #[test]
@@ -186,7 +187,7 @@ fn grazing_light_leaves_no_acne_and_keeps_the_shadow_on_its_caster() {
     let (floor, wall) = (stage.all()[0], stage.block(vec3(-1.0, 0.75, 0.0), vec3(0.02, 1.5, 2.0)));
     // Tilted, so that the floor's normal is not one that any encoding holds exactly.
     let tilt = Mat4::from_rotation_z(0.11) * Mat4::from_rotation_x(0.07);
-    [floor, wall].map(|mesh| stage.edit(mesh, |mesh| mesh.transform = tilt * mesh.transform));
+    stage.edit_each(|mesh: &mut Mesh| mesh.transform = tilt * mesh.transform);
     for height in [0.5, 1.5] {
         for light in each_light(tilt.transform_point3(vec3(-6.0, height, 0.3))) {
             judge(&mut device, &mut stage, light, EDGE).shows(floor, None).shows(floor, Some(wall));
@@ -241,8 +242,10 @@ fn couple() -> (Stage, [Handle<Mesh>; 4]) {
     let mut stage = Stage::seen_from(vec3(-3.0, 1.0, 2.5), vec3(0.3, 1.1, 0.0));
     let floor = stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(8.0));
     let [first, second] = [(Vec3::ZERO, 1.5), (vec3(1.3, 0.0, 0.1), 0.0)].map(|(at, bend)| stage.character(at, bend).0);
-    [first, second].map(|mesh| stage.edit(mesh, |mesh| mesh.morph_weights = vec![0.3]));
-    let roof = stage.block(vec3(-0.9, 4.0, 0.3), vec3(0.6, 0.1, 2.0));
+    for mesh in [first, second] {
+        stage.edit(mesh, |mesh| mesh.morph_weights = vec![0.3]);
+    }
+    let roof = stage.block(vec3(0.2, 2.55, 0.3), vec3(0.9, 0.05, 2.0));
     (stage, [floor, first, second, roof])
 }
 

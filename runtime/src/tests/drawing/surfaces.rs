@@ -5,7 +5,7 @@ use image::Rgba;
 
 use crate::contract::as_usize::{MAX_JOINTS, MAX_MORPH_TARGETS};
 use crate::tests::support::{Device, Dice, Stage, Tracer, keep, shapes, texture};
-use crate::{DebugView, Geometry, GeometryData, Influences, Material, MorphTarget, Skin};
+use crate::{DebugView, Geometry, GeometryData, Influences, Material, Mesh, MorphTarget, Skin};
 
 const SIZE: [u32; 2] = [48, 48];
 
@@ -52,7 +52,7 @@ fn skinning_and_morphing_give_the_pose_that_the_cpu_finds() {
 #[test]
 fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
     let (mut device, mut stage, mut dice) = (device(), Stage::seen_from(Vec3::Y * 3.0, Vec3::ZERO), Dice(4));
-    let mut data = shapes::grid([5, 5], |uv| vec3(uv.x - 0.5, 0.0, uv.y - 0.5) * 2.0);
+    let mut data = shapes::terrain(5, |_| 0.0);
     let vertices = 0..data.positions.len();
     // Eight influences for each vertex, which between them name every joint.
     let set = |set: usize| Influences {
@@ -75,12 +75,12 @@ fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
 #[test]
 fn a_mirrored_stretched_or_sheared_mesh_keeps_its_outside_out() {
     let (mut device, mut stage) = (device(), Stage::seen_from(vec3(1.0, 2.0, 6.0), Vec3::Y * 0.5));
-    let (character, skin) = stage.character(Vec3::NEG_Y * 0.5, 0.5);
-    let ball = stage.place(shapes::ball(6), Vec3::X * 1.4, Vec3::splat(0.6));
-    let meshes = [character, ball, stage.block(Vec3::X * -1.4, Vec3::ONE)];
+    let (_, skin) = stage.character(Vec3::NEG_Y * 0.5, 0.5);
+    stage.place(shapes::ball(6), Vec3::X * 1.4, Vec3::splat(0.6));
+    stage.block(Vec3::X * -1.4, Vec3::ONE);
     for scale in [vec3(-1.0, 1.0, 1.0), vec3(1.0, 1.2, -0.8), vec3(-1.0, -1.0, -1.0)] {
         let change = Mat4::from_scale_rotation_translation(scale, Quat::from_rotation_y(0.4), Vec3::ZERO);
-        meshes.map(|mesh| stage.edit(mesh, |mesh| mesh.transform *= change));
+        stage.edit_each(|mesh: &mut Mesh| mesh.transform *= change);
         assert_posed(&mut device, &stage);
     }
     let mirror = Mat4::from_scale(vec3(-1.0, 1.0, 1.0));

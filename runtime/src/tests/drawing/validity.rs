@@ -68,7 +68,7 @@ fn without_shadows_no_family_has_a_pass_or_any_time_and_every_receiver_is_lit() 
     assert!(differing(&shadowed, &unshadowed, 8) > 100);
 
     device.set(|settings| settings.shadows = true);
-    stage.all().into_iter().for_each(|light| stage.edit(light, |light: &mut Light| light.cast_shadows = false));
+    stage.edit_each(|light: &mut Light| light.cast_shadows = false);
     assert_same(&unshadowed, &device.draw(&stage.scene), "against lights that cast nothing");
 }
 

@@ -28,7 +28,8 @@ fn cascades_move_by_whole_texels_so_that_edges_do_not_crawl() {
         stage.edit_camera(|camera| camera.transform = Camera::looking_at(eye, Vec3::ZERO).transform);
         let views = Dry::new().plan(&stage.scene).cameras.remove(0).shadow_views;
         [0, 1, 2, 3]
-            .map(|at| (views[at].texel, views[at].view_proj.w_axis.truncate().truncate() * views[at].size / 2.0))
+            .map(|at| views[at])
+            .map(|view| (view.texel, view.view_proj.project_point3(-eye).truncate() * view.size / 2.0))
     };
     let (first, second) = (origin_in_texels(vec3(0.5, 6.0, 7.0)), origin_in_texels(vec3(-31.7, 2.2, 13.1)));
     for ((texel, here), (other_texel, there)) in first.into_iter().zip(second) {

@@ -61,8 +61,8 @@ fn two_cameras_over_a_still_scene_record_nothing_whatever_their_layers() {
         let mut stage = Stage::courtyard();
         stage.second_camera(|camera| (camera.layers, camera.shadow_layers) = (dice.layers(), dice.layers()));
         stage.edit_camera(|camera| camera.layers = dice.layers().with(0));
-        stage.all().into_iter().for_each(|mesh| stage.edit(mesh, |mesh: &mut Mesh| mesh.layers = dice.layers()));
-        stage.all().into_iter().for_each(|it| stage.edit(it, |light: &mut Light| light.layers = dice.layers().with(0)));
+        stage.edit_each(|mesh: &mut Mesh| mesh.layers = dice.layers());
+        stage.edit_each(|light: &mut Light| light.layers = dice.layers().with(0));
         let mut dry = Dry::new();
         let views = dry.families(&stage.scene).total().recorded;
         assert!(views >= 11);

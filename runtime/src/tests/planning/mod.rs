@@ -1,5 +1,6 @@
 //! What a frame decides, proved without a device.
 
+mod builtin;
 mod cameras;
 mod layers;
 mod oracle;

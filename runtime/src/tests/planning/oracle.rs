@@ -6,16 +6,20 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use glam::{DVec3, Mat4, UVec2, Vec4Swizzles};
+use glam::{DMat4, DVec3, UVec2, Vec4Swizzles};
 
 use crate::blind::BLIND_TO;
-use crate::contract::{self as c, LightRecord};
+use crate::contract::{self as c, LightRecord, ShadowJob};
 use crate::plan::{CameraPlan, Family, FramePlan};
 use crate::tests::support::{CONTENT_FIELDS, Dry, Editor, SMALL_MAPS, frames_or, posed};
 use crate::{AlphaMode, Camera, Mesh, Scene, Topology};
 
 /// A texel's column and row, a depth, and all else that decides whether a point is drawn.
 type Dot = (u32, u32, u64, u64);
+
+fn projection(job: &ShadowJob) -> DMat4 {
+    job.view_proj.as_dmat4() * DMat4::from_translation(-job.origin.as_dvec3())
+}
 
 struct Caster<'a> {
     mesh: &'a Mesh,
@@ -39,8 +43,8 @@ impl<'a> Caster<'a> {
         Self { mesh, points, style: style.finish() }
     }
 
-    fn dots(&self, family: Family, view_proj: Mat4) -> impl Iterator<Item = Dot> {
-        let (view_proj, size) = (view_proj.as_dmat4(), f64::from(family.size(&SMALL_MAPS)));
+    fn dots(&self, family: Family, job: &ShadowJob) -> impl Iterator<Item = Dot> {
+        let (view_proj, size) = (projection(job), f64::from(family.size(&SMALL_MAPS)));
         self.points.iter().filter_map(move |point| {
             let clip = view_proj * point.extend(1.0);
             let inside = clip.xy().abs().max_element() < clip.w && clip.z > 0.0;
@@ -79,8 +83,9 @@ fn belongs(mesh: &Mesh, family: Family, light: &LightRecord, camera: &Camera) ->
         && (camera.layers.intersects(&mesh.layers) || camera.shadow_layers.intersects(&mesh.layers))
 }
 
+/// By family and layer: the last job that drew there, and what it all left.
 #[derive(Default)]
-struct Maps(HashMap<(usize, i32), Vec<Dot>>);
+struct Maps(HashMap<(usize, i32), (ShadowJob, Vec<Dot>)>);
 
 impl Maps {
     fn obey(&mut self, plan: &FramePlan, casters: &HashMap<u32, Caster>) {
@@ -94,12 +99,14 @@ impl Maps {
                 (family as usize, jobs.records[job].layer)
             });
             for job in groups.iter().flat_map(|group| group.jobs.clone()) {
-                self.0.entry(key(job)).or_default().retain(|dot| !inside(job, dot));
+                let (last, dots) = self.0.entry(key(job)).or_default();
+                *last = jobs.records[job];
+                dots.retain(|dot| !inside(job, dot));
             }
             for at in groups.iter().flat_map(|group| &group.draws).flat_map(|draw| draw.items.clone()) {
                 let (job, mesh) = (jobs.items[at as usize].job as usize, jobs.items[at as usize].mesh);
-                let dots = casters[&mesh].dots(family, jobs.records[job].view_proj);
-                self.0.entry(key(job)).or_default().extend(dots.filter(|dot| inside(job, dot)));
+                let dots = casters[&mesh].dots(family, &jobs.records[job]);
+                self.0.entry(key(job)).or_default().1.extend(dots.filter(|dot| inside(job, dot)));
             }
         }
     }
@@ -109,17 +116,21 @@ impl Maps {
             dots.sort_unstable();
             dots.dedup();
         };
-        self.0.values_mut().for_each(settled);
+        self.0.values_mut().for_each(|(_, dots)| settled(dots));
         let mut cameras: Vec<_> = scene.iter::<Camera>().filter(|(_, camera)| camera.active).collect();
         cameras.sort_by_key(|&(handle, camera)| (camera.order, handle));
         for ((_, camera), planned) in cameras.into_iter().zip(&plan.cameras) {
             for (index, light) in planned.lights.iter().enumerate() {
                 for (family, row) in rows_of(index, planned) {
                     let view = planned.shadow_views[row];
+                    let (job, held) =
+                        self.0.get(&(family as usize, view.layer as i32)).ok_or("a layer was never drawn")?;
+                    let drawn_with =
+                        (projection(job) * DMat4::from_translation(planned.camera.eye.as_dvec3())).as_mat4();
                     let inside = casters.values().filter(|caster| belongs(caster.mesh, family, light, camera));
-                    let mut wanted: Vec<_> = inside.flat_map(|caster| caster.dots(family, view.view_proj)).collect();
+                    let mut wanted: Vec<_> = inside.flat_map(|caster| caster.dots(family, job)).collect();
                     settled(&mut wanted);
-                    if self.0.get(&(family as usize, view.layer as i32)) != Some(&wanted) {
+                    if *held != wanted || !drawn_with.abs_diff_eq(view.view_proj, 1e-4) {
                         return Err(format!("layer {} of {family:?} is stale", view.layer));
                     }
                 }

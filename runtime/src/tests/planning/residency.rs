@@ -159,7 +159,7 @@ fn crowd(side: usize) -> (Stage, Handle<Mesh>) {
     let mut stage = Stage::floor();
     let place = |at: usize| (vec3((at % side) as f32, 0.0, (at / side) as f32) / side as f32 - 0.5).with_y(0.01) * 6.0;
     let blocks: Vec<_> = (0..side * side).map(|at| stage.block(place(at), Vec3::splat(0.1))).collect();
-    each_light(vec3(0.5, 6.0, 0.0)).map(|light| stage.add(light));
+    stage.add_each(each_light(vec3(0.5, 6.0, 0.0)));
     (stage, blocks[side * (side + 1) / 2])
 }
 

@@ -1,7 +1,11 @@
 //! A simplified caster is within a texel of the real one, by measurement and not by the simplifier's estimate.
 
+use std::f32::consts::PI;
+
 use glam::{Vec2, Vec3, vec2, vec3};
 
+use crate::contract::ShadowJob;
+use crate::shapes::{lathe, sphere, torus};
 use crate::tests::support::{Dice, Dry, Stage, each_light, shapes};
 use crate::{Geometry, GeometryData, Light};
 
@@ -58,14 +62,18 @@ fn check(data: GeometryData) {
     for scale in (0..60).map(|step| 2.0 * 0.9_f32.powi(step)) {
         let mut stage = Stage::seen_from(vec3(0.0, 2.0, 6.0), Vec3::ZERO);
         stage.place(geometry.clone(), Vec3::ZERO, Vec3::splat(scale));
-        each_light(vec3(2.0, 5.0, 1.0)).map(|light| stage.add(light));
+        stage.add_each(each_light(vec3(2.0, 5.0, 1.0)));
         let plan = Dry::new().plan(&stage.scene);
         let jobs = &plan.shadows.jobs;
         for draw in plan.shadows.families.iter().flat_map(|family| &family.groups).flat_map(|group| &group.draws) {
             for item in &jobs.items[draw.items.start as usize..draw.items.end as usize] {
-                let view_proj = jobs.records[item.job as usize].view_proj;
-                let view = plan.cameras[0].shadow_views.iter().find(|view| view.view_proj == view_proj).unwrap();
-                let texels = errors[draw.level] * scale / (view.texel * view_proj.w_axis.w.abs());
+                let ShadowJob { view_proj, origin, .. } = jobs.records[item.job as usize];
+                let view = plan.cameras[0]
+                    .shadow_views
+                    .iter()
+                    .find(|view| view.view_proj.x_axis == view_proj.x_axis && view.view_proj.z_axis == view_proj.z_axis)
+                    .unwrap();
+                let texels = errors[draw.level] * scale / (view.texel * (view_proj * (-origin).extend(1.0)).w.abs());
                 assert!(texels <= 1.0, "level {} at scale {scale} is {texels} texels off", draw.level);
                 coarsest = coarsest.max(draw.level);
             }
@@ -75,28 +83,29 @@ fn check(data: GeometryData) {
 }
 
 #[test]
-fn a_simplified_ball_is_within_a_texel() {
-    check(shapes::ball(14).data().clone());
+fn a_simplified_ball_or_ring_is_within_a_texel() {
+    check(sphere(1.0, 28));
+    check(torus(1.0, 0.1, 28));
 }
 
 #[test]
 fn a_simplified_landscape_with_one_spire_is_within_a_texel() {
-    let height =
-        |uv: Vec2| (uv.x * 9.0).sin() * (uv.y * 7.0).cos() * 0.05 + if uv == Vec2::splat(0.5) { 0.3 } else { 0.0 };
-    check(shapes::grid([20, 20], |uv| vec3(uv.x - 0.5, height(uv), uv.y - 0.5) * 2.0));
+    let spire = |uv| if uv == Vec2::splat(0.5) { 0.6 } else { 0.0 };
+    check(shapes::terrain(20, |uv| (uv.x * 9.0).sin() * (uv.y * 7.0).cos() * 0.1 + spire(uv)));
 }
 
 #[test]
 fn a_simplified_thin_plate_keeps_its_outline_within_a_texel() {
     let top = [0.0, 0.3, 0.6, 0.8, 1.0].map(|radius| vec2(radius, 0.002));
     let profile: Vec<_> = top.into_iter().chain(top.into_iter().rev().map(|point| point * vec2(1.0, -1.0))).collect();
-    check(shapes::lathe(40, &profile));
+    check(lathe(&profile, 40));
 }
 
 #[test]
 fn a_simplified_ball_keeps_its_aerial_within_a_texel() {
     let aerial = [vec2(0.0, 1.6), vec2(0.004, 1.6), vec2(0.004, 1.3), vec2(0.004, 1.0)];
-    check(shapes::lathe(20, &[&aerial[..], &shapes::arc(14)[1..]].concat()));
+    let round = (1..14).map(|ring| Vec2::from((ring as f32 / 14.0 * PI).sin_cos()));
+    check(lathe(&Vec::from_iter(aerial.into_iter().chain(round).chain([Vec2::NEG_Y])), 20));
 }
 
 #[test]
@@ -108,6 +117,6 @@ fn with_the_setting_off_every_view_draws_every_triangle() {
     let simplified = dry.families(&stage.scene).cascade;
     dry.settings.shadow_lod = false;
     let full = dry.families(&stage.scene).cascade;
-    assert_eq!(full.triangles, full.drawn_draws * 28 * 14 * 2);
+    assert_eq!(full.triangles, full.drawn_draws * 28 * 13 * 2);
     assert!(simplified.drawn_draws == full.drawn_draws && simplified.triangles * 4 < full.triangles);
 }

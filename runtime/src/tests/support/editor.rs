@@ -88,9 +88,7 @@ impl Editor {
         let lines = Geometry::new(GeometryData { topology: Topology::Lines, ..shapes::sheet_data() }).unwrap();
         let (mut stage, sheet) = (Stage::floor(), shapes::sheet());
         let shapes = vec![stage.cube.clone(), sheet.clone(), sheet, shapes::ball(6), lines, shapes::limb()];
-        for light in each_light(vec3(-3.0, 5.0, 2.0)) {
-            stage.add(Light { intensity: light.intensity / 3.0, ..light });
-        }
+        stage.light_three_ways();
         stage.character(Vec3::ZERO, 0.5);
         let (saved, settings, dice) = (Scene::new(), Settings::default(), Dice(seed));
         let mut editor = Self { stage, settings, size: [48, 36], log: Vec::new(), dice, shapes, saved };

@@ -36,15 +36,27 @@ impl Stage {
         stage.block(vec3(-2.0, 0.75, 1.0), Vec3::splat(1.5));
         stage.place(shapes::ball(8), vec3(2.0, 1.5, -1.0), Vec3::splat(0.8));
         stage.character(Vec3::ZERO, 1.2);
-        for light in each_light(vec3(-3.0, 5.0, 2.0)) {
-            stage.add(Light { intensity: light.intensity / 3.0, ..light });
-        }
+        stage.light_three_ways();
         stage
+    }
+
+    pub fn light_three_ways(&mut self) {
+        self.add_each(
+            each_light(vec3(-3.0, 5.0, 2.0)).map(|light| Light { intensity: light.intensity / 3.0, ..light }),
+        );
     }
 
     #[track_caller]
     pub fn add<T: Object>(&mut self, object: T) -> Handle<T> {
         self.scene.add(object).unwrap()
+    }
+
+    pub fn add_each<T: Object>(&mut self, objects: impl IntoIterator<Item = T>) {
+        objects.into_iter().for_each(|object| _ = self.add(object));
+    }
+
+    pub fn edit_each<T: Object + 'static>(&mut self, mut change: impl FnMut(&mut T)) {
+        self.all().into_iter().for_each(|handle| self.edit(handle, &mut change));
     }
 
     #[track_caller]
