@@ -10,6 +10,8 @@ use crate::{Camera, Handle, Light, LightKind, Scene};
 
 /// A light without a range ends where its exposed illuminance falls to this: under a step of the darkest grey.
 const FAINTEST: f32 = 5e-4;
+/// What is cut off adds up, so more such lights than this share the allowance of this many.
+const UNSHARED: f32 = 16.0;
 
 pub(super) struct SeenLight<'a> {
     pub handle: Handle<Light>,
@@ -21,8 +23,8 @@ pub(super) struct SeenLight<'a> {
 }
 
 impl<'a> SeenLight<'a> {
-    fn new(handle: Handle<Light>, light: &'a Light, exposure: f32) -> Self {
-        let reach = light.range.unwrap_or_else(|| (light.brightness() * exposure / FAINTEST).sqrt()).min(1e18);
+    fn new(handle: Handle<Light>, light: &'a Light, faintest: f32) -> Self {
+        let reach = light.range.unwrap_or_else(|| (light.brightness() / faintest).sqrt()).min(1e18);
         let along = |distance: f32| light.position + light.direction.normalize() * distance;
         let sphere = match light.kind {
             LightKind::Directional => None,
@@ -67,9 +69,11 @@ pub(super) fn shines(light: &Light) -> bool {
 /// In the order in which they were added, which is the order in which the shaders sum them.
 pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &Eye) -> Vec<SeenLight<'a>> {
     let frustum = eye.frustum();
-    let mut seen: Vec<_> = (scene.lights.iter())
-        .filter(|(_, light)| shines(light) && light.layers.intersects(&camera.layers))
-        .map(|(handle, light)| SeenLight::new(handle, light, camera.exposure))
+    let shining = || scene.lights.iter().filter(|(_, light)| shines(light) && light.layers.intersects(&camera.layers));
+    let endless = shining().filter(|(_, light)| light.range.is_none() && light.kind != LightKind::Directional).count();
+    let faintest = FAINTEST / (endless as f32 / UNSHARED).max(1.0) / camera.exposure;
+    let mut seen: Vec<_> = shining()
+        .map(|(handle, light)| SeenLight::new(handle, light, faintest))
         .filter(|light| light.sphere.is_none_or(|(centre, radius)| frustum.touches_sphere(centre, radius)))
         .collect();
     seen.sort_unstable_by_key(|light| light.handle);
