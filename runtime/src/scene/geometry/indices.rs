@@ -27,7 +27,7 @@ pub(crate) struct DrawIndices {
     pub all: Vec<u32>,
     /// The first has every vertex's own attributes. The rest are good for positions alone, and ever coarser.
     pub levels: Vec<Level>,
-    /// Whether a shape that deforms is closed, and so has a second surface behind each first one.
+    /// Whether a skinned shape encloses a volume, and so has a second surface behind each first one.
     pub solid: bool,
 }
 
@@ -48,7 +48,7 @@ impl DrawIndices {
             let error = parts.clone().map(|(_, error)| *error).fold(0.0, f32::max);
             indices.push(parts.map(|(part, _)| &part[..]), error);
         }
-        indices.solid = !data.influences.is_empty() && is_closed(&data.indices, &data.positions);
+        indices.solid = !data.influences.is_empty() && is_closed(&data.indices, &data.positions) && volume(data) > 0.0;
         indices
     }
 
@@ -114,6 +114,12 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32
         current = simpler;
     }
     levels
+}
+
+/// Six times what a closed shape holds. One that is inside out, as an outline is, holds less than nothing.
+fn volume(data: &GeometryData) -> f64 {
+    let corner = |at: u32| data.positions[at as usize].as_dvec3();
+    data.indices.chunks_exact(3).map(|at| corner(at[0]).dot(corner(at[1]).cross(corner(at[2])))).sum()
 }
 
 /// Whether each edge is crossed as often one way as the other, once vertices at one place are taken as one.
