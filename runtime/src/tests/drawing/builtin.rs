@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{Mat4, Vec3};
 use image::RgbaImage;
 
-use crate::tests::support::{Device, Tracer, differing, keep, shapes};
+use crate::tests::support::{Device, Tracer, assert_same, differing, keep, shapes};
 use crate::{Builtin, Camera, Handle, Light, Material, Mesh, Model, Object, Options, RenderLayers, Scene};
 
 const SIZE: [u32; 2] = [80, 45];
@@ -107,5 +107,19 @@ fn each_scene_is_within_8_of_255_of_its_reference_capture() {
         }
         let wrong = differing(&found, &image::open(&file).unwrap().into_rgba8(), 8);
         assert!(wrong == 0, "{wrong} pixels of {:?} differ from {file:?}", keep(builtin.name(), &found));
+    }
+}
+
+#[test]
+fn as_each_scene_plays_its_frames_equal_a_new_renderer_s() {
+    let mut device = Device::new([160, 90]);
+    for builtin in [Builtin::Showcase, Builtin::CasterMotion, Builtin::FirstPerson] {
+        let mut model = builtin.model().unwrap();
+        for frame in 0..8 {
+            model.set_time(f64::from(frame) / 20.0).unwrap();
+            device.render(model.scene()).unwrap();
+        }
+        assert!(device.stats().families.total().reused > 0);
+        assert_same(&device.read_pixels().unwrap(), &device.draw_afresh(model.scene()), builtin.name());
     }
 }

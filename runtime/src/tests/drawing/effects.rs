@@ -4,16 +4,7 @@ use glam::{Vec3, Vec4, vec3};
 
 use crate::contract::as_usize::MAX_PARTICLE_EMITTERS;
 use crate::tests::support::{Device, Stage, assert_same, differing, linear, shapes};
-use crate::{AlphaMode, DebugView, Emitter, Environment, Material, Projection};
-
-/// A black picture of 32 by 32 units about the origin, with one pixel to each.
-fn flat_stage() -> Stage {
-    let mut stage = Stage::seen_from(Vec3::Y * 10.0, Vec3::ZERO);
-    stage
-        .edit_camera(|camera| camera.projection = Projection::Orthographic { half_height: 16.0, near: 0.0, far: 20.0 });
-    stage.scene.set_environment(Environment::uniform(Vec3::ZERO)).unwrap();
-    stage
-}
+use crate::{AlphaMode, DebugView, Emitter, Material};
 
 fn unlit(colour: Vec4, alpha: AlphaMode) -> Material {
     Material { base_colour: colour, alpha, unlit: true, ..Material::default() }
@@ -38,7 +29,7 @@ fn particles_and_occlusion_depend_on_the_time_shown_and_not_on_the_way_there() {
 
 #[test]
 fn a_particle_flies_by_its_velocity_and_hides_behind_what_is_nearer() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), flat_stage());
+    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::flat());
     let steady = Emitter { radius: 0.0, spread: 0.0, count: 1, size: 2.0, lifetime: 3.0, ..Emitter::default() };
     stage.add(Emitter { position: Vec3::X * -12.0, velocity: Vec3::X * 8.0, colours: [Vec4::X * 0.9; 2], ..steady });
     let columns = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5].map(|time| {
@@ -54,7 +45,7 @@ fn a_particle_flies_by_its_velocity_and_hides_behind_what_is_nearer() {
 
 #[test]
 fn every_emitter_up_to_the_limit_is_drawn_for_the_cameras_that_see_its_layers() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), flat_stage());
+    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::flat());
     let pixel = |at: usize| (at as u32 % 8 * 4 + 2, at as u32 / 8 * 4 + 2);
     for at in 0..MAX_PARTICLE_EMITTERS {
         let position = vec3(pixel(at).0 as f32 - 15.5, 0.0, pixel(at).1 as f32 - 15.5);
@@ -85,7 +76,7 @@ fn occlusion_darkens_a_crease_and_leaves_open_surfaces_alone() {
 fn blended_surfaces_mix_from_back_to_front_in_whatever_order_they_were_added() {
     let mut device = Device::unsmoothed([32, 32]);
     for order in [[0, 1, 2], [2, 0, 1], [2, 1, 0]] {
-        let mut stage = flat_stage();
+        let mut stage = Stage::flat();
         for layer in order {
             let sheet = stage.place(shapes::sheet(), Vec3::Y * layer as f32, Vec3::splat(20.0));
             stage.paint(sheet, unlit(Vec3::AXES[layer].extend(0.5), AlphaMode::Blend));
@@ -97,7 +88,7 @@ fn blended_surfaces_mix_from_back_to_front_in_whatever_order_they_were_added() {
 
 #[test]
 fn smoothing_brings_a_slanted_edge_nearer_to_its_true_coverage() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), flat_stage());
+    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::flat());
     let sheet = stage.place(shapes::sheet(), Vec3::Z * 50.0, Vec3::splat(100.0));
     stage.edit(sheet, |mesh| mesh.transform = glam::Mat4::from_rotation_y(0.2) * mesh.transform);
     stage.paint(sheet, unlit(Vec4::ONE, AlphaMode::Opaque));

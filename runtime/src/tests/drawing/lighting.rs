@@ -38,7 +38,7 @@ fn reflected(material: &Material, hit: &Hit, to_light: DVec3) -> DVec3 {
 
 /// Returns how many pixels were neither dark nor clipped.
 fn assert_sums(device: &mut Device, stage: &Stage) -> usize {
-    let (picture, tracer) = (device.draw(&stage.scene), Tracer::new(&stage.scene, SIZE));
+    let (picture, tracer) = (device.draw(&stage.scene), Tracer::new(&stage.scene, device.size()));
     let lights: Vec<_> = stage.scene.iter::<Light>().map(|(_, light)| light).collect();
     let mut telling = 0;
     for (x, y, pixel) in picture.enumerate_pixels().filter(|(x, y, _)| (x + y) % 2 == 0) {
@@ -109,4 +109,14 @@ fn an_even_environment_shows_white_matter_and_white_metal_as_itself() {
         stage.edit(stage.white, |white| (white.metallic, white.roughness) = (metallic, roughness));
         assert!(device.draw(&stage.scene).pixels().all(|pixel| linear(pixel).abs_diff_eq(Vec3::splat(0.5), 0.02)));
     }
+}
+
+#[test]
+fn a_thousand_lights_without_a_range_that_all_reach_one_pixel_equal_their_sum() {
+    let (mut device, mut stage, mut dice) = (Device::unsmoothed([8, 6]), dark_stage(), Dice(3));
+    stage.edit_camera(|camera| camera.projection = Projection::Perspective { fov_y: 0.2, near: 0.05, far: None });
+    let faint =
+        |_| Light { cast_shadows: false, ..Light::point(dice.within(vec3(9.0, 1.0, 9.0)) + Vec3::Y * 4.0, 0.05) };
+    stage.add_each((0..MAX_LIGHTS).map(faint));
+    assert_eq!(assert_sums(&mut device, &stage), 24);
 }

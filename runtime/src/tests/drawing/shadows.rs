@@ -7,7 +7,7 @@ use glam::{Affine2, DVec3, Mat4, Vec2, Vec3, vec3};
 
 use crate::contract::as_usize::MAX_SELF_SHADOW_CASTERS;
 use crate::tests::support::{Device, Hit, Stage, Tracer, each_light, keep, masked, shapes};
-use crate::{DebugView, Handle, Light, LightKind, Mesh, Options, Projection, ShadowFilter, ShadowSizes};
+use crate::{DebugView, Geometry, Handle, Light, LightKind, Mesh, Options, Projection, ShadowFilter, ShadowSizes};
 
 const SIZE: [u32; 2] = [64, 48];
 const FROM: Vec3 = vec3(-4.0, 5.0, -1.0);
@@ -286,4 +286,44 @@ fn edges_are_soft_and_softer_under_the_soft_filter() {
         device.draw(&stage.scene).pixels().filter(|pixel| (8..248).contains(&pixel[0])).count()
     });
     assert!(hardware > 20 && soft > hardware * 5 / 4, "{hardware} and {soft} pixels are partly lit");
+}
+
+#[test]
+fn a_floor_of_two_triangles_and_ten_kilometres_has_no_acne() {
+    let (mut device, mut props) = (device(), props());
+    props
+        .0
+        .edit(props.1[0], |floor| floor.transform = Mat4::from_rotation_z(0.03) * Mat4::from_scale(Vec3::splat(1e4)));
+    for light in each_light(FROM) {
+        judge_props(&mut device, &mut props, light, EDGE);
+    }
+}
+
+#[test]
+fn a_character_s_inside_out_outline_does_not_shadow_it() {
+    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.0, 1.2, 2.0), Vec3::Y * 1.2));
+    stage.add(Light::sun(vec3(0.2, -0.3, -1.0), 2.0));
+    let (body, _) = stage.character(Vec3::ZERO, 0.0);
+    let mut outline = stage.scene.get(body).unwrap().clone();
+    let mut inside_out = outline.geometry.data().clone();
+    inside_out.indices.reverse();
+    (outline.geometry, outline.morph_weights) = (Geometry::new(inside_out).unwrap(), vec![0.4]);
+    stage.add(outline);
+    let picture = device.draw(&stage.scene);
+    assert!((24..40).all(|x| picture[(x, 24)][0] == 255), "{:?}", keep("found", &picture));
+}
+
+#[test]
+fn a_simplified_caster_leaves_no_acne_on_the_real_surface() {
+    let (mut device, mut stage) = (Device::new([128, 96]), Stage::seen_from(vec3(0.5, 6.0, 7.0), Vec3::ZERO));
+    device.set(|settings| settings.debug_view = Some(DebugView::ShadowVisibility));
+    let hills = shapes::terrain(48, |uv| (uv.x * 30.0).sin() * (uv.y * 23.0).cos() * 0.03);
+    stage.place(Geometry::new(hills).unwrap(), Vec3::ZERO, Vec3::splat(4.0));
+    for light in [vec3(0.1, 9.0, 0.0), vec3(-4.0, 8.0, 1.0)].into_iter().flat_map(each_light) {
+        let light = stage.add(light);
+        assert!(device.draw(&stage.scene).pixels().all(|pixel| pixel[0] > 247), "{:?}", stage.scene.get(light));
+        let drawn = device.stats().families.total();
+        assert!(drawn.triangles < drawn.drawn_draws * 48 * 48 * 2, "{drawn:?}");
+        stage.remove(light);
+    }
 }

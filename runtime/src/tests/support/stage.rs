@@ -4,8 +4,8 @@ use glam::{Mat4, Quat, Vec3, vec3};
 
 use super::shapes;
 use crate::{
-    AlphaMode, Camera, Filter, Geometry, Handle, Light, Material, Mesh, Object, Sampler, Scene, Skin, Texture,
-    TextureRef,
+    AlphaMode, Camera, Environment, Filter, Geometry, Handle, Light, Material, Mesh, Object, Projection, Sampler,
+    Scene, Skin, Texture, TextureRef,
 };
 
 pub struct Stage {
@@ -27,6 +27,14 @@ impl Stage {
     pub fn floor() -> Self {
         let mut stage = Self::seen_from(vec3(0.5, 6.0, 7.0), Vec3::ZERO);
         stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(14.0));
+        stage
+    }
+
+    /// A black square of 32 by 32 units about the origin, seen from straight above.
+    pub fn flat() -> Self {
+        let mut stage = Self::seen_from(Vec3::Y * 10.0, Vec3::ZERO);
+        stage.edit_camera(|it| it.projection = Projection::Orthographic { half_height: 16.0, near: 0.0, far: 20.0 });
+        stage.scene.set_environment(Environment::uniform(Vec3::ZERO)).unwrap();
         stage
     }
 
