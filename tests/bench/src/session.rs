@@ -86,14 +86,13 @@ pub struct Session {
     suite: &'static str,
     plan: Plan,
     runs: Vec<Run>,
-    primed: Vec<&'static str>,
 }
 
 impl Session {
     /// Runs a suite, which returns its tables.
     pub fn conduct(suite: &'static str, plan: Plan, run: impl FnOnce(&mut Self) -> Result<String>) -> Result<()> {
         std::fs::create_dir_all(plan.out.join("pictures"))?;
-        let mut session = Self { suite, plan, runs: Vec::new(), primed: Vec::new() };
+        let mut session = Self { suite, plan, runs: Vec::new() };
         let tables = run(&mut session)?;
         let Run { device, size: [width, height], .. } = session.runs.first().ok_or("--scenes matches no scene")?;
         let text =
@@ -112,10 +111,9 @@ impl Session {
             Contender::Bevy(_) => "bevy",
         };
         let picture = self.plan.out.join(format!("pictures/{}.{mode}.{renderer}.png", scene.name));
-        if !self.primed.contains(&renderer) {
+        if !self.runs.iter().any(|run| run.renderer == renderer && run.mode == mode) {
             // Fills the driver's shader cache, so that every time to the first frame is that of a second launch.
             self.launch(scene, contender, mode, 0, &picture)?;
-            self.primed.push(renderer);
         }
         let output = self.launch(scene, contender, mode, self.plan.frames, &picture)?;
         let (device, series) = output.split_once('\n').ok_or("a runner printed no samples")?;

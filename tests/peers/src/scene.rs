@@ -73,12 +73,13 @@ fn set_up_lights(world: &mut World, shadows: bool) {
     for mut light in world.query::<&mut DirectionalLight>().iter_mut(world) {
         light.shadow_maps_enabled = shadows;
     }
-    // Bevy's loader copies a light's range into the radius of its emitter.
+    // Bevy's loader copies a light's range into the radius of its emitter, and reads glTF's linear colour as sRGB.
+    let linear = |colour: Color| LinearRgba::from_f32_array(colour.to_srgba().to_f32_array()).into();
     for mut light in world.query::<&mut PointLight>().iter_mut(world) {
-        (light.shadow_maps_enabled, light.radius) = (shadows, 0.0);
+        (light.shadow_maps_enabled, light.radius, light.color) = (shadows, 0.0, linear(light.color));
     }
     for mut light in world.query::<&mut SpotLight>().iter_mut(world) {
-        (light.shadow_maps_enabled, light.radius) = (shadows, 0.0);
+        (light.shadow_maps_enabled, light.radius, light.color) = (shadows, 0.0, linear(light.color));
     }
 }
 

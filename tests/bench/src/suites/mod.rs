@@ -7,6 +7,9 @@ pub mod wide;
 use crate::session::Run;
 use crate::table::Table;
 
+const CPU_NOTE: &str = "The frame thread's time is a frame less its wait for the frame before last, so it includes any \
+    time that a submission blocks. The process's is the user and system time of all threads, the driver's included.";
+
 fn details(runs: &[Run]) -> String {
     let frames = [
         ("Frames", "frames"),
@@ -35,5 +38,6 @@ fn details(runs: &[Run]) -> String {
         ("Views drawn", "views_recorded"),
         ("Shadow triangles", "shadow_triangles"),
     ];
-    format!("{}{}", Table::of_runs("Each run", runs, &frames), Table::of_runs("GPU time by pass", runs, &passes))
+    let [frames, passes] = [Table::of_runs("Each run", runs, &frames), Table::of_runs("GPU time by pass", runs, &passes)];
+    format!("{frames}\n{CPU_NOTE}\n{passes}")
 }
