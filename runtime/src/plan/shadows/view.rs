@@ -14,7 +14,7 @@ pub(super) type Identity = (Handle<Light>, u64);
 /// Where a view looks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Lens {
-    /// A point in or at the view. The device works with offsets, which keep their precision far from the world's origin.
+    /// A point in or at the view. The device works with offsets from it, which stay precise anywhere.
     pub origin: Vec3,
     pub from_origin: Mat4,
     /// From the world itself: good enough for padded bounds.
@@ -85,8 +85,10 @@ impl View {
             let caster = &mirror.placed[slot as usize].presence;
             self.admits(caster) != other.admits(caster)
         };
-        !differs("lens", lens, &other.lens)
-            && !(differs("admission", admission, &other.admission)
-                && mirror.casters.any(&self.frustum(self.whole()), disagree))
+        let other_casters = || {
+            differs("admission", admission, &other.admission)
+                && mirror.casters.any(&self.frustum(self.whole()), disagree)
+        };
+        !(differs("lens", lens, &other.lens) || other_casters())
     }
 }

@@ -1,7 +1,5 @@
 //! The built-in scenes show what they are said to show, and look as they did.
 
-use std::path::Path;
-
 use glam::{Mat4, Vec3};
 use image::RgbaImage;
 
@@ -101,7 +99,7 @@ fn each_scene_is_within_8_of_255_of_its_reference_capture() {
         let mut model = builtin.model().unwrap();
         model.set_time(0.5).unwrap();
         let found = image::imageops::thumbnail(&device.draw(model.scene()), 160, 90);
-        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/tests/captures/{}.png", builtin.name()));
+        let file = format!("src/tests/captures/{}.png", builtin.name());
         if std::env::var_os("SHADERPACT_TEST_BLESS").is_some() {
             image::DynamicImage::from(found.clone()).into_rgb8().save(&file).unwrap();
         }

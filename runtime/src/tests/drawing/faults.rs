@@ -4,7 +4,7 @@ use glam::{Affine2, Mat4, Vec2, Vec3, vec3};
 use image::RgbaImage;
 
 use crate::contract::as_usize::{MAX_POINT_SHADOW_CASTERS, MAX_SPOT_SHADOW_CASTERS};
-use crate::tests::support::{Device, Stage, assert_same, each_light, masked, shapes};
+use crate::tests::support::{Device, Edit, Stage, assert_same, each_light, masked, shapes};
 use crate::{AlphaMode, DebugView, Geometry, Handle, Light, LightKind, Material, Mesh, Scene, Settings};
 
 /// A camera that sees only the floor around the origin, and a light straight above that.
@@ -92,7 +92,7 @@ fn a_cut_out_s_texture_cutoff_alpha_and_mapping_all_reach_its_shadow() {
     under_each_light(|rig| {
         let sheet = rig.sheet();
         let leaf = rig.stage.paint(sheet, masked([150, 0, 0, 0]));
-        let edits: [(bool, fn(&mut Material)); 9] = [
+        let edits: [(bool, Edit<Material>); 9] = [
             (true, |_| {}),
             (false, |leaf| leaf.alpha = AlphaMode::Mask(0.7)),
             (true, |leaf| leaf.base_colour_texture = masked([255, 0, 255, 0]).base_colour_texture),
@@ -181,23 +181,24 @@ fn a_caster_outside_the_camera_s_view_casts_into_it() {
 
 #[test]
 fn an_edit_while_nothing_keeps_the_maps_current_shows_afterwards() {
+type Switch = fn(&mut Rig, Handle<Light>, bool);
     under_each_light(|rig| {
         let (sheet, light) = (rig.sheet(), rig.stage.all::<Light>()[0]);
         // A second light keeps the family valid while the camera is away from the first.
         rig.stage.add(Light { position: vec3(500.0, 8.0, 0.0), intensity: 0.1, ..rig.light.clone() });
-        let switches: [&dyn Fn(&mut Rig, bool); 4] = [
-            &|rig, on| rig.device.set(|settings| settings.shadows = on),
-            &|rig, on| rig.stage.edit(light, |light| light.enabled = on),
-            &|rig, on| rig.stage.edit_camera(|camera| camera.active = on),
-            &|rig, on| rig.stage.edit_camera(|camera| camera.transform.w_axis.x = if on { 0.0 } else { 500.0 }),
+        let switches: [Switch; 4] = [
+            |rig, _, on| rig.device.set(|settings| settings.shadows = on),
+            |rig, light, on| rig.stage.edit(light, |light| light.enabled = on),
+            |rig, _, on| rig.stage.edit_camera(|camera| camera.active = on),
+            |rig, _, on| rig.stage.edit_camera(|camera| camera.transform.w_axis.x = if on { 0.0 } else { 500.0 }),
         ];
         rig.expect(true, |_| {});
         for (switch, visible) in switches.into_iter().zip([false, true, false, true]) {
-            switch(rig, false);
+            switch(rig, light, false);
             rig.device.draw(&rig.stage.scene);
             rig.stage.edit(sheet, |mesh| mesh.visible = visible);
             rig.device.draw(&rig.stage.scene);
-            switch(rig, true);
+            switch(rig, light, true);
             rig.expect(visible, |_| {});
         }
     });

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::contract::as_usize::{MAX_JOINTS, MAX_LIGHTS, MAX_MORPH_TARGETS, MAX_PARTICLE_EMITTERS};
-use crate::tests::support::{Dry, Stage, shapes};
+use crate::tests::support::{Dry, Edit, Stage, shapes};
 use crate::{
     AlphaMode, Camera, Emitter, Environment, Error, Geometry, GeometryData, Light, LightKind, Material, Mesh,
     MorphTarget, Object, Projection, Result, Scene, Skin, Texture,
@@ -40,7 +40,7 @@ fn a_material_or_skin_cannot_go_while_a_mesh_uses_it() {
 
 /// Tries each edit on the last object of its kind. The error must have the words, and the object must stay as it was.
 #[track_caller]
-fn refuses<T: Object + std::fmt::Debug + 'static>(stage: &mut Stage, edits: &[(&str, fn(&mut T))]) {
+fn refuses<T: Object + std::fmt::Debug + 'static>(stage: &mut Stage, edits: &[(&str, Edit<T>)]) {
     let handle = *stage.all::<T>().last().unwrap();
     let before = stage.scene.get(handle).unwrap().clone();
     for (words, edit) in edits {
@@ -110,7 +110,7 @@ fn a_value_that_is_not_finite_or_out_of_range_is_refused_by_name() {
 
 #[test]
 fn bad_vertices_and_pixels_are_refused_with_their_cause() {
-    let edits: [(&str, fn(&mut GeometryData)); 5] = [
+    let edits: [(&str, Edit<GeometryData>); 5] = [
         ("vertex 2's is not", |data| data.positions[2].x = f32::NAN),
         ("index 4 is out of range for 4 vertices", |data| data.indices[0] = 4),
         ("5 indices make no whole triangles", |data| data.indices.truncate(5)),
@@ -135,7 +135,8 @@ fn up_to_a_limit_all_is_taken_and_past_it_the_error_quotes_the_line_to_edit() {
         let morph_targets = vec![MorphTarget::default(); count];
         Geometry::new(GeometryData { morph_targets, ..shapes::sheet_data() }).map(drop)
     }
-    let limits: [(usize, fn(usize) -> Result<()>); 4] = [
+    type Make = fn(usize) -> Result<()>;
+let limits: [(usize, Make); 4] = [
         (MAX_LIGHTS, |count| several(count, Light::point(Vec3::ZERO, 1.0))),
         (MAX_PARTICLE_EMITTERS, |count| several(count, Emitter::default())),
         (MAX_JOINTS, |count| several(1, Skin { joints: vec![Mat4::IDENTITY; count] })),

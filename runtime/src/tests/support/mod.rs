@@ -15,6 +15,8 @@ pub use editor::{CONTENT_FIELDS, Editor, rebuilt};
 pub use stage::{Stage, each_light, masked, texture};
 pub use trace::{Hit, Tracer, posed};
 
+pub type Edit<T> = fn(&mut T);
+
 /// How long a run of frames is, unless `SHADERPACT_TEST_FRAMES` says otherwise.
 pub fn frames_or(usual: usize) -> usize {
     std::env::var("SHADERPACT_TEST_FRAMES").map_or(usual, |text| text.parse().expect("a number of frames"))
