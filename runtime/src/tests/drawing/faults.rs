@@ -181,7 +181,7 @@ fn a_caster_outside_the_camera_s_view_casts_into_it() {
 
 #[test]
 fn an_edit_while_nothing_keeps_the_maps_current_shows_afterwards() {
-type Switch = fn(&mut Rig, Handle<Light>, bool);
+    type Switch = fn(&mut Rig, Handle<Light>, bool);
     under_each_light(|rig| {
         let (sheet, light) = (rig.sheet(), rig.stage.all::<Light>()[0]);
         // A second light keeps the family valid while the camera is away from the first.

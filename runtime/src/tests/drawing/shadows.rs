@@ -195,15 +195,27 @@ fn grazing_light_leaves_no_acne_and_keeps_the_shadow_on_its_caster() {
     }
 }
 
-#[test]
-fn a_thin_wall_s_shadow_starts_within_centimetres_of_its_foot() {
+fn judge_thin_wall(shadow_bias: f32) {
     let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.3, 0.3, 0.5), Vec3::ZERO));
     stage.edit_camera(|camera| camera.first_cascade = 2.0);
     let floor = stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(14.0));
     let wall = stage.block(Vec3::Y * 0.1, vec3(0.002, 0.2, 0.4));
     for light in each_light(vec3(-0.8, 0.8, 0.0)) {
-        judge(&mut device, &mut stage, light, 0.015).shows(floor, None).shows(floor, Some(wall));
+        judge(&mut device, &mut stage, Light { shadow_bias, ..light }, 0.015)
+            .shows(floor, None)
+            .shows(floor, Some(wall));
     }
+}
+
+#[test]
+fn a_thin_wall_s_shadow_starts_within_centimetres_of_its_foot() {
+    judge_thin_wall(Light::sun(FROM, 1.0).shadow_bias);
+}
+
+#[test]
+#[should_panic(expected = "wrongly lit")]
+fn the_ray_cast_notices_a_shadow_that_too_much_bias_has_detached() {
+    judge_thin_wall(12.0);
 }
 
 #[test]

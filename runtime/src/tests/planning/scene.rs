@@ -136,7 +136,7 @@ fn up_to_a_limit_all_is_taken_and_past_it_the_error_quotes_the_line_to_edit() {
         Geometry::new(GeometryData { morph_targets, ..shapes::sheet_data() }).map(drop)
     }
     type Make = fn(usize) -> Result<()>;
-let limits: [(usize, Make); 4] = [
+    let limits: [(usize, Make); 4] = [
         (MAX_LIGHTS, |count| several(count, Light::point(Vec3::ZERO, 1.0))),
         (MAX_PARTICLE_EMITTERS, |count| several(count, Emitter::default())),
         (MAX_JOINTS, |count| several(1, Skin { joints: vec![Mat4::IDENTITY; count] })),
