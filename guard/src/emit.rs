@@ -63,7 +63,9 @@ impl Guard {
     pub fn emit_to(&self, language: &HostLanguage, file: &Path) -> Report {
         match self.emit(language) {
             Ok(code) if std::fs::read(file).is_ok_and(|old| old == code.as_bytes()) => Report::default(),
-            Ok(code) => match write_atomically(file, code.as_bytes()) {
+            Ok(code) => match std::fs::create_dir_all(file.parent().unwrap_or(file))
+                .and_then(|()| write_atomically(file, code.as_bytes()))
+            {
                 Ok(()) => Report::default(),
                 Err(error) => Error::unwritable(self.config.root.name_from_cwd(file), &error).into(),
             },

@@ -25,7 +25,7 @@ impl Waiver {
     fn covers(&self, finding: &Finding) -> bool {
         // A use that is gone has no line of its own.
         let line = finding.location.line.filter(|_| finding.rule != Rule::LostUse);
-        finding.waivable && finding.rule == self.rule && self.line.zip(line).is_none_or(|(a, b)| a == b)
+        finding.rule == self.rule && self.line.zip(line).is_none_or(|(a, b)| a == b)
     }
 }
 
@@ -74,6 +74,7 @@ pub(crate) fn apply<'a>(waivers: impl IntoIterator<Item = &'a Waiver>, report: &
     report.findings.retain(|finding| {
         let in_file = by_file.get_mut(&*finding.location.file).into_iter().flatten();
         in_file.filter(|(waiver, _)| waiver.covers(finding)).map(|(_, used)| *used = true).count() == 0
+            || !finding.waivable
     });
     report.checked.waived += before - report.findings.len();
     by_file.into_values().flatten().filter(|(_, used)| !used).map(|(waiver, _)| waiver).collect()

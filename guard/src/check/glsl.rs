@@ -136,6 +136,11 @@ fn check_tokens(setting: &Setting, job: &Job, build: &GlslBuild, scan: &ShaderSc
     // The contract's own are judged once, with the contract.
     declared.assertions.retain(|assertion| !is_shared(setting.contract, assertion.location.file()));
     assertion::check(&declared, report);
+    if job.role == Role::Whole {
+        let own: Vec<_> =
+            diagnostics.iter().filter(|diagnostic| !is_shared(setting.contract, &diagnostic.file)).cloned().collect();
+        assertion::check_diagnostics(&own, report);
+    }
     undefined::check_diagnostics(&diagnostics, report);
     undefined::check_shader(scan, &declared, &setting.shared, report);
     let before = report.findings.len();

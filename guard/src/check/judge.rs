@@ -41,6 +41,8 @@ impl Guard {
         let is_used = uses.0.keys().any(|file| !survey.contract_inputs.contains_key(file));
         let why = if checked.modules == 0 && (checked.host_files == 0 || !config.shaders.is_empty()) {
             "there is no shader and no module"
+        } else if config.shaders.is_empty() && checked.modules > 0 {
+            "`shaders` is empty, so no folder is swept"
         } else if config.contract.is_empty() {
             return report
                 .add_unverified(&config.name, "there is no contract, so only pipelines and device limits are checked");

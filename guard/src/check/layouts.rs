@@ -50,7 +50,7 @@ impl Guard {
         (if as_json { format!("[\n{}\n]\n", texts.join(",\n")) } else { texts.join("\n") }, report)
     }
 
-    fn module(&self, tree: &Arc<Tree>, file: &str, kind: Kind) -> Result<Module, Vec<Error>> {
+    pub(crate) fn module(&self, tree: &Arc<Tree>, file: &str, kind: Kind) -> Result<Module, Vec<Error>> {
         let unreadable = |error| vec![Error::unreadable(file, &error)];
         let module = match kind {
             Kind::Spirv => Module::parse(&tree.bytes(file).map_err(unreadable)?),

@@ -21,6 +21,8 @@ pub(crate) use self::glsl::{GlslBuild, is_shader};
 pub(crate) use self::job::{Depth, Job, Role};
 pub(crate) use self::survey::Survey;
 use crate::config::{Defines, Listed};
+use crate::root::is_within;
+use crate::sweep::Kind;
 use crate::tree::{Edits, Reader, Tree};
 use crate::{Config, Error, Location, Report};
 
@@ -78,8 +80,16 @@ impl Guard {
     }
 
     /// Checks only these files and folders, given from the working directory, and the pipelines that they are part of.
+    /// Any shader may include a header, so naming one of the tree's headers checks the whole tree.
     pub fn only(mut self, paths: &[impl AsRef<Path>]) -> Self {
-        self.only = Some(self.config.arguments(paths));
+        let (config, paths) = (&self.config, self.config.arguments(paths));
+        let is_header =
+            |path: &Listed| Kind::of_shader(&path.path) == Some(Kind::Glsl) && config.root.path(&path.path).is_file();
+        let is_listed = |path: &Listed| {
+            let mut listed = config.shaders.iter().chain(&config.host).chain(&config.contract);
+            config.root.path(&path.path).exists() && listed.any(|listed| is_within(&path.path, &listed.path))
+        };
+        self.only = Some(paths).filter(|paths| !(paths.iter().any(is_header) && paths.iter().all(is_listed)));
         self
     }
 

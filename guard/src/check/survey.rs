@@ -39,7 +39,7 @@ impl Guard {
         let (config, tree, mut report) = (&self.config, self.tree(edits), Report::default());
         let reader = Reader::new(&tree);
         let (contract, diagnostics) = load_contract(config, &reader);
-        let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.kind == DiagnosticKind::Assertion);
+        let is_whole = diagnostics.iter().all(assertion::concerns);
         let expectations = Expectations::new(config, &contract, &mut report);
         // A gate that names what a fault has taken from the contract is no news.
         report.findings.retain(|finding| is_whole || finding.rule != Rule::Vacuous);
@@ -88,9 +88,9 @@ impl Guard {
         report: &mut Report,
     ) {
         assertion::check(contract, report);
+        assertion::check_diagnostics(diagnostics, report);
         undefined::check_diagnostics(diagnostics, report);
-        let errors =
-            diagnostics.iter().filter(|d| !matches!(d.kind, DiagnosticKind::Assertion | DiagnosticKind::Undefined));
+        let errors = diagnostics.iter().filter(|d| d.kind != DiagnosticKind::Undefined && !assertion::concerns(d));
         for error in errors.map(Error::from) {
             let listed = self
                 .config

@@ -7,10 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Type};
 
-use super::inventory::Inventory;
+use super::inventory::{Inventory, Reflected};
 use crate::check::options;
-use crate::module::{Layout, Struct};
+use crate::module::{Layout, Slot, Struct};
 use crate::root::{is_within, split};
+use crate::sweep::Kind;
 use crate::tree::{Reader, name_of};
 use crate::{Finding, Location, Rule};
 
@@ -23,8 +24,33 @@ pub(super) struct Choice<'a> {
     pub constants: Vec<&'a Constant>,
     pub disagreements: Vec<Finding>,
     pub ambiguous: BTreeSet<&'a str>,
+    /// The blocks whose copies are at different sets or bindings.
+    unbound: BTreeSet<&'a str>,
     /// The names of the structs in `headers` and of the blocks.
     pub taken: BTreeSet<String>,
+}
+
+/// A block of a source or of a module, for comparison.
+struct Specimen {
+    location: Location,
+    layout: Layout,
+    slot: Option<Slot>,
+}
+
+impl From<&Block> for Specimen {
+    fn from(block: &Block) -> Self {
+        Self { location: (&block.location).into(), layout: layout(block), slot: slot(block) }
+    }
+}
+
+impl From<&Reflected> for Specimen {
+    fn from(block: &Reflected) -> Self {
+        Self { location: Location::file(&block.file), layout: block.layout.clone(), slot: block.slot }
+    }
+}
+
+fn slot(block: &Block) -> Option<Slot> {
+    block.set.zip(block.binding).map(|(set, binding)| Slot { set, binding })
 }
 
 fn file(place: &Place) -> &str {
@@ -59,26 +85,19 @@ pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
 
     let mut choice = Choice::default();
     let mut repeated = Vec::new();
-    for (&name, copies) in blocks.iter().filter(|(_, copies)| copies.len() > 1) {
-        let best = best_of(copies);
-        if copies.iter().all(|copy| are_related(copy, best)) && is_one_thing(copies, best) {
-            choice.disagreements.extend(disagreements(copies, best));
-            repeated.push((best, copies.iter().all(|copy| (copy.set, copy.binding) == (best.set, best.binding))));
-            continue;
-        }
-        choice.ambiguous.insert(name);
-        // Stages of one name run together, so there the same slot does mean the same buffer.
-        let mut together: BTreeMap<_, Vec<&Block>> = BTreeMap::new();
-        for copy in copies {
-            let (folder, file) = split(file(&copy.location));
-            together.entry((folder, file.split('.').next(), copy.set, copy.binding)).or_default().push(copy);
-        }
-        for copies in together.into_values() {
-            let best = best_of(&copies);
-            choice.disagreements.extend(disagreements(
-                &copies.into_iter().filter(|copy| are_related(copy, best)).collect::<Vec<_>>(),
-                best,
-            ));
+    for (&name, sources) in &blocks {
+        let best = best_of(sources);
+        let reflected = inventory.reflected.get(name).into_iter().flatten();
+        let copies: Vec<Specimen> =
+            sources.iter().map(|&block| block.into()).chain(reflected.map(Specimen::from)).collect();
+        if sources.iter().all(|copy| are_related(copy, best)) && is_one_thing(&copies, best) {
+            choice.disagreements.extend(disagreements(&copies, best));
+            let has_slot = copies.iter().all(|copy| copy.slot == slot(best));
+            repeated.extend((sources.len() > 1).then_some((best, has_slot)));
+            choice.unbound.extend((!has_slot).then_some(name));
+        } else {
+            choice.ambiguous.insert(name);
+            choice.disagreements.extend(disagreements_within_pipelines(sources));
         }
     }
 
@@ -132,9 +151,13 @@ fn choose_headers(
             contract.constants.iter().filter_map(|shared| Some((shared, constants.get(&*shared.name)?)));
         blocks.all(|(own, shared)| {
             !choice.ambiguous.contains(&*own.name)
+                && (shared.binding.is_none() || !choice.unbound.contains(&*own.name))
                 && (own.location != shared.location || layout(own).is_same_as(&layout(shared)))
         }) && constants.all(|(shared, copies)| {
-            copies.iter().all(|own| own.location != shared.location || own.value == shared.value)
+            let is_drift = |own: &Constant| {
+                own.location != shared.location && are_close(file(&own.location), file(&shared.location))
+            };
+            copies.iter().all(|own| own.value == shared.value || is_drift(own))
         })
     };
     let (mut taken, mut shared) = (Vec::new(), Contract::default());
@@ -184,26 +207,29 @@ fn is_generic(name: &str) -> bool {
     WORDS.iter().fold(name.to_lowercase(), |rest, word| rest.replace(word, "")).is_empty()
 }
 
-/// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.
-fn is_one_thing(copies: &[&Block], best: &Block) -> bool {
-    let home = split(file(&best.location)).0;
-    let is_close = |copy: &Block| {
-        let folder = split(file(&copy.location)).0;
-        match is_generic(&best.name) {
-            true => folder == home && copy.binding.is_some() && (copy.set, copy.binding) == (best.set, best.binding),
-            false => is_within(folder, home) || is_within(home, folder),
-        }
-    };
-    copies.iter().all(|copy| is_close(copy) || layout(copy).differences(&layout(best), "").is_empty())
+/// Whether one file lies in the folder of the other, or below it.
+fn are_close(a: &str, b: &str) -> bool {
+    is_within(a, split(b).0) || is_within(b, split(a).0)
 }
 
-/// The copy that the most others agree with, and of those the longest.
+/// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.
+fn is_one_thing(copies: &[Specimen], best: &Block) -> bool {
+    let (home, expected) = (file(&best.location), layout(best));
+    let is_close = |copy: &Specimen| match is_generic(&best.name) {
+        true => split(&copy.location.file).0 == split(home).0 && copy.slot.is_some() && copy.slot == slot(best),
+        false => are_close(&copy.location.file, home),
+    };
+    copies.iter().all(|copy| is_close(copy) || copy.layout.differences(&expected, "").is_empty())
+}
+
+/// The copy in a header, or else the one that the most others agree with, and of those the longest.
 fn best_of<'a>(copies: &[&'a Block]) -> &'a Block {
+    let is_in_header = |block: &Block| !matches!(Kind::of_shader(file(&block.location)), Some(Kind::Stage(_)));
     let mut distinct: Vec<(&Block, Layout, usize)> = Vec::new();
     for &copy in copies {
         let own = layout(copy);
         match distinct.iter_mut().find(|(_, other, _)| other.is_same_as(&own)) {
-            Some((.., count)) => *count += 1,
+            Some((first, _, count)) => (*first, *count) = (if is_in_header(copy) { copy } else { *first }, *count + 1),
             None => distinct.push((copy, own, 1)),
         }
     }
@@ -217,22 +243,34 @@ fn best_of<'a>(copies: &[&'a Block]) -> &'a Block {
     distinct
         .iter()
         .rev()
-        .max_by_key(|(block, layout, _)| (support(layout), block.size))
+        .max_by_key(|(block, layout, _)| (is_in_header(block), support(layout), block.size))
         .map_or(copies[0], |(block, ..)| block)
 }
 
-fn disagreements(copies: &[&Block], best: &Block) -> Vec<Finding> {
+fn disagreements(copies: &[Specimen], best: &Block) -> Vec<Finding> {
     let (expected, there) = (layout(best), file(&best.location));
-    let disagreement = |copy: &&Block| {
-        let own = layout(copy);
-        let differences = own.differences(&expected, &format!("in {there}"));
-        let message = format!("two copies of `{}` disagree: {}", copy.name, differences.first()?.message);
-        let table = own.beside(&expected, &differences, [split(file(&copy.location)).1, split(there).1]);
-        Some(
-            Finding::new(Rule::Layout, Location::from(&copy.location), message)
-                .related(Location::from(&best.location), "the other copy")
-                .note(table),
-        )
+    let disagreement = |copy: &Specimen| {
+        let differences = copy.layout.differences(&expected, &format!("in {there}"));
+        let message = format!("two copies of `{}` disagree: {}", best.name, differences.first()?.message);
+        let table = copy.layout.beside(&expected, &differences, [split(&copy.location.file).1, split(there).1]);
+        let finding = Finding::new(Rule::Layout, copy.location.clone(), message);
+        Some(finding.related(Location::from(&best.location), "the other copy").note(table))
     };
     copies.iter().filter_map(disagreement).collect()
+}
+
+/// Stages of one name run together, so there the same slot means the same buffer, whatever it is called elsewhere.
+fn disagreements_within_pipelines(blocks: &[&Block]) -> Vec<Finding> {
+    let mut together: BTreeMap<_, Vec<&Block>> = BTreeMap::new();
+    for block in blocks {
+        let (folder, file) = split(file(&block.location));
+        together.entry((folder, file.split('.').next(), block.set, block.binding)).or_default().push(block);
+    }
+    let compare = |blocks: Vec<&Block>| {
+        let best = best_of(&blocks);
+        let related: Vec<Specimen> =
+            blocks.into_iter().filter(|block| are_related(block, best)).map(Specimen::from).collect();
+        disagreements(&related, best)
+    };
+    together.into_values().flat_map(compare).collect()
 }

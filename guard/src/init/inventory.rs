@@ -9,6 +9,7 @@ use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind};
 
 use crate::check::{GlslBuild, Job, is_shader};
 use crate::config::Listed;
+use crate::module::{Layout, Slot};
 use crate::root::{Root, is_within, split};
 use crate::scan::host::HostScan;
 use crate::scan::names::SharedNames;
@@ -27,11 +28,19 @@ pub(super) struct Shader {
     pub constants: Vec<Constant>,
 }
 
+/// A named block of a prebuilt module or of a WGSL shader.
+pub(super) struct Reflected {
+    pub file: String,
+    pub layout: Layout,
+    pub slot: Option<Slot>,
+}
+
 pub(super) struct Inventory {
     /// The draft so far: its shaders, host and include folders.
     pub config: Config,
     pub tree: Arc<Tree>,
     pub shaders: Vec<Shader>,
+    pub reflected: BTreeMap<String, Vec<Reflected>>,
     /// The first error of each source that does not compile.
     pub broken: Vec<Error>,
     /// The integer constants of shaders that the host declares too.
@@ -58,13 +67,14 @@ impl Inventory {
         }
         let headers: Listing =
             sweep(&config, &tree, ".", Kind::of_shader, &mut report).into_iter().chain(listing.clone()).collect();
-        let (shaders, broken, broken_files, on_host) = Default::default();
-        let mut inventory = Self { config, tree, shaders, broken, on_host, broken_files, listing };
+        let (shaders, reflected, broken, broken_files, on_host) = Default::default();
+        let mut inventory = Self { config, tree, shaders, reflected, broken, on_host, broken_files, listing };
         Guard::new(Config::default()).in_pool(|| {
             // A header that one new folder makes visible may need the next.
             while let Some(folder) = inventory.missing_include_folder(&headers) {
                 inventory.config.include.push(listed(&folder));
             }
+            inventory.read_modules();
             inventory.read_shaders();
             inventory.read_host(&host_files);
         })?;
@@ -103,6 +113,23 @@ impl Inventory {
         votes.retain(|folder, _| self.config.include.iter().all(|known| known.path != *folder));
         let is_inside = |folder: &str| is_within(folder, &self.config.shaders[0].path);
         votes.into_iter().max_by_key(|&(folder, votes)| (is_inside(folder), votes)).map(|(folder, _)| folder.to_owned())
+    }
+
+    fn read_modules(&mut self) {
+        let guard = Guard::new(self.config.clone());
+        for (file, &kind) in self.listing.iter().filter(|(_, kind)| matches!(kind, Kind::Spirv | Kind::Wgsl)) {
+            match guard.module(&self.tree, file, kind) {
+                Ok(module) => module.blocks().iter().for_each(|block| {
+                    let reflected =
+                        Reflected { file: file.clone(), layout: Layout::of(&module, block), slot: block.slot };
+                    self.reflected.entry(block.title().to_owned()).or_default().push(reflected);
+                }),
+                Err(errors) => {
+                    self.broken.extend(errors.into_iter().next());
+                    self.broken_files.insert(file.clone());
+                }
+            }
+        }
     }
 
     fn read_shaders(&mut self) {

@@ -11,10 +11,11 @@ use std::path::{Path, PathBuf};
 
 use self::inventory::Inventory;
 use crate::compile::Stage;
+use crate::config::{Listed, Pipeline};
 use crate::report::counted;
 use crate::root::{Root, split};
 use crate::sweep::Kind;
-use crate::{Error, Finding, Report};
+use crate::{Config, Error, Finding, Guard, Location, Report, Rule};
 
 const CONFIG: &str = "guard.toml";
 
@@ -61,7 +62,8 @@ impl Draft {
             files.insert(name.clone(), header::write(&choice));
             contract.push(name.clone());
         }
-        let pipelines = pipelines(&inventory);
+        let mut pipelines = pipelines(&inventory);
+        drop_doubtful(&inventory, &mut pipelines);
         files.insert(CONFIG.to_owned(), configuration(&inventory, &contract, &pipelines));
         let counts = [
             (inventory.shaders.len(), "shader"),
@@ -135,6 +137,23 @@ fn pipelines(inventory: &Inventory) -> Vec<Vec<String>> {
     groups.into_values().filter_map(pipeline).collect()
 }
 
+/// Drops a pipeline whose stages do not meet, if its folder has a stage that no pipeline claims and that may go between.
+fn drop_doubtful(inventory: &Inventory, pipelines: &mut Vec<Vec<String>>) {
+    let claimed: BTreeSet<&String> = pipelines.iter().flatten().collect();
+    let goes_between = |file: &&String| matches!(Kind::of_shader(file), Some(Kind::Stage(stage)) if Stage::Vertex < stage && stage < Stage::Fragment);
+    let strays =
+        inventory.shaders.iter().map(|shader| &shader.file).filter(goes_between).filter(|file| !claimed.contains(file));
+    let folders: BTreeSet<&str> = strays.map(|file| split(file).0).collect();
+    let stages_meet = |stages: &[String]| {
+        let stages = stages.iter().map(|path| Listed { path: path.clone(), location: Location::default() }).collect();
+        let pipelines = vec![Pipeline { stages, location: Location::default() }];
+        let report =
+            Guard::new(Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config.clone() }).check();
+        report.findings.iter().all(|finding| finding.rule != Rule::Interface)
+    };
+    pipelines.retain(|stages| !folders.contains(split(&stages[0]).0) || stages_meet(stages));
+}
+
 fn configuration(inventory: &Inventory, contract: &[String], pipelines: &[Vec<String>]) -> String {
     let list = |items: &[String]| {
         let quoted: Vec<String> = items.iter().map(|item| toml::Value::from(&**item).to_string()).collect();
@@ -144,7 +163,7 @@ fn configuration(inventory: &Inventory, contract: &[String], pipelines: &[Vec<St
             format!("[\n    {},\n]", quoted.join(",\n    "))
         }
     };
-    let paths = |listed: &[crate::config::Listed]| Vec::from_iter(listed.iter().map(|listed| listed.path.clone()));
+    let paths = |listed: &[Listed]| Vec::from_iter(listed.iter().map(|listed| listed.path.clone()));
     let config = &inventory.config;
     let mut text = String::new();
     for (key, comment, items) in [

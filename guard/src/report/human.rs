@@ -95,7 +95,9 @@ struct Excerpts<'a> {
 impl Excerpts<'_> {
     /// A file as seen from the working directory, so that an editor or a terminal can open it.
     fn path(&self, file: &str) -> String {
-        relative(Path::new("."), &self.folder.join(file))
+        let path = self.folder.join(file);
+        let short = relative(Path::new("."), &path);
+        if path.is_absolute() && short.starts_with("..") { path.display().to_string() } else { short }
     }
 
     fn element<'a>(&mut self, location: &Location, label: Option<&'a String>) -> Element<'a> {

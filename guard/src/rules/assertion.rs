@@ -1,8 +1,28 @@
 //! `assertion`: an `@assert` is false.
 
-use shaderpact_contract::Contract;
+use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind};
 
-use crate::{Finding, Location, Report, Rule};
+use crate::{Error, Finding, Location, Report, Rule};
+
+/// Whether a diagnostic is about an `@assert`, and so takes nothing from the contract.
+pub(crate) fn concerns(diagnostic: &Diagnostic) -> bool {
+    let is_in_comment = |place: &shaderpact_contract::Location| {
+        place.source.text()[..place.span.end].rsplit('\n').next().is_some_and(|line| line.contains("@assert"))
+    };
+    diagnostic.kind == DiagnosticKind::Assertion || diagnostic.location.as_ref().is_some_and(is_in_comment)
+}
+
+/// Reports the assertions that are neither true nor false, such as one that names a constant that is gone.
+pub(crate) fn check_diagnostics(diagnostics: &[Diagnostic], report: &mut Report) {
+    let is_unevaluated =
+        |diagnostic: &&Diagnostic| matches!(diagnostic.kind, DiagnosticKind::Syntax | DiagnosticKind::Unsupported);
+    for Error { location, message } in
+        diagnostics.iter().filter(is_unevaluated).filter(|d| concerns(d)).map(Error::from)
+    {
+        let finding = Finding::new(Rule::Assertion, location, format!("this assertion cannot be evaluated: {message}"));
+        report.add(finding.help("write `// @assert CONDITION, \"reason\"`, with constants that are declared"));
+    }
+}
 
 /// Reports the false assertions of the contract, or of what a shader declares beside it.
 pub(crate) fn check(declared: &Contract, report: &mut Report) {

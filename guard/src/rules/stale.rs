@@ -1,6 +1,6 @@
 //! `stale`: a constant that a prebuilt module's source uses has changed, and the module has not.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use shaderpact_contract::Contract;
 
@@ -18,25 +18,30 @@ pub(crate) struct Origins<'a> {
     builds: HashMap<String, &'a Job>,
 }
 
+/// A file name with its case and its choice of separators taken out.
+fn plain(name: &str) -> String {
+    split(name).1.to_lowercase().replace('_', ".")
+}
+
+fn without_last_part(name: &str) -> Option<&str> {
+    name.rsplit_once('.').map(|(stem, _)| stem)
+}
+
 impl<'a> Origins<'a> {
     pub fn new(config: &'a Config, sources: impl IntoIterator<Item = &'a Job>) -> Self {
-        let (mut by_name, mut builds): (HashMap<String, Vec<&Job>>, _) = Default::default();
+        let mut origins = Self { config, by_name: HashMap::new(), builds: HashMap::new() };
         for job in sources {
-            let file = split(&job.file).1.to_lowercase().replace('_', ".");
-            let variant = job
-                .variant
-                .as_ref()
-                .map(|name| format!(".{}", name.to_lowercase().replace('_', ".")))
-                .unwrap_or_default();
             // `sky.frag.glsl` may become `sky.frag.glsl.spv`, `sky.frag.spv`, `sky_frag.spv` or `sky.spv`.
-            let plain = file.strip_suffix(".glsl").unwrap_or(&file);
-            let stem = plain.rsplit_once('.').filter(|_| job.kind != Kind::Glsl).map_or(plain, |(stem, _)| stem);
-            let mut names = vec![&*file, plain, stem];
-            names.dedup();
-            names.into_iter().for_each(|name| by_name.entry(format!("{name}{variant}")).or_default().push(job));
-            HashMap::insert(&mut builds, job.name(), job);
+            let file = plain(&job.file);
+            let staged = file.strip_suffix(".glsl").unwrap_or(&file);
+            let stem = without_last_part(staged).filter(|_| job.kind != Kind::Glsl).unwrap_or(staged);
+            let variant = job.variant.as_deref().map(|name| format!(".{}", plain(name))).unwrap_or_default();
+            for name in BTreeSet::from([&*file, staged, stem]) {
+                origins.by_name.entry(format!("{name}{variant}")).or_default().push(job);
+            }
+            origins.builds.insert(job.name(), job);
         }
-        Self { config, by_name, builds }
+        origins
     }
 
     /// The one source that fits best: by the longest part of the name, and in the module's own folder if need be.
@@ -44,26 +49,19 @@ impl<'a> Origins<'a> {
         if let Some(listed) = self.config.modules.iter().find(|listed| listed.file.path == module) {
             return self.builds.get(&listed.source.path).copied();
         }
-        let (folder, file) = split(module);
-        let file = file.to_lowercase().replace('_', ".");
-        let shorter = |name: &&str| -> Option<usize> { name.rfind('.') };
-        let mut name = &file[..shorter(&&*file)?];
-        for dropped in 0.. {
-            // Past the extension, `sky.frag.spv` is no build of `sky.vert`, but it may be one of `sky.slang`.
-            let fits = |job: &&&Job| {
-                dropped == 0
-                    || !matches!(job.kind, Kind::Stage(_))
-                    || name == split(&job.file).1.to_lowercase().replace('_', ".")
-            };
-            let all: Vec<&Job> = self.by_name.get(name).into_iter().flatten().filter(fits).copied().collect();
-            let beside: Vec<&Job> = all.iter().copied().filter(|job| split(&job.file).0 == folder).collect();
-            match (&beside[..], &all[..]) {
-                ([job], _) | (_, [job]) => return Some(job),
-                (_, []) => name = &name[..shorter(&name)?],
-                _ => break,
-            }
+        let file = plain(module);
+        let whole = without_last_part(&file)?;
+        let mut fitting = std::iter::successors(Some(whole), |name| without_last_part(name)).map(|name| {
+            // `sky.frag.spv` is no build of `sky.vert`, but it may be one of `sky.slang`.
+            let fits = |job: &&Job| name == whole || !matches!(job.kind, Kind::Stage(_)) || name == plain(&job.file);
+            self.by_name.get(name).into_iter().flatten().copied().filter(fits).collect::<Vec<_>>()
+        });
+        let all = fitting.find(|all| !all.is_empty())?;
+        let beside: Vec<&Job> = all.iter().copied().filter(|job| split(&job.file).0 == split(module).0).collect();
+        match (&beside[..], &all[..]) {
+            ([job], _) | (_, [job]) => Some(job),
+            _ => None,
         }
-        None
     }
 }
 

@@ -144,7 +144,7 @@ fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut R
     let opens_namespace =
         own.iter().any(|&at| scan.words[at].is("using") && text_at(&scan.words, at + 1) == "namespace");
 
-    let mut lines = HashSet::new();
+    let mut lines: HashSet<_> = report.findings.iter().map(|f| (f.location.file.clone(), f.location.line)).collect();
     let mut add = |location: Location, why: String| {
         if lines.insert((location.file.clone(), location.line)) {
             report.add(fault(file, location, format!("this is not valid C++: {why}")));

@@ -129,6 +129,7 @@ impl<'a> HostScan<'a> {
                 _ => 0..0,
             };
             let (form, initializer) = match before {
+                "let" | "mut" if at < test => continue,
                 "const" | "static" | "let" | "override" | "ref" => (Form::Fixed, assigned()),
                 "mut" if matches!(text(at.wrapping_sub(2)), "let" | "static") => (Form::Variable, assigned()),
                 "as" if at < import => (Form::Fixed, at - 2..at - 1),

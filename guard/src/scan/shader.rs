@@ -7,7 +7,7 @@ use shaderpact_contract::{Constant, ConstantKind, Preprocessed, Span, Token};
 
 use super::declarators::{Declarator, Level, declarators};
 use super::names::SharedNames;
-use super::words::{self, Word, text_at};
+use super::words::{self, Language, Word, text_at};
 use super::{Form, Namesake, Use, Uses};
 use crate::Location;
 use crate::tree::name_of;
@@ -76,8 +76,8 @@ impl<'a> ShaderScan<'a> {
     fn as_written(&self, tokens: &[Token]) -> Vec<Word<'a>> {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return Vec::new() };
         let stretch = first.site.to(last.site);
-        let all = words::glsl_with_comments(&self.preprocessed.sources[stretch.file as usize]);
-        all.filter(|word| word.is_code() && bytes(stretch).contains(&word.start)).collect()
+        let text = &self.preprocessed.sources[stretch.file as usize].text()[bytes(stretch)];
+        words::lex(text, Language::Cpp).into_iter().filter(Word::is_code).collect()
     }
 
     /// The declarations and macros that bear a shared name and are not the contract's own.
@@ -88,7 +88,9 @@ impl<'a> ShaderScan<'a> {
         let variables = self.declarators.iter().filter(|d| d.level != Level::Member).filter_map(|declarator| {
             let name = self.name(declarator);
             let (shared, spelling) = find(name, tokens[declarator.name].span)?;
-            let initializer = self.as_written(&tokens[declarator.initializer(&self.words)]);
+            let (value, Token { span, site, .. }) = (declarator.initializer(&self.words), tokens[declarator.name]);
+            // A macro that makes the whole declaration has no text of the initialiser at its call.
+            let initializer = if span == site { self.as_written(&tokens[value]) } else { self.words[value].to_vec() };
             Some(Namesake {
                 shared,
                 spelling,

@@ -1,5 +1,27 @@
 //! The guard as its users meet it: a tree of files in, a report out.
 
+mod assertion;
+mod build_script;
+mod cache;
+mod command;
+mod configuration;
 mod drift;
+mod emit;
+mod formats;
+mod init;
+mod inputs;
+mod lost_use;
+mod mutate;
+mod redeclared;
+mod stale;
+mod subset;
 #[path = "../support/mod.rs"]
 mod support;
+mod undefined;
+mod vacuous;
+mod waivers;
+
+const LIMITS: &str = "shaders/gpu_limits.glsl";
+const FORWARD: &str = "shaders/forward.frag";
+const SSAO: &str = "shaders/ssao.frag";
+const SKYBOX: &str = "shaders/skybox.frag";

@@ -1,0 +1,58 @@
+//! A build script is a process of its own, so this test program stands in for one.
+
+use std::process::Command;
+
+use crate::support::Sandbox;
+use crate::{SKYBOX, SSAO};
+
+const AS_SCRIPT: &str = "GUARD_TEST_BUILD_SCRIPT";
+
+/// Runs the test below as a build script, and gives whether it succeeded, what cargo is to watch, and its errors.
+fn build(tree: &Sandbox) -> (bool, Vec<String>, String) {
+    let mut script = Command::new(std::env::current_exe().unwrap());
+    script.args(["a_build_script_embeds", "--nocapture"]).env(AS_SCRIPT, "1").env("OUT_DIR", tree.path("target/out"));
+    let output = script.current_dir(tree.path("")).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let watched = text.lines().filter_map(|line| Some(line.split_once("cargo::rerun-if-changed=")?.1.to_owned()));
+    (output.status.success(), watched.collect(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn a_build_script_embeds_what_was_checked_and_watches_what_was_read() {
+    if std::env::var_os(AS_SCRIPT).is_some() {
+        shaderpact_guard::build("guard.toml");
+        return;
+    }
+    let tree = Sandbox::drift();
+    tree.write("target/out/other.txt", "").write("target/CACHEDIR.TAG", "");
+    tree.write("lib/a.txt", "#include \"b.txt\"").write("lib/b.txt", "").edit(
+        SKYBOX,
+        "void main",
+        "#include \"../lib/a.txt\"\nvoid main",
+    );
+    tree.append("guard.toml", &format!("[[variant]]\nsource = '{SSAO}'\nname = 'low'\ndefines = {{ LOW = 1 }}"));
+    let (succeeded, watched, _) = build(&tree);
+    assert!(succeeded);
+    assert!(
+        ["guard.toml", "shaders", "host", "lib/b.txt"].iter().all(|path| watched.iter().any(|own| own == path)),
+        "{watched:?}"
+    );
+    // Cargo would run the script on every build if it were told of a file that is absent.
+    assert!(watched.iter().all(|path| tree.path(path).exists()));
+    for module in tree.guard().compile().1 {
+        let written = std::fs::read(tree.path(&format!("target/out/{}.spv", module.name.replace('#', ".")))).unwrap();
+        assert!(written.into_iter().eq(module.words.iter().flat_map(|word| word.to_le_bytes())));
+    }
+
+    tree.remove(SKYBOX).edit("guard.toml", "[\"shaders\"]", "[\".\"]");
+    let (succeeded, watched, _) = build(&tree);
+    assert!(
+        succeeded
+            && !tree.path("target/out/shaders/skybox.frag.spv").exists()
+            && tree.path("target/out/other.txt").exists()
+    );
+    assert!(watched.iter().all(|path| path != "." && !path.contains("target")), "{watched:?}");
+
+    let (succeeded, _, errors) = build(tree.edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16"));
+    assert!(!succeeded && errors.contains("error[literal]") && errors.contains("shaders/ssao.frag:12"), "{errors}");
+}

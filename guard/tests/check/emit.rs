@@ -1,0 +1,41 @@
+use std::process::Command;
+
+use crate::LIMITS;
+use crate::support::Sandbox;
+
+#[test]
+fn the_cpp_header_compiles_and_has_the_contracts_numbers() {
+    let tree = Sandbox::drift();
+    assert_eq!(tree.run(&["emit", "--lang", "cpp", "--namespace", "a::b", "-o", "gen/contract.hpp"]).0, 0);
+    tree.write(
+        "main.cpp",
+        "#include \"gen/contract.hpp\"\nstatic_assert(a::b::MAX_JOINTS == 64 && sizeof(a::b::SkinUBO) == 4096);",
+    );
+    let compiler =
+        Command::new("c++").args(["-std=c++17", "-fsyntax-only", "main.cpp"]).current_dir(tree.path("")).status();
+    assert!(compiler.unwrap().success());
+}
+
+#[test]
+fn a_committed_copy_passes_only_while_it_is_current() {
+    for (file, options) in
+        [("host/gen.rs", ["--lang", "rust", "--plain-arrays"]), ("host/gen.hpp", ["--lang", "cpp", "--namespace=a::b"])]
+    {
+        let tree = Sandbox::drift();
+        let check = || tree.run(&[&["emit", "--check", file], &options[..]].concat());
+        assert_eq!(check().0, 2);
+        tree.write(file, tree.run(&[&["emit"], &options[..]].concat()).1.replace('\n', "\r\n")).expect(&[]);
+        assert_eq!(check().0, 0);
+        tree.edit("shaders/light_ubo.glsl", "float range", "float reach").expect(&[&format!("redeclared {file}")]);
+        let (status, text) = check();
+        assert!(status == 1 && text.contains("reach"), "{text}");
+    }
+}
+
+#[test]
+fn a_faulty_contract_gives_no_code_and_leaves_the_old_file() {
+    let tree = Sandbox::drift();
+    tree.write("gen.rs", "old").edit(LIMITS, "MAX_MORPH_TARGETS = 8", "MAX_MORPH_TARGETS = 9");
+    assert_eq!((tree.run(&["emit", "--lang", "rust", "-o", "gen.rs"]).0, &*tree.read("gen.rs")), (1, "old"));
+    assert_eq!(tree.command(&["emit", "--lang", "rust"]).output().unwrap().stdout, b"");
+}

@@ -1,0 +1,118 @@
+//! Sources as users write them, and files that are not what their names say.
+
+use crate::support::Sandbox;
+use crate::{SKYBOX, SSAO};
+
+#[test]
+fn every_stage_of_glsl_is_compiled() {
+    let tree = Sandbox::drift();
+    let (mesh, rays) = ("#extension GL_EXT_mesh_shader : require\n", "#extension GL_EXT_ray_tracing : require\n");
+    let outputs = format!("{mesh}layout(triangles, max_vertices = 3, max_primitives = 1) out;");
+    let stages = [
+        ("tesc", "layout(vertices = 3) out;"),
+        ("tese", "layout(quads) in;"),
+        ("geom", "layout(points) in; layout(points, max_vertices = 1) out;"),
+        ("comp", ""),
+        ("task", mesh),
+        ("mesh", &outputs),
+    ];
+    for (stage, head) in
+        stages.into_iter().chain(["rgen", "rint", "rahit", "rchit", "rmiss", "rcall"].map(|stage| (stage, rays)))
+    {
+        tree.write(
+            &format!("shaders/a.{stage}"),
+            format!("#version 460\n{head}\n#include \"light_ubo.glsl\"\nvoid main() {{}}"),
+        );
+    }
+    assert_eq!(tree.expect(&[]).checked.modules, 16);
+}
+
+#[test]
+fn a_shader_is_found_however_it_is_named() {
+    let stale =
+        "#version 450\nlayout(binding = 0) uniform LightUBO { vec4 skyTint; };\nvoid main() { gl_Position = skyTint; }";
+    for name in ["shaders/ciel d'été/Sky #2.VERT", "shaders/sky.vert.glsl", "shaders/sky_vs.glsl", "shaders/sky.glsl"]
+    {
+        Sandbox::drift().write(name, stale).expect(&[&format!("layout {name}:2")]);
+    }
+}
+
+#[test]
+fn a_finding_keeps_its_line_through_nested_and_repeated_includes() {
+    let tree = Sandbox::drift();
+    let header = "#include \"../ssao_ubo.glsl\" /* two\r\nlines */\r\nfloat sum() {\r\nfloat s = 0.0;\r\nfor (int i = 0; i < 16; ++i) s += ssao.kernel[i].x;\r\nreturn s; } // no line end";
+    tree.write("shaders/lib é/sum.glsl", header).edit(
+        SSAO,
+        "ssao_ubo.glsl\"",
+        "ssao_ubo.glsl\"\n#include \"lib é/sum.glsl\"",
+    );
+    tree.edit(SSAO, "hits = 0.0", "hits = sum()").edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16");
+    tree.expect(&["literal shaders/lib é/sum.glsl:5", "literal shaders/ssao.frag:13"]);
+}
+
+#[test]
+fn a_block_in_wgsl_is_held_to_the_contract() {
+    let shader = "struct SsaoUBO { kernel: array<vec4f, 16>, radius: f32 }\n@group(2) @binding(0) var<uniform> ssao: SsaoUBO;\n\
+                  override gain: f32 = 1.0;\n@fragment fn main() -> @location(0) f32 { return ssao.radius * gain; }";
+    let tree = Sandbox::drift();
+    tree.write("shaders/ao.wgsl", shader).expect(&[]);
+    tree.edit("shaders/ao.wgsl", "radius: f32", "pad: vec2f, radius: f32").expect(&["layout shaders/ao.wgsl:1"]);
+}
+
+#[test]
+fn bad_input_is_an_error_that_names_the_file_and_the_rest_is_still_checked() {
+    let module = std::fs::read(Sandbox::drift().glslc(SKYBOX, &[]).path("shaders/skybox.frag.spv")).unwrap();
+    let doubling: String = (0..40).map(|level| format!("#define M{} M{level} M{level}\n", level + 1)).collect();
+    let shader = |text: &str| format!("#version 450\n{text}\n").into_bytes();
+    for (name, content, cause) in [
+        ("a.spv", module[..module.len() / 8 * 4].to_vec(), "truncated"),
+        ("a.spv", b"\x89PNG\r\n\x1a\n".to_vec(), "not a SPIR-V module"),
+        ("a.frag", module.clone(), "NUL"),
+        ("a.frag", b"float4 main() : SV_Target { return 0; }".to_vec(), "#version"),
+        ("a.frag", shader("void main() { nothing; }"), "undeclared identifier"),
+        ("a.frag", shader(""), "entry point"),
+        ("a.frag", shader("#include \"a.frag\""), "cycle"),
+        ("a.frag", shader("#include \"gone.glsl\""), "gone.glsl"),
+        ("a.frag", shader(&format!("{doubling}M40")), "macro"),
+        ("a.frag", shader(&format!("void main() {{ float x; x = x{}; }}", " + x".repeat(100_000))), "operators"),
+        ("a.frag", shader(&format!("void main() {}", "{".repeat(100_000))), "operators"),
+        ("a.wgsl", b"fn main( {}".to_vec(), "expected"),
+    ] {
+        let tree = Sandbox::drift();
+        let report = tree.write(&format!("shaders/{name}"), content).guard().check();
+        let error = report.errors.first().unwrap_or_else(|| panic!("{cause}: no error"));
+        assert!(error.location.file == format!("shaders/{name}") && error.message.contains(cause), "{cause}: {error}");
+        assert_eq!((report.exit_status(), report.checked.modules), (2, 4), "{cause}");
+    }
+}
+
+#[test]
+fn a_huge_file_is_refused() {
+    let tree = Sandbox::drift();
+    for name in ["shaders/a.spv", "shaders/b.frag"] {
+        std::fs::File::create(tree.path(name)).unwrap().set_len(1 << 36).unwrap();
+    }
+    let errors = tree.guard().check().errors;
+    assert!(errors.len() == 2 && errors.iter().all(|error| error.message.contains("64 MiB")), "{errors:?}");
+}
+
+#[test]
+fn a_finding_outranks_an_error_in_the_exit_status() {
+    let tree = Sandbox::drift();
+    let report = tree.write("shaders/a.spv", "").edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16").guard().check();
+    assert_eq!((report.exit_status(), report.findings.len(), report.errors.len()), (1, 1, 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_but_not_in_circles_and_a_broken_one_is_an_error() {
+    use std::os::unix::fs::symlink;
+
+    let tree = Sandbox::drift();
+    tree.write("elsewhere/a.comp", "#version 450\nvoid main() {}");
+    symlink("../elsewhere", tree.path("shaders/linked")).unwrap();
+    symlink(".", tree.path("shaders/circle")).unwrap();
+    assert_eq!(tree.expect(&[]).checked.modules, 5);
+    symlink("gone", tree.path("shaders/b.comp")).unwrap();
+    assert_eq!(tree.guard().check().errors[0].location.file, "shaders/b.comp");
+}
