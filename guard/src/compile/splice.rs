@@ -1,13 +1,17 @@
 //! Compiles GLSL. The headers that the contract's preprocessor read are spliced into one text, so that glslang parses
 //! once, reads no file, and sees exactly the text that the source rules saw.
 
+use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::fmt::Write;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
 
-use shaderpact_contract::{Include, Preprocessed, TokenKind};
+use shaderpact_contract::{Include, Preprocessed, Source, TokenKind};
 
 use super::{Compilation, Stage, glslang};
 use crate::config::Target;
+use crate::scan::words::{self, Word};
 use crate::tree::name_of;
 use crate::{Error, Location};
 
@@ -25,11 +29,28 @@ pub(crate) fn glsl(
     // As in glslc, `#include` needs no `#extension` line; this one also lets `#line` name a file.
     let mut preamble = "#extension GL_GOOGLE_include_directive : enable\n".to_owned();
     preamble.extend(defines.iter().map(|(name, replacement)| format!("#define {name} {replacement}\n")));
+    warm_up(&preprocessed.sources[0], target);
     let mut text = String::new();
     splice(preprocessed, 0, 0, &mut &preprocessed.includes[..], &mut text);
     let c_string = |text: String| CString::new(text).map_err(|_| vec![Error::in_file(file, "it holds a NUL byte")]);
     glslang::compile(&c_string(file.to_owned())?, &c_string(preamble)?, &c_string(text)?, stage, target)
         .map_err(|log| errors(file, &log))
+}
+
+/// Has glslang build its tables for the shader's `#version`, which it does once, with 40 MB of scratch memory.
+///
+/// An allocator keeps freed memory for the thread that used it. So this happens on a thread that then ends and hands
+/// that memory on, and not on whichever workers come first, which would each keep theirs.
+fn warm_up(source: &Source, target: Target) {
+    static WARM: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let words = words::glsl_with_comments(source).skip_while(|word| !word.is_code());
+    let version: Vec<&str> =
+        words.take_while(Word::is_code).map(|word| word.text).filter(|&text| text != "core").collect();
+    let (version, mut warm) = (version.join(" "), WARM.lock().unwrap_or_else(PoisonError::into_inner));
+    if let (true, Ok(text)) = (warm.insert(version.clone()), CString::new(version + "\nvoid main() {}")) {
+        let compile = move || glslang::compile(c"", c"", &text, Stage::Fragment, target);
+        _ = thread::Builder::new().spawn(compile).map(thread::JoinHandle::join);
+    }
 }
 
 fn refuse_deep_expressions(preprocessed: &Preprocessed) -> Result<(), Vec<Error>> {

@@ -177,3 +177,30 @@ impl Branches {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::scan::words::lex;
+
+    const PIECES: &str =
+        "N N N const let mut use as enum fn return struct int 8 = , ; : ( ) [ ] { } < > # define if endif cfg test \n";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn in_any_soup_of_tokens_an_initialiser_is_a_stretch_of_code_without_its_own_name(
+            pieces in prop::collection::vec(prop::sample::select(PIECES.split(' ').collect::<Vec<_>>()), 0..60),
+        ) {
+            let text = pieces.join(" ");
+            for language in [Language::Cpp, Language::Rust] {
+                for (name, _, value) in HostScan::new(&lex(&text, language), language, &|name| name == "N").declared {
+                    prop_assert!(name.is("N") && value.iter().all(|word| word.is_code() && word.start != name.start));
+                }
+            }
+        }
+    }
+}
