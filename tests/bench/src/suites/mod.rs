@@ -38,6 +38,7 @@ fn details(runs: &[Run]) -> String {
         ("Views drawn", "views_recorded"),
         ("Shadow triangles", "shadow_triangles"),
     ];
-    let [frames, passes] = [Table::of_runs("Each run", runs, &frames), Table::of_runs("GPU time by pass", runs, &passes)];
+    let [frames, passes] =
+        [Table::of_runs("Each run", runs, &frames), Table::of_runs("GPU time by pass", runs, &passes)];
     format!("{frames}\n{CPU_NOTE}\n{passes}")
 }

@@ -1,0 +1,38 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      # Clippy's lints and the compiler's messages, which some tests pin, change between releases.
+      - run: rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: ci/test
+
+  # Without a cache, as a new user meets it, and on the oldest Rust that the crates ask for.
+  demo:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup default "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)"
+      - run: ci/demo
+      - run: target/release/guard check --format github
+      - uses: actions/upload-artifact@v4
+        with:
+          name: demo
+          path: target/demo.png
