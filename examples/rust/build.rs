@@ -1,0 +1,3 @@
+fn main() {
+    shaderpact_guard::build("guard.toml");
+}
