@@ -1,0 +1,110 @@
+//! What a real `cargo build` of the renderer makes of an edit to its shaders.
+#![cfg(unix)]
+
+mod scratch;
+
+use scratch::Scratch;
+
+const LIMITS: &str = "shaders/gpu_limits.glsl";
+const CAPACITIES: [&str; 11] = [
+    "MAX_LIGHTS",
+    "MAX_JOINTS",
+    "MAX_MORPH_TARGETS",
+    "MAX_PARTICLE_EMITTERS",
+    "SSAO_KERNEL_SIZE",
+    "MAX_SELF_SHADOW_CASTERS",
+    "MAX_SPOT_SHADOW_CASTERS",
+    "MAX_POINT_SHADOW_CASTERS",
+    "CLUSTER_COLUMNS",
+    "CLUSTER_ROWS",
+    "CLUSTER_SLICES",
+];
+
+fn set_limit(scratch: &Scratch, name: &str, change: impl FnOnce(u32) -> u32) {
+    let (text, declaration) = (scratch.read(LIMITS), format!("const int {name} = "));
+    let (_, rest) = text.split_once(&declaration).unwrap_or_else(|| panic!("{LIMITS} declares no {name}"));
+    let old: u32 = rest.split_once(';').unwrap().0.parse().unwrap();
+    scratch.replace(LIMITS, &format!("{declaration}{old};"), &format!("{declaration}{};", change(old)));
+}
+
+/// A compute shader that stores a word, so that a test can find it in the module.
+fn storing(include: &str, word: &str) -> String {
+    format!(
+        "#version 460\n#extension GL_GOOGLE_include_directive : require\n{include}\n\
+         layout(set = 0, binding = 30) buffer Result {{ uint word; }};\nvoid main() {{ word = {word}; }}\n"
+    )
+}
+
+fn has_word(module: Option<Vec<u8>>, word: u32) -> bool {
+    module.expect("the module was not built").as_chunks().0.contains(&word.to_le_bytes())
+}
+
+#[test]
+fn nine_morph_targets_fail_the_build() {
+    let scratch = Scratch::new();
+    set_limit(&scratch, "MAX_MORPH_TARGETS", |_| 9);
+    scratch.build().fails_naming(&[LIMITS, "MAX_MORPH_TARGETS % 4 == 0", "is 9", "packed four to a vec4"]);
+}
+
+#[test]
+fn three_cascades_fail_the_build() {
+    let scratch = Scratch::new();
+    set_limit(&scratch, "SHADOW_CASCADE_COUNT", |_| 3);
+    scratch.build().fails_naming(&[LIMITS, "SHADOW_CASCADE_COUNT == 4", "is 3", "one split per vec4 component"]);
+}
+
+#[test]
+fn a_stale_copy_of_the_light_block_fails_every_build_until_it_is_gone() {
+    let scratch = Scratch::new();
+    scratch.build().passes();
+    let copy = "#include \"bindings.glsl\"\n\
+                layout(set = CAMERA_SET, binding = 1) uniform LightUBO { vec4 cascadeSplits; int lightCount; } frame;";
+    scratch.write("shaders/stale.comp", storing(copy, "uint(frame.lightCount)"));
+    for _ in 0..2 {
+        scratch.build().fails_naming(&["[layout]", "shaders/stale.comp", "LightUBO.lightCount", "16", "32"]);
+    }
+    scratch.remove("shaders/stale.comp");
+    scratch.build().passes();
+}
+
+#[test]
+fn nothing_runs_when_no_input_has_changed() {
+    let scratch = Scratch::new();
+    scratch.build().passes();
+    scratch.write("notes.txt", "not an input");
+    let again = scratch.build().passes();
+    assert!(!again.ran_anything(), "{}", again.log);
+}
+
+#[test]
+fn a_shader_is_built_when_it_is_added_and_dropped_when_it_is_removed() {
+    let scratch = Scratch::new();
+    scratch.build().passes();
+    scratch.write("shaders/new/added.comp", storing("", "0xadded0u"));
+    let build = scratch.build().passes();
+    assert!(build.ran_anything() && has_word(build.output("shaders/new/added.comp.spv"), 0xad_ded0));
+
+    scratch.remove("shaders/new/added.comp");
+    assert_eq!(scratch.build().passes().output("shaders/new/added.comp.spv"), None);
+}
+
+#[test]
+fn an_edit_three_includes_deep_and_outside_the_shader_folder_reaches_the_module() {
+    let scratch = Scratch::new();
+    scratch.write("shaders/deep.comp", storing("#include \"lib/first.glsl\"", "DEEP"));
+    scratch.write("shaders/lib/first.glsl", "#include \"../../vendor/second.glsl\"\n");
+    scratch.write("vendor/second.glsl", "#include \"third.glsl\"\n");
+    for word in [0x00c0_ffee, 0x00de_caf0] {
+        scratch.write("vendor/third.glsl", format!("const uint DEEP = {word}u;\n"));
+        assert!(has_word(scratch.build().passes().output("shaders/deep.comp.spv"), word));
+    }
+}
+
+#[test]
+fn each_capacity_is_raised_by_one_edit() {
+    let scratch = Scratch::new();
+    for name in CAPACITIES {
+        set_limit(&scratch, name, |old| old * 2);
+        assert!(scratch.build().passes().ran_anything(), "raising {name} rebuilt nothing");
+    }
+}
