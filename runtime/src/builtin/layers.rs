@@ -62,7 +62,7 @@ pub fn house(lamp_layers: RenderLayers) -> Result<Model> {
         ..Light::sun(Vec3::new(0.7, -1.0, -0.45), 0.3)
     };
     set.light(WORLD, "moon", moon);
-    let camera = Camera::looking_at(Vec3::new(5.0, 11.5, 9.5), Vec3::new(0.0, 0.3, 0.3));
+    let camera = Camera::looking_at(Vec3::new(4.2, 10.0, 8.4), Vec3::new(0.0, 0.3, 0.3));
     set.camera(WORLD, "main", Camera { layers: both, first_cascade: 14.0, shadow_distance: 45.0, ..camera });
     set.finish(Environment::default().scaled(0.1))
 }
@@ -89,9 +89,11 @@ pub fn first_person() -> Result<Model> {
     let sun = Light { colour: Vec3::new(1.0, 0.93, 0.82), ..Light::sun(Vec3::new(0.55, -1.0, -0.3), 3.4) };
     set.light(WORLD, "sun", Light { layers: both.clone(), ..sun });
     let lamp =
-        Light { colour: Vec3::new(1.0, 0.45, 0.15), range: Some(7.0), ..Light::point(Vec3::new(1.9, 2.1, -3.2), 5.0) };
+        Light { colour: Vec3::new(1.0, 0.45, 0.15), range: Some(7.0), ..Light::point(Vec3::new(1.75, 2.3, -3.2), 5.0) };
     let (lamp, glow) = (set.light(WORLD, "lamp", Light { layers: both, ..lamp }), set.glow([8.0, 3.5, 1.0]));
     set.shape(lamp, shapes::sphere(0.1, 20), glow, Mat4::IDENTITY)?.cast_shadows = false;
+
+    set.block(lamp, wood, [0.0, 0.1, -0.02], [0.45, 0.14, 0.02]);
 
     let head = set.node(WORLD, at(0.0, 1.65, 1.0));
     set.travel(head, |angle| Vec3::new(0.0, 1.65 + 0.015 * (16.0 * angle).sin(), 1.0 - 3.0 * angle.sin()));

@@ -13,7 +13,21 @@ pub struct Source<'a> {
     pub document: &'a Document,
     /// Each as long as it claims to be, or `None` if it has no data.
     pub buffers: Vec<Option<&'a [u8]>>,
+    /// For each buffer view, its bytes if it was compressed.
+    pub unpacked: &'a [Option<Vec<u32>>],
     pub budget: Budget,
+}
+
+pub fn slice<'a>(
+    buffers: &[Option<&'a [u8]>],
+    index: Whole,
+    Whole(start): Whole,
+    Whole(length): Whole,
+) -> Result<&'a [u8]> {
+    let buffer =
+        item(buffers, index, "buffer")?.ok_or_else(|| invalid(format!("buffer {} has no uri and no data", index.0)))?;
+    let bytes = buffer.get(start..).and_then(|rest| rest.get(..length));
+    bytes.ok_or_else(|| invalid(format!("{length} bytes at {start} run past the end of a buffer of {}", buffer.len())))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,12 +126,10 @@ impl<'a> Source<'a> {
     /// The bytes of a buffer view, and its stride.
     pub fn view(&self, index: Whole) -> Result<(&'a [u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "bufferView")?;
-        let bytes = item(&self.buffers, view.buffer, "buffer").and_then(|buffer| {
-            let buffer = buffer.ok_or_else(|| invalid(format!("buffer {} has no uri and no data", view.buffer.0)))?;
-            let (start, length, size) = (view.byte_offset.0, view.byte_length.0, buffer.len());
-            let bytes = buffer.get(start..).and_then(|rest| rest.get(..length));
-            bytes.ok_or_else(|| invalid(format!("{length} bytes at {start} run past the end of a buffer of {size}")))
-        });
+        let bytes = match &self.unpacked[index.0] {
+            Some(words) => Ok(&bytemuck::cast_slice(words)[..view.byte_length.0]),
+            None => slice(&self.buffers, view.buffer, view.byte_offset, view.byte_length),
+        };
         Ok((bytes.within(|| format!("bufferView {}", index.0))?, view.byte_stride.map(|stride| stride.0)))
     }
 

@@ -6,13 +6,15 @@ use crate::Result;
 use crate::error::require;
 
 /// The extensions that a file may require.
-const SUPPORTED: [&str; 6] = [
+const SUPPORTED: [&str; 8] = [
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_texture_transform",
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
 ];
 
 /// The document, and the binary chunk if there is one. The content decides which form it is, not the file's name.

@@ -3,6 +3,7 @@
 mod accessor;
 mod animation;
 mod budget;
+mod compression;
 mod container;
 mod contents;
 mod extras;
@@ -79,7 +80,9 @@ fn import(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
     }
     let sizes: rustc_hash::FxHashMap<_, _> = files.iter().flatten().map(|file| (file.as_ptr(), file.len())).collect();
     let budget = budget::Budget::for_data(bytes.len() + sizes.values().sum::<usize>());
-    Model::staged(contents::blueprint(&accessor::Source { document: &document, buffers, budget }, &resources)?)
+    let unpacked = &compression::unpack(&document, &buffers, &budget)?;
+    let source = accessor::Source { document: &document, buffers, unpacked, budget };
+    Model::staged(contents::blueprint(&source, &resources)?)
 }
 
 fn invalid(cause: impl Display) -> Error {

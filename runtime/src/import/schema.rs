@@ -243,6 +243,20 @@ objects! {
         #[serde(default)] byte_offset: Whole,
         byte_length: Whole,
         byte_stride: Option<Whole>,
+        #[serde(default)] extensions: BufferViewExtensions,
+    }
+    BufferViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        compression: Option<Box<Compression>>,
+    }
+    Compression {
+        buffer: Whole,
+        #[serde(default)] byte_offset: Whole,
+        byte_length: Whole,
+        byte_stride: Whole,
+        count: Whole,
+        mode: String,
+        filter: Option<String>,
     }
     Buffer {
         uri: Option<String>,

@@ -9,8 +9,10 @@ use crate::Aabb;
 
 /// About how many nodes, parts and joints are posed in all. A larger model is tried at fewer moments.
 const EFFORT: usize = 400_000;
+/// How many times in all a joint or a morph target may move a vertex. Beyond that, looser boxes stand in.
+const VERTEX_EFFORT: usize = 8_000_000;
 const FEWEST_MOMENTS: usize = 5;
-const MOST_MOMENTS: usize = 48;
+const MOST_MOMENTS: usize = 33;
 
 pub(super) struct Extent {
     /// Where each part goes.
@@ -30,6 +32,11 @@ impl Extent {
         let alone = (0..clips.len()).map(|clip| vec![clip]).filter(|clip| *clip != together);
         let plays: Vec<_> = [together.clone()].into_iter().chain(alone.take(poses / FEWEST_MOMENTS)).collect();
         let count = (poses / plays.len()).clamp(FEWEST_MOMENTS, MOST_MOMENTS);
+        let shapes = parts.iter().map(|part| part.geometry.data());
+        let moves = shapes.map(|data| data.positions.len() * (data.morph_targets.len() + 4 * data.influences.len()));
+        let all_moments = if clips.is_empty() { 1 } else { 2 * count * plays.len() };
+        // Only framing needs tight boxes.
+        let tight = viewpoints.is_empty() && moves.sum::<usize>().saturating_mul(all_moments) <= VERTEX_EFFORT;
 
         let (mut boxes, mut eyes) = (vec![Aabb::EMPTY; parts.len()], vec![Aabb::EMPTY; viewpoints.len()]);
         for playing in &plays {
@@ -38,7 +45,10 @@ impl Extent {
                 pose.set_time(blueprint, seconds.into());
                 for (part, all) in parts.iter().zip(&mut boxes) {
                     if moment == 0 || part.skeleton.is_some() || pose.moves[part.node] || pose.morphs(part.node) {
-                        *all = all.union(&pose.bounds(blueprint, part));
+                        *all = all.union(&match tight && part.geometry.data().deforms() {
+                            true => Aabb::around(pose.vertices(blueprint, part, &Mat4::IDENTITY)),
+                            false => pose.bounds(blueprint, part),
+                        });
                     }
                 }
                 for (view, all) in viewpoints.iter().zip(&mut eyes) {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use super::blueprint::{Blueprint, Part, Viewpoint};
+use super::blueprint::{Blueprint, Viewpoint};
 use super::instance::placed_camera;
 use super::pose::Pose;
-use crate::{Aabb, AlphaMode, Light, LightKind, Projection, Topology};
+use crate::{AlphaMode, Light, LightKind, Projection, Topology};
 
 /// Rays across and down.
 const GRID: usize = 24;
@@ -107,14 +107,13 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort:
         } else if material.unlit || (material.alpha == AlphaMode::Blend && material.base_colour.w < 0.5) {
             continue;
         }
-        let bounds: Aabb = pose.bounds(blueprint, part);
+        let bounds = pose.bounds(blueprint, part);
         *effort = effort.saturating_sub(16);
         if grid.cells(&bounds.corners().map(|corner| to_camera.transform_point3(corner))).iter().any(Range::is_empty) {
             continue;
         }
-        let transform = to_camera * pose.transform(blueprint, part);
-        let front = (!material.double_sided).then(|| transform.determinant().signum());
-        let vertices = posed_vertices(blueprint, pose, part, &transform);
+        let front = (!material.double_sided).then(|| pose.transform(blueprint, part).determinant().signum());
+        let vertices = pose.vertices(blueprint, part, &to_camera);
         for corners in part.geometry.data().indices.chunks_exact(3) {
             *effort = effort.saturating_sub(1 + grid.cast_at([0, 1, 2].map(|i| vertices[corners[i] as usize]), front));
             if *effort == 0 {
@@ -129,16 +128,4 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort:
         Spot { depth, position, normal: to_world.transform_vector3(normal) }
     })
     .collect()
-}
-
-/// Near enough for metering: no morphing, and each vertex follows the strongest of its first four joints.
-fn posed_vertices(blueprint: &Blueprint, pose: &Pose, part: &Part, transform: &Mat4) -> Vec<Vec3> {
-    let data = part.geometry.data();
-    let joints = part.skeleton.map(|skeleton| pose.joints(&blueprint.skeletons[skeleton])).unwrap_or_default();
-    let posed = |(vertex, &position): (usize, &Vec3)| {
-        let strongest = data.influences.first().map(|set| set.joints[vertex][set.weights[vertex].max_position()]);
-        let joint = strongest.and_then(|joint| joints.get(usize::from(joint)));
-        transform.transform_point3(joint.map_or(position, |joint| joint.transform_point3(position)))
-    };
-    data.positions.iter().enumerate().map(posed).collect()
 }

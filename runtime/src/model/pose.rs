@@ -102,8 +102,37 @@ impl Pose {
         part.skeleton.map_or(self.worlds[part.node], |skeleton| self.handedness(&blueprint.skeletons[skeleton]))
     }
 
+    fn joints_of(&self, blueprint: &Blueprint, part: &Part) -> Vec<Mat4> {
+        part.skeleton.map(|skeleton| self.joints(&blueprint.skeletons[skeleton])).unwrap_or_default()
+    }
+
+    /// Quick, and loose for a part that deforms.
     pub fn bounds(&self, blueprint: &Blueprint, part: &Part) -> Aabb {
-        let joints = part.skeleton.map(|skeleton| self.joints(&blueprint.skeletons[skeleton])).unwrap_or_default();
-        part.geometry.posed_bounds(&joints, self.weights(blueprint, part)).transformed(&self.transform(blueprint, part))
+        let bounds = part.geometry.posed_bounds(&self.joints_of(blueprint, part), self.weights(blueprint, part));
+        bounds.transformed(&self.transform(blueprint, part))
+    }
+
+    /// A part's vertices in the world, and then after one more transform.
+    pub fn vertices(&self, blueprint: &Blueprint, part: &Part, then: &Mat4) -> Vec<Vec3> {
+        let (data, joints) = (part.geometry.data(), self.joints_of(blueprint, part));
+        let mut vertices = data.positions.clone();
+        for (target, &weight) in
+            data.morph_targets.iter().zip(self.weights(blueprint, part)).filter(|(_, w)| **w != 0.0)
+        {
+            vertices.iter_mut().zip(&target.positions).for_each(|(vertex, offset)| *vertex += offset * weight);
+        }
+        let transform = *then * self.transform(blueprint, part);
+        for (index, vertex) in vertices.iter_mut().enumerate() {
+            if !joints.is_empty() {
+                let pulls = data
+                    .influences
+                    .iter()
+                    .flat_map(|set| set.joints[index].into_iter().zip(set.weights[index].to_array()));
+                let pull = |(joint, weight)| Some(joints.get(usize::from(joint))?.transform_point3(*vertex) * weight);
+                *vertex = pulls.filter_map(pull).sum();
+            }
+            *vertex = transform.transform_point3(*vertex);
+        }
+        vertices
     }
 }

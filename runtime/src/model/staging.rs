@@ -11,11 +11,11 @@ use super::pose::Pose;
 use crate::{Aabb, Camera, Environment, Light, LightKind, Projection, RenderLayers};
 
 /// The exposed illuminance of a well-lit surface: white paper facing the light comes out just short of white.
-const KEY: f32 = 2.6;
+const KEY: f32 = 3.0;
 /// The share of the lit picture that may be brighter than the key.
 const HIGHLIGHTS: f32 = 0.1;
 /// The sky's strength under a file's own lights, which should dominate.
-const FILL: f32 = 0.55;
+const FILL: f32 = 0.4;
 const BACKDROP: Vec3 = Vec3::new(0.085, 0.1, 0.13);
 /// Triangles and rays that metering may try, over all cameras.
 const METERING_EFFORT: usize = 16_000_000;
@@ -72,16 +72,29 @@ fn layers_in_use(blueprint: &Blueprint) -> RenderLayers {
     parts.chain(lights).chain(cameras).flat_map(RenderLayers::iter).chain([0]).collect()
 }
 
+/// The boxes to frame: all, unless a flat ground is so large that what stands on it would be a speck.
+fn subject(extent: &Extent) -> Vec<Aabb> {
+    let radius = extent.whole.radius();
+    let is_ground = |part: &Aabb| part.radius() > 0.5 * radius && part.half_size().y < 0.01 * radius;
+    let standing = extent.parts.iter().filter(|part| !is_ground(part)).fold(Aabb::EMPTY, |all, part| all.union(part));
+    let dwarfed = !standing.is_empty() && (1e-6 * radius..radius / 20.0).contains(&standing.radius());
+    // With room for its shadow.
+    let room = 0.3 * standing.radius();
+    if dwarfed { vec![Aabb { min: standing.min - room, max: standing.max + room }] } else { extent.parts.clone() }
+}
+
 /// A three-quarter view of the front, which in glTF is +Z: its place, its lens, and the shape of what it must show.
 fn framing(extent: &Extent) -> (Mat4, Camera, f32) {
-    let (centre, radius, size) = (extent.whole.centre(), extent.whole.radius(), extent.whole.half_size());
+    let subject = subject(extent);
+    let whole = subject.iter().fold(Aabb::EMPTY, |all, part| all.union(part));
+    let (centre, radius, size) = (whole.centre(), whole.radius(), whole.half_size());
     // Something long is seen more from the side, and something flat more from above.
     let yaw = if size.z > 1.5 * size.x { 0.95 } else { 0.45 };
     let pitch = if size.y < 0.25 * size.x.min(size.z) { 0.7 } else { 0.3 };
     let mut rotation = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch);
     let eye = centre + rotation * Vec3::Z * (3.0 * radius);
     let outline = |rotation: Quat| {
-        let corners = extent.parts.iter().flat_map(Aabb::corners).map(|corner| rotation.inverse() * (corner - eye));
+        let corners = subject.iter().flat_map(Aabb::corners).map(|corner| rotation.inverse() * (corner - eye));
         Aabb::around(corners.map(|corner| corner / -corner.z))
     };
     let forward = (rotation * outline(rotation).centre()).normalize_or(Vec3::NEG_Z);

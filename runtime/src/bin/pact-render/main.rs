@@ -53,7 +53,7 @@ fn start_logging() {
     let asked = std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty());
     let parsed =
         asked.and_then(|filter| filter.parse().inspect_err(|error| say(format_args!("RUST_LOG: {error}"))).ok());
-    let filter = parsed.unwrap_or_else(|| Targets::new().with_default(LevelFilter::WARN));
+    let filter = parsed.unwrap_or_else(|| Targets::new().with_target("shaderpact_runtime", LevelFilter::WARN));
     tracing_subscriber::registry().with(tracing_subscriber::fmt::layer().with_writer(io::stderr)).with(filter).init();
 }
 

@@ -10,6 +10,7 @@ use shaderpact_runtime::{
 const LAYER: u32 = u32::MAX;
 const CELL: [usize; 2] = [get_raster_width(FontWeight::Regular, RasterHeight::Size16), RasterHeight::Size16.val()];
 const MARGIN: usize = 8;
+const PANEL_COLUMNS: usize = 44;
 const PAPER: [u8; 4] = [10, 12, 18, 225];
 const INK: [u8; 4] = [240, 240, 235, 255];
 
@@ -65,8 +66,12 @@ impl Overlay {
 fn rasterise(text: &str, most: [usize; 2]) -> Result<Texture> {
     let cells = [text.lines().map(|line| line.chars().count()).max().unwrap_or(0), text.lines().count()];
     let [width, height] = [0, 1].map(|axis| (cells[axis] * CELL[axis] + 2 * MARGIN).min(most[axis]));
-    let mut pixels = vec![PAPER; width * height];
+    let mut pixels = vec![[0; 4]; width * height];
     for (row, line) in text.lines().enumerate() {
+        // Paper lies behind the panel and behind longer lines, and leaves the rest of the picture clear.
+        let paper = (line.chars().count().max(PANEL_COLUMNS) * CELL[0] + 2 * MARGIN).min(width);
+        let rows = pixels.chunks_exact_mut(width).skip(row * CELL[1]).take(CELL[1] + 2 * MARGIN);
+        rows.flat_map(|row| &mut row[..paper]).filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = PAPER);
         for (column, letter) in line.chars().enumerate() {
             let Some(glyph) = get_raster(letter, FontWeight::Regular, RasterHeight::Size16) else { continue };
             for (y, coverages) in (MARGIN + row * CELL[1]..height).zip(glyph.rows()) {

@@ -13,6 +13,8 @@ use super::overlay::Overlay;
 
 /// Figures that change faster than this cannot be read.
 const OVERLAY_PERIOD: Duration = Duration::from_millis(250);
+/// The terminal has the rest.
+const NOTICE_LINES: usize = 12;
 const KEYS: &str = "drag turn   right-drag pan   wheel zoom
 WASD QE move   R reset   H hide   Esc quit";
 
@@ -129,7 +131,8 @@ impl Session {
         }
         if resized || self.overlay_written.is_none_or(|written| written.elapsed() >= OVERLAY_PERIOD) {
             let text = if self.overlay_hidden { String::new() } else { self.figures() };
-            self.overlay.show(self.model.scene_mut(), (text + &self.notice).trim_end().to_owned(), size, scale)?;
+            let text = self.notice.lines().take(NOTICE_LINES).fold(text, |text, line| text + line + "\n");
+            self.overlay.show(self.model.scene_mut(), text.trim_end().to_owned(), size, scale)?;
             self.overlay_written = Some(Instant::now());
         }
         self.renderer.render(self.model.scene())

@@ -1,0 +1,117 @@
+//! `pact-render` without a window.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use shaderpact_runtime::image;
+use tempfile::TempDir;
+
+use crate::gltf::Gltf;
+
+pub fn pact_render(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pact-render"));
+    command.current_dir(folder).args(arguments.split_whitespace()).env_remove("RUST_LOG");
+    command
+}
+
+/// The exit status and the standard error.
+fn run(command: &mut Command) -> (i32, String) {
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+/// A folder with `cube.glb`, which slides.
+pub fn folder() -> TempDir {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), Gltf::new());
+    let mesh = file.cube();
+    let node = file.add("nodes", json!({"mesh": mesh}));
+    file.animation("Slide", node, "translation", "VEC3", &[&[0.0; 3], &[1.0, 0.0, 0.0]]);
+    fs::write(folder.path().join("cube.glb"), file.glb()).unwrap();
+    folder
+}
+
+fn frames(folder: &TempDir) -> Vec<Value> {
+    let stats: Value = serde_json::from_slice(&fs::read(folder.path().join("s.json")).unwrap()).unwrap();
+    assert!(stats["device"].as_str().is_some_and(|name| !name.is_empty()));
+    stats["frames"].as_array().unwrap().clone()
+}
+
+#[test]
+fn the_last_frame_is_saved_and_every_frame_has_statistics_and_a_log_line() {
+    let folder = folder();
+    let mut several =
+        pact_render(folder.path(), "cube.glb --validate --size 80x60 --time 0.45 --frames 4 -o a.png --stats s.json");
+    let (status, log) = run(several.env("RUST_LOG", "debug"));
+    assert_eq!((status, log.matches("world_only").count()), (0, 4), "{log}");
+    assert!(!log.contains('\x1b'));
+    for (index, frame) in frames(&folder).iter().enumerate() {
+        assert_eq!((&frame["frame"], &frame["valid_mask"]), (&json!(index), &json!(1)));
+        assert!(["wall_ms", "cpu_ms", "gpu_ms"].iter().all(|time| frame[time].as_f64().unwrap() > 0.0));
+        assert!(frame["families"]["cascade"]["recorded"].as_u64().unwrap() > 0);
+    }
+    assert_eq!(frames(&folder).len(), 4);
+
+    assert_eq!(
+        run(&mut pact_render(folder.path(), "cube.glb --size 80x60 --time 0.5 --out b.PNG")),
+        (0, String::new())
+    );
+    let [a, b] = ["a.png", "b.PNG"].map(|name| image::open(folder.path().join(name)).unwrap().into_rgba8());
+    assert!(a.dimensions() == (80, 60) && a == b);
+    let permissions = |name| fs::metadata(folder.path().join(name)).unwrap().permissions();
+    assert_eq!(permissions("a.png"), permissions("cube.glb"));
+}
+
+#[test]
+fn without_shadows_no_family_takes_passes_or_time_and_raw_depth_is_magenta() {
+    let folder = folder();
+    let arguments = "--validate --size 32x18 --no-shadows --debug-view raw-depth --out a.png --stats s.json";
+    assert_eq!(run(&mut pact_render(folder.path(), arguments)), (0, String::new()));
+    let frame = &frames(&folder)[0];
+    for family in ["cascade", "world_only", "self", "spot", "point"].map(|name| &frame["families"][name]) {
+        assert!(
+            ["recorded", "reused", "gpu_ms", "candidate_draws", "drawn_draws"].iter().all(|key| family[key] == 0.0)
+        );
+    }
+    assert_eq!(image::open(folder.path().join("a.png")).unwrap().into_rgb8().get_pixel(16, 12).0, [255, 0, 255]);
+}
+
+#[test]
+fn a_failed_run_says_why_and_leaves_every_file_as_it_was() {
+    let folder = folder();
+    fs::write(folder.path().join("old.png"), "precious").unwrap();
+    fs::write(folder.path().join("cut.glb"), &Gltf::triangle().glb()[..100]).unwrap();
+    let contents = || {
+        let files = fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().path());
+        files.map(|path| (fs::read(&path).unwrap(), path)).collect::<std::collections::BTreeSet<_>>()
+    };
+    let before = contents();
+    for (arguments, status, cause) in [
+        ("cut.glb", 2, "cut.glb: truncated"),
+        ("shocase", 2, "neither a file nor a built-in scene (showcase, "),
+        ("cube.glb --animation Fly", 2, r#"cube.glb: the scene has no animation named "Fly"; it has ["Slide"]"#),
+        ("cube.glb --camera Top", 2, "no camera named"),
+        ("cube.glb --size 0x9", 2, "such as 1920x1080"),
+        ("cube.glb --time NaN", 2, "expected a number"),
+        ("cube.glb --stats nowhere/s.json", 2, "cannot write nowhere/s.json"),
+        ("cube.glb --stats cube.glb", 2, "it is also the scene"),
+        ("cube.glb --device no-such-device", 1, "no-such-device"),
+        ("cube.glb --window", 1, "needs a display"),
+    ] {
+        let mut command = pact_render(folder.path(), &format!("{arguments} --out old.png"));
+        let (found, message) = run(command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
+        assert!(found == status && message.contains(cause), "{arguments}: {found}, {message}");
+    }
+    assert!(contents() == before);
+}
+
+#[test]
+fn help_lists_the_scenes_and_completions_list_the_options() {
+    for (arguments, expected) in [("--help", "caster-motion"), ("--completions bash", "--debug-view")] {
+        let output =
+            pact_render(Path::new("."), arguments).env("NO_COLOR", "1").env("CLICOLOR_FORCE", "1").output().unwrap();
+        let text = String::from_utf8(output.stdout).unwrap();
+        assert!(output.status.success() && text.contains(expected) && !text.contains('\x1b'), "{text}");
+    }
+}

@@ -1,0 +1,70 @@
+//! Materials, textures and their extensions.
+
+use serde_json::json;
+use shaderpact_runtime::glam::{Vec2, Vec3, Vec4};
+use shaderpact_runtime::{AlphaMode, Filter, Material, Mesh, Sampler, Wrap};
+
+use crate::all;
+use crate::gltf::{Gltf, data_uri, png};
+
+fn textured() -> Gltf {
+    let mut file = Gltf::triangle();
+    file.paint(json!({"uri": data_uri(&png([255, 0, 0, 255]))}));
+    file
+}
+
+#[test]
+fn a_primitive_without_a_material_is_rough_white_metal() {
+    assert_eq!(
+        all::<Material>(&Gltf::triangle().load()),
+        [Material { metallic: 1.0, roughness: 1.0, ..Material::default() }]
+    );
+}
+
+#[test]
+fn factors_modes_and_slots_carry_over() {
+    let mut file = textured();
+    let view = file.view(&png([0, 0, 255, 255]));
+    let source = file.add("images", json!({"bufferView": view, "mimeType": "image/png"}));
+    file.add("textures", json!({"source": source}));
+    file.json["materials"][0] = json!({
+        "pbrMetallicRoughness": {"baseColorFactor": [0.1, 0.2, 0.3, 0.4], "metallicFactor": 0.5, "roughnessFactor": 0.6},
+        "normalTexture": {"index": 1, "scale": 2}, "occlusionTexture": {"index": 0, "strength": 0.7, "texCoord": 1},
+        "emissiveTexture": {"index": 0}, "emissiveFactor": [1, 0.5, 0], "alphaMode": "MASK", "doubleSided": true,
+        "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4}, "VENDOR_unknown": {"a": 1}},
+    });
+    let m = &all::<Material>(&file.load())[0];
+    assert_eq!((m.base_colour, m.metallic, m.roughness), (Vec4::new(0.1, 0.2, 0.3, 0.4), 0.5, 0.6));
+    assert_eq!((m.emissive, m.normal_scale, m.occlusion_strength), (Vec3::new(4.0, 2.0, 0.0), 2.0, 0.7));
+    assert_eq!((m.alpha, m.double_sided, m.unlit), (AlphaMode::Mask(0.5), true, false));
+    let [normal, occlusion, emissive] =
+        [&m.normal_texture, &m.occlusion_texture, &m.emissive_texture].map(|slot| slot.clone().unwrap());
+    assert_eq!((normal.texture.rgba()[2], normal.uv_set, occlusion.uv_set), (255, 0, 1));
+    assert_eq!(occlusion.texture, emissive.texture);
+}
+
+#[test]
+fn an_unlit_material_needs_only_its_base_colour() {
+    let mut file = textured();
+    file.json["materials"][0]["extensions"] = json!({"KHR_materials_unlit": {}});
+    file.json["materials"][0]["emissiveTexture"] = json!({"index": 0});
+    let material = &all::<Material>(&file.load())[0];
+    assert!(material.unlit && material.base_colour_texture.is_some() && material.emissive_texture.is_none());
+}
+
+#[test]
+fn a_texture_has_its_sampler_its_transform_and_any_set_of_coordinates() {
+    let mut file = textured();
+    file.json["textures"][0]["sampler"] =
+        file.add("samplers", json!({"magFilter": 9728, "minFilter": 9985, "wrapT": 33648})).into();
+    let transform = json!({"offset": [5, 7], "rotation": std::f32::consts::FRAC_PI_2, "scale": [2, 3], "texCoord": 4});
+    file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({"KHR_texture_transform": transform});
+    file.primitive()["attributes"]["TEXCOORD_4"] = file.floats("VEC2", &[0.25; 6]).into();
+    let model = file.load();
+    let texture = all::<Material>(&model).remove(0).base_colour_texture.unwrap();
+    let (magnify, minify, mipmaps) = (Filter::Nearest, Filter::Linear, Some(Filter::Nearest));
+    assert_eq!(texture.sampler, Sampler { magnify, minify, mipmaps, wrap: [Wrap::Repeat, Wrap::Mirror] });
+    assert!(texture.transform.transform_point2(Vec2::ONE).abs_diff_eq(Vec2::new(8.0, 5.0), 1e-5));
+    assert_eq!(all::<Mesh>(&model)[0].geometry.data().uvs[texture.uv_set as usize], [Vec2::splat(0.25); 3]);
+}

@@ -1,0 +1,97 @@
+//! What is supplied for a file: framing, a sun, the exposure and the reach of the cascades.
+
+use serde_json::{Value, json};
+use shaderpact_runtime::image::RgbaImage;
+use shaderpact_runtime::{Camera, Renderer, Settings};
+
+use crate::gltf::Gltf;
+use crate::{all, difference, picture, renderer};
+
+/// A cube of this size on a floor some times as wide.
+fn yard(scale: f32, floor: f32) -> Gltf {
+    let mut file = Gltf::new();
+    let mesh = file.cube();
+    file.add("nodes", json!({"mesh": mesh, "scale": vec![scale; 3], "translation": [0, 0.5 * scale, 0]}));
+    file.add("nodes", json!({"mesh": mesh, "scale": [floor * scale, 0.02 * scale, floor * scale]}));
+    file
+}
+
+fn shadowed_share(renderer: &mut Renderer, file: &Gltf) -> f32 {
+    let [without, with] = [false, true].map(|shadows| {
+        renderer.set_settings(Settings { shadows, ..Settings::default() });
+        picture(renderer, &mut file.load())
+    });
+    difference(&without, &with)
+}
+
+/// The columns and rows that differ from the corner: first and last of each.
+fn covered(picture: &RgbaImage) -> [[u32; 2]; 2] {
+    let drawn =
+        || picture.enumerate_pixels().filter(|(.., pixel)| *pixel != picture.get_pixel(0, 0)).map(|(x, y, _)| [x, y]);
+    [0, 1].map(|axis| [drawn().map(|at| at[axis]).min().unwrap(), drawn().map(|at| at[axis]).max().unwrap()])
+}
+
+#[test]
+fn a_file_looks_the_same_in_millimetres_and_in_kilometres() {
+    let mut renderer = renderer([96, 64]);
+    let [small, usual, large] = [1e-3, 1.0, 1e3].map(|scale| picture(&mut renderer, &mut yard(scale, 4.0).load()));
+    assert!(difference(&small, &usual) < 0.01 && difference(&large, &usual) < 0.01);
+    assert!(shadowed_share(&mut renderer, &yard(1e-3, 4.0)) > 0.005);
+}
+
+#[test]
+fn a_ground_that_runs_to_the_horizon_does_not_cost_the_subject_its_shadow() {
+    let (mut renderer, mut file) = (renderer([96, 64]), yard(1.0, 10_000.0));
+    assert!(shadowed_share(&mut renderer, &file) > 0.005);
+    let camera = file.add("cameras", json!({"perspective": {"yfov": 0.8, "znear": 0.1}}));
+    file.add("nodes", json!({"camera": camera, "translation": [2, 2, 4], "rotation": [-0.15, 0.2, 0.03, 0.97]}));
+    assert!(shadowed_share(&mut renderer, &file) > 0.005);
+}
+
+#[test]
+fn a_moving_model_fills_its_frame_and_stays_in_it_at_any_shape() {
+    let mut file = Gltf::new();
+    let mesh = file.cube();
+    let node = file.add("nodes", json!({"mesh": mesh}));
+    file.animation("Rest", node, "translation", "VEC3", &[&[0.0; 3], &[0.0; 3]]);
+    file.animation("Leap", node, "translation", "VEC3", &[&[0.0; 3], &[3.0, 2.0, 0.0], &[0.0; 3]]);
+    let (mut model, mut renderer) = (file.load(), renderer([1, 1]));
+    let framed = all::<Camera>(&model);
+    model.select_animation("Leap").and_then(|()| model.set_time(1.0)).unwrap();
+    assert_eq!(all::<Camera>(&model), framed);
+    for size in [[160, 60], [60, 160]] {
+        renderer.resize(size).unwrap();
+        let [start, end] = [0.0, 1.0].map(|seconds| {
+            model.set_time(seconds).unwrap();
+            covered(&picture(&mut renderer, &mut model))
+        });
+        let spans = [0, 1].map(|axis| (start[axis][0].min(end[axis][0]), start[axis][1].max(end[axis][1]), size[axis]));
+        assert!(spans.iter().all(|&(first, last, side)| first > 0 && last < side - 1), "{spans:?}");
+        assert!(spans.iter().any(|&(first, last, side)| last - first > side * 6 / 10), "{spans:?}");
+    }
+}
+
+#[test]
+fn dim_and_blinding_lights_both_give_a_well_exposed_picture() {
+    let mut renderer = renderer([96, 64]);
+    let lit = |kind: &str, intensity: f32, scale: f32| {
+        let mut file = yard(scale, 4.0);
+        let place: Value = json!({"translation": [0, 3.0 * scale, 2.0 * scale], "rotation": [-0.5, 0, 0, 0.87]});
+        file.light(json!({"type": kind, "intensity": intensity}), place);
+        file.load()
+    };
+    for (kind, intensity, scale) in [
+        ("directional", 0.05, 1.0),
+        ("directional", 900.0, 1.0),
+        ("directional", 1e5, 1.0),
+        ("point", 2.0, 1.0),
+        ("point", 54_351.0, 1e-3),
+        ("spot", 5.0, 1e3),
+    ] {
+        let mut greens: Vec<u8> =
+            picture(&mut renderer, &mut lit(kind, intensity, scale)).pixels().map(|pixel| pixel[1]).collect();
+        greens.sort_unstable();
+        let bright = greens[greens.len() * 97 / 100];
+        assert!((170..=240).contains(&bright), "{kind} of {intensity} at scale {scale}: {bright}");
+    }
+}

@@ -1,0 +1,77 @@
+//! Edited shaders are swapped in only when they are safe.
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use shaderpact_runtime::{Renderer, ShaderWatcher};
+
+use crate::gltf::Gltf;
+use crate::{picture, renderer};
+
+fn copy(from: &Path, to: &Path) {
+    if from.is_dir() {
+        fs::create_dir_all(to).unwrap();
+        fs::read_dir(from).unwrap().flatten().for_each(|file| copy(&file.path(), &to.join(file.file_name())));
+    } else {
+        fs::copy(from, to).unwrap();
+    }
+}
+
+fn outcome(watcher: &mut ShaderWatcher, renderer: &mut Renderer) -> Result<(), String> {
+    let start = Instant::now();
+    loop {
+        match watcher.poll(renderer) {
+            Some(outcome) => return outcome,
+            None => assert!(start.elapsed() < Duration::from_secs(60), "the edit was not noticed"),
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[test]
+fn the_tree_that_the_crate_was_built_from_passes_and_then_is_left_alone() {
+    let (mut watcher, mut renderer) = (ShaderWatcher::new(None).unwrap(), renderer([16, 16]));
+    assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
+    std::thread::sleep(Duration::from_millis(300));
+    assert_eq!(watcher.poll(&mut renderer), None);
+}
+
+#[test]
+fn a_good_edit_is_drawn_and_a_bad_one_leaves_the_picture_as_it_was() {
+    let (tree, own) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    for (from, to) in
+        [("guard.toml", "guard.toml"), ("guard.lock", "guard.lock"), ("shaders", "shaders"), ("src", "runtime/src")]
+    {
+        copy(&own.join(from), &tree.path().join(to));
+    }
+    let mut watcher = ShaderWatcher::new(Some(&tree.path().join("guard.toml"))).unwrap();
+    let (mut renderer, mut model) = (renderer([16, 16]), Gltf::triangle().load());
+    assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
+    let original = picture(&mut renderer, &mut model);
+
+    let mut with_edit = |file: &str, old: &str, new: &str| {
+        let path = tree.path().join("shaders").join(file);
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(text.contains(old), "{file} no longer has {old}");
+        fs::write(&path, text.replacen(old, new, 1)).unwrap();
+        let result = (outcome(&mut watcher, &mut renderer), picture(&mut renderer, &mut model));
+        fs::write(&path, text).unwrap();
+        assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
+        result
+    };
+    let inverted = "#define imageStore(image, pixel, colour) imageStore(image, pixel, 1.0 - (colour))\nvoid main()";
+    let (swapped, drawn) = with_edit("finish.comp", "void main()", inverted);
+    assert_eq!(swapped, Ok(()));
+    assert!(drawn.get_pixel(0, 0)[0].abs_diff(255 - original.get_pixel(0, 0)[0]) <= 1);
+    assert_eq!(with_edit("gpu_limits.glsl", "// Lights", "// All the lights").0, Ok(()));
+
+    for (file, old, new, finding) in [
+        ("finish.comp", "void main()", "void main(", "finish.comp"),
+        ("finish.comp", "void main()", "const int kMaxLights = 1024;\nvoid main()", "error[redeclared]"),
+        ("gpu_limits.glsl", "MAX_JOINTS = ", "MAX_JOINTS = 1 + ", "compiled: pub const MAX_JOINTS"),
+    ] {
+        let (refused, drawn) = with_edit(file, old, new);
+        assert!(refused.as_ref().is_err_and(|text| text.contains(finding)) && drawn == original, "{refused:?}");
+    }
+}
