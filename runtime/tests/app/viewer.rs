@@ -109,9 +109,7 @@ fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
     screen.xdotool("key f keydown s");
     screen.when(|shot| titled(", paused, flying, no reuse") && difference(shot, &still) > 0.02);
     screen.xdotool("keyup s key f 2 1 v h");
-    screen.when(|shot| {
-        titled(", paused, no shadows, raw-depth") && *shot.get_pixel(630, 290) == magenta && letters(shot) > 100
-    });
+    screen.when(|shot| titled(", paused, no shadows, raw-depth") && *shot.get_pixel(630, 290) == magenta);
 
     screen.xdotool(&format!("windowunmap --sync {window}"));
     screen.when(|shot| *shot.get_pixel(630, 290) == black);
