@@ -121,7 +121,7 @@ impl Location {
     pub(crate) fn within(source: &Source, bytes: Range<usize>) -> Self {
         let start = source.text().floor_char_boundary(bytes.start);
         let rest = &source.text()[start..];
-        let marked = rest[..rest.floor_char_boundary(bytes.len())].lines().next().unwrap_or_default();
+        let marked = rest[..rest.floor_char_boundary(bytes.len())].split(['\n', '\r']).next().unwrap_or_default();
         let (line, column) = source.line_column(start);
         Self {
             file: source.path().to_string_lossy().into_owned(),

@@ -7,7 +7,7 @@ use crate::{Error, Finding, Location, Report, Rule};
 /// Whether a diagnostic is about an `@assert`, and so takes nothing from the contract.
 pub(crate) fn concerns(diagnostic: &Diagnostic) -> bool {
     let is_in_comment = |place: &shaderpact_contract::Location| {
-        place.source.text()[..place.span.end].rsplit('\n').next().is_some_and(|line| line.contains("@assert"))
+        place.source.text()[..place.span.end].rsplit(['\n', '\r']).next().is_some_and(|line| line.contains("@assert"))
     };
     diagnostic.kind == DiagnosticKind::Assertion || diagnostic.location.as_ref().is_some_and(is_in_comment)
 }

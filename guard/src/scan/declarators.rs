@@ -160,7 +160,7 @@ pub(crate) fn declarators(words: &[Word]) -> Vec<Declarator> {
                 } else {
                     continue;
                 };
-                group.declaring = Some(form);
+                group.declaring = Some(form).filter(|_| !is_function);
                 group.owned.push(found.len());
                 found.push(Declarator {
                     name: at,

@@ -124,7 +124,8 @@ impl<'a> HostScan<'a> {
             if !word.is_name() || !wanted(word.text) {
                 continue;
             }
-            let assigned = || match find_end(&code, at, &["=", ";", ",", ">"]) {
+            let is_generic = before == "const" && matches!(text(at.wrapping_sub(2)), "<" | ",");
+            let assigned = || match find_end(&code, at, if is_generic { &["=", ",", ">"] } else { &["=", ";"] }) {
                 equals if text(equals) == "=" => equals + 1..find_end(&code, equals, &[";", ","]),
                 _ => 0..0,
             };

@@ -86,12 +86,12 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
     let is_cpp = language == Language::Cpp;
     let (kind, length) = match rest.as_bytes() {
         [b'\\', b'\r', b'\n', ..] => return (None, 3),
-        [b'\\', b'\n', ..] => return (None, 2),
-        [b' ' | b'\t' | b'\r', ..] => return (None, 1),
-        [b'\n', ..] => (TokenKind::Newline, 1),
+        [b'\\', b'\n' | b'\r', ..] => return (None, 2),
+        [b' ' | b'\t', ..] => return (None, 1),
+        [b'\n' | b'\r', ..] => (TokenKind::Newline, 1),
         [b'/', b'/', ..] => {
-            let mut ends = rest.match_indices('\n').map(|(at, _)| at);
-            let is_continued = |&at: &usize| is_cpp && rest[..at].trim_end_matches('\r').ends_with('\\');
+            let mut ends = rest.match_indices(['\n', '\r']).map(|(at, _)| at);
+            let is_continued = |&at: &usize| is_cpp && (rest[..at].ends_with('\\') || rest[at..].starts_with('\n') && rest[..at].ends_with("\\\r"));
             (TokenKind::Comment, ends.find(|at| !is_continued(at)).unwrap_or(rest.len()))
         }
         [b'/', b'*', ..] => (TokenKind::Comment, block_comment(rest.as_bytes(), !is_cpp)),
@@ -142,7 +142,7 @@ fn quoted(rest: &str, ends_with_line: bool) -> usize {
         match bytes[at..] {
             [b'\\', b'\r', b'\n', ..] => at += 3,
             [b'\\', ..] => at += 2,
-            [b'\n', ..] if ends_with_line => return at,
+            [b'\n' | b'\r', ..] if ends_with_line => return at,
             _ if bytes[at] == bytes[0] => return at + 1,
             _ => at += 1,
         }
@@ -180,7 +180,9 @@ mod tests {
     #[test]
     fn comments_and_literals_of_cpp_hide_their_names() {
         let text = "a /* /* x */ b '\"' c R\"glsl(x )\" \n x)glsl\" d 1'000 e // x \\\n x\n f \"\\\" x\" g";
-        assert_eq!(names(text, Language::Cpp), ["a", "b", "c", "d", "e", "f", "g"]);
+        for line_end in ["\n", "\r\n", "\r"] {
+            assert_eq!(names(&text.replace('\n', line_end), Language::Cpp), ["a", "b", "c", "d", "e", "f", "g"]);
+        }
     }
 
     #[test]

@@ -50,8 +50,8 @@ impl Terminal {
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn of(guard: Guard, doing: &'static str) -> (Guard, Self) {
-        let style = ProgressStyle::with_template("{prefix} [{bar:40}] {pos}/{len}, {eta} left");
+    pub fn of(guard: Guard, doing: &str) -> (Guard, Self) {
+        let style = ProgressStyle::with_template(&format!("{doing} [{{bar:40}}] {{pos}}/{{len}}, {{eta}} left"));
         let bar = ProgressBar::no_length()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "));
         let shown = bar.clone();
@@ -61,7 +61,6 @@ impl Progress {
                     state.set_len(total as u64);
                     state.set_pos(done as u64);
                 });
-                shown.set_prefix(doing);
             }
         };
         (guard.progress(report), Self(bar))
