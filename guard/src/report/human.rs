@@ -118,8 +118,10 @@ impl Excerpts<'_> {
     }
 
     fn line(&mut self, file: &str, number: u32) -> Option<String> {
-        let read =
-            || Source::read(self.folder.join(file)).map(|source| source.text().replace("\r\n", "\n").split(['\n', '\r']).map(str::to_owned).collect());
+        let read = || {
+            Source::read(self.folder.join(file))
+                .map(|source| source.text().replace("\r\n", "\n").split(['\n', '\r']).map(str::to_owned).collect())
+        };
         let lines = self.lines.entry(file.to_owned()).or_insert_with(|| read().unwrap_or_default());
         lines.get((number as usize).checked_sub(1)?).cloned()
     }

@@ -91,7 +91,9 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
         [b'\n' | b'\r', ..] => (TokenKind::Newline, 1),
         [b'/', b'/', ..] => {
             let mut ends = rest.match_indices(['\n', '\r']).map(|(at, _)| at);
-            let is_continued = |&at: &usize| is_cpp && (rest[..at].ends_with('\\') || rest[at..].starts_with('\n') && rest[..at].ends_with("\\\r"));
+            let is_continued = |&at: &usize| {
+                is_cpp && (rest[..at].ends_with('\\') || rest[at..].starts_with('\n') && rest[..at].ends_with("\\\r"))
+            };
             (TokenKind::Comment, ends.find(|at| !is_continued(at)).unwrap_or(rest.len()))
         }
         [b'/', b'*', ..] => (TokenKind::Comment, block_comment(rest.as_bytes(), !is_cpp)),
