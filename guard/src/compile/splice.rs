@@ -70,7 +70,7 @@ fn splice(preprocessed: &Preprocessed, file: usize, depth: usize, pending: &mut 
     let source = &preprocessed.sources[file];
     let quoted = |file: usize| name_of(&preprocessed.sources[file]).replace('\\', "\\\\").replace('"', "\\\"");
     let mut done = 0;
-    while let Some((include, rest)) = pending.split_first().filter(|(include, _)| include.depth as usize > depth) {
+    while let Some((include, rest)) = pending.split_first().filter(|(include, _)| include.depth > depth) {
         *pending = rest;
         let (start, end) = (include.span.start as usize, include.span.end as usize);
         _ = writeln!(out, "{}#line 1 \"{}\"", &source.text()[done..start], quoted(include.file as usize));
