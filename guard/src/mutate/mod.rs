@@ -160,9 +160,9 @@ impl Guard {
     /// # let write = |name, text| std::fs::write(folder.path().join(name), text);
     /// write("guard.toml", "contract = ['limits.glsl']\nhost = ['.']")?;
     /// write("limits.glsl", "const int MAX_LIGHTS = 8;")?;
-    /// write("lights.rs", "fn has_room(n: i32) -> bool { n < MAX_LIGHTS }")?;
+    /// write("lights.rs", "fn has_room(n: i32) -> bool { n < MAX_LIGHTS || n == MAX_LIGHTS }")?;
     /// let guard = Guard::new(Config::load(folder.path().join("guard.toml"))?);
-    /// assert_eq!(guard.mutate().unwrap().survivors().count(), 1); // Without a lock, `n < 8` passes.
+    /// assert_eq!(guard.mutate().unwrap().survivors().count(), 2); // Without a lock, either may become an 8.
     /// guard.bless(&[], false);
     /// assert!(guard.mutate().unwrap().passed());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
