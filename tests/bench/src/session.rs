@@ -13,7 +13,7 @@ use crate::scenes::Glb;
 /// What every suite can be told.
 #[derive(clap::Args)]
 pub struct Plan {
-    /// Only the scenes whose names contain one of these
+    /// Only the scenes with one of these as whole words of their names: `small`, `static`, `large-all`
     #[arg(long, value_delimiter = ',')]
     scenes: Vec<String>,
     /// The most frames that a run times
@@ -102,7 +102,8 @@ impl Session {
     }
 
     pub fn wants(&self, scene: &str) -> bool {
-        self.plan.scenes.is_empty() || self.plan.scenes.iter().any(|part| scene.contains(part))
+        let has = |words: &String| format!("-{scene}-").contains(&format!("-{words}-"));
+        self.plan.scenes.is_empty() || self.plan.scenes.iter().any(has)
     }
 
     pub fn measure(&mut self, scene: &Scene, contender: Contender, mode: Mode) -> Result<Run> {
