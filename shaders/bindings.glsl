@@ -19,9 +19,8 @@ const int CASCADE_DEPTH_BINDING = 15;
 const int DEPTH_BINDING = 16;
 const int GBUFFER_SHAPE_BINDING = 17;
 const int GBUFFER_TEXELS_BINDING = 18;
-const int OCCLUSION_BINDING = 19;
-const int PICTURE_BINDING = 20;
-const int OUTPUT_BINDING = 21;
+const int PICTURE_BINDING = 19;
+const int OUTPUT_BINDING = 20;
 
 const int MESH_LOCATION = 0;
 const int JOB_LOCATION = 1;

@@ -10,14 +10,14 @@ layout(set = CAMERA_SET, binding = CASCADE_DEPTH_BINDING) uniform sampler2DArray
 
 // Averages one whole pattern of kernel turns, leaving out pixels on other surfaces.
 float occlusionAround(ivec2 pixel, vec3 offset, vec3 face) {
-    float sum = imageLoad(occlusionImage, pixel).r * 1e-3, weights = 1e-3;
+    float sum = imageLoad(outputImage, pixel).r * 1e-3, weights = 1e-3;
     for (int i = 0; i < OCCLUSION_PATTERN * OCCLUSION_PATTERN; ++i) {
         ivec2 other = pixel + ivec2(i % OCCLUSION_PATTERN, i / OCCLUSION_PATTERN) - OCCLUSION_PATTERN / 2;
         other = clamp(other, camera.origin, camera.origin + camera.size - 1);
         float depth = texelFetch(depthImage, other, 0).r;
         if (depth == 0.0) continue;
         float weight = saturate(1.0 - abs(dot(offsetAt(other, depth) - offset, face)) / (0.2 * ssao.radius));
-        sum += imageLoad(occlusionImage, other).r * weight;
+        sum += imageLoad(outputImage, other).r * weight;
         weights += weight;
     }
     return sum / weights;

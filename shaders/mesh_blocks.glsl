@@ -85,6 +85,7 @@ struct ShadowJob {
     // From offsets from the origin below, which keep their precision far from the world's.
     mat4 viewProj;
     vec3 origin;
+    // Among the layers that its render pass has.
     int layer;
     // Selects the scissor.
     int viewport;

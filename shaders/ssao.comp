@@ -33,5 +33,5 @@ void main() {
         float apart = length(toOther);
         closed += saturate((dot(toOther, face) / apart - 0.15) * 1.8) * saturate(2.0 - apart / ssao.radius);
     }
-    imageStore(occlusionImage, pixel, vec4(1.0 - closed / float(SSAO_KERNEL_SIZE)));
+    imageStore(outputImage, pixel, vec4(1.0 - closed / float(SSAO_KERNEL_SIZE)));
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use camera::CameraPlan;
 pub(crate) use draws::{CameraDraws, Draw};
-pub(crate) use shadows::{Family, Rect, ShadowPlan, VIEWPORT_COUNT};
+pub(crate) use shadows::{Family, Group, ShadowPlan, VIEWPORT_COUNT};
 
 use self::camera::Sight;
 use self::eye::Eye;

@@ -203,25 +203,25 @@ impl Commands {
         }
     }
 
-    /// Runs `draw` inside a render pass. Each attachment comes with what is done to it first; a clear is to zero.
+    /// Runs `draw` inside a render pass, on images that are [prepared](Self::prepare) as attachments. Each view comes
+    /// with what is done to its `area` first; a clear is to zero.
     pub fn render<T>(
         &self,
-        area: vk::Rect2D,
-        colours: &[(&Image, vk::AttachmentLoadOp)],
-        depth: (&Image, vk::AttachmentLoadOp),
+        (area, layers): (vk::Rect2D, u32),
+        colours: &[(vk::ImageView, vk::AttachmentLoadOp)],
+        depth: (vk::ImageView, vk::AttachmentLoadOp),
         draw: impl FnOnce() -> T,
     ) -> T {
-        self.prepare(colours.iter().map(|&(image, _)| (image, Use::COLOUR)).chain([(depth.0, Use::DEPTH)]));
-        let attachment = |&(image, load): &(&Image, _)| {
-            let view = vk::RenderingAttachmentInfo::default().image_view(*image.view);
-            view.image_layout(image.last_use.get().layout).load_op(load).store_op(vk::AttachmentStoreOp::STORE)
+        let attachment = |(view, load), usage: Use| {
+            let view = vk::RenderingAttachmentInfo::default().image_view(view).image_layout(usage.layout);
+            view.load_op(load).store_op(vk::AttachmentStoreOp::STORE)
         };
-        let (colours, depth_attachment): (Vec<_>, _) = (colours.iter().map(attachment).collect(), attachment(&depth));
-        let info = vk::RenderingInfo::default().render_area(area).layer_count(depth.0.shape.all().layer_count);
+        let colours: Vec<_> = colours.iter().map(|&colour| attachment(colour, Use::COLOUR)).collect();
+        let depth = attachment(depth, Use::DEPTH);
+        let info = vk::RenderingInfo::default().render_area(area).layer_count(layers);
         // SAFETY: recording; the images are in the layouts named, and the area lies within them.
         unsafe {
-            self.device()
-                .cmd_begin_rendering(self.raw, &info.color_attachments(&colours).depth_attachment(&depth_attachment));
+            self.device().cmd_begin_rendering(self.raw, &info.color_attachments(&colours).depth_attachment(&depth));
             let result = draw();
             self.device().cmd_end_rendering(self.raw);
             result

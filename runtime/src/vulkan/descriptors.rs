@@ -39,7 +39,7 @@ fn bindings() -> impl Iterator<Item = (u32, u32, Kind)> {
         c::GBUFFER_TEXELS_BINDING,
     ];
     let sampled = sampled.map(|binding| (c::CAMERA_SET, binding, Kind::COMBINED_IMAGE_SAMPLER));
-    let written = [c::OCCLUSION_BINDING, c::PICTURE_BINDING, c::OUTPUT_BINDING];
+    let written = [c::PICTURE_BINDING, c::OUTPUT_BINDING];
     let written = written.map(|binding| (c::CAMERA_SET, binding, Kind::STORAGE_IMAGE));
     let textures = (c::MATERIAL_SET, c::MATERIAL_TEXTURES_BINDING, Kind::COMBINED_IMAGE_SAMPLER);
     let images = sampled.into_iter().chain(written).chain([textures]);

@@ -25,7 +25,7 @@ use crate::{Result, ShadowSizes};
 /// All that the device holds of a scene and its picture.
 pub(super) struct Resources {
     pub targets: Targets,
-    pub maps: ShadowMaps,
+    pub shadows: ShadowMaps,
     meshes: MeshBuffers,
     textures: Textures,
     poses: PoseSources,
@@ -37,7 +37,7 @@ impl Resources {
     pub fn new(context: &Arc<Context>, size: [u32; 2], shadow_sizes: ShadowSizes) -> Result<Self> {
         Ok(Self {
             targets: Targets::new(context, size)?,
-            maps: ShadowMaps::new(context, shadow_sizes)?,
+            shadows: ShadowMaps::new(context, shadow_sizes)?,
             meshes: MeshBuffers::new(context)?,
             textures: Textures::new(context)?,
             poses: PoseSources::default(),
@@ -57,7 +57,7 @@ impl Resources {
         self.meshes.upload(commands, mirror)?;
         self.textures.upload(commands, layouts, &mirror.classes)?;
         self.poses.upload(commands, &mirror.classes)?;
-        self.maps.grow(commands, &plan.shadows)?;
+        self.shadows.grow(commands, &plan.shadows)?;
         commands.full_barrier();
 
         let wanted = |draws: &Arc<_>| plan.cameras.iter().any(|camera| Arc::ptr_eq(&camera.draws, draws));
@@ -104,13 +104,13 @@ impl Resources {
             Recorder { commands, pipelines, classes: &mirror.classes, textures: &self.textures, targets, settings };
         recorder.bind(frame_set);
         self.meshes.bind(commands, shadow_items);
-        for (family, map) in Family::ALL.into_iter().zip(&self.maps.images) {
+        for (family, map) in Family::ALL.into_iter().zip(&self.shadows.maps) {
             if !plan.shadows.families[family as usize].groups.is_empty() {
                 shadow::record(&recorder, &plan.shadows, family, map)?;
                 timer.stamp(commands, Part::Shadow(family));
             }
         }
-        commands.prepare(self.maps.images.iter().map(|map| (map, Use::SAMPLE)));
+        commands.prepare(self.shadows.maps.iter().map(|map| (&map.image, Use::SAMPLE)));
 
         let covers = |CameraPlan { camera, .. }: &CameraPlan| {
             camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.size().into()
@@ -164,7 +164,7 @@ impl Resources {
         layouts: &Layouts,
         blocks: [Write; N],
     ) -> Result<Set> {
-        let images = self.targets.writes().into_iter().chain(self.maps.writes(*self.targets.exact));
+        let images = self.targets.writes().into_iter().chain(self.shadows.writes(*self.targets.exact));
         layouts.write(commands.sets.allocate(layouts, c::CAMERA_SET)?, &images.chain(blocks).collect::<Vec<_>>())
     }
 }

@@ -116,6 +116,19 @@ impl ImageShape {
         range.level_count(self.levels).layer_count(self.layers.unwrap_or(1))
     }
 
+    /// The image must have this shape, and outlast the view.
+    pub fn view(
+        &self,
+        context: &Arc<Context>,
+        image: vk::Image,
+        range: vk::ImageSubresourceRange,
+    ) -> Result<Owned<vk::ImageView>> {
+        let kind = if self.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        let view = vk::ImageViewCreateInfo::default().image(image).view_type(kind).format(self.format);
+        // SAFETY: the caller's promise.
+        context.own(unsafe { context.device.create_image_view(&view.subresource_range(range), None) })
+    }
+
     pub fn level(&self, mip_level: u32) -> vk::ImageSubresourceLayers {
         let vk::ImageSubresourceRange { aspect_mask, layer_count, .. } = self.all();
         vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer: 0, layer_count }
@@ -149,7 +162,6 @@ impl Image {
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(shape.usage);
-        let kind = if shape.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
         // SAFETY: the size was checked, the formats in use are guaranteed or checked, and the memory fits the image.
         unsafe {
             let device = &context.device;
@@ -157,8 +169,7 @@ impl Image {
             let memory =
                 Memory::new(context, device.get_image_memory_requirements(*raw), MemoryLocation::GpuOnly, false)?;
             device.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
-            let view = vk::ImageViewCreateInfo::default().image(*raw).view_type(kind).format(shape.format);
-            let view = context.own(device.create_image_view(&view.subresource_range(shape.all()), None))?;
+            let view = shape.view(context, *raw, shape.all())?;
             Ok(Self { view, raw, shape, last_use: Cell::new(Use::NONE), _memory: memory })
         }
     }

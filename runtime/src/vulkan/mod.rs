@@ -165,7 +165,7 @@ impl Gpu {
     pub fn spoil_maps_outside(&mut self, valid_mask: u32) -> Result<()> {
         let (Some(resources), mut commands) = (&self.resources, Commands::new(&self.context)?) else { return Ok(()) };
         commands.begin()?;
-        let maps = crate::plan::Family::ALL.into_iter().zip(&resources.maps.images);
+        let maps = crate::plan::Family::ALL.into_iter().zip(resources.shadows.maps.iter().map(|map| &map.image));
         for (_, map) in maps.filter(|(family, _)| family.valid_bit() & valid_mask == 0) {
             let (into, nearest) = (commands::Use::COPY_TO, ash::vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 });
             commands.prepare([(map, into)]);

@@ -20,8 +20,8 @@ pub(super) struct Targets {
     pub depth: Image,
     pub shape: Image,
     pub texels: Image,
-    pub occlusion: Image,
     pub picture: Image,
+    /// Until the last pass fills it, it holds ambient occlusion.
     pub output: Image,
     /// Reads one texel.
     pub exact: Owned<vk::Sampler>,
@@ -34,7 +34,6 @@ impl Targets {
             depth: image(DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED)?,
             shape: image(GBUFFER_FORMAT, Usage::COLOR_ATTACHMENT | Usage::SAMPLED)?,
             texels: image(GBUFFER_FORMAT, Usage::COLOR_ATTACHMENT | Usage::SAMPLED)?,
-            occlusion: image(vk::Format::R32_SFLOAT, Usage::STORAGE)?,
             picture: image(PICTURE_FORMAT, Usage::STORAGE | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_DST)?,
             output: image(vk::Format::R8G8B8A8_UNORM, Usage::STORAGE | Usage::TRANSFER_SRC)?,
             // SAFETY: plain creation.
@@ -46,13 +45,12 @@ impl Targets {
         self.output.shape.size
     }
 
-    pub fn writes(&self) -> [Write; 6] {
+    pub fn writes(&self) -> [Write; 5] {
         let sampled = |binding, image: &Image| Write::sampled(binding, [(*image.view, *self.exact)]);
         [
             sampled(c::DEPTH_BINDING, &self.depth),
             sampled(c::GBUFFER_SHAPE_BINDING, &self.shape),
             sampled(c::GBUFFER_TEXELS_BINDING, &self.texels),
-            Write::storage(c::OCCLUSION_BINDING, &self.occlusion),
             Write::storage(c::PICTURE_BINDING, &self.picture),
             Write::storage(c::OUTPUT_BINDING, &self.output),
         ]

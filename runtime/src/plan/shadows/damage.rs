@@ -22,11 +22,13 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
+    pub(super) const ONE_TEXEL: Self = Self { min: UVec2::ZERO, max: UVec2::ONE };
+
     fn area(self) -> u64 {
         (self.max - self.min).as_u64vec2().element_product()
     }
 
-    fn union(self, other: Self) -> Self {
+    pub(super) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 }
@@ -76,7 +78,7 @@ fn merge(rects: &mut Vec<Rect>, mut new: Rect) {
 }
 
 /// The texels that anything in a box can cover, with one to spare for rounding.
-fn footprint(view: &View, bounds: &Aabb) -> Option<Rect> {
+pub(super) fn footprint(view: &View, bounds: &Aabb) -> Option<Rect> {
     let corners = bounds.corners().map(|corner| view.lens.view_proj * corner.extend(1.0));
     let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
     for (index, &corner) in corners.iter().enumerate().filter(|(_, corner)| corner.w > 0.0) {

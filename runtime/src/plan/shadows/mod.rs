@@ -9,9 +9,9 @@ mod validity;
 mod view;
 mod view_set;
 
-pub(crate) use damage::Rect;
+use damage::Rect;
 pub(crate) use family::Family;
-pub(crate) use jobs::VIEWPORT_COUNT;
+pub(crate) use jobs::{Group, VIEWPORT_COUNT};
 pub(super) use residency::Residency;
 pub(crate) use residency::ShadowPlan;
 pub(super) use view_set::{CameraViews, ViewSet};

@@ -6,12 +6,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Family;
 use super::damage::Changes;
 use super::jobs::{self, Group, Jobs};
 use super::validity::Validity;
 use super::view::{Identity, View};
 use super::view_set::{ViewSet, family_of};
+use super::{Family, Rect};
 use crate::gather::Mirror;
 use crate::{FamilyStats, Scene};
 
@@ -27,6 +27,8 @@ struct Resident {
 #[derive(Clone, Default)]
 struct Layers {
     residents: Vec<Option<Resident>>,
+    /// For each layer that has been drawn, a rectangle around all that is not clear, if anything is.
+    inks: FxHashMap<usize, Option<Rect>>,
     /// The views that were wanted, and the layer of each.
     wanted: Vec<View>,
     assigned: Vec<usize>,
@@ -109,25 +111,32 @@ impl Frame<'_> {
         let found = self.find(&distinct, &mut residents);
 
         let mut plan = FamilyPlan::default();
-        let mut layers = Vec::new();
+        let (mut layers, mut repairs, mut inks) = (Vec::new(), Vec::new(), old.inks.clone());
         for (&view, found) in distinct.iter().zip(found) {
             let layer = found.unwrap_or_else(|| vacate(&mut residents));
             let kept = residents[layer].take().filter(|_| self.reuse);
             // What the layer holds went by its old admission, so that decides which changes touch it.
             let rects = kept.as_ref().map_or(vec![view.whole()], |old| self.changes.damage(&old.view, old.population));
-            let draw = |&rect| self.jobs.add(self.mirror, view, layer, rect, &mut plan.groups);
-            let (drawn, whole) = (rects.iter().map(draw).sum(), rects == [view.whole()]);
-            let population = kept.filter(|_| !whole).map_or(drawn, |old| old.population);
+            let (whole, ink) = (rects == [view.whole()], inks.entry(layer).or_insert(Some(view.whole())));
+            let population = if let Some(old) = kept.filter(|_| !whole) {
+                *ink = rects.iter().copied().chain(*ink).reduce(Rect::union);
+                repairs.extend(rects.iter().map(|&rect| (view, layer, rect)));
+                old.population
+            } else {
+                let (group, drawn) = self.jobs.redraw(self.mirror, view, layer, ink);
+                plan.groups.push(group);
+                drawn
+            };
             residents[layer] = Some(Resident { view: view.clone(), population, idle: 0 });
             layers.push(layer);
             plan.stats.reused += u32::from(rects.is_empty());
             plan.stats.recorded += u32::from(!rects.is_empty());
             plan.stats.repaired += u32::from(!rects.is_empty() && !whole);
         }
-        self.jobs.close(self.mirror, &mut plan.groups);
+        plan.groups.extend(self.jobs.repair(self.mirror, &repairs));
         jobs::count(self.mirror, &plan.groups, &mut plan.stats);
         let assigned = shared.into_iter().map(|view| layers[view]).collect();
-        FamilyPlan { layers: Layers { residents, wanted, assigned }, ..plan }
+        FamilyPlan { layers: Layers { residents, inks, wanted, assigned }, ..plan }
     }
 
     /// The views that differ in what they draw, and for each wanted one, which of those serves it.

@@ -65,6 +65,7 @@ impl View {
             && self.family.takes(caster.skinned)
             && caster.layer_bits & light_bits != 0
             && caster.layers.intersects(camera_layers)
+            && self.lens.range.is_none_or(|range| caster.bounds.distance_squared(self.lens.origin) < range * range)
     }
 
     pub fn whole(&self) -> Rect {

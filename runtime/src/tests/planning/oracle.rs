@@ -45,7 +45,10 @@ impl<'a> Caster<'a> {
 
     fn dots(&self, family: Family, job: &ShadowJob) -> impl Iterator<Item = Dot> {
         let (view_proj, size) = (projection(job), f64::from(family.size(&SMALL_MAPS)));
-        self.points.iter().filter_map(move |point| {
+        // The corners of a spot or cube view reach past the light's range, where nothing is lit.
+        let (origin, far_plane) = (job.origin.as_dvec3(), job.view_proj.as_dmat4().row(2));
+        let range = if family.is_orthographic() { f64::INFINITY } else { far_plane.w / far_plane.xyz().length() };
+        self.points.iter().filter(move |point| point.distance(origin) < range).filter_map(move |point| {
             let clip = view_proj * point.extend(1.0);
             let inside = clip.xy().abs().max_element() < clip.w && clip.z > 0.0;
             let texel = ((clip.xy() / clip.w * 0.5 + 0.5) * size).as_uvec2();
@@ -96,7 +99,7 @@ impl Maps {
         };
         for family in Family::ALL {
             let (groups, key) = (&plan.shadows.families[family as usize].groups, |job: usize| {
-                (family as usize, jobs.records[job].layer)
+                (family as usize, jobs.layers[job] as i32)
             });
             for job in groups.iter().flat_map(|group| group.jobs.clone()) {
                 let (last, dots) = self.0.entry(key(job)).or_default();

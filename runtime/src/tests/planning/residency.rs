@@ -18,7 +18,7 @@ fn six_faces() -> (Stage, Handle<Light>, [Handle<Mesh>; 6]) {
 }
 
 fn recorded_layers(plan: &FramePlan) -> Vec<i32> {
-    let mut layers: Vec<_> = plan.shadows.jobs.records.iter().map(|job| job.layer).collect();
+    let mut layers: Vec<_> = plan.shadows.jobs.layers.iter().map(|&layer| layer as i32).collect();
     layers.dedup();
     layers
 }

@@ -3,9 +3,10 @@
 use ash::vk::{self, AttachmentLoadOp as Load};
 
 use super::{Recorder, Style, own_culling, textured_mesh, viewport};
-use crate::contract::ParticlePush;
+use crate::contract::{CAMERA_OVERLAY, ParticlePush};
 use crate::gather::Class;
 use crate::plan::CameraPlan;
+use crate::vulkan::commands::Use;
 use crate::vulkan::constants::Constants;
 use crate::vulkan::pipelines::{Graphics, Output};
 use crate::vulkan::targets::PICTURE_FORMAT;
@@ -14,10 +15,13 @@ use crate::{Result, Settings, Topology};
 /// Returns whether there was anything to draw.
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<bool> {
     let (Recorder { commands, targets, settings, .. }, area) = (recorder, viewport(&camera.camera));
-    if settings.debug_view.is_some() || camera.draws.blended.is_empty() && camera.particle_counts.is_empty() {
+    // A debug view shows opaque surfaces alone, under whatever a later camera lays over them.
+    let debugging = settings.debug_view.is_some() && camera.camera.flags & CAMERA_OVERLAY == 0;
+    if debugging || camera.draws.blended.is_empty() && camera.particle_counts.is_empty() {
         return Ok(false);
     }
-    commands.render(area, &[(&targets.picture, Load::LOAD)], (&targets.depth, Load::LOAD), || {
+    commands.prepare([(&targets.picture, Use::COLOUR), (&targets.depth, Use::DEPTH)]);
+    commands.render((area, 1), &[(*targets.picture.view, Load::LOAD)], (*targets.depth.view, Load::LOAD), || {
         commands.set_view(area, &[area]);
         recorder.draw(&camera.draws.blended, |class| style(class, settings))?;
         draw_particles(recorder, &camera.particle_counts).map(|()| true)

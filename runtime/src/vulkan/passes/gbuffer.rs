@@ -6,14 +6,16 @@ use super::{Recorder, Style, own_culling, textured_mesh, viewport};
 use crate::Result;
 use crate::gather::{Class, Shading};
 use crate::plan::CameraPlan;
+use crate::vulkan::commands::Use;
 use crate::vulkan::pipelines::{Graphics, Output};
 use crate::vulkan::streams::Attribute;
 use crate::vulkan::targets::GBUFFER_FORMAT;
 
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<()> {
     let (Recorder { commands, targets, .. }, area) = (recorder, viewport(&camera.camera));
-    let colours = [(&targets.shape, Load::DONT_CARE), (&targets.texels, Load::DONT_CARE)];
-    commands.render(area, &colours, (&targets.depth, Load::CLEAR), || {
+    commands.prepare([(&targets.shape, Use::COLOUR), (&targets.texels, Use::COLOUR), (&targets.depth, Use::DEPTH)]);
+    let colours = [(*targets.shape.view, Load::DONT_CARE), (*targets.texels.view, Load::DONT_CARE)];
+    commands.render((area, 1), &colours, (*targets.depth.view, Load::CLEAR), || {
         commands.set_view(area, &[area]);
         recorder.draw(&camera.draws.opaque, style)
     })

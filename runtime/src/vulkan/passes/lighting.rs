@@ -11,10 +11,10 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Res
     let (Recorder { commands, pipelines, targets, settings, .. }, pixels) =
         (recorder, camera.camera.size.as_uvec2().into());
     let read = [&targets.depth, &targets.shape, &targets.texels].map(|image| (image, Use::SAMPLE));
-    commands.prepare(read.into_iter().chain([(&targets.occlusion, Use::STORAGE), (&targets.picture, Use::STORAGE)]));
+    commands.prepare(read.into_iter().chain([(&targets.output, Use::STORAGE), (&targets.picture, Use::STORAGE)]));
     if settings.ssao {
         pipelines.dispatch(commands, Compute { shader: "ssao.comp", constants: Constants::for_pixels() }, pixels)?;
-        commands.prepare([(&targets.occlusion, Use::STORAGE)]);
+        commands.prepare([(&targets.output, Use::STORAGE)]);
     }
     let constants = Constants { ssao: settings.ssao, debug_view: settings.debug_view, ..Constants::for_pixels() };
     pipelines.dispatch(

@@ -1,41 +1,50 @@
-//! Clears and redraws the stale rectangles of one shadow family, in one render pass over all its layers.
+//! Brings one shadow family up to date: a render pass for each whole view, and one over all layers for the repairs.
 
-use ash::vk;
+use ash::vk::{self, AttachmentLoadOp as Load};
 use glam::UVec2;
 
 use super::{Recorder, Style, area, own_culling};
 use crate::Result;
 use crate::gather::{Class, Shading};
-use crate::plan::{Family, Rect, ShadowPlan, VIEWPORT_COUNT};
-use crate::vulkan::memory::Image;
+use crate::plan::{Family, Group, ShadowPlan, VIEWPORT_COUNT};
+use crate::vulkan::commands::Use;
 use crate::vulkan::pipelines::Graphics;
+use crate::vulkan::shadow_maps::ShadowMap;
 use crate::vulkan::streams::Attribute::{Colour, Job, Mesh, Position, Uvs};
 
 /// The family must have something to draw.
-pub(in crate::vulkan) fn record(recorder: &Recorder, plan: &ShadowPlan, family: Family, map: &Image) -> Result<()> {
-    let (commands, groups) = (recorder.commands, &plan.families[family as usize].groups);
-    let scissor = |job: usize| {
-        let Rect { min, max } = plan.jobs.rects[job];
-        area(min, max - min)
+pub(in crate::vulkan) fn record(recorder: &Recorder, plan: &ShadowPlan, family: Family, map: &ShadowMap) -> Result<()> {
+    let (commands, jobs, image) = (recorder.commands, &plan.jobs, &map.image);
+    let all = area(UVec2::ZERO, image.shape.size.into());
+    let scissor = |job: usize| area(jobs.rects[job].min, jobs.rects[job].max - jobs.rects[job].min);
+    let draw = |group: &Group| {
+        let scissors: [_; VIEWPORT_COUNT] =
+            std::array::from_fn(|at| scissor((group.jobs.start + at).min(group.jobs.end - 1)));
+        commands.set_view(all, &scissors);
+        recorder.draw(&group.draws, |class| style(class, family, image.shape.format))
     };
-    let clear = |job| vk::ClearRect {
-        rect: scissor(job),
-        base_array_layer: plan.jobs.records[job].layer as u32,
-        layer_count: 1,
-    };
-    let clears: Vec<_> = groups.iter().flat_map(|group| group.jobs.clone()).map(clear).collect();
-    let whole = area(UVec2::ZERO, map.shape.size.into());
+    let (views, repairs): (Vec<_>, Vec<_>) =
+        plan.families[family as usize].groups.iter().partition(|group| group.whole);
 
-    commands.render(whole, &[], (map, vk::AttachmentLoadOp::LOAD), || {
+    if !views.is_empty() {
+        commands.prepare([(image, Use::DEPTH)]);
+    }
+    for group in views {
+        let layer = *map.layers[jobs.layers[group.jobs.start] as usize];
+        commands.render((scissor(group.jobs.start), 1), &[], (layer, Load::CLEAR), || draw(group))?;
+    }
+    if repairs.is_empty() {
+        return Ok(());
+    }
+
+    let clear = |job| vk::ClearRect { rect: scissor(job), base_array_layer: jobs.layers[job], layer_count: 1 };
+    let clears: Vec<_> = repairs.iter().flat_map(|group| group.jobs.clone()).map(clear).collect();
+    commands.prepare([(image, Use::DEPTH)]);
+    commands.render((all, image.shape.all().layer_count), &[], (*image.view, Load::LOAD), || {
         let farthest = [vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH)];
         // SAFETY: recording, in a render pass that holds every rectangle and layer of the plan.
         unsafe { commands.device().cmd_clear_attachments(commands.raw, &farthest, &clears) };
-        groups.iter().try_for_each(|group| {
-            let mut scissors: Vec<_> = group.jobs.clone().map(scissor).collect();
-            scissors.resize(VIEWPORT_COUNT, whole);
-            commands.set_view(whole, &scissors);
-            recorder.draw(&group.draws, |class| style(class, family, map.shape.format))
-        })
+        repairs.into_iter().try_for_each(draw)
     })
 }
 
