@@ -6,6 +6,7 @@ use std::rc::Rc;
 use spirv::Op;
 
 use super::blocks::{BasicBlock, Exit, Function};
+use super::cells::Cells;
 use super::graph::{Binary, Graph, Id, Node, Number, Place, TRUE};
 use super::memory::EPOCH;
 use super::{Program, TooComplex};
@@ -22,7 +23,7 @@ const MAX_WORK: usize = 1 << 26;
 #[derive(Clone)]
 pub(super) struct State {
     pub reached: Id,
-    pub cells: Vec<Id>,
+    pub cells: Cells,
 }
 
 /// What a loop's head takes from each edge that jumps back to it.
@@ -127,7 +128,7 @@ impl<'a> Builder<'a> {
             }
             for (target, condition) in self.edges(&block.exit) {
                 let Some(&target) = function.index_of.get(&target) else { continue };
-                self.spend(8 * state.cells.len())?;
+                self.spend(1 + state.cells.pages())?;
                 let reached = self.graph.guard(state.reached, condition);
                 match carried.get(&target) {
                     Some(values) => self.close_loop(values, block.label, reached, &state),
@@ -143,12 +144,13 @@ impl<'a> Builder<'a> {
             return states.remove(0);
         }
         let reached = self.graph.merge(states.iter().map(|state| state.reached).collect());
-        let count = states.iter().map(|state| state.cells.len()).min().unwrap_or(0);
-        let cell = |cell: usize| match states.iter().all(|state| state.cells[cell] == states[0].cells[cell]) {
-            true => states[0].cells[cell],
-            false => self.graph.phi(states.iter().map(|state| (state.reached, state.cells[cell])).collect()),
-        };
-        State { reached, cells: (0..count).map(cell).collect() }
+        let mut cells = states[0].cells.clone();
+        cells.truncate(states.iter().map(|state| state.cells.len()).min().unwrap_or(0));
+        for cell in states.iter().flat_map(|state| cells.differences(&state.cells)).collect::<BTreeSet<_>>() {
+            self.work += states.len();
+            cells[cell] = self.graph.phi(states.iter().map(|state| (state.reached, state.cells[cell])).collect());
+        }
+        State { reached, cells }
     }
 
     /// Joins the forward edges into a block, each with the label that it comes from.
@@ -206,7 +208,7 @@ impl<'a> Builder<'a> {
     fn close_loop(&mut self, carried: &[(usize, Source<'a>)], from: u32, edge: Id, state: &State) {
         for &(index, source) in carried {
             let value = match source {
-                Source::Cell(cell) => state.cells.get(cell).copied().unwrap_or_else(|| self.graph.unknown()),
+                Source::Cell(cell) => state.cells.get(cell).unwrap_or_else(|| self.graph.unknown()),
                 Source::Phi(phi) => self.phi_operand(phi, from),
             };
             self.graph.carried[index].back.push((edge, value));

@@ -2,6 +2,7 @@
 
 use spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op, Op, StorageClass};
 
+use super::cells::Cells;
 use super::control::{Builder, State};
 use super::graph::{Binary, FALSE, Id, Node, Number, TRUE};
 use super::{ArrayName, Indexing};
@@ -18,7 +19,8 @@ const MAX_INDICES: usize = 255;
 impl<'a> Builder<'a> {
     /// Defines the constants and global variables, and returns the state in which an entry point starts.
     pub fn declare_globals(&mut self) -> State {
-        let mut state = State { reached: TRUE, cells: vec![self.graph.unknown()] };
+        let mut state = State { reached: TRUE, cells: Cells::default() };
+        state.cells.push(self.graph.unknown());
         for instruction in self.declarations.head() {
             let is_32_bits = || self.declarations.definition(instruction.word(0)).filter(|ty| ty.word(1) == 32);
             let value = match instruction.op() {
@@ -81,8 +83,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn declare_local(&mut self, variable: Instruction<'_>, state: &mut State) -> Id {
-        state.cells.push(self.value(variable.word(3)));
-        self.graph.add(Node::Local(state.cells.len() - 1))
+        let cell = state.cells.push(self.value(variable.word(3)));
+        self.graph.add(Node::Local(cell))
     }
 
     /// Follows an access chain, and records each index into an array of fixed length.
@@ -114,7 +116,7 @@ impl<'a> Builder<'a> {
         let (root, path) = self.graph.path(pointer);
         let epoch = match self.graph[root] {
             Node::Local(cell) => {
-                let whole = state.cells.get(cell).copied().unwrap_or_else(|| self.graph.unknown());
+                let whole = state.cells.get(cell).unwrap_or_else(|| self.graph.unknown());
                 return path.into_iter().fold(whole, |value, index| self.part(value, index, state));
             }
             Node::Global(variable) if self.is_read_only(variable) => TRUE,

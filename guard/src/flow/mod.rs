@@ -6,6 +6,7 @@
 
 mod bits;
 mod blocks;
+mod cells;
 mod control;
 mod facts;
 mod graph;

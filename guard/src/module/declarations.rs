@@ -66,7 +66,7 @@ impl Declarations {
         while at < words.len() {
             let instruction = framed(words, at)?;
             match instruction.op() {
-                Op::Function => return Ok(at),
+                Op::Function | Op::GraphARM => return Ok(at),
                 Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate => {
                     let next = self.notes.len() as u32;
                     let previous = std::mem::replace(&mut self.entry(instruction, 0)?.last_note, next);
@@ -103,12 +103,12 @@ impl Declarations {
         let (mut at, mut open) = (self.bodies, false);
         while at < words.len() {
             let instruction = framed(words, at)?;
-            if instruction.is(Op::Function) {
+            if instruction.is(Op::Function) || instruction.is(Op::GraphARM) {
                 if std::mem::replace(&mut open, true) {
                     return Err(instruction.malformed("a function starts inside another"));
                 }
                 self.define(instruction, 1)?;
-            } else if instruction.is(Op::FunctionEnd) {
+            } else if instruction.is(Op::FunctionEnd) || instruction.is(Op::GraphEndARM) {
                 open = false;
             } else if instruction.is(Op::FunctionCall) {
                 called.push(instruction.word(2));

@@ -40,11 +40,13 @@ pub(super) fn counterpart<'a>(block: &Block, layout: &Layout, all: &'a [Declared
 }
 
 pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declared<'_>], report: &mut Report) {
+    let unmatched: Vec<_> =
+        blocks.iter().filter(|matched| matched.declared.is_none()).map(|m| describe(m, all)).collect();
+    if !unmatched.is_empty() {
+        report.add_unverified(subject.file, format!("no block of the contract matches {}", unmatched.join(", ")));
+    }
     for matched in blocks {
-        let Some(declared) = matched.declared else {
-            report.add_unverified(subject.file, unmatched(matched, all));
-            continue;
-        };
+        let Some(declared) = matched.declared else { continue };
         report.checked.blocks += 1;
         let differences = matched.layout.differences(&declared.layout, THERE);
         let Some(first) = differences.first() else { continue };
@@ -125,16 +127,11 @@ pub(super) fn free_structs(contract: &Contract) -> Vec<&contract::Struct> {
         .collect()
 }
 
-/// Says why a block was not compared, and which of the contract's it resembles.
-fn unmatched(matched: &Matched<'_>, all: &[Declared<'_>]) -> String {
-    let reason = match (matched.block.title(), matched.block.kind) {
-        ("", BlockKind::Push) => "has no name, and the contract has no sole push block to compare it with",
-        ("", _) => "has no name, and the contract has no such block there",
-        _ => "is not in the contract",
-    };
+/// Names a block that was not compared, and the one of the contract's that it resembles.
+fn describe(matched: &Matched<'_>, all: &[Declared<'_>]) -> String {
     let twin = all.iter().find(|d| d.kind == matched.block.kind && matched.layout.is_same_as(&d.layout));
-    let hint = twin.map(|twin| format!("; it is laid out like `{}`", twin.block.name)).unwrap_or_default();
-    format!("{} {reason}{hint}", matched.title())
+    let hint = twin.map(|twin| format!(" (which is laid out like `{}`)", twin.block.name)).unwrap_or_default();
+    matched.title() + &hint
 }
 
 #[cfg(all(test, feature = "glsl"))]

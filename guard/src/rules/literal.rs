@@ -29,9 +29,22 @@ struct Candidate {
 /// What became of a candidate whose array changed its length.
 struct Outcome<'a> {
     candidate: &'a Candidate,
+    /// The value that the first of the changed limits had.
+    value: i128,
     length: u32,
     largest: Option<Largest>,
     bound: Option<Location>,
+}
+
+impl Outcome<'_> {
+    /// Whether the largest index is the last of so many.
+    fn ends_at(&self, length: u32) -> bool {
+        self.largest.is_some_and(|largest| largest.value + 1 == i64::from(length))
+    }
+
+    fn falls_short(&self) -> bool {
+        self.largest.is_some_and(|largest| largest.value + 1 < i64::from(self.length))
+    }
 }
 
 pub(super) fn check<'p>(
@@ -119,9 +132,8 @@ impl Trial<'_> {
             _ => {}
         }
         let scaled = limits.iter().zip(FACTORS.iter().cycle()).map(|(&(limit, value), factor)| (limit, value * factor));
-        if let Some(outcomes) = self.rebuild(scaled, &suspects) {
-            let keeps_up = |o: &Outcome<'_>| o.largest.is_some_and(|largest| largest.value + 1 == i64::from(o.length));
-            suspects = outcomes.iter().filter(|outcome| !keeps_up(outcome)).map(|outcome| outcome.candidate).collect();
+        if let Some(outcomes) = self.rebuild(&scaled.collect::<Vec<_>>(), &suspects) {
+            suspects = outcomes.iter().filter(|o| !o.ends_at(o.length)).map(|outcome| outcome.candidate).collect();
         }
         if !suspects.is_empty() {
             let (first, second) = limits.split_at(limits.len() / 2);
@@ -134,25 +146,25 @@ impl Trial<'_> {
         // A multiple keeps every division exact. The others are for a shader that compiles only near today's value.
         let multiple = value * FACTORS[0];
         let mut tries = [multiple, value + 1, value - 1].into_iter().filter(|&tried| tried > 0);
-        let built = tries.find_map(|tried| Some((tried, self.rebuild([(limit, tried)].into_iter(), suspects)?)));
+        let built = tries.find_map(|tried| Some((tried, self.rebuild(&[(limit, tried)], suspects)?)));
         let Some((tried, outcomes)) = built else {
             let message =
                 format!("its bounds were not checked against `{}`: it compiles at no other value", limit.name);
             return report.add_unverified(self.subject.file, message);
         };
-        for Outcome { candidate, length, largest, bound } in outcomes {
+        // Rounding alone can keep a sound bound where it was after a small change, or leave it short after any.
+        let is_exact = |outcome: &Outcome<'_>| outcome.largest.is_some_and(|largest| !largest.rounded);
+        let outcomes = outcomes.into_iter().filter(|outcome| tried == multiple || is_exact(outcome));
+        let (mut numbers, mut moved): (Vec<_>, Vec<_>) = outcomes.partition(|o| o.ends_at(o.candidate.length));
+        // One that moved too little may have run into another bound, far from today's value. A small step tells.
+        moved.retain(|outcome| tried == multiple && is_exact(outcome) && outcome.falls_short());
+        if !moved.is_empty() {
+            let moved: Vec<_> = moved.iter().map(|outcome| outcome.candidate).collect();
+            let nudged = self.rebuild(&[(limit, value + 1)], &moved).unwrap_or_default();
+            numbers.extend(nudged.into_iter().filter(Outcome::falls_short));
+        }
+        for Outcome { candidate, value: tried, length, largest, bound } in numbers {
             let Some(largest) = largest else { continue };
-            let stands_still = largest.value + 1 == i64::from(candidate.length);
-            let falls_short = largest.value + 1 < i64::from(length);
-            // Rounding alone can make a sound bound fall short, or stand still after a small change.
-            let is_number = match (tried == multiple, largest.rounded) {
-                (true, false) => falls_short,
-                (false, true) => false,
-                _ => stands_still,
-            };
-            if !is_number {
-                continue;
-            }
             let (name, indexed) = (&limit.name, &candidate.site.0);
             let array = if candidate.array.is_empty() { "an array".into() } else { format!("`{}`", candidate.array) };
             let message = format!(
@@ -178,15 +190,9 @@ impl Trial<'_> {
     }
 
     /// Builds with other values of some limits, if that compiles, and follows the suspects whose arrays changed.
-    fn rebuild<'l, 'c>(
-        &self,
-        changes: impl Iterator<Item = (&'l Constant, i128)>,
-        suspects: &[&'c Candidate],
-    ) -> Option<Vec<Outcome<'c>>> {
-        let spell =
-            |(limit, value): (&'l Constant, _)| (&*limit.name, Value::Int(limit.value.scalar(), value).to_glsl());
-        let module =
-            Module::from_words(self.source.with_constants(&changes.map(spell).collect::<Vec<_>>()).ok()?).ok()?;
+    fn rebuild<'c>(&self, changes: &[(&Constant, i128)], suspects: &[&'c Candidate]) -> Option<Vec<Outcome<'c>>> {
+        let spelled = changes.iter().map(|(limit, to)| (&*limit.name, Value::Int(limit.value.scalar(), *to).to_glsl()));
+        let module = Module::from_words(self.source.with_constants(&spelled.collect::<Vec<_>>()).ok()?).ok()?;
         let program = Program::new(&module).ok()?;
         let sites: HashMap<Site, &Indexing> = sites(self.subject, &module, &program).into_iter().collect();
         let mut ranges = Ranges::new(&program);
@@ -194,7 +200,7 @@ impl Trial<'_> {
             let indexing = sites.get(&candidate.site).filter(|indexing| indexing.length != candidate.length)?;
             let largest = ranges.largest(indexing);
             let bound = largest.and_then(|largest| self.subject.locate(&module, largest.bound));
-            Some(Outcome { candidate, length: indexing.length, largest, bound })
+            Some(Outcome { candidate, value: changes[0].1, length: indexing.length, largest, bound })
         };
         Some(suspects.iter().filter_map(follow).collect())
     }

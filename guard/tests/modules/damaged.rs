@@ -108,6 +108,14 @@ fn a_module_that_is_cut_anywhere_is_refused() {
 }
 
 #[test]
+fn a_module_of_graphs_needs_no_function() {
+    let (start, end) = (3 << 16 | Op::GraphARM as u32, 1 << 16 | Op::GraphEndARM as u32);
+    let words = [spirv::MAGIC_NUMBER, 0x1_0600, 0, 3, 0, start, 1, 2, end];
+    assert!(Module::from_words(words.to_vec()).is_ok());
+    assert!(matches!(Module::from_words(words[..8].to_vec()), Err(ModuleError::Truncated(_))));
+}
+
+#[test]
 fn the_other_byte_order_reads_the_same() {
     let module = branching(&[]);
     let swapped: Vec<u8> = module.words().iter().flat_map(|word| word.to_be_bytes()).collect();

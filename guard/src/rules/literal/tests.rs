@@ -15,7 +15,7 @@ struct Light { vec4 colour; };
 layout(set = 0, binding = 0) uniform Data {
     vec4 kernel[KERNEL]; vec4 weights[WEIGHT_VEC4S]; vec4 matrices[MATRICES]; vec4 faces[CUBES * 6u];
     vec4 grid[SPOTS][KERNEL]; Light lights[TARGETS]; uvec4 boneMask[BONES / 32 + 1]; vec4 unrelated[16];
-    vec4 splits; int count; uint slot; float depth;
+    vec4 cells[SPOTS * KERNEL]; vec4 splits; int count; uint slot; float depth;
 } d;
 ";
 
@@ -51,6 +51,7 @@ const LITERAL: &[&str] = &[
     "for (int i = 0; i < TARGETS; ++i) sum += d.matrices[i];",
     "for (int c = 0; c < 3; ++c) for (int f = 0; f < 6; ++f) sum += d.faces[c * 6 + f];",
     "for (int y = 0; y < SPOTS; ++y) for (int x = 0; x < 16; ++x) sum += d.grid[y][x];",
+    "for (int y = 0; y < SPOTS; ++y) for (int x = 0; x < 16; ++x) sum += d.cells[y * KERNEL + x];",
     "for (int y = 0; y < 4; ++y) for (int x = 0; x < KERNEL; ++x) sum += d.grid[y][x];",
     "for (int i = 0; i < 40; ++i) sum += vec4(d.boneMask[i / 32]);",
     "int best = 0; for (int i = 0; i < 16; ++i) { if (sum.x > float(i)) best = i; } sum += d.kernel[best];",
@@ -89,6 +90,7 @@ const SOUND: &[&str] = &[
     "for (int i = 0; i < KERNEL; ++i) sum += d.kernel[(i + 1) % KERNEL];",
     "for (int i = 0; i < 64; ++i) sum += d.kernel[i % KERNEL];",
     "for (int i = 0; i < 2; ++i) sum += d.kernel[i];",
+    "if (gl_LocalInvocationIndex < uint(TARGETS)) sum += d.lights[gl_LocalInvocationIndex].colour;",
     "for (float f = 0.0; f < float(KERNEL); f += 1.0) sum += d.kernel[int(f)];",
     "for (int i = 0; i < 16; i += 4) sum += d.kernel[i];",
     "for (int i = 0; i < 16; i += 2) sum += d.kernel[i];",
