@@ -1,6 +1,6 @@
 //! Proves that every shader's SPIR-V agrees with a GLSL contract, and that the host takes its numbers from there.
 //!
-//! In a build script, [`build`] compiles the shaders that `guard.toml` lists, checks them, and writes them to `OUT_DIR`:
+//! In a build script, [`build`] compiles the shaders of `guard.toml`, checks them, and writes them to `OUT_DIR`:
 //!
 //! ```no_run
 //! shaderpact_guard::build("guard.toml");

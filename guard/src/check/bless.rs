@@ -96,8 +96,9 @@ fn next_counts(
 ) -> Counts {
     let mut next = now.clone();
     for (file, locked) in lost_use::follow_moves(old, now).into_iter().filter(|(file, _)| !may_fall(file)) {
-        for loss in now.get(file).map(|now| lost_use::losses(file, locked, now)).unwrap_or_default() {
-            lost_use::report(&loss, &survey.contract, &survey.tree, report);
+        let losses = now.get(file).map(|now| lost_use::losses(locked, now)).unwrap_or_default();
+        lost_use::report(file, &losses, &survey.contract, &survey.tree, report);
+        for loss in losses {
             next.entry(file.to_owned()).or_default().insert(loss.constant.to_owned(), loss.locked);
         }
     }

@@ -67,7 +67,7 @@ impl GlslBuild {
     }
 }
 
-/// Whether a file can be compiled on its own: it starts with `#version` and, unless its name gives a stage, has a `main`.
+/// Whether a file compiles on its own: it starts with `#version` and, unless its name gives a stage, has a `main`.
 pub(crate) fn is_shader(kind: Kind, source: &Source) -> bool {
     let code = || words::glsl_with_comments(source).filter(Word::is_code).map(|word| word.text);
     let has_version = code().take(2).eq(["#", "version"]);

@@ -151,7 +151,10 @@ impl Setting<'_> {
             &self.shared,
             &mut outcome.report,
         );
-        outcome.uses = scan.uses(source, &self.shared);
+        // Tests come and go, and in Rust these are the files of `#[cfg(test)] mod tests;`.
+        if !(kind == Kind::Rust && source.path().iter().any(|part| part == "tests" || part == "tests.rs")) {
+            outcome.uses = scan.uses(source, &self.shared);
+        }
         outcome.constants = outcome.uses.iter().map(|(_, constant, _)| constant.to_owned()).collect();
         outcome.waivers = waiver::collect(source, || words, &mut outcome.report);
     }

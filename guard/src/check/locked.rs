@@ -118,12 +118,9 @@ impl Guard {
             if now.iter().all(|(constant, count)| locked.get(constant).is_some_and(|locked| locked >= count)) {
                 unlocked.remove(file);
             }
-            let losses = lost_use::losses(file, locked, now);
-            let is_news = |loss: &&lost_use::Loss| survey.is_whole || survey.contract.constant(loss.constant).is_some();
-            losses
-                .iter()
-                .filter(is_news)
-                .for_each(|loss| lost_use::report(loss, &survey.contract, &survey.tree, report));
+            let mut losses = lost_use::losses(locked, now);
+            losses.retain(|loss| survey.is_whole || survey.contract.constant(loss.constant).is_some());
+            lost_use::report(file, &losses, &survey.contract, &survey.tree, report);
         }
         for file in unlocked.difference(&partial) {
             report.add_unverified(*file, "it has uses that the lock does not hold yet; run `guard bless`");

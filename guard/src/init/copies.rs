@@ -9,8 +9,9 @@ use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Plac
 
 use super::inventory::{Inventory, Reflected};
 use crate::check::options;
-use crate::module::{Layout, Slot, Struct};
+use crate::module::{Layout, Slot, Struct, plain_name};
 use crate::root::{is_within, split};
+use crate::rules::redeclared::plain_number;
 use crate::sweep::Kind;
 use crate::tree::{Reader, name_of};
 use crate::{Finding, Location, Rule};
@@ -87,7 +88,8 @@ pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
     let mut repeated = Vec::new();
     for (&name, sources) in &blocks {
         let best = best_of(sources);
-        let reflected = inventory.reflected.get(name).into_iter().flatten();
+        let names = BTreeSet::from([name.to_owned(), plain_name(name)]);
+        let reflected = names.iter().filter_map(|name| inventory.reflected.get(name)).flatten();
         let copies: Vec<Specimen> =
             sources.iter().map(|&block| block.into()).chain(reflected.map(Specimen::from)).collect();
         if sources.iter().all(|copy| are_related(copy, best)) && is_one_thing(&copies, best) {
@@ -111,11 +113,11 @@ pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
         limits.into_iter().filter(|name| shared.constant(name).is_none()).filter_map(|name| constants.get(name))
     {
         let agreeing = |constant: &&&Constant| {
-            copies.iter().filter(|other| other.value.to_string() == constant.value.to_string()).count()
+            copies.iter().filter(|other| plain_number(other.value) == plain_number(constant.value)).count()
         };
         let Some(&best) = copies.iter().rev().max_by_key(agreeing) else { continue };
         choice.constants.push(best);
-        for copy in copies.iter().filter(|copy| copy.value.to_string() != best.value.to_string()) {
+        for copy in copies.iter().filter(|copy| plain_number(copy.value) != plain_number(best.value)) {
             let message =
                 format!("`{}` is {} here, and {} in {}", copy.name, copy.value, best.value, file(&best.location));
             choice.disagreements.push(
@@ -128,7 +130,8 @@ pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
     choice
 }
 
-/// Takes each header that declares a block or a limit, if it can be read beside those already taken, and gives what they declare.
+/// Takes each header that declares a block or a limit, if it can be read beside those already taken. Gives what they
+/// declare.
 fn choose_headers(
     inventory: &Inventory,
     blocks: &BTreeMap<&str, Vec<&Block>>,

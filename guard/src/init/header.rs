@@ -23,7 +23,7 @@ pub(super) fn write(choice: &Choice) -> String {
     choice.blocks.iter().for_each(|&(block, has_slot)| writer.block(block, has_slot));
     let scalar = choice.blocks.iter().any(|(block, _)| block.packing == Packing::Scalar);
     let extension = if scalar { "#extension GL_EXT_scalar_block_layout : require\n" } else { "" };
-    let preface = "// What the shaders declare for themselves, once. The guard holds their copies of a block to this one.\n\
+    let preface = "// What the shaders repeat. The guard holds their copies of a block to this one.\n\
                    // A block has no binding here if its copies have different ones.";
     format!("{preface}\n#ifndef CONTRACT_GLSL\n#define CONTRACT_GLSL\n{extension}\n{}\n\n#endif\n", writer.out.trim())
 }

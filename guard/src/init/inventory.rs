@@ -9,7 +9,7 @@ use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind};
 
 use crate::check::{GlslBuild, Job, is_shader};
 use crate::config::Listed;
-use crate::module::{Layout, Slot};
+use crate::module::{Layout, Slot, plain_name};
 use crate::root::{Root, is_within, split};
 use crate::scan::host::HostScan;
 use crate::scan::names::SharedNames;
@@ -40,6 +40,7 @@ pub(super) struct Inventory {
     pub config: Config,
     pub tree: Arc<Tree>,
     pub shaders: Vec<Shader>,
+    /// By name; one that has only its variable's name is under the plain form of that.
     pub reflected: BTreeMap<String, Vec<Reflected>>,
     /// The first error of each source that does not compile.
     pub broken: Vec<Error>,
@@ -122,7 +123,9 @@ impl Inventory {
                 Ok(module) => module.blocks().iter().for_each(|block| {
                     let reflected =
                         Reflected { file: file.clone(), layout: Layout::of(&module, block), slot: block.slot };
-                    self.reflected.entry(block.title().to_owned()).or_default().push(reflected);
+                    let name =
+                        if block.is_named_by_instance() { plain_name(block.title()) } else { block.title().to_owned() };
+                    self.reflected.entry(name).or_default().push(reflected);
                 }),
                 Err(errors) => {
                     self.broken.extend(errors.into_iter().next());

@@ -137,10 +137,13 @@ fn pipelines(inventory: &Inventory) -> Vec<Vec<String>> {
     groups.into_values().filter_map(pipeline).collect()
 }
 
-/// Drops a pipeline whose stages do not meet, if its folder has a stage that no pipeline claims and that may go between.
+/// Drops a pipeline whose stages do not meet, if its folder has an unclaimed stage that may go between.
 fn drop_doubtful(inventory: &Inventory, pipelines: &mut Vec<Vec<String>>) {
     let claimed: BTreeSet<&String> = pipelines.iter().flatten().collect();
-    let goes_between = |file: &&String| matches!(Kind::of_shader(file), Some(Kind::Stage(stage)) if Stage::Vertex < stage && stage < Stage::Fragment);
+    let goes_between = |file: &&String| match Kind::of_shader(file) {
+        Some(Kind::Stage(stage)) => Stage::Vertex < stage && stage < Stage::Fragment,
+        _ => false,
+    };
     let strays =
         inventory.shaders.iter().map(|shader| &shader.file).filter(goes_between).filter(|file| !claimed.contains(file));
     let folders: BTreeSet<&str> = strays.map(|file| split(file).0).collect();

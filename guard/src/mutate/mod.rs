@@ -117,7 +117,10 @@ impl Trial {
 
     /// `{"tried", "survived", "breaks": [{"kind", "file", "line", "description", "caught_by"}]}`.
     pub fn json(&self) -> String {
-        let entry = |Mutant { kind, location, description, caught_by, .. }: &Mutant| json!({ "kind": kind, "file": location.file, "line": location.line, "description": description, "caught_by": caught_by });
+        let entry = |Mutant { kind, location, description, caught_by, .. }: &Mutant| {
+            let Location { file, line, .. } = location;
+            json!({ "kind": kind, "file": file, "line": line, "description": description, "caught_by": caught_by })
+        };
         let breaks: Vec<_> = self.mutants.iter().map(entry).collect();
         format!("{:#}\n", json!({ "tried": breaks.len(), "survived": self.survivors().count(), "breaks": breaks }))
     }

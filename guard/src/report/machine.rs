@@ -52,7 +52,10 @@ fn in_full(finding: &Finding) -> String {
 
 pub(super) fn sarif(report: &Report, folder: &Path) -> String {
     // In SARIF's plain text, brackets make links and braces make placeholders.
-    let text = |text: &str| json!({ "text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") });
+    let text = |text: &str| {
+        let unlinked = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+        json!({ "text": unlinked.replace('{', "{{").replace('}', "}}") })
+    };
     let place = |location: &Location| {
         let mut physical = json!({ "artifactLocation": { "uri": uri(&in_repository(folder, &location.file)) } });
         // Code scanning shows no result without a region.
@@ -76,7 +79,10 @@ pub(super) fn sarif(report: &Report, folder: &Path) -> String {
             "relatedLocations": related.collect::<Value>(),
         })
     };
-    let notice = |level: &str, location: &Location, message: &str| json!({ "level": level, "message": text(message), "locations": [place(location)] });
+    let notice = |level: &str, at: &Location, message: &str| {
+        let message = text(message);
+        json!({ "level": level, "message": message, "locations": [place(at)] })
+    };
     let errors = report.errors.iter().map(|error| notice("error", &error.location, &error.message));
     let unverified = report.unverified.iter().map(|entry| notice("note", &Location::file(&entry.file), &entry.message));
     let rules = Rule::ALL.map(|rule| json!({ "id": rule.name(), "shortDescription": { "text": rule.summary() } }));

@@ -1,10 +1,11 @@
 //! `lost-use`: a file uses a shared name fewer times than `guard.lock` says.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap};
 
-use shaderpact_contract::{Contract, TokenKind, Value};
+use shaderpact_contract::{Contract, TokenKind};
 
-use super::redeclared::{own_value, same_number};
+use super::redeclared::{own_value, plain_number};
 use crate::lock::Counts;
 use crate::root::split;
 use crate::scan::words;
@@ -16,7 +17,6 @@ const MAX_SUSPECTS: usize = 3;
 
 /// A count that has fallen.
 pub(crate) struct Loss<'a> {
-    pub file: &'a str,
     pub constant: &'a str,
     pub locked: usize,
     pub now: usize,
@@ -39,13 +39,8 @@ pub(crate) fn follow_moves<'a>(locked: &'a Counts, present: &'a Counts) -> Vec<(
 }
 
 /// Compares the locked counts of one file with those that it has now.
-pub(crate) fn losses<'a>(
-    file: &'a str,
-    locked: &'a BTreeMap<String, usize>,
-    now: &BTreeMap<String, usize>,
-) -> Vec<Loss<'a>> {
+pub(crate) fn losses<'a>(locked: &'a BTreeMap<String, usize>, now: &BTreeMap<String, usize>) -> Vec<Loss<'a>> {
     let counts = locked.iter().map(|(constant, &locked)| Loss {
-        file,
         constant,
         locked,
         now: now.get(constant).copied().unwrap_or(0),
@@ -53,31 +48,41 @@ pub(crate) fn losses<'a>(
     counts.filter(|loss| loss.now < loss.locked).collect()
 }
 
-pub(crate) fn report(loss: &Loss, contract: &Contract, tree: &Tree, report: &mut Report) {
-    let Loss { file, constant, locked, now } = *loss;
-    let times = if now == 1 { "once".to_owned() } else { format!("{now} times") };
-    let message = format!("`{constant}` is used {times} in this file, and the lock says {locked}");
-    let value = contract.constant(constant).map(|constant| constant.value);
-    let suspects = value.map(|value| numbers_equal_to(value, file, contract, tree)).unwrap_or_default();
-    let mut finding = match &suspects[..] {
-        [only] => Finding::new(Rule::LostUse, only.clone(), message).note("the marked number has the constant's value"),
-        _ => Finding::new(Rule::LostUse, Location::file(file), message),
-    };
-    if (2..=MAX_SUSPECTS).contains(&suspects.len()) {
-        finding.related =
-            suspects.into_iter().map(|place| (place, "this has the constant's value".to_owned())).collect();
+/// Reports the losses of one file, each with the numbers there that may have taken the name's place.
+pub(crate) fn report(file: &str, losses: &[Loss], contract: &Contract, tree: &Tree, report: &mut Report) {
+    let numbers = LazyCell::new(|| numbers(file, contract, tree));
+    for &Loss { constant, locked, now } in losses {
+        let times = if now == 1 { "once".to_owned() } else { format!("{now} times") };
+        let message = format!("`{constant}` is used {times} in this file, and the lock says {locked}");
+        let value = contract.constant(constant).map(|constant| constant.value);
+        let suspects = value.and_then(|value| numbers.get(&plain_number(value))).map_or(&[][..], Vec::as_slice);
+        let mut finding = match suspects {
+            [only] => {
+                Finding::new(Rule::LostUse, only.clone(), message).note("the marked number has the constant's value")
+            }
+            _ => Finding::new(Rule::LostUse, Location::file(file), message),
+        };
+        if (2..=MAX_SUSPECTS).contains(&suspects.len()) {
+            finding.related =
+                suspects.iter().map(|place| (place.clone(), "this has the constant's value".to_owned())).collect();
+        }
+        if value.is_none() {
+            finding = finding.note("the contract no longer declares it");
+        }
+        let help = "if a number took its place, put the name back; if the use is meant to go, run";
+        report.add(finding.help(format!("{help} `guard bless {file}`")));
     }
-    if value.is_none() {
-        finding = finding.note("the contract no longer declares it");
-    }
-    report.add(finding.help(format!(
-        "if a number took its place, put the name back; if the use is meant to go, run `guard bless {file}`"
-    )));
 }
 
-fn numbers_equal_to(value: Value, file: &str, contract: &Contract, tree: &Tree) -> Vec<Location> {
-    let Ok(source) = tree.source(file) else { return Vec::new() };
-    let numbers = words::glsl_with_comments(&source).filter(|word| word.kind == TokenKind::Number);
-    let equal = numbers.filter(|word| own_value(&[*word], contract).is_some_and(|own| same_number(own, value)));
-    equal.take(MAX_SUSPECTS + 1).map(|word| Location::within(&source, word.bytes())).collect()
+/// The first few places of each number in a file.
+fn numbers(file: &str, contract: &Contract, tree: &Tree) -> HashMap<String, Vec<Location>> {
+    let mut places: HashMap<String, Vec<Location>> = HashMap::new();
+    let Ok(source) = tree.source(file) else { return places };
+    for word in words::glsl_with_comments(&source).filter(|word| word.kind == TokenKind::Number) {
+        let equal = own_value(&[word], contract).map(|value| places.entry(plain_number(value)).or_default());
+        if let Some(equal) = equal.filter(|equal| equal.len() <= MAX_SUSPECTS) {
+            equal.push(Location::within(&source, word.bytes()));
+        }
+    }
+    places
 }

@@ -50,7 +50,7 @@ pub(crate) fn check(
     for namesake in copies.filter(|namesake| kind.is_host() || !is_left_to_includer(namesake.shared, contract)) {
         let (Namesake { name, location, .. }, Constant { name: shared_name, value, .. }) = (namesake, namesake.shared);
         let own = own_value(&namesake.initializer, contract);
-        let differs = own.is_some_and(|own| !same_number(own, *value));
+        let differs = own.is_some_and(|own| plain_number(own) != plain_number(*value));
         let what = if name == shared_name {
             "is declared again here".to_owned()
         } else {
@@ -161,12 +161,7 @@ pub(crate) fn own_value(initializer: &[Word], contract: &Contract) -> Option<Val
     contract.evaluate(&initializer.iter().map(as_glsl).collect::<String>()).ok()
 }
 
-/// Whether two values are the same number, whatever their types.
-pub(crate) fn same_number(a: Value, b: Value) -> bool {
-    match (a, b) {
-        (Value::Int(_, a), Value::Int(_, b)) => a == b,
-        (Value::Float(_, a), Value::Float(_, b)) => a as f32 == b as f32,
-        (Value::Int(_, a), Value::Float(_, b)) | (Value::Float(_, b), Value::Int(_, a)) => a as f64 == b,
-        _ => a == b,
-    }
+/// A value as text that is the same for the same number of any type.
+pub(crate) fn plain_number(value: Value) -> String {
+    value.to_string().trim_end_matches(".0").to_owned()
 }

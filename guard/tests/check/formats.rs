@@ -59,7 +59,8 @@ fn sarif_points_at_its_rules_and_escapes_paths_and_text() {
     let log = parsed(&faulty(), "sarif");
     let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][1]);
     assert_eq!(run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"], "layout");
-    let place = json!({ "artifactLocation": { "uri": SKYBOX }, "region": { "startLine": 3, "startColumn": 29, "endColumn": 37 } });
+    let region = json!({ "startLine": 3, "startColumn": 29, "endColumn": 37 });
+    let place = json!({ "artifactLocation": { "uri": SKYBOX }, "region": region });
     assert_eq!(result["locations"][0]["physicalLocation"], place);
     assert!(result["message"]["text"].as_str().unwrap().contains("shadowViewProj\\[8\\]"));
     let notice = &run["invocations"][0]["toolExecutionNotifications"][0];

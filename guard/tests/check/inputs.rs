@@ -29,8 +29,8 @@ fn every_stage_of_glsl_is_compiled() {
 
 #[test]
 fn a_shader_is_found_however_it_is_named() {
-    let stale =
-        "#version 450\nlayout(binding = 0) uniform LightUBO { vec4 skyTint; };\nvoid main() { gl_Position = skyTint; }";
+    let stale = "#version 450\nlayout(binding = 0) uniform LightUBO { vec4 skyTint; };\n\
+                 void main() { gl_Position = skyTint; }";
     for name in ["shaders/ciel d'été/Sky #2.VERT", "shaders/sky.vert.glsl", "shaders/sky_vs.glsl", "shaders/sky.glsl"]
     {
         Sandbox::drift().write(name, stale).expect(&[&format!("layout {name}:2")]);
@@ -40,7 +40,8 @@ fn a_shader_is_found_however_it_is_named() {
 #[test]
 fn a_finding_keeps_its_line_through_nested_and_repeated_includes() {
     let tree = Sandbox::drift();
-    let header = "#include \"../ssao_ubo.glsl\" /* two\r\nlines */\r\nfloat sum() {\r\nfloat s = 0.0;\r\nfor (int i = 0; i < 16; ++i) s += ssao.kernel[i].x;\r\nreturn s; } // no line end";
+    let header = "#include \"../ssao_ubo.glsl\" /* two\r\nlines */\r\nfloat sum() {\r\nfloat s = 0.0;\r\n\
+                  for (int i = 0; i < 16; ++i) s += ssao.kernel[i].x;\r\nreturn s; } // no line end";
     tree.write("shaders/lib é/sum.glsl", header).edit(
         SSAO,
         "ssao_ubo.glsl\"",

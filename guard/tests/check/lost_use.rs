@@ -75,6 +75,14 @@ fn new_uses_new_files_and_deleted_files_pass_and_are_named() {
 }
 
 #[test]
+fn imports_and_tests_hold_no_uses() {
+    let tree = Sandbox::drift();
+    tree.write("host/a.rs", "use contract::MAX_JOINTS;\n#[cfg(test)]\nmod tests { const A: i32 = MAX_JOINTS; }");
+    tree.write("host/tests/b.rs", "const A: i32 = MAX_JOINTS;").bless();
+    tree.write("host/a.rs", "").write("host/tests/b.rs", "").expect(&[]);
+}
+
+#[test]
 fn a_moved_file_keeps_its_counts() {
     let tree = Sandbox::drift();
     let moved = tree.bless().read(SSAO).replace("\"ssao_ubo", "\"../ssao_ubo");
@@ -114,7 +122,8 @@ fn bless_leaves_the_lock_alone_if_it_cannot_see_everything() {
 #[test]
 fn the_first_version_of_the_lock_stays_readable_and_a_later_one_is_refused() {
     let tree = Sandbox::drift();
-    let lock = "version = 1\n[uses.'host/lights.rs']\nMAX_LIGHTS = 2\n[modules.'a.spv']\ndigest = '0'\nconstants = { MAX_LIGHTS = '8' }";
+    let lock = "version = 1\n[uses.'host/lights.rs']\nMAX_LIGHTS = 2\n\
+                [modules.'a.spv']\ndigest = '0'\nconstants = { MAX_LIGHTS = '8' }";
     tree.write("guard.lock", lock).expect(&["lost-use host/lights.rs"]);
     for (lock, cause) in [("version = 2\nnovelty = 1", "update the guard"), ("<<<<<<< HEAD", "restore the file")] {
         let (status, text) = tree.write("guard.lock", lock).run(&["check"]);
