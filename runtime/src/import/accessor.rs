@@ -191,6 +191,7 @@ impl<'a> Source<'a> {
         let stored = stored.transpose()?.map(|elements| Elements { normalised, ..elements });
 
         let length = chosen.map_or(count, <[u32]>::len);
+        self.budget.could_hold(count, size_of::<T>())?;
         self.budget.spend(length, size_of::<T>())?;
         let mut list = vec![T::zeroed(); length];
         let numbers: &mut [N] = bytemuck::cast_slice_mut(&mut list);

@@ -25,12 +25,15 @@ pub fn clips(source: &Source, places: &[usize], nodes: &[Node]) -> Result<Vec<Cl
     source.document.animations.iter().enumerate().map(clip).collect()
 }
 
+/// An accessor's components, and whether they never decrease.
+type List = (Arc<[f32]>, bool);
+
 struct Reader<'a> {
     source: &'a Source<'a>,
     places: &'a [usize],
     nodes: &'a [Node],
-    /// The accessors read so far, by index and width, and whether each never decreases. Channels often share them.
-    lists: FxHashMap<(Whole, usize), (Arc<[f32]>, bool)>,
+    /// The accessors read so far, by index and width. Channels often share them.
+    lists: FxHashMap<(Whole, usize), List>,
 }
 
 impl Reader<'_> {
@@ -59,7 +62,7 @@ impl Reader<'_> {
         Ok(Some(Track { node, property, interpolation: keys.interpolation, times, values }))
     }
 
-    fn list(&mut self, accessor: Whole, width: usize) -> Result<(Arc<[f32]>, bool)> {
+    fn list(&mut self, accessor: Whole, width: usize) -> Result<List> {
         if let Some(known) = self.lists.get(&(accessor, width)) {
             return Ok(known.clone());
         }

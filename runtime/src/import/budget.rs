@@ -31,8 +31,18 @@ impl Budget {
 
     /// To be called before `count` things of `size` bytes are allocated.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
-        let bytes = (count as u64).saturating_mul(size as u64).min(CEILING + 1);
-        let within = self.spent.fetch_add(bytes, Ordering::Relaxed) + bytes <= self.limit;
+        self.could_hold(count, size)?;
+        let bytes = count as u64 * size as u64;
+        self.check(count, self.spent.fetch_add(bytes, Ordering::Relaxed) + bytes)
+    }
+
+    /// Whether that many things would fit if nothing else were spent.
+    pub fn could_hold(&self, count: usize, size: usize) -> Result<()> {
+        self.check(count, (count as u64).saturating_mul(size as u64))
+    }
+
+    fn check(&self, count: usize, total: u64) -> Result<()> {
+        let within = total <= self.limit;
         let (what, limit) = (self.what, self.limit / MIB);
         require!(within, "with a count of {count}, the {what} exceed {limit} MiB, the limit for a file of this size");
         Ok(())

@@ -5,6 +5,8 @@ use super::{Context, invalid};
 use crate::Result;
 use crate::error::require;
 
+/// Two bytes of JSON can stand for hundreds in memory.
+const MOST_OBJECTS: usize = 1 << 22;
 /// The extensions that a file may require.
 const SUPPORTED: [&str; 8] = [
     "KHR_lights_punctual",
@@ -25,6 +27,8 @@ pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
         str::from_utf8(json).map_err(invalid).within(|| "neither binary glTF nor UTF-8 text, as glTF must be")?;
     // Some writers pad the JSON chunk with zeros.
     let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    let objects = json.matches('{').count();
+    require!(objects <= MOST_OBJECTS, "its JSON has {objects} objects, and the limit is {MOST_OBJECTS}");
     match serde_json::from_str::<Document>(json) {
         Ok(document) => check_support(&document.asset, &document.extensions_required).map(|()| (document, binary)),
         Err(error) => {

@@ -73,7 +73,7 @@ impl Filler<'_> {
 
         if let Some(number) = node.mesh {
             let (mesh, primitives) = (&document.meshes[number.0], &primitives[&number]);
-            let targets = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+            let targets = primitives.iter().map(|(geometry, _)| geometry.data().morph_targets.len()).max().unwrap_or(0);
             let given = node.weights.iter().chain(&mesh.weights).next().into_iter().flatten().copied();
             self.blueprint.nodes[index].weights = given.chain(std::iter::repeat(0.0)).take(targets).collect();
             let skeleton = node.skin.map(|skin| self.skeleton(skin)).transpose()?;
@@ -111,6 +111,7 @@ impl Filler<'_> {
         }
         if let Some(camera) = node.camera {
             let camera = item(&document.cameras, camera, "camera")?;
+            self.source.budget.spend(1, size_of::<Viewpoint>() + camera.name.as_ref().map_or(0, String::len))?;
             let (projection, aspect) = lens(camera)?;
             let shadow_layers = extras::layers(&node.extras, "shadowLayers")?.unwrap_or_else(RenderLayers::none);
             let (name, camera) =

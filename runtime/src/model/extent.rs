@@ -7,7 +7,7 @@ use super::clip::peaceful;
 use super::pose::Pose;
 use crate::Aabb;
 
-/// About how many nodes, parts and joints are posed in all. A larger model is tried at fewer moments.
+/// About how many nodes, parts, joints and clips are posed in all. A larger model is tried at fewer moments.
 const EFFORT: usize = 400_000;
 /// How many times in all a joint or a morph target may move a vertex. Beyond that, looser boxes stand in.
 const VERTEX_EFFORT: usize = 8_000_000;
@@ -27,7 +27,7 @@ impl Extent {
     pub fn of(blueprint: &Blueprint) -> Self {
         let Blueprint { nodes, parts, skeletons, viewpoints, clips, .. } = blueprint;
         let joints: usize = parts.iter().filter_map(|part| part.skeleton).map(|s| skeletons[s].joints.len()).sum();
-        let poses = EFFORT / (1 + nodes.len() + parts.len() + joints);
+        let poses = EFFORT / (1 + nodes.len() + parts.len() + joints + clips.len());
         let together = peaceful(clips);
         let alone = (0..clips.len()).map(|clip| vec![clip]).filter(|clip| *clip != together);
         let plays: Vec<_> = [together.clone()].into_iter().chain(alone.take(poses / FEWEST_MOMENTS)).collect();

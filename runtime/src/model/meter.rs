@@ -102,13 +102,13 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort:
     let to_camera = to_world.inverse();
     for part in blueprint.parts.iter().filter(|part| part.geometry.data().topology == Topology::Triangles) {
         let material = &blueprint.materials[part.material];
+        *effort = effort.saturating_sub(16);
         if *effort == 0 {
             break;
         } else if material.unlit || (material.alpha == AlphaMode::Blend && material.base_colour.w < 0.5) {
             continue;
         }
         let bounds = pose.bounds(blueprint, part);
-        *effort = effort.saturating_sub(16);
         if grid.cells(&bounds.corners().map(|corner| to_camera.transform_point3(corner))).iter().any(Range::is_empty) {
             continue;
         }

@@ -19,6 +19,8 @@ const FILL: f32 = 0.4;
 const BACKDROP: Vec3 = Vec3::new(0.085, 0.1, 0.13);
 /// Triangles and rays that metering may try, over all cameras.
 const METERING_EFFORT: usize = 16_000_000;
+/// Later cameras take their distances from the bounds.
+const METERED_CAMERAS: usize = 64;
 
 pub(super) struct Stage {
     pub bounds: Aabb,
@@ -46,13 +48,19 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
 
     let pose = Pose::new(blueprint, Mat4::IDENTITY, &peaceful(&blueprint.clips), 0.0);
     let mut effort = METERING_EFFORT;
-    let seen: Vec<_> = blueprint.viewpoints.iter().map(|view| look(blueprint, &pose, view, &mut effort)).collect();
+    let seen: Vec<_> = blueprint
+        .viewpoints
+        .iter()
+        .take(METERED_CAMERAS)
+        .map(|view| look(blueprint, &pose, view, &mut effort))
+        .collect();
     let lights: Vec<_> =
         blueprint.lights.iter().map(|(node, light)| placed_light(light, &pose.worlds[*node])).collect();
     let exposure = exposure(&lights, &seen, &extent.whole);
 
     let mut heights = Vec::new();
-    for ((view, spots), eye) in blueprint.viewpoints.iter_mut().zip(&seen).zip(&extent.eyes) {
+    for (index, (view, eye)) in blueprint.viewpoints.iter_mut().zip(&extent.eyes).enumerate() {
+        let spots = seen.get(index).map_or(&[][..], Vec::as_slice);
         view.camera.exposure = exposure;
         heights.push(set_distances(&mut view.camera, spots, eye, &extent.whole));
     }

@@ -59,6 +59,7 @@ fn a_bad_value_is_named_with_its_place() {
             json!({"componentType": 5125, "type": "SCALAR", "count": 3e9}),
             "the limit for a file of this size",
         ),
+        ("accessors/0", json!({"componentType": FLOAT, "type": "VEC3", "count": 3e9}), "a count of 3000000000"),
         ("accessors/1/componentType", json!(FLOAT), "it holds floats"),
         ("accessors/0/type", json!("VEC2"), "POSITION: accessor 0: its type is"),
         ("bufferViews/0/byteOffset", json!(4e9), "bufferView 0: 36 bytes at 4000000000 run past the end"),
@@ -122,6 +123,7 @@ fn a_small_file_cannot_ask_for_huge_images_or_endless_meshes() {
     file.json["meshes"][0]["primitives"] = json!(vec![file.primitive().clone(); 2000]);
     file.json["nodes"] = json!(vec![json!({"mesh": 0}); 2000]);
     assert_refused(&file.glb(), "MAX_MESHES");
+    assert_refused("{},".repeat(5_000_000).as_bytes(), "5000000 objects");
 }
 
 /// The paths of every number in a document.
