@@ -80,12 +80,9 @@ impl Screen {
     }
 }
 
+/// The pixels of text at the left edge, where the cube never is.
 fn letters(shot: &RgbaImage) -> usize {
-    imageops::crop_imm(shot, 0, 0, 120, 120)
-        .to_image()
-        .pixels()
-        .filter(|pixel| pixel.0.iter().all(|&c| c > 200))
-        .count()
+    imageops::crop_imm(shot, 0, 0, 60, 200).to_image().pixels().filter(|pixel| pixel.0.iter().all(|&c| c > 130)).count()
 }
 
 #[test]
@@ -101,7 +98,7 @@ fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
         |modes: &str| screen.xdotool(&format!("getwindowname {window}")) == format!("pact-render: cube.glb{modes}");
 
     screen.xdotool(&format!("windowfocus --sync {window} key space 2 h"));
-    let still = screen.when(|shot| titled(", paused, no reuse") && letters(shot) == 0);
+    let still = screen.when(|shot| titled(", paused, no reuse") && letters(shot) == 0 && *shot == screen.shot());
     screen.xdotool("mousemove 400 150 mousedown 1 mousemove 450 180 mouseup 1");
     screen.when(|shot| difference(shot, &still) > 0.02);
     screen.xdotool("key r");
@@ -109,7 +106,9 @@ fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
     screen.xdotool("key f keydown s");
     screen.when(|shot| titled(", paused, flying, no reuse") && difference(shot, &still) > 0.02);
     screen.xdotool("keyup s key f 2 1 v h");
-    screen.when(|shot| titled(", paused, no shadows, raw-depth") && *shot.get_pixel(630, 290) == magenta);
+    screen.when(|shot| {
+        titled(", paused, no shadows, raw-depth") && *shot.get_pixel(630, 290) == magenta && letters(shot) > 100
+    });
 
     screen.xdotool(&format!("windowunmap --sync {window}"));
     screen.when(|shot| *shot.get_pixel(630, 290) == black);
