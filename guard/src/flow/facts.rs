@@ -15,12 +15,18 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    /// Follows `given` down to the conditions that it is made of. `possible` rules out alternatives.
-    pub fn deduce(graph: &Graph, given: &[Fact], possible: impl Fn(Fact) -> bool) -> Self {
+    /// Follows `given` down to the conditions that it is made of. `possible` rules out alternatives, and
+    /// `is_settled` tells the conditions that the caller knows all about.
+    pub fn deduce(
+        graph: &Graph,
+        given: &[Fact],
+        possible: impl Fn(Fact) -> bool,
+        is_settled: impl Fn(Id) -> bool,
+    ) -> Self {
         let mut facts = Self::default();
         let (mut pending, mut seen) = (given.to_vec(), HashSet::new());
         while let Some(fact @ (id, truth)) = pending.pop() {
-            if !seen.insert(fact) {
+            if !seen.insert(fact) || (truth && is_settled(id)) {
                 continue;
             }
             facts.certain.push(fact);

@@ -159,6 +159,24 @@ impl Graph {
         if let Node::Int(value) = self[id] { Some(value) } else { None }
     }
 
+    /// Splits `x + 1` into `x` and 1.
+    pub fn without_constant(&self, id: Id) -> (Id, f64) {
+        let (inner, constant, sign) = match self[id] {
+            Node::Binary(Binary::Add(Number::Signed), inner, constant) => (inner, constant, 1.0),
+            Node::Binary(Binary::Subtract(Number::Signed), inner, constant) => (inner, constant, -1.0),
+            _ => return (id, 0.0),
+        };
+        self.constant(constant).map_or((id, 0.0), |constant| (inner, sign * f64::from(constant as i32)))
+    }
+
+    /// The nearest condition of a block that holds whenever this one does, if this is one.
+    pub fn dominator(&self, id: Id) -> Option<Id> {
+        match self[id] {
+            Node::Guard { parent, .. } | Node::Merge { dominator: parent, .. } => Some(parent),
+            _ => None,
+        }
+    }
+
     /// The variable that an address lies in, and the indices that lead there.
     pub fn path(&self, mut pointer: Id) -> (Id, Vec<Id>) {
         let mut indices = Vec::new();
@@ -229,10 +247,7 @@ impl Graph {
     fn common_dominator(&self, mut a: Id, mut b: Id) -> Id {
         while a != b {
             let later = if a > b { &mut a } else { &mut b };
-            *later = match self[*later] {
-                Node::Guard { parent, .. } | Node::Merge { dominator: parent, .. } => parent,
-                _ => TRUE,
-            };
+            *later = self.dominator(*later).unwrap_or(TRUE);
         }
         a
     }

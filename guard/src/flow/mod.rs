@@ -14,6 +14,7 @@ mod lower;
 mod memory;
 mod range;
 mod reachability;
+mod relations;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 

@@ -4,10 +4,9 @@
 //! that nothing bounds is infinite.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
-use super::facts::Facts;
 use super::graph::{Binary, Choice, Graph, Id, Node, Number, Place, TRUE};
+use super::relations::{Order, Relation, Relations};
 use super::{Indexing, Program};
 
 /// Nodes visited for one index, and how deep.
@@ -15,8 +14,6 @@ const MAX_STEPS: usize = 50_000;
 const MAX_DEPTH: usize = 200;
 /// Rounds after which a loop whose values still grow is taken to grow without end.
 const EXACT_ROUNDS: usize = 2;
-/// How much less than another a float is taken to be, if it is less.
-const HAIR: f64 = 1e-6;
 
 /// The largest value of an index, which a bound sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,30 +69,10 @@ impl Range {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Order {
-    AtMost,
-    AtLeast,
-    Equal,
-    Unequal,
-}
-
-/// A node stands in `order` to `other + offset`.
-#[derive(Clone, Copy, Debug)]
-struct Relation {
-    order: Order,
-    other: Id,
-    offset: f64,
-    by: Id,
-}
-
-/// What the conditions on the way to a block say of each node, or `None` if the block never runs.
-type Relations = Option<Rc<HashMap<Id, Vec<Relation>>>>;
-
 pub(crate) struct Ranges<'a> {
     program: &'a Program,
     graph: &'a Graph,
-    relations: HashMap<Id, Relations>,
+    relations: Relations,
     /// Ranges by node and block, in a layer for each loop that is being solved, as they rest on its guess.
     known: Vec<HashMap<(Id, Id), Option<Range>>>,
     guesses: HashMap<usize, Range>,
@@ -108,7 +85,7 @@ pub(crate) struct Ranges<'a> {
 
 impl<'a> Ranges<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let (relations, guesses) = (HashMap::new(), HashMap::new());
+        let (relations, guesses) = (Relations::new(&program.graph), HashMap::new());
         Self {
             program,
             graph: &program.graph,
@@ -145,12 +122,12 @@ impl<'a> Ranges<'a> {
         if let Some(&range) = self.known.iter().find_map(|layer| layer.get(&(id, reached))) {
             return range;
         }
-        let relations = self.relations(reached)?;
+        let relations = self.relations.of(id, reached)?;
         // A node may be compared with something that was computed from it.
         let is_open = self.open.contains(&id);
         self.open.push(id);
         let mut range = self.unconditional(id, reached);
-        for relation in relations.get(&id).into_iter().flatten().filter(|_| !is_open) {
+        for relation in relations.iter().filter(|_| !is_open) {
             let other = if self.open.contains(&relation.other) { None } else { self.range(relation.other, reached) };
             range = range.and_then(|range| self.restrict(id, range, relation, other.unwrap_or(Range::ANY)));
         }
@@ -167,7 +144,7 @@ impl<'a> Ranges<'a> {
         let Node::Carried(index) = self.graph[id] else { return range };
         let carried = &self.graph.carried[index];
         let (Some(start), &[(_, next)]) = (self.graph.constant(carried.entry), &carried.back[..]) else { return range };
-        match (f64::from(start as i32), without_constant(self.graph, next)) {
+        match (f64::from(start as i32), self.graph.without_constant(next)) {
             (start, (counter, step)) if counter == id && step > 1.0 && range.high.is_finite() => {
                 Range { high: range.high - (range.high - start) % step, rounded: true, ..range }
             }
@@ -192,37 +169,6 @@ impl<'a> Ranges<'a> {
             _ => range,
         };
         (restricted.low <= restricted.high).then_some(restricted)
-    }
-
-    fn relations(&mut self, reached: Id) -> Relations {
-        let graph = self.graph;
-        let relations = self.relations.entry(reached).or_insert_with(|| {
-            let possible = |(id, truth)| graph.constant(id).is_none_or(|value| (value != 0) == truth);
-            let mut relations: HashMap<Id, Vec<Relation>> = HashMap::new();
-            for fact @ (id, truth) in Facts::deduce(graph, &[(reached, true)], possible).certain {
-                let (a, b, order, converse, offset) = match (&graph[id], truth) {
-                    _ if !possible(fact) => return None,
-                    (Node::Binary(Binary::Equal(Number::Float), ..), _) => continue,
-                    (&Node::Binary(Binary::Less(Number::Float), a, b), true) => {
-                        (a, b, Order::AtMost, Order::AtLeast, -HAIR)
-                    }
-                    (&Node::Binary(Binary::Less(_), a, b), true) => (a, b, Order::AtMost, Order::AtLeast, -1.0),
-                    (&Node::Binary(Binary::Less(_), a, b), false) => (a, b, Order::AtLeast, Order::AtMost, 0.0),
-                    (&Node::Binary(Binary::Equal(_), a, b), true) => (a, b, Order::Equal, Order::Equal, 0.0),
-                    (&Node::Binary(Binary::Equal(_), a, b), false) => (a, b, Order::Unequal, Order::Unequal, 0.0),
-                    _ => continue,
-                };
-                for (subject, order, other, offset) in [(a, order, b, offset), (b, converse, a, -offset)] {
-                    let (subject, added) = without_constant(graph, subject);
-                    let relation = Relation { order, other, offset: offset - added, by: id };
-                    if graph.constant(subject).is_none() {
-                        relations.entry(subject).or_default().push(relation);
-                    }
-                }
-            }
-            Some(Rc::new(relations))
-        });
-        relations.clone()
     }
 
     /// The range of a node from its operands alone.
@@ -285,16 +231,6 @@ impl<'a> Ranges<'a> {
         self.known.last_mut()?.insert((id, TRUE), Some(solved));
         Some(solved)
     }
-}
-
-/// Splits `x + 1` into `x` and 1.
-fn without_constant(graph: &Graph, id: Id) -> (Id, f64) {
-    let (inner, constant, sign) = match graph[id] {
-        Node::Binary(Binary::Add(Number::Signed), inner, constant) => (inner, constant, 1.0),
-        Node::Binary(Binary::Subtract(Number::Signed), inner, constant) => (inner, constant, -1.0),
-        _ => return (id, 0.0),
-    };
-    graph.constant(constant).map_or((id, 0.0), |constant| (inner, sign * f64::from(constant as i32)))
 }
 
 fn apply(op: Binary, a: Range, b: Range, by: Id) -> Range {

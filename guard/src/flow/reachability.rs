@@ -86,7 +86,7 @@ impl<'a> Reachability<'a> {
     fn refute(&self, given: &[Fact], values: &[Option<Bits>], tries: &mut usize) -> bool {
         let Some(left) = tries.checked_sub(1) else { return false };
         *tries = left;
-        let facts = Facts::deduce(self.graph, given, |fact| possible(values, fact));
+        let facts = Facts::deduce(self.graph, given, |fact| possible(values, fact), |_| false);
         let Some(narrowed) = self.narrow(values, &facts.certain) else { return true };
         if narrowed != values {
             return self.refute(given, &narrowed, tries);

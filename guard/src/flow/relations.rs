@@ -1,0 +1,117 @@
+//! What the branches on the way to each block say of how numbers compare.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::facts::{Fact, Facts};
+use super::graph::{Binary, Graph, Id, Node, Number, TRUE};
+
+/// How much less than another a float is taken to be, if it is less.
+const HAIR: f64 = 1e-6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Order {
+    AtMost,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+/// A node stands in `order` to `other + offset`, as the comparison `by` found.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Relation {
+    pub order: Order,
+    pub other: Id,
+    pub offset: f64,
+    pub by: Id,
+}
+
+struct Entry {
+    relation: Relation,
+    /// The span of its branch.
+    holds_in: Range<usize>,
+    /// The nearest entry of the same subject that holds wherever this one does.
+    outer: Option<usize>,
+}
+
+/// The entries that hold at a position, by index, given the last one that starts at or before it.
+fn holding(entries: &[Entry], last: Option<usize>, position: usize) -> impl Iterator<Item = usize> {
+    let outwards = std::iter::successors(last, |&index| entries[index].outer);
+    outwards.filter(move |&index| entries[index].holds_in.contains(&position))
+}
+
+/// Each relation is kept once, with the branch that establishes it, and holds wherever that branch dominates.
+pub(super) struct Relations {
+    /// In the order of the walk.
+    by_subject: HashMap<Id, Vec<Entry>>,
+    /// For each condition of a block, the positions of all that it dominates in a walk of the dominator tree.
+    spans: Vec<Range<usize>>,
+    never_runs: Vec<bool>,
+}
+
+impl Relations {
+    pub fn new(graph: &Graph) -> Self {
+        let tree: Vec<(Id, Id)> = (0..graph.len()).map(Id).filter_map(|id| Some((id, graph.dominator(id)?))).collect();
+        let mut sizes = vec![1; graph.len()];
+        for &(id, parent) in tree.iter().rev() {
+            sizes[parent.0] += sizes[id.0];
+        }
+        // Each span grows as its children are placed in it.
+        let mut spans = vec![0..0; graph.len()];
+        spans[TRUE.0] = 0..1;
+        for &(id, parent) in &tree {
+            spans[id.0] = spans[parent.0].end..spans[parent.0].end + 1;
+            spans[parent.0].end += sizes[id.0];
+        }
+        let mut relations = Self { by_subject: HashMap::new(), spans, never_runs: vec![false; graph.len()] };
+        let possible = |(id, truth): Fact| graph.constant(id).is_none_or(|value| (value != 0) == truth);
+        for (id, parent) in tree {
+            let facts =
+                Facts::deduce(graph, &[(id, true)], possible, |known| relations.dominates(known, parent)).certain;
+            relations.never_runs[id.0] = relations.never_runs[parent.0] || !facts.iter().copied().all(possible);
+            facts.into_iter().for_each(|fact| relations.add(graph, id, fact));
+        }
+        for entries in relations.by_subject.values_mut() {
+            entries.sort_by_key(|entry| entry.holds_in.start);
+            for index in 1..entries.len() {
+                let outer = holding(entries, Some(index - 1), entries[index].holds_in.start).next();
+                entries[index].outer = outer;
+            }
+        }
+        relations
+    }
+
+    fn dominates(&self, above: Id, below: Id) -> bool {
+        self.spans[above.0].contains(&self.spans[below.0].start)
+    }
+
+    fn add(&mut self, graph: &Graph, branch: Id, (by, truth): Fact) {
+        use Order::{AtLeast, AtMost, Equal, Unequal};
+        let Node::Binary(op, a, b) = graph[by] else { return };
+        let (order, converse, offset) = match (op, truth) {
+            (Binary::Less(Number::Float), true) => (AtMost, AtLeast, -HAIR),
+            (Binary::Less(_), true) => (AtMost, AtLeast, -1.0),
+            (Binary::Less(_), false) => (AtLeast, AtMost, 0.0),
+            (Binary::Equal(Number::Signed), true) => (Equal, Equal, 0.0),
+            (Binary::Equal(Number::Signed), false) => (Unequal, Unequal, 0.0),
+            _ => return,
+        };
+        for (subject, order, other, offset) in [(a, order, b, offset), (b, converse, a, -offset)] {
+            let (subject, added) = graph.without_constant(subject);
+            if !matches!(graph[subject], Node::Int(_) | Node::Float(_)) {
+                let relation = Relation { order, other, offset: offset - added, by };
+                let entry = Entry { relation, holds_in: self.spans[branch.0].clone(), outer: None };
+                self.by_subject.entry(subject).or_default().push(entry);
+            }
+        }
+    }
+
+    /// What holds of `subject` where the condition `reached` does, unless that is never.
+    pub fn of(&self, subject: Id, reached: Id) -> Option<Vec<Relation>> {
+        let (entries, position) =
+            (self.by_subject.get(&subject).map_or(&[][..], Vec::as_slice), self.spans[reached.0].start);
+        let last = entries.partition_point(|entry| entry.holds_in.start <= position).checked_sub(1);
+        let relations = holding(entries, last, position).map(|index| entries[index].relation);
+        (!self.never_runs[reached.0]).then(|| relations.collect())
+    }
+}
