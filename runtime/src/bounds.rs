@@ -112,6 +112,15 @@ impl Frustum {
             })
     }
 
+    /// If so, it [touches](Self::touches) every box within this one.
+    #[inline]
+    pub fn contains(&self, &Aabb { min, max }: &Aabb) -> bool {
+        self.groups.iter().all(|&[x, y, z, w]| {
+            let nearest = (x * min.x).min(x * max.x) + (y * min.y).min(y * max.y) + (z * min.z).min(z * max.z);
+            (nearest + w).cmpge(Vec4::ZERO).all()
+        })
+    }
+
     pub fn touches_sphere(&self, centre: Vec3, radius: f32) -> bool {
         let inside = |&[x, y, z, w]: &[Vec4; 4]| x * centre.x + y * centre.y + z * centre.z + w + radius;
         self.groups.iter().all(|group| inside(group).cmpge(Vec4::ZERO).all())

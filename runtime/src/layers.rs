@@ -31,6 +31,7 @@ const _: () = assert!(
 pub struct RenderLayers {
     /// Ascending and without repeats, so that equal sets compare equal.
     layers: SmallVec<[u32; 4]>,
+    compact: u16,
 }
 
 impl RenderLayers {
@@ -39,7 +40,7 @@ impl RenderLayers {
 
     /// The empty set, which nothing sees and nothing lights.
     pub fn none() -> Self {
-        Self { layers: SmallVec::new() }
+        Self { layers: SmallVec::new(), compact: 0 }
     }
 
     /// One layer alone.
@@ -49,24 +50,20 @@ impl RenderLayers {
 
     /// This set and one more layer.
     #[must_use]
-    pub fn with(mut self, layer: u32) -> Self {
-        if let Err(place) = self.layers.binary_search(&layer) {
-            self.layers.insert(place, layer);
-        }
-        self
+    pub fn with(self, layer: u32) -> Self {
+        if self.contains(layer) { self } else { self.iter().chain([layer]).collect() }
     }
 
     /// This set less one layer.
     #[must_use]
-    pub fn without(mut self, layer: u32) -> Self {
-        self.layers.retain(|&mut other| other != layer);
-        self
+    pub fn without(self, layer: u32) -> Self {
+        self.iter().filter(|&other| other != layer).collect()
     }
 
     /// The layers of either set.
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
-        self.iter().chain(other.iter()).collect()
+        self.iter().chain(other.iter().filter(|&layer| !self.contains(layer))).collect()
     }
 
     /// Whether the layer is in the set.
@@ -80,13 +77,18 @@ impl RenderLayers {
     }
 
     /// Whether the sets share a layer exactly: the law between a camera and what it sees.
+    #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
-        self.iter().any(|layer| other.contains(layer))
+        const HIGH: u16 = 1 << (MESH_LIGHT_INTERACTION_MAX + 1);
+        match self.compact & other.compact {
+            HIGH => self.iter().any(|layer| other.contains(layer)),
+            shared => shared != 0,
+        }
     }
 
     /// Layers 0 to [`MESH_LIGHT_INTERACTION_MAX`] as bits, with the top bit set when any higher layer is present.
     pub fn bits_compact_lossy(&self) -> u16 {
-        self.iter().fold(0, |bits, layer| bits | 1 << layer.min(MESH_LIGHT_INTERACTION_MAX + 1))
+        self.compact
     }
 
     /// Whether a light on these layers reaches a mesh on those.
@@ -103,10 +105,11 @@ impl Default for RenderLayers {
 
 impl FromIterator<u32> for RenderLayers {
     fn from_iter<I: IntoIterator<Item = u32>>(layers: I) -> Self {
-        let mut layers: SmallVec<_> = layers.into_iter().collect();
+        let mut layers: SmallVec<[u32; 4]> = layers.into_iter().collect();
         layers.sort_unstable();
         layers.dedup();
-        Self { layers }
+        let compact = layers.iter().fold(0, |bits, &layer| bits | 1 << layer.min(MESH_LIGHT_INTERACTION_MAX + 1));
+        Self { layers, compact }
     }
 }
 

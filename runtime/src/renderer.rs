@@ -164,6 +164,7 @@ impl Renderer {
     }
 
     /// Draws with these modules from now on. The guard must have passed them against the compiled-in contract.
+    #[cfg(feature = "watch")]
     pub(crate) fn set_shaders(&mut self, modules: Vec<(String, Vec<u32>)>) -> Result<()> {
         self.start_afresh();
         self.gpu.set_shaders(modules)

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use crate::bounds::{Aabb, Frustum};
 
+/// A power of two.
 const FAN_OUT: usize = 8;
 
 /// The order in which it finds boxes depends on its history, so nothing that reaches a pixel may depend on that order.
@@ -85,21 +86,37 @@ impl SpatialIndex {
         }
     }
 
-    /// Orders the boxes along a Z-shaped curve, so that neighbours in the list are neighbours in space.
+    /// Orders the boxes so that each union holds neighbours in space. Empty ones go last.
     fn sort(&mut self) {
         let boxes = &self.levels[0];
-        let centres = Aabb::around(boxes.iter().filter(|aabb| !aabb.is_empty()).map(Aabb::centre));
-        let scale = ((1 << 20) as f32 / centres.half_size().max_element()).min(f32::MAX);
-        let key = |aabb: &Aabb| {
-            let cell = ((aabb.centre() - centres.min) * scale).min(Vec3::splat(((1 << 21) - 1) as f32)).as_u64vec3();
-            if aabb.is_empty() { u64::MAX } else { spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2 }
-        };
-        let mut order: Vec<(u64, usize)> = boxes.iter().map(key).zip(0..).collect();
-        order.sort_unstable_by_key(|&(key, _)| key);
+        let (mut order, empty): (Vec<_>, Vec<_>) =
+            boxes.iter().map(Aabb::centre).zip(0..).partition(|&(_, place)| !boxes[place].is_empty());
+        bisect(&mut order);
+        order.extend(empty);
         self.numbers = order.iter().map(|&(_, place)| self.numbers[place]).collect();
         self.levels[0] = order.iter().map(|&(_, place)| boxes[place]).collect();
         self.numbers.iter().zip(0..).for_each(|(&number, place)| self.places[number as usize] = place);
         self.moved = (0..order.len()).collect();
+    }
+
+    /// Offers the number of each box that the frustum touches.
+    pub fn each(&self, frustum: &Frustum, mut found: impl FnMut(u32)) {
+        if let Some(top) = self.levels.len().checked_sub(1) {
+            self.visit(top, 0, frustum, &mut found);
+        }
+    }
+
+    fn visit(&self, level: usize, first: usize, frustum: &Frustum, found: &mut impl FnMut(u32)) {
+        let boxes = self.levels[level][first..].iter().take(FAN_OUT).zip(first..);
+        for (aabb, place) in boxes.filter(|(aabb, _)| frustum.touches(aabb)) {
+            if level > 0 && !frustum.contains(aabb) {
+                self.visit(level - 1, place * FAN_OUT, frustum, found);
+                continue;
+            }
+            let width = FAN_OUT.pow(level as u32);
+            let below = self.levels[0][place * width..].iter().zip(&self.numbers[place * width..]).take(width);
+            below.filter(|(aabb, _)| !aabb.is_empty()).for_each(|(_, &number)| found(number));
+        }
     }
 
     /// Offers the number of each box that the frustum touches, until `found` says yes. Returns whether it did.
@@ -127,16 +144,16 @@ impl SpatialIndex {
     }
 }
 
-/// Moves each of the low 21 bits to three times its place.
-fn spread(bits: u64) -> u64 {
-    const STEPS: [(u32, u64); 5] = [
-        (32, 0x001f_0000_0000_ffff),
-        (16, 0x001f_0000_ff00_00ff),
-        (8, 0x100f_00f0_0f00_f00f),
-        (4, 0x10c3_0c30_c30c_30c3),
-        (2, 0x1249_2492_4924_9249),
-    ];
-    STEPS.iter().fold(bits, |bits, &(shift, mask)| (bits | bits << shift) & mask)
+/// Splits across the longest axis, at a place where one union of the tree ends and another begins.
+fn bisect(centres: &mut [(Vec3, usize)]) {
+    if centres.len() > FAN_OUT {
+        let axis = Aabb::around(centres.iter().map(|&(centre, _)| centre)).half_size().max_position();
+        let middle = centres.len().next_power_of_two() / 2;
+        centres.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        let (low, high) = centres.split_at_mut(middle);
+        bisect(low);
+        bisect(high);
+    }
 }
 
 #[cfg(test)]
@@ -164,10 +181,7 @@ mod tests {
                 }
                 index.settle();
                 let mut found = Vec::new();
-                index.any(&frustum, |number| {
-                    found.push(number);
-                    false
-                });
+                index.each(&frustum, |number| found.push(number));
                 found.sort_unstable();
                 prop_assert_eq!(found, (0..700).filter(|&n| frustum.touches(&boxes[n as usize])).collect::<Vec<_>>());
             }

@@ -8,6 +8,7 @@ use range_alloc::RangeAllocator;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
+use crate::scene::DrawIndices;
 use crate::{Geometry, Handle, Mesh, Sampler, Texture, Topology};
 
 /// Vertex ranges start at multiples of this, so that any stream of one can be bound as a storage buffer.
@@ -60,11 +61,19 @@ pub(crate) struct Class {
     pub key: ClassKey,
     pub first_vertex: u32,
     first_index: u32,
+    /// The error of each level after the first; infinite for one that it lacks or may not use.
+    errors: [f32; DrawIndices::MOST_LEVELS - 1],
     /// In the order in which they were added to the scene.
     pub members: BTreeMap<Handle<Mesh>, u32>,
 }
 
 impl Class {
+    /// The simplest level that a shadow view may draw, if it allows this error.
+    #[inline]
+    pub fn level_within(&self, tolerance: f32) -> usize {
+        self.errors.iter().filter(|&&error| error <= tolerance.min(f32::MAX)).count()
+    }
+
     /// Where one level of detail lies in the index buffer. A blended class has level 0 alone.
     pub fn indices(&self, level: usize) -> Range<u32> {
         let Range { start, end } = self.key.geometry().draw_indices().levels[level].range;
@@ -137,7 +146,11 @@ impl Classes {
     pub(super) fn join(&mut self, key: ClassKey, mesh: Handle<Mesh>) -> u32 {
         let number = *self.numbers.entry(key).or_insert_with_key(|key| {
             let vertex_count = (key.geometry().data().positions.len() as u32).next_multiple_of(VERTEX_ALIGNMENT);
+            // Simpler levels have no texture coordinates of their own to cut holes by.
+            let levels = &key.geometry().draw_indices().levels;
+            let usable = |level: usize| levels.get(level).filter(|_| key.state.shading < Shading::Cutout);
             let class = Class {
+                errors: std::array::from_fn(|at| usable(at + 1).map_or(f32::INFINITY, |level| level.error)),
                 first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),
                 first_index: self.indices.place(key.indices(), indices_of(&key.indices()).len() as u32),
                 key: key.clone(),

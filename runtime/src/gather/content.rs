@@ -91,7 +91,6 @@ impl Shape {
 pub(crate) struct Presence {
     pub bounds: Aabb,
     pub layers: RenderLayers,
-    pub layer_bits: u16,
     pub visible: bool,
     pub casts: bool,
     pub skinned: bool,
@@ -100,12 +99,12 @@ pub(crate) struct Presence {
 impl Presence {
     pub fn absent() -> Self {
         let layers = RenderLayers::none();
-        Self { bounds: Aabb::EMPTY, layers, layer_bits: 0, visible: false, casts: false, skinned: false }
+        Self { bounds: Aabb::EMPTY, layers, visible: false, casts: false, skinned: false }
     }
 
     /// The bounds follow from the shape, and are not compared.
     pub fn differs(&self, other: &Self) -> bool {
-        let Self { layers, casts, skinned, bounds: _, layer_bits: _, visible: _ } = self;
+        let Self { layers, casts, skinned, bounds: _, visible: _ } = self;
         differs("layers", layers, &other.layers) || differs("casts", casts, &other.casts) || *skinned != other.skinned
     }
 }
@@ -126,7 +125,6 @@ pub(super) fn split(
     let presence = Presence {
         bounds,
         layers: layers.clone(),
-        layer_bits: layers.bits_compact_lossy(),
         visible,
         casts: visible && *cast_shadows && geometry.data().topology == Topology::Triangles,
         skinned: joints.is_some(),

@@ -220,7 +220,7 @@ impl Mirror {
                 (unlit, contract::MESH_UNLIT),
                 (shading != Shading::Plain, contract::MESH_TEXTURED),
             ]),
-            layers: presence.layer_bits.into(),
+            layers: presence.layers.bits_compact_lossy().into(),
         };
         self.mesh_records.set(slot, record);
         self.placed[slot as usize] = Placed { presence, class, stretch: stretch(&mesh.transform) };

@@ -75,8 +75,9 @@ impl CameraDraws {
         skins.dedup();
         let character = |skin| {
             let parts = mirror.meshes_of(skin).filter(|&slot| shown(slot)).map(presence);
-            let (bounds, layer_bits) =
-                parts.fold((Aabb::EMPTY, 0), |(all, bits), part| (all.union(&part.bounds), bits | part.layer_bits));
+            let (bounds, layer_bits) = parts.fold((Aabb::EMPTY, 0), |(all, bits), part| {
+                (all.union(&part.bounds), bits | part.layers.bits_compact_lossy())
+            });
             Character { skin, bounds, layer_bits }
         };
         let characters = skins.into_iter().map(character).collect();

@@ -141,6 +141,7 @@ impl Gpu {
     }
 
     /// Call [`reset`](Self::reset) first.
+    #[cfg(feature = "watch")]
     pub fn set_shaders(&mut self, modules: Vec<(String, Vec<u32>)>) -> Result<()> {
         self.pipelines = Pipelines::new(&self.context, modules)?;
         Ok(())

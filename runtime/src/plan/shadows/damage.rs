@@ -1,11 +1,12 @@
 //! Which texels of a resident view the changes to casters have made stale.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use glam::{UVec2, Vec2, Vec4Swizzles};
 
 use super::view::View;
 use crate::Aabb;
+use crate::bounds::Frustum;
 use crate::gather::Change;
 use crate::spatial_index::SpatialIndex;
 
@@ -33,15 +34,32 @@ impl Rect {
     }
 }
 
-/// The changes since the last commit, indexed when a view first asks.
+/// Indexing the changes costs about as much as scanning them this often.
+const SCANS_BEFORE_INDEX: usize = 8;
+
+/// The changes since the last commit.
 pub(super) struct Changes<'a> {
     changes: &'a [Change],
+    scanned: Cell<usize>,
     index: OnceCell<SpatialIndex>,
 }
 
 impl<'a> Changes<'a> {
     pub fn new(changes: &'a [Change]) -> Self {
-        Self { changes, index: OnceCell::new() }
+        Self { changes, scanned: Cell::new(0), index: OnceCell::new() }
+    }
+
+    /// Offers each change that may touch the frustum, until `found` says yes. When everything moves that is soon, and
+    /// no index is ever made.
+    fn any(&self, frustum: &Frustum, mut found: impl FnMut(&Change) -> bool) -> bool {
+        let both = |change: &Change| change.before.bounds.union(&change.after.bounds);
+        if self.scanned.get() < SCANS_BEFORE_INDEX * self.changes.len() {
+            let stop = self.changes.iter().position(|change| frustum.touches(&both(change)) && found(change));
+            self.scanned.update(|scanned| scanned + stop.unwrap_or(self.changes.len()));
+            return stop.is_some();
+        }
+        let index = self.index.get_or_init(|| SpatialIndex::of(self.changes.iter().map(both)));
+        index.any(frustum, |number| found(&self.changes[number as usize]))
     }
 
     /// The rectangles to redraw: none, some, or the whole view. `population` is about how many casters it holds.
@@ -50,12 +68,9 @@ impl<'a> Changes<'a> {
         if self.changes.is_empty() {
             return rects;
         }
-        let both = |change: &Change| change.before.bounds.union(&change.after.bounds);
-        let index = self.index.get_or_init(|| SpatialIndex::of(self.changes.iter().map(both)));
         let (frustum, mut allowed) =
             (view.frustum(view.whole()), (population / REPAIRABLE_SHARE).clamp(REPAIRABLE[0], REPAIRABLE[1]));
-        let too_many = index.any(&frustum, |number| {
-            let Change { before, after, reshaped } = &self.changes[number as usize];
+        let too_many = self.any(&frustum, |Change { before, after, reshaped }| {
             if !reshaped && view.admits(before) == view.admits(after) {
                 return false;
             }

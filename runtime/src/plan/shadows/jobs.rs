@@ -6,7 +6,7 @@ use super::Rect;
 use super::damage::footprint;
 use super::view::{Lens, View};
 use crate::contract::{DrawItem, ShadowJob};
-use crate::gather::{Mirror, Placed, Shading};
+use crate::gather::{Mirror, Placed};
 use crate::plan::Draw;
 use crate::scene::DrawIndices;
 use crate::{Aabb, FamilyStats};
@@ -70,7 +70,7 @@ impl Jobs {
     fn collect(&mut self, mirror: &Mirror, view: &View, rect: Rect) -> (usize, Aabb) {
         self.buckets.resize(mirror.classes.numbers() * DrawIndices::MOST_LEVELS, Vec::new());
         let (job, mut drawn, mut bounds) = (self.records.len() as u32, 0, Aabb::EMPTY);
-        mirror.casters.any(&view.frustum(rect), |mesh| {
+        mirror.casters.each(&view.frustum(rect), |mesh| {
             let placed = &mirror.placed[mesh as usize];
             if view.admits(&placed.presence) {
                 let bucket = placed.class as usize * DrawIndices::MOST_LEVELS + level(mirror, view, placed);
@@ -80,7 +80,6 @@ impl Jobs {
                 self.buckets[bucket].push(DrawItem { mesh, job });
                 (drawn, bounds) = (drawn + 1, bounds.union(&placed.presence.bounds));
             }
-            false
         });
         (drawn, bounds)
     }
@@ -119,14 +118,10 @@ impl Jobs {
 #[inline]
 fn level(mirror: &Mirror, view: &View, caster: &Placed) -> usize {
     let class = mirror.classes.get(caster.class);
-    if class.key.state.shading >= Shading::Cutout {
-        return 0;
-    }
-    let indices = class.key.geometry().draw_indices();
-    let Some(tolerance) = view.lens.tolerance else { return indices.levels.len().min(2) - 1 };
+    let Some(tolerance) = view.lens.tolerance else { return class.level_within(0.0).min(1) };
     let (w, bounds) = (view.lens.view_proj.row(3), &caster.presence.bounds);
     let nearest = w.dot(bounds.centre().extend(1.0)) - w.truncate().abs().dot(bounds.half_size());
-    indices.level_within(tolerance * nearest.max(0.0) / caster.stretch)
+    class.level_within(tolerance * nearest.max(0.0) / caster.stretch)
 }
 
 /// Counts what a family's groups draw.

@@ -63,7 +63,7 @@ impl View {
         let Admission { light_bits, camera_layers } = &self.admission;
         caster.casts
             && self.family.takes(caster.skinned)
-            && caster.layer_bits & light_bits != 0
+            && caster.layers.bits_compact_lossy() & light_bits != 0
             && caster.layers.intersects(camera_layers)
             && self.lens.range.is_none_or(|range| caster.bounds.distance_squared(self.lens.origin) < range * range)
     }

@@ -57,11 +57,6 @@ impl DrawIndices {
         parts.into_iter().for_each(|part| self.all.extend_from_slice(part));
         self.levels.push(Level { range: start..self.all.len() as u32, error });
     }
-
-    /// The simplest level whose error is within the tolerance.
-    pub fn level_within(&self, tolerance: f32) -> usize {
-        self.levels.iter().take_while(|level| level.error <= tolerance).count().saturating_sub(1)
-    }
 }
 
 fn adapter(positions: &[Vec3]) -> VertexDataAdapter<'_> {
