@@ -90,11 +90,11 @@ impl SpatialIndex {
     fn sort(&mut self) {
         let boxes = &self.levels[0];
         let (mut order, empty): (Vec<_>, Vec<_>) =
-            boxes.iter().map(Aabb::centre).zip(0..).partition(|&(_, place)| !boxes[place].is_empty());
-        bisect(&mut order);
+            boxes.iter().map(Aabb::centre).zip(0..).partition(|&(_, place)| !boxes[place as usize].is_empty());
+        bisect(&mut order, FAN_OUT);
         order.extend(empty);
-        self.numbers = order.iter().map(|&(_, place)| self.numbers[place]).collect();
-        self.levels[0] = order.iter().map(|&(_, place)| boxes[place]).collect();
+        self.numbers = order.iter().map(|&(_, place)| self.numbers[place as usize]).collect();
+        self.levels[0] = order.iter().map(|&(_, place)| boxes[place as usize]).collect();
         self.numbers.iter().zip(0..).for_each(|(&number, place)| self.places[number as usize] = place);
         self.moved = (0..order.len()).collect();
     }
@@ -144,15 +144,19 @@ impl SpatialIndex {
     }
 }
 
-/// Splits across the longest axis, at a place where one union of the tree ends and another begins.
-fn bisect(centres: &mut [(Vec3, usize)]) {
-    if centres.len() > FAN_OUT {
-        let axis = Aabb::around(centres.iter().map(|&(centre, _)| centre)).half_size().max_position();
-        let middle = centres.len().next_power_of_two() / 2;
-        centres.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-        let (low, high) = centres.split_at_mut(middle);
-        bisect(low);
-        bisect(high);
+/// Orders numbered points so that each aligned run of `run` of them, or of any higher power of two, is compact.
+pub(crate) fn bisect(points: &mut [(Vec3, u32)], run: usize) {
+    const WORTH_A_THREAD: usize = 1 << 16;
+    if points.len() > run {
+        let axis = Aabb::around(points.iter().map(|&(point, _)| point)).half_size().max_position();
+        let middle = points.len().next_power_of_two() / 2;
+        points.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        let (low, high) = points.split_at_mut(middle);
+        if middle >= WORTH_A_THREAD {
+            rayon::join(|| bisect(low, run), || bisect(high, run));
+        } else {
+            [low, high].into_iter().for_each(|half| bisect(half, run));
+        }
     }
 }
 

@@ -61,6 +61,8 @@ pub(crate) struct Class {
     pub key: ClassKey,
     pub first_vertex: u32,
     first_index: u32,
+    /// Whether shadow views draw it piece by piece.
+    pub in_pieces: bool,
     /// The error of each level after the first; infinite for one that it lacks or may not use.
     errors: [f32; DrawIndices::MOST_LEVELS - 1],
     /// In the order in which they were added to the scene.
@@ -75,8 +77,9 @@ impl Class {
     }
 
     /// Where one level of detail lies in the index buffer. A blended class has level 0 alone.
-    pub fn indices(&self, level: usize) -> Range<u32> {
-        let Range { start, end } = self.key.geometry().draw_indices().levels[level].range;
+    pub fn indices(&self, piece: Option<u32>, level: usize) -> Range<u32> {
+        let all = self.key.geometry().draw_indices();
+        let Range { start, end } = piece.map_or(&all.levels, |piece| &all.pieces[piece as usize].levels)[level].range;
         self.first_index + start..self.first_index + end
     }
 }
@@ -150,6 +153,7 @@ impl Classes {
             let levels = &key.geometry().draw_indices().levels;
             let usable = |level: usize| levels.get(level).filter(|_| key.state.shading < Shading::Cutout);
             let class = Class {
+                in_pieces: key.state.shading < Shading::Cutout && !key.geometry().draw_indices().pieces.is_empty(),
                 errors: std::array::from_fn(|at| usable(at + 1).map_or(f32::INFINITY, |level| level.error)),
                 first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),
                 first_index: self.indices.place(key.indices(), indices_of(&key.indices()).len() as u32),

@@ -11,6 +11,8 @@ use crate::{Aabb, Handle, RenderLayers, Skin};
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Draw {
     pub class: u32,
+    /// Of a large mesh, or `None` for all of it.
+    pub piece: Option<u32>,
     pub level: usize,
     pub items: Range<u32>,
 }
@@ -59,7 +61,7 @@ impl CameraDraws {
                 }
             }
             if items.len() as u32 > first {
-                opaque.push(Draw { class: number, level: 0, items: first..items.len() as u32 });
+                opaque.push(Draw { class: number, piece: None, level: 0, items: first..items.len() as u32 });
             }
         }
 
@@ -67,7 +69,7 @@ impl CameraDraws {
         let runs = layered.chunk_by(|a, b| a.2 == b.2).map(|run| {
             let first = items.len() as u32;
             items.extend(run.iter().map(|(_, handle, _)| DrawItem { mesh: handle.slot(), job: 0 }));
-            Draw { class: run[0].2, level: 0, items: first..items.len() as u32 }
+            Draw { class: run[0].2, piece: None, level: 0, items: first..items.len() as u32 }
         });
         let blended = runs.collect();
 

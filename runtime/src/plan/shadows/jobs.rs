@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::Rect;
 use super::damage::footprint;
 use super::view::{Lens, View};
+use crate::bounds::Frustum;
 use crate::contract::{DrawItem, ShadowJob};
-use crate::gather::{Mirror, Placed};
+use crate::gather::{Mirror, Placed, Tracked};
 use crate::plan::Draw;
 use crate::scene::DrawIndices;
 use crate::{Aabb, FamilyStats};
@@ -14,12 +15,17 @@ use crate::{Aabb, FamilyStats};
 /// What Vulkan guarantees with `multiViewport`. One draw serves this many rectangles, each with its own scissor.
 pub(crate) const VIEWPORT_COUNT: usize = 16;
 
+/// The level that has every triangle, with vertices at one place joined.
+const WELDED: usize = 1;
+
 /// Jobs that are drawn together: one whole view, or repairs of any layers.
 pub(crate) struct Group {
     /// A whole view gets a render pass on its layer alone, where a GPU can reject hidden triangles by the tile.
     pub whole: bool,
     pub jobs: Range<usize>,
     pub draws: Vec<Draw>,
+    /// The casters that its jobs accepted.
+    accepted: usize,
 }
 
 /// All that a frame draws into shadow maps.
@@ -33,6 +39,9 @@ pub(crate) struct Jobs {
     /// The open group: its items by class and level, which of those lists are in use, and its first job.
     buckets: Vec<Vec<DrawItem>>,
     filled: Vec<usize>,
+    /// Its draws of pieces of large meshes, and how many casters it has in all.
+    pieces: Vec<Draw>,
+    accepted: usize,
     first: usize,
 }
 
@@ -70,18 +79,43 @@ impl Jobs {
     fn collect(&mut self, mirror: &Mirror, view: &View, rect: Rect) -> (usize, Aabb) {
         self.buckets.resize(mirror.classes.numbers() * DrawIndices::MOST_LEVELS, Vec::new());
         let (job, mut drawn, mut bounds) = (self.records.len() as u32, 0, Aabb::EMPTY);
-        mirror.casters.each(&view.frustum(rect), |mesh| {
-            let placed = &mirror.placed[mesh as usize];
-            if view.admits(&placed.presence) {
-                let bucket = placed.class as usize * DrawIndices::MOST_LEVELS + level(mirror, view, placed);
-                if self.buckets[bucket].is_empty() {
-                    self.filled.push(bucket);
-                }
-                self.buckets[bucket].push(DrawItem { mesh, job });
-                (drawn, bounds) = (drawn + 1, bounds.union(&placed.presence.bounds));
+        let frustum = view.frustum(rect);
+        mirror.casters.each(&frustum, |mesh| {
+            let Placed { presence, class: number, stretch } = &mirror.placed[mesh as usize];
+            if !view.admits(presence) {
+                return;
             }
+            (drawn, bounds) = (drawn + 1, bounds.union(&presence.bounds));
+            let class = mirror.classes.get(*number);
+            if class.in_pieces {
+                return self.collect_pieces(mirror, view, &frustum, DrawItem { mesh, job });
+            }
+            let level = match tolerance(view, &presence.bounds, *stretch) {
+                Some(tolerance) => class.level_within(tolerance),
+                None => class.level_within(0.0).min(WELDED),
+            };
+            let bucket = *number as usize * DrawIndices::MOST_LEVELS + level;
+            if self.buckets[bucket].is_empty() {
+                self.filled.push(bucket);
+            }
+            self.buckets[bucket].push(DrawItem { mesh, job });
         });
+        self.accepted += drawn;
         (drawn, bounds)
+    }
+
+    fn collect_pieces(&mut self, mirror: &Mirror, view: &View, frustum: &Frustum, item: DrawItem) {
+        let Some(Tracked { shape, .. }) = mirror.tracked(item.mesh) else { return };
+        let (Placed { class, stretch, .. }, at) = (&mirror.placed[item.mesh as usize], self.items.len() as u32);
+        self.items.push(item);
+        for (piece, number) in shape.geometry.draw_indices().pieces.iter().zip(0..) {
+            let bounds = piece.bounds.transformed(&shape.transform).padded();
+            if frustum.touches(&bounds) {
+                let within = |tolerance| piece.levels[1..].iter().filter(|level| level.error <= tolerance).count();
+                let level = tolerance(view, &bounds, *stretch).map_or(WELDED, within);
+                self.pieces.push(Draw { class: *class, piece: Some(number), level, items: at..at + 1 });
+            }
+        }
     }
 
     /// `attached` is the layer's number within its render pass.
@@ -106,31 +140,36 @@ impl Jobs {
             self.items.append(&mut self.buckets[bucket]);
             Draw {
                 class: class(bucket),
+                piece: None,
                 level: bucket % DrawIndices::MOST_LEVELS,
                 items: first..self.items.len() as u32,
             }
         });
-        Group { whole, draws: draws.collect(), jobs }
+        Group {
+            whole,
+            draws: draws.chain(self.pieces.drain(..)).collect(),
+            jobs,
+            accepted: std::mem::take(&mut self.accepted),
+        }
     }
 }
 
-/// Chosen from the view and the caster alone, so that a repair draws what a whole view would.
+/// How far a caster may be simplified, in its own units. It follows from the view and the caster alone, so that a
+/// repair draws what a whole view would.
 #[inline]
-fn level(mirror: &Mirror, view: &View, caster: &Placed) -> usize {
-    let class = mirror.classes.get(caster.class);
-    let Some(tolerance) = view.lens.tolerance else { return class.level_within(0.0).min(1) };
-    let (w, bounds) = (view.lens.view_proj.row(3), &caster.presence.bounds);
+fn tolerance(view: &View, bounds: &Aabb, stretch: f32) -> Option<f32> {
+    let w = view.lens.view_proj.row(3);
     let nearest = w.dot(bounds.centre().extend(1.0)) - w.truncate().abs().dot(bounds.half_size());
-    class.level_within(tolerance * nearest.max(0.0) / caster.stretch)
+    view.lens.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
 }
 
 /// Counts what a family's groups draw.
 pub(super) fn count(mirror: &Mirror, groups: &[Group], stats: &mut FamilyStats) {
-    for Group { jobs, draws, .. } in groups {
+    for Group { jobs, draws, accepted, .. } in groups {
         stats.candidate_draws += (jobs.len() * mirror.caster_count) as u64;
-        for Draw { class, level, items } in draws {
-            stats.drawn_draws += items.len() as u64;
-            stats.triangles += (items.len() * (mirror.classes.get(*class).indices(*level).len() / 3)) as u64;
+        stats.drawn_draws += *accepted as u64;
+        for Draw { class, piece, level, items } in draws {
+            stats.triangles += (items.len() * (mirror.classes.get(*class).indices(*piece, *level).len() / 3)) as u64;
         }
     }
 }

@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::deviation::Surface;
 use super::{GeometryData, Topology};
+use crate::Aabb;
+use crate::spatial_index::bisect;
 
-/// A large mesh is prepared in pieces of this many triangles, side by side.
+/// A large mesh is cut into compact pieces of this many triangles. A power of two.
 const PIECE_TRIANGLES: usize = 1 << 15;
 /// No shape is simplified by more than this share of its radius.
 const COARSEST: f32 = 0.25;
@@ -23,10 +25,18 @@ pub(crate) struct Level {
     pub error: f32,
 }
 
+/// Part of a large mesh. Its border is never simplified, so pieces at any mix of levels meet without cracks.
+pub(crate) struct Piece {
+    pub bounds: Aabb,
+    pub levels: Vec<Level>,
+}
+
 pub(crate) struct DrawIndices {
     pub all: Vec<u32>,
     /// The first has every vertex's own attributes. The rest are good for positions alone, and ever coarser.
     pub levels: Vec<Level>,
+    /// Of a large mesh that does not deform. A shadow view takes those that it needs, each at its own level.
+    pub pieces: Vec<Piece>,
     /// Whether a skinned shape encloses a volume, and so has a second surface behind each first one.
     pub solid: bool,
 }
@@ -35,28 +45,51 @@ impl DrawIndices {
     pub const MOST_LEVELS: usize = 10;
 
     pub fn new(data: &GeometryData) -> Self {
-        let mut indices = Self { all: Vec::new(), levels: Vec::new(), solid: false };
+        let mut indices = Self { all: Vec::new(), levels: Vec::new(), pieces: Vec::new(), solid: false };
         if data.topology != Topology::Triangles {
-            indices.push([&data.indices[..]], 0.0);
-            return indices;
+            let level = indices.append(&data.indices, 0.0);
+            return Self { levels: vec![level], ..indices };
         }
         let whole = data.indices.len() <= PIECE_TRIANGLES * 3;
-        let pieces = data.indices.par_chunks(PIECE_TRIANGLES * 3);
-        let pieces: Vec<_> = pieces.map(|piece| piece_levels(data, piece, whole)).collect();
-        for level in 0..pieces.iter().map(Vec::len).max().unwrap_or(0) {
-            let parts = pieces.iter().map(|levels| &levels[level.min(levels.len() - 1)]);
-            let error = parts.clone().map(|(_, error)| *error).fold(0.0, f32::max);
-            indices.push(parts.map(|(part, _)| &part[..]), error);
+        let made = if whole { vec![piece_levels(data, &data.indices, true)] } else { split_and_simplify(data) };
+        let bounds = |all: &[u32]| Aabb::around(all.iter().map(|&at| data.positions[at as usize])).padded();
+        let mut pieces: Vec<_> =
+            made.iter().map(|levels| Piece { bounds: bounds(&levels[0].0), levels: Vec::new() }).collect();
+        for level in 0..made.iter().map(Vec::len).max().unwrap_or(0) {
+            let (start, mut worst) = (indices.all.len() as u32, 0.0_f32);
+            for (piece, levels) in pieces.iter_mut().zip(&made) {
+                let (part, error) = &levels[level.min(levels.len() - 1)];
+                piece.levels.push(indices.append(part, *error));
+                worst = worst.max(*error);
+            }
+            indices.levels.push(Level { range: start..indices.all.len() as u32, error: worst });
+        }
+        if !whole && !data.deforms() {
+            indices.pieces = pieces;
         }
         indices.solid = !data.influences.is_empty() && is_closed(&data.indices, &data.positions) && volume(data) > 0.0;
         indices
     }
 
-    fn push<'a>(&mut self, parts: impl IntoIterator<Item = &'a [u32]>, error: f32) {
+    fn append(&mut self, part: &[u32], error: f32) -> Level {
         let start = self.all.len() as u32;
-        parts.into_iter().for_each(|part| self.all.extend_from_slice(part));
-        self.levels.push(Level { range: start..self.all.len() as u32, error });
+        self.all.extend_from_slice(part);
+        Level { range: start..self.all.len() as u32, error }
     }
+}
+
+fn split_and_simplify(data: &GeometryData) -> Vec<Vec<(Vec<u32>, f32)>> {
+    let corners = |triangle: u32| &data.indices[triangle as usize * 3..][..3];
+    let place = |triangle: u32| (corners(triangle).iter().map(|&at| data.positions[at as usize] / 3.0).sum(), triangle);
+    let mut triangles: Vec<_> = (0..data.indices.len() as u32 / 3).into_par_iter().map(place).collect();
+    bisect(&mut triangles, PIECE_TRIANGLES);
+    let piece = |triangles: &mut [(Vec3, u32)]| {
+        // The authored order is mostly the order of the vertices in memory.
+        triangles.sort_unstable_by_key(|&(_, triangle)| triangle);
+        let indices: Vec<_> = triangles.iter().flat_map(|&(_, triangle)| corners(triangle)).copied().collect();
+        piece_levels(data, &indices, false)
+    };
+    triangles.par_chunks_mut(PIECE_TRIANGLES).map(piece).collect()
 }
 
 fn adapter(positions: &[Vec3]) -> VertexDataAdapter<'_> {
@@ -88,7 +121,7 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32
     let welded = meshopt::generate_shadow_indices(&local, &adapter(&positions));
     levels.push(if welded == local { levels[0].clone() } else { (finished(&welded), 0.0) });
 
-    let limit = crate::Aabb::around(positions.iter().copied()).radius() * COARSEST;
+    let limit = Aabb::around(positions.iter().copied()).radius() * COARSEST;
     let borders = if whole { SimplifyOptions::None } else { SimplifyOptions::LockBorder };
     let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse | borders;
     let (mut current, mut error) = (Surface::new(&positions, welded), 0.0);

@@ -120,3 +120,21 @@ fn with_the_setting_off_every_view_draws_every_triangle() {
     assert_eq!(full.triangles, full.drawn_draws * 28 * 13 * 2);
     assert!(simplified.drawn_draws == full.drawn_draws && simplified.triangles * 4 < full.triangles);
 }
+
+#[test]
+fn a_repair_over_a_large_mesh_draws_only_the_pieces_under_it() {
+    let mut stage = Stage::seen_from(vec3(0.0, 2.0, 6.0), Vec3::ZERO);
+    let land = Geometry::new(shapes::terrain(256, |uv| (uv.x * 9.0).sin() * 0.01)).unwrap();
+    let pieces = &land.draw_indices().pieces;
+    assert_eq!(pieces.iter().map(|piece| piece.levels[0].range.len()).sum::<usize>(), 256 * 256 * 6);
+    stage.place(land.clone(), Vec3::ZERO, Vec3::splat(4.0));
+    let ball = stage.place(shapes::ball(4), vec3(1.0, 0.3, 1.0), Vec3::splat(0.05));
+    stage.add(Light::spot(Vec3::Y * 8.0, Vec3::NEG_Y, 0.8, 100.0));
+    let mut dry = Dry::new();
+    dry.settings.shadow_lod = false;
+    let whole = dry.families(&stage.scene).spot;
+    stage.scene.edit(ball, |ball| ball.transform.w_axis.x += 0.02).unwrap();
+    let repair = dry.families(&stage.scene).spot;
+    assert_eq!((pieces.len(), repair.repaired), (4, 1));
+    assert!(whole.triangles > 256 * 256 * 2 && repair.triangles * 3 < whole.triangles, "{repair:?} of {whole:?}");
+}

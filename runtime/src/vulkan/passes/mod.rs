@@ -58,7 +58,7 @@ impl Recorder<'_> {
     /// Records draws, setting only the state that differs from the draw before.
     fn draw(&self, draws: &[Draw], style: impl Fn(&Class) -> Style) -> Result<()> {
         let (mut last_pipeline, mut last_faces, mut last_textures) = (None, None, None);
-        for Draw { class, level, items } in draws {
+        for Draw { class, piece, level, items } in draws {
             let class = self.classes.get(*class);
             let Style { pipeline, cull, textured } = style(class);
             if last_pipeline.replace(pipeline) != Some(pipeline) {
@@ -76,7 +76,7 @@ impl Recorder<'_> {
                     self.textures.set(textures),
                 );
             }
-            let (indices, first_vertex) = (class.indices(*level), class.first_vertex as i32);
+            let (indices, first_vertex) = (class.indices(*piece, *level), class.first_vertex as i32);
             let (count, instances) = (indices.len() as u32, items.len() as u32);
             // SAFETY: recording, in a render pass. A geometry's indices were checked against its vertices when it was
             // made, and all ranges come from the plan that filled the buffers.
