@@ -178,7 +178,13 @@ impl<'a> Ranges<'a> {
             Node::Float(bits) if f32::from_bits(bits).is_finite() => {
                 Range::new(f32::from_bits(bits).into(), f32::from_bits(bits).into())
             }
-            Node::Binary(op, a, b) => apply(op, self.range(a, reached)?, self.range(b, reached)?, id),
+            Node::Binary(op, a, b) => {
+                let can_bound = matches!(op, Binary::Min(_) | Binary::Max(_) | Binary::And | Binary::Modulo(_));
+                match self.range(a, reached)? {
+                    a if a.low.is_infinite() && a.high.is_infinite() && !can_bound => Range::ANY,
+                    a => apply(op, a, self.range(b, reached)?, id),
+                }
+            }
             Node::Convert { value, .. } => {
                 let range = self.range(value, reached)?;
                 Range { low: range.low.trunc(), high: range.high.trunc(), ..range }
