@@ -128,7 +128,15 @@ impl<'a> Ranges<'a> {
         self.open.push(id);
         let mut range = self.unconditional(id, reached);
         for relation in relations.iter().filter(|_| !is_open) {
-            let other = if self.open.contains(&relation.other) { None } else { self.range(relation.other, reached) };
+            // Loops that share a bound would each be solved inside every other, to learn nothing of the bound.
+            let is_detour = !self.guesses.is_empty()
+                && relation.other > id
+                && matches!(self.graph[relation.other], Node::Carried(_));
+            let other = if is_detour || self.open.contains(&relation.other) {
+                None
+            } else {
+                self.range(relation.other, reached)
+            };
             range = range.and_then(|range| self.restrict(id, range, relation, other.unwrap_or(Range::ANY)));
         }
         self.open.pop();

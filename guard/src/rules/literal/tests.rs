@@ -163,6 +163,14 @@ fn the_finding_names_the_limit_and_points_at_the_bound() {
 }
 
 #[test]
+fn many_loops_with_one_bound_are_all_followed() {
+    let step = "for (uint k = 64u; k >= d.slot; k /= 2u) sum += d.unrelated[k / 8u];\n".repeat(30);
+    let shader = format!("#include \"contract.glsl\"\nlayout(location = 0) out vec4 sum;\nvoid main() {{ {step} }}");
+    let report = Project::new(CONTRACT).glsl("a.frag", &shader).check();
+    assert_eq!((report.findings, report.unverified), (vec![], vec![]));
+}
+
+#[test]
 fn a_shader_that_compiles_at_one_value_only_is_unverified() {
     let shader = "#include \"contract.glsl\"
         const float WEIGHTS[SPOTS] = float[](1.0, 2.0, 3.0, 4.0);
