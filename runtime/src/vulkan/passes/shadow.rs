@@ -51,7 +51,11 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, plan: &ShadowPlan, family: 
 fn style(class: &Class, family: Family, depth_format: vk::Format) -> Style {
     let textured = class.key.state.shading >= Shading::Cutout;
     let pipeline = Graphics {
-        vertex: if textured { "shadow.vert#cutout" } else { "shadow.vert" },
+        vertex: match (textured, family) {
+            (true, _) => "shadow.vert#cutout",
+            (false, Family::Spot) => "shadow.vert#round",
+            (false, _) => "shadow.vert",
+        },
         fragment: textured.then_some("shadow.frag"),
         attributes: if textured { &[Mesh, Job, Position, Uvs, Colour] } else { &[Mesh, Job, Position] },
         topology: vk::PrimitiveTopology::TRIANGLE_LIST,
