@@ -112,7 +112,12 @@ impl Layout {
 
     /// The layout of one of a module's blocks.
     pub fn of(module: &Module, block: &Block) -> Self {
-        Self { is_structured: block.is_structured(), ..Self::flatten(&block.body, module.transposes_matrices()) }
+        Self { is_structured: block.is_structured(), ..Self::of_struct(module, &block.body) }
+    }
+
+    /// The layout of one of a module's structs.
+    pub fn of_struct(module: &Module, body: &Struct) -> Self {
+        Self::flatten(body, module.transposes_matrices())
     }
 
     fn flatten(body: &Struct, transposed: bool) -> Self {

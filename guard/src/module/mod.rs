@@ -17,7 +17,7 @@ use spirv::{ExecutionModel, Op};
 pub(crate) use declarations::Declarations;
 pub(crate) use instruction::Instruction;
 pub(crate) use layout::Layout;
-pub(crate) use names::plain_name;
+pub(crate) use names::{plain_name, type_name};
 pub use resources::{Block, BlockKind, Descriptor, DescriptorKind, Slot};
 pub use shaderpact_contract::{Matrix, MatrixOrder, Scalar};
 pub use types::{Length, Member, Struct, Type};

@@ -20,7 +20,7 @@ const PREFIXES: [&str; 11] = [
 const SUFFIXES: [&str; 5] = ["_std140", "_std430", "_natural", "_scalar", "_default"];
 
 /// A type's name without what a compiler added.
-pub(super) fn type_name(emitted: &str) -> &str {
+pub(crate) fn type_name(emitted: &str) -> &str {
     let name = PREFIXES.iter().fold(emitted, |name, prefix| name.strip_prefix(prefix).unwrap_or(name));
     SUFFIXES.iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
 }

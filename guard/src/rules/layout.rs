@@ -1,12 +1,12 @@
 //! `layout`: a module's block differs from the contract's.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use shaderpact_contract::{self as contract, Contract};
 
 use super::Subject;
 use super::modules::{Declared, Matched};
-use crate::module::{Block, BlockKind, Layout, Member, Struct, Type, plain_name};
+use crate::module::{Block, BlockKind, Layout, Member, Module, Struct, Type, plain_name, type_name};
 use crate::{Finding, Report, Rule};
 
 const THERE: &str = "in the contract";
@@ -73,58 +73,84 @@ pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declar
     }
 }
 
-/// Judges the contract's free structs, which no block of the contract holds, where a module's own block holds them.
-/// The host has each in one layout, and can only mean it for such a block.
-pub(super) fn check_free_structs(free: &[&contract::Struct], blocks: &[Matched<'_>], report: &mut Report) {
-    for matched in blocks.iter().filter(|matched| matched.declared.is_none() && !free.is_empty()) {
-        let mut pending: Vec<&Member> = matched.block.body.members.iter().collect();
-        while let Some(member) = pending.pop() {
-            let Type::Struct(held) = member.ty.innermost() else { continue };
-            pending.extend(&held.members);
-            let Some(declared) = free.iter().find(|declared| declared.name == held.name) else { continue };
-            let (here, there) = (Layout::new(held), Layout::new(&Struct::declared(&declared.name, &declared.members)));
-            let differences = here.differences(&there, THERE);
-            let fault = match (differences.first(), member.ty.dimensions().last()) {
-                (Some(first), _) => first.message.clone(),
-                (None, Some((_, stride))) if stride != declared.size => {
-                    format!("its elements are {stride} bytes apart here and {} {THERE}", declared.size)
+/// The structs of the contract, each in every layout that the host has it in.
+pub(super) struct Structs<'a> {
+    layouts: HashMap<&'a str, Vec<(&'a contract::Struct, Layout)>>,
+    /// Those that a block of the contract holds, at any depth.
+    held: HashSet<&'a str>,
+}
+
+impl<'a> Structs<'a> {
+    pub fn new(contract: &'a Contract) -> Self {
+        let mut held = HashSet::new();
+        let mut pending: Vec<_> = contract.blocks.iter().flat_map(|b| &b.members).map(|member| &member.ty).collect();
+        while let Some(ty) = pending.pop() {
+            match ty {
+                contract::Type::Array(array) => pending.push(&array.element),
+                contract::Type::Struct(inner) if held.insert(&*inner.name) => {
+                    pending.extend(inner.members.iter().map(|member| &member.ty));
                 }
-                _ => continue,
-            };
-            let message = format!("`{}` in {} differs from the contract: {fault}", held.name, matched.title());
-            report.add(
-                Finding::new(Rule::Layout, matched.location.clone(), message)
-                    .related((&declared.location).into(), format!("the host lays it out as `{}`", declared.packing))
-                    .note(here.beside(&there, &differences, ["here", THERE]))
-                    .help(
-                        "move the block into the contract, or name its packing above the struct: `// @layout std140`",
-                    ),
-            );
+                _ => {}
+            }
+        }
+        let mut layouts: HashMap<_, Vec<_>> = HashMap::new();
+        for declared in &contract.structs {
+            let layout = Layout::new(&Struct::declared(&declared.name, &declared.members));
+            layouts.entry(&*declared.name).or_default().push((&**declared, layout));
+        }
+        Self { layouts, held }
+    }
+
+    /// The layouts that a module's struct must have one of, if it is the contract's.
+    fn counterparts(&self, own: &Struct) -> Option<&[(&'a contract::Struct, Layout)]> {
+        let name = type_name(&own.name);
+        let layouts = self.layouts.get(name)?;
+        // A free struct can only be meant for a shader's own block. Another `Light` may share no more than the name.
+        let here: HashSet<_> = own.members.iter().map(|member| plain_name(&member.name)).collect();
+        let there: HashSet<_> = layouts[0].0.members.iter().map(|member| plain_name(&member.name)).collect();
+        (!self.held.contains(name) || here.is_subset(&there) || there.is_subset(&here)).then_some(layouts)
+    }
+
+    /// Judges them where a module's own block holds them, since the host fills that block with its own types.
+    pub fn check(&self, module: &Module, blocks: &[Matched<'_>], report: &mut Report) {
+        for matched in blocks.iter().filter(|matched| matched.declared.is_none()) {
+            let mut pending: Vec<&Member> = matched.block.body.members.iter().collect();
+            while let Some(member) = pending.pop() {
+                let Type::Struct(own) = member.ty.innermost() else { continue };
+                let Some(layouts) = self.counterparts(own) else {
+                    pending.extend(&own.members);
+                    continue;
+                };
+                let (here, stride) = (Layout::of_struct(module, own), member.ty.dimensions().last().map(|(_, s)| s));
+                let faults = layouts.iter().map(|(declared, there)| misfit(matched, &here, stride, declared, there));
+                report.findings.extend(faults.collect::<Option<Vec<_>>>().into_iter().flatten().take(1));
+            }
         }
     }
 }
 
-/// The structs that no block holds, at any depth.
-pub(super) fn free_structs(contract: &Contract) -> Vec<&contract::Struct> {
-    let mut held = HashSet::new();
-    let mut pending: Vec<&contract::Type> = contract.blocks.iter().flat_map(|b| &b.members).map(|m| &m.ty).collect();
-    while let Some(ty) = pending.pop() {
-        match ty {
-            contract::Type::Array(array) => pending.push(&array.element),
-            contract::Type::Struct(inner) if held.insert(&inner.name) => {
-                pending.extend(inner.members.iter().map(|member| &member.ty));
-            }
-            _ => {}
+/// How a struct in a module's own block, whose elements lie `stride` apart, differs from one layout of the contract's.
+fn misfit(
+    block: &Matched<'_>,
+    here: &Layout,
+    stride: Option<u32>,
+    declared: &contract::Struct,
+    there: &Layout,
+) -> Option<Finding> {
+    let (differences, size) = (here.differences(there, THERE), declared.size.next_multiple_of(declared.align));
+    let fault = match (differences.first(), stride) {
+        (Some(first), _) => first.message.clone(),
+        (None, Some(stride)) if stride != size => {
+            format!("its elements are {stride} bytes apart here and {size} {THERE}")
         }
-    }
-    // One that is held by other free structs may have several layouts, and is judged with those.
-    let is_sole = |name| contract.structs.iter().filter(|other| other.name == name).count() == 1;
-    contract
-        .structs
-        .iter()
-        .map(|free| &**free)
-        .filter(|free| !held.contains(&free.name) && is_sole(&*free.name))
-        .collect()
+        _ => return None,
+    };
+    let message = format!("`{}` in {} differs from the contract: {fault}", declared.name, block.title());
+    let finding = Finding::new(Rule::Layout, block.location.clone(), message)
+        .related((&declared.location).into(), format!("the host lays it out as `{}`", declared.packing))
+        .note(here.beside(there, &differences, ["here", THERE]))
+        .help("use the contract's struct, and name this block's packing above it, as in `// @layout std140`");
+    Some(finding)
 }
 
 /// Names a block that was not compared, and the one of the contract's that it resembles.

@@ -67,7 +67,7 @@ pub(crate) struct Expectations<'a> {
     config: &'a Config,
     contract: &'a Contract,
     blocks: Vec<Declared<'a>>,
-    free_structs: Vec<&'a contract::Struct>,
+    structs: layout::Structs<'a>,
     gates: Vec<ungated::Resolved<'a>>,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Expectations<'a> {
         let blocks: Vec<_> = contract.blocks.iter().filter_map(Declared::new).collect();
         device_limit::check_contract(&config.device, &blocks, report);
         let gates = config.gates.iter().filter_map(|gate| ungated::Resolved::new(gate, contract, report)).collect();
-        Self { config, contract, blocks, free_structs: layout::free_structs(contract), gates }
+        Self { config, contract, blocks, structs: layout::Structs::new(contract), gates }
     }
 
     pub fn check_module(&self, subject: &Subject<'_>, report: &mut Report) -> Result<Summary, Error> {
@@ -87,7 +87,7 @@ impl<'a> Expectations<'a> {
         let blocks: Vec<Matched<'_>> = matched.collect();
         let bindings = binding::collect(subject, &module, &blocks);
         layout::check(subject, &blocks, &self.blocks, report);
-        layout::check_free_structs(&self.free_structs, &blocks, report);
+        self.structs.check(&module, &blocks, report);
         binding::check_module(subject, &blocks, &bindings, report);
         device_limit::check_module(&self.config.device, subject, &module, &blocks, report);
         let program = LazyCell::new(|| Program::new(&module));

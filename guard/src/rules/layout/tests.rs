@@ -149,6 +149,26 @@ fn a_free_struct_is_judged_in_a_shaders_own_block() {
     };
     assert_eq!(project("struct Pair { float a; float b; };").faults(), ["layout a.frag:3"]);
     assert_eq!(project("// @layout std140\nstruct Pair { float a[2]; };").faults(), ["layout b.frag:3"]);
+    assert_eq!(project("// @layout std140, std430\nstruct Pair { float a[2]; };").faults(), [""; 0]);
+    assert_eq!(
+        project("// @layout scalar, std430\nstruct Pair { vec3 a; vec3 b[2]; float c[2]; };").faults(),
+        ["layout a.frag:3"]
+    );
+    let held = "struct Pair { float a[2]; }; layout(binding = 1) uniform Shared { Pair pair; };";
+    assert_eq!(project(held).faults(), ["layout b.frag:3"]);
+}
+
+#[test]
+fn a_copy_of_a_blocks_struct_is_judged_but_a_namesake_is_not() {
+    let faults = |name: &str, members: &str| {
+        let own = format!("struct {name} {{ {members} }}; layout(binding = 7) buffer Own {{ {name} all[]; }};");
+        contract().glsl("a.frag", &using(&own, "1")).faults()
+    };
+    assert_eq!(faults("Light", "vec3 position; float range;"), [""; 0]);
+    assert_eq!(faults("Light", "float range; vec3 position;"), ["layout a.frag:2"]);
+    assert_eq!(faults("Light", "vec3 position; float range; int slot;"), ["layout a.frag:2"]);
+    assert_eq!(faults("Light_std430", "vec3 position; int range;"), ["layout a.frag:2"]);
+    assert_eq!(faults("Light", "vec4 position; vec4 colour;"), [""; 0]);
 }
 
 #[cfg(feature = "wgsl")]
