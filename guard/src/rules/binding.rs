@@ -45,6 +45,13 @@ impl Binding {
         self.kind == other.kind || (is_combinable(self) && is_combinable(other))
     }
 
+    /// Whether one stage may use both at one binding. Views of a storage buffer are common, but a uniform block of the
+    /// contract has the one layout that the host writes.
+    fn may_alias(&self, other: &Self) -> bool {
+        let is_fixed = self.kind == Some(DescriptorKind::UniformBuffer) && (self.in_contract || other.in_contract);
+        if is_fixed { self.conflict(other, "").is_none() } else { self.shares_type_with(other) }
+    }
+
     /// Why one descriptor cannot serve both, with the details if they are two blocks.
     fn conflict(&self, other: &Self, other_file: &str) -> Option<Option<String>> {
         // An array may be declared shorter than it is bound, so counts decide nothing.
@@ -116,10 +123,9 @@ pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindin
                 .help(format!("{fix} {header}")),
         );
     }
-    // Aliases of one type are legal, but no descriptor is of two types.
     for (index, later) in bindings.iter().enumerate() {
         let is_used_with = |other: &Binding| later.users.iter().any(|user| other.users.contains(user));
-        let clashes = |other: &&Binding| other.slot == later.slot && !later.shares_type_with(other);
+        let clashes = |other: &&Binding| other.slot == later.slot && !later.may_alias(other);
         if let Some(earlier) = bindings[..index].iter().filter(clashes).find(|other| is_used_with(other)) {
             let (fault, other) = if later.in_contract { (earlier, later) } else { (later, earlier) };
             let message = format!("{} holds both {} and {}", place(fault.slot), fault.describe(), other.describe());
@@ -231,6 +237,18 @@ mod tests {
         let intruder = "layout(set = 1, binding = 2) uniform sampler2D map;";
         assert_eq!(faults(INCLUDE, intruder), ["binding b.frag:2"]);
         assert_eq!(faults(intruder, INCLUDE), ["binding a.vert:2", "binding b.frag"]);
+    }
+
+    #[test]
+    fn one_stage_cannot_read_another_block_where_the_contract_has_a_uniform_one() {
+        let faults = |contract: &str, own: &str| {
+            let main = "layout(location = 0) out vec4 colour; void main() { colour = frame.tint * other.x; }";
+            Project::new(contract).glsl("a.frag", &format!("{INCLUDE}\n{own}\n{main}")).faults()
+        };
+        let other = "layout(set = 1, binding = 2) uniform Other { int x; } other;";
+        assert_eq!(faults(&format!("{CONTRACT}\n{other}"), ""), ["binding a.frag"]);
+        assert_eq!(faults(CONTRACT, other), ["binding a.frag:3"]);
+        assert_eq!(faults(&format!("{CONTRACT}\n{other}").replace("uniform", "buffer"), ""), [""; 0]);
     }
 
     #[test]
