@@ -92,7 +92,8 @@ impl Draft {
     /// Writes the files, unless one of them exists.
     pub fn write(&self) -> Result<(), Error> {
         if let Some(name) = self.files.keys().find(|name| self.project.join(name).symlink_metadata().is_ok()) {
-            return Err(Error::in_file(name, "it exists already; move it away, or see the draft with `--dry-run`"));
+            let message = format!("{name} exists already; move it away, or see the draft with `--dry-run`");
+            return Err(Error::in_file(name, message));
         }
         self.files.iter().try_for_each(|(name, text)| {
             let written =

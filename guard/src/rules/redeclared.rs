@@ -4,39 +4,18 @@ use shaderpact_contract::{Constant, Contract, Source, TokenKind, Value};
 
 use crate::check::Job;
 use crate::scan::names::{SharedNames, Spelling};
-use crate::scan::words::Word;
+use crate::scan::words::{Word, only_names};
 use crate::scan::{Form, Namesake};
 use crate::sweep::Kind;
 use crate::tree::name_of;
 use crate::{Finding, Location, Report, Rule};
 
-/// Words that convert a number without changing it.
-const CASTS: [&str; 24] = [
-    "as",
-    "usize",
-    "isize",
-    "u8",
-    "u16",
-    "u32",
-    "u64",
-    "i32",
-    "i64",
-    "f32",
-    "f64",
-    "int",
-    "uint",
-    "unsigned",
-    "long",
-    "float",
-    "double",
-    "std",
-    "size_t",
-    "int32_t",
-    "uint32_t",
-    "uint64_t",
-    "static_cast",
-    "auto",
-];
+/// Whether a word converts a number without changing it.
+fn is_cast(name: &str) -> bool {
+    const CASTS: &str = "as usize isize u8 u16 u32 u64 i8 i16 i32 i64 f32 f64 \
+        int uint unsigned short long float double std static_cast auto GLint GLuint GLsizei UINT VkDeviceSize";
+    name.ends_with("_t") || CASTS.split(' ').any(|cast| cast == name)
+}
 
 /// Judges the namesakes in a file of the given kind.
 pub(crate) fn check(
@@ -127,8 +106,7 @@ pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> 
     let is_number = |word: &Word| word.kind == TokenKind::Number;
     let names_it =
         |word: &Word| shared.find(word.text).is_some_and(|(constant, _)| constant.name == namesake.shared.name);
-    let is_bracket = |word: &Word| matches!(word.text, "(" | ")" | "{" | "}" | "<" | ">" | "::" | ".");
-    if words.iter().any(names_it) && words.iter().all(|word| word.is_name() || is_bracket(word)) {
+    if words.iter().any(names_it) && only_names(words) {
         return false;
     }
     match namesake.spelling {
@@ -137,7 +115,7 @@ pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> 
         Spelling::Exact | Spelling::Constant => !words.is_empty() || namesake.form == Form::Enumerator,
         // `let max_lights = device.lights()` is a value of its own that happens to have the name.
         Spelling::Loose => {
-            let is_literal = words.iter().all(|word| !word.is_name() || CASTS.contains(&word.text));
+            let is_literal = words.iter().all(|word| !word.is_name() || is_cast(word.text));
             namesake.form != Form::Variable && is_literal && words.iter().any(is_number)
         }
     }

@@ -34,7 +34,11 @@ impl Declarator {
     /// What follows `=`, or stands in brackets in its place, or is all that a function returns.
     pub fn initializer(&self, words: &[Word]) -> Range<usize> {
         let until = |start: usize, stops: &[&str]| start..find_end(words, start, stops);
-        let after = self.name + 1;
+        let mut after = self.name + 1;
+        // An attribute, as in `N [[maybe_unused]] = 8`.
+        if text_at(words, after) == "[" && text_at(words, after + 1) == "[" {
+            after = find_end(words, after + 1, &[";"]) + 1;
+        }
         match (text_at(words, after), text_at(words, after + 1)) {
             ("=", _) => until(after + 1, &[",", ";"]),
             ("(", ")") => {
@@ -110,9 +114,14 @@ pub(crate) fn declarators(words: &[Word]) -> Vec<Declarator> {
     for (at, word) in words.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| &words[before]);
         let follows_name = before.is_some_and(|before| before.is_name() && !BEFORE_EXPRESSION.contains(&before.text));
-        let follows_type = std::mem::take(&mut after_type) || follows_name;
+        // `Count<int> N`, `auto& N`, `Scene::N`. Only after `const` is it sure that these are no operators.
+        let follows_cpp_type = group.is_fixed
+            && before.is_some_and(|before| matches!(before.text, ">" | "&" | ")" | "::"))
+            && (text_at(words, at + 1) == "=" || text_at(words, at + 1) == "{" && group.declaring.is_none());
+        let follows_type = std::mem::take(&mut after_type) || follows_name || follows_cpp_type;
         let mut end_scope = |declared: Vec<usize>| declared.into_iter().for_each(|index| found[index].scope_end = at);
         match word.text {
+            "constexpr" if before.is_some_and(|before| before.is("if")) => {}
             "const" | "constexpr" | "consteval" | "constinit" => group.is_fixed = true,
             "(" | "[" | "{" => {
                 let opener = word.text.as_bytes()[0];

@@ -6,7 +6,7 @@ use shaderpact_contract::{Constant, Source, TokenKind};
 
 use super::declarators::declarators;
 use super::names::{SharedNames, Spelling};
-use super::words::{Language, Word, find_end, text_at};
+use super::words::{Language, Word, find_end, only_names, text_at};
 use super::{Form, Namesake, Use, Uses};
 use crate::Location;
 use crate::tree::name_of;
@@ -22,11 +22,31 @@ pub(crate) struct HostScan<'a> {
     mentioned: Vec<Word<'a>>,
     /// What `use … as` has renamed, by its new name.
     renamed: HashMap<&'a str, &'a str>,
+    /// The file's other constants that an initialiser names, if they are in turn only a wanted name.
+    aliases: HashMap<&'a str, Word<'a>>,
 }
 
 impl<'a> HostScan<'a> {
     /// Scans the tokens of a file, keeping the declarations whose name is `wanted`.
     pub fn new(words: &[Word<'a>], language: Language, wanted: &dyn Fn(&str) -> bool) -> Self {
+        let mut scan = Self::read(words, language, wanted);
+        let indirect = scan.declared.iter().filter(|(.., value)| !value.iter().any(|word| wanted(word.text)));
+        let names = indirect.flat_map(|(.., value)| value).filter(|word| word.is_name());
+        let names: HashSet<&str> = names.map(|word| word.text).collect();
+        if !names.is_empty() {
+            let mut seen = HashSet::new();
+            for (name, form, value) in Self::read(words, language, &|name| names.contains(name)).declared {
+                let is_sole = seen.insert(name.text) && form == Form::Fixed && only_names(&value);
+                match value.iter().find(|word| is_sole && wanted(word.text)) {
+                    Some(&target) => scan.aliases.insert(name.text, target),
+                    None => scan.aliases.remove(name.text),
+                };
+            }
+        }
+        scan
+    }
+
+    fn read(words: &[Word<'a>], language: Language, wanted: &dyn Fn(&str) -> bool) -> Self {
         let mut scan = Self::default();
         match language {
             Language::Cpp => scan.read_cpp(words, wanted),
@@ -45,7 +65,7 @@ impl<'a> HostScan<'a> {
                 name: name.text,
                 location,
                 form: *form,
-                initializer: initializer.clone(),
+                initializer: initializer.iter().map(|word| *self.aliases.get(word.text).unwrap_or(word)).collect(),
             })
         };
         self.declared.iter().filter_map(namesake).collect()

@@ -37,6 +37,11 @@ pub(crate) fn text_at<'a>(words: &[Word<'a>], at: usize) -> &'a str {
     words.get(at).map_or("", |word| word.text)
 }
 
+/// Whether an expression has no number and no arithmetic, as a name has with its path and its casts.
+pub(crate) fn only_names(words: &[Word]) -> bool {
+    words.iter().all(|word| word.is_name() || matches!(word.text, "(" | ")" | "{" | "}" | "<" | ">" | "::" | "."))
+}
+
 /// The first of `stops` from `start` on that is outside brackets, or else the bracket that closes the enclosing group.
 pub(crate) fn find_end(words: &[Word], start: usize, stops: &[&str]) -> usize {
     let mut depth = 0;

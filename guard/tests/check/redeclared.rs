@@ -59,6 +59,14 @@ fn every_kind_of_cpp_declaration_is_found() {
         "constexpr int kMaxLights = gpu::MAX_LIGHTS + 1;",
         "constexpr int kMaxLights = /* gpu::MAX_LIGHTS */ 8;",
         "constexpr int kOther = 1, kMaxLights = kOther;",
+        "const int Renderer::kMaxLights = 8;",
+        "constexpr int kMaxLights [[maybe_unused]] = 8;",
+        "constexpr Count<int> kMaxLights{8};",
+        "constexpr decltype(n) kMaxLights = 8;",
+        "constexpr const auto& kMaxLights = 8;",
+        "constexpr auto maxLights = uint16_t{8};",
+        "constexpr int kOther = gpu::MAX_LIGHTS + 1, kMaxLights = kOther;",
+        "constexpr int kOther = gpu::MAX_JOINTS, kMaxLights = kOther;",
     ];
     each("host/deep/a.HPP", &texts, Some(1));
     each("host/a.cpp", &["#if 0\n#else\nint MAX_LIGHTS = 8;\n#endif"], Some(3));
@@ -75,6 +83,9 @@ fn cpp_that_only_looks_like_a_copy_passes() {
         "extern const int kMaxLights; using gpu::MAX_LIGHTS; static_assert(kMaxLights == 8);",
         "struct Settings { int maxLights = 8; }; void f() { const int maxLights = settings.count(); }",
         "bool f(int n) { if (n == kMaxLights) return kMaxLights; return n <= kMaxLights; }",
+        "constexpr int kRaw = gpu::MAX_LIGHTS; constexpr auto kMaxLights = std::size_t{kRaw};",
+        "void f() { if constexpr (kSmall) maxLights = 2; Settings::maxLights = 3; }",
+        "std::array<Light, kMaxLights> a{}; const bool b = n > kMaxLights, c = (m & kMaxLights) == 0;",
     ];
     each("host/a.cpp", &texts, None);
 }
@@ -101,6 +112,8 @@ fn rust_that_only_looks_like_a_copy_passes() {
         "pub const MAX_LIGHTS: usize = crate::contract::MAX_LIGHTS as usize;",
         "/// const MAX_LIGHTS: i32 = 8;\nconst A: &str = r#\"const int MAX_LIGHTS = 8;\"#;",
         "fn f(max_lights: usize) { let max_lights = max_lights.min(4); let mut max_joints = 0; A { max_lights: 8 }; }",
+        "use contract::MAX_LIGHTS as RAW; const MAX_LIGHTS: usize = RAW as usize;",
+        "const RAW: i32 = contract::MAX_LIGHTS; mod sizes { const MAX_LIGHTS: usize = super::RAW as usize; }",
         "trait A { const MAX_LIGHTS: usize; } struct B<const MAX_LIGHTS: usize>;",
         "#[cfg(any())]\nconst MAX_LIGHTS: i32 = 8;",
         "#[cfg(test)]\nmod tests { fn f() { let max_lights = 2; } }",

@@ -125,7 +125,7 @@ impl ConfigFile {
     fn load(&self) -> Result<Config, Error> {
         Config::load(self.find().unwrap_or(CONFIG.into())).map_err(|mut error| {
             if self.find().is_none() {
-                error.message = "there is none here or above; draft one with `guard init`".to_owned();
+                error.message = format!("there is no {CONFIG} here or above; draft one with `guard init`");
             }
             error
         })
