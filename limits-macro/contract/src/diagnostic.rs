@@ -6,6 +6,13 @@ use std::path::PathBuf;
 use crate::Location;
 
 /// What sort of fault a [`Diagnostic`] reports.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const int N = 1 << 32;";
+/// # let (_, diagnostics) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert_eq!(diagnostics[0].kind, DiagnosticKind::Undefined);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DiagnosticKind {
     /// An `@assert` is false.
@@ -23,6 +30,13 @@ pub enum DiagnosticKind {
 }
 
 /// One fault. [`Display`](fmt::Display) shows it with its line of source.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const int N = MISSING;";
+/// let (_, diagnostics) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert!(diagnostics[0].to_string().contains("--> a.glsl:1:15"));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     /// What sort of fault it is.

@@ -4,6 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// The class of a token.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let kinds: Vec<_> = Source::new("a.glsl", "-x").tokens().map(|(kind, _)| kind).collect();
+/// assert_eq!(kinds[..2], [TokenKind::Punctuation, TokenKind::Identifier]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TokenKind {
     /// A name or a keyword.

@@ -4,19 +4,10 @@
 //! [`emit`] writes the result as Rust or C++. The `limits!` macro and the `guard` command are shells around the two.
 //!
 //! ```
-//! use std::{io, path::Path, sync::Arc};
-//! use shaderpact_contract::{Contract, Files, Options, Source, emit};
+//! use shaderpact_contract::{Contract, Options, emit};
 //!
-//! struct OneHeader;
-//!
-//! impl Files for OneHeader {
-//!     fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
-//!         let text = "const int TAPS = 4; layout(binding = 2) uniform Blur { float weights[TAPS]; vec2 step; };";
-//!         Ok(Arc::new(Source::new(path, text)))
-//!     }
-//! }
-//!
-//! let options = Options { files: Arc::new(OneHeader), ..Options::default() };
+//! let text = "const int TAPS = 4; layout(binding = 2) uniform Blur { float weights[TAPS]; vec2 step; };";
+//! let options = Options::in_memory(&[("blur.glsl", text)]);
 //! let (contract, diagnostics) = Contract::load(&["blur.glsl"], &options);
 //! assert!(diagnostics.is_empty());
 //! assert_eq!(contract.block("Blur").unwrap().members[1].offset, 64);

@@ -7,6 +7,14 @@ use std::sync::Arc;
 use crate::{Array, Location, Member, Packing, Struct, Type, Value};
 
 /// The constants, structs, blocks and assertions of a set of headers, each in the order declared.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const int FACES = 6, CUBES = 2, VIEWS = FACES * CUBES;";
+/// let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert_eq!(contract.constant("VIEWS").unwrap().value, Value::from(12));
+/// assert!(contract.dependencies(["VIEWS"]).contains("CUBES"));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
     /// Every scalar `const`, and every object-like `#define` that is a constant expression.
@@ -50,6 +58,13 @@ impl Contract {
 }
 
 /// How a constant is declared.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "#define TAPS 4";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert_eq!(contract.constants[0].kind, ConstantKind::Define);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ConstantKind {
     /// With `const`.
@@ -59,6 +74,14 @@ pub enum ConstantKind {
 }
 
 /// A named scalar.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const int MODE = 010; // Who may read.";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let Constant { value, doc, .. } = &contract.constants[0];
+/// assert_eq!((value.as_integer(), doc.as_str()), (Some(8), "Who may read."));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
     /// The name in GLSL.
@@ -80,6 +103,13 @@ pub struct Constant {
 }
 
 /// How a shader reaches a block.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "layout(push_constant) uniform Draw { uint first; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert_eq!(contract.blocks[0].kind, BlockKind::Push);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BlockKind {
     /// `uniform`.
@@ -95,6 +125,15 @@ pub enum BlockKind {
 }
 
 /// An interface block with its layout.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "layout(binding = 3) buffer Points { uint count; vec3 points[]; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let block = contract.block("Points").unwrap();
+/// let (member, array) = block.runtime_array().unwrap();
+/// assert_eq!((block.set, block.binding, member.offset, array.stride), (Some(0), Some(3), 16, 16));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     /// The name before the braces.
@@ -137,6 +176,14 @@ impl Block {
 }
 
 /// A comment of the form `// @assert CONDITION, "reason"`.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const int N = 9; // @assert N % 4 == 0, \"four to a vec4\"";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let Assertion { holds, reason, .. } = &contract.assertions[0];
+/// assert_eq!((*holds, reason.as_str()), (false, "four to a vec4"));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assertion {
     /// The condition's place; its text is the condition.
@@ -150,6 +197,13 @@ pub struct Assertion {
 }
 
 /// A declaration that has no counterpart on the host, such as a specialization constant.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "layout(constant_id = 0) const int TAPS = 4;";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert!(contract.skipped[0].reason.contains("specialization constant"));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skipped {
     /// The name in GLSL.

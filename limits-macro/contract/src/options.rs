@@ -7,6 +7,21 @@ use std::{fmt, io};
 use crate::{Source, Value};
 
 /// Where source text comes from. Implement it to cache files or to edit them in memory.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// # use std::{io, path::Path, sync::Arc};
+/// struct Generated;
+///
+/// impl Files for Generated {
+///     fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
+///         Ok(Arc::new(Source::new(path, format!("const int N = {};", 1 << 4))))
+///     }
+/// }
+///
+/// let (contract, _) = Contract::load(&["n.glsl"], &Options { files: Arc::new(Generated), ..Options::default() });
+/// assert_eq!(contract.constants[0].value, Value::from(16));
+/// ```
 pub trait Files: Send + Sync {
     /// Reads one file. [`io::ErrorKind::NotFound`] moves an `#include` on to the next directory.
     fn read(&self, path: &Path) -> io::Result<Arc<Source>>;
@@ -18,6 +33,11 @@ pub trait Files: Send + Sync {
 }
 
 /// The file system.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// assert_eq!(Disk.read("missing.glsl".as_ref()).unwrap_err().kind(), std::io::ErrorKind::NotFound);
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk;
 
@@ -27,7 +47,27 @@ impl Files for Disk {
     }
 }
 
+/// Files that exist only in memory.
+struct Memory(Vec<Arc<Source>>);
+
+impl Files for Memory {
+    fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
+        self.0.iter().find(|source| source.path() == path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+}
+
 /// What a compiler's command line would say.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let mut options = Options::in_memory(&[("a.glsl", "const int TAPS = 2 * RADIUS + 1;")]);
+/// options.defines.push(("RADIUS".into(), "3".into()));
+/// assert_eq!(Contract::load(&["a.glsl"], &options).0.constants[0].value, Value::from(7));
+/// ```
 #[derive(Clone)]
 pub struct Options {
     /// Searched in order by `#include`; for a name in quotes, after the directory of the including file.
@@ -42,6 +82,12 @@ pub struct Options {
 }
 
 impl Options {
+    /// Reads these files, given as path and text, and none from the disk.
+    pub fn in_memory(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Self {
+        let sources = files.iter().map(|(path, text)| Arc::new(Source::new(path.as_ref(), text)));
+        Self { files: Arc::new(Memory(sources.collect())), ..Self::default() }
+    }
+
     pub(crate) fn override_of(&self, name: &str) -> Option<Value> {
         self.overrides.iter().rfind(|(overridden, _)| overridden == name).map(|&(_, value)| value)
     }

@@ -13,6 +13,12 @@ use crate::lexer::{self, Lexeme, TokenKind};
 const MAX_BYTES: u64 = 64 << 20;
 
 /// The text of one file. It is split into tokens once, however many shaders include it.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let source = Source::new("a.glsl", "int a;\r\nint b;");
+/// assert_eq!(source.line_column(12), (2, 5));
+/// ```
 pub struct Source {
     path: PathBuf,
     text: String,
@@ -86,6 +92,14 @@ impl fmt::Debug for Source {
 }
 
 /// A stretch of a source file. It displays as `file:line:column`.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const int TAPS = 2 + 2;";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let place = &contract.constants[0].initializer;
+/// assert_eq!((place.text(), place.to_string().as_str()), ("2 + 2", "a.glsl:1:18"));
+/// ```
 #[derive(Clone)]
 pub struct Location {
     /// The file.

@@ -6,6 +6,11 @@ use std::sync::Arc;
 use crate::Location;
 
 /// A GLSL scalar type.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// assert_eq!((Scalar::F16.glsl_name(), Scalar::F16.size()), ("float16_t", 2));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     /// `bool`, which a block stores as a `uint`.
@@ -92,6 +97,11 @@ impl Scalar {
 }
 
 /// The rules by which members are placed.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// assert_eq!(Packing::from_name("std430"), Some(Packing::Std430));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Packing {
     /// `std140`: arrays, matrices and structs are aligned to 16 bytes.
@@ -124,6 +134,14 @@ impl fmt::Display for Packing {
 }
 
 /// Which vectors of a matrix are contiguous.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "layout(row_major) uniform Skin { mat4x3 joint; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let Type::Matrix(joint) = &contract.blocks[0].members[0].ty else { panic!() };
+/// assert_eq!((joint.order, joint.shape_in_memory()), (MatrixOrder::RowMajor, (3, 4)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MatrixOrder {
     /// Column after column.
@@ -133,6 +151,12 @@ pub enum MatrixOrder {
 }
 
 /// A type with its layout. It displays as GLSL, such as `vec4[2][3]`.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let ty = Type::Vector(Scalar::U32, 3);
+/// assert_eq!((ty.to_string().as_str(), ty.size()), ("uvec3", 12));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     /// One number or `bool`.
@@ -185,6 +209,14 @@ impl fmt::Display for Type {
 }
 
 /// A matrix with its layout.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "uniform Model { mat3 normals; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let Type::Matrix(normals) = &contract.blocks[0].members[0].ty else { panic!() };
+/// assert_eq!((normals.rows, normals.stride), (3, 16));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Matrix {
     /// The type of a component.
@@ -210,6 +242,14 @@ impl Matrix {
 }
 
 /// One dimension of an array, with its layout.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "uniform Blur { float weights[5]; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let Type::Array(weights) = &contract.blocks[0].members[0].ty else { panic!() };
+/// assert_eq!((weights.length, weights.stride), (Some(5), 16));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     /// What it holds.
@@ -226,6 +266,14 @@ pub struct Array {
 }
 
 /// A struct under one packing and one matrix order.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "struct Tap { float weight; }; uniform A { Tap a; }; buffer B { Tap b; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let layouts: Vec<_> = contract.structs.iter().map(|tap| (tap.packing, tap.size)).collect();
+/// assert_eq!(layouts, [(Packing::Std140, 16), (Packing::Std430, 4)]);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Struct {
     /// The name in GLSL.
@@ -247,6 +295,14 @@ pub struct Struct {
 }
 
 /// A member of a struct or a block.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "uniform Sun { float lux; vec3 direction; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let Member { name, offset, .. } = &contract.blocks[0].members[1];
+/// assert_eq!((name.as_str(), *offset), ("direction", 16));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     /// The name in GLSL.

@@ -5,6 +5,12 @@ use std::fmt;
 use crate::Scalar;
 
 /// A scalar with its GLSL type. It displays as a plain number, `true` or `false`.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let value = Value::Int(Scalar::U32, 8);
+/// assert_eq!([value.to_string(), value.to_glsl()], ["8", "8u"]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {
     /// A `bool`.

@@ -8,6 +8,14 @@ use super::preface;
 use crate::{Constant, Contract, MatrixOrder, Scalar, Type, Value};
 
 /// Choices for the generated C++.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const int TAPS = 4;";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let options = emit::CppOptions { namespace: "engine::gpu".into() };
+/// assert!(emit::cpp(&contract, &options).contains("namespace engine::gpu"));
+/// ```
 #[derive(Clone, Debug)]
 pub struct CppOptions {
     /// The namespace, such as `engine::gpu`; `contract` by default, and the global one if empty. A character that
@@ -35,6 +43,13 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     INT16_MAX UINT16_MAX INT32_MIN INT32_MAX UINT32_MAX INT64_MIN INT64_MAX UINT64_MAX";
 
 /// A header that needs only the standard library, with a `static_assert` of every size and offset.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const uint TAPS = 4u;";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert!(emit::cpp(&contract, &Default::default()).contains("constexpr std::uint32_t TAPS"));
+/// ```
 pub fn cpp(contract: &Contract, options: &CppOptions) -> String {
     let (plan, reserved) = (Plan::new(contract), word_set(RESERVED));
     let part = |text: &str| {

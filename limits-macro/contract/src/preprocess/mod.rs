@@ -15,9 +15,12 @@ use crate::{Diagnostic, Location, Options, Source, TokenKind, lexer};
 
 /// Preprocesses one shader with all that it includes.
 ///
-/// ```no_run
-/// let shader = shaderpact_contract::preprocess("shaders/forward.frag", &Default::default());
-/// let uses = shader.tokens.iter().filter(|token| shader.text(token) == "MAX_LIGHTS").count();
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "#define N 4\nfloat taps[N];";
+/// let shader = preprocess("a.glsl", &Options::in_memory(&[("a.glsl", text)]));
+/// let words: Vec<_> = shader.tokens.iter().map(|token| shader.text(token)).collect();
+/// assert_eq!(words, ["float", "taps", "[", "4", "]", ";"]);
 /// ```
 pub fn preprocess(path: impl AsRef<Path>, options: &Options) -> Preprocessed {
     reader::read(&[path.as_ref()], options, false)
@@ -29,6 +32,14 @@ pub(crate) fn preprocess_headers(paths: &[&Path], options: &Options) -> Preproce
 }
 
 /// A stretch of one of [`Preprocessed::sources`].
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "float taps[4];";
+/// # let shader = preprocess("a.glsl", &Options::in_memory(&[("a.glsl", text)]));
+/// let span = shader.tokens[1].span.to(shader.tokens[4].span);
+/// assert_eq!(shader.location(span).text(), "taps[4]");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
     /// The index of the file.
@@ -47,6 +58,14 @@ impl Span {
 }
 
 /// A token. [`Preprocessed::text`] gives its text.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "#define N 4\nN";
+/// # let shader = preprocess("a.glsl", &Options::in_memory(&[("a.glsl", text)]));
+/// let Token { span, site, .. } = shader.tokens[0];
+/// assert_eq!([shader.location(span).text(), shader.location(site).text()], ["4", "N"]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
     /// Its class.
@@ -81,6 +100,13 @@ impl Token {
 }
 
 /// A live `#define`.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "#define BIT(n) (1u << (n))";
+/// # let shader = preprocess("a.glsl", &Options::in_memory(&[("a.glsl", text)]));
+/// assert_eq!(shader.macros[0].parameters, Some(vec!["n".to_owned()]));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Macro {
     /// Its name.
@@ -102,6 +128,14 @@ pub struct Macro {
 }
 
 /// One expansion of a macro, in code, in `#if`, or inside another expansion.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "#define N 4\nfloat taps[N];";
+/// # let shader = preprocess("a.glsl", &Options::in_memory(&[("a.glsl", text)]));
+/// let MacroUse { definition, span, .. } = shader.macro_uses[0];
+/// assert_eq!((shader.macros[definition].name.as_str(), shader.location(span).line()), ("N", 2));
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct MacroUse {
     /// The index in [`Preprocessed::macros`].
@@ -117,6 +151,14 @@ pub struct MacroUse {
 }
 
 /// A name that a live `#if`, `#elif`, `#ifdef` or `#ifndef` tests.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "#if TAPS > 4\n#endif";
+/// # let shader = preprocess("a.glsl", &Options::in_memory(&[("a.glsl", text)]));
+/// let Tested { name, by_value, defined, .. } = &shader.tested[0];
+/// assert_eq!((name.as_str(), *by_value, *defined), ("TAPS", true, false));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Tested {
     /// The name.
@@ -130,6 +172,13 @@ pub struct Tested {
 }
 
 /// A live `#include` that was found.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let options = Options::in_memory(&[("a.frag", "#include \"b.glsl\""), ("b.glsl", "")]);
+/// let shader = preprocess("a.frag", &options);
+/// assert!(shader.sources[shader.includes[0].file as usize].path().ends_with("b.glsl"));
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Include {
     /// From the `#` to the end of the file's name.
@@ -141,6 +190,13 @@ pub struct Include {
 }
 
 /// A shader after preprocessing. Comments and dead branches are gone.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "#if 0\ndead\n#endif\nlive // Gone too.";
+/// let shader = preprocess("a.glsl", &Options::in_memory(&[("a.glsl", text)]));
+/// assert_eq!((shader.tokens.len(), shader.text(&shader.tokens[0])), (1, "live"));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Preprocessed {
     /// The code, with includes and macros expanded.

@@ -1,7 +1,7 @@
 use shaderpact_contract::DiagnosticKind::{Assertion, Syntax, Undefined};
 use shaderpact_contract::{Contract, Options};
 
-use crate::{clean, load, only, refused, try_load, values, with_files};
+use crate::{clean, load, only, refused, try_load, values};
 
 #[test]
 fn values_are_those_of_glsl_and_not_of_rust() {
@@ -43,7 +43,8 @@ fn a_define_of_the_options_replaces_a_default_and_picks_branches() {
     let header =
         "#ifndef N\n#define N 4\n#endif\n#if MODE == 2\nconst int A = TWICE(N);\n#else\nconst int A = 0;\n#endif";
     let defines = [("N", "8"), ("MODE", "2"), ("TWICE(x)", "(2 * x)")].map(|(name, body)| (name.into(), body.into()));
-    let contract = clean(Contract::load(&["a"], &Options { defines: defines.into(), ..with_files(&[("a", header)]) }));
+    let contract =
+        clean(Contract::load(&["a"], &Options { defines: defines.into(), ..Options::in_memory(&[("a", header)]) }));
     assert_eq!(values(&contract), "N=8 A=16");
     assert!(contract.constants[0].is_default);
 }
@@ -174,7 +175,8 @@ fn an_assertion_that_cannot_be_checked_does_not_pass() {
 fn an_override_moves_all_that_derives_from_it() {
     let header = "const uint A = 2;\n#define B 3\nconst uint C = A * B; uniform U { vec4 v[C]; };\n// @assert C == 6";
     let overrides = vec![("A".to_owned(), 4.into()), ("B".to_owned(), 5.into())];
-    let (contract, diagnostics) = Contract::load(&["a"], &Options { overrides, ..with_files(&[("a", header)]) });
+    let (contract, diagnostics) =
+        Contract::load(&["a"], &Options { overrides, ..Options::in_memory(&[("a", header)]) });
     assert_eq!((values(&contract), contract.blocks[0].size), ("A=4u B=5 C=20u".to_owned(), 320));
     only(&diagnostics, Assertion, "C is 20");
 }

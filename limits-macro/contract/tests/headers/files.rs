@@ -3,7 +3,7 @@ use std::fs;
 use shaderpact_contract::DiagnosticKind::{Io, Syntax};
 use shaderpact_contract::{Contract, Options, emit};
 
-use crate::{clean, load, only, refused, try_load, values, with_files};
+use crate::{clean, load, only, refused, try_load, values};
 
 #[test]
 fn a_file_saved_any_way_gives_the_same_code() {
@@ -46,7 +46,8 @@ fn quotes_look_beside_the_file_first_and_brackets_only_in_the_include_path() {
         ("lib/x", "const int FAR = 2;"),
         ("lib/y", "const int Y = 3;"),
     ];
-    let contract = clean(Contract::load(&["s/a"], &Options { include_dirs: vec!["lib".into()], ..with_files(&files) }));
+    let contract =
+        clean(Contract::load(&["s/a"], &Options { include_dirs: vec!["lib".into()], ..Options::in_memory(&files) }));
     assert_eq!((values(&contract), contract.files.len()), ("NEAR=1 FAR=2 Y=3".to_owned(), 4));
 }
 
@@ -65,7 +66,7 @@ fn a_file_counts_once_by_whatever_path_it_is_reached() {
 fn a_list_of_members_or_a_template_is_read_each_time() {
     let top = "#define T A\n#include \"template\"\n#undef T\n#define T B\n#include \"template\"\nstruct C {\n#include \"members\"\n};";
     let files = [("top", top), ("template", "struct T {\n#include \"members\"\n};"), ("members", "vec2 v;")];
-    let contract = clean(Contract::load(&["top"], &with_files(&files)));
+    let contract = clean(Contract::load(&["top"], &Options::in_memory(&files)));
     assert_eq!(contract.structs.iter().map(|s| (&*s.name, s.size)).collect::<Vec<_>>(), [("A", 8), ("B", 8), ("C", 8)]);
 }
 
@@ -76,7 +77,7 @@ fn a_missing_include_is_the_only_complaint() {
         Io,
         "cannot find `gone.glsl`: tried gone.glsl",
     );
-    only(&Contract::load(&["gone"], &with_files(&[("a", "")])).1, Io, "cannot read gone");
+    only(&Contract::load(&["gone"], &Options::in_memory(&[("a", "")])).1, Io, "cannot read gone");
 }
 
 #[test]

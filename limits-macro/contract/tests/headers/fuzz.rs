@@ -3,8 +3,6 @@
 use fastrand::Rng;
 use shaderpact_contract::{Contract, Options, Source, emit};
 
-use crate::with_files;
-
 const SEED: &str = r#"#ifndef SEED_H
 #define SEED_H 1
 #include "other"
@@ -86,7 +84,7 @@ fn no_mangled_header_causes_a_panic() {
             } else {
                 Vec::new()
             };
-            let options = Options { defines, overrides, ..with_files(&[("a", &*text), ("other", OTHER)]) };
+            let options = Options { defines, overrides, ..Options::in_memory(&[("a", &*text), ("other", OTHER)]) };
             let (contract, diagnostics) = Contract::load(&["a"], &options);
             assert!(diagnostics.iter().all(|diagnostic| diagnostic.to_string().contains("-->")));
             assert!(emit::rust(&contract, &Default::default()).ends_with("}\n"));

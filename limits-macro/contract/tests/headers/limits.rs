@@ -3,7 +3,9 @@
 use shaderpact_contract::DiagnosticKind::Limit;
 use shaderpact_contract::{Contract, emit, preprocess};
 
-use crate::{clean, load, only, refused, with_files};
+use shaderpact_contract::Options;
+
+use crate::{clean, load, only, refused};
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (1..=count).map(|index| line(index) + "\n").collect()
@@ -11,16 +13,16 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 
 #[test]
 fn an_include_cycle_is_named_unless_guards_end_it() {
-    let files = with_files(&[("a", "#include \"b\"\n#include \"b\""), ("b", "#include \"a\"\n#include \"a\"")]);
+    let files = Options::in_memory(&[("a", "#include \"b\"\n#include \"b\""), ("b", "#include \"a\"\n#include \"a\"")]);
     only(&Contract::load(&["a"], &files).1, Limit, "include cycle: a includes b includes a");
-    clean(Contract::load(&["a"], &with_files(&[("a", "#ifndef A\n#define A\n#include \"a\"\n#endif")])));
+    clean(Contract::load(&["a"], &Options::in_memory(&[("a", "#ifndef A\n#define A\n#include \"a\"\n#endif")])));
 }
 
 #[test]
 fn includes_that_double_at_each_level_are_refused() {
     let mut files: Vec<_> = (0..40).map(|n| (n.to_string(), format!("#include \"{}\"\n", n + 1).repeat(2))).collect();
     files.push(("40".to_owned(), String::new()));
-    only(&preprocess("0", &with_files(&files)).diagnostics, Limit, "run away");
+    only(&preprocess("0", &Options::in_memory(&files)).diagnostics, Limit, "run away");
 }
 
 #[test]

@@ -8,29 +8,10 @@ mod layouts;
 mod limits;
 mod shaders;
 
-use std::io;
-use std::path::Path;
-use std::sync::Arc;
-
-use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind, Files, Options, Source};
-
-/// Files by name, in memory.
-struct Memory(Vec<(String, Vec<u8>)>);
-
-impl Files for Memory {
-    fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
-        let (_, bytes) = self.0.iter().find(|(name, _)| Path::new(name) == path).ok_or(io::ErrorKind::NotFound)?;
-        Ok(Arc::new(Source::new(path, bytes)))
-    }
-}
-
-fn with_files(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Options {
-    let files = files.iter().map(|(name, bytes)| (name.as_ref().to_owned(), bytes.as_ref().to_vec())).collect();
-    Options { files: Arc::new(Memory(files)), ..Options::default() }
-}
+use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind, Options};
 
 fn try_load(text: impl AsRef<[u8]>) -> (Contract, Vec<Diagnostic>) {
-    Contract::load(&["a.glsl"], &with_files(&[("a.glsl", text)]))
+    Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]))
 }
 
 #[track_caller]

@@ -2,7 +2,9 @@
 
 use shaderpact_contract::{Contract, preprocess};
 
-use crate::{clean, load, values, with_files};
+use shaderpact_contract::Options;
+
+use crate::{clean, load, values};
 
 #[test]
 fn all_that_is_not_part_of_a_contract_is_passed_over() {
@@ -37,7 +39,7 @@ fn tokens_know_where_they_are_spelled_and_used() {
         ("a", "#include \"h\"\n#if N > 1 && defined(Z)\ndead\n#endif\nx = ADD(N, y); // N"),
         ("h", "#define N 4\n#define ADD(a, b) a + b"),
     ];
-    let shader = preprocess("a", &with_files(&files));
+    let shader = preprocess("a", &Options::in_memory(&files));
     let text = |span| shader.location(span).text().to_owned();
     let tokens: Vec<_> = shader
         .tokens
@@ -57,7 +59,7 @@ fn tokens_know_where_they_are_spelled_and_used() {
 
 #[test]
 fn a_shader_reads_a_file_again_unless_it_says_once() {
-    let options = with_files(&[
+    let options = Options::in_memory(&[
         ("a", "#include \"x\"\n#include \"y\"\n".repeat(2)),
         ("x", "int x;".into()),
         ("y", "#pragma once\nint y;".into()),

@@ -13,6 +13,14 @@ use super::{indented, preface};
 use crate::{Constant, Contract, Scalar, Value};
 
 /// Choices for the generated Rust.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "uniform Tint { vec4 colour; };";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let options = emit::RustOptions { plain_arrays: true };
+/// assert!(emit::rust(&contract, &options).contains("pub colour: [f32; 4]"));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct RustOptions {
     /// Use `[f32; 4]` and the like for vectors and matrices, so that the code needs no `glam`.
@@ -20,6 +28,13 @@ pub struct RustOptions {
 }
 
 /// A file of Rust, to be a module or to be `include!`d. It needs `bytemuck`, and `glam` unless it has plain arrays.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const uint TAPS = 4u;";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// assert!(emit::rust(&contract, &Default::default()).contains("pub const TAPS: u32 = 4;"));
+/// ```
 pub fn rust(contract: &Contract, options: &RustOptions) -> String {
     let items = indented(items(contract, options, "support").trim_end());
     let lints = "clippy::all, clippy::pedantic, clippy::restriction, nonstandard_style, unsafe_code, unused";
@@ -29,6 +44,14 @@ pub fn rust(contract: &Contract, options: &RustOptions) -> String {
 
 /// The same items as [`rust`], bare, for a macro to place among the user's own. rustc's lints pass over a macro's
 /// output, so the items `allow` none of them, which a user's `forbid` would refuse.
+///
+/// ```
+/// # use shaderpact_contract::*;
+/// let text = "const uint TAPS = 4u;";
+/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
+/// let items = emit::rust_for_macro(&contract, &Default::default());
+/// assert!(items.contains("pub const TAPS") && !items.contains("mod generated"));
+/// ```
 pub fn rust_for_macro(contract: &Contract, options: &RustOptions) -> String {
     // Two expansions in one module cannot share their first item, so its name keeps their helpers apart.
     let constants = contract.constants.iter().map(|constant| &constant.name);
