@@ -62,15 +62,21 @@ impl Filler<'_> {
         let Node { number, parent, .. } = self.blueprint.nodes[index];
         let node = &document.nodes[number];
         let inherited = || parent.map(|parent| self.layers[parent].clone()).unwrap_or_default();
-        let layers = extras::layers(&node.extras, "renderLayers")?.unwrap_or_else(inherited);
-        let layer_bytes = layers.iter().count() * size_of::<u32>();
-        self.source.budget.spend(3, layer_bytes)?;
+        let own = extras::layers(&node.extras, "renderLayers")?;
+        let layers = own.clone().unwrap_or_else(inherited);
+        let bytes_of = |layers: &RenderLayers| layers.iter().count() * size_of::<u32>();
+        self.source.budget.spend(3, bytes_of(&layers))?;
         self.layers.push(layers.clone());
         extras::cast_shadows(&node.extras, &serde_json::Value::Null)?;
         if !shown {
             return Ok(());
         }
 
+        // The node's own word comes before that of its mesh, light or camera, and that before what it inherits.
+        let layers_of = |object| -> Result<RenderLayers> {
+            let given = if own.is_none() { extras::layers(object, "renderLayers")? } else { None };
+            Ok(given.unwrap_or_else(|| layers.clone()))
+        };
         if let Some(number) = node.mesh {
             let (mesh, primitives) = (&document.meshes[number.0], &primitives[&number]);
             let targets = primitives.iter().map(|(geometry, _)| geometry.data().morph_targets.len()).max().unwrap_or(0);
@@ -78,6 +84,7 @@ impl Filler<'_> {
             self.blueprint.nodes[index].weights = given.chain(std::iter::repeat(0.0)).take(targets).collect();
             let skeleton = node.skin.map(|skin| self.skeleton(skin)).transpose()?;
             let cast_shadows = extras::cast_shadows(&node.extras, &mesh.extras)?;
+            let layers = layers_of(&mesh.extras)?;
             let copies = match &node.extensions.instancing {
                 Some(instancing) => {
                     self.add_copies(index, &instancing.attributes).within(|| "EXT_mesh_gpu_instancing")?
@@ -86,7 +93,7 @@ impl Filler<'_> {
             };
             let count = copies.len().saturating_mul(primitives.len());
             require_within!(self.blueprint.parts.len().saturating_add(count), MAX_MESHES, "meshes");
-            self.source.budget.spend(count, size_of::<Part>() + layer_bytes)?;
+            self.source.budget.spend(count.max(1), size_of::<Part>() + bytes_of(&layers))?;
             for (node, (geometry, material)) in
                 copies.flat_map(|node| primitives.iter().map(move |p| (node, p.clone())))
             {
@@ -105,15 +112,19 @@ impl Filler<'_> {
             require_within!(self.blueprint.lights.len() + 1, MAX_LIGHTS, "lights");
             let light = item(&document.extensions.punctual.lights, light, "light")?;
             let cast_shadows = extras::cast_shadows(&node.extras, &light.extras)?;
-            self.blueprint
-                .lights
-                .push((index, Light { cast_shadows, layers: layers.clone(), ..convert_light(light)? }));
+            let layers = layers_of(&light.extras)?;
+            self.source.budget.spend(1, bytes_of(&layers))?;
+            self.blueprint.lights.push((index, Light { cast_shadows, layers, ..convert_light(light)? }));
         }
         if let Some(camera) = node.camera {
             let camera = item(&document.cameras, camera, "camera")?;
             self.source.budget.spend(1, size_of::<Viewpoint>() + camera.name.as_ref().map_or(0, String::len))?;
             let (projection, aspect) = lens(camera)?;
-            let shadow_layers = extras::layers(&node.extras, "shadowLayers")?.unwrap_or_else(RenderLayers::none);
+            let [of_node, of_camera] =
+                [&node.extras, &camera.extras].map(|extras| extras::layers(extras, "shadowLayers"));
+            let shadow_layers = of_node?.or(of_camera?).unwrap_or_else(RenderLayers::none);
+            let layers = layers_of(&camera.extras)?;
+            self.source.budget.spend(1, bytes_of(&layers) + bytes_of(&shadow_layers))?;
             let (name, camera) =
                 (camera.name.clone(), Camera { projection, layers, shadow_layers, ..Camera::default() });
             self.blueprint.viewpoints.push(Viewpoint { node: index, name, camera, aspect });

@@ -24,6 +24,11 @@ use crate::error::require;
 use crate::{Error, Model, Result};
 
 /// Why a glTF file was refused.
+///
+/// ```
+/// let error = shaderpact_runtime::Model::from_bytes(br#"{"asset": {"version": "1.0"}}"#, None).unwrap_err();
+/// assert!(error.file.is_none() && error.cause.contains("only glTF 2.0"));
+/// ```
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{}: {cause}", file.as_deref().unwrap_or(Path::new("glTF data")).display())]
 #[non_exhaustive]

@@ -112,6 +112,7 @@ objects! {
         name: Option<String>,
         perspective: Option<Perspective>,
         orthographic: Option<Orthographic>,
+        #[serde(default)] extras: Value,
     }
     Perspective {
         yfov: f32,

@@ -57,6 +57,22 @@ fn layers_are_inherited_until_a_child_has_its_own_and_casting_is_not() {
 }
 
 #[test]
+fn layers_on_a_mesh_light_or_camera_itself_come_between_its_nodes_own_and_inherited_ones() {
+    let (mut file, extras) = (Gltf::triangle(), json!({"renderLayers": [3], "shadowLayers": [4]}));
+    file.json["meshes"][0]["extras"] = extras.clone();
+    let camera = file.add("cameras", json!({"perspective": {"yfov": 1, "znear": 1}, "extras": extras}));
+    let light = file.light(json!({"type": "point", "extras": extras}), json!({"camera": camera}));
+    let own = file.add("nodes", json!({"mesh": 0, "extras": {"renderLayers": [5]}}));
+    file.add("nodes", json!({"children": [0, own, light], "extras": {"renderLayers": [1]}}));
+    let model = file.load();
+    let meshes: Vec<_> = all::<Mesh>(&model).into_iter().map(|mesh| mesh.layers).collect();
+    assert_eq!(meshes, [[3].into(), [5].into()]);
+    assert_eq!(all::<Light>(&model)[0].layers, [3].into());
+    let camera = all::<Camera>(&model).remove(0);
+    assert_eq!((camera.layers, camera.shadow_layers), ([3].into(), [4].into()));
+}
+
+#[test]
 fn a_light_shines_down_its_node_and_ignores_its_scale() {
     let mut file = Gltf::triangle();
     let spot =
