@@ -56,8 +56,12 @@ impl Extent {
                 }
             }
         }
-        Self { whole: boxes.iter().fold(Aabb::EMPTY, |all, part| all.union(part)), parts: boxes, eyes }
+        Self { whole: union(&boxes), parts: boxes, eyes }
     }
+}
+
+pub(super) fn union<'a>(boxes: impl IntoIterator<Item = &'a Aabb>) -> Aabb {
+    boxes.into_iter().fold(Aabb::EMPTY, |all, part| all.union(part))
 }
 
 /// Times spread evenly over the longest clip and, if they are few, those of the keys, where motion turns back.

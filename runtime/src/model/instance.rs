@@ -15,6 +15,20 @@ use crate::{Camera, Emitter, Error, Handle, Light, Material, Mesh, Object, Resul
 ///
 /// Each call takes that scene. The objects may be edited freely, for only their places and poses are written again;
 /// those that were removed are passed over.
+///
+/// ```
+/// use shaderpact_runtime::glam::Mat4;
+/// use shaderpact_runtime::{Builtin, Light, Scene};
+///
+/// let mut world = Scene::new();
+/// let copy = Builtin::LightMotion.model()?.add_to(&mut world, Mat4::IDENTITY)?;
+/// for (_name, light) in copy.lights() {
+///     world.edit(light, |light| light.cast_shadows = false)?;
+/// }
+/// copy.remove(&mut world)?;
+/// assert_eq!(world.iter::<Light>().count(), 0);
+/// # Ok::<(), shaderpact_runtime::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Instance {
     pub(super) blueprint: Arc<Blueprint>,

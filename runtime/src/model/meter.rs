@@ -17,9 +17,9 @@ const GRID: usize = 24;
 pub(super) struct Spot {
     /// Along the camera's axis.
     pub depth: f32,
-    position: Vec3,
+    pub position: Vec3,
     /// Towards the camera's side.
-    normal: Vec3,
+    pub normal: Vec3,
 }
 
 impl Spot {
@@ -112,7 +112,7 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort:
         if grid.cells(&bounds.corners().map(|corner| to_camera.transform_point3(corner))).iter().any(Range::is_empty) {
             continue;
         }
-        let front = (!material.double_sided).then(|| pose.transform(blueprint, part).determinant().signum());
+        let front = pose.front(blueprint, part);
         let vertices = pose.vertices(blueprint, part, &to_camera);
         for corners in part.geometry.data().indices.chunks_exact(3) {
             *effort = effort.saturating_sub(1 + grid.cast_at([0, 1, 2].map(|i| vertices[corners[i] as usize]), front));
@@ -128,4 +128,10 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort:
         Spot { depth, position, normal: to_world.transform_vector3(normal) }
     })
     .collect()
+}
+
+/// The value that this share of the others lie below.
+pub(super) fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
+    values.sort_unstable_by(f32::total_cmp);
+    values.get((values.len() as f32 * share) as usize).copied()
 }

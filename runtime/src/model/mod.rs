@@ -2,10 +2,13 @@
 
 pub(crate) mod blueprint;
 pub(crate) mod clip;
+mod exposure;
 mod extent;
+mod framing;
 mod instance;
 mod meter;
 mod pose;
+mod shade;
 mod staging;
 
 use std::sync::Arc;
@@ -48,20 +51,20 @@ impl Model {
     /// For a blueprint that brings its own lights and exposure, and a camera that is not an overlay, first.
     pub(crate) fn composed(blueprint: Blueprint, environment: Environment) -> Result<Self> {
         let bounds = extent::Extent::of(&blueprint).whole;
-        Self::new(blueprint, bounds, environment, None)
+        Self::new(blueprint, bounds, environment, Vec::new())
     }
 
     /// Supplies whatever a blueprint lacks for a good picture.
     pub(crate) fn staged(mut blueprint: Blueprint) -> Result<Self> {
-        let staging::Stage { bounds, environment, sun } = staging::stage(&mut blueprint);
-        Self::new(blueprint, bounds, environment, sun)
+        let staging::Stage { bounds, environment, lights } = staging::stage(&mut blueprint);
+        Self::new(blueprint, bounds, environment, lights)
     }
 
-    fn new(blueprint: Blueprint, bounds: Aabb, environment: Environment, sun: Option<Light>) -> Result<Self> {
+    fn new(blueprint: Blueprint, bounds: Aabb, environment: Environment, lights: Vec<Light>) -> Result<Self> {
         let mut scene = Scene::new();
         let instance = Instance::new(Arc::new(blueprint), &mut scene, Mat4::IDENTITY, true)?;
         scene.set_environment(environment)?;
-        sun.map(|sun| scene.add(sun)).transpose()?;
+        lights.into_iter().try_for_each(|light| scene.add(light).map(drop))?;
         let mut model = Self { scene, instance, selected: 0, bounds };
         model.activate(0)?;
         model.fit(crate::Options::default().size)?;
@@ -128,6 +131,9 @@ impl Model {
     }
 
     fn activate(&mut self, selected: usize) -> Result<()> {
+        // The sky stays as bright in the picture. Exposures differ by whole stops, so this loses nothing.
+        let [old, new] = [self.selected, selected].map(|view| self.instance.blueprint.viewpoints[view].camera.exposure);
+        self.scene.set_environment(self.scene.environment().scaled(old / new))?;
         self.selected = selected;
         self.instance.cameras.iter().enumerate().try_for_each(|(index, &camera)| {
             let edit = |camera: &mut Camera| camera.active = camera.overlay || index == selected;
@@ -145,7 +151,7 @@ impl Model {
     }
 
     /// Puts a copy of the model's own meshes, lights and emitters into another scene, as they were loaded: without
-    /// cameras or a supplied sun. Copies share geometry and textures, and are animated apart.
+    /// cameras or supplied lights. Copies share geometry and textures, and are animated apart.
     pub fn add_to(&self, scene: &mut Scene, transform: Mat4) -> Result<Instance> {
         Instance::new(self.instance.blueprint.clone(), scene, transform, false)
     }

@@ -102,6 +102,12 @@ impl Pose {
         part.skeleton.map_or(self.worlds[part.node], |skeleton| self.handedness(&blueprint.skeletons[skeleton]))
     }
 
+    /// 1 if only counter-clockwise triangles of a part show, -1 if only clockwise ones, and `None` if all.
+    pub fn front(&self, blueprint: &Blueprint, part: &Part) -> Option<f32> {
+        let one_sided = !blueprint.materials[part.material].double_sided;
+        one_sided.then(|| self.transform(blueprint, part).determinant().signum())
+    }
+
     fn joints_of(&self, blueprint: &Blueprint, part: &Part) -> Vec<Mat4> {
         part.skeleton.map(|skeleton| self.joints(&blueprint.skeletons[skeleton])).unwrap_or_default()
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use shaderpact_runtime::image::RgbaImage;
-use shaderpact_runtime::{Camera, Renderer, Settings};
+use shaderpact_runtime::{Camera, Light, Renderer, Settings};
 
 use crate::gltf::Gltf;
 use crate::{all, difference, picture, renderer};
@@ -43,8 +43,7 @@ fn a_file_looks_the_same_in_millimetres_and_in_kilometres() {
 fn a_ground_that_runs_to_the_horizon_does_not_cost_the_subject_its_shadow() {
     let (mut renderer, mut file) = (renderer([96, 64]), yard(1.0, 10_000.0));
     assert!(shadowed_share(&mut renderer, &file) > 0.005);
-    let camera = file.add("cameras", json!({"perspective": {"yfov": 0.8, "znear": 0.1}}));
-    file.add("nodes", json!({"camera": camera, "translation": [2, 2, 4], "rotation": [-0.15, 0.2, 0.03, 0.97]}));
+    look_from(&mut file, 0.0);
     assert!(shadowed_share(&mut renderer, &file) > 0.005);
 }
 
@@ -88,10 +87,95 @@ fn dim_and_blinding_lights_both_give_a_well_exposed_picture() {
         ("point", 54_351.0, 1e-3),
         ("spot", 5.0, 1e3),
     ] {
-        let mut greens: Vec<u8> =
-            picture(&mut renderer, &mut lit(kind, intensity, scale)).pixels().map(|pixel| pixel[1]).collect();
-        greens.sort_unstable();
-        let bright = greens[greens.len() * 97 / 100];
+        let bright = highlight(&picture(&mut renderer, &mut lit(kind, intensity, scale)));
         assert!((170..=240).contains(&bright), "{kind} of {intensity} at scale {scale}: {bright}");
     }
+}
+
+/// The brightness that 3% of the pixels exceed.
+fn highlight(picture: &RgbaImage) -> u8 {
+    let mut greens: Vec<u8> = picture.pixels().map(|pixel| pixel[1]).collect();
+    greens.sort_unstable();
+    greens[greens.len() * 97 / 100]
+}
+
+/// A camera over a yard that stands this far along X.
+fn look_from(file: &mut Gltf, x: f32) {
+    let camera = file.add("cameras", json!({"perspective": {"yfov": 0.8, "znear": 0.1}}));
+    file.add("nodes", json!({"camera": camera, "translation": [x + 2.0, 2, 4], "rotation": [-0.15, 0.2, 0.03, 0.97]}));
+}
+
+/// Puts a closed box around everything.
+fn enclose(file: &mut Gltf, size: f32, mut material: Value) {
+    material["doubleSided"] = true.into();
+    let (mesh, material) = (file.cube(), file.add("materials", material));
+    file.json["meshes"][mesh]["primitives"][0]["material"] = material.into();
+    file.add("nodes", json!({"mesh": mesh, "scale": vec![size; 3]}));
+}
+
+#[test]
+fn a_painted_sky_neither_hides_the_subject_nor_shuts_out_the_supplied_sun() {
+    let mut renderer = renderer([96, 64]);
+    let glowing = json!({"emissiveFactor": [0.2, 0.3, 0.5], "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}});
+    for sky in [json!({"extensions": {"KHR_materials_unlit": {}}}), glowing] {
+        let mut file = yard(1.0, 4.0);
+        enclose(&mut file, 500.0, sky);
+        let shadowed = shadowed_share(&mut renderer, &file);
+        assert!((0.005..0.05).contains(&shadowed), "{shadowed}");
+    }
+}
+
+#[test]
+fn a_lamp_is_supplied_only_where_the_sun_cannot_reach() {
+    let mut file = yard(1.0, 8.0);
+    look_from(&mut file, 0.0);
+    assert_eq!(all::<Light>(&file.load()).len(), 1);
+    enclose(&mut file, 12.0, json!({"pbrMetallicRoughness": {"metallicFactor": 0}}));
+    let lights = all::<Light>(&file.load());
+    assert!(lights.len() == 2 && lights[1].position.abs().max_element() < 6.0, "{lights:?}");
+    assert!(highlight(&picture(&mut renderer([96, 64]), &mut file.load())) > 200);
+}
+
+#[test]
+fn a_sun_that_is_shut_out_does_not_darken_a_lamplit_room() {
+    let mut file = yard(1.0, 8.0);
+    look_from(&mut file, 0.0);
+    file.light(json!({"type": "directional", "intensity": 3000}), json!({"rotation": [-0.5, 0, 0, 0.87]}));
+    file.light(json!({"type": "point", "intensity": 20}), json!({"translation": [0, 3, 1]}));
+    assert_eq!(all::<Camera>(&file.load())[0].exposure, 0.001);
+    enclose(&mut file, 12.0, json!({"pbrMetallicRoughness": {"metallicFactor": 0}}));
+    let bright = highlight(&picture(&mut renderer([96, 64]), &mut file.load()));
+    assert!((170..=240).contains(&bright), "{bright}");
+}
+
+#[test]
+fn a_lamp_that_flies_in_does_not_burn_out_the_picture() {
+    let mut file = yard(1.0, 8.0);
+    look_from(&mut file, 0.0);
+    let lamp = file.light(json!({"type": "point", "intensity": 20}), json!({}));
+    let (far, near): (&[f32], &[f32]) = (&[0.0, 40.0, 40.0], &[0.0, 3.0, 1.0]);
+    file.animation("Arrive", lamp, "translation", "VEC3", &[far, near, near, near]);
+    let mut model = file.load();
+    model.set_time(2.0).unwrap();
+    let bright = highlight(&picture(&mut renderer([96, 64]), &mut model));
+    assert!((170..=240).contains(&bright), "{bright}");
+}
+
+#[test]
+fn cameras_share_an_exposure_unless_one_stands_in_far_other_light() {
+    let mut file = Gltf::new();
+    let mesh = file.cube();
+    for (x, intensity) in [(0.0, 4096), (100.0, 2048), (200.0, 4)] {
+        file.add("nodes", json!({"mesh": mesh, "scale": [8, 0.1, 8], "translation": [x, 0, 0]}));
+        file.light(json!({"type": "point", "intensity": intensity, "range": 30}), json!({"translation": [x, 3, 1]}));
+        look_from(&mut file, x);
+    }
+    let (mut model, mut renderer) = (file.load(), renderer([96, 64]));
+    let exposures: Vec<_> = all::<Camera>(&model).iter().map(|camera| camera.exposure).collect();
+    assert_eq!(exposures, [1.0, 1.0, 1024.0].map(|factor| factor * exposures[0]));
+    let [first, third, again] = ["0", "2", "0"].map(|name| {
+        model.select_camera(name).unwrap();
+        picture(&mut renderer, &mut model)
+    });
+    assert!(difference(&first, &third) < 0.01 && first == again);
 }

@@ -1,0 +1,63 @@
+//! Whether a sun gets to what a camera sees, by rays cast on the CPU.
+
+use glam::{Mat4, Quat, Vec3, Vec3Swizzles};
+
+use super::blueprint::Blueprint;
+use super::meter::Spot;
+use super::pose::Pose;
+use crate::{Aabb, AlphaMode, Light, Topology};
+
+/// In less of the picture than this, sunlight is a glint through a window.
+const SUNLIT_SHARE: f32 = 0.03;
+
+/// False only if nearly every spot is turned away or shaded, whatever the layers. Each triangle and ray tried spends
+/// from `effort`, and none is tried once that is gone.
+pub(super) fn sun_reaches(blueprint: &Blueprint, pose: &Pose, sun: &Light, spots: &[Spot], effort: &mut usize) -> bool {
+    // In the sun's space it shines down Z. The open spots are sorted by X, so that a triangle finds its own quickly.
+    let to_sun = Mat4::from_quat(Quat::from_rotation_arc(sun.direction, Vec3::NEG_Z));
+    let lifted = |spot: &Spot| to_sun.transform_point3(spot.position + spot.normal * (2e-3 * spot.depth));
+    let mut open: Vec<Vec3> = spots.iter().filter(|spot| spot.normal.dot(sun.direction) < 0.0).map(lifted).collect();
+    open.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
+    let enough = (SUNLIT_SHARE * spots.len() as f32).ceil() as usize;
+
+    for part in blueprint.parts.iter().filter(|part| part.cast_shadows) {
+        let data = part.geometry.data();
+        *effort = effort.saturating_sub(16);
+        if *effort == 0 || open.len() < enough {
+            break;
+        }
+        let solid =
+            data.topology == Topology::Triangles && blueprint.materials[part.material].alpha == AlphaMode::Opaque;
+        let Aabb { min, max } = pose.bounds(blueprint, part).transformed(&to_sun);
+        let below = |point: &Vec3| (min.y..=max.y).contains(&point.y) && point.z < max.z;
+        if !solid || !open[across(&open, &Aabb { min, max })].iter().any(below) {
+            continue;
+        }
+        let (front, vertices) = (pose.front(blueprint, part), pose.vertices(blueprint, part, &to_sun));
+        for corners in data.indices.chunks_exact(3) {
+            let triangle = [0, 1, 2].map(|i| vertices[corners[i] as usize]);
+            let candidates = across(&open, &Aabb::around(triangle));
+            *effort = effort.saturating_sub(1 + candidates.len() / 8);
+            open.extract_if(candidates, |point| covers(triangle, front, *point)).for_each(drop);
+            if *effort == 0 {
+                break;
+            }
+        }
+    }
+    open.len() >= enough
+}
+
+/// The sorted points that lie within a box's width.
+fn across(points: &[Vec3], bounds: &Aabb) -> std::ops::Range<usize> {
+    let first = points.partition_point(|point| point.x < bounds.min.x);
+    first..first + points[first..].partition_point(|point| point.x <= bounds.max.x)
+}
+
+/// Whether a triangle lies between a point and the sun, and shows the sun a side that is drawn.
+fn covers([a, b, c]: [Vec3; 3], front: Option<f32>, point: Vec3) -> bool {
+    let areas = Vec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p - point).xy().perp_dot((q - point).xy())));
+    let whole = areas.element_sum();
+    let weights = areas / whole;
+    let drawn = front.is_none_or(|front| front * whole > 0.0);
+    drawn && weights.cmpge(Vec3::ZERO).all() && weights.dot(Vec3::new(a.z, b.z, c.z)) > point.z
+}
