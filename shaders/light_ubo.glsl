@@ -7,6 +7,8 @@ layout(set = CAMERA_SET, binding = 1, std140) uniform LightUBO {
     // The view depth at which each cascade ends, and that at which it starts to blend into the next.
     vec4 cascadeSplits;
     vec4 cascadeBlendStarts;
+    // The view depth at which the first one starts.
+    float cascadeStart;
     int lightCount;
     int selfShadowCount;
     int shadowMapValidMask;

@@ -1,4 +1,28 @@
-//! A Vulkan renderer built on a GLSL contract.
+//! A Vulkan renderer whose shadows are never stale, and cost almost nothing when little moves.
+//!
+//! Build a [`Scene`] by hand, or load a [`Model`] from glTF or a [`Builtin`]. Edit it at any time, and hand it to a
+//! [`Renderer`]. [`RenderLayers`] decide which camera sees what and which light reaches which mesh, and [`FrameStats`]
+//! say what each frame recorded and reused.
+//!
+//! ```
+//! use shaderpact_runtime::{Builtin, Options, Renderer};
+//!
+//! let mut model = Builtin::CasterMotion.model()?;
+//! let mut renderer = Renderer::new(Options { size: [160, 90], validate: true, ..Default::default() })?;
+//! for frame in 0..2 {
+//!     model.set_time(f64::from(frame) / 60.0)?;
+//!     renderer.render(model.scene())?;
+//! }
+//! assert_eq!(renderer.read_pixels()?.dimensions(), (160, 90));
+//!
+//! // One caster moved, inside one face of the point light's cube.
+//! let point = renderer.take_stats()[1].families.point;
+//! assert_eq!((point.recorded, point.reused), (1, 5));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The feature `watch` adds `ShaderWatcher`, and `cli` (on by default) the `pact-render` binary. An embedder wants
+//! `default-features = false`.
 
 mod blind;
 mod bounds;

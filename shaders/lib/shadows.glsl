@@ -101,7 +101,7 @@ float selfVisibility(Receiver receiver, vec3 lift) {
 
 float sunVisibility(Receiver receiver, vec3 lift) {
     int cascade = cascadeAt(receiver.viewDepth);
-    if (cascade >= SHADOW_CASCADE_COUNT) return 1.0;
+    if (cascade >= SHADOW_CASCADE_COUNT || receiver.viewDepth < frame.cascadeStart) return 1.0;
     float own = selfVisibility(receiver, lift), blend = cascadeBlend(cascade, receiver.viewDepth);
     float shadow = 0.0, weight = 1.0 - blend;
     // Its own cascade, and near a seam the next. What lies beyond the last is lit.

@@ -47,6 +47,7 @@ impl CameraPlan {
         let frame = LightUBO {
             cascade_splits: views.splits.ends,
             cascade_blend_starts: views.splits.blend_starts,
+            cascade_start: views.splits.start,
             light_count: lights.len() as i32,
             self_shadow_count: views.self_count as i32,
             shadow_map_valid_mask: shadows.validity.mask() as i32,

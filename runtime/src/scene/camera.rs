@@ -78,6 +78,9 @@ pub struct Camera {
     pub exposure: f32,
     /// How bright colours are brought into range.
     pub tone_map: ToneMap,
+    /// The distance at which the sun's shadows start, if not at the near plane. A camera that is far from all it sees
+    /// gets sharper shadows by setting it.
+    pub shadow_start: Option<f32>,
     /// The distance at which the sun's first cascade ends. The others grow evenly in ratio from there.
     pub first_cascade: f32,
     /// The distance at which the sun's shadows have faded out.
@@ -97,6 +100,7 @@ impl Default for Camera {
             shadow_layers: RenderLayers::none(),
             exposure: 1.0,
             tone_map: ToneMap::Neutral,
+            shadow_start: None,
             first_cascade: 10.0,
             shadow_distance: 100.0,
         }
@@ -140,6 +144,7 @@ impl Checked for Camera {
         let Viewport { min, max } = self.viewport;
         let inside = (0..2).all(|axis| 0.0 <= min[axis] && min[axis] < max[axis] && max[axis] <= 1.0);
         require!(inside, "a camera's viewport must lie within 0 to 1, and is {min:?} to {max:?}");
+        require!(self.shadow_start.is_none_or(f32::is_finite), "a camera's shadow start must be finite");
         for (what, value) in [
             ("exposure", self.exposure),
             ("first cascade", self.first_cascade),

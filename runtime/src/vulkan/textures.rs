@@ -1,5 +1,6 @@
 //! The device's copy of the textures, and a descriptor set for each combination that a material uses.
 
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, mpsc};
 
 use ash::vk;
@@ -86,8 +87,8 @@ impl Textures {
         key: ImageKey,
         sampler: Sampler,
     ) -> Result<(vk::ImageView, vk::Sampler)> {
-        if !self.samplers.contains_key(&sampler) {
-            self.samplers.insert(sampler, make_sampler(&commands.context, sampler)?);
+        if let Entry::Vacant(place) = self.samplers.entry(sampler) {
+            place.insert(make_sampler(&commands.context, sampler)?);
         }
         if !self.images.contains_key(&key) {
             let image = make_image(&commands.context, &key)?;

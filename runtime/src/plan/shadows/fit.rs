@@ -23,15 +23,16 @@ const BLEND: f32 = 0.15;
 /// The view depths of a camera's cascades.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Splits {
+    pub start: f32,
     pub ends: Vec4,
     pub blend_starts: Vec4,
 }
 
 impl Splits {
     pub(super) fn new(camera: &Camera, eye: &Eye) -> Self {
-        let near = eye.near;
+        let near = camera.shadow_start.map_or(eye.near, |start| start.max(eye.near));
         let last = eye.far.map_or(camera.shadow_distance, |far| far.min(camera.shadow_distance));
-        let span = (last - near).max(near.abs() * 1e-2).max(1e-20);
+        let span = (last - near).max(near.abs() * 1e-3).max(1e-20);
         let first = (camera.first_cascade - near).clamp(span * 1e-3, span * 0.9);
         let end =
             |cascade: usize| near + first * (span / first).powf(cascade as f32 / (SHADOW_CASCADE_COUNT - 1) as f32);
@@ -42,7 +43,7 @@ impl Splits {
         if eye.far.is_some_and(|far| far <= camera.shadow_distance) {
             blend_starts[SHADOW_CASCADE_COUNT - 1] = near + span * 0.9999;
         }
-        Self { ends: ends.into(), blend_starts: blend_starts.into() }
+        Self { start: near, ends: ends.into(), blend_starts: blend_starts.into() }
     }
 
     pub(super) fn last(&self) -> f32 {
@@ -52,7 +53,7 @@ impl Splits {
 
 pub(super) fn cascades(sun: &Light, eye: &Eye, splits: &Splits, size: u32) -> [Lens; SHADOW_CASCADE_COUNT] {
     std::array::from_fn(|cascade| {
-        let start = cascade.checked_sub(1).map_or(eye.near, |before| splits.blend_starts[before]);
+        let start = cascade.checked_sub(1).map_or(splits.start, |before| splits.blend_starts[before]);
         let (centre, radius) = eye.sphere_between(start, splits.ends[cascade]);
         along_sun(sun, centre, radius, size, CASCADE_STEPS)
     })

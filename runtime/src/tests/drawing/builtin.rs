@@ -91,14 +91,20 @@ fn a_mesh_off_the_light_s_layers_is_neither_lit_nor_casting() {
     assert_eq!(mismatched, [0.0; 2]);
 }
 
-/// A capture is a quarter of the picture each way, so that no device's rounding at one edge decides a pixel.
+/// A capture is a quarter of the picture each way, so that no device's rounding at one edge decides a pixel. It is
+/// drawn without mipmaps, whose choice Vulkan leaves to the device.
 #[test]
 fn each_scene_is_within_8_of_255_of_its_reference_capture() {
     let mut device = Device::with(Options { size: [640, 360], ..Options::default() });
     for builtin in Builtin::ALL {
         let mut model = builtin.model().unwrap();
         model.set_time(0.5).unwrap();
-        let found = image::imageops::thumbnail(&device.draw(model.scene()), 160, 90);
+        let scene = with_each(model.scene(), |_, it: &mut Material| {
+            let colours = [&mut it.base_colour_texture, &mut it.emissive_texture];
+            let data = [&mut it.metallic_roughness_texture, &mut it.normal_texture, &mut it.occlusion_texture];
+            colours.into_iter().chain(data).flatten().for_each(|texture| texture.sampler.mipmaps = None);
+        });
+        let found = image::imageops::thumbnail(&device.draw(&scene), 160, 90);
         let file = format!("src/tests/captures/{}.png", builtin.name());
         if std::env::var_os("SHADERPACT_TEST_BLESS").is_some() {
             image::DynamicImage::from(found.clone()).into_rgb8().save(&file).unwrap();

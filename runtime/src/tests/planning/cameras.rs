@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3, vec3};
 
 use crate::contract as c;
 use crate::tests::support::{Dry, Stage, counts};
-use crate::{Camera, Light};
+use crate::{Camera, Light, Projection, Scene};
 
 #[test]
 fn a_slow_camera_keeps_its_cascades_in_most_frames() {
@@ -95,4 +95,18 @@ fn each_family_is_valid_just_when_the_picture_needs_it() {
         stage.edit(light, |light| light.cast_shadows = false);
         assert_eq!(mask(&stage), left);
     }
+}
+
+#[test]
+fn a_far_camera_whose_shadows_start_at_its_subject_gets_texels_as_fine_as_a_near_one() {
+    let texel = |distance: f32, shadow_start| {
+        let mut scene = Scene::new();
+        scene.add(Light::sun(Vec3::NEG_ONE, 1.0)).unwrap();
+        let projection = Projection::Orthographic { half_height: 5.0, near: 0.1, far: 2000.0 };
+        let (first_cascade, shadow_distance) = (distance + 2.0, distance + 10.0);
+        scene.add(Camera { projection, shadow_start, first_cascade, shadow_distance, ..Default::default() }).unwrap();
+        Dry::new().plan(&scene).cameras[0].shadow_views[0].texel
+    };
+    assert!(texel(1000.0, None) > 20.0 * texel(10.0, None));
+    assert!(texel(1000.0, Some(990.0)) < 1.05 * texel(10.0, None));
 }
