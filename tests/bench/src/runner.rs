@@ -89,6 +89,7 @@ fn load(job: &Job) -> Result<Model> {
         model.scene_mut().edit(camera, |camera| {
             camera.exposure = (-method::EV100).exp2() / 1.2;
             camera.tone_map = ToneMap::None;
+            camera.shadow_start = None;
             (camera.first_cascade, camera.shadow_distance) = (method::FIRST_CASCADE, method::SHADOW_DISTANCE);
         })?;
         let (ambient, background) = (Vec3::splat(method::AMBIENT), Some(Vec3::splat(method::BACKGROUND)));
