@@ -61,11 +61,17 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
         .collect();
     let exposures = exposures(blueprint, &pose, &seen, &extent.whole, &mut effort);
 
+    let all_clips: Vec<_> = (0..blueprint.clips.len()).collect();
+    let moves = Pose::new(blueprint, Mat4::IDENTITY, &all_clips, 0.0).moves;
     let mut heights = Vec::new();
     for (index, (view, eye)) in blueprint.viewpoints.iter_mut().zip(&extent.eyes).enumerate() {
         let spots = seen.get(index).map_or(&[][..], Vec::as_slice);
         view.camera.exposure = exposures[index];
         heights.push(set_distances(&mut view.camera, spots, eye, &extent.whole));
+        if !moves[view.node] {
+            let placed = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
+            close_in(&mut view.camera, &placed, &extent.whole);
+        }
     }
     let first = &blueprint.viewpoints[0];
     let first = placed_camera(&first.camera, &pose.worlds[first.node]);
@@ -124,4 +130,15 @@ fn set_distances(camera: &mut Camera, spots: &[Spot], eye: &Aabb, bounds: &Aabb)
         camera.first_cascade = camera.first_cascade.min(0.25 * camera.shadow_distance);
     }
     height.min(4.0 * bounds.radius())
+}
+
+/// A still camera that is far from everything, as an isometric or telephoto one is, spends no cascade on the gap.
+fn close_in(camera: &mut Camera, placed: &Mat4, bounds: &Aabb) {
+    let depth = (placed.w_axis.truncate() - bounds.centre()).dot(placed.z_axis.truncate());
+    // The margin is for the fade, and for poses between those that the bounds were taken from.
+    let reach = 1.5 * bounds.radius();
+    if (3.0 * reach..1e4 * reach).contains(&depth) {
+        camera.shadow_start = Some(depth - reach);
+        (camera.first_cascade, camera.shadow_distance) = (depth - 0.25 * reach, depth + reach);
+    }
 }

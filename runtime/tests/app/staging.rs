@@ -179,3 +179,16 @@ fn cameras_share_an_exposure_unless_one_stands_in_far_other_light() {
     });
     assert!(difference(&first, &third) < 0.01 && first == again);
 }
+
+#[test]
+fn an_orthographic_camera_gets_the_same_shadows_from_far_away() {
+    let mut renderer = renderer([96, 64]);
+    let [near, far] = [20.0, 2000.0].map(|height| {
+        let mut file = yard(1.0, 4.0);
+        let camera = file.add("cameras", json!({"orthographic": {"xmag": 3, "ymag": 2, "znear": 0, "zfar": 5000}}));
+        file.add("nodes", json!({"camera": camera, "translation": [0, height, 0], "rotation": [-1, 0, 0, 1]}));
+        assert!(shadowed_share(&mut renderer, &file) > 0.005);
+        picture(&mut renderer, &mut file.load())
+    });
+    assert!(difference(&near, &far) < 0.01, "{}", difference(&near, &far));
+}

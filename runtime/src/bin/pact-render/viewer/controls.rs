@@ -69,6 +69,7 @@ impl Controls {
         let scale = self.distance / self.original_distance;
         let strayed = self.eye.distance(self.original.transform.w_axis.truncate());
         camera.transform = Mat4::from_rotation_translation(self.rotation(), self.eye);
+        camera.shadow_start = None;
         camera.first_cascade = self.original.first_cascade * scale;
         // In steps, so that a camera that moves slowly keeps its cascades.
         let reach = (1.0 + strayed / self.original.shadow_distance).max(scale);
