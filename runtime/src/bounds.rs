@@ -3,6 +3,12 @@
 use glam::{Mat4, Vec3, Vec3A, Vec4};
 
 /// A box along the world's axes.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let bounds = Aabb::around([Vec3::ZERO, Vec3::ONE]).transformed(&Mat4::from_scale(Vec3::splat(2.0)));
+/// assert_eq!(bounds.centre(), Vec3::ONE);
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Aabb {
     /// The lowest corner.

@@ -1,6 +1,13 @@
 //! What a renderer is made with, and what can be switched between frames.
 
 /// What is fixed for the life of a [`Renderer`](crate::Renderer).
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let options = Options { size: [64, 64], validate: true, memory_budget: Some(1 << 10), ..Default::default() };
+/// assert_eq!(Renderer::new(options)?.render(&Scene::new()), Err(Error::OutOfMemory));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Options {
     /// Width and height of the picture, until [`resize`](crate::Renderer::resize).
@@ -43,6 +50,17 @@ impl Default for ShadowSizes {
 }
 
 /// What may differ from one frame to the next.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// scene.add(Camera::default())?;
+/// let mut renderer = Renderer::new(Options { size: [8, 8], validate: true, ..Default::default() })?;
+/// renderer.set_settings(Settings { shadows: false, debug_view: Some(DebugView::RawDepth), ..Default::default() });
+/// renderer.render(&scene)?;
+/// assert_eq!(renderer.read_pixels()?.get_pixel(0, 0).0, [255, 0, 255, 255]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Settings {
     /// Off, no shadow view is recorded or sampled.

@@ -6,6 +6,18 @@ use crate::plan::Family;
 use crate::{Handle, Light, Skin};
 
 /// One frame's decisions, counters and times. It is complete only when the GPU has finished the frame.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// scene.add(Camera::default())?;
+/// scene.add(Light::point(Vec3::NEG_Z, 10.0))?;
+/// let mut renderer = Renderer::new(Options { size: [8, 8], validate: true, ..Default::default() })?;
+/// renderer.render(&scene)?;
+/// renderer.finish()?;
+/// assert_eq!(renderer.take_stats()[0].families.total().recorded, 6);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct FrameStats {

@@ -56,6 +56,20 @@ pub enum ToneMap {
 }
 
 /// A view of the scene. Every active camera is drawn in each frame.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// let main = scene.add(Camera::looking_at(vec3(0.0, 2.0, 6.0), Vec3::ZERO))?;
+/// let map = scene.add(Camera {
+///     projection: Projection::Orthographic { half_height: 20.0, near: 0.0, far: 60.0 },
+///     viewport: Viewport { min: [0.75, 0.0], max: [1.0, 0.25] },
+///     order: 1,
+///     ..Camera::looking_at(Vec3::Y * 50.0, Vec3::ZERO)
+/// })?;
+/// assert!(scene.get(main)?.order < scene.get(map)?.order);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Camera {
     /// From the camera to the world. It looks down −Z with +Y up; scale is ignored.

@@ -10,6 +10,15 @@ use crate::{RenderLayers, Result};
 const MOST_PARTICLES: u32 = 1 << 22;
 
 /// A steady stream of glowing points. The GPU places each one from the emitter and the scene's time alone.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// let sparks = scene.add(Emitter { velocity: Vec3::Y * 3.0, acceleration: Vec3::Y * -9.8, ..Default::default() })?;
+/// scene.set_time(12.5)?;
+/// assert_eq!(scene.get(sparks)?.count, 256);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Emitter {
     /// The middle of where they are born.

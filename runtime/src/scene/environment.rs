@@ -8,6 +8,14 @@ use crate::Result;
 /// A sky over a ground: it lights every mesh, is mirrored in smooth ones, and is the background.
 ///
 /// Its colours are luminances, which exposure multiplies. An even 1 shows a white surface as white at exposure 1.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// scene.set_environment(Environment { background: Some(Vec3::ZERO), ..Environment::default().scaled(0.1) })?;
+/// assert!(scene.environment().sky.z < 0.05);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Environment {
     /// Straight up.

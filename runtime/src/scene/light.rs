@@ -26,6 +26,16 @@ pub enum LightKind {
 }
 
 /// A light.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// scene.add(Light::sun(vec3(1.0, -2.0, -1.0), 3.0))?;
+/// scene.add(Light { range: Some(10.0), ..Light::spot(Vec3::Y * 4.0, Vec3::NEG_Y, 0.6, 80.0) })?;
+/// scene.add(Light { cast_shadows: false, layers: RenderLayers::layer(1), ..Light::point(Vec3::Y, 5.0) })?;
+/// assert_eq!(scene.iter::<Light>().count(), 3);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Light {
     /// Its shape.

@@ -20,6 +20,14 @@ pub enum AlphaMode {
 }
 
 /// A surface. Colours are linear, and each factor multiplies its texture. The default is white, rough and not metal.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// let gold = scene.add(Material { metallic: 1.0, roughness: 0.2, ..Material::coloured(vec3(1.0, 0.77, 0.34)) })?;
+/// assert!(scene.edit(gold, |gold| gold.alpha = AlphaMode::Mask(f32::NAN)).is_err());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Material {
     /// Colour and alpha.

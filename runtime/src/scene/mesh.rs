@@ -8,6 +8,16 @@ use crate::error::{require, require_within};
 use crate::{Aabb, RenderLayers, Result};
 
 /// One placement of a geometry with a material. Meshes that share a [`Geometry`] are drawn as instances.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// let paint = scene.add(Material::default())?;
+/// let ball = scene.add(Mesh::new(Geometry::new(shapes::sphere(1.0, 16))?, paint, Mat4::IDENTITY))?;
+/// scene.set_transform(ball, Mat4::from_translation(Vec3::Y * 5.0))?;
+/// assert!(scene.get(ball)?.bounds(&scene).min.y > 3.9);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mesh {
     /// The shape.
@@ -74,6 +84,19 @@ impl Checked for Mesh {
 }
 
 /// The pose of one character.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let mut scene = Scene::new();
+/// let (paint, skin) = (scene.add(Material::default())?, scene.add(Skin { joints: vec![Mat4::IDENTITY] })?);
+/// let influences = vec![Influences { joints: vec![[0; 4]; 3], weights: vec![Vec4::X; 3] }];
+/// let sail = Geometry::new(GeometryData { positions: Vec3::AXES.into(), influences, ..Default::default() })?;
+/// let mesh = scene.add(Mesh { skin: Some(skin), ..Mesh::new(sail, paint, Mat4::IDENTITY) })?;
+///
+/// scene.edit(skin, |skin| skin.joints[0] = Mat4::from_translation(Vec3::X * 2.0))?;
+/// assert_eq!(scene.get(mesh)?.bounds(&scene).max.x, 3.0);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Skin {
     /// For each joint, from the geometry's rest pose to the present one: its transform times its inverse bind matrix.

@@ -10,6 +10,15 @@ use crate::Result;
 use crate::error::require;
 
 /// An immutable RGBA image. A clone is cheap and is the same texture; to change the pixels, make a new one.
+///
+/// ```
+/// # use shaderpact_runtime::{glam::*, *};
+/// let holes = Texture::new([2, 1], vec![255, 255, 255, 255, 0, 0, 0, 0])?;
+/// let tiled = TextureRef { transform: Affine2::from_scale(Vec2::splat(8.0)), ..holes.into() };
+/// Scene::new().add(Material { alpha: AlphaMode::Mask(0.5), base_colour_texture: Some(tiled), ..Default::default() })?;
+/// assert!(Texture::new([2, 2], vec![0; 4]).is_err());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Texture {
     serial: u64,

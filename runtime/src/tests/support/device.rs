@@ -18,8 +18,7 @@ impl Device {
     }
 
     pub fn with(options: Options) -> Self {
-        let validate = std::env::var_os("SHADERPACT_TEST_NO_VALIDATION").is_none();
-        Self(Some(Renderer::new(Options { validate, ..options }).unwrap()))
+        Self(Some(Renderer::new(Options { validate: true, ..options }).unwrap()))
     }
 
     /// One whose pixels each show their own middle, and nothing of their neighbours.
