@@ -60,7 +60,7 @@ fn a_stale_copy_of_the_light_block_fails_every_build_until_it_is_gone() {
     let copy = "#include \"bindings.glsl\"\n\
                 layout(set = CAMERA_SET, binding = 1) uniform LightUBO { vec4 cascadeSplits; int lightCount; } frame;";
     scratch.write("shaders/stale.comp", storing(copy, "uint(frame.lightCount)"));
-    let causes = ["[layout]: `LightUBO`", "shaders/stale.comp:4", "`lightCount` is at offset 16 here and at 32"];
+    let causes = ["[layout]: `LightUBO`", "shaders/stale.comp:4", "`lightCount` is at offset 16 here and at 36"];
     for _ in 0..2 {
         scratch.build().fails_naming(&causes);
     }
