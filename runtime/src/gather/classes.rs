@@ -1,6 +1,6 @@
 //! Draw classes: the sets of meshes that one instanced draw can serve, and where their vertices and indices lie.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -66,7 +66,7 @@ pub(crate) struct Class {
     /// The error of each level after the first; infinite for one that it lacks or may not use.
     errors: [f32; DrawIndices::MOST_LEVELS - 1],
     /// In the order in which they were added to the scene.
-    pub members: BTreeMap<Handle<Mesh>, u32>,
+    pub members: BTreeSet<Handle<Mesh>>,
 }
 
 impl Class {
@@ -158,14 +158,14 @@ impl Classes {
                 first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),
                 first_index: self.indices.place(key.indices(), indices_of(&key.indices()).len() as u32),
                 key: key.clone(),
-                members: BTreeMap::new(),
+                members: BTreeSet::new(),
             };
             let number = self.free.pop().unwrap_or(self.classes.len() as u32);
             *super::slot_mut(&mut self.classes, number) = Some(class);
             self.changed = true;
             number
         });
-        self.members(number).insert(mesh, mesh.slot());
+        self.members(number).insert(mesh);
         number
     }
 
@@ -173,7 +173,7 @@ impl Classes {
         self.members(number).remove(&mesh);
     }
 
-    fn members(&mut self, number: u32) -> &mut BTreeMap<Handle<Mesh>, u32> {
+    fn members(&mut self, number: u32) -> &mut BTreeSet<Handle<Mesh>> {
         self.regrouped = true;
         &mut self.classes[number as usize].as_mut().expect("a class lives while it has members").members
     }
@@ -197,7 +197,7 @@ impl Classes {
         }
 
         let mut order: Vec<u32> = self.numbers.values().copied().collect();
-        order.sort_by_cached_key(|&number| self.get(number).members.keys().next().copied());
+        order.sort_by_cached_key(|&number| self.get(number).members.first().copied());
         let key = |number: u32| &self.get(number).key;
         // Collected backwards, so that each set of textures keeps the rank of its first use.
         let ranks: FxHashMap<_, _> =

@@ -47,7 +47,8 @@ impl CameraDraws {
         let (mut items, mut opaque, mut layered, mut skins) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (number, class) in mirror.classes.in_order() {
             let first = items.len() as u32;
-            for (&handle, &slot) in &class.members {
+            for &handle in &class.members {
+                let slot = handle.slot();
                 if !(frustum.touches(&presence(slot).bounds) && shown(slot)) {
                     continue;
                 }

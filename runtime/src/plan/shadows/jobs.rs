@@ -25,7 +25,7 @@ pub(crate) struct Group {
     pub jobs: Range<usize>,
     pub draws: Vec<Draw>,
     /// The casters that its jobs accepted.
-    accepted: usize,
+    pub(super) accepted: usize,
 }
 
 /// All that a frame draws into shadow maps.
@@ -49,19 +49,13 @@ impl Jobs {
     /// Draws a view afresh. `ink` holds all that is not clear in its layer, before and after. Clearing costs as much
     /// as drawing on some devices, and a cube's upper faces are often empty.
     ///
-    /// Returns the group, and how many casters it draws. No repairs may be open.
-    pub(super) fn redraw(
-        &mut self,
-        mirror: &Mirror,
-        view: &View,
-        layer: usize,
-        ink: &mut Option<Rect>,
-    ) -> (Group, usize) {
-        let (drawn, bounds) = self.collect(mirror, view, view.whole());
-        let new = Some(bounds).filter(|_| drawn > 0).and_then(|bounds| footprint(view, &bounds));
+    /// No repairs may be open.
+    pub(super) fn redraw(&mut self, mirror: &Mirror, view: &View, layer: usize, ink: &mut Option<Rect>) -> Group {
+        let bounds = self.collect(mirror, view, view.whole());
+        let new = Some(bounds).filter(|bounds| !bounds.is_empty()).and_then(|bounds| footprint(view, &bounds));
         let both = std::mem::replace(ink, new).into_iter().chain(new).reduce(Rect::union);
         self.push(view, layer, 0, both.unwrap_or(Rect::ONE_TEXEL));
-        (self.close(mirror, true), drawn)
+        self.close(mirror, true)
     }
 
     /// Redraws rectangles of views, each given with its layer.
@@ -75,17 +69,18 @@ impl Jobs {
         })
     }
 
-    /// Sorts the next job's casters into the buckets. Returns how many they are, and their bounds.
-    fn collect(&mut self, mirror: &Mirror, view: &View, rect: Rect) -> (usize, Aabb) {
+    /// Sorts the next job's casters into the buckets. Returns their bounds.
+    fn collect(&mut self, mirror: &Mirror, view: &View, rect: Rect) -> Aabb {
         self.buckets.resize(mirror.classes.numbers() * DrawIndices::MOST_LEVELS, Vec::new());
-        let (job, mut drawn, mut bounds) = (self.records.len() as u32, 0, Aabb::EMPTY);
+        let (job, mut bounds) = (self.records.len() as u32, Aabb::EMPTY);
         let frustum = view.frustum(rect);
         mirror.casters.each(&frustum, |mesh| {
             let Placed { presence, class: number, stretch } = &mirror.placed[mesh as usize];
             if !view.admits(presence) {
                 return;
             }
-            (drawn, bounds) = (drawn + 1, bounds.union(&presence.bounds));
+            self.accepted += 1;
+            bounds = bounds.union(&presence.bounds);
             let class = mirror.classes.get(*number);
             if class.in_pieces {
                 return self.collect_pieces(mirror, view, &frustum, DrawItem { mesh, job });
@@ -100,8 +95,7 @@ impl Jobs {
             }
             self.buckets[bucket].push(DrawItem { mesh, job });
         });
-        self.accepted += drawn;
-        (drawn, bounds)
+        bounds
     }
 
     fn collect_pieces(&mut self, mirror: &Mirror, view: &View, frustum: &Frustum, item: DrawItem) {

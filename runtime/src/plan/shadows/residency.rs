@@ -123,7 +123,8 @@ impl Frame<'_> {
                 repairs.extend(rects.iter().map(|&rect| (view, layer, rect)));
                 old.population
             } else {
-                let (group, drawn) = self.jobs.redraw(self.mirror, view, layer, ink);
+                let group = self.jobs.redraw(self.mirror, view, layer, ink);
+                let drawn = group.accepted;
                 plan.groups.push(group);
                 drawn
             };
