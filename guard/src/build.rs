@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io, process};
 
-use crate::check::Depth;
+use crate::project::{Depth, judge};
 use crate::{CompiledModule, Config, Error, Format, Guard, Report};
 
 /// Lists the modules of the last run, in `OUT_DIR`.
@@ -75,16 +75,17 @@ impl Build {
         if let Some(folders) = &self.host {
             guard = guard.host(folders);
         }
-        let survey = guard.fresh_survey(Depth::KeepModules).map_err(fail)?;
-        let report = guard.judge(&survey);
+        let project = guard.project;
+        let survey = project.fresh_survey(Depth::KeepModules).map_err(fail)?;
+        let report = judge(&project, &survey);
         if !report.passed() {
             return Err(report.into());
         }
         let real_out = out.canonicalize().unwrap_or_else(|_| out.clone());
-        survey.inputs(&guard.config).iter().for_each(|input| watch(input, &real_out));
+        survey.inputs(&project.config).iter().for_each(|input| watch(input, &real_out));
         let modules = survey.modules();
         write(&modules, &out).map_err(|error| fail(Error::unwritable(out.display().to_string(), &error)))?;
-        Ok(Compiled { config: guard.config, modules })
+        Ok(Compiled { config: project.config, modules })
     }
 }
 

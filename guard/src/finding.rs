@@ -119,21 +119,20 @@ impl Location {
 
     /// The place of some bytes of a source, cut off at the end of their first line.
     pub(crate) fn within(source: &Source, bytes: Range<usize>) -> Self {
-        let start = source.text().floor_char_boundary(bytes.start);
-        let rest = &source.text()[start..];
-        let marked = rest[..rest.floor_char_boundary(bytes.len())].split(['\n', '\r']).next().unwrap_or_default();
-        let (line, column) = source.line_column(start);
-        Self {
-            file: source.path().to_string_lossy().into_owned(),
-            line: Some(line as u32),
-            columns: Some((column as u32, (column + marked.chars().count()) as u32)),
-        }
+        let (line, columns) = source.line_columns(bytes);
+        Self { file: source.path().to_string_lossy().into_owned(), line: Some(line), columns: Some(columns) }
+    }
+
+    /// A place of the model or, if that is unknown, the whole of `file`.
+    pub(crate) fn or_file(location: &shaderpact_contract::Location, file: &str) -> Self {
+        if location.is_known() { location.into() } else { Self::file(file) }
     }
 }
 
 impl From<&shaderpact_contract::Location> for Location {
     fn from(location: &shaderpact_contract::Location) -> Self {
-        Self::within(&location.source, location.span.clone())
+        let (line, columns) = location.position();
+        Self { file: location.file().to_string_lossy().into_owned(), line: (line > 0).then_some(line), columns }
     }
 }
 

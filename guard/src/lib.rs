@@ -25,33 +25,31 @@
 //! The features `glsl` and `wgsl` bring the compilers, and `cli` the command. All three are on by default.
 
 mod build;
-mod check;
-mod compile;
 mod config;
 mod emit;
 mod error;
 mod finding;
-mod flow;
+mod guard;
 mod init;
-mod lock;
+mod layout;
 pub mod module;
 mod mutate;
+mod paths;
+mod project;
+mod read;
 mod reflect;
 mod report;
-mod root;
 mod rules;
-mod scan;
-mod sweep;
-mod tree;
 mod waiver;
 
 pub use build::{Build, Compiled, build};
-pub use check::{CompiledModule, Guard};
 pub use config::{Config, DeviceProfile};
 pub use emit::HostLanguage;
 pub use error::Error;
 pub use finding::{Finding, Location, Rule};
+pub use guard::Guard;
 pub use init::Draft;
 pub use mutate::{Mutant, Trial};
+pub use project::CompiledModule;
 pub use reflect::Reflection;
 pub use report::{Checked, Format, Report, Unverified};

@@ -2,9 +2,14 @@
 
 use std::fmt::Write;
 
+use rayon::prelude::*;
 use serde::Serialize;
+use shaderpact_contract::{Block, Length, MatrixOrder, Member, Type};
 
-use crate::module::{Block, Length, MatrixOrder, Member, Module, Type};
+use crate::project::tree::Edits;
+use crate::project::{Project, module, shader_files};
+use crate::read::spirv::{Module, title};
+use crate::{Error, Report};
 
 /// The blocks of one file: what `guard reflect` prints.
 ///
@@ -41,8 +46,8 @@ struct MemberEntry<'a> {
     name: &'a str,
     /// From the start of the struct that holds it.
     offset: u32,
-    size: u64,
-    /// The type under the arrays.
+    size: u32,
+    /// The type under the arrays. A device address is a `uint64_t`.
     #[serde(rename = "type")]
     ty: String,
     /// Outermost first.
@@ -78,7 +83,10 @@ impl<'a> MemberEntry<'a> {
             name: &member.name,
             offset: member.offset,
             size: member.ty.size(),
-            ty: member.ty.innermost().to_string(),
+            ty: match member.ty.innermost() {
+                Type::Reference(_) => "uint64_t".to_owned(),
+                other => other.to_string(),
+            },
             array: member.ty.dimensions().map(dimension).collect(),
             matrix_stride: matrix.map(|matrix| matrix.stride),
             row_major: matrix.map(|matrix| matrix.order == MatrixOrder::RowMajor),
@@ -91,13 +99,13 @@ impl<'a> Reflection<'a> {
     /// Describes a module that was read from `file`.
     pub fn new(file: &'a str, module: &'a Module) -> Self {
         let entry = |block: &'a Block| BlockEntry {
-            name: &block.body.name,
-            instance: &block.instance,
+            name: &block.name,
+            instance: block.instance.as_deref().unwrap_or_default(),
             kind: block.kind.to_string(),
-            set: block.slot.map(|slot| slot.set),
-            binding: block.slot.map(|slot| slot.binding),
+            set: block.set,
+            binding: block.binding,
             size: block.size(),
-            members: block.body.members.iter().map(MemberEntry::new).collect(),
+            members: block.members.iter().map(MemberEntry::new).collect(),
             block,
         };
         Self { file, blocks: module.blocks().iter().map(entry).collect() }
@@ -107,11 +115,11 @@ impl<'a> Reflection<'a> {
     pub fn table(&self) -> String {
         let mut text = format!("{}{}\n", self.file, if self.blocks.is_empty() { ": no blocks" } else { "" });
         for BlockEntry { block, kind, size, .. } in &self.blocks {
-            let name = if block.title().is_empty() { "(unnamed)" } else { block.title() };
-            let slot = block.slot.map(|slot| format!("{slot}, ")).unwrap_or_default();
+            let name = if title(block).is_empty() { "(unnamed)" } else { title(block) };
+            let slot = block.slot().map(|slot| format!("{slot}, ")).unwrap_or_default();
             let _ =
                 writeln!(text, "\n  {kind} {}: {slot}{size} bytes\n    offset    size  member", name.escape_debug());
-            write_members(&mut text, &block.body.members, 0, 0, 0);
+            write_members(&mut text, &block.members, 0, 0, 0);
         }
         text
     }
@@ -160,4 +168,25 @@ fn declaration(member: &Member) -> String {
         details.push(format!("{vectors} {} bytes apart", matrix.stride));
     }
     if details.is_empty() { text } else { format!("{text}  ({})", details.join(", ")) }
+}
+
+/// The layouts of the files under `shaders`, as tables or as a JSON array, and the files that could not be read.
+pub(crate) fn reflect(project: &Project, as_json: bool) -> (String, Report) {
+    let tree = project.tree(Edits::new());
+    let mut report = Report::default();
+    let files = shader_files(&project.config, &tree, &mut report);
+    let describe = |(file, kind): &(String, _)| {
+        let module = module(&project.config, &tree, file, *kind)?;
+        let reflection = Reflection::new(file, &module);
+        if as_json {
+            serde_json::to_string(&reflection).map_err(|error| vec![Error::in_file(file, error)])
+        } else {
+            Ok(reflection.table())
+        }
+    };
+    let results =
+        project.in_pool(|| files.par_iter().map(describe).collect()).unwrap_or_else(|error| vec![Err(vec![error])]);
+    let texts: Vec<String> =
+        results.into_iter().filter_map(|result| result.map_err(|errors| report.errors.extend(errors)).ok()).collect();
+    (if as_json { format!("[\n{}\n]\n", texts.join(",\n")) } else { texts.join("\n") }, report)
 }

@@ -10,7 +10,7 @@ use shaderpact_contract::Source;
 
 pub use device::DeviceProfile;
 
-use crate::root::Root;
+use crate::paths::Root;
 use crate::waiver::Waiver;
 use crate::{Error, Location};
 

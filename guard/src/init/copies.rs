@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Type};
+use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Slot, Type};
 
 use super::inventory::{Inventory, Reflected};
-use crate::check::options;
-use crate::module::{Layout, Slot, Struct, plain_name};
-use crate::root::{is_within, split};
+use crate::layout::{Layout, plain_name};
+use crate::paths::{is_within, name_of, split};
+use crate::project::options;
+use crate::project::tree::Reader;
+use crate::read::Kind;
 use crate::rules::redeclared::plain_number;
-use crate::sweep::Kind;
-use crate::tree::{Reader, name_of};
 use crate::{Finding, Location, Rule};
 
 #[derive(Default)]
@@ -192,7 +192,7 @@ fn lengths<'a>(members: &'a [Member], names: &mut BTreeSet<&'a str>) {
 }
 
 fn layout(block: &Block) -> Layout {
-    Layout::new(&Struct::declared(&block.name, &block.members))
+    Layout::new(&block.members)
 }
 
 /// Whether most of the members of the smaller block are in the other.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use shaderpact_contract::{Block, BlockKind, MatrixOrder, Member, Packing, Type};
 
 use super::copies::Choice;
-use crate::scan::words;
+use crate::read::token;
 
 pub(super) fn write(choice: &Choice) -> String {
     let mut writer = Writer { choice, structs: BTreeMap::new(), out: String::new() };
@@ -120,7 +120,7 @@ fn is_row_major(ty: &Type) -> bool {
 /// Whether the source moves any member with `offset` or `align`.
 fn is_placed_by_hand(block: &Block) -> bool {
     let text: Range<usize> = block.location.span.end..block.members.last().map_or(0, |last| last.location.span.start);
-    let words = words::glsl(&block.location.source);
+    let words = token::glsl(&block.location.source);
     words
         .windows(2)
         .any(|pair| text.contains(&pair[0].start) && matches!(pair[0].text, "offset" | "align") && pair[1].is("="))

@@ -5,18 +5,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind};
+use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind, Slot};
 
-use crate::check::{GlslBuild, Job, is_shader};
 use crate::config::Listed;
-use crate::module::{Layout, Slot, plain_name};
-use crate::root::{Root, is_within, split};
-use crate::scan::host::HostScan;
-use crate::scan::names::SharedNames;
-use crate::scan::words::{self, Language};
-use crate::sweep::{Kind, Listing, sweep};
-use crate::tree::{Edits, Reader, Tree};
-use crate::{Config, Error, Guard, Location, Report};
+use crate::layout::{Layout, plain_name};
+use crate::paths::{Root, is_within, split};
+use crate::project::sweep::{Listing, sweep};
+use crate::project::tree::{Edits, Reader, Tree};
+use crate::project::{Job, Project, glsl_build, module, options};
+use crate::read::Kind;
+use crate::read::glsl::GlslBuild;
+use crate::read::names::SharedNames;
+use crate::read::token::{self, Language};
+use crate::read::token_scan::TokenScan;
+use crate::{Config, Error, Location, Report};
 
 /// Where projects commonly keep their host code.
 const HOST_FOLDERS: [&str; 3] = ["src", "include", "source"];
@@ -70,7 +72,7 @@ impl Inventory {
             sweep(&config, &tree, ".", Kind::of_shader, &mut report).into_iter().chain(listing.clone()).collect();
         let (shaders, reflected, broken, broken_files, on_host) = Default::default();
         let mut inventory = Self { config, tree, shaders, reflected, broken, on_host, broken_files, listing };
-        Guard::new(Config::default()).in_pool(|| {
+        Project::default().in_pool(|| {
             // A header that one new folder makes visible may need the next.
             while let Some(folder) = inventory.missing_include_folder(&headers) {
                 inventory.config.include.push(listed(&folder));
@@ -86,15 +88,21 @@ impl Inventory {
     fn jobs(&self) -> Vec<Job> {
         let sources = self.listing.iter().filter(|(_, kind)| matches!(kind, Kind::Stage(_) | Kind::Glsl));
         let shaders =
-            sources.filter(|(file, kind)| self.tree.source(file).is_ok_and(|source| is_shader(**kind, &source)));
+            sources.filter(|(file, kind)| self.tree.source(file).is_ok_and(|source| kind.compiles_alone(&source)));
         shaders.map(|(file, &kind)| Job::whole(file, kind)).collect()
     }
 
     /// The folder that would resolve the most `#include`s that fail.
     fn missing_include_folder(&self, headers: &Listing) -> Option<String> {
         let missing = |job: &Job| -> Vec<String> {
-            let diagnostics =
-                GlslBuild::new(&self.config, job, &Reader::new(&self.tree), None).preprocessed.diagnostics;
+            let diagnostics = GlslBuild::new(
+                &job.file,
+                None,
+                self.config.target,
+                options(&self.config, &Reader::new(&self.tree), Vec::new()),
+            )
+            .preprocessed
+            .diagnostics;
             let directives =
                 diagnostics.iter().filter(|d| d.kind == DiagnosticKind::Io).filter_map(|d| d.location.as_ref());
             directives
@@ -117,14 +125,14 @@ impl Inventory {
     }
 
     fn read_modules(&mut self) {
-        let guard = Guard::new(self.config.clone());
         for (file, &kind) in self.listing.iter().filter(|(_, kind)| matches!(kind, Kind::Spirv | Kind::Wgsl)) {
-            match guard.module(&self.tree, file, kind) {
-                Ok(module) => module.blocks().iter().for_each(|block| {
-                    let reflected =
-                        Reflected { file: file.clone(), layout: Layout::of(&module, block), slot: block.slot };
-                    let name =
-                        if block.is_named_by_instance() { plain_name(block.title()) } else { block.title().to_owned() };
+            let shader =
+                |module: crate::module::Module| module.shader().map_err(|error| vec![Error::in_file(file, error)]);
+            match module(&self.config, &self.tree, file, kind).and_then(shader) {
+                Ok(shader) => shader.blocks.iter().for_each(|variable| {
+                    let block = &variable.block;
+                    let reflected = Reflected { file: file.clone(), layout: Layout::of(variable), slot: block.slot() };
+                    let name = if variable.is_named_by_instance { plain_name(&block.name) } else { block.name.clone() };
                     self.reflected.entry(name).or_default().push(reflected);
                 }),
                 Err(errors) => {
@@ -138,7 +146,7 @@ impl Inventory {
     fn read_shaders(&mut self) {
         let read = |job: Job| {
             let reader = Reader::new(&self.tree);
-            let build = GlslBuild::of_shader(&self.config, &job, &reader);
+            let build = glsl_build(&self.config, &job, &reader);
             let declared = build.compile().map(|_| Contract::parse(&build.preprocessed, &build.options).0);
             (job.file, reader.inputs(), declared.map(|declared| (declared.blocks, declared.constants)))
         };
@@ -177,7 +185,7 @@ impl Inventory {
             let Some(source) = self.tree.source(file).ok().filter(|_| !is_header_of_shaders) else { return Vec::new() };
             let language = if *kind == Kind::Cpp { Language::Cpp } else { Language::Rust };
             let scan =
-                HostScan::new(&words::lex(source.text(), language), language, &|name| shared.find(name).is_some());
+                TokenScan::new(&token::lex(source.text(), language), language, &|name| shared.find(name).is_some());
             let copies = scan
                 .namesakes(&source, &shared)
                 .into_iter()

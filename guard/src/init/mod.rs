@@ -9,13 +9,15 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+use shaderpact_contract::Stage;
+
 use self::inventory::Inventory;
-use crate::compile::Stage;
 use crate::config::{Listed, Pipeline};
+use crate::paths::{Root, split};
+use crate::project::Project;
+use crate::read::Kind;
 use crate::report::counted;
-use crate::root::{Root, split};
-use crate::sweep::Kind;
-use crate::{Config, Error, Finding, Guard, Location, Report, Rule};
+use crate::{Config, Error, Finding, Location, Report, Rule};
 
 const CONFIG: &str = "guard.toml";
 
@@ -152,7 +154,8 @@ fn drop_doubtful(inventory: &Inventory, pipelines: &mut Vec<Vec<String>>) {
         let stages = stages.iter().map(|path| Listed { path: path.clone(), location: Location::default() }).collect();
         let pipelines = vec![Pipeline { stages, location: Location::default() }];
         let report =
-            Guard::new(Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config.clone() }).check();
+            Project::new(Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config.clone() })
+                .check();
         report.findings.iter().all(|finding| finding.rule != Rule::Interface)
     };
     pipelines.retain(|stages| !folders.contains(split(&stages[0]).0) || stages_meet(stages));

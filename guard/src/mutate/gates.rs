@@ -7,9 +7,8 @@ use std::sync::Arc;
 use shaderpact_contract::{Contract, Source};
 
 use super::{Break, Family, edited};
-use crate::check::Survey;
-use crate::scan::words::{self, Word, find_end, text_at};
-use crate::sweep::Kind;
+use crate::project::Survey;
+use crate::read::token::{self, Token, find_end, text_at};
 use crate::{Config, Location, Rule};
 
 const GATE: &str = "add a `[[gate]]` for each image that this bit protects";
@@ -22,12 +21,8 @@ const OTHER_BIT: Family = Family { name: "a test of another gate's bit", rule: N
 const UNLISTED: Family = Family { name: "a gate dropped from guard.toml", rule: None, advice: "run `guard bless`" };
 
 pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
-    let hosts: BTreeSet<&str> = survey
-        .done
-        .iter()
-        .filter(|(job, _)| job.kind.is_host() || job.kind == Kind::Spirv)
-        .map(|(job, _)| &*job.file)
-        .collect();
+    let hosts: BTreeSet<&str> =
+        survey.done.iter().filter(|(job, _)| !job.kind.is_shader_source()).map(|(job, _)| &*job.file).collect();
     let shaders: Vec<Arc<Source>> =
         survey.files().difference(&hosts).filter_map(|file| survey.tree.source(file).ok()).collect();
     // Each as the path to the mask within its block, and the name of the bit.
@@ -49,7 +44,7 @@ pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
                 Default::default(),
             );
             for source in &shaders {
-                let reads = reads_of(&words::glsl(source), mask);
+                let reads = reads_of(&token::glsl(source), mask);
                 let Some(first) = reads.first() else { continue };
                 broken.location = Location::within(source, first.clone());
                 let changed = |bytes: Range<usize>| {
@@ -85,8 +80,8 @@ pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
 }
 
 /// The expressions that read the member at `path`, such as `frame.validMask`.
-fn reads_of(words: &[Word], path: &str) -> Vec<Range<usize>> {
-    let wanted: Vec<&str> = words::lex(path, words::Language::Rust).iter().map(|word| word.text).collect();
+fn reads_of(words: &[Token], path: &str) -> Vec<Range<usize>> {
+    let wanted: Vec<&str> = token::lex(path, token::Language::Rust).iter().map(|word| word.text).collect();
     let read = |at: usize| {
         let found = words
             .get(at..at + wanted.len())
@@ -105,7 +100,7 @@ fn likely_gates<'a>(
     known: &BTreeSet<(&str, &str)>,
     contract: &Contract,
 ) -> Vec<(&'a str, &'a str)> {
-    let words = words::glsl(source);
+    let words = token::glsl(source);
     let is_gate = |at: &usize| {
         let (mask, bit) = (words[at - 1].text, text_at(&words, at + 1));
         let is_named_so =

@@ -15,10 +15,11 @@ use rayon::prelude::*;
 use serde_json::json;
 use shaderpact_contract::Source;
 
-use crate::check::{Cache, Depth, Survey};
+use crate::paths::name_of;
+use crate::project::tree::Edits;
+use crate::project::{Cache, Depth, Project, Survey, judge, survey};
 use crate::report::counted;
-use crate::tree::{Edits, name_of};
-use crate::{Config, Finding, Guard, Location, Report, Rule};
+use crate::{Config, Finding, Location, Report, Rule};
 
 /// A family of breaks.
 #[derive(Debug, PartialEq, Eq)]
@@ -153,74 +154,57 @@ impl fmt::Display for Trial {
     }
 }
 
-impl Guard {
-    /// Tries every break that it knows on a copy of the tree. If the tree does not pass as it is, gives its report.
-    ///
-    /// ```
-    /// use shaderpact_guard::{Config, Guard};
-    ///
-    /// # let folder = tempfile::tempdir()?;
-    /// # let write = |name, text| std::fs::write(folder.path().join(name), text);
-    /// write("guard.toml", "contract = ['limits.glsl']\nhost = ['.']")?;
-    /// write("limits.glsl", "const int MAX_LIGHTS = 8;")?;
-    /// write("lights.rs", "fn has_room(n: i32) -> bool { n < MAX_LIGHTS || n == MAX_LIGHTS }")?;
-    /// let guard = Guard::new(Config::load(folder.path().join("guard.toml"))?);
-    /// assert_eq!(guard.mutate().unwrap().survivors().count(), 2); // Without a lock, either may become an 8.
-    /// guard.bless(&[], false);
-    /// assert!(guard.mutate().unwrap().passed());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn mutate(&self) -> Result<Trial, Box<Report>> {
-        let mut quiet = self.clone();
-        let progress = quiet.progress.take();
-        let trial = self.in_pool(|| {
-            let surveys =
-                [Depth::Sources, Depth::Modules].map(|depth| quiet.survey(Edits::new(), depth, &Cache::default()));
-            let report = quiet.judge(&surveys[1]);
-            if !report.passed() {
-                return Err(Box::new(report));
-            }
-            let breaks = quiet.breaks(&surveys[1]);
-            let (caches, done) = (surveys.each_ref().map(Cache::of), AtomicUsize::new(0));
-            let mutants = breaks.par_iter().with_max_len(1).filter_map(|broken| {
-                let mutant = quiet.attempt(broken, &caches);
-                progress.iter().for_each(|report| report(done.fetch_add(1, Ordering::Relaxed) + 1, breaks.len()));
-                mutant
-            });
-            Ok(Trial { mutants: mutants.collect() })
-        });
-        trial.unwrap_or_else(|error| Err(Box::new(error.into())))
-    }
-
-    fn breaks(&self, survey: &Survey) -> Vec<Break> {
-        let mut breaks = names::breaks(&self.config, survey);
-        breaks.extend(gates::breaks(&self.config, survey));
-        breaks.extend(modules::breaks(self, survey));
-        breaks.sort_by(|a, b| (a.family.name, &a.location).cmp(&(b.family.name, &b.location)));
-        breaks
-    }
-
-    /// Checks the broken tree: first its tokens, which is quick, and its modules only if those show nothing.
-    fn attempt(&self, broken: &Break, caches: &[Cache; 2]) -> Option<Mutant> {
-        let mut guard = self.clone();
-        guard.config = broken.config.as_ref().unwrap_or(&self.config).clone();
-        let mut caught_by = None;
-        for (depth, cache) in [Depth::Sources, Depth::Modules].into_iter().zip(caches) {
-            let report = guard.judge(&guard.survey(broken.edits.clone(), depth, cache));
-            caught_by = report.findings.iter().find(|finding| broken.is_caught_by(finding)).map(|finding| finding.rule);
-            match caught_by {
-                Some(_) => break,
-                None if report.errors.is_empty() => {}
-                None => return None,
-            }
+/// Tries every break on a copy of the tree. If the tree does not pass as it is, gives its report.
+pub(crate) fn mutate(project: &Project) -> Result<Trial, Box<Report>> {
+    let mut quiet = project.clone();
+    let progress = quiet.progress.take();
+    let trial = project.in_pool(|| {
+        let surveys =
+            [Depth::Sources, Depth::Modules].map(|depth| survey(&quiet, Edits::new(), depth, &Cache::default()));
+        let report = judge(&quiet, &surveys[1]);
+        if !report.passed() {
+            return Err(Box::new(report));
         }
-        let Family { name, advice, .. } = broken.family;
-        Some(Mutant {
-            kind: name,
-            location: broken.location.clone(),
-            description: broken.description.clone(),
-            caught_by,
-            advice,
-        })
+        let breaks = breaks(&quiet, &surveys[1]);
+        let (caches, done) = (surveys.each_ref().map(Cache::of), AtomicUsize::new(0));
+        let mutants = breaks.par_iter().with_max_len(1).filter_map(|broken| {
+            let mutant = attempt(&quiet, broken, &caches);
+            progress.iter().for_each(|report| report(done.fetch_add(1, Ordering::Relaxed) + 1, breaks.len()));
+            mutant
+        });
+        Ok(Trial { mutants: mutants.collect() })
+    });
+    trial.unwrap_or_else(|error| Err(Box::new(error.into())))
+}
+
+fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
+    let mut breaks = names::breaks(&project.config, survey);
+    breaks.extend(gates::breaks(&project.config, survey));
+    breaks.extend(modules::breaks(project, survey));
+    breaks.sort_by(|a, b| (a.family.name, &a.location).cmp(&(b.family.name, &b.location)));
+    breaks
+}
+
+/// Checks the broken tree: first its tokens, which is quick, and its modules only if those show nothing.
+fn attempt(project: &Project, broken: &Break, caches: &[Cache; 2]) -> Option<Mutant> {
+    let mut changed = project.clone();
+    changed.config = broken.config.as_ref().unwrap_or(&project.config).clone();
+    let mut caught_by = None;
+    for (depth, cache) in [Depth::Sources, Depth::Modules].into_iter().zip(caches) {
+        let report = judge(&changed, &survey(&changed, broken.edits.clone(), depth, cache));
+        caught_by = report.findings.iter().find(|finding| broken.is_caught_by(finding)).map(|finding| finding.rule);
+        match caught_by {
+            Some(_) => break,
+            None if report.errors.is_empty() => {}
+            None => return None,
+        }
     }
+    let Family { name, advice, .. } = broken.family;
+    Some(Mutant {
+        kind: name,
+        location: broken.location.clone(),
+        description: broken.description.clone(),
+        caught_by,
+        advice,
+    })
 }

@@ -4,20 +4,18 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use shaderpact_contract::{Block, BlockKind, Location as Place};
+use shaderpact_contract::{Block, BlockKind, Location as Place, Stage};
 
 use super::names::{other_values, with_value};
 use super::{Break, Family};
-use crate::check::{GlslBuild, Job, Survey};
-use crate::compile::Stage;
-use crate::module::Module;
-use crate::root::is_within;
-use crate::scan::declarators::Level;
-use crate::scan::shader::ShaderScan;
-use crate::scan::words::{self, Word, find_end, text_at};
-use crate::sweep::Kind;
-use crate::tree::{Edits, Reader, name_of};
-use crate::{Guard, Location, Rule};
+use crate::paths::{is_within, name_of};
+use crate::project::tree::{Edits, Reader};
+use crate::project::{Job, Project, Survey, glsl_build};
+use crate::read::declarators::Level;
+use crate::read::glsl::scan::ShaderScan;
+use crate::read::spirv::Module;
+use crate::read::token::{self, Token, find_end, text_at};
+use crate::{Location, Rule};
 
 const WAIVER: &str = "remove the waiver that covers it";
 
@@ -36,10 +34,10 @@ const UNFED: Family = Family {
 /// A location that every device has for fragment inputs, and that few shaders use.
 const FAR_LOCATION: &str = "30";
 
-pub(super) fn breaks(guard: &Guard, survey: &Survey) -> Vec<Break> {
+pub(super) fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     let mut breaks: Vec<Break> =
-        survey.contract.blocks.par_iter().flat_map(|block| of_block(guard, survey, block)).collect();
-    for (module, (built, _)) in survey.prebuilt(&guard.config) {
+        survey.contract.blocks.par_iter().flat_map(|block| of_block(project, survey, block)).collect();
+    for (module, (built, _)) in survey.prebuilt(&project.config) {
         for constant in built.constants.keys().filter_map(|name| survey.contract.constant(name)) {
             let changed =
                 other_values(constant.value).first().map(|value| with_value(&STALE, constant, &value.to_glsl()));
@@ -47,15 +45,15 @@ pub(super) fn breaks(guard: &Guard, survey: &Survey) -> Vec<Break> {
         }
     }
     let fragments = survey.done.iter().filter(|(job, outcome)| {
-        job.kind == Kind::Stage(Stage::Fragment) && job.variant.is_none() && outcome.summary.is_some()
+        job.kind.stage() == Some(Stage::Fragment) && job.variant.is_none() && outcome.shader.is_some()
     });
-    breaks.extend(fragments.flat_map(|(job, _)| unfed_inputs(guard, survey, job)));
+    breaks.extend(fragments.flat_map(|(job, _)| unfed_inputs(project, survey, job)));
     breaks
 }
 
-fn of_block(guard: &Guard, survey: &Survey, block: &Block) -> Vec<Break> {
+fn of_block(project: &Project, survey: &Survey, block: &Block) -> Vec<Break> {
     let Place { source, span } = &block.location;
-    let words = words::glsl(source);
+    let words = token::glsl(source);
     let index = |start: usize| words.partition_point(|word| word.start < start);
     // Where the statement that holds a word starts.
     let statement =
@@ -64,8 +62,8 @@ fn of_block(guard: &Guard, survey: &Survey, block: &Block) -> Vec<Break> {
     let mut breaks = Vec::new();
 
     let room = match block.kind {
-        BlockKind::Push => Some(guard.config.device.max_push_constants_size),
-        BlockKind::Uniform => Some(guard.config.device.max_uniform_buffer_range),
+        BlockKind::Push => Some(project.config.device.max_push_constants_size),
+        BlockKind::Uniform => Some(project.config.device.max_uniform_buffer_range),
         _ => None,
     };
     if let (Some(room), Some(close)) = (room, words.get(find_end(&words, name + 2, &[]))) {
@@ -100,10 +98,10 @@ fn of_block(guard: &Guard, survey: &Survey, block: &Block) -> Vec<Break> {
             format!("a module has `{}` at binding {moved}", block.name),
         ));
     }
-    if let Some(job) = user_of(guard, survey, block) {
+    if let Some(job) = user_of(project, survey, block) {
         let prebuilt = |broken: Break| {
             let bytes: Vec<u8> =
-                compile(guard, job, broken.edits.clone())?.iter().flat_map(|word| word.to_le_bytes()).collect();
+                compile(project, job, broken.edits.clone())?.iter().flat_map(|word| word.to_le_bytes()).collect();
             Some(Break { edits: Edits::from([(beside(job), bytes.into())]), ..broken })
         };
         breaks.par_extend(older.into_par_iter().filter_map(prebuilt));
@@ -112,7 +110,7 @@ fn of_block(guard: &Guard, survey: &Survey, block: &Block) -> Vec<Break> {
 }
 
 /// The words of the value in `key = value`, among some words of a `layout`.
-fn qualifier(words: &[Word], among: Range<usize>, key: &str) -> Option<Range<usize>> {
+fn qualifier(words: &[Token], among: Range<usize>, key: &str) -> Option<Range<usize>> {
     let value = among.into_iter().find(|&at| words[at].is(key) && text_at(words, at + 1) == "=")? + 2;
     Some(value..find_end(words, value, &[","])).filter(|value| !value.is_empty())
 }
@@ -121,27 +119,26 @@ fn beside(job: &Job) -> String {
     format!("{}.mutant.spv", job.file)
 }
 
-fn compile(guard: &Guard, job: &Job, edits: Edits) -> Option<Vec<u32>> {
-    GlslBuild::of_shader(&guard.config, job, &Reader::new(&guard.tree(edits))).compile().ok()
+fn compile(project: &Project, job: &Job, edits: Edits) -> Option<Vec<u32>> {
+    glsl_build(&project.config, job, &Reader::new(&project.tree(edits))).compile().ok()
 }
 
 /// The simplest shader whose module has the block, and beside which a module would be found.
-fn user_of<'a>(guard: &Guard, survey: &'a Survey, block: &Block) -> Option<&'a Job> {
+fn user_of<'a>(project: &Project, survey: &'a Survey, block: &Block) -> Option<&'a Job> {
     let includers = survey.done.iter().filter(|(job, outcome)| {
-        let is_swept = guard.config.shaders.iter().any(|folder| is_within(&beside(job), &folder.path));
-        is_swept && outcome.summary.is_some() && outcome.inputs.contains_key(name_of(&block.location.source))
+        let is_swept = project.config.shaders.iter().any(|folder| is_within(&beside(job), &folder.path));
+        is_swept && outcome.shader.is_some() && outcome.inputs.contains_key(name_of(&block.location.source))
     });
     let mut includers: Vec<_> = includers.collect();
     includers.sort_by_key(|(_, outcome)| outcome.inputs.len());
-    let has_block = |words| {
-        Module::from_words(words).is_ok_and(|module| module.blocks().iter().any(|own| own.title() == block.name))
-    };
-    includers.into_iter().map(|(job, _)| job).find(|job| compile(guard, job, Edits::new()).is_some_and(has_block))
+    let has_block =
+        |words| Module::from_words(words).is_ok_and(|module| module.blocks().iter().any(|own| own.name == block.name));
+    includers.into_iter().map(|(job, _)| job).find(|job| compile(project, job, Edits::new()).is_some_and(has_block))
 }
 
 /// Each input that a fragment shader reads, moved to a location that the stage before does not write.
-fn unfed_inputs(guard: &Guard, survey: &Survey, job: &Job) -> Vec<Break> {
-    let build = GlslBuild::of_shader(&guard.config, job, &Reader::new(&survey.tree));
+fn unfed_inputs(project: &Project, survey: &Survey, job: &Job) -> Vec<Break> {
+    let build = glsl_build(&project.config, job, &Reader::new(&survey.tree));
     let (scan, tokens) = (ShaderScan::new(&build.preprocessed), &build.preprocessed.tokens);
     let globals = scan.declarators.iter().filter(|declarator| declarator.level == Level::Global);
     let unfed = globals.filter_map(|declarator| {

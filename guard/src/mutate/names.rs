@@ -1,13 +1,13 @@
 //! Breaks of the shared constants: numbers in their place, copies of them, and values that the contract forbids.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use shaderpact_contract::{Constant, ConstantKind, Contract, Options, Value};
 
 use super::{Break, Family};
-use crate::check::{Role, Survey, options};
-use crate::sweep::Kind;
-use crate::tree::Reader;
+use crate::project::tree::Reader;
+use crate::project::{Role, Survey, options};
+use crate::read::{Kind, generated};
 use crate::{Config, Rule};
 
 const BLESS: &str = "run `guard bless`, so that the lock holds every use";
@@ -54,7 +54,7 @@ fn numbers(survey: &Survey) -> Vec<Break> {
     let hosts: BTreeSet<&str> =
         survey.done.iter().filter(|(job, _)| job.kind.is_host()).map(|(job, _)| &*job.file).collect();
     let (uses, mut seen) = (survey.uses(), BTreeSet::new());
-    let number = |(file, name, used): (&str, &str, crate::scan::Use)| {
+    let number = |(file, name, used): (&str, &str, crate::read::uses::Use)| {
         let (source, value) = (survey.tree.source(file).ok()?, survey.contract.constant(name)?.value);
         let written = source.text().get(used.bytes())?;
         // The rest are the calls of macros whose bodies hold a use.
@@ -80,16 +80,14 @@ fn numbers(survey: &Survey) -> Vec<Break> {
 
 /// Each constant declared again, in a shader and in each language of the host, and tested by the preprocessor.
 fn copies(survey: &Survey) -> Vec<Break> {
-    let files = |wanted: fn(Kind) -> bool| -> Vec<_> {
-        let jobs = survey
-            .done
-            .iter()
-            .filter(|(job, outcome)| wanted(job.kind) && job.role == Role::Whole && !outcome.is_header);
-        let sources = jobs.filter_map(|(job, _)| survey.tree.source(&job.file).ok());
-        sources.filter(|source| !crate::emit::is_generated(source)).collect()
-    };
-    let shaders = files(|kind| matches!(kind, Kind::Stage(_) | Kind::Glsl));
-    let (rust, cpp) = (files(|kind| kind == Kind::Rust), files(|kind| kind == Kind::Cpp));
+    let mut by_kind: BTreeMap<Option<Kind>, Vec<_>> = BTreeMap::new();
+    for (job, _) in survey.done.iter().filter(|(job, outcome)| job.role == Role::Whole && !outcome.is_header) {
+        let source = survey.tree.source(&job.file).ok().filter(|source| !generated::is_generated(source));
+        if job.kind.is_host() || job.kind.is_preprocessed() {
+            by_kind.entry(job.kind.is_host().then_some(job.kind)).or_default().extend(source);
+        }
+    }
+    let shaders = by_kind.remove(&None).unwrap_or_default();
     let mut breaks = Vec::new();
     for (index, constant @ Constant { name, value, .. }) in survey.contract.constants.iter().enumerate() {
         // The files take turns, so that as many as possible are tried.
@@ -102,8 +100,11 @@ fn copies(survey: &Survey) -> Vec<Break> {
         if !crate::rules::redeclared::is_left_to_includer(constant, &survey.contract) {
             add(&COPY, &shaders, format!("#undef {name}\n#define {name} {}", value.to_glsl()));
         }
-        add(&HOST_COPY, &rust, format!("const {name}: _ = {value};"));
-        add(&HOST_COPY, &cpp, format!("constexpr auto {name} = {value};"));
+        for (kind, files) in &by_kind {
+            if let Some(line) = kind.and_then(|kind| kind.host_constant(name, &value.to_string())) {
+                add(&HOST_COPY, files, line);
+            }
+        }
         if constant.kind == ConstantKind::Const {
             add(&TESTED, &shaders, format!("#if {name} > 0\n#endif"));
         }

@@ -10,7 +10,7 @@ use shaderpact_contract::Source;
 
 use super::{Checked, Report, counted};
 use crate::Location;
-use crate::root::relative;
+use crate::paths::relative;
 
 /// The findings, the errors and what is unverified.
 pub(super) fn entries(report: &Report, folder: &Path, color: bool) -> String {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::root::relative;
+use crate::paths::relative;
 use crate::{Finding, Location, Rule};
 
 pub(super) fn json(report: &Report) -> String {

@@ -1,16 +1,14 @@
 //! `binding`: a block of the contract is bound elsewhere, or the stages of a pipeline disagree about a binding.
 
-use std::collections::HashMap;
+use shaderpact_contract::{Block, BlockKind, Descriptor, DescriptorKind, Length, Shader, Slot};
 
-use serde::{Deserialize, Serialize};
-
-use super::Subject;
-use super::modules::Matched;
-use crate::module::{BlockKind, DescriptorKind, Layout, Length, Module, Slot};
+use super::matching::Matched;
+use super::subject::Subject;
+use crate::layout::Layout;
 use crate::{Finding, Location, Report, Rule};
 
 /// Something that a module takes from the pipeline layout.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Binding {
     /// Push constants have neither a slot nor a kind.
     slot: Option<Slot>,
@@ -70,53 +68,58 @@ impl Binding {
     }
 }
 
-pub(super) fn collect(subject: &Subject<'_>, module: &Module, blocks: &[Matched<'_>]) -> Vec<Binding> {
-    let used: Vec<_> = module.entry_points().iter().map(|entry| module.used_variables(entry)).collect();
-    let users = |variable| (0..used.len()).filter(|&entry| used[entry].contains(&variable)).collect();
-    let of_block = |matched: &Matched<'_>| Binding {
-        slot: None,
-        kind: None,
-        count: Length::Fixed(1),
-        view: None,
-        name: matched.declared.map_or(matched.block.title(), |declared| &declared.block.name).into(),
-        layout: Some(matched.layout.clone()),
-        in_contract: matched.declared.is_some(),
-        users: users(matched.block.variable),
-        location: matched.location.clone(),
-    };
-    let by_variable: HashMap<u32, &Matched<'_>> = blocks.iter().map(|m| (m.block.variable, m)).collect();
-    let descriptors = module.descriptors().iter().map(|descriptor| {
-        let (slot, kind, count) = (Some(descriptor.slot), Some(descriptor.kind), descriptor.count);
-        match by_variable.get(&descriptor.variable) {
-            Some(matched) => Binding { slot, kind, count, ..of_block(matched) },
-            None => Binding {
-                slot,
-                kind,
-                count,
-                view: descriptor.view.map(String::from),
-                name: descriptor.name.clone(),
-                layout: None,
-                in_contract: false,
-                users: users(descriptor.variable),
-                location: subject.declaration(&descriptor.name),
-            },
+pub(super) fn collect(file: &str, shader: &Shader, blocks: &[Matched<'_>]) -> Vec<Binding> {
+    let is_bound = |matched: &&Matched<'_>| matched.block.slot().is_some() || matched.block.kind == BlockKind::Push;
+    let of_block = |matched: &Matched<'_>| {
+        let Block { kind, instance, .. } = matched.block;
+        let slot = matched.block.slot();
+        let is_own = |descriptor: &&Descriptor| {
+            let is_kind = match descriptor.kind {
+                DescriptorKind::UniformBuffer => *kind == BlockKind::Uniform,
+                other => other == DescriptorKind::StorageBuffer && *kind == BlockKind::Storage,
+            };
+            is_kind && Some(descriptor.slot) == slot && descriptor.name == instance.as_deref().unwrap_or_default()
+        };
+        let descriptor = shader.descriptors.iter().find(is_own);
+        Binding {
+            slot,
+            kind: descriptor.map(|descriptor| descriptor.kind),
+            count: descriptor.map_or(Length::Fixed(1), |descriptor| descriptor.count),
+            view: None,
+            name: matched.declared.map_or(matched.block, |declared| declared.block).name.clone(),
+            layout: Some(matched.layout.clone()),
+            in_contract: matched.declared.is_some(),
+            users: matched.users.to_vec(),
+            location: matched.location.clone(),
         }
+    };
+    let handles = shader.descriptors.iter().enumerate().filter(|(_, descriptor)| !descriptor.kind.is_block());
+    let handles = handles.map(|(index, descriptor)| Binding {
+        slot: Some(descriptor.slot),
+        kind: Some(descriptor.kind),
+        count: descriptor.count,
+        view: descriptor.image.as_ref().map(|image| image.view.clone()),
+        name: descriptor.name.clone(),
+        layout: None,
+        in_contract: false,
+        users: (0..shader.stages.len()).filter(|&stage| shader.stages[stage].descriptors.contains(&index)).collect(),
+        location: Location::or_file(&descriptor.location, file),
     });
-    descriptors.chain(blocks.iter().filter(|matched| matched.block.kind == BlockKind::Push).map(of_block)).collect()
+    blocks.iter().filter(is_bound).map(of_block).chain(handles).collect()
 }
 
 pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindings: &[Binding], report: &mut Report) {
     for matched in blocks {
         let (Some(declared), block) = (matched.declared, matched.block) else { continue };
-        let message = match (block.slot, declared.slot) {
-            _ if block.kind != declared.kind => {
-                format!("is a {} block here and a {} block in the contract", block.kind, declared.kind)
+        let message = match (block.slot(), declared.block.slot()) {
+            _ if block.kind != declared.block.kind => {
+                format!("is a {} block here and a {} block in the contract", block.kind, declared.block.kind)
             }
             (Some(here), Some(there)) if here != there => format!("is at {here} here and at {there} in the contract"),
             _ => continue,
         };
         let header = &declared.location.file;
-        let fix = if subject.is_prebuilt() { "rebuild the module with" } else { "declare the block by including" };
+        let fix = if subject.is_prebuilt { "rebuild the module with" } else { "declare the block by including" };
         report.add(
             Finding::new(Rule::Binding, matched.location.clone(), format!("{} {message}", matched.title()))
                 .related(declared.location.clone(), "the contract declares it here")
@@ -135,9 +138,9 @@ pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindin
 }
 
 /// Compares each module of a pipeline with those before it.
-pub(super) fn check_pipeline(modules: &[(&str, &[Binding])], report: &mut Report) {
-    for (index, &later) in modules.iter().enumerate() {
-        for &earlier in &modules[..index] {
+pub(super) fn check_pipeline(modules: &[(&str, Vec<Binding>)], report: &mut Report) {
+    for (index, later) in modules.iter().enumerate() {
+        for earlier in &modules[..index] {
             compare(later, earlier, |_, _| true, report);
             // The contract says what belongs there, so a stage that disagrees with it is at fault as well.
             compare(earlier, later, |here, there| there.in_contract && !here.in_contract, report);
@@ -146,8 +149,8 @@ pub(super) fn check_pipeline(modules: &[(&str, &[Binding])], report: &mut Report
 }
 
 fn compare(
-    (_, own): (&str, &[Binding]),
-    (other_file, others): (&str, &[Binding]),
+    (_, own): &(&str, Vec<Binding>),
+    (other_file, others): &(&str, Vec<Binding>),
     is_blamed: impl Fn(&Binding, &Binding) -> bool,
     report: &mut Report,
 ) {
@@ -183,7 +186,7 @@ fn clash(fault: &Binding, other: &Binding, message: String) -> Finding {
 
 #[cfg(all(test, feature = "glsl"))]
 mod tests {
-    use crate::rules::project::Project;
+    use crate::rules::sandbox::Project;
 
     const CONTRACT: &str = "layout(set = 1, binding = 2) uniform Frame { vec4 tint; int count; } frame;";
     const INCLUDE: &str = "#include \"contract.glsl\"";

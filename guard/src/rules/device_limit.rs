@@ -1,34 +1,34 @@
 //! `device-limit`: a block, or a stage's descriptors, exceed the device profile.
 
-use super::Subject;
-use super::modules::{Declared, Matched};
-use crate::module::{BlockKind, DescriptorKind, Length, Module, Slot};
+use shaderpact_contract::{BlockKind, DescriptorKind, Length, Shader, Slot};
+
+use super::matching::{Declared, Matched};
 use crate::{DeviceProfile, Finding, Location, Report, Rule};
 
 /// The contract's blocks are judged where they are declared, whether or not a shader uses them yet.
 pub(super) fn check_contract(device: &DeviceProfile, blocks: &[Declared<'_>], report: &mut Report) {
-    for Declared { block, kind, slot, location, .. } in blocks {
+    for Declared { block, location, .. } in blocks {
         let title = format!("`{}`", block.name);
-        check_size(device, &title, *kind, block.size.into(), location, report);
-        check_set(device, &title, *slot, || location.clone(), report);
+        check_size(device, &title, block.kind, block.size(), location, report);
+        check_set(device, &title, block.slot(), || location.clone(), report);
     }
 }
 
 pub(super) fn check_module(
     device: &DeviceProfile,
-    subject: &Subject<'_>,
-    module: &Module,
+    file: &str,
+    shader: &Shader,
     blocks: &[Matched<'_>],
     report: &mut Report,
 ) {
     use DescriptorKind::*;
     for matched in blocks.iter().filter(|matched| matched.declared.is_none()) {
         check_size(device, &matched.title(), matched.block.kind, matched.block.size(), &matched.location, report);
-        check_set(device, &matched.title(), matched.block.slot, || matched.location.clone(), report);
+        check_set(device, &matched.title(), matched.block.slot(), || matched.location.clone(), report);
     }
-    for descriptor in module.descriptors().iter().filter(|d| !matches!(d.kind, UniformBuffer | StorageBuffer)) {
+    for descriptor in shader.descriptors.iter().filter(|descriptor| !descriptor.kind.is_block()) {
         let title = if descriptor.name.is_empty() { "a descriptor".into() } else { format!("`{}`", descriptor.name) };
-        check_set(device, &title, Some(descriptor.slot), || subject.declaration(&descriptor.name), report);
+        check_set(device, &title, Some(descriptor.slot), || Location::or_file(&descriptor.location, file), report);
     }
     // Which descriptor types count against which limit is laid down in the Vulkan specification, "Limits".
     let per_stage: [(&str, u32, &[DescriptorKind]); 5] = [
@@ -42,10 +42,10 @@ pub(super) fn check_module(
         ),
         ("storage-images", device.max_per_stage_descriptor_storage_images, &[StorageImage, StorageTexelBuffer]),
     ];
-    for entry in module.entry_points() {
-        let used = module.used_variables(entry);
+    for entry in &shader.stages {
         for (what, limit, kinds) in per_stage {
-            let counted = module.descriptors().iter().filter(|d| kinds.contains(&d.kind) && used.contains(&d.variable));
+            let counted =
+                entry.descriptors.iter().map(|&index| &shader.descriptors[index]).filter(|d| kinds.contains(&d.kind));
             // Aliases share a slot, and an array without a length takes as many descriptors as the host gives it.
             let mut slots: Vec<_> =
                 counted.map(|d| (d.slot, if let Length::Fixed(n) = d.count { n } else { 1 })).collect();
@@ -55,7 +55,7 @@ pub(super) fn check_module(
             if count > limit.into() {
                 let message = format!("`{}` uses {count} {}", entry.name, what.replace('-', " "));
                 let key = format!("max-per-stage-descriptor-{what}");
-                report.add(exceeded(Location::file(subject.file), &message, limit, &key, "use fewer"));
+                report.add(exceeded(Location::file(file), &message, limit, &key, "use fewer"));
             }
         }
     }
@@ -66,6 +66,7 @@ fn check_size(device: &DeviceProfile, title: &str, kind: BlockKind, size: u64, a
         BlockKind::Push => (device.max_push_constants_size, "max-push-constants-size", "move members to a buffer"),
         BlockKind::Uniform => (device.max_uniform_buffer_range, "max-uniform-buffer-range", "make it a storage block"),
         BlockKind::Storage => (device.max_storage_buffer_range, "max-storage-buffer-range", "split the block"),
+        BlockKind::Reference | BlockKind::ShaderRecord => return,
     };
     if size > limit.into() {
         report.add(exceeded(at.clone(), &format!("{title} takes {size} bytes"), limit, key, fix));
@@ -87,7 +88,7 @@ fn exceeded(at: Location, what: &str, limit: u32, key: &str, fix: &str) -> Findi
 
 #[cfg(all(test, feature = "glsl"))]
 mod tests {
-    use crate::rules::project::Project;
+    use crate::rules::sandbox::Project;
 
     const MAIN: &str = "#include \"contract.glsl\"\nvoid main() {}";
 

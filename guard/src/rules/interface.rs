@@ -2,49 +2,27 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-use spirv::{ExecutionModel, StorageClass};
+use shaderpact_contract::{Stage, StageInterface, Varying};
 
-use super::Subject;
-use crate::module::{Module, ModuleError, Varying};
 use crate::{Finding, Location, Report, Rule};
 
-/// An entry point that takes part in rasterisation.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Stage {
-    /// Its turn in a pipeline.
-    turn: u8,
-    inputs: Vec<(Varying, Location)>,
-    outputs: Vec<(Varying, Location)>,
-}
+/// An entry point, with its file.
+type Entry<'a> = (&'a str, &'a StageInterface);
 
-pub(super) fn collect(subject: &Subject<'_>, module: &Module) -> Result<Vec<Stage>, ModuleError> {
-    let mut stages = Vec::new();
-    for entry in module.entry_points() {
-        let turn = match entry.model {
-            Some(ExecutionModel::Vertex | ExecutionModel::MeshEXT | ExecutionModel::MeshNV) => 0,
-            Some(ExecutionModel::TessellationControl) => 1,
-            Some(ExecutionModel::TessellationEvaluation) => 2,
-            Some(ExecutionModel::Geometry) => 3,
-            Some(ExecutionModel::Fragment) => 4,
-            _ => continue,
-        };
-        let located = |class| {
-            let locate = |varying: Varying| (subject.declaration(&varying.name), varying);
-            Ok(module.varyings(entry, class)?.into_iter().map(locate).map(|(at, varying)| (varying, at)).collect())
-        };
-        stages.push(Stage { turn, inputs: located(StorageClass::Input)?, outputs: located(StorageClass::Output)? });
-    }
-    Ok(stages)
+/// A stage's turn in rasterisation, if it has one.
+fn turn(entry: &StageInterface) -> Option<Stage> {
+    let rasterizing = entry.stage.filter(|stage| (Stage::Mesh..=Stage::Fragment).contains(stage));
+    rasterizing.map(|stage| stage.max(Stage::Vertex))
 }
 
 /// Compares the stages of a pipeline, which may be listed in any order.
-pub(super) fn check(mut stages: Vec<(&str, &Stage)>, report: &mut Report) {
-    stages.sort_by_key(|(_, stage)| stage.turn);
-    let turns: Vec<_> = stages.chunk_by(|(_, a), (_, b)| a.turn == b.turn).collect();
+pub(super) fn check(mut stages: Vec<Entry<'_>>, report: &mut Report) {
+    stages.retain(|(_, entry)| turn(entry).is_some());
+    stages.sort_by_key(|(_, entry)| turn(entry));
+    let turns: Vec<_> = stages.chunk_by(|(_, a), (_, b)| turn(a) == turn(b)).collect();
     for pair in turns.windows(2) {
         match pair {
-            [[writer], [(_, reader)]] => compare(*writer, reader, report),
+            [[writer], [reader]] => compare(*writer, *reader, report),
             _ => report.add_unverified(
                 pair[1][0].0,
                 "its inputs were not compared with the stage before, since the pipeline has several entry points for \
@@ -54,31 +32,31 @@ pub(super) fn check(mut stages: Vec<(&str, &Stage)>, report: &mut Report) {
     }
 }
 
-fn compare((file, writer): (&str, &Stage), reader: &Stage, report: &mut Report) {
+fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>, report: &mut Report) {
     let mut written = HashMap::new();
-    for output @ (varying, _) in &writer.outputs {
+    for output in &writer.outputs {
         written
-            .extend(varying.components.iter().map(|(location, component, ty)| ((*location, *component), (output, ty))));
+            .extend(output.components.iter().map(|&(location, component, ty)| ((location, component), (output, ty))));
     }
-    for (input, place) in reader.inputs.iter().filter(|(input, _)| input.used) {
+    for input in reader.inputs.iter().filter(|input| input.used) {
         let Some(&(location, component, _)) = input.components.first() else { continue };
         let source = written.get(&(location, component)).map(|&(output, _)| output);
-        let namesake = writer.outputs.iter().find(|(output, _)| !input.name.is_empty() && output.name == input.name);
-        let fed = |(location, component, ty): &(u32, u32, _)| {
-            written.get(&(*location, *component)).filter(|(_, found)| *found == ty).map(|((output, _), _)| output)
+        let namesake = writer.outputs.iter().find(|output| !input.name.is_empty() && output.name == input.name);
+        let fed = |&(location, component, ty): &(u32, u32, _)| {
+            written.get(&(location, component)).filter(|(_, found)| *found == ty).map(|&(output, _)| output)
         };
         let (fault, other, help) = match (source, namesake) {
-            (source, Some(moved)) if source.is_none_or(|(output, _)| output.name != input.name) => {
-                let there = moved.0.components.first().map_or(0, |component| component.0);
-                let instead = source.map(|(output, _)| format!(", and {} at {location}", title(output)));
+            (source, Some(moved)) if source.is_none_or(|output| output.name != input.name) => {
+                let there = moved.components.first().map_or(0, |component| component.0);
+                let instead = source.map(|output| format!(", and {} at {location}", title(output)));
                 let fault = format!("writes it at location {there}{}", instead.unwrap_or_default());
                 (fault, Some(moved), "give both declarations the same location")
             }
             (None, _) => ("has no output there".into(), None, "add the output, or remove the input"),
-            (Some((output, _)), _) if !input.components.iter().all(|component| fed(component).is_some()) => {
+            (Some(output), _) if !input.components.iter().all(|component| fed(component).is_some()) => {
                 (format!("writes {} there", title(output)), source, "give both declarations the same type")
             }
-            (Some((output, _)), _) if output.per_patch != input.per_patch => {
+            (Some(output), _) if output.per_patch != input.per_patch => {
                 let fault = format!("writes it once a {}", if output.per_patch { "patch" } else { "vertex" });
                 (fault, source, "declare both with `patch`, or neither")
             }
@@ -88,8 +66,11 @@ fn compare((file, writer): (&str, &Stage), reader: &Stage, report: &mut Report) 
             },
         };
         let message = format!("{} is read from location {location}, but {file} {fault}", title(input));
-        let finding = Finding::new(Rule::Interface, place.clone(), message).help(help);
-        report.add(other.into_iter().fold(finding, |finding, (_, at)| finding.related(at.clone(), "the output")));
+        let mut finding = Finding::new(Rule::Interface, Location::or_file(&input.location, reader_file), message);
+        if let Some(output) = other {
+            finding = finding.related(Location::or_file(&output.location, file), "the output");
+        }
+        report.add(finding.help(help));
     }
 }
 
@@ -102,7 +83,7 @@ fn title(varying: &Varying) -> String {
 
 #[cfg(all(test, feature = "glsl"))]
 mod tests {
-    use crate::rules::project::Project;
+    use crate::rules::sandbox::Project;
 
     fn messages(stages: &[(&str, &str)]) -> Vec<String> {
         let names: Vec<_> = stages.iter().map(|(name, _)| name).collect();

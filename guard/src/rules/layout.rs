@@ -2,49 +2,31 @@
 
 use std::collections::{HashMap, HashSet};
 
-use shaderpact_contract::{self as contract, Contract};
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::{Contract, Member, Struct, Type};
 
-use super::Subject;
-use super::modules::{Declared, Matched};
-use crate::module::{Block, BlockKind, Layout, Member, Module, Struct, Type, plain_name, type_name};
+use super::matching::{Declared, Matched};
+use super::subject::Subject;
+use crate::layout::{Layout, plain_name};
 use crate::{Finding, Report, Rule};
 
 const THERE: &str = "in the contract";
 
-/// The contract's block that a module's block is a copy of.
-pub(super) fn counterpart<'a>(block: &Block, layout: &Layout, all: &'a [Declared<'a>]) -> Option<&'a Declared<'a>> {
-    let faults = |declared: &&Declared<'_>| layout.differences(&declared.layout, THERE).len();
-    let at_slot = all.iter().filter(|declared| declared.slot.is_some() && declared.slot == block.slot);
-    if !block.title().is_empty() {
-        let by_type = block.type_names().find_map(|name| all.iter().find(|declared| declared.block.name == name));
-        return by_type.or_else(|| {
-            // A structured buffer, or an array in WGSL, has no type of its own: only its variable has a name.
-            let instance = Some(plain_name(&block.instance)).filter(|_| block.is_named_by_instance())?;
-            let is_instance = |name: &str| plain_name(name) == instance;
-            let by_name = all.iter().find(|declared| is_instance(&declared.block.name));
-            let is_called_so = |declared: &&Declared<'_>| {
-                let sole_member = if let [only] = &declared.block.members[..] { Some(&only.name) } else { None };
-                declared.block.instance.iter().chain(sole_member).any(|name| is_instance(name))
-            };
-            by_name.or_else(|| at_slot.clone().find(is_called_so))
-        });
-    }
-    if block.kind == BlockKind::Push {
-        let mut pushed = all.iter().filter(|declared| declared.kind == BlockKind::Push);
-        return pushed.next().filter(|_| pushed.next().is_none());
-    }
-    // Pipelines may use one slot for different blocks. One of another kind is the same block only if it looks it.
-    at_slot
-        .filter(|declared| declared.kind == block.kind || layout.is_same_as(&declared.layout))
-        .min_by_key(|declared| (faults(declared), declared.kind != block.kind))
+/// A block of a shader that was not compared with the contract.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Unmatched {
+    /// Its index among the shader's blocks.
+    pub block: usize,
+    /// What a message calls it.
+    pub title: String,
 }
 
-pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declared<'_>], report: &mut Report) {
-    let unmatched: Vec<_> =
-        blocks.iter().filter(|matched| matched.declared.is_none()).map(|m| describe(m, all)).collect();
-    if !unmatched.is_empty() {
-        report.add_unverified(subject.file, format!("no block of the contract matches {}", unmatched.join(", ")));
-    }
+pub(super) fn unmatched(blocks: &[Matched<'_>], all: &[Declared<'_>]) -> Vec<Unmatched> {
+    let unmatched = blocks.iter().enumerate().filter(|(_, matched)| matched.declared.is_none());
+    unmatched.map(|(block, matched)| Unmatched { block, title: describe(matched, all) }).collect()
+}
+
+pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], report: &mut Report) {
     for matched in blocks {
         let Some(declared) = matched.declared else { continue };
         report.checked.blocks += 1;
@@ -56,7 +38,7 @@ pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declar
             more => format!(" (and {more} more members differ)"),
         };
         let header = &declared.location.file;
-        let help = match (subject.is_prebuilt(), matched.location.line) {
+        let help = match (subject.is_prebuilt, matched.location.line) {
             (true, _) => format!("rebuild the module, from a source that agrees with {header}"),
             (false, Some(_)) => format!("include {header} in place of this copy, or make the copy agree with it"),
             (false, None) => {
@@ -75,7 +57,7 @@ pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], all: &[Declar
 
 /// The structs of the contract, each in every layout that the host has it in.
 pub(super) struct Structs<'a> {
-    layouts: HashMap<&'a str, Vec<(&'a contract::Struct, Layout)>>,
+    layouts: HashMap<&'a str, Vec<(&'a Struct, Layout)>>,
     /// Those that a block of the contract holds, at any depth.
     held: HashSet<&'a str>,
 }
@@ -86,8 +68,8 @@ impl<'a> Structs<'a> {
         let mut pending: Vec<_> = contract.blocks.iter().flat_map(|b| &b.members).map(|member| &member.ty).collect();
         while let Some(ty) = pending.pop() {
             match ty {
-                contract::Type::Array(array) => pending.push(&array.element),
-                contract::Type::Struct(inner) if held.insert(&*inner.name) => {
+                Type::Array(array) => pending.push(&array.element),
+                Type::Struct(inner) if held.insert(&*inner.name) => {
                     pending.extend(inner.members.iter().map(|member| &member.ty));
                 }
                 _ => {}
@@ -95,15 +77,15 @@ impl<'a> Structs<'a> {
         }
         let mut layouts: HashMap<_, Vec<_>> = HashMap::new();
         for declared in &contract.structs {
-            let layout = Layout::new(&Struct::declared(&declared.name, &declared.members));
+            let layout = Layout::new(&declared.members);
             layouts.entry(&*declared.name).or_default().push((&**declared, layout));
         }
         Self { layouts, held }
     }
 
     /// The layouts that a module's struct must have one of, if it is the contract's.
-    fn counterparts(&self, own: &Struct) -> Option<&[(&'a contract::Struct, Layout)]> {
-        let name = type_name(&own.name);
+    fn counterparts(&self, own: &Struct) -> Option<&[(&'a Struct, Layout)]> {
+        let name = &*own.name;
         let layouts = self.layouts.get(name)?;
         // A free struct can only be meant for a shader's own block. Another `Light` may share no more than the name.
         let here: HashSet<_> = own.members.iter().map(|member| plain_name(&member.name)).collect();
@@ -112,16 +94,16 @@ impl<'a> Structs<'a> {
     }
 
     /// Judges them where a module's own block holds them, since the host fills that block with its own types.
-    pub fn check(&self, module: &Module, blocks: &[Matched<'_>], report: &mut Report) {
+    pub fn check(&self, blocks: &[Matched<'_>], report: &mut Report) {
         for matched in blocks.iter().filter(|matched| matched.declared.is_none()) {
-            let mut pending: Vec<&Member> = matched.block.body.members.iter().collect();
+            let mut pending: Vec<&Member> = matched.block.members.iter().collect();
             while let Some(member) = pending.pop() {
                 let Type::Struct(own) = member.ty.innermost() else { continue };
                 let Some(layouts) = self.counterparts(own) else {
                     pending.extend(&own.members);
                     continue;
                 };
-                let (here, stride) = (Layout::of_struct(module, own), member.ty.dimensions().last().map(|(_, s)| s));
+                let (here, stride) = (Layout::new(&own.members), member.ty.dimensions().last().map(|(_, s)| s));
                 let faults = layouts.iter().map(|(declared, there)| misfit(matched, &here, stride, declared, there));
                 report.findings.extend(faults.collect::<Option<Vec<_>>>().into_iter().flatten().take(1));
             }
@@ -134,7 +116,7 @@ fn misfit(
     block: &Matched<'_>,
     here: &Layout,
     stride: Option<u32>,
-    declared: &contract::Struct,
+    declared: &Struct,
     there: &Layout,
 ) -> Option<Finding> {
     let (differences, size) = (here.differences(there, THERE), declared.size.next_multiple_of(declared.align));
@@ -155,7 +137,7 @@ fn misfit(
 
 /// Names a block that was not compared, and the one of the contract's that it resembles.
 fn describe(matched: &Matched<'_>, all: &[Declared<'_>]) -> String {
-    let twin = all.iter().find(|d| d.kind == matched.block.kind && matched.layout.is_same_as(&d.layout));
+    let twin = all.iter().find(|d| d.block.kind == matched.block.kind && matched.layout.is_same_as(&d.layout));
     let hint = twin.map(|twin| format!(" (which is laid out like `{}`)", twin.block.name)).unwrap_or_default();
     matched.title() + &hint
 }

@@ -8,9 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 use shaderpact_contract::{Constant, Contract, Member, Type, Value};
 use spirv::Op;
 
-use super::{Recompile, Subject};
-use crate::flow::{Indexing, Largest, Program, Ranges, TooComplex};
-use crate::module::Module;
+use super::subject::{Recompile, Subject};
+use crate::read::spirv::Module;
+use crate::read::spirv::flow::{Indexing, Largest, Program, Ranges, TooComplex};
 use crate::{Finding, Location, Report, Rule};
 
 /// Limits that change together get different factors, so that a bound by the wrong one does not keep up by chance.
@@ -120,7 +120,7 @@ fn limits<'a>(contract: &'a Contract, subject: &Subject<'_>, lengths: &BTreeSet<
 
 struct Trial<'a> {
     subject: &'a Subject<'a>,
-    source: &'a dyn Recompile,
+    source: Recompile<'a>,
 }
 
 impl Trial<'_> {
@@ -192,7 +192,7 @@ impl Trial<'_> {
     /// Builds with other values of some limits, if that compiles, and follows the suspects whose arrays changed.
     fn rebuild<'c>(&self, changes: &[(&Constant, i128)], suspects: &[&'c Candidate]) -> Option<Vec<Outcome<'c>>> {
         let spelled = changes.iter().map(|(limit, to)| (&*limit.name, Value::Int(limit.value.scalar(), *to).to_glsl()));
-        let module = Module::from_words(self.source.with_constants(&spelled.collect::<Vec<_>>()).ok()?).ok()?;
+        let module = Module::from_words((self.source)(&spelled.collect::<Vec<_>>()).ok()?).ok()?;
         let program = Program::new(&module).ok()?;
         let sites: HashMap<Site, &Indexing> = sites(self.subject, &module, &program).into_iter().collect();
         let mut ranges = Ranges::new(&program);

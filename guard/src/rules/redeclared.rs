@@ -2,12 +2,11 @@
 
 use shaderpact_contract::{Constant, Contract, Source, TokenKind, Value};
 
-use crate::check::Job;
-use crate::scan::names::{SharedNames, Spelling};
-use crate::scan::words::{Word, only_names};
-use crate::scan::{Form, Namesake};
-use crate::sweep::Kind;
-use crate::tree::name_of;
+use crate::paths::name_of;
+use crate::read::Kind;
+use crate::read::names::{SharedNames, Spelling};
+use crate::read::token::{Token, only_names};
+use crate::read::uses::{Form, Namesake};
 use crate::{Finding, Location, Report, Rule};
 
 /// Whether a word converts a number without changing it.
@@ -40,32 +39,22 @@ pub(crate) fn check(
             Some(own) => format!("; both are {own} today, but it will not follow the contract"),
             None => format!("; the contract says {value}"),
         };
-        let help = match kind {
-            Kind::Rust => format!("use the `{shared_name}` that `limits!` generates, or define this one as it"),
-            Kind::Cpp => {
-                format!("define it as the shared `{shared_name}`, from the portable header or from `guard emit`")
-            }
-            Kind::Wgsl if differs => format!("make it {value}"),
-            Kind::Wgsl => {
-                "WGSL has no `#include`, so waive this line; the guard still fails once the values differ".to_owned()
-            }
-            _ => format!("delete it, and include {}", name_of(&namesake.shared.location.source)),
-        };
+        let help = kind.how_to_share(shared_name, name_of(&namesake.shared.location.source));
         let finding = Finding::new(Rule::Redeclared, location.clone(), format!("`{name}` {what}{values}"));
         let finding = finding.related(Location::from(&namesake.shared.location), "the contract declares it here");
-        report.add(Finding { waivable: !(differs && kind == Kind::Wgsl), ..finding.help(help) });
+        report.add(Finding { waivable: !differs || kind.is_preprocessed(), ..finding.help(help) });
     }
 }
 
-/// Reports a shared constant to which the macros of one build give another value in its own header.
+/// Reports a shared constant to which the macros of one build give another value in its own header. The build is given
+/// by its file and its name.
 pub(crate) fn check_values(
     declared: &Contract,
-    job: &Job,
+    (file, build): (&str, &str),
     contract: &Contract,
     shared: &SharedNames,
     report: &mut Report,
 ) {
-    let (build, file) = (job.name(), &job.file);
     for own in &declared.constants {
         let Some(constant) = shared.exact(&own.name).filter(|constant| !is_left_to_includer(constant, contract)) else {
             continue;
@@ -103,9 +92,9 @@ pub(crate) fn is_left_to_includer(constant: &Constant, contract: &Contract) -> b
 /// Whether a namesake has a value of its own, and is not just another name for the shared constant.
 pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> bool {
     let words = &namesake.initializer;
-    let is_number = |word: &Word| word.kind == TokenKind::Number;
+    let is_number = |word: &Token| word.kind == TokenKind::Number;
     let names_it =
-        |word: &Word| shared.find(word.text).is_some_and(|(constant, _)| constant.name == namesake.shared.name);
+        |word: &Token| shared.find(word.text).is_some_and(|(constant, _)| constant.name == namesake.shared.name);
     if words.iter().any(names_it) && only_names(words) {
         return false;
     }
@@ -122,8 +111,8 @@ pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> 
 }
 
 /// The value of an initialiser, if it is also an expression of GLSL once the suffixes of other languages are gone.
-pub(crate) fn own_value(initializer: &[Word], contract: &Contract) -> Option<Value> {
-    let as_glsl = |word: &Word| match word.kind {
+pub(crate) fn own_value(initializer: &[Token], contract: &Contract) -> Option<Value> {
+    let as_glsl = |word: &Token| match word.kind {
         TokenKind::Number => {
             let digits = word.text.replace(['_', '\''], "");
             let suffixes: &[char] = if digits.starts_with("0x") {

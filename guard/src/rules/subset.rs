@@ -7,14 +7,14 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use shaderpact_contract::{DiagnosticKind, Files, Options, Preprocessed, Source, Span, TokenKind, preprocess};
+use shaderpact_contract::{DiagnosticKind, Files, Options, Preprocessed, Source, Span, Stage, TokenKind, preprocess};
 
-use crate::compile::{self, Stage};
 use crate::config::Target;
-use crate::root::split;
-use crate::scan::shader::ShaderScan;
-use crate::scan::words::{self, Word, text_at};
-use crate::tree::name_of;
+use crate::paths::name_of;
+use crate::paths::split;
+use crate::read::glsl;
+use crate::read::glsl::scan::ShaderScan;
+use crate::read::token::{self, Token, text_at};
 use crate::{Error, Finding, Location, Report, Rule};
 
 /// The keywords that mean the same in both languages.
@@ -108,7 +108,7 @@ pub(crate) fn check(file: &str, options: &Options, target: Target, report: &mut 
     let mut faults: Vec<Error> =
         glsl.diagnostics.iter().filter(|d| d.kind != DiagnosticKind::Undefined).map(Error::from).collect();
     if faults.is_empty() && cfg!(feature = "glsl") {
-        faults = compile::glsl(&glsl, Stage::Fragment, &options.defines, target).err().unwrap_or_default();
+        faults = glsl::compile(&glsl, Stage::Fragment, &options.defines, target).err().unwrap_or_default();
     }
     // What follows the first fault is most often its echo.
     if let Some(Error { location, message }) = faults.into_iter().next() {
@@ -202,7 +202,7 @@ fn is_qualifier(name: &str) -> bool {
 }
 
 /// Why the word at `at`, which is valid GLSL, is not C++.
-fn only_glsl(words: &[Word], at: usize, is_known: &dyn Fn(&str) -> bool) -> Option<String> {
+fn only_glsl(words: &[Token], at: usize, is_known: &dyn Fn(&str) -> bool) -> Option<String> {
     let (word, before) = (words[at], text_at(words, at.wrapping_sub(1)));
     let text = word.text;
     match word.kind {
@@ -233,8 +233,8 @@ fn only_glsl(words: &[Word], at: usize, is_known: &dyn Fn(&str) -> bool) -> Opti
 fn glsl_directives(cpp: &Preprocessed) -> Vec<(Location, &str)> {
     let mut found = Vec::new();
     for source in &cpp.sources {
-        let words: Vec<Word> =
-            words::glsl_with_comments(source).filter(|word| word.kind != TokenKind::Comment).collect();
+        let words: Vec<Token> =
+            token::glsl_with_comments(source).filter(|word| word.kind != TokenKind::Comment).collect();
         // For each open conditional, whether it tells the languages apart.
         let mut open: Vec<bool> = Vec::new();
         for line in words.split(|word| word.kind == TokenKind::Newline).filter(|line| text_at(line, 0) == "#") {

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use shaderpact_contract::{ConstantKind, Contract, Diagnostic, DiagnosticKind};
 
-use crate::scan::Form;
-use crate::scan::declarators::Level;
-use crate::scan::names::SharedNames;
-use crate::scan::shader::ShaderScan;
+use crate::read::declarators::Level;
+use crate::read::glsl::scan::ShaderScan;
+use crate::read::names::SharedNames;
+use crate::read::uses::Form;
 use crate::{Error, Finding, Location, Report, Rule};
 
 /// Reports what the contract's evaluator refused at the top level of a file.

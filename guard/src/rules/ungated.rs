@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{self as contract, Contract};
+use shaderpact_contract::{self as contract, Contract, Descriptor, Slot};
 
-use super::Subject;
-use super::modules::Matched;
+use super::matching::Matched;
+use super::subject::Subject;
 use crate::config::Gate;
-use crate::flow::{Program, Reachability, Read, TooComplex};
-use crate::module::{Descriptor, Module, Slot};
+use crate::read::spirv::flow::{Program, Reachability, Read, TooComplex};
+use crate::read::spirv::{BoundBlock, Module};
 use crate::{Finding, Location, Report, Rule};
 
 /// A gate whose mask and bit have been found in the contract.
@@ -70,7 +70,7 @@ impl<'a> Resolved<'a> {
         &self,
         program: &'p Program,
         reads: &[&'p Read],
-        masks: &[&crate::module::Block],
+        masks: &[BoundBlock<'_>],
     ) -> Result<Vec<&'p Read>, TooComplex> {
         let bits = (0..32).map(|bit| 1 << bit).filter(|bit| self.bits & bit != 0);
         let analyses = bits.map(|bit| Reachability::with_bit_clear(program, masks, self.offset, bit));
@@ -112,7 +112,7 @@ fn find_mask<'a>(path: &str, contract: &'a Contract) -> Option<(&'a str, u64)> {
 
 /// Which gates applied to a module.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Images {
+pub(crate) struct Images {
     file: String,
     /// Each gate that applied, by index, with the slot of its image.
     gated: Vec<(usize, Slot)>,
@@ -128,18 +128,19 @@ pub(super) fn check<'p>(
     program: impl Fn() -> Result<&'p Program, TooComplex>,
     report: &mut Report,
 ) -> Images {
-    let images = || module.descriptors().iter().filter(|descriptor| descriptor.view.is_some());
+    let images = || module.descriptors().iter().enumerate().filter(|(_, descriptor)| descriptor.image.is_some());
     let mut gated = Vec::new();
     for (index, gate) in gates.iter().enumerate() {
-        let is_mask = |matched: &&Matched<'_>| matched.declared.is_some_and(|d| d.block.name == gate.block);
-        let masks: Vec<_> = blocks.iter().filter(is_mask).map(|matched| matched.block).collect();
-        let covered: Vec<_> = images().filter(|image| gate.covers(image, !masks.is_empty())).collect();
-        gated.extend(covered.iter().map(|image| (index, image.slot)));
+        let is_mask = |&index: &usize| blocks[index].declared.is_some_and(|d| d.block.name == gate.block);
+        let masks: Vec<_> = (0..blocks.len()).filter(is_mask).map(|index| module.bound_block(index)).collect();
+        let covered: Vec<_> = images().filter(|(_, image)| gate.covers(image, !masks.is_empty())).collect();
+        gated.extend(covered.iter().map(|(_, image)| (index, image.slot)));
         if covered.is_empty() {
             continue;
         }
         let unproved = program().and_then(|program| {
-            let is_covered = |variable: &u32| covered.iter().any(|image| image.variable == *variable);
+            let is_covered =
+                |variable: &u32| covered.iter().any(|&(at, _)| module.descriptor_variable(at) == *variable);
             let may_be_covered = |read: &&Read| program.images(read).is_none_or(|all| all.iter().any(is_covered));
             let reads: Vec<_> = program.reads.iter().filter(may_be_covered).collect();
             report.checked.gated_reads += reads.len();
@@ -154,7 +155,7 @@ pub(super) fn check<'p>(
         }
     }
     let is_left_out = |image: &&Descriptor| image.name.is_empty() && gated.iter().all(|&(_, slot)| slot != image.slot);
-    let unnamed = images().filter(is_left_out).map(|image| image.slot).collect();
+    let unnamed = images().map(|(_, image)| image).filter(is_left_out).map(|image| image.slot).collect();
     Images { file: subject.file.into(), gated, unnamed }
 }
 

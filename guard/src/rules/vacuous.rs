@@ -3,7 +3,6 @@
 //! Gates are judged with the modules, since only those can match one.
 
 use crate::config::Listed;
-use crate::tree::Tree;
 use crate::waiver::Waiver;
 use crate::{Config, Finding, Location, Report, Rule};
 
@@ -12,10 +11,9 @@ fn add(report: &mut Report, location: &Location, message: String, help: &str) {
 }
 
 /// Reports a path under which no `wanted` was found.
-pub(crate) fn unmatched(listed: &Listed, wanted: &str, tree: &Tree, report: &mut Report) {
+pub(crate) fn unmatched(listed: &Listed, wanted: &str, exists: bool, report: &mut Report) {
     let Listed { path, location } = listed;
-    let message =
-        if tree.exists(path) { format!("`{path}` holds no {wanted}") } else { format!("`{path}` does not exist") };
+    let message = if exists { format!("`{path}` holds no {wanted}") } else { format!("`{path}` does not exist") };
     add(report, location, message, "correct the path, or remove it; paths are relative to the configuration");
 }
 

@@ -56,7 +56,10 @@ fn an_unchanged_tree_is_answered_from_the_cache_and_a_damaged_cache_is_ignored()
     assert_eq!(status(&tree), 1);
     assert_eq!(fs::metadata(tree.path(RESULTS)).unwrap().modified().unwrap(), std::time::UNIX_EPOCH);
 
-    tree.edit(RESULTS, "\"literal\"", "\"layout\"");
+    let mut stored = fs::read(tree.path(RESULTS)).unwrap();
+    let name = stored.windows(11).rposition(|bytes| bytes == b"KERNEL_SIZE").unwrap();
+    stored[name] ^= 1;
+    tree.write(RESULTS, stored);
     assert_eq!(status(&tree), 1);
     assert_eq!(status(tree.write(RESULTS, "")), 1);
 }

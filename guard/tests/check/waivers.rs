@@ -11,9 +11,14 @@ fn a_waiver_covers_its_own_line_or_the_next_line_of_code() {
     ] {
         assert_eq!(Sandbox::drift().edit(SSAO, LOOP, text).expect(&[]).checked.waived, 1);
     }
-    Sandbox::drift()
-        .write("host/a.rs", "// @allow redeclared, \"a file format's own limit\"\nconst MAX_LIGHTS: u8 = 4;")
+}
+
+#[test]
+fn a_waived_copy_of_a_constant_on_the_host_passes_only_while_it_is_equal() {
+    let tree = Sandbox::drift();
+    tree.write("host/a.rs", "// @allow redeclared, \"built without the shaders\"\nconst MAX_LIGHTS: u8 = 8;")
         .expect(&[]);
+    tree.edit("host/a.rs", "= 8", "= 4").expect(&["redeclared host/a.rs:2"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 use shaderpact_guard::Reflection;
-use shaderpact_guard::module::{DescriptorKind, Length, Member, Module, Type};
+use shaderpact_guard::module::{BlockKind, DescriptorKind, Length, Member, Module, Type};
 
 use crate::samples::MODULES;
 use crate::second_reader;
@@ -32,7 +32,7 @@ fn compare(peer: &str, lines: impl Fn(&Path, &Module) -> Option<(BTreeSet<String
 #[test]
 fn every_module_that_spirv_reflect_reads_reflects_the_same() {
     fn add(prefix: &str, members: &[Member], lines: &mut BTreeSet<String>) {
-        for (index, Member { name, offset, ty }) in members.iter().enumerate() {
+        for (index, Member { name, offset, ty, .. }) in members.iter().enumerate() {
             // That crate gives only the innermost array's stride, no runtime array, and no matrix stride in an array.
             let fixed =
                 |(length, stride)| if let Length::Fixed(length) = length { Some((length, stride)) } else { None };
@@ -56,11 +56,14 @@ fn every_module_that_spirv_reflect_reads_reflects_the_same() {
         let theirs: BTreeSet<String> = second_reader::ask(path, &this_test)?.into_iter().collect();
         let mut ours = BTreeSet::new();
         for block in module.blocks() {
-            let prefix = format!("{:?}", block.slot.map(|slot| (slot.set, slot.binding)));
+            let prefix = format!("{:?}", block.slot().map(|slot| (slot.set, slot.binding)));
             // It drops storage blocks that are declared as SPIR-V 1.3 declares them.
             let is_dropped = !theirs.iter().any(|line| line.starts_with(&prefix));
-            if !(is_dropped && block.kind == shaderpact_guard::module::BlockKind::Storage) {
-                add(&prefix, &block.body.members, &mut ours);
+            // It knows no block that is reached by its address.
+            if matches!(block.kind, BlockKind::Uniform | BlockKind::Push)
+                || block.kind == BlockKind::Storage && !is_dropped
+            {
+                add(&prefix, &block.members, &mut ours);
             }
         }
         Some((ours, theirs))
@@ -132,6 +135,10 @@ fn every_module_that_spirv_cross_reads_reflects_the_same() {
         }
         for block in json!(Reflection::new("", module))["blocks"].as_array().unwrap() {
             let prefix = format!("{} {} {}", block["kind"].as_str().unwrap(), block["set"], block["binding"]);
+            // It lists no block that is reached by its address.
+            if block["kind"] == "buffer-reference" || block["kind"] == "shader-record" {
+                continue;
+            }
             // From SPIR-V 1.4 on, it lists only the blocks that the first entry point does.
             if module.words()[1] >= 0x1_0400 && !theirs.iter().any(|line| line.starts_with(&prefix)) {
                 continue;

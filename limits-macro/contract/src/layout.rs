@@ -107,7 +107,7 @@ impl Layouts {
             next = bounded(start + u64::from(ty.size()), field)?;
             (placed.end, placed.align) = (placed.end.max(next), placed.align.max(align));
             let (name, doc, location) = (field.name.clone(), field.doc.clone(), field.location.clone());
-            placed.members.push(Member { name, doc, location, offset: start as u32, ty });
+            placed.members.push(Member { name, doc, location, offset: start as u32, ty, spelling: String::new() });
         }
         if fields.iter().any(|field| field.offset.is_some()) {
             refuse_overlap(fields, &placed.members)?;
@@ -141,7 +141,7 @@ impl Layouts {
             let last = if packing == Packing::Scalar { ty.size() } else { stride };
             let size =
                 bounded(length.map_or(0, |length| u64::from(stride) * u64::from(length - 1) + u64::from(last)), field)?;
-            ty = Type::Array(Box::new(Array { element: ty, length, stride, size, depends_on }));
+            ty = Type::Array(Box::new(Array { element: ty, length, is_specialized: false, stride, size, depends_on }));
         }
         Ok((ty, align))
     }

@@ -1,7 +1,9 @@
-//! The one model of a GLSL contract: the constants, structs and blocks that a host and its shaders must agree on.
+//! The one model of what a host and its shaders must agree on, and the reader of GLSL contracts.
 //!
 //! [`Contract::load`] preprocesses headers, evaluates their constants and lays out their blocks, all as glslang does.
 //! [`emit`] writes the result as Rust or C++. The `limits!` macro and the `guard` command are shells around the two.
+//! The guard reads compiled shaders into a [`Shader`] and the host into [`HostStruct`]s, from the same [`Type`]s.
+//! The feature `serde` lets it store them.
 //!
 //! ```
 //! use shaderpact_contract::{Contract, Options, emit};
@@ -23,20 +25,18 @@ mod eval;
 mod fault;
 mod layout;
 mod lexer;
+mod location;
 mod model;
 mod options;
 mod parse;
 mod preprocess;
 mod shape;
 mod source;
-mod types;
-mod value;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use lexer::TokenKind;
-pub use model::{Assertion, Block, BlockKind, Constant, ConstantKind, Contract, Skipped};
+pub use location::Location;
+pub use model::*;
 pub use options::{Disk, Files, Options};
 pub use preprocess::{Include, Macro, MacroUse, Preprocessed, Span, Tested, Token, preprocess};
-pub use source::{Location, Source};
-pub use types::{Array, Matrix, MatrixOrder, Member, Packing, Scalar, Struct, Type};
-pub use value::Value;
+pub use source::Source;

@@ -1,13 +1,14 @@
-//! Source files and places in them.
+//! Source files.
 
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use crate::lexer::{self, Lexeme, TokenKind};
+use crate::location::Position;
 
 /// The largest file that is read.
 const MAX_BYTES: u64 = 64 << 20;
@@ -24,6 +25,8 @@ pub struct Source {
     text: String,
     lexemes: OnceLock<Vec<Lexeme>>,
     line_starts: OnceLock<Vec<usize>>,
+    /// If the source has no text and only stands for a place in its file, that place.
+    pub(crate) stands_for: Option<Position>,
 }
 
 impl Source {
@@ -46,7 +49,7 @@ impl Source {
     /// comments, become U+FFFD.
     pub fn new(path: impl Into<PathBuf>, bytes: impl AsRef<[u8]>) -> Self {
         let text = String::from_utf8_lossy(bytes.as_ref()).trim_start_matches('\u{feff}').to_owned();
-        Self { path: path.into(), text, lexemes: OnceLock::new(), line_starts: OnceLock::new() }
+        Self { path: path.into(), text, lexemes: OnceLock::new(), line_starts: OnceLock::new(), stands_for: None }
     }
 
     /// The path that the file was read by.
@@ -70,7 +73,17 @@ impl Source {
         (line, self.text[start..offset].chars().count() + 1)
     }
 
-    fn line_and_start(&self, offset: usize) -> (usize, usize) {
+    /// The line of some bytes, and the columns of their first character and of the one past their last. Bytes on later
+    /// lines do not count.
+    pub fn line_columns(&self, bytes: Range<usize>) -> (u32, (u32, u32)) {
+        let start = self.text.floor_char_boundary(bytes.start);
+        let rest = &self.text[start..];
+        let marked = rest[..rest.floor_char_boundary(bytes.len())].split(['\n', '\r']).next().unwrap_or_default();
+        let (line, column) = self.line_column(start);
+        (line as u32, (column as u32, (column + marked.chars().count()) as u32))
+    }
+
+    pub(crate) fn line_and_start(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
             let ends_line = |&at: &usize| lexer::line_end(bytes, at) == 1;
@@ -88,62 +101,5 @@ impl Source {
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.fmt(f)
-    }
-}
-
-/// A stretch of a source file. It displays as `file:line:column`.
-///
-/// ```
-/// # use shaderpact_contract::*;
-/// let text = "const int TAPS = 2 + 2;";
-/// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
-/// let place = &contract.constants[0].initializer;
-/// assert_eq!((place.text(), place.to_string().as_str()), ("2 + 2", "a.glsl:1:18"));
-/// ```
-#[derive(Clone)]
-pub struct Location {
-    /// The file.
-    pub source: Arc<Source>,
-    /// The bytes of [`Source::text`].
-    pub span: Range<usize>,
-}
-
-impl Location {
-    /// The file's path.
-    pub fn file(&self) -> &Path {
-        self.source.path()
-    }
-
-    /// The line on which the stretch starts, from 1.
-    pub fn line(&self) -> usize {
-        self.source.line_and_start(self.span.start).0
-    }
-
-    /// The column at which the stretch starts, in characters from 1.
-    pub fn column(&self) -> usize {
-        self.source.line_column(self.span.start).1
-    }
-
-    /// The text of the stretch.
-    pub fn text(&self) -> &str {
-        &self.source.text()[self.span.clone()]
-    }
-}
-
-impl PartialEq for Location {
-    fn eq(&self, other: &Self) -> bool {
-        self.span == other.span && self.file() == other.file()
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file().display(), self.line(), self.column())
-    }
-}
-
-impl fmt::Debug for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }

@@ -32,6 +32,7 @@ fn describe(ty: &Type) -> String {
         }
         Type::Struct(inner) => describe_members(&inner.members),
         Type::Reference(_) => "pointer".to_owned(),
+        Type::Opaque { name, .. } => name.clone(),
     }
 }
 

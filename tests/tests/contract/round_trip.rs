@@ -67,7 +67,7 @@ fn read_all(path: &str, ty: &Type, body: &mut String) {
         Type::Matrix(matrix) => each(matrix.columns, &Type::Vector(matrix.scalar, matrix.rows)),
         Type::Array(array) => each(array.length.unwrap_or(TAIL as u32), &array.element),
         Type::Struct(inner) => inner.members.iter().for_each(|m| read_all(&format!("{path}.{}", m.name), &m.ty, body)),
-        Type::Reference(_) => {}
+        Type::Reference(_) | Type::Opaque { .. } => {}
     }
 }
 

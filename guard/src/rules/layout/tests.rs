@@ -1,4 +1,4 @@
-use crate::rules::project::Project;
+use crate::rules::sandbox::Project;
 
 const LIGHT: &str = "struct Light { vec3 position; float range; };";
 const MEMBERS: &str = "mat4 viewProj; mat4x3 bones[2]; vec4 skyTint; vec4 fog; int count; bool on; Light lights[3];";

@@ -1,5 +1,5 @@
 use crate::Rule;
-use crate::rules::project::Project;
+use crate::rules::sandbox::Project;
 
 const CONTRACT: &str = "
 const int KERNEL = 16;

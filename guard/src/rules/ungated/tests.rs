@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use crate::Rule;
-use crate::rules::project::Project;
+use crate::rules::sandbox::Project;
 
 const CONTRACT: &str = "
 const int SUN = 1, SPOT = 2, POINT = 4, BOTH = SUN | SPOT;

@@ -222,7 +222,7 @@ impl<'a> Plan<'a> {
                 _ = write!(key, " [{}]", array.stride);
                 self.describe(&array.element, key);
             }
-            Type::Scalar(_) | Type::Vector(..) | Type::Reference(_) => {}
+            Type::Scalar(_) | Type::Vector(..) | Type::Reference(_) | Type::Opaque { .. } => {}
         }
     }
 
@@ -289,6 +289,7 @@ impl<'a> Plan<'a> {
         match ty {
             Type::Scalar(scalar) => Host::Scalar(*scalar),
             Type::Reference(_) => Host::Scalar(Scalar::U64),
+            Type::Opaque { size, .. } => self.host(&Type::array(Type::Scalar(Scalar::U8), Some(*size), 1), 1),
             Type::Vector(scalar, count) => Host::Vector(*scalar, *count, align),
             Type::Matrix(matrix) => Host::Matrix(*matrix, align),
             Type::Struct(inner) => Host::Record(self.indices[&Arc::as_ptr(inner)]),

@@ -1,0 +1,101 @@
+//! Names for files. A file's name is its path from the folder of `guard.toml`, with forward slashes and no `.`; it
+//! is what reports and the lock show, and the same on every machine.
+
+use std::path::{Component, Path, PathBuf};
+
+use shaderpact_contract::Source;
+
+/// The folder that names start from, as the user gave it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Root(PathBuf);
+
+impl Root {
+    pub fn new(folder: &Path) -> Self {
+        Self(folder.to_owned())
+    }
+
+    pub fn folder(&self) -> &Path {
+        if self.0.as_os_str().is_empty() { Path::new(".") } else { &self.0 }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        if name == "." { self.folder().to_owned() } else { self.0.join(name) }
+    }
+
+    /// The name of a path that is absolute or starts from the root.
+    pub fn name(&self, path: impl AsRef<Path>) -> String {
+        let path = path.as_ref();
+        if path.is_absolute() { self.name_from_cwd(path) } else { slashed(&tidy(&self.0, path)) }
+    }
+
+    /// The name of a path that is absolute or starts from the working directory.
+    pub fn name_from_cwd(&self, path: &Path) -> String {
+        relative(self.folder(), path)
+    }
+}
+
+/// The way from `folder` to `path`. Each is absolute or starts from the working directory.
+pub(crate) fn relative(folder: &Path, path: &Path) -> String {
+    let absolute = |path: &Path| tidy(Path::new(""), &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+    let (folder, path) = (absolute(folder), absolute(path));
+    let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
+    slashed(&up.chain(path.components().skip(shared)).collect::<PathBuf>())
+}
+
+/// Drops `.`, and each `..` with the folder before it, unless that folder is a link and so leads elsewhere.
+fn tidy(base: &Path, path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() && !base.join(&tidied).is_symlink() => {
+                tidied.pop();
+            }
+            _ => tidied.push(component),
+        }
+    }
+    tidied
+}
+
+fn slashed(path: &Path) -> String {
+    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if text.is_empty() { ".".to_owned() } else { text }
+}
+
+/// The name of a source that was read under its name.
+pub(crate) fn name_of(source: &Source) -> &str {
+    source.path().to_str().unwrap_or_default()
+}
+
+/// Whether `name` is `folder` or lies in it.
+pub(crate) fn is_within(name: &str, folder: &str) -> bool {
+    if folder == "." { !Path::new(name).starts_with("..") } else { Path::new(name).starts_with(folder) }
+}
+
+/// The folder and the last part of a name.
+pub(crate) fn split(name: &str) -> (&str, &str) {
+    name.rsplit_once('/').unwrap_or((".", name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_file_has_one_name() {
+        let root = Root::new(Path::new("project"));
+        assert_eq!(root.name("./shaders/effects/../limits.glsl"), "shaders/limits.glsl");
+        assert_eq!(root.name("shaders/"), "shaders");
+        assert_eq!(root.name("shaders/../../common/a.glsl"), "../common/a.glsl");
+        assert_eq!(root.name("./"), ".");
+        assert_eq!(root.name_from_cwd(Path::new("project/shaders/a.frag")), "shaders/a.frag");
+        assert_eq!(root.name(std::path::absolute("other/a.frag").unwrap()), "../other/a.frag");
+    }
+
+    #[test]
+    fn a_folder_holds_whole_components_only() {
+        assert!(is_within("shaders/a.frag", "shaders") && is_within("a.frag", "."));
+        assert!(!is_within("shaders2/a.frag", "shaders") && !is_within("../a.frag", "."));
+    }
+}

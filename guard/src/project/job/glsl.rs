@@ -1,0 +1,102 @@
+//! The job of one build of a GLSL source, or of a header that no shader includes.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use shaderpact_contract::{Contract, Source};
+
+use super::{Depth, Job, JobContext, Outcome, Role};
+use crate::project::tree::Reader;
+use crate::project::{glsl_build, options};
+use crate::read::glsl::GlslBuild;
+use crate::read::glsl::scan::ShaderScan;
+use crate::read::{token, waivers};
+use crate::rules::subject::Subject;
+use crate::rules::{assertion, redeclared, undefined};
+use crate::{Error, Report};
+
+pub(super) fn examine(
+    context: &JobContext,
+    job: &Job,
+    reader: &Arc<Reader>,
+    source: &Source,
+    outcome: &mut Outcome,
+) -> Result<(), Vec<Error>> {
+    if job.role == Role::Whole && !job.kind.compiles_alone(source) {
+        outcome.is_header = true;
+        return Ok(());
+    }
+    let build = match job.role {
+        Role::Whole => glsl_build(context.config, job, reader),
+        _ => {
+            let options = options(context.config, reader, context.config.defines_of(&job.file, None));
+            GlslBuild::new(&job.file, None, context.config.target, options)
+        }
+    };
+    let scan = ShaderScan::new(&build.preprocessed);
+    check_tokens(context, job, &build, &scan, &mut outcome.report);
+    let uses = scan.uses(&context.shared);
+    (outcome.uses, outcome.constants) = (uses.places, uses.names);
+    for source in reader.sources() {
+        outcome.waivers.extend(waivers::collect(
+            &source,
+            || token::glsl_with_comments(&source).collect(),
+            &mut outcome.report,
+        ));
+    }
+    if job.role == Role::Header {
+        let message =
+            "it does not start with `#version`, and no shader includes it; if it is not GLSL, list it under `exclude`";
+        return if job.kind.stage().is_some() { Err(vec![Error::in_file(&job.file, message)]) } else { Ok(()) };
+    }
+
+    let errors = build.errors();
+    outcome.is_incomplete = !errors.is_empty();
+    if context.depth == Depth::Sources {
+        return if errors.is_empty() { Ok(()) } else { Err(errors) };
+    }
+    let words =
+        build.compile().map_err(|errors| errors.into_iter().map(|error| blame(job, error)).collect::<Vec<_>>())?;
+    let subject = Subject {
+        source: Some(&|overrides| build.with_constants(context.contract, overrides)),
+        constants: own_constants(context.contract, outcome),
+        ..Subject::new(&job.file, false)
+    };
+    context.check_module(&subject, words, &scan.declarations(), outcome)
+}
+
+fn is_shared(contract: &Contract, file: &Path) -> bool {
+    contract.files.iter().any(|shared| shared == file)
+}
+
+fn check_tokens(context: &JobContext, job: &Job, build: &GlslBuild, scan: &ShaderScan, report: &mut Report) {
+    let (mut declared, diagnostics) = Contract::parse(&build.preprocessed, &build.options);
+    // The contract's own are judged once, with the contract.
+    declared.assertions.retain(|assertion| !is_shared(context.contract, assertion.location.file()));
+    assertion::check(&declared, report);
+    if job.role == Role::Whole {
+        let own: Vec<_> =
+            diagnostics.iter().filter(|diagnostic| !is_shared(context.contract, &diagnostic.file)).cloned().collect();
+        assertion::check_diagnostics(&own, report);
+    }
+    undefined::check_diagnostics(&diagnostics, report);
+    undefined::check_shader(scan, &declared, &context.shared, report);
+    let before = report.findings.len();
+    redeclared::check(&scan.namesakes(&context.shared), job.kind, context.contract, &context.shared, report);
+    if job.role == Role::Whole && report.findings.len() == before {
+        redeclared::check_values(&declared, (&job.file, &job.name()), context.contract, &context.shared, report);
+    }
+}
+
+/// Names the variant in an error that the plain build may not have.
+fn blame(job: &Job, error: Error) -> Error {
+    let suffix = job.variant.as_ref().map(|_| format!(" (in {})", job.name())).unwrap_or_default();
+    Error { message: error.message + &suffix, ..error }
+}
+
+/// The shared constants that a shader uses outside the files of the contract.
+fn own_constants(contract: &Contract, outcome: &Outcome) -> BTreeSet<String> {
+    let own = outcome.uses.0.iter().filter(|(file, _)| !is_shared(contract, Path::new(file)));
+    own.flat_map(|(_, constants)| constants.keys().cloned()).collect()
+}

@@ -1,0 +1,193 @@
+//! The part of a check that concerns one file. Its outcome depends only on the configuration, the contract and the
+//! files that it reads, which is what lets it run in parallel and be cached.
+
+mod glsl;
+
+use std::collections::{BTreeSet, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::{Contract, Location, Shader, Source};
+
+use super::options;
+use super::tree::{Inputs, Reader, Tree};
+use crate::paths::name_of;
+use crate::read::names::SharedNames;
+use crate::read::spirv::{self, Module};
+use crate::read::token_scan::TokenScan;
+use crate::read::uses::Uses;
+use crate::read::{Compilation, Kind, generated, token, waivers, wgsl};
+use crate::rules::modules::{Coverage, Expectations};
+use crate::rules::subject::Subject;
+use crate::rules::{redeclared, subset};
+use crate::waiver::Waiver;
+use crate::{Config, Error, Report};
+
+/// How far a check goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Depth {
+    /// Only the rules on tokens; no shader is compiled.
+    Sources,
+    Modules,
+    /// The compiled words are wanted too.
+    KeepModules,
+}
+
+/// What is asked of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// All that its kind allows.
+    Whole,
+    /// It is a header that no shader includes.
+    Header,
+    /// It must be both GLSL and C++.
+    Portable,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    pub file: String,
+    pub variant: Option<String>,
+    pub kind: Kind,
+    pub role: Role,
+}
+
+impl Job {
+    pub fn whole(file: &str, kind: Kind) -> Self {
+        Self { file: file.to_owned(), variant: None, kind, role: Role::Whole }
+    }
+
+    /// The name by which a pipeline lists it.
+    pub fn name(&self) -> String {
+        self.variant.as_ref().map_or_else(|| self.file.clone(), |variant| format!("{}#{variant}", self.file))
+    }
+
+    pub(super) fn key(&self) -> String {
+        format!("{:?} {:?} {:?} {}", self.role, self.kind, self.variant, self.file)
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub inputs: Inputs,
+    pub report: Report,
+    /// The file is no shader on its own, and nothing was done.
+    pub is_header: bool,
+    /// Some text could not be read, so `uses` may lack some.
+    pub is_incomplete: bool,
+    pub uses: Uses,
+    /// The shared constants that go into the module.
+    pub constants: BTreeSet<String>,
+    pub waivers: Vec<Waiver>,
+    /// The module, if there is one.
+    pub shader: Option<Shader>,
+    pub coverage: Coverage,
+    #[serde(skip)]
+    pub words: Option<Vec<u32>>,
+}
+
+/// What all the jobs of a check share.
+pub(super) struct JobContext<'a> {
+    pub config: &'a Config,
+    pub contract: &'a Contract,
+    pub shared: SharedNames<'a>,
+    pub expectations: &'a Expectations<'a>,
+    pub tree: &'a Arc<Tree>,
+    pub depth: Depth,
+}
+
+impl JobContext<'_> {
+    pub fn run(&self, job: &Job) -> Outcome {
+        let (reader, mut outcome) = (Reader::new(self.tree), Outcome::default());
+        // One file must not take the findings of the others with it.
+        let result = catch_unwind(AssertUnwindSafe(|| self.examine(job, &reader, &mut outcome)));
+        if let Err(errors) =
+            result.unwrap_or_else(|_| Err(vec![Error::in_file(&job.file, "a fault in the guard stopped its check")]))
+        {
+            outcome.report.errors.extend(errors);
+            outcome.is_incomplete |= outcome.uses.0.is_empty();
+        }
+        Outcome { inputs: reader.inputs(), ..outcome }
+    }
+
+    fn examine(&self, job: &Job, reader: &Arc<Reader>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
+        if job.kind == Kind::Spirv {
+            let words = read_module(&job.file, reader)?;
+            return self.check_module(&Subject::new(&job.file, true), words, &HashMap::new(), outcome);
+        }
+        let source = reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
+        match job.kind {
+            _ if job.role == Role::Portable => {
+                let options = options(self.config, reader, self.config.defines.clone());
+                subset::check(&job.file, &options, self.config.target, &mut outcome.report);
+                Ok(())
+            }
+            Kind::Rust | Kind::Cpp => {
+                self.scan(job.kind, &source, outcome);
+                outcome.report.checked.host_files += 1;
+                Ok(())
+            }
+            Kind::Wgsl => self.wgsl(job, &source, outcome),
+            _ => glsl::examine(self, job, reader, &source, outcome),
+        }
+    }
+
+    /// Runs the rules on a module. `declarations` has the places of its source's global names.
+    fn check_module(
+        &self,
+        subject: &Subject,
+        words: Vec<u32>,
+        declarations: &HashMap<&str, Location>,
+        outcome: &mut Outcome,
+    ) -> Result<(), Vec<Error>> {
+        if self.depth == Depth::Sources {
+            return Ok(());
+        }
+        let unreadable = |error| vec![Error::in_file(subject.file, error)];
+        let module = Module::from_words(words).map_err(unreadable)?;
+        let shader = module.located_shader(&|name| declarations.get(name).cloned()).map_err(unreadable)?;
+        outcome.coverage = self.expectations.check_module(subject, &module, &shader, &mut outcome.report);
+        outcome.report.checked.modules += 1;
+        outcome.shader = Some(shader);
+        outcome.words = (self.depth == Depth::KeepModules && !subject.is_prebuilt).then(|| module.words().to_vec());
+        Ok(())
+    }
+
+    /// Runs the rules on tokens over a file that is not GLSL.
+    fn scan(&self, kind: Kind, source: &Source, outcome: &mut Outcome) {
+        let language = kind.lexer();
+        let words = token::lex(source.text(), language);
+        if generated::is_generated(source) {
+            let is_current = generated::is_current(&words, language, self.contract);
+            return redeclared::check_generated(source, is_current, &mut outcome.report);
+        }
+        let scan = TokenScan::new(&words, language, &|name| self.shared.find(name).is_some());
+        redeclared::check(
+            &scan.namesakes(source, &self.shared),
+            kind,
+            self.contract,
+            &self.shared,
+            &mut outcome.report,
+        );
+        if kind.counts_uses(name_of(source)) {
+            outcome.uses = scan.uses(source, &self.shared);
+        }
+        outcome.constants = outcome.uses.iter().map(|(_, constant, _)| constant.to_owned()).collect();
+        outcome.waivers = waivers::collect(source, || words, &mut outcome.report);
+    }
+
+    fn wgsl(&self, job: &Job, source: &Arc<Source>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
+        self.scan(Kind::Wgsl, source, outcome);
+        if self.depth == Depth::Sources {
+            return Ok(());
+        }
+        let words = wgsl::compile(source, self.config.target)?;
+        self.check_module(&Subject::new(&job.file, false), words, &wgsl::declarations(source), outcome)
+    }
+}
+
+fn read_module(file: &str, reader: &Reader) -> Compilation {
+    let bytes = reader.bytes(file).map_err(|error| vec![Error::unreadable(file, &error)])?;
+    spirv::words(&bytes).map_err(|error| vec![Error::in_file(file, error)])
+}

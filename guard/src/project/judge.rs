@@ -1,0 +1,86 @@
+//! Makes one report of a survey: merges the jobs' findings, applies waivers, and asks whether anything was checked.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::locked::compare_with_lock;
+use super::{Depth, Project, Role, Survey};
+use crate::read::uses::Uses;
+use crate::rules::vacuous;
+use crate::{Report, Rule, waiver};
+
+pub(crate) fn judge(project: &Project, survey: &Survey) -> Report {
+    let mut report = survey.report.clone();
+    survey.done.iter().for_each(|(_, outcome)| report.merge(&outcome.report));
+    let others = survey.done.iter().filter(|(job, _)| !job.kind.is_shader_source());
+    report.checked.sources = survey.files().len().saturating_sub(others.count());
+    let uses = survey.uses();
+    compare_with_lock(project, survey, &uses, &mut report);
+    excuse_links(survey, &mut report);
+    report.tidy();
+
+    let written: BTreeSet<_> = survey.done.iter().flat_map(|(_, outcome)| &outcome.waivers).collect();
+    let unused = waiver::apply(written.into_iter().chain(&project.config.waivers), &mut report);
+    // Only a check of everything shows that something matches nothing.
+    if project.only.is_none() && survey.depth != Depth::Sources && report.errors.is_empty() && survey.is_whole {
+        let is_checked = |file: &str| project.replaced_host.is_none() || survey.tree.exists(file);
+        unused
+            .into_iter()
+            .filter(|waiver| is_checked(&waiver.file))
+            .for_each(|waiver| vacuous::unused_waiver(waiver, &mut report));
+        check_something_was_checked(project, survey, &uses, &mut report);
+    }
+    list_unchecked(project, survey, &mut report);
+    report.tidy();
+    report
+}
+
+fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) {
+    let (config, contract, checked) = (&project.config, &survey.contract, report.checked);
+    let is_used = uses.0.keys().any(|file| !survey.contract_inputs.contains_key(file));
+    let why = if checked.modules == 0 && (checked.host_files == 0 || !config.shaders.is_empty()) {
+        "there is no shader and no module"
+    } else if config.shaders.is_empty() && checked.modules > 0 {
+        "`shaders` is empty, so no folder is swept"
+    } else if config.contract.is_empty() {
+        return report
+            .add_unverified(&config.name, "there is no contract, so only pipelines and device limits are checked");
+    } else if contract.constants.is_empty() && contract.blocks.is_empty() {
+        "the contract declares no constant and no block"
+    } else if checked.blocks == 0 && !is_used && config.lock_name().is_some() {
+        "no file uses a constant or a block of the contract"
+    } else {
+        return;
+    };
+    if report.findings.iter().all(|finding| finding.rule == Rule::DeviceLimit) && checked.waived == 0 {
+        vacuous::nothing_checked(config, why, report);
+    }
+}
+
+fn list_unchecked(project: &Project, survey: &Survey, report: &mut Report) {
+    let origins = survey.origins(&project.config);
+    let modules = survey.done.iter().filter(|(job, _)| job.kind.is_prebuilt());
+    let built: BTreeSet<&str> = modules.filter_map(|(job, _)| Some(&*origins.of(&job.file)?.file)).collect();
+    for (job, _) in survey.done.iter().filter(|(job, _)| job.role == Role::Header) {
+        let why = match job.kind {
+            kind if kind.needs_other_compiler() && !built.contains(&*job.file) => {
+                "HLSL and Slang are read for shared names only, and no module of this file was found"
+            }
+            kind if kind.may_be_header() && !survey.contract_inputs.contains_key(&job.file) => {
+                "no shader that was checked includes it, so it was read for shared names only"
+            }
+            _ => continue,
+        };
+        report.add_unverified(&job.file, why);
+    }
+}
+
+/// A link to a file of the contract is that file, not a copy of it.
+fn excuse_links(survey: &Survey, report: &mut Report) {
+    let real = |name: &str| survey.tree.root.path(name).canonicalize().ok();
+    let shared: BTreeSet<PathBuf> = survey.contract_inputs.keys().filter_map(|file| real(file)).collect();
+    let is_link = |file: &str| {
+        !survey.contract_inputs.contains_key(file) && real(file).is_some_and(|path| shared.contains(&path))
+    };
+    report.findings.retain(|finding| finding.rule != Rule::Redeclared || !is_link(&finding.location.file));
+}

@@ -1,0 +1,148 @@
+//! Compares a survey with `guard.lock`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::lock::{Built, Lock};
+use super::origins::Origins;
+use super::{Project, Role, Survey};
+use crate::paths::is_within;
+use crate::read::Kind;
+use crate::read::uses::{Counts, Uses};
+use crate::rules::{lost_use, stale, vacuous};
+use crate::{Config, Report};
+
+impl Survey {
+    pub(super) fn origins<'a>(&'a self, config: &'a Config) -> Origins<'a> {
+        let sources = self.done.iter().filter(|(job, outcome)| match job.kind.needs_other_compiler() {
+            true => job.role == Role::Header,
+            false => job.role == Role::Whole && !outcome.is_header && job.kind.is_shader_source(),
+        });
+        Origins::new(config, sources.map(|(job, _)| job))
+    }
+
+    /// The counts of every file that was read. A gate is a use of its bit, so that removing one is noticed too.
+    pub(super) fn counts(&self, config: &Config, uses: &Uses) -> Counts {
+        let mut counts: Counts = self.files().into_iter().map(|file| (file.to_owned(), BTreeMap::new())).collect();
+        for (file, constants) in &uses.0 {
+            counts.insert(file.clone(), constants.iter().map(|(name, uses)| (name.clone(), uses.len())).collect());
+        }
+        let own = counts.entry(config.name.clone()).or_default();
+        config.gates.iter().for_each(|gate| *own.entry(gate.bit.clone()).or_default() += 1);
+        counts
+    }
+
+    pub(super) fn report_losses(&self, file: &str, losses: &[lost_use::Loss], report: &mut Report) {
+        if !losses.is_empty() {
+            lost_use::report(file, losses, &self.contract, self.tree.source(file).ok().as_deref(), report);
+        }
+    }
+
+    /// Each prebuilt module as it would be if it were built now, and whether its source is known.
+    pub(crate) fn prebuilt(&self, config: &Config) -> BTreeMap<&str, (Built, bool)> {
+        let origins = self.origins(config);
+        let used: BTreeMap<String, _> =
+            self.done.iter().map(|(job, outcome)| (job.key(), &outcome.constants)).collect();
+        let modules = self.done.iter().filter(|(job, _)| job.kind.is_prebuilt()).filter_map(|(job, outcome)| {
+            let names = origins.of(&job.file).map(|source| used[&source.key()]);
+            let built =
+                Built::new(outcome.inputs.get(&job.file)?.clone()?, names.into_iter().flatten(), &self.contract);
+            Some((&*job.file, (built, names.is_some())))
+        });
+        modules.collect()
+    }
+}
+
+pub(super) fn compare_with_lock(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) {
+    let Some(name) = project.config.lock_name() else { return };
+    check_module_sources(project, survey, report);
+    match Lock::read(&survey.tree, &name) {
+        Ok(Some(lock)) => {
+            compare_uses(project, survey, uses, &relocate(project, lock.uses), report);
+            compare_modules(project, survey, &lock.modules, report);
+        }
+        Ok(None) if survey.contract.constants.is_empty() => {}
+        Ok(None) => {
+            report.add_unverified(name, "there is no lock, so `lost-use` and `stale` cannot fail; run `guard bless`")
+        }
+        Err(error) => report.errors.push(error),
+    }
+}
+
+fn check_module_sources(project: &Project, survey: &Survey, report: &mut Report) {
+    if project.only.is_some() || project.config.modules.is_empty() {
+        return;
+    }
+    let prebuilt = survey.prebuilt(&project.config);
+    for listed in &project.config.modules {
+        match prebuilt.get(&*listed.file.path) {
+            None => vacuous::no_such_shader(&listed.file, report),
+            Some((_, false)) => vacuous::no_such_shader(&listed.source, report),
+            Some(_) => {}
+        }
+    }
+}
+
+/// The locked counts, under the host folders that have taken the place of the configured ones.
+fn relocate(project: &Project, locked: Counts) -> Counts {
+    let Some(replaced) = &project.replaced_host else { return locked };
+    let relocated = |file: String| match replaced.iter().find(|old| is_within(&file, &old.path)) {
+        Some(old) if Kind::of_host(&file).is_some() => {
+            let new = project.config.host.iter().find(|new| Path::new(&old.path).ends_with(&new.path))?;
+            Some(format!("{}{}", new.path, file.strip_prefix(&old.path)?))
+        }
+        _ => Some(file),
+    };
+    locked.into_iter().filter_map(|(file, counts)| Some((relocated(file)?, counts))).collect()
+}
+
+/// The files whose counts may be short: a header's is whole only if every shader that includes it was read.
+fn partly_read<'a>(project: &Project, survey: &'a Survey) -> BTreeSet<&'a str> {
+    let mut files = BTreeSet::new();
+    for (job, outcome) in survey.done.iter().filter(|(_, outcome)| outcome.is_incomplete || project.only.is_some()) {
+        let is_whole = |file: &str| file == job.file && !outcome.is_incomplete && !outcome.is_header;
+        files.extend(outcome.inputs.keys().map(String::as_str).filter(|file| !is_whole(file)));
+    }
+    files.extend(survey.contract_inputs.keys().map(String::as_str).filter(|_| project.only.is_some()));
+    files
+}
+
+fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, locked: &Counts, report: &mut Report) {
+    let (counts, partial) = (survey.counts(&project.config, uses), partly_read(project, survey));
+    let mut unlocked: BTreeSet<&str> =
+        counts.iter().filter(|(_, counts)| !counts.is_empty()).map(|(file, _)| &**file).collect();
+    for (file, locked) in
+        lost_use::follow_moves(locked, &counts).into_iter().filter(|(file, _)| !partial.contains(file))
+    {
+        let Some(now) = counts.get(file) else {
+            if project.only.is_none() {
+                report.add_unverified(file, "it is in the lock but is no longer read; run `guard bless`");
+            }
+            continue;
+        };
+        report.checked.locked_uses += locked.values().sum::<usize>();
+        if now.iter().all(|(constant, count)| locked.get(constant).is_some_and(|locked| locked >= count)) {
+            unlocked.remove(file);
+        }
+        let mut losses = lost_use::losses(locked, now);
+        losses.retain(|loss| survey.is_whole || survey.contract.constant(loss.constant).is_some());
+        survey.report_losses(file, &losses, report);
+    }
+    for file in unlocked.difference(&partial) {
+        report.add_unverified(*file, "it has uses that the lock does not hold yet; run `guard bless`");
+    }
+}
+
+fn compare_modules(project: &Project, survey: &Survey, locked: &BTreeMap<String, Built>, report: &mut Report) {
+    for (file, (now, has_source)) in survey.prebuilt(&project.config) {
+        match locked.get(file).filter(|built| built.digest == now.digest) {
+            Some(built) => stale::check(file, &built.constants, &survey.contract, report),
+            None if survey.contract.constants.is_empty() => {}
+            None if !has_source => {
+                report.add_unverified(file, "its source is unknown, so `stale` cannot fail; name it in a `[[module]]`")
+            }
+            None if now.constants.is_empty() => {}
+            None => report.add_unverified(file, "it is newer than the lock, so `stale` cannot fail; run `guard bless`"),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A project: its files, unsaved edits, compilers, cache and lock.
+//!
+//! A check plans the jobs, runs each file's on its own, and then judges what spans files. Nothing here prints.
+
+mod bless;
+mod cache;
+mod job;
+mod judge;
+mod lock;
+mod locked;
+mod origins;
+mod plan;
+mod shaders;
+mod survey;
+pub(crate) mod sweep;
+pub(crate) mod tree;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use shaderpact_contract::{Contract, Diagnostic, Options};
+
+pub(crate) use self::bless::bless;
+pub(crate) use self::cache::Cache;
+pub(crate) use self::job::{Depth, Job, Role};
+pub(crate) use self::judge::judge;
+pub(crate) use self::shaders::{glsl_build, module, shader_files};
+pub use self::survey::CompiledModule;
+pub(crate) use self::survey::{Survey, check_contract, survey};
+use self::tree::{Edits, Reader, Tree};
+use crate::config::{Defines, Listed};
+use crate::{Config, Error, Report};
+
+/// glslang recurses through expressions; only the pages that are touched cost memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A configuration, with the part of it that is to be checked.
+#[derive(Clone, Default)]
+pub(crate) struct Project {
+    pub config: Config,
+    /// The files and folders to check, if not the whole tree.
+    pub only: Option<Vec<Listed>>,
+    /// The configuration's own host folders, if others have taken their place.
+    pub replaced_host: Option<Vec<Listed>>,
+    pub cache: Option<PathBuf>,
+    pub progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
+}
+
+impl Project {
+    pub fn new(config: Config) -> Self {
+        Self { config, ..Self::default() }
+    }
+
+    /// Runs every rule.
+    pub fn check(&self) -> Report {
+        let cache = self.cache.as_deref().map(Cache::open).unwrap_or_default();
+        let survey = self.in_pool(|| survey(self, Edits::new(), Depth::Modules, &cache));
+        if let (Some(folder), Ok(survey)) = (&self.cache, &survey) {
+            cache.save(folder, survey, self.only.is_some());
+        }
+        survey.map_or_else(Report::from, |survey| judge(self, &survey))
+    }
+
+    pub fn fresh_survey(&self, depth: Depth) -> Result<Survey, Error> {
+        self.in_pool(|| survey(self, Edits::new(), depth, &Cache::default()))
+    }
+
+    /// Runs `work` on threads whose stacks are deep enough for a compiler.
+    pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+        Ok(pool
+            .map_err(|error| Error::in_file(&self.config.name, format!("cannot start threads: {error}")))?
+            .install(work))
+    }
+
+    pub fn tree(&self, edits: Edits) -> Arc<Tree> {
+        Tree::new(self.config.root.clone(), edits)
+    }
+}
+
+/// What the preprocessor needs to read files as the configuration says.
+pub(crate) fn options(config: &Config, reader: &Arc<Reader>, defines: Defines) -> Options {
+    let include_dirs = config.include.iter().map(|folder| PathBuf::from(&folder.path)).collect();
+    Options { include_dirs, defines, files: reader.clone(), ..Options::default() }
+}
+
+pub(crate) fn load_contract(config: &Config, reader: &Arc<Reader>) -> (Contract, Vec<Diagnostic>) {
+    let files: Vec<&str> = config.contract.iter().map(|file| &*file.path).collect();
+    Contract::load(&files, &options(config, reader, config.defines.clone()))
+}

@@ -1,0 +1,199 @@
+//! Runs the jobs of a check, and the rules that compare their modules.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind};
+
+use super::job::{JobContext, Outcome};
+use super::plan::plan;
+use super::tree::{Digest, Edits, Inputs, Reader, Tree};
+use super::{Cache, Depth, Job, Project, Role, load_contract};
+use crate::paths::name_of;
+use crate::read::names::SharedNames;
+use crate::read::token;
+use crate::read::uses::{Use, Uses};
+use crate::rules::modules::Expectations;
+use crate::rules::{assertion, undefined, vacuous};
+use crate::{Config, Error, Report, Rule};
+
+/// The SPIR-V of one build of a source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CompiledModule {
+    /// The source, relative to `guard.toml`, followed by `#name` for a variant.
+    pub name: String,
+    /// The very words that were checked.
+    pub words: Vec<u32>,
+    /// Where a build script puts it, relative to `OUT_DIR`.
+    pub(crate) output: String,
+}
+
+type Done = Vec<(Job, Arc<Outcome>)>;
+
+/// What the jobs of one check brought back.
+pub(crate) struct Survey {
+    pub tree: Arc<Tree>,
+    pub contract: Contract,
+    pub done: Done,
+    /// Stands for the configuration, the contract and the depth.
+    pub(super) context: Digest,
+    /// Nothing of the contract was lost to a fault.
+    pub(super) is_whole: bool,
+    pub(super) contract_inputs: Inputs,
+    pub(super) depth: Depth,
+    /// What belongs to no job.
+    pub(super) report: Report,
+}
+
+pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cache) -> Survey {
+    let (config, tree, mut report) = (&project.config, project.tree(edits), Report::default());
+    let reader = Reader::new(&tree);
+    let (contract, diagnostics) = load_contract(config, &reader);
+    let is_whole = diagnostics.iter().all(assertion::concerns);
+    let expectations = Expectations::new(config, &contract, &mut report);
+    // A gate that names what a fault has taken from the contract is no news.
+    report.findings.retain(|finding| is_whole || finding.rule != Rule::Vacuous);
+    check_contract(project, &contract, &diagnostics, &tree, &mut report);
+
+    let contract_inputs = reader.inputs();
+    let key = Digest::of(format!("{} {contract_inputs:?} {depth:?}", config.fingerprint()).as_bytes());
+    let context = JobContext {
+        config,
+        contract: &contract,
+        shared: SharedNames::new(&contract),
+        expectations: &expectations,
+        tree: &tree,
+        depth,
+    };
+    let finished = AtomicUsize::new(0);
+    let run_all = |jobs: Vec<Job>| -> Done {
+        let total = finished.load(Ordering::Relaxed) + jobs.len();
+        let run = |job: Job| {
+            let outcome = cache.get(&key, &job, &tree).unwrap_or_else(|| Arc::new(context.run(&job)));
+            project.progress.iter().for_each(|report| report(finished.fetch_add(1, Ordering::Relaxed) + 1, total));
+            (job, outcome)
+        };
+        jobs.into_par_iter().with_max_len(1).map(run).collect()
+    };
+    let mut done = run_all(plan(project, &tree, &contract, &mut report));
+    done.extend(run_all(orphans(&done)));
+
+    if depth != Depth::Sources {
+        check_pipelines(project, &expectations, &done, &mut report);
+        for (job, outcome) in &done {
+            for unmatched in &outcome.coverage.unmatched {
+                report.add_unverified(&job.file, format!("no block of the contract matches {}", unmatched.title));
+            }
+        }
+        let all_compiled = done.iter().all(|(_, outcome)| outcome.report.errors.is_empty());
+        if project.only.is_none() && all_compiled && is_whole {
+            let images: Vec<_> = done.iter().map(|(_, outcome)| &outcome.coverage.images).collect();
+            expectations.check_gates(&images, &mut report);
+        }
+    }
+    Survey { tree, contract, done, context: key, is_whole, contract_inputs, depth, report }
+}
+
+pub(crate) fn check_contract(
+    project: &Project,
+    contract: &Contract,
+    diagnostics: &[Diagnostic],
+    tree: &Tree,
+    report: &mut Report,
+) {
+    assertion::check(contract, report);
+    assertion::check_diagnostics(diagnostics, report);
+    undefined::check_diagnostics(diagnostics, report);
+    let errors = diagnostics.iter().filter(|d| d.kind != DiagnosticKind::Undefined && !assertion::concerns(d));
+    for error in errors.map(Error::from) {
+        let listed = project
+            .config
+            .contract
+            .iter()
+            .find(|file| file.path == error.location.file && file.location.line.is_some());
+        match listed.filter(|file| !tree.exists(&file.path)) {
+            Some(file) => vacuous::unmatched(file, "header", false, report),
+            None => report.errors.push(error),
+        }
+    }
+    (report.checked.constants, report.checked.assertions) = (contract.constants.len(), contract.assertions.len());
+}
+
+fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, report: &mut Report) {
+    let modules = done.iter().filter(|(_, outcome)| outcome.shader.is_some() || !outcome.report.errors.is_empty());
+    let by_name: HashMap<String, (&Job, &Outcome)> =
+        modules.map(|(job, outcome)| (job.name(), (job, &**outcome))).collect();
+    for pipeline in &project.config.pipelines {
+        let mut stages = Vec::new();
+        for stage in &pipeline.stages {
+            match by_name.get(&stage.path) {
+                Some((job, outcome)) => stages.extend(outcome.shader.as_ref().map(|shader| (&*job.file, shader))),
+                None if project.only.is_none() => vacuous::no_such_shader(stage, report),
+                None => {}
+            }
+        }
+        if pipeline.stages.is_empty() {
+            vacuous::empty_pipeline(&pipeline.location, report);
+        } else if stages.len() == pipeline.stages.len() {
+            expectations.check_pipeline(&stages, report);
+            report.checked.pipelines += 1;
+        }
+    }
+}
+
+/// The jobs for the headers that no shader includes.
+fn orphans(done: &Done) -> Vec<Job> {
+    let shaders = done.iter().filter(|(job, outcome)| job.role == Role::Whole && !outcome.is_header);
+    let included: BTreeSet<&String> = shaders.flat_map(|(_, outcome)| outcome.inputs.keys()).collect();
+    let headers = done.iter().filter(|(job, outcome)| outcome.is_header && !included.contains(&job.file));
+    headers.map(|(job, _)| Job { role: Role::Header, ..job.clone() }).collect()
+}
+
+impl Survey {
+    /// Every use of a shared constant.
+    pub fn uses(&self) -> Uses {
+        let mut uses = Uses::default();
+        self.done.iter().for_each(|(_, outcome)| uses.merge(&outcome.uses));
+        // A macro of the contract uses what it names even while nothing expands it.
+        let (shared, mut code) = (SharedNames::new(&self.contract), HashMap::new());
+        for initializer in self.contract.constants.iter().map(|constant| &constant.initializer) {
+            let file = name_of(&initializer.source);
+            let words = code.entry(file).or_insert_with(|| token::glsl(&initializer.source));
+            let from = &words[words.partition_point(|word| word.start < initializer.span.start)..];
+            let names = from
+                .iter()
+                .take_while(|word| word.start < initializer.span.end)
+                .filter(|word| shared.exact(word.text).is_some());
+            names.for_each(|word| uses.add(file, word.text, Use::new(word.bytes())));
+        }
+        uses
+    }
+
+    /// Every file that was read.
+    pub fn files(&self) -> BTreeSet<&str> {
+        let inputs = self.done.iter().flat_map(|(_, outcome)| &outcome.inputs).chain(&self.contract_inputs);
+        inputs.filter(|(_, digest)| digest.is_some()).map(|(file, _)| &**file).collect()
+    }
+
+    pub fn modules(&self) -> Vec<CompiledModule> {
+        let module = |(job, outcome): &(Job, Arc<Outcome>)| {
+            let variant = job.variant.as_ref().map(|name| format!(".{name}")).unwrap_or_default();
+            let output = format!("{}{variant}.spv", job.file.trim_start_matches("../"));
+            Some(CompiledModule { name: job.name(), words: outcome.words.clone()?, output })
+        };
+        self.done.iter().filter_map(module).collect()
+    }
+
+    /// The files and folders that exist, and whose change could change the result.
+    pub fn inputs(&self, config: &Config) -> Vec<PathBuf> {
+        let folders = config.shaders.iter().chain(&config.host).chain(&config.include).map(|folder| &*folder.path);
+        let lock = config.lock_name();
+        let names: BTreeSet<&str> =
+            self.files().into_iter().chain(folders).chain([&*config.name]).chain(lock.as_deref()).collect();
+        names.into_iter().map(|name| config.root.path(name)).filter(|path| path.exists()).collect()
+    }
+}

@@ -1,0 +1,172 @@
+//! The files that a check reads, and a record of which it read.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::{Files, Source};
+
+use crate::paths::Root;
+use crate::read::Kind;
+use crate::read::spirv::Module;
+
+/// A hash of a file's content.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Digest(String);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(blake3::hash(bytes).to_hex()[..32].to_owned())
+    }
+
+    /// Nothing for a file that is absent, and a digest of the cause for one that is there but unreadable.
+    fn of_reading<T>(reading: &io::Result<T>, digest: impl FnOnce(&T) -> Self) -> Option<Self> {
+        match reading {
+            Ok(content) => Some(digest(content)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => Some(Self(error.to_string())),
+        }
+    }
+}
+
+/// Each file that was asked for, with its digest. A file that was absent counts too, since its arrival can
+/// change what an `#include` finds.
+pub(crate) type Inputs = BTreeMap<String, Option<Digest>>;
+
+/// Contents that take the place of files on disk, or stand beside them.
+pub(crate) type Edits = BTreeMap<String, Arc<[u8]>>;
+
+type Text = (Arc<Source>, Digest);
+
+/// The file system as one check sees it.
+pub(crate) struct Tree {
+    pub root: Root,
+    pub edits: Edits,
+    /// Only headers are kept: many shaders read each, and they are few.
+    headers: Mutex<HashMap<String, Text>>,
+}
+
+impl Tree {
+    pub fn new(root: Root, edits: Edits) -> Arc<Self> {
+        Arc::new(Self { root, edits, headers: Mutex::default() })
+    }
+
+    pub fn source(&self, name: &str) -> io::Result<Arc<Source>> {
+        Ok(self.text(name)?.0)
+    }
+
+    fn text(&self, name: &str) -> io::Result<Text> {
+        let headers = || self.headers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(text) = headers().get(name) {
+            return Ok(text.clone());
+        }
+        let source = match self.edits.get(name) {
+            Some(bytes) => Source::new(name, bytes),
+            None => Source::new(name, Source::read(self.regular_file(name)?.0)?.text()),
+        };
+        let digest = Digest::of(source.text().as_bytes());
+        let text = (Arc::new(source), digest);
+        if Kind::of_shader(name).is_none_or(Kind::may_be_header) {
+            return Ok(headers().entry(name.to_owned()).or_insert(text).clone());
+        }
+        Ok(text)
+    }
+
+    pub fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
+        if let Some(bytes) = self.edits.get(name) {
+            return Ok(bytes.to_vec());
+        }
+        let (path, size) = self.regular_file(name)?;
+        if size > Module::MAX_BYTES as u64 {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than the limit of 64 MiB"));
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        File::open(path)?.take(Module::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The path and the size of a file. Opening a pipe would wait for ever.
+    fn regular_file(&self, name: &str) -> io::Result<(PathBuf, u64)> {
+        let path = self.root.path(name);
+        let metadata = fs::metadata(&path)?;
+        if metadata.is_file() { Ok((path, metadata.len())) } else { Err(io::Error::other("it is not a regular file")) }
+    }
+
+    pub fn exists(&self, name: &str) -> bool {
+        self.edits.contains_key(name) || self.root.path(name).exists()
+    }
+
+    /// Whether every file is as it was when `inputs` was recorded.
+    pub fn is_unchanged(&self, inputs: &Inputs) -> bool {
+        inputs.iter().all(|(name, digest)| match Kind::of_shader(name) {
+            Some(kind) if kind.is_prebuilt() => {
+                *digest == Digest::of_reading(&self.bytes(name), |bytes| Digest::of(bytes))
+            }
+            _ => *digest == Digest::of_reading(&self.text(name), |(_, digest)| digest.clone()),
+        })
+    }
+}
+
+/// Reads for one job. It sees each file once, so what was hashed is what was checked, even while an editor saves.
+pub(crate) struct Reader {
+    tree: Arc<Tree>,
+    seen: Mutex<(Inputs, BTreeMap<String, Arc<Source>>)>,
+}
+
+impl Reader {
+    pub fn new(tree: &Arc<Tree>) -> Arc<Self> {
+        Arc::new(Self { tree: Arc::clone(tree), seen: Mutex::default() })
+    }
+
+    fn seen(&self) -> std::sync::MutexGuard<'_, (Inputs, BTreeMap<String, Arc<Source>>)> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn source(&self, name: &str) -> io::Result<Arc<Source>> {
+        let (inputs, sources) = &mut *self.seen();
+        if let Some(source) = sources.get(name) {
+            return Ok(Arc::clone(source));
+        }
+        let text = self.tree.text(name);
+        inputs.insert(name.to_owned(), Digest::of_reading(&text, |(_, digest)| digest.clone()));
+        Ok(Arc::clone(sources.entry(name.to_owned()).or_insert(text?.0)))
+    }
+
+    pub fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
+        let bytes = self.tree.bytes(name);
+        self.seen().0.insert(name.to_owned(), Digest::of_reading(&bytes, |bytes| Digest::of(bytes)));
+        bytes
+    }
+
+    pub fn inputs(&self) -> Inputs {
+        self.seen().0.clone()
+    }
+
+    pub fn sources(&self) -> Vec<Arc<Source>> {
+        self.seen().1.values().cloned().collect()
+    }
+}
+
+impl Files for Reader {
+    fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
+        self.source(&self.tree.root.name(path))
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.tree.root.name(path).into()
+    }
+}
+
+/// Replaces a file in one step, so that a reader or a crash never meets half of it. A link stays a link.
+pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    let linked = fs::read_link(path).map(|target| path.with_file_name(target));
+    let path = fs::canonicalize(path).or(linked).or_else(|_| std::path::absolute(path))?;
+    let create = |path: &Path| File::create_new(path);
+    let mut scratch = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    scratch.write_all(content)?;
+    scratch.persist(&path)?;
+    Ok(())
+}

@@ -1,0 +1,32 @@
+//! Recognises the host files that `guard emit` wrote.
+
+use shaderpact_contract::emit::{self, CppOptions, RustOptions};
+use shaderpact_contract::{Contract, Source};
+
+use super::token::{self, Language, Token, text_at};
+
+/// Whether a host file says that `guard emit` wrote it.
+pub(crate) fn is_generated(source: &Source) -> bool {
+    let empty = emit::rust(&Contract::default(), &RustOptions::default());
+    empty.lines().next().is_some_and(|banner| source.text().lines().take(40).any(|line| line == banner))
+}
+
+/// Whether a generated file is what `guard emit` would write now, under any options and however it was formatted.
+pub(crate) fn is_current(words: &[Token], language: Language, contract: &Contract) -> bool {
+    fn code<'a>(words: &[Token<'a>]) -> Vec<&'a str> {
+        words.iter().filter(|word| word.is_code() && !word.is(",")).map(|word| word.text).collect()
+    }
+
+    let candidates = match language {
+        Language::Rust => {
+            [false, true].map(|plain_arrays| emit::rust(contract, &RustOptions { plain_arrays })).to_vec()
+        }
+        Language::Cpp => {
+            let name =
+                (0..words.len()).skip_while(|&at| !words[at].is("namespace")).skip(1).map(|at| text_at(words, at));
+            let namespace = name.take_while(|text| !matches!(*text, "{" | "\n")).collect();
+            vec![emit::cpp(contract, &CppOptions { namespace })]
+        }
+    };
+    candidates.iter().any(|candidate| code(&token::lex(candidate, language)) == code(words))
+}

@@ -1,0 +1,142 @@
+//! Which reader takes a file, and all else that depends on its language. Other modules ask here.
+
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::{Source, Stage};
+
+use super::glsl;
+use super::token::Language;
+use crate::paths::split;
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Kind {
+    /// GLSL whose name gives its stage.
+    Stage(Stage),
+    /// GLSL that may be a header or, if it starts with `#version`, a shader.
+    Glsl,
+    Wgsl,
+    /// HLSL or Slang, which is read for shared names but not compiled.
+    Foreign,
+    Spirv,
+    Rust,
+    Cpp,
+}
+
+fn extension(name: &str) -> Option<(&str, String)> {
+    split(name).1.rsplit_once('.').map(|(stem, extension)| (stem, extension.to_ascii_lowercase()))
+}
+
+impl Kind {
+    /// The kind of a file under `shaders`.
+    pub fn of_shader(name: &str) -> Option<Self> {
+        let (stem, extension) = extension(name)?;
+        match extension.as_str() {
+            "spv" | "spirv" => Some(Self::Spirv),
+            "wgsl" => Some(Self::Wgsl),
+            "hlsl" | "hlsli" | "slang" => Some(Self::Foreign),
+            "glsl" => {
+                let inner =
+                    stem.rsplit_once('.').and_then(|(_, inner)| glsl::stage::named(&inner.to_ascii_lowercase()));
+                Some(inner.map_or(Self::Glsl, Self::Stage))
+            }
+            "glsli" | "glslh" | "glslinc" | "h" | "inc" | "inl" => Some(Self::Glsl),
+            other => glsl::stage::named(other).map(Self::Stage),
+        }
+    }
+
+    /// The kind of a file under `host`.
+    pub fn of_host(name: &str) -> Option<Self> {
+        match extension(name)?.1.as_str() {
+            "rs" => Some(Self::Rust),
+            "c" | "cc" | "cpp" | "cxx" | "c++" | "cppm" | "ixx" | "mm" => Some(Self::Cpp),
+            "h" | "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tpp" => Some(Self::Cpp),
+            _ => None,
+        }
+    }
+
+    /// Whether it is the host's code.
+    pub fn is_host(self) -> bool {
+        matches!(self, Self::Rust | Self::Cpp)
+    }
+
+    /// Whether it is a module that another tool has compiled.
+    pub fn is_prebuilt(self) -> bool {
+        self == Self::Spirv
+    }
+
+    /// Whether it is the text of a shader or of a shader's header.
+    pub fn is_shader_source(self) -> bool {
+        !self.is_host() && !self.is_prebuilt()
+    }
+
+    /// Whether the guard preprocesses and compiles it, so that it can have variants and include the contract.
+    pub fn is_preprocessed(self) -> bool {
+        matches!(self, Self::Stage(_) | Self::Glsl)
+    }
+
+    /// Whether its name leaves open that other files include it.
+    pub fn may_be_header(self) -> bool {
+        self == Self::Glsl
+    }
+
+    /// Whether it is a shader source that only another tool can compile.
+    pub fn needs_other_compiler(self) -> bool {
+        self == Self::Foreign
+    }
+
+    /// The stage that its name gives.
+    pub fn stage(self) -> Option<Stage> {
+        if let Self::Stage(stage) = self { Some(stage) } else { None }
+    }
+
+    /// Whether a source of this kind gives a module on its own.
+    pub fn compiles_alone(self, source: &Source) -> bool {
+        self == Self::Wgsl || self.is_preprocessed() && glsl::is_shader(self.stage(), source)
+    }
+
+    /// The lexer for a file that is not preprocessed.
+    pub fn lexer(self) -> Language {
+        if self == Self::Cpp { Language::Cpp } else { Language::Rust }
+    }
+
+    /// Whether the uses in a file are locked. Tests come and go, and in Rust whole files hold nothing else.
+    pub fn counts_uses(self, file: &str) -> bool {
+        self != Self::Rust || !file.split('/').any(|part| matches!(part, "tests" | "tests.rs"))
+    }
+
+    /// How a file of this kind gets the shared constant `name`, which `header` declares, in place of a copy.
+    pub fn how_to_share(self, name: &str, header: &str) -> String {
+        match self {
+            Self::Rust => format!("use the `{name}` that `limits!` generates, or define this one as it"),
+            Self::Cpp => format!("define it as the shared `{name}`, from the portable header or from `guard emit`"),
+            Self::Wgsl => {
+                "WGSL has no `#include`, so waive this line; the guard still fails once the values differ".to_owned()
+            }
+            _ => format!("delete it, and include {header}"),
+        }
+    }
+
+    /// A declaration of a constant in the host's language. A shader's file has none.
+    pub fn host_constant(self, name: &str, value: &str) -> Option<String> {
+        match self {
+            Self::Rust => Some(format!("const {name}: _ = {value};")),
+            Self::Cpp => Some(format!("constexpr auto {name} = {value};")),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_name_gives_the_kind_in_either_case() {
+        assert_eq!(Kind::of_shader("a/Sky.FRAG"), Some(Kind::Stage(Stage::Fragment)));
+        assert_eq!(Kind::of_shader("sky.vert.glsl"), Some(Kind::Stage(Stage::Vertex)));
+        assert_eq!(Kind::of_shader("mesh.glsl"), Some(Kind::Glsl));
+        assert_eq!(Kind::of_shader("sky.frag.SPV"), Some(Kind::Spirv));
+        assert_eq!(Kind::of_shader("a.frag/notes"), None);
+        assert_eq!(Kind::of_host("limits.HPP"), Some(Kind::Cpp));
+    }
+}

@@ -1,0 +1,28 @@
+//! The readers. Each turns one kind of file into the model of the contract crate.
+//!
+//! A reader gets its text through [`shaderpact_contract::Files`], and knows nothing of rules or of the project.
+
+pub(crate) mod cpp;
+pub(crate) mod declarators;
+pub(crate) mod generated;
+pub(crate) mod glsl;
+mod kind;
+pub(crate) mod names;
+pub(crate) mod rust;
+pub(crate) mod spirv;
+pub(crate) mod token;
+pub(crate) mod token_scan;
+pub(crate) mod uses;
+pub(crate) mod waivers;
+pub(crate) mod wgsl;
+
+pub(crate) use kind::Kind;
+
+/// A module's words, or why there are none.
+pub(crate) type Compilation = Result<Vec<u32>, Vec<crate::Error>>;
+
+#[cfg(not(all(feature = "glsl", feature = "wgsl")))]
+fn missing_feature(source: &shaderpact_contract::Source, feature: &str) -> Compilation {
+    let message = format!("cannot compile it: the guard was built without its `{feature}` feature");
+    Err(vec![crate::Error::in_file(crate::paths::name_of(source), message)])
+}

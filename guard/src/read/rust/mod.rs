@@ -1,0 +1,3 @@
+//! Reads Rust sources.
+
+pub(crate) mod scan;

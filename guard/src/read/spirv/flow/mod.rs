@@ -1,0 +1,136 @@
+//! Control and data flow of function bodies.
+//!
+//! An entry point becomes one [`Program`]: calls are inlined, variables are replaced by their values, and the
+//! condition under which a block runs is a value like any other. So helpers, early returns, stored booleans and
+//! whatever an optimiser makes of them all look alike to the two analyses: [`Reachability`] and [`Ranges`].
+
+mod bits;
+mod blocks;
+mod cells;
+mod control;
+mod facts;
+mod graph;
+mod lower;
+mod memory;
+mod range;
+mod reachability;
+mod relations;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub(crate) use graph::Place;
+pub(crate) use range::{Largest, Ranges};
+pub(crate) use reachability::Reachability;
+
+use crate::read::spirv::{BoundBlock, Module};
+use graph::{Graph, Id, Node};
+use shaderpact_contract::Type;
+
+/// An entry point is past the size or the depth of calls that is analysed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("its code is too large or too deeply nested to analyse")]
+pub(crate) struct TooComplex;
+
+/// An instruction that reads texels, once for each chain of calls that leads to it.
+#[derive(Debug)]
+pub(crate) struct Read {
+    image: Id,
+    reached: Id,
+    /// The calls that lead to it, outermost first, and then its own place.
+    pub trail: Vec<Place>,
+}
+
+/// What to call an array.
+#[derive(Clone, Copy, Debug)]
+enum ArrayName {
+    Variable(u32),
+    Member { of: u32, index: u32 },
+}
+
+/// An index into an array of fixed length, once for each chain of calls that leads to it.
+#[derive(Debug)]
+pub(crate) struct Indexing {
+    index: Id,
+    reached: Id,
+    time: usize,
+    array: ArrayName,
+    pub length: u32,
+    pub place: Place,
+}
+
+impl Indexing {
+    /// The name of the variable or member that is indexed, which may be empty.
+    pub fn array_name(&self, module: &Module) -> String {
+        match self.array {
+            ArrayName::Variable(id) => module.declarations.name(id),
+            ArrayName::Member { of, index } => {
+                let mut notes = module.declarations.notes(of);
+                let name = notes.find(|note| note.is(spirv::Op::MemberName) && note.word(1) == index);
+                name.map(|note| note.string(2)).unwrap_or_default()
+            }
+        }
+    }
+}
+
+/// All that a module's entry points compute.
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    graph: Graph,
+    /// The values that count a workgroup's invocations, with how many there are.
+    invocation_counts: HashMap<Id, u32>,
+    pub reads: Vec<Read>,
+    pub indexings: Vec<Indexing>,
+}
+
+impl Program {
+    pub fn new(module: &Module) -> Result<Self, TooComplex> {
+        control::Builder::build(module)
+    }
+
+    /// The variables that a read's image may come from, or `None` if it may come from anywhere.
+    pub fn images(&self, read: &Read) -> Option<BTreeSet<u32>> {
+        let (mut variables, mut seen, mut pending) = (BTreeSet::new(), HashSet::new(), vec![read.image]);
+        while let Some(id) = pending.pop() {
+            match &self.graph[id] {
+                _ if !seen.insert(id) => {}
+                Node::Global(variable) => variables.extend([*variable]),
+                Node::Load { pointer: inner, .. } | Node::Element(inner, _) => pending.push(*inner),
+                Node::Phi(choices) => pending.extend(choices.iter().map(|&(_, value)| value)),
+                Node::Carried(index) => {
+                    let carried = &self.graph.carried[*index];
+                    pending.extend(carried.back.iter().map(|&(_, value)| value).chain([carried.entry]));
+                }
+                _ => return None,
+            }
+        }
+        Some(variables)
+    }
+
+    /// Whether a value is the 32-bit word at `offset` of `block`.
+    fn is_word_of(&self, id: Id, bound: BoundBlock<'_>, offset: u64) -> bool {
+        let Node::Load { pointer, .. } = self.graph[id] else { return false };
+        let (root, path) = self.graph.path(pointer);
+        if self.graph[root] != Node::Global(bound.variable) || bound.is_array {
+            return false;
+        }
+        let mut indices = path.iter().map(|&index| self.graph.constant(index));
+        let Some(member) = indices.next().flatten().and_then(|index| bound.block.members.get(index as usize)) else {
+            return false;
+        };
+        let (mut ty, mut at) = (&member.ty, u64::from(member.offset));
+        while let Some(index) = indices.next() {
+            let Some(index) = index else { return false };
+            let step = |stride: u32| at.saturating_add(u64::from(index) * u64::from(stride));
+            (ty, at) = match ty {
+                Type::Struct(inner) => match inner.members.get(index as usize) {
+                    Some(member) => (&member.ty, at.saturating_add(member.offset.into())),
+                    None => return false,
+                },
+                Type::Array(array) => (&array.element, step(array.stride)),
+                Type::Vector(scalar, _) => return scalar.size() == 4 && step(4) == offset && indices.next().is_none(),
+                _ => return false,
+            };
+        }
+        matches!(ty, Type::Scalar(scalar) if scalar.size() == 4) && at == offset
+    }
+}

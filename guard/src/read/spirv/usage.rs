@@ -1,0 +1,42 @@
+//! Which variables an entry point uses.
+
+use std::collections::HashSet;
+
+use spirv::Op;
+
+use super::{EntryPoint, Module};
+
+impl Module {
+    /// The ids that an entry point's code, or code that it calls, uses as pointers.
+    pub(crate) fn used_variables(&self, entry: &EntryPoint) -> HashSet<u32> {
+        let mut used = HashSet::from([entry.function]);
+        let mut functions = vec![entry.function];
+        while let Some(function) = functions.pop() {
+            for instruction in self.declarations.function(function) {
+                match instruction.op() {
+                    Op::Store => used.extend([instruction.word(0)]),
+                    Op::CopyMemory => used.extend([instruction.word(0), instruction.word(1)]),
+                    Op::Load
+                    | Op::AccessChain
+                    | Op::InBoundsAccessChain
+                    | Op::CopyObject
+                    | Op::ArrayLength
+                    | Op::ImageTexelPointer => used.extend([instruction.word(2)]),
+                    // `interpolateAtSample` and `modf` take pointers.
+                    Op::ExtInst if self.is_glsl_set(instruction.word(2)) => used.extend(instruction.words_from(4)),
+                    Op::FunctionCall => {
+                        used.extend(instruction.words_from(3));
+                        functions.extend(Some(instruction.word(2)).filter(|&callee| used.insert(callee)));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        used
+    }
+
+    /// Whether an id is the set of GLSL's built-in functions, as opposed to one of debug information.
+    pub(crate) fn is_glsl_set(&self, id: u32) -> bool {
+        self.declarations.definition(id).is_some_and(|set| set.word(1) == u32::from_le_bytes(*b"GLSL"))
+    }
+}

@@ -1,0 +1,213 @@
+//! Tokens of GLSL, C++, Rust and WGSL in one form. The lexer for the last three only has to know where code is and
+//! where comments and literals are, so it takes any text, even that of a file in mid-edit.
+
+use std::ops::Range;
+
+use shaderpact_contract::{Source, TokenKind};
+
+/// A token with its text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token<'a> {
+    pub kind: TokenKind,
+    pub text: &'a str,
+    /// The offset of its first byte in the file.
+    pub start: usize,
+}
+
+impl Token<'_> {
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text
+    }
+
+    pub fn is_name(&self) -> bool {
+        self.kind == TokenKind::Identifier
+    }
+
+    pub fn is_code(&self) -> bool {
+        !matches!(self.kind, TokenKind::Comment | TokenKind::Newline)
+    }
+
+    pub fn bytes(&self) -> Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+}
+
+/// The text of `words[at]`, or nothing outside the slice.
+pub(crate) fn text_at<'a>(words: &[Token<'a>], at: usize) -> &'a str {
+    words.get(at).map_or("", |word| word.text)
+}
+
+/// Whether an expression has no number and no arithmetic, as a name has with its path and its casts.
+pub(crate) fn only_names(words: &[Token]) -> bool {
+    words.iter().all(|word| word.is_name() || matches!(word.text, "(" | ")" | "{" | "}" | "<" | ">" | "::" | "."))
+}
+
+/// The first of `stops` from `start` on that is outside brackets, or else the bracket that closes the enclosing group.
+pub(crate) fn find_end(words: &[Token], start: usize, stops: &[&str]) -> usize {
+    let mut depth = 0;
+    for (at, word) in words.iter().enumerate().skip(start) {
+        match word.text {
+            text if depth == 0 && stops.contains(&text) => return at,
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" if depth == 0 => return at,
+            ")" | "]" | "}" => depth -= 1,
+            _ => {}
+        }
+    }
+    words.len().max(start)
+}
+
+/// Every token of a GLSL file before preprocessing, with comments and line ends.
+pub(crate) fn glsl_with_comments(source: &Source) -> impl Iterator<Item = Token<'_>> {
+    source.tokens().map(|(kind, bytes)| Token { kind, start: bytes.start, text: &source.text()[bytes] })
+}
+
+/// The code of a GLSL file before preprocessing.
+pub(crate) fn glsl(source: &Source) -> Vec<Token<'_>> {
+    glsl_with_comments(source).filter(Token::is_code).collect()
+}
+
+/// The languages that are not GLSL. WGSL has the tokens of Rust.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Cpp,
+    Rust,
+}
+
+/// Every token, with comments and line ends.
+pub(crate) fn lex(text: &str, language: Language) -> Vec<Token<'_>> {
+    let (mut words, mut start) = (Vec::new(), 0);
+    while start < text.len() {
+        let (kind, length) = token(&text[start..], language);
+        words.extend(kind.map(|kind| Token { kind, text: &text[start..start + length], start }));
+        start += length;
+    }
+    words
+}
+
+/// The kind and length of the token that starts `rest`. Space has no kind.
+fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
+    let in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_cpp = language == Language::Cpp;
+    let (kind, length) = match rest.as_bytes() {
+        [b'\\', b'\r', b'\n', ..] => return (None, 3),
+        [b'\\', b'\n' | b'\r', ..] => return (None, 2),
+        [b' ' | b'\t', ..] => return (None, 1),
+        [b'\n' | b'\r', ..] => (TokenKind::Newline, 1),
+        [b'/', b'/', ..] => {
+            let mut ends = rest.match_indices(['\n', '\r']).map(|(at, _)| at);
+            let is_continued = |&at: &usize| {
+                is_cpp && (rest[..at].ends_with('\\') || rest[at..].starts_with('\n') && rest[..at].ends_with("\\\r"))
+            };
+            (TokenKind::Comment, ends.find(|at| !is_continued(at)).unwrap_or(rest.len()))
+        }
+        [b'/', b'*', ..] => (TokenKind::Comment, block_comment(rest.as_bytes(), !is_cpp)),
+        [b'"', ..] => (TokenKind::String, quoted(rest, is_cpp)),
+        // In Rust, a quote that is not closed after one character starts a lifetime.
+        [b'\'', next, ..] if is_cpp || *next == b'\\' || rest.chars().nth(2) == Some('\'') => {
+            (TokenKind::String, quoted(rest, true))
+        }
+        [b'0'..=b'9', ..] => {
+            let continues = |at: usize, c: char| match c {
+                '.' => !rest[at + 1..].starts_with('.') && (is_cpp || !rest[at + 1..].starts_with(char::is_alphabetic)),
+                '\'' => is_cpp,
+                '+' | '-' => rest[..at].ends_with(['e', 'E']) && !rest.starts_with("0x"),
+                _ => in_word(c),
+            };
+            (TokenKind::Number, rest.char_indices().find(|&(at, c)| !continues(at, c)).map_or(rest.len(), |(at, _)| at))
+        }
+        [b':', b':', ..] | [b'.', b'.', ..] | [b'=' | b'-', b'>', ..] | [b'=' | b'!', b'=', ..] => {
+            (TokenKind::Punctuation, 2)
+        }
+        _ => match rest.find(|c| !in_word(c)).unwrap_or(rest.len()) {
+            0 => (TokenKind::Punctuation, rest.ceil_char_boundary(1)),
+            length => match raw_string(rest, length, language) {
+                Some(length) => (TokenKind::String, length),
+                None => (TokenKind::Identifier, length),
+            },
+        },
+    };
+    (Some(kind), length)
+}
+
+fn block_comment(bytes: &[u8], nests: bool) -> usize {
+    let (mut depth, mut at) = (1, 2);
+    while depth > 0 && at < bytes.len() {
+        match bytes[at..] {
+            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
+            [b'/', b'*', ..] if nests => (depth, at) = (depth + 1, at + 2),
+            _ => at += 1,
+        }
+    }
+    at
+}
+
+/// The length of the literal that starts `rest`, whose first byte is its quote.
+fn quoted(rest: &str, ends_with_line: bool) -> usize {
+    let (bytes, mut at) = (rest.as_bytes(), 1);
+    while at < bytes.len() {
+        match bytes[at..] {
+            [b'\\', b'\r', b'\n', ..] => at += 3,
+            [b'\\', ..] => at += 2,
+            [b'\n' | b'\r', ..] if ends_with_line => return at,
+            _ if bytes[at] == bytes[0] => return at + 1,
+            _ => at += 1,
+        }
+    }
+    rest.len()
+}
+
+/// The length of the raw string that starts `rest`, if the word of `prefix` bytes opens one.
+fn raw_string(rest: &str, prefix: usize, language: Language) -> Option<usize> {
+    let (word, after) = rest.split_at(prefix);
+    let (body, closer) = match (language, word) {
+        (Language::Rust, "r" | "br" | "cr") => {
+            let unfenced = after.trim_start_matches('#');
+            (unfenced.strip_prefix('"')?, format!("\"{}", &after[..after.len() - unfenced.len()]))
+        }
+        (Language::Cpp, "R" | "LR" | "uR" | "UR" | "u8R") => {
+            let (delimiter, body) = after.strip_prefix('"')?.split_once('(')?;
+            (body, format!("){delimiter}\""))
+        }
+        _ => return None,
+    };
+    Some(body.find(&closer).map_or(rest.len(), |end| rest.len() - body.len() + end + closer.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn names(text: &str, language: Language) -> Vec<&str> {
+        lex(text, language).iter().filter(|word| word.is_name()).map(|word| word.text).collect()
+    }
+
+    #[test]
+    fn comments_and_literals_of_cpp_hide_their_names() {
+        let text = "a /* /* x */ b '\"' c R\"glsl(x )\" \n x)glsl\" d 1'000 e // x \\\n x\n f \"\\\" x\" g";
+        for line_end in ["\n", "\r\n", "\r"] {
+            assert_eq!(names(&text.replace('\n', line_end), Language::Cpp), ["a", "b", "c", "d", "e", "f", "g"]);
+        }
+    }
+
+    #[test]
+    fn comments_and_literals_of_rust_hide_their_names() {
+        let text = "a /* /* x */ x */ b '\"' c r#\"x \" x\"# &'d e 0..f \"x\nx\" '\\'' 1.g() 'é'";
+        assert_eq!(names(text, Language::Rust), ["a", "b", "c", "d", "e", "f", "g"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_text_is_split_without_losing_a_visible_character(text in "[rRé0e.+#\"'/*()\\\\ \r\n]{0,40}") {
+            for language in [Language::Cpp, Language::Rust] {
+                let visible = |text: &str| text.replace([' ', '\\', '\r', '\n'], "");
+                let joined: String = lex(&text, language).iter().map(|word| word.text).collect();
+                prop_assert_eq!(visible(&joined), visible(&text));
+            }
+        }
+    }
+}

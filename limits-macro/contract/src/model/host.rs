@@ -1,0 +1,61 @@
+//! What the host's code declares.
+
+use std::sync::Arc;
+
+use crate::{Location, Struct, Value};
+
+/// A struct of the host, as the host's compiler lays it out.
+///
+/// A union is a struct whose members overlap, and so are bit-fields that share a storage unit.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct HostStruct {
+    /// The namespaces, classes, modules and functions around it in its file, joined by `::`.
+    pub scope: String,
+    /// Its name, place, members and `sizeof`. One without a name has that of its typedef or its variable.
+    pub body: Arc<Struct>,
+    /// Why the offsets of `body` mean nothing, if that is so.
+    pub unknown: Option<UnknownLayout>,
+}
+
+impl HostStruct {
+    /// The name with its scope.
+    pub fn path(&self) -> String {
+        qualified(&self.scope, &self.body.name)
+    }
+}
+
+/// Why the layout of a host struct is unknown. Each holds a clause that names the type or the member.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum UnknownLayout {
+    /// The language leaves it to the compiler, as Rust does without `#[repr(C)]`.
+    Unspecified(String),
+    /// The reader could not find a type that it holds.
+    Unresolved(String),
+}
+
+/// A constant or an enumerator of the host.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct HostConstant {
+    /// The namespaces, types, modules and functions around it in its file, joined by `::`.
+    pub scope: String,
+    /// The name as declared.
+    pub name: String,
+    /// The name's place.
+    pub location: Location,
+    /// Its type and value.
+    pub value: Value,
+}
+
+impl HostConstant {
+    /// The name with its scope.
+    pub fn path(&self) -> String {
+        qualified(&self.scope, &self.name)
+    }
+}
+
+fn qualified(scope: &str, name: &str) -> String {
+    if scope.is_empty() { name.to_owned() } else { format!("{scope}::{name}") }
+}

@@ -1,0 +1,19 @@
+//! The one model that every side is read into: a header, a shader in any language, a module, or the host's code.
+
+mod block;
+mod contract;
+mod descriptor;
+mod host;
+mod scalar;
+mod shader;
+mod types;
+mod value;
+
+pub use block::{Block, BlockKind};
+pub use contract::{Assertion, Constant, ConstantKind, Contract, Skipped};
+pub use descriptor::{Descriptor, DescriptorKind, Image, Slot};
+pub use host::{HostConstant, HostStruct, UnknownLayout};
+pub use scalar::Scalar;
+pub use shader::{BlockVariable, Shader, Specialization, Stage, StageInterface, Varying};
+pub use types::{Array, Length, Matrix, MatrixOrder, Member, Packing, Struct, Type};
+pub use value::Value;

@@ -1,0 +1,104 @@
+//! The interface of a compiled shader, in the terms of its source and whatever its language was.
+
+use crate::{Block, Descriptor, Location, Scalar, Type, Value};
+
+/// All that one module shares with the host and with other stages.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Shader {
+    /// Every block.
+    pub blocks: Vec<BlockVariable>,
+    /// Everything that is bound through a descriptor set, uniform and storage blocks included.
+    pub descriptors: Vec<Descriptor>,
+    /// The constants that a pipeline may set.
+    pub specializations: Vec<Specialization>,
+    /// One for each entry point.
+    pub stages: Vec<StageInterface>,
+}
+
+/// A block of a shader. Its names and matrices are the programmer's, without what a compiler has added.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct BlockVariable {
+    /// The block. One that only wraps a struct has the name of that struct, and a stripped one has none.
+    pub block: Block,
+    /// Every name by which another file may know its type, best first.
+    pub type_names: Vec<String>,
+    /// Whether its language gives it no name, so that the name of its variable may stand for one.
+    pub is_named_by_instance: bool,
+    /// Whether it is a structured buffer, which has no way to say how many elements it holds.
+    pub is_structured: bool,
+    /// The entry points that use it, as indices into [`Shader::stages`].
+    pub users: Vec<usize>,
+}
+
+/// A specialization constant.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Specialization {
+    /// Its name, which is empty in a stripped module.
+    pub name: String,
+    /// The name's place.
+    pub location: Location,
+    /// Its `constant_id`.
+    pub id: u32,
+    /// Its type, and its value if the pipeline gives none.
+    pub default: Value,
+}
+
+/// A stage of a pipeline. They are ordered as they feed each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[allow(missing_docs, reason = "each variant is the Vulkan shader stage of that name")]
+pub enum Stage {
+    Task,
+    Mesh,
+    Vertex,
+    TessellationControl,
+    TessellationEvaluation,
+    Geometry,
+    Fragment,
+    Compute,
+    RayGeneration,
+    Intersection,
+    AnyHit,
+    ClosestHit,
+    Miss,
+    Callable,
+}
+
+/// What one entry point takes and gives.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct StageInterface {
+    /// The name that a pipeline asks for.
+    pub name: String,
+    /// Its stage, if Vulkan has one for it.
+    pub stage: Option<Stage>,
+    /// Its inputs that have a location.
+    pub inputs: Vec<Varying>,
+    /// Its outputs that have a location.
+    pub outputs: Vec<Varying>,
+    /// The descriptors that it uses, as indices into [`Shader::descriptors`].
+    pub descriptors: Vec<usize>,
+    /// The size of its workgroup, with specialization constants at their defaults.
+    pub workgroup_size: Option<[u32; 3]>,
+}
+
+/// An input or an output with a location, or one member of such a block.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Varying {
+    /// Its name, which is empty in a stripped module.
+    pub name: String,
+    /// The name's place.
+    pub location: Location,
+    /// Its type for one vertex.
+    pub ty: Type,
+    /// The location and component of each 32-bit component that it takes, with the type of what lies there.
+    pub components: Vec<(u32, u32, Scalar)>,
+    /// Whether it is given once a patch.
+    pub per_patch: bool,
+    /// Whether any code reads an input or writes an output.
+    pub used: bool,
+}
