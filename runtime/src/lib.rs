@@ -49,7 +49,7 @@ mod watch;
 pub use bounds::Aabb;
 pub use builtin::Builtin;
 pub use error::{Error, Result};
-pub use import::LoadError;
+pub use import::{LoadError, LoadOptions};
 pub use layers::{MESH_LIGHT_INTERACTION_MAX, RenderLayers};
 pub use model::{Instance, Model};
 pub use renderer::Renderer;

@@ -22,6 +22,7 @@ const SUPPORTED: [&str; 8] = [
 /// The document, and the binary chunk if there is one. The content decides which form it is, not the file's name.
 pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     require!(!bytes.is_empty(), "the file is empty");
+    super::resources::refuse_lfs_pointer(bytes)?;
     let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
     let json =
         str::from_utf8(json).map_err(invalid).within(|| "neither binary glTF nor UTF-8 text, as glTF must be")?;

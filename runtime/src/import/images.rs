@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::accessor::Source;
 use super::budget::Budget;
-use super::resources::Resources;
+use super::resources::{Request, Resources, WHOLE_FILE};
 use super::schema::Whole;
 use super::{Context, in_parallel, invalid, item};
 use crate::error::require;
@@ -26,9 +26,9 @@ pub fn decode(source: &Source, resources: &Resources, wanted: &[Whole]) -> Resul
         let file = images[at].uri.clone().filter(|uri| uri.len() < 256 && !uri.starts_with("data:"));
         label("image", wanted[at].0, &file.or_else(|| images[at].name.clone()))
     };
-    let files = in_parallel(&images, |at, image| {
-        image.uri.as_ref().map(|uri| resources.read(uri)).transpose().within(|| name(at))
-    })?;
+    let requests: Vec<_> =
+        images.iter().map(|image| Request { uri: image.uri.as_deref(), length: WHOLE_FILE }).collect();
+    let files = resources.read_all(&requests, name)?;
 
     let (mut distinct, mut numbers, mut number_of) = (Vec::new(), FxHashMap::default(), Vec::new());
     for (at, (image, file)) in images.iter().zip(&files).enumerate() {

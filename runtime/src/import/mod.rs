@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use self::resources::{Request, Resources, WHOLE_FILE};
 use crate::error::require;
 use crate::{Error, Model, Result};
 
@@ -39,20 +40,41 @@ pub struct LoadError {
     pub cause: String,
 }
 
+/// What a model may read while it is loaded.
+///
+/// ```no_run
+/// use shaderpact_runtime::{LoadOptions, Model};
+///
+/// // The knight's textures are in assets/textures.
+/// let options = LoadOptions { asset_root: Some("assets".into()), ..Default::default() };
+/// let knight = Model::load_with("assets/models/knight.gltf", &options)?;
+/// # Ok::<(), shaderpact_runtime::LoadError>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct LoadOptions {
+    /// A folder below which the model may read files, besides its own. Links count where they lead.
+    pub asset_root: Option<PathBuf>,
+}
+
 impl Model {
-    /// Loads a `.gltf` or `.glb` file, with the local files that it names.
+    /// Loads a `.gltf` or `.glb` file, with the files that it names in and below its own folder.
     ///
     /// ```
     /// let error = shaderpact_runtime::Model::load("missing.glb").unwrap_err();
     /// assert!(error.to_string().starts_with("missing.glb: "));
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// The same as [`load`](Self::load), with options.
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let model = resources::read_file(path).and_then(|bytes| import(&bytes, path.parent()));
+        let model = resources::read_file(path, WHOLE_FILE).and_then(|bytes| import(&bytes, path.parent(), options));
         model.map_err(|error| LoadError { file: Some(path.to_owned()), cause: error.to_string() })
     }
 
-    /// Loads the bytes of a `.gltf` or `.glb` file. Other files are looked for from `folder`; without one, no file
+    /// Loads the bytes of a `.gltf` or `.glb` file. Other files are read in and below `folder`; without one, no file
     /// is opened, which suits data from a stranger.
     ///
     /// ```
@@ -63,16 +85,21 @@ impl Model {
     /// # Ok::<(), shaderpact_runtime::LoadError>(())
     /// ```
     pub fn from_bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Self, LoadError> {
-        import(bytes, folder).map_err(|error| LoadError { file: None, cause: error.to_string() })
+        Self::from_bytes_with(bytes, folder, &LoadOptions::default())
+    }
+
+    /// The same as [`from_bytes`](Self::from_bytes), with options.
+    pub fn from_bytes_with(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Self, LoadError> {
+        import(bytes, folder, options).map_err(|error| LoadError { file: None, cause: error.to_string() })
     }
 }
 
-fn import(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
+fn import(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Model> {
     let (document, binary) = container::open(bytes)?;
-    let resources = resources::Resources::new(folder);
-    let files = in_parallel(&document.buffers, |index, buffer| {
-        buffer.uri.as_ref().map(|uri| resources.read(uri)).transpose().within(|| format!("buffer {index}"))
-    })?;
+    let resources = Resources::new(folder, options.asset_root.as_deref())?;
+    let requests = document.buffers.iter();
+    let requests = requests.map(|buffer| Request { uri: buffer.uri.as_deref(), length: buffer.byte_length.0 as u64 });
+    let files = resources.read_all(&requests.collect::<Vec<_>>(), |index| format!("buffer {index}"))?;
     let mut buffers = Vec::new();
     for (index, (buffer, file)) in document.buffers.iter().zip(&files).enumerate() {
         let data = file.as_ref().map(|file| &file[..]).or(binary.filter(|_| index == 0));

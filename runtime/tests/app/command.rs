@@ -17,7 +17,7 @@ pub fn pact_render(folder: &Path, arguments: &str) -> Command {
 }
 
 /// The exit status and the standard error.
-fn run(command: &mut Command) -> (i32, String) {
+pub fn run(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
 }

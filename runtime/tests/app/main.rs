@@ -3,6 +3,7 @@
 mod animation;
 mod builtin;
 mod command;
+mod files;
 mod geometry;
 mod gltf;
 mod materials;

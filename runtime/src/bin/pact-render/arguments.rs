@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Play this animation alone, by name or index [default: all that do not fight an earlier one]
     #[arg(long, value_name = "NAME")]
     pub animation: Option<String>,
+    /// Let the model read files below this folder too [default: only below its own]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub asset_root: Option<PathBuf>,
 
     /// Multiply all light by this; 1 suits a sun of 3 lux [default: metered]
     #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = "Picture")]

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use shaderpact_runtime::{Builtin, Camera, Model};
+use shaderpact_runtime::{Builtin, Camera, LoadOptions, Model};
 
 use crate::arguments::Arguments;
 use crate::failure::Failure;
@@ -24,21 +24,23 @@ pub fn load(arguments: &Arguments) -> Result<Model, Failure> {
     if !spinner.is_hidden() {
         spinner.enable_steady_tick(Duration::from_millis(100));
     }
-    let mut model = open(arguments.scene.as_deref())?;
+    let mut model = open(arguments)?;
     arrange(&mut model, arguments).map_err(blame(arguments))?;
     Ok(model)
 }
 
 /// A file wins over a built-in scene of the same name.
-fn open(scene: Option<&Path>) -> Result<Model, Failure> {
-    let Some(path) = scene else { return Ok(Builtin::default().model()?) };
+fn open(arguments: &Arguments) -> Result<Model, Failure> {
+    let Some(path) = &arguments.scene else { return Ok(Builtin::default().model()?) };
     match path.to_str().and_then(Builtin::named) {
         Some(builtin) if !path.is_file() => Ok(builtin.model()?),
         None if path.extension().is_none() && !path.exists() => {
             let names = Builtin::ALL.map(Builtin::name).join(", ");
             Err(Failure::refused(format!("{}: neither a file nor a built-in scene ({names})", path.display())))
         }
-        _ => Model::load(path).map_err(Failure::refused),
+        _ => {
+            Model::load_with(path, &LoadOptions { asset_root: arguments.asset_root.clone() }).map_err(Failure::refused)
+        }
     }
 }
 
