@@ -10,6 +10,9 @@ use crate::{CompiledModule, Config, Error, Format, Guard, Report};
 /// Lists the modules of the last run, in `OUT_DIR`.
 const WRITTEN: &str = "shaderpact-modules.txt";
 
+/// How many unverified things a build names.
+const MAX_WARNINGS: usize = 5;
+
 /// Compiles and checks the shaders of a `guard.toml`, from a build script. See [`Build`].
 ///
 /// ```no_run
@@ -81,6 +84,7 @@ impl Build {
         if !report.passed() {
             return Err(report.into());
         }
+        warn(&report);
         let real_out = out.canonicalize().unwrap_or_else(|_| out.clone());
         survey.inputs(&project.config).iter().for_each(|input| watch(input, &real_out));
         let modules = survey.modules();
@@ -89,11 +93,30 @@ impl Build {
     }
 }
 
+/// Has cargo show what is unverified and not accepted.
+fn warn(report: &Report) {
+    let open: Vec<_> = report.unverified.iter().filter(|entry| !entry.accepted).collect();
+    for entry in open.iter().take(MAX_WARNINGS) {
+        instruct("warning", &format!("unverified: {}: {}", entry.file, entry.message));
+    }
+    if open.len() > MAX_WARNINGS {
+        let more = open.len() - MAX_WARNINGS;
+        instruct(
+            "warning",
+            &format!("unverified: {more} more; `guard check` lists them, and `guard bless` accepts them"),
+        );
+    }
+}
+
+fn instruct(key: &str, value: &str) {
+    // A line end in a name would start another instruction to cargo.
+    println!("cargo::{key}={}", value.replace(char::is_control, " "));
+}
+
 /// Has cargo watch a file or a whole folder, but never the build's own output, which would always look changed.
 fn watch(path: &Path, out: &Path) {
     if !path.canonicalize().is_ok_and(|real| out.starts_with(real)) {
-        // A line end in a name would start another instruction to cargo.
-        return println!("cargo::rerun-if-changed={}", path.display().to_string().replace(['\n', '\r'], " "));
+        return instruct("rerun-if-changed", &path.display().to_string());
     }
     if !path.join("CACHEDIR.TAG").exists() {
         let visible = fs::read_dir(path)

@@ -37,11 +37,13 @@ pub enum Rule {
     DeviceLimit,
     /// A path, gate, pipeline or waiver matches nothing, or nothing was checked.
     Vacuous,
+    /// Something could not be proved, and `guard.lock` has not accepted it.
+    Unverified,
 }
 
 impl Rule {
     /// Every rule, in the order of the manual.
-    pub const ALL: [Rule; 13] = [
+    pub const ALL: [Rule; 14] = [
         Rule::Assertion,
         Rule::Subset,
         Rule::Undefined,
@@ -55,6 +57,7 @@ impl Rule {
         Rule::Stale,
         Rule::DeviceLimit,
         Rule::Vacuous,
+        Rule::Unverified,
     ];
 
     /// The name that reports and waivers use.
@@ -86,6 +89,7 @@ impl Rule {
             Rule::Stale => ("stale", "A prebuilt module is older than a constant that its source uses."),
             Rule::DeviceLimit => ("device-limit", "A block exceeds the device profile."),
             Rule::Vacuous => ("vacuous", "A path, gate, pipeline or waiver matches nothing, or nothing was checked."),
+            Rule::Unverified => ("unverified", "Something could not be proved, and guard.lock has not accepted it."),
         }
     }
 }

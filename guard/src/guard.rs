@@ -101,11 +101,11 @@ impl Guard {
         self.project.fresh_survey(Depth::Sources).map(|survey| survey.inputs(self.config())).unwrap_or_default()
     }
 
-    /// Writes `guard.lock`, and reports what it would not approve.
+    /// Writes `guard.lock`, and reports what it would not approve. The report's `unverified` is what it newly accepts.
     ///
     /// A count is raised freely. It is lowered only with `lower`, or if its file is among `approved`. A stale module
     /// stays stale unless it is among `approved`, whose paths start from the working directory. If a source cannot be
-    /// read, nothing is written.
+    /// read or compiled, nothing is written.
     ///
     /// ```
     /// use shaderpact_guard::{Config, Guard};

@@ -46,6 +46,8 @@ pub struct Config {
     pub(crate) gates: Vec<Gate>,
     pub(crate) waivers: Vec<Waiver>,
     pub(crate) device: DeviceProfile,
+    /// Whether it has macros or include folders that its file lacks.
+    pub(crate) is_amended: bool,
 }
 
 /// Stands in for the file's name in a configuration that has no file.
@@ -74,6 +76,7 @@ impl Config {
     /// Adds folders, relative to the working directory, for `#include` to search.
     pub fn include(mut self, folders: &[impl AsRef<Path>]) -> Self {
         self.include.extend(self.arguments(folders));
+        self.is_amended |= !folders.is_empty();
         self
     }
 
@@ -82,6 +85,7 @@ impl Config {
         let define = define(name, replacement).map_err(|message| Error::in_file(COMMAND_LINE, message))?;
         self.defines.retain(|(other, _)| other != name);
         self.defines.push(define);
+        self.is_amended = true;
         Ok(self)
     }
 

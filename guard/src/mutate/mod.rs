@@ -3,6 +3,7 @@
 //! The broken copy lives in memory, so the user's files are never touched.
 
 mod gates;
+mod locked;
 mod modules;
 mod names;
 
@@ -180,6 +181,7 @@ pub(crate) fn mutate(project: &Project) -> Result<Trial, Box<Report>> {
 fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     let mut breaks = names::breaks(&project.config, survey);
     breaks.extend(gates::breaks(&project.config, survey));
+    breaks.extend(locked::breaks(project, survey));
     breaks.extend(modules::breaks(project, survey));
     breaks.sort_by(|a, b| (a.family.name, &a.location).cmp(&(b.family.name, &b.location)));
     breaks

@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::judge::conclude;
 use super::lock::{Built, Lock};
-use super::{Depth, Project, Survey, judge};
+use super::{Depth, Project, Survey, accepted};
 use crate::read::uses::Counts;
 use crate::rules::{lost_use, stale};
-use crate::{Error, Report, Rule};
+use crate::{Error, Report, Unverified};
 
-/// Writes `guard.lock`, and reports what it would not approve.
+/// Writes `guard.lock`, and reports what it would not approve and what it newly accepts as unverified.
 pub(crate) fn bless(project: &Project, approved: &[&Path], lower: bool) -> Report {
     let approved: BTreeSet<String> = project.config.arguments(approved).into_iter().map(|listed| listed.path).collect();
     project
-        .fresh_survey(Depth::Sources)
+        .fresh_survey(Depth::Modules)
         .and_then(|survey| write_lock(project, &survey, &approved, lower))
         .unwrap_or_else(Report::from)
 }
@@ -22,24 +23,33 @@ fn write_lock(project: &Project, survey: &Survey, approved: &BTreeSet<String>, l
     let name = project.config.lock_name().filter(|_| project.only.is_none() && project.replaced_host.is_none());
     let name =
         name.ok_or_else(|| Error::in_file(&project.config.name, "only the whole of a `guard.toml` can be blessed"))?;
-    let old = Lock::read(&survey.tree, &name)?.unwrap_or_default();
-    let counts = survey.counts(&project.config, &survey.uses());
-    let mut report = judge(project, survey);
+    let present = survey.prebuilt(&project.config);
+    let strictness = |file: &str, built: &Built| match present.get(file) {
+        Some((now, _)) if now.digest == built.digest => 1 + u8::from(now != built),
+        _ => 0,
+    };
+    let old = Lock::read_merged(&survey.tree, &name, strictness)?;
+    let uses = survey.uses();
+    let counts = survey.counts(&project.config, &uses);
+    let mut report = conclude(project, survey, &uses, Report::default());
+    let mut open = std::mem::take(&mut report.unverified);
     // A path that matches nothing, or a broken contract, would drop counts without a word.
-    report.findings.retain(|finding| {
-        !survey.is_whole || finding.location.file == project.config.name && finding.rule == Rule::Vacuous
-    });
-    report.unverified.clear();
+    report.findings.retain(|finding| !survey.is_whole || survey.plan_findings.contains(finding));
     let unknown = approved.iter().filter(|file| !counts.contains_key(*file));
     report.errors.extend(unknown.map(|file| Error::in_file(file, "it is not one of the files that are checked")));
-    if report.passed() {
-        let uses = next_counts(survey, &old.uses, &counts, &|file| lower || approved.contains(file), &mut report);
-        let modules = next_modules(project, survey, &old.modules, approved, &mut report);
-        report.checked.locked_uses = uses.values().flat_map(BTreeMap::values).sum();
-        report.checked.modules = modules.len();
-        Lock::new(uses, modules).write(&survey.tree, &name)?;
-        report.tidy();
+    if !report.passed() {
+        return Ok(report);
     }
+    let uses = next_counts(survey, &old.uses, &counts, &|file| lower || approved.contains(file), &mut report);
+    let modules = next_modules(project, survey, &old.modules, approved, &mut report);
+    report.checked.locked_uses = uses.values().flat_map(BTreeMap::values).sum();
+    report.checked.modules = modules.len();
+    open.retain(|entry| !entry.is_notice);
+    Lock::new(uses, modules, accepted::record(&open)).write(&survey.tree, &name)?;
+    accepted::mark(survey, &old.unverified, &mut open);
+    let new = open.into_iter().filter(|entry| !entry.accepted);
+    report.unverified = new.map(|entry| Unverified { accepted: true, ..entry }).collect();
+    report.tidy();
     Ok(report)
 }
 

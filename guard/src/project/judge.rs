@@ -4,18 +4,31 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::locked::compare_with_lock;
-use super::{Depth, Project, Role, Survey};
+use super::{Depth, Project, Role, Survey, accepted};
 use crate::read::uses::Uses;
 use crate::rules::vacuous;
 use crate::{Report, Rule, waiver};
 
 pub(crate) fn judge(project: &Project, survey: &Survey) -> Report {
+    let uses = survey.uses();
+    let mut report = Report::default();
+    let lock = compare_with_lock(project, survey, &uses, &mut report);
+    report = conclude(project, survey, &uses, report);
+    if let Some(lock) = lock {
+        accepted::check(project, survey, &lock, &mut report);
+        report.tidy();
+    }
+    report
+}
+
+/// The report of a survey, given what its comparison with the lock has found.
+pub(super) fn conclude(project: &Project, survey: &Survey, uses: &Uses, locked: Report) -> Report {
     let mut report = survey.report.clone();
     survey.done.iter().for_each(|(_, outcome)| report.merge(&outcome.report));
     let others = survey.done.iter().filter(|(job, _)| !job.kind.is_shader_source());
     report.checked.sources = survey.files().len().saturating_sub(others.count());
-    let uses = survey.uses();
-    compare_with_lock(project, survey, &uses, &mut report);
+    report.merge(&locked);
+    report.checked.locked_uses = locked.checked.locked_uses;
     excuse_links(survey, &mut report);
     report.tidy();
 
@@ -28,7 +41,7 @@ pub(crate) fn judge(project: &Project, survey: &Survey) -> Report {
             .into_iter()
             .filter(|waiver| is_checked(&waiver.file))
             .for_each(|waiver| vacuous::unused_waiver(waiver, &mut report));
-        check_something_was_checked(project, survey, &uses, &mut report);
+        check_something_was_checked(project, survey, uses, &mut report);
     }
     list_unchecked(project, survey, &mut report);
     report.tidy();

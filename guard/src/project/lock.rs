@@ -1,17 +1,28 @@
 //! `guard.lock`: what was true when the tree was last blessed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::Contract;
+use shaderpact_contract::{Contract, Source};
 
+use crate::paths::name_of;
 use crate::project::tree::{Digest, Tree, write_atomically};
 use crate::read::uses::Counts;
 use crate::{Error, Location};
 
 /// Raised only for a change that an earlier release would misread. Every later release reads every earlier version.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+// The lines that open the sections of a merge conflict, and the one that ends it.
+const OURS: &str = "<<<<<<<";
+const BASE: &str = "|||||||";
+const THEIRS: &str = "=======";
+const END: &str = ">>>>>>>";
+
+/// By file, the identity of each thing that may stay unverified.
+pub(crate) type Accepted = BTreeMap<String, BTreeSet<String>>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +32,8 @@ pub(crate) struct Lock {
     pub uses: Counts,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub modules: BTreeMap<String, Built>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unverified: Accepted,
 }
 
 /// A prebuilt module, and the values that went into it.
@@ -41,21 +54,59 @@ impl Built {
 }
 
 impl Lock {
-    pub fn new(uses: Counts, modules: BTreeMap<String, Built>) -> Self {
-        Self { version: VERSION, uses, modules }
+    pub fn new(uses: Counts, modules: BTreeMap<String, Built>, unverified: Accepted) -> Self {
+        Self { version: VERSION, uses, modules, unverified }
+    }
+
+    /// Whether it lists all that was unverified, which version 1 did not.
+    pub fn records_unverified(&self) -> bool {
+        self.version >= 2
     }
 
     /// Reads the lock, if there is one.
     pub fn read(tree: &Tree, name: &str) -> Result<Option<Self>, Error> {
+        let Some(source) = source(tree, name)? else { return Ok(None) };
+        match source.text().lines().position(|line| line.starts_with(OURS)) {
+            None => Self::parse(&source).map(Some),
+            Some(line) => Err(Error::new(
+                Location::line(name, line as u32 + 1),
+                "the lock has a merge conflict; leave it as it is and run `guard bless`, which merges both sides",
+            )),
+        }
+    }
+
+    /// Reads the lock, and merges the sides of its conflicts so that all which either demands is still demanded.
+    ///
+    /// Of two records of one module, the one is kept that `strictness` puts higher.
+    pub fn read_merged(tree: &Tree, name: &str, strictness: impl Fn(&str, &Built) -> u8) -> Result<Self, Error> {
+        let Some(source) = source(tree, name)? else { return Ok(Self::default()) };
+        let [ours, theirs] = [OURS, THEIRS].map(|marker| Self::parse(&Source::new(name, side(source.text(), marker))));
+        let mut merged = ours?;
+        let theirs = theirs?;
+        for (file, counts) in theirs.uses {
+            let own = merged.uses.entry(file).or_default();
+            for (constant, count) in counts {
+                own.entry(constant).and_modify(|own| *own = count.max(*own)).or_insert(count);
+            }
+        }
+        for (file, built) in theirs.modules {
+            if merged.modules.get(&file).is_none_or(|own| strictness(&file, own) < strictness(&file, &built)) {
+                merged.modules.insert(file, built);
+            }
+        }
+        for (file, identities) in theirs.unverified {
+            merged.unverified.entry(file).or_default().extend(identities);
+        }
+        Ok(merged)
+    }
+
+    fn parse(source: &Source) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Header {
             version: u32,
         }
 
-        let source = match tree.source(name) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            source => source.map_err(|error| Error::unreadable(name, &error))?,
-        };
+        let name = name_of(source);
         let parsed = toml::from_str::<Self>(source.text());
         let version = parsed
             .as_ref()
@@ -67,15 +118,37 @@ impl Lock {
                 format!("it has version {version}, and this guard reads up to {VERSION}: update the guard"),
             ));
         }
-        parsed.map(Some).map_err(|error| {
-            let location = error.span().map_or_else(|| Location::file(name), |span| Location::within(&source, span));
-            Error::new(location, format!("{}; restore the file, or delete it and run `guard bless`", error.message()))
+        parsed.map_err(|error| {
+            let location = error.span().map_or_else(|| Location::file(name), |span| Location::within(source, span));
+            Error::new(location, format!("{}; restore the file from version control", error.message()))
         })
     }
 
     pub fn write(&self, tree: &Tree, name: &str) -> Result<(), Error> {
-        let body = toml::to_string(self).map_err(|error| Error::in_file(name, error))?;
+        let body = toml::to_string_pretty(self).map_err(|error| Error::in_file(name, error))?;
         let text = format!("# Written by `guard bless`. Commit it, and do not edit it.\n{body}");
         write_atomically(&tree.root.path(name), text.as_bytes()).map_err(|error| Error::unwritable(name, &error))
     }
+}
+
+fn source(tree: &Tree, name: &str) -> Result<Option<Arc<Source>>, Error> {
+    match tree.source(name) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        source => source.map(Some).map_err(|error| Error::unreadable(name, &error)),
+    }
+}
+
+/// The text with every conflict settled for the side that `marker` opens. Each line keeps its number.
+fn side(text: &str, marker: &str) -> String {
+    let mut section = END;
+    let mut kept = String::new();
+    for line in text.lines() {
+        match [OURS, BASE, THEIRS, END].into_iter().find(|marker| line.starts_with(marker)) {
+            Some(next) => section = next,
+            None if section == END || section == marker => kept.push_str(line),
+            None => {}
+        }
+        kept.push('\n');
+    }
+    kept
 }

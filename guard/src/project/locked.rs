@@ -6,6 +6,7 @@ use std::path::Path;
 use super::lock::{Built, Lock};
 use super::origins::Origins;
 use super::{Project, Role, Survey};
+use crate::config::Listed;
 use crate::paths::is_within;
 use crate::read::Kind;
 use crate::read::uses::{Counts, Uses};
@@ -53,20 +54,23 @@ impl Survey {
     }
 }
 
-pub(super) fn compare_with_lock(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) {
-    let Some(name) = project.config.lock_name() else { return };
+/// Runs the rules that need the lock's counts and modules, and gives back the lock.
+pub(super) fn compare_with_lock(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) -> Option<Lock> {
+    let name = project.config.lock_name()?;
     check_module_sources(project, survey, report);
     match Lock::read(&survey.tree, &name) {
         Ok(Some(lock)) => {
-            compare_uses(project, survey, uses, &relocate(project, lock.uses), report);
+            compare_uses(project, survey, uses, &project.relocate(lock.uses.clone()), report);
             compare_modules(project, survey, &lock.modules, report);
+            return Some(lock);
         }
         Ok(None) if survey.contract.constants.is_empty() => {}
         Ok(None) => {
-            report.add_unverified(name, "there is no lock, so `lost-use` and `stale` cannot fail; run `guard bless`")
+            report.add_notice(name, "there is no lock, so `lost-use` and `stale` cannot fail; run `guard bless`")
         }
         Err(error) => report.errors.push(error),
     }
+    None
 }
 
 fn check_module_sources(project: &Project, survey: &Survey, report: &mut Report) {
@@ -83,17 +87,30 @@ fn check_module_sources(project: &Project, survey: &Survey, report: &mut Report)
     }
 }
 
-/// The locked counts, under the host folders that have taken the place of the configured ones.
-fn relocate(project: &Project, locked: Counts) -> Counts {
-    let Some(replaced) = &project.replaced_host else { return locked };
-    let relocated = |file: String| match replaced.iter().find(|old| is_within(&file, &old.path)) {
-        Some(old) if Kind::of_host(&file).is_some() => {
-            let new = project.config.host.iter().find(|new| Path::new(&old.path).ends_with(&new.path))?;
-            Some(format!("{}{}", new.path, file.strip_prefix(&old.path)?))
-        }
-        _ => Some(file),
-    };
-    locked.into_iter().filter_map(|(file, counts)| Some((relocated(file)?, counts))).collect()
+impl Project {
+    /// The host folder that has taken the place of a configured one.
+    fn successor(&self, old: &Listed) -> Option<&Listed> {
+        self.config.host.iter().find(|new| Path::new(&old.path).ends_with(&new.path))
+    }
+
+    /// Whether the host folders are the configured ones, wherever they now lie.
+    pub(super) fn has_configured_host(&self) -> bool {
+        self.replaced_host.as_ref().is_none_or(|replaced| {
+            replaced.len() == self.config.host.len() && replaced.iter().all(|old| self.successor(old).is_some())
+        })
+    }
+
+    /// A table of the lock, under the host folders that have taken the place of the configured ones.
+    pub(super) fn relocate<T>(&self, locked: BTreeMap<String, T>) -> BTreeMap<String, T> {
+        let Some(replaced) = &self.replaced_host else { return locked };
+        let relocated = |file: String| match replaced.iter().find(|old| is_within(&file, &old.path)) {
+            Some(old) if Kind::of_host(&file).is_some() => {
+                Some(format!("{}{}", self.successor(old)?.path, file.strip_prefix(&old.path)?))
+            }
+            _ => Some(file),
+        };
+        locked.into_iter().filter_map(|(file, entry)| Some((relocated(file)?, entry))).collect()
+    }
 }
 
 /// The files whose counts may be short: a header's is whole only if every shader that includes it was read.
@@ -116,7 +133,7 @@ fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, locked: &Counts
     {
         let Some(now) = counts.get(file) else {
             if project.only.is_none() {
-                report.add_unverified(file, "it is in the lock but is no longer read; run `guard bless`");
+                report.add_notice(file, "it is in the lock but is no longer read; run `guard bless`");
             }
             continue;
         };
@@ -129,7 +146,7 @@ fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, locked: &Counts
         survey.report_losses(file, &losses, report);
     }
     for file in unlocked.difference(&partial) {
-        report.add_unverified(*file, "it has uses that the lock does not hold yet; run `guard bless`");
+        report.add_notice(*file, "it has uses that the lock does not hold yet; run `guard bless`");
     }
 }
 
@@ -139,10 +156,10 @@ fn compare_modules(project: &Project, survey: &Survey, locked: &BTreeMap<String,
             Some(built) => stale::check(file, &built.constants, &survey.contract, report),
             None if survey.contract.constants.is_empty() => {}
             None if !has_source => {
-                report.add_unverified(file, "its source is unknown, so `stale` cannot fail; name it in a `[[module]]`")
+                report.add_notice(file, "its source is unknown, so `stale` cannot fail; name it in a `[[module]]`")
             }
             None if now.constants.is_empty() => {}
-            None => report.add_unverified(file, "it is newer than the lock, so `stale` cannot fail; run `guard bless`"),
+            None => report.add_notice(file, "it is newer than the lock, so `stale` cannot fail; run `guard bless`"),
         }
     }
 }

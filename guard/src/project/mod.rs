@@ -2,6 +2,7 @@
 //!
 //! A check plans the jobs, runs each file's on its own, and then judges what spans files. Nothing here prints.
 
+mod accepted;
 mod bless;
 mod cache;
 mod job;

@@ -18,7 +18,7 @@ use crate::read::token;
 use crate::read::uses::{Use, Uses};
 use crate::rules::modules::Expectations;
 use crate::rules::{assertion, undefined, vacuous};
-use crate::{Config, Error, Report, Rule};
+use crate::{Config, Error, Finding, Report, Rule};
 
 /// The SPIR-V of one build of a source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub(crate) struct Survey {
     pub(super) is_whole: bool,
     pub(super) contract_inputs: Inputs,
     pub(super) depth: Depth,
+    /// What is wrong with the paths of the configuration, so that files may have been missed.
+    pub(super) plan_findings: Vec<Finding>,
     /// What belongs to no job.
     pub(super) report: Report,
 }
@@ -79,7 +81,9 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
         };
         jobs.into_par_iter().with_max_len(1).map(run).collect()
     };
+    let before_plan = report.findings.len();
     let mut done = run_all(plan(project, &tree, &contract, &mut report));
+    let plan_findings = report.findings[before_plan..].to_vec();
     done.extend(run_all(orphans(&done)));
 
     if depth != Depth::Sources {
@@ -95,7 +99,7 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
             expectations.check_gates(&images, &mut report);
         }
     }
-    Survey { tree, contract, done, context: key, is_whole, contract_inputs, depth, report }
+    Survey { tree, contract, done, context: key, is_whole, contract_inputs, depth, plan_findings, report }
 }
 
 pub(crate) fn check_contract(

@@ -28,12 +28,13 @@ pub(super) fn entries(report: &Report, folder: &Path, color: bool) -> String {
     for error in &report.errors {
         print(Level::ERROR.primary_title(&error.message).element(excerpts.element(&error.location, None)));
     }
-    let mut unverified: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    let mut unverified: BTreeMap<(bool, &str), Vec<String>> = BTreeMap::new();
     for entry in &report.unverified {
-        unverified.entry(&entry.message).or_default().push(excerpts.path(&entry.file));
+        unverified.entry((entry.accepted, &entry.message)).or_default().push(excerpts.path(&entry.file));
     }
-    for (message, files) in unverified {
-        let title = Level::NOTE.with_name("unverified").primary_title(message);
+    for ((accepted, message), files) in unverified {
+        let name = if accepted { "unverified (accepted)" } else { "unverified" };
+        let title = Level::NOTE.with_name(name).primary_title(message);
         print(title.elements(files.into_iter().map(Origin::path)));
     }
     out

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Report;
+use super::{Report, Unverified};
 use crate::paths::relative;
 use crate::{Finding, Location, Rule};
 
@@ -25,9 +25,11 @@ pub(super) fn json(report: &Report) -> String {
     };
     let findings: Value = report.findings.iter().map(finding).collect();
     let errors: Value = report.errors.iter().map(|error| placed(&error.location, &error.message)).collect();
+    let open = |entry: &Unverified| json!({ "file": entry.file, "message": entry.message, "accepted": entry.accepted });
+    let unverified: Value = report.unverified.iter().map(open).collect();
     format!(
         "{:#}\n",
-        json!({ "findings": findings, "errors": errors, "unverified": report.unverified, "checked": report.checked })
+        json!({ "findings": findings, "errors": errors, "unverified": unverified, "checked": report.checked })
     )
 }
 

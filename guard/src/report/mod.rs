@@ -46,6 +46,18 @@ pub struct Unverified {
     pub file: String,
     /// What was left open, and why.
     pub message: String,
+    /// Whether `guard.lock` has accepted it.
+    pub accepted: bool,
+    /// Whether it is only a notice, which neither fails a check nor goes into the lock.
+    pub(crate) is_notice: bool,
+}
+
+impl Unverified {
+    /// What the lock knows it by: the message without a closing hint in parentheses, and without advice.
+    pub(crate) fn identity(&self) -> &str {
+        let claim = self.message.split_once("; ").map_or(&*self.message, |(claim, _)| claim);
+        claim.strip_suffix(')').and_then(|open| open.rsplit_once(" (")).map_or(claim, |(claim, _)| claim)
+    }
 }
 
 /// Counts of what a check looked at.
@@ -110,7 +122,7 @@ impl Report {
     }
 
     /// The human format without its last lines, which count and conclude.
-    pub(crate) fn entries(&self, folder: &Path, color: bool) -> String {
+    pub fn entries(&self, folder: &Path, color: bool) -> String {
         human::entries(self, folder, color)
     }
 
@@ -140,8 +152,19 @@ impl Report {
         self.findings.push(finding);
     }
 
+    /// Adds something that a person must accept with `guard bless`.
+    ///
+    /// The lock records the message, so it must hold nothing that an ordinary edit changes, such as a line or a count.
+    /// Such details may follow in closing parentheses or after a semicolon.
     pub(crate) fn add_unverified(&mut self, file: impl Into<String>, message: impl Into<String>) {
-        self.unverified.push(Unverified { file: file.into(), message: message.into() });
+        let entry = Unverified { file: file.into(), message: message.into(), accepted: false, is_notice: false };
+        self.unverified.push(entry);
+    }
+
+    /// Adds something that is open only in this run, or only until the next `guard bless`. It never fails a check.
+    pub(crate) fn add_notice(&mut self, file: impl Into<String>, message: impl Into<String>) {
+        let entry = Unverified { file: file.into(), message: message.into(), accepted: false, is_notice: true };
+        self.unverified.push(entry);
     }
 }
 

@@ -19,4 +19,5 @@ pub(crate) mod subject;
 pub(crate) mod subset;
 pub(crate) mod undefined;
 pub(crate) mod ungated;
+pub(crate) mod unverified;
 pub(crate) mod vacuous;

@@ -9,11 +9,15 @@ const AS_SCRIPT: &str = "GUARD_TEST_BUILD_SCRIPT";
 
 /// Runs the test below as a build script, and gives whether it succeeded, what cargo is to watch, and its errors.
 fn build(tree: &Sandbox) -> (bool, Vec<String>, String) {
+    instructions(tree, "cargo::rerun-if-changed=")
+}
+
+fn instructions(tree: &Sandbox, key: &str) -> (bool, Vec<String>, String) {
     let mut script = Command::new(std::env::current_exe().unwrap());
     script.args(["a_build_script_embeds", "--nocapture"]).env(AS_SCRIPT, "1").env("OUT_DIR", tree.path("target/out"));
     let output = script.current_dir(tree.path("")).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    let watched = text.lines().filter_map(|line| Some(line.split_once("cargo::rerun-if-changed=")?.1.to_owned()));
+    let watched = text.lines().filter_map(|line| Some(line.split_once(key)?.1.to_owned()));
     (output.status.success(), watched.collect(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -55,4 +59,17 @@ fn a_build_script_embeds_what_was_checked_and_watches_what_was_read() {
 
     let (succeeded, _, errors) = build(tree.edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16"));
     assert!(!succeeded && errors.contains("error[literal]") && errors.contains("shaders/ssao.frag:12"), "{errors}");
+}
+
+#[test]
+fn a_build_script_warns_briefly_of_what_no_lock_has_accepted() {
+    let tree = Sandbox::drift();
+    for index in 0..20 {
+        tree.write(&format!("shaders/spare{index}.glsl"), "");
+    }
+    let (succeeded, warnings, _) = instructions(&tree, "cargo::warning=");
+    assert!(succeeded && warnings.len() == 6 && warnings[1].contains("shaders/spare0.glsl"), "{warnings:?}");
+    assert_eq!(instructions(tree.bless(), "cargo::warning="), (true, vec![], String::new()));
+    let (succeeded, _, errors) = build(tree.write("shaders/newer.glsl", ""));
+    assert!(!succeeded && errors.contains("error[unverified]"), "{errors}");
 }

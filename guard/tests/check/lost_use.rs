@@ -125,7 +125,7 @@ fn the_first_version_of_the_lock_stays_readable_and_a_later_one_is_refused() {
     let lock = "version = 1\n[uses.'host/lights.rs']\nMAX_LIGHTS = 2\n\
                 [modules.'a.spv']\ndigest = '0'\nconstants = { MAX_LIGHTS = '8' }";
     tree.write("guard.lock", lock).expect(&["lost-use host/lights.rs"]);
-    for (lock, cause) in [("version = 2\nnovelty = 1", "update the guard"), ("<<<<<<< HEAD", "restore the file")] {
+    for (lock, cause) in [("version = 3\nnovelty = 1", "update the guard"), ("[uses", "restore the file")] {
         let (status, text) = tree.write("guard.lock", lock).run(&["check"]);
         assert!(status == 2 && text.contains(cause), "{text}");
         assert_eq!((tree.run(&["bless"]).0, &*tree.read("guard.lock")), (2, lock));

@@ -10,6 +10,7 @@ mod emit;
 mod formats;
 mod init;
 mod inputs;
+mod lock;
 mod lost_use;
 mod mutate;
 mod redeclared;
@@ -18,6 +19,7 @@ mod subset;
 #[path = "../support/mod.rs"]
 mod support;
 mod undefined;
+mod unverified;
 mod vacuous;
 mod waivers;
 

@@ -17,7 +17,13 @@ impl Sandbox {
 
     /// A copy of `tests/drift/tree`, which passes.
     pub fn drift() -> Self {
-        let (sandbox, tree) = (Self::empty(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/drift/tree"));
+        Self::copy_of("tests/drift/tree")
+    }
+
+    /// A copy of a folder of this crate.
+    pub fn copy_of(folder: &str) -> Self {
+        let sandbox = Self::empty();
+        let tree = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
         for entry in walkdir::WalkDir::new(&tree).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file())
         {
             sandbox.write(entry.path().strip_prefix(&tree).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());

@@ -37,7 +37,7 @@ pub enum Command {
         #[arg(long)]
         no_cache: bool,
     },
-    /// Write guard.lock: the uses of each shared name, and what each prebuilt module was built with
+    /// Write guard.lock: the uses of each shared name, what each prebuilt module was built from, and what is unverified
     Bless {
         /// Files whose counts may fall, and stale modules to approve
         #[arg(value_name = "FILE")]

@@ -40,7 +40,10 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
             let (uses, modules) = (report.checked.locked_uses, report.checked.modules);
             match report.passed() {
                 true => {
-                    terminal.print(&format!("blessed: uses of shared names: {uses}; prebuilt modules: {modules}\n"), 0)
+                    let accepted = report.entries(guard.config().folder(), terminal.color);
+                    let new = report.unverified.len();
+                    let counts = format!("uses of shared names: {uses}; prebuilt modules: {modules}");
+                    terminal.print(&format!("{accepted}blessed: {counts}; newly accepted as unverified: {new}\n"), 0)
                 }
                 false => terminal.complain(&report, guard.config().folder()),
             }

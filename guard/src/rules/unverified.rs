@@ -1,0 +1,17 @@
+//! `unverified`: something could not be proved, and `guard.lock` has not accepted it.
+
+use crate::{Finding, Location, Report, Rule, Unverified};
+
+/// Turns each entry that is not accepted into a finding, if `is_judged` says that `guard bless` would have met it too.
+pub(crate) fn check(is_judged: impl Fn(&Unverified) -> bool, report: &mut Report) {
+    let new = report.unverified.extract_if(.., |entry| !entry.accepted && !entry.is_notice && is_judged(entry));
+    report.findings.extend(new.map(|entry| finding(&entry.file, entry.message)));
+}
+
+/// The lock is the one place that accepts these, so no waiver does.
+fn finding(file: &str, message: String) -> Finding {
+    let finding = Finding::new(Rule::Unverified, Location::file(file), message)
+        .note("this is newer than the lock")
+        .help("make it checkable or, if it may stay unproved, accept it with `guard bless`");
+    Finding { waivable: false, ..finding }
+}

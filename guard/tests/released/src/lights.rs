@@ -1,0 +1,3 @@
+pub fn has_room(lights: i32) -> bool {
+    lights < MAX_LIGHTS
+}

@@ -1,0 +1,1 @@
+constexpr int kMaxLights = 8;
