@@ -51,5 +51,6 @@ pub use guard::Guard;
 pub use init::Draft;
 pub use mutate::{Mutant, Trial};
 pub use project::CompiledModule;
+pub use read::debug as debug_info;
 pub use reflect::Reflection;
 pub use report::{Checked, Format, Report, Unverified};

@@ -3,6 +3,7 @@
 //! A reader gets its text through [`shaderpact_contract::Files`], and knows nothing of rules or of the project.
 
 pub(crate) mod cpp;
+pub mod debug;
 pub(crate) mod declarators;
 pub(crate) mod generated;
 pub(crate) mod glsl;

@@ -1,0 +1,257 @@
+//! Moves about the tree of entries: down to children, up to parents, and along references into other units.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gimli::constants::*;
+use gimli::{Abbreviations, AttributeValue, UnitOffset};
+
+use super::super::search::Search;
+use super::super::shape::Place;
+use super::super::{Fault, Result};
+use super::Slice;
+use super::index::{EntryId, Index};
+use super::unit::{FileTable, OpenUnit};
+
+/// How many namespaces, classes, functions and blocks may lie within one another.
+pub const MAX_SCOPES: usize = 256;
+
+/// An entry leads to the one that declares it in at most three references.
+const MAX_ORIGINS: usize = 8;
+
+/// A debugging information entry.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub id: EntryId,
+    pub unit: Rc<OpenUnit<'a>>,
+    raw: gimli::DebuggingInformationEntry<Slice<'a>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn tag(&self) -> DwTag {
+        self.raw.tag()
+    }
+
+    pub fn has(&self, name: DwAt) -> bool {
+        self.raw.attr(name).is_some_and(|attribute| attribute.raw_value() != AttributeValue::Flag(false))
+    }
+
+    pub fn value(&self, name: DwAt) -> Option<AttributeValue<Slice<'a>>> {
+        self.raw.attr_value_raw(name)
+    }
+
+    pub fn number(&self, name: DwAt) -> Option<u64> {
+        self.raw.attr(name)?.udata_value()
+    }
+
+    /// Empty if it has none.
+    pub fn name(&self) -> Result<Cow<'a, str>> {
+        self.value(DW_AT_name).map_or(Ok(Cow::Borrowed("")), |name| self.unit.string(name))
+    }
+}
+
+pub fn is_record(tag: DwTag) -> bool {
+    matches!(tag, DW_TAG_structure_type | DW_TAG_class_type | DW_TAG_union_type)
+}
+
+#[derive(Clone, Copy)]
+pub struct Child {
+    pub id: EntryId,
+    pub tag: DwTag,
+    pub has_children: bool,
+}
+
+/// One thread's view of an index. It keeps what it has parsed, and lives for one compilation unit.
+pub struct Tree<'a> {
+    pub search: &'a Search<'a>,
+    index: &'a Index<'a>,
+    /// For units that do not name their own, as type units and split units do not.
+    pub compilation_directory: String,
+    /// The files of a split unit are listed by its skeleton.
+    pub skeleton_files: Rc<FileTable>,
+    units: HashMap<usize, Rc<OpenUnit<'a>>>,
+    abbreviations: HashMap<(usize, usize), Arc<Abbreviations>>,
+    files: HashMap<(usize, usize), Rc<FileTable>>,
+    children: HashMap<EntryId, Rc<[Child]>>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(index: &'a Index<'a>, search: &'a Search<'a>) -> Self {
+        Self {
+            search,
+            index,
+            compilation_directory: String::new(),
+            skeleton_files: Rc::default(),
+            units: HashMap::new(),
+            abbreviations: HashMap::new(),
+            files: HashMap::new(),
+            children: HashMap::new(),
+        }
+    }
+
+    pub fn unit(&mut self, unit: usize) -> Result<Rc<OpenUnit<'a>>> {
+        if let Some(known) = self.units.get(&unit) {
+            return Ok(known.clone());
+        }
+        let indexed = &self.index.units[unit];
+        let key = (indexed.sections, indexed.header.debug_abbrev_offset().0);
+        let abbreviations = match self.abbreviations.get(&key) {
+            Some(known) => known.clone(),
+            None => self.index.sections[indexed.sections].abbreviations(&indexed.header)?,
+        };
+        self.abbreviations.insert(key, abbreviations.clone());
+        self.search.mappings.note_read(indexed.header.unit_length());
+        let open = Rc::new(OpenUnit::new(self.index, unit, abbreviations)?);
+        self.units.insert(unit, open.clone());
+        Ok(open)
+    }
+
+    pub fn files(&mut self, unit: usize) -> Result<Rc<FileTable>> {
+        let open = self.unit(unit)?;
+        let Some(offset) = open.line_table() else { return Ok(self.skeleton_files.clone()) };
+        let key = (self.index.units[unit].sections, offset.0);
+        if let Some(known) = self.files.get(&key) {
+            return Ok(known.clone());
+        }
+        let directory = open.root_string(DW_AT_comp_dir)?;
+        let directory = directory.as_deref().unwrap_or(&self.compilation_directory);
+        let table = Rc::new(FileTable::read(&open, directory, self.search)?);
+        self.files.insert(key, table.clone());
+        Ok(table)
+    }
+
+    pub fn root(&self, unit: usize) -> EntryId {
+        EntryId { unit, offset: self.index.units[unit].header.root_offset() }
+    }
+
+    pub fn entry(&mut self, id: EntryId) -> Result<Entry<'a>> {
+        let unit = self.unit(id.unit)?;
+        Ok(Entry { id, raw: unit.header.entry(&unit.abbreviations, id.offset)?, unit })
+    }
+
+    pub fn reference(&self, entry: &Entry<'a>, name: DwAt) -> Result<Option<EntryId>> {
+        entry.value(name).map(|value| self.index.resolve(entry.id.unit, value)).transpose()
+    }
+
+    /// The type that an attribute refers to. A stub for a type unit is replaced by the type in that unit.
+    pub fn type_of(&mut self, entry: &Entry<'a>) -> Result<Option<Entry<'a>>> {
+        let Some(id) = self.reference(entry, DW_AT_type)? else { return Ok(None) };
+        let target = self.entry(id)?;
+        match self.reference(&target, DW_AT_signature)? {
+            Some(definition) => self.entry(definition).map(Some),
+            None => Ok(Some(target)),
+        }
+    }
+
+    /// The entry that this one completes, is an instance of, or is a stub for.
+    pub fn origin(&mut self, entry: &Entry<'a>) -> Result<Option<Entry<'a>>> {
+        for name in [DW_AT_specification, DW_AT_abstract_origin, DW_AT_signature] {
+            if let Some(id) = self.reference(entry, name)? {
+                return self.entry(id).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first of the entry and its origins that satisfies `is_found`, or else the last of them.
+    pub fn find_origin(&mut self, entry: &Entry<'a>, is_found: impl Fn(&Entry) -> bool) -> Result<Entry<'a>> {
+        let mut entry = entry.clone();
+        for _ in 0..MAX_ORIGINS {
+            if is_found(&entry) {
+                return Ok(entry);
+            }
+            match self.origin(&entry)? {
+                Some(origin) => entry = origin,
+                None => return Ok(entry),
+            }
+        }
+        Err(Fault::new("an entry is its own declaration"))
+    }
+
+    /// The entry or origin from which it takes an attribute.
+    pub fn holder_of(&mut self, entry: &Entry<'a>, name: DwAt) -> Result<Entry<'a>> {
+        self.find_origin(entry, |entry| entry.has(name))
+    }
+
+    pub fn name(&mut self, entry: &Entry<'a>) -> Result<Cow<'a, str>> {
+        if entry.has(DW_AT_name) { entry.name() } else { self.holder_of(entry, DW_AT_name)?.name() }
+    }
+
+    /// Where it is declared, if that is in a project file.
+    pub fn place(&mut self, entry: &Entry<'a>) -> Result<Option<Place>> {
+        let holder = if entry.has(DW_AT_decl_file) { entry } else { &self.holder_of(entry, DW_AT_decl_file)? };
+        let Some(index) = holder.number(DW_AT_decl_file) else { return Ok(None) };
+        let Some(file) = self.files(holder.id.unit)?.project_name(index).cloned() else { return Ok(None) };
+        let line = entry.number(DW_AT_decl_line).or(holder.number(DW_AT_decl_line)).unwrap_or(0);
+        Ok(Some(Place { file, line: line.try_into().unwrap_or(0) }))
+    }
+
+    pub fn children(&mut self, parent: EntryId) -> Result<Rc<[Child]>> {
+        if let Some(known) = self.children.get(&parent) {
+            return Ok(known.clone());
+        }
+        let children: Rc<[Child]> = read_children(&*self.unit(parent.unit)?, parent)?.into();
+        self.children.insert(parent, children.clone());
+        Ok(children)
+    }
+
+    /// The entries between the root and this one, outermost first.
+    pub fn ancestors(&mut self, id: EntryId) -> Result<Vec<Child>> {
+        let mut ancestors = Vec::new();
+        let mut parent = self.root(id.unit);
+        while ancestors.len() <= MAX_SCOPES {
+            let children = self.children(parent)?;
+            match children[..children.partition_point(|child| child.id <= id)].last() {
+                Some(child) if child.id == id => return Ok(ancestors),
+                Some(child) => {
+                    ancestors.push(*child);
+                    parent = child.id;
+                }
+                None => return Err(Fault::new("a reference points into the middle of an entry")),
+            }
+        }
+        Err(too_many_scopes())
+    }
+}
+
+pub fn too_many_scopes() -> Fault {
+    Fault::new(format!("its scopes are nested more than {MAX_SCOPES} deep"))
+}
+
+/// Lists the children without parsing their attributes, and jumps over their own children where the compiler lets us.
+fn read_children(unit: &OpenUnit, parent: EntryId) -> Result<Vec<Child>> {
+    let mut children = Vec::new();
+    let mut entries = unit.header.entries_raw(&unit.abbreviations, Some(parent.offset))?;
+    let Some(own) = entries.read_abbreviation()?.filter(|own| own.has_children()) else { return Ok(children) };
+    entries.skip_attributes(own.attributes())?;
+    let mut depth = 1_usize;
+    while depth > 0 && !entries.is_empty() {
+        let offset = entries.next_offset();
+        let Some(abbreviation) = entries.read_abbreviation()? else {
+            depth -= 1;
+            continue;
+        };
+        let has_children = abbreviation.has_children();
+        if depth == 1 {
+            children.push(Child { id: EntryId { offset, ..parent }, tag: abbreviation.tag(), has_children });
+        }
+        let attributes = abbreviation.attributes();
+        // GCC puts the sibling last.
+        if let Some((last, others)) = attributes.split_last().filter(|(last, _)| last.name() == DW_AT_sibling) {
+            entries.skip_attributes(others)?;
+            if let AttributeValue::UnitRef(sibling) = entries.read_attribute(*last)?.raw_value()
+                && sibling >= entries.next_offset()
+                && UnitOffset::is_in_bounds(&sibling, unit.header)
+            {
+                entries = unit.header.entries_raw(&unit.abbreviations, Some(sibling))?;
+                continue;
+            }
+        } else {
+            entries.skip_attributes(attributes)?;
+        }
+        depth += usize::from(has_children);
+    }
+    Ok(children)
+}

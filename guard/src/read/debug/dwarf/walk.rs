@@ -1,0 +1,217 @@
+//! Walks one compilation unit, and builds what the search asks for.
+
+use std::collections::{BTreeMap, HashSet};
+
+use gimli::constants::*;
+
+use super::super::found::{FoundStruct, FoundUnit};
+use super::super::search::{Goal, join};
+use super::super::shape::{MAX_STEPS, Shape};
+use super::super::{Result, SourceFile};
+use super::index::EntryId;
+use super::tree::{Child, Entry, MAX_SCOPES, Tree, is_record, too_many_scopes};
+use super::types::{Types, is_qualifier};
+use super::unit::OpenUnit;
+use super::{Image, constants};
+
+/// Reads a compilation unit, which is the first of `units`, together with its type units.
+pub fn read(mut tree: Tree, units: &[usize], image: &Image, skeleton: Option<&OpenUnit>) -> Result<FoundUnit> {
+    let mut found = FoundUnit::default();
+    let main = tree.unit(units[0])?;
+    if let Some(directory) = main.root_string(DW_AT_comp_dir)? {
+        tree.compilation_directory = directory.into_owned();
+    }
+    if let Some(name) = main.root_string(DW_AT_name)?.filter(|name| !name.starts_with('<')) {
+        // rustc appends the name of the codegen unit.
+        let path = name.split_once("/@/").or_else(|| name.split_once("\\@\\")).map_or(&*name, |(path, _)| path);
+        let name = tree.search.project_name(&join(&tree.compilation_directory, path));
+        found.add_sources(name.map(|name| SourceFile { name: name.to_string(), md5: None }));
+    }
+
+    let mut walk = Walk { tree, entered: HashSet::new(), candidates: Vec::new(), namers: BTreeMap::new() };
+    let mut tables = HashSet::new();
+    for &unit in units {
+        let files = walk.tree.files(unit)?;
+        if tables.insert(std::rc::Rc::as_ptr(&files)) {
+            found.add_sources(files.sources.iter().cloned());
+        }
+        let is_foreign = files.sources.is_empty() && !main.is_rust();
+        if !is_foreign || matches!(walk.tree.search.goal, Goal::Definitions { .. }) {
+            walk.unit(unit, 0)?;
+        }
+    }
+
+    // Names are settled only now, since an unnamed struct comes before the declaration that names it.
+    let mut types = Types::new(walk.tree);
+    types.names.borrowed = walk.namers.into_iter().map(|(id, namer)| (id, namer.name)).collect();
+    for id in walk.candidates {
+        let entry = types.tree.entry(id)?;
+        match entry.tag() {
+            tag if is_record(tag) => found.structs.extend(record(&mut types, &entry)?),
+            DW_TAG_enumeration_type => found.constants.extend(constants::enumerators(&mut types, &entry)?),
+            _ => found.constants.extend(constants::variable(&mut types, &entry, image, skeleton)?),
+        }
+    }
+    Ok(found)
+}
+
+fn record<'a>(types: &mut Types<'a>, entry: &Entry<'a>) -> Result<Option<FoundStruct>> {
+    let name = types.names.own(&mut types.tree, entry)?;
+    let search = types.tree.search;
+    let is_asked_for = match &search.goal {
+        // GCC names some closure types `<lambda()>`, and rustc names them `{closure_env#0}`.
+        Goal::Wanted => name.starts_with(|first| !"<{(&*".contains(first)) && search.wants(&name),
+        Goal::Definitions { names, .. } => names.contains(&*types.names.qualified(&mut types.tree, entry)?),
+    };
+    if !is_asked_for {
+        return Ok(None);
+    }
+    let Shape::Record(record) = types.shape(entry)?.or_named(&name) else { return Ok(None) };
+    Ok(Some(FoundStruct { scope: types.names.scope(&mut types.tree, entry)?.to_string(), record }))
+}
+
+/// A declaration whose type has no name of its own.
+struct Namer {
+    name: String,
+    /// The lowest wins: a typedef, or else the declaration that follows the type most closely.
+    rank: (bool, u32),
+}
+
+struct Walk<'a> {
+    tree: Tree<'a>,
+    entered: HashSet<usize>,
+    /// The records, enums and variables that may be asked for.
+    candidates: Vec<EntryId>,
+    namers: BTreeMap<EntryId, Namer>,
+}
+
+impl<'a> Walk<'a> {
+    fn unit(&mut self, unit: usize, depth: usize) -> Result<()> {
+        if self.entered.insert(unit) { self.scope(self.tree.root(unit), depth) } else { Ok(()) }
+    }
+
+    fn scope(&mut self, parent: EntryId, depth: usize) -> Result<()> {
+        if depth > MAX_SCOPES {
+            return Err(too_many_scopes());
+        }
+        for child in self.tree.children(parent)?.iter() {
+            let is_entered = match (child.tag, &self.tree.search.goal) {
+                (DW_TAG_imported_unit, _) => {
+                    self.import(child.id, depth + 1)?;
+                    false
+                }
+                (_, Goal::Wanted) => self.visit_for_wanted(child)?,
+                (_, Goal::Definitions { parts, .. }) => self.visit_for_definitions(child, parts)?,
+            };
+            if is_entered && child.has_children {
+                self.scope(child.id, depth + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `dwz` moves what several units share into partial units. A whole unit that LTO imports is read on its own.
+    fn import(&mut self, id: EntryId, depth: usize) -> Result<()> {
+        let import = self.tree.entry(id)?;
+        match self.tree.reference(&import, DW_AT_import)? {
+            Some(root) if self.tree.entry(root)?.tag() == DW_TAG_partial_unit => self.unit(root.unit, depth),
+            _ => Ok(()),
+        }
+    }
+
+    /// Returns whether to visit its children.
+    fn visit_for_definitions(&mut self, child: &Child, parts: &HashSet<String>) -> Result<bool> {
+        if child.tag != DW_TAG_namespace && !is_record(child.tag) {
+            return Ok(false);
+        }
+        let entry = self.tree.entry(child.id)?;
+        let name = self.tree.name(&entry)?;
+        let is_part = parts.contains(&*name);
+        if is_part && is_record(child.tag) && is_definition(&entry) {
+            self.candidates.push(child.id);
+        }
+        Ok(is_part || name.is_empty())
+    }
+
+    /// Returns whether to visit its children.
+    fn visit_for_wanted(&mut self, child: &Child) -> Result<bool> {
+        match child.tag {
+            DW_TAG_namespace | DW_TAG_module | DW_TAG_lexical_block => Ok(true),
+            DW_TAG_subprogram if child.has_children => {
+                let entry = self.tree.entry(child.id)?;
+                if entry.has(DW_AT_declaration) {
+                    // Only the stub of a function around a local type has anything but parameters.
+                    return Ok(!entry.has(DW_AT_decl_file) || self.tree.place(&entry)?.is_some());
+                }
+                let holder = self.tree.holder_of(&entry, DW_AT_decl_file)?;
+                Ok(!holder.has(DW_AT_decl_file) || self.tree.place(&holder)?.is_some())
+            }
+            tag if is_record(tag) || tag == DW_TAG_enumeration_type => {
+                let entry = self.tree.entry(child.id)?;
+                if !is_definition(&entry) {
+                    // A class that is only declared here may still hold the definitions of its nested types.
+                    return Ok(true);
+                }
+                let is_ours = entry.unit.is_rust() || self.tree.place(&entry)?.is_some();
+                self.candidates.extend(is_ours.then_some(child.id));
+                Ok(is_ours)
+            }
+            DW_TAG_typedef | DW_TAG_variable | DW_TAG_member | DW_TAG_constant => {
+                let entry = self.tree.entry(child.id)?;
+                if let Some(place) = self.tree.place(&entry)? {
+                    let has_value = entry.has(DW_AT_const_value) || entry.has(DW_AT_location);
+                    self.candidates.extend(has_value.then_some(child.id));
+                    self.lend_name(&entry, place.line)?;
+                }
+                Ok(false)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn lend_name(&mut self, declaration: &Entry<'a>, line: u32) -> Result<()> {
+        let Some(ty) = self.unnamed_type(declaration)? else { return Ok(()) };
+        let is_typedef = declaration.tag() == DW_TAG_typedef;
+        let name = declaration.name()?;
+        // The enumerators of `enum { A } variable` are not within the variable.
+        if name.is_empty() || (!is_typedef && !is_record(ty.tag())) || self.is_closure(&ty)? {
+            return Ok(());
+        }
+        let Some(place) = self.tree.place(&ty)? else { return Ok(()) };
+        let is_same_file = self.tree.place(declaration)?.is_some_and(|own| own.file == place.file);
+        let distance = line.checked_sub(place.line).filter(|_| is_same_file).unwrap_or(u32::MAX);
+        let namer = Namer { name: name.into_owned(), rank: (!is_typedef || distance == u32::MAX, distance) };
+        if self.namers.get(&ty.id).is_none_or(|known| namer.rank < known.rank) {
+            self.namers.insert(ty.id, namer);
+        }
+        Ok(())
+    }
+
+    /// The unnamed struct or enum that it declares, or declares an array of.
+    fn unnamed_type(&mut self, declaration: &Entry<'a>) -> Result<Option<Entry<'a>>> {
+        let mut next = self.tree.type_of(declaration)?;
+        for _ in 0..MAX_STEPS {
+            let Some(ty) = next else { break };
+            if ty.tag() != DW_TAG_array_type && !is_qualifier(ty.tag()) {
+                let can_be_unnamed = is_record(ty.tag()) || ty.tag() == DW_TAG_enumeration_type;
+                return Ok((can_be_unnamed && self.tree.name(&ty)?.is_empty()).then_some(ty));
+            }
+            next = self.tree.type_of(&ty)?;
+        }
+        Ok(None)
+    }
+
+    /// A lambda's type is an unnamed class too.
+    fn is_closure(&mut self, ty: &Entry<'a>) -> Result<bool> {
+        for child in self.tree.children(ty.id)?.iter().filter(|child| child.tag == DW_TAG_subprogram) {
+            if self.tree.entry(child.id)?.name()?.starts_with("operator()") {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn is_definition(entry: &Entry) -> bool {
+    !entry.has(DW_AT_declaration) && !entry.has(DW_AT_signature)
+}

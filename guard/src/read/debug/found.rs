@@ -1,0 +1,97 @@
+//! What a pass has found, with each definition kept once.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use shaderpact_contract::Value;
+
+use super::shape::{Place, Record, hash};
+use super::{Result, SourceFile};
+
+pub struct FoundStruct {
+    pub scope: String,
+    pub record: Arc<Record>,
+}
+
+pub struct FoundConstant {
+    pub scope: String,
+    pub name: String,
+    pub place: Option<Place>,
+    pub value: Value,
+}
+
+#[derive(Default)]
+pub struct FoundUnit {
+    pub sources: Vec<SourceFile>,
+    pub structs: Vec<FoundStruct>,
+    pub constants: Vec<FoundConstant>,
+}
+
+impl FoundUnit {
+    /// Adds those sources that it lacks. A file that is listed twice may have its checksum in either place.
+    pub fn add_sources(&mut self, sources: impl IntoIterator<Item = SourceFile>) {
+        let mut positions: HashMap<String, usize> =
+            self.sources.iter().map(|known| known.name.clone()).zip(0..).collect();
+        for source in sources {
+            let position = *positions.entry(source.name.clone()).or_insert(self.sources.len());
+            match self.sources.get_mut(position) {
+                Some(known) => known.md5 = known.md5.or(source.md5),
+                None => self.sources.push(source),
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub units: Vec<FoundUnit>,
+    /// Counts the units that were dropped too.
+    units_read: usize,
+    seen: HashSet<u64>,
+}
+
+impl Found {
+    /// Reads the parts of a file in parallel. The result is that of reading them in order.
+    pub fn from_parts<T: Sync>(parts: &[T], read: impl Fn(&T) -> Result<Self> + Sync) -> Result<Self> {
+        parts.par_iter().map(&read).try_reduce(Self::default, |first, second| Ok(first.followed_by(second)))
+    }
+
+    pub fn from_units(units: impl IntoIterator<Item = FoundUnit>) -> Self {
+        let mut found = Self::default();
+        for unit in units {
+            found.units_read += 1;
+            found.push(unit);
+        }
+        found
+    }
+
+    pub fn followed_by(mut self, other: Self) -> Self {
+        self.units_read += other.units_read;
+        other.units.into_iter().for_each(|unit| self.push(unit));
+        self
+    }
+
+    /// Whether there is no other unit in which a declared type might be defined.
+    pub fn is_from_one_unit(&self) -> bool {
+        self.units_read == 1
+    }
+
+    pub fn structs(&self) -> impl Iterator<Item = &FoundStruct> {
+        self.units.iter().flat_map(|unit| &unit.structs)
+    }
+
+    fn push(&mut self, mut unit: FoundUnit) {
+        unit.structs.retain(|FoundStruct { scope, record }| {
+            self.seen.insert(hash((scope, &record.name, &record.place, record)))
+        });
+        unit.constants.retain(|FoundConstant { scope, name, place, value }| {
+            self.seen.insert(hash((scope, name, place, value.scalar(), value.to_string())))
+        });
+        if !unit.structs.is_empty() || !unit.constants.is_empty() {
+            unit.structs.shrink_to_fit();
+            unit.constants.shrink_to_fit();
+            self.units.push(unit);
+        }
+    }
+}

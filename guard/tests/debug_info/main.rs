@@ -1,0 +1,8 @@
+//! The reader of debug information, on files that real compilers and linkers make.
+
+mod damaged;
+mod formats;
+mod language;
+mod random;
+mod support;
+mod units;
