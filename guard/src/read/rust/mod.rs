@@ -1,3 +1,166 @@
-//! Reads Rust sources.
+//! Reads the structs and constants of Rust from its source, so that a build script can check them before the crate
+//! compiles.
+//!
+//! Each file is parsed at most once, into a [`Summary`], and only when a question leads to it. A [`Resolver`] answers
+//! the question from summaries, as rustc would. What it cannot know it names, and never guesses.
 
+mod cargo;
+mod cfg;
+mod known;
+mod limits;
+mod memo;
+mod parse;
+mod paths;
+mod resolve;
 pub(crate) mod scan;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use shaderpact_contract::{Diagnostic, Files, HostConstant, HostStruct, Source, emit};
+
+use self::cargo::Cargo;
+use self::cfg::Target;
+use self::limits::LimitsArguments;
+use self::memo::Memo;
+use self::resolve::Resolver;
+use self::syntax::{ItemKind, Summary};
+
+type Parsed = Result<Arc<Summary>, Diagnostic>;
+
+/// Reads Rust files and the manifests above them, all through one [`Files`].
+pub(crate) struct RustReader<'a> {
+    files: &'a dyn Files,
+    cargo: Cargo<'a>,
+    summaries: Memo<PathBuf, Parsed>,
+    known_crates: Memo<&'static str, Parsed>,
+    /// What `limits!` expands to, by package and arguments.
+    expansions: Memo<(PathBuf, LimitsArguments), Parsed>,
+}
+
+#[allow(dead_code, reason = "no rule calls it yet")]
+impl<'a> RustReader<'a> {
+    /// In a build script, results also depend on Cargo's `CARGO_CFG_*` and `CARGO_FEATURE_*` variables.
+    pub fn new(files: &'a dyn Files) -> Self {
+        let variables = std::env::vars_os();
+        let variables = variables.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Self::for_target(files, Target::new(variables))
+    }
+
+    fn for_target(files: &'a dyn Files, target: Target) -> Self {
+        Self {
+            files,
+            cargo: Cargo::new(files, target),
+            summaries: Memo::default(),
+            known_crates: Memo::default(),
+            expansions: Memo::default(),
+        }
+    }
+
+    /// The wanted structs and unions that a file declares, and its aliases that give a generic struct its arguments.
+    ///
+    /// A struct that derives several layouts comes once for each that differs. Those of crevice have the packing
+    /// `Std140` or `Std430`, and are meant for blocks of that packing.
+    pub fn structs(&self, file: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<HostStruct>, Diagnostic> {
+        let source = self.source(Path::new(file))?;
+        if !["struct", "union", "type"].iter().any(|keyword| may_declare(source.text(), keyword, wanted)) {
+            return Ok(Vec::new());
+        }
+        let summary = self.summary(Path::new(file))?;
+        let types = summary.items().filter(|item| match &item.kind {
+            ItemKind::Struct(..) | ItemKind::Union(..) => true,
+            ItemKind::Alias(parameters, _) => parameters.is_empty(),
+            _ => false,
+        });
+        let names = types.map(|item| &*item.name).filter(|name| wanted(name)).collect();
+        self.resolve(file, &summary, &names, Resolver::structs)
+    }
+
+    /// The wanted constants, statics, enum variants and flags that a file declares, if they can be evaluated.
+    pub fn constants(&self, file: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<HostConstant>, Diagnostic> {
+        let source = self.source(Path::new(file))?;
+        let text = source.text();
+        let may_have_variant = || text.contains("enum") && words(text).any(wanted);
+        if !["const", "static"].iter().any(|keyword| may_declare(text, keyword, wanted)) && !may_have_variant() {
+            return Ok(Vec::new());
+        }
+        let summary = self.summary(Path::new(file))?;
+        let mut names = HashSet::new();
+        for item in summary.items() {
+            match &item.kind {
+                ItemKind::Value(_) | ItemKind::Associated(..) => _ = names.insert(&*item.name),
+                ItemKind::Enum(_, variants) => names.extend(variants.iter().map(|variant| &*variant.name)),
+                _ => {}
+            }
+        }
+        names.retain(|name| *name != "_" && wanted(name));
+        self.resolve(file, &summary, &names, Resolver::constants)
+    }
+
+    fn resolve<'r, T: Send>(
+        &'r self,
+        file: &str,
+        summary: &Arc<Summary>,
+        names: &HashSet<&str>,
+        question: fn(&mut Resolver<'r>, &HashSet<&str>) -> Vec<T>,
+    ) -> Result<Vec<T>, Diagnostic> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let package = self.cargo.package_of(Path::new(file))?;
+        Ok(parse::on_deep_stack(|| question(&mut Resolver::new(self, package, Path::new(file), summary), names)))
+    }
+
+    fn source(&self, file: &Path) -> Result<Arc<Source>, Diagnostic> {
+        self.files.read(file).map_err(|error| paths::unreadable(file, &error))
+    }
+
+    fn summary(&self, file: &Path) -> Parsed {
+        self.summaries.get(file.to_owned(), || Summary::new(self.source(file)?))
+    }
+
+    /// The description of a crate whose source is not at hand.
+    fn known_crate(&self, package: &str) -> Option<Parsed> {
+        let (name, describe) = known::find(package)?;
+        Some(self.known_crates.get(name, || Summary::new(Arc::new(Source::new(name, describe())))))
+    }
+
+    fn expansion(&self, package: &Path, arguments: &LimitsArguments) -> Parsed {
+        self.expansions.get((package.to_owned(), arguments.clone()), || {
+            let (contract, diagnostics) = arguments.load(package, self.files);
+            if let Some(fault) = diagnostics.into_iter().next() {
+                return Err(fault);
+            }
+            let code = emit::rust_for_macro(&contract, &emit::RustOptions { plain_arrays: arguments.plain_arrays });
+            Summary::new(Arc::new(Source::new("limits!", code)))
+        })
+    }
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// All that could be an identifier, in code or not.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
+}
+
+/// Whether the keyword is anywhere followed by a wanted name, or by a comment that may stand before one.
+fn may_declare(text: &str, keyword: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
+    text.match_indices(keyword).any(|(at, _)| {
+        let after = &text[at + keyword.len()..];
+        if text[..at].ends_with(is_in_word) || after.starts_with(is_in_word) {
+            return false;
+        }
+        let is_prose = || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with("//"));
+        let rest = after.trim_start().trim_start_matches("r#");
+        let name = &rest[..rest.find(|character| !is_in_word(character)).unwrap_or(rest.len())];
+        let is_candidate = if name.is_empty() { rest.starts_with('/') } else { wanted(name) };
+        is_candidate && !is_prose()
+    })
+}

@@ -1,0 +1,160 @@
+//! The structs and constants of the file in question, in the terms of the model.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use shaderpact_contract::{HostConstant, HostStruct, Member, Struct, Type};
+
+use super::Resolver;
+use super::layout::{Rules, is_same};
+use super::modules::{ItemId, ModuleId};
+use super::names::Target;
+use super::types::{Context, Ty, TypeId};
+use crate::read::rust::syntax::{Item, ItemKind, Path, TypeExpr};
+
+impl Resolver<'_> {
+    pub fn structs(&mut self, names: &HashSet<&str>) -> Vec<HostStruct> {
+        let mut structs = Vec::new();
+        for id in self.declarations() {
+            let item = self.item(id);
+            let is_type = matches!(item.kind, ItemKind::Struct(..) | ItemKind::Union(..) | ItemKind::Alias(..));
+            if !is_type || !names.contains(&*item.name) {
+                continue;
+            }
+            self.steps = 0;
+            let ty = self.instantiate(Target::Item(id), &Path::of(&item.name), &Context::new(id.module));
+            match (ty.map(|ty| self.ty(ty)), &item.kind) {
+                (Ok(Ty::Declared(_, arguments)), ItemKind::Alias(..)) if arguments.is_empty() => {}
+                (Ok(Ty::Declared(record, arguments)), _) if self.is_project_struct(record) => {
+                    structs.extend(self.forms(id, record, &arguments));
+                }
+                (Err(why), ItemKind::Struct(parameters, _) | ItemKind::Union(parameters, _)) => {
+                    let arguments = vec![self.intern(Ty::Unknown(why)); parameters.len()];
+                    // The parameters may stand only in markers, and then the layout is known without them.
+                    structs.extend(self.forms(id, id, &arguments));
+                }
+                _ => {}
+            }
+        }
+        structs
+    }
+
+    pub fn constants(&mut self, names: &HashSet<&str>) -> Vec<HostConstant> {
+        let mut constants = Vec::new();
+        for id in self.declarations() {
+            let item = self.item(id);
+            let is_wanted = names.contains(&*item.name);
+            self.steps = 0;
+            let mut found = Vec::new();
+            match &item.kind {
+                ItemKind::Value(definition) if is_wanted && definition.inputs.is_none() => {
+                    found.push((&item.name, &item.span, self.constant(id, Context::new(id.module))));
+                }
+                ItemKind::Associated(head, definition) if is_wanted && definition.inputs.is_none() => {
+                    let context = self.impl_context(id.module, head, None);
+                    found.extend(context.map(|context| (&item.name, &item.span, self.constant(id, context))));
+                }
+                ItemKind::Enum(_, variants) => {
+                    for (position, variant) in variants.iter().enumerate() {
+                        if names.contains(&*variant.name) && self.is_kept(id.module, &variant.attributes) != Ok(false) {
+                            found.push((&variant.name, &variant.span, self.discriminant(id, position)));
+                        }
+                    }
+                }
+                _ => {}
+            }
+            for (name, span, value) in found {
+                let Some(value) = value.ok().and_then(|value| value.to_model()) else { continue };
+                let scope = [&*self.scope(id.module).label, type_name(&item)];
+                let scope = scope.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("::");
+                constants.push(HostConstant {
+                    scope,
+                    name: name.clone(),
+                    location: self.location(id.module, span),
+                    value,
+                });
+            }
+        }
+        constants
+    }
+
+    /// The items of the file that `cfg` may keep, in the order written.
+    pub(super) fn declarations(&mut self) -> Vec<ItemId> {
+        let mut found = Vec::new();
+        self.home.into_iter().for_each(|home| self.add_declarations(home, &mut found));
+        found
+    }
+
+    fn add_declarations(&mut self, module: ModuleId, found: &mut Vec<ItemId>) {
+        for id in self.items(module) {
+            found.push(id);
+            if matches!(self.item(id).kind, ItemKind::Module(Some(_)) | ItemKind::Block(_))
+                && let Ok(child) = self.child(id)
+            {
+                self.add_declarations(child, found);
+            }
+        }
+    }
+
+    fn is_project_struct(&self, id: ItemId) -> bool {
+        let is_known_crate = self.crate_of(id.module).is_known();
+        matches!(self.item(id).kind, ItemKind::Struct(..) | ItemKind::Union(..)) && !is_known_crate
+    }
+
+    /// Each layout in which a struct may reach a shader, under the name and place of `named`.
+    fn forms(&mut self, named: ItemId, id: ItemId, arguments: &[TypeId]) -> Vec<HostStruct> {
+        let item = self.item(id);
+        let repr = self.representation(id.module, &item.name, &item.attributes).unwrap_or_default();
+        let mut all_rules: Vec<Rules> = Rules::DERIVED.into_iter().filter(|&rules| repr.follows(rules)).collect();
+        // A struct that is also `Pod` may be uploaded as it lies in memory.
+        if all_rules.is_empty() || repr.follows(Rules::Rustc) {
+            all_rules.push(Rules::Rustc);
+        }
+        let mut forms: Vec<HostStruct> = Vec::new();
+        for rules in all_rules {
+            let template = self.template(named, rules);
+            let (body, unknown) = match self.record(id, arguments, rules, false).map(|layout| layout.ty) {
+                Ok(Type::Struct(body)) => {
+                    (Struct { members: body.members.clone(), size: body.size, align: body.align, ..template }, None)
+                }
+                other => (Struct { members: self.known_members(id, arguments, rules), ..template }, other.err()),
+            };
+            let form = HostStruct { scope: self.scope(named.module).label.clone(), body: Arc::new(body), unknown };
+            if !forms.iter().any(|earlier| is_repeat(earlier, &form)) {
+                forms.push(form);
+            }
+        }
+        forms
+    }
+
+    /// The members of a struct that cannot be laid out, each with its type if that alone can be.
+    fn known_members(&mut self, id: ItemId, arguments: &[TypeId], rules: Rules) -> Vec<Member> {
+        let item = self.item(id);
+        let (ItemKind::Struct(_, fields) | ItemKind::Union(_, fields)) = &item.kind else { return Vec::new() };
+        let context = self.context_of(id, arguments);
+        let members = self.bare_members(fields, id.module).into_iter();
+        let typed = members.map(|(field, member)| match self.field(field, &context, rules) {
+            Ok(layout) => Member { ty: layout.ty, ..member },
+            Err(_) => member,
+        });
+        typed.collect()
+    }
+}
+
+fn is_repeat(a: &HostStruct, b: &HostStruct) -> bool {
+    let [first, second] = [a, b].map(|form| Type::Struct(Arc::clone(&form.body)));
+    let is_alike = a.unknown.is_some() == b.unknown.is_some() && a.body.packing == b.body.packing;
+    is_alike && a.body.size == b.body.size && is_same(&first, &second)
+}
+
+/// The name of the type that an item's constants belong to.
+fn type_name(item: &Item) -> &str {
+    match &item.kind {
+        ItemKind::Enum(..) => &item.name,
+        ItemKind::Associated(head, _) => match &head.ty {
+            TypeExpr::Path(path) => &path.last().name,
+            _ => "",
+        },
+        _ => "",
+    }
+}

@@ -1,0 +1,116 @@
+//! Answers one question about one file: it follows paths to what they name, evaluates constants and lays out types.
+
+mod arithmetic;
+mod declarations;
+mod evaluate;
+mod layout;
+mod locate;
+mod modules;
+mod names;
+mod records;
+mod types;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use shaderpact_contract::Diagnostic;
+
+use self::arithmetic::Constant;
+use self::layout::{Layout, Rules};
+use self::modules::{Crate, ItemId, Module, ModuleId};
+use self::names::Target;
+use self::types::{Ty, TypeId};
+use super::RustReader;
+use super::cargo::{Package, PackageId};
+use super::syntax::Summary;
+
+/// The longest chain of definitions that is followed, in steps.
+const MAX_DEPTH: usize = 2048;
+/// The most steps that one struct or constant may take.
+const MAX_STEPS: usize = 1 << 20;
+
+/// A failure holds a clause that says why, and names what is at fault.
+type Resolved<T> = Result<T, String>;
+
+pub(super) struct Resolver<'a> {
+    reader: &'a RustReader<'a>,
+    /// The package whose features and dependencies count.
+    package: Option<Arc<Package>>,
+    /// The module of the file in question, unless `cfg` leaves it out.
+    home: Option<ModuleId>,
+    crates: Vec<Crate>,
+    modules: Vec<Module>,
+    libraries: HashMap<PackageId, Resolved<ModuleId>>,
+    children: HashMap<ItemId, Resolved<ModuleId>>,
+    globs: HashMap<ItemId, Resolved<Vec<Target>>>,
+    types: Vec<Ty>,
+    type_ids: HashMap<Ty, TypeId>,
+    layouts: HashMap<(TypeId, Rules), Layout>,
+    /// By constant, the type that `Self` is, and the position of a variant.
+    values: HashMap<(ItemId, Option<TypeId>, usize), Constant>,
+    /// The imports, aliases and constants that are being resolved.
+    in_progress: HashSet<ItemId>,
+    open_structs: Vec<TypeId>,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(reader: &'a RustReader<'a>, package: Option<Arc<Package>>, file: &Path, summary: &Arc<Summary>) -> Self {
+        let mut this = Self {
+            reader,
+            package,
+            home: None,
+            crates: Vec::new(),
+            modules: Vec::new(),
+            libraries: HashMap::new(),
+            children: HashMap::new(),
+            globs: HashMap::new(),
+            types: Vec::new(),
+            type_ids: HashMap::new(),
+            layouts: HashMap::new(),
+            values: HashMap::new(),
+            in_progress: HashSet::new(),
+            open_structs: Vec::new(),
+            depth: 0,
+            steps: 0,
+        };
+        this.home = this.locate(file, summary);
+        this
+    }
+
+    /// Takes one step of a recursion. Every recursion passes through here, so none overflows the stack or hangs.
+    fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
+        self.steps += 1;
+        if self.depth == MAX_DEPTH {
+            // Whatever is tried next would run as deep again.
+            self.steps = MAX_STEPS;
+        }
+        if self.steps >= MAX_STEPS {
+            return Err(format!("its definitions pass the limit of {MAX_DEPTH} steps in depth or {MAX_STEPS} in all"));
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Works on an item that must not lead back to itself.
+    fn within<T>(&mut self, id: ItemId, work: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
+        if !self.in_progress.insert(id) {
+            return Err(format!("`{}` is defined by itself", self.item(id).name));
+        }
+        let result = self.step(work);
+        self.in_progress.remove(&id);
+        result
+    }
+}
+
+/// A fault in another file, as a clause.
+fn clause(fault: Diagnostic) -> String {
+    match fault.location {
+        Some(location) => format!("{location}: {}", fault.message),
+        None => fault.message,
+    }
+}

@@ -1,0 +1,277 @@
+//! Lays out structs, unions and enums by their `repr` or their derives.
+
+use std::sync::Arc;
+
+use shaderpact_contract::{Member, Packing, Scalar, Struct, Type, UnknownLayout};
+
+use super::layout::{Layout, Placed, Rules, fit, round_up};
+use super::modules::{ItemId, ModuleId, depends};
+use super::types::{Context, TypeId};
+use super::{Resolved, Resolver};
+use crate::read::rust::syntax::{Attribute, Attributes, Field, ItemKind, Variant};
+
+/// What the attributes of a type or a field say of its layout.
+#[derive(Default)]
+pub(super) struct Representation {
+    pub is_c: bool,
+    pub is_transparent: bool,
+    pub integer: Option<Scalar>,
+    align: Option<u32>,
+    packed: Option<u32>,
+    size: Option<u32>,
+    pub derives: Vec<String>,
+}
+
+impl Representation {
+    pub fn follows(&self, rules: Rules) -> bool {
+        self.derives.iter().any(|derive| derive == rules.derive())
+    }
+}
+
+/// Members that are placed one after another, or all at the start.
+struct Placer {
+    is_union: bool,
+    packed: Option<u32>,
+    members: Vec<Member>,
+    end: u32,
+    align: u32,
+    nesting: usize,
+}
+
+impl Placer {
+    fn new(is_union: bool, packed: Option<u32>, align: u32) -> Self {
+        Self { is_union, packed, members: Vec::new(), end: 0, align, nesting: 0 }
+    }
+
+    /// Gives the member its offset and its type.
+    fn add(&mut self, member: Member, layout: Layout) -> Placed<()> {
+        let align = layout.align.min(self.packed.unwrap_or(u32::MAX));
+        let offset = if self.is_union { 0 } else { round_up(self.end, align)? };
+        self.end = self.end.max(fit(u64::from(offset) + u64::from(layout.size))?);
+        self.align = self.align.max(align);
+        if layout.size > 0 || layout.is_unsized() {
+            self.nesting = self.nesting.max(layout.nesting + 1);
+            self.members.push(Member { offset, ty: layout.ty, ..member });
+        }
+        Ok(())
+    }
+
+    fn add_named(&mut self, name: &str, layout: Layout) -> Placed<()> {
+        self.add(Member::new(name, 0, layout.ty.clone()), layout)
+    }
+
+    fn finish(self, template: &Struct) -> Placed<Layout> {
+        let size = round_up(self.end, self.align)?;
+        let body = Struct { members: self.members, size, align: self.align, ..template.clone() };
+        Ok(Layout { nesting: self.nesting, ..Layout::new(Type::Struct(Arc::new(body)), size, self.align) })
+    }
+}
+
+impl Resolver<'_> {
+    /// `name` is that of the type or field that has the attributes.
+    pub(super) fn representation(
+        &self,
+        module: ModuleId,
+        name: &str,
+        attributes: &Attributes,
+    ) -> Resolved<Representation> {
+        let mut this = Representation::default();
+        for (condition, attribute) in &attributes.0 {
+            let is_decisive = match attribute {
+                Attribute::Cfg(_) | Attribute::Path(_) => continue,
+                Attribute::Derive(derive) => Rules::DERIVED.iter().any(|rules| rules.derive() == derive),
+                _ => true,
+            };
+            match self.holds(module, condition) {
+                Ok(true) => {}
+                Err(option) if is_decisive => return Err(depends(&format!("the layout of `{name}`"), &option)),
+                _ => continue,
+            }
+            match attribute {
+                Attribute::Repr(word, number) => match &**word {
+                    "C" => this.is_c = true,
+                    "transparent" => this.is_transparent = true,
+                    "Rust" => {}
+                    "align" => this.align = this.align.max(*number),
+                    "packed" => this.packed = Some(number.unwrap_or(1)),
+                    _ => {
+                        this.integer =
+                            Some(self.scalar_named(word).ok_or_else(|| format!("`repr({word})` is not known"))?)
+                    }
+                },
+                Attribute::Derive(derive) => this.derives.push(derive.clone()),
+                Attribute::FieldAlign(align) => this.align = Some(*align),
+                Attribute::FieldSize(size) => this.size = Some(*size),
+                Attribute::Macro(call) => return Err(format!("`{name}` passes through `{call}`, which may change it")),
+                Attribute::Cfg(_) | Attribute::Path(_) => {}
+            }
+        }
+        Ok(this)
+    }
+
+    /// The layout of a declared type, as a member of another.
+    pub(super) fn declared(&mut self, ty: TypeId, id: ItemId, arguments: &[TypeId], rules: Rules) -> Placed<Layout> {
+        let item = self.item(id);
+        if self.open_structs.contains(&ty) {
+            return Err(UnknownLayout::Unresolved(format!("`{}` holds itself", item.name)));
+        }
+        self.open_structs.push(ty);
+        let layout = self.record(id, arguments, rules, true);
+        self.open_structs.pop();
+        layout
+    }
+
+    /// With `unwraps`, a transparent struct is its one member.
+    pub(super) fn record(&mut self, id: ItemId, arguments: &[TypeId], rules: Rules, unwraps: bool) -> Placed<Layout> {
+        let item = self.item(id);
+        let name = &item.name;
+        let repr = self.representation(id.module, name, &item.attributes).map_err(UnknownLayout::Unresolved)?;
+        if rules != Rules::Rustc && !repr.follows(rules) {
+            return Err(UnknownLayout::Unresolved(format!("`{name}` does not derive `{}`", rules.derive())));
+        }
+        let context = self.context_of(id, arguments);
+        let template = self.template(id, rules);
+        let fields = match &item.kind {
+            ItemKind::Struct(_, fields) | ItemKind::Union(_, fields) => fields,
+            ItemKind::Enum(_, variants) => return self.enumeration(id, variants, &repr, &context, &template),
+            _ => return Err(UnknownLayout::Unresolved(format!("`{name}` is no type"))),
+        };
+        let is_union = matches!(item.kind, ItemKind::Union(..));
+        let mut placer = match rules {
+            Rules::Rustc => Placer::new(is_union, repr.packed, repr.align.unwrap_or(1)),
+            _ => Placer::new(false, None, rules.aggregate_alignment()),
+        };
+        if rules == Rules::Rustc && !repr.is_c && !repr.is_transparent && !fields.is_empty() {
+            return Err(UnknownLayout::Unspecified(format!(
+                "`{name}` has no `#[repr(C)]`, so rustc may place its members as it likes"
+            )));
+        }
+        let members = self.members_of(fields, &context, rules)?;
+        if rules == Rules::Rustc
+            && repr.is_transparent
+            && unwraps
+            && let Some((_, inner)) = members.iter().find(|(_, layout)| layout.size > 0)
+        {
+            return Ok(inner.clone());
+        }
+        members.into_iter().try_for_each(|(member, layout)| placer.add(member, layout))?;
+        placer.finish(&template)
+    }
+
+    /// A struct with an item's name and place, and no members.
+    pub(super) fn template(&self, id: ItemId, rules: Rules) -> Struct {
+        let item = self.item(id);
+        let packing = match rules {
+            Rules::Std140 => Packing::Std140,
+            Rules::Std430 => Packing::Std430,
+            Rules::Rustc | Rules::Encase => Packing::Explicit,
+        };
+        Struct { location: self.location(id.module, &item.span), packing, ..Struct::new(&item.name, Vec::new(), 0, 1) }
+    }
+
+    /// The fields that `cfg` may keep, as members that have no type or offset yet.
+    pub(super) fn bare_members<'f>(&self, fields: &'f [Field], module: ModuleId) -> Vec<(&'f Field, Member)> {
+        let kept = fields.iter().filter(|field| self.is_kept(module, &field.attributes) != Ok(false));
+        let member = |(position, field): (usize, &'f Field)| {
+            let name = if field.name.is_empty() { position.to_string() } else { field.name.clone() };
+            let bare = Member::new(&name, 0, Type::Opaque { name: field.spelling.clone(), size: 0 });
+            (field, Member { spelling: field.spelling.clone(), location: self.location(module, &field.span), ..bare })
+        };
+        kept.enumerate().map(member).collect()
+    }
+
+    fn members_of(&mut self, fields: &[Field], context: &Context, rules: Rules) -> Placed<Vec<(Member, Layout)>> {
+        let members = self.bare_members(fields, context.module).into_iter().map(|(field, member)| {
+            let in_member = |why| format!("in member `{}`, {why}", member.name);
+            match self.field(field, context, rules) {
+                Ok(layout) => Ok((member, layout)),
+                Err(UnknownLayout::Unspecified(why)) => Err(UnknownLayout::Unspecified(in_member(why))),
+                Err(UnknownLayout::Unresolved(why)) => Err(UnknownLayout::Unresolved(in_member(why))),
+            }
+        });
+        members.collect()
+    }
+
+    pub(super) fn field(&mut self, field: &Field, context: &Context, rules: Rules) -> Placed<Layout> {
+        let is_kept = self.is_kept(context.module, &field.attributes);
+        is_kept.map_err(|option| UnknownLayout::Unresolved(depends("its presence", &option)))?;
+        let ty = self.type_of(&field.ty, context);
+        let layout = self.layout(ty, rules)?;
+        if rules != Rules::Encase {
+            return Ok(layout);
+        }
+        // Any other attribute of a field belongs to some other derive.
+        let mut attributes = field.attributes.clone();
+        attributes.0.retain(|(_, attribute)| !matches!(attribute, Attribute::Macro(_)));
+        let given = self.representation(context.module, &field.name, &attributes).map_err(UnknownLayout::Unresolved)?;
+        Ok(Layout { align: given.align.unwrap_or(layout.align), size: given.size.unwrap_or(layout.size), ..layout })
+    }
+
+    /// An enum without fields is its tag. One with fields is laid out as the Rust Reference gives it under
+    /// "Type layout": a union of structs, with the tag before the union under `repr(C)` and in each struct otherwise.
+    fn enumeration(
+        &mut self,
+        id: ItemId,
+        variants: &[Variant],
+        repr: &Representation,
+        context: &Context,
+        template: &Struct,
+    ) -> Placed<Layout> {
+        let tag = match repr.integer {
+            Some(integer) => integer,
+            None if repr.is_c => self.c_tag(id, variants).map_err(UnknownLayout::Unresolved)?,
+            None => {
+                return Err(UnknownLayout::Unspecified(format!(
+                    "the enum `{}` has no `repr`, such as `#[repr(u32)]`",
+                    template.name
+                )));
+            }
+        };
+        let tag = self.scalar(tag, Rules::Rustc);
+        let least_align = repr.align.unwrap_or(1);
+        if variants.iter().all(|variant| variant.fields.is_empty()) {
+            let align = tag.align.max(least_align);
+            return Ok(Layout { size: round_up(tag.size, align)?, align, ..tag });
+        }
+        let mut union = Placer::new(true, None, if repr.is_c { 1 } else { least_align });
+        for variant in variants {
+            let is_kept = self.is_kept(id.module, &variant.attributes);
+            if !is_kept.map_err(|option| UnknownLayout::Unresolved(depends(&format!("`{}`", variant.name), &option)))? {
+                continue;
+            }
+            let mut placer = Placer::new(false, None, 1);
+            if !repr.is_c {
+                placer.add_named("tag", tag.clone())?;
+            }
+            let members = self.members_of(&variant.fields, context, Rules::Rustc)?;
+            members.into_iter().try_for_each(|(member, layout)| placer.add(member, layout))?;
+            union
+                .add_named(&variant.name, placer.finish(&Struct { name: variant.name.clone(), ..template.clone() })?)?;
+        }
+        if !repr.is_c {
+            return union.finish(template);
+        }
+        let mut whole = Placer::new(false, None, least_align);
+        whole.add_named("tag", tag)?;
+        whole.add_named("", union.finish(template)?)?;
+        whole.finish(template)
+    }
+
+    /// The integer that rustc gives a `repr(C)` enum.
+    fn c_tag(&mut self, id: ItemId, variants: &[Variant]) -> Resolved<Scalar> {
+        let mut values = Vec::new();
+        for (position, variant) in variants.iter().enumerate() {
+            if variant.discriminant.is_some() && self.is_kept(id.module, &variant.attributes) != Ok(false) {
+                values.push(self.discriminant(id, position)?.integer()?);
+            }
+        }
+        let is_signed = values.iter().any(|&value| value < 0);
+        let fits = |&value: &i128| if is_signed { i32::try_from(value).is_ok() } else { u32::try_from(value).is_ok() };
+        Ok(match (is_signed, values.iter().all(fits)) {
+            (true, true) => Scalar::I32,
+            (false, true) => Scalar::U32,
+            (true, false) => Scalar::I64,
+            (false, false) => Scalar::U64,
+        })
+    }
+}

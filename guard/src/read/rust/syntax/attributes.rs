@@ -1,0 +1,114 @@
+//! The attributes that decide whether an item exists and how it is laid out.
+
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{LitInt, Meta, Token};
+
+use super::expressions::name_of;
+use crate::read::rust::cfg::Cfg;
+
+#[derive(Clone, Debug)]
+pub(in crate::read::rust) enum Attribute {
+    Cfg(Cfg),
+    /// One word of `repr(…)`, with the number of `align(…)` or `packed(…)`.
+    Repr(String, Option<u32>),
+    /// The last word of a derived trait's path.
+    Derive(String),
+    Path(String),
+    /// encase's `align(…)` of a field.
+    FieldAlign(u32),
+    /// encase's `size(…)` of a field.
+    FieldSize(u32),
+    /// The item is the input of this macro, which may make anything of it.
+    Macro(String),
+}
+
+/// Each attribute, with the condition of the `cfg_attr` that it stands in.
+#[derive(Clone, Debug, Default)]
+pub(in crate::read::rust) struct Attributes(pub Vec<(Cfg, Attribute)>);
+
+/// Attributes of the language, and attribute macros that leave a struct's fields as they are.
+const INERT: &str = "allow cfg_eval deny deprecated doc expect forbid must_use non_exhaustive warn \
+    clippy diagnostic rustfmt pyclass serde_as skip_serializing_none spirv wasm_bindgen";
+
+impl Attributes {
+    pub fn new(attributes: &[syn::Attribute]) -> Self {
+        let mut this = Self::default();
+        attributes.iter().for_each(|attribute| this.add(&attribute.meta, &Cfg::ALWAYS));
+        this
+    }
+
+    pub fn push(&mut self, attribute: Attribute) {
+        self.0.push((Cfg::ALWAYS, attribute));
+    }
+
+    /// Those that the items within inherit.
+    pub fn conditions(mut self) -> Self {
+        self.0.retain(|(_, attribute)| matches!(attribute, Attribute::Cfg(_)));
+        self
+    }
+
+    fn add(&mut self, meta: &Meta, condition: &Cfg) {
+        let segments = &meta.path().segments;
+        let (first, last) = (name_of(&segments[0].ident), name_of(&segments[segments.len() - 1].ident));
+        let attribute = match (&*last, meta) {
+            ("cfg", Meta::List(list)) => {
+                let unknown = |_| Cfg::Option(list.tokens.to_string(), None);
+                Attribute::Cfg(list.parse_args_with(predicate).unwrap_or_else(unknown))
+            }
+            ("test" | "bench", _) => Attribute::Cfg(Cfg::Option("test".to_owned(), None)),
+            ("cfg_attr", Meta::List(list)) => {
+                let parse = |input: ParseStream| Ok((predicate(input)?, Metas::parse_terminated(input)?));
+                if let Ok((inner, metas)) = list.parse_args_with(parse) {
+                    let both = Cfg::All(vec![condition.clone(), inner]);
+                    metas.iter().for_each(|meta| self.add(meta, &both));
+                }
+                return;
+            }
+            ("repr" | "derive" | "shader", Meta::List(list)) => {
+                for meta in list.parse_args_with(Metas::parse_terminated).unwrap_or_default() {
+                    let word = name_of(&meta.path().segments[meta.path().segments.len() - 1].ident);
+                    let attribute = match &*last {
+                        "repr" => Some(Attribute::Repr(word, number(&meta))),
+                        "derive" => Some(Attribute::Derive(word)),
+                        _ => field_layout(&word, &meta),
+                    };
+                    self.0.extend(attribute.map(|attribute| (condition.clone(), attribute)));
+                }
+                return;
+            }
+            ("path", Meta::NameValue(pair)) => match &pair.value {
+                syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(path), .. }) => Attribute::Path(path.value()),
+                _ => return,
+            },
+            // Before encase 0.12 these stood outside `shader(…)`.
+            ("align" | "size", _) => return self.0.extend(field_layout(&last, meta).map(|it| (condition.clone(), it))),
+            ("doc", _) => return,
+            _ if INERT.split(' ').any(|inert| inert == first || inert == last) => return,
+            // A derive's helper attribute must follow the derive, and changes nothing.
+            _ if self.0.iter().any(|(_, earlier)| matches!(earlier, Attribute::Derive(_))) => return,
+            _ => Attribute::Macro(format!("#[{last}]")),
+        };
+        self.0.push((condition.clone(), attribute));
+    }
+}
+
+type Metas = Punctuated<Meta, Token![,]>;
+
+pub(super) fn predicate(input: ParseStream) -> syn::Result<Cfg> {
+    let cfg = input.parse()?;
+    input.parse::<Option<Token![,]>>()?;
+    Ok(cfg)
+}
+
+fn field_layout(word: &str, meta: &Meta) -> Option<Attribute> {
+    match word {
+        "align" => number(meta).map(Attribute::FieldAlign),
+        "size" => number(meta).map(Attribute::FieldSize),
+        _ => None,
+    }
+}
+
+fn number(meta: &Meta) -> Option<u32> {
+    meta.require_list().ok()?.parse_args::<LitInt>().ok()?.base10_parse().ok()
+}
