@@ -1,14 +1,16 @@
 //! `guard emit`: the contract as host code, and whether a committed copy is current.
 
 use std::path::Path;
+use std::{fs, io};
 
-use shaderpact_contract::Contract;
 use shaderpact_contract::emit::{self, CppOptions, RustOptions};
+use shaderpact_contract::{Contract, Source};
 
-use crate::project::tree::{Edits, Reader, write_atomically};
+use crate::project::tree::{Edits, Reader};
 use crate::project::{Project, check_contract, load_contract};
+use crate::read::generated;
 use crate::rules::{redeclared, vacuous};
-use crate::{Error, Location, Report};
+use crate::{Error, Location, OutputFile, Report};
 
 /// A language for the host's side of the contract.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,16 +49,29 @@ pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String,
 
 /// Writes the host code to `file`. A file that already holds it is not touched, so that nothing is rebuilt.
 pub(crate) fn emit_to(project: &Project, language: &HostLanguage, file: &Path) -> Report {
-    match emit(project, language) {
-        Ok(code) if std::fs::read(file).is_ok_and(|old| old == code.as_bytes()) => Report::default(),
-        Ok(code) => match std::fs::create_dir_all(file.parent().unwrap_or(file))
-            .and_then(|()| write_atomically(file, code.as_bytes()))
-        {
-            Ok(()) => Report::default(),
-            Err(error) => Error::unwritable(project.config.root.name_from_cwd(file), &error).into(),
-        },
+    match emit(project, language).map(|code| write(file, &code)) {
+        Ok(Ok(())) => Report::default(),
+        Ok(Err(error)) => Error::unwritable(project.config.root.name_from_cwd(file), &error).into(),
         Err(report) => *report,
     }
+}
+
+fn write(file: &Path, code: &str) -> io::Result<()> {
+    // An empty file, as `mktemp` or a build system leaves one, has nothing to lose.
+    if file.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
+        match Source::read(file) {
+            Ok(old) if old.text() == code => return Ok(()),
+            Ok(old) if generated::is_generated(&old) => {}
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),
+            _ => {
+                return Err(io::Error::other(
+                    "`guard emit` did not generate it; name another file, or delete this one",
+                ));
+            }
+        }
+    }
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    OutputFile::replace(file)?.write(code.as_bytes())
 }
 
 /// Checks that `file` holds the host code, whatever its line ends.

@@ -151,6 +151,7 @@ impl Guard {
     }
 
     /// Writes the host code to `file`. A file that already holds it is not touched, so that nothing is rebuilt.
+    /// A file that holds anything but generated code is an error, and is left as it is.
     pub fn emit_to(&self, language: &HostLanguage, file: &Path) -> Report {
         emit::emit_to(&self.project, language, file)
     }

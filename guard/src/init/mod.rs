@@ -6,7 +6,6 @@ mod inventory;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use shaderpact_contract::Stage;
@@ -17,7 +16,7 @@ use crate::paths::{Root, split};
 use crate::project::Project;
 use crate::read::Kind;
 use crate::report::counted;
-use crate::{Config, Error, Finding, Location, Report, Rule};
+use crate::{Config, Error, Finding, Location, OutputFile, Report, Rule};
 
 const CONFIG: &str = "guard.toml";
 
@@ -97,11 +96,11 @@ impl Draft {
             let message = format!("{name} exists already; move it away, or see the draft with `--dry-run`");
             return Err(Error::in_file(name, message));
         }
-        self.files.iter().try_for_each(|(name, text)| {
-            let written =
-                std::fs::File::create_new(self.project.join(name)).and_then(|mut file| file.write_all(text.as_bytes()));
-            written.map_err(|error| Error::unwritable(name, &error))
-        })
+        let create = |name| OutputFile::create(&self.project.join(name)).map_err(|e| Error::unwritable(name, &e));
+        let names: Vec<&String> = self.files.keys().collect();
+        let files = names.iter().copied().map(create).collect::<Result<Vec<_>, _>>()?;
+        OutputFile::write_together(files.iter().zip(self.files.values().map(String::as_bytes)))
+            .map_err(|(index, error)| Error::unwritable(names[index], &error))
     }
 
     /// What was found, for a person to read.

@@ -1,19 +1,21 @@
 //! Results of jobs, kept between checks.
 //!
 //! A result is reused only if the guard's own program, the configuration and the contract are the same, and every
-//! file that the job read or looked for has the same content. The times of sources play no part.
+//! path that the job read or looked for leads to the same content. The times of sources play no part.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fs, io};
 
 use super::job::Outcome;
 use super::{Job, Survey};
-use crate::project::tree::{Digest, Tree, write_atomically};
+use crate::OutputFile;
+use crate::project::tree::{Digest, Tree};
 
 /// The digest of the rest, and then the cache, both in the format of `postcard`.
 const FILE: &str = "results";
+const TAG_FILE: &str = "CACHEDIR.TAG";
 const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# A cache of `guard check`. It is safe to delete.\n";
 
 /// The file's content: the program, the context, and the outcomes by job.
@@ -33,11 +35,31 @@ fn program() -> Option<Digest> {
     ))
 }
 
+/// A file of the cache's folder. Anything else of that name, such as a link or a pipe, is as good as nothing.
+pub(super) fn read_file(folder: &Path, name: &str) -> Option<Vec<u8>> {
+    let path = folder.join(name);
+    path.symlink_metadata().ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
+}
+
+/// Writes a file of the cache's folder. A checkout can bring links there, and none leads the write elsewhere.
+pub(super) fn write_file(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
+    let write = |name: &str, content: &[u8]| OutputFile::in_cache(&folder.join(name))?.write(content);
+    if folder.is_symlink() && read_file(folder, TAG_FILE).is_none_or(|tag| tag != TAG.as_bytes()) {
+        return Err(io::Error::other("it is a link to a folder that is not a cache of the guard"));
+    }
+    if !folder.exists() {
+        fs::create_dir_all(folder)?;
+        write(".gitignore", b"*\n")?;
+        write(TAG_FILE, TAG.as_bytes())?;
+    }
+    write(name, content)
+}
+
 impl Cache {
     /// A cache that is missing, damaged or another program's is empty.
     pub fn open(folder: &Path) -> Self {
         let read = || {
-            let bytes = fs::read(folder.join(FILE)).ok()?;
+            let bytes = read_file(folder, FILE)?;
             let (_, body) =
                 postcard::take_from_bytes::<Digest>(&bytes).ok().filter(|(sum, body)| *sum == Digest::of(body))?;
             postcard::from_bytes::<Digest>(body).ok().filter(|writer| Some(writer) == program().as_ref())?;
@@ -55,12 +77,14 @@ impl Cache {
 
     pub(super) fn get(&self, context: &Digest, job: &Job, tree: &Tree) -> Option<Arc<Outcome>> {
         let outcome = self.outcomes.get(&job.key()).filter(|_| self.context.as_ref() == Some(context))?;
-        tree.is_unchanged(&outcome.inputs).then(|| Arc::clone(outcome))
+        (tree.resolves_as(&outcome.resolutions) && tree.is_unchanged(&outcome.inputs)).then(|| Arc::clone(outcome))
     }
 
     /// Stores a check's results. A cache that cannot be written costs only time, so that is no error.
     pub fn save(self, folder: &Path, survey: &Survey, keep_others: bool) {
         let mut next = Self::of(survey);
+        // An error may have a cause that no input records, such as a compiler that ran out of memory.
+        next.outcomes.retain(|_, outcome| outcome.report.errors.is_empty());
         let is_known =
             |(key, new): (&String, &Arc<Outcome>)| self.outcomes.get(key).is_some_and(|old| Arc::ptr_eq(old, new));
         if next.outcomes.iter().all(is_known) {
@@ -72,16 +96,11 @@ impl Cache {
         _ = program().map(|program| next.write(folder, program));
     }
 
-    fn write(&self, folder: &Path, program: Digest) -> std::io::Result<()> {
-        if !folder.exists() {
-            fs::create_dir_all(folder)?;
-            fs::write(folder.join(".gitignore"), "*\n")?;
-            fs::write(folder.join("CACHEDIR.TAG"), TAG)?;
-        }
+    fn write(&self, folder: &Path, program: Digest) -> io::Result<()> {
         let outcomes = self.outcomes.iter().map(|(key, outcome)| (key, &**outcome)).collect();
         let stored: Stored<&String, &Outcome> = (program, self.context.clone(), outcomes);
-        let body = postcard::to_stdvec(&stored).map_err(std::io::Error::other)?;
-        let digest = postcard::to_stdvec(&Digest::of(&body)).map_err(std::io::Error::other)?;
-        write_atomically(&folder.join(FILE), &[digest, body].concat())
+        let body = postcard::to_stdvec(&stored).map_err(io::Error::other)?;
+        let digest = postcard::to_stdvec(&Digest::of(&body)).map_err(io::Error::other)?;
+        write_file(folder, FILE, &[digest, body].concat())
     }
 }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Source};
 
 use crate::paths::name_of;
-use crate::project::tree::{Digest, Tree, write_atomically};
+use crate::project::tree::{Digest, Tree};
 use crate::read::uses::Counts;
-use crate::{Error, Location};
+use crate::{Error, Location, OutputFile};
 
 /// Raised only for a change that an earlier release would misread. Every later release reads every earlier version.
 const VERSION: u32 = 2;
@@ -127,7 +127,9 @@ impl Lock {
     pub fn write(&self, tree: &Tree, name: &str) -> Result<(), Error> {
         let body = toml::to_string_pretty(self).map_err(|error| Error::in_file(name, error))?;
         let text = format!("# Written by `guard bless`. Commit it, and do not edit it.\n{body}");
-        write_atomically(&tree.root.path(name), text.as_bytes()).map_err(|error| Error::unwritable(name, &error))
+        OutputFile::replace(&tree.root.path(name))
+            .and_then(|file| file.write(text.as_bytes()))
+            .map_err(|error| Error::unwritable(name, &error))
     }
 }
 

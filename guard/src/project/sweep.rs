@@ -1,12 +1,13 @@
 //! Finds the files under the configured folders.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::tree::Tree;
-use crate::paths::{is_within, split};
+use crate::paths::is_within;
 use crate::read::Kind;
 use crate::{Config, Error, Report};
 
@@ -14,6 +15,8 @@ use crate::{Config, Error, Report};
 pub(crate) type Listing = BTreeMap<String, Kind>;
 
 /// The files at or under `start` that `classify` knows, without excluded and hidden ones and build folders.
+///
+/// A folder is swept once, however many links lead to it, under the name that has the fewest links in it.
 pub(crate) fn sweep(
     config: &Config,
     tree: &Tree,
@@ -26,24 +29,36 @@ pub(crate) fn sweep(
     let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let is_wanted = |entry: &DirEntry| {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let is_build_folder = || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        let is_build_folder = || !entry.file_type().is_file() && entry.path().join("CACHEDIR.TAG").exists();
         let is_excluded = || config.exclude.iter().any(|pattern| pattern.matches_with(&name_of(entry.path()), options));
         entry.depth() == 0 || !(is_hidden || is_build_folder() || is_excluded())
     };
     let mut names: Vec<String> = tree.edits.keys().filter(|name| is_within(name, start)).cloned().collect();
-    for entry in WalkDir::new(&top).follow_links(true).into_iter().filter_entry(is_wanted) {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) => names.push(name_of(entry.path())),
-            // A link back to a folder above hides nothing, and neither does a broken link that is no shader.
-            Err(error) => match (error.io_error(), name_of(error.path().unwrap_or(&top))) {
-                (Some(cause), name) if cause.kind() != std::io::ErrorKind::NotFound => {
-                    report.errors.push(Error::unreadable(name, cause));
+    let mut swept = HashSet::new();
+    let mut links = VecDeque::from([top.clone()]);
+    while let Some(link) = links.pop_front() {
+        let mut entries = WalkDir::new(&link).sort_by_file_name().into_iter().filter_entry(is_wanted);
+        while let Some(entry) = entries.next() {
+            match entry {
+                // A link whose target may be a folder, but cannot be looked at, must not hide it in silence.
+                Ok(entry) if entry.depth() > 0 && is_forbidden_link(&entry) => links.push_back(entry.into_path()),
+                Ok(entry) if entry.file_type().is_file() || !entry.path().is_dir() => names.push(name_of(entry.path())),
+                Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => links.push_back(entry.into_path()),
+                Ok(entry) if entry.path().canonicalize().is_ok_and(|real| !swept.insert(real)) => {
+                    entries.skip_current_dir();
                 }
-                (Some(_), name) if error.depth() > 0 && !split(&name).1.starts_with('.') => names.push(name),
-                _ => {}
-            },
+                Ok(_) => {}
+                Err(error) => {
+                    let cause = error.io_error().filter(|cause| cause.kind() != ErrorKind::NotFound);
+                    let name = name_of(error.path().unwrap_or(&link));
+                    report.errors.extend(cause.map(|cause| Error::unreadable(name, cause)));
+                }
+            }
         }
     }
     names.into_iter().filter_map(|name| classify(&name).map(|kind| (name, kind))).collect()
+}
+
+fn is_forbidden_link(entry: &DirEntry) -> bool {
+    entry.path_is_symlink() && entry.path().metadata().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
 }

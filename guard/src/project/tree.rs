@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,10 @@ impl Digest {
 /// Each file that was asked for, with its digest. A file that was absent counts too, since its arrival can
 /// change what an `#include` finds.
 pub(crate) type Inputs = BTreeMap<String, Option<Digest>>;
+
+/// The name that each absolute path, and each with `..` in it, led to. That changes when a folder on the way becomes a link, or stops being
+/// one, although no file's content does.
+pub(crate) type Resolutions = BTreeMap<String, String>;
 
 /// Contents that take the place of files on disk, or stand beside them.
 pub(crate) type Edits = BTreeMap<String, Arc<[u8]>>;
@@ -99,6 +103,11 @@ impl Tree {
         self.edits.contains_key(name) || self.root.path(name).exists()
     }
 
+    /// Whether every path leads where it did when `resolutions` was recorded.
+    pub fn resolves_as(&self, resolutions: &Resolutions) -> bool {
+        resolutions.iter().all(|(path, name)| self.root.name(path) == *name)
+    }
+
     /// Whether every file is as it was when `inputs` was recorded.
     pub fn is_unchanged(&self, inputs: &Inputs) -> bool {
         inputs.iter().all(|(name, digest)| match Kind::of_shader(name) {
@@ -113,7 +122,14 @@ impl Tree {
 /// Reads for one job. It sees each file once, so what was hashed is what was checked, even while an editor saves.
 pub(crate) struct Reader {
     tree: Arc<Tree>,
-    seen: Mutex<(Inputs, BTreeMap<String, Arc<Source>>)>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    inputs: Inputs,
+    resolutions: Resolutions,
+    sources: BTreeMap<String, Arc<Source>>,
 }
 
 impl Reader {
@@ -121,12 +137,12 @@ impl Reader {
         Arc::new(Self { tree: Arc::clone(tree), seen: Mutex::default() })
     }
 
-    fn seen(&self) -> std::sync::MutexGuard<'_, (Inputs, BTreeMap<String, Arc<Source>>)> {
+    fn seen(&self) -> std::sync::MutexGuard<'_, Seen> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn source(&self, name: &str) -> io::Result<Arc<Source>> {
-        let (inputs, sources) = &mut *self.seen();
+        let Seen { inputs, sources, .. } = &mut *self.seen();
         if let Some(source) = sources.get(name) {
             return Ok(Arc::clone(source));
         }
@@ -137,36 +153,37 @@ impl Reader {
 
     pub fn bytes(&self, name: &str) -> io::Result<Vec<u8>> {
         let bytes = self.tree.bytes(name);
-        self.seen().0.insert(name.to_owned(), Digest::of_reading(&bytes, |bytes| Digest::of(bytes)));
+        self.seen().inputs.insert(name.to_owned(), Digest::of_reading(&bytes, |bytes| Digest::of(bytes)));
         bytes
     }
 
     pub fn inputs(&self) -> Inputs {
-        self.seen().0.clone()
+        self.seen().inputs.clone()
+    }
+
+    pub fn resolutions(&self) -> Resolutions {
+        self.seen().resolutions.clone()
     }
 
     pub fn sources(&self) -> Vec<Arc<Source>> {
-        self.seen().1.values().cloned().collect()
+        self.seen().sources.values().cloned().collect()
+    }
+
+    fn resolve(&self, path: &Path) -> String {
+        let name = self.tree.root.name(path);
+        if path.is_absolute() || path.components().any(|part| part == Component::ParentDir) {
+            self.seen().resolutions.insert(path.to_string_lossy().into_owned(), name.clone());
+        }
+        name
     }
 }
 
 impl Files for Reader {
     fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
-        self.source(&self.tree.root.name(path))
+        self.source(&self.resolve(path))
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        self.tree.root.name(path).into()
+        self.resolve(path).into()
     }
-}
-
-/// Replaces a file in one step, so that a reader or a crash never meets half of it. A link stays a link.
-pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    let linked = fs::read_link(path).map(|target| path.with_file_name(target));
-    let path = fs::canonicalize(path).or(linked).or_else(|_| std::path::absolute(path))?;
-    let create = |path: &Path| File::create_new(path);
-    let mut scratch = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    scratch.write_all(content)?;
-    scratch.persist(&path)?;
-    Ok(())
 }

@@ -63,3 +63,34 @@ fn an_unchanged_tree_is_answered_from_the_cache_and_a_damaged_cache_is_ignored()
     assert_eq!(status(&tree), 1);
     assert_eq!(status(tree.write(RESULTS, "")), 1);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_cache_follows_a_folder_that_becomes_a_link_and_back() {
+    let tree = Sandbox::drift();
+    tree.write("shaders/fx/glow.comp", "#version 450\n#include \"../tint.glsl\"\nvoid main() {}");
+    tree.write("shaders/tint.glsl", "").write("other/tint.glsl", "#define MAX_LIGHTS 1");
+    assert_eq!(status(&tree), 0);
+    fs::rename(tree.path("shaders/fx"), tree.path("other/fx")).unwrap();
+    std::os::unix::fs::symlink("../other/fx", tree.path("shaders/fx")).unwrap();
+    assert_eq!(status(&tree), 1);
+    fs::rename(tree.remove("shaders/fx").path("other/fx"), tree.path("shaders/fx")).unwrap();
+    assert_eq!(status(&tree), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn no_link_leads_the_caches_writes_elsewhere() {
+    use std::os::unix::fs::symlink;
+
+    let tree = Sandbox::drift();
+    symlink("notes", tree.write("notes/results", "precious").path(".guard-cache")).unwrap();
+    assert_eq!((status(&tree), fs::read_dir(tree.path("notes")).unwrap().count()), (0, 1));
+    fs::create_dir(tree.remove(".guard-cache").path(".guard-cache")).unwrap();
+    for target in ["../notes/results", "../notes/new", "/dev/zero"] {
+        symlink(target, tree.path(RESULTS)).unwrap();
+        assert!(status(&tree) == 0 && !tree.path(RESULTS).is_symlink());
+        tree.remove(RESULTS);
+    }
+    assert!(tree.read("notes/results") == "precious" && !tree.path("notes/new").exists());
+}

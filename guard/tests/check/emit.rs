@@ -39,3 +39,22 @@ fn a_faulty_contract_gives_no_code_and_leaves_the_old_file() {
     assert_eq!((tree.run(&["emit", "--lang", "rust", "-o", "gen.rs"]).0, &*tree.read("gen.rs")), (1, "old"));
     assert_eq!(tree.command(&["emit", "--lang", "rust"]).output().unwrap().stdout, b"");
 }
+
+#[test]
+fn only_a_generated_or_an_empty_file_is_overwritten() {
+    let tree = Sandbox::drift();
+    let emit = |language, file| tree.run(&["emit", "--lang", language, "--out", file]);
+    for file in [LIMITS, "host/lights.rs", "guard.toml", "picture.png"] {
+        let old = std::fs::read(tree.write("picture.png", b"\x89PNG\0").path(file)).unwrap();
+        let (status, text) = emit("cpp", file);
+        assert!(status == 2 && text.contains(file) && text.contains("did not generate"), "{text}");
+        assert_eq!(std::fs::read(tree.path(file)).unwrap(), old);
+    }
+    for language in ["cpp", "rust"] {
+        tree.write("generated", "");
+        assert_eq!(emit(language, "generated").0, 0);
+        let code = tree.read("generated");
+        tree.write("generated", format!("\u{feff}// A licence.\n{code}").replace('\n', "\r\n"));
+        assert_eq!((emit(language, "generated").0, tree.read("generated")), (0, code));
+    }
+}

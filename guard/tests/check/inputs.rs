@@ -117,3 +117,20 @@ fn links_are_followed_but_not_in_circles_and_a_broken_one_is_an_error() {
     symlink("gone", tree.path("shaders/b.comp")).unwrap();
     assert_eq!(tree.guard().check().errors[0].location.file, "shaders/b.comp");
 }
+
+#[cfg(unix)]
+#[test]
+fn folders_that_link_to_each_other_are_swept_once_under_their_own_names() {
+    let tree = Sandbox::drift();
+    for from in 0..12 {
+        tree.write(&format!("host/p{from}/lib.rs"), "");
+        for to in 0..12 {
+            std::os::unix::fs::symlink(format!("../p{to}"), tree.path(&format!("host/p{from}/dep{to}"))).unwrap();
+        }
+    }
+    tree.write("host/p7/lib.rs", "const MAX_LIGHTS: u32 = 1;");
+    assert_eq!(
+        tree.expect(&["redeclared host/p7/lib.rs:1"]).checked.host_files,
+        12 + Sandbox::drift().expect(&[]).checked.host_files
+    );
+}

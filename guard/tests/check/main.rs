@@ -13,6 +13,8 @@ mod inputs;
 mod lock;
 mod lost_use;
 mod mutate;
+#[cfg(unix)]
+mod output;
 mod redeclared;
 mod stale;
 mod subset;

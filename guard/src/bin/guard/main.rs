@@ -1,5 +1,8 @@
 //! The `guard` command: a shell around the library.
 
+// `println!` and `eprintln!` panic when their pipe is closed.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod arguments;
 mod terminal;
 
@@ -90,7 +93,7 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
                     terminal.print(&text, u8::from(!trial.passed()))
                 }
                 Err(report) => {
-                    eprintln!("the tree must pass `guard check` before it is broken on purpose\n");
+                    terminal.warn("the tree must pass `guard check` before it is broken on purpose\n\n");
                     terminal.complain(&report, guard.config().folder())
                 }
             }

@@ -27,11 +27,16 @@ impl Terminal {
     pub fn print(&self, text: &str, status: u8) -> u8 {
         match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                eprintln!("error: cannot write to standard output: {error}");
+                self.warn(&format!("error: cannot write to standard output: {error}\n"));
                 if status == 0 { 2 } else { status }
             }
             _ => status,
         }
+    }
+
+    /// Writes to standard error. If that fails, there is nowhere left to say so.
+    pub fn warn(&self, text: &str) {
+        _ = io::stderr().write_all(text.as_bytes());
     }
 
     /// Prints a report that is the command's output, and gives its exit status.
@@ -41,7 +46,7 @@ impl Terminal {
 
     /// Prints a report that says why a command failed, and gives its exit status.
     pub fn complain(&self, report: &Report, folder: &Path) -> u8 {
-        _ = io::stderr().write_all(report.render(Format::Human, folder, self.color_errors).as_bytes());
+        self.warn(&report.render(Format::Human, folder, self.color_errors));
         report.exit_status()
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Location, Shader, Source};
 
 use super::options;
-use super::tree::{Inputs, Reader, Tree};
+use super::tree::{Inputs, Reader, Resolutions, Tree};
 use crate::paths::name_of;
 use crate::read::names::SharedNames;
 use crate::read::spirv::{self, Module};
@@ -71,6 +71,7 @@ impl Job {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub inputs: Inputs,
+    pub resolutions: Resolutions,
     pub report: Report,
     /// The file is no shader on its own, and nothing was done.
     pub is_header: bool,
@@ -108,7 +109,7 @@ impl JobContext<'_> {
             outcome.report.errors.extend(errors);
             outcome.is_incomplete |= outcome.uses.0.is_empty();
         }
-        Outcome { inputs: reader.inputs(), ..outcome }
+        Outcome { inputs: reader.inputs(), resolutions: reader.resolutions(), ..outcome }
     }
 
     fn examine(&self, job: &Job, reader: &Arc<Reader>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
