@@ -33,7 +33,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         max_per_stage_descriptor_storage_buffers,
         max_per_stage_descriptor_samplers,
         max_per_stage_descriptor_sampled_images,
-        max_per_stage_descriptor_storage_images
+        max_per_stage_descriptor_storage_images,
+        max_compute_work_group_invocations,
+        max_compute_shared_memory_size
     );
     let (features, count, limits) = (&device.features, limits.len(), limits.join(", "));
     let profile = format!(

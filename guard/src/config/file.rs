@@ -6,7 +6,8 @@ use serde::Deserialize;
 use shaderpact_contract::Source;
 use toml::Spanned;
 
-use super::{Config, Defines, DeviceProfile, Gate, Listed, ModuleSource, Pipeline, Target, Variant};
+use super::device::DeviceTable;
+use super::{Config, Defines, Gate, Listed, ModuleSource, Pipeline, Target, Variant};
 use crate::waiver::Waiver;
 use crate::{Error, Location, Rule};
 
@@ -29,7 +30,7 @@ struct File {
     pipeline: Vec<PipelineTable>,
     gate: Vec<Spanned<GateTable>>,
     waiver: Vec<WaiverTable>,
-    device: DeviceProfile,
+    device: DeviceTable,
 }
 
 #[derive(Deserialize)]
@@ -103,7 +104,7 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         pipelines: file.pipeline.iter().map(|table| reader.pipeline(table)).collect(),
         gates: file.gate.iter().map(|table| reader.gate(table)).collect::<Result<_, _>>()?,
         waivers: file.waiver.iter().map(|table| reader.waiver(table)).collect::<Result<_, _>>()?,
-        device: file.device,
+        device: file.device.with_defaults_of(file.target),
         ..config.clone()
     })
 }

@@ -1,16 +1,52 @@
-//! `device-limit`: a block, or a stage's descriptors, exceed the device profile.
+//! `device-limit`: a block, or a stage's descriptors, workgroup or shared memory, exceed the device profile.
 
-use shaderpact_contract::{BlockKind, DescriptorKind, Length, Shader, Slot};
+use std::collections::BTreeMap;
 
-use super::matching::{Declared, Matched};
+use shaderpact_contract::{
+    Block, BlockKind, Contract, Descriptor, DescriptorKind, Length, PayloadKind, Shader, Slot, Stage, StageInterface,
+};
+
+use super::matching::{Matched, title};
 use crate::{DeviceProfile, Finding, Location, Report, Rule};
 
+/// Something that asks more of a device than the profile allows.
+struct Excess {
+    /// The key under `[device]`.
+    key: String,
+    /// The values of the key in the profile: one, or one for each axis of a workgroup.
+    allowed: Vec<u32>,
+    needed: Vec<u64>,
+    /// A clause that says what is asked.
+    what: String,
+    fix: &'static str,
+}
+
+impl Excess {
+    fn of(key: &str, allowed: u32, needed: u64, what: impl Fn() -> String, fix: &'static str) -> Option<Self> {
+        let excess = || Self { key: key.to_owned(), allowed: vec![allowed], needed: vec![needed], what: what(), fix };
+        (needed > allowed.into()).then(excess)
+    }
+
+    fn at(self, location: Location) -> Finding {
+        let Self { key, allowed, what, fix, .. } = self;
+        Finding::new(
+            Rule::DeviceLimit,
+            location,
+            format!("{what}, and the device profile allows {}", spelled(&allowed)),
+        )
+        .help(format!("{fix}, or raise `{key}` under [device] in guard.toml if all your devices offer more"))
+    }
+}
+
+/// The value of a key as TOML.
+fn spelled(values: &[impl std::fmt::Debug]) -> String {
+    if let [only] = values { format!("{only:?}") } else { format!("{values:?}") }
+}
+
 /// The contract's blocks are judged where they are declared, whether or not a shader uses them yet.
-pub(super) fn check_contract(device: &DeviceProfile, blocks: &[Declared<'_>], report: &mut Report) {
-    for Declared { block, location, .. } in blocks {
-        let title = format!("`{}`", block.name);
-        check_size(device, &title, block.kind, block.size(), location, report);
-        check_set(device, &title, block.slot(), || location.clone(), report);
+pub(super) fn check_contract(device: &DeviceProfile, contract: &Contract, report: &mut Report) {
+    for block in &contract.blocks {
+        report.findings.extend(of_block(device, block).map(|excess| excess.at((&block.location).into())));
     }
 }
 
@@ -21,17 +57,67 @@ pub(super) fn check_module(
     blocks: &[Matched<'_>],
     report: &mut Report,
 ) {
-    use DescriptorKind::*;
     for matched in blocks.iter().filter(|matched| matched.declared.is_none()) {
-        check_size(device, &matched.title(), matched.block.kind, matched.block.size(), &matched.location, report);
-        check_set(device, &matched.title(), matched.block.slot(), || matched.location.clone(), report);
+        report.findings.extend(of_block(device, matched.block).map(|excess| excess.at(matched.location.clone())));
     }
-    for descriptor in shader.descriptors.iter().filter(|descriptor| !descriptor.kind.is_block()) {
-        let title = if descriptor.name.is_empty() { "a descriptor".into() } else { format!("`{}`", descriptor.name) };
-        check_set(device, &title, Some(descriptor.slot), || Location::or_file(&descriptor.location, file), report);
+    for descriptor in &shader.descriptors {
+        let place = || Location::or_file(&descriptor.location, file);
+        report.findings.extend(of_descriptor(device, descriptor).map(|excess| excess.at(place())));
     }
+    for entry in &shader.stages {
+        report.findings.extend(of_stage(device, shader, entry).map(|excess| excess.at(Location::file(file))));
+    }
+}
+
+/// The `[device]` keys that must be raised above `device` for the shaders to fit, each with its least value as TOML.
+#[cfg_attr(not(all(test, feature = "glsl")), expect(dead_code))]
+pub(crate) fn needed_keys(device: &DeviceProfile, shaders: &[&Shader]) -> Vec<(String, String)> {
+    let mut keys: BTreeMap<String, Vec<u64>> = BTreeMap::new();
+    for shader in shaders {
+        let blocks = shader.blocks.iter().flat_map(|variable| of_block(device, &variable.block));
+        let descriptors = shader.descriptors.iter().filter_map(|descriptor| of_descriptor(device, descriptor));
+        let stages = shader.stages.iter().flat_map(|entry| of_stage(device, shader, entry));
+        for Excess { key, allowed, needed, .. } in blocks.chain(descriptors).chain(stages) {
+            let values = keys.entry(key).or_insert_with(|| allowed.into_iter().map(u64::from).collect());
+            // Vulkan's limits are 32 bits wide, so what needs more stays a finding.
+            values.iter_mut().zip(needed).for_each(|(value, needed)| *value = needed.clamp(*value, u32::MAX.into()));
+        }
+    }
+    keys.into_iter().map(|(key, values)| (key, spelled(&values))).collect()
+}
+
+fn of_block(device: &DeviceProfile, block: &Block) -> impl Iterator<Item = Excess> {
+    let limit = match block.kind {
+        BlockKind::Push => {
+            Some((device.max_push_constants_size, "max-push-constants-size", "move members to a buffer"))
+        }
+        BlockKind::Uniform => {
+            Some((device.max_uniform_buffer_range, "max-uniform-buffer-range", "make it a storage block"))
+        }
+        BlockKind::Storage => Some((device.max_storage_buffer_range, "max-storage-buffer-range", "split the block")),
+        BlockKind::Reference | BlockKind::ShaderRecord => None,
+    };
+    let what = || format!("{} takes {} bytes", title(block), block.size());
+    let size = limit.and_then(|(allowed, key, fix)| Excess::of(key, allowed, block.size(), what, fix));
+    size.into_iter().chain(block.slot().and_then(|slot| of_set(device, &title(block), slot)))
+}
+
+/// A block's descriptor is judged with the block.
+fn of_descriptor(device: &DeviceProfile, descriptor: &Descriptor) -> Option<Excess> {
+    let title = if descriptor.name.is_empty() { "a descriptor".into() } else { format!("`{}`", descriptor.name) };
+    of_set(device, &title, descriptor.slot).filter(|_| !descriptor.kind.is_block())
+}
+
+fn of_set(device: &DeviceProfile, title: &str, Slot { set, .. }: Slot) -> Option<Excess> {
+    let sets = u64::from(set) + 1;
+    let what = || format!("{title} is in set {set}, which takes {sets} bound sets");
+    Excess::of("max-bound-descriptor-sets", device.max_bound_descriptor_sets, sets, what, "use a lower set")
+}
+
+fn of_stage(device: &DeviceProfile, shader: &Shader, entry: &StageInterface) -> impl Iterator<Item = Excess> {
+    use DescriptorKind::*;
     // Which descriptor types count against which limit is laid down in the Vulkan specification, "Limits".
-    let per_stage: [(&str, u32, &[DescriptorKind]); 5] = [
+    let per_stage: [(&str, u32, &[DescriptorKind]); 6] = [
         ("uniform-buffers", device.max_per_stage_descriptor_uniform_buffers, &[UniformBuffer]),
         ("storage-buffers", device.max_per_stage_descriptor_storage_buffers, &[StorageBuffer]),
         ("samplers", device.max_per_stage_descriptor_samplers, &[Sampler, CombinedImageSampler]),
@@ -41,53 +127,80 @@ pub(super) fn check_module(
             &[SampledImage, CombinedImageSampler, UniformTexelBuffer],
         ),
         ("storage-images", device.max_per_stage_descriptor_storage_images, &[StorageImage, StorageTexelBuffer]),
+        ("input-attachments", device.max_per_stage_descriptor_input_attachments, &[InputAttachment]),
     ];
-    for entry in &shader.stages {
-        for (what, limit, kinds) in per_stage {
-            let counted =
-                entry.descriptors.iter().map(|&index| &shader.descriptors[index]).filter(|d| kinds.contains(&d.kind));
-            // Aliases share a slot, and an array without a length takes as many descriptors as the host gives it.
-            let mut slots: Vec<_> =
-                counted.map(|d| (d.slot, if let Length::Fixed(n) = d.count { n } else { 1 })).collect();
-            slots.sort_by_key(|&(slot, count)| (slot, u32::MAX - count));
-            slots.dedup_by_key(|&mut (slot, _)| slot);
-            let count: u64 = slots.iter().map(|&(_, count)| u64::from(count)).sum();
-            if count > limit.into() {
-                let message = format!("`{}` uses {count} {}", entry.name, what.replace('-', " "));
-                let key = format!("max-per-stage-descriptor-{what}");
-                report.add(exceeded(Location::file(file), &message, limit, &key, "use fewer"));
-            }
-        }
-    }
+    let descriptors = per_stage.into_iter().filter_map(move |(counted, allowed, kinds)| {
+        let used = entry.descriptors.iter().map(|&index| &shader.descriptors[index]);
+        let count = descriptor_count(used.filter(|descriptor| kinds.contains(&descriptor.kind)));
+        let what = || format!("`{}` uses {count} {}", entry.name, counted.replace('-', " "));
+        Excess::of(&format!("max-per-stage-descriptor-{counted}"), allowed, count, what, "use fewer")
+    });
+    descriptors.chain(of_workgroup(device, entry))
 }
 
-fn check_size(device: &DeviceProfile, title: &str, kind: BlockKind, size: u64, at: &Location, report: &mut Report) {
-    let (limit, key, fix) = match kind {
-        BlockKind::Push => (device.max_push_constants_size, "max-push-constants-size", "move members to a buffer"),
-        BlockKind::Uniform => (device.max_uniform_buffer_range, "max-uniform-buffer-range", "make it a storage block"),
-        BlockKind::Storage => (device.max_storage_buffer_range, "max-storage-buffer-range", "split the block"),
-        BlockKind::Reference | BlockKind::ShaderRecord => return,
+/// Aliases share a slot, and an array without a length takes as many descriptors as the host gives it.
+fn descriptor_count<'a>(descriptors: impl Iterator<Item = &'a Descriptor>) -> u64 {
+    let mut slots: BTreeMap<Slot, u64> = BTreeMap::new();
+    for descriptor in descriptors {
+        let count = slots.entry(descriptor.slot).or_default();
+        *count = (*count).max(if let Length::Fixed(length) = descriptor.count { length.into() } else { 1 });
+    }
+    slots.values().sum()
+}
+
+fn of_workgroup(device: &DeviceProfile, entry: &StageInterface) -> Vec<Excess> {
+    const SMALLER: &str = "make the workgroup smaller";
+    let (stage, most_invocations, most_size, most_shared) = match entry.stage {
+        Some(Stage::Compute) => (
+            "compute",
+            device.max_compute_work_group_invocations,
+            device.max_compute_work_group_size,
+            device.max_compute_shared_memory_size,
+        ),
+        Some(Stage::Task) => (
+            "task",
+            device.max_task_work_group_invocations,
+            device.max_task_work_group_size,
+            device.max_task_shared_memory_size,
+        ),
+        Some(Stage::Mesh) => (
+            "mesh",
+            device.max_mesh_work_group_invocations,
+            device.max_mesh_work_group_size,
+            device.max_mesh_shared_memory_size,
+        ),
+        _ => return Vec::new(),
     };
-    if size > limit.into() {
-        report.add(exceeded(at.clone(), &format!("{title} takes {size} bytes"), limit, key, fix));
+    let name = &entry.name;
+    let size = entry.workgroup_size.unwrap_or([1; 3]).map(u64::from);
+    let invocations = size.into_iter().fold(1, u64::saturating_mul);
+    let what = || format!("a workgroup of `{name}` has {invocations} invocations");
+    let key = format!("max-{stage}-work-group-invocations");
+    let mut all = Vec::from_iter(Excess::of(&key, most_invocations, invocations, what, SMALLER));
+    if size.iter().zip(most_size).any(|(&needed, allowed)| needed > allowed.into()) {
+        all.push(Excess {
+            key: format!("max-{stage}-work-group-size"),
+            allowed: most_size.into(),
+            needed: size.into(),
+            what: format!("a workgroup of `{name}` has the size {size:?}"),
+            fix: SMALLER,
+        });
     }
-}
-
-fn check_set(device: &DeviceProfile, title: &str, slot: Option<Slot>, at: impl Fn() -> Location, report: &mut Report) {
-    if let Some(Slot { set, .. }) = slot.filter(|slot| slot.set >= device.max_bound_descriptor_sets) {
-        let message = format!("{title} is in set {set}, which takes {} bound sets", u64::from(set) + 1);
-        let limit = device.max_bound_descriptor_sets;
-        report.add(exceeded(at(), &message, limit, "max-bound-descriptor-sets", "use a lower set"));
+    let what = || format!("`{name}` uses {} bytes of shared memory", entry.shared_memory);
+    let key = format!("max-{stage}-shared-memory-size");
+    all.extend(Excess::of(&key, most_shared, entry.shared_memory.into(), what, "share less"));
+    for payload in entry.payloads.iter().filter(|payload| payload.kind == PayloadKind::Task) {
+        let what = || format!("the task payload of `{name}` takes {} bytes", payload.ty.size());
+        let allowed = device.max_task_payload_size;
+        all.extend(Excess::of("max-task-payload-size", allowed, payload.ty.size().into(), what, "pass less"));
     }
-}
-
-fn exceeded(at: Location, what: &str, limit: u32, key: &str, fix: &str) -> Finding {
-    Finding::new(Rule::DeviceLimit, at, format!("{what}, and the device profile allows {limit}"))
-        .help(format!("{fix}, or raise `{key}` under [device] in guard.toml if all your devices offer more"))
+    all
 }
 
 #[cfg(all(test, feature = "glsl"))]
 mod tests {
+    use crate::DeviceProfile;
+    use crate::read::spirv::Module;
     use crate::rules::sandbox::Project;
 
     const MAIN: &str = "#include \"contract.glsl\"\nvoid main() {}";
@@ -126,5 +239,63 @@ mod tests {
         let project =
             Project::new("const int N = 1;").glsl("four.comp", &shader("1.0")).glsl("five.comp", &shader("b.x"));
         assert_eq!(project.faults(), ["device-limit five.comp"]);
+    }
+
+    #[test]
+    fn a_workgroup_and_its_shared_memory_may_reach_their_limits_and_not_pass_them() {
+        let mesh = "#extension GL_EXT_mesh_shader : require\nlayout(points, max_vertices = 1, max_primitives = 1) out;";
+        let task = "#extension GL_EXT_mesh_shader : require\n";
+        // Under std430 a `vec3` of an array takes 16 bytes.
+        let cases = [
+            ("a.comp", "layout(local_size_x = 16, local_size_y = N) in; void main() {}".into(), 8),
+            ("a.comp", "shared vec3 a[N]; shared mat4 idle[99]; void main() { a[0].x = 1.0; }".into(), 1024),
+            ("a.comp", "shared uint n; shared uint a[N]; void main() { a[0] = atomicAdd(n, 1u); }".into(), 4095),
+            ("a.mesh", format!("{mesh} layout(local_size_x = 16, local_size_y = N) in; void main() {{}}"), 8),
+            ("a.mesh", format!("{mesh} shared vec4 a[N]; void main() {{ a[0].x = 1.0; }}"), 1792),
+            (
+                "a.task",
+                format!("{task}taskPayloadSharedEXT uint a[N]; void main() {{ EmitMeshTasksEXT(1, 1, 1); }}"),
+                4096,
+            ),
+        ];
+        for (file, text, most) in cases {
+            let faults = |n| Project::new("const int M = 1;").glsl(file, &format!("#define N {n}\n{text}")).faults();
+            assert_eq!(faults(most), [""; 0], "{text}");
+            assert_eq!(faults(most + 1), [format!("device-limit {file}")], "{text}");
+        }
+    }
+
+    #[test]
+    fn the_defaults_follow_the_target_and_a_key_overrides_them() {
+        let shader = "layout(push_constant) uniform Own { mat4 x[4]; }; layout(local_size_x = 256) in; void main() {}";
+        let faults = |config| Project::new("const int N = 1;").config(config).glsl("a.comp", shader).faults().len();
+        assert_eq!(faults("target = 'vulkan1.3'"), 3);
+        assert_eq!(faults("target = 'vulkan1.4'"), 0);
+        assert_eq!(faults("target = 'vulkan1.4'\n[device]\nmax-push-constants-size = 128"), 1);
+    }
+
+    #[test]
+    fn the_needed_keys_are_the_least_that_let_all_shaders_pass() {
+        let project = Project::new("const int N = 1;")
+            .glsl(
+                "a.comp",
+                "layout(local_size_x = 512) in; layout(set = 5, binding = 0) uniform sampler s; void main() {}",
+            )
+            .glsl(
+                "b.comp",
+                "layout(local_size_y = 200) in; layout(push_constant) uniform P { vec4 x[9]; }; void main() {}",
+            );
+        let read = |words| Module::from_words(words).unwrap().shader().unwrap();
+        let shaders: Vec<_> = project.guard().compile().1.into_iter().map(|module| read(module.words)).collect();
+        let keys = super::needed_keys(&DeviceProfile::default(), &Vec::from_iter(&shaders));
+        let table: Vec<_> = keys.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+        let expected = [
+            "max-bound-descriptor-sets = 6",
+            "max-compute-work-group-invocations = 512",
+            "max-compute-work-group-size = [512, 200, 64]",
+            "max-push-constants-size = 144",
+        ];
+        assert_eq!(table, expected);
+        assert_eq!(project.config(&format!("[device]\n{}", table.join("\n"))).faults(), [""; 0]);
     }
 }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use shaderpact_contract::{Stage, StageInterface, Varying};
 
+use super::payload;
 use crate::{Finding, Location, Report, Rule};
 
 /// An entry point, with its file.
-type Entry<'a> = (&'a str, &'a StageInterface);
+pub(super) type Entry<'a> = (&'a str, &'a StageInterface);
 
 /// A stage's turn in rasterisation, if it has one.
 fn turn(entry: &StageInterface) -> Option<Stage> {
@@ -17,14 +18,19 @@ fn turn(entry: &StageInterface) -> Option<Stage> {
 
 /// Compares the stages of a pipeline, which may be listed in any order.
 pub(super) fn check(mut stages: Vec<Entry<'_>>, report: &mut Report) {
+    payload::check(&stages, report);
     stages.retain(|(_, entry)| turn(entry).is_some());
     stages.sort_by_key(|(_, entry)| turn(entry));
     let turns: Vec<_> = stages.chunk_by(|(_, a), (_, b)| turn(a) == turn(b)).collect();
-    for pair in turns.windows(2) {
-        match pair {
-            [[writer], [reader]] => compare(*writer, *reader, report),
-            _ => report.add_unverified(
-                pair[1][0].0,
+    for (writers, readers) in turns.iter().zip(turns.iter().skip(1)) {
+        // Of several entry points for one stage the host may pick any.
+        let pairs = writers.iter().flat_map(|&writer| readers.iter().map(move |&reader| compare(writer, reader)));
+        let (fitting, failing): (Vec<_>, Vec<_>) = pairs.partition(Vec::is_empty);
+        match failing.into_iter().min_by_key(Vec::len) {
+            None => {}
+            Some(findings) if fitting.is_empty() => report.findings.extend(findings),
+            Some(_) => report.add_unverified(
+                readers[0].0,
                 "its inputs were not compared with the stage before, since the pipeline has several entry points for \
                  one of the two",
             ),
@@ -32,18 +38,20 @@ pub(super) fn check(mut stages: Vec<Entry<'_>>, report: &mut Report) {
     }
 }
 
-fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>, report: &mut Report) {
-    let mut written = HashMap::new();
+fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>) -> Vec<Finding> {
+    // Each component's output, with its index there.
+    let mut declared = HashMap::new();
     for output in &writer.outputs {
-        written
-            .extend(output.components.iter().map(|&(location, component, ty)| ((location, component), (output, ty))));
+        let components = output.components.iter().enumerate();
+        declared.extend(components.map(|(index, &(location, component, _))| ((location, component), (output, index))));
     }
-    for input in reader.inputs.iter().filter(|input| input.used) {
+    let mut findings = Vec::new();
+    for input in reader.inputs.iter().filter(|input| input.accessed.contains(&true)) {
         let Some(&(location, component, _)) = input.components.first() else { continue };
-        let source = written.get(&(location, component)).map(|&(output, _)| output);
+        let source = declared.get(&(location, component)).map(|&(output, _)| output);
         let namesake = writer.outputs.iter().find(|output| !input.name.is_empty() && output.name == input.name);
-        let fed = |&(location, component, ty): &(u32, u32, _)| {
-            written.get(&(location, component)).filter(|(_, found)| *found == ty).map(|&(output, _)| output)
+        let feeder = |&(location, component, ty): &(u32, u32, _)| {
+            declared.get(&(location, component)).copied().filter(|(output, index)| output.components[*index].2 == ty)
         };
         let (fault, other, help) = match (source, namesake) {
             (source, Some(moved)) if source.is_none_or(|output| output.name != input.name) => {
@@ -53,24 +61,47 @@ fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>, report: 
                 (fault, Some(moved), "give both declarations the same location")
             }
             (None, _) => ("has no output there".into(), None, "add the output, or remove the input"),
-            (Some(output), _) if !input.components.iter().all(|component| fed(component).is_some()) => {
+            (Some(output), _) if !input.components.iter().all(|component| feeder(component).is_some()) => {
                 (format!("writes {} there", title(output)), source, "give both declarations the same type")
             }
             (Some(output), _) if output.per_patch != input.per_patch => {
-                let fault = format!("writes it once a {}", if output.per_patch { "patch" } else { "vertex" });
-                (fault, source, "declare both with `patch`, or neither")
+                (format!("writes it once a {}", rate(output)), source, "declare both with `patch`, or neither")
             }
-            (Some(_), _) => match input.components.iter().filter_map(fed).find(|output| !output.used) {
-                Some(idle) => (format!("declares {} and never writes it", title(idle)), source, "write the output"),
-                None => continue,
-            },
+            (Some(output), _) if output.per_primitive != input.per_primitive => {
+                let help = "declare both with `perprimitiveEXT`, or neither";
+                (format!("writes it once a {}", rate(output)), source, help)
+            }
+            (Some(_), _) => {
+                let read = input.components.iter().zip(&input.accessed).filter(|(_, is_read)| **is_read);
+                let mut feeders = read.filter_map(|(component, _)| feeder(component));
+                let Some((idle, index)) = feeders.find(|(output, index)| !output.accessed[*index]) else { continue };
+                (unwritten(idle, index), Some(idle), "write the output")
+            }
         };
         let message = format!("{} is read from location {location}, but {file} {fault}", title(input));
         let mut finding = Finding::new(Rule::Interface, Location::or_file(&input.location, reader_file), message);
         if let Some(output) = other {
             finding = finding.related(Location::or_file(&output.location, file), "the output");
         }
-        report.add(finding.help(help));
+        findings.push(finding.help(help));
+    }
+    findings
+}
+
+fn rate(varying: &Varying) -> &'static str {
+    match varying {
+        Varying { per_patch: true, .. } => "patch",
+        Varying { per_primitive: true, .. } => "primitive",
+        _ => "vertex",
+    }
+}
+
+/// Says that the component of an output at `index` is never written.
+fn unwritten(output: &Varying, index: usize) -> String {
+    let (location, component, _) = output.components[index];
+    match output.accessed.contains(&true) {
+        true => format!("writes only part of {}, and not component {component} of location {location}", title(output)),
+        false => format!("declares {} and never writes it", title(output)),
     }
 }
 
@@ -96,7 +127,7 @@ mod tests {
         let vertex = "layout(location = 0) out vec3 position; layout(location = 1) out vec3 normal;
             layout(location = 1, component = 3) out float fog; layout(location = 2) out mat2 turn;
             layout(location = 4) out Extra { vec2 uv; flat int id; } extra; layout(location = 6) out vec4 idle;
-            void main() { position = normal = vec3(fog = 1.0); turn[0] = extra.uv = vec2(extra.id = 1); }";
+            void main() { position = normal = vec3(fog = 1.0); turn[1] = extra.uv = vec2(extra.id = 1); }";
         let fragment =
             format!("{inputs} layout(location = 0) out float colour; void main() {{ colour = float({read}); }}");
         messages(&[("a.frag", &fragment), ("a.vert", vertex)])
@@ -152,5 +183,64 @@ mod tests {
             ),
         ];
         assert_eq!(messages(&stages), ["a.frag: `float b` is read from location 1, but a.tese has no output there"]);
+    }
+
+    #[test]
+    fn each_member_element_and_component_that_is_read_must_be_written() {
+        let cases = [
+            ("S { vec3 n; vec2 uv; } v", "v.n = vec3(1)", "v.n.x", "v.uv.x", "declares `vec2 uv` and never writes it"),
+            ("vec4 v", "v.rgb = vec3(1)", "length(v.rgb)", "length(v)", "not component 3 of location 0"),
+            ("vec2 v[2]", "v[0] = vec2(1)", "v[0].y", "v[1].y", "not component 1 of location 1"),
+            ("mat2 v", "v[1] = vec2(1)", "v[1].x", "determinant(v)", "not component 0 of location 0"),
+        ];
+        for (declaration, write, written, unwritten, expected) in cases {
+            let vertex = format!("layout(location = 0) out {declaration}; void main() {{ {write}; }}");
+            let reading = |read| {
+                let main = format!("layout(location = 0) out float colour; void main() {{ colour = {read}; }}");
+                messages(&[("a.vert", &vertex), ("a.frag", &format!("layout(location = 0) in {declaration}; {main}"))])
+            };
+            assert_eq!(reading(written), [""; 0]);
+            let found = reading(unwritten);
+            assert!(matches!(&found[..], [only] if only.ends_with(expected)), "{found:?}");
+        }
+    }
+
+    #[test]
+    fn an_output_of_a_primitive_must_be_read_as_one() {
+        let found = |output: &str, input: &str| {
+            let extension = "#extension GL_EXT_mesh_shader : require\n";
+            let mesh = format!(
+                "{extension}layout(triangles, max_vertices = 3, max_primitives = 3) out;
+                 layout(location = 0) {output} out vec4 tint[]; void main() {{ tint[gl_LocalInvocationIndex] = vec4(1); }}"
+            );
+            let fragment = format!(
+                "{extension}layout(location = 0) {input} in vec4 tint; layout(location = 0) out vec4 colour;
+                 void main() {{ colour = tint; }}"
+            );
+            messages(&[("a.mesh", &mesh), ("a.frag", &fragment)])
+        };
+        let fault = |rate| [format!("a.frag: `vec4 tint` is read from location 0, but a.mesh writes it once a {rate}")];
+        assert_eq!(found("perprimitiveEXT", "perprimitiveEXT"), [""; 0]);
+        assert_eq!(found("perprimitiveEXT", ""), fault("primitive"));
+        assert_eq!(found("", "perprimitiveEXT"), fault("vertex"));
+    }
+
+    #[cfg(feature = "wgsl")]
+    #[test]
+    fn several_entry_points_pass_if_all_fit_and_fail_if_none_does() {
+        let outcome = |first: u32, second: u32| {
+            let fragment =
+                |name, at| format!("@fragment fn {name}(@location({at}) v: f32) -> @location(0) f32 {{ return v; }}");
+            let shader = format!(
+                "struct Out {{ @builtin(position) at: vec4f, @location(0) v: f32 }}
+                 @vertex fn vertex() -> Out {{ return Out(vec4f(), 1.0); }} {} {}",
+                fragment("first", first),
+                fragment("second", second)
+            );
+            let project = Project::new("const int N = 1;").config("[[pipeline]]\nstages = ['a.wgsl']");
+            let report = project.file("a.wgsl", &shader).check();
+            (report.findings.len(), report.unverified.len())
+        };
+        assert_eq!([outcome(0, 0), outcome(0, 1), outcome(1, 2)], [(0, 0), (0, 1), (1, 0)]);
     }
 }

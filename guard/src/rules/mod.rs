@@ -4,13 +4,14 @@
 
 pub(crate) mod assertion;
 mod binding;
-mod device_limit;
+pub(crate) mod device_limit;
 mod interface;
 pub(crate) mod layout;
 mod literal;
 pub(crate) mod lost_use;
 mod matching;
 pub(crate) mod modules;
+mod payload;
 pub(crate) mod redeclared;
 #[cfg(all(test, feature = "glsl"))]
 mod sandbox;

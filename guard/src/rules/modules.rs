@@ -33,7 +33,7 @@ impl<'a> Expectations<'a> {
     /// Reports what is wrong before any module is looked at.
     pub fn new(config: &'a Config, contract: &'a Contract, report: &mut Report) -> Self {
         let blocks: Vec<_> = contract.blocks.iter().map(Declared::new).collect();
-        device_limit::check_contract(&config.device, &blocks, report);
+        device_limit::check_contract(&config.device, contract, report);
         let gates = config.gates.iter().filter_map(|gate| ungated::Resolved::new(gate, contract, report)).collect();
         Self { config, contract, blocks, structs: layout::Structs::new(contract), gates }
     }

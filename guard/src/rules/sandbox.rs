@@ -59,9 +59,13 @@ impl Project {
         self
     }
 
+    pub fn guard(&self) -> Guard {
+        Guard::new(Config::load(self.folder.path().join("guard.toml")).unwrap())
+    }
+
     /// Checks the project, all of which must compile.
     pub fn check(&self) -> Report {
-        let mut report = Guard::new(Config::load(self.folder.path().join("guard.toml")).unwrap()).check();
+        let mut report = self.guard().check();
         assert_eq!(report.errors, []);
         report.unverified.retain(|open| open.file != "guard.lock");
         report

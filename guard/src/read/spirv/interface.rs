@@ -59,6 +59,8 @@ impl Module {
             outputs: varyings(StorageClass::Output)?,
             descriptors: (0..self.descriptors().len()).filter(is_used).collect(),
             workgroup_size: self.workgroup_size(entry),
+            shared_memory: self.shared_memory(used)?,
+            payloads: self.payloads(entry, used, locate)?,
         })
     }
 

@@ -3,11 +3,14 @@
 //! The reader walks the words itself. It decodes only the declarations that it is asked about, and of the
 //! function bodies it checks only that they are whole.
 
+mod accesses;
 mod declarations;
 mod demangle;
 pub(crate) mod flow;
 mod instruction;
 mod interface;
+mod memory;
+mod packing;
 mod resources;
 mod types;
 mod usage;

@@ -14,14 +14,31 @@ impl Module {
         while let Some(function) = functions.pop() {
             for instruction in self.declarations.function(function) {
                 match instruction.op() {
-                    Op::Store => used.extend([instruction.word(0)]),
+                    Op::Store | Op::AtomicStore => used.extend([instruction.word(0)]),
                     Op::CopyMemory => used.extend([instruction.word(0), instruction.word(1)]),
                     Op::Load
                     | Op::AccessChain
                     | Op::InBoundsAccessChain
                     | Op::CopyObject
                     | Op::ArrayLength
-                    | Op::ImageTexelPointer => used.extend([instruction.word(2)]),
+                    | Op::ImageTexelPointer
+                    | Op::AtomicLoad
+                    | Op::AtomicExchange
+                    | Op::AtomicCompareExchange
+                    | Op::AtomicIIncrement
+                    | Op::AtomicIDecrement
+                    | Op::AtomicIAdd
+                    | Op::AtomicISub
+                    | Op::AtomicSMin
+                    | Op::AtomicUMin
+                    | Op::AtomicSMax
+                    | Op::AtomicUMax
+                    | Op::AtomicAnd
+                    | Op::AtomicOr
+                    | Op::AtomicXor
+                    | Op::AtomicFAddEXT
+                    | Op::AtomicFMinEXT
+                    | Op::AtomicFMaxEXT => used.extend([instruction.word(2)]),
                     // `interpolateAtSample` and `modf` take pointers.
                     Op::ExtInst if self.is_glsl_set(instruction.word(2)) => used.extend(instruction.words_from(4)),
                     Op::FunctionCall => {

@@ -21,42 +21,65 @@ impl Module {
     ) -> Result<Vec<Varying>, ModuleError> {
         let declarations = &self.declarations;
         let mut types = TypeReader::new(declarations);
+        let accesses = self.accesses(entry, class, used);
         let mut varyings = Vec::new();
         for variable in declarations.interface(entry).filter(|variable| variable.word(2) == class as u32) {
             let id = variable.word(1);
             let mut declared = declarations.pointee(variable).ok_or(variable.malformed("a variable has no type"))?;
             let mut ty = types.read(declared)?;
-            let has = |decoration| declarations.decoration(id, decoration);
-            let per_patch = has(Decoration::Patch).is_some();
-            let arrayed = has(Decoration::PerVertexKHR).is_some() || (!per_patch && is_arrayed(entry.model, class));
+            let mut paths: Vec<Steps<'_>> = accesses.get(&id).into_iter().flatten().map(Vec::as_slice).collect();
+            // An initialiser writes all of it.
+            paths.extend((variable.word(3) != 0).then_some(&[][..]));
+            let of_variable = |decoration| declarations.decoration(id, decoration);
+            let is = |decoration| of_variable(decoration).is_some();
+            let arrayed = is(Decoration::PerVertexKHR) || (!is(Decoration::Patch) && is_arrayed(entry.model, class));
             if arrayed && let Type::Array(array) = ty {
                 (ty, declared) = (array.element, declarations.definition(declared.word(1)).unwrap_or(declared));
+                paths.iter_mut().for_each(|path| *path = path.get(1..).unwrap_or_default());
             }
-            let used = used.contains(&id) || variable.word(3) != 0;
-            let mut location = has(Decoration::Location);
-            let mut add = |name, ty: Type, location: &mut Option<u32>, component: Option<u32>, per_patch| {
-                let Some(location) = location else { return Ok(()) };
-                let mut components = Vec::new();
-                occupy(&ty, location, component.unwrap_or(0), &mut components)?;
-                varyings.push(Varying { name, location: Location::default(), ty, components, per_patch, used });
+            let mut location = of_variable(Decoration::Location);
+            let mut add = |name, ty: &Type, paths: &[Steps<'_>], own: &dyn Fn(Decoration) -> Option<u32>| {
+                location = own(Decoration::Location).or(location);
+                let Some(location) = &mut location else { return Ok(()) };
+                let mut varying = Varying {
+                    name,
+                    location: Location::default(),
+                    ty: ty.clone(),
+                    components: Vec::new(),
+                    per_patch: is(Decoration::Patch) || own(Decoration::Patch).is_some(),
+                    per_primitive: is(Decoration::PerPrimitiveEXT) || own(Decoration::PerPrimitiveEXT).is_some(),
+                    accessed: Vec::new(),
+                };
+                occupy(ty, paths, location, own(Decoration::Component).unwrap_or(0), &mut varying)?;
+                varyings.push(varying);
                 Ok(())
             };
-            let Type::Struct(block) = ty else {
-                add(declarations.name(id), ty, &mut location, has(Decoration::Component), per_patch)?;
+            let Type::Struct(block) = &ty else {
+                add(declarations.name(id), &ty, &paths, &of_variable)?;
                 continue;
             };
-            for (index, member) in (0..).zip(block.members.iter().cloned()) {
-                let has = |decoration: Decoration| {
+            for (index, member) in (0..).zip(&block.members) {
+                let of_member = |decoration: Decoration| {
                     let mut notes = declarations.notes(declared.word(0)).filter(|note| note.is(Op::MemberDecorate));
                     notes.find(|note| note.word(1) == index && note.word(2) == decoration as u32).map(|n| n.word(3))
                 };
-                location = has(Decoration::Location).or(location);
-                let per_patch = per_patch || has(Decoration::Patch).is_some();
-                add(member.name, member.ty, &mut location, has(Decoration::Component), per_patch)?;
+                add(member.name.clone(), &member.ty, &descend(&paths, index), &of_member)?;
             }
         }
         Ok(varyings)
     }
+}
+
+/// What is left of the path to an accessed part.
+type Steps<'a> = &'a [Option<u32>];
+
+/// The paths that reach the member, element or component `index`, from there on.
+fn descend<'a>(paths: &[Steps<'a>], index: u32) -> Vec<Steps<'a>> {
+    let rest = |&path: &Steps<'a>| match path {
+        [] => Some(path),
+        [step, rest @ ..] => step.is_none_or(|step| step == index).then_some(rest),
+    };
+    paths.iter().filter_map(rest).collect()
 }
 
 /// Whether a stage's variables have an outer array with an element for each vertex.
@@ -71,32 +94,46 @@ fn is_arrayed(model: Option<ExecutionModel>, class: StorageClass) -> bool {
 }
 
 /// Assigns locations as the Vulkan specification does in "Location Assignment", and moves `location` past them.
-fn occupy(ty: &Type, location: &mut u32, first: u32, taken: &mut Vec<(u32, u32, Scalar)>) -> Result<(), ModuleError> {
+fn occupy(
+    ty: &Type,
+    paths: &[Steps<'_>],
+    location: &mut u32,
+    first: u32,
+    varying: &mut Varying,
+) -> Result<(), ModuleError> {
     let too_large = ModuleError::TooLarge { limit: MAX_COMPONENTS, what: "components in an input or output" };
     let (scalar, count) = match ty {
         Type::Scalar(scalar) => (*scalar, 1),
         Type::Vector(scalar, count) => (*scalar, *count),
         Type::Matrix(matrix) => {
             let column = Type::Vector(matrix.scalar, matrix.rows);
-            return (0..matrix.columns).try_for_each(|_| occupy(&column, location, first, taken));
+            return (0..matrix.columns)
+                .try_for_each(|at| occupy(&column, &descend(paths, at), location, first, varying));
         }
         Type::Reference(_) => (Scalar::U64, 1),
         Type::Array(array) => {
             let Array { element, length, .. } = &**array;
-            for _ in 0..length.unwrap_or(1) {
-                let before = taken.len();
-                occupy(element, location, first, taken)?;
-                if taken.len() == before {
+            for index in 0..length.unwrap_or(1) {
+                let before = varying.components.len();
+                occupy(element, &descend(paths, index), location, first, varying)?;
+                if varying.components.len() == before {
                     break;
                 }
             }
             return Ok(());
         }
-        Type::Struct(inner) => return inner.members.iter().try_for_each(|m| occupy(&m.ty, location, 0, taken)),
+        Type::Struct(inner) => {
+            let mut members = (0..).zip(&inner.members);
+            return members.try_for_each(|(at, member)| occupy(&member.ty, &descend(paths, at), location, 0, varying));
+        }
         Type::Opaque { .. } => return Ok(()),
     };
-    let components = first % 4..first % 4 + count * scalar.size().div_ceil(4);
-    taken.extend(components.clone().map(|component| (location.saturating_add(component / 4), component % 4, scalar)));
+    let words = scalar.size().div_ceil(4);
+    let components = first % 4..first % 4 + count * words;
+    for component in components.clone() {
+        varying.components.push((location.saturating_add(component / 4), component % 4, scalar));
+        varying.accessed.push(!descend(paths, (component - components.start) / words).is_empty());
+    }
     *location = location.saturating_add(components.end.div_ceil(4));
-    if taken.len() > MAX_COMPONENTS { Err(too_large) } else { Ok(()) }
+    if varying.components.len() > MAX_COMPONENTS { Err(too_large) } else { Ok(()) }
 }

@@ -83,6 +83,44 @@ pub struct StageInterface {
     pub descriptors: Vec<usize>,
     /// The size of its workgroup, with specialization constants at their defaults.
     pub workgroup_size: Option<[u32; 3]>,
+    /// The bytes of the workgroup variables that it uses, laid out as `std430`.
+    pub shared_memory: u32,
+    /// What it exchanges with other stages besides inputs and outputs.
+    pub payloads: Vec<Payload>,
+}
+
+/// The way by which a payload passes between stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum PayloadKind {
+    /// `taskPayloadSharedEXT`, in a task or a mesh shader.
+    Task,
+    /// `rayPayloadEXT`.
+    Ray,
+    /// `rayPayloadInEXT`.
+    IncomingRay,
+    /// `callableDataEXT`.
+    Callable,
+    /// `callableDataInEXT`.
+    IncomingCallable,
+    /// `hitAttributeEXT`.
+    HitAttribute,
+}
+
+/// A variable that passes whole from one stage to another.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Payload {
+    /// Its name, which is empty in a stripped module.
+    pub name: String,
+    /// The name's place.
+    pub location: Location,
+    /// How it is passed.
+    pub kind: PayloadKind,
+    /// Its type. The device chooses the offsets; those of `std430` stand in for them.
+    pub ty: Type,
+    /// Whether any code reads or writes it.
+    pub used: bool,
 }
 
 /// An input or an output with a location, or one member of such a block.
@@ -99,6 +137,8 @@ pub struct Varying {
     pub components: Vec<(u32, u32, Scalar)>,
     /// Whether it is given once a patch.
     pub per_patch: bool,
-    /// Whether any code reads an input or writes an output.
-    pub used: bool,
+    /// Whether it is given once a primitive, by a mesh shader.
+    pub per_primitive: bool,
+    /// For each of the `components`, whether any code reads it, in an input, or writes it, in an output.
+    pub accessed: Vec<bool>,
 }
