@@ -16,7 +16,6 @@ use crate::project::{Job, Project, glsl_build, module, options};
 use crate::read::Kind;
 use crate::read::glsl::GlslBuild;
 use crate::read::names::SharedNames;
-use crate::read::token::{self, Language};
 use crate::read::token_scan::TokenScan;
 use crate::{Config, Error, Location, Report};
 
@@ -183,9 +182,9 @@ impl Inventory {
         let declared = |(file, kind): (&String, &Kind)| -> Vec<String> {
             let is_header_of_shaders = all.constants.iter().any(|constant| constant.location.file() == Path::new(file));
             let Some(source) = self.tree.source(file).ok().filter(|_| !is_header_of_shaders) else { return Vec::new() };
-            let language = if *kind == Kind::Cpp { Language::Cpp } else { Language::Rust };
-            let scan =
-                TokenScan::new(&token::lex(source.text(), language), language, &|name| shared.find(name).is_some());
+            // The check that follows reports a file that does not parse.
+            let tokens = shared.are_mentioned_in(source.text()).then(|| kind.tokens(&source).ok()).flatten();
+            let scan = TokenScan::new(&tokens.unwrap_or_default(), *kind, &|name| shared.find(name).is_some());
             let copies = scan
                 .namesakes(&source, &shared)
                 .into_iter()

@@ -81,7 +81,7 @@ pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
 
 /// The expressions that read the member at `path`, such as `frame.validMask`.
 fn reads_of(words: &[Token], path: &str) -> Vec<Range<usize>> {
-    let wanted: Vec<&str> = token::lex(path, token::Language::Rust).iter().map(|word| word.text).collect();
+    let wanted: Vec<&str> = token::lex(path, token::Language::Cpp).iter().map(|word| word.text).collect();
     let read = |at: usize| {
         let found = words
             .get(at..at + wanted.len())

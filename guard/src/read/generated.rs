@@ -1,9 +1,12 @@
 //! Recognises the host files that `guard emit` wrote.
 
+use std::sync::Arc;
+
 use shaderpact_contract::emit::{self, CppOptions, RustOptions};
 use shaderpact_contract::{Contract, Source};
 
-use super::token::{self, Language, Token, text_at};
+use super::Kind;
+use super::token::{Token, text_at};
 
 /// Whether a host file says that `guard emit` wrote it.
 pub(crate) fn is_generated(source: &Source) -> bool {
@@ -12,21 +15,20 @@ pub(crate) fn is_generated(source: &Source) -> bool {
 }
 
 /// Whether a generated file is what `guard emit` would write now, under any options and however it was formatted.
-pub(crate) fn is_current(words: &[Token], language: Language, contract: &Contract) -> bool {
+pub(crate) fn is_current(words: &[Token], kind: Kind, contract: &Contract) -> bool {
     fn code<'a>(words: &[Token<'a>]) -> Vec<&'a str> {
         words.iter().filter(|word| word.is_code() && !word.is(",")).map(|word| word.text).collect()
     }
 
-    let candidates = match language {
-        Language::Rust => {
-            [false, true].map(|plain_arrays| emit::rust(contract, &RustOptions { plain_arrays })).to_vec()
-        }
-        Language::Cpp => {
+    let candidates = match kind {
+        Kind::Rust => [false, true].map(|plain_arrays| emit::rust(contract, &RustOptions { plain_arrays })).to_vec(),
+        _ => {
             let name =
                 (0..words.len()).skip_while(|&at| !words[at].is("namespace")).skip(1).map(|at| text_at(words, at));
             let namespace = name.take_while(|text| !matches!(*text, "{" | "\n")).collect();
             vec![emit::cpp(contract, &CppOptions { namespace })]
         }
     };
-    candidates.iter().any(|candidate| code(&token::lex(candidate, language)) == code(words))
+    let mut candidates = candidates.into_iter().map(|text| Arc::new(Source::new("", text)));
+    candidates.any(|candidate| kind.tokens(&candidate).is_ok_and(|tokens| code(&tokens) == code(words)))
 }

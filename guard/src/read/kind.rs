@@ -1,10 +1,13 @@
 //! Which reader takes a file, and all else that depends on its language. Other modules ask here.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Source, Stage};
+use shaderpact_contract::{Diagnostic, Source, Stage};
 
 use super::glsl;
-use super::token::Language;
+use super::rust;
+use super::token::{self, Language, Token};
 use crate::paths::split;
 
 /// What a file holds.
@@ -94,9 +97,13 @@ impl Kind {
         self == Self::Wgsl || self.is_preprocessed() && glsl::is_shader(self.stage(), source)
     }
 
-    /// The lexer for a file that is not preprocessed.
-    pub fn lexer(self) -> Language {
-        if self == Self::Cpp { Language::Cpp } else { Language::Rust }
+    /// The tokens of a file that is not preprocessed, with comments and line ends.
+    pub fn tokens(self, source: &Arc<Source>) -> Result<Vec<Token<'_>>, Diagnostic> {
+        match self {
+            Self::Rust => rust::tokens(source),
+            Self::Cpp => Ok(token::lex(source.text(), Language::Cpp)),
+            _ => Ok(token::lex(source.text(), Language::Wgsl)),
+        }
     }
 
     /// Whether the uses in a file are locked. Tests come and go, and in Rust whole files hold nothing else.

@@ -1,8 +1,10 @@
 //! The shared names, and the spellings that count for them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use shaderpact_contract::{Constant, Contract};
+
+use super::token::words;
 
 /// How a name spells a shared one, such as `MAX_LIGHTS`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,14 @@ impl<'a> SharedNames<'a> {
 
     pub fn exact(&self, name: &str) -> Option<&'a Constant> {
         self.exact.get(name).copied()
+    }
+
+    /// Whether any word of a text, in code or not, stands for a constant.
+    pub fn are_mentioned_in(&self, text: &str) -> bool {
+        // Few words have as many letters as a shared name, and counting them is much cheaper than looking them up.
+        let lengths: HashSet<usize> = self.by_letters.keys().map(String::len).collect();
+        let may_match = |word: &str| lengths.contains(&stem(word).0.bytes().filter(|&byte| byte != b'_').count());
+        !self.exact.is_empty() && words(text).any(|word| may_match(word) && self.find(word).is_some())
     }
 
     /// The constant that `name` stands for.

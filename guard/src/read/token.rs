@@ -1,5 +1,5 @@
-//! Tokens of GLSL, C++, Rust and WGSL in one form. The lexer for the last three only has to know where code is and
-//! where comments and literals are, so it takes any text, even that of a file in mid-edit.
+//! Tokens of GLSL, C++, Rust and WGSL in one form, and the lexer for C++ and WGSL. It only has to know where code is
+//! and where comments and literals are, so it takes any text, even that of a file in mid-edit.
 
 use std::ops::Range;
 
@@ -30,6 +30,15 @@ impl Token<'_> {
     pub fn bytes(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
+}
+
+pub(crate) fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// All that could be an identifier, in code or not.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
 }
 
 /// The text of `words[at]`, or nothing outside the slice.
@@ -67,11 +76,12 @@ pub(crate) fn glsl(source: &Source) -> Vec<Token<'_>> {
     glsl_with_comments(source).filter(Token::is_code).collect()
 }
 
-/// The languages that are not GLSL. WGSL has the tokens of Rust.
+/// The languages of [`lex`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
     Cpp,
-    Rust,
+    /// Its block comments nest, and a backslash continues no comment.
+    Wgsl,
 }
 
 /// Every token, with comments and line ends.
@@ -87,7 +97,6 @@ pub(crate) fn lex(text: &str, language: Language) -> Vec<Token<'_>> {
 
 /// The kind and length of the token that starts `rest`. Space has no kind.
 fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_';
     let is_cpp = language == Language::Cpp;
     let (kind, length) = match rest.as_bytes() {
         [b'\\', b'\r', b'\n', ..] => return (None, 3),
@@ -102,26 +111,22 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
             (TokenKind::Comment, ends.find(|at| !is_continued(at)).unwrap_or(rest.len()))
         }
         [b'/', b'*', ..] => (TokenKind::Comment, block_comment(rest.as_bytes(), !is_cpp)),
-        [b'"', ..] => (TokenKind::String, quoted(rest, is_cpp)),
-        // In Rust, a quote that is not closed after one character starts a lifetime.
-        [b'\'', next, ..] if is_cpp || *next == b'\\' || rest.chars().nth(2) == Some('\'') => {
-            (TokenKind::String, quoted(rest, true))
-        }
+        [b'"' | b'\'', ..] => (TokenKind::String, quoted(rest)),
         [b'0'..=b'9', ..] => {
             let continues = |at: usize, c: char| match c {
-                '.' => !rest[at + 1..].starts_with('.') && (is_cpp || !rest[at + 1..].starts_with(char::is_alphabetic)),
-                '\'' => is_cpp,
+                '.' => !rest[at + 1..].starts_with('.'),
+                '\'' => true,
                 '+' | '-' => rest[..at].ends_with(['e', 'E']) && !rest.starts_with("0x"),
-                _ => in_word(c),
+                _ => is_in_word(c),
             };
             (TokenKind::Number, rest.char_indices().find(|&(at, c)| !continues(at, c)).map_or(rest.len(), |(at, _)| at))
         }
         [b':', b':', ..] | [b'.', b'.', ..] | [b'=' | b'-', b'>', ..] | [b'=' | b'!', b'=', ..] => {
             (TokenKind::Punctuation, 2)
         }
-        _ => match rest.find(|c| !in_word(c)).unwrap_or(rest.len()) {
+        _ => match rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()) {
             0 => (TokenKind::Punctuation, rest.ceil_char_boundary(1)),
-            length => match raw_string(rest, length, language) {
+            length => match raw_string(rest, length) {
                 Some(length) => (TokenKind::String, length),
                 None => (TokenKind::Identifier, length),
             },
@@ -143,13 +148,13 @@ fn block_comment(bytes: &[u8], nests: bool) -> usize {
 }
 
 /// The length of the literal that starts `rest`, whose first byte is its quote.
-fn quoted(rest: &str, ends_with_line: bool) -> usize {
+fn quoted(rest: &str) -> usize {
     let (bytes, mut at) = (rest.as_bytes(), 1);
     while at < bytes.len() {
         match bytes[at..] {
             [b'\\', b'\r', b'\n', ..] => at += 3,
             [b'\\', ..] => at += 2,
-            [b'\n' | b'\r', ..] if ends_with_line => return at,
+            [b'\n' | b'\r', ..] => return at,
             _ if bytes[at] == bytes[0] => return at + 1,
             _ => at += 1,
         }
@@ -158,19 +163,11 @@ fn quoted(rest: &str, ends_with_line: bool) -> usize {
 }
 
 /// The length of the raw string that starts `rest`, if the word of `prefix` bytes opens one.
-fn raw_string(rest: &str, prefix: usize, language: Language) -> Option<usize> {
+fn raw_string(rest: &str, prefix: usize) -> Option<usize> {
     let (word, after) = rest.split_at(prefix);
-    let (body, closer) = match (language, word) {
-        (Language::Rust, "r" | "br" | "cr") => {
-            let unfenced = after.trim_start_matches('#');
-            (unfenced.strip_prefix('"')?, format!("\"{}", &after[..after.len() - unfenced.len()]))
-        }
-        (Language::Cpp, "R" | "LR" | "uR" | "UR" | "u8R") => {
-            let (delimiter, body) = after.strip_prefix('"')?.split_once('(')?;
-            (body, format!("){delimiter}\""))
-        }
-        _ => return None,
-    };
+    let opened = after.strip_prefix('"').filter(|_| matches!(word, "R" | "LR" | "uR" | "UR" | "u8R"))?;
+    let (delimiter, body) = opened.split_once('(')?;
+    let closer = format!("){delimiter}\"");
     Some(body.find(&closer).map_or(rest.len(), |end| rest.len() - body.len() + end + closer.len()))
 }
 
@@ -193,9 +190,8 @@ mod tests {
     }
 
     #[test]
-    fn comments_and_literals_of_rust_hide_their_names() {
-        let text = "a /* /* x */ x */ b '\"' c r#\"x \" x\"# &'d e 0..f \"x\nx\" '\\'' 1.g() 'é'";
-        assert_eq!(names(text, Language::Rust), ["a", "b", "c", "d", "e", "f", "g"]);
+    fn comments_of_wgsl_nest_and_end_with_their_line() {
+        assert_eq!(names("a /* /* x */ x */ b // x \\\n c 1.f d", Language::Wgsl), ["a", "b", "c", "d"]);
     }
 
     proptest! {
@@ -203,7 +199,7 @@ mod tests {
 
         #[test]
         fn any_text_is_split_without_losing_a_visible_character(text in "[rRé0e.+#\"'/*()\\\\ \r\n]{0,40}") {
-            for language in [Language::Cpp, Language::Rust] {
+            for language in [Language::Cpp, Language::Wgsl] {
                 let visible = |text: &str| text.replace([' ', '\\', '\r', '\n'], "");
                 let joined: String = lex(&text, language).iter().map(|word| word.text).collect();
                 prop_assert_eq!(visible(&joined), visible(&text));

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use shaderpact_contract::{Constant, Source};
 
 use super::names::{SharedNames, Spelling};
-use super::token::{Language, Token, only_names, text_at};
+use super::token::{Token, only_names, text_at};
 use super::uses::{Form, Namesake, Use, Uses};
-use super::{cpp, rust};
+use super::{Kind, cpp, rust};
 use crate::Location;
 use crate::paths::name_of;
 
@@ -28,14 +28,14 @@ pub(crate) struct TokenScan<'a> {
 
 impl<'a> TokenScan<'a> {
     /// Scans the tokens of a file, keeping the declarations whose name is `wanted`.
-    pub fn new(words: &[Token<'a>], language: Language, wanted: &dyn Fn(&str) -> bool) -> Self {
-        let mut scan = Self::read(words, language, wanted);
+    pub fn new(words: &[Token<'a>], kind: Kind, wanted: &dyn Fn(&str) -> bool) -> Self {
+        let mut scan = Self::read(words, kind, wanted);
         let indirect = scan.declared.iter().filter(|(.., value)| !value.iter().any(|word| wanted(word.text)));
         let names = indirect.flat_map(|(.., value)| value).filter(|word| word.is_name());
         let names: HashSet<&str> = names.map(|word| word.text).collect();
         if !names.is_empty() {
             let mut seen = HashSet::new();
-            for (name, form, value) in Self::read(words, language, &|name| names.contains(name)).declared {
+            for (name, form, value) in Self::read(words, kind, &|name| names.contains(name)).declared {
                 let is_sole = seen.insert(name.text) && form == Form::Fixed && only_names(&value);
                 match value.iter().find(|word| is_sole && wanted(word.text)) {
                     Some(&target) => scan.aliases.insert(name.text, target),
@@ -46,11 +46,11 @@ impl<'a> TokenScan<'a> {
         scan
     }
 
-    fn read(words: &[Token<'a>], language: Language, wanted: &dyn Fn(&str) -> bool) -> Self {
+    fn read(words: &[Token<'a>], kind: Kind, wanted: &dyn Fn(&str) -> bool) -> Self {
         let mut scan = Self::default();
-        match language {
-            Language::Cpp => cpp::scan::read(&mut scan, words, wanted),
-            Language::Rust => rust::scan::read(&mut scan, words, wanted),
+        match kind {
+            Kind::Cpp => cpp::scan::read(&mut scan, words, wanted),
+            _ => rust::scan::read(&mut scan, words, wanted),
         }
         scan
     }
@@ -98,7 +98,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::read::token::lex;
+    use crate::read::token::{Language, lex};
 
     const PIECES: &str =
         "N N N const let mut use as enum fn return struct int 8 = , ; : ( ) [ ] { } < > # define if endif cfg test \n";
@@ -111,8 +111,8 @@ mod tests {
             pieces in prop::collection::vec(prop::sample::select(PIECES.split(' ').collect::<Vec<_>>()), 0..60),
         ) {
             let text = pieces.join(" ");
-            for language in [Language::Cpp, Language::Rust] {
-                for (name, _, value) in TokenScan::new(&lex(&text, language), language, &|name| name == "N").declared {
+            for (kind, language) in [(Kind::Cpp, Language::Cpp), (Kind::Wgsl, Language::Wgsl)] {
+                for (name, _, value) in TokenScan::new(&lex(&text, language), kind, &|name| name == "N").declared {
                     prop_assert!(name.is("N") && value.iter().all(|word| word.is_code() && word.start != name.start));
                 }
             }

@@ -8,13 +8,18 @@ use crate::{Finding, Location, Report, Rule};
 
 const MARK: &str = "@allow";
 
+/// Whether a file may hold a waiver, which is known without its tokens.
+pub(crate) fn may_be_in(source: &Source) -> bool {
+    source.text().contains(MARK)
+}
+
 /// Reads the waivers in a file's comments. One covers its own line or, if it stands alone, the next line of code.
 pub(crate) fn collect<'a>(
     source: &'a Source,
     lex: impl FnOnce() -> Vec<Token<'a>>,
     report: &mut Report,
 ) -> Vec<Waiver> {
-    if !source.text().contains(MARK) {
+    if !may_be_in(source) {
         return Vec::new();
     }
     let words = lex();

@@ -7,6 +7,7 @@ mod binding;
 pub(crate) mod device_limit;
 mod interface;
 pub(crate) mod layout;
+pub(crate) mod limits_call;
 mod literal;
 pub(crate) mod lost_use;
 mod matching;

@@ -10,6 +10,7 @@ mod emit;
 mod formats;
 mod init;
 mod inputs;
+mod limits_call;
 mod lock;
 mod lost_use;
 mod mutate;

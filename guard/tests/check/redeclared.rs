@@ -170,3 +170,13 @@ fn a_link_to_the_contract_is_no_copy_but_a_duplicate_is() {
         11
     );
 }
+
+#[test]
+fn rust_that_does_not_parse_is_an_error_only_if_it_mentions_a_shared_name() {
+    let tree = Sandbox::drift();
+    tree.write("host/draft.rs", "fn draft() {\n    let count = ;\n}").expect(&[]);
+    tree.write("host/table.rs", "[MAX_LIGHTS, 2]");
+    assert_eq!(tree.run(&["check"]).0, 0);
+    let (code, text) = tree.append("host/draft.rs", "const N: i32 = MAX_LIGHTS;").run(&["check"]);
+    assert!(code == 2 && text.contains("host/draft.rs:2:17") && text.contains("not valid Rust"), "{text}");
+}

@@ -14,13 +14,14 @@ use super::options;
 use super::tree::{Inputs, Reader, Resolutions, Tree};
 use crate::paths::name_of;
 use crate::read::names::SharedNames;
+use crate::read::rust::RustReader;
 use crate::read::spirv::{self, Module};
 use crate::read::token_scan::TokenScan;
 use crate::read::uses::Uses;
-use crate::read::{Compilation, Kind, generated, token, waivers, wgsl};
+use crate::read::{Compilation, Kind, generated, waivers, wgsl};
 use crate::rules::modules::{Coverage, Expectations};
 use crate::rules::subject::Subject;
-use crate::rules::{redeclared, subset};
+use crate::rules::{limits_call, redeclared, subset};
 use crate::waiver::Waiver;
 use crate::{Config, Error, Report};
 
@@ -125,9 +126,9 @@ impl JobContext<'_> {
                 Ok(())
             }
             Kind::Rust | Kind::Cpp => {
-                self.scan(job.kind, &source, outcome);
+                self.scan(job.kind, &source, outcome)?;
                 outcome.report.checked.host_files += 1;
-                Ok(())
+                self.check_limits_calls(job, reader, outcome)
             }
             Kind::Wgsl => self.wgsl(job, &source, outcome),
             _ => glsl::examine(self, job, reader, &source, outcome),
@@ -156,14 +157,18 @@ impl JobContext<'_> {
     }
 
     /// Runs the rules on tokens over a file that is not GLSL.
-    fn scan(&self, kind: Kind, source: &Source, outcome: &mut Outcome) {
-        let language = kind.lexer();
-        let words = token::lex(source.text(), language);
-        if generated::is_generated(source) {
-            let is_current = generated::is_current(&words, language, self.contract);
-            return redeclared::check_generated(source, is_current, &mut outcome.report);
+    fn scan(&self, kind: Kind, source: &Arc<Source>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
+        let is_generated = generated::is_generated(source);
+        if !is_generated && !waivers::may_be_in(source) && !self.shared.are_mentioned_in(source.text()) {
+            return Ok(());
         }
-        let scan = TokenScan::new(&words, language, &|name| self.shared.find(name).is_some());
+        let words = kind.tokens(source).map_err(|fault| vec![Error::from(&fault)])?;
+        if is_generated {
+            let is_current = generated::is_current(&words, kind, self.contract);
+            redeclared::check_generated(source, is_current, &mut outcome.report);
+            return Ok(());
+        }
+        let scan = TokenScan::new(&words, kind, &|name| self.shared.find(name).is_some());
         redeclared::check(
             &scan.namesakes(source, &self.shared),
             kind,
@@ -176,10 +181,27 @@ impl JobContext<'_> {
         }
         outcome.constants = outcome.uses.iter().map(|(_, constant, _)| constant.to_owned()).collect();
         outcome.waivers = waivers::collect(source, || words, &mut outcome.report);
+        Ok(())
+    }
+
+    fn check_limits_calls(&self, job: &Job, reader: &Arc<Reader>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
+        if job.kind != Kind::Rust {
+            return Ok(());
+        }
+        for call in RustReader::new(&**reader).limits_calls(&job.file).map_err(|fault| vec![Error::from(&fault)])? {
+            let variants = self.config.variants.iter();
+            let variants =
+                variants.map(|variant| self.config.defines_of(&variant.source.path, variant.name.as_deref()));
+            let all_defines = [self.config.defines.clone()].into_iter().chain(variants);
+            let builds =
+                all_defines.map(|defines| Contract::load(&call.headers, &options(self.config, reader, defines)).0);
+            limits_call::check(&call, self.contract, builds, &self.config.defines, &mut outcome.report);
+        }
+        Ok(())
     }
 
     fn wgsl(&self, job: &Job, source: &Arc<Source>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
-        self.scan(Kind::Wgsl, source, outcome);
+        self.scan(Kind::Wgsl, source, outcome)?;
         if self.depth == Depth::Sources {
             return Ok(());
         }

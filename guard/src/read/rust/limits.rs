@@ -6,12 +6,22 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use proc_macro2::TokenTree;
-use shaderpact_contract::{Contract, Diagnostic, Files, Options, Source};
+use shaderpact_contract::{Contract, Diagnostic, Files, Location, Options, Source};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Ident, LitStr, Token, braced, bracketed};
 
 use super::paths;
+
+/// A call of `limits!`, and what it reads.
+pub(crate) struct LimitsCall {
+    pub location: Location,
+    /// By their names in the project.
+    pub headers: Vec<PathBuf>,
+    pub defines: Vec<(String, String)>,
+    /// All that the headers' faults leave intact. The macro reports those itself.
+    pub contract: Contract,
+}
 
 /// The arguments of a call. Paths start from the folder of `Cargo.toml`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -70,13 +80,17 @@ fn define(input: ParseStream) -> syn::Result<(String, String)> {
 }
 
 impl LimitsArguments {
+    pub fn call(&self, location: Location, package: &Path, files: &dyn Files) -> LimitsCall {
+        let headers = in_package(&self.headers, package, files);
+        LimitsCall { location, headers, defines: self.defines.clone(), contract: self.load(package, files).0 }
+    }
+
     /// Reads the headers as the macro would in the package of that folder.
     pub fn load(&self, package: &Path, files: &dyn Files) -> (Contract, Vec<Diagnostic>) {
-        let in_package = |names: &[String]| names.iter().map(|name| paths::join(files, package, name)).collect();
-        let headers: Vec<PathBuf> = in_package(&self.headers);
+        let headers = in_package(&self.headers, package, files);
         let (sender, requests) = mpsc::channel();
         let options = Options {
-            include_dirs: in_package(&self.include),
+            include_dirs: in_package(&self.include, package, files),
             defines: self.defines.clone(),
             files: Arc::new(Relay(sender)),
             ..Options::default()
@@ -87,6 +101,10 @@ impl LimitsArguments {
             loading.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
         })
     }
+}
+
+fn in_package(names: &[String], package: &Path, files: &dyn Files) -> Vec<PathBuf> {
+    names.iter().map(|name| paths::join(files, package, name)).collect()
 }
 
 type Request = Box<dyn FnOnce(&dyn Files) + Send>;

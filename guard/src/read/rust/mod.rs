@@ -16,6 +16,7 @@ pub(crate) mod scan;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -26,9 +27,12 @@ use shaderpact_contract::{Diagnostic, Files, HostConstant, HostStruct, Source, e
 use self::cargo::Cargo;
 use self::cfg::Target;
 use self::limits::LimitsArguments;
+pub(crate) use self::limits::LimitsCall;
 use self::memo::Memo;
 use self::resolve::Resolver;
 use self::syntax::{ItemKind, Summary};
+pub(crate) use self::tokens::tokens;
+use super::token::{is_in_word, words};
 
 type Parsed = Result<Arc<Summary>, Diagnostic>;
 
@@ -76,8 +80,12 @@ impl<'a> RustReader<'a> {
             ItemKind::Alias(parameters, _) => parameters.is_empty(),
             _ => false,
         });
-        let names = types.map(|item| &*item.name).filter(|name| wanted(name)).collect();
-        self.resolve(file, &summary, &names, Resolver::structs)
+        let names: HashSet<&str> = types.map(|item| &*item.name).filter(|name| wanted(name)).collect();
+        if names.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.resolve(file, &summary, |resolver| resolver.structs(&names))
+        }
     }
 
     /// The wanted constants, statics, enum variants and flags that a file declares, if they can be evaluated.
@@ -98,21 +106,31 @@ impl<'a> RustReader<'a> {
             }
         }
         names.retain(|name| *name != "_" && wanted(name));
-        self.resolve(file, &summary, &names, Resolver::constants)
+        if names.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.resolve(file, &summary, |resolver| resolver.constants(&names))
+        }
+    }
+
+    /// The calls of `limits!` in a file, but for those that `cfg` leaves out.
+    pub fn limits_calls(&self, file: &str) -> Result<Vec<LimitsCall>, Diagnostic> {
+        let source = self.source(Path::new(file))?;
+        let opens_arguments = |rest: &str| rest.trim_start().starts_with(['(', '[', '{']);
+        if !source.text().split("limits!").skip(1).any(opens_arguments) {
+            return Ok(Vec::new());
+        }
+        self.resolve(file, &self.summary(Path::new(file))?, Resolver::limits_calls)
     }
 
     fn resolve<'r, T: Send>(
         &'r self,
         file: &str,
         summary: &Arc<Summary>,
-        names: &HashSet<&str>,
-        question: fn(&mut Resolver<'r>, &HashSet<&str>) -> Vec<T>,
+        question: impl FnOnce(&mut Resolver<'r>) -> Vec<T> + Send,
     ) -> Result<Vec<T>, Diagnostic> {
-        if names.is_empty() {
-            return Ok(Vec::new());
-        }
         let package = self.cargo.package_of(Path::new(file))?;
-        Ok(parse::on_deep_stack(|| question(&mut Resolver::new(self, package, Path::new(file), summary), names)))
+        Ok(parse::on_deep_stack(|| question(&mut Resolver::new(self, package, Path::new(file), summary))))
     }
 
     fn source(&self, file: &Path) -> Result<Arc<Source>, Diagnostic> {
@@ -139,15 +157,6 @@ impl<'a> RustReader<'a> {
             Summary::new(Arc::new(Source::new("limits!", code)))
         })
     }
-}
-
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
-/// All that could be an identifier, in code or not.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
 }
 
 /// Whether the keyword is anywhere followed by a wanted name, or by a comment that may stand before one.

@@ -47,6 +47,14 @@ pub(super) fn with_tokens<T: Send>(
     })
 }
 
+/// Parses a file. One that holds only an expression, for `include!` to place, has no items.
+pub(super) fn file(tokens: TokenStream) -> syn::Result<syn::File> {
+    syn::parse2(tokens.clone()).or_else(|error| match syn::parse2::<syn::Expr>(tokens) {
+        Ok(_) => syn::parse2(TokenStream::new()),
+        Err(_) => Err(error),
+    })
+}
+
 /// Turns a first line of `#!/usr/bin/env …` into a comment of the same length.
 fn without_shebang(text: &str) -> String {
     match text.strip_prefix("#!") {

@@ -1,4 +1,7 @@
 //! The declarations and the names in the live code of a Rust or WGSL file.
+//!
+//! They are read from tokens and not from a syntax tree, since the inputs of macros declare and use names too.
+//! Users' locks hold the counts that this gives, so no change here may lower one.
 
 use crate::read::token::{Token, find_end, text_at};
 use crate::read::token_scan::TokenScan;

@@ -10,8 +10,7 @@ use shaderpact_contract::{Location, Source};
 
 #[cfg(feature = "wgsl")]
 pub(crate) use self::naga::compile;
-use super::Kind;
-use super::token::{self, Token};
+use super::token::{self, Language, Token};
 
 #[cfg(not(feature = "wgsl"))]
 pub(crate) fn compile(source: &Source, _: crate::config::Target) -> super::Compilation {
@@ -20,7 +19,7 @@ pub(crate) fn compile(source: &Source, _: crate::config::Target) -> super::Compi
 
 /// Where each struct and variable is first declared.
 pub(crate) fn declarations(source: &Arc<Source>) -> HashMap<&str, Location> {
-    let code: Vec<Token> = token::lex(source.text(), Kind::Wgsl.lexer()).into_iter().filter(Token::is_code).collect();
+    let code: Vec<Token> = token::lex(source.text(), Language::Wgsl).into_iter().filter(Token::is_code).collect();
     let declares = |pair: &&[Token]| pair[1].is_name() && matches!(pair[0].text, "struct" | "var" | ">" | ")");
     let place = |name: Token| Location { source: Arc::clone(source), span: name.bytes() };
     code.windows(2).rev().filter(declares).map(|pair| (pair[1].text, place(pair[1]))).collect()

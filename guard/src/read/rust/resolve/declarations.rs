@@ -10,6 +10,7 @@ use super::layout::{Rules, is_same};
 use super::modules::{ItemId, ModuleId};
 use super::names::Target;
 use super::types::{Context, Ty, TypeId};
+use crate::read::rust::LimitsCall;
 use crate::read::rust::syntax::{Item, ItemKind, Path, TypeExpr};
 
 impl Resolver<'_> {
@@ -78,8 +79,21 @@ impl Resolver<'_> {
         constants
     }
 
+    pub fn limits_calls(&mut self) -> Vec<LimitsCall> {
+        let calls = self.declarations().into_iter().filter_map(|id| {
+            let item = self.item(id);
+            let ItemKind::Limits(arguments) = &item.kind else { return None };
+            Some(arguments.call(
+                self.location(id.module, &item.span),
+                self.package_folder(id.module),
+                self.reader.files,
+            ))
+        });
+        calls.collect()
+    }
+
     /// The items of the file that `cfg` may keep, in the order written.
-    pub(super) fn declarations(&mut self) -> Vec<ItemId> {
+    fn declarations(&mut self) -> Vec<ItemId> {
         let mut found = Vec::new();
         self.home.into_iter().for_each(|home| self.add_declarations(home, &mut found));
         found

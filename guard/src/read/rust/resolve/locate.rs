@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::Resolver;
 use super::modules::{ItemId, ModuleId};
 use crate::read::rust::cargo::PackageId;
+use crate::read::rust::paths;
 use crate::read::rust::syntax::{ItemKind, Summary};
-use crate::read::rust::{is_in_word, paths};
+use crate::read::token::is_in_word;
 
 struct Search<'p> {
     file: &'p Path,

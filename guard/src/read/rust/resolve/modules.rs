@@ -275,7 +275,7 @@ impl Resolver<'_> {
         Ok(None)
     }
 
-    fn package_folder(&self, module: ModuleId) -> &Path {
+    pub(super) fn package_folder(&self, module: ModuleId) -> &Path {
         self.crate_of(module).package.as_ref().map_or(Path::new(""), |package| &package.folder)
     }
 }

@@ -26,7 +26,7 @@ pub(super) struct Summary {
 
 impl Summary {
     pub fn new(source: Arc<Source>) -> Result<Arc<Self>, Diagnostic> {
-        let scopes = parse::with_tokens(&source, |tokens| Ok(items::scopes(&syn::parse2(tokens)?, source.text())))?;
+        let scopes = parse::with_tokens(&source, |tokens| Ok(items::scopes(&parse::file(tokens)?, source.text())))?;
         Ok(Arc::new(Self { source, scopes }))
     }
 
