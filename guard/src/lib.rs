@@ -31,6 +31,8 @@ mod error;
 mod finding;
 mod guard;
 mod init;
+#[cfg(any(feature = "glsl", feature = "wgsl"))]
+mod isolation;
 mod layout;
 pub mod module;
 mod mutate;

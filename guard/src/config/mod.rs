@@ -145,7 +145,7 @@ pub(crate) struct Listed {
 }
 
 /// The Vulkan version that sources are compiled for.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, Deserialize)]
 pub(crate) enum Target {
     #[serde(rename = "vulkan1.0")]
     Vulkan10,

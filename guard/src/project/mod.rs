@@ -32,7 +32,7 @@ use self::tree::{Edits, Reader, Tree};
 use crate::config::{Defines, Listed};
 use crate::{Config, Error, Report};
 
-/// glslang recurses through expressions; only the pages that are touched cost memory.
+/// The readers and the analyses recurse; only the pages that are touched cost memory.
 const STACK_BYTES: usize = 64 << 20;
 
 /// A configuration, with the part of it that is to be checked.
@@ -66,12 +66,16 @@ impl Project {
         self.in_pool(|| survey(self, Edits::new(), depth, &Cache::default()))
     }
 
-    /// Runs `work` on threads whose stacks are deep enough for a compiler.
+    /// Runs `work` on threads whose stacks are deep enough for the readers. No thread or worker outlasts it.
     pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-        Ok(pool
-            .map_err(|error| Error::in_file(&self.config.name, format!("cannot start threads: {error}")))?
-            .install(work))
+        let run = |thread: rayon::ThreadBuilder| {
+            thread.run();
+            #[cfg(all(unix, any(feature = "glsl", feature = "wgsl")))]
+            crate::isolation::end_workers();
+        };
+        let result =
+            rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_scoped(run, |pool| pool.install(work));
+        result.map_err(|error| Error::in_file(&self.config.name, format!("cannot start threads: {error}")))
     }
 
     pub fn tree(&self, edits: Edits) -> Arc<Tree> {

@@ -5,6 +5,8 @@
 pub(crate) mod cpp;
 pub mod debug;
 pub(crate) mod declarators;
+#[cfg(any(feature = "glsl", feature = "wgsl"))]
+mod expression;
 pub(crate) mod generated;
 pub(crate) mod glsl;
 mod kind;

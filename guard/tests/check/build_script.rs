@@ -8,7 +8,7 @@ use crate::{SKYBOX, SSAO};
 const AS_SCRIPT: &str = "GUARD_TEST_BUILD_SCRIPT";
 
 /// Runs the test below as a build script, and gives whether it succeeded, what cargo is to watch, and its errors.
-fn build(tree: &Sandbox) -> (bool, Vec<String>, String) {
+pub fn build(tree: &Sandbox) -> (bool, Vec<String>, String) {
     instructions(tree, "cargo::rerun-if-changed=")
 }
 

@@ -77,6 +77,8 @@ fn bad_input_is_an_error_that_names_the_file_and_the_rest_is_still_checked() {
         ("a.frag", shader(&format!("{doubling}M40")), "macro"),
         ("a.frag", shader(&format!("void main() {{ float x; x = x{}; }}", " + x".repeat(100_000))), "operators"),
         ("a.frag", shader(&format!("void main() {}", "{".repeat(100_000))), "operators"),
+        ("a.frag", shader(&format!("void main() {{ float x; x = x{}; }}", " + min(x, x)".repeat(50_000))), "operators"),
+        ("a.wgsl", format!("fn f(x: f32) -> f32 {{ return x{}; }}", " + x".repeat(100_000)).into_bytes(), "operators"),
         ("a.wgsl", b"fn main( {}".to_vec(), "expected"),
     ] {
         let tree = Sandbox::drift();

@@ -5,6 +5,8 @@ mod build_script;
 mod cache;
 mod command;
 mod configuration;
+#[cfg(unix)]
+mod crashes;
 mod drift;
 mod emit;
 mod formats;

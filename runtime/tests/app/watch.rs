@@ -66,8 +66,10 @@ fn a_good_edit_is_drawn_and_a_bad_one_leaves_the_picture_as_it_was() {
     assert!(drawn.get_pixel(0, 0)[0].abs_diff(255 - original.get_pixel(0, 0)[0]) <= 1);
     assert_eq!(with_edit("gpu_limits.glsl", "// Lights", "// All the lights").0, Ok(()));
 
+    let crashing = "layout(binding = 31) buffer typo { float d[]; } result;\nshared float typo[8];\nvoid main()";
     for (file, old, new, finding) in [
         ("finish.comp", "void main()", "void main(", "finish.comp"),
+        ("finish.comp", "void main()", crashing, "glslang crashed"),
         ("finish.comp", "void main()", "const int kMaxLights = 1024;\nvoid main()", "error[redeclared]"),
         ("gpu_limits.glsl", "MAX_JOINTS = ", "MAX_JOINTS = 1 + ", "compiled: pub const MAX_JOINTS"),
     ] {

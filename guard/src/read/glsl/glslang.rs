@@ -1,12 +1,15 @@
 //! The binding to glslang. Its C interface is called directly, since the safe wrapper gives no line information.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
+use std::sync::{Mutex, PoisonError};
 
 use glslang_sys as sys;
+use serde::{Deserialize, Serialize};
 use shaderpact_contract::Stage;
 
 use crate::config::Target;
+use crate::isolation::{self, Crash};
 
 struct Shader(*mut sys::glslang_shader_t);
 struct Program(*mut sys::glslang_program_t);
@@ -25,14 +28,38 @@ impl Drop for Program {
     }
 }
 
-/// Compiles `text`, which holds no `#include`, after `preamble`. On failure it gives glslang's log.
-pub(super) fn compile(
-    file: &CStr,
-    preamble: &CStr,
-    text: &CStr,
-    stage: Stage,
-    target: Target,
-) -> Result<Vec<u32>, String> {
+/// A shader to compile.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Request {
+    pub file: CString,
+    /// What comes before the text without counting as its lines.
+    pub preamble: CString,
+    /// It holds no `#include`.
+    pub text: CString,
+    pub stage: Stage,
+    pub target: Target,
+}
+
+/// Gives the module's words or else glslang's log, unless glslang crashes.
+pub(super) fn compile(request: Request) -> Result<Result<Vec<u32>, String>, Crash> {
+    isolation::run("glslang", compile_here, request)
+}
+
+/// Has glslang build its tables for a `#version`, such as `310 es`, once for all workers. That takes 40 MB of scratch
+/// memory, and as long as many shaders do. A worker builds those of a rare version itself.
+pub(super) fn warm_up(version: &str, target: Target) {
+    const COMMON: [&str; 8] = ["330", "420", "430", "440", "450", "460", "310 es", "320 es"];
+    static WARM: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+    let mut warm = WARM.lock().unwrap_or_else(PoisonError::into_inner);
+    let Some(version) = COMMON.into_iter().find(|common| *common == version && !warm.contains(common)) else { return };
+    warm.push(version);
+    let text = CString::new(format!("#version {version}\nvoid main() {{}}")).unwrap_or_default();
+    let request =
+        Request { file: CString::default(), preamble: CString::default(), text, stage: Stage::Fragment, target };
+    isolation::share(|| _ = compile_here(request));
+}
+
+fn compile_here(Request { file, preamble, text, stage, target }: Request) -> Result<Vec<u32>, String> {
     glslang::Compiler::acquire().ok_or("glslang could not be initialised")?;
     let limits = glslang::limits::DEFAULT_LIMITS;
     let (client_version, target_language_version) = versions(target);

@@ -1,4 +1,4 @@
-//! Reads GLSL shaders: the contract crate preprocesses them, and glslang compiles them in process.
+//! Reads GLSL shaders: the contract crate preprocesses them, and glslang compiles them.
 
 #[cfg(feature = "glsl")]
 mod glslang;

@@ -1,23 +1,17 @@
 //! Compiles GLSL. The headers that the contract's preprocessor read are spliced into one text, so that glslang parses
 //! once, reads no file, and sees exactly the text that the source rules saw.
 
-use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::fmt::Write;
-use std::sync::{Mutex, PoisonError};
-use std::thread;
 
 use shaderpact_contract::{Include, Preprocessed, Source, Stage, TokenKind};
 
-use super::glslang;
+use super::glslang::{self, Request};
 use crate::config::Target;
 use crate::paths::name_of;
-use crate::read::Compilation;
 use crate::read::token::{self, Token};
+use crate::read::{Compilation, expression};
 use crate::{Error, Location};
-
-/// glslang recurses once for each operator of an expression.
-const MAX_OPERATORS: usize = 10_000;
 
 pub(crate) fn compile(
     preprocessed: &Preprocessed,
@@ -26,44 +20,36 @@ pub(crate) fn compile(
     target: Target,
 ) -> Compilation {
     let file = name_of(&preprocessed.sources[0]);
-    refuse_deep_expressions(preprocessed)?;
+    refuse_long_expressions(preprocessed)?;
     // As in glslc, `#include` needs no `#extension` line; this one also lets `#line` name a file.
     let mut preamble = "#extension GL_GOOGLE_include_directive : enable\n".to_owned();
     preamble.extend(defines.iter().map(|(name, replacement)| format!("#define {name} {replacement}\n")));
-    warm_up(&preprocessed.sources[0], target);
+    glslang::warm_up(&version(&preprocessed.sources[0]), target);
     let mut text = String::new();
     splice(preprocessed, 0, 0, &mut &preprocessed.includes[..], &mut text);
     let c_string = |text: String| CString::new(text).map_err(|_| vec![Error::in_file(file, "it holds a NUL byte")]);
-    glslang::compile(&c_string(file.to_owned())?, &c_string(preamble)?, &c_string(text)?, stage, target)
-        .map_err(|log| errors(file, &log))
+    let request = Request {
+        file: c_string(file.to_owned())?,
+        preamble: c_string(preamble)?,
+        text: c_string(text)?,
+        stage,
+        target,
+    };
+    glslang::compile(request).map_err(|crash| vec![Error::in_file(file, crash)])?.map_err(|log| errors(file, &log))
 }
 
-/// Has glslang build its tables for the shader's `#version`, which it does once, with 40 MB of scratch memory.
-///
-/// An allocator keeps freed memory for the thread that used it. So this happens on a thread that then ends and hands
-/// that memory on, and not on whichever workers come first, which would each keep theirs.
-fn warm_up(source: &Source, target: Target) {
-    static WARM: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let words = token::glsl_with_comments(source).skip_while(|word| !word.is_code());
-    let version: Vec<&str> =
-        words.take_while(Token::is_code).map(|word| word.text).filter(|&text| text != "core").collect();
-    let (version, mut warm) = (version.join(" "), WARM.lock().unwrap_or_else(PoisonError::into_inner));
-    if let (true, Ok(text)) = (warm.insert(version.clone()), CString::new(version + "\nvoid main() {}")) {
-        let compile = move || glslang::compile(c"", c"", &text, Stage::Fragment, target);
-        _ = thread::Builder::new().spawn(compile).map(thread::JoinHandle::join);
-    }
+/// What follows `#version`, without the default profile.
+fn version(source: &Source) -> String {
+    let words = token::glsl_with_comments(source).skip_while(|word| !word.is_code()).take_while(Token::is_code);
+    words.skip(2).map(|word| word.text).filter(|&text| text != "core").collect::<Vec<_>>().join(" ")
 }
 
-fn refuse_deep_expressions(preprocessed: &Preprocessed) -> Result<(), Vec<Error>> {
-    let mut operators = 0;
-    for token in preprocessed.tokens.iter().filter(|token| token.kind == TokenKind::Punctuation) {
-        operators = if matches!(preprocessed.text(token), ";" | ",") { 0 } else { operators + 1 };
-        if operators > MAX_OPERATORS {
-            let message = format!("an expression has more than {MAX_OPERATORS} operators and brackets");
-            return Err(vec![Error::new(Location::from(&preprocessed.location(token.site)), message)]);
-        }
+fn refuse_long_expressions(preprocessed: &Preprocessed) -> Result<(), Vec<Error>> {
+    let punctuation = preprocessed.tokens.iter().filter(|token| token.kind == TokenKind::Punctuation);
+    match expression::find_too_long(punctuation.map(|token| (preprocessed.text(token), token.site))) {
+        Some((site, message)) => Err(vec![Error::new(Location::from(&preprocessed.location(site)), message)]),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// Appends a file that lies `depth` includes deep, taking its own includes from the front of `pending`.

@@ -1,4 +1,4 @@
-//! Reads WGSL, which naga compiles in process.
+//! Reads WGSL, which naga compiles.
 
 #[cfg(feature = "wgsl")]
 mod naga;

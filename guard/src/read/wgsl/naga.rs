@@ -2,16 +2,35 @@
 
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use shaderpact_contract::Source;
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::{Source, TokenKind};
 
 use crate::config::Target;
 use crate::paths::name_of;
-use crate::read::Compilation;
-use crate::{Error, Location};
+use crate::read::{Compilation, Kind, expression, token};
+use crate::{Error, Location, isolation};
 
 /// Compiles every entry point of the file into one module.
 pub(crate) fn compile(source: &Source, target: Target) -> Compilation {
-    let (file, text) = (name_of(source), source.text());
+    let tokens = token::lex(source.text(), Kind::Wgsl.lexer());
+    let punctuation = tokens.iter().filter(|token| token.kind == TokenKind::Punctuation);
+    if let Some((token, message)) = expression::find_too_long(punctuation.map(|token| (token.text, token))) {
+        return Err(vec![Error::new(Location::within(source, token.bytes()), message)]);
+    }
+    let request = Request { file: name_of(source).to_owned(), text: source.text().to_owned(), target };
+    isolation::run("naga", compile_here, request).map_err(|crash| vec![Error::in_file(name_of(source), crash)])?
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    file: String,
+    text: String,
+    target: Target,
+}
+
+fn compile_here(Request { file, text, target }: Request) -> Compilation {
+    let source = &Source::new(&file, text);
+    let (file, text) = (&*file, source.text());
     let fail = |place: Option<naga::SourceLocation>, error: &dyn std::error::Error| {
         let bytes = place.map(|place| place.offset as usize..(place.offset + place.length) as usize);
         let causes: Vec<String> =

@@ -1,0 +1,82 @@
+//! Runs a compiler in a process of its own, so that its crash is an error for one file.
+//!
+//! Each thread keeps one worker for each compiler, until the worker dies or the thread ends. A check's threads end with
+//! it, so a running program is not left with workers between checks.
+//!
+//! A worker is a fork of this process. Running the program again would be no choice for a library: the program's `main`
+//! would run, unless a constructor took over first, and on ELF that can come before those of glslang's C++. The
+//! program's file may also have been rebuilt since it started, or be only the host of a plugin that holds the guard.
+//!
+//! Windows has no `fork`, so there the compiler runs on a thread of this process, and only its panics are caught.
+
+#[cfg(unix)]
+mod fork;
+#[cfg(unix)]
+mod worker;
+
+use std::fmt;
+use std::io;
+
+#[cfg(all(unix, feature = "glsl"))]
+pub(crate) use self::worker::share;
+#[cfg(unix)]
+pub(crate) use self::worker::{end_workers, run};
+
+/// Compilers recurse through expressions. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Why a compiler gave no answer.
+#[derive(Debug)]
+pub(crate) struct Crash {
+    compiler: &'static str,
+    cause: Cause,
+}
+
+#[derive(Debug)]
+enum Cause {
+    NotStarted(io::Error),
+    Panicked,
+    /// The status is lost if the program reaps all of its children itself.
+    #[cfg(unix)]
+    Died(Option<std::process::ExitStatus>),
+    #[cfg(unix)]
+    TimedOut,
+}
+
+impl fmt::Display for Crash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let compiler = self.compiler;
+        let how = match &self.cause {
+            Cause::NotStarted(error) => return write!(f, "cannot start {compiler} for it: {error}"),
+            #[cfg(unix)]
+            Cause::TimedOut => return write!(f, "{compiler} did not finish it in {} seconds", worker::MAX_SECONDS),
+            #[cfg(unix)]
+            Cause::Died(status) => status.map_or("its process ended".to_owned(), |status| status.to_string()),
+            Cause::Panicked => "a panic".to_owned(),
+        };
+        write!(f, "{compiler} crashed on it, with {how}; look for a mistake in what was last changed")
+    }
+}
+
+/// Runs `work` on a new thread whose stack is deep enough for a compiler.
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Cause> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.map_err(Cause::NotStarted)?.join().map_err(|_| Cause::Panicked)
+    })
+}
+
+/// Gives `work(input)`.
+#[cfg(not(unix))]
+pub(crate) fn run<I: Send, O: Send>(compiler: &'static str, work: fn(I) -> O, input: I) -> Result<O, Crash> {
+    on_deep_stack(|| work(input)).map_err(|cause| Crash { compiler, cause })
+}
+
+/// Runs `work`, which sets up what all later calls of a compiler share.
+#[cfg(all(not(unix), feature = "glsl"))]
+pub(crate) fn share(work: impl FnOnce() + Send) {
+    _ = on_deep_stack(work);
+}
+
+#[cfg(all(test, unix))]
+mod tests;

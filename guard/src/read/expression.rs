@@ -1,0 +1,30 @@
+//! The limit on the length of an expression. A compiler recurses once for each of its operators.
+
+/// The most operators and brackets in one expression.
+const MAX_OPERATORS: usize = 10_000;
+
+/// Gives the place and a message, if an expression is too long. It takes all the punctuation of a source, with places.
+pub(super) fn find_too_long<'a, P>(punctuation: impl Iterator<Item = (&'a str, P)>) -> Option<(P, String)> {
+    let mut operators = 0;
+    // The count at each open bracket. The items of a list lie side by side, so each starts from there.
+    let mut open = Vec::new();
+    for (text, place) in punctuation {
+        match text {
+            "(" | "[" | "{" => {
+                operators += 1;
+                open.push(operators);
+            }
+            ")" | "]" => _ = open.pop(),
+            "}" => {
+                open.pop();
+                operators = open.last().copied().unwrap_or(0);
+            }
+            "," | ";" => operators = open.last().copied().unwrap_or(0),
+            _ => operators += 1,
+        }
+        if operators > MAX_OPERATORS {
+            return Some((place, format!("an expression has more than {MAX_OPERATORS} operators and brackets")));
+        }
+    }
+    None
+}
