@@ -213,3 +213,36 @@ fn meshes_bitcode_and_text_are_no_binaries() {
         assert_eq!(project.try_read(name, |_| true).unwrap_err().path, project.path(name));
     }
 }
+
+#[test]
+fn a_constant_that_has_only_an_address_is_read_from_the_data() {
+    let source = "extern const int FIRST = 1, SECOND = -77; int changing = 3; int main() {}";
+    let project = Project::new(&[("main.cpp", source)]);
+    for script in [
+        "g++ -g -fdata-sections -c main.cpp -o out",
+        "g++ -g main.cpp -o all; objcopy --only-keep-debug all a; objcopy -g --add-gnu-debuglink=a all out",
+        "g++ -g -gsplit-dwarf -c main.cpp; g++ main.o -o out",
+        "clang++ -g --target=armv7-linux-gnueabi -c main.cpp -o out",
+        "clang++ -g --target=powerpc64-linux-gnu -c main.cpp -o out",
+        "clang++ -g --target=x86_64-w64-mingw32 -c main.cpp -o out",
+        "$MAC -c main.cpp -o out",
+        "$MAC -c main.cpp; $LD64 main.o -o out; dsymutil out; rm main.o",
+    ] {
+        run(&project, script);
+        let info = project.read("out");
+        assert_eq!([value(&info, "FIRST"), value(&info, "SECOND")], ["1", "-77"]);
+        assert_eq!(constants(&info).count(), 2);
+    }
+}
+
+#[test]
+fn a_section_too_large_for_memory_is_decompressed_too() {
+    let project = Project::new(&FILES);
+    // The strings are made larger than what is kept in memory, with bytes that no entry refers to.
+    run(
+        &project,
+        "g++ -g $S -o plain; objcopy --dump-section .debug_str=strings plain; seq 2500000 >> strings
+        objcopy --update-section .debug_str=strings plain; objcopy --compress-debug-sections=zstd plain out",
+    );
+    assert_eq!(paths(&project.read("out")), ["gfx::Frame", "gfx::Frame::Sun", "main::Push"]);
+}

@@ -193,7 +193,7 @@ fn a_vtable_pointer_is_opaque_and_a_virtual_base_has_no_offset() {
 fn rust_types_are_found_by_name_alone() {
     let source =
         "pub mod gpu { #[repr(C)] pub struct Light { pub on: bool, pub colour: [f32; 3], pub next: Option<u32> } }
-        pub struct Other(pub u8);
+        pub enum Other { Light { lux: u8 }, Shade(u16) }
         #[unsafe(no_mangle)] pub fn is_on(light: &gpu::Light, _: Other) -> bool { light.on }";
     let project = Project::new(&[("engine.rs", source)]);
     project.run("rustc -g --crate-type=lib engine.rs -o out");

@@ -3,6 +3,7 @@
 mod damaged;
 mod formats;
 mod language;
+mod msvc;
 mod random;
 mod support;
 mod units;

@@ -108,3 +108,16 @@ fn what_was_read_survives_being_stored() {
     assert_eq!(leaves(only(&loaded, "A")), ["a[1] int@4", "b opaque8@8"]);
     assert_eq!(value(&loaded, "E::X"), "-1");
 }
+
+#[test]
+fn a_declared_template_is_not_taken_for_another_instance_of_it() {
+    let header = "template <class T> struct Box { T value; virtual void f() {} }; extern template struct Box<int>;\n";
+    let project = Project::new(&[]);
+    project.write(
+        "main.cpp",
+        format!("{header}struct Pass {{ Box<int> box; }}; int use(Pass& p) {{ return p.box.value; }}"),
+    );
+    project.write("other.cpp", format!("{header}Box<float> other;"));
+    let info = project.build("clang++ -g -gsimple-template-names -c main.cpp other.cpp; ar rcs out main.o other.o");
+    assert!(matches!(only(&info, "Pass").unknown, Some(UnknownLayout::Unresolved(_))));
+}

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use shaderpact_contract::{Location, Scalar, Value};
 
+use super::search::qualified;
 use super::{Fault, Result};
 
 /// How many structs and arrays may lie within one another.
@@ -65,6 +66,11 @@ pub enum Extent {
 impl Shape {
     pub fn opaque(name: &str, size: u64) -> Self {
         Self::Opaque { name: name.into(), size }
+    }
+
+    pub fn declared(scope: &str, name: &str) -> Self {
+        // Without a last part, the name would be that of the enclosing class.
+        Self::Declared(qualified(scope, if name.is_empty() { "(unnamed)" } else { name }).into())
     }
 
     pub fn integer(signed: bool, size: u64) -> Option<Self> {

@@ -1,17 +1,18 @@
 //! Picks what the search asks for from a table of types, and gives each to the module that it came from.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::super::found::{Found, FoundConstant, FoundStruct, FoundUnit};
-use super::super::search::{Goal, Search};
-use super::super::shape::{Place, Record, Shape};
-use super::super::{Result, SourceFile};
 use super::cursor::Cursor;
 use super::module::{Constant, Module, ModuleReader};
 use super::names::Name;
 use super::table::{Item, LF_UDT_MOD_SRC_LINE, LF_UDT_SRC_LINE, Table};
 use super::types::Types;
+use crate::read::debug::found::{Found, FoundConstant, FoundStruct, FoundUnit};
+use crate::read::debug::search::{Goal, Search};
+use crate::read::debug::shape::{Place, Record, Shape};
+use crate::read::debug::{Result, SourceFile};
 
 /// Whose types a table holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,16 +114,18 @@ fn project_definitions(tables: &Tables, search: &Search) -> Result<Vec<Definitio
         let string = body.u32()?;
         let line = body.u32()?;
         let file = match files.entry((kind, string)) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(vacant) => {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(vacant) => {
                 let path = match kind {
                     LF_UDT_SRC_LINE => tables.ids.string(string)?,
                     _ => Cursor::new(tables.strings).skip(string as usize)?.string()?.into_owned(),
                 };
-                vacant.insert(if path.ends_with("<unknown>") {
-                    Some(None)
-                } else {
-                    search.project_name(&path).map(Some)
+                vacant.insert(match path {
+                    // This is what rustc gives for every type.
+                    _ if path.ends_with("<unknown>") => Some(None),
+                    // MSVC puts its own types in a made-up file beside the source.
+                    _ if path.ends_with("(compiler internal)") => None,
+                    _ => search.project_name(&path).map(Some),
                 })
             }
         };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use gimli::{EndianSlice, LittleEndian, Reader};
 
-use super::super::{Fault, Result};
+use crate::read::debug::{Fault, Result};
 
 // A numeric leaf below the first of these is its own value.
 pub const LF_CHAR: u16 = 0x8000;

@@ -1,9 +1,9 @@
 //! What one object contributed: its source files, and those of its symbols that name types or give values.
 
-use super::super::search::{Search, join};
-use super::super::{Result, SourceFile};
 use super::cursor::{Cursor, LF_CHAR};
 use super::table::{LF_BUILDINFO, Table};
+use crate::read::debug::search::{Search, join};
+use crate::read::debug::{Result, SourceFile};
 
 const DEBUG_S_SYMBOLS: u32 = 0xf1;
 const DEBUG_S_STRINGTABLE: u32 = 0xf3;

@@ -1,6 +1,6 @@
 //! Splits CodeView's qualified names, and drops the parts that compilers make up.
 
-use super::super::search::name_parts;
+use crate::read::debug::search::{name_parts, qualified};
 
 pub struct Name {
     pub scope: String,
@@ -22,7 +22,7 @@ impl Name {
     }
 
     pub fn qualified(&self) -> String {
-        super::super::search::qualified(&self.scope, &self.own)
+        qualified(&self.scope, &self.own)
     }
 }
 

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use memmap2::Mmap;
 use pdb2::{FallibleIterator, SourceSlice, SourceView, StreamIndex};
 
-use super::super::mapped::{Bytes, Mappings};
-use super::super::{Fault, Result};
 use super::cursor::Cursor;
 use super::module::{Module, ModuleReader};
+use crate::read::debug::mapped::{Bytes, Mappings};
+use crate::read::debug::{Fault, Result};
 
 const INFORMATION_STREAM: u16 = 1;
 pub const TYPE_STREAM: u16 = 2;

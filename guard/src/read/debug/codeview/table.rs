@@ -4,9 +4,9 @@
 
 use std::borrow::Cow;
 
-use super::super::mapped::Mappings;
-use super::super::{Fault, Result};
 use super::cursor::Cursor;
+use crate::read::debug::mapped::Mappings;
+use crate::read::debug::{Fault, Result};
 
 /// Lower indices stand for primitive types.
 pub const FIRST_INDEX: u32 = 0x1000;

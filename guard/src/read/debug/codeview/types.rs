@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use shaderpact_contract::Scalar;
 
-use super::super::mapped::Mappings;
-use super::super::shape::{Extent, Field, MAX_STEPS, Place, Record, Shape, hash, member_shape, step};
-use super::super::{Fault, Result};
 use super::names::Name;
 use super::table::*;
+use crate::read::debug::Result;
+use crate::read::debug::mapped::Mappings;
+use crate::read::debug::shape::{Extent, Field, MAX_STEPS, Place, Record, Shape, hash, member_shape, step};
 
 pub struct Types<'a> {
     pub table: &'a Table<'a>,
@@ -71,7 +70,7 @@ impl<'a> Types<'a> {
             LF_MODIFIER | LF_BITFIELD | LF_ALIAS => self.shape(inner, steps),
             LF_POINTER => Ok(Shape::opaque("pointer", u64::from((body.u32()? >> 13) & 0x3f))),
             LF_ARRAY => Ok(Shape::array(self.shape(inner, steps)?, Extent::Bytes(body.skip(4)?.number()?))),
-            _ => Err(Fault::new(format!("a member has a CodeView type of the unknown kind {kind:#06x}"))),
+            _ => Ok(Shape::Declared(format!("CodeView type of kind {kind:#06x}").into())),
         }
     }
 
@@ -79,11 +78,11 @@ impl<'a> Types<'a> {
     fn definition(&mut self, reference: &UserType, steps: u32) -> Result<Shape> {
         let indices = self.definitions.get(&*reference.key).cloned().unwrap_or_default();
         let shapes = indices.into_iter().map(|index| self.shape(index, steps)).collect::<Result<Vec<_>>>()?;
-        let name = || Arc::from(Name::new(&reference.name).qualified());
+        let name = || Name::new(&reference.name);
         Ok(match shapes.split_first() {
             Some((first, rest)) if rest.iter().all(|other| hash(other) == hash(first)) => first.clone(),
-            Some(_) => Shape::Ambiguous(name()),
-            None => Shape::Declared(name()),
+            Some(_) => Shape::Ambiguous(name().qualified().into()),
+            None => Shape::declared(&name().scope, &name().own),
         })
     }
 

@@ -3,13 +3,13 @@
 use gimli::constants::*;
 use gimli::{AttributeValue, Endianity, Operation, Reader};
 
-use super::super::Result;
-use super::super::found::FoundConstant;
-use super::super::shape::MAX_STEPS;
 use super::Image;
 use super::tree::Entry;
 use super::types::{Types, is_qualifier, sole_operation};
 use super::unit::OpenUnit;
+use crate::read::debug::Result;
+use crate::read::debug::found::FoundConstant;
+use crate::read::debug::shape::MAX_STEPS;
 
 pub fn enumerators<'a>(types: &mut Types<'a>, enumeration: &Entry<'a>) -> Result<Vec<FoundConstant>> {
     let mut found = Vec::new();

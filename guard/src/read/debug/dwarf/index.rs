@@ -7,10 +7,10 @@ use gimli::{
     UnitIndexSection, UnitOffset, UnitType,
 };
 
-use super::super::search::Search;
-use super::super::{Fault, Result};
 use super::Slice;
 use super::sections::Sections;
+use crate::read::debug::search::Search;
+use crate::read::debug::{Fault, Result};
 
 /// Where a debugging information entry is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use gimli::constants::*;
 
-use super::super::Result;
-use super::super::search::qualified;
 use super::index::EntryId;
 use super::tree::{Entry, MAX_SCOPES, Tree, is_record, too_many_scopes};
 use super::types::dimensions;
+use crate::read::debug::Result;
+use crate::read::debug::search::qualified;
 
 /// How many pointers, qualifiers and arrays a spelling shows.
 const MAX_DECLARATORS: u32 = 16;
@@ -75,7 +75,8 @@ impl Names {
         let inner = if has_no_name || limit == 0 { String::new() } else { self.spell_type_of(tree, &ty, limit - 1)? };
         Ok(match ty.tag() {
             _ if inner.is_empty() => inner,
-            DW_TAG_pointer_type | DW_TAG_ptr_to_member_type => inner + "*",
+            DW_TAG_ptr_to_member_type => String::new(),
+            DW_TAG_pointer_type => inner + "*",
             DW_TAG_reference_type => inner + "&",
             DW_TAG_rvalue_reference_type => inner + "&&",
             DW_TAG_const_type if inner.ends_with('*') => inner + " const",

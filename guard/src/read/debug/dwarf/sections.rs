@@ -9,10 +9,10 @@ use object::{
     RelocationTarget, SectionIndex,
 };
 
-use super::super::mapped::Bytes;
-use super::super::search::Search;
-use super::super::{Fault, Result};
 use super::{Image, Slice};
+use crate::read::debug::mapped::Bytes;
+use crate::read::debug::search::Search;
+use crate::read::debug::{Fault, Result};
 
 /// No section shrinks by more than this. It is the limit of zlib, and far above what Zstandard does for DWARF.
 const MAX_COMPRESSION_RATIO: u64 = 1032;
@@ -62,8 +62,9 @@ impl<'a> Sections<'a> {
         let mut parts = Vec::new();
         let mut starts = HashMap::new();
         let mut sizes: HashMap<SectionId, u64> = HashMap::new();
-        for section in file.sections() {
-            let Some(id) = identify(&section, set) else { continue };
+        let needed: Vec<_> = file.sections().filter_map(|section| Some((identify(&section, set)?, section))).collect();
+        refuse_overlaps(needed.iter().filter_map(|(_, section)| section.file_range()).collect())?;
+        for (id, section) in needed {
             // An object has a section of the same name for each type unit.
             let bytes = decompress(section.compressed_data()?, search)?;
             let size = sizes.entry(id).or_default();
@@ -95,6 +96,14 @@ impl<'a> Sections<'a> {
     pub fn dwarf(&self) -> Result<gimli::Dwarf<Slice<'_>>> {
         gimli::Dwarf::load(|id| Ok(self.get(id)))
     }
+}
+
+/// Sections that shared their bytes could be joined into something far larger than the file.
+fn refuse_overlaps(mut starts_and_sizes: Vec<(u64, u64)>) -> Result<()> {
+    starts_and_sizes.retain(|&(_, size)| size > 0);
+    starts_and_sizes.sort_unstable();
+    let overlaps = starts_and_sizes.windows(2).any(|pair| pair[0].0.saturating_add(pair[0].1) > pair[1].0);
+    if overlaps { Err(Fault::new("two of its sections overlap")) } else { Ok(()) }
 }
 
 fn decompress<'a>(section: CompressedData<'a>, search: &Search) -> Result<Bytes<'a>> {

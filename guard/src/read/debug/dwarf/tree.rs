@@ -8,12 +8,12 @@ use std::sync::Arc;
 use gimli::constants::*;
 use gimli::{Abbreviations, AttributeValue, UnitOffset};
 
-use super::super::search::Search;
-use super::super::shape::Place;
-use super::super::{Fault, Result};
 use super::Slice;
 use super::index::{EntryId, Index};
 use super::unit::{FileTable, OpenUnit};
+use crate::read::debug::search::Search;
+use crate::read::debug::shape::Place;
+use crate::read::debug::{Fault, Result};
 
 /// How many namespaces, classes, functions and blocks may lie within one another.
 pub const MAX_SCOPES: usize = 256;

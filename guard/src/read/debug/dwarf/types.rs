@@ -1,18 +1,17 @@
 //! Builds the shapes of types from their entries.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use gimli::constants::*;
 use gimli::{AttributeValue, Expression, Operation};
 use shaderpact_contract::Scalar;
 
-use super::super::shape::{Extent, Field, Record, Shape, member_shape, step};
-use super::super::{Fault, Result};
 use super::Slice;
 use super::index::EntryId;
 use super::names::Names;
 use super::tree::{Entry, Tree, is_record};
+use crate::read::debug::shape::{Extent, Field, Record, Shape, member_shape, step};
+use crate::read::debug::{Fault, Result};
 
 pub struct Types<'a> {
     pub tree: Tree<'a>,
@@ -69,9 +68,24 @@ impl<'a> Types<'a> {
             }
             _ => match size.filter(|_| !ty.has(DW_AT_declaration)) {
                 Some(size) => Shape::opaque(&ty.name()?, size),
-                None => Shape::Declared(Arc::from(&*self.names.qualified(&mut self.tree, ty)?)),
+                None => self.declared(ty)?,
             },
         })
+    }
+
+    fn declared(&mut self, ty: &Entry<'a>) -> Result<Shape> {
+        let mut name = self.tree.name(ty)?.into_owned();
+        // With `-gsimple-template-names`, the name alone would match another instance of the template.
+        let is_parameter = |tag| {
+            matches!(
+                tag,
+                DW_TAG_template_type_parameter | DW_TAG_template_value_parameter | DW_TAG_GNU_template_parameter_pack
+            )
+        };
+        if !name.ends_with('>') && self.tree.children(ty.id)?.iter().any(|child| is_parameter(child.tag)) {
+            name += "<...>";
+        }
+        Ok(Shape::declared(&self.names.scope(&mut self.tree, ty)?, &name))
     }
 
     /// `packed` and `mode` make an enum smaller than the type that some compilers record for it.

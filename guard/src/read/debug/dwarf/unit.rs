@@ -6,10 +6,10 @@ use std::sync::Arc;
 use gimli::constants::*;
 use gimli::{Abbreviations, AttributeValue, DebugAddrBase, DebugLineOffset, DebugStrOffsetsBase, Dwarf, UnitType};
 
-use super::super::search::{Search, join};
-use super::super::{Result, SourceFile};
 use super::Slice;
 use super::index::Index;
+use crate::read::debug::search::{Search, join};
+use crate::read::debug::{Result, SourceFile};
 
 /// A unit that is ready to be read. Unlike gimli's, it leaves the line table alone, which many type units share.
 pub struct OpenUnit<'a> {

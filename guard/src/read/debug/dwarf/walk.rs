@@ -1,18 +1,19 @@
 //! Walks one compilation unit, and builds what the search asks for.
 
 use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
 
 use gimli::constants::*;
 
-use super::super::found::{FoundStruct, FoundUnit};
-use super::super::search::{Goal, join};
-use super::super::shape::{MAX_STEPS, Shape};
-use super::super::{Result, SourceFile};
 use super::index::EntryId;
 use super::tree::{Child, Entry, MAX_SCOPES, Tree, is_record, too_many_scopes};
 use super::types::{Types, is_qualifier};
 use super::unit::OpenUnit;
 use super::{Image, constants};
+use crate::read::debug::found::{FoundStruct, FoundUnit};
+use crate::read::debug::search::{Goal, join};
+use crate::read::debug::shape::{MAX_STEPS, Shape};
+use crate::read::debug::{Result, SourceFile};
 
 /// Reads a compilation unit, which is the first of `units`, together with its type units.
 pub fn read(mut tree: Tree, units: &[usize], image: &Image, skeleton: Option<&OpenUnit>) -> Result<FoundUnit> {
@@ -32,7 +33,7 @@ pub fn read(mut tree: Tree, units: &[usize], image: &Image, skeleton: Option<&Op
     let mut tables = HashSet::new();
     for &unit in units {
         let files = walk.tree.files(unit)?;
-        if tables.insert(std::rc::Rc::as_ptr(&files)) {
+        if tables.insert(Rc::as_ptr(&files)) {
             found.add_sources(files.sources.iter().cloned());
         }
         let is_foreign = files.sources.is_empty() && !main.is_rust();
@@ -154,7 +155,8 @@ impl<'a> Walk<'a> {
                 }
                 let is_ours = entry.unit.is_rust() || self.tree.place(&entry)?.is_some();
                 self.candidates.extend(is_ours.then_some(child.id));
-                Ok(is_ours)
+                // The structs within a Rust type are the variants of an enum.
+                Ok(is_ours && !entry.unit.is_rust())
             }
             DW_TAG_typedef | DW_TAG_variable | DW_TAG_member | DW_TAG_constant => {
                 let entry = self.tree.entry(child.id)?;
