@@ -6,10 +6,10 @@ mod names;
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use shaderpact_contract::{BlockVariable, Matrix, MatrixOrder, Member, Scalar, Type};
+use shaderpact_contract::{BlockVariable, Length, Matrix, MatrixOrder, Member, Scalar, Type};
 
 use self::leaf::Leaf;
-pub(crate) use self::names::plain_name;
+pub(crate) use self::names::{is_padding, plain_name};
 
 /// How many rows of two layouts a message shows.
 const TABLE_ROWS: usize = 32;
@@ -90,7 +90,13 @@ impl Layout {
 
     /// The [`differences`](Self::differences) that remain when either layout may leave members out.
     pub fn conflicts(&self, other: &Self, there: &str) -> Vec<Difference> {
-        let end = |leaf: &Leaf| leaf.offset + u64::from(leaf.ty.size());
+        let to_last = |&(length, stride): &(Length, u32)| match length {
+            Length::Fixed(length) => u64::from(length.saturating_sub(1)) * u64::from(stride),
+            _ => 0,
+        };
+        let end = |leaf: &Leaf| {
+            leaf.arrays.iter().map(to_last).fold(leaf.offset + u64::from(leaf.ty.size()), u64::saturating_add)
+        };
         let overlap = |a: &Leaf, b: &Leaf| a.offset < end(b) && b.offset < end(a);
         let meets =
             |a: &Leaf, b: &Leaf| !b.is_padding && (overlap(a, b) || (!a.names.is_empty() && a.names == b.names));

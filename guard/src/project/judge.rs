@@ -58,10 +58,12 @@ fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, 
     } else if config.contract.is_empty() {
         return report
             .add_unverified(&config.name, "there is no contract, so only pipelines and device limits are checked");
-    } else if contract.constants.is_empty() && contract.blocks.is_empty() {
-        "the contract declares no constant and no block"
-    } else if checked.blocks == 0 && !is_used && config.lock_name().is_some() {
-        "no file uses a constant or a block of the contract"
+    } else if contract.constants.len() + contract.structs.len() + contract.blocks.len() + contract.descriptors.len()
+        == 0
+    {
+        "the contract declares no constant, struct, block or descriptor"
+    } else if checked.blocks + checked.structs + checked.descriptors == 0 && !is_used && config.lock_name().is_some() {
+        "no file uses anything that the contract declares"
     } else {
         return;
     };

@@ -74,6 +74,10 @@ pub struct Checked {
     pub modules: usize,
     /// Blocks of modules compared with the contract's.
     pub blocks: usize,
+    /// Structs in the modules' own blocks compared with the contract's.
+    pub structs: usize,
+    /// Samplers and images of modules compared with the contract's.
+    pub descriptors: usize,
     /// Index bounds compared with the limits.
     pub bounds: usize,
     /// Reads of gated images.
@@ -133,6 +137,8 @@ impl Report {
         let (sum, more) = (&mut self.checked, other.checked);
         sum.modules += more.modules;
         sum.blocks += more.blocks;
+        sum.structs += more.structs;
+        sum.descriptors += more.descriptors;
         sum.bounds += more.bounds;
         sum.gated_reads += more.gated_reads;
         sum.host_files += more.host_files;

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Contract, Member, Struct, Type};
+use shaderpact_contract::{Contract, Location as Place, Member, Struct, Type};
 
-use super::matching::{Declared, Matched};
+use super::matching::{Declared, Matched, MemberNames, Overlap};
 use super::subject::Subject;
-use crate::layout::{Layout, plain_name};
+use crate::layout::{Layout, is_padding};
 use crate::{Finding, Report, Rule};
 
 const THERE: &str = "in the contract";
@@ -21,8 +21,10 @@ pub(crate) struct Unmatched {
     pub title: String,
 }
 
-pub(super) fn unmatched(blocks: &[Matched<'_>], all: &[Declared<'_>]) -> Vec<Unmatched> {
-    let unmatched = blocks.iter().enumerate().filter(|(_, matched)| matched.declared.is_none());
+/// `of_structs` has the indices of the blocks that were compared through the structs that they hold.
+pub(super) fn unmatched(blocks: &[Matched<'_>], of_structs: &HashSet<usize>, all: &[Declared<'_>]) -> Vec<Unmatched> {
+    let unmatched =
+        blocks.iter().enumerate().filter(|(index, matched)| matched.declared.is_none() && !of_structs.contains(index));
     unmatched.map(|(block, matched)| Unmatched { block, title: describe(matched, all) }).collect()
 }
 
@@ -83,31 +85,47 @@ impl<'a> Structs<'a> {
         Self { layouts, held }
     }
 
-    /// The layouts that a module's struct must have one of, if it is the contract's.
-    fn counterparts(&self, own: &Struct) -> Option<&[(&'a Struct, Layout)]> {
-        let name = &*own.name;
+    /// The layouts that a module's struct, declared at `place`, must have one of, if it is the contract's.
+    fn counterparts(&self, name: &str, place: &Place, members: &[Member]) -> Option<&[(&'a Struct, Layout)]> {
         let layouts = self.layouts.get(name)?;
-        // A free struct can only be meant for a shader's own block. Another `Light` may share no more than the name.
-        let here: HashSet<_> = own.members.iter().map(|member| plain_name(&member.name)).collect();
-        let there: HashSet<_> = layouts[0].0.members.iter().map(|member| plain_name(&member.name)).collect();
-        (!self.held.contains(name) || here.is_subset(&there) || there.is_subset(&here)).then_some(layouts)
+        let declared = layouts[0].0;
+        // Another `Light` may share no more than the name. A free struct can only be meant for a shader's own block, so
+        // less will do for it.
+        let test = if self.held.contains(name) { Overlap::is_most } else { Overlap::is_half };
+        let is_copy = || MemberNames::new(members).agree(&MemberNames::new(&declared.members), test);
+        (place.file() == declared.location.file() || is_copy()).then_some(layouts)
     }
 
     /// Judges them where a module's own block holds them, since the host fills that block with its own types.
-    pub fn check(&self, blocks: &[Matched<'_>], report: &mut Report) {
-        for matched in blocks.iter().filter(|matched| matched.declared.is_none()) {
-            let mut pending: Vec<&Member> = matched.block.members.iter().collect();
-            while let Some(member) = pending.pop() {
-                let Type::Struct(own) = member.ty.innermost() else { continue };
-                let Some(layouts) = self.counterparts(own) else {
-                    pending.extend(&own.members);
-                    continue;
-                };
-                let (here, stride) = (Layout::new(&own.members), member.ty.dimensions().last().map(|(_, s)| s));
+    ///
+    /// Gives the indices of the blocks that hold nothing else.
+    pub fn check(&self, blocks: &[Matched<'_>], report: &mut Report) -> HashSet<usize> {
+        let mut covered = HashSet::new();
+        for (index, matched) in blocks.iter().enumerate().filter(|(_, matched)| matched.declared.is_none()) {
+            let mut judge = |name: &str, place: &Place, members: &[Member], stride: Option<u32>| {
+                let Some(layouts) = self.counterparts(name, place, members) else { return false };
+                let here = Layout::new(members);
                 let faults = layouts.iter().map(|(declared, there)| misfit(matched, &here, stride, declared, there));
                 report.findings.extend(faults.collect::<Option<Vec<_>>>().into_iter().flatten().take(1));
+                report.checked.structs += 1;
+                true
+            };
+            // Outside GLSL, a struct itself is bound or pointed to.
+            let block = matched.block;
+            let is_struct = judge(&block.name, &block.location, &block.members, None);
+            let mut pending: Vec<&Member> = block.members.iter().filter(|_| !is_struct).collect();
+            let mut has_own_members = false;
+            while let Some(member) = pending.pop() {
+                let stride = member.ty.dimensions().last().map(|(_, stride)| stride);
+                match member.ty.innermost() {
+                    Type::Struct(own) if judge(&own.name, &own.location, &own.members, stride) => {}
+                    Type::Struct(own) => pending.extend(&own.members),
+                    _ => has_own_members |= !is_padding(&member.name),
+                }
             }
+            covered.extend((!has_own_members).then_some(index));
         }
+        covered
     }
 }
 
@@ -127,11 +145,12 @@ fn misfit(
         }
         _ => return None,
     };
-    let message = format!("`{}` in {} differs from the contract: {fault}", declared.name, block.title());
+    let holder = if block.block.name == declared.name { String::new() } else { format!(" in {}", block.title()) };
+    let message = format!("`{}`{holder} differs from the contract: {fault}", declared.name);
     let finding = Finding::new(Rule::Layout, block.location.clone(), message)
         .related((&declared.location).into(), format!("the host lays it out as `{}`", declared.packing))
         .note(here.beside(there, &differences, ["here", THERE]))
-        .help("use the contract's struct, and name this block's packing above it, as in `// @layout std140`");
+        .help("use the contract's struct, and name this block's packing above it, as in `// @layout scalar`");
     Some(finding)
 }
 

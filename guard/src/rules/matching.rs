@@ -1,20 +1,24 @@
 //! Finds the block of the contract that a shader's block is a copy of.
 
-use shaderpact_contract::{Block, BlockKind, BlockVariable, Shader};
+use std::collections::HashSet;
+
+use shaderpact_contract::{Block, BlockKind, BlockVariable, Member, Shader, Type};
 
 use crate::Location;
-use crate::layout::{Layout, plain_name};
+use crate::layout::{Layout, is_padding, plain_name};
 
 /// A block of the contract.
 pub(super) struct Declared<'a> {
     pub block: &'a Block,
     pub layout: Layout,
     pub location: Location,
+    names: MemberNames,
 }
 
 impl<'a> Declared<'a> {
     pub fn new(block: &'a Block) -> Self {
-        Self { block, layout: Layout::new(&block.members), location: (&block.location).into() }
+        let names = MemberNames::new(&block.members);
+        Self { block, layout: Layout::new(&block.members), location: (&block.location).into(), names }
     }
 }
 
@@ -26,6 +30,8 @@ pub(super) struct Matched<'a> {
     pub layout: Layout,
     pub declared: Option<&'a Declared<'a>>,
     pub location: Location,
+    /// Whether only its members and its place tie it to `declared`.
+    is_renamed: bool,
 }
 
 impl<'a> Matched<'a> {
@@ -33,20 +39,34 @@ impl<'a> Matched<'a> {
     pub fn all(file: &str, shader: &'a Shader, contract: &'a [Declared<'a>]) -> Vec<Self> {
         let matched = |variable: &'a BlockVariable| {
             let layout = Layout::of(variable);
-            let declared = counterpart(variable, &layout, contract);
+            let declared = match variable.block.name.is_empty() {
+                true => by_place(&variable.block, &layout, contract),
+                false => by_name(variable, contract),
+            };
             let mut location = Location::or_file(&variable.block.location, file);
             // If the contract's own text came out differently, the cause lies in the shader that includes it.
             if declared.is_some_and(|declared| declared.location.file == location.file) {
                 location = Location::file(file);
             }
-            Self { block: &variable.block, users: &variable.users, layout, declared, location }
+            Self { block: &variable.block, users: &variable.users, layout, declared, location, is_renamed: false }
         };
-        shader.blocks.iter().map(matched).collect()
+        let mut all: Vec<Self> = shader.blocks.iter().map(matched).collect();
+        // Beside the contract's block itself, another at its binding is a second view and no copy.
+        let present: HashSet<&str> = all.iter().filter_map(|matched| Some(&*matched.declared?.block.name)).collect();
+        let absent = contract.iter().filter(|declared| !present.contains(&*declared.block.name));
+        for matched in all.iter_mut().filter(|matched| matched.declared.is_none()) {
+            matched.declared = by_members(matched.block, absent.clone());
+            matched.is_renamed = matched.declared.is_some();
+        }
+        all
     }
 
     /// What a message calls it.
     pub fn title(&self) -> String {
-        title(self.declared.map_or(self.block, |declared| declared.block))
+        match self.declared {
+            Some(declared) if self.is_renamed => format!("{}, a copy of {},", title(self.block), title(declared.block)),
+            declared => title(declared.map_or(self.block, |declared| declared.block)),
+        }
     }
 }
 
@@ -59,30 +79,183 @@ pub(super) fn title(block: &Block) -> String {
     }
 }
 
-fn counterpart<'a>(variable: &BlockVariable, layout: &Layout, all: &'a [Declared<'a>]) -> Option<&'a Declared<'a>> {
-    let block = &variable.block;
-    let faults = |declared: &&Declared<'_>| layout.differences(&declared.layout, "").len();
-    let at_slot = all.iter().filter(|declared| block.slot().is_some() && declared.block.slot() == block.slot());
-    if !block.name.is_empty() {
-        let named = |name: &String| all.iter().find(|declared| declared.block.name == *name);
-        return variable.type_names.iter().find_map(named).or_else(|| {
-            // A structured buffer, or an array in WGSL, has no type of its own: only its variable has a name.
-            let instance = plain_name(block.instance.as_ref().filter(|_| variable.is_named_by_instance)?);
-            let is_instance = |name: &str| plain_name(name) == instance;
-            let by_name = all.iter().find(|declared| is_instance(&declared.block.name));
-            let is_called_so = |declared: &&Declared<'_>| {
-                let sole_member = if let [only] = &declared.block.members[..] { Some(&only.name) } else { None };
-                declared.block.instance.iter().chain(sole_member).any(|name| is_instance(name))
-            };
-            by_name.or_else(|| at_slot.clone().find(is_called_so))
+/// The plain names of the members of a block or a struct, then those of a struct that is its only member, and so on.
+pub(super) struct MemberNames(Vec<HashSet<String>>);
+
+/// How many names two lists of members share, and how many each has.
+#[derive(Clone, Copy)]
+pub(super) struct Overlap {
+    shared: usize,
+    here: usize,
+    there: usize,
+}
+
+impl MemberNames {
+    pub fn new(members: &[Member]) -> Self {
+        let levels = std::iter::successors(Some(members), |members| match members {
+            [only] => {
+                if let Type::Struct(inner) = only.ty.innermost() {
+                    Some(&inner.members[..])
+                } else {
+                    None
+                }
+            }
+            _ => None,
         });
+        let names = |members: &[Member]| -> HashSet<String> {
+            let named = members.iter().filter(|member| !member.name.is_empty() && !is_padding(&member.name));
+            // naga splits some matrices into `name_col0`, `name_col1` and so on.
+            let whole = |name: &'_ str| {
+                plain_name(
+                    name.rsplit_once("_col").filter(|(_, n)| n.parse::<u8>().is_ok()).map_or(name, |(stem, _)| stem),
+                )
+            };
+            named.map(|member| whole(&member.name)).collect()
+        };
+        Self(levels.map(names).filter(|names| !names.is_empty()).collect())
     }
-    if block.kind == BlockKind::Push {
-        let mut pushed = all.iter().filter(|declared| declared.block.kind == BlockKind::Push);
-        return pushed.next().filter(|_| pushed.next().is_none());
+
+    /// Whether some level of each passes a test. Members without names give no reason to doubt it.
+    pub fn agree(&self, other: &Self, test: fn(Overlap) -> bool) -> bool {
+        self.0.is_empty() || other.0.iter().any(|there| self.0.iter().any(|here| test(Overlap::of(here, there))))
+    }
+}
+
+impl Overlap {
+    fn of(here: &HashSet<String>, there: &HashSet<String>) -> Self {
+        Self { shared: here.intersection(there).count(), here: here.len(), there: there.len() }
+    }
+
+    /// Whether one list has all names of the other, or most names of the longer are in both.
+    pub fn is_most(self) -> bool {
+        self.shared == self.here.min(self.there) || 2 * self.shared > self.here.max(self.there)
+    }
+
+    /// Whether most names of the shorter list are in both, or half those of the longer.
+    pub fn is_half(self) -> bool {
+        2 * self.shared > self.here.min(self.there) || 2 * self.shared >= self.here.max(self.there)
+    }
+}
+
+fn by_name<'a>(variable: &BlockVariable, all: &'a [Declared<'a>]) -> Option<&'a Declared<'a>> {
+    let block = &variable.block;
+    let names = MemberNames::new(&block.members);
+    // Many shaders may each have their own `UBO`, so the name alone proves nothing outside the contract's own text.
+    let is_copy = |declared: &&Declared<'_>| {
+        let is_addressed = |block: &Block| block.kind == BlockKind::Reference;
+        block.location.file() == declared.block.location.file()
+            || (is_addressed(block) == is_addressed(declared.block) && names.agree(&declared.names, Overlap::is_half))
+    };
+    let named = |name: &String| all.iter().find(|declared| declared.block.name == *name).filter(is_copy);
+    variable.type_names.iter().find_map(named).or_else(|| {
+        // A structured buffer, or an array in WGSL, has no type of its own: only its variable has a name.
+        let instance = plain_name(block.instance.as_ref().filter(|_| variable.is_named_by_instance)?);
+        let is_instance = |name: &str| plain_name(name) == instance;
+        let by_name = all.iter().filter(|declared| is_instance(&declared.block.name)).find(is_copy);
+        let is_called_so = |declared: &&Declared<'_>| {
+            let sole_member = if let [only] = &declared.block.members[..] { Some(&only.name) } else { None };
+            declared.block.instance.iter().chain(sole_member).any(|name| is_instance(name))
+        };
+        by_name.or_else(|| at_slot(block, all).find(is_called_so))
+    })
+}
+
+fn at_slot<'a>(block: &Block, all: &'a [Declared<'a>]) -> impl Iterator<Item = &'a Declared<'a>> {
+    all.iter().filter(|declared| block.slot().is_some() && declared.block.slot() == block.slot())
+}
+
+/// The counterpart of a block of a stripped module.
+fn by_place<'a>(block: &Block, layout: &Layout, all: &'a [Declared<'a>]) -> Option<&'a Declared<'a>> {
+    if block.slot().is_none() {
+        let alike: Vec<_> = all.iter().filter(|declared| declared.block.kind == block.kind).collect();
+        return match (block.kind, &alike[..]) {
+            (BlockKind::Push | BlockKind::ShaderRecord, [only]) => Some(only),
+            _ => alike.into_iter().find(|declared| layout.is_same_as(&declared.layout)),
+        };
     }
     // Pipelines may use one slot for different blocks. One of another kind is the same block only if it looks it.
-    at_slot
+    at_slot(block, all)
         .filter(|declared| declared.block.kind == block.kind || layout.is_same_as(&declared.layout))
-        .min_by_key(|declared| (faults(declared), declared.block.kind != block.kind))
+        .min_by_key(|declared| (layout.differences(&declared.layout, "").len(), declared.block.kind != block.kind))
+}
+
+/// The block that one of another name was copied from: it is in the same place, and most members are the same.
+fn by_members<'a>(block: &Block, all: impl Iterator<Item = &'a Declared<'a>>) -> Option<&'a Declared<'a>> {
+    let names = MemberNames::new(&block.members);
+    // Two arrays of one struct are two blocks, so only a plain wrapper is looked into.
+    let is_array = matches!(&block.members[..], [Member { ty: Type::Array(_), .. }]);
+    let levels = || names.0.iter().take(if is_array { 1 } else { usize::MAX });
+    let likeness = |declared: &'a Declared<'a>| {
+        let (other, outermost) = (declared.block, declared.names.0.first()?);
+        let is_in_place = block.slot() == other.slot() && (block.slot().is_some() || block.kind == other.kind);
+        let overlaps = levels().filter(|_| is_in_place).map(|level| Overlap::of(level, outermost));
+        let Overlap { shared, here, there } = overlaps.max_by_key(|overlap| overlap.shared)?;
+        let is_misspelt = strsim::damerau_levenshtein(&plain_name(&block.name), &plain_name(&other.name))
+            <= usize::from(other.name.len() > 4);
+        let is_copy = match block.slot() {
+            Some(_) => 2 * shared > here && (shared > 1 || is_misspelt),
+            // Without a binding to go by, it takes more: every pipeline may have push constants of its own.
+            None => (2 * shared > here && is_misspelt) || (shared > 2 && 4 * shared >= 3 * here.max(there)),
+        };
+        is_copy.then_some((shared, declared))
+    };
+    all.filter_map(likeness).max_by_key(|(shared, _)| *shared).map(|(_, declared)| declared)
+}
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests {
+    use crate::rules::sandbox::Project;
+
+    const CONTRACT: &str =
+        "layout(binding = 0) uniform Frame { vec4 ambient; vec4 tint; float exposure; float gamma; };
+        layout(binding = 1) buffer Weights { float weights[]; };
+        layout(push_constant) uniform Args { uint count; uint stride; float scale; float bias; };";
+
+    /// The rules that a declaration breaks, or `unmatched`.
+    fn verdict(declaration: &str) -> String {
+        let report = Project::new(CONTRACT).glsl("a.frag", &format!("{declaration}\nvoid main() {{}}")).check();
+        let rules = report.findings.iter().map(|finding| finding.rule.to_string());
+        Vec::from_iter(rules.chain((report.checked.blocks == 0).then(|| "unmatched".to_owned()))).join(" ")
+    }
+
+    #[test]
+    fn a_namesake_is_a_copy_only_if_it_has_members_in_common() {
+        let pushed = |members| verdict(&format!("layout(push_constant) uniform Args {{ {members} }};"));
+        assert_eq!(pushed("mat4 transform; uint rows;"), "unmatched");
+        assert_eq!(pushed("mat4 transform; uint count; uint rows;"), "unmatched");
+        assert_eq!(pushed("uint count; uint stride;"), "");
+        assert_eq!(pushed("uint stride; uint count;"), "layout");
+        assert_eq!(pushed("uint count; uint first; uint last; float scale;"), "layout");
+    }
+
+    #[test]
+    fn the_contracts_own_text_is_judged_whatever_a_macro_makes_of_it() {
+        let shader = "#define weights other\n#include \"contract.glsl\"\nvoid main() {}";
+        assert_eq!(Project::new(CONTRACT).glsl("a.frag", shader).faults(), ["layout a.frag"]);
+    }
+
+    #[test]
+    fn a_renamed_copy_is_known_by_its_place_and_its_members() {
+        let cases = [
+            ("binding = 0) uniform PerFrame { vec4 ambient; vec4 tint; }", ""),
+            ("binding = 0) uniform PerFrame { vec4 tint; float exposure; float gamma; }", "layout"),
+            ("binding = 0) buffer PerFrame { vec4 ambient; vec4 tint; }", "binding"),
+            ("binding = 0) uniform Frmae { vec4 tint; }", "layout"),
+            ("binding = 1) buffer Wieghts { uint weights[]; }", "layout"),
+            ("push_constant) uniform Push { uint count; float scale; float bias; }", "layout"),
+            ("binding = 0) uniform Decal { vec4 tint; }", "unmatched"),
+            ("binding = 0) uniform Tone { float exposure; float gamma; float white; float knee; }", "unmatched"),
+            ("binding = 2) uniform PerFrame { vec4 tint; float exposure; float gamma; }", "unmatched"),
+            ("push_constant) uniform Push { float scale; float bias; }", "unmatched"),
+        ];
+        for (declaration, expected) in cases {
+            assert_eq!(verdict(&format!("layout({declaration};")), expected, "{declaration}");
+        }
+    }
+
+    #[test]
+    fn a_second_view_beside_the_contracts_block_is_no_copy() {
+        let view = "layout(binding = 1) buffer Weights2 { vec2 weights[]; } pairs;";
+        assert_eq!(verdict(&format!("#include \"contract.glsl\"\n{view}")), "");
+    }
 }

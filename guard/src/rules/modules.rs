@@ -48,14 +48,16 @@ impl<'a> Expectations<'a> {
     ) -> Coverage {
         let blocks = Matched::all(subject.file, shader, &self.blocks);
         layout::check(subject, &blocks, report);
-        self.structs.check(&blocks, report);
+        let of_structs = self.structs.check(&blocks, report);
+        let shares_block = blocks.iter().any(|matched| matched.declared.is_some());
+        binding::handles::check(self.contract, subject, shader, shares_block, report);
         binding::check_module(subject, &blocks, &binding::collect(subject.file, shader, &blocks), report);
         device_limit::check_module(&self.config.device, subject.file, shader, &blocks, report);
         let program = LazyCell::new(|| Program::new(module));
         let program = || program.as_ref().map_err(|&error| error);
         literal::check(self.contract, subject, module, program, report);
-        let images = ungated::check(&self.gates, subject, module, &blocks, program, report);
-        Coverage { images, unmatched: layout::unmatched(&blocks, &self.blocks) }
+        let images = ungated::check(&self.gates, subject, module, shader, &blocks, program, report);
+        Coverage { images, unmatched: layout::unmatched(&blocks, &of_structs, &self.blocks) }
     }
 
     /// Compares the stages of one pipeline, each given with its file.
@@ -69,7 +71,7 @@ impl<'a> Expectations<'a> {
         }
         let bindings = |file, shader| binding::collect(file, shader, &Matched::all(file, shader, &self.blocks));
         let bindings: Vec<_> = modules.iter().map(|&(file, shader)| (file, bindings(file, shader))).collect();
-        binding::check_pipeline(&bindings, report);
+        binding::check_pipeline(bindings, report);
         let stages = modules.iter().flat_map(|&(file, shader)| shader.stages.iter().map(move |stage| (file, stage)));
         interface::check(stages.collect(), report);
     }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{self as contract, Contract, Descriptor, Slot};
+use shaderpact_contract::{self as contract, Contract, Descriptor, Image, Shader, Slot};
 
 use super::matching::Matched;
 use super::subject::Subject;
 use crate::config::Gate;
+use crate::layout::plain_name;
 use crate::read::spirv::flow::{Program, Reachability, Read, TooComplex};
 use crate::read::spirv::{BoundBlock, Module};
 use crate::{Finding, Location, Report, Rule};
@@ -20,6 +21,8 @@ pub(super) struct Resolved<'a> {
     offset: u64,
     /// All of these must be found set.
     bits: u32,
+    /// Where the gate, or else the contract, puts the image.
+    slot: Option<Slot>,
 }
 
 impl<'a> Resolved<'a> {
@@ -41,25 +44,24 @@ impl<'a> Resolved<'a> {
             Some(_) => {}
         }
         let (block, offset) = mask?;
-        Some(Self { gate, block, offset, bits: bits.filter(|&bits| bits != 0)? })
+        let declared = contract.descriptors.iter().find(|image| gate.image.as_ref() == Some(&image.name));
+        let slot = gate.slot.map(|(set, binding)| Slot { set, binding }).or(declared.map(|image| image.slot));
+        Some(Self { gate, block, offset, bits: bits.filter(|&bits| bits != 0)?, slot })
     }
 
-    fn slot(&self) -> Option<Slot> {
-        self.gate.slot.map(|(set, binding)| Slot { set, binding })
+    fn names(&self, image: &Descriptor) -> bool {
+        self.gate.image.as_ref().is_some_and(|name| plain_name(name) == plain_name(&image.name))
     }
 
     /// Whether the gate is about an image. If the gate has a name, an image of another name at its slot belongs to
     /// some other pipeline, unless the module has the mask too.
     fn covers(&self, image: &Descriptor, has_mask: bool) -> bool {
-        let is_at_slot = self.slot() == Some(image.slot);
-        match &self.gate.image {
-            Some(name) => *name == image.name || (is_at_slot && (has_mask || image.name.is_empty())),
-            None => is_at_slot,
-        }
+        let is_sure = has_mask || self.gate.image.is_none() || (image.name.is_empty() && self.gate.slot.is_some());
+        self.names(image) || (self.slot == Some(image.slot) && is_sure)
     }
 
     fn title(&self) -> String {
-        match (&self.gate.image, self.slot()) {
+        match (&self.gate.image, self.slot) {
             (Some(name), _) => format!("`{name}`"),
             (None, slot) => format!("the image at {}", slot.map(|slot| slot.to_string()).unwrap_or_default()),
         }
@@ -115,51 +117,90 @@ fn find_mask<'a>(path: &str, contract: &'a Contract) -> Option<(&'a str, u64)> {
 pub(crate) struct Images {
     file: String,
     /// Each gate that applied, by index, with the slot of its image.
-    gated: Vec<(usize, Slot)>,
+    gated: Vec<(usize, Slot, Option<Image>)>,
+    /// The images that a gate would be about if the other modules have its image in their place.
+    candidates: Vec<Candidate>,
     /// The images that have neither a name nor a gate.
     unnamed: Vec<Slot>,
+}
+
+/// An image of another name, in a module that uses a gate's block and lacks the gate's image.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Candidate {
+    /// As an entry of [`Images::gated`].
+    image: (usize, Slot, Option<Image>),
+    /// What the gate finds if it applies.
+    report: Report,
 }
 
 pub(super) fn check<'p>(
     gates: &[Resolved<'_>],
     subject: &Subject<'_>,
     module: &Module,
+    shader: &Shader,
     blocks: &[Matched<'_>],
     program: impl Fn() -> Result<&'p Program, TooComplex>,
     report: &mut Report,
 ) -> Images {
-    let images = || module.descriptors().iter().enumerate().filter(|(_, descriptor)| descriptor.image.is_some());
+    let images = || shader.descriptors.iter().enumerate().filter(|(_, descriptor)| descriptor.image.is_some());
     let mut gated = Vec::new();
+    let mut candidates = Vec::new();
     for (index, gate) in gates.iter().enumerate() {
         let is_mask = |&index: &usize| blocks[index].declared.is_some_and(|d| d.block.name == gate.block);
         let masks: Vec<_> = (0..blocks.len()).filter(is_mask).map(|index| module.bound_block(index)).collect();
-        let covered: Vec<_> = images().filter(|(_, image)| gate.covers(image, !masks.is_empty())).collect();
-        gated.extend(covered.iter().map(|(_, image)| (index, image.slot)));
-        if covered.is_empty() {
-            continue;
-        }
-        let unproved = program().and_then(|program| {
-            let is_covered =
-                |variable: &u32| covered.iter().any(|&(at, _)| module.descriptor_variable(at) == *variable);
-            let may_be_covered = |read: &&Read| program.images(read).is_none_or(|all| all.iter().any(is_covered));
-            let reads: Vec<_> = program.reads.iter().filter(may_be_covered).collect();
-            report.checked.gated_reads += reads.len();
-            if reads.is_empty() { Ok(reads) } else { gate.unproved(program, &reads, &masks) }
-        });
-        match unproved {
-            Ok(reads) => report_reads(gate, subject, module, &reads, report),
-            Err(error) => {
-                let message = format!("the gate on {} cannot be proved for this shader: {error}", gate.title());
-                report.add(Finding::new(Rule::Ungated, Location::file(subject.file), message).help("split the shader"));
+        let uses_mask = (0..blocks.len()).filter(is_mask).any(|index| !blocks[index].users.is_empty());
+        let prove = |title: &str, covered: &[usize], report: &mut Report| {
+            let unproved = program().and_then(|program| {
+                let is_covered = |variable: &u32| covered.iter().any(|&at| module.descriptor_variable(at) == *variable);
+                let may_be_covered = |read: &&Read| program.images(read).is_none_or(|all| all.iter().any(is_covered));
+                let reads: Vec<_> = program.reads.iter().filter(may_be_covered).collect();
+                report.checked.gated_reads += reads.len();
+                if reads.is_empty() { Ok(reads) } else { gate.unproved(program, &reads, &masks) }
+            });
+            match unproved {
+                Ok(reads) => report_reads(gate, title, subject, module, &reads, report),
+                Err(error) => {
+                    let message = format!("the gate on {title} cannot be proved for this shader: {error}");
+                    report.add(
+                        Finding::new(Rule::Ungated, Location::file(subject.file), message).help("split the shader"),
+                    );
+                }
+            }
+        };
+        let entry = |image: &Descriptor| (index, image.slot, image.image.clone());
+        // Any includer of the header has the mask, so only a gate that names the slot itself may go by that alone.
+        let has_mask = if gate.gate.slot.is_some() { !masks.is_empty() } else { uses_mask };
+        let slots: Vec<Slot> =
+            images().filter(|(_, image)| gate.covers(image, has_mask)).map(|(_, image)| image.slot).collect();
+        // A second name at the binding is the same image.
+        let covered: Vec<_> = images().filter(|(_, image)| slots.contains(&image.slot)).collect();
+        gated.extend(covered.iter().map(|(_, image)| entry(image)));
+        if !covered.is_empty() {
+            prove(&gate.title(), &Vec::from_iter(covered.iter().map(|&(at, _)| at)), report);
+        } else if uses_mask && gate.slot.is_none() {
+            let is_free = |image: &Descriptor| !image.name.is_empty() && gates.iter().all(|gate| !gate.names(image));
+            for (at, image) in images().filter(|(_, image)| is_free(image)) {
+                let mut candidate = Candidate { image: entry(image), report: Report::default() };
+                let title = format!("`{}`, which is bound where other shaders have {},", image.name, gate.title());
+                prove(&title, &[at], &mut candidate.report);
+                candidates.push(candidate);
             }
         }
     }
-    let is_left_out = |image: &&Descriptor| image.name.is_empty() && gated.iter().all(|&(_, slot)| slot != image.slot);
+    let is_left_out =
+        |image: &&Descriptor| image.name.is_empty() && gated.iter().all(|&(_, slot, _)| slot != image.slot);
     let unnamed = images().map(|(_, image)| image).filter(is_left_out).map(|image| image.slot).collect();
-    Images { file: subject.file.into(), gated, unnamed }
+    Images { file: subject.file.into(), gated, candidates, unnamed }
 }
 
-fn report_reads(gate: &Resolved<'_>, subject: &Subject<'_>, module: &Module, reads: &[&Read], report: &mut Report) {
+fn report_reads(
+    gate: &Resolved<'_>,
+    title: &str,
+    subject: &Subject<'_>,
+    module: &Module,
+    reads: &[&Read],
+    report: &mut Report,
+) {
     let Gate { mask, bit, .. } = gate.gate;
     let mut findings = BTreeMap::new();
     for read in reads {
@@ -168,11 +209,8 @@ fn report_reads(gate: &Resolved<'_>, subject: &Subject<'_>, module: &Module, rea
         let blamed = trail.iter().rposition(|location| location.file == subject.file);
         let location = blamed.map_or_else(|| Location::file(subject.file), |index| trail[index].clone());
         findings.entry(location.clone()).or_insert_with(|| {
-            let message = format!(
-                "{} is read on a path that has not found `{bit}` ({:#x}) set in `{mask}`",
-                gate.title(),
-                gate.bits
-            );
+            let message =
+                format!("{title} is read on a path that has not found `{bit}` ({:#x}) set in `{mask}`", gate.bits);
             let mut finding = Finding::new(Rule::Ungated, location, message);
             for (index, step) in trail.iter().enumerate().filter(|&(index, _)| Some(index) != blamed) {
                 let label = if index + 1 == trail.len() { "the read" } else { "the path goes through this call" };
@@ -193,7 +231,13 @@ pub(super) fn check_coverage<'a>(
 ) {
     for (index, gate) in gates.iter().enumerate() {
         let gated = modules.clone().flat_map(|images| &images.gated);
-        let slots: Vec<Slot> = gated.filter(|&&(gate, _)| gate == index).map(|&(_, slot)| slot).collect();
+        let gated: Vec<_> = gated.filter(|(gate, ..)| *gate == index).collect();
+        let slots: Vec<Slot> = gated.iter().map(|&&(_, slot, _)| slot).collect();
+        // If the image's binding varies from shader to shader, a binding does not tell which image is meant.
+        if let Some(&usual) = gated.first().filter(|&first| gated.iter().all(|other| other == first)) {
+            let candidates = modules.clone().flat_map(|images| &images.candidates);
+            candidates.filter(|candidate| candidate.image == *usual).for_each(|renamed| report.merge(&renamed.report));
+        }
         if slots.is_empty() {
             let message = format!("no shader declares {}, so its gate guards nothing", gate.title());
             let help = "correct the gate; in a stripped module, an image is found only by `set` and `binding`";

@@ -64,10 +64,7 @@ impl Resources {
         let mut element = pointee;
         let mut count = Length::Fixed(1);
         while let Type::Array(array) = ty {
-            count = match (count, array.extent()) {
-                (Length::Fixed(outer), Length::Fixed(inner)) => Length::Fixed(outer.saturating_mul(inner)),
-                (Length::Fixed(_), other) | (other, _) => other,
-            };
+            count = count.times(array.extent());
             ty = array.element;
             element = declarations.definition(element.word(1)).unwrap_or(element);
         }

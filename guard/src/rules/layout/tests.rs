@@ -182,3 +182,78 @@ fn the_columns_that_naga_splits_a_matrix_into_are_joined_again() {
     let findings = Project::new(&contract("std140")).file("a.wgsl", shader).check().findings;
     assert!(findings[0].message.ends_with("`turn` has a stride of 8 bytes here and of 16 in the contract"));
 }
+
+const ADDRESSES: &str =
+    "#extension GL_EXT_buffer_reference : require\n#extension GL_EXT_scalar_block_layout : require\n";
+const VERTEX: &str = "struct Vertex { vec3 position; vec3 normal; vec3 colour; vec2 uv; };";
+
+#[test]
+fn a_copy_of_a_buffer_reference_is_judged_and_a_bound_namesake_is_not() {
+    let cloud = |members| format!("{ADDRESSES}layout(buffer_reference) buffer Cloud {{ {members} }};");
+    let project = |shader: String| Project::new(&cloud("vec4 origin; vec4 tint;")).glsl("a.frag", &shader);
+    let copy = |members| using(&(cloud(members) + "layout(push_constant) uniform P { Cloud cloud; };"), "cloud.tint");
+    assert_eq!(project(copy("vec4 origin; vec4 tint;")).faults(), [""; 0]);
+    assert_eq!(project(copy("vec4 tint;")).faults(), ["layout a.frag:4"]);
+    assert_eq!(project(using("layout(binding = 0) buffer Cloud { vec4 tint; };", "tint")).faults(), [""; 0]);
+}
+
+#[test]
+fn a_copy_of_a_shader_record_is_judged_with_or_without_names() {
+    let record = |members| {
+        format!("#extension GL_EXT_ray_tracing : require\nlayout(shaderRecordEXT) buffer Hit {{ {members} }};")
+    };
+    let faults = |members| {
+        let main = "layout(location = 0) rayPayloadInEXT float payload; void main() { payload = roughness; }";
+        let shader = format!("#version 460\n{}\n{main}", record(members));
+        let project = Project::new(&record("vec4 albedo; float roughness;")).file("a.rchit", &shader);
+        let faults = project.glslc("a.rchit", &["-O", "--target-env=vulkan1.2"], "b.spv").faults();
+        faults.into_iter().filter(|fault| fault.starts_with("layout")).collect::<Vec<_>>()
+    };
+    assert_eq!(faults("vec4 albedo; float roughness;"), [""; 0]);
+    assert_eq!(faults("float roughness;"), ["layout a.rchit:3", "layout b.spv"]);
+}
+
+#[test]
+fn a_struct_read_through_an_address_must_have_the_hosts_stride() {
+    let reference = "layout(buffer_reference, scalar) buffer Vertices { Vertex at[]; };";
+    let shader = |reference| {
+        let push = "layout(push_constant) uniform P { Vertices vertices; };";
+        using(&format!("{ADDRESSES}#include \"contract.glsl\"\n{reference} {push}"), "vertices.at[1].uv")
+    };
+    assert_eq!(Project::new(VERTEX).glsl("a.frag", &shader(reference)).faults(), ["layout a.frag:5"]);
+    let annotated = Project::new(&format!("// @layout scalar\n{VERTEX}")).glsl("a.frag", &shader(reference));
+    let held = Project::new(&format!("{VERTEX}\n{reference}")).glsl("a.frag", &shader(""));
+    for project in [annotated, held] {
+        assert_eq!(project.faults(), [""; 0]);
+        let code = project.guard().emit(&crate::HostLanguage::Cpp { namespace: "gpu".into() }).unwrap();
+        // Eleven floats.
+        assert!(code.contains("sizeof(Vertex) == 44"), "{code}");
+    }
+}
+
+#[test]
+fn a_block_of_nothing_but_the_contracts_structs_counts_as_compared() {
+    let outcome = |members: &str| {
+        let shader =
+            using(&format!("#include \"contract.glsl\"\nlayout(binding = 0) buffer Own {{ {members} }};"), "1");
+        let project = Project::new(LIGHT).file("guard.toml", "contract = ['contract.glsl']\nshaders = ['a.frag']");
+        let report = project.glsl("a.frag", &shader).check();
+        (report.passed(), report.checked.structs, report.unverified.len())
+    };
+    assert_eq!(outcome("Light sun; Light all[];"), (true, 2, 0));
+    assert_eq!(outcome("uint count; Light all[];"), (true, 1, 1));
+}
+
+#[cfg(feature = "wgsl")]
+#[test]
+fn a_struct_that_is_bound_as_a_block_is_judged() {
+    let faults = |members: &str| {
+        let shader = format!(
+            "struct Light {{ {members} }} @group(0) @binding(0) var<uniform> sun: Light;
+             @fragment fn main() -> @location(0) f32 {{ return sun.range; }}"
+        );
+        Project::new(LIGHT).file("a.wgsl", &shader).faults()
+    };
+    assert_eq!(faults("position: vec3f, range: f32"), [""; 0]);
+    assert_eq!(faults("range: f32, position: vec3f"), ["layout a.wgsl:1"]);
+}

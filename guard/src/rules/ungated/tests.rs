@@ -286,3 +286,30 @@ fn wgsl_is_followed_through_copies_of_the_block() {
         gate("image = 'map'", "Frame.mask", "SPOT").file("right.wgsl", &shader(2)).file("wrong.wgsl", &shader(1));
     assert!(matches!(&project.faults()[..], [only] if only.starts_with("ungated wrong.wgsl")));
 }
+
+#[test]
+fn an_image_under_another_name_is_gated_where_the_contract_or_other_shaders_have_the_gated_one() {
+    let frame = "const int SPOT = 2; layout(binding = 0) uniform Frame { int mask; } frame;";
+    let image = |ty: &str, name: &str, binding: u32| format!("layout(binding = {binding}) uniform {ty} {name};");
+    let shader = |image: String, name: &str, condition: &str| {
+        format!(
+            "#include \"frame.glsl\"\n{image}
+             void main() {{ gl_FragDepth = {condition} ? texelFetch({name}, ivec2(0), 0).x : 1.0; }}"
+        )
+    };
+    let asks = "(frame.mask & SPOT) != 0";
+    let spot = image("sampler2D", "spotMap", 1);
+    for declared in ["", &spot] {
+        let count = |other: String, condition| {
+            let config = "contract = ['frame.glsl', 'contract.glsl']\nshaders = ['a.frag', 'b.frag']
+                [[gate]]\nimage = 'spotMap'\nmask = 'Frame.mask'\nbit = 'SPOT'";
+            let project = Project::new(declared).file("frame.glsl", frame).file("guard.toml", config);
+            let project = project.glsl("a.frag", &shader(spot.clone(), "spotMap", asks));
+            project.glsl("b.frag", &shader(other, "shadow", condition)).faults()
+        };
+        assert_eq!(count(image("sampler2D", "shadow", 1), "frame.mask != 0"), ["ungated b.frag:4"]);
+        assert_eq!(count(image("sampler2D", "shadow", 1), asks), [""; 0]);
+        assert_eq!(count(image("sampler2D", "shadow", 2), "frame.mask != 0"), [""; 0]);
+        assert_eq!(count(image("sampler2D", "shadow", 1), "true"), [""; 0]);
+    }
+}

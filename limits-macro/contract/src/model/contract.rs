@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Block, Location, Struct, Value};
+use crate::{Block, Descriptor, Location, Struct, Value};
 
 /// The constants, structs, blocks and assertions of a set of headers, each in the order declared.
 ///
@@ -22,8 +22,10 @@ pub struct Contract {
     /// Each struct once for each layout that a block gives it, and after the structs that it holds. A struct that no
     /// block holds is laid out as its `// @layout` comment says, or else as a storage block would hold it.
     pub structs: Vec<Arc<Struct>>,
-    /// Every uniform, storage, push-constant and buffer-reference block.
+    /// Every uniform, storage, push-constant, buffer-reference and shader-record block.
     pub blocks: Vec<Block>,
+    /// Every sampler, image and acceleration structure whose set and binding the headers decide.
+    pub descriptors: Vec<Descriptor>,
     /// Every `@assert` that could be evaluated, true or not.
     pub assertions: Vec<Assertion>,
     /// Declarations that have no counterpart on the host, because of what they are or because of a fault.

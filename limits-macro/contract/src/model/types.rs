@@ -238,6 +238,16 @@ pub enum Length {
     Runtime,
 }
 
+impl Length {
+    /// How many elements there are in an array of this length whose elements have the length `inner`.
+    pub fn times(self, inner: Self) -> Self {
+        match (self, inner) {
+            (Self::Fixed(outer), Self::Fixed(inner)) => Self::Fixed(outer.saturating_mul(inner)),
+            (Self::Fixed(_), other) | (other, _) => other,
+        }
+    }
+}
+
 impl fmt::Display for Length {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -4,6 +4,7 @@ mod assertions;
 mod blocks;
 mod comments;
 mod constants;
+mod descriptors;
 mod members;
 mod qualifiers;
 mod scope;
@@ -171,6 +172,7 @@ impl<'a> Parser<'a> {
 
     /// Reads what follows a type: a function, or names with their initialisers.
     fn declarators(&mut self, first: Span, type_name: &str, qualifiers: &Qualifiers<'_>) -> Result<(), Fault> {
+        let after_type = self.cursor;
         let shared_rank = self.brackets()?;
         let first_constant = self.constants.len();
         let mut ends = Vec::new();
@@ -182,6 +184,10 @@ impl<'a> Parser<'a> {
             let (name, token) = self.name("a name")?;
             if self.cursor.peek() == "(" {
                 return self.function();
+            }
+            // A header that is reached twice declares nothing anew.
+            if qualifiers.storage == Storage::Uniform && self.scope.meaning(name).is_none() {
+                self.descriptor(token, type_name, qualifiers, [after_type, self.cursor]);
             }
             let rank = shared_rank + self.brackets()?;
             let initializer = if self.cursor.eat("=") { Some(self.cursor.expression()?) } else { None };

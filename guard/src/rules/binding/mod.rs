@@ -1,7 +1,12 @@
-//! `binding`: a block of the contract is bound elsewhere, or the stages of a pipeline disagree about a binding.
+//! `binding`: what the contract declares is bound elsewhere or as another type, or two uses of a binding disagree.
 
-use shaderpact_contract::{Block, BlockKind, Descriptor, DescriptorKind, Length, Shader, Slot};
+pub(super) mod handles;
 
+use std::ops::Range;
+
+use shaderpact_contract::{Block, BlockKind, Descriptor, DescriptorKind, Image, Length, Shader, Slot};
+
+use self::handles::image_difference;
 use super::matching::Matched;
 use super::subject::Subject;
 use crate::layout::Layout;
@@ -14,9 +19,11 @@ pub(super) struct Binding {
     slot: Option<Slot>,
     kind: Option<DescriptorKind>,
     count: Length,
-    view: Option<String>,
+    image: Option<Image>,
     name: String,
     layout: Option<Layout>,
+    /// From a block's first byte to its end.
+    bytes: Range<u32>,
     in_contract: bool,
     /// The entry points that use it, by index.
     users: Vec<usize>,
@@ -27,7 +34,7 @@ impl Binding {
     /// What it is, as in "a uniform buffer `LightUBO`".
     fn describe(&self) -> String {
         let kind = self.kind.map_or("push block".into(), |kind| kind.to_string());
-        let view = self.view.as_ref().map(|view| format!("{view} ")).unwrap_or_default();
+        let view = self.image.as_ref().map(|image| format!("{} ", image.view)).unwrap_or_default();
         let count = if self.count == Length::Fixed(1) { String::new() } else { self.count.to_string() };
         match self.name.as_str() {
             "" => format!("an unnamed {view}{kind}{count}"),
@@ -43,25 +50,44 @@ impl Binding {
         self.kind == other.kind || (is_combinable(self) && is_combinable(other))
     }
 
-    /// Whether one stage may use both at one binding. Views of a storage buffer are common, but a uniform block of the
-    /// contract has the one layout that the host writes.
+    /// Whether one stage may use both at one binding. Views of a storage buffer are common, and so are views of an array
+    /// whose elements differ. A uniform block has the one layout that the host writes.
     fn may_alias(&self, other: &Self) -> bool {
-        let is_fixed = self.kind == Some(DescriptorKind::UniformBuffer) && (self.in_contract || other.in_contract);
-        if is_fixed { self.conflict(other, "").is_none() } else { self.shares_type_with(other) }
+        use DescriptorKind::{CombinedImageSampler, SampledImage, StorageBuffer, UniformBuffer};
+        let is_array = self.count != Length::Fixed(1) || other.count != Length::Fixed(1);
+        match self.kind {
+            Some(UniformBuffer) if self.in_contract || other.in_contract => self.conflict(other, "").is_none(),
+            _ if is_array || self.kind == Some(StorageBuffer) => self.shares_type_with(other),
+            // A second name for the same texture is a line that was copied with its binding.
+            Some(CombinedImageSampler | SampledImage) if self.kind == other.kind => false,
+            _ => self.conflict(other, "").is_none(),
+        }
     }
 
-    /// Why one descriptor cannot serve both, with the details if they are two blocks.
+    /// Why one descriptor cannot serve both, with the details if they are two blocks or two images.
     fn conflict(&self, other: &Self, other_file: &str) -> Option<Option<String>> {
         // An array may be declared shorter than it is bound, so counts decide nothing.
-        let views_differ = self.view.is_some() && other.view.is_some() && self.view != other.view;
-        let both_in_contract = self.in_contract && other.in_contract;
-        if !self.shares_type_with(other) || views_differ || (both_in_contract && self.name != other.name) {
-            // A header may declare a block for other stages than this one.
-            let is_idle = |binding: &Self| binding.in_contract && binding.users.is_empty();
-            return (!(both_in_contract && (is_idle(self) || is_idle(other)))).then_some(None);
+        if !self.shares_type_with(other) {
+            return Some(None);
         }
-        // Each copy of one block of the contract is judged by `layout`.
-        let (here, there) = self.layout.as_ref().zip(other.layout.as_ref()).filter(|_| !both_in_contract)?;
+        if let Some((here, there)) = self.image.as_ref().zip(other.image.as_ref()) {
+            // The elements of a bindless array may be images of any type.
+            let is_bindless = self.count == Length::Runtime && other.count == Length::Runtime;
+            let (here, there) = image_difference(here, there).filter(|_| !is_bindless)?;
+            return Some(
+                (self.describe() != other.describe()).then(|| format!("it {here} here and {there} in {other_file}")),
+            );
+        }
+        let is_pushed = self.slot.is_none();
+        let are_apart = self.bytes.end <= other.bytes.start || other.bytes.end <= self.bytes.start;
+        match (self.in_contract && other.in_contract, self.name == other.name) {
+            (_, false) if is_pushed && are_apart => return None,
+            // Each copy of one block of the contract is judged by `layout`.
+            (true, true) => return None,
+            (true, false) if !is_pushed => return Some(None),
+            _ => {}
+        }
+        let (here, there) = self.layout.as_ref().zip(other.layout.as_ref())?;
         let conflicts = here.conflicts(there, &format!("in {other_file}"));
         let first = &conflicts.first()?.message;
         Some(Some(format!("{first}\n{}", here.beside(there, &conflicts, ["here", &format!("in {other_file}")]))))
@@ -85,7 +111,8 @@ pub(super) fn collect(file: &str, shader: &Shader, blocks: &[Matched<'_>]) -> Ve
             slot,
             kind: descriptor.map(|descriptor| descriptor.kind),
             count: descriptor.map_or(Length::Fixed(1), |descriptor| descriptor.count),
-            view: None,
+            image: None,
+            bytes: matched.block.members.iter().map(|member| member.offset).min().unwrap_or(0)..matched.block.size,
             name: matched.declared.map_or(matched.block, |declared| declared.block).name.clone(),
             layout: Some(matched.layout.clone()),
             in_contract: matched.declared.is_some(),
@@ -98,7 +125,8 @@ pub(super) fn collect(file: &str, shader: &Shader, blocks: &[Matched<'_>]) -> Ve
         slot: Some(descriptor.slot),
         kind: Some(descriptor.kind),
         count: descriptor.count,
-        view: descriptor.image.as_ref().map(|image| image.view.clone()),
+        image: descriptor.image.clone(),
+        bytes: 0..0,
         name: descriptor.name.clone(),
         layout: None,
         in_contract: false,
@@ -118,13 +146,8 @@ pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindin
             (Some(here), Some(there)) if here != there => format!("is at {here} here and at {there} in the contract"),
             _ => continue,
         };
-        let header = &declared.location.file;
-        let fix = if subject.is_prebuilt { "rebuild the module with" } else { "declare the block by including" };
-        report.add(
-            Finding::new(Rule::Binding, matched.location.clone(), format!("{} {message}", matched.title()))
-                .related(declared.location.clone(), "the contract declares it here")
-                .help(format!("{fix} {header}")),
-        );
+        let message = format!("{} {message}", matched.title());
+        report.add(departure(subject, matched.location.clone(), message, declared.location.clone()));
     }
     for (index, later) in bindings.iter().enumerate() {
         let is_used_with = |other: &Binding| later.users.iter().any(|user| other.users.contains(user));
@@ -137,8 +160,20 @@ pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindin
     }
 }
 
+/// A finding about something that is not as the contract declares it.
+fn departure(subject: &Subject<'_>, location: Location, message: String, declared: Location) -> Finding {
+    let fix = if subject.is_prebuilt { "rebuild the module with" } else { "declare it by including" };
+    let help = format!("{fix} {}", declared.file);
+    Finding::new(Rule::Binding, location, message).related(declared, "the contract declares it here").help(help)
+}
+
 /// Compares each module of a pipeline with those before it.
-pub(super) fn check_pipeline(modules: &[(&str, Vec<Binding>)], report: &mut Report) {
+pub(super) fn check_pipeline(mut modules: Vec<(&str, Vec<Binding>)>, report: &mut Report) {
+    // A header may declare things for other pipelines, and Vulkan asks only for what a stage uses.
+    for (file, bindings) in &mut modules {
+        let is_own_text = |binding: &Binding| binding.location.file == *file && binding.location.line.is_some();
+        bindings.retain(|binding| !binding.users.is_empty() || is_own_text(binding));
+    }
     for (index, later) in modules.iter().enumerate() {
         for earlier in &modules[..index] {
             compare(later, earlier, |_, _| true, report);
@@ -165,9 +200,11 @@ fn compare(
         }
         let (this, that) = (here.describe(), first.describe());
         let details = here.conflict(first, other_file).flatten();
-        let message = match this == that {
-            true => format!("{this} at {} is laid out differently in {other_file}", place(here.slot)),
-            false => format!("{} holds {this} here and {that} in {other_file}", place(here.slot)),
+        let images = here.image.as_ref().zip(first.image.as_ref()).and_then(|(a, b)| image_difference(a, b));
+        let message = match images.filter(|_| this == that) {
+            Some((ours, theirs)) => format!("{this} at {} {ours} here and {theirs} in {other_file}", place(here.slot)),
+            None if this == that => format!("{this} at {} is laid out differently in {other_file}", place(here.slot)),
+            None => format!("{} holds {this} here and {that} in {other_file}", place(here.slot)),
         };
         report.add(details.into_iter().fold(clash(here, first, message), Finding::note));
     }
@@ -185,85 +222,4 @@ fn clash(fault: &Binding, other: &Binding, message: String) -> Finding {
 }
 
 #[cfg(all(test, feature = "glsl"))]
-mod tests {
-    use crate::rules::sandbox::Project;
-
-    const CONTRACT: &str = "layout(set = 1, binding = 2) uniform Frame { vec4 tint; int count; } frame;";
-    const INCLUDE: &str = "#include \"contract.glsl\"";
-
-    fn faults(vertex: &str, fragment: &str) -> Vec<String> {
-        let stage = |declarations| format!("{declarations}\nvoid main() {{}}");
-        let project = Project::new(CONTRACT).config("[[pipeline]]\nstages = ['a.vert', 'b.frag']");
-        project.glsl("a.vert", &stage(vertex)).glsl("b.frag", &stage(fragment)).faults()
-    }
-
-    #[test]
-    fn a_block_of_the_contract_keeps_its_set_binding_and_kind() {
-        for head in ["set = 1, binding = 3) uniform", "set = 0, binding = 2) uniform", "set = 1, binding = 2) buffer"] {
-            assert_eq!(faults("", &format!("layout({head} Frame {{ vec4 tint; }};")), ["binding b.frag:2"]);
-        }
-    }
-
-    #[test]
-    fn stages_that_put_different_things_at_one_binding_are_found() {
-        let pairs = [
-            ("uniform sampler2D a;", "uniform samplerCube a;"),
-            ("uniform sampler2D a;", "uniform A { vec4 x; };"),
-            ("uniform A { vec4 x; };", "buffer A { vec4 x; };"),
-            ("uniform A { vec4 x; };", "uniform A { ivec4 x; };"),
-            ("uniform A { vec4 x; vec4 y; };", "uniform B { vec4 y; };"),
-        ];
-        for (vertex, fragment) in pairs {
-            let bound = |what| format!("layout(binding = 0) {what}");
-            assert_eq!(faults(&bound(vertex), &bound(fragment)), ["binding b.frag:2"], "{fragment}");
-        }
-        let pushed = |members| format!("layout(push_constant) uniform P {{ {members} }};");
-        assert_eq!(faults(&pushed("mat4 a;"), &pushed("layout(offset = 16) int b;")), ["binding b.frag:2"]);
-        assert_eq!(faults(&pushed("mat4 a;"), &pushed("layout(offset = 64) int b;")), [""; 0]);
-    }
-
-    #[test]
-    fn stages_may_see_one_descriptor_in_different_ways() {
-        let pairs = [
-            ("uniform sampler2D a;", "uniform texture2D b;"),
-            ("uniform sampler2D a[2];", "uniform sampler2DShadow a;"),
-            ("uniform A { vec4 x; };", "uniform B { vec4 x; int more; };"),
-        ];
-        for (vertex, fragment) in pairs {
-            let bound = |what| format!("layout(binding = 0) {what}");
-            assert_eq!(faults(&bound(vertex), &bound(fragment)), [""; 0], "{fragment}");
-        }
-    }
-
-    #[test]
-    fn the_stage_that_departs_from_the_contract_is_blamed() {
-        let intruder = "layout(set = 1, binding = 2) uniform sampler2D map;";
-        assert_eq!(faults(INCLUDE, intruder), ["binding b.frag:2"]);
-        assert_eq!(faults(intruder, INCLUDE), ["binding a.vert:2", "binding b.frag"]);
-    }
-
-    #[test]
-    fn one_stage_cannot_read_another_block_where_the_contract_has_a_uniform_one() {
-        let faults = |contract: &str, own: &str| {
-            let main = "layout(location = 0) out vec4 colour; void main() { colour = frame.tint * other.x; }";
-            Project::new(contract).glsl("a.frag", &format!("{INCLUDE}\n{own}\n{main}")).faults()
-        };
-        let other = "layout(set = 1, binding = 2) uniform Other { int x; } other;";
-        assert_eq!(faults(&format!("{CONTRACT}\n{other}"), ""), ["binding a.frag"]);
-        assert_eq!(faults(CONTRACT, other), ["binding a.frag:3"]);
-        assert_eq!(faults(&format!("{CONTRACT}\n{other}").replace("uniform", "buffer"), ""), [""; 0]);
-    }
-
-    #[test]
-    fn one_stage_cannot_use_a_binding_as_two_types() {
-        let shader = |read| {
-            format!(
-                "{INCLUDE}\nlayout(set = 1, binding = 2) uniform sampler2D map;
-                 layout(location = 0) out vec4 colour; void main() {{ colour = texture(map, {read}); }}"
-            )
-        };
-        let project =
-            Project::new(CONTRACT).glsl("both.frag", &shader("frame.tint.xy")).glsl("one.frag", &shader("vec2(0)"));
-        assert_eq!(project.faults(), ["binding both.frag:3"]);
-    }
-}
+mod tests;
