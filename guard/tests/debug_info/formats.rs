@@ -132,6 +132,8 @@ fn split_dwarf_is_read() {
 fn references_between_units_are_followed() {
     assert_all_is_read(&[
         "g++ -g -O2 -flto $S -o out",
+        "g++ -g -O2 -flto -c main.cpp -o out",
+        "g++ -g -O2 -flto -ffat-lto-objects -c main.cpp -o out",
         "clang++ -g -O2 -flto -fuse-ld=lld -shared -fPIC other.cpp main.cpp -o out",
         "g++ -g $S -o out; dwz out",
         "g++ -g $S -o out; cp out twin; dwz -m shared.debug out twin",

@@ -42,6 +42,8 @@ pub enum Set {
 
 pub fn identify(section: &object::Section, set: Set) -> Option<SectionId> {
     let name = section.name_bytes().ok()?;
+    // GCC's LTO objects have their types under another prefix.
+    let name = name.strip_prefix(b".gnu.debuglto_").unwrap_or(name);
     let name = [&b".debug_"[..], b".zdebug_", b"__debug_"].iter().find_map(|prefix| name.strip_prefix(*prefix))?;
     // Mach-O cuts a name to 16 bytes.
     let name = if name == b"str_offs" { b"str_offsets" } else { name };
