@@ -7,12 +7,12 @@ use shaderpact_contract::{Source, TokenKind};
 
 use crate::config::Target;
 use crate::paths::name_of;
-use crate::read::{Compilation, Kind, expression, token};
+use crate::read::{Compilation, expression, token};
 use crate::{Error, Location, isolation};
 
 /// Compiles every entry point of the file into one module.
 pub(crate) fn compile(source: &Source, target: Target) -> Compilation {
-    let tokens = token::lex(source.text(), Kind::Wgsl.lexer());
+    let tokens = token::lex(source.text(), token::Language::Wgsl);
     let punctuation = tokens.iter().filter(|token| token.kind == TokenKind::Punctuation);
     if let Some((token, message)) = expression::find_too_long(punctuation.map(|token| (token.text, token))) {
         return Err(vec![Error::new(Location::within(source, token.bytes()), message)]);
