@@ -24,7 +24,7 @@ pub(super) const CRATES: [(&str, Description); 18] = [
     ("bevy", || BEVY.to_owned()),
     ("bevy_math", || BEVY_MATH.to_owned()),
     ("bevy_color", || BEVY_COLOR.to_owned()),
-    ("bevy_render", || "pub mod render_resource { pub use ::encase; pub use ::wgpu::BufferAddress; }".to_owned()),
+    ("bevy_render", || BEVY_RENDER.to_owned()),
     ("vulkano", || VULKANO.to_owned()),
 ];
 
@@ -319,3 +319,5 @@ const BEVY_MATH: &str = "
 const BEVY_COLOR: &str = "
     pub type LinearRgba = builtin::Vector<f32, 4, 1>;
     pub mod prelude { pub use super::LinearRgba; }";
+
+const BEVY_RENDER: &str = "pub mod render_resource { pub use ::{encase, wgpu::BufferAddress, wgpu::util::*}; }";

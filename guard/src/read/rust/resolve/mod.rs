@@ -19,7 +19,7 @@ use shaderpact_contract::Diagnostic;
 use self::arithmetic::Constant;
 use self::layout::{Layout, Rules};
 use self::modules::{Crate, ItemId, Module, ModuleId};
-use self::names::Target;
+use self::names::{Namespace, Target};
 use self::types::{Ty, TypeId};
 use super::RustReader;
 use super::cargo::{Package, PackageId};
@@ -43,6 +43,7 @@ pub(super) struct Resolver<'a> {
     modules: Vec<Module>,
     libraries: HashMap<PackageId, Resolved<ModuleId>>,
     children: HashMap<ItemId, Resolved<ModuleId>>,
+    imports: HashMap<(ItemId, Namespace), Vec<Target>>,
     globs: HashMap<ItemId, Resolved<Vec<Target>>>,
     types: Vec<Ty>,
     type_ids: HashMap<Ty, TypeId>,
@@ -66,6 +67,7 @@ impl<'a> Resolver<'a> {
             modules: Vec::new(),
             libraries: HashMap::new(),
             children: HashMap::new(),
+            imports: HashMap::new(),
             globs: HashMap::new(),
             types: Vec::new(),
             type_ids: HashMap::new(),
@@ -87,13 +89,17 @@ impl<'a> Resolver<'a> {
             // Whatever is tried next would run as deep again.
             self.steps = MAX_STEPS;
         }
-        if self.steps >= MAX_STEPS {
+        if !self.has_steps_left() {
             return Err(format!("its definitions pass the limit of {MAX_DEPTH} steps in depth or {MAX_STEPS} in all"));
         }
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;
         result
+    }
+
+    fn has_steps_left(&self) -> bool {
+        self.steps < MAX_STEPS
     }
 
     /// Works on an item that must not lead back to itself.

@@ -21,7 +21,7 @@ pub(super) enum Target {
     Builtin(Builtin),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Namespace {
     Types,
     Values,
@@ -81,6 +81,7 @@ impl Resolver<'_> {
             let namespace = if is_last { namespace } else { Namespace::Types };
             let name = &*segment.name;
             let found = match position {
+                0 if path.is_global && namespace == Namespace::Values => Ok(Vec::new()),
                 0 if path.is_global => self.external_crate(from, name).map(Vec::from_iter),
                 0 => self.first_name(from, name, namespace, is_import),
                 _ => self.members(&targets, name, namespace),
@@ -239,10 +240,12 @@ impl Resolver<'_> {
         ids.sort_by_key(|&id| matches!(self.item(id).kind, ItemKind::Import(_)));
         let mut is_declared = false;
         for id in ids {
-            let targets = match self.targets_of(id, lookup.namespace) {
-                Err(_) if !self.is_visible(id, importer) => return Ok(true),
-                targets => targets?,
-            };
+            // An import that the importer cannot see is not followed, since it often leads back to the importer.
+            if matches!(self.item(id).kind, ItemKind::Import(_)) && !self.is_visible(id, importer) {
+                is_declared |= self.exists(id) == Ok(true);
+                continue;
+            }
+            let targets = self.targets_of(id, lookup.namespace)?;
             if self.is_visible(id, importer) {
                 targets.iter().for_each(|&target| lookup.add(target));
             }
@@ -258,9 +261,7 @@ impl Resolver<'_> {
     fn targets_of(&mut self, id: ItemId, namespace: Namespace) -> Resolved<Vec<Target>> {
         let item = self.item(id);
         Ok(match (&item.kind, namespace) {
-            // `use name::name;` must not find itself as its own first name.
-            (ItemKind::Import(_), _) if self.in_progress.contains(&id) => Vec::new(),
-            (ItemKind::Import(path), _) => self.within(id, |this| this.follow(id.module, path, namespace, true))?,
+            (ItemKind::Import(path), _) => self.import(id, path, namespace)?,
             (ItemKind::Module(_), Namespace::Types) => {
                 let child = self.child(id)?;
                 let is_kept = self.is_kept(child, &self.scope(child).attributes) != Ok(false);
@@ -274,6 +275,22 @@ impl Resolver<'_> {
             | (ItemKind::Value(_), Namespace::Values) => vec![Target::Item(id)],
             _ => Vec::new(),
         })
+    }
+
+    fn import(&mut self, id: ItemId, path: &Path, namespace: Namespace) -> Resolved<Vec<Target>> {
+        if let Some(targets) = self.imports.get(&(id, namespace)) {
+            return Ok(targets.clone());
+        }
+        // `use name::name;` must not find itself as its own first name.
+        if self.in_progress.contains(&id) {
+            return Ok(Vec::new());
+        }
+        let targets = self.within(id, |this| this.follow(id.module, path, namespace, true))?;
+        // That nothing is found may be due to another import that is in progress.
+        if !targets.is_empty() {
+            self.imports.insert((id, namespace), targets.clone());
+        }
+        Ok(targets)
     }
 
     pub(super) fn variants_named(&self, id: ItemId, name: &str) -> Vec<Target> {
@@ -295,7 +312,9 @@ impl Resolver<'_> {
         }
         let targets = self.within(id, |this| this.follow(id.module, path, Namespace::Types, true));
         let is_found = targets.as_ref().is_ok_and(|targets| !targets.is_empty());
-        self.globs.insert(id, targets.clone());
+        if self.has_steps_left() {
+            self.globs.insert(id, targets.clone());
+        }
         // A glob that is not found may come from one that is in progress. It is tried again when one more is found.
         if is_found {
             self.globs

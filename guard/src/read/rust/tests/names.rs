@@ -39,6 +39,15 @@ fn a_glob_may_name_a_module_that_a_later_glob_gives() {
 }
 
 #[test]
+fn many_modules_may_import_a_name_from_the_root_that_re_exports_them_all() {
+    for import in ["use crate::T;", "pub use crate::T;", "pub use super::*;"] {
+        let modules: String = (0..40).map(|n| format!("pub use m{n}::*; mod m{n} {{ {import} }}")).collect();
+        let text = format!("{modules} pub use last::*; mod last {{ pub type T = u8; }} #[repr(C)] struct S(T);");
+        assert_eq!(layout(&text), "0: uint8_t at 0; 1 bytes", "{import}");
+    }
+}
+
+#[test]
 fn a_type_of_an_unknown_crate_is_named_and_never_taken_for_a_known_one() {
     let manifest = format!("{PACKAGE}[dependencies]\nvek = \"1\"\nglam = \"0.34\"");
     for import in ["use glam::*; use vek::Vec3;", "use vek::*;"] {
