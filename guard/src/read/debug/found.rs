@@ -54,7 +54,13 @@ pub struct Found {
 impl Found {
     /// Reads the parts of a file in parallel. The result is that of reading them in order.
     pub fn from_parts<T: Sync>(parts: &[T], read: impl Fn(&T) -> Result<Self> + Sync) -> Result<Self> {
-        parts.par_iter().map(&read).try_reduce(Self::default, |first, second| Ok(first.followed_by(second)))
+        // Until it is merged, each thread's result repeats the common headers. Merging often keeps that memory small.
+        let mut found = Self::default();
+        for batch in parts.chunks((4 * rayon::current_num_threads()).max(32)) {
+            let results = batch.par_iter().map(&read);
+            found = found.followed_by(results.try_reduce(Self::default, |first, next| Ok(first.followed_by(next)))?);
+        }
+        Ok(found)
     }
 
     pub fn from_units(units: impl IntoIterator<Item = FoundUnit>) -> Self {
