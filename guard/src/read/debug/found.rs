@@ -1,8 +1,9 @@
 //! What a pass has found, with each definition kept once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use shaderpact_contract::Value;
 
@@ -92,7 +93,12 @@ impl Found {
             self.seen.insert(hash((scope, &record.name, &record.place, record)))
         });
         unit.constants.retain(|FoundConstant { scope, name, place, value }| {
-            self.seen.insert(hash((scope, name, place, value.scalar(), value.to_string())))
+            let bits = match *value {
+                Value::Bool(truth) => truth.into(),
+                Value::Int(_, number) => number,
+                Value::Float(_, number) => number.to_bits().into(),
+            };
+            self.seen.insert(hash((scope, name, place, value.scalar(), bits)))
         });
         if !unit.structs.is_empty() || !unit.constants.is_empty() {
             unit.structs.shrink_to_fit();

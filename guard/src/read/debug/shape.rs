@@ -1,7 +1,7 @@
 //! Types as one unit describes them, whatever the format. Unlike the model's, they may be only declared.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use shaderpact_contract::{Location, Scalar, Value};
@@ -210,7 +210,5 @@ impl Hash for Record {
 }
 
 pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    foldhash::quality::FixedState::default().hash_one(value)
 }

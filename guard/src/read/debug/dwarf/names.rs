@@ -1,8 +1,8 @@
 //! The scope of an entry, and the name of a type as the source writes it.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use gimli::constants::*;
 
 use super::index::EntryId;

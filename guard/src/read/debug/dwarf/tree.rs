@@ -1,10 +1,10 @@
 //! Moves about the tree of entries: down to children, up to parents, and along references into other units.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use gimli::constants::*;
 use gimli::{Abbreviations, AttributeValue, UnitOffset};
 
@@ -84,10 +84,10 @@ impl<'a> Tree<'a> {
             index,
             compilation_directory: String::new(),
             skeleton_files: Rc::default(),
-            units: HashMap::new(),
-            abbreviations: HashMap::new(),
-            files: HashMap::new(),
-            children: HashMap::new(),
+            units: HashMap::default(),
+            abbreviations: HashMap::default(),
+            files: HashMap::default(),
+            children: HashMap::default(),
         }
     }
 

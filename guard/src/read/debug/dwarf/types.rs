@@ -1,7 +1,6 @@
 //! Builds the shapes of types from their entries.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use gimli::constants::*;
 use gimli::{AttributeValue, Expression, Operation};
 use shaderpact_contract::Scalar;
@@ -21,7 +20,7 @@ pub struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub fn new(tree: Tree<'a>) -> Self {
-        Self { tree, names: Names::default(), shapes: HashMap::new() }
+        Self { tree, names: Names::default(), shapes: HashMap::default() }
     }
 
     pub fn shape(&mut self, ty: &Entry<'a>) -> Result<Shape> {
@@ -119,11 +118,11 @@ impl<'a> Types<'a> {
         let size = ty.number(DW_AT_byte_size).unwrap_or(0);
         let place = self.tree.place(ty)?;
         // Nobody is shown the source of a foreign struct, and the names within the standard library are long.
-        let is_spelled = place.is_some() || ty.unit.is_rust();
+        let is_shown = place.is_some() || ty.unit.is_rust();
         let mut fields = Vec::new();
         for child in self.tree.children(ty.id)?.iter() {
             match child.tag {
-                DW_TAG_member | DW_TAG_inheritance => fields.extend(self.field(child.id, is_spelled, steps)?),
+                DW_TAG_member | DW_TAG_inheritance => fields.extend(self.field(child.id, is_shown, steps)?),
                 // Which bytes of a Rust enum hold what depends on the variant.
                 DW_TAG_variant_part => return Ok(Shape::opaque(&name, size)),
                 _ => {}
@@ -132,7 +131,7 @@ impl<'a> Types<'a> {
         Ok(Shape::Record(Record::new(name, place, size, ty.number(DW_AT_alignment), fields)))
     }
 
-    fn field(&mut self, id: EntryId, is_spelled: bool, steps: u32) -> Result<Option<Field>> {
+    fn field(&mut self, id: EntryId, is_shown: bool, steps: u32) -> Result<Option<Field>> {
         let member = self.tree.entry(id)?;
         let is_static = member.has(DW_AT_declaration) || member.has(DW_AT_external);
         if is_static {
@@ -141,8 +140,8 @@ impl<'a> Types<'a> {
         let shape = member_shape(self.type_of(&member, steps), steps)?;
         Ok(Some(Field {
             name: member.name()?.into_owned(),
-            spelling: if is_spelled { self.names.spelling(&mut self.tree, &member)? } else { String::new() },
-            place: self.tree.place(&member)?,
+            spelling: if is_shown { self.names.spelling(&mut self.tree, &member)? } else { String::new() },
+            place: if is_shown { self.tree.place(&member)? } else { None },
             offset: offset(&member, &shape),
             align: member.number(DW_AT_alignment),
             shape,
