@@ -26,7 +26,8 @@ pub fn build(config: impl AsRef<Path>) -> Compiled {
 /// The guard in a build script.
 ///
 /// It compiles every source, checks those very words, and writes them under `OUT_DIR`: `shaders/sky.frag` becomes
-/// `shaders/sky.frag.spv`, and its variant `night` becomes `shaders/sky.frag.night.spv`. Cargo runs it again only when
+/// `shaders/sky.frag.spv`, and its variant `night` becomes `shaders/sky.frag.night.spv`. The second stage of `sky.glsl`
+/// becomes `sky.glsl.vert.spv`, beside the first in `sky.glsl.spv`. Cargo runs it again only when
 /// a file that it read changes, or one is added to a folder that it searched.
 ///
 /// ```no_run

@@ -12,6 +12,7 @@ mod locked;
 mod origins;
 mod plan;
 mod shaders;
+mod stages;
 mod survey;
 pub(crate) mod sweep;
 pub(crate) mod tree;

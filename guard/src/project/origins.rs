@@ -31,7 +31,7 @@ impl<'a> Origins<'a> {
             let file = plain(&job.file);
             let staged = file.strip_suffix(".glsl").unwrap_or(&file);
             let stem = without_last_part(staged).filter(|_| !job.kind.may_be_header()).unwrap_or(staged);
-            let variant = job.variant.as_deref().map(|name| format!(".{}", plain(name))).unwrap_or_default();
+            let variant = job.suffix().map(|name| format!(".{}", plain(&name))).unwrap_or_default();
             for name in BTreeSet::from([&*file, staged, stem]) {
                 origins.by_name.entry(format!("{name}{variant}")).or_default().push(job);
             }

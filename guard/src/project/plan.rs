@@ -19,7 +19,7 @@ pub(super) fn plan(project: &Project, tree: &Tree, contract: &Contract, report: 
     if let Some(only) = &project.only {
         listing = narrow(project, listing, only, tree, report);
     }
-    let job = |file: &String, kind, role, variant| Job { file: file.clone(), variant, kind, role };
+    let job = |file: &String, kind, role, variant| Job { variant, role, ..Job::whole(file, kind) };
     let mut jobs: Vec<Job> = listing.iter().map(|(file, &kind)| job(file, kind, Role::Whole, None)).collect();
     for variant in &config.variants {
         match listing.get(&variant.source.path) {

@@ -10,6 +10,7 @@ use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind};
 
 use super::job::{JobContext, Outcome};
 use super::plan::plan;
+use super::stages::{self, FurtherStages};
 use super::tree::{Digest, Edits, Inputs, Reader, Tree};
 use super::{Cache, Depth, Job, Project, Role, load_contract};
 use crate::paths::name_of;
@@ -24,7 +25,8 @@ use crate::{Config, Error, Finding, Report, Rule};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CompiledModule {
-    /// The source, relative to `guard.toml`, followed by `#name` for a variant.
+    /// The source, relative to `guard.toml`, followed by `#name` for a variant, and by `#vert` or `#name.vert` for a
+    /// further stage of a file that holds several.
     pub name: String,
     /// The very words that were checked.
     pub words: Vec<u32>,
@@ -84,10 +86,12 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
     let before_plan = report.findings.len();
     let mut done = run_all(plan(project, &tree, &contract, &mut report));
     let plan_findings = report.findings[before_plan..].to_vec();
+    done.extend(run_all(stages::further_jobs(&done)));
     done.extend(run_all(orphans(&done)));
 
     if depth != Depth::Sources {
         check_pipelines(project, &expectations, &done, &mut report);
+        stages::list_unbuilt(&done, &mut report);
         for (job, outcome) in &done {
             for unmatched in &outcome.coverage.unmatched {
                 report.add_unverified(&job.file, format!("no block of the contract matches {}", unmatched.title));
@@ -131,11 +135,12 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
     let modules = done.iter().filter(|(_, outcome)| outcome.shader.is_some() || !outcome.report.errors.is_empty());
     let by_name: HashMap<String, (&Job, &Outcome)> =
         modules.map(|(job, outcome)| (job.name(), (job, &**outcome))).collect();
+    let further = FurtherStages::new(done);
     for pipeline in &project.config.pipelines {
         let mut stages = Vec::new();
         for stage in &pipeline.stages {
             match by_name.get(&stage.path) {
-                Some((job, outcome)) => stages.extend(outcome.shader.as_ref().map(|shader| (&*job.file, shader))),
+                Some((job, outcome)) => stages.extend(outcome.shader.as_ref().map(|shader| (*job, shader))),
                 None if project.only.is_none() => vacuous::no_such_shader(stage, report),
                 None => {}
             }
@@ -143,6 +148,17 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
         if pipeline.stages.is_empty() {
             vacuous::empty_pipeline(&pipeline.location, report);
         } else if stages.len() == pipeline.stages.len() {
+            expectations.check_pipeline(&further.complete(&stages), report);
+            report.checked.pipelines += 1;
+        }
+    }
+    // The stages of one file run together unless a pipeline says otherwise.
+    let listed: BTreeSet<&str> = project.config.pipelines.iter().flat_map(|p| &p.stages).map(|s| &*s.path).collect();
+    for (job, outcome) in
+        done.iter().filter(|(job, outcome)| !outcome.further_stages.is_empty() && !listed.contains(&*job.name()))
+    {
+        let stages = further.complete(&Vec::from_iter(outcome.shader.iter().map(|shader| (job, shader))));
+        if stages.len() > 1 {
             expectations.check_pipeline(&stages, report);
             report.checked.pipelines += 1;
         }
@@ -185,7 +201,7 @@ impl Survey {
 
     pub fn modules(&self) -> Vec<CompiledModule> {
         let module = |(job, outcome): &(Job, Arc<Outcome>)| {
-            let variant = job.variant.as_ref().map(|name| format!(".{name}")).unwrap_or_default();
+            let variant = job.suffix().map(|name| format!(".{name}")).unwrap_or_default();
             let output = format!("{}{variant}.spv", job.file.trim_start_matches("../"));
             Some(CompiledModule { name: job.name(), words: outcome.words.clone()?, output })
         };

@@ -23,6 +23,18 @@ const COMMON: [&str; 20] = [
     "while", "do", "break", "continue", "switch", "case", "default",
 ];
 
+/// The integers that `<stdint.h>` and the extensions of GLSL both declare.
+const SIZED: [&str; 8] = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"];
+
+/// A header may leave these to the shader that includes it, which does not compile without them.
+const EXTENSIONS: [&str; 5] = [
+    "shader_explicit_arithmetic_types_int8",
+    "shader_explicit_arithmetic_types_int16",
+    "shader_explicit_arithmetic_types_int64",
+    "scalar_block_layout",
+    "buffer_reference",
+];
+
 /// Keywords of C++ that GLSL takes as names.
 const CPP_ONLY: [&str; 47] = [
     "alignas",
@@ -101,7 +113,8 @@ impl Files for WithExtras {
 
 pub(crate) fn check(file: &str, options: &Options, target: Target, report: &mut Report) {
     let name = format!("{file}.portable");
-    let text = format!("#version 450\n#include \"{}\"\nvoid main() {{}}\n", split(file).1);
+    let extensions = EXTENSIONS.map(|name| format!("#extension GL_EXT_{name} : enable\n")).concat();
+    let text = format!("#version 450\n{extensions}#include \"{}\"\nvoid main() {{}}\n", split(file).1);
     let files = WithExtras { files: Arc::clone(&options.files), shader: Arc::new(Source::new(&name, text)) };
     let mut options = Options { files: Arc::new(files), ..options.clone() };
     let glsl = preprocess(&name, &options);
@@ -140,7 +153,7 @@ fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut R
     let (common, own): (Vec<usize>, Vec<usize>) = (0..scan.words.len()).partition(is_common);
     let declared = scan.declarators.iter().map(|declarator| declarator.name);
     let known: HashSet<&str> =
-        declared.chain(own.iter().copied()).map(|at| scan.words[at].text).chain(COMMON).collect();
+        declared.chain(own.iter().copied()).map(|at| scan.words[at].text).chain(COMMON).chain(SIZED).collect();
     let opens_namespace =
         own.iter().any(|&at| scan.words[at].is("using") && text_at(&scan.words, at + 1) == "namespace");
 

@@ -1,12 +1,14 @@
 //! `undefined`: a constant's value is undefined in GLSL, or `#if` tests a `const`, which it reads as 0.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
-use shaderpact_contract::{ConstantKind, Contract, Diagnostic, DiagnosticKind};
+use shaderpact_contract::{ConstantKind, Contract, Diagnostic, DiagnosticKind, TokenKind};
 
 use crate::read::declarators::Level;
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::names::SharedNames;
+use crate::read::token::Token;
 use crate::read::uses::Form;
 use crate::{Error, Finding, Location, Report, Rule};
 
@@ -25,12 +27,12 @@ pub(crate) fn check_diagnostics(diagnostics: &[Diagnostic], report: &mut Report)
 pub(crate) fn check_shader(scan: &ShaderScan, declared: &Contract, shared: &SharedNames, report: &mut Report) {
     let locals = || scan.declarators.iter().filter(|declarator| declarator.level == Level::Local);
     let local_names: HashSet<&str> = locals().map(|declarator| scan.name(declarator)).collect();
-    for declarator in locals().filter(|declarator| declarator.form == Form::Fixed) {
-        let initializer = declarator.initializer(&scan.words);
-        let words = &scan.words[initializer.clone()];
+    let initializers = locals().filter(|local| local.form == Form::Fixed).map(|local| local.initializer(&scan.words));
+    for expression in initializers.chain(shifts(&scan.words)) {
+        let words = &scan.words[expression.clone()];
         // A local may hide the global of its name, whose value the evaluator would take.
         if words.iter().all(|word| !local_names.contains(word.text)) && !words.is_empty() {
-            let value = declared.evaluate_tokens(scan.preprocessed, &scan.preprocessed.tokens[initializer]);
+            let value = declared.evaluate_tokens(scan.preprocessed, &scan.preprocessed.tokens[expression]);
             check_diagnostics(value.err().as_slice(), report);
         }
     }
@@ -60,6 +62,46 @@ pub(crate) fn check_shader(scan: &ShaderScan, declared: &Contract, shared: &Shar
         };
         report.add(Finding::new(Rule::Undefined, location, message).related(declaration, "declared here").help(help));
     }
+}
+
+/// An operand is followed no further, which keeps nested shifts linear.
+const MAX_OPERAND_WORDS: usize = 64;
+
+/// Each shift with its operands, unless the code may have made sure that it does not run with too large a count.
+fn shifts(words: &[Token]) -> Vec<Range<usize>> {
+    let is_comparison = |word: &Token| matches!(word.text, "<" | "<=" | ">" | ">=" | "==" | "!=");
+    let is_width = |word: &Token| matches!(word.text.trim_end_matches(['u', 'U']), "31" | "32" | "63" | "64");
+    let compared = words.windows(3).filter(|three| is_comparison(&three[1]) && is_width(&three[2]));
+    let compared: HashSet<&str> = compared.filter(|three| three[0].is_name()).map(|three| three[0].text).collect();
+    let mut found = Vec::new();
+    let mut is_branch = false;
+    for (at, word) in words.iter().enumerate() {
+        is_branch = word.is("?") || (is_branch && !word.is(";"));
+        if !is_branch
+            && matches!(word.text, "<<" | ">>")
+            && let Some(left) = operand_length(words[..at].iter().rev(), [")", "]"])
+            && let Some(right) = operand_length(words[at + 1..].iter(), ["(", "["])
+            && words[at + 1..=at + right].iter().all(|word| !compared.contains(word.text))
+        {
+            found.push(at - left..at + 1 + right);
+        }
+    }
+    found
+}
+
+/// How many of the words beside a shift are its operand. `openers` are the brackets that open in that direction.
+fn operand_length<'a>(words: impl Iterator<Item = &'a Token<'a>>, openers: [&str; 2]) -> Option<usize> {
+    let mut depth = 0;
+    words.take(MAX_OPERAND_WORDS).position(|word| {
+        match word.text {
+            text if openers.contains(&text) => depth += 1,
+            "(" | ")" | "[" | "]" if depth > 0 => depth -= 1,
+            "+" | "-" | "*" | "/" | "%" | "~" | "." => {}
+            "return" | "case" => return true,
+            _ => return depth == 0 && word.kind == TokenKind::Punctuation,
+        }
+        false
+    })
 }
 
 const USE_IF: &str = "use a plain `if`, which the compiler folds, or make the constant a `#define`";

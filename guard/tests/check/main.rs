@@ -19,6 +19,7 @@ mod mutate;
 #[cfg(unix)]
 mod output;
 mod redeclared;
+mod stages;
 mod stale;
 mod subset;
 #[path = "../support/mod.rs"]

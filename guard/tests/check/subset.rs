@@ -55,6 +55,13 @@ fn what_only_cpp_has_is_found() {
 }
 
 #[test]
+fn integers_of_a_stated_width_pass_wherever_their_extension_is_enabled() {
+    let extension = "#extension GL_EXT_shader_explicit_arithmetic_types : require";
+    assert_eq!(faults("struct A { uint64_t address; int16_t a; uint8_t b; };\nconst uint64_t B = 1ul << 40;"), []);
+    assert_eq!(faults(&format!("#ifndef __cplusplus\n{extension}\n#endif\nconst uint32_t A = 1u;")), []);
+}
+
+#[test]
 fn what_both_have_passes() {
     for text in [
         "const float A = 0.5f, B = 1e-3;\nconst bool C = MAX_LIGHTS > 4 && !false;\nconst int D = int(A * 4.0) | 0xFF;",

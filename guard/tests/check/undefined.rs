@@ -36,6 +36,15 @@ fn an_undefined_value_is_found_in_a_function_too() {
 }
 
 #[test]
+fn a_shift_of_constants_is_found_in_any_expression_unless_its_count_is_tested() {
+    in_main("int some = int(hits) & ((1 << MAX_JOINTS) - 1);", &["undefined shaders/ssao.frag:15"]);
+    in_main("if (int(hits) > 2 - 1 << 4 * MAX_LIGHTS) discard;", &["undefined shaders/ssao.frag:15"]);
+    in_main("int some = int(hits) & (1 << MAX_LIGHTS) | 1 << MAX_JOINTS - int(hits);", &[]);
+    in_main("int all = MAX_JOINTS > 31 ? ~0 : (1 << MAX_JOINTS) - 1;", &[]);
+    in_main("if (MAX_JOINTS < 32) hits += float(1 << MAX_JOINTS);", &[]);
+}
+
+#[test]
 fn an_undefined_value_in_the_contract_is_one_finding_and_no_echo() {
     for value in ["1 / 0", "1 % (MAX_LIGHTS - 8)", "1 << -1", "1 >> 32"] {
         Sandbox::drift().bless().edit(LIMITS, "1 << 1", value).expect(&["undefined shaders/gpu_limits.glsl:19"]);

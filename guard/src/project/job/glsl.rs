@@ -51,6 +51,10 @@ pub(super) fn examine(
         return if job.kind.stage().is_some() { Err(vec![Error::in_file(&job.file, message)]) } else { Ok(()) };
     }
 
+    outcome.dead_mains = build.dead_mains();
+    if job.kind.stage().is_none() {
+        outcome.further_stages = build.further_stages();
+    }
     let errors = build.errors();
     outcome.is_incomplete = !errors.is_empty();
     if context.depth == Depth::Sources {
@@ -89,9 +93,9 @@ fn check_tokens(context: &JobContext, job: &Job, build: &GlslBuild, scan: &Shade
     }
 }
 
-/// Names the variant in an error that the plain build may not have.
+/// Names the variant or the stage in an error that the plain build may not have.
 fn blame(job: &Job, error: Error) -> Error {
-    let suffix = job.variant.as_ref().map(|_| format!(" (in {})", job.name())).unwrap_or_default();
+    let suffix = job.suffix().map(|_| format!(" (in {})", job.name())).unwrap_or_default();
     Error { message: error.message + &suffix, ..error }
 }
 

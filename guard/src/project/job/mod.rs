@@ -8,11 +8,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Contract, Location, Shader, Source};
+use shaderpact_contract::{Contract, Location, Shader, Source, Stage};
 
 use super::options;
 use super::tree::{Inputs, Reader, Resolutions, Tree};
 use crate::paths::name_of;
+use crate::read::glsl::stage;
 use crate::read::names::SharedNames;
 use crate::read::rust::RustReader;
 use crate::read::spirv::{self, Module};
@@ -52,16 +53,25 @@ pub(crate) struct Job {
     pub variant: Option<String>,
     pub kind: Kind,
     pub role: Role,
+    /// Whether it builds a stage of the file other than the first, which is then the stage of `kind`.
+    pub is_further_stage: bool,
 }
 
 impl Job {
     pub fn whole(file: &str, kind: Kind) -> Self {
-        Self { file: file.to_owned(), variant: None, kind, role: Role::Whole }
+        Self { file: file.to_owned(), variant: None, kind, role: Role::Whole, is_further_stage: false }
     }
 
     /// The name by which a pipeline lists it.
     pub fn name(&self) -> String {
-        self.variant.as_ref().map_or_else(|| self.file.clone(), |variant| format!("{}#{variant}", self.file))
+        self.suffix().map_or_else(|| self.file.clone(), |suffix| format!("{}#{suffix}", self.file))
+    }
+
+    /// What tells it from the plain build of its file: `night`, `vert` or `night.vert`.
+    pub fn suffix(&self) -> Option<String> {
+        let stage = self.kind.stage().filter(|_| self.is_further_stage).map(stage::extension);
+        let parts: Vec<&str> = self.variant.as_deref().into_iter().chain(stage).collect();
+        (!parts.is_empty()).then(|| parts.join("."))
     }
 
     pub(super) fn key(&self) -> String {
@@ -85,6 +95,10 @@ pub(crate) struct Outcome {
     /// The module, if there is one.
     pub shader: Option<Shader>,
     pub coverage: Coverage,
+    /// The other stages that the file holds.
+    pub further_stages: Vec<Stage>,
+    /// The offset of each `main` that this build leaves out.
+    pub dead_mains: BTreeSet<usize>,
     #[serde(skip)]
     pub words: Option<Vec<u32>>,
 }

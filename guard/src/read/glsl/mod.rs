@@ -2,6 +2,7 @@
 
 #[cfg(feature = "glsl")]
 mod glslang;
+mod mains;
 mod rebuild;
 pub(crate) mod scan;
 #[cfg(feature = "glsl")]
@@ -40,13 +41,15 @@ impl GlslBuild {
         Self { preprocessed: preprocess(file, &seen), file: file.to_owned(), stage, target, options }
     }
 
-    /// Preprocesses a shader as the stage that its name gives, or else as the first under which it compiles.
+    /// Preprocesses a shader as the stage that its name or its pragma gives, or else as the first under which it compiles.
     pub fn of_shader(file: &str, named: Option<Stage>, target: Target, options: &Options) -> Self {
-        let stages = match named {
-            Some(stage) => vec![stage],
-            None => options.files.read(file.as_ref()).map_or(vec![Stage::Fragment], |text| stage::candidates(&text)),
-        };
         let build = |stage: &Stage| Self::new(file, Some(*stage), target, options.clone());
+        let mut stages = named.map_or_else(|| stage::candidates(file), |stage| vec![stage]);
+        if named.is_none()
+            && let Some(stage) = build(&stages[0]).preprocessed.stage_pragma.as_deref().and_then(stage::named)
+        {
+            stages = vec![stage];
+        }
         let compiling = stages.iter().filter(|_| stages.len() > 1).map(build).find(|build| build.compile().is_ok());
         compiling.unwrap_or_else(|| build(&stages[0]))
     }

@@ -1,9 +1,8 @@
 //! The ways in which a GLSL file says which stage it is.
 
-use shaderpact_contract::{Source, Stage};
+use shaderpact_contract::Stage;
 
-use crate::paths::{name_of, split};
-use crate::read::token;
+use crate::paths::split;
 
 /// The stage of an extension, or of a word of `#pragma shader_stage`.
 pub(crate) fn named(word: &str) -> Option<Stage> {
@@ -26,36 +25,43 @@ pub(crate) fn named(word: &str) -> Option<Stage> {
     })
 }
 
-/// The macro that glslang defines for the stage.
-pub(crate) fn macro_name(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Task => "GL_TASK_SHADER_EXT",
-        Stage::Mesh => "GL_MESH_SHADER_EXT",
-        Stage::Vertex => "GL_VERTEX_SHADER",
-        Stage::TessellationControl => "GL_TESSELLATION_CONTROL_SHADER",
-        Stage::TessellationEvaluation => "GL_TESSELLATION_EVALUATION_SHADER",
-        Stage::Geometry => "GL_GEOMETRY_SHADER",
-        Stage::Fragment => "GL_FRAGMENT_SHADER",
-        Stage::Compute => "GL_COMPUTE_SHADER",
-        Stage::RayGeneration => "GL_RAY_GENERATION_SHADER_EXT",
-        Stage::Intersection => "GL_INTERSECTION_SHADER_EXT",
-        Stage::AnyHit => "GL_ANY_HIT_SHADER_EXT",
-        Stage::ClosestHit => "GL_CLOSEST_HIT_SHADER_EXT",
-        Stage::Miss => "GL_MISS_SHADER_EXT",
-        Stage::Callable => "GL_CALLABLE_SHADER_EXT",
-    }
+/// Each stage with its usual extension, and the macro that glslang defines for it.
+const SPELLINGS: [(Stage, &str, &str); 14] = [
+    (Stage::Task, "task", "GL_TASK_SHADER_EXT"),
+    (Stage::Mesh, "mesh", "GL_MESH_SHADER_EXT"),
+    (Stage::Vertex, "vert", "GL_VERTEX_SHADER"),
+    (Stage::TessellationControl, "tesc", "GL_TESSELLATION_CONTROL_SHADER"),
+    (Stage::TessellationEvaluation, "tese", "GL_TESSELLATION_EVALUATION_SHADER"),
+    (Stage::Geometry, "geom", "GL_GEOMETRY_SHADER"),
+    (Stage::Fragment, "frag", "GL_FRAGMENT_SHADER"),
+    (Stage::Compute, "comp", "GL_COMPUTE_SHADER"),
+    (Stage::RayGeneration, "rgen", "GL_RAY_GENERATION_SHADER_EXT"),
+    (Stage::Intersection, "rint", "GL_INTERSECTION_SHADER_EXT"),
+    (Stage::AnyHit, "rahit", "GL_ANY_HIT_SHADER_EXT"),
+    (Stage::ClosestHit, "rchit", "GL_CLOSEST_HIT_SHADER_EXT"),
+    (Stage::Miss, "rmiss", "GL_MISS_SHADER_EXT"),
+    (Stage::Callable, "rcall", "GL_CALLABLE_SHADER_EXT"),
+];
+
+fn spellings(stage: Stage) -> (Stage, &'static str, &'static str) {
+    SPELLINGS.into_iter().find(|row| row.0 == stage).expect("every stage has a row")
 }
 
-/// The stages to try, best first, for a shader whose extension names none.
-pub(crate) fn candidates(source: &Source) -> Vec<Stage> {
-    let pragma = token::glsl(source).windows(4).find_map(|words| match words {
-        [pragma, name, _, stage] if pragma.is("pragma") && name.is("shader_stage") => named(stage.text),
-        _ => None,
-    });
-    if let Some(stage) = pragma {
-        return vec![stage];
-    }
-    let file = split(name_of(source)).1.to_ascii_lowercase();
+pub(crate) fn extension(stage: Stage) -> &'static str {
+    spellings(stage).1
+}
+
+pub(crate) fn macro_name(stage: Stage) -> &'static str {
+    spellings(stage).2
+}
+
+pub(super) fn of_macro(name: &str) -> Option<Stage> {
+    SPELLINGS.into_iter().find(|row| row.2 == name).map(|row| row.0)
+}
+
+/// The stages to try, best first, for a shader that names none by its extension or by a pragma.
+pub(crate) fn candidates(file: &str) -> Vec<Stage> {
+    let file = split(file).1.to_ascii_lowercase();
     let hinted = file.rsplit(['.', '_', '-']).find_map(named);
     let common = [Stage::Fragment, Stage::Vertex, Stage::Compute, Stage::Geometry];
     hinted.into_iter().chain(common.into_iter().filter(|&stage| Some(stage) != hinted)).collect()

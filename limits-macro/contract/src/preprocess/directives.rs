@@ -62,6 +62,12 @@ impl Reader<'_> {
             "version" => self.version(rest),
             "pragma" => {
                 self.files[pass.file as usize].pragma_once |= matches!(rest, [word] if self.out.text(word) == "once");
+                if let [name, _, stage, _] = rest
+                    && self.out.text(name) == "shader_stage"
+                {
+                    let stage = self.out.text(stage).to_owned();
+                    self.out.stage_pragma.get_or_insert(stage);
+                }
             }
             "extension" | "line" => {}
             "error" => return Err(Fault::syntax(self.out.spelling(whole), whole)),

@@ -211,6 +211,8 @@ pub struct Preprocessed {
     pub tested: Vec<Tested>,
     /// Every `#include` in the order met, even one that a guard or `#pragma once` leaves empty.
     pub includes: Vec<Include>,
+    /// The stage that the first live `#pragma shader_stage(…)` names.
+    pub stage_pragma: Option<String>,
     /// What went wrong.
     pub diagnostics: Vec<Diagnostic>,
     /// The live comments that hold an `@assert`.

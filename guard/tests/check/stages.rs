@@ -1,0 +1,69 @@
+use crate::support::Sandbox;
+
+const VERTEX: &str = "layout(binding = 0) uniform Frame { vec4 ambient; vec4 tint; };
+layout(location = 0) out vec4 shade;
+void main() { shade = tint; gl_Position = vec4(gl_VertexIndex); }";
+const FRAGMENT: &str = "layout(location = 0) in vec4 shade; layout(location = 0) out vec4 colour;
+void main() { colour = shade; }";
+
+/// A tree whose `sky.glsl` has the vertex half from line 3 on, under `condition`, and the fragment half from line 7 on.
+fn tree(condition: &str) -> Sandbox {
+    let tree = Sandbox::empty();
+    tree.write("guard.toml", "contract = ['frame.glsl']\nshaders = ['.']\n")
+        .write("frame.glsl", "layout(binding = 0) uniform Frame { vec4 ambient; vec4 tint; };")
+        .write("sky.glsl", format!("#version 450\n{condition}\n{VERTEX}\n#else\n{FRAGMENT}\n#endif\n"));
+    tree
+}
+
+/// The name of each module, with the execution model of its entry point: 0 for vertex, 4 for fragment.
+fn modules(tree: &Sandbox) -> Vec<(String, u32)> {
+    let model =
+        |words: &[u32]| words.windows(2).skip(5).find(|pair| pair[0] as u16 == 15 && pair[0] >> 16 > 3).unwrap()[1];
+    tree.guard().compile().1.into_iter().map(|module| (module.name, model(&module.words))).collect()
+}
+
+#[test]
+fn both_stages_of_a_file_are_compiled_and_checked() {
+    for condition in ["#ifdef GL_VERTEX_SHADER", "#if !defined(GL_FRAGMENT_SHADER)"] {
+        let tree = tree(condition);
+        assert!(tree.expect(&[]).unverified.iter().all(|open| open.file != "sky.glsl"));
+        assert_eq!(modules(&tree), [("sky.glsl".to_owned(), 4), ("sky.glsl#vert".to_owned(), 0)]);
+        tree.edit("sky.glsl", "vec4 ambient; ", "").expect(&["layout sky.glsl:3"]);
+    }
+}
+
+#[test]
+fn an_error_in_either_stage_is_reported() {
+    for (old, line) in [("shade = tint", 5), ("colour = shade", 8)] {
+        let report = tree("#ifdef GL_VERTEX_SHADER").edit("sky.glsl", old, "missing = 1").guard().check();
+        assert_eq!(report.errors[0].location.line, Some(line));
+    }
+}
+
+#[test]
+fn the_stages_of_a_file_are_a_pipeline_unless_one_is_replaced() {
+    let tree = tree("#ifdef GL_VERTEX_SHADER");
+    tree.edit("sky.glsl", "location = 0) in", "location = 1) in").expect(&["interface sky.glsl:7"]);
+    tree.write("other.vert", "#version 450\nlayout(location = 1) out vec4 shade; void main() { shade = vec4(1); }");
+    tree.append("guard.toml", "[[pipeline]]\nstages = ['other.vert', 'sky.glsl']\n").expect(&[]);
+    tree.append("guard.toml", "[[pipeline]]\nstages = ['sky.glsl#vert', 'sky.glsl']").expect(&["interface sky.glsl:7"]);
+}
+
+#[test]
+fn a_few_lines_for_one_stage_do_not_make_a_second() {
+    let tree = tree("#ifdef GL_VERTEX_SHADER");
+    let main = "void main() {\n#ifdef GL_FRAGMENT_SHADER\ndiscard;\n#endif\ngl_FragDepth = tint.x; }";
+    tree.write("sky.glsl", format!("#version 450\n#include \"frame.glsl\"\n{main}")).expect(&[]);
+    assert_eq!(modules(&tree).len(), 1);
+}
+
+#[test]
+fn a_main_under_the_projects_own_macro_is_unverified_until_a_variant_builds_it() {
+    let tree = tree("#ifdef VERTEX\n#pragma shader_stage(vertex)");
+    tree.edit("sky.glsl", "#else", "#else\n#pragma shader_stage(fragment)");
+    let is_listed = || tree.guard().check().unverified.iter().any(|open| open.message.contains("no build compiles"));
+    assert!(is_listed());
+    tree.append("guard.toml", "[[variant]]\nsource = 'sky.glsl'\nname = 'vs'\ndefines = { VERTEX = 1 }");
+    assert!(!is_listed());
+    assert_eq!(modules(&tree), [("sky.glsl".to_owned(), 4), ("sky.glsl#vs".to_owned(), 0)]);
+}
