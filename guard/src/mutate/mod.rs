@@ -6,6 +6,8 @@ mod gates;
 mod locked;
 mod modules;
 mod names;
+mod resources;
+mod stages;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -183,6 +185,8 @@ fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     breaks.extend(gates::breaks(&project.config, survey));
     breaks.extend(locked::breaks(project, survey));
     breaks.extend(modules::breaks(project, survey));
+    breaks.extend(resources::breaks(&project.config, survey));
+    breaks.extend(stages::breaks(&project.config, survey));
     breaks.sort_by(|a, b| (a.family.name, &a.location).cmp(&(b.family.name, &b.location)));
     breaks
 }

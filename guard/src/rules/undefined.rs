@@ -74,10 +74,11 @@ fn shifts(words: &[Token]) -> Vec<Range<usize>> {
     let compared = words.windows(3).filter(|three| is_comparison(&three[1]) && is_width(&three[2]));
     let compared: HashSet<&str> = compared.filter(|three| three[0].is_name()).map(|three| three[0].text).collect();
     let mut found = Vec::new();
-    let mut is_branch = false;
+    let mut is_exempt = false;
     for (at, word) in words.iter().enumerate() {
-        is_branch = word.is("?") || (is_branch && !word.is(";"));
-        if !is_branch
+        // The initialiser of a `const` is judged as a whole.
+        is_exempt = matches!(word.text, "?" | "const") || (is_exempt && !matches!(word.text, ";" | "{"));
+        if !is_exempt
             && matches!(word.text, "<<" | ">>")
             && let Some(left) = operand_length(words[..at].iter().rev(), [")", "]"])
             && let Some(right) = operand_length(words[at + 1..].iter(), ["(", "["])

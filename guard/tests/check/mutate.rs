@@ -61,3 +61,51 @@ fn a_tree_that_already_fails_is_not_mutated() {
     let (status, text) = Sandbox::drift().edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16").run(&["mutate"]);
     assert!(status == 1 && text.contains("[literal]") && !text.contains("tried"), "{text}");
 }
+
+#[test]
+fn copies_workgroups_and_stages_are_broken_and_only_a_pipeline_catches_a_payload() {
+    let head = "#version 460\n#extension GL_EXT_mesh_shader : require\n#include \"frame.glsl\"";
+    let work = "struct Work { uint count; };\ntaskPayloadSharedEXT Work work;";
+    let contract = "const int VALID = 1;\nstruct Light { vec4 colour; };
+        layout(binding = 0) uniform Frame { vec4 tint; Light sun; int mask; } frame;
+        layout(binding = 1) uniform sampler2D shadow;";
+    let mesh = "layout(points, max_vertices = 1, max_primitives = 1) out;
+        layout(location = 0) perprimitiveEXT out float id[]; void main() { id[0] = float(work.count); }";
+    let fragment = "layout(location = 0) perprimitiveEXT in float id;
+        void main() { gl_FragDepth = (frame.mask & VALID) != 0 ? texture(shadow, vec2(id)).x : 1.0; }";
+    let config = "contract = ['frame.glsl']\nshaders = ['.']
+        [[gate]]\nimage = 'shadow'\nmask = 'Frame.mask'\nbit = 'VALID'
+        [[pipeline]]\nstages = ['b.vert', 'b.frag']\n";
+    let tree = Sandbox::empty();
+    tree.write("frame.glsl", contract)
+        .write("a.task", format!("{head}\n{work}\nvoid main() {{ work.count = 1; EmitMeshTasksEXT(1, 1, 1); }}"))
+        .write("a.mesh", format!("{head}\n{work}\n{mesh}"))
+        .write("a.frag", format!("{head}\n{fragment}"))
+        .write("b.vert", "#version 460\nlayout(location = 0) out V { float z; } v; void main() { v.z = 1.0; }")
+        .write(
+            "b.frag",
+            format!("{head}\nlayout(location = 0) in V {{ float z; }} v; void main() {{ gl_FragDepth = v.z; }}"),
+        )
+        .write("guard.toml", config)
+        .bless();
+    assert!(survivors(&tree).contains(&"a.mesh:5: `work` gains a first member".to_owned()));
+
+    let trial =
+        tree.append("guard.toml", "[[pipeline]]\nstages = ['a.task', 'a.mesh', 'a.frag']").guard().mutate().unwrap();
+    assert!(trial.passed(), "{trial}");
+    for kind in [
+        "an old copy under another name",
+        "an old copy in a second stage",
+        "an old struct behind an address",
+        "a copy of an image rebound",
+        "a copy of an image of another type",
+        "a workgroup too large",
+        "a gated image under another name",
+        "a payload of another type",
+        "a primitive's input read per vertex",
+        "an output that is never written",
+        "an image sampled as two types",
+    ] {
+        assert!(trial.mutants.iter().any(|mutant| mutant.kind == kind), "{kind}\n{trial}");
+    }
+}

@@ -57,7 +57,11 @@ fn what_only_cpp_has_is_found() {
 #[test]
 fn integers_of_a_stated_width_pass_wherever_their_extension_is_enabled() {
     let extension = "#extension GL_EXT_shader_explicit_arithmetic_types : require";
-    assert_eq!(faults("struct A { uint64_t address; int16_t a; uint8_t b; };\nconst uint64_t B = 1ul << 40;"), []);
+    Sandbox::empty()
+        .write("guard.toml", "contract = ['sizes.h']\nportable = ['sizes.h']\nshaders = ['.']")
+        .write("sizes.h", "struct A { uint64_t address; int16_t a; uint8_t b; };\nconst uint64_t B = 1ul << 40;")
+        .write("a.comp", format!("#version 450\n{extension}\n#include \"sizes.h\"\nvoid main() {{ uint64_t b = B; }}"))
+        .expect(&[]);
     assert_eq!(faults(&format!("#ifndef __cplusplus\n{extension}\n#endif\nconst uint32_t A = 1u;")), []);
 }
 
