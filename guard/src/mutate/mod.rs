@@ -2,6 +2,8 @@
 //!
 //! The broken copy lives in memory, so the user's files are never touched.
 
+mod attempt;
+mod batch;
 mod gates;
 mod locked;
 mod modules;
@@ -12,15 +14,15 @@ mod stages;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use serde_json::json;
 use shaderpact_contract::Source;
 
+use self::attempt::{Attempts, DEPTHS, Verdict};
 use crate::paths::name_of;
 use crate::project::tree::Edits;
-use crate::project::{Cache, Depth, Project, Survey, judge, survey};
+use crate::project::{Cache, Project, Survey, judge, survey};
 use crate::report::counted;
 use crate::{Config, Finding, Location, Report, Rule};
 
@@ -68,6 +70,16 @@ impl Break {
             description,
             edited(source, vec![(end..end, format!("\n{text}\n"))]),
         )
+    }
+
+    fn into_mutant(self, verdict: Verdict) -> Option<Mutant> {
+        let caught_by = match verdict {
+            Verdict::Caught(rule) => Some(rule),
+            Verdict::LetThrough => None,
+            Verdict::Refused => return None,
+        };
+        let Self { family, location, description, .. } = self;
+        Some(Mutant { kind: family.name, location, description, caught_by, advice: family.advice })
     }
 
     fn is_caught_by(&self, finding: &Finding) -> bool {
@@ -159,23 +171,19 @@ impl fmt::Display for Trial {
 
 /// Tries every break on a copy of the tree. If the tree does not pass as it is, gives its report.
 pub(crate) fn mutate(project: &Project) -> Result<Trial, Box<Report>> {
-    let mut quiet = project.clone();
-    let progress = quiet.progress.take();
+    let quiet = Project { progress: None, ..project.clone() };
     let trial = project.in_pool(|| {
-        let surveys =
-            [Depth::Sources, Depth::Modules].map(|depth| survey(&quiet, Edits::new(), depth, &Cache::default()));
+        let surveys = DEPTHS.map(|depth| survey(&quiet, Edits::new(), depth, &Cache::default()));
         let report = judge(&quiet, &surveys[1]);
         if !report.passed() {
             return Err(Box::new(report));
         }
         let breaks = breaks(&quiet, &surveys[1]);
-        let (caches, done) = (surveys.each_ref().map(Cache::of), AtomicUsize::new(0));
-        let mutants = breaks.par_iter().with_max_len(1).filter_map(|broken| {
-            let mutant = attempt(&quiet, broken, &caches);
-            progress.iter().for_each(|report| report(done.fetch_add(1, Ordering::Relaxed) + 1, breaks.len()));
-            mutant
-        });
-        Ok(Trial { mutants: mutants.collect() })
+        let caches = surveys.each_ref().map(Cache::of);
+        let attempts = Attempts::new(project, &caches, breaks.len());
+        batch::batches(&breaks, &surveys[1]).par_iter().with_max_len(1).for_each(|batch| attempts.run(batch));
+        let tried = breaks.into_iter().zip(attempts.verdicts());
+        Ok(Trial { mutants: tried.filter_map(|(broken, verdict)| broken.into_mutant(verdict?)).collect() })
     });
     trial.unwrap_or_else(|error| Err(Box::new(error.into())))
 }
@@ -189,28 +197,4 @@ fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     breaks.extend(stages::breaks(&project.config, survey));
     breaks.sort_by(|a, b| (a.family.name, &a.location).cmp(&(b.family.name, &b.location)));
     breaks
-}
-
-/// Checks the broken tree: first its tokens, which is quick, and its modules only if those show nothing.
-fn attempt(project: &Project, broken: &Break, caches: &[Cache; 2]) -> Option<Mutant> {
-    let mut changed = project.clone();
-    changed.config = broken.config.as_ref().unwrap_or(&project.config).clone();
-    let mut caught_by = None;
-    for (depth, cache) in [Depth::Sources, Depth::Modules].into_iter().zip(caches) {
-        let report = judge(&changed, &survey(&changed, broken.edits.clone(), depth, cache));
-        caught_by = report.findings.iter().find(|finding| broken.is_caught_by(finding)).map(|finding| finding.rule);
-        match caught_by {
-            Some(_) => break,
-            None if report.errors.is_empty() => {}
-            None => return None,
-        }
-    }
-    let Family { name, advice, .. } = broken.family;
-    Some(Mutant {
-        kind: name,
-        location: broken.location.clone(),
-        description: broken.description.clone(),
-        caught_by,
-        advice,
-    })
 }
