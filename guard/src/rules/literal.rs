@@ -3,7 +3,7 @@
 //! A bound is a candidate if the largest index that it allows is the last of its array. The shader is then compiled
 //! again with the limits changed: if the array grows and the bound does not keep up, it was a number.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use shaderpact_contract::{Constant, Contract, Member, Type, Value};
 use spirv::Op;
@@ -163,6 +163,8 @@ impl Trial<'_> {
             let nudged = self.rebuild(&[(limit, value + 1)], &moved).unwrap_or_default();
             numbers.extend(nudged.into_iter().filter(Outcome::falls_short));
         }
+        // One bound may serve many indexings.
+        let mut findings: BTreeMap<(Location, String), (Finding, BTreeSet<Location>)> = BTreeMap::new();
         for Outcome { candidate, value: tried, length, largest, bound } in numbers {
             let Some(largest) = largest else { continue };
             let (name, indexed) = (&limit.name, &candidate.site.0);
@@ -173,19 +175,17 @@ impl Trial<'_> {
                 candidate.length - 1
             );
             let location = bound.or_else(|| indexed.clone()).unwrap_or_else(|| Location::file(self.subject.file));
-            let finding = Finding::new(Rule::Literal, location.clone(), message)
+            let finding = Finding::new(Rule::Literal, location.clone(), message.clone())
                 .note(format!(
                     "with `{name}` at {tried}, the array has {length} elements and the largest index is {}",
                     largest.value
                 ))
                 .help(format!("compute the bound and the index from `{name}`"));
-            // One bound may serve many indexings.
-            let is_same = |other: &Finding| other.location == location && other.message == finding.message;
-            let earlier = report.findings.iter().position(is_same).unwrap_or(report.findings.len());
-            report.findings.extend((earlier == report.findings.len()).then_some(finding));
-            let related = &mut report.findings[earlier].related;
-            let is_new = |at: &Location| *at != location && related.iter().all(|(other, _)| other != at);
-            related.extend(indexed.clone().filter(is_new).map(|at| (at, "the index".into())));
+            let elsewhere = indexed.clone().filter(|at| *at != location);
+            findings.entry((location, message)).or_insert((finding, BTreeSet::new())).1.extend(elsewhere);
+        }
+        for (finding, indexings) in findings.into_values() {
+            report.add(indexings.into_iter().fold(finding, |finding, at| finding.related(at, "the index")));
         }
     }
 

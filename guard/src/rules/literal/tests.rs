@@ -171,6 +171,16 @@ fn many_loops_with_one_bound_are_all_followed() {
 }
 
 #[test]
+fn the_last_of_a_thousand_loops_over_one_count_is_judged_like_the_first() {
+    let sound = "for (int i = 0; i < min(d.count, KERNEL); ++i) sum += d.kernel[i];\n".repeat(1000);
+    let number = "for (int i = 0; i < min(d.count, 16); ++i) sum += d.kernel[i];\n";
+    let head = "#include \"contract.glsl\"\nlayout(location = 0) out vec4 sum;\nvoid main() {\n";
+    let report = Project::new(CONTRACT).glsl("a.frag", &format!("{head}{number}{sound}{number}}}")).check();
+    let lines: Vec<_> = report.findings.iter().map(|finding| finding.location.line).collect();
+    assert_eq!((lines, report.checked.bounds, report.unverified), (vec![Some(5), Some(1006)], 1002, vec![]));
+}
+
+#[test]
 fn a_shader_that_compiles_at_one_value_only_is_unverified() {
     let shader = "#include \"contract.glsl\"
         const float WEIGHTS[SPOTS] = float[](1.0, 2.0, 3.0, 4.0);

@@ -114,8 +114,10 @@ pub(super) struct Carried {
 pub(super) struct Graph {
     nodes: Vec<(Node, Place)>,
     interned: HashMap<Node, Id>,
-    /// Operations that were computed again, and where.
-    repeats: Vec<(Id, Place)>,
+    /// Operations that were computed again, each time with when and where.
+    repeats: HashMap<Id, Vec<(usize, Place)>>,
+    /// How many repeats there have been.
+    time: usize,
     parts: HashMap<(Id, u32), Id>,
     pub carried: Vec<Carried>,
     /// The place that new nodes get.
@@ -125,7 +127,8 @@ pub(super) struct Graph {
 impl Default for Graph {
     fn default() -> Self {
         let (interned, parts, here) = (HashMap::new(), HashMap::new(), Place::default());
-        let mut graph = Self { nodes: vec![], interned, repeats: vec![], parts, carried: vec![], here };
+        let mut graph =
+            Self { nodes: vec![], interned, repeats: HashMap::new(), time: 0, parts, carried: vec![], here };
         graph.int(1);
         graph.int(0);
         graph
@@ -147,12 +150,14 @@ impl Graph {
 
     /// A moment of building, for [`Self::place`].
     pub fn time(&self) -> usize {
-        self.repeats.len()
+        self.time
     }
 
     /// Where a node was last computed before a time, or else where it was first.
     pub fn place(&self, id: Id, time: usize) -> Place {
-        self.repeats[..time].iter().rfind(|repeat| repeat.0 == id).map_or(self.nodes[id.0].1, |repeat| repeat.1)
+        let repeats = self.repeats.get(&id).map_or(&[][..], Vec::as_slice);
+        let earlier = &repeats[..repeats.partition_point(|&(when, _)| when < time)];
+        earlier.last().map_or(self.nodes[id.0].1, |&(_, place)| place)
     }
 
     pub fn constant(&self, id: Id) -> Option<u32> {
@@ -217,7 +222,10 @@ impl Graph {
         let (a, b) = if commutes && rank(b) < rank(a) { (b, a) } else { (a, b) };
         let first_new = self.len();
         let id = self.add(Node::Binary(op, a, b));
-        self.repeats.extend((id.0 < first_new).then_some((id, self.here)));
+        if id.0 < first_new {
+            self.repeats.entry(id).or_default().push((self.time, self.here));
+            self.time += 1;
+        }
         id
     }
 

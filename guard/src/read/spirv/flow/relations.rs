@@ -1,5 +1,6 @@
 //! What the branches on the way to each block say of how numbers compare.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -8,6 +9,9 @@ use super::graph::{Binary, Graph, Id, Node, Number, TRUE};
 
 /// How much less than another a float is taken to be, if it is less.
 const HAIR: f64 = 1e-6;
+/// How many of a value's comparisons with loop counters are heeded, nearest first. Each loop that ends at a bound leaves
+/// one behind for the rest of the function, and it says only that the counter got there.
+const NEAREST_COUNTERS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
@@ -42,8 +46,8 @@ fn holding(entries: &[Entry], last: Option<usize>, position: usize) -> impl Iter
 
 /// Each relation is kept once, with the branch that establishes it, and holds wherever that branch dominates.
 pub(super) struct Relations {
-    /// In the order of the walk.
-    by_subject: HashMap<Id, Vec<Entry>>,
+    /// By the subject and whether the other side is a loop's counter, in the order of the walk.
+    by_subject: HashMap<(Id, bool), Vec<Entry>>,
     /// For each condition of a block, the positions of all that it dominates in a walk of the dominator tree.
     spans: Vec<Range<usize>>,
     never_runs: Vec<bool>,
@@ -101,17 +105,25 @@ impl Relations {
             if !matches!(graph[subject], Node::Int(_) | Node::Float(_)) {
                 let relation = Relation { order, other, offset: offset - added, by };
                 let entry = Entry { relation, holds_in: self.spans[branch.0].clone(), outer: None };
-                self.by_subject.entry(subject).or_default().push(entry);
+                let is_with_counter = matches!(graph[graph.without_constant(other).0], Node::Carried(_));
+                self.by_subject.entry((subject, is_with_counter)).or_default().push(entry);
             }
         }
     }
 
     /// What holds of `subject` where the condition `reached` does, unless that is never.
     pub fn of(&self, subject: Id, reached: Id) -> Option<Vec<Relation>> {
-        let (entries, position) =
-            (self.by_subject.get(&subject).map_or(&[][..], Vec::as_slice), self.spans[reached.0].start);
-        let last = entries.partition_point(|entry| entry.holds_in.start <= position).checked_sub(1);
-        let relations = holding(entries, last, position).map(|index| entries[index].relation);
-        (!self.never_runs[reached.0]).then(|| relations.collect())
+        if self.never_runs[reached.0] {
+            return None;
+        }
+        let position = self.spans[reached.0].start;
+        let nearest_first = |is_with_counter| {
+            let entries = self.by_subject.get(&(subject, is_with_counter)).map_or(&[][..], Vec::as_slice);
+            let last = entries.partition_point(|entry| entry.holds_in.start <= position).checked_sub(1);
+            holding(entries, last, position).map(|index| &entries[index])
+        };
+        let mut entries: Vec<_> = nearest_first(false).chain(nearest_first(true).take(NEAREST_COUNTERS)).collect();
+        entries.sort_by_key(|entry| Reverse(entry.holds_in.start));
+        Some(entries.into_iter().map(|entry| entry.relation).collect())
     }
 }
