@@ -7,7 +7,7 @@ use shaderpact_contract::emit::{self, CppOptions, RustOptions};
 use shaderpact_contract::{Contract, Source};
 
 use crate::project::tree::{Edits, Reader};
-use crate::project::{Project, check_contract, load_contract};
+use crate::project::{Project, check_contract, hints, load_contract};
 use crate::read::generated;
 use crate::rules::{redeclared, vacuous};
 use crate::{Error, Location, OutputFile, Report};
@@ -44,6 +44,7 @@ pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String,
     if project.config.contract.is_empty() {
         vacuous::nothing_checked(&project.config, "there is no contract", &mut report);
     }
+    hints::add_spellings(&project.config, &mut report);
     if report.passed() { Ok(language.emit(&contract)) } else { Err(report.into()) }
 }
 

@@ -3,7 +3,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use shaderpact_contract::Source;
+use shaderpact_contract::{Disk, Files, Source};
 
 /// The folder that names start from, as the user gave it.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,14 @@ impl Root {
     /// The name of a path that is absolute or starts from the working directory.
     pub fn name_from_cwd(&self, path: &Path) -> String {
         relative(self.folder(), path)
+    }
+
+    /// The name of the file that a missing one stands for, if only its case or its backslashes are wrong.
+    pub fn respell(&self, name: &str) -> Option<String> {
+        // In double quotes, TOML reads the `\f` of `shaders\forward.vert` as a form feed.
+        let escapes = [('\x08', "/b"), ('\x1b', "/e"), ('\x0c', "/f"), ('\n', "/n"), ('\r', "/r"), ('\t', "/t")];
+        let typed = escapes.into_iter().fold(name.to_owned(), |name, (control, typed)| name.replace(control, typed));
+        Disk.respell(self.folder(), &typed).or_else(|| (typed != name && self.path(&typed).exists()).then_some(typed))
     }
 }
 

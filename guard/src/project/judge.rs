@@ -30,6 +30,7 @@ pub(super) fn conclude(project: &Project, survey: &Survey, uses: &Uses, locked: 
     report.merge(&locked);
     report.checked.locked_uses = locked.checked.locked_uses;
     excuse_links(survey, &mut report);
+    super::hints::add_spellings(&project.config, &mut report);
     report.tidy();
 
     let written: BTreeSet<_> = survey.done.iter().flat_map(|(_, outcome)| &outcome.waivers).collect();

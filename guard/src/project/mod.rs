@@ -5,6 +5,7 @@
 mod accepted;
 mod bless;
 mod cache;
+pub(crate) mod hints;
 mod job;
 mod judge;
 mod lock;

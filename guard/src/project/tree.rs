@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Files, Source};
+use shaderpact_contract::{Disk, Files, Source};
 
 use crate::paths::Root;
 use crate::read::Kind;
@@ -185,5 +185,9 @@ impl Files for Reader {
 
     fn identity(&self, path: &Path) -> PathBuf {
         self.resolve(path).into()
+    }
+
+    fn respell(&self, folder: &Path, name: &str) -> Option<String> {
+        Disk.respell(&self.tree.root.folder().join(folder), name)
     }
 }

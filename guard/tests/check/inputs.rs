@@ -136,3 +136,32 @@ fn folders_that_link_to_each_other_are_swept_once_under_their_own_names() {
         12 + Sandbox::drift().expect(&[]).checked.host_files
     );
 }
+
+#[test]
+fn files_in_utf16_give_the_findings_that_they_give_in_utf8() {
+    let tree = Sandbox::drift();
+    tree.write("host/resource.h", "// é\r\n#define MAX_LIGHTS 4\r\n").edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16");
+    let expected = tree.expect(&["redeclared host/resource.h:2", "literal shaders/ssao.frag:12"]);
+    for file in ["guard.toml", "host/resource.h", "host/lights.rs", "shaders/gpu_limits.glsl", SSAO] {
+        let marked = format!("\u{feff}{}", tree.read(file));
+        tree.write(file, marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    }
+    assert_eq!(tree.guard().check(), expected);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_path_with_the_wrong_case_or_a_backslash_gets_the_right_one_as_a_hint() {
+    for (file, old, new, right) in [
+        (SSAO, "ssao_ubo.glsl", "SSAO_ubo.glsl", "ssao_ubo.glsl"),
+        (SSAO, "ssao_ubo.glsl", "..\\Shaders\\ssao_ubo.glsl", "../shaders/ssao_ubo.glsl"),
+        ("guard.toml", "[\"shaders\"]", "['Shaders']", "shaders"),
+        ("guard.toml", "shaders/light_ubo.glsl", "shaders/Light_UBO.glsl", "shaders/light_ubo.glsl"),
+        ("guard.toml", "shaders/forward.frag", "shaders\\forward.frag", "shaders/forward.frag"),
+    ] {
+        let (status, text) = Sandbox::drift().edit(file, old, new).run(&["check"]);
+        assert!(status != 0 && text.contains(&format!("did you mean `{right}`?")), "{text}");
+    }
+    let (status, text) = Sandbox::drift().run(&["check", "shaders\\SSAO.frag"]);
+    assert!(status == 2 && text.contains("did you mean `shaders/ssao.frag`?"), "{text}");
+}

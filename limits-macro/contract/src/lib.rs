@@ -3,7 +3,7 @@
 //! [`Contract::load`] preprocesses headers, evaluates their constants and lays out their blocks, all as glslang does.
 //! [`emit`] writes the result as Rust or C++. The `limits!` macro and the `guard` command are shells around the two.
 //! The guard reads compiled shaders into a [`Shader`] and the host into [`HostStruct`]s, from the same [`Type`]s.
-//! The feature `serde` lets it store them.
+//! The feature `serde` lets it store them, and `utf-16` lets [`Source`] read that encoding.
 //!
 //! ```
 //! use shaderpact_contract::{Contract, Options, emit};

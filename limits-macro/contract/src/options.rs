@@ -30,6 +30,11 @@ pub trait Files: Send + Sync {
     fn identity(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
     }
+
+    /// How `name`, which `folder` does not hold, is spelled there, if only its case or its backslashes are wrong.
+    fn respell(&self, _folder: &Path, _name: &str) -> Option<String> {
+        None
+    }
 }
 
 /// The file system.
@@ -44,6 +49,21 @@ pub struct Disk;
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
         Source::read(path).map(Arc::new)
+    }
+
+    fn respell(&self, folder: &Path, name: &str) -> Option<String> {
+        let mut found = PathBuf::new();
+        for part in Path::new(&name.replace('\\', "/")) {
+            let parent = Path::new(".").join(folder).join(&found);
+            if parent.join(part).exists() {
+                found.push(part);
+            } else {
+                let wanted = part.to_string_lossy().to_lowercase();
+                let entries = parent.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+                found.push(entries.filter(|entry| entry.to_string_lossy().to_lowercase() == wanted).min()?);
+            }
+        }
+        Some(found.to_string_lossy().replace('\\', "/")).filter(|found| Path::new(found) != Path::new(name))
     }
 }
 

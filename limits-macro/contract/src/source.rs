@@ -38,18 +38,46 @@ impl Source {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than the limit of 64 MiB"));
         }
-        if bytes.contains(&0) {
-            let message = "it holds NUL bytes, so it is binary or UTF-16; save it as UTF-8";
-            return Err(io::Error::new(io::ErrorKind::InvalidData, message));
+        let source = Self::new(path, &bytes);
+        let invalid = |message: &str| Err(io::Error::new(io::ErrorKind::InvalidData, message));
+        if source.text.contains('\0') {
+            return invalid("it holds NUL bytes, so it is binary, UTF-16 or UTF-32; save it as UTF-8");
         }
-        Ok(Self::new(path, bytes))
+        match source.text.contains(char::REPLACEMENT_CHARACTER).then(|| source.doubtful_continuation()).flatten() {
+            Some(line) => invalid(&format!(
+                "line {line} ends in a byte that is half a character in Shift-JIS, GBK or Big5, and otherwise a \
+                 backslash that joins the next line to it; save the file as UTF-8"
+            )),
+            None => Ok(source),
+        }
     }
 
     /// Takes a file's bytes. A byte-order mark is dropped, and bytes that are not UTF-8, which GLSL allows in
-    /// comments, become U+FFFD.
+    /// comments, become U+FFFD. With the feature `utf-16`, the mark may also be one of that encoding.
     pub fn new(path: impl Into<PathBuf>, bytes: impl AsRef<[u8]>) -> Self {
-        let text = String::from_utf8_lossy(bytes.as_ref()).trim_start_matches('\u{feff}').to_owned();
+        #[cfg(feature = "utf-16")]
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes.as_ref());
+        #[cfg(not(feature = "utf-16"))]
+        let text = String::from_utf8_lossy(bytes.as_ref());
+        let text = text.trim_start_matches('\u{feff}').to_owned();
         Self { path: path.into(), text, lexemes: OnceLock::new(), line_starts: OnceLock::new(), stands_for: None }
+    }
+
+    /// In a file that is not UTF-8, the first line whose last backslash may be half a character, if code follows it.
+    /// Compilers disagree on whether that code is part of the line.
+    fn doubtful_continuation(&self) -> Option<usize> {
+        let is_doubtful = |&at: &usize| {
+            let line_end = lexer::line_end(self.text.as_bytes(), at + 1);
+            if line_end == 0 || !self.text[..at].ends_with(|before: char| !before.is_ascii()) {
+                return false;
+            }
+            let next_line = self.text[at + 1 + line_end..].split(['\n', '\r']).next().unwrap_or_default().trim();
+            let around = self.lexemes().get(self.lexemes().partition_point(|lexeme| lexeme.end as usize <= at));
+            let is_in_block_comment = around
+                .is_some_and(|lexeme| lexeme.range().contains(&at) && self.text[lexeme.range()].starts_with("/*"));
+            !(next_line.is_empty() || next_line.starts_with("//") || is_in_block_comment)
+        };
+        self.text.match_indices('\\').map(|(at, _)| at).find(is_doubtful).map(|at| self.line_column(at).0)
     }
 
     /// The path that the file was read by.

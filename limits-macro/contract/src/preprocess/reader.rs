@@ -152,7 +152,8 @@ impl Reader<'_> {
         let (includer, options) = (self.out.sources[span.file as usize].clone(), self.options);
         let beside = includer.path().parent().filter(|_| quoted);
         let mut tried = Vec::new();
-        for directory in beside.into_iter().chain(options.include_dirs.iter().map(PathBuf::as_path)) {
+        let mut directories = beside.into_iter().chain(options.include_dirs.iter().map(PathBuf::as_path));
+        for directory in directories.clone() {
             let path = directory.join(name);
             match self.open(&path) {
                 Ok(file) => return Ok(file),
@@ -168,8 +169,11 @@ impl Reader<'_> {
                 }
             }
         }
-        let hint =
-            if tried.is_empty() { "no include path is set".to_owned() } else { format!("tried {}", tried.join(", ")) };
+        let hint = match directories.find_map(|directory| options.files.respell(directory, name)) {
+            Some(right) => format!("did you mean `{right}`? Only some systems ignore case and take backslashes"),
+            None if tried.is_empty() => "no include path is set".to_owned(),
+            None => format!("tried {}", tried.join(", ")),
+        };
         Err(Fault::new(DiagnosticKind::Io, format!("cannot find `{name}`: {hint}"), span))
     }
 

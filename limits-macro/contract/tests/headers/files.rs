@@ -1,7 +1,7 @@
 use std::fs;
 
 use shaderpact_contract::DiagnosticKind::{Io, Syntax};
-use shaderpact_contract::{Contract, Options, emit};
+use shaderpact_contract::{Contract, Diagnostic, Options, emit};
 
 use crate::{clean, load, only, refused, try_load, values};
 
@@ -31,11 +31,42 @@ fn a_diagnostic_shows_the_file_the_line_and_the_text() {
     assert_eq!(diagnostics[0].to_string(), expected);
 }
 
-#[test]
-fn utf16_is_refused_with_its_name() {
+fn load_saved(bytes: &[u8]) -> (Contract, Vec<Diagnostic>) {
     let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, "\u{feff}const int A = 1;".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
-    only(&Contract::load(&[file.path()], &Options::default()).1, Io, "UTF-16");
+    fs::write(&file, bytes).unwrap();
+    Contract::load(&[file.path()], &Options::default())
+}
+
+#[test]
+fn utf16_is_read_by_its_mark_if_the_feature_is_on_and_else_refused() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = "\u{feff}const int A = 1; // é".encode_utf16().flat_map(order).collect();
+        if cfg!(feature = "utf-16") {
+            assert_eq!(values(&clean(load_saved(&bytes))), "A=1");
+        } else {
+            only(&load_saved(&bytes).1, Io, "UTF-16");
+        }
+        only(&load_saved(&bytes[2..]).1, Io, "UTF-16");
+    }
+}
+
+#[test]
+fn half_a_character_never_joins_code_to_a_comment() {
+    // In Shift-JIS these are 表 and の表. The middle bytes of the second happen to be a character of UTF-8.
+    for comment in [&b"\x95\\"[..], b"\x82\xcc\x95\\"] {
+        for end in ["\n", "\r\n"] {
+            let saved = |before: &str, after: &str| {
+                load_saved(
+                    &[before.as_bytes(), comment, end.as_bytes(), after.as_bytes(), b"const int A = 1;"].concat(),
+                )
+            };
+            only(&saved("\n// ", "").1, Io, "line 2 ends in");
+            for (before, after) in [("// ", "\n"), ("// ", "  // More.\n"), ("/* ", "more */")] {
+                assert_eq!(values(&clean(saved(before, after))), "A=1");
+            }
+        }
+    }
+    assert_eq!(values(&clean(load_saved("// 表\\\nconst int A = 1;\nconst int B = 2;".as_bytes()))), "B=2");
 }
 
 #[test]
