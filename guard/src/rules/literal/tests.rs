@@ -181,6 +181,18 @@ fn the_last_of_a_thousand_loops_over_one_count_is_judged_like_the_first() {
 }
 
 #[test]
+fn long_rows_of_loops_that_break_or_share_a_counter_are_within_the_limits_of_the_analysis() {
+    for step in [
+        "for (int i = 0; ; ++i) { if (i >= KERNEL) break; sum += d.kernel[i]; }\n",
+        "for (; k < min(d.count, KERNEL); ++k) { sum += d.kernel[k]; if (sum.x > 1.0) break; }\n",
+    ] {
+        let head = "#include \"contract.glsl\"\nlayout(location = 0) out vec4 sum;\nvoid main() { int k = 0;\n";
+        let report = Project::new(CONTRACT).glsl("a.frag", &format!("{head}{}}}", step.repeat(1500))).check();
+        assert_eq!((report.findings, report.checked.bounds, report.unverified), (vec![], 1500, vec![]), "{step}");
+    }
+}
+
+#[test]
 fn a_shader_that_compiles_at_one_value_only_is_unverified() {
     let shader = "#include \"contract.glsl\"
         const float WEIGHTS[SPOTS] = float[](1.0, 2.0, 3.0, 4.0);

@@ -113,6 +113,8 @@ impl<'a> Function<'a> {
             if let Some(block) = unvisited.remove(&label) {
                 let done_at = pending.len();
                 pending.extend(block.exit.targets());
+                // What follows a loop is visited first, and so comes last. Else a `break` may put it inside the loop.
+                pending.extend(block.body.iter().rfind(|last| last.is(Op::LoopMerge)).map(|merge| merge.word(0)));
                 open.push((block, done_at));
             }
             while let Some((block, _)) = open.pop_if(|(_, done_at)| *done_at == pending.len()) {

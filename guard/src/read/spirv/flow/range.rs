@@ -76,6 +76,8 @@ pub(crate) struct Ranges<'a> {
     /// Ranges by node and block, in a layer for each loop that is being solved, as they rest on its guess.
     known: Vec<HashMap<(Id, Id), Option<Range>>>,
     guesses: HashMap<usize, Range>,
+    /// The carried values whose ranges rest on nothing that was in progress, and so hold for every index.
+    settled: HashMap<usize, Range>,
     /// The nodes whose relations are being applied.
     open: Vec<Id>,
     steps: usize,
@@ -92,6 +94,7 @@ impl<'a> Ranges<'a> {
             relations,
             known: vec![],
             guesses,
+            settled: HashMap::new(),
             open: vec![],
             steps: 0,
             gave_up: false,
@@ -212,7 +215,7 @@ impl<'a> Ranges<'a> {
 
     /// The range of a carried value over all iterations.
     fn solve(&mut self, id: Id, index: usize) -> Option<Range> {
-        if let Some(&guess) = self.guesses.get(&index) {
+        if let Some(&guess) = self.guesses.get(&index).or(self.settled.get(&index)) {
             return Some(guess);
         }
         if let Some(&solved) = self.known.iter().find_map(|layer| layer.get(&(id, TRUE))) {
@@ -241,6 +244,9 @@ impl<'a> Ranges<'a> {
         self.guesses.remove(&index);
         if solved.low < entry.low && solved.high == entry.high {
             solved.bound = entry.bound.or(Some(id));
+        }
+        if self.guesses.is_empty() && !self.gave_up && self.open.iter().all(|&asker| asker >= id) {
+            self.settled.insert(index, solved);
         }
         self.known.last_mut()?.insert((id, TRUE), Some(solved));
         Some(solved)
