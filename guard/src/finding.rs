@@ -25,6 +25,8 @@ pub enum Rule {
     Literal,
     /// A module's block differs from the contract's.
     Layout,
+    /// A struct of the host does not have the bytes that a shader reads.
+    Host,
     /// A block is at another set or binding, or the stages of a pipeline disagree about one.
     Binding,
     /// A stage reads what the stage before it does not write.
@@ -43,7 +45,7 @@ pub enum Rule {
 
 impl Rule {
     /// Every rule, in the order of the manual.
-    pub const ALL: [Rule; 14] = [
+    pub const ALL: [Rule; 15] = [
         Rule::Assertion,
         Rule::Subset,
         Rule::Undefined,
@@ -51,6 +53,7 @@ impl Rule {
         Rule::LostUse,
         Rule::Literal,
         Rule::Layout,
+        Rule::Host,
         Rule::Binding,
         Rule::Interface,
         Rule::Ungated,
@@ -83,6 +86,7 @@ impl Rule {
             Rule::LostUse => ("lost-use", "A file uses a shared name fewer times than guard.lock says."),
             Rule::Literal => ("literal", "A number stands in for a limit."),
             Rule::Layout => ("layout", "A module's block differs from the contract's."),
+            Rule::Host => ("host", "A struct of the host does not have the bytes that a shader reads."),
             Rule::Binding => ("binding", "A block is at another set or binding, or two stages disagree about one."),
             Rule::Interface => ("interface", "A stage reads what the stage before it does not write."),
             Rule::Ungated => ("ungated", "Some path reads a gated image without having found its validity bit set."),

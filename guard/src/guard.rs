@@ -8,7 +8,7 @@ use crate::config::Listed;
 use crate::paths::is_within;
 use crate::project::{self, Depth, Project};
 use crate::read::Kind;
-use crate::{CompiledModule, Config, HostLanguage, Location, Report, Trial, emit, mutate, reflect};
+use crate::{Additions, CompiledModule, Config, Error, HostLanguage, Location, Report, Trial, emit, mutate, reflect};
 
 /// Checks a tree of shaders and host code against its contract.
 ///
@@ -125,6 +125,11 @@ impl Guard {
     /// ```
     pub fn bless(&self, approved: &[&Path], lower: bool) -> Report {
         project::bless(&self.project, approved, lower)
+    }
+
+    /// Guesses the pairs of structs and the copies of constants that the configuration lacks. See [`Additions`].
+    pub fn find_pairs(&self) -> Result<Additions, Error> {
+        Additions::new(&self.project)
     }
 
     /// The layouts of the blocks under the configuration's `shaders`, in the order given, as tables or as a JSON array.

@@ -51,7 +51,7 @@ pub use emit::HostLanguage;
 pub use error::Error;
 pub use finding::{Finding, Location, Rule};
 pub use guard::Guard;
-pub use init::Draft;
+pub use init::{Additions, Draft};
 pub use mutate::{Mutant, Trial};
 pub use output::OutputFile;
 pub use project::CompiledModule;

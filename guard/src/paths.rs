@@ -81,6 +81,11 @@ pub(crate) fn is_within(name: &str, folder: &str) -> bool {
     if folder == "." { !Path::new(name).starts_with("..") } else { Path::new(name).starts_with(folder) }
 }
 
+/// Whether one file lies in the folder of the other, or below it.
+pub(crate) fn are_close(a: &str, b: &str) -> bool {
+    is_within(a, split(b).0) || is_within(b, split(a).0)
+}
+
 /// The folder and the last part of a name.
 pub(crate) fn split(name: &str) -> (&str, &str) {
     name.rsplit_once('/').unwrap_or((".", name))

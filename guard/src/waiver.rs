@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Location, Report, Rule};
+use crate::{Location, Report, Rule};
 
 /// Leave for one rule to fail in one place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,10 +18,10 @@ pub(crate) struct Waiver {
 }
 
 impl Waiver {
-    fn covers(&self, finding: &Finding) -> bool {
+    /// Whether it covers a finding of its file.
+    pub fn covers(&self, rule: Rule, line: Option<u32>) -> bool {
         // A use that is gone has no line of its own.
-        let line = finding.location.line.filter(|_| finding.rule != Rule::LostUse);
-        finding.rule == self.rule && self.line.zip(line).is_none_or(|(a, b)| a == b)
+        rule == self.rule && self.line.zip(line.filter(|_| rule != Rule::LostUse)).is_none_or(|(a, b)| a == b)
     }
 }
 
@@ -34,7 +34,11 @@ pub(crate) fn apply<'a>(waivers: impl IntoIterator<Item = &'a Waiver>, report: &
     let before = report.findings.len();
     report.findings.retain(|finding| {
         let in_file = by_file.get_mut(&*finding.location.file).into_iter().flatten();
-        in_file.filter(|(waiver, _)| waiver.covers(finding)).map(|(_, used)| *used = true).count() == 0
+        in_file
+            .filter(|(waiver, _)| waiver.covers(finding.rule, finding.location.line))
+            .map(|(_, used)| *used = true)
+            .count()
+            == 0
             || !finding.waivable
     });
     report.checked.waived += before - report.findings.len();

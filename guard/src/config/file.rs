@@ -7,7 +7,7 @@ use shaderpact_contract::Source;
 use toml::Spanned;
 
 use super::device::DeviceTable;
-use super::{Config, Defines, Gate, Listed, ModuleSource, Pipeline, Target, Variant};
+use super::{Config, Copies, Defines, Gate, Listed, ModuleSource, Named, Pair, Pipeline, Target, Variant};
 use crate::waiver::Waiver;
 use crate::{Error, Location, Rule};
 
@@ -21,6 +21,8 @@ struct File {
     portable: Paths,
     shaders: Paths,
     host: Paths,
+    #[serde(rename = "debug-info")]
+    debug_info: Paths,
     include: Paths,
     exclude: Paths,
     defines: Option<Spanned<DefineTable>>,
@@ -29,6 +31,8 @@ struct File {
     module: Vec<ModuleTable>,
     pipeline: Vec<PipelineTable>,
     gate: Vec<Spanned<GateTable>>,
+    pair: Vec<PairTable>,
+    constant: Vec<ConstantTable>,
     waiver: Vec<WaiverTable>,
     device: DeviceTable,
 }
@@ -66,6 +70,23 @@ struct GateTable {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+struct PairTable {
+    host: Option<Spanned<String>>,
+    shaders: Spanned<Paths>,
+    #[serde(default)]
+    rejected: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConstantTable {
+    copies: Spanned<Paths>,
+    #[serde(default)]
+    rejected: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct WaiverTable {
     file: Spanned<String>,
     rule: Rule,
@@ -95,6 +116,7 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         portable: paths(&file.portable),
         shaders: paths(&file.shaders),
         host: paths(&file.host),
+        debug_info: paths(&file.debug_info),
         include: paths(&file.include),
         exclude: file.exclude.iter().map(|pattern| reader.pattern(pattern)).collect::<Result<_, _>>()?,
         defines: file.defines.as_ref().map(|table| reader.defines(table)).transpose()?.unwrap_or_default(),
@@ -103,6 +125,8 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         modules: file.module.iter().map(module).collect(),
         pipelines: file.pipeline.iter().map(|table| reader.pipeline(table)).collect(),
         gates: file.gate.iter().map(|table| reader.gate(table)).collect::<Result<_, _>>()?,
+        pairs: file.pair.iter().map(|table| reader.pair(table)).collect::<Result<_, _>>()?,
+        constants: file.constant.iter().map(|table| reader.constant(table)).collect::<Result<_, _>>()?,
         waivers: file.waiver.iter().map(|table| reader.waiver(table)).collect::<Result<_, _>>()?,
         device: file.device.with_defaults_of(file.target),
         ..config.clone()
@@ -165,6 +189,34 @@ impl Reader<'_> {
             return Err(Error::new(location, "a gate needs `image`, or both `set` and `binding`"));
         }
         Ok(Gate { image: image.clone().map(Spanned::into_inner), slot, mask: mask.clone(), bit: bit.clone(), location })
+    }
+
+    fn named(&self, text: &Spanned<String>) -> Result<Named, Error> {
+        let location = self.place(text.span());
+        match text.get_ref().rsplit_once('#').filter(|(file, name)| !file.is_empty() && !name.is_empty()) {
+            Some((file, name)) => {
+                Ok(Named { file: self.config.root.name(file.replace('\\', "/")), name: name.to_owned(), location })
+            }
+            None => Err(Error::new(location, "a declaration is written `file#name`")),
+        }
+    }
+
+    /// A list of declarations, of which a comparison needs at least `least`.
+    fn all_named(&self, list: &Spanned<Paths>, least: usize) -> Result<Vec<Named>, Error> {
+        if list.get_ref().len() < least {
+            return Err(Error::new(self.place(list.span()), "a comparison needs two declarations"));
+        }
+        list.get_ref().iter().map(|text| self.named(text)).collect()
+    }
+
+    fn pair(&self, table: &PairTable) -> Result<Pair, Error> {
+        let host = table.host.as_ref().map(|host| self.named(host)).transpose()?;
+        let shaders = self.all_named(&table.shaders, if host.is_some() { 1 } else { 2 })?;
+        Ok(Pair { host, shaders, is_rejected: table.rejected })
+    }
+
+    fn constant(&self, table: &ConstantTable) -> Result<Copies, Error> {
+        Ok(Copies { copies: self.all_named(&table.copies, 2)?, is_rejected: table.rejected })
     }
 
     fn waiver(&self, table: &WaiverTable) -> Result<Waiver, Error> {

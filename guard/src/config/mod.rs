@@ -2,6 +2,7 @@
 
 mod device;
 mod file;
+mod pairs;
 
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use serde::Deserialize;
 use shaderpact_contract::Source;
 
 pub use device::DeviceProfile;
+pub(crate) use pairs::{Copies, Named, Pair, own_name};
 
 use crate::paths::Root;
 use crate::waiver::Waiver;
@@ -36,6 +38,8 @@ pub struct Config {
     pub(crate) portable: Vec<Listed>,
     pub(crate) shaders: Vec<Listed>,
     pub(crate) host: Vec<Listed>,
+    /// Where the host's build output lies. If there is none, the whole tree is searched.
+    pub(crate) debug_info: Vec<Listed>,
     pub(crate) include: Vec<Listed>,
     pub(crate) exclude: Vec<glob::Pattern>,
     pub(crate) defines: Defines,
@@ -44,6 +48,8 @@ pub struct Config {
     pub(crate) modules: Vec<ModuleSource>,
     pub(crate) pipelines: Vec<Pipeline>,
     pub(crate) gates: Vec<Gate>,
+    pub(crate) pairs: Vec<Pair>,
+    pub(crate) constants: Vec<Copies>,
     pub(crate) waivers: Vec<Waiver>,
     pub(crate) device: DeviceProfile,
     /// Whether it has macros or include folders that its file lacks.

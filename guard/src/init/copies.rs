@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Slot, Type};
 
+use super::guess::evidence::subject;
 use super::inventory::{Inventory, Reflected};
 use crate::layout::{Layout, plain_name};
-use crate::paths::{is_within, name_of, split};
+use crate::paths::{are_close, name_of, split};
 use crate::project::options;
 use crate::project::tree::Reader;
 use crate::read::Kind;
@@ -24,7 +25,7 @@ pub(super) struct Choice<'a> {
     pub blocks: Vec<(&'a Block, bool)>,
     pub constants: Vec<&'a Constant>,
     pub disagreements: Vec<Finding>,
-    pub ambiguous: BTreeSet<&'a str>,
+    ambiguous: BTreeSet<&'a str>,
     /// The blocks whose copies are at different sets or bindings.
     unbound: BTreeSet<&'a str>,
     /// The names of the structs in `headers` and of the blocks.
@@ -40,7 +41,7 @@ struct Specimen {
 
 impl From<&Block> for Specimen {
     fn from(block: &Block) -> Self {
-        Self { location: (&block.location).into(), layout: layout(block), slot: slot(block) }
+        Self { location: (&block.location).into(), layout: layout(block), slot: block.slot() }
     }
 }
 
@@ -48,10 +49,6 @@ impl From<&Reflected> for Specimen {
     fn from(block: &Reflected) -> Self {
         Self { location: Location::file(&block.file), layout: block.layout.clone(), slot: block.slot }
     }
-}
-
-fn slot(block: &Block) -> Option<Slot> {
-    block.set.zip(block.binding).map(|(set, binding)| Slot { set, binding })
 }
 
 fn file(place: &Place) -> &str {
@@ -73,7 +70,8 @@ fn by_name<'a, T>(
     groups
 }
 
-pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
+/// Repeated blocks are chosen only if `drafts_header` says so.
+pub(super) fn choose(inventory: &Inventory, drafts_header: bool) -> Choice<'_> {
     let bound = inventory
         .shaders
         .iter()
@@ -94,8 +92,8 @@ pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
             sources.iter().map(|&block| block.into()).chain(reflected.map(Specimen::from)).collect();
         if sources.iter().all(|copy| are_related(copy, best)) && is_one_thing(&copies, best) {
             choice.disagreements.extend(disagreements(&copies, best));
-            let has_slot = copies.iter().all(|copy| copy.slot == slot(best));
-            repeated.extend((sources.len() > 1).then_some((best, has_slot)));
+            let has_slot = copies.iter().all(|copy| copy.slot == best.slot());
+            repeated.extend((sources.len() > 1 && drafts_header).then_some((best, has_slot)));
             choice.unbound.extend((!has_slot).then_some(name));
         } else {
             choice.ambiguous.insert(name);
@@ -103,7 +101,7 @@ pub(super) fn choose(inventory: &Inventory) -> Choice<'_> {
         }
     }
 
-    let mut limits: BTreeSet<&str> = inventory.on_host.iter().map(String::as_str).collect();
+    let mut limits = BTreeSet::new();
     repeated.iter().for_each(|(block, _)| lengths(&block.members, &mut limits));
     let shared = choose_headers(inventory, &blocks, &constants, &mut choice);
     choice.blocks = repeated.into_iter().filter(|(block, _)| shared.block(&block.name).is_none()).collect();
@@ -145,7 +143,7 @@ fn choose_headers(
     let shaders: BTreeSet<&str> = inventory.shaders.iter().map(|shader| &*shader.file).collect();
     let mut pending: BTreeSet<&str> = places.map(file).filter(|file| !shaders.contains(file)).collect();
 
-    let options = options(&inventory.config, &Reader::new(&inventory.tree), Vec::new());
+    let options = options(inventory.config(), &Reader::new(&inventory.survey.tree), Vec::new());
     // Whatever shader includes it, it must declare the same thing.
     let is_fixed = |contract: &Contract| {
         let all_blocks = inventory.shaders.iter().flat_map(|shader| &shader.blocks);
@@ -201,25 +199,11 @@ fn are_related(a: &Block, b: &Block) -> bool {
     a.kind == b.kind && 2 * shared > a.members.len().min(b.members.len())
 }
 
-/// Whether a block's name says no more than that it is a block, as `UBO` and `PushConstants` do.
-fn is_generic(name: &str) -> bool {
-    const WORDS: [&str; 14] = [
-        "uniform", "buffer", "block", "object", "constant", "const", "push", "param", "data", "ubo", "ssbo", "pc", "s",
-        "_",
-    ];
-    WORDS.iter().fold(name.to_lowercase(), |rest, word| rest.replace(word, "")).is_empty()
-}
-
-/// Whether one file lies in the folder of the other, or below it.
-fn are_close(a: &str, b: &str) -> bool {
-    is_within(a, split(b).0) || is_within(b, split(a).0)
-}
-
 /// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.
 fn is_one_thing(copies: &[Specimen], best: &Block) -> bool {
     let (home, expected) = (file(&best.location), layout(best));
-    let is_close = |copy: &Specimen| match is_generic(&best.name) {
-        true => split(&copy.location.file).0 == split(home).0 && copy.slot.is_some() && copy.slot == slot(best),
+    let is_close = |copy: &Specimen| match subject(&best.name).is_empty() {
+        true => split(&copy.location.file).0 == split(home).0 && copy.slot.is_some() && copy.slot == best.slot(),
         false => are_close(&copy.location.file, home),
     };
     copies.iter().all(|copy| is_close(copy) || copy.layout.differences(&expected, "").is_empty())
@@ -227,7 +211,7 @@ fn is_one_thing(copies: &[Specimen], best: &Block) -> bool {
 
 /// The copy in a header, or else the one that the most others agree with, and of those the longest.
 fn best_of<'a>(copies: &[&'a Block]) -> &'a Block {
-    let is_in_header = |block: &Block| !matches!(Kind::of_shader(file(&block.location)), Some(Kind::Stage(_)));
+    let is_in_header = |block: &Block| Kind::of_shader(file(&block.location)).and_then(Kind::stage).is_none();
     let mut distinct: Vec<(&Block, Layout, usize)> = Vec::new();
     for &copy in copies {
         let own = layout(copy);

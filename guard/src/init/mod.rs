@@ -1,22 +1,26 @@
-//! `guard init`: drafts a configuration and a contract from the shaders that a project already has.
+//! `guard init`: drafts a configuration, and a contract if one is of use, from the files that a project already has.
 
+mod additions;
 mod copies;
+mod folders;
+mod guess;
 mod header;
 mod inventory;
+mod pipelines;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
-use shaderpact_contract::Stage;
-
+pub use self::additions::Additions;
+use self::guess::Guesses;
 use self::inventory::Inventory;
-use crate::config::{Listed, Pipeline};
-use crate::paths::{Root, split};
-use crate::project::Project;
-use crate::read::Kind;
+use crate::config::Listed;
+use crate::paths::Root;
+use crate::project::{Cache, Depth, Project, survey};
 use crate::report::counted;
-use crate::{Config, Error, Finding, Location, OutputFile, Report, Rule};
+use crate::rules::device_limit;
+use crate::{Config, Error, Finding, OutputFile, Report};
 
 const CONFIG: &str = "guard.toml";
 
@@ -40,10 +44,12 @@ const CONFIG: &str = "guard.toml";
 pub struct Draft {
     /// The text of each new file, by its path from the project's folder.
     pub files: BTreeMap<String, String>,
-    /// The copies of a block or of a limit that differ from the others.
+    /// The host structs, blocks and constants that differ from what they were paired with.
     pub disagreements: Vec<Finding>,
     /// Why some sources do not compile. The draft excludes them.
     pub excluded: Vec<Error>,
+    /// The host's files that could not be read.
+    unreadable: Vec<Error>,
     project: PathBuf,
     summary: String,
 }
@@ -52,42 +58,53 @@ impl Draft {
     /// Reads the shaders under `shaders`, for a `guard.toml` that is to lie in `project`. Nothing is written yet.
     pub fn new(project: &Path, shaders: &Path) -> Result<Self, Error> {
         let root = Root::new(project);
-        let folder = root.name_from_cwd(shaders);
-        let inventory = Inventory::take(root, &folder)?;
-        let choice = copies::choose(&inventory);
-        let (mut files, mut contract) = (BTreeMap::new(), choice.headers.clone());
+        let start = root.name_from_cwd(shaders);
+        Project::default().in_pool(|| Self::of_inventory(project, &Inventory::take(root, &start)?))?
+    }
+
+    fn of_inventory(folder: &Path, inventory: &Inventory) -> Result<Self, Error> {
+        // A host with structs of its own needs no header to generate them from.
+        let choice = copies::choose(inventory, !Guesses::finds_host_structs(&inventory.project, &inventory.survey));
+        let mut files = BTreeMap::new();
+        let mut contract = choice.headers.clone();
         if !choice.blocks.is_empty() || !choice.constants.is_empty() {
+            let Config { root, shaders, .. } = inventory.config();
             let names =
-                ["contract", "shared_contract"].map(|stem| inventory.config.root.name(format!("{folder}/{stem}.glsl")));
-            let name = names.iter().find(|name| !project.join(name).exists()).unwrap_or(&names[0]);
+                ["contract", "shared_contract"].map(|stem| root.name(format!("{}/{stem}.glsl", shaders[0].path)));
+            let name = names.iter().find(|name| !folder.join(name).exists()).unwrap_or(&names[0]);
             files.insert(name.clone(), header::write(&choice));
             contract.push(name.clone());
         }
-        let mut pipelines = pipelines(&inventory);
-        drop_doubtful(&inventory, &mut pipelines);
-        files.insert(CONFIG.to_owned(), configuration(&inventory, &contract, &pipelines));
+
+        // What is a copy of what depends on the contract, so the tree is read again under it.
+        let config = Config::parse(&folder.join(CONFIG), &keys(inventory, &contract, &[]))?;
+        let project = Project { config, ..inventory.project.clone() };
+        let edits = files.iter().map(|(name, text)| (name.clone(), text.as_bytes().into())).collect();
+        let guesses = Guesses::new(&project, &survey(&project, edits, Depth::Modules, &Cache::default()));
+        let pipelines = pipelines::find(inventory);
+        let mut text = keys(inventory, &contract, &guesses.binaries) + &device(inventory);
+        pipelines.iter().for_each(|stages| _ = writeln!(text, "\n[[pipeline]]\nstages = {}", toml_list(stages)));
+        if !guesses.tables().is_empty() {
+            text += "\n# What follows is guessed. Mark a wrong entry `rejected = true`; `guard pair` adds new ones.";
+        }
+        files.insert(CONFIG.to_owned(), text + &guesses.tables());
+
+        let modules = inventory.survey.done.iter().filter(|(_, outcome)| outcome.shader.is_some()).count();
         let counts = [
-            (inventory.shaders.len(), "shader"),
+            (modules, "shader"),
             (choice.headers.len(), "shared header"),
             (choice.blocks.len(), "repeated block"),
             (choice.constants.len(), "repeated limit"),
             (pipelines.len(), "pipeline"),
         ];
         let mut summary = format!("found {}\n", counts.map(|(count, noun)| counted(count, noun)).join(", "));
-        if !choice.ambiguous.is_empty() {
-            _ = writeln!(
-                summary,
-                "left out of the contract, since the name stands for different things: {}",
-                Vec::from_iter(choice.ambiguous).join(", ")
-            );
-        }
-        Ok(Self {
-            files,
-            disagreements: choice.disagreements,
-            excluded: inventory.broken,
-            project: project.to_owned(),
-            summary,
-        })
+        summary += &guesses.summary();
+        let mut disagreements = guesses.findings;
+        let told: BTreeSet<_> = disagreements.iter().map(|finding| finding.location.clone()).collect();
+        disagreements.extend(choice.disagreements.into_iter().filter(|finding| !told.contains(&finding.location)));
+        disagreements.sort();
+        let excluded = inventory.broken.clone();
+        Ok(Self { files, disagreements, excluded, unreadable: guesses.errors, project: folder.to_owned(), summary })
     }
 
     /// Writes the files, unless one of them exists.
@@ -105,8 +122,11 @@ impl Draft {
 
     /// What was found, for a person to read.
     pub fn render(&self, color: bool) -> String {
-        let report =
-            Report { findings: self.disagreements.clone(), errors: self.excluded.clone(), ..Report::default() };
+        let report = Report {
+            findings: self.disagreements.clone(),
+            errors: [&self.excluded[..], &self.unreadable].concat(),
+            ..Report::default()
+        };
         let mut text = report.entries(&self.project, color) + &self.summary;
         let excluded: BTreeSet<_> = self.excluded.iter().map(|error| &error.location.file).collect();
         if !excluded.is_empty() {
@@ -118,75 +138,54 @@ impl Draft {
     }
 }
 
-/// The stages that share a folder and a name, where those make a whole pipeline.
-fn pipelines(inventory: &Inventory) -> Vec<Vec<String>> {
-    let mut groups: BTreeMap<(&str, &str), BTreeMap<Stage, Vec<&str>>> = BTreeMap::new();
-    for shader in &inventory.shaders {
-        if let (Some(Kind::Stage(stage)), (folder, file)) = (Kind::of_shader(&shader.file), split(&shader.file)) {
-            let stem = file.trim_end_matches(".glsl").rsplit_once('.').map_or(file, |(stem, _)| stem);
-            groups.entry((folder, stem)).or_default().entry(stage).or_default().push(&shader.file);
-        }
+fn toml_list(items: &[String]) -> String {
+    let quoted: Vec<String> = items.iter().map(|item| toml::Value::from(&**item).to_string()).collect();
+    if quoted.concat().len() < 90 {
+        format!("[{}]", quoted.join(", "))
+    } else {
+        format!("[\n    {},\n]", quoted.join(",\n    "))
     }
-    let pipeline = |mut stages: BTreeMap<Stage, Vec<&str>>| {
-        stages.retain(|&stage, _| stage <= Stage::Fragment);
-        let has = |stage| stages.contains_key(&stage);
-        let is_whole = has(Stage::Fragment)
-            && has(Stage::Vertex) != has(Stage::Mesh)
-            && has(Stage::TessellationControl) == has(Stage::TessellationEvaluation);
-        (is_whole && stages.values().all(|files| files.len() == 1))
-            .then(|| stages.values().map(|files| files[0].to_owned()).collect())
-    };
-    groups.into_values().filter_map(pipeline).collect()
 }
 
-/// Drops a pipeline whose stages do not meet, if its folder has an unclaimed stage that may go between.
-fn drop_doubtful(inventory: &Inventory, pipelines: &mut Vec<Vec<String>>) {
-    let claimed: BTreeSet<&String> = pipelines.iter().flatten().collect();
-    let goes_between = |file: &&String| match Kind::of_shader(file) {
-        Some(Kind::Stage(stage)) => Stage::Vertex < stage && stage < Stage::Fragment,
-        _ => false,
-    };
-    let strays =
-        inventory.shaders.iter().map(|shader| &shader.file).filter(goes_between).filter(|file| !claimed.contains(file));
-    let folders: BTreeSet<&str> = strays.map(|file| split(file).0).collect();
-    let stages_meet = |stages: &[String]| {
-        let stages = stages.iter().map(|path| Listed { path: path.clone(), location: Location::default() }).collect();
-        let pipelines = vec![Pipeline { stages, location: Location::default() }];
-        let report =
-            Project::new(Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config.clone() })
-                .check();
-        report.findings.iter().all(|finding| finding.rule != Rule::Interface)
-    };
-    pipelines.retain(|stages| !folders.contains(split(&stages[0]).0) || stages_meet(stages));
-}
-
-fn configuration(inventory: &Inventory, contract: &[String], pipelines: &[Vec<String>]) -> String {
-    let list = |items: &[String]| {
-        let quoted: Vec<String> = items.iter().map(|item| toml::Value::from(&**item).to_string()).collect();
-        if quoted.concat().len() < 90 {
-            format!("[{}]", quoted.join(", "))
-        } else {
-            format!("[\n    {},\n]", quoted.join(",\n    "))
-        }
-    };
+/// The keys at the top of the configuration.
+fn keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> String {
     let paths = |listed: &[Listed]| Vec::from_iter(listed.iter().map(|listed| listed.path.clone()));
-    let config = &inventory.config;
+    let config = inventory.config();
+    let outputs: BTreeSet<String> =
+        binaries.iter().map(|file| file.split_once('/').map_or(".", |(top, _)| top).to_owned()).collect();
+    let foreign = inventory.foreign.iter().map(|folder| glob::Pattern::escape(folder));
     let mut text = String::new();
     for (key, comment, items) in [
         ("contract", "The headers that declare what the host and the shaders must agree on.", contract.to_vec()),
         ("shaders", "Every shader and module under these is checked.", paths(&config.shaders)),
-        ("host", "Rust and C++ that must not keep its own copy of a shared constant.", paths(&config.host)),
+        (
+            "host",
+            "The Rust, C and C++ whose structs and constants are compared with the shaders'.",
+            paths(&config.host),
+        ),
+        ("debug-info", "Where the host's objects, libraries and programs are built.", Vec::from_iter(outputs)),
         ("include", "Where #include searches.", paths(&config.include)),
         (
             "exclude",
-            "These did not compile. Give them their `defines` or a [[variant]], and take them off.",
-            inventory.exclusions(),
+            "Other people's code, and what did not compile. Give a shader its `defines` or a [[variant]], and take it off.",
+            foreign.chain(inventory.exclusions()).collect(),
         ),
     ] {
-        if !items.is_empty() || matches!(key, "contract" | "host") {
-            _ = writeln!(text, "# {comment}\n{key} = {}", list(&items));
+        if !items.is_empty() || key == "host" {
+            _ = writeln!(text, "# {comment}\n{key} = {}", toml_list(&items));
         }
     }
-    pipelines.iter().for_each(|stages| _ = writeln!(text, "\n[[pipeline]]\nstages = {}", list(stages)));
     text
+}
+
+/// The `[device]` table, if the shaders need more than Vulkan guarantees.
+fn device(inventory: &Inventory) -> String {
+    let shaders: Vec<_> = inventory.survey.done.iter().filter_map(|(_, outcome)| outcome.shader.as_ref()).collect();
+    let needed = device_limit::needed_keys(inventory.config().device(), &shaders);
+    let lines: String = needed.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
+    if lines.is_empty() {
+        lines
+    } else {
+        format!("\n# The shaders need these, which is more than Vulkan guarantees.\n[device]\n{lines}")
+    }
 }

@@ -20,6 +20,8 @@ pub(super) struct Leaf {
     pub ty: Type,
     /// Whether its name says that it only fills a gap.
     pub is_padding: bool,
+    /// Whether specialization constants decide the length of its outermost array.
+    pub is_specialized: bool,
 }
 
 impl Leaf {
@@ -28,7 +30,15 @@ impl Leaf {
         let ty = member.ty.innermost().clone();
         let mut leaf = match outer {
             Some(outer) => Self { ty, ..outer.clone() },
-            None => Self { path: String::new(), names: vec![], offset: 0, arrays: vec![], ty, is_padding: false },
+            None => Self {
+                path: String::new(),
+                names: vec![],
+                offset: 0,
+                arrays: vec![],
+                ty,
+                is_padding: false,
+                is_specialized: false,
+            },
         };
         leaf.offset += u64::from(member.offset);
         if !member.name.is_empty() {
@@ -36,6 +46,9 @@ impl Leaf {
             leaf.path += &member.name;
             leaf.names.push(plain_name(&member.name));
             leaf.is_padding |= is_padding(&member.name);
+        }
+        if leaf.arrays.is_empty() {
+            leaf.is_specialized = member.ty.arrays().next().is_some_and(|array| array.is_specialized);
         }
         for (length, stride) in member.ty.dimensions() {
             leaf.path += &length.to_string();
@@ -80,6 +93,21 @@ impl Leaf {
             _ => {}
         }
         fitted
+    }
+
+    /// Whether the length of its outermost array is only known when a pipeline is made or a buffer is bound.
+    pub fn is_open(&self) -> bool {
+        self.is_specialized || self.arrays.first().is_some_and(|(length, _)| !matches!(length, Length::Fixed(_)))
+    }
+
+    /// Its own name as declared, without the path to it.
+    pub fn name(&self) -> &str {
+        self.path.rsplit('.').next().and_then(|last| last.split('[').next()).unwrap_or_default()
+    }
+
+    /// Its type with the lengths of all arrays around it.
+    pub fn spelled(&self) -> String {
+        self.arrays.iter().fold(self.ty.to_string(), |ty, (length, _)| format!("{ty}{length}"))
     }
 
     pub fn order(&self) -> Option<MatrixOrder> {

@@ -1,15 +1,20 @@
 //! The one comparison of two layouts. It sees the model alone, whichever reader gave it.
 
+mod host;
 mod leaf;
 mod names;
+mod scalars;
+mod suggestion;
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
 use shaderpact_contract::{BlockVariable, Length, Matrix, MatrixOrder, Member, Scalar, Type};
 
+pub(crate) use self::host::HostComparison;
 use self::leaf::Leaf;
-pub(crate) use self::names::{is_padding, plain_name};
+pub(crate) use self::names::{is_padding, member_key, plain_name};
+pub(crate) use self::suggestion::{Syntax, suggestion};
 
 /// How many rows of two layouts a message shows.
 const TABLE_ROWS: usize = 32;
@@ -26,6 +31,8 @@ pub(crate) struct Difference {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
     leaves: Vec<Leaf>,
+    /// The members that are structs, or arrays of them, and hold some of the leaves.
+    structs: Vec<Leaf>,
     /// Whether the block is a structured buffer, which has no way to say how many elements it holds.
     is_structured: bool,
 }
@@ -48,7 +55,10 @@ impl Layout {
         for member in members {
             let leaf = Leaf::new(outer, member);
             match member.ty.innermost() {
-                Type::Struct(inner) => self.add_members(&inner.members, Some(&leaf)),
+                Type::Struct(inner) => {
+                    self.add_members(&inner.members, Some(&leaf));
+                    self.structs.push(leaf);
+                }
                 _ => self.leaves.push(leaf),
             }
         }
@@ -172,12 +182,11 @@ fn shape_difference(found: &Leaf, wanted: &Leaf, there: &str) -> Option<String> 
     if found.bytes() == wanted.bytes() {
         return None;
     }
-    let spelled = |leaf: &Leaf| leaf.arrays.iter().fold(leaf.ty.to_string(), |ty, (length, _)| format!("{ty}{length}"));
     let strides = |leaf: &Leaf| leaf.bytes().unwrap_or((Scalar::U8, vec![])).1.into_iter().map(|(_, stride)| stride);
     Some(match strides(found).zip(strides(wanted)).find(|(here, other)| here != other) {
-        Some((here, other)) if spelled(found) == spelled(wanted) => {
+        Some((here, other)) if found.spelled() == wanted.spelled() => {
             format!("{name} has a stride of {here} bytes here and of {other} {there}")
         }
-        _ => format!("{name} is `{}` here and `{}` {there}", spelled(found), spelled(wanted)),
+        _ => format!("{name} is `{}` here and `{}` {there}", found.spelled(), wanted.spelled()),
     })
 }

@@ -5,6 +5,7 @@
 mod attempt;
 mod batch;
 mod gates;
+mod host;
 mod locked;
 mod modules;
 mod names;
@@ -183,7 +184,10 @@ pub(crate) fn mutate(project: &Project) -> Result<Trial, Box<Report>> {
         let attempts = Attempts::new(project, &caches, breaks.len());
         batch::batches(&breaks, &surveys[1]).par_iter().with_max_len(1).for_each(|batch| attempts.run(batch));
         let tried = breaks.into_iter().zip(attempts.verdicts());
-        Ok(Trial { mutants: tried.filter_map(|(broken, verdict)| broken.into_mutant(verdict?)).collect() })
+        let mut mutants: Vec<Mutant> = tried.filter_map(|(broken, verdict)| broken.into_mutant(verdict?)).collect();
+        mutants.extend(host::mutants(&quiet, &surveys[1]));
+        mutants.sort_by_key(|mutant| mutant.kind);
+        Ok(Trial { mutants })
     });
     trial.unwrap_or_else(|error| Err(Box::new(error.into())))
 }
@@ -191,6 +195,7 @@ pub(crate) fn mutate(project: &Project) -> Result<Trial, Box<Report>> {
 fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     let mut breaks = names::breaks(&project.config, survey);
     breaks.extend(gates::breaks(&project.config, survey));
+    breaks.extend(host::breaks(&project.config, survey));
     breaks.extend(locked::breaks(project, survey));
     breaks.extend(modules::breaks(project, survey));
     breaks.extend(resources::breaks(&project.config, survey));

@@ -8,18 +8,20 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::job::Outcome;
 use super::{Job, Survey};
 use crate::OutputFile;
 use crate::project::tree::{Digest, Tree};
 
-/// The digest of the rest, and then the cache, both in the format of `postcard`.
 const FILE: &str = "results";
 const TAG_FILE: &str = "CACHEDIR.TAG";
 const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# A cache of `guard check`. It is safe to delete.\n";
 
-/// The file's content: the program, the context, and the outcomes by job.
-type Stored<Key, Value> = (Digest, Option<Digest>, Vec<(Key, Value)>);
+/// The file's content: the context, and the outcomes by job.
+type Stored<Key, Value> = (Option<Digest>, Vec<(Key, Value)>);
 
 #[derive(Default)]
 pub(crate) struct Cache {
@@ -36,13 +38,13 @@ fn program() -> Option<Digest> {
 }
 
 /// A file of the cache's folder. Anything else of that name, such as a link or a pipe, is as good as nothing.
-pub(super) fn read_file(folder: &Path, name: &str) -> Option<Vec<u8>> {
+fn read_file(folder: &Path, name: &str) -> Option<Vec<u8>> {
     let path = folder.join(name);
     path.symlink_metadata().ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
 }
 
 /// Writes a file of the cache's folder. A checkout can bring links there, and none leads the write elsewhere.
-pub(super) fn write_file(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
+fn write_file(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
     let write = |name: &str, content: &[u8]| OutputFile::in_cache(&folder.join(name))?.write(content);
     if folder.is_symlink() && read_file(folder, TAG_FILE).is_none_or(|tag| tag != TAG.as_bytes()) {
         return Err(io::Error::other("it is a link to a folder that is not a cache of the guard"));
@@ -55,19 +57,28 @@ pub(super) fn write_file(folder: &Path, name: &str, content: &[u8]) -> io::Resul
     write(name, content)
 }
 
+/// What [`store`] wrote, unless it is missing, damaged or another program's.
+pub(super) fn load<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> {
+    let bytes = read_file(folder, name)?;
+    let (_, body) = postcard::take_from_bytes::<Digest>(&bytes).ok().filter(|(sum, body)| *sum == Digest::of(body))?;
+    let (_, value) =
+        postcard::take_from_bytes::<Digest>(body).ok().filter(|(writer, _)| program().as_ref() == Some(writer))?;
+    postcard::from_bytes(value).ok()
+}
+
+/// Writes a digest of the rest, the program and a value. A cache that cannot be written costs only time.
+pub(super) fn store<T: Serialize>(folder: &Path, name: &str, value: &T) {
+    let Some(body) = program().and_then(|program| postcard::to_stdvec(&(program, value)).ok()) else { return };
+    if let Ok(digest) = postcard::to_stdvec(&Digest::of(&body)) {
+        _ = write_file(folder, name, &[digest, body].concat());
+    }
+}
+
 impl Cache {
     /// A cache that is missing, damaged or another program's is empty.
     pub fn open(folder: &Path) -> Self {
-        let read = || {
-            let bytes = read_file(folder, FILE)?;
-            let (_, body) =
-                postcard::take_from_bytes::<Digest>(&bytes).ok().filter(|(sum, body)| *sum == Digest::of(body))?;
-            postcard::from_bytes::<Digest>(body).ok().filter(|writer| Some(writer) == program().as_ref())?;
-            let (_, context, outcomes): Stored<String, Outcome> = postcard::from_bytes(body).ok()?;
-            let outcomes = outcomes.into_iter().map(|(key, outcome)| (key, Arc::new(outcome))).collect();
-            Some(Self { context, outcomes })
-        };
-        read().unwrap_or_default()
+        let (context, outcomes): Stored<String, Outcome> = load(folder, FILE).unwrap_or_default();
+        Self { context, outcomes: outcomes.into_iter().map(|(key, outcome)| (key, Arc::new(outcome))).collect() }
     }
 
     pub fn of(survey: &Survey) -> Self {
@@ -80,7 +91,7 @@ impl Cache {
         (tree.resolves_as(&outcome.resolutions) && tree.is_unchanged(&outcome.inputs)).then(|| Arc::clone(outcome))
     }
 
-    /// Stores a check's results. A cache that cannot be written costs only time, so that is no error.
+    /// Stores a check's results.
     pub fn save(self, folder: &Path, survey: &Survey, keep_others: bool) {
         let mut next = Self::of(survey);
         // An error may have a cause that no input records, such as a compiler that ran out of memory.
@@ -93,14 +104,7 @@ impl Cache {
         if keep_others && self.context == next.context {
             next.outcomes = self.outcomes.into_iter().chain(next.outcomes).collect();
         }
-        _ = program().map(|program| next.write(folder, program));
-    }
-
-    fn write(&self, folder: &Path, program: Digest) -> io::Result<()> {
-        let outcomes = self.outcomes.iter().map(|(key, outcome)| (key, &**outcome)).collect();
-        let stored: Stored<&String, &Outcome> = (program, self.context.clone(), outcomes);
-        let body = postcard::to_stdvec(&stored).map_err(io::Error::other)?;
-        let digest = postcard::to_stdvec(&Digest::of(&body)).map_err(io::Error::other)?;
-        write_file(folder, FILE, &[digest, body].concat())
+        let outcomes = next.outcomes.iter().map(|(key, outcome)| (key, &**outcome)).collect();
+        store::<Stored<&String, &Outcome>>(folder, FILE, &(next.context.clone(), outcomes));
     }
 }

@@ -57,8 +57,8 @@ fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, 
     } else if config.shaders.is_empty() && checked.modules > 0 {
         "`shaders` is empty, so no folder is swept"
     } else if config.contract.is_empty() {
-        return report
-            .add_unverified(&config.name, "there is no contract, so only pipelines and device limits are checked");
+        // Each block that nothing was compared with is unverified already.
+        return;
     } else if contract.constants.len() + contract.structs.len() + contract.blocks.len() + contract.descriptors.len()
         == 0
     {

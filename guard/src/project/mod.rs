@@ -6,6 +6,7 @@ mod accepted;
 mod bless;
 mod cache;
 pub(crate) mod hints;
+pub(crate) mod host;
 mod job;
 mod judge;
 mod lock;
@@ -25,6 +26,7 @@ use shaderpact_contract::{Contract, Diagnostic, Options};
 
 pub(crate) use self::bless::bless;
 pub(crate) use self::cache::Cache;
+use self::host::HostMemo;
 pub(crate) use self::job::{Depth, Job, Role};
 pub(crate) use self::judge::judge;
 pub(crate) use self::shaders::{glsl_build, module, shader_files};
@@ -46,6 +48,7 @@ pub(crate) struct Project {
     /// The configuration's own host folders, if others have taken their place.
     pub replaced_host: Option<Vec<Listed>>,
     pub cache: Option<PathBuf>,
+    pub host_memo: HostMemo,
     pub progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }
 
@@ -57,9 +60,11 @@ impl Project {
     /// Runs every rule.
     pub fn check(&self) -> Report {
         let cache = self.cache.as_deref().map(Cache::open).unwrap_or_default();
+        self.cache.iter().for_each(|folder| self.host_memo.load(folder));
         let survey = self.in_pool(|| survey(self, Edits::new(), Depth::Modules, &cache));
         if let (Some(folder), Ok(survey)) = (&self.cache, &survey) {
             cache.save(folder, survey, self.only.is_some());
+            self.host_memo.save(folder);
         }
         survey.map_or_else(Report::from, |survey| judge(self, &survey))
     }

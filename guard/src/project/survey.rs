@@ -12,7 +12,7 @@ use super::job::{JobContext, Outcome};
 use super::plan::plan;
 use super::stages::{self, FurtherStages};
 use super::tree::{Digest, Edits, Inputs, Reader, Tree};
-use super::{Cache, Depth, Job, Project, Role, load_contract};
+use super::{Cache, Depth, Job, Project, Role, host, load_contract};
 use crate::paths::name_of;
 use crate::read::names::SharedNames;
 use crate::read::token;
@@ -49,6 +49,8 @@ pub(crate) struct Survey {
     pub(super) depth: Depth,
     /// What is wrong with the paths of the configuration, so that files may have been missed.
     pub(super) plan_findings: Vec<Finding>,
+    /// The files that were read for the host's structs and constants.
+    host_inputs: Vec<String>,
     /// What belongs to no job.
     pub(super) report: Report,
 }
@@ -92,18 +94,26 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
     if depth != Depth::Sources {
         check_pipelines(project, &expectations, &done, &mut report);
         stages::list_unbuilt(&done, &mut report);
-        for (job, outcome) in &done {
-            for unmatched in &outcome.coverage.unmatched {
-                report.add_unverified(&job.file, format!("no block of the contract matches {}", unmatched.title));
-            }
-        }
         let all_compiled = done.iter().all(|(_, outcome)| outcome.report.errors.is_empty());
         if project.only.is_none() && all_compiled && is_whole {
             let images: Vec<_> = done.iter().map(|(_, outcome)| &outcome.coverage.images).collect();
             expectations.check_gates(&images, &mut report);
         }
     }
-    Survey { tree, contract, done, context: key, is_whole, contract_inputs, depth, plan_findings, report }
+    let mut survey = Survey {
+        tree,
+        contract,
+        done,
+        context: key,
+        is_whole,
+        contract_inputs,
+        depth,
+        plan_findings,
+        host_inputs: Vec::new(),
+        report: Report::default(),
+    };
+    survey.host_inputs = host::check(project, &survey, &mut report);
+    Survey { report, ..survey }
 }
 
 pub(crate) fn check_contract(
@@ -212,8 +222,14 @@ impl Survey {
     pub fn inputs(&self, config: &Config) -> Vec<PathBuf> {
         let folders = config.shaders.iter().chain(&config.host).chain(&config.include).map(|folder| &*folder.path);
         let lock = config.lock_name();
-        let names: BTreeSet<&str> =
-            self.files().into_iter().chain(folders).chain([&*config.name]).chain(lock.as_deref()).collect();
+        let names: BTreeSet<&str> = self
+            .files()
+            .into_iter()
+            .chain(folders)
+            .chain([&*config.name])
+            .chain(lock.as_deref())
+            .chain(self.host_inputs.iter().map(String::as_str))
+            .collect();
         names.into_iter().map(|name| config.root.path(name)).filter(|path| path.exists()).collect()
     }
 }

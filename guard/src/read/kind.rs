@@ -5,9 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Diagnostic, Source, Stage};
 
-use super::glsl;
-use super::rust;
+use super::outline::Outline;
 use super::token::{self, Language, Token};
+use super::values::ConstantValue;
+use super::{cpp, glsl, rust, wgsl};
+use crate::layout::Syntax;
 use crate::paths::split;
 
 /// What a file holds.
@@ -104,6 +106,36 @@ impl Kind {
             Self::Cpp => Ok(token::lex(source.text(), Language::Cpp)),
             _ => Ok(token::lex(source.text(), Language::Wgsl)),
         }
+    }
+
+    /// The language in which a host struct of such a file is written.
+    pub fn syntax(self) -> Syntax {
+        if self == Self::Rust { Syntax::Rust } else { Syntax::Cpp }
+    }
+
+    /// Whether the layouts of its structs are read from its source, and not from debug information.
+    pub fn has_layouts_in_source(self) -> bool {
+        self == Self::Rust
+    }
+
+    /// The structs of a host file. In Rust a search of the text is enough, since its reader has the last word.
+    pub fn outline(self, source: &Source) -> Outline {
+        if self == Self::Cpp {
+            return cpp::outline(source);
+        }
+        Outline::after_keywords(source, &["struct", "union", "type"])
+    }
+
+    /// The wanted constants of a file whose tokens alone give their values.
+    pub fn constants_in_tokens(self, source: &Source, wanted: &dyn Fn(&str) -> bool) -> Vec<ConstantValue> {
+        let mut words = source.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+        let all = match self {
+            _ if !words.any(|word| !word.is_empty() && wanted(word)) => Vec::new(),
+            Self::Cpp | Self::Foreign => cpp::constants(source),
+            Self::Wgsl => wgsl::constants(source),
+            _ => Vec::new(),
+        };
+        all.into_iter().filter(|constant| wanted(&constant.name)).collect()
     }
 
     /// Whether the uses in a file are locked. Tests come and go, and in Rust whole files hold nothing else.

@@ -11,11 +11,13 @@ pub(crate) mod generated;
 pub(crate) mod glsl;
 mod kind;
 pub(crate) mod names;
+pub(crate) mod outline;
 pub(crate) mod rust;
 pub(crate) mod spirv;
 pub(crate) mod token;
 pub(crate) mod token_scan;
 pub(crate) mod uses;
+pub(crate) mod values;
 pub(crate) mod waivers;
 pub(crate) mod wgsl;
 

@@ -75,3 +75,9 @@ fn stem(name: &str) -> (&str, bool) {
 fn letters(name: &str) -> String {
     name.chars().filter(|&c| c != '_').map(|c| c.to_ascii_uppercase()).collect()
 }
+
+/// What all spellings of a constant share, unless it is spelt as a variable might be.
+pub(crate) fn constant_key(name: &str) -> Option<String> {
+    let (words, has_k) = stem(name);
+    (has_k || !name.contains(char::is_lowercase)).then(|| letters(words))
+}

@@ -54,6 +54,9 @@ pub(super) fn summary(report: &Report) -> String {
         blocks,
         structs,
         descriptors,
+        all_blocks,
+        host_structs,
+        copied_constants,
         bounds,
         gated_reads,
         pipelines,
@@ -65,20 +68,24 @@ pub(super) fn summary(report: &Report) -> String {
         let counts = counts.iter().filter(|(count, _)| *count > 0);
         counts.map(|&(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ")
     };
-    let checked = list(&[
+    let mut checked = list(&[
         (constants, "constant"),
         (assertions, "assertion"),
         (sources, "source"),
         (modules, "module"),
-        (blocks, "block"),
         (structs, "struct"),
         (descriptors, "descriptor"),
         (bounds, "bound"),
         (gated_reads, "gated read"),
         (pipelines, "pipeline"),
         (host_files, "host file"),
+        (host_structs, "pair"),
+        (copied_constants, "copied constant"),
         (locked_uses, "locked use"),
     ]);
+    if all_blocks > 0 {
+        _ = write!(checked, "\ncompared {blocks} of {} with the contract or the host", counted(all_blocks, "block"));
+    }
     let mut verdict = match report.passed() {
         true => "passed".to_owned(),
         false => format!("failed: {}", list(&[(report.findings.len(), "finding"), (report.errors.len(), "error")])),

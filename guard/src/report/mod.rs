@@ -72,12 +72,18 @@ pub struct Checked {
     pub sources: usize,
     /// SPIR-V modules, compiled or prebuilt.
     pub modules: usize,
-    /// Blocks of modules compared with the contract's.
+    /// Blocks of modules compared with the contract or with the host.
     pub blocks: usize,
     /// Structs in the modules' own blocks compared with the contract's.
     pub structs: usize,
     /// Samplers and images of modules compared with the contract's.
     pub descriptors: usize,
+    /// Blocks of modules, compared or not.
+    pub all_blocks: usize,
+    /// Comparisons of a shader's block or struct with a struct of the host.
+    pub host_structs: usize,
+    /// Copies of constants compared by value.
+    pub copied_constants: usize,
     /// Index bounds compared with the limits.
     pub bounds: usize,
     /// Reads of gated images.

@@ -70,7 +70,6 @@ pub(super) fn check_module(
 }
 
 /// The `[device]` keys that must be raised above `device` for the shaders to fit, each with its least value as TOML.
-#[cfg_attr(not(all(test, feature = "glsl")), expect(dead_code))]
 pub(crate) fn needed_keys(device: &DeviceProfile, shaders: &[&Shader]) -> Vec<(String, String)> {
     let mut keys: BTreeMap<String, Vec<u64>> = BTreeMap::new();
     for shader in shaders {

@@ -31,7 +31,6 @@ pub(super) fn unmatched(blocks: &[Matched<'_>], of_structs: &HashSet<usize>, all
 pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], report: &mut Report) {
     for matched in blocks {
         let Some(declared) = matched.declared else { continue };
-        report.checked.blocks += 1;
         let differences = matched.layout.differences(&declared.layout, THERE);
         let Some(first) = differences.first() else { continue };
         let others = match differences.len() - 1 {

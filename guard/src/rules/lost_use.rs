@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use shaderpact_contract::{Contract, Source, TokenKind};
 
-use super::redeclared::{own_value, plain_number};
+use super::redeclared::plain_number;
 use crate::paths::split;
-use crate::read::token;
 use crate::read::uses::Counts;
+use crate::read::{token, values};
 use crate::{Finding, Location, Report, Rule};
 
 /// How many numbers a finding points at.
@@ -49,7 +49,7 @@ pub(crate) fn losses<'a>(locked: &'a BTreeMap<String, usize>, now: &BTreeMap<Str
 
 /// Reports the losses of one file, each with the numbers there that may have taken the name's place.
 pub(crate) fn report(file: &str, losses: &[Loss], contract: &Contract, source: Option<&Source>, report: &mut Report) {
-    let numbers = LazyCell::new(|| source.map(|source| numbers(source, contract)).unwrap_or_default());
+    let numbers = LazyCell::new(|| source.map(numbers).unwrap_or_default());
     for &Loss { constant, locked, now } in losses {
         let times = if now == 1 { "once".to_owned() } else { format!("{now} times") };
         let message = format!("`{constant}` is used {times} in this file, and the lock says {locked}");
@@ -74,10 +74,10 @@ pub(crate) fn report(file: &str, losses: &[Loss], contract: &Contract, source: O
 }
 
 /// The first few places of each number in a file.
-fn numbers(source: &Source, contract: &Contract) -> HashMap<String, Vec<Location>> {
+fn numbers(source: &Source) -> HashMap<String, Vec<Location>> {
     let mut places: HashMap<String, Vec<Location>> = HashMap::new();
     for word in token::glsl_with_comments(source).filter(|word| word.kind == TokenKind::Number) {
-        let equal = own_value(&[word], contract).map(|value| places.entry(plain_number(value)).or_default());
+        let equal = values::evaluate(&[word], &|_| None).map(|value| places.entry(plain_number(value)).or_default());
         if let Some(equal) = equal.filter(|equal| equal.len() <= MAX_SUSPECTS) {
             equal.push(Location::within(source, word.bytes()));
         }

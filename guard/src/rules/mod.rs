@@ -4,7 +4,9 @@
 
 pub(crate) mod assertion;
 mod binding;
+pub(crate) mod copies;
 pub(crate) mod device_limit;
+pub(crate) mod host;
 mod interface;
 pub(crate) mod layout;
 pub(crate) mod limits_call;

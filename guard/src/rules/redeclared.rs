@@ -5,30 +5,34 @@ use shaderpact_contract::{Constant, Contract, Source, TokenKind, Value};
 use crate::paths::name_of;
 use crate::read::Kind;
 use crate::read::names::{SharedNames, Spelling};
-use crate::read::token::{Token, only_names};
+use crate::read::token::Token;
 use crate::read::uses::{Form, Namesake};
-use crate::{Finding, Location, Report, Rule};
+use crate::read::values::{self, ConstantValue, is_number_type, same_value};
+use crate::{Config, Finding, Location, Report, Rule};
 
-/// Whether a word converts a number without changing it.
-fn is_cast(name: &str) -> bool {
-    const CASTS: &str = "as usize isize u8 u16 u32 u64 i8 i16 i32 i64 f32 f64 \
-        int uint unsigned short long float double std static_cast auto GLint GLuint GLsizei UINT VkDeviceSize";
-    name.ends_with("_t") || CASTS.split(' ').any(|cast| cast == name)
-}
-
-/// Judges the namesakes in a file of the given kind.
+/// Judges the namesakes in a file of the given kind, and gives those that are copies.
+///
+/// A copy that a `[[constant]]` lists is left to [`copies`](super::copies). One whose value differs cannot be waived.
 pub(crate) fn check(
     namesakes: &[Namesake],
     kind: Kind,
-    contract: &Contract,
+    (config, contract): (&Config, &Contract),
     shared: &SharedNames,
     report: &mut Report,
-) {
+) -> Vec<ConstantValue> {
+    let mut found = Vec::new();
     let copies = namesakes.iter().filter(|namesake| is_copy(namesake, kind, shared));
     for namesake in copies.filter(|namesake| kind.is_host() || !is_left_to_includer(namesake.shared, contract)) {
-        let (Namesake { name, location, .. }, Constant { name: shared_name, value, .. }) = (namesake, namesake.shared);
-        let own = own_value(&namesake.initializer, contract);
-        let differs = own.is_some_and(|own| plain_number(own) != plain_number(*value));
+        let Namesake { name, location, .. } = namesake;
+        let Constant { name: shared_name, value, location: declaration, .. } = namesake.shared;
+        let header = name_of(&declaration.source);
+        let own = values::evaluate(&namesake.initializer, &|name| Some(shared.find(name)?.0.value));
+        found.push(ConstantValue { name: (*name).to_owned(), location: location.clone(), value: own });
+        if config.constants.iter().any(|listed| listed.lists(&location.file, name) && listed.lists(header, shared_name))
+        {
+            continue;
+        }
+        let differs = own.is_some_and(|own| !same_value(own, *value));
         let what = if name == shared_name {
             "is declared again here".to_owned()
         } else {
@@ -39,11 +43,16 @@ pub(crate) fn check(
             Some(own) => format!("; both are {own} today, but it will not follow the contract"),
             None => format!("; the contract says {value}"),
         };
-        let help = kind.how_to_share(shared_name, name_of(&namesake.shared.location.source));
+        // A shader's own constant hides the shared one, which is its author's choice. No other file can mean to.
+        let waivable = !differs || kind.is_preprocessed();
+        let help = kind.how_to_share(shared_name, header);
         let finding = Finding::new(Rule::Redeclared, location.clone(), format!("`{name}` {what}{values}"));
-        let finding = finding.related(Location::from(&namesake.shared.location), "the contract declares it here");
-        report.add(Finding { waivable: !differs || kind.is_preprocessed(), ..finding.help(help) });
+        let finding = finding.related(declaration.into(), "the contract declares it here");
+        let note = "no waiver covers another value; if this is another thing, reject the two in a `[[constant]]`";
+        let finding = if waivable { finding } else { finding.note(note) };
+        report.add(Finding { waivable, ..finding.help(help) });
     }
+    found
 }
 
 /// Reports a shared constant to which the macros of one build give another value in its own header. The build is given
@@ -59,8 +68,17 @@ pub(crate) fn check_values(
         let Some(constant) = shared.exact(&own.name).filter(|constant| !is_left_to_includer(constant, contract)) else {
             continue;
         };
-        let is_derived = own.depends_on.iter().any(|name| shared.exact(name).is_some());
-        if own.location.file() == constant.location.file() && own.value != constant.value && !is_derived {
+        // The constant that it derives from is reported, if that has changed too.
+        let has_changed = |name: &String| {
+            shared
+                .exact(name)
+                .zip(declared.constant(name))
+                .is_some_and(|(shared, own)| shared.value != own.value && !is_left_to_includer(shared, contract))
+        };
+        let follows_includer =
+            |name: &String| shared.exact(name).is_some_and(|base| is_left_to_includer(base, contract));
+        let is_derived = || own.depends_on.iter().any(|name| has_changed(name) || follows_includer(name));
+        if own.location.file() == constant.location.file() && own.value != constant.value && !is_derived() {
             let message = format!("`{}` is {} in {build}; the contract says {}", own.name, own.value, constant.value);
             let finding = Finding::new(Rule::Redeclared, Location::file(file), message);
             report.add(
@@ -95,13 +113,13 @@ pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> 
     let is_number = |word: &Token| word.kind == TokenKind::Number;
     let names_it =
         |word: &Token| shared.find(word.text).is_some_and(|(constant, _)| constant.name == namesake.shared.name);
-    if words.iter().any(names_it) && only_names(words) {
+    if words.iter().any(names_it) && is_alias(words) {
         return false;
     }
     match namesake.spelling {
         // In a shader even a parameter of that name hides the constant.
         Spelling::Exact if !kind.is_host() => true,
-        Spelling::Exact | Spelling::Constant => !words.is_empty() || namesake.form == Form::Enumerator,
+        Spelling::Exact | Spelling::Constant => !words.is_empty(),
         // `let max_lights = device.lights()` is a value of its own that happens to have the name.
         Spelling::Loose => {
             let is_literal = words.iter().all(|word| !word.is_name() || is_cast(word.text));
@@ -110,22 +128,32 @@ pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> 
     }
 }
 
-/// The value of an initialiser, if it is also an expression of GLSL once the suffixes of other languages are gone.
-pub(crate) fn own_value(initializer: &[Token], contract: &Contract) -> Option<Value> {
-    let as_glsl = |word: &Token| match word.kind {
-        TokenKind::Number => {
-            let digits = word.text.replace(['_', '\''], "");
-            let suffixes: &[char] = if digits.starts_with("0x") {
-                &['u', 'U', 'i', 'l', 'L']
-            } else {
-                &['u', 'U', 'i', 'l', 'L', 'f', 'h', 'z']
-            };
-            digits.split(suffixes).next().unwrap_or_default().to_owned() + " "
+fn is_cast(name: &str) -> bool {
+    is_number_type(name) || matches!(name, "as" | "std") || name.ends_with("_cast")
+}
+
+/// Whether an expression is a name with its path and its casts. Any other call may change the value.
+fn is_alias(words: &[Token]) -> bool {
+    const CONVERSIONS: [&str; 6] = ["from", "into", "try_from", "try_into", "unwrap", "new"];
+    let mut depth = 0;
+    let mut callee = "";
+    // The arguments of a template, as in `narrow_cast<Fixed<int, 2>>(N)`, are no part of the value.
+    words.iter().all(|word| {
+        depth += i32::from(word.is("<")) - i32::from(word.is(">"));
+        match word.text {
+            _ if depth > 0 => true,
+            "(" => callee.is_empty() || is_cast(callee) || CONVERSIONS.contains(&callee),
+            ">" => true,
+            ")" | "{" | "}" | "::" | "." => {
+                callee = "";
+                true
+            }
+            name => {
+                callee = name;
+                word.is_name()
+            }
         }
-        _ if word.is_name() => format!(" {} ", word.text),
-        _ => word.text.to_owned(),
-    };
-    contract.evaluate(&initializer.iter().map(as_glsl).collect::<String>()).ok()
+    }) && depth == 0
 }
 
 /// A value as text that is the same for the same number of any type.

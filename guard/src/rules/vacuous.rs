@@ -2,7 +2,7 @@
 //!
 //! Gates are judged with the modules, since only those can match one.
 
-use crate::config::Listed;
+use crate::config::{Listed, Named};
 use crate::waiver::Waiver;
 use crate::{Config, Finding, Location, Report, Rule};
 
@@ -21,6 +21,12 @@ pub(crate) fn unmatched(listed: &Listed, wanted: &str, exists: bool, report: &mu
 pub(crate) fn no_such_shader(listed: &Listed, report: &mut Report) {
     let message = format!("`{}` is not a shader, a variant or a module that is checked", listed.path);
     add(report, &listed.location, message, "correct the name; a variant is written `file#name`");
+}
+
+/// Reports a `file#name` that means nothing. `what` it should have been is a noun.
+pub(crate) fn no_such_declaration(named: &Named, what: &str, report: &mut Report) {
+    let message = format!("{} declares no {what} `{}`", named.file, named.name);
+    add(report, &named.location, message, "if it was renamed or moved, correct this entry; if it is gone, remove it");
 }
 
 pub(crate) fn empty_pipeline(location: &Location, report: &mut Report) {

@@ -39,14 +39,12 @@ fn repeated_declarations_are_drafted_with_the_layout_that_they_have() {
         .write("b.vert", shader(blocks))
         .write("src/skin.rs", "const BONES: usize = 3;");
     assert_eq!(tree.run(&["init"]).0, 0);
-    assert_eq!(
-        tree.expect(&["redeclared a.vert:2", "redeclared b.vert:2", "redeclared src/skin.rs:1"]).checked.blocks,
-        4
-    );
+    assert_eq!(tree.expect(&[]).checked.blocks, 4);
+    tree.edit("src/skin.rs", "= 3", "= 4").expect(&["redeclared src/skin.rs:1"]);
     for name in ["a.vert", "b.vert"] {
         tree.write(name, shader("#include \"contract.glsl\""));
     }
-    tree.write("src/skin.rs", "").expect(&[]);
+    tree.write("src/skin.rs", "const BONES: usize = contract::BONES as usize;").expect(&[]);
 }
 
 #[test]

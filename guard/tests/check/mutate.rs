@@ -18,6 +18,11 @@ fn survivors(tree: &Sandbox) -> Vec<String> {
 fn a_whole_configuration_lets_nothing_through_and_the_tree_is_untouched() {
     let tree = Sandbox::drift();
     tree.write("shaders/ssao.vert", "#version 450\nlayout(location = 0) out vec2 uv;\nvoid main() { uv = vec2(0); }");
+    tree.write(
+        "shaders/fog.comp",
+        "#version 450\nlayout(binding = 9) uniform Fog { float near; float far; };\nvoid main() {}",
+    )
+    .write("host/fog.rs", "#[repr(C)] struct Fog { near: f32, far: f32 }");
     tree.append("guard.toml", &format!("[[pipeline]]\nstages = ['shaders/ssao.vert', '{SSAO}']"))
         .glslc(SKYBOX, &[])
         .bless();

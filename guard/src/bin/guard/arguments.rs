@@ -48,7 +48,7 @@ pub enum Command {
         #[command(flatten)]
         config: ConfigFile,
     },
-    /// Draft guard.toml and a contract from existing shaders, and list the copies that already disagree
+    /// Draft guard.toml from existing shaders and host code, and list what already disagrees
     Init {
         /// The folder of the shaders [default: ./shaders if there is one, else the working directory]
         #[arg(value_hint = ValueHint::DirPath)]
@@ -56,6 +56,14 @@ pub enum Command {
         /// Print the drafts, and write nothing
         #[arg(long)]
         dry_run: bool,
+    },
+    /// Add to guard.toml the host structs and copied constants that it does not pair yet
+    Pair {
+        /// Print the new entries, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        config: ConfigFile,
     },
     /// Print the layouts of the blocks in modules or sources
     Reflect {

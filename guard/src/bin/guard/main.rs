@@ -62,6 +62,15 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
             }
             terminal.print(&draft.render(terminal.color), 0)
         }
+        Command::Pair { dry_run, config } => {
+            let additions = Guard::new(config.load()?).find_pairs()?;
+            if dry_run {
+                terminal.print(&additions.text, 0);
+            } else {
+                additions.write()?;
+            }
+            terminal.print(&additions.render(terminal.color), 0)
+        }
         Command::Reflect { files, format, compiler } => {
             let config = compiler.apply(Config::from_paths(NO_PATHS, &files))?;
             let (text, report) = Guard::new(config).reflect(format == PlainFormat::Json);

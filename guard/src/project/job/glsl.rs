@@ -1,20 +1,22 @@
 //! The job of one build of a GLSL source, or of a header that no shader includes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use shaderpact_contract::{Contract, Source};
+use shaderpact_contract::{Constant, Contract, Source};
 
 use super::{Depth, Job, JobContext, Outcome, Role};
+use crate::paths::name_of;
 use crate::project::tree::Reader;
 use crate::project::{glsl_build, options};
 use crate::read::glsl::GlslBuild;
 use crate::read::glsl::scan::ShaderScan;
-use crate::read::{token, waivers};
+use crate::read::values::ConstantValue;
+use crate::read::{cpp, token, waivers};
 use crate::rules::subject::Subject;
 use crate::rules::{assertion, redeclared, undefined};
-use crate::{Error, Report};
+use crate::{Config, Error};
 
 pub(super) fn examine(
     context: &JobContext,
@@ -35,7 +37,7 @@ pub(super) fn examine(
         }
     };
     let scan = ShaderScan::new(&build.preprocessed);
-    check_tokens(context, job, &build, &scan, &mut outcome.report);
+    check_tokens(context, job, &build, &scan, outcome);
     let uses = scan.uses(&context.shared);
     (outcome.uses, outcome.constants) = (uses.places, uses.names);
     for source in reader.sources() {
@@ -74,7 +76,8 @@ fn is_shared(contract: &Contract, file: &Path) -> bool {
     contract.files.iter().any(|shared| shared == file)
 }
 
-fn check_tokens(context: &JobContext, job: &Job, build: &GlslBuild, scan: &ShaderScan, report: &mut Report) {
+fn check_tokens(context: &JobContext, job: &Job, build: &GlslBuild, scan: &ShaderScan, outcome: &mut Outcome) {
+    let report = &mut outcome.report;
     let (mut declared, diagnostics) = Contract::parse(&build.preprocessed, &build.options);
     // The contract's own are judged once, with the contract.
     declared.assertions.retain(|assertion| !is_shared(context.contract, assertion.location.file()));
@@ -87,10 +90,30 @@ fn check_tokens(context: &JobContext, job: &Job, build: &GlslBuild, scan: &Shade
     undefined::check_diagnostics(&diagnostics, report);
     undefined::check_shader(scan, &declared, &context.shared, report);
     let before = report.findings.len();
-    redeclared::check(&scan.namesakes(&context.shared), job.kind, context.contract, &context.shared, report);
+    outcome.values = compared_values(context.config, &declared, &build.preprocessed.sources);
+    outcome.copies = redeclared::check(
+        &scan.namesakes(&context.shared),
+        job.kind,
+        (context.config, context.contract),
+        &context.shared,
+        report,
+    );
     if job.role == Role::Whole && report.findings.len() == before {
         redeclared::check_values(&declared, (&job.file, &job.name()), context.contract, &context.shared, report);
     }
+}
+
+/// The constants that are compared with the host's.
+fn compared_values(config: &Config, declared: &Contract, sources: &[Arc<Source>]) -> Vec<ConstantValue> {
+    let with_cpp: Vec<&str> =
+        sources.iter().filter(|source| cpp::tests_for_cpp(source)).map(|source| name_of(source)).collect();
+    let listed: HashSet<(&str, &str)> =
+        config.constants.iter().flat_map(|listed| &listed.copies).map(|copy| (&*copy.file, &*copy.name)).collect();
+    let is_compared = |constant: &&Constant| {
+        let file = name_of(&constant.location.source);
+        with_cpp.contains(&file) || listed.contains(&(file, &constant.name))
+    };
+    declared.constants.iter().filter(is_compared).map(ConstantValue::from).collect()
 }
 
 /// Names the variant or the stage in an error that the plain build may not have.

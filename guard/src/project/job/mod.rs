@@ -15,10 +15,12 @@ use super::tree::{Inputs, Reader, Resolutions, Tree};
 use crate::paths::name_of;
 use crate::read::glsl::stage;
 use crate::read::names::SharedNames;
+use crate::read::outline::Outline;
 use crate::read::rust::RustReader;
 use crate::read::spirv::{self, Module};
 use crate::read::token_scan::TokenScan;
 use crate::read::uses::Uses;
+use crate::read::values::ConstantValue;
 use crate::read::{Compilation, Kind, generated, waivers, wgsl};
 use crate::rules::modules::{Coverage, Expectations};
 use crate::rules::subject::Subject;
@@ -91,6 +93,11 @@ pub(crate) struct Outcome {
     pub uses: Uses,
     /// The shared constants that go into the module.
     pub constants: BTreeSet<String>,
+    /// The file's copies of shared constants.
+    pub copies: Vec<ConstantValue>,
+    /// The constants of a GLSL shader that a `[[constant]]` lists, or that C++ may see with another value.
+    pub values: Vec<ConstantValue>,
+    pub outline: Outline,
     pub waivers: Vec<Waiver>,
     /// The module, if there is one.
     pub shader: Option<Shader>,
@@ -140,6 +147,9 @@ impl JobContext<'_> {
                 Ok(())
             }
             Kind::Rust | Kind::Cpp => {
+                if !generated::is_generated(&source) {
+                    outcome.outline = job.kind.outline(&source);
+                }
                 self.scan(job.kind, &source, outcome)?;
                 outcome.report.checked.host_files += 1;
                 self.check_limits_calls(job, reader, outcome)
@@ -183,10 +193,10 @@ impl JobContext<'_> {
             return Ok(());
         }
         let scan = TokenScan::new(&words, kind, &|name| self.shared.find(name).is_some());
-        redeclared::check(
+        outcome.copies = redeclared::check(
             &scan.namesakes(source, &self.shared),
             kind,
-            self.contract,
+            (self.config, self.contract),
             &self.shared,
             &mut outcome.report,
         );

@@ -46,7 +46,6 @@ pub(crate) struct RustReader<'a> {
     expansions: Memo<(PathBuf, LimitsArguments), Parsed>,
 }
 
-#[allow(dead_code, reason = "no rule calls it yet")]
 impl<'a> RustReader<'a> {
     /// In a build script, results also depend on Cargo's `CARGO_CFG_*` and `CARGO_FEATURE_*` variables.
     pub fn new(files: &'a dyn Files) -> Self {

@@ -1,0 +1,94 @@
+//! Finds the folders of a project that hold its shaders and its host code.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::paths::{is_within, split};
+use crate::project::sweep::{Listing, sweep};
+use crate::project::tree::Tree;
+use crate::read::Kind;
+use crate::{Config, Report};
+
+/// What folders of other people's code are called.
+const FOREIGN: [&str; 12] = [
+    "external",
+    "externals",
+    "extern",
+    "ext",
+    "thirdparty",
+    "3rdparty",
+    "vendor",
+    "vendors",
+    "deps",
+    "dependencies",
+    "nodemodules",
+    "submodules",
+];
+
+/// What a build system leaves at the top of its output.
+const BUILD_MARKS: [&str; 3] = ["CMakeCache.txt", "build.ninja", "meson-info"];
+
+pub(super) struct Folders {
+    pub shaders: Vec<String>,
+    pub host: Vec<String>,
+    /// The folders among those whose files are not the project's own.
+    pub foreign: Vec<String>,
+    /// Every file of the project that a shader could include.
+    pub headers: Listing,
+}
+
+impl Folders {
+    /// Searches the whole project for the host, and `start` for shaders.
+    pub fn find(config: &Config, tree: &Tree, start: &str) -> Self {
+        let all = |start, classify| sweep(config, tree, start, classify, &mut Report::default());
+        let shader_files = all(start, Kind::of_shader);
+        let host_files = all(".", Kind::of_host);
+        let folders: BTreeSet<&str> =
+            shader_files.keys().chain(host_files.keys()).flat_map(|file| above(file)).collect();
+        let is_foreign = |folder: &&str| {
+            let name = split(folder).1.to_lowercase().replace(['_', '-'], "");
+            let is_output =
+                *folder == "build" || BUILD_MARKS.iter().any(|mark| tree.exists(&format!("{folder}/{mark}")));
+            !is_within(start, folder) && (FOREIGN.contains(&&*name) || is_output)
+        };
+        let foreign: BTreeSet<&str> = folders.into_iter().filter(is_foreign).collect();
+        let is_own = |file: &str| !above(file).any(|folder| foreign.contains(folder));
+
+        let mut shaders = vec![start.to_owned()];
+        if start == "." {
+            // A `.h` file says nothing of where the shaders are.
+            let whole = shader_files.keys().filter(|file| is_own(file) && Kind::of_host(file).is_none());
+            shaders = outermost(whole.map(|file| home_of(file)).collect());
+        }
+        let is_shared_header = |file: &str| {
+            shader_files.contains_key(file) && shaders.iter().any(|folder| folder != "." && is_within(file, folder))
+        };
+        let own_host = host_files.keys().filter(|file| is_own(file) && !is_shared_header(file));
+        let host = outermost(own_host.map(|file| above(file).last().unwrap_or(file)).collect());
+        let is_inside = |folder: &&str| shaders.iter().chain(&host).any(|listed| is_within(folder, listed));
+        let foreign = outermost(foreign.iter().copied().filter(is_inside).collect());
+        let headers = all(".", Kind::of_shader).into_iter().chain(shader_files.clone()).collect();
+        Self { shaders, host, foreign, headers }
+    }
+}
+
+/// The folders that hold a file, the nearest first, without the project's own.
+fn above(file: &str) -> impl Iterator<Item = &str> {
+    let folders = Path::new(file).ancestors().skip(1).filter_map(Path::to_str);
+    folders.filter(|folder| !folder.is_empty() && !folder.ends_with(".."))
+}
+
+/// The highest folder around a shader whose name says that it holds shaders, or else the one that it lies in.
+fn home_of(shader: &str) -> &str {
+    let says_so = |folder: &&str| {
+        let name = split(folder).1.to_lowercase();
+        ["shader", "glsl", "wgsl", "hlsl", "kernel"].iter().any(|word| name.contains(word))
+    };
+    above(shader).filter(says_so).last().unwrap_or(split(shader).0)
+}
+
+/// Those of some paths that lie in no other of them.
+fn outermost(paths: BTreeSet<&str>) -> Vec<String> {
+    let is_inner = |path: &str| path != "." && paths.contains(".") || above(path).any(|folder| paths.contains(folder));
+    paths.iter().filter(|path| !is_inner(path)).map(|&path| path.to_owned()).collect()
+}

@@ -1,0 +1,96 @@
+//! Which scalar lies at which byte of a host struct.
+
+use shaderpact_contract::{Member, Scalar, Type};
+
+use super::names::is_padding;
+
+/// A scalar of the host that covers some byte.
+#[derive(Clone, Debug)]
+pub(super) struct Found {
+    pub scalar: Scalar,
+    /// How many bytes before that one it starts.
+    pub before: u64,
+    pub is_padding: bool,
+    /// For each array around it, the stride and how many elements follow.
+    arrays: Vec<(u64, u64)>,
+}
+
+impl Found {
+    /// How many steps of `stride` bytes surely lead to a scalar like this one.
+    pub fn repeats(&self, stride: u64) -> u64 {
+        let even = self.arrays.iter().filter(|(own, _)| stride.is_multiple_of(*own));
+        even.filter_map(|(own, following)| following.checked_div(stride / own)).max().unwrap_or(0)
+    }
+}
+
+/// The scalars that cover a byte. Only a union or bit-fields give more than one.
+pub(super) fn scalars_at(members: &[Member], offset: u64) -> Vec<Found> {
+    let mut found = Vec::new();
+    for member in members {
+        if let Some(within) = offset.checked_sub(member.offset.into()) {
+            let scalars = in_type(&member.ty, within).into_iter();
+            found.extend(scalars.map(|one| Found { is_padding: one.is_padding || is_padding(&member.name), ..one }));
+        }
+    }
+    found
+}
+
+fn in_type(ty: &Type, offset: u64) -> Vec<Found> {
+    let in_array = |element: &Type, length: Option<u32>, stride: u32| {
+        let stride = u64::from(stride);
+        let last = length.map_or(Some(u64::MAX), |length| u64::from(length).checked_sub(1));
+        let following = offset.checked_div(stride).zip(last).and_then(|(index, last)| last.checked_sub(index));
+        let Some(following) = following else { return Vec::new() };
+        let mut found = in_type(element, offset % stride);
+        found.iter_mut().for_each(|one| one.arrays.push((stride, following)));
+        found
+    };
+    match *ty {
+        Type::Scalar(scalar) if offset < scalar.size().into() => {
+            vec![Found { scalar, before: offset, is_padding: false, arrays: Vec::new() }]
+        }
+        Type::Vector(scalar, count) => in_array(&Type::Scalar(scalar), Some(count), scalar.size()),
+        Type::Matrix(matrix) => {
+            let (vectors, count) = matrix.shape_in_memory();
+            in_array(&Type::Vector(matrix.scalar, count), Some(vectors), matrix.stride)
+        }
+        // An array of no elements is the older spelling of a flexible one.
+        Type::Array(ref array) => in_array(&array.element, array.length.filter(|&length| length > 0), array.stride),
+        Type::Struct(ref inner) if offset < inner.size.into() || ends_open(&inner.members) => {
+            scalars_at(&inner.members, offset)
+        }
+        Type::Reference(_) => in_type(&Type::Scalar(Scalar::U64), offset),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether the last member is a flexible array.
+pub(super) fn ends_open(members: &[Member]) -> bool {
+    members.last().is_some_and(|last| match &last.ty {
+        Type::Array(array) => array.length.is_none_or(|length| length == 0),
+        Type::Struct(inner) => ends_open(&inner.members),
+        _ => false,
+    })
+}
+
+/// How well a scalar of the host stands for one of a shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    Exact,
+    /// One is signed and the other is not.
+    OtherSign,
+}
+
+impl Fit {
+    pub fn of(shader: Scalar, host: Scalar) -> Option<Self> {
+        let host = if host == Scalar::Bool { Scalar::U32 } else { host };
+        match (shader.is_float(), host.is_float()) {
+            _ if shader == host => Some(Self::Exact),
+            _ if shader.size() != host.size() => None,
+            // Few hosts have a type for halves, so they keep the bits in an integer.
+            (true, false) if shader == Scalar::F16 => Some(Self::Exact),
+            (false, false) => Some(Self::OtherSign),
+            _ => None,
+        }
+    }
+}

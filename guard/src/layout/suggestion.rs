@@ -1,0 +1,169 @@
+//! Prints a host struct as it should be to agree with a shader.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use shaderpact_contract::{Member, Scalar, Struct, Type};
+
+use super::Layout;
+use super::names::{is_padding, member_key};
+
+/// A language of the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Cpp,
+    Rust,
+}
+
+/// The struct `host` with the shader's `members`, which it holds from `start` on, and with at least `size` bytes.
+///
+/// Members that are right keep their names and types. The structs that the others need stand before it.
+pub(crate) fn suggestion(syntax: Syntax, members: &[Member], host: &Struct, start: u32, size: u32) -> String {
+    let mut writer = Writer { syntax, needed: BTreeMap::new() };
+    let own = writer.declaration(&host.name, members, &host.members, start, size);
+    writer.needed.into_values().chain([own]).collect::<Vec<_>>().join("\n")
+}
+
+struct Writer {
+    syntax: Syntax,
+    /// The declarations of nested structs, by depth and name, so that each follows those that it holds.
+    needed: BTreeMap<(usize, String), String>,
+}
+
+/// A type as a name and the lengths of the arrays around it, outermost first, with the bytes that it takes.
+struct Written {
+    element: String,
+    lengths: Vec<Option<u32>>,
+    size: u32,
+}
+
+impl Writer {
+    fn declaration(&mut self, name: &str, members: &[Member], old: &[Member], start: u32, size: u32) -> String {
+        let mut members: Vec<&Member> = members.iter().filter(|member| !is_padding(&member.name)).collect();
+        members.sort_by_key(|member| member.offset);
+        let mut lines = Vec::new();
+        let mut end = start;
+        for (index, member) in members.iter().enumerate() {
+            self.pad(member.offset.saturating_sub(end), &mut lines);
+            let room = members.get(index + 1).map_or(u32::MAX, |next| next.offset - member.offset);
+            let namesake = old.iter().find(|own| member_key(&own.name) == member_key(&member.name));
+            let written = match namesake.filter(|own| fits(member, own, room)) {
+                Some(own) => self.kept(own),
+                None => self.plain(&member.ty, namesake.map(|own| &own.ty), 0),
+            };
+            let name = namesake.map_or_else(|| self.name_for(member, index), |own| own.name.clone());
+            lines.push(self.line(&name, &written));
+            end = member.offset.saturating_add(written.size);
+        }
+        self.pad(size.saturating_sub(end), &mut lines);
+        let body = lines.concat();
+        match self.syntax {
+            Syntax::Cpp => format!("struct {name} {{\n{body}}};"),
+            Syntax::Rust => format!("#[repr(C)]\npub struct {name} {{\n{body}}}"),
+        }
+    }
+
+    fn pad(&self, bytes: u32, lines: &mut Vec<String>) {
+        let unit = if bytes.is_multiple_of(4) { Scalar::U32 } else { Scalar::U8 };
+        if bytes > 0 {
+            let written = Written { element: self.scalar(unit), lengths: vec![Some(bytes / unit.size())], size: bytes };
+            let earlier = lines.iter().filter(|line| line.contains(" _pad")).count();
+            lines.push(self.line(&format!("_pad{earlier}"), &written));
+        }
+    }
+
+    fn line(&self, name: &str, Written { element, lengths, .. }: &Written) -> String {
+        let text = |length: &Option<u32>| length.map(|length| length.to_string());
+        match self.syntax {
+            Syntax::Cpp => {
+                let mut line = format!("    {element} {name}");
+                lengths.iter().for_each(|length| _ = write!(line, "[{}]", text(length).unwrap_or_default()));
+                line + ";\n"
+            }
+            Syntax::Rust => {
+                let wrap = |inner, length| format!("[{inner}; {}]", text(length).as_deref().unwrap_or("0"));
+                format!("    pub {name}: {},\n", lengths.iter().rev().fold(element.clone(), wrap))
+            }
+        }
+    }
+
+    /// A shader's name in the host's style.
+    fn name_for(&self, member: &Member, index: usize) -> String {
+        if member.name.is_empty() {
+            return format!("member{index}");
+        }
+        let mut name = String::new();
+        for (at, letter) in member.name.char_indices() {
+            let follows_lower = member.name[..at].ends_with(|c: char| c.is_lowercase());
+            name.extend((self.syntax == Syntax::Rust && letter.is_uppercase() && follows_lower).then_some('_'));
+            name.push(if self.syntax == Syntax::Rust { letter.to_ascii_lowercase() } else { letter });
+        }
+        name
+    }
+
+    /// The type that a member of the host has now. In C++ the lengths move behind the name.
+    fn kept(&self, own: &Member) -> Written {
+        let (element, lengths) = match own.spelling.split_once('[').filter(|_| self.syntax == Syntax::Cpp) {
+            Some((element, rest)) => (element, rest.split('[').map(|n| n.trim_end_matches(']').parse().ok()).collect()),
+            None => (&*own.spelling, Vec::new()),
+        };
+        Written { element: element.trim().to_owned(), lengths, size: own.ty.size() }
+    }
+
+    /// A type in scalars, arrays and structs alone. As an element of an array it is stretched to `stride`.
+    fn plain(&mut self, ty: &Type, old: Option<&Type>, stride: u32) -> Written {
+        let lanes = |scalar: Scalar, count: u32| {
+            let count = count.max(stride / scalar.size());
+            let lengths = if count > 1 { vec![Some(count)] } else { Vec::new() };
+            Written { element: self.scalar(scalar), lengths, size: count * scalar.size() }
+        };
+        match ty {
+            Type::Scalar(scalar) => lanes(*scalar, 1),
+            Type::Vector(scalar, count) => lanes(*scalar, *count),
+            Type::Reference(_) => lanes(Scalar::U64, 1),
+            Type::Opaque { size, .. } => lanes(Scalar::U8, *size),
+            Type::Matrix(matrix) => {
+                let (vectors, count) = matrix.shape_in_memory();
+                self.plain(&Type::array(Type::Vector(matrix.scalar, count), Some(vectors), matrix.stride), None, 0)
+            }
+            Type::Array(array) => {
+                let mut written = self.plain(&array.element, old.map(Type::innermost), array.stride);
+                written.lengths.insert(0, array.length);
+                Written { size: array.length.unwrap_or(0).saturating_mul(array.stride), ..written }
+            }
+            Type::Struct(inner) => {
+                let old = if let Some(Type::Struct(old)) = old { &old.members[..] } else { &[] };
+                let name = if inner.name.is_empty() { "Element" } else { &inner.name };
+                let size = stride.max(inner.size);
+                let declaration = self.declaration(name, &inner.members, old, 0, size);
+                self.needed.insert((depth(ty), name.to_owned()), declaration);
+                Written { element: name.to_owned(), lengths: Vec::new(), size }
+            }
+        }
+    }
+
+    fn scalar(&self, scalar: Scalar) -> String {
+        let bits = 8 * scalar.size();
+        match (self.syntax, scalar) {
+            (Syntax::Cpp, Scalar::F32 | Scalar::F64) => scalar.glsl_name().to_owned(),
+            (Syntax::Rust, Scalar::F32 | Scalar::F64) => format!("f{bits}"),
+            (Syntax::Cpp, _) => format!("{}int{bits}_t", if scalar.is_signed() { "" } else { "u" }),
+            (Syntax::Rust, _) => format!("{}{bits}", if scalar.is_signed() { 'i' } else { 'u' }),
+        }
+    }
+}
+
+/// Whether a member of the host would be right at the offset of the shader's, with `room` bytes before the next.
+fn fits(shader: &Member, host: &Member, room: u32) -> bool {
+    let align = if let Type::Struct(inner) = host.ty.innermost() { inner.align.max(1) } else { 1 };
+    let alone = Struct::new("", vec![Member { offset: 0, ..host.clone() }], host.ty.size(), align);
+    let comparison = Layout::new(&[Member { offset: 0, ..shader.clone() }]).compare_with_host(&alone);
+    let is_placed = host.ty.size() <= room && shader.offset.is_multiple_of(align);
+    !host.spelling.is_empty() && is_placed && comparison.differences.is_empty() && comparison.doubts.is_empty()
+}
+
+/// How many structs deep a type is.
+fn depth(ty: &Type) -> usize {
+    let Type::Struct(inner) = ty.innermost() else { return 0 };
+    1 + inner.members.iter().map(|member| depth(&member.ty)).max().unwrap_or(0)
+}

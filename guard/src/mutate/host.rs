@@ -1,0 +1,141 @@
+//! Breaks of the host's side: structs whose members move, and copies of constants that change.
+//!
+//! The guard does not build the host. So a struct is broken in the model, as if it had been edited and built again.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use shaderpact_contract::{Member, Scalar, Struct, TokenKind, Type};
+
+use super::{Break, Family, Mutant};
+use crate::layout::is_padding;
+use crate::project::host::{self, Interest, ShaderSide};
+use crate::project::{Project, Survey};
+use crate::read::token;
+use crate::rules::host::compare;
+use crate::rules::host::declarations::Declaration;
+use crate::rules::host::side::HostType;
+use crate::{Config, Location, Report, Rule, waiver};
+
+const NAMES: &str = "give the members the same names on both sides, and remove any waiver of `host`";
+
+const INSERTED: Family = Family { name: "a host struct with one more member", rule: Some(Rule::Host), advice: NAMES };
+const SWAPPED: Family = Family { name: "two host members swapped", rule: Some(Rule::Host), advice: NAMES };
+const RETYPED: Family = Family { name: "a host member of another type", rule: Some(Rule::Host), advice: NAMES };
+const COPY: Family = Family {
+    name: "a copied constant with another value",
+    rule: Some(Rule::Redeclared),
+    advice: "give the copy a value that the guard can work out",
+};
+
+/// As large as the largest alignment, so that no padding absorbs it.
+const INSERTED_BYTES: u32 = 16;
+
+/// Tries the breaks of each host struct that is compared with a shader.
+pub(super) fn mutants(project: &Project, survey: &Survey) -> Vec<Mutant> {
+    let config = &project.config;
+    let shaders = ShaderSide::new(config, survey);
+    let side = host::read(project, survey, &Interest::in_pairs(config, &shaders)).side;
+    let mut by_host: BTreeMap<String, (HostType, Vec<&Declaration>)> = BTreeMap::new();
+    for (index, host) in host::check_structs(config, &shaders, &side, &|_| false, &mut Report::default()) {
+        by_host.entry(host.key()).or_insert_with(|| (host, Vec::new())).1.push(&shaders.declarations[index]);
+    }
+    let waivers: Vec<_> = survey.done.iter().flat_map(|(_, outcome)| &outcome.waivers).chain(&config.waivers).collect();
+    let attempt = |(host, declarations): &(HostType, Vec<&Declaration>)| -> Vec<Mutant> {
+        let read = declarations.iter().map(|declaration| bytes_read(declaration)).max().unwrap_or(0);
+        let mutant = |(family, member, description, body): (&Family, &Member, String, Struct)| {
+            let mut changed = host.clone();
+            changed.found.body = Arc::new(body);
+            let mut report = Report::default();
+            declarations.iter().for_each(|declaration| _ = compare(declaration, &changed, &mut report));
+            waiver::apply(waivers.iter().copied(), &mut report);
+            Mutant {
+                kind: family.name,
+                location: if member.location.is_known() { (&member.location).into() } else { host.location.clone() },
+                description: format!("in `{}`, {description}", host.found.path()),
+                caught_by: report.findings.first().map(|finding| finding.rule),
+                advice: family.advice,
+            }
+        };
+        edits(&host.found.body, read).into_iter().map(mutant).collect()
+    };
+    by_host.into_values().collect::<Vec<_>>().par_iter().flat_map(attempt).collect()
+}
+
+/// How many bytes of a host struct a declaration reads.
+fn bytes_read(declaration: &Declaration) -> u32 {
+    let start = declaration.members.iter().map(|member| member.offset).min().unwrap_or(0);
+    let members: Vec<Member> = declaration.real_members().cloned().collect();
+    Member::end_of(&members).saturating_sub(start)
+}
+
+/// Each way to break the members that lie in the first `read` bytes of a struct.
+fn edits(body: &Struct, read: u32) -> Vec<(&'static Family, &Member, String, Struct)> {
+    let is_read = |member: &Member| member.offset < read && !member.name.is_empty() && !is_padding(&member.name);
+    let mut edits = Vec::new();
+    for (index, member) in body.members.iter().enumerate().filter(|(_, member)| is_read(member)) {
+        let name = &member.name;
+        let mut grown = body.clone();
+        grown.size += INSERTED_BYTES;
+        grown
+            .members
+            .iter_mut()
+            .filter(|other| other.offset >= member.offset)
+            .for_each(|other| other.offset += INSERTED_BYTES);
+        grown
+            .members
+            .insert(index, Member::new("guardMutant", member.offset, Type::Vector(Scalar::F32, INSERTED_BYTES / 4)));
+        edits.push((&INSERTED, member, format!("four floats are put before `{name}`"), grown));
+
+        let is_alike = |next: &&Member| {
+            is_read(next) && u64::from(next.offset) == member.end() && next.ty.size() == member.ty.size()
+        };
+        if let Some(next) = body.members.get(index + 1).filter(is_alike) {
+            let mut swapped = body.clone();
+            swapped.members[index] = Member { offset: member.offset, ..next.clone() };
+            swapped.members[index + 1] = Member { offset: next.offset, ..member.clone() };
+            edits.push((&SWAPPED, member, format!("`{name}` and `{}` change places", next.name), swapped));
+        }
+
+        if let Type::Scalar(old @ (Scalar::F32 | Scalar::I32 | Scalar::U32)) = member.ty {
+            let new = if old.is_float() { Scalar::I32 } else { Scalar::F32 };
+            let mut retyped = body.clone();
+            retyped.members[index].ty = Type::Scalar(new);
+            edits.push((&RETYPED, member, format!("`{name}` becomes `{}`", new.glsl_name()), retyped));
+        }
+    }
+    edits
+}
+
+/// Each copy of a constant that is allowed and is a plain number, with a 1 put before that.
+pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
+    let is_rejected =
+        |file: &str, name: &str| config.constants.iter().any(|listed| listed.is_rejected && listed.lists(file, name));
+    let listed =
+        config.constants.iter().flat_map(|listed| &listed.copies[1..]).map(|named| (&*named.file, named.own_name()));
+    let on_host = survey.done.iter().filter(|(job, _)| job.kind.is_host()).flat_map(|(_, outcome)| &outcome.copies);
+    let mut copies: Vec<(&str, &str)> = listed.chain(on_host.map(|copy| (&*copy.location.file, &*copy.name))).collect();
+    copies.sort_unstable();
+    copies.dedup();
+    let changed = |(file, name): (&str, &str)| {
+        let source = survey.tree.source(file).ok()?;
+        let line_of = |at: usize| source.text()[at..].split(['\n', ';', ',']).next().unwrap_or_default();
+        let number = source.text().match_indices(name).find_map(|(at, _)| {
+            let tokens = token::lex(line_of(at), token::Language::Cpp);
+            let is_directive = source.text()[..at].trim_end().ends_with("define");
+            match tokens.iter().filter(|token| token.is_code()).collect::<Vec<_>>()[..] {
+                [first, .., number]
+                    if first.is(name) && number.kind == TokenKind::Number && !number.text.starts_with('0') =>
+                {
+                    let is_whole = is_directive || line_of(at)[..number.start].trim_end().ends_with(" =");
+                    is_whole.then_some(at + number.start)
+                }
+                _ => None,
+            }
+        })?;
+        let broken = Break::replace(&COPY, &source, number..number, "1", format!("`{name}` gains a digit"));
+        Some(Break { location: Location::within(&source, number..number + 1), ..broken })
+    };
+    copies.into_iter().filter(|(file, name)| !is_rejected(file, name)).filter_map(changed).collect()
+}

@@ -1,0 +1,103 @@
+//! Finds the host's build output, and reads its debug information.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::config::Listed;
+use crate::project::tree::Digest;
+use crate::read::debug::{self, DebugInfo, Wanted};
+use crate::{Config, Error};
+
+/// What objects, libraries and programs are called, unless they have no extension.
+const EXTENSIONS: [&str; 14] =
+    ["o", "obj", "lo", "a", "lib", "rlib", "so", "dylib", "dll", "exe", "pdb", "out", "elf", "bin"];
+
+/// The size and the time of a file, or nothing if there is none.
+pub(super) type Stamp = Option<(u64, SystemTime)>;
+
+pub(super) fn stamp(path: &Path) -> Stamp {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// The debug information of one binary. Binaries are too large to hash, so their stamps say whether it still holds.
+#[derive(Serialize, Deserialize)]
+pub(super) struct BinaryReading {
+    /// Stands for what was wanted of it.
+    pub question: Digest,
+    pub stamp: Stamp,
+    pub companions: Vec<(PathBuf, Stamp)>,
+    pub info: DebugInfo,
+}
+
+impl BinaryReading {
+    pub fn new(name: &str, path: &Path, wanted: &Wanted, question: &Digest) -> Result<Self, Error> {
+        let own = stamp(path);
+        let info = match debug::is_binary(path) {
+            true => debug::read(path, wanted).map_err(|error| {
+                Error::in_file(name, format!("{error}; build it again, or list it under `exclude`"))
+            })?,
+            false => DebugInfo::default(),
+        };
+        let companions = info.companions.iter().map(|path| (path.clone(), stamp(path))).collect();
+        Ok(Self { question: question.clone(), stamp: own, companions, info })
+    }
+
+    pub fn answers(&self, question: &Digest, path: &Path) -> bool {
+        self.question == *question
+            && self.stamp == stamp(path)
+            && self.companions.iter().all(|(path, then)| stamp(path) == *then)
+    }
+}
+
+/// The files under `debug-info` that may be binaries or, without that key, those of the whole tree.
+pub(super) fn candidates(config: &Config) -> Vec<String> {
+    let is_listed = !config.debug_info.is_empty();
+    let starts: Vec<&str> =
+        if is_listed { config.debug_info.iter().map(|Listed { path, .. }| &**path).collect() } else { vec!["."] };
+    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+    let mut found = Vec::new();
+    for start in starts {
+        let top = config.root.path(start);
+        let name_of = |entry: &DirEntry| {
+            config.root.name(Path::new(start).join(entry.path().strip_prefix(&top).unwrap_or(entry.path())))
+        };
+        let is_searched = |entry: &DirEntry| {
+            let name = entry.file_name().as_encoded_bytes();
+            // Libtool keeps its objects in `.libs`, and Cargo's output is large and seldom needed.
+            let is_hidden = name.starts_with(b".") && name != b".libs";
+            let is_cargos = || !is_listed && entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+            entry.depth() == 0 || !(is_hidden || is_cargos())
+        };
+        let mut entries: Vec<DirEntry> = WalkDir::new(&top).into_iter().filter_entry(is_searched).flatten().collect();
+        // A build folder is often a link to another disk. Links further down lead back into the sources.
+        let links =
+            entries.iter().filter(|entry| entry.depth() == 1 && entry.path_is_symlink() && entry.path().is_dir());
+        let linked =
+            links.flat_map(|link| WalkDir::new(link.path()).min_depth(1).into_iter().filter_entry(is_searched));
+        entries.extend(linked.flatten().collect::<Vec<_>>());
+        let files =
+            entries.iter().filter(|entry| entry.file_type().is_file() || entry.depth() == 0 && entry.path().is_file());
+        found.extend(files.filter(|entry| entry.depth() == 0 || may_be_binary(entry)).map(name_of));
+    }
+    let is_excluded = |name: &String| {
+        Path::new(name)
+            .ancestors()
+            .any(|path| config.exclude.iter().any(|pattern| pattern.matches_path_with(path, options)))
+    };
+    found.retain(|name| !is_excluded(name));
+    found.sort();
+    found.dedup();
+    found
+}
+
+fn may_be_binary(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
+    let is_known = |(_, extension): (&str, &str)| EXTENSIONS.contains(&extension) || extension.contains("86");
+    // `libsky.so.1`, and Godot's `godot.linuxbsd.editor.x86_64`.
+    name.contains(".so.") || name.rsplit_once('.').is_none_or(is_known)
+}

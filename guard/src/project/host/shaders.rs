@@ -1,0 +1,64 @@
+//! The blocks of a survey, as the `host` rule takes them.
+
+use std::collections::HashMap;
+
+use shaderpact_contract::Block;
+
+use crate::Config;
+use crate::project::Survey;
+use crate::rules::host::declarations::{Declaration, Declarations, Origin};
+
+/// One block of one module.
+pub(crate) struct BlockUse<'a> {
+    /// Its index among the declarations. A copy of a contract block has one too, since a `[[pair]]` may name it.
+    pub declaration: usize,
+    /// What a message calls it, unless it was compared with the contract.
+    pub unmatched: Option<&'a str>,
+    /// Whether the contract has a block for it, which stands for it before the host.
+    pub follows_contract: bool,
+}
+
+pub(crate) struct ShaderSide<'a> {
+    pub declarations: Vec<Declaration<'a>>,
+    pub uses: Vec<BlockUse<'a>>,
+}
+
+impl<'a> ShaderSide<'a> {
+    pub fn new(config: &'a Config, survey: &'a Survey) -> Self {
+        let mut declarations = Declarations::default();
+        for block in &survey.contract.blocks {
+            let user = block.location.file().to_str().unwrap_or_default();
+            declarations.add(block, Origin { user, in_contract: true, source: None });
+        }
+        let origins = survey.origins(config);
+        let mut of_sources: HashMap<String, Vec<(&Block, usize)>> = HashMap::new();
+        let mut uses = Vec::new();
+        // Sources come first, so that a module's block can be known as that of its source.
+        let (prebuilt, compiled): (Vec<_>, Vec<_>) = survey.done.iter().partition(|(job, _)| job.kind.is_prebuilt());
+        for (job, outcome) in compiled.into_iter().chain(prebuilt) {
+            let Some(shader) = &outcome.shader else { continue };
+            let source = job.kind.is_prebuilt().then(|| origins.of(&job.file)).flatten();
+            let in_source = source.and_then(|source| of_sources.get(&source.name()));
+            let mut own = Vec::new();
+            for (index, block) in shader.blocks.iter().map(|variable| &variable.block).enumerate() {
+                let is_same = |(other, _): &&(&Block, usize)| {
+                    (other.kind, other.slot()) == (block.kind, block.slot())
+                        && (block.name.is_empty() || block.name == other.name)
+                };
+                let source = in_source.into_iter().flatten().find(is_same).map(|&(_, declaration)| declaration);
+                let declaration = declarations.add(block, Origin { user: &job.file, in_contract: false, source });
+                let unmatched = outcome.coverage.unmatched.iter().find(|unmatched| unmatched.block == index);
+                let is_wrapper =
+                    declarations.all[declaration].holds_only_structs() && survey.contract.block(&block.name).is_none();
+                uses.push(BlockUse {
+                    declaration,
+                    unmatched: unmatched.map(|unmatched| &*unmatched.title),
+                    follows_contract: unmatched.is_none() && !is_wrapper,
+                });
+                own.push((block, declaration));
+            }
+            of_sources.insert(job.name(), own);
+        }
+        Self { declarations: declarations.all, uses }
+    }
+}

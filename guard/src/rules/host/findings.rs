@@ -1,0 +1,134 @@
+//! What the `host` rule says of one pair.
+
+use shaderpact_contract::UnknownLayout;
+
+use super::declarations::Declaration;
+use super::side::HostType;
+use crate::layout::{Difference, HostComparison, Layout, suggestion};
+use crate::rules::matching;
+use crate::{Finding, Location, Report, Rule};
+
+const REJECT: &str = "if they are not the same data, list them in a `[[pair]]` with `rejected = true`";
+
+fn title(declaration: &Declaration) -> String {
+    declaration.block.filter(|_| declaration.name.is_empty()).map_or(format!("`{}`", declaration.name), matching::title)
+}
+
+/// The first difference, and how many more there are.
+fn summary(differences: &[Difference]) -> Option<String> {
+    let first = &differences.first()?.message;
+    Some(match differences.len() - 1 {
+        0 => first.clone(),
+        1 => format!("{first} (and 1 more member differs)"),
+        more => format!("{first} (and {more} more members differ)"),
+    })
+}
+
+/// How the elements of an array differ in size from the host's struct, if they do.
+pub(crate) fn stride_difference(declaration: &Declaration, host: &HostType) -> Option<String> {
+    let size = host.found.body.size;
+    let stride = declaration.stride.filter(|&stride| stride != size)?;
+    Some(format!("its elements are {stride} bytes apart here and {size} on the host"))
+}
+
+/// Compares a pair, and tells whether the host struct stops short of the block's runtime array.
+pub(crate) fn compare(declaration: &Declaration, host: &HostType, report: &mut Report) -> bool {
+    let (own, other) = (title(declaration), host.found.path());
+    report.checked.host_structs += 1;
+    let mut refuse = |why: String, help: &str| {
+        let message = format!("`{other}` cannot be compared with {own}: {why}");
+        let finding = Finding::new(Rule::Host, host.location.clone(), message).help(help);
+        report.add(finding.related(declaration.location.clone(), "the shader declares it here"));
+        false
+    };
+    match (&host.outdated, &host.found.unknown) {
+        (Some((binary, source)), _) => {
+            return refuse(format!("its debug information in {binary} is older than {source}"), "build the host again");
+        }
+        (_, Some(UnknownLayout::Unspecified(why))) => {
+            return refuse(why.clone(), &format!("give it a defined layout; {REJECT}"));
+        }
+        (_, Some(UnknownLayout::Unresolved(why))) => {
+            let help = "build the host with full debug information, and name the output under `debug-info`";
+            return refuse(why.clone(), help);
+        }
+        (None, None) => {}
+    }
+
+    let layout = Layout::new(declaration.members);
+    let HostComparison { differences, doubts, host: outline, start, omits_tail } =
+        layout.compare_with_host(&host.found.body);
+    let Some(fault) = summary(&differences).or_else(|| stride_difference(declaration, host)) else {
+        for doubt in doubts {
+            report.add_unverified(&declaration.location.file, format!("{own} against the host's `{other}`: {doubt}"));
+        }
+        return omits_tail;
+    };
+    let size = declaration.stride.unwrap_or(0);
+    let proposed = suggestion(host.syntax, declaration.members, &host.found.body, start, size);
+    report.add(
+        Finding::new(
+            Rule::Host,
+            declaration.location.clone(),
+            format!("{own} differs from the host's `{other}`: {fault}"),
+        )
+        .related(host.location.clone(), "the host declares it here")
+        .note(layout.beside(&outline, &differences, ["here", "on the host"]))
+        .note(format!("the host's struct would agree as:\n{proposed}"))
+        .help(format!("change either side; {REJECT}")),
+    );
+    omits_tail
+}
+
+/// Reports a pair whose host struct has no debug information.
+pub(super) fn undescribed(
+    declaration: &Declaration,
+    (name, place): &(String, Location),
+    searched: &str,
+    report: &mut Report,
+) {
+    let message = format!(
+        "`{name}` cannot be compared with {}: there is no debug information for it {searched}",
+        title(declaration)
+    );
+    report.add(
+        Finding::new(Rule::Host, place.clone(), message)
+            .related(declaration.location.clone(), "the shader declares it here")
+            .note("compilers leave out a struct that no code uses, unless given `-fno-eliminate-unused-debug-types`")
+            .help(format!(
+                "build the host with `-g` (`/Zi` for MSVC), and name the output under `debug-info`; {REJECT}"
+            )),
+    );
+}
+
+/// Notes a struct that has a shader's name, and of whose members nothing is known.
+pub(super) fn undescribed_namesake((name, place): &(String, Location), report: &mut Report) {
+    let message = format!("`{name}` is named like a shader's, and has no debug information; build the host with `-g`");
+    report.add_unverified(&place.file, message);
+}
+
+/// Compares the copies of a block with the longest of them. Each may leave out members.
+pub(super) fn compare_copies(copies: &[&Declaration], report: &mut Report) {
+    let Some(longest) = copies.iter().rev().max_by_key(|copy| copy.members.len()) else { return };
+    let expected = Layout::new(longest.members);
+    let there = format!("in {}", longest.location.file);
+    for copy in copies {
+        let layout = Layout::new(copy.members);
+        let differences = layout.conflicts(&expected, &there);
+        let stride = copy.stride.zip(longest.stride).filter(|(here, there)| here != there);
+        let stride =
+            stride.map(|(here, other)| format!("its elements are {here} bytes apart here and {other} {there}"));
+        if let Some(fault) = summary(&differences).or(stride) {
+            report.add(
+                Finding::new(
+                    Rule::Layout,
+                    copy.location.clone(),
+                    format!("two copies of {} disagree: {fault}", title(copy)),
+                )
+                .related(longest.location.clone(), "the other copy")
+                .note(layout.beside(&expected, &differences, ["here", &there]))
+                .help("make them agree, or take one out of their `[[pair]]`"),
+            );
+        }
+    }
+}

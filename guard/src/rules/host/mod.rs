@@ -1,0 +1,135 @@
+//! `host`: a struct of the host does not have the bytes that a shader reads.
+
+pub(crate) mod declarations;
+mod findings;
+pub(crate) mod pairing;
+pub(crate) mod side;
+
+use std::collections::HashMap;
+
+use shaderpact_contract::Packing;
+
+use self::declarations::Declaration;
+pub(crate) use self::findings::{compare, stride_difference};
+use self::pairing::{Counterpart, Pairing};
+use self::side::{HostSide, HostType};
+use super::vacuous;
+use crate::Report;
+use crate::config::{Named, Pair};
+use crate::layout::Layout;
+
+/// What one check knows of both sides.
+pub(crate) struct Sides<'a> {
+    pub declarations: &'a [Declaration<'a>],
+    pub host: &'a HostSide,
+    pub pairs: &'a [Pair],
+    /// Whether all of a file was read, so that a name which is not found there is missing.
+    pub was_read: &'a dyn Fn(&str) -> bool,
+}
+
+/// Compares the declarations with the host, each at most once.
+pub(crate) struct HostCheck<'a> {
+    sides: &'a Sides<'a>,
+    pairing: Pairing<'a>,
+    written: HashMap<usize, Vec<Counterpart<'a>>>,
+    covered: HashMap<usize, bool>,
+    /// Each declaration that has been compared, with its host struct.
+    pub compared: Vec<(usize, &'a HostType)>,
+}
+
+impl<'a> HostCheck<'a> {
+    /// Compares all that a `[[pair]]` names.
+    pub fn new(sides: &'a Sides<'a>, report: &mut Report) -> Self {
+        let pairing = Pairing::new(sides.declarations, sides.host, sides.pairs);
+        let mut check = Self { sides, pairing, written: HashMap::new(), covered: HashMap::new(), compared: Vec::new() };
+        for pair in sides.pairs.iter().filter(|pair| !pair.is_rejected) {
+            check.resolve(pair, report);
+        }
+        let mut written: Vec<usize> = check.written.keys().copied().collect();
+        written.sort_unstable();
+        written.into_iter().for_each(|index| _ = check.covers(index, report));
+        check
+    }
+
+    fn resolve(&mut self, pair: &'a Pair, report: &mut Report) {
+        let mut missing = |named: &Named, what: &str| {
+            if (self.sides.was_read)(&named.file) {
+                vacuous::no_such_declaration(named, what, report);
+            }
+        };
+        let mut shaders = Vec::new();
+        for named in &pair.shaders {
+            let found = self.pairing.shader(named);
+            if found.is_empty() {
+                missing(named, "block, or struct in a block,");
+            }
+            shaders.extend(found);
+        }
+        let Some(named) = &pair.host else {
+            let copies: Vec<&Declaration> = shaders.iter().map(|&index| &self.sides.declarations[index]).collect();
+            return findings::compare_copies(&copies, report);
+        };
+        let hosts = self.pairing.host(named);
+        if hosts.is_empty() {
+            missing(named, "struct");
+        }
+        shaders.into_iter().for_each(|index| self.written.entry(index).or_default().extend(&hosts));
+    }
+
+    /// Compares a declaration with the host, or else the structs in it. Tells whether that reached all its bytes.
+    pub fn covers(&mut self, index: usize, report: &mut Report) -> bool {
+        if let Some(&covered) = self.covered.get(&index) {
+            return covered;
+        }
+        let declaration = &self.sides.declarations[index];
+        let is_written = self.written.contains_key(&index);
+        let hosts = self.written.get(&index).cloned().unwrap_or_else(|| self.pairing.by_name(index));
+        let mut reached = None;
+        for host in best_packings(declaration, hosts) {
+            let omits_tail = match host {
+                Counterpart::Described(host) => {
+                    self.compared.push((index, host));
+                    compare(declaration, host, report)
+                }
+                Counterpart::Undescribed(host)
+                    if is_written || declaration.in_contract && declaration.block.is_some() =>
+                {
+                    findings::undescribed(declaration, host, &self.sides.host.searched, report);
+                    false
+                }
+                Counterpart::Undescribed(host) => {
+                    findings::undescribed_namesake(host, report);
+                    continue;
+                }
+            };
+            reached = Some(reached.unwrap_or(true) && omits_tail);
+        }
+        let covered = match reached {
+            // An array of plain numbers after a header has nothing that could move.
+            Some(true) => declaration.tail().is_none_or(|element| self.covers(element, report)),
+            Some(false) => true,
+            // What is wrong with the entry has been reported.
+            None if is_written => true,
+            None => {
+                let missed = declaration.parts.iter().filter(|&&(part, _)| !self.covers(part, report)).count();
+                missed == 0 && declaration.holds_only_structs()
+            }
+        };
+        self.covered.insert(index, covered);
+        covered
+    }
+}
+
+/// Of the layouts that one Rust struct derives for different packings, only the nearest is meant for a declaration.
+fn best_packings<'a>(declaration: &Declaration, hosts: Vec<Counterpart<'a>>) -> Vec<Counterpart<'a>> {
+    let derived = |host: &Counterpart<'a>| match *host {
+        Counterpart::Described(host) if host.found.body.packing != Packing::Explicit => Some(host),
+        _ => None,
+    };
+    let faults = |host: &&HostType| {
+        let differences = Layout::new(declaration.members).compare_with_host(&host.found.body).differences;
+        differences.len() + usize::from(stride_difference(declaration, host).is_some())
+    };
+    let nearest = hosts.iter().filter_map(derived).min_by_key(faults).map(Counterpart::Described);
+    hosts.iter().copied().filter(|host| derived(host).is_none()).chain(nearest).collect()
+}

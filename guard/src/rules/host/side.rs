@@ -1,0 +1,75 @@
+//! The host's structs, as the rule is given them.
+
+use std::collections::BTreeSet;
+
+use shaderpact_contract::{HostStruct, Member, Type};
+
+use super::declarations::same_members;
+use crate::Location;
+use crate::config::Pair;
+use crate::layout::{Syntax, is_padding, member_key};
+
+#[derive(Clone, Default)]
+pub(crate) struct HostSide {
+    pub structs: Vec<HostType>,
+    /// The structs that a source defines and no debug information describes, by name and place.
+    pub undescribed: Vec<(String, Location)>,
+    /// Where debug information was looked for, as a phrase: "in build".
+    pub searched: String,
+}
+
+/// One layout of a host struct. Builds with different options may give it several.
+#[derive(Clone)]
+pub(crate) struct HostType {
+    pub found: HostStruct,
+    pub location: Location,
+    pub syntax: Syntax,
+    /// The binary that describes it and a source that has changed since, if there is no fresher description.
+    pub outdated: Option<(String, String)>,
+}
+
+impl HostType {
+    /// How a `[[pair]]` names it.
+    pub fn key(&self) -> String {
+        format!("{}#{}", self.location.file, self.found.path())
+    }
+
+    pub fn is_host_of(&self, pair: &Pair) -> bool {
+        pair.host.as_ref().is_some_and(|named| named.means(&self.location.file, &self.found.path()))
+    }
+
+    pub fn has_layout_of(&self, other: &Self) -> bool {
+        let (own, other) = (&self.found.body, &other.found.body);
+        own.size == other.size && same_members(&own.members, &other.members)
+    }
+
+    /// Whether it could be copied to a device as it is: its layout is defined, and it holds only numbers.
+    pub fn is_plain_data(&self) -> bool {
+        fn is_plain(members: &[Member]) -> bool {
+            members.iter().all(|member| match member.ty.innermost() {
+                Type::Struct(inner) => is_plain(&inner.members),
+                other => !matches!(other, Type::Opaque { .. }),
+            })
+        }
+        self.found.unknown.is_none() && !self.found.body.members.is_empty() && is_plain(&self.found.body.members)
+    }
+}
+
+/// The names of some members, with those of base classes and anonymous members, and without padding.
+pub(crate) fn member_names(members: &[Member]) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for member in members.iter().filter(|member| !is_padding(&member.name)) {
+        match &member.ty {
+            Type::Struct(inner) if member.name.is_empty() => names.extend(member_names(&inner.members)),
+            _ if member.name.is_empty() => {}
+            _ => _ = names.insert(member_key(&member.name)),
+        }
+    }
+    names
+}
+
+/// Whether most members of the smaller of two structs have namesakes in the other.
+pub(crate) fn are_related(a: &[Member], b: &[Member]) -> bool {
+    let (a, b) = (member_names(a), member_names(b));
+    2 * a.intersection(&b).count() > a.len().min(b.len())
+}
