@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::locked::compare_with_lock;
-use super::{Depth, Project, Role, Survey, accepted};
+use super::{Depth, Project, Role, Survey, accepted, stages};
 use crate::read::uses::Uses;
 use crate::rules::vacuous;
 use crate::{Report, Rule, waiver};
@@ -77,6 +77,7 @@ fn list_unchecked(project: &Project, survey: &Survey, report: &mut Report) {
     let origins = survey.origins(&project.config);
     let modules = survey.done.iter().filter(|(job, _)| job.kind.is_prebuilt());
     let built: BTreeSet<&str> = modules.filter_map(|(job, _)| Some(&*origins.of(&job.file)?.file)).collect();
+    stages::list_unfed(&project.config, &survey.done, |module| Some(&*origins.of(module)?.file), report);
     for (job, _) in survey.done.iter().filter(|(job, _)| job.role == Role::Header) {
         let why = match job.kind {
             kind if kind.needs_other_compiler() && !built.contains(&*job.file) => {

@@ -1,14 +1,15 @@
 //! Files that hold several stages: their further jobs, their pipelines, and any `main` that no job compiles.
+//! Also the stages that no pipeline takes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use shaderpact_contract::{Shader, Stage};
+use shaderpact_contract::{PayloadKind, Shader, Stage, StageInterface};
 
 use super::job::Outcome;
 use super::{Job, Role};
-use crate::Report;
 use crate::read::Kind;
+use crate::{Config, Report};
 
 type Done = [(Job, Arc<Outcome>)];
 
@@ -56,4 +57,41 @@ pub(super) fn list_unbuilt(done: &Done, report: &mut Report) {
     for (file, _) in unbuilt.iter().filter(|(_, mains)| !mains.is_empty()) {
         report.add_unverified(*file, "it has a `main` that no build compiles; add a `[[variant]]` with its macros");
     }
+}
+
+/// Lists the shaders that read from an earlier stage and are in no pipeline, if a shader that could feed them is in none
+/// either. `source_of` gives the source of a prebuilt module, which stands for it.
+pub(super) fn list_unfed<'a>(
+    config: &Config,
+    done: &'a Done,
+    source_of: impl Fn(&str) -> Option<&'a str>,
+    report: &mut Report,
+) {
+    let listed: BTreeSet<&str> = config.pipelines.iter().flat_map(|p| &p.stages).map(|stage| &*stage.path).collect();
+    let origin = |job: &'a Job| job.kind.is_prebuilt().then(|| source_of(&job.file)).flatten().unwrap_or(&job.file);
+    let is_fed = |job: &&Job| job.is_further_stage || listed.contains(&*job.name());
+    let fed: BTreeSet<&str> = done.iter().map(|(job, _)| job).filter(is_fed).map(origin).collect();
+    let unlisted = done.iter().filter(|(job, _)| !fed.contains(origin(job)));
+    let entries = unlisted.flat_map(|(job, outcome)| {
+        outcome.shader.iter().flat_map(|shader| &shader.stages).map(move |entry| (job, entry))
+    });
+    if entries.clone().any(|(_, entry)| feeds(entry)) {
+        for (job, _) in entries.filter(|(_, entry)| reads(entry)) {
+            report.add_unverified(origin(job), "it reads from an earlier stage, and no `[[pipeline]]` says which");
+        }
+    }
+}
+
+fn feeds(entry: &StageInterface) -> bool {
+    match entry.stage {
+        Some(Stage::Task | Stage::RayGeneration) => !entry.payloads.is_empty(),
+        stage => stage != Some(Stage::Fragment) && !entry.outputs.is_empty(),
+    }
+}
+
+fn reads(entry: &StageInterface) -> bool {
+    use PayloadKind::{IncomingCallable, IncomingRay, Task};
+    let has_payload = entry.payloads.iter().any(|p| p.used && matches!(p.kind, Task | IncomingRay | IncomingCallable));
+    let has_input = entry.inputs.iter().any(|input| input.accessed.contains(&true));
+    (has_payload || has_input) && !matches!(entry.stage, Some(Stage::Vertex | Stage::Task))
 }

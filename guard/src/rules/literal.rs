@@ -3,11 +3,14 @@
 //! A bound is a candidate if the largest index that it allows is the last of its array. The shader is then compiled
 //! again with the limits changed: if the array grows and the bound does not keep up, it was a number.
 
+mod overrun;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use shaderpact_contract::{Constant, Contract, Member, Type, Value};
 use spirv::Op;
 
+use self::overrun::Overrun;
 use super::subject::{Recompile, Subject};
 use crate::read::spirv::Module;
 use crate::read::spirv::flow::{Indexing, Largest, Program, Ranges, TooComplex};
@@ -66,11 +69,18 @@ pub(super) fn check<'p>(
     };
     let mut ranges = Ranges::new(program);
     let mut candidates = Vec::new();
+    // An array of one element is left out of these, since it is a common way to write an open one.
+    let mut overruns = Vec::new();
     for (site, indexing) in sites(subject, module, program) {
-        if ranges.largest(indexing).is_some_and(|largest| largest.value + 1 == i64::from(indexing.length)) {
-            candidates.push(Candidate { site, array: indexing.array_name(module), length: indexing.length });
+        let (Some(largest), length) = (ranges.largest(indexing), indexing.length) else { continue };
+        if largest.value + 1 == i64::from(length) {
+            candidates.push(Candidate { site, array: indexing.array_name(module), length });
+        } else if largest.is_counted && largest.value >= i64::from(length) && length > 1 && !indexing.is_specialized {
+            let bound = subject.locate(module, largest.bound);
+            overruns.push(Overrun { site, array: indexing.array_name(module), length, largest: largest.value, bound });
         }
     }
+    overrun::check(contract, subject, &overruns, report);
     if ranges.gave_up {
         report.add_unverified(
             subject.file,

@@ -1,6 +1,6 @@
 //! Finds the block of the contract that a shader's block is a copy of.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use shaderpact_contract::{Block, BlockKind, BlockVariable, Member, Shader, Type};
 
@@ -57,6 +57,13 @@ impl<'a> Matched<'a> {
         for matched in all.iter_mut().filter(|matched| matched.declared.is_none()) {
             matched.declared = by_members(matched.block, absent.clone());
             matched.is_renamed = matched.declared.is_some();
+        }
+        let pairs = all.iter().filter_map(|matched| Some((matched.block, matched.declared?.block)));
+        let pointees: HashMap<&str, &str> = pairs.flat_map(|(own, declared)| pointees(own, declared)).collect();
+        for matched in all.iter_mut().filter(|m| m.declared.is_none() && m.block.kind == BlockKind::Reference) {
+            let name = pointees.get(&*matched.block.name);
+            matched.declared = contract.iter().find(|declared| name == Some(&&*declared.block.name));
+            matched.is_renamed = matched.declared.is_some_and(|declared| declared.block.name != matched.block.name);
         }
         all
     }
@@ -157,6 +164,16 @@ fn by_name<'a>(variable: &BlockVariable, all: &'a [Declared<'a>]) -> Option<&'a 
             declared.block.instance.iter().chain(sole_member).any(|name| is_instance(name))
         };
         by_name.or_else(|| at_slot(block, all).find(is_called_so))
+    })
+}
+
+/// The names of the blocks that a copy and its original point to from the same offset.
+fn pointees<'a>(own: &'a Block, declared: &'a Block) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let pointee =
+        |member: &'a Member| if let Type::Reference(name) = member.ty.innermost() { Some(&**name) } else { None };
+    own.members.iter().filter_map(move |member| {
+        let here = pointee(member)?;
+        Some((here, pointee(declared.members.iter().find(|other| other.offset == member.offset)?)?))
     })
 }
 

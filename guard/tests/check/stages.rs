@@ -33,6 +33,30 @@ fn both_stages_of_a_file_are_compiled_and_checked() {
 }
 
 #[test]
+fn a_build_script_writes_the_first_stage_under_the_files_name_and_the_second_beside_it() {
+    let tree = tree("#ifdef GL_VERTEX_SHADER");
+    tree.write("target/CACHEDIR.TAG", "").write("target/out/other.txt", "");
+    assert!(crate::build_script::build(&tree).0);
+    for (output, module) in ["sky.glsl.spv", "sky.glsl.vert.spv"].into_iter().zip(tree.guard().compile().1) {
+        let bytes: Vec<u8> = module.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        assert_eq!(std::fs::read(tree.path(&format!("target/out/{output}"))).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn a_shader_with_inputs_is_unverified_until_a_pipeline_lists_it() {
+    let tree = tree("#ifdef GL_VERTEX_SHADER");
+    tree.write("a.vert", format!("#version 450\n{VERTEX}")).write("a.frag", format!("#version 450\n{FRAGMENT}"));
+    let listed = || {
+        let open = tree.guard().check().unverified.into_iter();
+        open.filter(|open| open.message.contains("[[pipeline]]")).map(|open| open.file).collect::<Vec<_>>()
+    };
+    assert_eq!(listed(), ["a.frag"]);
+    tree.glslc("a.frag", &[]).append("guard.toml", "[[pipeline]]\nstages = ['a.vert', 'a.frag']");
+    assert_eq!(listed(), [""; 0]);
+}
+
+#[test]
 fn an_error_in_either_stage_is_reported() {
     for (old, line) in [("shade = tint", 5), ("colour = shade", 8)] {
         let report = tree("#ifdef GL_VERTEX_SHADER").edit("sky.glsl", old, "missing = 1").guard().check();

@@ -257,3 +257,19 @@ fn a_struct_that_is_bound_as_a_block_is_judged() {
     assert_eq!(faults("position: vec3f, range: f32"), [""; 0]);
     assert_eq!(faults("range: f32, position: vec3f"), ["layout a.wgsl:1"]);
 }
+
+#[test]
+fn what_a_copy_points_to_is_judged_by_what_the_contract_points_to() {
+    let blocks = |name: &str, members: &str| {
+        format!(
+            "{ADDRESSES}layout(buffer_reference) buffer {name} {{ {members} }};
+             layout(push_constant) uniform Push {{ {name} cloud; }};"
+        )
+    };
+    let faults = |members| {
+        let project = Project::new(&blocks("Cloud", "vec4 origin; vec4 tint;"));
+        project.glsl("a.frag", &using(&blocks("CloudRef", members), "cloud.tint")).faults()
+    };
+    assert_eq!(faults("vec4 origin; vec4 tint;"), [""; 0]);
+    assert_eq!(faults("vec4 tint;"), ["layout a.frag:4"]);
+}

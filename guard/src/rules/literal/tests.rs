@@ -76,6 +76,10 @@ const LITERAL: &[&str] = &[
     "vec4 local[KERNEL + TARGETS]; for (int i = 0; i < 24; ++i) local[i] = sum; sum += local[d.count];",
     "for (int i = 0; i < 4; ++i) sum += textureLod(maps[i], vec2(0.5), 0.0);",
     "sum += d.kernel[gl_LocalInvocationID.x];",
+    "for (int i = 0; i < 32; ++i) sum += d.kernel[i];",
+    "for (int i = 31; i >= 0; --i) sum += d.kernel[i];",
+    "for (int i = 0; i < min(d.count, 12); ++i) sum += d.lights[i].colour;",
+    "vec4 local[8]; for (int i = 0; i < KERNEL; ++i) local[i] = sum; sum += local[d.count];",
 ];
 
 /// Statements in which none does.
@@ -90,6 +94,12 @@ const SOUND: &[&str] = &[
     "for (int i = 0; i < KERNEL; ++i) sum += d.kernel[(i + 1) % KERNEL];",
     "for (int i = 0; i < 64; ++i) sum += d.kernel[i % KERNEL];",
     "for (int i = 0; i < 2; ++i) sum += d.kernel[i];",
+    "sum += d.kernel[d.slot & 255u];",
+    "for (uint i = 0u; i < (d.slot & 255u); ++i) sum += d.kernel[i];",
+    "for (int i = 0; i < 64; ++i) if (i < KERNEL) sum += d.kernel[i];",
+    "for (int i = 0; i < MATRICES; ++i) if (i >= SPOT_BASE) sum += d.grid[i - SPOT_BASE][0];",
+    "int n = 0; for (int i = 0; i < 64; ++i) if (d.depth > float(i)) sum += d.kernel[n++];",
+    "for (int i = 0; i < KERNEL; ++i) sum += tile[i];",
     "if (gl_LocalInvocationIndex < uint(TARGETS)) sum += d.lights[gl_LocalInvocationIndex].colour;",
     "for (float f = 0.0; f < float(KERNEL); f += 1.0) sum += d.kernel[int(f)];",
     "for (int i = 0; i < 16; i += 4) sum += d.kernel[i];",
@@ -123,6 +133,7 @@ fn exactly_the_numbers_that_stand_in_for_limits_are_found() {
         layout(local_size_x = 16) in;
         layout(set = 0, binding = 1) buffer Shared { uint next; vec4 items[BONES * 2]; } rw;
         layout(set = 0, binding = 2) uniform sampler2D maps[SPOTS];
+        layout(constant_id = 0) const int TILE = 2; shared vec4 tile[TILE];
         vec4 sum;
         vec4 tap(int i) { return d.kernel[i]; }\n"
         .to_owned();

@@ -106,7 +106,8 @@ impl<'a> Builder<'a> {
                 && let Some(length) = declarations.default_value(outer.word(2))
             {
                 let (reached, time, place) = (state.reached, self.graph.time(), self.graph.here);
-                self.program.indexings.push(Indexing { index, reached, time, array, length, place });
+                let is_specialized = !declarations.definition(outer.word(2)).is_some_and(|id| id.is(Op::Constant));
+                self.program.indexings.push(Indexing { index, reached, time, array, length, is_specialized, place });
             }
             ty = declarations.definition(outer.word(1 + member as usize));
         }

@@ -55,6 +55,8 @@ pub(crate) struct Indexing {
     time: usize,
     array: ArrayName,
     pub length: u32,
+    /// Whether a pipeline may give the array another length.
+    pub is_specialized: bool,
     pub place: Place,
 }
 

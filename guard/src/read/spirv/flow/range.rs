@@ -23,6 +23,8 @@ pub(crate) struct Largest {
     pub bound: Place,
     /// Whether a division or a stride lies between the bound and the index.
     pub rounded: bool,
+    /// Whether the index is a loop's counter, and the bound is no mask or modulo, which data may never reach.
+    pub is_counted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,7 +114,17 @@ impl<'a> Ranges<'a> {
             value: range.high as i64,
             bound: self.graph.place(range.bound?, indexing.time),
             rounded: range.rounded,
+            is_counted: self.is_counter(indexing.index)
+                && !matches!(self.graph[range.bound?], Node::Binary(Binary::And | Binary::Modulo(_), ..)),
         })
+    }
+
+    /// Whether a node is, but for a constant, a value that goes up or down by one in every round of its loop.
+    fn is_counter(&self, id: Id) -> bool {
+        let (counter, _) = self.graph.without_constant(id);
+        let Node::Carried(index) = self.graph[counter] else { return false };
+        let steps_by_one = |next| matches!(self.graph.without_constant(next), (base, 1.0 | -1.0) if base == counter);
+        self.graph.carried[index].back.iter().all(|&(_, next)| steps_by_one(next))
     }
 
     /// The range of a node where the condition `reached` holds, unless it has no value there.
