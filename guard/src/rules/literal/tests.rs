@@ -21,6 +21,9 @@ layout(set = 0, binding = 0) uniform Data {
 
 /// Statements in which a number stands in for a limit.
 const LITERAL: &[&str] = &[
+    "for (int a = 0; a < 16; ++a) for (int i = 0; i <= a; ++i) { int b, c, e, f, g;\
+     for (b = 0; b < i; ++b); for (c = 0; c < i; ++c); for (e = 0; e < i; ++e); for (f = 0; f < i; ++f);\
+     for (g = 0; g < i; ++g); sum += d.kernel[i]; }",
     "for (int i = 0; i < 16; ++i) sum += d.kernel[i];",
     "for (uint i = 0u; i < 16u; i++) sum += d.kernel[i];",
     "for (int i = 0; i <= 15; ++i) sum += d.kernel[i];",
@@ -192,15 +195,25 @@ fn the_last_of_a_thousand_loops_over_one_count_is_judged_like_the_first() {
 }
 
 #[test]
-fn long_rows_of_loops_that_break_or_share_a_counter_are_within_the_limits_of_the_analysis() {
+fn long_rows_of_loops_that_break_or_share_values_are_within_the_limits_of_the_analysis() {
     for step in [
         "for (int i = 0; ; ++i) { if (i >= KERNEL) break; sum += d.kernel[i]; }\n",
         "for (; k < min(d.count, KERNEL); ++k) { sum += d.kernel[k]; if (sum.x > 1.0) break; }\n",
+        "for (int i = 0; i < d.count && i < KERNEL; ++i) sum += d.kernel[i]; if (d.count < int(sum.x)) return;\n",
     ] {
         let head = "#include \"contract.glsl\"\nlayout(location = 0) out vec4 sum;\nvoid main() { int k = 0;\n";
         let report = Project::new(CONTRACT).glsl("a.frag", &format!("{head}{}}}", step.repeat(1500))).check();
         assert_eq!((report.findings, report.checked.bounds, report.unverified), (vec![], 1500, vec![]), "{step}");
     }
+}
+
+#[test]
+fn a_bound_behind_too_many_other_comparisons_is_unverified() {
+    let others: String = (0..20).map(|n| format!("if (d.count < int(d.kernel[0][0]) * {n}) return;\n")).collect();
+    let head = "#include \"contract.glsl\"\nlayout(location = 0) out vec4 sum;\nvoid main() {\n";
+    let shader = format!("{head}if (d.count >= min(int(d.slot), 16)) return;\n{others}sum = d.kernel[d.count]; }}");
+    let report = Project::new(CONTRACT).glsl("a.frag", &shader).check();
+    assert!(matches!(&report.unverified[..], [open] if open.message.contains("steps")), "{:?}", report.unverified);
 }
 
 #[test]

@@ -78,11 +78,13 @@ pub(crate) struct Ranges<'a> {
     /// Ranges by node and block, in a layer for each loop that is being solved, as they rest on its guess.
     known: Vec<HashMap<(Id, Id), Option<Range>>>,
     guesses: HashMap<usize, Range>,
-    /// The carried values whose ranges rest on nothing that was in progress, and so hold for every index.
+    /// The carried values whose ranges rest on no guess, and so hold for every index.
     settled: HashMap<usize, Range>,
     /// The nodes whose relations are being applied.
     open: Vec<Id>,
     steps: usize,
+    /// Whether some comparisons were left out on the way to this index.
+    is_partial: bool,
     /// Whether an index was too involved to follow, and was taken to have no bound.
     pub gave_up: bool,
 }
@@ -99,6 +101,7 @@ impl<'a> Ranges<'a> {
             settled: HashMap::new(),
             open: vec![],
             steps: 0,
+            is_partial: false,
             gave_up: false,
         }
     }
@@ -109,7 +112,12 @@ impl<'a> Ranges<'a> {
             return None;
         }
         (self.known, self.steps) = (vec![HashMap::new()], 0);
-        let range = self.range(indexing.index, indexing.reached).filter(|range| range.high.is_finite())?;
+        self.is_partial = false;
+        let range = self.range(indexing.index, indexing.reached)?;
+        if !range.high.is_finite() {
+            self.gave_up |= self.is_partial;
+            return None;
+        }
         Some(Largest {
             value: range.high as i64,
             bound: self.graph.place(range.bound?, indexing.time),
@@ -137,7 +145,8 @@ impl<'a> Ranges<'a> {
         if let Some(&range) = self.known.iter().find_map(|layer| layer.get(&(id, reached))) {
             return range;
         }
-        let relations = self.relations.of(id, reached)?;
+        let (relations, is_partial) = self.relations.of(id, reached)?;
+        self.is_partial |= is_partial;
         // A node may be compared with something that was computed from it.
         let is_open = self.open.contains(&id);
         self.open.push(id);
@@ -225,6 +234,15 @@ impl<'a> Ranges<'a> {
         choices.iter().filter_map(|&(edge, value)| self.range(value, edge)).reduce(Range::union)
     }
 
+    /// Works on a loop in the same way whatever asked about it; only the depth carries over.
+    fn afresh<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = vec![TRUE; self.open.len()];
+        let outer = std::mem::replace(&mut self.open, depth);
+        let result = work(self);
+        self.open = outer;
+        result
+    }
+
     /// The range of a carried value over all iterations.
     fn solve(&mut self, id: Id, index: usize) -> Option<Range> {
         if let Some(&guess) = self.guesses.get(&index).or(self.settled.get(&index)) {
@@ -234,16 +252,12 @@ impl<'a> Ranges<'a> {
             return solved;
         }
         let carried = &self.graph.carried[index];
-        let entry = self.range(carried.entry, carried.entered)?;
+        let entry = self.afresh(|ranges| ranges.range(carried.entry, carried.entered))?;
         let (mut guess, mut round) = (entry, 0);
         let mut solved = loop {
             self.guesses.insert(index, guess);
             self.known.push(HashMap::new());
-            // The body is solved afresh, whatever asked about the loop; only the depth carries over.
-            let depth = vec![TRUE; self.open.len()];
-            let outer = std::mem::replace(&mut self.open, depth);
-            let next = self.choose(&carried.back).map_or(entry, |back| entry.union(back));
-            self.open = outer;
+            let next = self.afresh(|ranges| ranges.choose(&carried.back)).map_or(entry, |back| entry.union(back));
             self.known.pop();
             if guess.low <= next.low && next.high <= guess.high {
                 break next;
@@ -257,7 +271,7 @@ impl<'a> Ranges<'a> {
         if solved.low < entry.low && solved.high == entry.high {
             solved.bound = entry.bound.or(Some(id));
         }
-        if self.guesses.is_empty() && !self.gave_up && self.open.iter().all(|&asker| asker >= id) {
+        if self.guesses.is_empty() && !self.gave_up {
             self.settled.insert(index, solved);
         }
         self.known.last_mut()?.insert((id, TRUE), Some(solved));

@@ -9,9 +9,19 @@ use super::graph::{Binary, Graph, Id, Node, Number, TRUE};
 
 /// How much less than another a float is taken to be, if it is less.
 const HAIR: f64 = 1e-6;
-/// How many of a value's comparisons with loop counters are heeded, nearest first. Each loop that ends at a bound leaves
+/// How many of a value's comparisons with the counters of later loops are heeded, nearest first. Each loop that ends at a bound leaves
 /// one behind for the rest of the function, and it says only that the counter got there.
-const NEAREST_COUNTERS: usize = 2;
+const NEAREST_COUNTERS: usize = 4;
+/// The same for comparisons with other values that are computed, each of which must be followed in turn.
+const NEAREST_COMPUTED: usize = 16;
+
+/// What a value is compared with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Other {
+    Constant,
+    Counter,
+    Computed,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
@@ -46,8 +56,8 @@ fn holding(entries: &[Entry], last: Option<usize>, position: usize) -> impl Iter
 
 /// Each relation is kept once, with the branch that establishes it, and holds wherever that branch dominates.
 pub(super) struct Relations {
-    /// By the subject and whether the other side is a loop's counter, in the order of the walk.
-    by_subject: HashMap<(Id, bool), Vec<Entry>>,
+    /// By the subject and what it is compared with, in the order of the walk.
+    by_subject: HashMap<(Id, Other), Vec<Entry>>,
     /// For each condition of a block, the positions of all that it dominates in a walk of the dominator tree.
     spans: Vec<Range<usize>>,
     never_runs: Vec<bool>,
@@ -105,25 +115,32 @@ impl Relations {
             if !matches!(graph[subject], Node::Int(_) | Node::Float(_)) {
                 let relation = Relation { order, other, offset: offset - added, by };
                 let entry = Entry { relation, holds_in: self.spans[branch.0].clone(), outer: None };
-                let is_with_counter = matches!(graph[graph.without_constant(other).0], Node::Carried(_));
-                self.by_subject.entry((subject, is_with_counter)).or_default().push(entry);
+                let kind = match graph[graph.without_constant(other).0] {
+                    Node::Int(_) | Node::Float(_) => Other::Constant,
+                    Node::Carried(_) if other > subject => Other::Counter,
+                    _ => Other::Computed,
+                };
+                self.by_subject.entry((subject, kind)).or_default().push(entry);
             }
         }
     }
 
-    /// What holds of `subject` where the condition `reached` does, unless that is never.
-    pub fn of(&self, subject: Id, reached: Id) -> Option<Vec<Relation>> {
+    /// What holds of `subject` where the condition `reached` does, unless that is never. With it comes whether
+    /// comparisons that may bound it were left out.
+    pub fn of(&self, subject: Id, reached: Id) -> Option<(Vec<Relation>, bool)> {
         if self.never_runs[reached.0] {
             return None;
         }
         let position = self.spans[reached.0].start;
-        let nearest_first = |is_with_counter| {
-            let entries = self.by_subject.get(&(subject, is_with_counter)).map_or(&[][..], Vec::as_slice);
+        let nearest_first = |kind| {
+            let entries = self.by_subject.get(&(subject, kind)).map_or(&[][..], Vec::as_slice);
             let last = entries.partition_point(|entry| entry.holds_in.start <= position).checked_sub(1);
             holding(entries, last, position).map(|index| &entries[index])
         };
-        let mut entries: Vec<_> = nearest_first(false).chain(nearest_first(true).take(NEAREST_COUNTERS)).collect();
+        let mut computed = nearest_first(Other::Computed);
+        let mut entries: Vec<_> = computed.by_ref().take(NEAREST_COMPUTED).collect();
+        entries.extend(nearest_first(Other::Constant).chain(nearest_first(Other::Counter).take(NEAREST_COUNTERS)));
         entries.sort_by_key(|entry| Reverse(entry.holds_in.start));
-        Some(entries.into_iter().map(|entry| entry.relation).collect())
+        Some((entries.into_iter().map(|entry| entry.relation).collect(), computed.next().is_some()))
     }
 }
