@@ -125,6 +125,8 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
             (TokenKind::Punctuation, 2)
         }
         _ => match rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()) {
+            // Compilers take a form feed for a space, and some a no-break space too.
+            0 if rest.starts_with(char::is_whitespace) => return (None, rest.ceil_char_boundary(1)),
             0 => (TokenKind::Punctuation, rest.ceil_char_boundary(1)),
             length => match raw_string(rest, length) {
                 Some(length) => (TokenKind::String, length),

@@ -165,3 +165,30 @@ fn a_path_with_the_wrong_case_or_a_backslash_gets_the_right_one_as_a_hint() {
     let (status, text) = Sandbox::drift().run(&["check", "shaders\\SSAO.frag"]);
     assert!(status == 2 && text.contains("did you mean `shaders/ssao.frag`?"), "{text}");
 }
+
+#[test]
+fn a_finding_keeps_its_line_whatever_ends_the_lines() {
+    for end in ["\r\n", "\r"] {
+        let tree = Sandbox::drift();
+        tree.edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16");
+        for file in [SSAO, "shaders/ssao_ubo.glsl"] {
+            tree.write(file, tree.read(file).replace('\n', end));
+        }
+        tree.expect(&["literal shaders/ssao.frag:12"]);
+    }
+}
+
+#[test]
+fn an_unusual_space_hides_no_copy() {
+    for space in ['\u{a0}', '\u{3000}', '\x0c'] {
+        let copy = "constexpr int kMaxLights = 4;".replace(' ', &space.to_string());
+        Sandbox::drift().write("host/copy.hpp", copy).expect(&["redeclared host/copy.hpp:1"]);
+    }
+}
+
+#[test]
+fn wgsl_needs_no_function() {
+    for text in ["", "struct Light { colour: vec4f }", "override gain = 1.0; fn unused() {}"] {
+        Sandbox::drift().write("shaders/types.wgsl", text).expect(&[]);
+    }
+}

@@ -31,11 +31,16 @@ pub(crate) fn compile(
     let request = Request {
         file: c_string(file.to_owned())?,
         preamble: c_string(preamble)?,
-        text: c_string(text)?,
+        text: c_string(with_line_feeds(text))?,
         stage,
         target,
     };
     glslang::compile(request).map_err(|crash| vec![Error::in_file(file, crash)])?.map_err(|log| errors(file, &log))
+}
+
+/// glslang ends a line at a carriage return too, but counts only line feeds.
+fn with_line_feeds(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 /// What follows `#version`, without the default profile.

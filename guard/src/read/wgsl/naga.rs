@@ -1,5 +1,7 @@
 //! Compiles WGSL with naga.
 
+use std::borrow::Cow;
+
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use serde::{Deserialize, Serialize};
@@ -38,12 +40,22 @@ fn compile_here(Request { file, text, target }: Request) -> Compilation {
         vec![Error::new(bytes.map_or(Location::file(file), |bytes| Location::within(source, bytes)), causes.join(": "))]
     };
     let module = naga::front::wgsl::parse_str(text).map_err(|error| fail(error.location(text), &error))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
-        .validate(&module)
-        .map_err(|error| fail(error.location(text), error.as_inner()))?;
+    let validate = |module: &naga::Module| {
+        let validated = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module);
+        validated.map_err(|error| fail(error.location(text), error.as_inner()))
+    };
+    let info = validate(&module)?;
     // Overridable constants take their defaults.
-    let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default())
-        .map_err(|error| fail(None, &error))?;
+    let (mut module, mut info) =
+        naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default())
+            .map_err(|error| fail(None, &error))?;
+    // A file may hold only declarations, and a module without a function would look as if it had been cut short.
+    if module.entry_points.is_empty() && module.functions.is_empty() {
+        let mut empty = naga::Function::default();
+        empty.body.push(naga::Statement::Return { value: None }, naga::Span::UNDEFINED);
+        module.to_mut().functions.append(empty, naga::Span::UNDEFINED);
+        info = Cow::Owned(validate(&module)?);
+    }
     let options = spv::Options {
         lang_version: match target {
             Target::Vulkan10 => (1, 0),
