@@ -33,7 +33,7 @@ pub enum Rule {
     Interface,
     /// Some path reads a gated image without having found its validity bit set.
     Ungated,
-    /// A prebuilt module is older than a constant that its source uses.
+    /// A prebuilt module is not what its source gives now.
     Stale,
     /// A block exceeds the device profile.
     DeviceLimit,
@@ -90,7 +90,7 @@ impl Rule {
             Rule::Binding => ("binding", "A block is at another set or binding, or two stages disagree about one."),
             Rule::Interface => ("interface", "A stage reads what the stage before it does not write."),
             Rule::Ungated => ("ungated", "Some path reads a gated image without having found its validity bit set."),
-            Rule::Stale => ("stale", "A prebuilt module is older than a constant that its source uses."),
+            Rule::Stale => ("stale", "A prebuilt module is not what its source gives now."),
             Rule::DeviceLimit => ("device-limit", "A block exceeds the device profile."),
             Rule::Vacuous => ("vacuous", "A path, gate, pipeline or waiver matches nothing, or nothing was checked."),
             Rule::Unverified => ("unverified", "Something could not be proved, and guard.lock has not accepted it."),

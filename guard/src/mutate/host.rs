@@ -35,7 +35,7 @@ const INSERTED_BYTES: u32 = 16;
 /// Tries the breaks of each host struct that is compared with a shader.
 pub(super) fn mutants(project: &Project, survey: &Survey) -> Vec<Mutant> {
     let config = &project.config;
-    let shaders = ShaderSide::new(config, survey);
+    let shaders = ShaderSide::new(survey);
     let side = host::read(project, survey, &Interest::in_pairs(config, &shaders)).side;
     let mut by_host: BTreeMap<String, (HostType, Vec<&Declaration>)> = BTreeMap::new();
     for (index, host) in host::check_structs(config, &shaders, &side, &|_| false, &mut Report::default()) {

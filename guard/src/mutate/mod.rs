@@ -31,7 +31,7 @@ use crate::{Config, Finding, Location, Report, Rule};
 #[derive(Debug, PartialEq, Eq)]
 struct Family {
     name: &'static str,
-    /// The rule that must notice; any will do if there is none.
+    /// The rule that must notice; any but `stale` will do if there is none.
     rule: Option<Rule>,
     /// What to change if one gets through.
     advice: &'static str,
@@ -86,7 +86,8 @@ impl Break {
     fn is_caught_by(&self, finding: &Finding) -> bool {
         // Another module's being stale says nothing of this one.
         let is_elsewhere = self.family.rule == Some(Rule::Stale) && finding.location.file != self.location.file;
-        self.family.rule.is_none_or(|rule| rule == finding.rule) && !is_elsewhere
+        // Any edit of a source leaves its module stale, and a rebuild would mend that.
+        self.family.rule.map_or(finding.rule != Rule::Stale, |rule| rule == finding.rule) && !is_elsewhere
     }
 }
 

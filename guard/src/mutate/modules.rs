@@ -37,8 +37,8 @@ const FAR_LOCATION: &str = "30";
 pub(super) fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     let mut breaks: Vec<Break> =
         survey.contract.blocks.par_iter().flat_map(|block| of_block(project, survey, block)).collect();
-    for (module, (built, _)) in survey.prebuilt(&project.config) {
-        for constant in built.constants.keys().filter_map(|name| survey.contract.constant(name)) {
+    for (module, source) in survey.prebuilt().filter_map(|module| Some((module.file, module.source?))) {
+        for constant in source.constants.iter().filter_map(|name| survey.contract.constant(name)) {
             let changed =
                 other_values(constant.value).first().map(|value| with_value(&STALE, constant, &value.to_glsl()));
             breaks.extend(changed.map(|broken| Break { location: Location::file(module), ..broken }));

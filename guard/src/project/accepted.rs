@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::lock::{Accepted, Lock};
-use super::{Project, Survey};
+use super::{Project, Survey, skipped};
 use crate::paths::{is_within, split};
 use crate::rules::unverified;
 use crate::{Report, Unverified};
@@ -18,7 +18,9 @@ pub(super) fn check(project: &Project, survey: &Survey, lock: &Lock, report: &mu
     }
     // Of a part of the tree, only the shaders are judged as they are in the whole.
     let shaders = survey.done.iter().filter(|(_, outcome)| outcome.shader.is_some()).map(|(job, _)| &*job.file);
-    let is_swept = |file: &&str| project.config.shaders.iter().any(|folder| is_within(file, &folder.path));
+    let is_excluded = |file: &str| lock.unverified.get(file).is_some_and(|known| known.contains(skipped::EXCLUDED));
+    let is_swept =
+        |file: &&str| project.config.shaders.iter().any(|folder| is_within(file, &folder.path)) && !is_excluded(file);
     let part: Option<BTreeSet<&str>> = project.only.as_ref().map(|_| shaders.filter(is_swept).collect());
     unverified::check(|entry| part.as_ref().is_none_or(|part| part.contains(&*entry.file)), report);
 }

@@ -1,10 +1,10 @@
 //! Makes one report of a survey: merges the jobs' findings, applies waivers, and asks whether anything was checked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use super::locked::compare_with_lock;
-use super::{Depth, Project, Role, Survey, accepted, stages};
+use super::{Depth, Project, Role, Survey, accepted, skipped, stages};
 use crate::read::uses::Uses;
 use crate::rules::vacuous;
 use crate::{Report, Rule, waiver};
@@ -29,6 +29,7 @@ pub(super) fn conclude(project: &Project, survey: &Survey, uses: &Uses, locked: 
     report.checked.sources = survey.files().len().saturating_sub(others.count());
     report.merge(&locked);
     report.checked.locked_uses = locked.checked.locked_uses;
+    check_module_sources(project, survey, &mut report);
     excuse_links(survey, &mut report);
     super::hints::add_spellings(&project.config, &mut report);
     report.tidy();
@@ -45,8 +46,26 @@ pub(super) fn conclude(project: &Project, survey: &Survey, uses: &Uses, locked: 
         check_something_was_checked(project, survey, uses, &mut report);
     }
     list_unchecked(project, survey, &mut report);
+    if project.only.is_none() && survey.depth != Depth::Sources {
+        skipped::list(&project.config, survey, &mut report);
+    }
     report.tidy();
     report
+}
+
+fn check_module_sources(project: &Project, survey: &Survey, report: &mut Report) {
+    if project.only.is_some() || !report.errors.is_empty() {
+        return;
+    }
+    let has_source: HashMap<&str, bool> =
+        survey.prebuilt().map(|module| (module.file, module.source.is_some())).collect();
+    for listed in &project.config.modules {
+        match has_source.get(&*listed.file.path) {
+            None => vacuous::no_such_shader(&listed.file, report),
+            Some(false) => vacuous::no_such_shader(&listed.source, report),
+            Some(true) => {}
+        }
+    }
 }
 
 fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) {
@@ -74,10 +93,18 @@ fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, 
 }
 
 fn list_unchecked(project: &Project, survey: &Survey, report: &mut Report) {
-    let origins = survey.origins(&project.config);
-    let modules = survey.done.iter().filter(|(job, _)| job.kind.is_prebuilt());
-    let built: BTreeSet<&str> = modules.filter_map(|(job, _)| Some(&*origins.of(&job.file)?.file)).collect();
-    stages::list_unfed(&project.config, &survey.done, |module| Some(&*origins.of(module)?.file), report);
+    let sources: HashMap<&str, &str> =
+        survey.prebuilt().filter_map(|module| Some((module.file, &*module.source?.file))).collect();
+    let built: BTreeSet<&str> = sources.values().copied().collect();
+    stages::list_unfed(&project.config, &survey.done, |module| sources.get(module).copied(), report);
+    if project.config.lock_name().is_some() && report.errors.is_empty() {
+        for module in survey.prebuilt().filter(|module| module.source.is_none()) {
+            report.add_unverified(
+                module.file,
+                "its source is unknown, so `stale` cannot fail; name it in a `[[module]]`",
+            );
+        }
+    }
     for (job, _) in survey.done.iter().filter(|(job, _)| job.role == Role::Header) {
         let why = match job.kind {
             kind if kind.needs_other_compiler() && !built.contains(&*job.file) => {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Source};
 
+use super::replaced::{self, AllContexts};
 use crate::paths::name_of;
 use crate::project::tree::{Digest, Tree};
 use crate::read::uses::Counts;
@@ -34,28 +35,39 @@ pub(crate) struct Lock {
     pub modules: BTreeMap<String, Built>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub unverified: Accepted,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub contexts: AllContexts,
 }
 
-/// A prebuilt module, and the values that went into it.
+/// A prebuilt module, and what went into it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Built {
     pub digest: Digest,
+    /// Stands for the tokens of its source, if that was known. Version 1 did not have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Digest>,
+    /// Whether the guard's own compiler gave its very code.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reproduced: bool,
+    /// Whether it differed from its source, and was approved by name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub approved: bool,
     /// Each value as GLSL.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub constants: BTreeMap<String, String>,
 }
 
 impl Built {
-    /// A module that holds the present values of these constants.
-    pub fn new<'a>(digest: Digest, names: impl Iterator<Item = &'a String>, contract: &Contract) -> Self {
-        let value = |name: &String| Some((name.clone(), contract.constant(name)?.value.to_glsl()));
-        Self { digest, constants: names.filter_map(value).collect() }
+    /// The present values of these constants.
+    pub fn values<'a>(names: impl Iterator<Item = &'a String>, contract: &Contract) -> BTreeMap<String, String> {
+        names.filter_map(|name| Some((name.clone(), contract.constant(name)?.value.to_glsl()))).collect()
     }
 }
 
 impl Lock {
-    pub fn new(uses: Counts, modules: BTreeMap<String, Built>, unverified: Accepted) -> Self {
-        Self { version: VERSION, uses, modules, unverified }
+    pub fn new(uses: Counts, contexts: AllContexts, modules: BTreeMap<String, Built>, unverified: Accepted) -> Self {
+        Self { version: VERSION, uses, modules, unverified, contexts }
     }
 
     /// Whether it lists all that was unverified, which version 1 did not.
@@ -83,12 +95,8 @@ impl Lock {
         let [ours, theirs] = [OURS, THEIRS].map(|marker| Self::parse(&Source::new(name, side(source.text(), marker))));
         let mut merged = ours?;
         let theirs = theirs?;
-        for (file, counts) in theirs.uses {
-            let own = merged.uses.entry(file).or_default();
-            for (constant, count) in counts {
-                own.entry(constant).and_modify(|own| *own = count.max(*own)).or_insert(count);
-            }
-        }
+        raise(&mut merged.uses, theirs.uses);
+        replaced::merge(&mut merged.contexts, theirs.contexts);
         for (file, built) in theirs.modules {
             if merged.modules.get(&file).is_none_or(|own| strictness(&file, own) < strictness(&file, &built)) {
                 merged.modules.insert(file, built);
@@ -130,6 +138,16 @@ impl Lock {
         OutputFile::replace(&tree.root.path(name))
             .and_then(|file| file.write(text.as_bytes()))
             .map_err(|error| Error::unwritable(name, &error))
+    }
+}
+
+/// Adds `more` to `counts`, with the higher of each two.
+pub(super) fn raise(counts: &mut Counts, more: Counts) {
+    for (key, more) in more {
+        let own = counts.entry(key).or_default();
+        for (name, count) in more {
+            own.entry(name).and_modify(|own| *own = count.max(*own)).or_insert(count);
+        }
     }
 }
 

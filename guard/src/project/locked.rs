@@ -3,25 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::lock::{Built, Lock};
-use super::origins::Origins;
-use super::{Project, Role, Survey};
+use super::lock::Lock;
+use super::replaced::Comparison;
+use super::{Depth, Project, Survey, freshness};
 use crate::config::Listed;
 use crate::paths::is_within;
 use crate::read::Kind;
 use crate::read::uses::{Counts, Uses};
-use crate::rules::{lost_use, stale, vacuous};
+use crate::rules::lost_use;
 use crate::{Config, Report};
 
 impl Survey {
-    pub(super) fn origins<'a>(&'a self, config: &'a Config) -> Origins<'a> {
-        let sources = self.done.iter().filter(|(job, outcome)| match job.kind.needs_other_compiler() {
-            true => job.role == Role::Header,
-            false => job.role == Role::Whole && !outcome.is_header && job.kind.is_shader_source(),
-        });
-        Origins::new(config, sources.map(|(job, _)| job))
-    }
-
     /// The counts of every file that was read. A gate is a use of its bit, so that removing one is noticed too.
     pub(super) fn counts(&self, config: &Config, uses: &Uses) -> Counts {
         let mut counts: Counts = self.files().into_iter().map(|file| (file.to_owned(), BTreeMap::new())).collect();
@@ -38,53 +30,28 @@ impl Survey {
             lost_use::report(file, losses, &self.contract, self.tree.source(file).ok().as_deref(), report);
         }
     }
-
-    /// Each prebuilt module as it would be if it were built now, and whether its source is known.
-    pub(crate) fn prebuilt(&self, config: &Config) -> BTreeMap<&str, (Built, bool)> {
-        let origins = self.origins(config);
-        let used: BTreeMap<String, _> =
-            self.done.iter().map(|(job, outcome)| (job.key(), &outcome.constants)).collect();
-        let modules = self.done.iter().filter(|(job, _)| job.kind.is_prebuilt()).filter_map(|(job, outcome)| {
-            let names = origins.of(&job.file).map(|source| used[&source.key()]);
-            let built =
-                Built::new(outcome.inputs.get(&job.file)?.clone()?, names.into_iter().flatten(), &self.contract);
-            Some((&*job.file, (built, names.is_some())))
-        });
-        modules.collect()
-    }
 }
 
 /// Runs the rules that need the lock's counts and modules, and gives back the lock.
 pub(super) fn compare_with_lock(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) -> Option<Lock> {
-    let name = project.config.lock_name()?;
-    check_module_sources(project, survey, report);
+    let lock = project.config.lock_name().and_then(|name| read_lock(survey, name, report));
+    if let Some(lock) = &lock {
+        compare_uses(project, survey, uses, lock, report);
+    }
+    freshness::check(project, survey, lock.as_ref(), report);
+    lock
+}
+
+fn read_lock(survey: &Survey, name: String, report: &mut Report) -> Option<Lock> {
     match Lock::read(&survey.tree, &name) {
-        Ok(Some(lock)) => {
-            compare_uses(project, survey, uses, &project.relocate(lock.uses.clone()), report);
-            compare_modules(project, survey, &lock.modules, report);
-            return Some(lock);
+        Ok(None) if !survey.contract.constants.is_empty() || survey.prebuilt().next().is_some() => {
+            report
+                .add_notice(name, "there is no lock, so a lost use or an edited source cannot fail; run `guard bless`");
         }
-        Ok(None) if survey.contract.constants.is_empty() => {}
-        Ok(None) => {
-            report.add_notice(name, "there is no lock, so `lost-use` and `stale` cannot fail; run `guard bless`")
-        }
+        Ok(lock) => return lock,
         Err(error) => report.errors.push(error),
     }
     None
-}
-
-fn check_module_sources(project: &Project, survey: &Survey, report: &mut Report) {
-    if project.only.is_some() || project.config.modules.is_empty() {
-        return;
-    }
-    let prebuilt = survey.prebuilt(&project.config);
-    for listed in &project.config.modules {
-        match prebuilt.get(&*listed.file.path) {
-            None => vacuous::no_such_shader(&listed.file, report),
-            Some((_, false)) => vacuous::no_such_shader(&listed.source, report),
-            Some(_) => {}
-        }
-    }
 }
 
 impl Project {
@@ -116,7 +83,8 @@ impl Project {
 /// The files whose counts may be short: a header's is whole only if every shader that includes it was read.
 fn partly_read<'a>(project: &Project, survey: &'a Survey) -> BTreeSet<&'a str> {
     let mut files = BTreeSet::new();
-    for (job, outcome) in survey.done.iter().filter(|(_, outcome)| outcome.is_incomplete || project.only.is_some()) {
+    let sources = survey.done.iter().filter(|(job, _)| !job.kind.is_prebuilt());
+    for (job, outcome) in sources.filter(|(_, outcome)| outcome.is_incomplete || project.only.is_some()) {
         let is_whole = |file: &str| file == job.file && !outcome.is_incomplete && !outcome.is_header;
         files.extend(outcome.inputs.keys().map(String::as_str).filter(|file| !is_whole(file)));
     }
@@ -124,7 +92,8 @@ fn partly_read<'a>(project: &Project, survey: &'a Survey) -> BTreeSet<&'a str> {
     files
 }
 
-fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, locked: &Counts, report: &mut Report) {
+fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, lock: &Lock, report: &mut Report) {
+    let locked = &project.relocate(lock.uses.clone());
     let (counts, partial) = (survey.counts(&project.config, uses), partly_read(project, survey));
     let mut unlocked: BTreeSet<&str> =
         counts.iter().filter(|(_, counts)| !counts.is_empty()).map(|(file, _)| &**file).collect();
@@ -145,21 +114,13 @@ fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, locked: &Counts
         losses.retain(|loss| survey.is_whole || survey.contract.constant(loss.constant).is_some());
         survey.report_losses(file, &losses, report);
     }
+    // A quick look at the tokens is followed by a full check if it finds nothing.
+    if survey.depth != Depth::Sources {
+        let locked_contexts = &project.relocate(lock.contexts.clone());
+        let comparison = Comparison { survey, uses, counts: &counts, locked_counts: locked, locked_contexts };
+        comparison.check(&|file| !partial.contains(file), report);
+    }
     for file in unlocked.difference(&partial) {
         report.add_notice(*file, "it has uses that the lock does not hold yet; run `guard bless`");
-    }
-}
-
-fn compare_modules(project: &Project, survey: &Survey, locked: &BTreeMap<String, Built>, report: &mut Report) {
-    for (file, (now, has_source)) in survey.prebuilt(&project.config) {
-        match locked.get(file).filter(|built| built.digest == now.digest) {
-            Some(built) => stale::check(file, &built.constants, &survey.contract, report),
-            None if survey.contract.constants.is_empty() => {}
-            None if !has_source => {
-                report.add_notice(file, "its source is unknown, so `stale` cannot fail; name it in a `[[module]]`")
-            }
-            None if now.constants.is_empty() => {}
-            None => report.add_notice(file, "it is newer than the lock, so `stale` cannot fail; run `guard bless`"),
-        }
     }
 }

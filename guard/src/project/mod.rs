@@ -5,6 +5,7 @@
 mod accepted;
 mod bless;
 mod cache;
+mod freshness;
 pub(crate) mod hints;
 pub(crate) mod host;
 mod job;
@@ -13,7 +14,9 @@ mod lock;
 mod locked;
 mod origins;
 mod plan;
+mod replaced;
 mod shaders;
+mod skipped;
 mod stages;
 mod survey;
 pub(crate) mod sweep;

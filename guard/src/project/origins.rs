@@ -1,17 +1,70 @@
 //! Which source a prebuilt module was compiled from.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::Job;
+use shaderpact_contract::Shader;
+
+use super::tree::Tree;
+use super::{Job, Role};
 use crate::Config;
 use crate::paths::split;
+use crate::read::Kind;
+use crate::read::glsl::stage;
+use crate::read::spirv::Module;
 
-/// Finds the source of a prebuilt module from its name.
-pub(crate) struct Origins<'a> {
-    config: &'a Config,
+/// The build of a source that a module's name, or the configuration, points to.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub job: Job,
+    /// Whether the guard compiles it: it is checked, and is a whole shader in a language that the guard has.
+    pub is_compiled: bool,
+    /// Whether a `[[module]]` names it.
+    is_configured: bool,
+}
+
+impl Origin {
+    pub fn key(&self) -> String {
+        format!("{self:?}")
+    }
+
+    /// Whether the module's stage and language allow this source.
+    pub fn may_have_built(&self, module: &Module, shader: &Shader) -> bool {
+        let kind = self.job.kind;
+        let has_stage = kind.stage().is_none_or(|stage| shader.stages.iter().any(|entry| entry.stage == Some(stage)));
+        let has_language = match module.is_from_hlsl() {
+            Some(true) => !self.is_compiled,
+            Some(false) => !kind.needs_other_compiler(),
+            None => true,
+        };
+        self.is_configured || has_stage && has_language
+    }
+}
+
+/// The origin of each prebuilt module that has one.
+#[derive(Default)]
+pub(crate) struct Origins(HashMap<String, Origin>);
+
+impl Origins {
+    /// Pairs the modules among `jobs` with sources among `all`, which are the jobs of the whole tree.
+    pub fn new(config: &Config, tree: &Tree, jobs: &[Job], all: &[Job]) -> Self {
+        let sources = Sources::new(config, tree, all);
+        let modules = jobs.iter().filter(|job| job.kind.is_prebuilt());
+        Self(modules.filter_map(|job| Some((job.file.clone(), sources.origin(&job.file)?))).collect())
+    }
+
+    pub fn of(&self, module: &str) -> Option<&Origin> {
+        self.0.get(module)
+    }
+}
+
+struct Sources<'a> {
+    tree: &'a Tree,
+    configured: HashMap<&'a str, &'a str>,
     /// Each build of a source, under each file name that its module is commonly given.
     by_name: HashMap<String, Vec<&'a Job>>,
     builds: HashMap<String, &'a Job>,
+    /// The folder and the plain name of each module.
+    modules: HashSet<(&'a str, String)>,
 }
 
 /// A file name with its case and its choice of separators taken out.
@@ -23,40 +76,76 @@ fn without_last_part(name: &str) -> Option<&str> {
     name.rsplit_once('.').map(|(stem, _)| stem)
 }
 
-impl<'a> Origins<'a> {
-    pub fn new(config: &'a Config, sources: impl IntoIterator<Item = &'a Job>) -> Self {
-        let mut origins = Self { config, by_name: HashMap::new(), builds: HashMap::new() };
-        for job in sources {
+/// How many of the innermost folders of two files have the same names.
+fn shared_folders(a: &str, b: &str) -> usize {
+    split(a).0.rsplit('/').zip(split(b).0.rsplit('/')).take_while(|(a, b)| a == b).count()
+}
+
+impl<'a> Sources<'a> {
+    fn new(config: &'a Config, tree: &'a Tree, all: &'a [Job]) -> Self {
+        let mut by_name: HashMap<String, Vec<&Job>> = HashMap::new();
+        let mut builds = HashMap::new();
+        for job in all.iter().filter(|job| job.role == Role::Whole && job.kind.is_shader_source()) {
             // `sky.frag.glsl` may become `sky.frag.glsl.spv`, `sky.frag.spv`, `sky_frag.spv` or `sky.spv`.
             let file = plain(&job.file);
             let staged = file.strip_suffix(".glsl").unwrap_or(&file);
             let stem = without_last_part(staged).filter(|_| !job.kind.may_be_header()).unwrap_or(staged);
             let variant = job.suffix().map(|name| format!(".{}", plain(&name))).unwrap_or_default();
             for name in BTreeSet::from([&*file, staged, stem]) {
-                origins.by_name.entry(format!("{name}{variant}")).or_default().push(job);
+                by_name.entry(format!("{name}{variant}")).or_default().push(job);
             }
-            origins.builds.insert(job.name(), job);
+            builds.insert(job.name(), job);
         }
-        origins
+        let configured = config.modules.iter().map(|listed| (&*listed.file.path, &*listed.source.path)).collect();
+        let modules = all.iter().filter(|job| job.kind.is_prebuilt()).map(|job| (split(&job.file).0, plain(&job.file)));
+        Self { tree, configured, by_name, builds, modules: modules.collect() }
     }
 
-    /// The one source that fits best: by the longest part of the name, and in the module's own folder if need be.
-    pub fn of(&self, module: &str) -> Option<&'a Job> {
-        if let Some(listed) = self.config.modules.iter().find(|listed| listed.file.path == module) {
-            return self.builds.get(&listed.source.path).copied();
+    fn compiles_alone(&self, job: &Job) -> bool {
+        self.tree.source(&job.file).is_ok_and(|source| job.kind.compiles_alone(&source))
+    }
+
+    fn origin(&self, module: &str) -> Option<Origin> {
+        let checked = |job: &Job, is_configured| Origin {
+            job: job.clone(),
+            is_compiled: self.compiles_alone(job),
+            is_configured,
+        };
+        if let Some(source) = self.configured.get(module) {
+            // A module tells its own stage, so `sky.glsl#vert` is as good as `sky.glsl`.
+            let is_stage = |&(_, last): &(&str, &str)| stage::named(last).is_some();
+            let whole = source.rsplit_once(['#', '.']).filter(is_stage).filter(|_| source.contains('#'));
+            return self.builds.get(*source).or_else(|| self.builds.get(whole?.0)).map(|job| checked(job, true));
         }
+        // The file of that very name beside it is its source even if it is excluded, as HLSL called `sky.vert` must be.
+        let beside =
+            without_last_part(module).filter(|file| !self.builds.contains_key(*file) && self.tree.exists(file));
+        match beside
+            .and_then(|file| Some(Job::whole(file, Kind::of_shader(file).filter(|kind| kind.is_shader_source())?)))
+        {
+            Some(job) => Some(Origin { job, is_compiled: false, is_configured: false }),
+            None => self.likeliest(module).map(|job| checked(job, false)),
+        }
+    }
+
+    /// The one source that fits best: by the longest part of the name, and then by its folders.
+    fn likeliest(&self, module: &str) -> Option<&'a Job> {
         let file = plain(module);
         let whole = without_last_part(&file)?;
-        let mut fitting = std::iter::successors(Some(whole), |name| without_last_part(name)).map(|name| {
+        let is_beside = |job: &Job| split(&job.file).0 == split(module).0;
+        let fitting = std::iter::successors(Some(whole), |name| without_last_part(name)).map(|name| {
             // `sky.frag.spv` is no build of `sky.vert`, but it may be one of `sky.slang`.
             let fits = |job: &&Job| name == whole || job.kind.stage().is_none() || name == plain(&job.file);
-            self.by_name.get(name).into_iter().flatten().copied().filter(fits).collect::<Vec<_>>()
+            let is_shader = |job: &&Job| !job.kind.may_be_header() || self.compiles_alone(job);
+            self.by_name.get(name).into_iter().flatten().copied().filter(fits).filter(is_shader).collect::<Vec<_>>()
         });
-        let all = fitting.find(|all| !all.is_empty())?;
-        let beside: Vec<&Job> = all.iter().copied().filter(|job| split(&job.file).0 == split(module).0).collect();
-        match (&beside[..], &all[..]) {
-            ([job], _) | (_, [job]) => Some(job),
-            _ => None,
-        }
+        let fitting: Vec<Vec<&Job>> = fitting.filter(|jobs| !jobs.is_empty()).collect();
+        let beside = fitting.iter().find(|jobs| jobs.iter().any(|job| is_beside(job)));
+        let jobs = beside.or(fitting.first())?;
+        let nearness = |job: &Job| (is_beside(job), shared_folders(&job.file, module));
+        let best = jobs.iter().map(|job| nearness(job)).max()?;
+        let [job] = jobs.iter().filter(|job| nearness(job) == best).collect::<Vec<_>>()[..] else { return None };
+        // A source with such a module in its own folder is not that of a namesake in another.
+        (is_beside(job) || !self.modules.contains(&(split(&job.file).0, file.clone()))).then_some(job)
     }
 }

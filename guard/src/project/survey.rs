@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind};
 
 use super::job::{JobContext, Outcome};
+use super::origins::{Origin, Origins};
 use super::plan::plan;
 use super::stages::{self, FurtherStages};
 use super::tree::{Digest, Edits, Inputs, Reader, Tree};
@@ -67,11 +68,16 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
 
     let contract_inputs = reader.inputs();
     let key = Digest::of(format!("{} {contract_inputs:?} {depth:?}", config.fingerprint()).as_bytes());
+    let before_plan = report.findings.len();
+    let jobs = plan(project, &tree, &contract, &mut report);
+    let plan_findings = report.findings[before_plan..].to_vec();
+    let origins = origins(project, &tree, &contract, &jobs);
     let context = JobContext {
         config,
         contract: &contract,
         shared: SharedNames::new(&contract),
         expectations: &expectations,
+        origins: &origins,
         tree: &tree,
         depth,
     };
@@ -79,15 +85,15 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
     let run_all = |jobs: Vec<Job>| -> Done {
         let total = finished.load(Ordering::Relaxed) + jobs.len();
         let run = |job: Job| {
-            let outcome = cache.get(&key, &job, &tree).unwrap_or_else(|| Arc::new(context.run(&job)));
+            let origin = origins.of(&job.file).map(Origin::key);
+            let cached = cache.get(&key, &job, &tree).filter(|outcome| outcome.origin == origin);
+            let outcome = cached.unwrap_or_else(|| Arc::new(context.run(&job)));
             project.progress.iter().for_each(|report| report(finished.fetch_add(1, Ordering::Relaxed) + 1, total));
             (job, outcome)
         };
         jobs.into_par_iter().with_max_len(1).map(run).collect()
     };
-    let before_plan = report.findings.len();
-    let mut done = run_all(plan(project, &tree, &contract, &mut report));
-    let plan_findings = report.findings[before_plan..].to_vec();
+    let mut done = run_all(jobs);
     done.extend(run_all(stages::further_jobs(&done)));
     done.extend(run_all(orphans(&done)));
 
@@ -114,6 +120,15 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
     };
     survey.host_inputs = host::check(project, &survey, &mut report);
     Survey { report, ..survey }
+}
+
+/// The source of a module may lie outside the part of the tree that is checked.
+fn origins(project: &Project, tree: &Tree, contract: &Contract, jobs: &[Job]) -> Origins {
+    if !jobs.iter().any(|job| job.kind.is_prebuilt()) {
+        return Origins::default();
+    }
+    let whole = |_| plan(&Project { only: None, ..project.clone() }, tree, contract, &mut Report::default());
+    Origins::new(&project.config, tree, jobs, project.only.as_ref().map(whole).as_deref().unwrap_or(jobs))
 }
 
 pub(crate) fn check_contract(
@@ -178,6 +193,7 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
 /// The jobs for the headers that no shader includes.
 fn orphans(done: &Done) -> Vec<Job> {
     let shaders = done.iter().filter(|(job, outcome)| job.role == Role::Whole && !outcome.is_header);
+    let shaders = shaders.filter(|(job, _)| !job.kind.is_prebuilt());
     let included: BTreeSet<&String> = shaders.flat_map(|(_, outcome)| outcome.inputs.keys()).collect();
     let headers = done.iter().filter(|(job, outcome)| outcome.is_header && !included.contains(&job.file));
     headers.map(|(job, _)| Job { role: Role::Header, ..job.clone() }).collect()
@@ -203,9 +219,12 @@ impl Survey {
         uses
     }
 
-    /// Every file that was read.
+    /// Every file that was checked. The source that a prebuilt module was compared with need not be one.
     pub fn files(&self) -> BTreeSet<&str> {
-        let inputs = self.done.iter().flat_map(|(_, outcome)| &outcome.inputs).chain(&self.contract_inputs);
+        let inputs = self.done.iter().flat_map(|(job, outcome)| {
+            outcome.inputs.iter().filter(|(file, _)| !job.kind.is_prebuilt() || **file == job.file)
+        });
+        let inputs = inputs.chain(&self.contract_inputs);
         inputs.filter(|(_, digest)| digest.is_some()).map(|(file, _)| &**file).collect()
     }
 
@@ -222,14 +241,10 @@ impl Survey {
     pub fn inputs(&self, config: &Config) -> Vec<PathBuf> {
         let folders = config.shaders.iter().chain(&config.host).chain(&config.include).map(|folder| &*folder.path);
         let lock = config.lock_name();
-        let names: BTreeSet<&str> = self
-            .files()
-            .into_iter()
-            .chain(folders)
-            .chain([&*config.name])
-            .chain(lock.as_deref())
-            .chain(self.host_inputs.iter().map(String::as_str))
-            .collect();
+        let read = self.done.iter().flat_map(|(_, outcome)| outcome.inputs.keys()).chain(self.contract_inputs.keys());
+        let read = read.chain(&self.host_inputs);
+        let names: BTreeSet<&str> =
+            read.map(String::as_str).chain(folders).chain([&*config.name]).chain(lock.as_deref()).collect();
         names.into_iter().map(|name| config.root.path(name)).filter(|path| path.exists()).collect()
     }
 }

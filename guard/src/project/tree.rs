@@ -14,7 +14,7 @@ use crate::read::Kind;
 use crate::read::spirv::Module;
 
 /// A hash of a file's content.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Digest(String);
 
 impl Digest {

@@ -99,6 +99,14 @@ impl Kind {
         self == Self::Wgsl || self.is_preprocessed() && glsl::is_shader(self.stage(), source)
     }
 
+    /// Whether a file that the guard does not compile is a shader all the same, as `fog.frag.in` is.
+    pub fn looks_like_shader(name: &str, source: &Source) -> bool {
+        let (stem, extension) = extension(name).unwrap_or_default();
+        let is_backup = name.ends_with('~') || matches!(extension.as_str(), "bak" | "orig" | "rej" | "swp" | "tmp");
+        let is_named_as_one = Self::of_shader(stem).is_some_and(|kind| kind.is_shader_source());
+        !is_backup && (glsl::has_version(source) || is_named_as_one && source.text().contains(';'))
+    }
+
     /// The tokens of a file that is not preprocessed, with comments and line ends.
     pub fn tokens(self, source: &Arc<Source>) -> Result<Vec<Token<'_>>, Diagnostic> {
         match self {

@@ -50,6 +50,7 @@ pub(super) fn summary(report: &Report) -> String {
         constants,
         assertions,
         sources,
+        skipped_sources,
         modules,
         blocks,
         structs,
@@ -68,10 +69,8 @@ pub(super) fn summary(report: &Report) -> String {
         let counts = counts.iter().filter(|(count, _)| *count > 0);
         counts.map(|&(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ")
     };
-    let mut checked = list(&[
-        (constants, "constant"),
-        (assertions, "assertion"),
-        (sources, "source"),
+    let contract = list(&[(constants, "constant"), (assertions, "assertion")]);
+    let rest = list(&[
         (modules, "module"),
         (structs, "struct"),
         (descriptors, "descriptor"),
@@ -83,6 +82,8 @@ pub(super) fn summary(report: &Report) -> String {
         (copied_constants, "copied constant"),
         (locked_uses, "locked use"),
     ]);
+    let parts = [contract, share(sources, sources + skipped_sources, "source"), rest];
+    let mut checked = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ");
     if all_blocks > 0 {
         _ = write!(checked, "\ncompared {blocks} of {} with the contract or the host", counted(all_blocks, "block"));
     }
@@ -96,6 +97,11 @@ pub(super) fn summary(report: &Report) -> String {
         _ = write!(verdict, ", {count} {word}");
     }
     if checked.is_empty() { verdict + "\n" } else { format!("checked {checked}\n{verdict}\n") }
+}
+
+/// A part of a whole, such as `1 of 2 sources`, or nothing if there are none.
+fn share(part: usize, whole: usize, noun: &str) -> String {
+    if whole == 0 { String::new() } else { format!("{part} of {}", counted(whole, noun)) }
 }
 
 /// The lines of the files that a report points into.

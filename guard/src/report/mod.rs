@@ -70,6 +70,8 @@ pub struct Checked {
     pub assertions: usize,
     /// Shader sources and headers read.
     pub sources: usize,
+    /// Shader sources that were not read, since they are excluded or have an unknown extension.
+    pub skipped_sources: usize,
     /// SPIR-V modules, compiled or prebuilt.
     pub modules: usize,
     /// Blocks of modules compared with the contract or with the host.

@@ -1,5 +1,7 @@
 //! `lost-use`: a file uses a shared name fewer times than `guard.lock` says.
 
+pub(crate) mod contexts;
+
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 
@@ -68,9 +70,12 @@ pub(crate) fn report(file: &str, losses: &[Loss], contract: &Contract, source: O
         if value.is_none() {
             finding = finding.note("the contract no longer declares it");
         }
-        let help = "if a number took its place, put the name back; if the use is meant to go, run";
-        report.add(finding.help(format!("{help} `guard bless {file}`")));
+        report.add(finding.help(help(file)));
     }
+}
+
+fn help(file: &str) -> String {
+    format!("if a number took its place, put the name back; if the use is meant to go, run `guard bless {file}`")
 }
 
 /// The first few places of each number in a file.

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::{Config, Guard, Report};
+use crate::{Config, Guard, Report, Unverified};
 
 /// A folder with `contract.glsl`, a `guard.toml` that sweeps it, and whatever a test adds.
 pub(super) struct Project {
@@ -56,6 +56,7 @@ impl Project {
 
     fn without_source(self, module: &str, flags: &[&str]) -> Self {
         self.glslc("source.txt", &[&["-fshader-stage=frag"], flags].concat(), module);
+        std::fs::remove_file(self.folder.path().join("source.txt")).unwrap();
         self
     }
 
@@ -67,7 +68,9 @@ impl Project {
     pub fn check(&self) -> Report {
         let mut report = self.guard().check();
         assert_eq!(report.errors, []);
-        report.unverified.retain(|open| open.file != "guard.lock");
+        // Here a module without a source is the thing under test.
+        let is_expected = |open: &Unverified| open.file == "guard.lock" || open.message.contains("source is unknown");
+        report.unverified.retain(|open| !is_expected(open));
         report
     }
 

@@ -144,3 +144,34 @@ fn a_crate_that_names_its_own_host_folder_is_held_to_the_same_counts() {
     tree.write("src/a.rs", "const A: i32 = 8;");
     assert_eq!(tree.guard().host(["src"]).check().findings[0].location.to_string(), "src/a.rs:1");
 }
+
+#[test]
+fn a_new_use_does_not_make_up_for_a_number_in_the_place_of_an_old_one() {
+    let tree = Sandbox::drift();
+    tree.write("host/a.cpp", "int room() { return used < gpu::MAX_LIGHTS; }").bless();
+    tree.edit(SSAO, DIVISOR, "16.0;").append(SSAO, "const int HALF = SSAO_KERNEL_SIZE / 2;\n");
+    tree.edit("host/a.cpp", "gpu::MAX_LIGHTS", "8u").append("host/a.cpp", "\nint all[gpu::MAX_LIGHTS];");
+    let findings = ["lost-use host/a.cpp:1", "lost-use shaders/ssao.frag:15"];
+    tree.expect(&findings);
+    assert_eq!(tree.run(&["bless"]).0, 1);
+    tree.expect(&findings);
+    assert_eq!(tree.run(&["bless", "host/a.cpp", SSAO]).0, 0);
+    tree.expect(&[]);
+}
+
+#[test]
+fn a_use_may_move_within_its_file_beside_numbers_that_were_there_before() {
+    let tree = Sandbox::drift();
+    tree.write("host/a.rs", "fn f() { for i in 0..8 {} for i in 0..MAX_LIGHTS {} }").bless();
+    tree.write("host/a.rs", "fn f() { let n = MAX_LIGHTS; for i in 0..8 {} for i in 0..n {} g(8); }").expect(&[]);
+}
+
+#[test]
+fn a_renamed_file_does_not_hide_a_number_in_the_place_of_a_name() {
+    let tree = Sandbox::drift();
+    let renamed = tree.bless().read(SSAO);
+    tree.remove(SSAO).write("shaders/occlusion.frag", renamed).expect(&[]);
+    tree.edit("shaders/occlusion.frag", DIVISOR, "16.0;").expect(&["lost-use shaders/occlusion.frag:15"]);
+    assert_eq!(tree.run(&["bless"]).0, 1);
+    tree.expect(&["lost-use shaders/occlusion.frag:15"]);
+}

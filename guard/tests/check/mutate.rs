@@ -37,7 +37,7 @@ fn a_whole_configuration_lets_nothing_through_and_the_tree_is_untouched() {
         .into_iter()
         .filter(|&rule| trial.mutants.iter().all(|mutant| mutant.caught_by != Some(rule)))
         .collect();
-    assert_eq!(idle, [Rule::Literal, Rule::Vacuous].into());
+    assert_eq!(idle, [Rule::Vacuous].into());
     assert_eq!(contents(), before);
 }
 

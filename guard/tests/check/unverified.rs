@@ -55,6 +55,8 @@ fn a_check_that_sees_less_or_more_than_bless_fails_only_on_what_bless_would_acce
         let (status, text) = tree.run(&[&["check"], arguments].concat());
         assert!(status == 0 && text.contains("unverified"), "{text}");
     }
+    tree.write("shaders/old/grade.frag", OWN_BLOCK).prepend("guard.toml", "exclude = ['shaders/old']\n").bless();
+    assert_eq!(tree.run(&["check", "shaders/old/grade.frag"]).0, 0);
     assert_eq!(tree.write(GRADE, OWN_BLOCK).run(&["check", GRADE]).0, 1);
     assert_eq!(tree.run(&["check", SSAO]).0, 0);
     assert!(!tree.guard().host(["host"]).check().passed());
@@ -65,4 +67,31 @@ fn a_shader_that_cannot_be_read_does_not_make_findings_of_its_headers() {
     let tree = Sandbox::drift();
     tree.write("shaders/tint.glsl", "").edit(SKYBOX, "void main", "#include \"tint.glsl\"\nvoid main").bless();
     assert_eq!(tree.edit(SKYBOX, "tint.glsl", "tnit.glsl").run(&["check"]).0, 2);
+}
+
+#[test]
+fn a_shader_of_an_unknown_extension_is_unverified_and_other_files_are_not() {
+    let tree = Sandbox::drift();
+    tree.bless()
+        .write("shaders/README.md", "Start with #version 450;")
+        .write("shaders/ssao.frag.d", "a.spv: ssao.frag");
+    tree.write("shaders/ssao.frag.orig", OWN_BLOCK).write("shaders/noise.bin", [0, 159, 146, 150]).expect(&[]);
+    tree.write("shaders/fog.frag.in", "@VERSION@\nvoid main() { discard; }");
+    tree.write("shaders/grade.txt", format!("\u{feff}/* A licence. */\r\n{OWN_BLOCK}"));
+    tree.expect(&["unverified shaders/fog.frag.in", "unverified shaders/grade.txt"]);
+    tree.bless().expect(&[]);
+}
+
+#[test]
+fn a_tree_with_most_shaders_excluded_says_so_and_fails_until_that_is_accepted() {
+    let tree = Sandbox::empty();
+    let shader = "#version 450\nvoid main() {}";
+    tree.write("guard.toml", "shaders = ['shaders']").write("shaders/one.comp", shader);
+    for index in 0..100 {
+        tree.write(&format!("shaders/old/{index}.comp"), shader);
+    }
+    let (status, text) = tree.bless().append("guard.toml", "\nexclude = ['shaders/old']").run(&["check"]);
+    assert!(status == 1 && text.contains("1 of 101 sources") && text.contains("100 findings"), "{text}");
+    let (status, text) = tree.bless().run(&["check"]);
+    assert!(status == 0 && text.contains("1 of 101 sources") && text.contains("100 unverified"), "{text}");
 }

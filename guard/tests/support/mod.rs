@@ -68,7 +68,7 @@ impl Sandbox {
     /// Compiles a source with `glslc`, to a module beside it.
     pub fn glslc(&self, source: &str, flags: &[&str]) -> &Self {
         let mut command = Command::new("glslc");
-        command.args(["--target-env=vulkan1.2", source, "-o", &format!("{source}.spv")]).args(flags);
+        command.args(["--target-env=vulkan1.2", "-o", &format!("{source}.spv")]).args(flags).arg(source);
         assert!(command.current_dir(self.path("")).status().expect("glslc is installed").success());
         self
     }

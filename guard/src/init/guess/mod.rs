@@ -56,7 +56,7 @@ impl Guesses {
 
     fn of_structs(project: &Project, survey: &Survey, mentions: &Mentions) -> Self {
         let config = &project.config;
-        let shaders = ShaderSide::new(config, survey);
+        let shaders = ShaderSide::new(survey);
         let reading = host::read(project, survey, &Interest::in_everything(&shaders));
         let pairs = structs::guess(&shaders, &reading.side, &config.pairs, mentions);
         let with_pairs = Config { pairs: [&config.pairs[..], &pairs].concat(), ..config.clone() };

@@ -86,7 +86,7 @@ pub(super) fn check(
             let Some((constant, _)) = shared.find(named.own_name()) else { return false };
             let mut uses = survey.done.iter().filter(|(job, _)| job.file == named.file);
             uses.any(|(_, outcome)| {
-                outcome.constants.contains(&constant.name)
+                outcome.uses.0.values().any(|used| used.contains_key(&constant.name))
                     || outcome.inputs.contains_key(name_of(&constant.location.source))
             })
         };

@@ -37,7 +37,7 @@ impl Interest {
 /// Compares structs and copied constants, and gives the text files that it read for that.
 pub(super) fn check(project: &Project, survey: &Survey, report: &mut Report) -> Vec<String> {
     let config = &project.config;
-    let shaders = ShaderSide::new(config, survey);
+    let shaders = ShaderSide::new(survey);
     let has_modules = survey.depth != Depth::Sources;
     let structs = match has_modules {
         true => Interest::in_pairs(config, &shaders),

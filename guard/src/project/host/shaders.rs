@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use shaderpact_contract::Block;
 
-use crate::Config;
 use crate::project::Survey;
 use crate::rules::host::declarations::{Declaration, Declarations, Origin};
 
@@ -24,21 +23,19 @@ pub(crate) struct ShaderSide<'a> {
 }
 
 impl<'a> ShaderSide<'a> {
-    pub fn new(config: &'a Config, survey: &'a Survey) -> Self {
+    pub fn new(survey: &'a Survey) -> Self {
         let mut declarations = Declarations::default();
         for block in &survey.contract.blocks {
             let user = block.location.file().to_str().unwrap_or_default();
             declarations.add(block, Origin { user, in_contract: true, source: None });
         }
-        let origins = survey.origins(config);
         let mut of_sources: HashMap<String, Vec<(&Block, usize)>> = HashMap::new();
         let mut uses = Vec::new();
         // Sources come first, so that a module's block can be known as that of its source.
         let (prebuilt, compiled): (Vec<_>, Vec<_>) = survey.done.iter().partition(|(job, _)| job.kind.is_prebuilt());
         for (job, outcome) in compiled.into_iter().chain(prebuilt) {
             let Some(shader) = &outcome.shader else { continue };
-            let source = job.kind.is_prebuilt().then(|| origins.of(&job.file)).flatten();
-            let in_source = source.and_then(|source| of_sources.get(&source.name()));
+            let in_source = outcome.provenance.as_ref().and_then(|source| of_sources.get(&source.build));
             let mut own = Vec::new();
             for (index, block) in shader.blocks.iter().map(|variable| &variable.block).enumerate() {
                 let is_same = |(other, _): &&(&Block, usize)| {

@@ -38,8 +38,7 @@ pub(super) fn examine(
     };
     let scan = ShaderScan::new(&build.preprocessed);
     check_tokens(context, job, &build, &scan, outcome);
-    let uses = scan.uses(&context.shared);
-    (outcome.uses, outcome.constants) = (uses.places, uses.names);
+    outcome.uses = scan.uses(&context.shared).places;
     for source in reader.sources() {
         outcome.waivers.extend(waivers::collect(
             &source,

@@ -2,6 +2,7 @@
 //! files that it reads, which is what lets it run in parallel and be cached.
 
 mod glsl;
+mod prebuilt;
 
 use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,18 +11,20 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Location, Shader, Source, Stage};
 
+pub(crate) use self::prebuilt::Provenance;
 use super::options;
+use super::origins::Origins;
 use super::tree::{Inputs, Reader, Resolutions, Tree};
 use crate::paths::name_of;
 use crate::read::glsl::stage;
 use crate::read::names::SharedNames;
 use crate::read::outline::Outline;
 use crate::read::rust::RustReader;
-use crate::read::spirv::{self, Module};
+use crate::read::spirv::Module;
 use crate::read::token_scan::TokenScan;
 use crate::read::uses::Uses;
 use crate::read::values::ConstantValue;
-use crate::read::{Compilation, Kind, generated, waivers, wgsl};
+use crate::read::{Kind, generated, waivers, wgsl};
 use crate::rules::modules::{Coverage, Expectations};
 use crate::rules::subject::Subject;
 use crate::rules::{limits_call, redeclared, subset};
@@ -91,8 +94,10 @@ pub(crate) struct Outcome {
     /// Some text could not be read, so `uses` may lack some.
     pub is_incomplete: bool,
     pub uses: Uses,
-    /// The shared constants that go into the module.
-    pub constants: BTreeSet<String>,
+    /// The source that a prebuilt module's name suggested, which the outcome depends on.
+    pub origin: Option<String>,
+    /// What is known of that source, if it may have given the module.
+    pub provenance: Option<Provenance>,
     /// The file's copies of shared constants.
     pub copies: Vec<ConstantValue>,
     /// The constants of a GLSL shader that a `[[constant]]` lists, or that C++ may see with another value.
@@ -116,6 +121,7 @@ pub(super) struct JobContext<'a> {
     pub contract: &'a Contract,
     pub shared: SharedNames<'a>,
     pub expectations: &'a Expectations<'a>,
+    pub origins: &'a Origins,
     pub tree: &'a Arc<Tree>,
     pub depth: Depth,
 }
@@ -136,8 +142,7 @@ impl JobContext<'_> {
 
     fn examine(&self, job: &Job, reader: &Arc<Reader>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
         if job.kind == Kind::Spirv {
-            let words = read_module(&job.file, reader)?;
-            return self.check_module(&Subject::new(&job.file, true), words, &HashMap::new(), outcome);
+            return prebuilt::examine(self, job, reader, outcome);
         }
         let source = reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
         match job.kind {
@@ -203,7 +208,6 @@ impl JobContext<'_> {
         if kind.counts_uses(name_of(source)) {
             outcome.uses = scan.uses(source, &self.shared);
         }
-        outcome.constants = outcome.uses.iter().map(|(_, constant, _)| constant.to_owned()).collect();
         outcome.waivers = waivers::collect(source, || words, &mut outcome.report);
         Ok(())
     }
@@ -232,9 +236,4 @@ impl JobContext<'_> {
         let words = wgsl::compile(source, self.config.target)?;
         self.check_module(&Subject::new(&job.file, false), words, &wgsl::declarations(source), outcome)
     }
-}
-
-fn read_module(file: &str, reader: &Reader) -> Compilation {
-    let bytes = reader.bytes(file).map_err(|error| vec![Error::unreadable(file, &error)])?;
-    spirv::words(&bytes).map_err(|error| vec![Error::in_file(file, error)])
 }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "glsl")]
 mod glslang;
+pub(crate) mod live;
 mod mains;
 mod rebuild;
 pub(crate) mod scan;
@@ -54,6 +55,14 @@ impl GlslBuild {
         compiling.unwrap_or_else(|| build(&stages[0]))
     }
 
+    /// The same build with these macros set to `value`.
+    pub fn with_macros(&self, names: &[&str], value: &str) -> Self {
+        let mut options = self.options.clone();
+        options.defines.retain(|(name, _)| !names.contains(&&**name));
+        options.defines.extend(names.iter().map(|&name| (name.to_owned(), value.to_owned())));
+        Self::new(&self.file, self.stage, self.target, options)
+    }
+
     /// What kept the preprocessor from reading all of the text.
     pub fn errors(&self) -> Vec<Error> {
         self.preprocessed.diagnostics.iter().filter(|d| d.kind != DiagnosticKind::Undefined).map(Error::from).collect()
@@ -72,6 +81,9 @@ impl GlslBuild {
 /// Whether a file compiles on its own: it starts with `#version` and, unless its name gives a stage, has a `main`.
 pub(super) fn is_shader(named: Option<Stage>, source: &Source) -> bool {
     let code = || token::glsl_with_comments(source).filter(Token::is_code).map(|word| word.text);
-    let has_version = code().take(2).eq(["#", "version"]);
-    has_version && (named.is_some() || code().any(|text| matches!(text, "main" | "shader_stage")))
+    has_version(source) && (named.is_some() || code().any(|text| matches!(text, "main" | "shader_stage")))
+}
+
+pub(super) fn has_version(source: &Source) -> bool {
+    token::glsl_with_comments(source).filter(Token::is_code).map(|word| word.text).take(2).eq(["#", "version"])
 }

@@ -4,6 +4,7 @@
 //! function bodies it checks only that they are whole.
 
 mod accesses;
+mod compare;
 mod declarations;
 mod demangle;
 pub(crate) mod flow;
@@ -11,6 +12,7 @@ mod instruction;
 mod interface;
 mod memory;
 mod packing;
+mod provenance;
 mod resources;
 mod types;
 mod usage;
@@ -19,6 +21,7 @@ mod varyings;
 use shaderpact_contract::{Block, Descriptor};
 use spirv::{ExecutionModel, Op};
 
+pub(crate) use compare::Likeness;
 pub(crate) use declarations::Declarations;
 pub(crate) use demangle::title;
 pub(crate) use instruction::Instruction;

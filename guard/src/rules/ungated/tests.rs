@@ -220,9 +220,9 @@ fn a_gate_that_names_nothing_is_vacuous() {
 #[test]
 fn a_stripped_module_that_a_named_gate_cannot_see_is_unverified() {
     let project = gate("image = 'map'", "Frame.mask", "SPOT").glsl("a.frag", &reading_if("(frame.mask & SPOT) != 0"));
-    let report = project.glslc("a.frag", &["-O"], "a.spv").check();
+    let report = project.glslc("a.frag", &["-O"], "other.spv").check();
     assert!(report.passed());
-    assert!(report.unverified.iter().any(|open| open.file == "a.spv" && open.message.contains("may be `map`")));
+    assert!(report.unverified.iter().any(|open| open.file == "other.spv" && open.message.contains("may be `map`")));
 }
 
 #[test]

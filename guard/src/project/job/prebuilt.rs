@@ -1,0 +1,192 @@
+//! The job of a prebuilt module: it is compared with its source, and then judged like any other.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use shaderpact_contract::Shader;
+
+use super::{Depth, Job, JobContext, Outcome};
+use crate::config::Target;
+use crate::project::options;
+use crate::project::origins::Origin;
+use crate::project::tree::{Digest, Reader};
+use crate::read::glsl::GlslBuild;
+use crate::read::glsl::live::{Live, open_macros};
+use crate::read::glsl::scan::ShaderScan;
+use crate::read::spirv::{Likeness, Module, ModuleError};
+use crate::read::{Kind, wgsl};
+use crate::rules::stale::{self, Mismatch};
+use crate::rules::subject::Subject;
+use crate::{Config, Error, Finding, Rule};
+
+/// The values that a macro is tried with, to see whether it could explain a difference.
+const TRIAL_VALUES: [&str; 5] = ["1", "0", "2", "3", "16"];
+/// How many other builds of one source are compiled for that.
+const MAX_TRIALS: usize = 32;
+
+/// What is known of the source of a prebuilt module.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Provenance {
+    pub file: String,
+    /// The name of its build, such as `sky.frag#night`.
+    pub build: String,
+    /// Stands for the tokens that go into the module.
+    pub digest: Digest,
+    /// The shared constants that the source uses.
+    pub constants: BTreeSet<String>,
+    /// Whether the guard's own compiler gives the module's very code, which proves it fresh.
+    pub is_reproduced: bool,
+    /// Whether the module had no names of its own.
+    pub is_stripped: bool,
+    /// What proves it stale, with or without a lock.
+    pub difference: Option<Finding>,
+}
+
+/// The source of a module, as far as the guard can read it.
+struct Reading {
+    live: Live,
+    glsl: Option<GlslBuild>,
+}
+
+pub(super) fn examine(
+    context: &JobContext,
+    job: &Job,
+    reader: &Arc<Reader>,
+    outcome: &mut Outcome,
+) -> Result<(), Vec<Error>> {
+    let unreadable = |error: ModuleError| vec![Error::in_file(&job.file, error)];
+    let bytes = reader.bytes(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
+    let mut module = Module::parse(&bytes).map_err(unreadable)?;
+    let own = module.shader().map_err(unreadable)?;
+    let origin = context.origins.of(&job.file);
+    outcome.origin = origin.map(Origin::key);
+    if let Some(origin) = origin.filter(|origin| origin.may_have_built(&module, &own)) {
+        let reading = read(context, origin, &module, &own, reader);
+        let mut provenance = Provenance {
+            file: origin.job.file.clone(),
+            build: origin.job.name(),
+            digest: Digest::of(reading.live.text.as_bytes()),
+            constants: reading.live.constants.clone(),
+            is_reproduced: false,
+            is_stripped: module.is_stripped(),
+            difference: None,
+        };
+        if let Some((fresh, source)) = compile(context, origin, &reading, reader) {
+            if module.is_stripped() {
+                module = module.named_after(&source, &stale::partners(&own, &source)).map_err(unreadable)?;
+            }
+            let named = module.shader().map_err(unreadable)?;
+            let comparison = Comparison { module: &module, own: &named, glsl: reading.glsl.as_ref() };
+            let mut mismatches = comparison.mismatches(&source);
+            let agrees = mismatches.is_empty();
+            if !agrees && !comparison.retain_unexplained(&mut mismatches) {
+                let message = format!("it differs from {} where macros decide", origin.job.file);
+                let advice = "give its source a `[[variant]]` with its macros, and name that in a `[[module]]`";
+                outcome.report.add_unverified(&job.file, format!("{message}; {advice}"));
+            }
+            if agrees && !provenance.is_stripped && module.may_be_plain_glslang() {
+                let likeness = module.likeness(&fresh);
+                provenance.is_reproduced = likeness == Likeness::Same;
+                mismatches.extend(comparison.other_number(likeness));
+            }
+            let first = mismatches.into_iter().next().filter(|_| !may_differ(context.config, &job.file));
+            provenance.difference = first.map(|mismatch| stale::differs(&job.file, &origin.job.name(), mismatch));
+        }
+        outcome.provenance = Some(provenance);
+    }
+    context.check_module(&Subject::new(&job.file, true), module.words().to_vec(), &HashMap::new(), outcome)
+}
+
+/// Whoever has waived a module's layouts or bindings knows that it is not what its source gives.
+fn may_differ(config: &Config, module: &str) -> bool {
+    config.waivers.iter().any(|waiver| waiver.file == module && matches!(waiver.rule, Rule::Layout | Rule::Binding))
+}
+
+fn read(context: &JobContext, origin: &Origin, module: &Module, own: &Shader, reader: &Arc<Reader>) -> Reading {
+    let Job { file, variant, kind, .. } = &origin.job;
+    let options = options(context.config, reader, context.config.defines_of(file, variant.as_deref()));
+    let is_glsl = origin.is_compiled && kind.is_preprocessed();
+    let stage = own.stages.first().and_then(|entry| entry.stage).filter(|_| is_glsl);
+    let build = GlslBuild::new(file, stage, target_of(module), options);
+    let scan = ShaderScan::new(&build.preprocessed);
+    match is_glsl {
+        true => Reading { live: scan.live(&context.shared), glsl: Some(build) },
+        false => Reading { live: Live::of_every_branch(&scan, context.contract, &context.shared), glsl: None },
+    }
+}
+
+/// The target at which glslang gives a module's version of SPIR-V, or the nearest.
+fn target_of(module: &Module) -> Target {
+    match module.minor_version() {
+        0..=2 => Target::Vulkan10,
+        3 => Target::Vulkan11,
+        4 | 5 => Target::Vulkan12,
+        _ => Target::Vulkan13,
+    }
+}
+
+/// What the source gives now. Its errors are reported by its own job.
+fn compile(context: &JobContext, origin: &Origin, reading: &Reading, reader: &Reader) -> Option<(Module, Shader)> {
+    if !origin.is_compiled || context.depth == Depth::Sources {
+        return None;
+    }
+    match (&reading.glsl, origin.job.kind) {
+        (Some(build), _) => model(build.compile().ok()?),
+        (None, Kind::Wgsl) => {
+            model(wgsl::compile(&*reader.source(&origin.job.file).ok()?, context.config.target).ok()?)
+        }
+        _ => None,
+    }
+}
+
+fn model(words: Vec<u32>) -> Option<(Module, Shader)> {
+    let module = Module::from_words(words).ok()?;
+    let shader = module.shader().ok()?;
+    Some((module, shader))
+}
+
+/// A prebuilt module, to be held against builds of its source.
+struct Comparison<'a> {
+    module: &'a Module,
+    own: &'a Shader,
+    glsl: Option<&'a GlslBuild>,
+}
+
+impl Comparison<'_> {
+    fn mismatches(&self, source: &Shader) -> Vec<Mismatch> {
+        stale::mismatches(self.own, source, self.module.keeps_unused_members())
+    }
+
+    /// Keeps the mismatches that stay as they are whichever macros the module was built with, and says if any do.
+    fn retain_unexplained(&self, mismatches: &mut Vec<Mismatch>) -> bool {
+        let Some(build) = self.glsl else { return true };
+        let open = Vec::from_iter(open_macros(&build.preprocessed));
+        let mut seen = HashSet::from([ShaderScan::new(&build.preprocessed).declared_text()]);
+        // A conditional may need several macros at once.
+        let choices = open.chunks(1).chain([&open[..]]);
+        let others = choices.flat_map(|names| TRIAL_VALUES.map(|value| (names, value)));
+        let others = others.map(|(names, value)| build.with_macros(names, value));
+        let others = others.filter(|other| seen.insert(ShaderScan::new(&other.preprocessed).declared_text()));
+        for (trial, other) in others.enumerate() {
+            if trial == MAX_TRIALS {
+                mismatches.clear();
+            } else if let Some((_, source)) = other.compile().ok().and_then(model) {
+                let remaining = self.mismatches(&source);
+                mismatches.retain(|mismatch| remaining.iter().any(|other| other.message == mismatch.message));
+            }
+            if mismatches.is_empty() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Another number in the same code shows an edit, unless a macro may have set it.
+    fn other_number(&self, likeness: Likeness) -> Option<Mismatch> {
+        let Likeness::OtherNumber(here, there) = likeness else { return None };
+        let build = self.glsl?;
+        let is_fixed = open_macros(&build.preprocessed).is_empty() && build.options.defines.is_empty();
+        is_fixed.then(|| Mismatch::new(format!("its code has the number {here} where that of the source has {there}")))
+    }
+}

@@ -1,0 +1,135 @@
+//! The tokens of a shader that go into its module, and the macros that another build may set otherwise.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use shaderpact_contract::{Constant, Contract, Preprocessed, Source};
+
+use super::scan::ShaderScan;
+use crate::paths::name_of;
+use crate::read::declarators::Level;
+use crate::read::names::SharedNames;
+use crate::read::token::{self, Token, text_at};
+
+/// What of a source goes into its module.
+pub(crate) struct Live {
+    /// Its tokens, with the values of the shared constants. Locks hold a digest of this, so its form must stay as it is.
+    pub text: String,
+    pub constants: BTreeSet<String>,
+}
+
+impl Live {
+    /// For a source whose macros only its own compiler knows, every branch counts. Of the contract, only values do.
+    pub fn of_every_branch(scan: &ShaderScan, contract: &Contract, shared: &SharedNames) -> Self {
+        let constants = scan.uses(shared).names;
+        let is_own = |source: &&Arc<Source>| contract.files.iter().all(|file| file != source.path());
+        let words =
+            scan.preprocessed.sources.iter().filter(is_own).flat_map(|source| token::glsl_with_comments(source));
+        let values: Vec<String> = constants.iter().filter_map(|name| shared.exact(name)).map(with_value).collect();
+        let words = words.filter(Token::is_code).map(|word| word.text).chain(values.iter().map(String::as_str));
+        Self { text: Vec::from_iter(words).join(" "), constants }
+    }
+}
+
+fn with_value(constant: &Constant) -> String {
+    format!("{}={}", constant.name, constant.value.to_glsl())
+}
+
+/// One declaration or function at the top level.
+struct Item<'a> {
+    words: Range<usize>,
+    is_function: bool,
+    /// The names by which other items reach it.
+    names: Vec<&'a str>,
+}
+
+/// Splits a shader at each `;` outside braces, and after the body of each function.
+fn items<'a>(words: &[Token<'a>]) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_usize;
+    let mut is_function = false;
+    for (at, word) in words.iter().enumerate() {
+        match word.text {
+            "{" => {
+                is_function |= depth == 0 && text_at(words, at.wrapping_sub(1)) == ")";
+                depth += 1;
+            }
+            "}" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth == 0 && (word.is(";") || word.is("}") && is_function) || at + 1 == words.len() {
+            items.push(Item { words: start..at + 1, is_function: std::mem::take(&mut is_function), names: Vec::new() });
+            start = at + 1;
+        }
+    }
+    items
+}
+
+impl ShaderScan<'_> {
+    /// All that `main` and the stage's inputs and outputs reach, so that an edit of the rest changes nothing.
+    pub fn live(&self, shared: &SharedNames) -> Live {
+        let mut items = items(&self.words);
+        for declarator in self.declarators.iter().filter(|declarator| declarator.level != Level::Local) {
+            let holder = items.partition_point(|item| item.words.end <= declarator.name);
+            let item = &mut items[holder];
+            let has_instance = self.words[item.words.end.saturating_sub(2)].text != "}";
+            // The members of a block without an instance name are global.
+            if declarator.level == Level::Global || !has_instance && !self.words[item.words.start].is("struct") {
+                item.names.push(self.name(declarator));
+            }
+        }
+        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (index, item) in items.iter().enumerate() {
+            item.names.iter().for_each(|name| by_name.entry(name).or_default().push(index));
+        }
+        let is_root = |item: &Item| {
+            let is_varying = || self.words[item.words.clone()].iter().any(|word| word.is("in") || word.is("out"));
+            item.names.is_empty() || item.names.contains(&"main") || !item.is_function && is_varying()
+        };
+        let mut pending: Vec<usize> = (0..items.len()).filter(|&index| is_root(&items[index])).collect();
+        let mut live: BTreeSet<usize> = pending.iter().copied().collect();
+        let mut named = BTreeSet::new();
+        while let Some(index) = pending.pop() {
+            for word in &self.words[items[index].words.clone()] {
+                match shared.exact(word.text) {
+                    Some(constant) => _ = named.insert(&*constant.name),
+                    None => {
+                        pending.extend(by_name.remove(word.text).into_iter().flatten().filter(|&at| live.insert(at)))
+                    }
+                }
+            }
+        }
+        let places: Vec<usize> = live.iter().flat_map(|&index| items[index].words.clone()).collect();
+        let words = places.iter().map(|&at| self.words[at].text);
+        let values: Vec<String> = named.iter().filter_map(|name| shared.exact(name)).map(with_value).collect();
+        let text = Vec::from_iter(words.chain(values.iter().map(String::as_str))).join(" ");
+
+        let spans = places.iter().map(|&at| self.preprocessed.tokens[at].span);
+        let spelled: BTreeSet<(&str, usize)> = spans.map(|span| (self.file(span), span.start as usize)).collect();
+        let is_live = |name: &String| {
+            shared.exact(name).is_some_and(|constant| {
+                let (file, bytes) = (name_of(&constant.initializer.source), &constant.initializer.span);
+                // A macro has left only the tokens of its body.
+                named.contains(&**name) || spelled.range((file, bytes.start)..(file, bytes.end)).next().is_some()
+            })
+        };
+        Live { text, constants: self.uses(shared).names.into_iter().filter(is_live).collect() }
+    }
+
+    /// The text outside the functions, which alone decides layouts and bindings.
+    pub fn declared_text(&self) -> String {
+        let declarations = items(&self.words).into_iter().filter(|item| !item.is_function);
+        Vec::from_iter(declarations.flat_map(|item| &self.words[item.words]).map(|word| word.text)).join(" ")
+    }
+}
+
+/// The macros that a conditional tests, and that a command line may define.
+pub(crate) fn open_macros(preprocessed: &Preprocessed) -> BTreeSet<&str> {
+    let fixed = preprocessed.macros.iter().filter(|definition| definition.is_include_guard || !definition.is_default);
+    let fixed: HashSet<&str> = fixed.map(|definition| &*definition.name).collect();
+    let is_reserved = |name: &str| name.starts_with("GL_") || name.starts_with("__") || name == "VULKAN";
+    let tested = preprocessed.tested.iter().map(|tested| &*tested.name);
+    tested.filter(|name| !fixed.contains(name) && !is_reserved(name)).collect()
+}
