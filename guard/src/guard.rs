@@ -43,17 +43,25 @@ impl Guard {
     }
 
     /// Checks only these files and folders, given from the working directory, and the pipelines that they are part of.
-    /// Any shader may include a header, so naming one of the tree's headers checks the whole tree.
+    /// Any shader may include a header or read a host struct, so naming a header or host code checks the whole tree.
     pub fn only(mut self, paths: &[impl AsRef<Path>]) -> Self {
         let (config, paths) = (&self.project.config, self.project.config.arguments(paths));
-        let is_header = |path: &Listed| {
-            Kind::of_shader(&path.path).is_some_and(Kind::may_be_header) && config.root.path(&path.path).is_file()
+        let reaches_all = |path: &Listed| {
+            let may_be_header = Kind::of_shader(&path.path).is_some_and(Kind::may_be_header);
+            let is_host = |host: &Listed| is_within(&path.path, &host.path) || is_within(&host.path, &path.path);
+            match config.root.path(&path.path).is_file() {
+                true => may_be_header || Kind::of_host(&path.path).is_some(),
+                false => {
+                    config.host.iter().any(is_host)
+                        && !config.shaders.iter().any(|shaders| is_within(&path.path, &shaders.path))
+                }
+            }
         };
         let is_listed = |path: &Listed| {
             let mut listed = config.shaders.iter().chain(&config.host).chain(&config.contract);
             config.root.path(&path.path).exists() && listed.any(|listed| is_within(&path.path, &listed.path))
         };
-        self.project.only = Some(paths).filter(|paths| !(paths.iter().any(is_header) && paths.iter().all(is_listed)));
+        self.project.only = Some(paths).filter(|paths| !(paths.iter().any(reaches_all) && paths.iter().all(is_listed)));
         self
     }
 
@@ -133,7 +141,7 @@ impl Guard {
     }
 
     /// The layouts of the blocks under the configuration's `shaders`, in the order given, as tables or as a JSON array.
-    /// The report has the files that could not be read.
+    /// A host source or a binary that is named there gives its structs. The report has the files that could not be read.
     pub fn reflect(&self, as_json: bool) -> (String, Report) {
         reflect::reflect(&self.project, as_json)
     }

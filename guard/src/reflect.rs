@@ -1,14 +1,17 @@
-//! Prints the layouts of modules, for people and for programs.
+//! Prints the layouts of modules and of host structs, for people and for programs.
 
 use std::fmt::Write;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use shaderpact_contract::{Block, Length, MatrixOrder, Member, Type};
+use shaderpact_contract::UnknownLayout::{Unresolved, Unspecified};
+use shaderpact_contract::{Block, Length, MatrixOrder, Member, Struct, Type};
 
+use crate::config::Listed;
 use crate::project::tree::Edits;
-use crate::project::{Project, module, shader_files};
+use crate::project::{Project, host, module, shader_files};
 use crate::read::spirv::{Module, title};
+use crate::rules::host::side::HostType;
 use crate::{Error, Report};
 
 /// The blocks of one file: what `guard reflect` prints.
@@ -26,6 +29,23 @@ use crate::{Error, Report};
 pub struct Reflection<'a> {
     file: &'a str,
     blocks: Vec<BlockEntry<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    structs: Vec<StructEntry<'a>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct StructEntry<'a> {
+    /// With its scopes.
+    name: String,
+    line: Option<u32>,
+    /// Missing if the layout is unknown.
+    size: Option<u32>,
+    /// Why the layout is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unknown: Option<&'a str>,
+    members: Vec<MemberEntry<'a>>,
+    #[serde(skip)]
+    body: &'a Struct,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -108,18 +128,43 @@ impl<'a> Reflection<'a> {
             members: block.members.iter().map(MemberEntry::new).collect(),
             block,
         };
-        Self { file, blocks: module.blocks().iter().map(entry).collect() }
+        Self { file, blocks: module.blocks().iter().map(entry).collect(), structs: Vec::new() }
+    }
+
+    /// Describes the structs of a host file.
+    fn of_host(file: &'a str, structs: &[&'a HostType]) -> Self {
+        let entry = |&HostType { found, location, .. }: &&'a HostType| {
+            let unknown = found.unknown.as_ref().map(|(Unspecified(why) | Unresolved(why))| &**why);
+            let members = found.body.members.iter().filter(|_| unknown.is_none()).map(MemberEntry::new).collect();
+            let size = unknown.is_none().then_some(found.body.size);
+            StructEntry { name: found.path(), line: location.line, size, unknown, members, body: &found.body }
+        };
+        Self { file, blocks: Vec::new(), structs: structs.iter().map(entry).collect() }
     }
 
     /// A table for each block, with the offset and size of each member and of the padding between them.
     pub fn table(&self) -> String {
-        let mut text = format!("{}{}\n", self.file, if self.blocks.is_empty() { ": no blocks" } else { "" });
+        let mut text = format!(
+            "{}{}\n",
+            self.file,
+            if self.blocks.is_empty() && self.structs.is_empty() { ": no blocks" } else { "" }
+        );
         for BlockEntry { block, kind, size, .. } in &self.blocks {
             let name = if title(block).is_empty() { "(unnamed)" } else { title(block) };
             let slot = block.slot().map(|slot| format!("{slot}, ")).unwrap_or_default();
             let _ =
                 writeln!(text, "\n  {kind} {}: {slot}{size} bytes\n    offset    size  member", name.escape_debug());
             write_members(&mut text, &block.members, 0, 0, 0);
+        }
+        for StructEntry { name, unknown, body, .. } in &self.structs {
+            _ = write!(text, "\n  struct {}: ", name.escape_debug());
+            match unknown {
+                Some(why) => _ = writeln!(text, "no layout, since {}", why.replace(char::is_control, " ")),
+                None => {
+                    _ = writeln!(text, "{} bytes\n    offset    size  member", body.size);
+                    write_members(&mut text, &body.members, 0, body.size.into(), 0);
+                }
+            }
         }
         text
     }
@@ -144,7 +189,9 @@ fn write_members(text: &mut String, members: &[Member], base: u64, room: u64, de
         let is_sized = member.ty.dimensions().all(|(length, _)| matches!(length, Length::Fixed(_)));
         let size = if is_sized { member.ty.size().to_string() } else { "-".into() };
         row(text, offset, &size, &declaration(member));
-        if let Type::Struct(inner) = member.ty.innermost() {
+        if let Type::Struct(inner) = member.ty.innermost()
+            && (member.spelling.is_empty() || member.name.is_empty() || !is_vector(inner))
+        {
             let stride = member.ty.dimensions().last().map_or(0, |(_, stride)| stride);
             write_members(text, &inner.members, base + offset, stride.into(), depth + 1);
         }
@@ -153,8 +200,20 @@ fn write_members(text: &mut String, members: &[Member], base: u64, room: u64, de
     pad(text, end, room);
 }
 
-/// A member as GLSL declares it, followed by its strides.
+/// Whether a struct of the host is only its way to write a vector or a matrix.
+fn is_vector(body: &Struct) -> bool {
+    let is_component = |member: &Member| {
+        let is_plain = member.name.len() <= 1 || body.members.len() == 1 || member.name.ends_with("_axis");
+        is_plain && if let Type::Struct(inner) = member.ty.innermost() { is_vector(inner) } else { true }
+    };
+    body.members.iter().all(is_component)
+}
+
+/// A member as its source declares it, followed by its strides.
 fn declaration(member: &Member) -> String {
+    if !member.spelling.is_empty() {
+        return format!("{} {}", member.spelling.escape_debug(), member.name.escape_debug()).trim_end().to_owned();
+    }
     let element = member.ty.innermost();
     let mut text = format!("{} {}", element.to_string().escape_debug(), member.name.escape_debug());
     text.truncate(text.trim_end().len());
@@ -171,21 +230,35 @@ fn declaration(member: &Member) -> String {
 }
 
 /// The layouts of the files under `shaders`, as tables or as a JSON array, and the files that could not be read.
+///
+/// A host file or a binary that is named there gives its structs.
 pub(crate) fn reflect(project: &Project, as_json: bool) -> (String, Report) {
     let tree = project.tree(Edits::new());
     let mut report = Report::default();
-    let files = shader_files(&project.config, &tree, &mut report);
-    let describe = |(file, kind): &(String, _)| {
-        let module = module(&project.config, &tree, file, *kind)?;
-        let reflection = Reflection::new(file, &module);
-        if as_json {
-            serde_json::to_string(&reflection).map_err(|error| vec![Error::in_file(file, error)])
-        } else {
-            Ok(reflection.table())
-        }
+    let mut config = project.config.clone();
+    let of_host: Vec<Listed> =
+        config.shaders.extract_if(.., |listed| host::is_host_file(&tree, &listed.path)).collect();
+    let files = shader_files(&config, &tree, &mut report);
+    let render = |reflection: Reflection| match as_json {
+        true => serde_json::to_string(&reflection).map_err(|error| vec![Error::in_file(reflection.file, error)]),
+        false => Ok(reflection.table()),
     };
-    let results =
-        project.in_pool(|| files.par_iter().map(describe).collect()).unwrap_or_else(|error| vec![Err(vec![error])]);
+    let describe = |(file, kind): &(String, _)| render(Reflection::new(file, &module(&config, &tree, file, *kind)?));
+    let results = project.in_pool(|| {
+        let mut results: Vec<_> = files.par_iter().map(describe).collect();
+        for listed in of_host {
+            match host::structs_of(&config, listed) {
+                Ok(structs) => {
+                    let structs: Vec<&HostType> = structs.iter().collect();
+                    let by_file = structs.chunk_by(|a, b| a.location.file == b.location.file);
+                    results.extend(by_file.map(|own| render(Reflection::of_host(&own[0].location.file, own))));
+                }
+                Err(errors) => results.push(Err(errors)),
+            }
+        }
+        results
+    });
+    let results = results.unwrap_or_else(|error| vec![Err(vec![error])]);
     let texts: Vec<String> =
         results.into_iter().filter_map(|result| result.map_err(|errors| report.errors.extend(errors)).ok()).collect();
     (if as_json { format!("[\n{}\n]\n", texts.join(",\n")) } else { texts.join("\n") }, report)

@@ -74,6 +74,8 @@ struct PairTable {
     host: Option<Spanned<String>>,
     shaders: Spanned<Paths>,
     #[serde(default)]
+    members: BTreeMap<String, String>,
+    #[serde(default)]
     rejected: bool,
 }
 
@@ -212,7 +214,7 @@ impl Reader<'_> {
     fn pair(&self, table: &PairTable) -> Result<Pair, Error> {
         let host = table.host.as_ref().map(|host| self.named(host)).transpose()?;
         let shaders = self.all_named(&table.shaders, if host.is_some() { 1 } else { 2 })?;
-        Ok(Pair { host, shaders, is_rejected: table.rejected })
+        Ok(Pair { host, shaders, members: table.members.clone(), is_rejected: table.rejected })
     }
 
     fn constant(&self, table: &ConstantTable) -> Result<Copies, Error> {

@@ -86,6 +86,15 @@ impl Config {
         self
     }
 
+    /// Looks for the host's debug information in these files and folders, relative to the working directory, in place
+    /// of those under `debug-info`. With none, it changes nothing.
+    pub fn debug_info(mut self, paths: &[impl AsRef<Path>]) -> Self {
+        if !paths.is_empty() {
+            self.debug_info = self.arguments(paths);
+        }
+        self
+    }
+
     /// Defines a macro for the contract and for every shader.
     pub fn define(mut self, name: &str, replacement: &str) -> Result<Self, Error> {
         let define = define(name, replacement).map_err(|message| Error::in_file(COMMAND_LINE, message))?;
@@ -112,9 +121,9 @@ impl Config {
         paths.iter().map(|path| listed(path.as_ref())).collect()
     }
 
-    /// Everything in it, but not the way by which its folder was reached.
+    /// All in it that a job may depend on, which the way to its folder and the host's structs are not.
     pub(crate) fn fingerprint(&self) -> String {
-        format!("{:?}", Self { root: Root::default(), ..self.clone() })
+        format!("{:?}", Self { root: Root::default(), debug_info: Vec::new(), pairs: Vec::new(), ..self.clone() })
     }
 
     /// `guard.lock` for `guard.toml`, so that two configurations in one folder keep two locks.

@@ -1,5 +1,6 @@
 //! `[[pair]]` and `[[constant]]`: which declarations must agree.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::Location;
@@ -50,6 +51,8 @@ pub(crate) struct Pair {
     /// Without one, the shaders' are compared with each other.
     pub host: Option<Named>,
     pub shaders: Vec<Named>,
+    /// The host's names for members that the shaders call something else.
+    pub members: BTreeMap<String, String>,
     /// Whether a person has found that they do not belong together, whatever their names suggest.
     pub is_rejected: bool,
 }

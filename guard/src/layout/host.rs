@@ -3,7 +3,7 @@
 //! The host may build a vector or a matrix from anything, so types are not compared. Every scalar that the shader
 //! declares must be one of the same kind and width there, and a name that both use must lie at the same offset.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use shaderpact_contract::{Length, Member, Scalar, Struct, Type};
 
@@ -11,6 +11,9 @@ use super::leaf::Leaf;
 use super::names::member_key;
 use super::scalars::{Fit, Found, ends_open, scalars_at};
 use super::{Difference, Layout};
+
+/// The host's names for the members that a shader calls something else, by the shader's.
+pub(crate) type Renamed = BTreeMap<String, String>;
 
 /// What came of comparing a shader's layout with a host struct.
 #[derive(Clone, Debug, Default)]
@@ -24,19 +27,21 @@ pub(crate) struct HostComparison {
     pub start: u32,
     /// Whether the block ends in a runtime array that the host struct stops short of.
     pub omits_tail: bool,
+    /// The members that have no namesake, but a member of the host at their offset.
+    pub renamed: Renamed,
 }
 
 impl Layout {
     /// Compares the layout with a host struct.
     ///
     /// A block whose members start at an offset may be filled from a struct that starts there, as push constants are.
-    pub fn compare_with_host(&self, host: &Struct) -> HostComparison {
-        let whole = Comparer::new(self, host, 0).run();
+    pub fn compare_with_host(&self, host: &Struct, renamed: &Renamed) -> HostComparison {
+        let whole = Comparer::new(self, host, 0, renamed).run();
         let first = self.leaves.first().map_or(0, |leaf| leaf.offset as u32);
         if first == 0 || whole.differences.is_empty() {
             return whole;
         }
-        let shifted = Comparer::new(self, host, first).run();
+        let shifted = Comparer::new(self, host, first, renamed).run();
         if shifted.differences.len() <= whole.differences.len() { shifted } else { whole }
     }
 
@@ -64,6 +69,8 @@ struct Comparer<'a> {
     start: u32,
     members: Vec<HostMember>,
     by_name: HashMap<String, Vec<usize>>,
+    /// The keys of those of the shader's names that the host has under another and not under their own.
+    renamed: HashMap<String, String>,
     result: HostComparison,
 }
 
@@ -71,10 +78,13 @@ struct Comparer<'a> {
 type Mismatch = (u64, Option<Found>);
 
 impl<'a> Comparer<'a> {
-    fn new(shader: &'a Layout, host: &'a Struct, start: u32) -> Self {
+    fn new(shader: &'a Layout, host: &'a Struct, start: u32, renamed: &Renamed) -> Self {
         let result = HostComparison { start, ..HostComparison::default() };
-        let mut comparer = Self { shader, host, start, members: Vec::new(), by_name: HashMap::new(), result };
+        let mut comparer =
+            Self { shader, host, start, members: Vec::new(), by_name: HashMap::new(), renamed: HashMap::new(), result };
         comparer.list(&host.members, None);
+        let keys = renamed.iter().map(|(own, other)| (member_key(own), member_key(other)));
+        comparer.renamed = keys.filter(|(own, _)| !comparer.by_name.contains_key(own)).collect();
         comparer.result.host.leaves.sort_by_key(|leaf| leaf.offset);
         comparer
     }
@@ -125,6 +135,9 @@ impl<'a> Comparer<'a> {
             self.result.differences.push(Difference { leaf, message });
         }
         self.result.doubts.dedup();
+        let named =
+            shader.structs.iter().chain(&shader.leaves).filter(|leaf| is_compared(leaf) && !leaf.name().is_empty());
+        self.result.renamed = named.filter_map(|own| Some((own.name().to_owned(), self.other_name(own)?))).collect();
         self.result
     }
 
@@ -133,12 +146,18 @@ impl<'a> Comparer<'a> {
         let keys = |leaf: &Leaf| -> Vec<String> {
             leaf.path.split('.').filter_map(|part| part.split('[').next()).map(member_key).collect()
         };
-        let own_keys = keys(own);
+        let own_keys: Vec<String> =
+            keys(own).into_iter().map(|key| self.renamed.get(&key).cloned().unwrap_or(key)).collect();
         let is_within = |short: &[String], long: &[String]| {
             let mut rest = long.iter();
             short.iter().all(|name| rest.any(|candidate| candidate == name))
         };
-        let named = self.by_name.get(&member_key(own.name())).into_iter().flatten().map(|&index| &self.members[index]);
+        let named = own_keys
+            .last()
+            .and_then(|key| self.by_name.get(key))
+            .into_iter()
+            .flatten()
+            .map(|&index| &self.members[index]);
         named.filter(move |host| {
             let host_keys = keys(&host.leaf);
             // The components of a vector have letters for names.
@@ -156,7 +175,11 @@ impl<'a> Comparer<'a> {
             let mut all = self.shader.leaves.iter().chain(&self.shader.structs);
             all.any(|other| other.offset == host.leaf.offset && member_key(other.name()) == key)
         };
-        let there = self.namesakes(own).find(|host| !is_taken(host))?.leaf.offset;
+        let host = &self.namesakes(own).find(|host| !is_taken(host))?.leaf;
+        let there = match member_key(host.name()) == key {
+            true => host.offset.to_string(),
+            false => format!("{}, as `{}`,", host.offset, host.name()),
+        };
         Some(format!("{} is at offset {} here and at {there} on the host", own.title(None), own.offset))
     }
 
@@ -166,6 +189,14 @@ impl<'a> Comparer<'a> {
         let is_alike = |host: &&HostMember| host.is_divided == matches!(own.ty, Type::Struct(_));
         let namesake = self.namesakes(own).find(is_there).map(|host| (host, true));
         namesake.or_else(|| self.members.iter().filter(is_there).find(is_alike).map(|host| (host, false)))
+    }
+
+    fn other_name(&self, own: &Leaf) -> Option<String> {
+        let (host, _) = self.counterpart(own).filter(|_| !self.by_name.contains_key(&member_key(own.name())))?;
+        let key = member_key(host.leaf.name());
+        let is_used =
+            self.shader.leaves.iter().chain(&self.shader.structs).any(|other| member_key(other.name()) == key);
+        (!is_used && !host.leaf.is_padding && self.by_name[&key].len() == 1).then(|| host.leaf.name().to_owned())
     }
 
     /// Compares the steps of an array or a matrix. Where all is floats, the bytes alone would not tell.
@@ -360,3 +391,6 @@ fn dense_size(leaf: &Leaf, depth: usize) -> u64 {
     let (scalar, steps) = own_steps(leaf, depth);
     steps.fold(scalar, |size, (count, _)| size.saturating_mul(count))
 }
+
+#[cfg(test)]
+mod tests;

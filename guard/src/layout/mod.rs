@@ -11,7 +11,7 @@ use std::fmt::Write;
 
 use shaderpact_contract::{BlockVariable, Length, Matrix, MatrixOrder, Member, Scalar, Type};
 
-pub(crate) use self::host::HostComparison;
+pub(crate) use self::host::{HostComparison, Renamed};
 use self::leaf::Leaf;
 pub(crate) use self::names::{is_padding, member_key, plain_name};
 pub(crate) use self::suggestion::{Syntax, suggestion};

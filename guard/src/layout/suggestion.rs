@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use shaderpact_contract::{Member, Scalar, Struct, Type};
 
-use super::Layout;
 use super::names::{is_padding, member_key};
+use super::{Layout, Renamed};
 
 /// A language of the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,7 +157,7 @@ impl Writer {
 fn fits(shader: &Member, host: &Member, room: u32) -> bool {
     let align = if let Type::Struct(inner) = host.ty.innermost() { inner.align.max(1) } else { 1 };
     let alone = Struct::new("", vec![Member { offset: 0, ..host.clone() }], host.ty.size(), align);
-    let comparison = Layout::new(&[Member { offset: 0, ..shader.clone() }]).compare_with_host(&alone);
+    let comparison = Layout::new(&[Member { offset: 0, ..shader.clone() }]).compare_with_host(&alone, &Renamed::new());
     let is_placed = host.ty.size() <= room && shader.offset.is_multiple_of(align);
     !host.spelling.is_empty() && is_placed && comparison.differences.is_empty() && comparison.doubts.is_empty()
 }

@@ -13,12 +13,11 @@ use crate::layout::is_padding;
 use crate::project::host::{self, Interest, ShaderSide};
 use crate::project::{Project, Survey};
 use crate::read::token;
-use crate::rules::host::compare;
 use crate::rules::host::declarations::Declaration;
-use crate::rules::host::side::HostType;
+use crate::rules::host::{Compared, compare};
 use crate::{Config, Location, Report, Rule, waiver};
 
-const NAMES: &str = "give the members the same names on both sides, and remove any waiver of `host`";
+const NAMES: &str = "name the members alike, or under `members` in the `[[pair]]`, and remove any waiver of `host`";
 
 const INSERTED: Family = Family { name: "a host struct with one more member", rule: Some(Rule::Host), advice: NAMES };
 const SWAPPED: Family = Family { name: "two host members swapped", rule: Some(Rule::Host), advice: NAMES };
@@ -37,18 +36,21 @@ pub(super) fn mutants(project: &Project, survey: &Survey) -> Vec<Mutant> {
     let config = &project.config;
     let shaders = ShaderSide::new(survey);
     let side = host::read(project, survey, &Interest::in_pairs(config, &shaders)).side;
-    let mut by_host: BTreeMap<String, (HostType, Vec<&Declaration>)> = BTreeMap::new();
-    for (index, host) in host::check_structs(config, &shaders, &side, &|_| false, &mut Report::default()) {
-        by_host.entry(host.key()).or_insert_with(|| (host, Vec::new())).1.push(&shaders.declarations[index]);
+    let mut by_host: BTreeMap<String, Vec<Compared>> = BTreeMap::new();
+    for pair in host::check_structs(config, &shaders, &side, &|_| false, &mut Report::default()) {
+        by_host.entry(pair.host.key()).or_default().push(pair);
     }
     let waivers: Vec<_> = survey.done.iter().flat_map(|(_, outcome)| &outcome.waivers).chain(&config.waivers).collect();
-    let attempt = |(host, declarations): &(HostType, Vec<&Declaration>)| -> Vec<Mutant> {
-        let read = declarations.iter().map(|declaration| bytes_read(declaration)).max().unwrap_or(0);
+    let attempt = |pairs: &Vec<Compared>| -> Vec<Mutant> {
+        let host = &pairs[0].host;
+        let read = pairs.iter().map(|pair| bytes_read(&shaders.declarations[pair.declaration])).max().unwrap_or(0);
         let mutant = |(family, member, description, body): (&Family, &Member, String, Struct)| {
             let mut changed = host.clone();
             changed.found.body = Arc::new(body);
             let mut report = Report::default();
-            declarations.iter().for_each(|declaration| _ = compare(declaration, &changed, &mut report));
+            for pair in pairs {
+                compare(&shaders.declarations[pair.declaration], &changed, &pair.renamed, &mut report);
+            }
             waiver::apply(waivers.iter().copied(), &mut report);
             Mutant {
                 kind: family.name,

@@ -82,7 +82,10 @@ fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, 
         == 0
     {
         "the contract declares no constant, struct, block or descriptor"
-    } else if checked.blocks + checked.structs + checked.descriptors == 0 && !is_used && config.lock_name().is_some() {
+    } else if checked.blocks + checked.structs + checked.descriptors + checked.copied_constants == 0
+        && !is_used
+        && config.lock_name().is_some()
+    {
         "no file uses anything that the contract declares"
     } else {
         return;

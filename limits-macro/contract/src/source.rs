@@ -40,7 +40,8 @@ impl Source {
         }
         let source = Self::new(path, &bytes);
         let invalid = |message: &str| Err(io::Error::new(io::ErrorKind::InvalidData, message));
-        if source.text.contains('\0') {
+        // A literal may hold a NUL, but a file that is no text has one among its first bytes.
+        if source.text.bytes().take(256).any(|byte| byte == 0) {
             return invalid("it holds NUL bytes, so it is binary, UTF-16 or UTF-32; save it as UTF-8");
         }
         match source.text.contains(char::REPLACEMENT_CHARACTER).then(|| source.doubtful_continuation()).flatten() {

@@ -65,9 +65,9 @@ pub enum Command {
         #[command(flatten)]
         config: ConfigFile,
     },
-    /// Print the layouts of the blocks in modules or sources
+    /// Print the layouts of the blocks in shaders, or of the structs of the host
     Reflect {
-        /// SPIR-V, GLSL or WGSL files, or folders of them
+        /// Shaders, modules or folders of them; host sources; or binaries with debug information
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
         /// How to print the layouts
@@ -116,6 +116,9 @@ pub struct ConfigFile {
     /// The configuration [default: the nearest guard.toml, here or above]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// A binary of the host, or a folder of them, in place of those under `debug-info`
+    #[arg(long, value_name = "PATH")]
+    pub debug_info: Vec<PathBuf>,
 }
 
 #[derive(Args)]

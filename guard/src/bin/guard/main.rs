@@ -138,7 +138,8 @@ impl ConfigFile {
     }
 
     fn load(&self) -> Result<Config, Error> {
-        Config::load(self.find().unwrap_or(CONFIG.into())).map_err(|mut error| {
+        let loaded = Config::load(self.find().unwrap_or(CONFIG.into()));
+        loaded.map(|config| config.debug_info(&self.debug_info)).map_err(|mut error| {
             if self.find().is_none() {
                 error.message = format!("there is no {CONFIG} here or above; draft one with `guard init`");
             }

@@ -6,7 +6,7 @@ use shaderpact_contract::{BlockKind, UnknownLayout};
 
 use super::mentions::Nearness;
 use crate::config::own_name;
-use crate::layout::{Layout, is_padding, plain_name};
+use crate::layout::{Layout, Renamed, is_padding, plain_name};
 use crate::paths::split;
 use crate::rules::host::declarations::Declaration;
 use crate::rules::host::side::HostType;
@@ -94,7 +94,8 @@ impl Evidence {
         let shared = own.intersection(other).count();
         let is_worth_comparing =
             host.found.unknown.is_none() && (shared > 0 || names > Names::Different || nearness == Nearness::Near);
-        let comparison = is_worth_comparing.then(|| Layout::new(declaration.members).compare_with_host(body));
+        let comparison =
+            is_worth_comparing.then(|| Layout::new(declaration.members).compare_with_host(body, &Renamed::new()));
         let comparison =
             comparison.filter(|found| found.differences.is_empty() && stride_difference(declaration, host).is_none());
         // A runtime array starts where the block ends.

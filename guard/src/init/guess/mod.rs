@@ -80,15 +80,14 @@ impl Guesses {
         let list = |all: &[Named]| toml_list(&all.iter().map(Named::to_string).collect::<Vec<_>>());
         let rejection = |is_rejected: bool| if is_rejected { "rejected = true\n" } else { "" };
         let mut text = String::new();
-        for Pair { host, shaders, is_rejected } in &self.pairs {
-            let host = host.as_ref().map(|host| format!("host = {}\n", toml::Value::from(host.to_string())));
-            _ = write!(
-                text,
-                "\n[[pair]]\n{}shaders = {}\n{}",
-                host.unwrap_or_default(),
-                list(shaders),
-                rejection(*is_rejected)
-            );
+        for Pair { host, shaders, members, is_rejected } in &self.pairs {
+            text += "\n[[pair]]\n";
+            host.iter().for_each(|host| _ = writeln!(text, "host = {}", toml::Value::from(host.to_string())));
+            _ = writeln!(text, "shaders = {}", list(shaders));
+            if !members.is_empty() {
+                _ = writeln!(text, "members = {}", toml::Value::from(members.clone()));
+            }
+            text += rejection(*is_rejected);
         }
         for Copies { copies, is_rejected } in &self.constants {
             _ = write!(text, "\n[[constant]]\ncopies = {}\n{}", list(copies), rejection(*is_rejected));

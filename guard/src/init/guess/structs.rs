@@ -8,7 +8,7 @@ use super::evidence::{Evidence, subject};
 use super::mentions::{Mentions, Nearness};
 use crate::Location;
 use crate::config::{Named, Pair, own_name};
-use crate::layout::Layout;
+use crate::layout::{Layout, Renamed};
 use crate::paths::{are_close, split};
 use crate::project::host::ShaderSide;
 use crate::rules::host::declarations::Declaration;
@@ -108,8 +108,9 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
         chosen.extend(guessed.iter().copied());
         let parts = guessed.into_iter().flat_map(|(index, host)| -> Vec<usize> {
             let declaration = &declarations[index];
-            let omits_tail =
-                |host: &HostType| Layout::new(declaration.members).compare_with_host(&host.found.body).omits_tail;
+            let omits_tail = |host: &HostType| {
+                Layout::new(declaration.members).compare_with_host(&host.found.body, &Renamed::new()).omits_tail
+            };
             match host {
                 None if !paired.contains(&index) => declaration.parts.iter().map(|&(part, _)| part).collect(),
                 host => declaration.tail().filter(|_| host.is_none_or(omits_tail)).into_iter().collect(),
@@ -125,6 +126,7 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
         let pair = pairs.entry((is_rejected, host.to_string())).or_insert(Pair {
             host: Some(host),
             shaders: Vec::new(),
+            members: Renamed::new(),
             is_rejected,
         });
         pair.shaders.push(of_shader(declaration));
@@ -162,8 +164,29 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
     for pair in &mut pairs {
         pair.shaders.sort_by_key(Named::to_string);
         pair.shaders.dedup_by_key(|named| named.to_string());
+        pair.members = other_names(pair, &pairing, declarations);
     }
     pairs
+}
+
+/// The host's names for the members of a pair, where they differ and all its shaders that agree say the same.
+fn other_names(pair: &Pair, pairing: &Pairing, declarations: &[Declaration]) -> Renamed {
+    let hosts = pair.host.iter().filter(|_| !pair.is_rejected).flat_map(|named| pairing.host(named));
+    let mut names: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for host in hosts {
+        let Counterpart::Described(host) = host else { continue };
+        for index in pair.shaders.iter().flat_map(|named| pairing.shader(named)) {
+            let found = Layout::new(declarations[index].members).compare_with_host(&host.found.body, &Renamed::new());
+            for (own, other) in found.renamed.into_iter().filter(|_| found.differences.is_empty()) {
+                names.entry(own).or_default().insert(other);
+            }
+        }
+    }
+    names
+        .into_iter()
+        .filter(|(_, all)| all.len() == 1)
+        .filter_map(|(own, mut all)| Some((own, all.pop_first()?)))
+        .collect()
 }
 
 /// Whether two declarations look like one, of which either may have missed some members.
@@ -234,6 +257,7 @@ fn groups_of_copies(declarations: &[Declaration], lone: impl Iterator<Item = usi
         let pair = |group: Vec<&Declaration>| Pair {
             host: None,
             shaders: group.into_iter().map(of_shader).collect(),
+            members: Renamed::new(),
             is_rejected: false,
         };
         pairs.extend(groups.into_iter().filter(|group| files(group) > 1).map(pair));

@@ -7,6 +7,7 @@ mod freshness;
 mod memo;
 mod reading;
 mod shaders;
+mod single;
 mod sources;
 
 use std::collections::{BTreeSet, HashSet};
@@ -14,11 +15,12 @@ use std::collections::{BTreeSet, HashSet};
 pub(crate) use self::memo::HostMemo;
 pub(crate) use self::reading::{Interest, read};
 pub(crate) use self::shaders::ShaderSide;
+pub(crate) use self::single::{is_host_file, structs_of};
 pub(crate) use self::sources::constants as constants_in;
 use super::{Depth, Project, Survey};
 use crate::layout::plain_name;
-use crate::rules::host::side::{HostSide, HostType};
-use crate::rules::host::{HostCheck, Sides};
+use crate::rules::host::side::HostSide;
+use crate::rules::host::{Compared, HostCheck, Sides};
 use crate::{Config, Report};
 
 impl Interest {
@@ -64,14 +66,14 @@ pub(super) fn check(project: &Project, survey: &Survey, report: &mut Report) -> 
 
 /// Compares the blocks of the contract and of the modules with the host, and lists those that nothing covers.
 ///
-/// Gives the pairs that were compared, each as the index of a declaration and its host struct.
+/// Gives the pairs that were compared.
 pub(crate) fn check_structs(
     config: &Config,
     shaders: &ShaderSide,
     host: &HostSide,
     was_read: &dyn Fn(&str) -> bool,
     report: &mut Report,
-) -> Vec<(usize, HostType)> {
+) -> Vec<Compared> {
     let declarations = &shaders.declarations;
     let sides = Sides { declarations, host, pairs: &config.pairs, was_read };
     let mut check = HostCheck::new(&sides, report);
@@ -88,5 +90,5 @@ pub(crate) fn check_structs(
             None => report.checked.blocks += 1,
         }
     }
-    check.compared.into_iter().map(|(index, host)| (index, host.clone())).collect()
+    check.compared
 }

@@ -15,9 +15,9 @@ use crate::layout::plain_name;
 use crate::paths::split;
 use crate::project::tree::Digest;
 use crate::project::{Project, Survey};
-use crate::read::Kind;
 use crate::read::debug::Wanted;
 use crate::read::values::ConstantValue;
+use crate::read::{Kind, rust};
 use crate::rules::host::side::{HostSide, HostType};
 use crate::{Error, Location};
 
@@ -76,6 +76,12 @@ pub(crate) fn read(project: &Project, survey: &Survey, interest: &Interest) -> H
         ..HostReading::default()
     };
     reading.side.structs = from_sources.structs.iter().map(|found| host_type(found, None)).collect();
+    let found: HashSet<(&str, &str)> =
+        reading.side.structs.iter().map(|found| (&*found.location.file, &*found.found.body.name)).collect();
+    let named = in_source.iter().flat_map(|(file, names)| names.iter().map(move |name| (file.clone(), name.clone())));
+    let is_conditional = |file: &str| survey.tree.source(file).is_ok_and(|source| rust::may_test_features(&source));
+    let disabled = named.filter(|(file, name)| !found.contains(&(&**file, &**name)) && is_conditional(file)).collect();
+    reading.side.disabled = disabled;
     let config = &project.config;
     let is_compiled = |file: &str| Kind::of_host(file).is_none_or(|kind| !kind.has_layouts_in_source());
     let needs_binaries = !compiled.is_empty()

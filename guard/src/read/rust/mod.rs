@@ -36,6 +36,11 @@ use super::token::{is_in_word, words};
 
 type Parsed = Result<Arc<Summary>, Diagnostic>;
 
+/// Whether Cargo's features may decide what a file declares.
+pub(crate) fn may_test_features(source: &Source) -> bool {
+    source.text().lines().any(|line| line.contains("cfg") && line.contains("feature"))
+}
+
 /// Reads Rust files and the manifests above them, all through one [`Files`].
 pub(crate) struct RustReader<'a> {
     files: &'a dyn Files,

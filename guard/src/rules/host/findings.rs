@@ -4,7 +4,7 @@ use shaderpact_contract::UnknownLayout;
 
 use super::declarations::Declaration;
 use super::side::HostType;
-use crate::layout::{Difference, HostComparison, Layout, suggestion};
+use crate::layout::{Difference, HostComparison, Layout, Renamed, suggestion};
 use crate::rules::matching;
 use crate::{Finding, Location, Report, Rule};
 
@@ -32,7 +32,7 @@ pub(crate) fn stride_difference(declaration: &Declaration, host: &HostType) -> O
 }
 
 /// Compares a pair, and tells whether the host struct stops short of the block's runtime array.
-pub(crate) fn compare(declaration: &Declaration, host: &HostType, report: &mut Report) -> bool {
+pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Renamed, report: &mut Report) -> bool {
     let (own, other) = (title(declaration), host.found.path());
     report.checked.host_structs += 1;
     let mut refuse = |why: String, help: &str| {
@@ -43,7 +43,10 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, report: &mut R
     };
     match (&host.outdated, &host.found.unknown) {
         (Some((binary, source)), _) => {
-            return refuse(format!("its debug information in {binary} is older than {source}"), "build the host again");
+            return refuse(
+                format!("its debug information in {binary} is older than {source}"),
+                "build the host again; in a build, run the guard after the host is linked",
+            );
         }
         (_, Some(UnknownLayout::Unspecified(why))) => {
             return refuse(why.clone(), &format!("give it a defined layout; {REJECT}"));
@@ -56,8 +59,8 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, report: &mut R
     }
 
     let layout = Layout::new(declaration.members);
-    let HostComparison { differences, doubts, host: outline, start, omits_tail } =
-        layout.compare_with_host(&host.found.body);
+    let HostComparison { differences, doubts, host: outline, start, omits_tail, .. } =
+        layout.compare_with_host(&host.found.body, renamed);
     let Some(fault) = summary(&differences).or_else(|| stride_difference(declaration, host)) else {
         for doubt in doubts {
             report.add_unverified(&declaration.location.file, format!("{own} against the host's `{other}`: {doubt}"));

@@ -16,7 +16,7 @@ use self::side::{HostSide, HostType};
 use super::vacuous;
 use crate::Report;
 use crate::config::{Named, Pair};
-use crate::layout::Layout;
+use crate::layout::{Layout, Renamed};
 
 /// What one check knows of both sides.
 pub(crate) struct Sides<'a> {
@@ -27,21 +27,35 @@ pub(crate) struct Sides<'a> {
     pub was_read: &'a dyn Fn(&str) -> bool,
 }
 
+/// A pair that has been compared.
+pub(crate) struct Compared {
+    pub declaration: usize,
+    pub host: HostType,
+    pub renamed: Renamed,
+}
+
 /// Compares the declarations with the host, each at most once.
 pub(crate) struct HostCheck<'a> {
     sides: &'a Sides<'a>,
     pairing: Pairing<'a>,
     written: HashMap<usize, Vec<Counterpart<'a>>>,
+    renamed: HashMap<usize, Renamed>,
     covered: HashMap<usize, bool>,
-    /// Each declaration that has been compared, with its host struct.
-    pub compared: Vec<(usize, &'a HostType)>,
+    pub compared: Vec<Compared>,
 }
 
 impl<'a> HostCheck<'a> {
     /// Compares all that a `[[pair]]` names.
     pub fn new(sides: &'a Sides<'a>, report: &mut Report) -> Self {
         let pairing = Pairing::new(sides.declarations, sides.host, sides.pairs);
-        let mut check = Self { sides, pairing, written: HashMap::new(), covered: HashMap::new(), compared: Vec::new() };
+        let mut check = Self {
+            sides,
+            pairing,
+            written: HashMap::new(),
+            renamed: HashMap::new(),
+            covered: HashMap::new(),
+            compared: Vec::new(),
+        };
         for pair in sides.pairs.iter().filter(|pair| !pair.is_rejected) {
             check.resolve(pair, report);
         }
@@ -70,10 +84,18 @@ impl<'a> HostCheck<'a> {
             return findings::compare_copies(&copies, report);
         };
         let hosts = self.pairing.host(named);
-        if hosts.is_empty() {
+        if hosts.is_empty() && self.sides.host.disabled.contains(&(named.file.clone(), named.own_name().to_owned())) {
+            report.add_notice(
+                &named.file,
+                format!("`{}` is under a feature that is off, so it was not compared", named.name),
+            );
+        } else if hosts.is_empty() {
             missing(named, "struct");
         }
-        shaders.into_iter().for_each(|index| self.written.entry(index).or_default().extend(&hosts));
+        for index in shaders {
+            self.written.entry(index).or_default().extend(&hosts);
+            self.renamed.entry(index).or_default().extend(pair.members.clone());
+        }
     }
 
     /// Compares a declaration with the host, or else the structs in it. Tells whether that reached all its bytes.
@@ -88,8 +110,10 @@ impl<'a> HostCheck<'a> {
         for host in best_packings(declaration, hosts) {
             let omits_tail = match host {
                 Counterpart::Described(host) => {
-                    self.compared.push((index, host));
-                    compare(declaration, host, report)
+                    let renamed = self.renamed.get(&index).cloned().unwrap_or_default();
+                    let omits_tail = compare(declaration, host, &renamed, report);
+                    self.compared.push(Compared { declaration: index, host: host.clone(), renamed });
+                    omits_tail
                 }
                 Counterpart::Undescribed(host)
                     if is_written || declaration.in_contract && declaration.block.is_some() =>
@@ -127,7 +151,8 @@ fn best_packings<'a>(declaration: &Declaration, hosts: Vec<Counterpart<'a>>) -> 
         _ => None,
     };
     let faults = |host: &&HostType| {
-        let differences = Layout::new(declaration.members).compare_with_host(&host.found.body).differences;
+        let differences =
+            Layout::new(declaration.members).compare_with_host(&host.found.body, &Renamed::new()).differences;
         differences.len() + usize::from(stride_difference(declaration, host).is_some())
     };
     let nearest = hosts.iter().filter_map(derived).min_by_key(faults).map(Counterpart::Described);

@@ -73,7 +73,7 @@ impl<'a> Pairing<'a> {
         found.iter().copied().filter(|&index| !wraps_namesake(index)).collect()
     }
 
-    fn described(&self, named: &'a Named) -> impl Iterator<Item = &'a HostType> {
+    fn described<'n>(&self, named: &'n Named) -> impl Iterator<Item = &'a HostType> + use<'a, 'n> {
         let namesakes = self.described.get(&plain_name(named.own_name())).into_iter().flatten().copied();
         let in_file: Vec<&HostType> = namesakes.filter(|found| found.location.file == named.file).collect();
         let is_sole = in_file.iter().all(|found| found.found.scope == in_file[0].found.scope);
@@ -88,7 +88,7 @@ impl<'a> Pairing<'a> {
     }
 
     /// The host structs that `file#name` means.
-    pub fn host(&self, named: &'a Named) -> Vec<Counterpart<'a>> {
+    pub fn host(&self, named: &Named) -> Vec<Counterpart<'a>> {
         let described: Vec<_> = self.described(named).map(Counterpart::Described).collect();
         if !described.is_empty() {
             return described;

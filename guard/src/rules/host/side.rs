@@ -14,6 +14,8 @@ pub(crate) struct HostSide {
     pub structs: Vec<HostType>,
     /// The structs that a source defines and no debug information describes, by name and place.
     pub undescribed: Vec<(String, Location)>,
+    /// The structs that a source has under a condition which is false now, each by file and name.
+    pub disabled: BTreeSet<(String, String)>,
     /// Where debug information was looked for, as a phrase: "in build".
     pub searched: String,
 }

@@ -1,0 +1,111 @@
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use shaderpact_contract::Scalar::{F32, U8, U16, U32, U64};
+use shaderpact_contract::{Contract, Options};
+
+use super::*;
+
+fn block(members: &str) -> Layout {
+    let (contract, faults) = Contract::load(&["a"], &Options::in_memory(&[("a", format!("{members};"))]));
+    assert_eq!(faults, []);
+    Layout::new(&contract.blocks[0].members)
+}
+
+/// A host struct whose members follow each other without gaps.
+fn packed(members: &[(&str, Type)]) -> Struct {
+    let mut placed: Vec<Member> = Vec::new();
+    for (name, ty) in members {
+        placed.push(Member::new(*name, Member::end_of(&placed), ty.clone()));
+    }
+    let size = Member::end_of(&placed);
+    Struct::new("Host", placed, size, 1)
+}
+
+fn array(element: Type, length: u32) -> Type {
+    let stride = element.size();
+    Type::array(element, Some(length), stride)
+}
+
+fn many(scalar: Scalar, length: u32) -> Type {
+    array(Type::Scalar(scalar), length)
+}
+
+/// The first difference, or else the first doubt after a question mark.
+fn verdict(shader: &str, host: &[(&str, Type)]) -> String {
+    let found = block(shader).compare_with_host(&packed(host), &Renamed::new());
+    let doubt = found.doubts.first().map(|doubt| format!("? {doubt}"));
+    found.differences.first().map(|first| first.message.clone()).or(doubt).unwrap_or_default()
+}
+
+#[test]
+fn floats_that_merely_fill_the_room_do_not_stand_for_a_matrix_or_an_array() {
+    let floats = |length| many(F32, length);
+    assert!(verdict("uniform B { mat3 turn; }", &[("turn", floats(9)), ("more", floats(3))]).contains("stride of 16"));
+    assert!(verdict("uniform B { mat3 a; }", &[("b", floats(9)), ("c", floats(3))]).contains("stride of 16"));
+    assert!(verdict("uniform B { vec3 at[2]; }", &[("at", array(floats(3), 8))]).contains("16 bytes here and of 12"));
+    assert_eq!(verdict("uniform B { mat3 turn; }", &[("x", floats(4)), ("y", floats(4)), ("z", floats(3))]), "");
+    assert_eq!(verdict("uniform B { vec4 at[2]; }", &[("at", floats(8))]), "");
+}
+
+#[test]
+fn a_runtime_array_needs_the_stride_of_the_hosts() {
+    let open = |element: Type| Type::array(element.clone(), None, element.size());
+    assert!(verdict("buffer B { vec3 at[]; }", &[("at", open(many(F32, 3)))]).contains("stride"));
+    assert!(verdict("layout(std140) buffer B { float at[]; }", &[("at", open(Type::Scalar(F32)))]).contains("stride"));
+    assert_eq!(verdict("buffer B { vec4 at[]; }", &[("at", open(Type::Scalar(F32)))]), "");
+    let element = [("x", Type::Scalar(F32)), ("y", Type::Scalar(F32))];
+    assert!(verdict("struct E { float x; }; buffer B { E all[]; }", &element).contains("4 bytes apart here and 8"));
+}
+
+#[test]
+fn what_is_often_meant_is_a_doubt_and_no_difference() {
+    assert!(verdict("uniform B { uint colour; }", &[("colour", many(U8, 4))]).starts_with('?'));
+    assert!(verdict("uniform B { uvec2 address; }", &[("address", Type::Scalar(U64))]).starts_with('?'));
+    assert!(verdict("uniform B { vec4 at[2]; }", &[("at", array(many(F32, 4), 3))]).starts_with('?'));
+    assert!(verdict("uniform B { vec4 at; }", &[("at", many(F32, 3)), ("_pad", Type::Scalar(U32))]).starts_with('?'));
+    assert!(
+        verdict("uniform B { uint a; }", &[("a", Type::Scalar(U16)), ("_pad", Type::Scalar(U16))])
+            .starts_with("`a` reads")
+    );
+}
+
+#[test]
+fn a_member_that_starts_on_the_hosts_padding_is_never_written() {
+    let host = [("at", many(F32, 3)), ("_pad", Type::Scalar(F32))];
+    assert!(verdict("uniform B { vec3 at; float range; }", &host).contains("the host has padding"));
+    assert_eq!(verdict("uniform B { vec4 at; }", &host), "");
+}
+
+#[test]
+fn the_letters_of_a_vector_are_no_namesakes() {
+    let lanes = ["r", "g", "b", "a"].map(|name| (name, Type::Scalar(F32)));
+    let vector = Type::Struct(Arc::new(packed(&lanes)));
+    assert_eq!(verdict("uniform B { float a, b, c, d; }", &[("plane", vector)]), "");
+}
+
+#[test]
+fn an_array_of_a_quarter_of_a_billion_is_not_walked() {
+    let length = 1 << 28;
+    assert_eq!(verdict(&format!("buffer B {{ float a[{length}]; }}"), &[("b", many(F32, length))]), "");
+    assert!(verdict(&format!("buffer B {{ float a[{length}]; }}"), &[("b", many(F32, length - 1))]).contains("only"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+    /// The host is runs of floats and integers, which are written out word by word for the expected answer.
+    #[test]
+    fn skipping_through_arrays_finds_what_a_look_at_every_word_does(
+        runs in prop::collection::vec((prop::bool::weighted(0.8), 1..40u32), 1..5),
+        (lanes, stride, length) in (1..=4u32, 4..7u32, 1..20u32),
+    ) {
+        let words: Vec<bool> = runs.iter().flat_map(|&(is_float, count)| vec![is_float; count as usize]).collect();
+        let mut read = (0..length).flat_map(|element| (0..lanes).map(move |lane| element * stride + lane));
+        let is_all_floats = read.all(|word| words.get(word as usize) == Some(&true));
+
+        let host: Vec<_> = runs.iter().map(|&(is_float, count)| ("", many(if is_float { F32 } else { U32 }, count))).collect();
+        let shader = Layout::new(&[Member::new("a", 0, Type::array(many(F32, lanes), Some(length), 4 * stride))]);
+        prop_assert_eq!(shader.compare_with_host(&packed(&host), &Renamed::new()).differences.is_empty(), is_all_floats);
+    }
+}
