@@ -43,19 +43,12 @@ impl Guard {
     }
 
     /// Checks only these files and folders, given from the working directory, and the pipelines that they are part of.
-    /// Any shader may include a header or read a host struct, so naming a header or host code checks the whole tree.
+    /// Any shader may include a header or read a struct of the host, so naming either checks the whole tree.
     pub fn only(mut self, paths: &[impl AsRef<Path>]) -> Self {
         let (config, paths) = (&self.project.config, self.project.config.arguments(paths));
         let reaches_all = |path: &Listed| {
             let may_be_header = Kind::of_shader(&path.path).is_some_and(Kind::may_be_header);
-            let is_host = |host: &Listed| is_within(&path.path, &host.path) || is_within(&host.path, &path.path);
-            match config.root.path(&path.path).is_file() {
-                true => may_be_header || Kind::of_host(&path.path).is_some(),
-                false => {
-                    config.host.iter().any(is_host)
-                        && !config.shaders.iter().any(|shaders| is_within(&path.path, &shaders.path))
-                }
-            }
+            may_be_header && config.root.path(&path.path).is_file() || project::host::may_pair(config, &path.path)
         };
         let is_listed = |path: &Listed| {
             let mut listed = config.shaders.iter().chain(&config.host).chain(&config.contract);

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::Report;
+use crate::paths::is_within;
 use crate::project::job::Outcome;
 use crate::project::sweep::sweep;
+use crate::project::tree::{Edits, Tree};
 use crate::project::{Project, Survey};
 use crate::read::outline::Outline;
 use crate::read::{Kind, generated};
+use crate::{Config, Report};
 
 /// The host's files, each with its kind and its outline.
 pub(super) type Outlines = BTreeMap<String, (Kind, Arc<Outcome>)>;
@@ -31,6 +33,18 @@ pub(super) fn outlines(project: &Project, survey: &Survey) -> Outlines {
         }
     }
     outlines
+}
+
+/// Whether the host has anything at or under a path that some shader may be compared with.
+pub(crate) fn may_pair(config: &Config, path: &str) -> bool {
+    let tree = Tree::new(config.root.clone(), Edits::new());
+    let is_host = |file: &str| config.host.iter().any(|folder| is_within(file, &folder.path));
+    let mut copies = config.constants.iter().flat_map(|listed| &listed.copies);
+    let has_structs = |(file, kind): (String, Kind)| {
+        is_host(&file) && tree.source(&file).is_ok_and(|source| !kind.outline(&source).structs.is_empty())
+    };
+    copies.any(|copy| is_within(&copy.file, path))
+        || sweep(config, &tree, path, Kind::of_host, &mut Report::default()).into_iter().any(has_structs)
 }
 
 /// Finds a project's file by the path that a compiler recorded, even if the tree has moved or was built elsewhere.

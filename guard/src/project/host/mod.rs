@@ -12,6 +12,7 @@ mod sources;
 
 use std::collections::{BTreeSet, HashSet};
 
+pub(crate) use self::files::may_pair;
 pub(crate) use self::memo::HostMemo;
 pub(crate) use self::reading::{Interest, read};
 pub(crate) use self::shaders::ShaderSide;
