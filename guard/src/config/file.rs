@@ -7,12 +7,13 @@ use shaderpact_contract::Source;
 use toml::Spanned;
 
 use super::device::DeviceTable;
-use super::{Config, Copies, Defines, Gate, Listed, ModuleSource, Named, Pair, Pipeline, Target, Variant};
+use super::variants::matrix::{self, VariantTable};
+use super::{Config, Copies, Defines, Gate, Listed, ModuleSource, Named, Pair, Pipeline, Target};
 use crate::waiver::Waiver;
 use crate::{Error, Location, Rule};
 
-type Paths = Vec<Spanned<String>>;
-type DefineTable = BTreeMap<String, toml::Value>;
+pub(super) type Paths = Vec<Spanned<String>>;
+pub(super) type DefineTable = BTreeMap<String, toml::Value>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,7 +28,9 @@ struct File {
     exclude: Paths,
     defines: Option<Spanned<DefineTable>>,
     target: Target,
-    variant: Vec<VariantTable>,
+    #[serde(rename = "build-log")]
+    build_log: Paths,
+    variant: Vec<Spanned<VariantTable>>,
     module: Vec<ModuleTable>,
     pipeline: Vec<PipelineTable>,
     gate: Vec<Spanned<GateTable>>,
@@ -35,14 +38,6 @@ struct File {
     constant: Vec<ConstantTable>,
     waiver: Vec<WaiverTable>,
     device: DeviceTable,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct VariantTable {
-    source: Spanned<String>,
-    name: Option<Spanned<String>>,
-    defines: Spanned<DefineTable>,
 }
 
 #[derive(Deserialize)]
@@ -102,18 +97,10 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         let location = error.span().map_or_else(|| Location::file(&config.name), |span| reader.place(span));
         Error::new(location, error.message())
     })?;
-    let paths = |paths: &Paths| paths.iter().map(|path| reader.path(path)).collect();
-    let mut variants: Vec<Variant> = Vec::new();
-    for table in &file.variant {
-        let variant = reader.variant(table)?;
-        if variants.iter().any(|other| other.source.path == variant.source.path && other.name == variant.name) {
-            return Err(Error::new(variant.source.location, "this source already has a variant of that name"));
-        }
-        variants.push(variant);
-    }
+    let paths = |paths: &Paths| -> Vec<Listed> { paths.iter().map(|path| reader.path(path)).collect() };
     let module =
         |table: &ModuleTable| ModuleSource { file: reader.path(&table.file), source: reader.path(&table.source) };
-    Ok(Config {
+    let mut config = Config {
         contract: paths(&file.contract),
         portable: paths(&file.portable),
         shaders: paths(&file.shaders),
@@ -123,7 +110,7 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         exclude: file.exclude.iter().map(|pattern| reader.pattern(pattern)).collect::<Result<_, _>>()?,
         defines: file.defines.as_ref().map(|table| reader.defines(table)).transpose()?.unwrap_or_default(),
         target: file.target,
-        variants,
+        variants: matrix::read(&reader, &file.variant)?,
         modules: file.module.iter().map(module).collect(),
         pipelines: file.pipeline.iter().map(|table| reader.pipeline(table)).collect(),
         gates: file.gate.iter().map(|table| reader.gate(table)).collect::<Result<_, _>>()?,
@@ -132,50 +119,44 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         waivers: file.waiver.iter().map(|table| reader.waiver(table)).collect::<Result<_, _>>()?,
         device: file.device.with_defaults_of(file.target),
         ..config.clone()
-    })
+    };
+    super::build_log::add(&mut config, paths(&file.build_log))?;
+    Ok(config)
 }
 
-struct Reader<'a> {
+/// A macro whose value is written in TOML.
+pub(super) fn define_of(name: &str, value: &toml::Value) -> Result<(String, String), String> {
+    let text = match value {
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Integer(_) | toml::Value::Float(_) => value.to_string(),
+        toml::Value::Boolean(truth) => u8::from(*truth).to_string(),
+        _ => return Err(format!("the value of `{name}` must be a string, a number or a boolean")),
+    };
+    super::define(name, &text)
+}
+
+pub(super) struct Reader<'a> {
     config: &'a Config,
     source: Source,
 }
 
 impl Reader<'_> {
-    fn place(&self, span: std::ops::Range<usize>) -> Location {
+    pub fn place(&self, span: std::ops::Range<usize>) -> Location {
         Location::within(&self.source, span)
     }
 
-    fn path(&self, path: &Spanned<String>) -> Listed {
+    pub fn path(&self, path: &Spanned<String>) -> Listed {
         Listed { path: self.config.root.name(path.get_ref().replace('\\', "/")), location: self.place(path.span()) }
     }
 
-    fn pattern(&self, pattern: &Spanned<String>) -> Result<glob::Pattern, Error> {
+    pub fn pattern(&self, pattern: &Spanned<String>) -> Result<glob::Pattern, Error> {
         let Listed { path, location } = self.path(pattern);
         glob::Pattern::new(&path).map_err(|error| Error::new(location, error.msg))
     }
 
-    fn defines(&self, table: &Spanned<DefineTable>) -> Result<Defines, Error> {
-        let define = |(name, value): (&String, &toml::Value)| {
-            let text = match value {
-                toml::Value::String(text) => text.clone(),
-                toml::Value::Integer(_) | toml::Value::Float(_) => value.to_string(),
-                toml::Value::Boolean(truth) => u8::from(*truth).to_string(),
-                _ => return Err(format!("the value of `{name}` must be a string, a number or a boolean")),
-            };
-            super::define(name, &text)
-        };
-        let defines: Result<_, _> = table.get_ref().iter().map(define).collect();
+    pub fn defines(&self, table: &Spanned<DefineTable>) -> Result<Defines, Error> {
+        let defines: Result<_, _> = table.get_ref().iter().map(|(name, value)| define_of(name, value)).collect();
         defines.map_err(|message| Error::new(self.place(table.span()), message))
-    }
-
-    fn variant(&self, table: &VariantTable) -> Result<Variant, Error> {
-        // The name becomes part of a file name.
-        let is_plain = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-        if let Some(name) = table.name.as_ref().filter(|name| !is_plain(name.get_ref())) {
-            return Err(Error::new(self.place(name.span()), "a variant's name holds letters, digits, `_` and `-`"));
-        }
-        let name = table.name.clone().map(Spanned::into_inner);
-        Ok(Variant { source: self.path(&table.source), name, defines: self.defines(&table.defines)? })
     }
 
     fn pipeline(&self, table: &PipelineTable) -> Pipeline {

@@ -1,9 +1,12 @@
 //! The configuration: what `guard.toml`, or a command line in its place, says.
 
+mod build_log;
 mod device;
 mod file;
 mod pairs;
+mod variants;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -11,6 +14,7 @@ use shaderpact_contract::Source;
 
 pub use device::DeviceProfile;
 pub(crate) use pairs::{Copies, Named, Pair, own_name};
+pub(crate) use variants::{Settings, Variant, Variants, matches};
 
 use crate::paths::Root;
 use crate::waiver::Waiver;
@@ -44,7 +48,10 @@ pub struct Config {
     pub(crate) exclude: Vec<glob::Pattern>,
     pub(crate) defines: Defines,
     pub(crate) target: Target,
-    pub(crate) variants: Vec<Variant>,
+    pub(crate) variants: Variants,
+    pub(crate) build_logs: Vec<Listed>,
+    /// The files of further arguments that the logs name.
+    pub(crate) response_files: BTreeSet<String>,
     pub(crate) modules: Vec<ModuleSource>,
     pub(crate) pipelines: Vec<Pipeline>,
     pub(crate) gates: Vec<Gate>,
@@ -104,6 +111,13 @@ impl Config {
         Ok(self)
     }
 
+    /// Adds the builds that these logs, relative to the working directory, have compiler command lines for.
+    pub fn build_logs(mut self, logs: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        let logs = self.arguments(logs);
+        self.is_amended |= !logs.is_empty();
+        build_log::add(&mut self, logs).map(|()| self)
+    }
+
     /// The `[device]` table.
     pub fn device(&self) -> &DeviceProfile {
         &self.device
@@ -122,8 +136,10 @@ impl Config {
     }
 
     /// All in it that a job may depend on, which the way to its folder and the host's structs are not.
+    /// The variants are left to the jobs that they concern.
     pub(crate) fn fingerprint(&self) -> String {
-        format!("{:?}", Self { root: Root::default(), debug_info: Vec::new(), pairs: Vec::new(), ..self.clone() })
+        let common = Self { variants: Variants::default(), ..self.clone() };
+        format!("{:?}", Self { root: Root::default(), debug_info: Vec::new(), pairs: Vec::new(), ..common })
     }
 
     /// `guard.lock` for `guard.toml`, so that two configurations in one folder keep two locks.
@@ -134,10 +150,32 @@ impl Config {
 
     /// The macros of one build of a source: the common ones, overridden by the variant's.
     pub(crate) fn defines_of(&self, source: &str, name: Option<&str>) -> Defines {
-        let variant = self.variants.iter().find(|v| v.source.path == source && v.name.as_deref() == name);
-        let own = variant.map_or(&[][..], |variant| &variant.defines);
-        let common = self.defines.iter().filter(|(name, _)| own.iter().all(|(other, _)| other != name));
-        common.chain(own).cloned().collect()
+        self.variants.get(source, name).map_or_else(|| self.defines.clone(), |own| self.defines_with(&own.settings))
+    }
+
+    pub(crate) fn defines_with(&self, own: &Settings) -> Defines {
+        self.defines.iter().filter(|(name, _)| !own.decides(name)).chain(&own.defines).cloned().collect()
+    }
+
+    /// The include folders of one build of a source: the variant's, and then the common ones.
+    pub(crate) fn include_of(&self, source: &str, name: Option<&str>) -> Vec<&str> {
+        let own = self.variants.get(source, name).into_iter().flat_map(|variant| &variant.settings.include);
+        own.chain(self.include.iter().map(|folder| &folder.path)).map(String::as_str).collect()
+    }
+
+    pub(crate) fn target_of(&self, source: &str, name: Option<&str>) -> Target {
+        self.variants.get(source, name).and_then(|variant| variant.settings.target).unwrap_or(self.target)
+    }
+
+    /// Whether `exclude` has a pattern of the form `file#name` that matches a build.
+    pub(crate) fn excludes_build(&self, name: &str) -> bool {
+        self.exclude.iter().any(|pattern| pattern.as_str().contains('#') && matches(pattern, name))
+    }
+
+    /// Whether `exclude` matches a file, or a folder around it.
+    pub(crate) fn excludes(&self, name: &str) -> bool {
+        let mut names = Path::new(name).ancestors().filter_map(Path::to_str);
+        names.any(|name| self.exclude.iter().any(|pattern| matches(pattern, name)))
     }
 }
 
@@ -160,7 +198,7 @@ pub(crate) struct Listed {
 }
 
 /// The Vulkan version that sources are compiled for.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, Deserialize)]
 pub(crate) enum Target {
     #[serde(rename = "vulkan1.0")]
     Vulkan10,
@@ -173,14 +211,6 @@ pub(crate) enum Target {
     Vulkan13,
     #[serde(rename = "vulkan1.4")]
     Vulkan14,
-}
-
-/// One more build of a source or, without a name, the macros of its plain build.
-#[derive(Clone, Debug)]
-pub(crate) struct Variant {
-    pub source: Listed,
-    pub name: Option<String>,
-    pub defines: Defines,
 }
 
 /// The source of a prebuilt module, where the file names do not tell.

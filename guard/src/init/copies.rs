@@ -3,7 +3,7 @@
 //! A name alone proves little: two hundred samples may each have a `UBO`. So blocks count as copies only if they share
 //! most of their members, and a name that stands for different things stays out of the contract.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Slot, Type};
 
@@ -128,7 +128,7 @@ pub(super) fn choose(inventory: &Inventory, drafts_header: bool) -> Choice<'_> {
     choice
 }
 
-/// Takes each header that declares a block or a limit, if it can be read beside those already taken. Gives what they
+/// Takes each header that declares a block, a struct in one, or a limit, if it can be read beside those already taken. Gives what they
 /// declare.
 fn choose_headers(
     inventory: &Inventory,
@@ -140,25 +140,36 @@ fn choose_headers(
     blocks.values().flatten().for_each(|block| lengths(&block.members, &mut limits));
     let limits = limits.into_iter().filter_map(|name| constants.get(name)).flatten().map(|constant| &constant.location);
     let places = limits.chain(blocks.values().flatten().map(|block| &block.location));
+    let mut in_blocks = Vec::new();
+    blocks.values().flatten().for_each(|block| struct_places(&block.members, &mut in_blocks));
+    let places = places.chain(in_blocks);
     let shaders: BTreeSet<&str> = inventory.shaders.iter().map(|shader| &*shader.file).collect();
     let mut pending: BTreeSet<&str> = places.map(file).filter(|file| !shaders.contains(file)).collect();
 
-    let options = options(inventory.config(), &Reader::new(&inventory.survey.tree), Vec::new());
+    let options = options(inventory.config(), &Reader::new(&inventory.survey.tree), inventory.config().defines.clone());
     // Whatever shader includes it, it must declare the same thing.
     let is_fixed = |contract: &Contract| {
         let all_blocks = inventory.shaders.iter().flat_map(|shader| &shader.blocks);
         let mut blocks = all_blocks.filter_map(|own| Some((own, contract.block(&own.name)?)));
-        let mut constants =
-            contract.constants.iter().filter_map(|shared| Some((shared, constants.get(&*shared.name)?)));
+        let shared_constants: HashMap<&str, _> =
+            contract.constants.iter().map(|shared| (&*shared.name, shared)).collect();
+        let all_constants = inventory.shaders.iter().flat_map(|shader| &shader.constants);
+        let mut constants = all_constants.filter_map(|own| Some((own, *shared_constants.get(&*own.name)?)));
+        let shared_structs: HashMap<&str, _> = contract.structs.iter().map(|shared| (&*shared.name, shared)).collect();
+        let all_structs = inventory.shaders.iter().flat_map(|shader| &shader.structs);
+        let mut structs = all_structs.filter_map(|own| Some((own, *shared_structs.get(&*own.name)?)));
         blocks.all(|(own, shared)| {
             !choice.ambiguous.contains(&*own.name)
                 && (shared.binding.is_none() || !choice.unbound.contains(&*own.name))
                 && (own.location != shared.location || layout(own).is_same_as(&layout(shared)))
-        }) && constants.all(|(shared, copies)| {
-            let is_drift = |own: &Constant| {
-                own.location != shared.location && are_close(file(&own.location), file(&shared.location))
-            };
-            copies.iter().all(|own| own.value == shared.value || is_drift(own))
+        }) && constants.all(|(own, shared)| {
+            let is_drift = own.location != shared.location && are_close(file(&own.location), file(&shared.location));
+            own.value == shared.value || is_drift
+        }) && structs.all(|(own, shared)| {
+            let is_drift = own.location != shared.location
+                && are_close(file(&own.location), file(&shared.location))
+                && share_most(&own.members, &shared.members);
+            is_drift || own.members.iter().map(declared).eq(shared.members.iter().map(declared))
         })
     };
     let (mut taken, mut shared) = (Vec::new(), Contract::default());
@@ -189,14 +200,32 @@ fn lengths<'a>(members: &'a [Member], names: &mut BTreeSet<&'a str>) {
     }
 }
 
+/// Adds the places of the structs among the members, at any depth.
+fn struct_places<'a>(members: &'a [Member], places: &mut Vec<&'a Place>) {
+    for member in members {
+        if let Type::Struct(inner) = member.ty.innermost() {
+            places.push(&inner.location);
+            struct_places(&inner.members, places);
+        }
+    }
+}
+
+/// A member as it is written, whatever layout its struct is used in.
+fn declared(member: &Member) -> (&str, String) {
+    (&member.name, member.ty.to_string())
+}
+
 fn layout(block: &Block) -> Layout {
     Layout::new(&block.members)
 }
 
-/// Whether most of the members of the smaller block are in the other.
+/// Whether most of the members of the shorter list are in the other.
+fn share_most(a: &[Member], b: &[Member]) -> bool {
+    2 * a.iter().filter(|member| b.iter().any(|other| other.name == member.name)).count() > a.len().min(b.len())
+}
+
 fn are_related(a: &Block, b: &Block) -> bool {
-    let shared = a.members.iter().filter(|member| b.members.iter().any(|other| other.name == member.name)).count();
-    a.kind == b.kind && 2 * shared > a.members.len().min(b.members.len())
+    a.kind == b.kind && share_most(&a.members, &b.members)
 }
 
 /// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.

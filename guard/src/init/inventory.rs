@@ -2,18 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind, Slot};
+use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind, Slot, Struct};
 
 use super::folders::Folders;
 use super::guess::constants;
+use super::missing;
 use crate::config::{Listed, own_name};
 use crate::layout::{Layout, plain_name};
-use crate::paths::{Root, is_within, split};
+use crate::paths::{is_within, split};
 use crate::project::sweep::{Listing, sweep};
 use crate::project::tree::{Edits, Reader, Tree};
-use crate::project::{Cache, Depth, Job, Project, Survey, glsl_build, options, survey};
+use crate::project::{Cache, Depth, Job, Project, Survey, build_options, glsl_build, survey};
 use crate::read::Kind;
 use crate::read::glsl::GlslBuild;
 use crate::read::names::constant_key;
@@ -22,7 +24,9 @@ use crate::{Config, Error, Location, Report};
 /// A GLSL shader that compiles, with all that it and its headers declare.
 pub(super) struct Shader {
     pub file: String,
+    pub is_variant: bool,
     pub blocks: Vec<Block>,
+    pub structs: Vec<Arc<Struct>>,
     pub constants: Vec<Constant>,
 }
 
@@ -54,9 +58,10 @@ pub(super) fn listed(path: &str) -> Listed {
 }
 
 impl Inventory {
-    /// Reads the shaders under `start`. It needs the threads of [`Project::in_pool`].
-    pub fn take(root: Root, start: &str) -> Result<Self, Error> {
-        let mut config = Config { root, ..Config::default() };
+    /// Reads the shaders under `start` as `given` says to compile them. It needs the threads of [`Project::in_pool`].
+    pub fn take(given: Config, start: &str) -> Result<Self, Error> {
+        let Config { root, include, defines, variants, build_logs, .. } = given;
+        let mut config = Config { root, include, defines, variants, build_logs, ..Config::default() };
         let tree = Tree::new(config.root.clone(), Edits::new());
         std::fs::read_dir(config.root.path(start)).map_err(|error| Error::unreadable(start, &error))?;
         let Folders { shaders, host, foreign, headers } = Folders::find(&config, &tree, start);
@@ -76,10 +81,7 @@ impl Inventory {
 
         let project = Project::new(config);
         let survey = survey(&project, Edits::new(), Depth::Modules, &Cache::default());
-        let failed = survey.done.iter().filter(|(job, _)| !job.kind.is_host());
-        let mut broken: Vec<Error> = failed.filter_map(|(_, outcome)| outcome.report.errors.first().cloned()).collect();
-        broken.sort();
-        broken.dedup();
+        let broken = missing::first_errors(&project.config, &survey);
         let shaders = glsl_shaders(&project.config, &survey);
         let on_host = constants::of_host(&survey, &constants::of_shaders(&project.config, &survey));
         let keys: BTreeSet<String> = on_host.iter().filter_map(|host| constant_key(own_name(&host.name))).collect();
@@ -96,11 +98,16 @@ impl Inventory {
         &self.project.config
     }
 
-    /// Patterns for the sources that do not compile: the highest folder that holds nothing else, or else the file.
+    /// Patterns for the sources that do not compile: the highest folder that holds nothing else, or else the file, or
+    /// else those of its variants that fail.
     pub fn exclusions(&self) -> Vec<String> {
         let jobs = || self.survey.done.iter().filter(|(job, _)| !job.kind.is_host());
-        let broken: BTreeSet<&str> =
-            jobs().filter(|(_, done)| !done.report.errors.is_empty()).map(|(job, _)| &*job.file).collect();
+        let failed = || jobs().filter(|(_, done)| !done.report.errors.is_empty()).map(|(job, _)| job);
+        let working: BTreeSet<&str> =
+            jobs().filter(|(_, done)| done.shader.is_some()).map(|(job, _)| &*job.file).collect();
+        let is_lost = |job: &&Job| job.variant.is_none() || job.is_further_stage || !working.contains(&*job.file);
+        let broken: BTreeSet<&str> = failed().filter(is_lost).map(|job| &*job.file).collect();
+        let builds: Vec<String> = failed().filter(|job| !broken.contains(&*job.file)).map(Job::name).collect();
         let is_top = |folder: &str| folder == "." || self.config().shaders.iter().any(|top| top.path == folder);
         let ancestors = |file| {
             std::iter::successors(Some(file), |name: &&str| Some(split(name).0).filter(|folder| !is_top(folder)))
@@ -108,22 +115,27 @@ impl Inventory {
         let kept = self.survey.done.iter().map(|(job, _)| &*job.file).filter(|file| !broken.contains(file));
         let needed: BTreeSet<&str> = kept.flat_map(ancestors).collect();
         let highest = broken.iter().filter_map(|file| ancestors(file).take_while(|name| !needed.contains(name)).last());
-        highest.collect::<BTreeSet<_>>().into_iter().map(glob::Pattern::escape).collect()
+        highest
+            .chain(builds.iter().map(String::as_str))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(glob::Pattern::escape)
+            .collect()
     }
 }
 
 /// The folder that would resolve the most `#include`s that fail.
-fn missing_include_folder(
-    config: &Config,
-    tree: &std::sync::Arc<Tree>,
-    listing: &Listing,
-    headers: &Listing,
-) -> Option<String> {
+fn missing_include_folder(config: &Config, tree: &Arc<Tree>, listing: &Listing, headers: &Listing) -> Option<String> {
     let missing = |(file, kind): (&String, &Kind)| -> Vec<String> {
         if !kind.is_preprocessed() || !tree.source(file).is_ok_and(|source| kind.compiles_alone(&source)) {
             return Vec::new();
         }
-        let build = GlslBuild::new(file, None, config.target, options(config, &Reader::new(tree), Vec::new()));
+        let build = GlslBuild::new(
+            file,
+            None,
+            config.target,
+            build_options(config, &Job::whole(file, *kind), &Reader::new(tree)),
+        );
         let failed = build.preprocessed.diagnostics.iter().filter(|diagnostic| diagnostic.kind == DiagnosticKind::Io);
         let directives = failed.filter_map(|diagnostic| diagnostic.location.as_ref());
         directives
@@ -147,8 +159,8 @@ fn glsl_shaders(config: &Config, survey: &Survey) -> Vec<Shader> {
     let compiled = survey.done.iter().filter(|(job, outcome)| job.kind.is_preprocessed() && outcome.shader.is_some());
     let read = |job: &Job| {
         let build = glsl_build(config, job, &Reader::new(&survey.tree));
-        let Contract { blocks, constants, .. } = Contract::parse(&build.preprocessed, &build.options).0;
-        Shader { file: job.file.clone(), blocks, constants }
+        let Contract { blocks, structs, constants, .. } = Contract::parse(&build.preprocessed, &build.options).0;
+        Shader { file: job.file.clone(), is_variant: job.variant.is_some(), blocks, structs, constants }
     };
     compiled.map(|(job, _)| job).collect::<Vec<_>>().into_par_iter().map(read).collect()
 }

@@ -6,6 +6,7 @@ mod folders;
 mod guess;
 mod header;
 mod inventory;
+mod missing;
 mod pipelines;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,9 +58,14 @@ pub struct Draft {
 impl Draft {
     /// Reads the shaders under `shaders`, for a `guard.toml` that is to lie in `project`. Nothing is written yet.
     pub fn new(project: &Path, shaders: &Path) -> Result<Self, Error> {
-        let root = Root::new(project);
-        let start = root.name_from_cwd(shaders);
-        Project::default().in_pool(|| Self::of_inventory(project, &Inventory::take(root, &start)?))?
+        Self::from_config(Config { root: Root::new(project), ..Config::default() }, shaders)
+    }
+
+    /// Like [`Draft::new`] in the folder of `given`, whose macros, include folders and build logs the draft takes over.
+    pub fn from_config(given: Config, shaders: &Path) -> Result<Self, Error> {
+        let start = given.root.name_from_cwd(shaders);
+        let folder = given.folder().to_owned();
+        Project::default().in_pool(|| Self::of_inventory(&folder, &Inventory::take(given, &start)?))?
     }
 
     fn of_inventory(folder: &Path, inventory: &Inventory) -> Result<Self, Error> {
@@ -80,7 +86,9 @@ impl Draft {
         let config = Config::parse(&folder.join(CONFIG), &keys(inventory, &contract, &[]))?;
         let project = Project { config, ..inventory.project.clone() };
         let edits = files.iter().map(|(name, text)| (name.clone(), text.as_bytes().into())).collect();
-        let guesses = Guesses::new(&project, &survey(&project, edits, Depth::Modules, &Cache::default()));
+        let is_same = contract.is_empty() && inventory.broken.is_empty();
+        let again = (!is_same).then(|| survey(&project, edits, Depth::Modules, &Cache::default()));
+        let guesses = Guesses::new(&project, again.as_ref().unwrap_or(&inventory.survey));
         let pipelines = pipelines::find(inventory);
         let mut text = keys(inventory, &contract, &guesses.binaries) + &device(inventory);
         pipelines.iter().for_each(|stages| _ = writeln!(text, "\n[[pipeline]]\nstages = {}", toml_list(stages)));
@@ -165,6 +173,7 @@ fn keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> Stri
         ),
         ("debug-info", "Where the host's objects, libraries and programs are built.", Vec::from_iter(outputs)),
         ("include", "Where #include searches.", paths(&config.include)),
+        ("build-log", "Each source is compiled as the command lines in these compile it.", paths(&config.build_logs)),
         (
             "exclude",
             "Other people's code, and what did not compile. Give a shader its `defines` or a [[variant]], and take it off.",
@@ -174,6 +183,13 @@ fn keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> Stri
         if !items.is_empty() || key == "host" {
             _ = writeln!(text, "# {comment}\n{key} = {}", toml_list(&items));
         }
+    }
+    if !config.defines.is_empty() {
+        let value = |text: &str| {
+            text.parse().ok().filter(|n: &i64| n.to_string() == text).map_or(text.into(), toml::Value::Integer)
+        };
+        let table: toml::Table = config.defines.iter().map(|(name, text)| (name.clone(), value(text))).collect();
+        _ = writeln!(text, "# Macros for the contract and every shader.\ndefines = {}", toml::Value::from(table));
     }
     text
 }

@@ -18,7 +18,7 @@ fn stage_of(file: &str) -> Option<Stage> {
 /// The stages that share a folder and a name, where those make a whole pipeline.
 pub(super) fn find(inventory: &Inventory) -> Vec<Vec<String>> {
     let mut groups: BTreeMap<(&str, &str), BTreeMap<Stage, Vec<&str>>> = BTreeMap::new();
-    for shader in &inventory.shaders {
+    for shader in inventory.shaders.iter().filter(|shader| !shader.is_variant) {
         if let (Some(stage), (folder, file)) = (stage_of(&shader.file), split(&shader.file)) {
             let stem = file.trim_end_matches(".glsl").rsplit_once('.').map_or(file, |(stem, _)| stem);
             groups.entry((folder, stem)).or_default().entry(stage).or_default().push(&shader.file);
@@ -47,11 +47,10 @@ fn drop_doubtful(inventory: &Inventory, pipelines: &mut Vec<Vec<String>>) {
         inventory.shaders.iter().map(|shader| &shader.file).filter(goes_between).filter(|file| !claimed.contains(file));
     let folders: BTreeSet<&str> = strays.map(|file| split(file).0).collect();
     let stages_meet = |stages: &[String]| {
-        let stages = stages.iter().map(|path| listed(path)).collect();
-        let pipelines = vec![Pipeline { stages, location: Location::default() }];
-        let report =
-            Project::new(Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config().clone() })
-                .check();
+        let stages: Vec<_> = stages.iter().map(|path| listed(path)).collect();
+        let pipelines = vec![Pipeline { stages: stages.clone(), location: Location::default() }];
+        let config = Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config().clone() };
+        let report = Project { only: Some(stages), ..Project::new(config) }.check();
         report.findings.iter().all(|finding| finding.rule != Rule::Interface)
     };
     pipelines.retain(|stages| !folders.contains(split(&stages[0]).0) || stages_meet(stages));

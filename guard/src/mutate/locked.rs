@@ -85,7 +85,7 @@ fn added(family: &'static Family, file: String, description: &str) -> Break {
 fn excluded(config: &Config, survey: &Survey, folder: &str) -> Option<Break> {
     let stages = config.pipelines.iter().flat_map(|pipeline| &pipeline.stages);
     let modules = config.modules.iter().flat_map(|module| [&module.file, &module.source]);
-    let named: Vec<_> = stages.chain(modules).chain(config.variants.iter().map(|variant| &variant.source)).collect();
+    let named: Vec<_> = stages.chain(modules).chain(config.variants.listed().map(|variant| &variant.source)).collect();
     let mut shaders = survey.done.iter().filter(|(_, outcome)| outcome.shader.is_some()).map(|(job, _)| &job.file);
     let file = shaders.find(|file| is_within(file, folder) && named.iter().all(|listed| listed.path != **file))?;
     let mut config = config.clone();

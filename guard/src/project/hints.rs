@@ -7,7 +7,7 @@ pub(crate) fn add_spellings(config: &Config, report: &mut Report) {
     let hint = |name: &str| Some(format!("did you mean `{}`?", config.root.respell(name)?));
     let lists = [&config.contract, &config.portable, &config.shaders, &config.host, &config.include];
     let listed = (lists.into_iter().flatten())
-        .chain(config.variants.iter().map(|variant| &variant.source))
+        .chain(config.variants.listed().map(|variant| &variant.source))
         .chain(config.pipelines.iter().flat_map(|pipeline| &pipeline.stages))
         .chain(config.modules.iter().flat_map(|module| [&module.file, &module.source]));
     for finding in report.findings.iter_mut().filter(|finding| finding.rule == Rule::Vacuous) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use super::locked::compare_with_lock;
-use super::{Depth, Project, Role, Survey, accepted, skipped, stages};
+use super::{Depth, Project, Role, Survey, accepted, skipped, stages, variants};
 use crate::read::uses::Uses;
 use crate::rules::vacuous;
 use crate::{Report, Rule, waiver};
@@ -24,7 +24,7 @@ pub(crate) fn judge(project: &Project, survey: &Survey) -> Report {
 /// The report of a survey, given what its comparison with the lock has found.
 pub(super) fn conclude(project: &Project, survey: &Survey, uses: &Uses, locked: Report) -> Report {
     let mut report = survey.report.clone();
-    survey.done.iter().for_each(|(_, outcome)| report.merge(&outcome.report));
+    report.merge(&variants::merged(&survey.done));
     let others = survey.done.iter().filter(|(job, _)| !job.kind.is_shader_source());
     report.checked.sources = survey.files().len().saturating_sub(others.count());
     report.merge(&locked);

@@ -13,6 +13,7 @@ mod judge;
 mod lock;
 mod locked;
 mod origins;
+mod pipelines;
 mod plan;
 mod replaced;
 mod shaders;
@@ -21,6 +22,7 @@ mod stages;
 mod survey;
 pub(crate) mod sweep;
 pub(crate) mod tree;
+mod variants;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -32,10 +34,11 @@ pub(crate) use self::cache::Cache;
 use self::host::HostMemo;
 pub(crate) use self::job::{Depth, Job, Role};
 pub(crate) use self::judge::judge;
-pub(crate) use self::shaders::{glsl_build, module, shader_files};
+pub(crate) use self::shaders::{build_options, glsl_build, module, shader_files};
 pub use self::survey::CompiledModule;
 pub(crate) use self::survey::{Survey, check_contract, survey};
 use self::tree::{Edits, Reader, Tree};
+pub(crate) use self::variants::blame;
 use crate::config::{Defines, Listed};
 use crate::{Config, Error, Report};
 

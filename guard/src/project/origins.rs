@@ -18,7 +18,7 @@ pub(crate) struct Origin {
     pub job: Job,
     /// Whether the guard compiles it: it is checked, and is a whole shader in a language that the guard has.
     pub is_compiled: bool,
-    /// Whether a `[[module]]` names it.
+    /// Whether a `[[module]]` or a build log names it.
     is_configured: bool,
 }
 
@@ -60,6 +60,8 @@ impl Origins {
 struct Sources<'a> {
     tree: &'a Tree,
     configured: HashMap<&'a str, &'a str>,
+    /// The build that a log shows to write each module.
+    logged: HashMap<&'a str, &'a Job>,
     /// Each build of a source, under each file name that its module is commonly given.
     by_name: HashMap<String, Vec<&'a Job>>,
     builds: HashMap<String, &'a Job>,
@@ -97,8 +99,13 @@ impl<'a> Sources<'a> {
             builds.insert(job.name(), job);
         }
         let configured = config.modules.iter().map(|listed| (&*listed.file.path, &*listed.source.path)).collect();
+        let outputs = |job: &'a Job| {
+            let variant = config.variants.get(&job.file, job.variant.as_deref());
+            variant.into_iter().flat_map(|variant| &variant.outputs).map(move |module| (&**module, job))
+        };
+        let logged = all.iter().filter(|job| job.role == Role::Whole).flat_map(outputs).collect();
         let modules = all.iter().filter(|job| job.kind.is_prebuilt()).map(|job| (split(&job.file).0, plain(&job.file)));
-        Self { tree, configured, by_name, builds, modules: modules.collect() }
+        Self { tree, configured, logged, by_name, builds, modules: modules.collect() }
     }
 
     fn compiles_alone(&self, job: &Job) -> bool {
@@ -116,6 +123,9 @@ impl<'a> Sources<'a> {
             let is_stage = |&(_, last): &(&str, &str)| stage::named(last).is_some();
             let whole = source.rsplit_once(['#', '.']).filter(is_stage).filter(|_| source.contains('#'));
             return self.builds.get(*source).or_else(|| self.builds.get(whole?.0)).map(|job| checked(job, true));
+        }
+        if let Some(job) = self.logged.get(module) {
+            return Some(checked(job, true));
         }
         // The file of that very name beside it is its source even if it is excluded, as HLSL called `sky.vert` must be.
         let beside =

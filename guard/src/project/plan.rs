@@ -3,7 +3,7 @@
 use shaderpact_contract::Contract;
 
 use super::sweep::{Listing, sweep};
-use super::{Job, Project, Role};
+use super::{Job, Project, Role, variants};
 use crate::config::Listed;
 use crate::paths::is_within;
 use crate::project::tree::Tree;
@@ -19,20 +19,14 @@ pub(super) fn plan(project: &Project, tree: &Tree, contract: &Contract, report: 
     if let Some(only) = &project.only {
         listing = narrow(project, listing, only, tree, report);
     }
-    let job = |file: &String, kind, role, variant| Job { variant, role, ..Job::whole(file, kind) };
-    let mut jobs: Vec<Job> = listing.iter().map(|(file, &kind)| job(file, kind, Role::Whole, None)).collect();
-    for variant in &config.variants {
-        match listing.get(&variant.source.path) {
-            Some(&kind) if kind.is_preprocessed() => {
-                jobs.extend(variant.name.clone().map(|name| job(&variant.source.path, kind, Role::Whole, Some(name))));
-            }
-            _ if project.only.is_none() => vacuous::no_such_shader(&variant.source, report),
-            _ => {}
-        }
+    if project.only.is_none() {
+        variants::check_sources(config, &listing, report);
     }
+    let mut jobs: Vec<Job> =
+        listing.iter().flat_map(|(file, &kind)| variants::jobs(config, file, kind, report)).collect();
     for file in config.portable.iter().filter(|file| project.only.is_none() || listing.contains_key(&file.path)) {
         match tree.exists(&file.path) {
-            true => jobs.push(job(&file.path, Kind::Glsl, Role::Portable, None)),
+            true => jobs.push(Job { role: Role::Portable, ..Job::whole(&file.path, Kind::Glsl) }),
             false => vacuous::unmatched(file, "header", tree.exists(&file.path), report),
         }
     }
@@ -62,11 +56,12 @@ fn list(project: &Project, tree: &Tree, report: &mut Report) -> Listing {
     // A file that is named on its own is checked wherever it lies.
     let stages = config.pipelines.iter().flat_map(|pipeline| &pipeline.stages);
     let modules = config.modules.iter().flat_map(|module| [&module.file, &module.source]);
-    for named in stages.chain(modules).chain(config.variants.iter().map(|variant| &variant.source)) {
+    for named in stages.chain(modules) {
         if let Some(kind) = Kind::of_shader(&named.path).filter(|_| tree.exists(&named.path)) {
             listing.insert(named.path.clone(), kind);
         }
     }
+    listing.extend(variants::sources(config, tree));
     listing
 }
 

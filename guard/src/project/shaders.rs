@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use shaderpact_contract::Options;
+
 use super::sweep::sweep;
 use super::tree::{Reader, Tree};
 use super::{Job, options};
@@ -12,8 +14,15 @@ use crate::{Config, Error, Report};
 
 /// Preprocesses a job's GLSL shader with the macros of its variant.
 pub(crate) fn glsl_build(config: &Config, job: &Job, reader: &Arc<Reader>) -> GlslBuild {
-    let options = options(config, reader, config.defines_of(&job.file, job.variant.as_deref()));
-    GlslBuild::of_shader(&job.file, job.kind.stage(), config.target, &options)
+    let target = config.target_of(&job.file, job.variant.as_deref());
+    GlslBuild::of_shader(&job.file, job.kind.stage(), target, &build_options(config, job, reader))
+}
+
+/// What the preprocessor needs for one build of a source.
+pub(crate) fn build_options(config: &Config, job: &Job, reader: &Arc<Reader>) -> Options {
+    let variant = job.variant.as_deref();
+    let include_dirs = config.include_of(&job.file, variant).into_iter().map(Into::into).collect();
+    Options { include_dirs, ..options(config, reader, config.defines_of(&job.file, variant)) }
 }
 
 /// The files that `shaders` names, and the modules and whole shaders in the folders that it names, in that order.

@@ -1,6 +1,6 @@
 //! Runs the jobs of a check, and the rules that compare their modules.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,7 +13,8 @@ use super::origins::{Origin, Origins};
 use super::plan::plan;
 use super::stages::{self, FurtherStages};
 use super::tree::{Digest, Edits, Inputs, Reader, Tree};
-use super::{Cache, Depth, Job, Project, Role, host, load_contract};
+use super::variants::Fingerprints;
+use super::{Cache, Depth, Job, Project, Role, host, load_contract, pipelines};
 use crate::paths::name_of;
 use crate::read::names::SharedNames;
 use crate::read::token;
@@ -81,13 +82,16 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
         tree: &tree,
         depth,
     };
+    let fingerprints = Fingerprints::new(config);
     let finished = AtomicUsize::new(0);
     let run_all = |jobs: Vec<Job>| -> Done {
         let total = finished.load(Ordering::Relaxed) + jobs.len();
         let run = |job: Job| {
             let origin = origins.of(&job.file).map(Origin::key);
-            let cached = cache.get(&key, &job, &tree).filter(|outcome| outcome.origin == origin);
-            let outcome = cached.unwrap_or_else(|| Arc::new(context.run(&job)));
+            let variant = fingerprints.of(origins.of(&job.file).map_or(&job, |origin| &origin.job));
+            let is_same = |outcome: &Arc<Outcome>| outcome.origin == origin && outcome.variant == variant;
+            let cached = cache.get(&key, &job, &tree).filter(is_same);
+            let outcome = cached.unwrap_or_else(|| Arc::new(Outcome { variant, ..context.run(&job) }));
             project.progress.iter().for_each(|report| report(finished.fetch_add(1, Ordering::Relaxed) + 1, total));
             (job, outcome)
         };
@@ -161,9 +165,17 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
     let by_name: HashMap<String, (&Job, &Outcome)> =
         modules.map(|(job, outcome)| (job.name(), (job, &**outcome))).collect();
     let further = FurtherStages::new(done);
-    for pipeline in &project.config.pipelines {
+    let mut by_file: HashMap<&str, Vec<&Job>> = HashMap::new();
+    done.iter()
+        .filter(|(job, _)| job.role == Role::Whole)
+        .for_each(|(job, _)| by_file.entry(&job.file).or_default().push(job));
+    let config = &project.config;
+    let expanded = config.pipelines.iter().flat_map(|pipeline| {
+        pipelines::expand(config, pipeline, &by_file).into_iter().map(move |builds| (pipeline, builds))
+    });
+    for (pipeline, builds) in expanded {
         let mut stages = Vec::new();
-        for stage in &pipeline.stages {
+        for stage in &builds {
             match by_name.get(&stage.path) {
                 Some((job, outcome)) => stages.extend(outcome.shader.as_ref().map(|shader| (*job, shader))),
                 None if project.only.is_none() => vacuous::no_such_shader(stage, report),
@@ -196,7 +208,9 @@ fn orphans(done: &Done) -> Vec<Job> {
     let shaders = shaders.filter(|(job, _)| !job.kind.is_prebuilt());
     let included: BTreeSet<&String> = shaders.flat_map(|(_, outcome)| outcome.inputs.keys()).collect();
     let headers = done.iter().filter(|(job, outcome)| outcome.is_header && !included.contains(&job.file));
-    headers.map(|(job, _)| Job { role: Role::Header, ..job.clone() }).collect()
+    // A pattern may have given a header variants.
+    let headers: BTreeMap<_, _> = headers.map(|(job, _)| (&job.file, job.kind)).collect();
+    headers.into_iter().map(|(file, kind)| Job { role: Role::Header, ..Job::whole(file, kind) }).collect()
 }
 
 impl Survey {
@@ -242,7 +256,8 @@ impl Survey {
         let folders = config.shaders.iter().chain(&config.host).chain(&config.include).map(|folder| &*folder.path);
         let lock = config.lock_name();
         let read = self.done.iter().flat_map(|(_, outcome)| outcome.inputs.keys()).chain(self.contract_inputs.keys());
-        let read = read.chain(&self.host_inputs);
+        let logs = config.build_logs.iter().map(|log| &log.path).chain(&config.response_files);
+        let read = read.chain(&self.host_inputs).chain(logs);
         let names: BTreeSet<&str> =
             read.map(String::as_str).chain(folders).chain([&*config.name]).chain(lock.as_deref()).collect();
         names.into_iter().map(|name| config.root.path(name)).filter(|path| path.exists()).collect()

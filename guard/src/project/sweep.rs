@@ -7,6 +7,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use super::tree::Tree;
+use crate::config::matches;
 use crate::paths::is_within;
 use crate::read::Kind;
 use crate::{Config, Error, Report};
@@ -26,11 +27,10 @@ pub(crate) fn sweep(
 ) -> Listing {
     let top = tree.root.path(start);
     let name_of = |path: &Path| tree.root.name(Path::new(start).join(path.strip_prefix(&top).unwrap_or(path)));
-    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let is_wanted = |entry: &DirEntry| {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let is_build_folder = || !entry.file_type().is_file() && entry.path().join("CACHEDIR.TAG").exists();
-        let is_excluded = || config.exclude.iter().any(|pattern| pattern.matches_with(&name_of(entry.path()), options));
+        let is_excluded = || config.exclude.iter().any(|pattern| matches(pattern, &name_of(entry.path())));
         entry.depth() == 0 || !(is_hidden || is_build_folder() || is_excluded())
     };
     let mut names: Vec<String> = tree.edits.keys().filter(|name| is_within(name, start)).cloned().collect();

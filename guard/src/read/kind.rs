@@ -49,6 +49,13 @@ impl Kind {
         }
     }
 
+    /// The kind of a source for which a command line may name the stage. Then any extension will do.
+    pub fn of_build(name: &str, stage: Option<&str>) -> Option<Self> {
+        let own = Self::of_shader(name);
+        let is_glsl = own.is_none_or(|kind| matches!(kind, Self::Stage(_) | Self::Glsl));
+        stage.and_then(glsl::stage::named).filter(|_| is_glsl).map(Self::Stage).or(own)
+    }
+
     /// The kind of a file under `host`.
     pub fn of_host(name: &str) -> Option<Self> {
         match extension(name)?.1.as_str() {

@@ -1,6 +1,7 @@
 //! The guard as its users meet it: a tree of files in, a report out.
 
 mod assertion;
+mod build_log;
 mod build_script;
 mod cache;
 mod command;
@@ -27,6 +28,7 @@ mod support;
 mod undefined;
 mod unverified;
 mod vacuous;
+mod variants;
 mod waivers;
 
 const LIMITS: &str = "shaders/gpu_limits.glsl";

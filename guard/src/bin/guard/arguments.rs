@@ -36,6 +36,8 @@ pub enum Command {
         /// Neither read nor write .guard-cache, beside guard.toml
         #[arg(long)]
         no_cache: bool,
+        #[command(flatten)]
+        logs: BuildLogs,
     },
     /// Write guard.lock: the uses of each shared name, what each prebuilt module was built from, and what is unverified
     Bless {
@@ -53,6 +55,10 @@ pub enum Command {
         /// The folder of the shaders [default: ./shaders if there is one, else the working directory]
         #[arg(value_hint = ValueHint::DirPath)]
         path: Option<PathBuf>,
+        #[command(flatten)]
+        compiler: Compiler,
+        #[command(flatten)]
+        logs: BuildLogs,
         /// Print the drafts, and write nothing
         #[arg(long)]
         dry_run: bool,
@@ -140,6 +146,13 @@ pub struct Compiler {
     /// One more macro
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]")]
     pub define: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct BuildLogs {
+    /// Compile each source as the command lines in this log or compilation database do
+    #[arg(long, value_name = "FILE")]
+    pub build_log: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

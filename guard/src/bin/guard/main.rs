@@ -31,8 +31,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
     Ok(match command {
-        Command::Check { paths, setup, format, no_cache } => {
-            let (guard, progress) = Progress::of(checker(paths, setup, no_cache)?, "checking");
+        Command::Check { paths, setup, format, no_cache, logs } => {
+            let (guard, progress) = Progress::of(checker(paths, setup, &logs.build_log, no_cache)?, "checking");
             let report = guard.check();
             drop(progress);
             terminal.report(&report, format, guard.config().folder())
@@ -51,9 +51,10 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
                 false => terminal.complain(&report, guard.config().folder()),
             }
         }
-        Command::Init { path, dry_run } => {
+        Command::Init { path, compiler, logs, dry_run } => {
             let default = if Path::new("shaders").is_dir() { "shaders" } else { "." };
-            let draft = Draft::new(Path::new("."), &path.unwrap_or(default.into()))?;
+            let given = compiler.apply(Config::from_paths(NO_PATHS, NO_PATHS))?.build_logs(&logs.build_log)?;
+            let draft = Draft::from_config(given, &path.unwrap_or(default.into()))?;
             if dry_run {
                 let files = draft.files.iter().map(|(name, text)| format!("==> {name} <==\n{text}\n"));
                 terminal.print(&files.collect::<String>(), 0);
@@ -116,7 +117,7 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
 }
 
 /// The guard that `guard check` runs. Paths narrow a configuration if there is one, and otherwise stand for it.
-fn checker(mut paths: Vec<PathBuf>, mut setup: Setup, no_cache: bool) -> Result<Guard, Error> {
+fn checker(mut paths: Vec<PathBuf>, mut setup: Setup, logs: &[PathBuf], no_cache: bool) -> Result<Guard, Error> {
     if let ([path], None, []) = (&paths[..], &setup.file.config, &setup.contract[..]) {
         let is_config = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         setup.file.config =
@@ -124,7 +125,8 @@ fn checker(mut paths: Vec<PathBuf>, mut setup: Setup, no_cache: bool) -> Result<
         paths.truncate(usize::from(setup.file.config.is_none()));
     }
     let has_file = setup.contract.is_empty() && (paths.is_empty() || setup.file.find().is_some());
-    let guard = Guard::new(if paths.is_empty() { setup.load(&["."])? } else { setup.load_for(has_file, &paths)? });
+    let config = if paths.is_empty() { setup.load(&["."])? } else { setup.load_for(has_file, &paths)? };
+    let guard = Guard::new(config.build_logs(logs)?);
     let guard = if has_file && !paths.is_empty() { guard.only(&paths) } else { guard };
     let cache = guard.config().folder().join(".guard-cache");
     Ok(if has_file && !no_cache { guard.cache(cache) } else { guard })

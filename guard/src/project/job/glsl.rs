@@ -61,8 +61,7 @@ pub(super) fn examine(
     if context.depth == Depth::Sources {
         return if errors.is_empty() { Ok(()) } else { Err(errors) };
     }
-    let words =
-        build.compile().map_err(|errors| errors.into_iter().map(|error| blame(job, error)).collect::<Vec<_>>())?;
+    let words = build.compile()?;
     let subject = Subject {
         source: Some(&|overrides| build.with_constants(context.contract, overrides)),
         constants: own_constants(context.contract, outcome),
@@ -113,12 +112,6 @@ fn compared_values(config: &Config, declared: &Contract, sources: &[Arc<Source>]
         with_cpp.contains(&file) || listed.contains(&(file, &constant.name))
     };
     declared.constants.iter().filter(is_compared).map(ConstantValue::from).collect()
-}
-
-/// Names the variant or the stage in an error that the plain build may not have.
-fn blame(job: &Job, error: Error) -> Error {
-    let suffix = job.suffix().map(|_| format!(" (in {})", job.name())).unwrap_or_default();
-    Error { message: error.message + &suffix, ..error }
 }
 
 /// The shared constants that a shader uses outside the files of the contract.

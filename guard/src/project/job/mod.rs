@@ -14,7 +14,7 @@ use shaderpact_contract::{Contract, Location, Shader, Source, Stage};
 pub(crate) use self::prebuilt::Provenance;
 use super::options;
 use super::origins::Origins;
-use super::tree::{Inputs, Reader, Resolutions, Tree};
+use super::tree::{Digest, Inputs, Reader, Resolutions, Tree};
 use crate::paths::name_of;
 use crate::read::glsl::stage;
 use crate::read::names::SharedNames;
@@ -88,6 +88,8 @@ impl Job {
 pub(crate) struct Outcome {
     pub inputs: Inputs,
     pub resolutions: Resolutions,
+    /// Stands for what it took from the variants.
+    pub variant: Option<Digest>,
     pub report: Report,
     /// The file is no shader on its own, and nothing was done.
     pub is_header: bool,
@@ -217,9 +219,7 @@ impl JobContext<'_> {
             return Ok(());
         }
         for call in RustReader::new(&**reader).limits_calls(&job.file).map_err(|fault| vec![Error::from(&fault)])? {
-            let variants = self.config.variants.iter();
-            let variants =
-                variants.map(|variant| self.config.defines_of(&variant.source.path, variant.name.as_deref()));
+            let variants = self.config.variants.all().map(|variant| self.config.defines_with(&variant.settings));
             let all_defines = [self.config.defines.clone()].into_iter().chain(variants);
             let builds =
                 all_defines.map(|defines| Contract::load(&call.headers, &options(self.config, reader, defines)).0);

@@ -8,7 +8,7 @@ use shaderpact_contract::Shader;
 
 use super::{Depth, Job, JobContext, Outcome};
 use crate::config::Target;
-use crate::project::options;
+use crate::project::build_options;
 use crate::project::origins::Origin;
 use crate::project::tree::{Digest, Reader};
 use crate::read::glsl::GlslBuild;
@@ -104,8 +104,8 @@ fn may_differ(config: &Config, module: &str) -> bool {
 }
 
 fn read(context: &JobContext, origin: &Origin, module: &Module, own: &Shader, reader: &Arc<Reader>) -> Reading {
-    let Job { file, variant, kind, .. } = &origin.job;
-    let options = options(context.config, reader, context.config.defines_of(file, variant.as_deref()));
+    let Job { file, kind, .. } = &origin.job;
+    let options = build_options(context.config, &origin.job, reader);
     let is_glsl = origin.is_compiled && kind.is_preprocessed();
     let stage = own.stages.first().and_then(|entry| entry.stage).filter(|_| is_glsl);
     let build = GlslBuild::new(file, stage, target_of(module), options);
