@@ -6,6 +6,8 @@ const int FRAME_SET = 0;
 const int MATERIAL_SET = 1;
 const int CAMERA_SET = 2;
 const int DEFORM_SET = 3;
+// A pass that makes one image from another takes the same set, which changes with each dispatch.
+const int FILTER_SET = DEFORM_SET;
 
 const int MATERIAL_TEXTURES_BINDING = 0;
 
@@ -21,6 +23,15 @@ const int GBUFFER_SHAPE_BINDING = 17;
 const int GBUFFER_TEXELS_BINDING = 18;
 const int PICTURE_BINDING = 19;
 const int OUTPUT_BINDING = 20;
+const int GBUFFER_LAYERS_BINDING = 21;
+const int PANORAMA_BINDING = 22;
+const int ENVIRONMENT_BINDING = 23;
+const int ALBEDO_TABLE_BINDING = 24;
+const int BACKDROP_BINDING = 25;
+
+// In the filter set, after the blocks for deforming.
+const int FILTER_SOURCE_BINDING = 10;
+const int FILTER_TARGET_BINDING = 11;
 
 const int MESH_LOCATION = 0;
 const int JOB_LOCATION = 1;
@@ -38,6 +49,10 @@ const int SOFT_SHADOWS_ID = 2;
 const int SSAO_ID = 3;
 const int ANTI_ALIASING_ID = 4;
 const int DEBUG_VIEW_ID = 5;
+const int SUPERSAMPLING_ID = 6;
+// What the materials need, for the same reason.
+const int LAYERS_ID = 7;
+const int REFRACTION_ID = 8;
 
 const int DEBUG_NONE = 0;
 const int DEBUG_RAW_DEPTH = 1;

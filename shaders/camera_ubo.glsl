@@ -19,9 +19,12 @@ layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {
     // The viewport, in pixels.
     ivec2 origin;
     ivec2 size;
-    vec3 sky;
-    vec3 horizon;
-    vec3 ground;
+    // The light that each channel of the panorama stands for. Its alpha is not shown in the background.
+    mat4 environmentColours;
+    // The cosine and sine of its turn about the vertical.
+    vec2 environmentTurn;
+    // How far the rounding of depth can move a point along its ray.
+    float depthError;
     vec3 background;
 } camera;
 

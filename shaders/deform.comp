@@ -13,14 +13,25 @@ uvec2 packVector(vec3 direction, float w) {
     return uvec2(packSnorm2x16(unit.xy), packSnorm2x16(vec2(unit.z, w)));
 }
 
+// The one offset of a target that may be for this vertex: the last whose own vertex is not higher.
+uint findOffset(uint first, uint count, uint vertex) {
+    if (count == pose.vertexCount) return first + vertex;
+    while (count > 1u) {
+        uint lower = count / 2u;
+        if (offsets[first + lower].vertex <= vertex) first += lower;
+        count -= lower;
+    }
+    return first;
+}
+
 void poseVertex(uint vertex) {
     vec3 position = rest[vertex].position, normal = unpackVector(rest[vertex].frame.normal).xyz;
     vec4 tangent = unpackVector(rest[vertex].frame.tangent);
 
     for (uint target = 0u; target < min(pose.targetCount, uint(MAX_MORPH_TARGETS)); ++target) {
-        float weight = pose.weights[target / 4u][target % 4u];
-        if (weight == 0.0) continue;
-        RestVertex offset = offsets[target * pose.vertexCount + vertex];
+        uint row = target / 4u, column = target % 4u;
+        MorphOffset offset = offsets[findOffset(pose.firstOffsets[row][column], pose.offsetCounts[row][column], vertex)];
+        float weight = offset.vertex == vertex ? pose.weights[row][column] : 0.0;
         position += weight * offset.position;
         normal += weight * MORPH_FRAME_RANGE * unpackVector(offset.frame.normal).xyz;
         tangent.xyz += weight * MORPH_FRAME_RANGE * unpackVector(offset.frame.tangent).xyz;
@@ -36,7 +47,13 @@ void poseVertex(uint vertex) {
         }
         position = (skin * vec4(position, 1.0)).xyz;
         normal = normalMatrix(mat3(skin)) * normal;
-        tangent = vec4(mat3(skin) * tangent.xyz, determinant(mat3(skin)) < 0.0 ? -tangent.w : tangent.w);
+        bool mirrored = determinant(mat3(skin)) < 0.0;
+        tangent = vec4(mat3(skin) * tangent.xyz, mirrored ? -tangent.w : tangent.w);
+        // Its triangles will pass for back faces, whose frames the fragment stage turns round again.
+        if (mirrored && pose.mixedHandedness != 0u) {
+            normal = -normal;
+            tangent = -tangent;
+        }
     }
 
     posedPositions[vertex] = VertexPosition(position.x, position.y, position.z);

@@ -4,11 +4,16 @@
 #include "mesh_blocks.glsl"
 
 layout(set = DEFORM_SET, binding = 0, std140) uniform MorphUBO {
+    // For each active target: its weight, where its offsets start, and how many it has.
     vec4 weights[MORPH_WEIGHT_VEC4_COUNT];
+    uvec4 firstOffsets[MORPH_WEIGHT_VEC4_COUNT];
+    uvec4 offsetCounts[MORPH_WEIGHT_VEC4_COUNT];
     uint targetCount;
     uint vertexCount;
     // Zero for a mesh without a skin.
     uint influenceSets;
+    // Not zero if some joints mirror and others do not.
+    uint mixedHandedness;
 } pose;
 
 layout(set = DEFORM_SET, binding = 1, std430) readonly buffer SkinJoints {
@@ -27,9 +32,15 @@ layout(set = DEFORM_SET, binding = 2, std430) readonly buffer RestVertices {
 // The offset between two unit vectors may reach this, and is stored divided by it.
 const float MORPH_FRAME_RANGE = 2.0;
 
-// Target by target.
+struct MorphOffset {
+    vec3 position;
+    uint vertex;
+    VertexFrame frame;
+};
+
+// Target by target, and within one by ascending vertex.
 layout(set = DEFORM_SET, binding = 3, std430) readonly buffer MorphOffsets {
-    RestVertex offsets[];
+    MorphOffset offsets[];
 };
 
 struct InfluenceRecord {

@@ -1,16 +1,20 @@
-// Smooths edges and encodes the whole picture for display.
+// Tone-maps the whole picture, smooths its edges, averages its samples and encodes it for display.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lib/math.glsl"
 #include "lib/settings.glsl"
 #include "lib/targets.glsl"
+#include "lib/tone_map.glsl"
 
 // How far an edge is followed each way, in pixels.
 const int EDGE_REACH = 14;
 
-vec3 colourAt(ivec2 pixel) { return min(imageLoad(picture, clamp(pixel, ivec2(0), imageSize(picture) - 1)).rgb, 1.0); }
+vec4 lightAt(ivec2 pixel) { return min(imageLoad(picture, clamp(pixel, ivec2(0), imageSize(picture) - 1)), BRIGHTEST); }
 
-float lumaAt(ivec2 pixel) { return sqrt(dot(colourAt(pixel), vec3(0.3, 0.55, 0.15))); }
+vec3 colourAt(ivec2 pixel) { return DEBUG_VIEW == DEBUG_NONE ? toneMap(lightAt(pixel)) : lightAt(pixel).rgb; }
+
+// Clipping finds the same edges as tone mapping would, at half the cost of the pass.
+float lumaAt(ivec2 pixel) { return sqrt(dot(min(lightAt(pixel).rgb, 1.0), vec3(0.3, 0.55, 0.15))); }
 
 // Follows the edge between a pixel and the one `across` it to where it steps to another row. Returns how far that is,
 // and whether it steps into this pixel's row.
@@ -65,8 +69,13 @@ vec3 encodeSrgb(vec3 linear) {
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
-    vec3 colour = colourAt(pixel);
-    if (DEBUG_VIEW == DEBUG_NONE) colour = encodeSrgb(ANTI_ALIASING ? smoothed(pixel) : colour);
-    imageStore(outputImage, pixel, vec4(colour, 1.0));
+    if (any(greaterThanEqual(pixel * SUPERSAMPLING, imageSize(picture)))) return;
+    vec3 colour = vec3(0.0);
+    int taken = 0;
+    do {
+        ivec2 inner = pixel * SUPERSAMPLING + ivec2(taken % SUPERSAMPLING, taken / SUPERSAMPLING);
+        colour += ANTI_ALIASING && DEBUG_VIEW == DEBUG_NONE ? smoothed(inner) : colourAt(inner);
+    } while (++taken < SUPERSAMPLING * SUPERSAMPLING);
+    colour /= float(taken);
+    imageStore(outputImage, pixel, vec4(DEBUG_VIEW == DEBUG_NONE ? encodeSrgb(colour) : colour, 1.0));
 }

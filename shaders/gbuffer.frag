@@ -7,6 +7,9 @@ layout(location = 0) out uvec2 shape;
 #ifdef TEXTURED
 layout(location = 1) out uvec2 texels;
 #endif
+#ifdef LAYERED
+layout(location = 2) out uvec4 layers;
+#endif
 
 void main() {
     float alpha;
@@ -17,5 +20,8 @@ void main() {
     shape = packShape(fragment);
 #ifdef TEXTURED
     texels = packTexels(fragment);
+#endif
+#ifdef LAYERED
+    layers = packLayers(fragment.layers);
 #endif
 }

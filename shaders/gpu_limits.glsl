@@ -15,8 +15,8 @@ const int LIGHT_MASK_WORD_COUNT = (MAX_LIGHTS + 31) / 32;
 const int MAX_JOINTS = 256;
 
 // @assert MAX_MORPH_TARGETS % 4 == 0, "morph weights are packed four to a vec4"
-// Morph targets in one geometry.
-const int MAX_MORPH_TARGETS = 64;
+// Morph targets of one mesh whose weights are not zero at the same time.
+const int MAX_MORPH_TARGETS = 256;
 const int MORPH_WEIGHT_VEC4_COUNT = MAX_MORPH_TARGETS / 4;
 
 // Particle emitters in one scene.
@@ -24,6 +24,11 @@ const int MAX_PARTICLE_EMITTERS = 64;
 
 // Depth samples that ambient occlusion takes for each pixel.
 const int SSAO_KERNEL_SIZE = 16;
+
+// Mipmap levels of the environment's cube, from a mirror's to the roughest.
+const int ENVIRONMENT_LEVEL_COUNT = 5;
+// Texels each way in the table of how much light a surface reflects in all.
+const int ALBEDO_TABLE_SIZE = 32;
 
 // @assert MESH_INDEX_BITS <= 20, "the face normal needs the other 12 bits of the G-buffer word"
 // Bits that name a mesh in the G-buffer, and so the number of meshes in one scene.

@@ -45,30 +45,36 @@ vec3 cascadeTint(float depth) {
     return mix(cascadeColour(cascade), cascadeColour(cascade + 1), blend);
 }
 
-vec3 background(ivec2 pixel) {
+vec3 debugBackground() {
     if (DEBUG_VIEW == DEBUG_RAW_DEPTH) return hasCascades() ? vec3(0.0) : MAGENTA;
-    if (DEBUG_VIEW == DEBUG_SHADOW_VISIBILITY || DEBUG_VIEW == DEBUG_SSAO) return vec3(1.0);
-    if (DEBUG_VIEW != DEBUG_NONE) return vec3(0.0);
-    if (cameraHas(CAMERA_FLAT_BACKGROUND)) return camera.background;
-    return toneMap(environment(-towardEye(offsetAt(pixel, 1.0)), 0.0));
+    return vec3(DEBUG_VIEW == DEBUG_SHADOW_VISIBILITY || DEBUG_VIEW == DEBUG_SSAO);
 }
 
-vec3 foreground(ivec2 pixel, float depth) {
+vec4 background(ivec2 pixel) {
+    if (DEBUG_VIEW != DEBUG_NONE) return vec4(debugBackground(), 1.0);
+    if (cameraHas(CAMERA_FLAT_BACKGROUND)) return vec4(min(camera.background, 1.0), exactPeak(camera.background, true));
+    vec3 light = min(environmentBehind(-towardEye(offsetAt(pixel, 1.0))), BRIGHTEST);
+    return vec4(light, exactPeak(light, false));
+}
+
+vec4 foreground(ivec2 pixel, float depth) {
     Fragment fragment = unpackShape(texelFetch(shapeImage, pixel, 0).xy);
     if ((meshes[fragment.mesh].flags & MESH_TEXTURED) != 0u) {
         unpackTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
     }
+    if (LAYERS && (meshes[fragment.mesh].flags & MESH_LAYERED) != 0u) {
+        fragment.layers = unpackLayers(texelFetch(layerImage, pixel, 0));
+    }
     vec3 offset = offsetAt(pixel, depth);
     float occlusion = SSAO ? occlusionAround(pixel, offset, fragment.face) : 1.0;
-    float leastVisibility;
-    vec3 colour = shade(fragment, offset, pixel, occlusion, leastVisibility);
+    Shaded shaded = shade(fragment, offset, pixel, occlusion);
     switch (DEBUG_VIEW) {
-        case DEBUG_RAW_DEPTH: return rawDepth(offset);
-        case DEBUG_CASCADES: return cascadeTint(viewDepth(offset)) * mix(0.5, 1.0, leastVisibility);
-        case DEBUG_SHADOW_VISIBILITY: return vec3(leastVisibility);
-        case DEBUG_NORMALS: return fragment.normal * 0.5 + 0.5;
-        case DEBUG_SSAO: return vec3(occlusion);
-        default: return colour;
+        case DEBUG_RAW_DEPTH: return vec4(rawDepth(offset), 1.0);
+        case DEBUG_CASCADES: return vec4(cascadeTint(viewDepth(offset)) * mix(0.5, 1.0, shaded.leastVisibility), 1.0);
+        case DEBUG_SHADOW_VISIBILITY: return vec4(shaded.leastVisibility);
+        case DEBUG_NORMALS: return vec4(fragment.normal * 0.5 + 0.5, 1.0);
+        case DEBUG_SSAO: return vec4(occlusion);
+        default: return shaded.light;
     }
 }
 
@@ -77,8 +83,8 @@ void main() {
     if (!inViewport(pixel)) return;
     float depth = texelFetch(depthImage, pixel, 0).r;
     if (depth > 0.0) {
-        imageStore(picture, pixel, vec4(foreground(pixel, depth), 1.0));
+        imageStore(picture, pixel, foreground(pixel, depth));
     } else if (!cameraHas(CAMERA_OVERLAY)) {
-        imageStore(picture, pixel, vec4(background(pixel), 1.0));
+        imageStore(picture, pixel, background(pixel));
     }
 }

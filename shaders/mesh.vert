@@ -18,8 +18,12 @@ layout(location = UV_LOCATION) in vec4 uvs;
 layout(location = COLOUR_LOCATION) in vec4 colour;
 layout(location = 3) out vec4 outTangent;
 layout(location = 4) out vec4 outColour;
-layout(location = 5) out vec2 outUvs[MATERIAL_TEXTURE_COUNT];
+layout(location = 5) out vec2 outUvs[CORE_TEXTURE_COUNT];
+layout(location = 10) out vec4 outUvSets;
 #endif
+
+// A blended mesh is drawn twice, and must meet its own depths.
+invariant gl_Position;
 
 void main() {
     mat3x4 transform = toWorld(mesh);
@@ -30,7 +34,8 @@ void main() {
     gl_Position = camera.viewProj * vec4(outOffset, 1.0);
 #ifdef TEXTURED
     outTangent = vec4(unitOr(linear * tangent.xyz, vec3(0.0)), determinant(linear) < 0.0 ? -tangent.w : tangent.w);
-    for (int slot = 0; slot < MATERIAL_TEXTURE_COUNT; ++slot) outUvs[slot] = mappedUv(meshes[mesh].material, slot, uvs);
+    for (int slot = 0; slot < CORE_TEXTURE_COUNT; ++slot) outUvs[slot] = mappedUv(meshes[mesh].material, slot, uvs);
+    outUvSets = uvs;
     outColour = colour;
     gl_PointSize = 1.0;
 #endif

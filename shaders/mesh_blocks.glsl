@@ -31,6 +31,11 @@ struct VertexSurface {
 const uint MESH_UNLIT = 1u;
 // The G-buffer's second target holds this mesh's texels.
 const uint MESH_TEXTURED = 2u;
+// Its third holds the clearcoat, sheen and specular texels.
+const uint MESH_LAYERED = 4u;
+const uint MESH_LINES_OR_POINTS = 8u;
+// It is unlit for want of normals, and so still shows its emission.
+const uint MESH_UNLIT_EMISSIVE = 16u;
 // The character of a mesh without a skin.
 const uint NO_CHARACTER = 0u;
 
@@ -53,7 +58,18 @@ const int TEXTURE_METALLIC_ROUGHNESS = 1;
 const int TEXTURE_NORMAL = 2;
 const int TEXTURE_OCCLUSION = 3;
 const int TEXTURE_EMISSIVE = 4;
-const int MATERIAL_TEXTURE_COUNT = TEXTURE_EMISSIVE + 1;
+// Those above are glTF's core textures, whose coordinates the vertex stage maps.
+const int CORE_TEXTURE_COUNT = TEXTURE_EMISSIVE + 1;
+const int TEXTURE_SPECULAR = 5;
+const int TEXTURE_SPECULAR_COLOUR = 6;
+const int TEXTURE_CLEARCOAT = 7;
+const int TEXTURE_CLEARCOAT_ROUGHNESS = 8;
+const int TEXTURE_CLEARCOAT_NORMAL = 9;
+const int TEXTURE_SHEEN_COLOUR = 10;
+const int TEXTURE_SHEEN_ROUGHNESS = 11;
+const int TEXTURE_TRANSMISSION = 12;
+const int TEXTURE_THICKNESS = 13;
+const int MATERIAL_TEXTURE_COUNT = TEXTURE_THICKNESS + 1;
 
 struct TextureMapping {
     vec2 xAxis;
@@ -64,6 +80,9 @@ struct TextureMapping {
     uint present;
 };
 
+// A surface casts a shadow where it stops at least this share of the light.
+const float SHADOW_OPACITY = 0.5;
+
 struct MaterialRecord {
     vec4 baseColour;
     vec3 emissive;
@@ -73,6 +92,21 @@ struct MaterialRecord {
     float occlusionStrength;
     // The alpha below which a cut-out, or the shadow of a blended surface, has a hole.
     float cutoff;
+    // The head-on reflectance where it is not metal, before the strength and the textures.
+    vec3 specularColour;
+    float specular;
+    vec3 sheenColour;
+    float sheenRoughness;
+    float clearcoat;
+    float clearcoatRoughness;
+    float clearcoatNormalScale;
+    float transmission;
+    // The share of the light that is lost in each unit of distance inside it, as an exponent.
+    vec3 absorption;
+    float thickness;
+    float inverseIor;
+    // Not zero if alpha is coverage.
+    uint blends;
     TextureMapping mappings[MATERIAL_TEXTURE_COUNT];
 };
 

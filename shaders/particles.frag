@@ -1,11 +1,16 @@
 // A round particle with a soft edge.
 #version 460
+#extension GL_GOOGLE_include_directive : require
+#include "lib/view.glsl"
 
 layout(location = 0) in vec2 corner;
 layout(location = 1) flat in vec4 colour;
-layout(location = 0) out vec4 premultiplied;
+layout(location = 0, index = 0) out vec4 added;
+layout(location = 0, index = 1) out vec4 kept;
 
 void main() {
     float inside = max(1.0 - dot(corner, corner), 0.0);
-    premultiplied = vec4(colour.rgb, min(colour.a, 1.0)) * (inside * inside);
+    float strength = inside * inside, coverage = min(colour.a, 1.0) * strength;
+    added = vec4(min(colour.rgb * strength, BRIGHTEST), exactPeak(colour.rgb, false) * coverage);
+    kept = vec4(1.0 - coverage);
 }

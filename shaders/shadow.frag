@@ -1,13 +1,25 @@
-// Cuts the holes of a masked or blended caster.
+// Cuts the holes of a masked, blended or transmissive caster.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lib/material.glsl"
+#include "lib/math.glsl"
 
 layout(location = 0) flat in uint material;
 layout(location = 1) in vec2 uv;
-layout(location = 2) in float vertexAlpha;
+layout(location = 2) in vec4 vertexColour;
+#ifdef GLASS
+layout(location = 3) in vec2 metallicUv;
+layout(location = 4) in vec2 transmissionUv;
+#endif
 
 void main() {
-    float alpha = texture(textures[TEXTURE_BASE_COLOUR], uv).a * vertexAlpha * materials[material].baseColour.a;
-    if (alpha < materials[material].cutoff) discard;
+    vec4 base = texture(textures[TEXTURE_BASE_COLOUR], uv) * vertexColour * materials[material].baseColour;
+#ifdef GLASS
+    float metallic = texture(textures[TEXTURE_METALLIC_ROUGHNESS], metallicUv).b * materials[material].metallic;
+    float transmission = texture(textures[TEXTURE_TRANSMISSION], transmissionUv).r * materials[material].transmission;
+    float passed = saturate(transmission) * (1.0 - saturate(metallic)) * saturate(largest(base.rgb));
+    float coverage = materials[material].blends != 0u ? base.a : 1.0;
+    if (coverage * (1.0 - passed) < SHADOW_OPACITY) discard;
+#endif
+    if (base.a < materials[material].cutoff) discard;
 }

@@ -13,7 +13,11 @@ layout(location = UV_LOCATION) in vec4 uvs;
 layout(location = COLOUR_LOCATION) in vec4 colour;
 layout(location = 0) flat out uint outMaterial;
 layout(location = 1) out vec2 outUv;
-layout(location = 2) out float outAlpha;
+layout(location = 2) out vec4 outColour;
+#endif
+#ifdef GLASS
+layout(location = 3) out vec2 outMetallicUv;
+layout(location = 4) out vec2 outTransmissionUv;
 #endif
 
 void main() {
@@ -31,6 +35,10 @@ void main() {
 #ifdef CUTOUT
     outMaterial = meshes[mesh].material;
     outUv = mappedUv(meshes[mesh].material, TEXTURE_BASE_COLOUR, uvs);
-    outAlpha = colour.a;
+    outColour = colour;
+#endif
+#ifdef GLASS
+    outMetallicUv = mappedUv(meshes[mesh].material, TEXTURE_METALLIC_ROUGHNESS, uvs);
+    outTransmissionUv = mappedUv(meshes[mesh].material, TEXTURE_TRANSMISSION, uvs);
 #endif
 }

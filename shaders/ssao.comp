@@ -17,8 +17,7 @@ void main() {
     // The turn depends on the pixel alone, never on the frame.
     ivec2 cell = pixel % OCCLUSION_PATTERN;
     float turn = 2.0 * PI * fract(float(cell.x * OCCLUSION_PATTERN + cell.y) * 0.4375);
-    vec3 first = normalize(cross(face, abs(face.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));
-    vec3 tangent = first * cos(turn) + cross(face, first) * sin(turn);
+    vec3 tangent = basisAround(face) * vec3(cos(turn), sin(turn), 0.0);
     mat3 basis = mat3(tangent, cross(face, tangent), face) * ssao.radius;
 
     float closed = 0.0;

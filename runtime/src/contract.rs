@@ -5,6 +5,7 @@ shaderpact_macro::limits!(
     "shaders/bindings.glsl",
     "shaders/camera_ubo.glsl",
     "shaders/deform_blocks.glsl",
+    "shaders/filter_blocks.glsl",
     "shaders/light_ubo.glsl",
     "shaders/mesh_blocks.glsl",
     "shaders/particle_ubo.glsl",

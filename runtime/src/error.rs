@@ -22,13 +22,11 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// A capacity of the shader contract is too small.
-    #[error(
-        "{found} {what} exceed the limit of {limit}; raise it in shaders/gpu_limits.glsl: `const int {name} = {limit};`"
-    )]
+    #[error("{found} {what} exceed the limit of {limit}")]
     Limit {
         /// What was counted.
         what: &'static str,
-        /// The constant to raise.
+        /// The constant of `shaders/gpu_limits.glsl` that sets the limit, for those who build the renderer themselves.
         name: &'static str,
         /// Its present value.
         limit: usize,

@@ -54,11 +54,11 @@ pub use layers::{MESH_LIGHT_INTERACTION_MAX, RenderLayers};
 pub use model::{Instance, Model};
 pub use renderer::Renderer;
 pub use scene::{
-    AlphaMode, Camera, Emitter, Environment, Filter, Geometry, GeometryData, Handle, Influences, Light, LightKind,
-    Material, Mesh, MorphTarget, Object, Projection, Sampler, Scene, Skin, Texture, TextureRef, ToneMap, Topology,
-    Viewport, Wrap,
+    AlphaMode, Camera, Clearcoat, Emitter, Environment, EnvironmentMap, Filter, Geometry, GeometryData, Handle,
+    Influences, Light, LightKind, Material, Mesh, MorphTarget, Object, Projection, Sampler, Scene, Sheen, Skin,
+    Specular, Texture, TextureRef, ToneMap, Topology, Transmission, Viewport, Wrap,
 };
-pub use settings::{DebugView, Options, Settings, ShadowFilter, ShadowSizes};
+pub use settings::{DebugView, Options, PresentMode, Settings, ShadowFilter, ShadowSizes};
 pub use stats::{Families, FamilyStats, FrameStats, Passes};
 #[cfg(feature = "watch")]
 pub use watch::ShaderWatcher;

@@ -122,8 +122,7 @@ impl Renderer {
 
         let finished = self.gpu.make_room()?;
         self.report(finished);
-        let waited = planned.elapsed();
-        self.gpu.draw(&self.mirror, &plan, &self.options)?;
+        let waited = planned.elapsed() + self.gpu.draw(&self.mirror, &plan, &self.options)?;
 
         let mut stats = self.planner.commit(plan);
         self.mirror.commit();

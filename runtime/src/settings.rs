@@ -21,13 +21,33 @@ pub struct Options {
     pub memory_budget: Option<u64>,
     /// The sizes of the shadow maps.
     pub shadow_sizes: ShadowSizes,
+    /// How frames reach a window.
+    pub present_mode: PresentMode,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let shadow_sizes = ShadowSizes::default();
-        Self { size: [1280, 720], validate: false, device: None, memory_budget: None, shadow_sizes }
+        Self {
+            size: [1280, 720],
+            validate: false,
+            device: None,
+            memory_budget: None,
+            shadow_sizes: ShadowSizes::default(),
+            present_mode: PresentMode::Fifo,
+        }
     }
+}
+
+/// How frames reach a window. A mode that the window lacks gives way to `Fifo`, with a warning in the log.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum PresentMode {
+    /// One frame for each refresh of the display, without tearing.
+    Fifo,
+    /// As many as can be drawn, of which the display shows the newest, without tearing.
+    Mailbox,
+    /// As many as can be drawn, each shown at once, which may tear.
+    Immediate,
 }
 
 /// The width in texels of one square view of each kind; at least 64.
@@ -75,6 +95,11 @@ pub struct Settings {
     pub ssao: bool,
     /// Smooths the stair-steps of edges.
     pub anti_aliasing: bool,
+    /// Draws this many samples across and down each pixel, from 1 to 4; other numbers count as the nearest of those.
+    /// Time and memory grow with its square, so it suits stills.
+    pub supersampling: u32,
+    /// Lets light that is brighter than white glow into its surroundings.
+    pub bloom: bool,
     /// Shows something other than the finished picture.
     pub debug_view: Option<DebugView>,
 }
@@ -88,9 +113,16 @@ impl Default for Settings {
             shadow_filter: ShadowFilter::Soft,
             ssao: true,
             anti_aliasing: true,
+            supersampling: 1,
+            bloom: false,
             debug_view: None,
         }
     }
+}
+
+impl Settings {
+    /// The most that [`supersampling`](Self::supersampling) can be.
+    pub const MOST_SUPERSAMPLING: u32 = 4;
 }
 
 /// How a shadow map is sampled.

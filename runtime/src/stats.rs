@@ -25,7 +25,7 @@ pub struct FrameStats {
     pub frame: u64,
     /// From the end of the previous `render` call to the end of this one; for the first frame, the call alone.
     pub wall_ms: f64,
-    /// The time inside `render`, less waiting for the GPU.
+    /// The time inside `render`, less waiting for the GPU and for the window.
     pub cpu_ms: f64,
     /// The part of `cpu_ms` spent in gathering edits and planning.
     pub plan_ms: f64,
@@ -68,9 +68,9 @@ pub struct Passes {
     pub gbuffer_ms: f64,
     /// Ambient occlusion and light.
     pub lighting_ms: f64,
-    /// Blended meshes and particles.
+    /// Blended and transmissive meshes, and particles.
     pub blend_ms: f64,
-    /// Anti-aliasing and encoding.
+    /// Bloom, tone mapping, anti-aliasing and encoding.
     pub finish_ms: f64,
 }
 

@@ -15,6 +15,7 @@ struct Receiver {
     // From the eye.
     vec3 position;
     vec3 face;
+    vec3 toEye;
     float viewDepth;
     // The slot of its character's self map, or -1.
     int selfSlot;
@@ -29,13 +30,23 @@ int selfSlotOf(uint character) {
     return -1;
 }
 
-// The one bias law, as a step in the world for each unit of texel width. A filter that reaches r texels sideways
-// meets a receiver's own plane unless the receiver is lifted r * sin(angle to the light) texels off it.
-vec3 liftPerTexel(Receiver receiver, vec3 toLight, float bias) {
-    float cosine = dot(receiver.face, toLight);
+// A filter that reaches r texels sideways meets a receiver's own plane, unless it looks from r * sin(angle to the
+// light) texels above that plane.
+float clearance(float cosine, float bias) {
     float reach = SOFT_SHADOWS ? 2.0 : 1.3;
-    return receiver.face * (bias + reach * sqrt(saturate(1.0 - cosine * cosine)));
+    return bias + reach * sqrt(saturate(1.0 - cosine * cosine));
 }
+
+// Where to look from, as a step in the world for each unit of texel width. A shadow map cannot tell the two sides of
+// a thin wall apart at its foot, but the eye is always on the side that is seen, so the step starts towards the eye.
+vec3 liftPerTexel(Receiver receiver, vec3 toLight, float bias) {
+    const float EYE_STEP = 2.5;
+    float risen = EYE_STEP * dot(receiver.toEye, receiver.face);
+    return EYE_STEP * receiver.toEye + receiver.face * max(clearance(dot(receiver.face, toLight), bias) - risen, 0.0);
+}
+
+// In a corner, part of the filter still reaches through the wall. So a point that is mostly shadowed is wholly so.
+float sealed(float visibility) { return saturate(1.5 * visibility - 0.5); }
 
 // Where to compare. The soft filter is a cubic B-spline over four texels each way, of which one bilinear tap, placed
 // between them, weighs two.
@@ -86,7 +97,7 @@ float cascadeBlend(int cascade, float depth) {
 }
 
 // A character with a self map is shadowed by the world in one family, and by characters in the other.
-float cascadeVisibility(Receiver receiver, int cascade, vec3 lift) {
+float cascadeLookup(Receiver receiver, int cascade, vec3 lift) {
     bool character = receiver.selfSlot >= 0;
     int base = character ? SHADOW_WORLD_ONLY_MATRIX_BASE : SHADOW_CASCADE_MATRIX_BASE;
     Taps taps = tapsAt(base + cascade, receiver.position, lift);
@@ -94,19 +105,39 @@ float cascadeVisibility(Receiver receiver, int cascade, vec3 lift) {
     return isValid(SHADOW_MAP_VALID_CASCADES) ? filtered(cascadeMap, taps) : 1.0;
 }
 
+// A lift moves a shadow sideways, and by more in each cascade. So the edge of a shadow is looked up along the ray to
+// the sun instead, from far enough along it to clear the receiver. What that skips is found from the lifted point.
+float cascadeVisibility(Receiver receiver, int cascade, vec3 lift, vec3 toLight, float skipped) {
+    // The two ranges overlap by this many texels, so that a steep caster cannot slip between them.
+    const float OVERLAP = 16.0;
+    // From along the ray, from the lifted point, and from beyond the near casters of the lifted point.
+    vec3 seen = vec3(1.0);
+    int lookup = 0;
+    do {
+        vec3 from = lookup == 0 ? toLight * skipped : lookup == 1 ? lift : lift + toLight * (skipped + OVERLAP);
+        seen = mix(seen, vec3(cascadeLookup(receiver, cascade, from)), equal(ivec3(lookup), ivec3(0, 1, 2)));
+    } while (++lookup == 1 ? seen.x > 0.0 : lookup == 2 && seen.y < 1.0);
+    return min(seen.x, sealed(1.0 - (seen.z - seen.y)));
+}
+
 float selfVisibility(Receiver receiver, vec3 lift) {
     if (receiver.selfSlot < 0 || !isValid(SHADOW_MAP_VALID_SELF)) return 1.0;
     return filtered(selfMap, tapsAt(SHADOW_SELF_MATRIX_BASE + receiver.selfSlot, receiver.position, lift));
 }
 
-float sunVisibility(Receiver receiver, vec3 lift) {
+float sunVisibility(Receiver receiver, vec3 toLight, float bias) {
+    // How wrong the cosine may be, from the few bits that the G-buffer has for a face.
+    const float FACE_ERROR = 0.04;
     int cascade = cascadeAt(receiver.viewDepth);
     if (cascade >= SHADOW_CASCADE_COUNT || receiver.viewDepth < frame.cascadeStart) return 1.0;
+    vec3 lift = liftPerTexel(receiver, toLight, bias);
+    float cosine = dot(receiver.face, toLight);
+    float skipped = clearance(cosine, bias) / max(cosine - FACE_ERROR, 2e-3) + 2.0;
     float own = selfVisibility(receiver, lift), blend = cascadeBlend(cascade, receiver.viewDepth);
     float shadow = 0.0, weight = 1.0 - blend;
     // Its own cascade, and near a seam the next. What lies beyond the last is lit.
     do {
-        shadow += weight * (1.0 - min(own, cascadeVisibility(receiver, cascade, lift)));
+        shadow += weight * (1.0 - min(own, cascadeVisibility(receiver, cascade, lift, toLight, skipped)));
         weight = blend;
         blend = 0.0;
     } while (weight > 0.0 && ++cascade < SHADOW_CASCADE_COUNT);
@@ -126,8 +157,8 @@ float punctualVisibility(Receiver receiver, uint flags, int slot, vec3 toLight, 
     int view = cube ? SHADOW_POINT_MATRIX_BASE + slot * CUBE_FACE_COUNT : SHADOW_SPOT_MATRIX_BASE + slot;
     if (cube) view += cubeFace(lift * (shadowViews[view].texel * largest(abs(toLight))) - toLight);
     Taps taps = tapsAt(view, receiver.position, lift);
-    if (cube) return isValid(SHADOW_MAP_VALID_POINT) ? filtered(pointMap, taps) : 1.0;
-    return isValid(SHADOW_MAP_VALID_SPOT) ? filtered(spotMap, taps) : 1.0;
+    if (cube) return isValid(SHADOW_MAP_VALID_POINT) ? sealed(filtered(pointMap, taps)) : 1.0;
+    return isValid(SHADOW_MAP_VALID_SPOT) ? sealed(filtered(spotMap, taps)) : 1.0;
 }
 
 #endif

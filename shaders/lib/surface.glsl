@@ -3,6 +3,17 @@
 #define SURFACE_GLSL
 #include "../gpu_limits.glsl"
 
+// The texels of the clearcoat, sheen and specular extensions.
+struct Layers {
+    vec3 coatNormal;
+    float coat;
+    float coatRoughness;
+    vec3 sheenColour;
+    float sheenRoughness;
+    vec3 specularColour;
+    float specular;
+};
+
 struct Fragment {
     uint mesh;
     // The triangle's own normal, which shadow bias follows, and the one to shade with.
@@ -14,9 +25,16 @@ struct Fragment {
     float roughness;
     float metallic;
     float occlusion;
+    Layers layers;
+    // Only a blended surface has these two, so the G-buffer does not.
+    float transmission;
+    float thickness;
 };
 
-Fragment bareFragment(uint mesh) { return Fragment(mesh, vec3(0.0), vec3(0.0), vec3(1.0), vec3(1.0), 1.0, 1.0, 1.0); }
+Fragment bareFragment(uint mesh) {
+    Layers layers = Layers(vec3(0.0, 1.0, 0.0), 1.0, 1.0, vec3(1.0), 1.0, vec3(1.0), 1.0);
+    return Fragment(mesh, vec3(0.0), vec3(0.0), vec3(1.0), vec3(1.0), 1.0, 1.0, 1.0, layers, 1.0, 1.0);
+}
 
 const int FACE_AXIS_BITS = 6;
 const int NORMAL_AXIS_BITS = 12;
@@ -53,17 +71,36 @@ Fragment unpackShape(uvec2 words) {
 }
 
 // Colours are stored as square roots, which spends the eight bits where the eye needs them.
+uint packColour(vec3 colour, float share) { return packUnorm4x8(vec4(sqrt(max(colour, 0.0)), share)); }
+
+void unpackColour(uint word, out vec3 colour, out float share) {
+    vec4 parts = unpackUnorm4x8(word);
+    colour = parts.rgb * parts.rgb;
+    share = parts.a;
+}
+
 uvec2 packTexels(Fragment fragment) {
-    return uvec2(packUnorm4x8(vec4(sqrt(max(fragment.base, 0.0)), fragment.occlusion)),
-                 packUnorm4x8(vec4(sqrt(fragment.emissive), fragment.metallic)));
+    return uvec2(packColour(fragment.base, fragment.occlusion), packColour(fragment.emissive, fragment.metallic));
 }
 
 void unpackTexels(uvec2 words, inout Fragment fragment) {
-    vec4 first = unpackUnorm4x8(words.x), second = unpackUnorm4x8(words.y);
-    fragment.base = first.rgb * first.rgb;
-    fragment.occlusion = first.a;
-    fragment.emissive = second.rgb * second.rgb;
-    fragment.metallic = second.a;
+    unpackColour(words.x, fragment.base, fragment.occlusion);
+    unpackColour(words.y, fragment.emissive, fragment.metallic);
+}
+
+uvec4 packLayers(Layers layers) {
+    return uvec4(packDirection(layers.coatNormal, NORMAL_AXIS_BITS), packUnorm2x16(vec2(layers.coat, layers.coatRoughness)),
+                 packColour(layers.sheenColour, layers.sheenRoughness), packColour(layers.specularColour, layers.specular));
+}
+
+Layers unpackLayers(uvec4 words) {
+    Layers layers;
+    layers.coatNormal = unpackDirection(words.x, NORMAL_AXIS_BITS);
+    layers.coat = unpackUnorm2x16(words.y).x;
+    layers.coatRoughness = unpackUnorm2x16(words.y).y;
+    unpackColour(words.z, layers.sheenColour, layers.sheenRoughness);
+    unpackColour(words.w, layers.specularColour, layers.specular);
+    return layers;
 }
 
 #endif

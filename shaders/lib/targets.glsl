@@ -8,9 +8,10 @@ layout(local_size_x_id = GROUP_WIDTH_ID, local_size_y_id = GROUP_HEIGHT_ID) in;
 layout(set = CAMERA_SET, binding = DEPTH_BINDING) uniform sampler2D depthImage;
 layout(set = CAMERA_SET, binding = GBUFFER_SHAPE_BINDING) uniform usampler2D shapeImage;
 layout(set = CAMERA_SET, binding = GBUFFER_TEXELS_BINDING) uniform usampler2D texelImage;
-// Tone-mapped and linear.
+layout(set = CAMERA_SET, binding = GBUFFER_LAYERS_BINDING) uniform usampler2D layerImage;
+// Linear, exposed and unbounded. Its alpha is for tone_map.glsl.
 layout(set = CAMERA_SET, binding = PICTURE_BINDING, rgba16f) uniform image2D picture;
-// The finished picture in sRGB. Before the last pass, it lends its red channel to ambient occlusion.
+// The finished picture in sRGB, from its top left. Before the last pass, it lends its red channel to ambient occlusion.
 layout(set = CAMERA_SET, binding = OUTPUT_BINDING, rgba8) uniform image2D outputImage;
 
 // The side of the square of pixels over which occlusion turns its kernel, and lighting averages it.

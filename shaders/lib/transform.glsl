@@ -12,7 +12,7 @@ vec3 offsetFrom(vec3 origin, mat3x4 transform, vec3 position) {
     return position * mat3(transform) + offset;
 }
 
-// For the vertex stage. Lavapipe's helper fragments read storage blocks as zero, which would spoil derivatives.
+// Not for implicit derivatives in the fragment stage. Lavapipe's helper fragments read storage blocks as zero.
 vec2 mappedUv(uint material, int slot, vec4 uvs) {
     TextureMapping mapping = materials[material].mappings[slot];
     vec2 uv = mapping.uvSet == 0u ? uvs.xy : uvs.zw;

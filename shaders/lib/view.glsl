@@ -22,15 +22,10 @@ float viewDepth(vec3 offset) { return dot(offset, camera.forward); }
 
 vec3 towardEye(vec3 offset) { return cameraHas(CAMERA_ORTHOGRAPHIC) ? -camera.forward : -normalize(offset); }
 
-// Exact below the knee. Above it the peak approaches 1, and what was cut off bleaches the colour.
-vec3 toneMap(vec3 colour) {
-    const float KNEE = 0.7;
-    float peak = largest(colour);
-    if (!cameraHas(CAMERA_TONE_MAP) || peak <= KNEE) return min(colour, 1.0);
-    float excess = peak - KNEE;
-    float shown = KNEE + (1.0 - KNEE) * excess / (excess + 1.0 - KNEE);
-    float bleach = 0.12 * (peak - shown);
-    return mix(colour * (shown / peak), vec3(shown), bleach / (bleach + 1.0));
+// What the picture's alpha holds for light that is to be shown as it is, or else tone-mapped. See tone_map.glsl.
+float exactPeak(vec3 colour, bool exact) {
+    // Twice what it takes to clip, so that no rounding in a blend falls short of that.
+    return !cameraHas(CAMERA_TONE_MAP) ? 2.0 : exact ? largest(colour) : 0.0;
 }
 
 #endif

@@ -1,6 +1,7 @@
 //! Scenes that need no file. Each is a function of the time alone.
 
 mod layers;
+mod materials;
 mod motion;
 mod set;
 mod showcase;
@@ -35,11 +36,13 @@ pub enum Builtin {
     /// A camera on layers 1 and 2 and a light on 1. The mesh `matched`, on 1, is lit and casts; `mismatched`, on 2,
     /// does neither.
     LayerMismatch,
+    /// Samples in a studio, with the cameras `metals`, `layers` (clearcoat and sheen) and `glass`.
+    Materials,
 }
 
 impl Builtin {
     /// Every one of them.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Showcase,
         Self::CasterMotion,
         Self::LightMotion,
@@ -47,6 +50,7 @@ impl Builtin {
         Self::RenderLayersBefore,
         Self::FirstPerson,
         Self::LayerMismatch,
+        Self::Materials,
     ];
 
     /// The scene with this [`name`](Self::name).
@@ -75,6 +79,7 @@ impl Builtin {
             Self::LayerMismatch => {
                 ("layer-mismatch", "Camera on 1 and 2, light on 1, mesh on 2: neither lit nor casting")
             }
+            Self::Materials => ("materials", "Samples in a studio, with the cameras metals, layers and glass"),
         }
     }
 
@@ -88,6 +93,7 @@ impl Builtin {
             Self::RenderLayersBefore => layers::house([0, 1].into()),
             Self::FirstPerson => layers::first_person(),
             Self::LayerMismatch => layers::mismatch(),
+            Self::Materials => materials::samples(),
         }
     }
 }

@@ -66,7 +66,16 @@ impl Set {
     pub fn put(&mut self, parent: usize, geometry: &Geometry, material: usize, transform: Mat4) -> &mut Part {
         let (node, geometry, layers) = (self.node(parent, transform), geometry.clone(), self.layers.clone());
         let index = self.blueprint.parts.len();
-        self.blueprint.parts.push(Part { node, geometry, material, skeleton: None, layers, cast_shadows: true });
+        self.blueprint.parts.push(Part {
+            node,
+            weights_node: node,
+            geometry,
+            material,
+            variants: Default::default(),
+            skeleton: None,
+            layers,
+            cast_shadows: true,
+        });
         &mut self.blueprint.parts[index]
     }
 
@@ -100,7 +109,7 @@ impl Set {
         let shares = (0..=steps).map(|step| step as f32 / steps as f32);
         let times = shares.clone().map(|share| share * self.period).collect();
         let values = shares.flat_map(|share| value(share * TAU)).collect();
-        self.tracks.push(Track { node, property, interpolation: Interpolation::Linear, times, values });
+        self.tracks.push(Track { object: node, property, interpolation: Interpolation::Linear, times, values });
     }
 
     pub fn turn(&mut self, node: usize, rotation: impl Fn(f32) -> Quat) {

@@ -24,12 +24,31 @@ pub(crate) enum Shading {
     Textured,
     Cutout,
     Blend,
+    /// Thin and smooth, so that it only tints what is behind it.
+    Glass,
+    /// It blurs or bends what is behind it, and so reads a copy of the picture.
+    Refracting,
+}
+
+impl Shading {
+    /// Whether it is drawn over the lit picture, and not into the G-buffer.
+    pub fn is_forward(self) -> bool {
+        self >= Self::Blend
+    }
+
+    pub fn transmits(self) -> bool {
+        self >= Self::Glass
+    }
 }
 
 /// The fixed-function state of a draw.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct RasterState {
+    /// Whether it has a clearcoat, a sheen or specular textures. Those are drawn last, with one more target.
+    pub layered: bool,
     pub shading: Shading,
+    /// Whether it is blended, and its alpha may reach 1.
+    pub has_solid_parts: bool,
     pub topology: Topology,
     pub double_sided: bool,
     pub mirrored: bool,
@@ -53,7 +72,7 @@ impl ClassKey {
     }
 
     fn indices(&self) -> IndexKey {
-        (self.geometry().clone(), self.state.shading == Shading::Blend)
+        (self.geometry().clone(), self.state.shading.is_forward())
     }
 }
 
@@ -179,6 +198,7 @@ impl Classes {
     }
 
     /// Frees what lost its last member, and orders the rest.
+    #[expect(clippy::mutable_key_type, reason = "a texture hashes by its serial number alone")]
     pub(super) fn settle(&mut self) {
         if !std::mem::take(&mut self.regrouped) {
             return;

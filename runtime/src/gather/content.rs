@@ -5,20 +5,28 @@
 
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
 use crate::blind::differs;
-use crate::{Aabb, AlphaMode, Geometry, Material, Mesh, RenderLayers, TextureRef, Topology};
+use crate::scene::Handedness;
+use crate::{Aabb, AlphaMode, Geometry, Material, Mesh, RenderLayers, TextureRef, Topology, Transmission};
 
-/// The alpha from which a blended surface casts a shadow.
-const BLEND_CUTOFF: f32 = 0.5;
-
-/// Everything in a material that decides where it has holes.
+/// Everything in a material that decides where its shadow has holes.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Cutout {
-    pub cutoff: f32,
+    mode: AlphaMode,
     alpha: f32,
     texture: Option<TextureRef>,
+    glass: Option<Glass>,
+}
+
+/// What else decides how much light passes through a transmissive material.
+#[derive(Debug, Clone, PartialEq)]
+struct Glass {
+    tint: Vec3,
+    transmission: f32,
+    metallic: f32,
+    textures: [Option<TextureRef>; 2],
 }
 
 impl Cutout {
@@ -27,26 +35,42 @@ impl Cutout {
             alpha,
             base_colour,
             base_colour_texture,
-            // Part of the shape, below.
+            metallic,
+            metallic_roughness_texture,
+            transmission:
+                Transmission {
+                    strength,
+                    strength_texture,
+                    thickness: _,
+                    thickness_texture: _,
+                    attenuation_colour: _,
+                    attenuation_distance: _,
+                },
+            // It decides whether the material transmits.
+            unlit: _,
+            // Part of the shape, below, as is the thickness.
             double_sided: _,
-            // These decide colour alone.
-            metallic: _,
+            // These decide colour alone, as does attenuation.
             roughness: _,
             emissive: _,
             normal_scale: _,
             occlusion_strength: _,
-            unlit: _,
-            metallic_roughness_texture: _,
             normal_texture: _,
             occlusion_texture: _,
             emissive_texture: _,
+            ior: _,
+            specular: _,
+            clearcoat: _,
+            sheen: _,
         } = material;
-        let cutoff = match *alpha {
-            AlphaMode::Opaque => return None,
-            AlphaMode::Mask(cutoff) => cutoff,
-            AlphaMode::Blend => BLEND_CUTOFF,
-        };
-        Some(Self { cutoff, alpha: base_colour.w, texture: base_colour_texture.clone() })
+        let glass = material.transmits().then(|| Glass {
+            tint: base_colour.truncate(),
+            transmission: *strength,
+            metallic: *metallic,
+            textures: [strength_texture.clone(), metallic_roughness_texture.clone()],
+        });
+        let has_holes = *alpha != AlphaMode::Opaque || glass.is_some();
+        has_holes.then(|| Self { mode: *alpha, alpha: base_colour.w, texture: base_colour_texture.clone(), glass })
     }
 }
 
@@ -68,12 +92,18 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    fn handedness(&self) -> Handedness {
+        self.geometry.handedness(self.pose.as_ref().and_then(|pose| pose.joints.as_deref()).unwrap_or_default())
+    }
+
     /// Whether its triangles wind the other way than they were authored.
     pub fn mirrored(&self) -> bool {
-        let joints = self.pose.as_ref().and_then(|pose| pose.joints.as_deref());
-        let flips = |transform: &Mat4| glam::Mat3A::from_mat4(*transform).determinant() < 0.0;
-        // A skin is mirrored as a whole, and any joint that the geometry uses can speak for it.
-        flips(&self.transform) != joints.is_some_and(|joints| flips(&joints[self.geometry.joint_count() - 1]))
+        (glam::Mat3A::from_mat4(self.transform).determinant() < 0.0) != (self.handedness() == Handedness::Mirrored)
+    }
+
+    /// Whether triangles are drawn whichever way they wind.
+    pub fn shows_both_sides(&self) -> bool {
+        self.double_sided || self.handedness() == Handedness::Mixed
     }
 
     pub fn differs(&self, other: &Self) -> bool {

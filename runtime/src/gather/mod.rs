@@ -188,9 +188,11 @@ impl Mirror {
         let bare = data.colours.is_empty() && data.topology == Topology::Triangles;
         let shading = if bare { look.shading } else { look.shading.max(Shading::Textured) };
         let state = RasterState {
+            layered: look.layered,
             shading,
+            has_solid_parts: look.has_solid_parts,
             topology: data.topology,
-            double_sided: look.double_sided,
+            double_sided: shape.shows_both_sides(),
             mirrored: shape.mirrored(),
         };
         let posed_in = shape.pose.is_some().then_some(slot);
@@ -210,14 +212,18 @@ impl Mirror {
             self.reposed.push(slot);
         }
 
-        let unlit = look.unlit || data.topology != Topology::Triangles && data.normals.is_empty();
+        let lines_or_points = data.topology != Topology::Triangles;
+        let lacks_normals = lines_or_points && data.normals.is_empty();
         let rows = mesh.transform.transpose();
         let record = MeshRecord {
             rows: [rows.x_axis, rows.y_axis, rows.z_axis],
             material: mesh.material.slot(),
             character: mesh.skin.map_or(contract::NO_CHARACTER, character_number),
             flags: contract::flags([
-                (unlit, contract::MESH_UNLIT),
+                (look.unlit || lacks_normals, contract::MESH_UNLIT),
+                (!look.unlit && lacks_normals, contract::MESH_UNLIT_EMISSIVE),
+                (lines_or_points, contract::MESH_LINES_OR_POINTS),
+                (look.layered, contract::MESH_LAYERED),
                 (shading != Shading::Plain, contract::MESH_TEXTURED),
             ]),
             layers: presence.layers.bits_compact_lossy().into(),

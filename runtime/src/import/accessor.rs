@@ -31,7 +31,7 @@ pub fn slice<'a>(
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+pub enum Component {
     I8,
     U8,
     I16,
@@ -53,7 +53,7 @@ impl Component {
         })
     }
 
-    fn size(self) -> usize {
+    pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
@@ -87,16 +87,16 @@ impl Number for u32 {
 
 /// Elements that are known to lie within their bytes.
 #[derive(Clone, Copy)]
-struct Elements<'a> {
-    bytes: &'a [u8],
-    stride: usize,
-    component: Component,
-    normalised: bool,
+pub struct Elements<'a> {
+    pub bytes: &'a [u8],
+    pub stride: usize,
+    pub component: Component,
+    pub normalised: bool,
 }
 
 impl Elements<'_> {
     /// Fills each `out` from the start of the element that it is paired with.
-    fn decode<'o, N: Number>(&self, wanted: impl Iterator<Item = (usize, &'o mut [N])>) {
+    pub fn decode<'o, N: Number>(&self, wanted: impl Iterator<Item = (usize, &'o mut [N])>) {
         macro_rules! each {
             ($type:ty, $convert:expr) => {
                 for (element, out) in wanted {
@@ -164,6 +164,20 @@ impl<'a> Source<'a> {
         };
         require!(accessor.count.0 > 0, "accessor {} has a count of 0", index.0);
         Ok((accessor.count.0, width))
+    }
+
+    /// The only elements of an accessor that may be other than zero, or `None` if it stores them all.
+    pub fn stored_elements(&self, index: Whole) -> Result<Option<Vec<u32>>> {
+        let (_, width) = self.shape(index)?;
+        let accessor = &self.document.accessors[index.0];
+        let places = match (accessor.buffer_view, &accessor.sparse) {
+            (Some(_), _) => return Ok(None),
+            (None, None) => Ok(Vec::new()),
+            (None, Some(sparse)) => Component::new(accessor.component_type)
+                .and_then(|component| self.sparse(sparse, width, component))
+                .map(|(places, _)| places),
+        };
+        places.map(Some).within(|| format!("accessor {}: sparse", index.0))
     }
 
     /// Reads an accessor whose elements are as wide as a `T` made of `N`s: all of them, or the ascending `chosen` ones.

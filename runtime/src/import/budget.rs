@@ -36,6 +36,11 @@ impl Budget {
         self.check(count, self.spent.fetch_add(bytes, Ordering::Relaxed) + bytes)
     }
 
+    /// The bytes that may still be spent.
+    pub fn left(&self) -> u64 {
+        self.limit.saturating_sub(self.spent.load(Ordering::Relaxed))
+    }
+
     /// Whether that many things would fit if nothing else were spent.
     pub fn could_hold(&self, count: usize, size: usize) -> Result<()> {
         self.check(count, (count as u64).saturating_mul(size as u64))

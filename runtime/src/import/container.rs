@@ -1,5 +1,10 @@
 //! From the bytes of a `.gltf` or `.glb` file to its document.
 
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use serde_json::Value;
+
 use super::schema::{Asset, Document, Preamble};
 use super::{Context, invalid};
 use crate::Result;
@@ -7,16 +12,29 @@ use crate::error::require;
 
 /// Two bytes of JSON can stand for hundreds in memory.
 const MOST_OBJECTS: usize = 1 << 22;
-/// The extensions that a file may require.
-const SUPPORTED: [&str; 8] = [
+/// The extensions that are read. Any other is refused if it is required, and otherwise named in a warning.
+const SUPPORTED: &[&str] = &[
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
+    "EXT_texture_webp",
 ];
 
 /// The document, and the binary chunk if there is one. The content decides which form it is, not the file's name.
@@ -30,18 +48,30 @@ pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
     let objects = json.matches('{').count();
     require!(objects <= MOST_OBJECTS, "its JSON has {objects} objects, and the limit is {MOST_OBJECTS}");
-    match serde_json::from_str::<Document>(json) {
-        Ok(document) => check_support(&document.asset, &document.extensions_required).map(|()| (document, binary)),
-        Err(error) => {
-            // Another version or an unknown extension explains a fault better than the fault does.
-            if let Ok(Preamble { asset, extensions_required }) = serde_json::from_str(json) {
-                check_support(&asset, &extensions_required)?;
-            }
-            let placed = serde_path_to_error::deserialize::<_, Document>(&mut serde_json::Deserializer::from_str(json));
-            let kind = if error.is_eof() { "the JSON is truncated" } else { "not valid glTF JSON" };
-            Err(placed.err().filter(|_| error.is_data()).map_or_else(|| invalid(error), invalid)).within(|| kind)
-        }
+    let document: Document = serde_json::from_str(json).or_else(|_| parse_by_way_of_values(json))?;
+    check_support(&document.asset, &document.extensions_required)?;
+    Ok((document, binary))
+}
+
+/// Slower than reading straight into the document, but the later of two equal keys holds, as glTF asks, and a fault
+/// comes with its path.
+fn parse_by_way_of_values(json: &str) -> Result<Document> {
+    const INVALID: &str = "not valid glTF JSON";
+    let values: Value = serde_json::from_str(json).or_else(|error| {
+        Err(invalid(&error)).within(|| if error.is_eof() { "the JSON is truncated" } else { INVALID })
+    })?;
+    // Another version or an unknown extension explains a fault better than the fault does.
+    if let Ok(Preamble { asset, extensions_required }) = Preamble::deserialize(&values) {
+        check_support(&asset, &extensions_required)?;
     }
+    serde_path_to_error::deserialize(values).map_err(invalid).within(|| INVALID)
+}
+
+/// A warning for each optional extension that is not read.
+pub fn ignored_extensions(document: &Document) -> impl Iterator<Item = String> {
+    let ignored = document.extensions_used.iter().filter(|name| !SUPPORTED.contains(&name.as_str()));
+    let once_each: BTreeSet<_> = ignored.collect();
+    once_each.into_iter().map(|name| format!("the extension {name:?} is not supported, and is ignored"))
 }
 
 fn check_support(asset: &Asset, required: &[String]) -> Result<()> {

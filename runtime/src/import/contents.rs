@@ -6,15 +6,18 @@ use glam::{Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::accessor::Source;
-use super::meshes::Meshes;
+use super::meshes::{Meshes, Primitive};
 use super::resources::Resources;
 use super::schema::{self, Attributes, Whole};
 use super::tree::Tree;
-use super::{Context, animation, extras, invalid, item};
+use super::{Context, animation, container, extras, invalid, item};
 use crate::error::{require, require_within};
 use crate::model::blueprint::{Blueprint, Node, Part, Skeleton, Trs, Viewpoint, label};
 use crate::model::clip::unit_rotation;
 use crate::{Camera, Light, LightKind, Projection, RenderLayers, Result};
+
+/// No scene is this deep. A float cannot hold the square of much more.
+const ENDLESS: f32 = 1e18;
 
 pub fn blueprint(source: &Source, resources: &Resources) -> Result<Blueprint> {
     let document = source.document;
@@ -28,16 +31,18 @@ pub fn blueprint(source: &Source, resources: &Resources) -> Result<Blueprint> {
     }
     wanted.sort_unstable();
     wanted.dedup();
-    let Meshes { materials, primitives } = Meshes::load(source, resources, &wanted)?;
+    let Meshes { materials, material_places, primitives, warnings } = Meshes::load(source, resources, &wanted)?;
 
-    let blueprint = Blueprint { nodes, materials, ..Blueprint::default() };
+    let variants = document.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
+    let warnings = container::ignored_extensions(document).chain(warnings).collect();
+    let blueprint = Blueprint { nodes, materials, variants, warnings, ..Blueprint::default() };
     let mut filler = Filler { source, places: &places, blueprint, skeletons: FxHashMap::default(), layers: Vec::new() };
     for (index, shown) in shown.into_iter().enumerate() {
         filler.fill(index, shown, &primitives).within(|| filler.blueprint.nodes[index].label())?;
     }
     let mut blueprint = filler.blueprint;
     blueprint.viewpoints.sort_by_key(|view| document.nodes[blueprint.nodes[view.node].number].camera);
-    blueprint.clips = animation::clips(source, &places, &blueprint.nodes)?;
+    animation::add_clips(source, &places, &material_places, &mut blueprint)?;
     Ok(blueprint)
 }
 
@@ -52,12 +57,7 @@ struct Filler<'a> {
 }
 
 impl Filler<'_> {
-    fn fill(
-        &mut self,
-        index: usize,
-        shown: bool,
-        primitives: &FxHashMap<Whole, Vec<(crate::Geometry, usize)>>,
-    ) -> Result<()> {
+    fn fill(&mut self, index: usize, shown: bool, primitives: &FxHashMap<Whole, Vec<Primitive>>) -> Result<()> {
         let document = self.source.document;
         let Node { number, parent, .. } = self.blueprint.nodes[index];
         let node = &document.nodes[number];
@@ -79,7 +79,8 @@ impl Filler<'_> {
         };
         if let Some(number) = node.mesh {
             let (mesh, primitives) = (&document.meshes[number.0], &primitives[&number]);
-            let targets = primitives.iter().map(|(geometry, _)| geometry.data().morph_targets.len()).max().unwrap_or(0);
+            let targets = primitives.iter().map(|it| it.geometry.data().morph_targets.len()).max().unwrap_or(0);
+            self.source.budget.spend(targets, size_of::<f32>())?;
             let given = node.weights.iter().chain(&mesh.weights).next().into_iter().flatten().copied();
             self.blueprint.nodes[index].weights = given.chain(std::iter::repeat(0.0)).take(targets).collect();
             let skeleton = node.skin.map(|skin| self.skeleton(skin)).transpose()?;
@@ -93,16 +94,17 @@ impl Filler<'_> {
             };
             let count = copies.len().saturating_mul(primitives.len());
             require_within!(self.blueprint.parts.len().saturating_add(count), MAX_MESHES, "meshes");
-            self.source.budget.spend(count.max(1), size_of::<Part>() + bytes_of(&layers))?;
-            for (node, (geometry, material)) in
-                copies.flat_map(|node| primitives.iter().map(move |p| (node, p.clone())))
-            {
-                let skeleton = skeleton.filter(|_| !geometry.data().influences.is_empty());
+            self.source
+                .budget
+                .spend(count.max(1), size_of::<Part>() + bytes_of(&layers) + targets * size_of::<f32>())?;
+            for (node, primitive) in copies.flat_map(|node| primitives.iter().map(move |primitive| (node, primitive))) {
                 self.blueprint.parts.push(Part {
                     node,
-                    geometry,
-                    material,
-                    skeleton,
+                    weights_node: index,
+                    geometry: primitive.geometry.clone(),
+                    material: primitive.material,
+                    variants: primitive.variants.clone(),
+                    skeleton: skeleton.filter(|_| !primitive.geometry.data().influences.is_empty()),
                     layers: layers.clone(),
                     cast_shadows,
                 });
@@ -160,12 +162,13 @@ impl Filler<'_> {
     /// Gives a node one child for each instance, and returns them.
     fn add_copies(&mut self, parent: usize, attributes: &Attributes) -> Result<std::ops::Range<usize>> {
         let source = self.source;
-        let counts = attributes.values().map(|&accessor| Ok(source.shape(accessor)?.0)).collect::<Result<Vec<_>>>()?;
+        let count_of = |&accessor| Ok(item(&source.document.accessors, accessor, "accessor")?.count.0);
+        let counts = attributes.values().map(count_of).collect::<Result<Vec<_>>>()?;
         let count = counts.first().copied().unwrap_or(1);
         require!(counts.iter().all(|&other| other == count), "its attributes differ in their counts: {counts:?}");
         require_within!(count, MAX_MESHES, "meshes");
-        let template = Node { name: None, parent: Some(parent), ..self.blueprint.nodes[parent].clone() };
-        source.budget.spend(count, size_of::<Node>() + size_of_val(&template.weights[..]))?;
+        let template = Node { number: self.blueprint.nodes[parent].number, ..Node::new(Some(parent), Mat4::IDENTITY) };
+        source.budget.spend(count, size_of::<Node>())?;
         let vectors = |name| attributes.get(name).map(|&accessor| source.read::<f32, Vec3>(accessor, None)).transpose();
         let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
         let rotations = attributes.get("ROTATION").map(|&list| source.read::<f32, [f32; 4]>(list, None)).transpose()?;
@@ -193,7 +196,7 @@ fn convert_light(light: &schema::Light) -> Result<Light> {
         other => return Err(invalid(format!("{other:?} is not a type of light"))),
     };
     // Exporters write a range of 0 for none.
-    let range = light.range.filter(|&range| range != 0.0 && kind != LightKind::Directional);
+    let range = light.range.filter(|&range| range != 0.0 && range < ENDLESS && kind != LightKind::Directional);
     let colour = light.color.map_or(Vec3::ONE, Vec3::from);
     Ok(Light {
         kind,
@@ -208,10 +211,11 @@ fn convert_light(light: &schema::Light) -> Result<Light> {
 fn lens(camera: &schema::Camera) -> Result<(Projection, Option<f32>)> {
     let (projection, aspect) = match (&camera.perspective, &camera.orthographic) {
         (&Some(schema::Perspective { yfov, aspect_ratio, znear, zfar }), None) => {
-            (Projection::Perspective { fov_y: yfov, near: znear, far: zfar }, aspect_ratio)
+            (Projection::Perspective { fov_y: yfov, near: znear, far: zfar.filter(|&far| far < ENDLESS) }, aspect_ratio)
         }
         (None, &Some(schema::Orthographic { xmag, ymag, znear, zfar })) => {
-            (Projection::Orthographic { half_height: ymag.abs(), near: znear, far: zfar }, Some((xmag / ymag).abs()))
+            let [near, far] = [znear, zfar].map(|depth| depth.clamp(-ENDLESS, ENDLESS));
+            (Projection::Orthographic { half_height: ymag.abs(), near, far }, Some((xmag / ymag).abs()))
         }
         _ => return Err(invalid("its camera must be either perspective or orthographic")),
     };

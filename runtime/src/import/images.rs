@@ -1,8 +1,8 @@
-//! Decoding PNG and JPEG images, side by side.
+//! Decoding PNG, JPEG, WebP and KTX2 images, side by side.
 
 use std::io::Cursor;
 
-use image::ImageReader;
+use image::{ImageFormat, ImageReader};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use super::accessor::Source;
 use super::budget::Budget;
 use super::resources::{Request, Resources, WHOLE_FILE};
 use super::schema::Whole;
-use super::{Context, in_parallel, invalid, item};
+use super::{Context, in_parallel, invalid, item, ktx};
 use crate::error::require;
 use crate::model::blueprint::label;
 use crate::{Result, Texture};
@@ -18,8 +18,8 @@ use crate::{Result, Texture};
 /// The widest texture that desktop GPUs hold.
 const MOST_PIXELS_ACROSS: u32 = 16_384;
 
-/// Images that name the same bytes become one texture.
-pub fn decode(source: &Source, resources: &Resources, wanted: &[Whole]) -> Result<FxHashMap<Whole, Texture>> {
+/// Images that name the same bytes become one texture. The budget is what is left for more pixels.
+pub fn decode(source: &Source, resources: &Resources, wanted: &[Whole]) -> Result<(FxHashMap<Whole, Texture>, Budget)> {
     let images =
         wanted.iter().map(|&index| item(&source.document.images, index, "image")).collect::<Result<Vec<_>>>()?;
     let name = |at: usize| {
@@ -49,12 +49,14 @@ pub fn decode(source: &Source, resources: &Resources, wanted: &[Whole]) -> Resul
     in_parallel(&distinct, |_, &(at, bytes)| reserve(bytes, &budget).within(|| name(at)))?;
     let textures: Vec<_> =
         distinct.par_iter().with_max_len(1).map(|&(at, bytes)| pixels(bytes).within(|| name(at))).collect();
-    wanted.iter().zip(number_of).map(|(&index, number)| Ok((index, textures[number].clone()?))).collect()
+    let textures = wanted.iter().zip(number_of).map(|(&index, number)| Ok((index, textures[number].clone()?)));
+    Ok((textures.collect::<Result<_>>()?, budget))
 }
 
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(invalid)?;
-    require!(reader.format().is_some_and(|format| format.reading_enabled()), "it is neither PNG nor JPEG");
+    let known = matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP));
+    require!(known, "it is not a PNG, JPEG, WebP or KTX2 image");
     let mut limits = image::Limits::default();
     // The largest image at sixteen bits a channel.
     limits.max_alloc = Some(u64::from(MOST_PIXELS_ACROSS).pow(2) * 9);
@@ -63,13 +65,20 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
 }
 
 fn reserve(bytes: &[u8], budget: &Budget) -> Result<()> {
-    let (width, height) = reader(bytes)?.into_dimensions().map_err(invalid)?;
+    let (width, height) = if ktx::is_ktx2(bytes) {
+        ktx::dimensions(bytes)?
+    } else {
+        reader(bytes)?.into_dimensions().map_err(invalid)?
+    };
     let fits = width.max(height) <= MOST_PIXELS_ACROSS;
     require!(fits, "{width}×{height} pixels are more than the limit of {MOST_PIXELS_ACROSS} each way");
     budget.spend(width as usize * height as usize, 4)
 }
 
 fn pixels(bytes: &[u8]) -> Result<Texture> {
+    if ktx::is_ktx2(bytes) {
+        return ktx::texture(bytes);
+    }
     let image = reader(bytes)?.decode().map_err(invalid)?.into_rgba8();
     Texture::new([image.width(), image.height()], image.into_raw())
 }

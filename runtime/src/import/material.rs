@@ -1,71 +1,199 @@
 //! Materials, and how they sample their images.
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::budget::Budget;
 use super::schema::{self, Document, TextureInfo, Whole};
 use super::{Context, invalid, item};
+use crate::contract::as_usize as c;
 use crate::error::require;
-use crate::{AlphaMode, Filter, Material, Result, Sampler, Texture, TextureRef, Wrap};
+use crate::model::properties::{MaterialFactors, UvTransform};
+use crate::{
+    AlphaMode, Clearcoat, Filter, Material, Result, Sampler, Sheen, Specular, Texture, TextureRef, Transmission, Wrap,
+};
 
-/// The textures that a material shows: base colour, metal and roughness, normal, occlusion, emission.
-fn slots(material: &schema::Material) -> [Option<&TextureInfo>; 5] {
-    let schema::Material { pbr_metallic_roughness: pbr, normal_texture, occlusion_texture, emissive_texture, .. } =
-        material;
-    let lit = [&pbr.metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture];
-    let [a, b, c, d] = lit.map(|slot| slot.as_ref().filter(|_| material.extensions.unlit.is_none()));
-    [pbr.base_color_texture.as_ref(), a, b, c, d]
+type Slots<T> = [Option<T>; c::MATERIAL_TEXTURE_COUNT];
+
+/// The textures that a material shows, each at the index that the shaders know it by.
+fn slots(material: &schema::Material) -> Slots<&TextureInfo> {
+    let schema::Material { pbr_metallic_roughness: pbr, extensions, .. } = material;
+    let mut slots = Slots::default();
+    slots[c::TEXTURE_BASE_COLOUR] = pbr.base_color_texture.as_ref();
+    if extensions.unlit.is_some() {
+        return slots;
+    }
+    slots[c::TEXTURE_NORMAL] = material.normal_texture.as_ref();
+    slots[c::TEXTURE_OCCLUSION] = material.occlusion_texture.as_ref();
+    slots[c::TEXTURE_EMISSIVE] = material.emissive_texture.as_ref();
+    if let Some(glossy) = &extensions.glossy {
+        slots[c::TEXTURE_BASE_COLOUR] = glossy.diffuse_texture.as_ref();
+        slots[c::TEXTURE_SPECULAR_COLOUR] = glossy.specular_glossiness_texture.as_ref();
+        return slots;
+    }
+    slots[c::TEXTURE_METALLIC_ROUGHNESS] = pbr.metallic_roughness_texture.as_ref();
+    if let Some(specular) = &extensions.specular {
+        slots[c::TEXTURE_SPECULAR] = specular.specular_texture.as_ref();
+        slots[c::TEXTURE_SPECULAR_COLOUR] = specular.specular_color_texture.as_ref();
+    }
+    if let Some(clearcoat) = &extensions.clearcoat {
+        slots[c::TEXTURE_CLEARCOAT] = clearcoat.clearcoat_texture.as_ref();
+        slots[c::TEXTURE_CLEARCOAT_ROUGHNESS] = clearcoat.clearcoat_roughness_texture.as_ref();
+        slots[c::TEXTURE_CLEARCOAT_NORMAL] = clearcoat.clearcoat_normal_texture.as_ref();
+    }
+    if let Some(sheen) = &extensions.sheen {
+        slots[c::TEXTURE_SHEEN_COLOUR] = sheen.sheen_color_texture.as_ref();
+        slots[c::TEXTURE_SHEEN_ROUGHNESS] = sheen.sheen_roughness_texture.as_ref();
+    }
+    slots[c::TEXTURE_TRANSMISSION] = extensions.transmission.as_ref().and_then(|it| it.transmission_texture.as_ref());
+    slots[c::TEXTURE_THICKNESS] = extensions.volume.as_ref().and_then(|it| it.thickness_texture.as_ref());
+    slots
 }
 
 fn uv_set(info: &TextureInfo) -> usize {
     info.extensions.transform.tex_coord.unwrap_or(info.tex_coord).0
 }
 
-/// The two `TEXCOORD_n` that a material needs of a geometry. Sets 0 and 1 keep their places where they can.
-pub fn uv_sets(material: &schema::Material) -> Result<[usize; 2]> {
-    let mut sets: Vec<usize> = slots(material).into_iter().flatten().map(uv_set).collect();
-    sets.sort_unstable();
-    sets.dedup();
-    require!(sets.len() <= 2, "it uses the texture coordinate sets {sets:?}, and the limit is two for a material");
-    Ok(match sets[..] {
-        [first, second] => [first, second],
-        [only] if only > 1 => [0, only],
-        _ => [0, 1],
-    })
+fn uv_transform(info: &TextureInfo) -> UvTransform {
+    let schema::TextureTransform { offset, rotation, scale, .. } = info.extensions.transform;
+    UvTransform { offset: offset.into(), rotation, scale: scale.map_or(Vec2::ONE, Vec2::from) }
+}
+
+/// What a material needs of a geometry.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Coordinates {
+    /// The `TEXCOORD_n` that become sets 0 and 1. Those two keep their places where they can.
+    pub sets: [usize; 2],
+    /// Which of the two its normal textures use, if it has any.
+    pub tangent_set: Option<usize>,
+}
+
+impl Coordinates {
+    pub fn of(material: &schema::Material) -> Result<Self> {
+        let slots = slots(material);
+        let mut sets: Vec<usize> = slots.into_iter().flatten().map(uv_set).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        require!(sets.len() <= 2, "it uses the texture coordinate sets {sets:?}, and the limit is two for a material");
+        let sets = match sets[..] {
+            [first, second] => [first, second],
+            [only] if only > 1 => [0, only],
+            _ => [0, 1],
+        };
+        let normals = slots[c::TEXTURE_NORMAL].or(slots[c::TEXTURE_CLEARCOAT_NORMAL]);
+        Ok(Self { sets, tangent_set: normals.map(|info| usize::from(uv_set(info) != sets[0])) })
+    }
+}
+
+/// An extension's image comes before the one that is there for readers without that extension.
+fn image_of(texture: &schema::Texture) -> Option<Whole> {
+    texture.extensions.basis.source.or(texture.extensions.webp.source).or(texture.source)
 }
 
 /// The indices of the images that a material shows.
 pub fn images(document: &Document, material: &schema::Material) -> Result<Vec<Whole>> {
-    let source = |info: &TextureInfo| item(&document.textures, info.index, "texture").map(|texture| texture.source);
+    let source = |info: &TextureInfo| item(&document.textures, info.index, "texture").map(image_of);
     slots(material).into_iter().flatten().filter_map(|info| source(info).transpose()).collect()
 }
 
-/// `decoded` holds all its [`images`].
-pub fn convert(
-    document: &Document,
-    material: &schema::Material,
-    decoded: &FxHashMap<Whole, Texture>,
-) -> Result<Material> {
-    let sets = uv_sets(material)?;
-    let reference = |info: &TextureInfo| -> Result<_> {
-        let texture = item(&document.textures, info.index, "texture")?;
-        let sampler = texture.sampler.map(|index| item(&document.samplers, index, "sampler").and_then(sampler));
-        let sampler = sampler.transpose().within(|| format!("texture {}", info.index.0))?.unwrap_or_default();
-        let schema::TextureTransform { offset, rotation, scale, .. } = info.extensions.transform;
-        // The angle is counter-clockwise in an image whose second axis points down.
-        let transform =
-            Affine2::from_scale_angle_translation(scale.map_or(Vec2::ONE, Vec2::from), -rotation, offset.into());
-        let uv_set = u32::from(uv_set(info) != sets[0]);
-        Ok(texture.source.map(|image| TextureRef { texture: decoded[&image].clone(), sampler, uv_set, transform }))
-    };
-    let [base, metal, normal, occlusion, emissive] = slots(material).map(|slot| slot.map_or(Ok(None), reference));
+pub fn factors(material: &schema::Material) -> MaterialFactors {
+    MaterialFactors {
+        emissive_colour: material.emissive_factor.into(),
+        emissive_strength: material.extensions.emissive.emissive_strength.unwrap_or(1.0),
+        uv_transforms: slots(material).map(|slot| slot.map(uv_transform)),
+    }
+}
+
+pub struct Converter<'a> {
+    document: &'a Document,
+    /// Holds all the [`images`] of the materials to convert.
+    decoded: &'a FxHashMap<Whole, Texture>,
+    budget: &'a Budget,
+    /// By the texture and the bits of the glossiness factor that each was made from.
+    roughness_textures: FxHashMap<(Texture, u32), Texture>,
+}
+
+impl<'a> Converter<'a> {
+    pub fn new(document: &'a Document, decoded: &'a FxHashMap<Whole, Texture>, budget: &'a Budget) -> Self {
+        Self { document, decoded, budget, roughness_textures: FxHashMap::default() }
+    }
+
+    pub fn convert(&mut self, material: &schema::Material) -> Result<Material> {
+        let mut textures = self.textures(material)?;
+        let mut converted = core(material, &mut textures);
+        match material.extensions.glossy.as_deref().filter(|_| !converted.unlit) {
+            Some(glossy) => self.make_glossy(&mut converted, glossy, textures[c::TEXTURE_SPECULAR_COLOUR].take())?,
+            None => extend(&mut converted, &material.extensions, &mut textures),
+        }
+        // Checked here, where the error can still name the material.
+        crate::Scene::new().add(converted.clone())?;
+        Ok(converted)
+    }
+
+    fn textures(&self, material: &schema::Material) -> Result<Slots<TextureRef>> {
+        let Coordinates { sets, .. } = Coordinates::of(material)?;
+        let mut textures = Slots::default();
+        for (info, slot) in slots(material).into_iter().zip(&mut textures) {
+            let Some(info) = info else { continue };
+            let texture = item(&self.document.textures, info.index, "texture")?;
+            let sampler =
+                texture.sampler.map(|index| item(&self.document.samplers, index, "sampler").and_then(sampler));
+            let sampler = sampler.transpose().within(|| format!("texture {}", info.index.0))?.unwrap_or_default();
+            *slot = image_of(texture).map(|image| TextureRef {
+                texture: self.decoded[&image].clone(),
+                sampler,
+                uv_set: u32::from(uv_set(info) != sets[0]),
+                transform: uv_transform(info).affine(),
+            });
+        }
+        Ok(textures)
+    }
+
+    /// With an infinite index of refraction the specular colour is the reflectance itself, so nothing is lost.
+    fn make_glossy(
+        &mut self,
+        material: &mut Material,
+        glossy: &schema::SpecularGlossiness,
+        texture: Option<TextureRef>,
+    ) -> Result<()> {
+        let glossiness = glossy.glossiness_factor.unwrap_or(1.0).clamp(0.0, 1.0);
+        material.base_colour = glossy.diffuse_factor.map_or(Vec4::ONE, Vec4::from);
+        material.metallic = 0.0;
+        material.ior = 0.0;
+        material.roughness = 1.0 - glossiness;
+        material.specular.colour = glossy.specular_factor.map_or(Vec3::ONE, Vec3::from);
+        if let Some(used) = &texture {
+            material.roughness = 1.0;
+            let texture = self.roughness_texture(&used.texture, glossiness)?;
+            material.metallic_roughness_texture = Some(TextureRef { texture, ..used.clone() });
+        }
+        material.specular.colour_texture = texture;
+        Ok(())
+    }
+
+    /// Turns glossiness in alpha into roughness in green.
+    fn roughness_texture(&mut self, glossy: &Texture, factor: f32) -> Result<Texture> {
+        let key = (glossy.clone(), factor.to_bits());
+        if let Some(known) = self.roughness_textures.get(&key) {
+            return Ok(known.clone());
+        }
+        let (texels, _) = glossy.rgba().as_chunks::<4>();
+        self.budget.spend(texels.len(), 4)?;
+        let rough = texels.iter().map(|&[.., alpha]| [0, u8::MAX - (f32::from(alpha) * factor).round() as u8, 0, 0]);
+        let texture = Texture::new(glossy.size(), rough.collect::<Vec<_>>().into_flattened())?;
+        Ok(self.roughness_textures.entry(key).or_insert(texture).clone())
+    }
+}
+
+fn core(material: &schema::Material, textures: &mut Slots<TextureRef>) -> Material {
     let pbr = &material.pbr_metallic_roughness;
-    let converted = Material {
+    let MaterialFactors { emissive_colour, emissive_strength, .. } = factors(material);
+    Material {
         base_colour: pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from),
         metallic: pbr.metallic_factor.unwrap_or(1.0),
         roughness: pbr.roughness_factor.unwrap_or(1.0),
-        emissive: Vec3::from(material.emissive_factor) * material.extensions.emissive.emissive_strength.unwrap_or(1.0),
-        normal_scale: material.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
+        emissive: emissive_colour * emissive_strength,
+        normal_scale: normal_scale(&material.normal_texture),
         occlusion_strength: material.occlusion_texture.as_ref().and_then(|info| info.strength).unwrap_or(1.0),
         alpha: match material.alpha_mode {
             schema::AlphaMode::Opaque => AlphaMode::Opaque,
@@ -74,15 +202,57 @@ pub fn convert(
         },
         double_sided: material.double_sided,
         unlit: material.extensions.unlit.is_some(),
-        base_colour_texture: base?,
-        metallic_roughness_texture: metal?,
-        normal_texture: normal?,
-        occlusion_texture: occlusion?,
-        emissive_texture: emissive?,
+        base_colour_texture: textures[c::TEXTURE_BASE_COLOUR].take(),
+        metallic_roughness_texture: textures[c::TEXTURE_METALLIC_ROUGHNESS].take(),
+        normal_texture: textures[c::TEXTURE_NORMAL].take(),
+        occlusion_texture: textures[c::TEXTURE_OCCLUSION].take(),
+        emissive_texture: textures[c::TEXTURE_EMISSIVE].take(),
+        ..Material::default()
+    }
+}
+
+fn normal_scale(texture: &Option<TextureInfo>) -> f32 {
+    texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0)
+}
+
+fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, textures: &mut Slots<TextureRef>) {
+    material.ior = extensions.ior.ior.unwrap_or(material.ior);
+    if let Some(specular) = &extensions.specular {
+        material.specular = Specular {
+            strength: specular.specular_factor.unwrap_or(1.0),
+            colour: specular.specular_color_factor.map_or(Vec3::ONE, Vec3::from),
+            strength_texture: textures[c::TEXTURE_SPECULAR].take(),
+            colour_texture: textures[c::TEXTURE_SPECULAR_COLOUR].take(),
+        };
+    }
+    if let Some(clearcoat) = &extensions.clearcoat {
+        material.clearcoat = Clearcoat {
+            strength: clearcoat.clearcoat_factor,
+            roughness: clearcoat.clearcoat_roughness_factor,
+            normal_scale: normal_scale(&clearcoat.clearcoat_normal_texture),
+            strength_texture: textures[c::TEXTURE_CLEARCOAT].take(),
+            roughness_texture: textures[c::TEXTURE_CLEARCOAT_ROUGHNESS].take(),
+            normal_texture: textures[c::TEXTURE_CLEARCOAT_NORMAL].take(),
+        };
+    }
+    if let Some(sheen) = &extensions.sheen {
+        material.sheen = Sheen {
+            colour: sheen.sheen_color_factor.into(),
+            roughness: sheen.sheen_roughness_factor,
+            colour_texture: textures[c::TEXTURE_SHEEN_COLOUR].take(),
+            roughness_texture: textures[c::TEXTURE_SHEEN_ROUGHNESS].take(),
+        };
+    }
+    let volume = extensions.volume.as_deref();
+    material.transmission = Transmission {
+        strength: extensions.transmission.as_ref().map_or(0.0, |it| it.transmission_factor),
+        thickness: volume.map_or(0.0, |it| it.thickness_factor),
+        attenuation_colour: volume.and_then(|it| it.attenuation_color).map_or(Vec3::ONE, Vec3::from),
+        // Exporters write a distance of 0 for none.
+        attenuation_distance: volume.and_then(|it| it.attenuation_distance).filter(|&distance| distance != 0.0),
+        strength_texture: textures[c::TEXTURE_TRANSMISSION].take(),
+        thickness_texture: textures[c::TEXTURE_THICKNESS].take(),
     };
-    // Checked here, where the error can still name the material.
-    crate::Scene::new().add(converted.clone())?;
-    Ok(converted)
 }
 
 /// The codes are OpenGL's.

@@ -6,10 +6,13 @@ mod budget;
 mod compression;
 mod container;
 mod contents;
+mod draco;
 mod extras;
 mod images;
+mod ktx;
 mod material;
 mod meshes;
+mod pointer;
 mod primitive;
 mod resources;
 mod schema;
@@ -24,7 +27,7 @@ use self::resources::{Request, Resources, WHOLE_FILE};
 use crate::error::require;
 use crate::{Error, Model, Result};
 
-/// Why a glTF file was refused.
+/// Why a glTF file or a panorama was refused.
 ///
 /// ```
 /// let error = shaderpact_runtime::Model::from_bytes(br#"{"asset": {"version": "1.0"}}"#, None).unwrap_err();
@@ -70,7 +73,7 @@ impl Model {
     /// The same as [`load`](Self::load), with options.
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let model = resources::read_file(path, WHOLE_FILE).and_then(|bytes| import(&bytes, path.parent(), options));
+        let model = read_whole_file(path).and_then(|bytes| import(&bytes, path.parent(), options));
         model.map_err(|error| LoadError { file: Some(path.to_owned()), cause: error.to_string() })
     }
 
@@ -92,6 +95,10 @@ impl Model {
     pub fn from_bytes_with(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         import(bytes, folder, options).map_err(|error| LoadError { file: None, cause: error.to_string() })
     }
+}
+
+pub(crate) fn read_whole_file(path: &Path) -> Result<Vec<u8>> {
+    resources::read_file(path, WHOLE_FILE)
 }
 
 fn import(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Model> {

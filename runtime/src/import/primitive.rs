@@ -4,10 +4,16 @@ use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 
 use super::accessor::{Number, Source};
+use super::draco::DracoMesh;
+use super::material::Coordinates;
 use super::schema::{Attributes, Primitive, Whole};
 use super::{Context, invalid};
-use crate::error::{require, require_within};
+use crate::error::require;
 use crate::{Geometry, GeometryData, Influences, MorphTarget, Result, Topology};
+
+/// glTF's codes for what indices draw.
+const POINTS: usize = 0;
+const TRIANGLES: usize = 4;
 
 /// All that decides a geometry. Primitives that agree in it share one, whatever their materials.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,31 +22,40 @@ pub struct Shape<'a> {
     targets: &'a [Attributes],
     indices: Option<Whole>,
     mode: usize,
-    /// The `TEXCOORD_n` that become sets 0 and 1.
-    uv_sets: [usize; 2],
+    /// The buffer view and the attributes of its Draco data.
+    draco: Option<(Whole, &'a Attributes)>,
+    coordinates: Coordinates,
 }
 
 impl<'a> Shape<'a> {
-    pub fn new(primitive: &'a Primitive, uv_sets: [usize; 2]) -> Self {
-        let Primitive { attributes, targets, indices, mode, .. } = primitive;
-        Self { attributes, targets, indices: *indices, mode: mode.map_or(4, |mode| mode.0), uv_sets }
+    pub fn new(primitive: &'a Primitive, mut coordinates: Coordinates) -> Self {
+        let Primitive { attributes, targets, indices, mode, extensions, material: _ } = primitive;
+        let draco = extensions.draco.as_ref().map(|draco| (draco.buffer_view, &draco.attributes));
+        coordinates.tangent_set.take_if(|_| attributes.contains_key("TANGENT"));
+        Self { attributes, targets, indices: *indices, mode: mode.map_or(TRIANGLES, |mode| mode.0), draco, coordinates }
     }
 
     /// `None` if it draws nothing.
     pub fn build(&self, source: &Source) -> Result<Option<Geometry>> {
-        require_within!(self.targets.len(), MAX_MORPH_TARGETS, "morph targets in one primitive");
         let Some(&position) = self.attributes.get("POSITION") else { return Ok(None) };
-        let (count, _) = source.shape(position).within(|| "POSITION")?;
-        let mut order =
-            self.indices.map(|list| source.read::<u32, u32>(list, None)).transpose().within(|| "indices")?;
-        let highest = order.iter().flatten().max().map_or(0, |&highest| highest as usize);
-        require!(highest < count, "index {highest} is out of range for {count} vertices");
-        // Some exporters give all primitives one list of vertices, of which each uses a few.
-        let chosen = order.as_mut().filter(|order| order.len() < count).map(|order| renumber(order));
-        let vertices = Vertices { source, count, chosen: chosen.as_deref() };
+        let mut vertices = Vertices { source, count: 0, chosen: None, draco: None };
+        let (mode, order) = match self.draco {
+            Some((view, ids)) => {
+                let draco = DracoMesh::decode(source, view, ids).within(|| "Draco compression")?;
+                vertices.count = draco.vertex_count();
+                // Draco keeps triangles as a list, even those that were a strip.
+                let triangles = Some(draco.indices()).filter(|_| self.mode != POINTS);
+                vertices.draco = Some(draco);
+                (if triangles.is_some() { TRIANGLES } else { POINTS }, triangles)
+            }
+            None => {
+                (vertices.count, _) = source.shape(position).within(|| "POSITION")?;
+                (self.mode, self.indices.map(|list| vertices.choose(list)).transpose()?)
+            }
+        };
 
         let positions: Vec<Vec3> = vertices.read::<f32, _>(self.attributes, "POSITION")?;
-        let (topology, indices) = assemble(self.mode, order.unwrap_or_else(|| (0..count as u32).collect()))?;
+        let (topology, indices) = assemble(mode, order.unwrap_or_else(|| (0..vertices.count as u32).collect()))?;
         if indices.is_empty() {
             return Ok(None);
         }
@@ -50,23 +65,26 @@ impl<'a> Shape<'a> {
         let tangents =
             if normals.is_empty() { Vec::new() } else { vertices.read::<f32, _>(self.attributes, "TANGENT")? };
         let [first, second] =
-            self.uv_sets.map(|set| vertices.read::<f32, _>(self.attributes, &format!("TEXCOORD_{set}")));
+            self.coordinates.sets.map(|set| vertices.read::<f32, _>(self.attributes, &format!("TEXCOORD_{set}")));
+        let morphed = [("POSITION", true), ("NORMAL", !normals.is_empty()), ("TANGENT", !tangents.is_empty())];
         let morph_target = |(index, target): (usize, &Attributes)| {
-            let offsets = |name, wanted: bool| {
-                let list = if wanted { vertices.read::<f32, Vec3>(target, name) } else { Ok(Vec::new()) };
-                list.within(|| format!("morph target {index}"))
-            };
-            Ok(MorphTarget {
-                positions: offsets("POSITION", true)?,
-                normals: offsets("NORMAL", !normals.is_empty())?,
-                tangents: offsets("TANGENT", !tangents.is_empty())?,
-            })
+            let accessors = morphed.map(|(name, used)| Some((name, *target.get(name).filter(|_| used)?)));
+            vertices.morph_target(accessors).within(|| format!("morph target {index}"))
         };
-        let morph_targets = self.targets.iter().enumerate().map(morph_target).collect::<Result<_>>()?;
-        let (colours, influences) = (vertices.colours(self.attributes)?, vertices.influences(self.attributes)?);
-        let uvs = [first?, second?];
-        let data =
-            GeometryData { topology, positions, indices, normals, tangents, uvs, colours, influences, morph_targets };
+        let mut data = GeometryData {
+            morph_targets: self.targets.iter().enumerate().map(morph_target).collect::<Result<_>>()?,
+            colours: vertices.colours(self.attributes)?,
+            influences: vertices.influences(self.attributes)?,
+            uvs: [first?, second?],
+            topology,
+            positions,
+            indices,
+            normals,
+            tangents,
+        };
+        if let Some(set) = self.coordinates.tangent_set.filter(|&set| data.can_have_tangents(set)) {
+            data.generate_tangents(set)?;
+        }
         Geometry::new(data).map(Some)
     }
 }
@@ -75,16 +93,55 @@ impl<'a> Shape<'a> {
 struct Vertices<'a> {
     source: &'a Source<'a>,
     count: usize,
-    chosen: Option<&'a [u32]>,
+    /// Those of them that are drawn, ascending, if that is not all.
+    chosen: Option<Vec<u32>>,
+    draco: Option<DracoMesh<'a>>,
 }
 
 impl Vertices<'_> {
+    /// Reads the indices. Some exporters give all primitives one list of vertices, of which each uses a few.
+    fn choose(&mut self, indices: Whole) -> Result<Vec<u32>> {
+        let mut order = self.source.read::<u32, u32>(indices, None).within(|| "indices")?;
+        let highest = order.iter().max().map_or(0, |&highest| highest as usize);
+        require!(highest < self.count, "index {highest} is out of range for {} vertices", self.count);
+        self.chosen = (order.len() < self.count).then(|| renumber(&mut order));
+        Ok(order)
+    }
+
     /// Empty if there is no such attribute.
     fn read<N: Number, T: Pod>(&self, attributes: &Attributes, name: &str) -> Result<Vec<T>> {
         let Some(&accessor) = attributes.get(name) else { return Ok(Vec::new()) };
+        match self.draco.as_ref().filter(|draco| draco.holds(name)) {
+            Some(draco) => draco.read::<N, T>(self.source, name, accessor).within(|| name),
+            None => self.read_some::<N, T>(name, accessor, self.chosen.as_deref()),
+        }
+    }
+
+    fn read_some<N: Number, T: Pod>(&self, name: &str, accessor: Whole, some: Option<&[u32]>) -> Result<Vec<T>> {
         let (count, _) = self.source.shape(accessor).within(|| name)?;
         require!(count == self.count, "{name} has a count of {count}, and POSITION of {}", self.count);
-        self.source.read::<N, T>(accessor, self.chosen).within(|| name)
+        self.source.read::<N, T>(accessor, some).within(|| name)
+    }
+
+    /// From the names and accessors of its positions, normals and tangents. It stays sparse if they all are.
+    fn morph_target(&self, accessors: [Option<(&str, Whole)>; 3]) -> Result<MorphTarget> {
+        let stored = accessors.iter().flatten().map(|&(name, list)| self.source.stored_elements(list).within(|| name));
+        let mut moved = stored.collect::<Result<Option<Vec<_>>>>()?.map(|lists| lists.concat());
+        let mut vertices = Vec::new();
+        if let Some(moved) = &mut moved {
+            let renumbered = |vertex: &u32| match &self.chosen {
+                Some(chosen) => chosen.binary_search(vertex).ok().map(|at| at as u32),
+                None => Some(*vertex),
+            };
+            moved.sort_unstable();
+            moved.dedup();
+            moved.retain(|vertex| renumbered(vertex).inspect(|&number| vertices.push(number)).is_some());
+        }
+        let wanted = moved.as_deref().or(self.chosen.as_deref());
+        let [positions, normals, tangents] = accessors.map(|accessor| {
+            accessor.map_or(Ok(Vec::new()), |(name, accessor)| self.read_some::<f32, Vec3>(name, accessor, wanted))
+        });
+        Ok(MorphTarget { vertices, positions: positions?, normals: normals?, tangents: tangents? })
     }
 
     fn colours(&self, attributes: &Attributes) -> Result<Vec<Vec4>> {
@@ -119,13 +176,13 @@ fn renumber(indices: &mut [u32]) -> Vec<u32> {
 fn assemble(mode: usize, mut order: Vec<u32>) -> Result<(Topology, Vec<u32>)> {
     let triangles = 0..order.len().saturating_sub(2);
     Ok(match mode {
-        0 => (Topology::Points, order),
+        POINTS => (Topology::Points, order),
         1 => (Topology::Lines, order),
         2 | 3 => {
             order.extend(order.first().copied().filter(|_| mode == 2));
             (Topology::Lines, order.windows(2).flatten().copied().collect())
         }
-        4 => (Topology::Triangles, order),
+        TRIANGLES => (Topology::Triangles, order),
         5 => (
             Topology::Triangles,
             triangles.flat_map(|i| [order[i], order[i + 1 + i % 2], order[i + 2 - i % 2]]).collect(),

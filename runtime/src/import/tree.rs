@@ -73,9 +73,9 @@ fn convert(node: &schema::Node, number: usize, parent: Option<usize>) -> Result<
     };
     let placed = match &node.matrix {
         Some(matrix) => Node::new(parent, Mat4::from_cols_array(matrix)),
-        None => Node { number, name: None, parent, local: rest.matrix(), rest, weights: Vec::new() },
+        None => Node { local: rest.matrix(), rest, ..Node::new(parent, Mat4::IDENTITY) },
     };
     require!(node.rotation.iter().flatten().all(|part| part.is_finite()), "its rotation must be finite");
     crate::scene::check_transform("its transform", &placed.local)?;
-    Ok(Node { number, name: node.name.clone(), ..placed })
+    Ok(Node { number, name: node.name.clone(), visible: node.extensions.visibility.visible.unwrap_or(true), ..placed })
 }

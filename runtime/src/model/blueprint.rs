@@ -3,6 +3,7 @@
 use glam::{Mat4, Quat, Vec3};
 
 use super::clip::Clip;
+use super::properties::MaterialFactors;
 use crate::{Camera, Emitter, Geometry, Light, Material, Projection, RenderLayers};
 
 /// Every `node`, `material` and `skeleton` in it is an index into these lists.
@@ -11,6 +12,10 @@ pub(crate) struct Blueprint {
     /// A parent comes before its children.
     pub nodes: Vec<Node>,
     pub materials: Vec<Material>,
+    /// For each material that an animation changes.
+    pub factors: rustc_hash::FxHashMap<usize, MaterialFactors>,
+    /// The names of the material variants.
+    pub variants: Vec<Option<String>>,
     pub skeletons: Vec<Skeleton>,
     pub parts: Vec<Part>,
     /// Each in the space of its node.
@@ -18,6 +23,8 @@ pub(crate) struct Blueprint {
     pub emitters: Vec<(usize, Emitter)>,
     pub viewpoints: Vec<Viewpoint>,
     pub clips: Vec<Clip>,
+    /// What the file has and the picture lacks.
+    pub warnings: Vec<String>,
 }
 
 impl Blueprint {
@@ -53,12 +60,15 @@ pub(crate) struct Node {
     pub rest: Trs,
     /// The morph weights of its parts, at rest.
     pub weights: Vec<f32>,
+    /// At rest. A hidden node hides the meshes and lights of all below it.
+    pub visible: bool,
 }
 
 impl Node {
     pub fn new(parent: Option<usize>, local: Mat4) -> Self {
         let (scale, rotation, translation) = local.to_scale_rotation_translation();
-        Self { number: 0, name: None, parent, local, rest: Trs { translation, rotation, scale }, weights: Vec::new() }
+        let rest = Trs { translation, rotation, scale };
+        Self { number: 0, name: None, parent, local, rest, weights: Vec::new(), visible: true }
     }
 
     pub fn label(&self) -> String {
@@ -75,12 +85,24 @@ pub(crate) fn label(kind: &str, index: usize, name: &Option<String>) -> String {
 #[derive(Debug, Clone)]
 pub(crate) struct Part {
     pub node: usize,
+    /// The node that has its morph weights: its own, or the one that it is an instance of.
+    pub weights_node: usize,
     pub geometry: Geometry,
     pub material: usize,
-    /// With one, the joints alone place it, and its node gives only morph weights.
+    /// What it is in the variants that change it.
+    pub variants: std::sync::Arc<[VariantPart]>,
+    /// With one, the joints alone place it.
     pub skeleton: Option<usize>,
     pub layers: RenderLayers,
     pub cast_shadows: bool,
+}
+
+/// A part in one material variant. The geometry differs if the material needs other coordinates or tangents.
+#[derive(Debug, Clone)]
+pub(crate) struct VariantPart {
+    pub variant: usize,
+    pub geometry: Geometry,
+    pub material: usize,
 }
 
 #[derive(Debug, Clone)]

@@ -5,12 +5,21 @@ use std::sync::Arc;
 use glam::{Quat, Vec4};
 use rustc_hash::FxHashSet;
 
+use super::properties::{CameraProperty, LightProperty, MaterialProperty};
+
+/// What a track changes: a property of a node, unless it says otherwise.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Property {
     Translation,
     Rotation,
     Scale,
     Weights,
+    /// One morph weight alone.
+    Weight(usize),
+    Visible,
+    Material(MaterialProperty),
+    Light(LightProperty),
+    Camera(CameraProperty),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
@@ -29,10 +38,11 @@ impl Interpolation {
     }
 }
 
-/// The keys of one property of one node.
+/// The keys of one property of one object.
 #[derive(Debug, Clone)]
 pub(crate) struct Track {
-    pub node: usize,
+    /// An index into the blueprint's nodes, materials, lights or viewpoints, as the property says.
+    pub object: usize,
     pub property: Property,
     pub interpolation: Interpolation,
     /// At least one, and never decreasing.
@@ -42,6 +52,13 @@ pub(crate) struct Track {
 }
 
 impl Track {
+    /// The value of a property that has `N` components.
+    pub fn value<const N: usize>(&self, time: f32) -> [f32; N] {
+        let mut value = [0.0; N];
+        self.sample(time, &mut value);
+        value
+    }
+
     /// Writes the value at a time, which is held before the first key and after the last. `out` has its width.
     pub fn sample(&self, time: f32, out: &mut [f32]) {
         let (width, per_key) = (out.len(), self.interpolation.values_per_key());
@@ -73,6 +90,9 @@ pub(crate) fn unit_rotation(xyzw: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(xyzw).normalize_or(Vec4::W))
 }
 
+/// A clip of a blueprint, and one of its tracks.
+pub(super) type TrackIndex = (usize, usize);
+
 /// Tracks that play together, and loop.
 #[derive(Debug, Clone)]
 pub(crate) struct Clip {
@@ -95,10 +115,10 @@ impl Clip {
 }
 
 /// The clips that play by default: each that wants no property which an earlier one of them has taken.
-pub(crate) fn peaceful(clips: &[Clip]) -> Vec<usize> {
+pub(crate) fn non_conflicting(clips: &[Clip]) -> Vec<usize> {
     let mut taken = FxHashSet::default();
     let mut fits = |clip: &Clip| {
-        let wanted = clip.tracks.iter().map(|track| (track.node, track.property));
+        let wanted = clip.tracks.iter().map(|track| (track.object, track.property));
         let free = !wanted.clone().any(|channel| taken.contains(&channel));
         if free {
             taken.extend(wanted);
@@ -113,35 +133,29 @@ mod tests {
     use super::*;
 
     fn track(property: Property, interpolation: Interpolation, values: &[f32]) -> Track {
-        Track { node: 0, property, interpolation, times: [1.0, 3.0].into(), values: values.into() }
-    }
-
-    fn at<const N: usize>(track: &Track, time: f32) -> [f32; N] {
-        let mut value = [0.0; N];
-        track.sample(time, &mut value);
-        value
+        Track { object: 0, property, interpolation, times: [1.0, 3.0].into(), values: values.into() }
     }
 
     #[test]
     fn values_are_held_outside_the_keys_and_mixed_between_them() {
         let [step, linear] =
             [Interpolation::Step, Interpolation::Linear].map(|i| track(Property::Weights, i, &[2., 6.]));
-        assert_eq!([0.0, 1.0, 2.9, 3.0, 9.0].map(|time| at::<1>(&step, time)[0]), [2.0, 2.0, 2.0, 6.0, 6.0]);
-        assert_eq!([0.0, 1.0, 1.5, 3.0, 9.0].map(|time| at::<1>(&linear, time)[0]), [2.0, 2.0, 3.0, 6.0, 6.0]);
+        assert_eq!([0.0, 1.0, 2.9, 3.0, 9.0].map(|time| step.value::<1>(time)[0]), [2.0, 2.0, 2.0, 6.0, 6.0]);
+        assert_eq!([0.0, 1.0, 1.5, 3.0, 9.0].map(|time| linear.value::<1>(time)[0]), [2.0, 2.0, 3.0, 6.0, 6.0]);
     }
 
     #[test]
     fn a_spline_follows_its_slopes_in_units_per_second() {
         // The cube of the time, with its slopes at 1 and 3.
         let cube = track(Property::Weights, Interpolation::CubicSpline, &[99.0, 1.0, 3.0, 27.0, 27.0, 99.0]);
-        assert_eq!([0.0, 1.5, 2.0, 4.0].map(|time| at::<1>(&cube, time)[0]), [1.0, 3.375, 8.0, 27.0]);
+        assert_eq!([0.0, 1.5, 2.0, 4.0].map(|time| cube.value::<1>(time)[0]), [1.0, 3.375, 8.0, 27.0]);
     }
 
     #[test]
     fn a_rotation_takes_the_short_way_at_an_even_rate() {
         let keys = [Quat::IDENTITY.to_array(), (-Quat::from_rotation_y(2.0)).to_array()];
         let turn = track(Property::Rotation, Interpolation::Linear, keys.as_flattened());
-        assert!(Quat::from_array(at(&turn, 1.5)).angle_between(Quat::from_rotation_y(0.5)) < 2e-3);
+        assert!(Quat::from_array(turn.value(1.5)).angle_between(Quat::from_rotation_y(0.5)) < 2e-3);
     }
 
     #[test]
@@ -156,6 +170,6 @@ mod tests {
             Clip::new(None, properties.iter().map(|&property| track(property, Interpolation::Step, &[])).collect())
         };
         let [a, b] = [Property::Scale, Property::Rotation];
-        assert_eq!(peaceful(&[clip(&[a]), clip(&[a, b]), clip(&[b])]), [0, 2]);
+        assert_eq!(non_conflicting(&[clip(&[a]), clip(&[a, b]), clip(&[b])]), [0, 2]);
     }
 }

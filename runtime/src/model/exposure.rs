@@ -3,7 +3,7 @@
 use glam::Mat4;
 
 use super::blueprint::{Blueprint, Viewpoint};
-use super::clip::peaceful;
+use super::clip::non_conflicting;
 use super::instance::placed_light;
 use super::meter::{Spot, look, quantile};
 use super::pose::Pose;
@@ -41,7 +41,8 @@ pub(super) fn exposures(
 
 /// The suns, and the others.
 fn placed_lights(blueprint: &Blueprint, pose: &Pose) -> (Vec<Light>, Vec<Light>) {
-    let lights = blueprint.lights.iter().map(|(node, light)| placed_light(light, &pose.worlds[*node]));
+    let lights = blueprint.lights.iter().filter(|(node, _)| pose.ever_visible(*node));
+    let lights = lights.map(|(node, light)| placed_light(light, &pose.worlds[*node]));
     lights.partition(|light| light.kind == LightKind::Directional)
 }
 
@@ -78,7 +79,7 @@ fn typical_lux(
     let mut readings = Vec::from_iter(lux_on(blueprint, pose, spots, effort));
     let lamps = blueprint.lights.iter().filter(|(_, light)| light.kind != LightKind::Directional);
     if lamps.map(|&(node, _)| node).chain([view.node]).any(|node| pose.moves[node]) {
-        let playing = peaceful(&blueprint.clips);
+        let playing = non_conflicting(&blueprint.clips);
         let duration = playing.iter().map(|&clip| blueprint.clips[clip].duration).fold(0.0, f32::max);
         for moment in MOMENTS {
             *effort = effort.saturating_sub(16 * blueprint.nodes.len());

@@ -3,7 +3,7 @@
 use glam::Mat4;
 
 use super::blueprint::Blueprint;
-use super::clip::peaceful;
+use super::clip::non_conflicting;
 use super::pose::Pose;
 use crate::Aabb;
 
@@ -15,7 +15,7 @@ const FEWEST_MOMENTS: usize = 5;
 const MOST_MOMENTS: usize = 33;
 
 pub(super) struct Extent {
-    /// Where each part goes.
+    /// Where each part goes. That of one which is never visible is empty.
     pub parts: Vec<Aabb>,
     /// Where each viewpoint's node goes.
     pub eyes: Vec<Aabb>,
@@ -28,7 +28,7 @@ impl Extent {
         let Blueprint { nodes, parts, skeletons, viewpoints, clips, .. } = blueprint;
         let joints: usize = parts.iter().filter_map(|part| part.skeleton).map(|s| skeletons[s].joints.len()).sum();
         let poses = EFFORT / (1 + nodes.len() + parts.len() + joints + clips.len());
-        let together = peaceful(clips);
+        let together = non_conflicting(clips);
         let alone = (0..clips.len()).map(|clip| vec![clip]).filter(|clip| *clip != together);
         let plays: Vec<_> = [together.clone()].into_iter().chain(alone.take(poses / FEWEST_MOMENTS)).collect();
         let count = (poses / plays.len()).clamp(FEWEST_MOMENTS, MOST_MOMENTS);
@@ -44,7 +44,8 @@ impl Extent {
             for (moment, seconds) in moments(blueprint, playing, count).into_iter().enumerate() {
                 pose.set_time(blueprint, seconds.into());
                 for (part, all) in parts.iter().zip(&mut boxes) {
-                    if moment == 0 || part.skeleton.is_some() || pose.moves[part.node] || pose.morphs(part.node) {
+                    let changes = part.skeleton.is_some() || pose.moves[part.node] || pose.morphs(part.weights_node);
+                    if pose.ever_visible(part.node) && (moment == 0 || changes) {
                         *all = all.union(&match tight && part.geometry.data().deforms() {
                             true => Aabb::around(pose.vertices(blueprint, part, &Mat4::IDENTITY)),
                             false => pose.bounds(blueprint, part),

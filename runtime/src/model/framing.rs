@@ -34,7 +34,11 @@ fn subject(extent: &Extent, skies: &[usize]) -> Vec<Aabb> {
     let dwarfed = !standing.is_empty() && (1e-6 * radius..radius / 20.0).contains(&standing.radius());
     // With room for its shadow.
     let room = 0.3 * standing.radius();
-    if dwarfed { vec![Aabb { min: standing.min - room, max: standing.max + room }] } else { extent.parts.clone() }
+    if dwarfed {
+        vec![Aabb { min: standing.min - room, max: standing.max + room }]
+    } else {
+        extent.parts.iter().copied().filter(|part| !part.is_empty()).collect()
+    }
 }
 
 /// A three-quarter view of the front, which in glTF is +Z: its place, its lens, and the shape of what it must show.

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::blueprint::Blueprint;
-use super::clip::peaceful;
+use super::clip::non_conflicting;
 use super::find_named;
+use super::pointers::Pointers;
 use super::pose::Pose;
 use crate::error::require;
 use crate::{Camera, Emitter, Error, Handle, Light, Material, Mesh, Object, Result, Scene, Skin};
 
 /// The objects that [`Model::add_to`](crate::Model::add_to) put into a scene, and the animation that moves them.
 ///
-/// Each call takes that scene. The objects may be edited freely, for only their places and poses are written again;
-/// those that were removed are passed over.
+/// Each call takes that scene. The objects may be edited freely, for only their places, poses and what else is
+/// animated are written again. An animated material is written whole. Objects that were removed are passed over.
 ///
 /// ```
 /// use shaderpact_runtime::glam::Mat4;
@@ -33,6 +34,9 @@ use crate::{Camera, Emitter, Error, Handle, Light, Material, Mesh, Object, Resul
 pub struct Instance {
     pub(super) blueprint: Arc<Blueprint>,
     pose: Pose,
+    pointers: Pointers,
+    /// The width over the height of the picture that its cameras are fitted to.
+    aspect: f32,
     transform: Mat4,
     playing: Vec<usize>,
     seconds: f64,
@@ -58,7 +62,9 @@ impl Selection {
         let bends: Vec<bool> = blueprint.skeletons.iter().map(|skeleton| pose.bends(skeleton)).collect();
         let changes = |&part: &usize| {
             let part = &blueprint.parts[part];
-            pose.morphs(part.node) || part.skeleton.map_or(pose.moves[part.node], |skeleton| bends[skeleton])
+            pose.morphs(part.weights_node)
+                || pose.blinks[part.node]
+                || part.skeleton.map_or(pose.moves[part.node], |skeleton| bends[skeleton])
         };
         let parts = (0..blueprint.parts.len()).filter(changes).collect();
         Self { skeletons: (0..bends.len()).filter(|&skeleton| bends[skeleton]).collect(), parts }
@@ -68,10 +74,12 @@ impl Selection {
 impl Instance {
     /// If anything is refused, the scene is left as it was.
     pub(super) fn new(blueprint: Arc<Blueprint>, scene: &mut Scene, transform: Mat4, cameras: bool) -> Result<Self> {
-        let playing = peaceful(&blueprint.clips);
+        let playing = non_conflicting(&blueprint.clips);
         let pose = Pose::new(&blueprint, transform, &playing, 0.0);
         let mut instance = Self {
             animated: Selection::animated(&blueprint, &pose),
+            pointers: Pointers::new(&blueprint, &playing),
+            aspect: 1.0,
             blueprint,
             pose,
             transform,
@@ -84,7 +92,7 @@ impl Instance {
             emitters: Vec::new(),
             cameras: Vec::new(),
         };
-        match instance.add_objects(scene, cameras) {
+        match instance.add_objects(scene, cameras).and_then(|()| instance.write_pointers(scene, &instance.pointers)) {
             Ok(()) => Ok(instance),
             Err(error) => instance.remove(scene).and(Err(error)),
         }
@@ -103,13 +111,16 @@ impl Instance {
                 skin: part.skeleton.map(|skeleton| self.skins[skeleton]),
                 morph_weights: pose.weights(blueprint, part).to_vec(),
                 layers: part.layers.clone(),
+                visible: pose.visible[part.node],
                 cast_shadows: part.cast_shadows,
-                ..Mesh::new(part.geometry.clone(), self.materials[part.material], pose.transform(blueprint, part))
+                ..Mesh::new(part.geometry.clone(), self.materials[part.material], pose.transform(part))
             };
             self.meshes.push(scene.add(mesh).map_err(self.blame(part.node))?);
         }
         for (node, light) in &blueprint.lights {
-            self.lights.push(scene.add(placed_light(light, &pose.worlds[*node])).map_err(self.blame(*node))?);
+            let light =
+                Light { enabled: light.enabled && pose.visible[*node], ..placed_light(light, &pose.worlds[*node]) };
+            self.lights.push(scene.add(light).map_err(self.blame(*node))?);
         }
         for (node, emitter) in &blueprint.emitters {
             let position = pose.worlds[*node].transform_point3(emitter.position);
@@ -135,14 +146,74 @@ impl Instance {
         require!(seconds.is_finite(), "the time must be finite, and is {seconds}");
         self.seconds = seconds;
         self.pose.set_time(&self.blueprint, seconds);
-        self.write(scene, &self.animated, |node| self.pose.moves[node])
+        self.write(scene, &self.animated, |node| self.pose.moves[node])?;
+        self.write_visibility(scene, &self.animated.parts, &self.pose.blinks)?;
+        self.write_pointers(scene, &self.pointers)
     }
 
     /// Plays one animation alone, by its name or its index.
     pub fn select_animation(&mut self, scene: &mut Scene, name: &str) -> Result<()> {
         let names: Vec<_> = self.blueprint.clips.iter().map(|clip| [clip.name.as_deref()]).collect();
         self.playing = vec![find_named("animation", name, &names)?];
-        self.set_transform(scene, self.transform)
+        // What only the earlier animations changed goes back to rest.
+        let blinked = self.pose.blinks.clone();
+        let earlier_parts = self.animated.parts.clone();
+        self.write_pointers(scene, &self.pointers.at_rest())?;
+        self.pointers = Pointers::new(&self.blueprint, &self.playing);
+        self.set_transform(scene, self.transform)?;
+        self.write_visibility(scene, &earlier_parts, &blinked)?;
+        self.set_time(scene, self.seconds)
+    }
+
+    /// Gives its meshes the materials of one `KHR_materials_variants` variant, by name or index, or else their own.
+    pub fn select_variant(&self, scene: &mut Scene, name: Option<&str>) -> Result<()> {
+        let names: Vec<_> = self.blueprint.variants.iter().map(|name| [name.as_deref()]).collect();
+        let variant = name.map(|name| find_named("variant", name, &names)).transpose()?;
+        for (part, &mesh) in self.blueprint.parts.iter().zip(&self.meshes).filter(|(part, _)| !part.variants.is_empty())
+        {
+            let chosen = part.variants.iter().find(|other| Some(other.variant) == variant);
+            unless_removed(scene.edit(mesh, |mesh| {
+                mesh.geometry = chosen.map_or(&part.geometry, |chosen| &chosen.geometry).clone();
+                mesh.material = self.materials[chosen.map_or(part.material, |chosen| chosen.material)];
+            }))?;
+        }
+        Ok(())
+    }
+
+    /// Sets the lenses for a picture of this width over height.
+    pub(super) fn fit(&mut self, scene: &mut Scene, aspect: f32) -> Result<()> {
+        self.aspect = aspect;
+        (0..self.cameras.len()).try_for_each(|index| self.write_lens(scene, &self.pointers, index))
+    }
+
+    fn write_lens(&self, scene: &mut Scene, pointers: &Pointers, index: usize) -> Result<()> {
+        let Some(&camera) = self.cameras.get(index) else { return Ok(()) };
+        let projection = pointers.viewpoint(&self.blueprint, index, self.seconds).projection_for(self.aspect);
+        unless_removed(scene.edit(camera, |camera| camera.projection = projection))
+    }
+
+    fn write_pointers(&self, scene: &mut Scene, pointers: &Pointers) -> Result<()> {
+        for (index, material) in pointers.materials(&self.blueprint, self.seconds) {
+            unless_removed(scene.set(self.materials[index], material))?;
+        }
+        for (index, Light { kind, colour, intensity, range, .. }) in pointers.lights(&self.blueprint, self.seconds) {
+            let edit = |light: &mut Light| *light = Light { kind, colour, intensity, range, ..light.clone() };
+            unless_removed(scene.edit(self.lights[index], edit))?;
+        }
+        pointers.zooming().try_for_each(|index| self.write_lens(scene, pointers, index))
+    }
+
+    /// For those of `parts`, and of the lights, whose nodes are marked in `nodes`.
+    fn write_visibility(&self, scene: &mut Scene, parts: &[usize], nodes: &[bool]) -> Result<()> {
+        let meshes = parts.iter().map(|&part| (self.blueprint.parts[part].node, self.meshes[part]));
+        for (node, mesh) in meshes.filter(|&(node, _)| nodes[node]) {
+            unless_removed(scene.edit(mesh, |mesh| mesh.visible = self.pose.visible[node]))?;
+        }
+        for (&(node, _), &light) in self.blueprint.lights.iter().zip(&self.lights).filter(|((node, _), _)| nodes[*node])
+        {
+            unless_removed(scene.edit(light, |light| light.enabled = self.pose.visible[node]))?;
+        }
+        Ok(())
     }
 
     /// Moves the whole copy.
@@ -162,7 +233,7 @@ impl Instance {
         }
         for &index in &selection.parts {
             let (part, mesh) = (&blueprint.parts[index], self.meshes[index]);
-            let mut written = scene.set_transform(mesh, pose.transform(blueprint, part));
+            let mut written = scene.set_transform(mesh, pose.transform(part));
             if let weights @ [_, ..] = pose.weights(blueprint, part) {
                 written = written.and_then(|()| scene.edit(mesh, |mesh| weights.clone_into(&mut mesh.morph_weights)));
             }

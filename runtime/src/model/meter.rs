@@ -100,12 +100,15 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort:
     let half = Vec2::new(view.aspect.unwrap_or(1.5), 1.0) * half_height;
     let mut grid = Grid { half, orthographic, near, nearest: vec![(far, Vec3::ZERO); GRID * GRID] };
     let to_camera = to_world.inverse();
-    for part in blueprint.parts.iter().filter(|part| part.geometry.data().topology == Topology::Triangles) {
+    for part in pose.visible_parts(blueprint).filter(|part| part.geometry.data().topology == Topology::Triangles) {
         let material = &blueprint.materials[part.material];
         *effort = effort.saturating_sub(16);
         if *effort == 0 {
             break;
-        } else if material.unlit || (material.alpha == AlphaMode::Blend && material.base_colour.w < 0.5) {
+        } else if material.unlit
+            || material.transmits()
+            || (material.alpha == AlphaMode::Blend && material.base_colour.w < 0.5)
+        {
             continue;
         }
         let bounds = pose.bounds(blueprint, part);

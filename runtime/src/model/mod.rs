@@ -7,7 +7,9 @@ mod extent;
 mod framing;
 mod instance;
 mod meter;
+mod pointers;
 mod pose;
+pub(crate) mod properties;
 mod shade;
 mod staging;
 
@@ -17,7 +19,7 @@ use blueprint::Blueprint;
 use glam::Mat4;
 pub use instance::Instance;
 
-use crate::{Aabb, Camera, Environment, Error, Handle, Light, Result, Scene};
+use crate::{Aabb, Camera, Environment, EnvironmentMap, Error, Handle, Light, Result, Scene};
 
 /// A glTF file or a [built-in scene](crate::Builtin), ready to draw: a [`Scene`] that is a function of the time.
 ///
@@ -45,6 +47,8 @@ pub struct Model {
     /// The index of the selected viewpoint.
     selected: usize,
     bounds: Aabb,
+    /// The lights that were supplied, for a file that has none.
+    supplied: Vec<Handle<Light>>,
 }
 
 impl Model {
@@ -64,8 +68,8 @@ impl Model {
         let mut scene = Scene::new();
         let instance = Instance::new(Arc::new(blueprint), &mut scene, Mat4::IDENTITY, true)?;
         scene.set_environment(environment)?;
-        lights.into_iter().try_for_each(|light| scene.add(light).map(drop))?;
-        let mut model = Self { scene, instance, selected: 0, bounds };
+        let supplied = lights.into_iter().map(|light| scene.add(light)).collect::<Result<_>>()?;
+        let mut model = Self { scene, instance, selected: 0, bounds, supplied };
         model.activate(0)?;
         model.fit(crate::Options::default().size)?;
         Ok(model)
@@ -97,6 +101,32 @@ impl Model {
         self.instance.set_time(&mut self.scene, seconds)
     }
 
+    /// Lights the model with a panorama, and shows that behind it.
+    ///
+    /// For a file without lights, the panorama takes the place of the supplied ones, and the exposure is metered from
+    /// it. Under a file's own lights the exposure stays, and the panorama is scaled to be a fill light.
+    pub fn light_with(&mut self, map: EnvironmentMap) -> Result<()> {
+        let metered = staging::exposure_for(&map);
+        let mut map_intensity = 1.0;
+        if self.supplied.is_empty() {
+            map_intensity = staging::FILL * metered / self.instance.blueprint.viewpoints[self.selected].camera.exposure;
+        } else {
+            for &light in &self.supplied {
+                instance::unless_removed(self.scene.remove(light).map(drop))?;
+            }
+            for &camera in &self.instance.cameras {
+                instance::unless_removed(self.scene.edit(camera, |camera| camera.exposure = metered))?;
+            }
+        }
+        self.scene.set_environment_map(Some(map));
+        self.scene.set_environment(Environment {
+            map_intensity,
+            rotation: 0.0,
+            background: None,
+            ..*self.scene.environment()
+        })
+    }
+
     /// The name of each animation, or its index if it has none.
     pub fn animation_names(&self) -> Vec<String> {
         let clips = self.instance.blueprint.clips.iter();
@@ -104,9 +134,32 @@ impl Model {
     }
 
     /// Plays one animation alone, by its name or its index. Until then, every animation plays that does not fight an
-    /// earlier one for a property of a node.
+    /// earlier one for a property.
     pub fn select_animation(&mut self, name: &str) -> Result<()> {
         self.instance.select_animation(&mut self.scene, name)
+    }
+
+    /// The name of each material variant, or its index if it has none.
+    pub fn variant_names(&self) -> Vec<String> {
+        let variants = self.instance.blueprint.variants.iter();
+        variants.enumerate().map(|(index, name)| shown_name(index, &[name.as_deref()])).collect()
+    }
+
+    /// Shows a variant of `KHR_materials_variants`, by its name or its index. `None` shows the file's own materials.
+    pub fn select_variant(&mut self, name: Option<&str>) -> Result<()> {
+        self.instance.select_variant(&mut self.scene, name)
+    }
+
+    /// One sentence for each thing that the file has and the picture lacks, such as an extension that is ignored.
+    ///
+    /// ```
+    /// let file = br#"{"asset": {"version": "2.0"}, "extensionsUsed": ["ACME_sparkle"]}"#;
+    /// let model = shaderpact_runtime::Model::from_bytes(file, None)?;
+    /// assert!(model.warnings()[0].contains("ACME_sparkle"));
+    /// # Ok::<(), shaderpact_runtime::LoadError>(())
+    /// ```
+    pub fn warnings(&self) -> &[String] {
+        &self.instance.blueprint.warnings
     }
 
     /// The name of each camera's node, or else the camera's own, or else its index.
@@ -145,9 +198,7 @@ impl Model {
     /// more, and is neither cropped nor stretched.
     pub fn fit(&mut self, [width, height]: [u32; 2]) -> Result<()> {
         let aspect = width.max(1) as f32 / height.max(1) as f32;
-        self.instance.blueprint.viewpoints.iter().zip(&self.instance.cameras).try_for_each(|(view, &camera)| {
-            instance::unless_removed(self.scene.edit(camera, |camera| camera.projection = view.projection_for(aspect)))
-        })
+        self.instance.fit(&mut self.scene, aspect)
     }
 
     /// Puts a copy of the model's own meshes, lights and emitters into another scene, as they were loaded: without

@@ -20,14 +20,15 @@ pub(super) fn sun_reaches(blueprint: &Blueprint, pose: &Pose, sun: &Light, spots
     open.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
     let enough = (SUNLIT_SHARE * spots.len() as f32).ceil() as usize;
 
-    for part in blueprint.parts.iter().filter(|part| part.cast_shadows) {
+    for part in pose.visible_parts(blueprint).filter(|part| part.cast_shadows) {
         let data = part.geometry.data();
         *effort = effort.saturating_sub(16);
         if *effort == 0 || open.len() < enough {
             break;
         }
+        let material = &blueprint.materials[part.material];
         let solid =
-            data.topology == Topology::Triangles && blueprint.materials[part.material].alpha == AlphaMode::Opaque;
+            data.topology == Topology::Triangles && material.alpha == AlphaMode::Opaque && !material.transmits();
         let Aabb { min, max } = pose.bounds(blueprint, part).transformed(&to_sun);
         let below = |point: &Vec3| (min.y..=max.y).contains(&point.y) && point.z < max.z;
         if !solid || !open[across(&open, &Aabb { min, max })].iter().any(below) {

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use super::blueprint::{Blueprint, Node, Viewpoint};
-use super::clip::peaceful;
+use super::clip::non_conflicting;
 use super::exposure::{KEY, exposures, highlights};
 use super::extent::Extent;
 use super::framing::{framing, skies};
@@ -11,10 +11,10 @@ use super::instance::placed_camera;
 use super::meter::{Spot, look, quantile};
 use super::pose::Pose;
 use super::shade::sun_reaches;
-use crate::{Aabb, Camera, Environment, Light, LightKind, Projection, RenderLayers};
+use crate::{Aabb, Camera, Environment, EnvironmentMap, Light, LightKind, Projection, RenderLayers};
 
 /// The sky's strength under a file's own lights, which should dominate.
-const FILL: f32 = 0.4;
+pub(super) const FILL: f32 = 0.4;
 const BACKDROP: Vec3 = Vec3::new(0.085, 0.1, 0.13);
 /// Triangles and rays that metering may try, over all cameras.
 const METERING_EFFORT: usize = 16_000_000;
@@ -39,7 +39,10 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
         extent.parts = vec![extent.whole; blueprint.parts.len().max(1)];
     }
     let (skies, framed) = (skies(blueprint, &extent), blueprint.viewpoints.is_empty());
-    if blueprint.lights.is_empty() {
+    let all_clips: Vec<_> = (0..blueprint.clips.len()).collect();
+    let any_time = Pose::new(blueprint, Mat4::IDENTITY, &all_clips, 0.0);
+    let needs_sun = !blueprint.lights.iter().any(|&(node, _)| any_time.ever_visible(node));
+    if needs_sun {
         // The supplied sun shines from outside them.
         skies.iter().for_each(|&sky| blueprint.parts[sky].cast_shadows = false);
     }
@@ -51,7 +54,7 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
         extent.eyes.push(Aabb::around([transform.w_axis.truncate()]));
     }
 
-    let pose = Pose::new(blueprint, Mat4::IDENTITY, &peaceful(&blueprint.clips), 0.0);
+    let pose = Pose::new(blueprint, Mat4::IDENTITY, &non_conflicting(&blueprint.clips), 0.0);
     let mut effort = METERING_EFFORT;
     let seen: Vec<_> = blueprint
         .viewpoints
@@ -61,14 +64,12 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
         .collect();
     let exposures = exposures(blueprint, &pose, &seen, &extent.whole, &mut effort);
 
-    let all_clips: Vec<_> = (0..blueprint.clips.len()).collect();
-    let moves = Pose::new(blueprint, Mat4::IDENTITY, &all_clips, 0.0).moves;
     let mut heights = Vec::new();
     for (index, (view, eye)) in blueprint.viewpoints.iter_mut().zip(&extent.eyes).enumerate() {
         let spots = seen.get(index).map_or(&[][..], Vec::as_slice);
         view.camera.exposure = exposures[index];
         heights.push(set_distances(&mut view.camera, spots, eye, &extent.whole));
-        if !moves[view.node] {
+        if framed || !any_time.moves[view.node] {
             let placed = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
             close_in(&mut view.camera, &placed, &extent.whole);
         }
@@ -76,15 +77,22 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
     let first = &blueprint.viewpoints[0];
     let first = placed_camera(&first.camera, &pose.worlds[first.node]);
     let mut lights = Vec::new();
-    if blueprint.lights.is_empty() {
+    if needs_sun {
         let sun = Light { layers: layers_in_use(blueprint), ..sun_for(&first) };
         let indoors = !framed && !sun_reaches(blueprint, &pose, &sun, &seen[0], &mut effort);
         let lamp = lamp_for(&first, &sun, &seen[0]).filter(|_| indoors);
         lights.extend([sun].into_iter().chain(lamp));
     }
-    let sky = Environment::default().scaled(if lights.is_empty() { FILL } else { 1.0 } / exposures[0]);
+    let right = first.transform.x_axis;
+    let studio = Environment { rotation: (-right.z).atan2(right.x), ..Environment::studio() };
+    let sky = studio.scaled(if lights.is_empty() { FILL } else { 1.0 } / exposures[0]);
     let environment = Environment { background: Some(BACKDROP), occlusion_radius: 0.045 * heights[0], ..sky };
     Stage { bounds, environment, lights }
+}
+
+/// Shows a white ball under a panorama alone as light grey on average, which leaves room for its bright side.
+pub(super) fn exposure_for(map: &EnvironmentMap) -> f32 {
+    Some(0.7 / map.mean_luminance()).filter(|exposure| (1e-30..1e30).contains(exposure)).unwrap_or(1.0)
 }
 
 /// What is supplied sees and lights everything, whatever its layers.

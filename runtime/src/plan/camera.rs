@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::draws::CameraDraws;
 use super::eye::Eye;
@@ -12,7 +12,7 @@ use super::shadows::{CameraViews, ShadowPlan};
 use crate::contract::{
     self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowViewRecord, SsaoUBO,
 };
-use crate::{Camera, Emitter, Scene, ToneMap};
+use crate::{Aabb, Camera, Emitter, Scene, ToneMap};
 
 /// A camera before the frame's shadow views have layers.
 pub(super) struct Sight<'a> {
@@ -59,8 +59,12 @@ impl CameraPlan {
 
         let mut emitters: Vec<_> = scene.emitters.iter().filter(|(_, e)| e.layers.intersects(&camera.layers)).collect();
         emitters.sort_unstable_by_key(|&(handle, _)| handle);
+        let particle_depths = eye.depths_of(emitters.iter().map(|(_, emitter)| particle_bounds(emitter)));
+        let depths = draws.depths.map(|[least, greatest]| {
+            particle_depths.map_or([least, greatest], |[near, far]| [least.min(near), greatest.max(far)])
+        });
         Self {
-            camera: camera_block(scene, camera, &eye),
+            camera: camera_block(scene, camera, &eye, depths),
             frame,
             lights,
             shadow_views: views.records(shadows),
@@ -73,7 +77,15 @@ impl CameraPlan {
     }
 }
 
-fn camera_block(scene: &Scene, camera: &Camera, eye: &Eye) -> CameraUBO {
+/// A box that no particle leaves.
+fn particle_bounds(emitter: &Emitter) -> Aabb {
+    let speed = emitter.velocity.length() + emitter.spread + 0.5 * emitter.acceleration.length() * emitter.lifetime;
+    let reach = emitter.radius + speed * emitter.lifetime;
+    Aabb { min: emitter.position - reach, max: emitter.position + reach }
+}
+
+fn camera_block(scene: &Scene, camera: &Camera, eye: &Eye, depths: Option<[f32; 2]>) -> CameraUBO {
+    let (view_proj, depth_error) = eye.fitted_to(depths);
     let environment = scene.environment().scaled(camera.exposure);
     let flags = c::flags([
         (eye.orthographic, c::CAMERA_ORTHOGRAPHIC),
@@ -81,18 +93,24 @@ fn camera_block(scene: &Scene, camera: &Camera, eye: &Eye) -> CameraUBO {
         (camera.tone_map == ToneMap::Neutral, c::CAMERA_TONE_MAP),
         (environment.background.is_some(), c::CAMERA_FLAT_BACKGROUND),
     ]);
+    let colours = match scene.environment_map() {
+        Some(map) => [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ZERO].map(|axis| axis * map.0.scale * environment.map_intensity),
+        None => {
+            [environment.sky, environment.horizon, environment.ground, environment.horizon * environment.soft_boxes]
+        }
+    };
     CameraUBO {
-        view_proj: eye.view_proj,
-        inverse_view_proj: eye.view_proj.as_dmat4().inverse().as_mat4(),
+        view_proj,
+        inverse_view_proj: view_proj.as_dmat4().inverse().as_mat4(),
         eye: eye.position,
         flags,
         forward: eye.forward(),
         right: eye.rotation.x_axis,
         origin: eye.origin,
         size: eye.size,
-        sky: environment.sky,
-        horizon: environment.horizon,
-        ground: environment.ground,
+        environment_colours: Mat4::from_cols_array_2d(&colours.map(|colour| colour.extend(0.0).to_array())),
+        environment_turn: Vec2::from_angle(environment.rotation),
+        depth_error,
         background: environment.background.unwrap_or_default(),
         ..CameraUBO::default()
     }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::eye::Eye;
 use crate::contract::DrawItem;
-use crate::gather::{Mirror, Shading};
-use crate::{Aabb, Handle, RenderLayers, Skin};
+use crate::gather::{Class, Mirror, Shading};
+use crate::{Aabb, Handle, RenderLayers, Skin, Topology};
 
 /// One instanced draw.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,10 +29,28 @@ pub(crate) struct CameraDraws {
     /// All that the lists depend on.
     inputs: (u64, Eye, RenderLayers),
     pub items: Vec<DrawItem>,
+    /// The opaque draws without and with a clearcoat, a sheen or specular textures.
     pub opaque: Vec<Draw>,
+    pub layered: Vec<Draw>,
     /// From back to front.
     pub blended: Vec<Draw>,
+    /// Whether any of those reads a copy of the picture.
+    pub refracts: bool,
+    /// The least and the greatest depth of what is drawn, for an orthographic camera that draws anything.
+    pub(super) depths: Option<[f32; 2]>,
     pub(super) characters: Vec<Character>,
+}
+
+/// Whether a blended class's back faces must be drawn before its front faces, one mesh at a time.
+pub(crate) fn is_drawn_by_sides(class: &Class) -> bool {
+    let state = class.key.state;
+    let overlaps_itself = state.topology == Topology::Triangles && !class.key.geometry().is_flat();
+    state.double_sided && overlaps_itself && state.shading != Shading::Refracting
+}
+
+/// Glass sorts by about its near side, so that what it holds is drawn first and shows through it.
+fn sorting_depth(eye: &Eye, bounds: &Aabb, shading: Shading) -> f32 {
+    eye.depth_of(bounds.centre()) - if shading.transmits() { bounds.half_size().min_element() } else { 0.0 }
 }
 
 impl CameraDraws {
@@ -44,7 +62,10 @@ impl CameraDraws {
         let frustum = eye.frustum();
         let presence = |slot: u32| &mirror.placed[slot as usize].presence;
         let shown = |slot: u32| presence(slot).visible && presence(slot).layers.intersects(layers);
-        let (mut items, mut opaque, mut layered, mut skins) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut items = Vec::new();
+        let mut opaque = Vec::new();
+        let mut forward = Vec::new();
+        let mut skins = Vec::new();
         for (number, class) in mirror.classes.in_order() {
             let first = items.len() as u32;
             for &handle in &class.members {
@@ -55,8 +76,9 @@ impl CameraDraws {
                 if presence(slot).skinned {
                     skins.extend(mirror.tracked(slot).and_then(|mesh| mesh.skin));
                 }
-                if class.key.state.shading == Shading::Blend {
-                    layered.push((eye.depth_of(presence(slot).bounds.centre()), handle, number));
+                let shading = class.key.state.shading;
+                if shading.is_forward() {
+                    forward.push((sorting_depth(eye, &presence(slot).bounds, shading), handle, number));
                 } else {
                     items.push(DrawItem { mesh: slot, job: 0 });
                 }
@@ -66,13 +88,19 @@ impl CameraDraws {
             }
         }
 
-        layered.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let runs = layered.chunk_by(|a, b| a.2 == b.2).map(|run| {
+        let layered = opaque.extract_if(.., |draw| mirror.classes.get(draw.class).key.state.layered).collect();
+
+        forward.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let runs = forward.chunk_by(|a, b| a.2 == b.2 && !is_drawn_by_sides(mirror.classes.get(a.2))).map(|run| {
             let first = items.len() as u32;
             items.extend(run.iter().map(|(_, handle, _)| DrawItem { mesh: handle.slot(), job: 0 }));
             Draw { class: run[0].2, piece: None, level: 0, items: first..items.len() as u32 }
         });
-        let blended = runs.collect();
+        let blended: Vec<_> = runs.collect();
+        let refracts =
+            blended.iter().any(|draw| mirror.classes.get(draw.class).key.state.shading == Shading::Refracting);
+        let depths =
+            eye.orthographic.then(|| eye.depths_of(items.iter().map(|item| presence(item.mesh).bounds))).flatten();
 
         skins.sort_unstable();
         skins.dedup();
@@ -84,6 +112,15 @@ impl CameraDraws {
             Character { skin, bounds, layer_bits }
         };
         let characters = skins.into_iter().map(character).collect();
-        Self { inputs: (mirror.revision, *eye, layers.clone()), items, opaque, blended, characters }
+        Self {
+            inputs: (mirror.revision, *eye, layers.clone()),
+            items,
+            opaque,
+            layered,
+            blended,
+            refracts,
+            depths,
+            characters,
+        }
     }
 }

@@ -5,7 +5,7 @@
 use glam::{IVec2, Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::bounds::Frustum;
-use crate::{Camera, Projection};
+use crate::{Aabb, Camera, Projection};
 
 /// `spread` is the tangent of half the angle, across and up.
 pub(super) fn perspective(spread: Vec2, near: f32, far: Option<f32>) -> Mat4 {
@@ -35,8 +35,8 @@ pub(super) struct Eye {
     pub near: f32,
     pub far: Option<f32>,
     pub orthographic: bool,
-    /// Half the picture's diagonal in the world: at any depth if orthographic, else at depth 1.
-    half_diagonal: f32,
+    /// Half the picture's size in the world: at any depth if orthographic, else at depth 1.
+    half_size: Vec2,
 }
 
 impl Eye {
@@ -65,7 +65,7 @@ impl Eye {
             near,
             far,
             orthographic: matches!(camera.projection, Projection::Orthographic { .. }),
-            half_diagonal: half_size.length(),
+            half_size,
         })
     }
 
@@ -77,13 +77,35 @@ impl Eye {
         (point - self.position).dot(self.forward())
     }
 
+    /// The least and the greatest depth within some boxes.
+    pub fn depths_of(&self, boxes: impl Iterator<Item = Aabb>) -> Option<[f32; 2]> {
+        let ends = boxes.map(|bounds| {
+            let reach = bounds.half_size().dot(self.forward().abs());
+            [-reach, reach].map(|step| self.depth_of(bounds.centre()) + step)
+        });
+        ends.reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])])
+    }
+
+    /// The projection to draw with, and how far the rounding of its depths can move a point.
+    ///
+    /// Orthographic depth is as coarse as its range is long, so the planes close in on the depths that are drawn.
+    pub fn fitted_to(&self, depths: Option<[f32; 2]>) -> (Mat4, f32) {
+        let (Some([least, greatest]), Some(far)) = (depths, self.far) else { return (self.view_proj, 0.0) };
+        let margin = self.half_size.y + 1e-3 * least.abs().max(greatest.abs());
+        let (near, far) = (self.near.max(least - margin), far.min(greatest + margin));
+        if near >= far {
+            return (self.view_proj, 0.0);
+        }
+        (orthographic(self.half_size, near, far) * view(self.rotation), (far - near) * 2.0 * f32::EPSILON)
+    }
+
     pub fn frustum(&self) -> Frustum {
         Frustum::new(&(self.view_proj * Mat4::from_translation(-self.position)), -Vec2::ONE, Vec2::ONE, true)
     }
 
     /// The smallest sphere around what it sees between two depths. The radius does not depend on where it looks.
     pub fn sphere_between(&self, near: f32, far: f32) -> (Vec3, f32) {
-        let reach = |depth: f32| self.half_diagonal * if self.orthographic { 1.0 } else { depth };
+        let reach = |depth: f32| self.half_size.length() * if self.orthographic { 1.0 } else { depth };
         let widening = (reach(far).powi(2) - reach(near).powi(2)) / (far - near);
         let middle = ((near + far + widening) / 2.0).min(far);
         (self.position + self.forward() * middle, (far - middle).hypot(reach(far)))

@@ -9,20 +9,22 @@ mod shadows;
 use std::sync::Arc;
 
 pub(crate) use camera::CameraPlan;
-pub(crate) use draws::{CameraDraws, Draw};
+pub(crate) use draws::{CameraDraws, Draw, is_drawn_by_sides};
 pub(crate) use shadows::{Family, Group, ShadowPlan, VIEWPORT_COUNT};
 
 use self::camera::Sight;
 use self::eye::Eye;
 use self::shadows::{Residency, ViewSet};
 use crate::gather::Mirror;
-use crate::{FrameStats, Scene, Settings, ShadowSizes};
+use crate::{EnvironmentMap, FrameStats, Scene, Settings, ShadowSizes};
 
 pub(crate) struct FramePlan {
     /// In the order in which they are drawn.
     pub cameras: Vec<CameraPlan>,
     pub shadows: ShadowPlan,
-    /// Less what this scene has no use for.
+    /// `None` for the procedural sky.
+    pub environment_map: Option<EnvironmentMap>,
+    /// The settings, with features that this scene does not use turned off.
     pub settings: Settings,
     /// The counters; the times are still to come.
     pub stats: FrameStats,
@@ -44,6 +46,8 @@ impl Planner {
         size: [u32; 2],
         maps: &ShadowSizes,
     ) -> FramePlan {
+        let supersampling = settings.supersampling.clamp(1, Settings::MOST_SUPERSAMPLING);
+        let size = size.map(|side| side.saturating_mul(supersampling));
         let mut cameras: Vec<_> = scene.cameras.iter().filter(|(_, camera)| camera.active).collect();
         cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
         let sights = cameras.into_iter().filter_map(|(_, camera)| {
@@ -66,8 +70,13 @@ impl Planner {
 
         let cameras = sights.into_iter().zip(&tables);
         let cameras = cameras.map(|(sight, table)| CameraPlan::new(scene, sight, table, &shadows)).collect();
-        let settings = Settings { ssao: settings.ssao && scene.environment().occlusion_radius > 0.0, ..*settings };
-        FramePlan { cameras, shadows, settings, stats }
+        let settings = Settings {
+            ssao: settings.ssao && scene.environment().occlusion_radius > 0.0,
+            bloom: settings.bloom && settings.debug_view.is_none(),
+            supersampling,
+            ..*settings
+        };
+        FramePlan { cameras, shadows, environment_map: scene.environment_map().cloned(), settings, stats }
     }
 
     /// The queue has accepted the frame, so the shadow maps will hold what it planned.

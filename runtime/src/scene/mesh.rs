@@ -28,7 +28,7 @@ pub struct Mesh {
     pub transform: Mat4,
     /// The joints that pose it. Meshes with the same skin are one character, and share one self-shadow map.
     pub skin: Option<Handle<Skin>>,
-    /// A weight for each morph target; missing ones are zero.
+    /// A weight for each morph target; missing ones are zero. Up to 256 may be other than zero at once.
     pub morph_weights: Vec<f32>,
     /// Which cameras see it and which lights reach it.
     pub layers: RenderLayers,
@@ -72,6 +72,8 @@ impl Checked for Mesh {
         let (weights, targets) = (&self.morph_weights, self.geometry.data().morph_targets.len());
         require!(weights.len() <= targets, "a mesh has {} morph weights for {targets} targets", weights.len());
         require!(weights.iter().all(|weight| weight.is_finite()), "morph weights must be finite, and are {weights:?}");
+        let active = weights.iter().filter(|&&weight| weight != 0.0).count();
+        require_within!(active, MAX_MORPH_TARGETS, "morph targets that are active at once in one mesh");
         self.skin.map_or(Ok(()), |skin| self.check_skin(scene.get(skin)?))
     }
 

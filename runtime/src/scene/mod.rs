@@ -13,14 +13,16 @@ mod texture;
 pub(crate) use camera::facing;
 pub use camera::{Camera, Projection, ToneMap, Viewport};
 pub use emitter::Emitter;
-pub use environment::Environment;
-pub(crate) use geometry::DrawIndices;
+pub(crate) use environment::SKY;
+pub use environment::{Environment, EnvironmentMap};
+pub(crate) use geometry::{DrawIndices, Handedness};
 pub use geometry::{Geometry, GeometryData, Influences, MorphTarget, Topology};
 pub use light::{Light, LightKind};
-pub use material::{AlphaMode, Material};
+pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular, Transmission};
 pub use mesh::{Mesh, Skin};
 pub use table::Handle;
 pub(crate) use table::{Cursor, Table};
+pub(crate) use texture::{BlockFormat, mipmaps};
 pub use texture::{Filter, Sampler, Texture, TextureRef, Wrap};
 
 use glam::Mat4;
@@ -96,6 +98,7 @@ pub struct Scene {
     pub(crate) cameras: Table<Camera>,
     pub(crate) emitters: Table<Emitter>,
     environment: Environment,
+    environment_map: Option<EnvironmentMap>,
     time: f64,
 }
 
@@ -169,6 +172,17 @@ impl Scene {
         environment.check()?;
         self.environment = environment;
         Ok(())
+    }
+
+    /// The panorama that lights the scene, if one does.
+    pub fn environment_map(&self) -> Option<&EnvironmentMap> {
+        self.environment_map.as_ref()
+    }
+
+    /// Lights the scene with a panorama, or with `None`, by the sky of its [`Environment`] again. A renderer filters a
+    /// map when it first meets it, so that frame takes longer.
+    pub fn set_environment_map(&mut self, map: Option<EnvironmentMap>) {
+        self.environment_map = map;
     }
 
     /// The time in seconds at which particles are shown.

@@ -27,8 +27,10 @@ impl Use {
     const SHADERS: Stage = Stage::from_raw(Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw());
     const TESTS: Stage = Stage::from_raw(Stage::EARLY_FRAGMENT_TESTS.as_raw() | Stage::LATE_FRAGMENT_TESTS.as_raw());
 
-    /// Its contents are of no interest. The stage chains with the wait for a swapchain image.
+    /// Its contents are of no interest.
     pub const NONE: Self = Self::new(Stage::ALL_TRANSFER, [], Layout::UNDEFINED);
+    /// The same for a swapchain image. The stage chains with the wait for it.
+    pub const ACQUIRED: Self = Self::new(Stage::COLOR_ATTACHMENT_OUTPUT, [], Layout::UNDEFINED);
     pub const COPY_FROM: Self = Self::new(Stage::ALL_TRANSFER, [Access::TRANSFER_READ], Layout::TRANSFER_SRC_OPTIMAL);
     pub const COPY_TO: Self = Self::new(Stage::ALL_TRANSFER, [Access::TRANSFER_WRITE], Layout::TRANSFER_DST_OPTIMAL);
     pub const PRESENT: Self = Self::new(Stage::ALL_COMMANDS, [], Layout::PRESENT_SRC_KHR);
@@ -129,9 +131,9 @@ impl Commands {
         }
     }
 
-    /// The semaphores are waited for before any transfer, and signalled at the end.
+    /// The semaphores are waited for before any colour is written, and signalled at the end.
     pub fn submit(&mut self, wait: &[vk::Semaphore], signal: &[vk::Semaphore]) -> Result<()> {
-        let (stages, buffers) = (vec![vk::PipelineStageFlags::TRANSFER; wait.len()], [self.raw]);
+        let (stages, buffers) = (vec![vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT; wait.len()], [self.raw]);
         let submit = vk::SubmitInfo::default().wait_semaphores(wait).wait_dst_stage_mask(&stages);
         let submit = submit.command_buffers(&buffers).signal_semaphores(signal);
         // SAFETY: recording; the fence is unsignalled, and nothing else uses the queue.
@@ -225,6 +227,15 @@ impl Commands {
             let result = draw();
             self.device().cmd_end_rendering(self.raw);
             result
+        }
+    }
+
+    pub fn set_faces(&self, cull: vk::CullModeFlags, mirrored: bool) {
+        let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
+        // SAFETY: recording.
+        unsafe {
+            self.device().cmd_set_cull_mode(self.raw, cull);
+            self.device().cmd_set_front_face(self.raw, front);
         }
     }
 

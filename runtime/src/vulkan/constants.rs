@@ -13,6 +13,9 @@ pub(super) struct Constants {
     pub ssao: bool,
     pub anti_aliasing: bool,
     pub debug_view: Option<DebugView>,
+    pub supersampling: u32,
+    pub layers: bool,
+    pub refraction: bool,
 }
 
 impl Constants {
@@ -42,6 +45,9 @@ impl Constants {
             (c::SSAO_ID, self.ssao.into()),
             (c::ANTI_ALIASING_ID, self.anti_aliasing.into()),
             (c::DEBUG_VIEW_ID, debug_view as u32),
+            (c::SUPERSAMPLING_ID, self.supersampling),
+            (c::LAYERS_ID, self.layers.into()),
+            (c::REFRACTION_ID, self.refraction.into()),
         ];
         let size = size_of::<u32>();
         let entry = |(index, &(id, _))| vk::SpecializationMapEntry {

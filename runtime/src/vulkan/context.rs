@@ -28,8 +28,11 @@ impl Context {
     pub fn new(instance: Arc<Instance>, adapter: Adapter, presents: bool, budget: Option<u64>) -> Result<Arc<Self>> {
         let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family);
         let queues = [queue.queue_priorities(&[1.0])];
-        let extensions = Vec::from_iter(presents.then_some(ash::khr::swapchain::NAME.as_ptr()));
-        let device = Features::required().with_chain(|features| {
+        let extensions =
+            [(presents, ash::khr::swapchain::NAME), (adapter.is_subset, ash::khr::portability_subset::NAME)];
+        let extensions: Vec<_> =
+            extensions.iter().filter(|(wanted, _)| *wanted).map(|(_, name)| name.as_ptr()).collect();
+        let device = Features::required(&adapter).with_chain(|features| {
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
             // SAFETY: the adapter was checked for these features and this queue.
             unsafe { instance.raw.create_device(adapter.physical, &info.push_next(features), None) }

@@ -1,12 +1,12 @@
 //! The four descriptor sets that every pipeline shares, numbered by the contract.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType as Kind};
 
 use super::commands::Use;
 use super::context::{Context, Owned};
-use super::memory::Image;
 use crate::contract as c;
 use crate::{Error, Result};
 
@@ -16,6 +16,9 @@ const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
         | vk::ShaderStageFlags::FRAGMENT.as_raw()
         | vk::ShaderStageFlags::COMPUTE.as_raw(),
 );
+
+const PUSH_STAGES: vk::ShaderStageFlags =
+    vk::ShaderStageFlags::from_raw(vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::COMPUTE.as_raw());
 
 /// The set, binding and kind of everything that a shader can read.
 fn bindings() -> impl Iterator<Item = (u32, u32, Kind)> {
@@ -37,12 +40,19 @@ fn bindings() -> impl Iterator<Item = (u32, u32, Kind)> {
         c::DEPTH_BINDING,
         c::GBUFFER_SHAPE_BINDING,
         c::GBUFFER_TEXELS_BINDING,
+        c::GBUFFER_LAYERS_BINDING,
+        c::PANORAMA_BINDING,
+        c::ENVIRONMENT_BINDING,
+        c::ALBEDO_TABLE_BINDING,
+        c::BACKDROP_BINDING,
     ];
     let sampled = sampled.map(|binding| (c::CAMERA_SET, binding, Kind::COMBINED_IMAGE_SAMPLER));
     let written = [c::PICTURE_BINDING, c::OUTPUT_BINDING];
     let written = written.map(|binding| (c::CAMERA_SET, binding, Kind::STORAGE_IMAGE));
     let textures = (c::MATERIAL_SET, c::MATERIAL_TEXTURES_BINDING, Kind::COMBINED_IMAGE_SAMPLER);
-    let images = sampled.into_iter().chain(written).chain([textures]);
+    let source = (c::FILTER_SET, c::FILTER_SOURCE_BINDING, Kind::COMBINED_IMAGE_SAMPLER);
+    let target = (c::FILTER_SET, c::FILTER_TARGET_BINDING, Kind::STORAGE_IMAGE);
+    let images = sampled.into_iter().chain(written).chain([textures, source, target]);
     uniform.into_iter().chain(storage).chain(images.map(|(set, binding, kind)| (set as u32, binding as u32, kind)))
 }
 
@@ -63,8 +73,8 @@ impl Write {
         Self::Images(binding, images.into_iter().map(info).collect())
     }
 
-    pub fn storage(binding: i32, image: &Image) -> Self {
-        let info = vk::DescriptorImageInfo::default().image_view(*image.view).image_layout(Use::STORAGE.layout);
+    pub fn storage(binding: i32, view: vk::ImageView) -> Self {
+        let info = vk::DescriptorImageInfo::default().image_view(view).image_layout(Use::STORAGE.layout);
         Self::Images(binding, vec![info])
     }
 }
@@ -90,8 +100,8 @@ impl Layouts {
         };
         let sets = (0..SETS as u32).map(set_layout).collect::<Result<Vec<_>>>()?;
         let raw: Vec<_> = sets.iter().map(|set| **set).collect();
-        let push = vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::VERTEX);
-        let push = [push.size(c::ParticlePush::SIZE as u32)];
+        let size = c::ParticlePush::SIZE.max(c::FilterPush::SIZE) as u32;
+        let push = [vk::PushConstantRange::default().stage_flags(PUSH_STAGES).size(size)];
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&raw).push_constant_ranges(&push);
         // SAFETY: as above.
         let pipeline = context.own(unsafe { context.device.create_pipeline_layout(&info, None) })?;
@@ -99,7 +109,7 @@ impl Layouts {
         Ok(Self { pipeline, sets, kinds, context: context.clone() })
     }
 
-    /// Fills a set that no pending frame uses.
+    /// Fills a set that no pending frame uses. Every sampler must be given, used or not: lavapipe reads them all.
     pub fn write(&self, set: Set, writes: &[Write]) -> Result<Set> {
         let most = u64::from(self.context.adapter.limits.max_storage_buffer_range);
         let update = |write| {
@@ -121,6 +131,14 @@ impl Layouts {
         Ok(set)
     }
 
+    /// Takes one of the contract's push blocks.
+    pub fn push(&self, commands: vk::CommandBuffer, block: &impl bytemuck::Pod) {
+        // SAFETY: recording; the layout's one range holds either block.
+        unsafe {
+            self.context.device.cmd_push_constants(commands, *self.pipeline, PUSH_STAGES, 0, bytemuck::bytes_of(block))
+        }
+    }
+
     pub fn bind(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint, set: Set) {
         // SAFETY: recording; the set has the layout of its number.
         unsafe {
@@ -139,7 +157,7 @@ pub(super) struct Set {
 pub(super) struct DescriptorArena {
     context: Arc<Context>,
     /// For each set number: its pools, and how many sets are out.
-    pools: [(Vec<Owned<vk::DescriptorPool>>, usize); SETS],
+    pools: [RefCell<(Vec<Owned<vk::DescriptorPool>>, usize)>; SETS],
 }
 
 impl DescriptorArena {
@@ -149,8 +167,9 @@ impl DescriptorArena {
         Self { context: context.clone(), pools: Default::default() }
     }
 
-    pub fn allocate(&mut self, layouts: &Layouts, number: i32) -> Result<Set> {
-        let ((pools, used), device) = (&mut self.pools[number as usize], &self.context.device);
+    pub fn allocate(&self, layouts: &Layouts, number: i32) -> Result<Set> {
+        let (pools, used) = &mut *self.pools[number as usize].borrow_mut();
+        let device = &self.context.device;
         let (layout, number) = ([*layouts.sets[number as usize]], number as u32);
         if *used == pools.len() * Self::SETS_PER_POOL {
             let descriptor_count = array_length(number) * Self::SETS_PER_POOL as u32;
@@ -168,7 +187,7 @@ impl DescriptorArena {
 
     /// No pending frame may use any of its sets.
     pub fn reset(&mut self) -> Result<()> {
-        for (pools, used) in &mut self.pools {
+        for (pools, used) in self.pools.iter_mut().map(RefCell::get_mut) {
             for pool in &pools[..std::mem::take(used).div_ceil(Self::SETS_PER_POOL)] {
                 // SAFETY: the caller's promise.
                 unsafe { self.context.device.reset_descriptor_pool(**pool, Default::default()) }?;

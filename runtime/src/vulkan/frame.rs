@@ -8,10 +8,11 @@ use gpu_allocator::MemoryLocation;
 use super::commands::{Commands, Use};
 use super::context::Context;
 use super::descriptors::{Layouts, Set, Write};
+use super::environment::EnvironmentImages;
 use super::memory::Buffer;
 use super::meshes::MeshBuffers;
 use super::passes::pose::PoseSources;
-use super::passes::{Recorder, blend, finish, gbuffer, lighting, shadow};
+use super::passes::{Recorder, blend, finish, gbuffer, lighting, pyramid, shadow};
 use super::pipelines::Pipelines;
 use super::shadow_maps::ShadowMaps;
 use super::targets::Targets;
@@ -34,9 +35,9 @@ pub(super) struct Resources {
 }
 
 impl Resources {
-    pub fn new(context: &Arc<Context>, size: [u32; 2], shadow_sizes: ShadowSizes) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, targets: Targets, shadow_sizes: ShadowSizes) -> Result<Self> {
         Ok(Self {
-            targets: Targets::new(context, size)?,
+            targets,
             shadows: ShadowMaps::new(context, shadow_sizes)?,
             meshes: MeshBuffers::new(context)?,
             textures: Textures::new(context)?,
@@ -57,6 +58,7 @@ impl Resources {
         self.meshes.upload(commands, mirror)?;
         self.textures.upload(commands, layouts, &mirror.classes)?;
         self.poses.upload(commands, &mirror.classes)?;
+        self.targets.grow(commands, plan)?;
         self.shadows.grow(commands, &plan.shadows)?;
         commands.full_barrier();
 
@@ -82,19 +84,20 @@ impl Resources {
         commands: &mut Commands,
         timer: &mut Timer,
         pipelines: &Pipelines,
+        environment: &EnvironmentImages,
         mirror: &Mirror,
         plan: &FramePlan,
     ) -> Result<()> {
         let layouts = &pipelines.layouts;
         let frame_set = self.frame_set(commands, layouts, plan)?;
         let shadow_items = commands.stage(&plan.shadows.jobs.items)?;
-        let camera_sets = plan.cameras.iter().map(|camera| self.camera_set(commands, layouts, camera));
+        let camera_sets = plan.cameras.iter().map(|camera| self.camera_set(commands, layouts, environment, camera));
         let camera_sets = camera_sets.collect::<Result<Vec<_>>>()?;
-        let finish_set = self.camera_set_with(commands, layouts, [])?;
+        let finish_set = self.camera_set_with(commands, layouts, environment.writes())?;
         timer.stamp(commands, Part::Upload);
 
         if !mirror.reposed.is_empty() {
-            self.poses.record(commands, pipelines, &self.meshes, mirror)?;
+            self.poses.record(commands, pipelines, &self.meshes, environment, mirror)?;
             commands.full_barrier();
             timer.stamp(commands, Part::Pose);
         }
@@ -113,7 +116,7 @@ impl Resources {
         commands.prepare(self.shadows.maps.iter().map(|map| (&map.image, Use::SAMPLE)));
 
         let covers = |CameraPlan { camera, .. }: &CameraPlan| {
-            camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.size().into()
+            camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.picture.shape.size.into()
         };
         if !plan.cameras.first().is_some_and(covers) {
             targets.clear_picture(commands);
@@ -128,6 +131,9 @@ impl Resources {
             if blend::record(&recorder, camera)? {
                 timer.stamp(commands, Part::Blend);
             }
+        }
+        if settings.bloom {
+            pyramid::record_bloom(&recorder)?;
         }
         recorder.bind(finish_set);
         finish::record(&recorder)?;
@@ -144,7 +150,13 @@ impl Resources {
         layouts.write(commands.sets.allocate(layouts, c::FRAME_SET)?, &writes)
     }
 
-    fn camera_set(&self, commands: &mut Commands, layouts: &Layouts, camera: &CameraPlan) -> Result<Set> {
+    fn camera_set(
+        &self,
+        commands: &mut Commands,
+        layouts: &Layouts,
+        environment: &EnvironmentImages,
+        camera: &CameraPlan,
+    ) -> Result<Set> {
         let blocks = [
             Write::Block(c::CameraUBO::BINDING, commands.stage(&[camera.camera])?),
             Write::Block(c::LightUBO::BINDING, commands.stage(&[camera.frame])?),
@@ -154,17 +166,17 @@ impl Resources {
             Write::Block(c::SsaoUBO::BINDING, commands.stage(&[camera.ssao])?),
             Write::Block(c::ParticleUBO::BINDING, commands.stage_start_of(&camera.emitters, c::ParticleUBO::SIZE)?),
         ];
-        self.camera_set_with(commands, layouts, blocks)
+        self.camera_set_with(commands, layouts, blocks.into_iter().chain(environment.writes()))
     }
 
-    /// A camera's set with all the images, and these blocks.
-    fn camera_set_with<const N: usize>(
+    /// A camera's set with the targets, the shadow maps and more.
+    fn camera_set_with(
         &self,
         commands: &mut Commands,
         layouts: &Layouts,
-        blocks: [Write; N],
+        more: impl IntoIterator<Item = Write>,
     ) -> Result<Set> {
         let images = self.targets.writes().into_iter().chain(self.shadows.writes(*self.targets.exact));
-        layouts.write(commands.sets.allocate(layouts, c::CAMERA_SET)?, &images.chain(blocks).collect::<Vec<_>>())
+        layouts.write(commands.sets.allocate(layouts, c::CAMERA_SET)?, &images.chain(more).collect::<Vec<_>>())
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Mutex;
 
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 
 use crate::{Error, Result};
 
@@ -13,6 +13,10 @@ const MOST_MESSAGES: usize = 32;
 
 pub(super) const INSTALL_DRIVER: &str = "Install your GPU's Vulkan driver, or Mesa's lavapipe to draw without a GPU \
      (on Debian and Ubuntu: apt install mesa-vulkan-drivers)";
+
+pub(super) fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
 
 /// What the validation layer has said. It outlives the instance, so that leaks can be read after teardown.
 #[derive(Default)]
@@ -59,6 +63,13 @@ impl Instance {
         let application = vk::ApplicationInfo::default().engine_name(c"shaderpact").api_version(vk::API_VERSION_1_3);
         let (layers, mut extensions) = ([VALIDATION_LAYER.as_ptr()], extensions.to_vec());
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: a query without a layer's name.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+        // The loader hides a driver that is layered on another API, such as MoltenVK, unless it is asked for.
+        if offers(&offered, khr::portability_enumeration::NAME) {
+            extensions.push(khr::portability_enumeration::NAME.as_ptr());
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
         if validate {
             extensions.extend([ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()]);
             info = info.enabled_layer_names(&layers).push_next(&mut features);

@@ -91,11 +91,18 @@ pub(super) struct ImageShape {
     pub levels: u32,
     /// `None` for an image that is not an array.
     pub layers: Option<u32>,
+    /// Whether its six layers are the faces of a cube.
+    pub cube: bool,
 }
 
 impl ImageShape {
     pub fn flat(format: vk::Format, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Self {
-        Self { format, usage, size, levels: 1, layers: None }
+        Self { format, usage, size, levels: 1, layers: None, cube: false }
+    }
+
+    /// With every mipmap level down to one texel.
+    pub fn with_mipmaps(self) -> Self {
+        Self { levels: self.size[0].max(self.size[1]).ilog2() + 1, ..self }
     }
 
     pub fn extent(&self, level: u32) -> vk::Extent3D {
@@ -123,7 +130,11 @@ impl ImageShape {
         image: vk::Image,
         range: vk::ImageSubresourceRange,
     ) -> Result<Owned<vk::ImageView>> {
-        let kind = if self.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        let kind = match self.layers {
+            Some(_) if self.cube => vk::ImageViewType::CUBE,
+            Some(_) => vk::ImageViewType::TYPE_2D_ARRAY,
+            None => vk::ImageViewType::TYPE_2D,
+        };
         let view = vk::ImageViewCreateInfo::default().image(image).view_type(kind).format(self.format);
         // SAFETY: the caller's promise.
         context.own(unsafe { context.device.create_image_view(&view.subresource_range(range), None) })
@@ -155,6 +166,7 @@ impl Image {
             )));
         }
         let info = vk::ImageCreateInfo::default()
+            .flags(if shape.cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() })
             .image_type(vk::ImageType::TYPE_2D)
             .format(shape.format)
             .extent(shape.extent(0))
@@ -172,5 +184,11 @@ impl Image {
             let view = shape.view(context, *raw, shape.all())?;
             Ok(Self { view, raw, shape, last_use: Cell::new(Use::NONE), _memory: memory })
         }
+    }
+
+    /// A flat view of one level of one layer. It must go before the image does.
+    pub fn view_of(&self, context: &Arc<Context>, level: u32, layer: u32) -> Result<Owned<vk::ImageView>> {
+        let range = self.shape.all().base_mip_level(level).level_count(1).base_array_layer(layer).layer_count(1);
+        ImageShape { layers: None, ..self.shape }.view(context, *self.raw, range)
     }
 }

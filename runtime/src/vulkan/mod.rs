@@ -5,6 +5,7 @@ mod commands;
 mod constants;
 mod context;
 mod descriptors;
+mod environment;
 mod frame;
 mod instance;
 mod memory;
@@ -14,6 +15,7 @@ mod pipelines;
 mod select;
 mod shadow_maps;
 mod streams;
+mod surface;
 mod swapchain;
 mod targets;
 mod textures;
@@ -22,14 +24,17 @@ mod upload;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use self::commands::Commands;
 use self::context::Context;
+use self::environment::EnvironmentImages;
 use self::frame::Resources;
 use self::instance::Instance;
 use self::pipelines::Pipelines;
-pub(crate) use self::swapchain::Window;
-use self::swapchain::{Surface, Swapchain};
+use self::surface::Surface;
+pub(crate) use self::surface::Window;
+use self::swapchain::Presenter;
 use self::targets::Targets;
 use self::timer::Timer;
 use crate::gather::Mirror;
@@ -48,8 +53,8 @@ pub(crate) struct Gpu {
     /// The oldest first.
     slots: VecDeque<Slot>,
     resources: Option<Resources>,
-    swapchain: Option<Swapchain>,
-    surface: Option<Arc<Surface>>,
+    environment: Option<EnvironmentImages>,
+    presenter: Option<Presenter>,
     pipelines: Pipelines,
     context: Arc<Context>,
 }
@@ -58,14 +63,15 @@ impl Gpu {
     pub fn new(options: &Options, window: Option<Arc<dyn Window>>) -> Result<Self> {
         let extensions = window.as_deref().map(Surface::extensions).transpose()?.unwrap_or_default();
         let instance = Arc::new(Instance::new(options.validate, extensions)?);
-        let surface = window.map(|window| Surface::new(&instance, window).map(Arc::new)).transpose()?;
-        let adapter = select::choose(&instance, options.device.as_deref(), surface.as_deref())?;
+        let surface = window.as_ref().map(|window| Surface::new(&instance, window)).transpose()?;
+        let adapter = select::choose(&instance, options.device.as_deref(), surface.as_ref())?;
         let context = Context::new(instance, adapter, surface.is_some(), options.memory_budget)?;
         if options.validate {
             prove_validation(&context)?;
         }
         let pipelines = Pipelines::new(&context, Vec::new())?;
-        Ok(Self { slots: VecDeque::new(), resources: None, swapchain: None, surface, pipelines, context })
+        let presenter = surface.zip(window).map(|(surface, window)| Presenter::new(surface, window));
+        Ok(Self { slots: VecDeque::new(), resources: None, environment: None, presenter, pipelines, context })
     }
 
     pub fn name(&self) -> &str {
@@ -94,40 +100,47 @@ impl Gpu {
         self.slots.iter_mut().filter_map(|slot| slot.finish().transpose()).collect()
     }
 
-    /// Uploads, records and submits.
+    /// Uploads, records and submits. Returns how long the window kept the frame waiting.
     ///
     /// Call [`make_room`](Self::make_room) first, and [`reset`](Self::reset) if it fails.
-    pub fn draw(&mut self, mirror: &Mirror, plan: &FramePlan, options: &Options) -> Result<()> {
-        self.fit(options)?;
-        let resources = self.resources.as_mut().expect("they were just fitted");
+    pub fn draw(&mut self, mirror: &Mirror, plan: &FramePlan, options: &Options) -> Result<Duration> {
+        self.fit(options, plan)?;
+        let (resources, environment) =
+            self.resources.as_mut().zip(self.environment.as_ref()).expect("they were just fitted");
         self.slots.rotate_left(1);
         let Slot { commands, timer, .. } = self.slots.back_mut().expect("room was made");
         commands.begin()?;
         timer.start(commands);
         resources.upload(commands, &self.pipelines.layouts, mirror, plan)?;
-        resources.record(commands, timer, &self.pipelines, mirror, plan)?;
-        match &mut self.swapchain {
-            Some(swapchain) => swapchain.submit(commands, &resources.targets.output),
-            None => commands.submit(&[], &[]),
+        resources.record(commands, timer, &self.pipelines, environment, mirror, plan)?;
+        match &mut self.presenter {
+            Some(presenter) => presenter.submit(commands, &self.pipelines, &resources.targets),
+            None => commands.submit(&[], &[]).map(|()| Duration::ZERO),
         }
     }
 
     /// Makes whatever is missing or of another size.
-    fn fit(&mut self, options: &Options) -> Result<()> {
-        let resized = self.resources.as_ref().is_some_and(|resources| resources.targets.size() != options.size);
-        if resized || self.swapchain.as_ref().is_some_and(|swapchain| swapchain.outdated) {
+    fn fit(&mut self, options: &Options, plan: &FramePlan) -> Result<()> {
+        let supersampling = plan.settings.supersampling;
+        let misfits = |targets: &Targets| (targets.size, targets.supersampling) != (options.size, supersampling);
+        let resized = self.resources.as_ref().is_some_and(|resources| misfits(&resources.targets));
+        if resized {
             self.context.wait_idle()?;
-            self.swapchain = None;
+            self.presenter.iter_mut().for_each(Presenter::release);
         }
+        let targets = || Targets::new(&self.context, options.size, supersampling);
         match &mut self.resources {
-            Some(resources) if resized => resources.targets = Targets::new(&self.context, options.size)?,
+            Some(resources) if resized => resources.targets = targets()?,
             Some(_) => {}
-            none => *none = Some(Resources::new(&self.context, options.size, options.shadow_sizes)?),
+            none => *none = Some(Resources::new(&self.context, targets()?, options.shadow_sizes)?),
         }
-        if let (Some(surface), None) = (&self.surface, &self.swapchain) {
-            self.swapchain = Swapchain::new(&self.context, surface, options.size)?;
+        if self.environment.as_ref().is_none_or(|images| images.map != plan.environment_map) {
+            self.context.wait_idle()?;
+            self.environment = None;
+            self.environment =
+                Some(EnvironmentImages::new(&self.context, &self.pipelines, plan.environment_map.as_ref())?);
         }
-        Ok(())
+        self.presenter.iter_mut().try_for_each(|presenter| presenter.fit(&self.context, options))
     }
 
     /// Forgets all that the device holds of the scene. Returns the statistics of the frames that did finish.
@@ -136,7 +149,10 @@ impl Gpu {
         let _ = self.context.wait_idle();
         let finished = self.finish().unwrap_or_default();
         self.slots.clear();
-        (self.resources, self.swapchain) = (None, None);
+        self.resources = None;
+        self.presenter.iter_mut().for_each(Presenter::release);
+        // The procedural sky is the same in every scene.
+        self.environment.take_if(|images| images.map.is_some());
         finished
     }
 
@@ -144,6 +160,7 @@ impl Gpu {
     #[cfg(feature = "watch")]
     pub fn set_shaders(&mut self, modules: Vec<(String, Vec<u32>)>) -> Result<()> {
         self.pipelines = Pipelines::new(&self.context, modules)?;
+        self.environment = None;
         Ok(())
     }
 
@@ -152,7 +169,7 @@ impl Gpu {
         let Some((Resources { targets, .. }, slot)) = self.resources.as_ref().zip(self.slots.front_mut()) else {
             return Ok(None);
         };
-        Ok(Some((targets.size(), targets.read_output(&mut slot.commands)?)))
+        Ok(Some((targets.size, targets.read_output(&mut slot.commands)?)))
     }
 
     /// Fails with what the validation layer has said since the last call. It may be called after the drop of `self`.

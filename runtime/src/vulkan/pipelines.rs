@@ -21,7 +21,7 @@ const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/modules.r
 pub(super) enum Output {
     Keep(vk::Format),
     Replace(vk::Format),
-    /// Premultiplied alpha.
+    /// Adds the shader's first output to its second times what was there.
     Blend(vk::Format),
 }
 
@@ -161,14 +161,23 @@ impl Pipelines {
 }
 
 impl Output {
+    pub fn format(self) -> vk::Format {
+        self.describe().0
+    }
+
     fn describe(self) -> (vk::Format, vk::PipelineColorBlendAttachmentState) {
         let keep = vk::PipelineColorBlendAttachmentState::default();
         let replace = keep.color_write_mask(vk::ColorComponentFlags::RGBA);
-        let over = replace.blend_enable(true).src_color_blend_factor(vk::BlendFactor::ONE);
+        let over = replace
+            .blend_enable(true)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .src_alpha_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::SRC1_COLOR)
+            .dst_alpha_blend_factor(vk::BlendFactor::SRC1_ALPHA);
         match self {
             Self::Keep(format) => (format, keep),
             Self::Replace(format) => (format, replace),
-            Self::Blend(format) => (format, over.dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)),
+            Self::Blend(format) => (format, over),
         }
     }
 }

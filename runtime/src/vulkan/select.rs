@@ -2,8 +2,9 @@
 
 use ash::vk;
 
-use super::instance::{INSTALL_DRIVER, Instance};
-use super::swapchain::Surface;
+use super::instance::{INSTALL_DRIVER, Instance, offers};
+use super::surface::Surface;
+use crate::scene::BlockFormat;
 use crate::{Error, Result};
 
 /// `FEATURES`, and `limits`, which pairs each limit of the profile with a device's.
@@ -16,20 +17,34 @@ pub(super) struct Features {
     core: vk::PhysicalDeviceFeatures,
     v12: vk::PhysicalDeviceVulkan12Features<'static>,
     v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    /// For a device that has only a subset of Vulkan.
+    subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
 
 impl Features {
-    /// The profile's, and those of Vulkan 1.3's own guarantees that must be switched on.
-    pub fn required() -> Self {
+    /// The profile's, the adapter's block format, and those of Vulkan 1.3's own guarantees that must be switched on.
+    pub fn required(adapter: &Adapter) -> Self {
         let v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
-        let mut features = Self { v13, ..Self::default() };
+        let subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().mutable_comparison_samplers(true);
+        let mut features = Self { v13, subset: adapter.is_subset.then_some(subset), ..Self::default() };
         profile::FEATURES.iter().for_each(|name| *features.named(name) = vk::TRUE);
+        adapter.block_format.into_iter().for_each(|format| *features.sampling(format) = vk::TRUE);
         features
+    }
+
+    fn sampling(&mut self, format: BlockFormat) -> &mut vk::Bool32 {
+        match format {
+            BlockFormat::Bc7 => &mut self.core.texture_compression_bc,
+            BlockFormat::Astc => &mut self.core.texture_compression_astc_ldr,
+        }
     }
 
     pub fn with_chain<T>(&mut self, call: impl FnOnce(&mut vk::PhysicalDeviceFeatures2) -> T) -> T {
         let chain = vk::PhysicalDeviceFeatures2::default().features(self.core);
         let mut chain = chain.push_next(&mut self.v12).push_next(&mut self.v13);
+        if let Some(subset) = &mut self.subset {
+            chain = chain.push_next(subset);
+        }
         let result = call(&mut chain);
         self.core = chain.features;
         result
@@ -38,6 +53,7 @@ impl Features {
     fn named(&mut self, name: &str) -> &mut vk::Bool32 {
         match name {
             "depthClamp" => &mut self.core.depth_clamp,
+            "dualSrcBlend" => &mut self.core.dual_src_blend,
             "independentBlend" => &mut self.core.independent_blend,
             "multiViewport" => &mut self.core.multi_viewport,
             "samplerAnisotropy" => &mut self.core.sampler_anisotropy,
@@ -57,6 +73,10 @@ pub(super) struct Adapter {
     pub timestamp_bits: u32,
     /// Whether it runs on the CPU, where anisotropic filtering costs many times a whole frame.
     pub software: bool,
+    /// The compressed format that textures are kept in, if it has one.
+    pub block_format: Option<BlockFormat>,
+    /// Whether it has `VK_KHR_portability_subset`, which must then be enabled.
+    pub is_subset: bool,
     slowness: usize,
 }
 
@@ -97,13 +117,19 @@ fn examine(
         return Err(format!("{name} has Vulkan 1.{}, not 1.3", vk::api_version_minor(properties.api_version)));
     }
 
-    let mut features = Features::default();
-    // SAFETY: as above, and the chain holds only structures of Vulkan 1.3.
+    // SAFETY: as above.
+    let extensions = unsafe { raw.enumerate_device_extension_properties(physical) }.unwrap_or_default();
+    let is_subset = offers(&extensions, ash::khr::portability_subset::NAME);
+    let mut features = Features { subset: is_subset.then(Default::default), ..Features::default() };
+    // SAFETY: as above, and the chain holds only structures of Vulkan 1.3 and of an extension that the device has.
     features.with_chain(|chain| unsafe { raw.get_physical_device_features2(physical, chain) });
     let absent = profile::FEATURES.iter().filter(|name| *features.named(name) == vk::FALSE);
     let mut lacks: Vec<String> = absent.map(|name| name.to_string()).collect();
     let short = profile::limits(&properties.limits).into_iter().filter(|(_, needs, has)| has < needs);
     lacks.extend(short.map(|(limit, needs, has)| format!("a {limit} of {needs} (it has {has})")));
+    if features.subset.is_some_and(|subset| subset.mutable_comparison_samplers == vk::FALSE) {
+        lacks.push("mutableComparisonSamplers".into());
+    }
     if !depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT) {
         lacks.push("32-bit float depth".into());
     }
@@ -123,5 +149,16 @@ fn examine(
     let kinds = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU];
     let slowness = kinds.iter().take_while(|&&kind| kind != properties.device_type).count();
     let (timestamp_bits, software) = (family.timestamp_valid_bits, properties.device_type == Kind::CPU);
-    Ok(Adapter { physical, name, limits: properties.limits, queue_family, timestamp_bits, software, slowness })
+    let block_format = [BlockFormat::Bc7, BlockFormat::Astc].into_iter().find(|&it| *features.sampling(it) == vk::TRUE);
+    Ok(Adapter {
+        physical,
+        name,
+        limits: properties.limits,
+        queue_family,
+        timestamp_bits,
+        software,
+        block_format,
+        is_subset,
+        slowness,
+    })
 }

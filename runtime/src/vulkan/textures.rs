@@ -6,16 +6,28 @@ use std::sync::{Arc, mpsc};
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
 use super::context::{Context, Owned};
 use super::descriptors::{DescriptorArena, Layouts, Set, Write};
 use super::memory::{Image, ImageShape};
 use super::upload;
 use crate::contract::{self as c, as_usize};
 use crate::gather::{Classes, TextureSet};
+use crate::scene::{BlockFormat, mipmaps};
 use crate::{Filter, Result, Sampler, Texture, Wrap};
 
 const ANISOTROPY: f32 = 8.0;
+const SRGB_SLOTS: [usize; 4] = [
+    as_usize::TEXTURE_BASE_COLOUR,
+    as_usize::TEXTURE_EMISSIVE,
+    as_usize::TEXTURE_SPECULAR_COLOUR,
+    as_usize::TEXTURE_SHEEN_COLOUR,
+];
+pub(super) const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
+    vk::ImageUsageFlags::SAMPLED.as_raw()
+        | vk::ImageUsageFlags::TRANSFER_SRC.as_raw()
+        | vk::ImageUsageFlags::TRANSFER_DST.as_raw(),
+);
 
 /// A texture, and whether it is read as sRGB.
 type ImageKey = (Texture, bool);
@@ -52,6 +64,7 @@ impl Textures {
     }
 
     /// Drops what no class uses any more, and uploads what is new.
+    #[expect(clippy::mutable_key_type, reason = "a texture hashes by its serial number alone")]
     pub fn upload(&mut self, commands: &mut Commands, layouts: &Layouts, classes: &Classes) -> Result<()> {
         if !classes.changed {
             return Ok(());
@@ -74,9 +87,7 @@ impl Textures {
 
     fn slots(&self, textures: &TextureSet) -> [(ImageKey, Sampler); as_usize::MATERIAL_TEXTURE_COUNT] {
         std::array::from_fn(|slot| match textures[slot].clone() {
-            Some((texture, sampler)) => {
-                ((texture, matches!(slot, as_usize::TEXTURE_BASE_COLOUR | as_usize::TEXTURE_EMISSIVE)), sampler)
-            }
+            Some((texture, sampler)) => ((texture, SRGB_SLOTS.contains(&slot)), sampler),
             None => ((self.white.clone(), false), Sampler { mipmaps: None, ..Sampler::default() }),
         })
     }
@@ -91,10 +102,33 @@ impl Textures {
             place.insert(make_sampler(&commands.context, sampler)?);
         }
         if !self.images.contains_key(&key) {
-            let image = make_image(&commands.context, &key)?;
-            fill(commands, self.images.entry(key.clone()).or_insert(image), key.0.rgba())?;
+            self.add_image(commands, &key)?;
         }
         Ok((*self.images[&key].view, *self.samplers[&sampler]))
+    }
+
+    fn add_image(&mut self, commands: &mut Commands, key @ (texture, srgb): &ImageKey) -> Result<()> {
+        use vk::Format;
+        let blocks = commands.context.adapter.block_format.and_then(|format| Some((format, texture.blocks(format)?)));
+        let formats = match &blocks {
+            Some((BlockFormat::Bc7, _)) => [Format::BC7_UNORM_BLOCK, Format::BC7_SRGB_BLOCK],
+            Some((BlockFormat::Astc, _)) => [Format::ASTC_4X4_UNORM_BLOCK, Format::ASTC_4X4_SRGB_BLOCK],
+            None => [Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB],
+        };
+        let shape = ImageShape::flat(formats[usize::from(*srgb)], USAGE, texture.size()).with_mipmaps();
+        // It is kept before it is filled, so that it outlives the commands even if those fail half way.
+        let image = self.images.entry(key.clone()).or_insert(Image::new(&commands.context, shape)?);
+        match blocks {
+            Some((_, levels)) => upload::write_image(commands, image, levels.iter().map(Vec::as_slice)),
+            None => {
+                let below = mipmaps::uneven_levels(texture.size(), texture.rgba(), *srgb);
+                upload::write_image(
+                    commands,
+                    image,
+                    [texture.rgba()].into_iter().chain(below.iter().map(Vec::as_slice)),
+                )
+            }
+        }
     }
 }
 
@@ -120,42 +154,4 @@ fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<vk::Sa
         .max_anisotropy(if anisotropic { ANISOTROPY } else { 1.0 });
     // SAFETY: plain creation; the profile has `samplerAnisotropy`, which guarantees 16.
     context.own(unsafe { context.device.create_sampler(&info, None) })
-}
-
-fn make_image(context: &Arc<Context>, (texture, srgb): &ImageKey) -> Result<Image> {
-    let format = if *srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-    let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
-    let size @ [width, height] = texture.size();
-    Image::new(context, ImageShape { levels: width.max(height).ilog2() + 1, ..ImageShape::flat(format, usage, size) })
-}
-
-/// Copies the pixels in, and halves each level into the next.
-fn fill(commands: &mut Commands, image: &Image, rgba: &[u8]) -> Result<()> {
-    upload::make_room(commands)?;
-    let (from, shape, raw) = (commands.stage(rgba)?, image.shape, *image.raw);
-    let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
-    commands.prepare([(image, Use::COPY_TO)]);
-    let region = vk::BufferImageCopy::default().buffer_offset(from.offset).image_subresource(shape.level(0));
-    let region = [region.image_extent(shape.extent(0))];
-    // SAFETY: recording; the texture has exactly these bytes.
-    unsafe { commands.device().cmd_copy_buffer_to_image(commands.raw, from.buffer, raw, target, &region) };
-    for level in 0..shape.levels {
-        let range = shape.all().base_mip_level(level).level_count(1);
-        commands.image_barriers(&[Use::COPY_TO.then(Use::COPY_FROM, raw, range)]);
-        if level + 1 < shape.levels {
-            let blit = vk::ImageBlit {
-                src_subresource: shape.level(level),
-                src_offsets: [Default::default(), shape.corner(level)],
-                dst_subresource: shape.level(level + 1),
-                dst_offsets: [Default::default(), shape.corner(level + 1)],
-            };
-            // SAFETY: recording; both levels exist, and every device can blit and filter both formats.
-            unsafe {
-                commands.device().cmd_blit_image(commands.raw, raw, source, raw, target, &[blit], vk::Filter::LINEAR)
-            };
-        }
-    }
-    image.last_use.set(Use::COPY_FROM);
-    commands.prepare([(image, Use::SAMPLE)]);
-    Ok(())
 }

@@ -3,8 +3,8 @@
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::commands::Commands;
-use super::memory::Buffer;
+use super::commands::{Commands, Use};
+use super::memory::{Buffer, Image};
 use crate::Result;
 use crate::gather::Records;
 
@@ -42,6 +42,48 @@ pub(super) fn write<T: bytemuck::Pod>(
             &[vk::BufferCopy { src_offset: from.offset, dst_offset, size: from.range }],
         );
     }
+    Ok(())
+}
+
+/// Fills an image's first levels with tightly packed texels or blocks, and halves the last of those into the rest.
+///
+/// Each list must be exactly its level's size, and the rest must be of a format that every device can blit.
+pub(super) fn write_image<'a>(
+    commands: &mut Commands,
+    image: &Image,
+    levels: impl IntoIterator<Item = &'a [u8]>,
+) -> Result<()> {
+    let (raw, shape) = (*image.raw, image.shape);
+    let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
+    make_room(commands)?;
+    commands.prepare([(image, Use::COPY_TO)]);
+    let mut given = 0;
+    for bytes in levels {
+        let from = commands.stage(bytes)?;
+        let region = vk::BufferImageCopy::default().buffer_offset(from.offset).image_subresource(shape.level(given));
+        let region = [region.image_extent(shape.extent(given))];
+        // SAFETY: recording; the caller's promise.
+        unsafe { commands.device().cmd_copy_buffer_to_image(commands.raw, from.buffer, raw, target, &region) };
+        given += 1;
+    }
+    for level in 0..shape.levels {
+        let range = shape.all().base_mip_level(level).level_count(1);
+        commands.image_barriers(&[Use::COPY_TO.then(Use::COPY_FROM, raw, range)]);
+        if (given..shape.levels).contains(&(level + 1)) {
+            let blit = vk::ImageBlit {
+                src_subresource: shape.level(level),
+                src_offsets: [Default::default(), shape.corner(level)],
+                dst_subresource: shape.level(level + 1),
+                dst_offsets: [Default::default(), shape.corner(level + 1)],
+            };
+            // SAFETY: recording; both levels exist, and the caller vouches for the format.
+            unsafe {
+                commands.device().cmd_blit_image(commands.raw, raw, source, raw, target, &[blit], vk::Filter::LINEAR)
+            };
+        }
+    }
+    image.last_use.set(Use::COPY_FROM);
+    commands.prepare([(image, Use::SAMPLE)]);
     Ok(())
 }
 

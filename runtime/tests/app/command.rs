@@ -12,7 +12,7 @@ use crate::gltf::Gltf;
 
 pub fn pact_render(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pact-render"));
-    command.current_dir(folder).args(arguments.split_whitespace()).env_remove("RUST_LOG");
+    command.current_dir(folder).args(arguments.split_whitespace()).env_remove("RUST_LOG").env_remove("WAYLAND_DISPLAY");
     command
 }
 
@@ -92,6 +92,9 @@ fn a_failed_run_says_why_and_leaves_every_file_as_it_was() {
         ("shocase", 2, "neither a file nor a built-in scene (showcase, "),
         ("cube.glb --animation Fly", 2, r#"cube.glb: the scene has no animation named "Fly"; it has ["Slide"]"#),
         ("cube.glb --camera Top", 2, "no camera named"),
+        ("cube.glb --variant Red", 2, "no variant named"),
+        ("cube.glb --environment cut.glb", 2, "cut.glb: it is neither a Radiance .hdr nor an OpenEXR image"),
+        ("cube.glb --supersample 5", 2, "1..=4"),
         ("cube.glb --size 0x9", 2, "such as 1920x1080"),
         ("cube.glb --time NaN", 2, "expected a number"),
         ("cube.glb --stats nowhere/s.json", 2, "cannot write nowhere/s.json"),
@@ -100,7 +103,7 @@ fn a_failed_run_says_why_and_leaves_every_file_as_it_was() {
         ("cube.glb --window", 1, "needs a display"),
     ] {
         let mut command = pact_render(folder.path(), &format!("{arguments} --out old.png"));
-        let (found, message) = run(command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
+        let (found, message) = run(command.env_remove("DISPLAY"));
         assert!(found == status && message.contains(cause), "{arguments}: {found}, {message}");
     }
     assert!(contents() == before);
@@ -114,4 +117,53 @@ fn help_lists_the_scenes_and_completions_list_the_options() {
         let text = String::from_utf8(output.stdout).unwrap();
         assert!(output.status.success() && text.contains(expected) && !text.contains('\x1b'), "{text}");
     }
+}
+
+#[test]
+fn an_ignored_extension_is_named_once_and_the_file_is_drawn() {
+    let folder = folder();
+    let mut file = Gltf::triangle();
+    file.json["extensionsUsed"] = json!(["ACME_sparkle", "KHR_materials_sheen", "ACME_sparkle"]);
+    fs::write(folder.path().join("a.glb"), file.glb()).unwrap();
+    let (status, log) = run(&mut pact_render(folder.path(), "a.glb --validate --size 8x8 --no-shadows -o a.png"));
+    assert_eq!(
+        (status, &*log),
+        (0, "warning: a.glb: the extension \"ACME_sparkle\" is not supported, and is ignored\n")
+    );
+}
+
+#[test]
+fn a_panorama_in_either_format_lights_the_model_and_stands_behind_it() {
+    let folder = folder();
+    let orange = image::Rgb32FImage::from_pixel(16, 8, image::Rgb([50.0, 12.5, 0.0]));
+    for name in ["pano rama.HDR", "panorama.exr"] {
+        orange.save(folder.path().join(name)).unwrap();
+        let arguments = "cube.glb --validate --size 32x18 --no-ssao --exposure 0.01 --supersample 2 --bloom -o a.png";
+        assert_eq!(run(pact_render(folder.path(), arguments).args(["--environment", name])), (0, String::new()));
+        let picture = image::open(folder.path().join("a.png")).unwrap().into_rgb8();
+        // In sRGB, 0.5 is 188 and 0.125 is 99. The cube is grey, and no white sun is left to give it any blue.
+        let [red, green, blue] = picture[(0, 0)].0;
+        assert!(red.abs_diff(188) <= 1 && green.abs_diff(99) <= 1 && blue == 0, "{:?}", picture[(0, 0)]);
+        assert!((140..160).contains(&picture[(16, 9)][0]) && picture[(16, 9)][2] == 0, "{:?}", picture[(16, 9)]);
+    }
+}
+
+/// The loader treats such a driver as it does MoltenVK.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_driver_that_calls_itself_a_portability_driver_is_found() {
+    let folder = folder();
+    let installed = ["/usr/share/vulkan/icd.d", "/etc/vulkan/icd.d"].into_iter().flat_map(fs::read_dir).flatten();
+    let manifests = installed.map(|entry| {
+        let entry = entry.unwrap();
+        let mut manifest: Value = serde_json::from_slice(&fs::read(entry.path()).unwrap()).unwrap();
+        manifest["file_format_version"] = "1.0.1".into();
+        manifest["ICD"]["is_portability_driver"] = true.into();
+        let copy = folder.path().join(entry.file_name());
+        fs::write(&copy, manifest.to_string()).unwrap();
+        copy
+    });
+    let drivers = std::env::join_paths(manifests).unwrap();
+    let mut command = pact_render(folder.path(), "cube.glb --validate --size 8x8 --no-shadows -o a.png");
+    assert_eq!(run(command.env("VK_DRIVER_FILES", drivers)), (0, String::new()));
 }

@@ -71,7 +71,7 @@ fn a_sparse_accessor_patches_its_view_or_zeros() {
     file.primitive()["targets"] = json!([{"POSITION": offsets}]);
     let data = data(&file.load());
     assert_eq!(data.positions, [Vec3::ZERO, Vec3::X, Vec3::Z]);
-    assert_eq!(data.morph_targets[0].positions, [Vec3::ZERO, Vec3::ZERO, Vec3::Z]);
+    assert_eq!((&data.morph_targets[0].vertices[..], &data.morph_targets[0].positions[..]), (&[2][..], &[Vec3::Z][..]));
 }
 
 #[test]
@@ -141,4 +141,45 @@ pub fn compressed() -> Gltf {
 fn compressed_views_are_unpacked_and_filtered() {
     let data = data(&compressed().load());
     assert_eq!((&data.positions[..], &data.indices[..]), (&TRIANGLE[..], &[0, 1, 2][..]));
+}
+
+#[test]
+fn any_number_of_sparse_targets_stay_sparse_and_follow_their_vertices_when_unused_ones_go() {
+    let mut file = Gltf::triangle();
+    let positions: Vec<f32> = (0..18).map(|at| (at * at) as f32).collect();
+    file.primitive()["attributes"]["POSITION"] = file.floats("VEC3", &positions).into();
+    file.primitive()["indices"] = file.accessor("SCALAR", UNSIGNED_BYTE, &[1u8, 3, 5]).into();
+    let indices = json!({"bufferView": file.view(&[2u8, 5]), "componentType": UNSIGNED_BYTE});
+    let sparse = json!({"count": 2, "indices": indices, "values": {"bufferView": file.view(&[Vec3::X, Vec3::Z])}});
+    let offsets = file.add("accessors", json!({"componentType": FLOAT, "type": "VEC3", "count": 6, "sparse": sparse}));
+    file.primitive()["targets"] = json!(vec![json!({"POSITION": offsets}); 1000]);
+    let targets = data(&file.load()).morph_targets;
+    assert_eq!(targets.len(), 1000);
+    assert!(targets.iter().all(|target| target.vertices == [2] && target.positions == [Vec3::Z]));
+}
+
+#[test]
+fn a_normal_texture_gets_tangents_and_a_mirrored_seam_splits_its_vertices() {
+    // Two triangles share an edge along Y, and the image is mirrored about it.
+    let mut file = Gltf::triangle();
+    let attributes = json!({
+        "POSITION": file.floats("VEC3", &[0., 0., 0., 0., 1., 0., 1., 0., 0., -1., 0., 0.]),
+        "NORMAL": file.floats("VEC3", [[0., 0., 1.]; 4].as_flattened()),
+        "TEXCOORD_0": file.floats("VEC2", &[0., 1., 0., 0., 1., 1., 1., 1.]),
+    });
+    let indices = file.accessor("SCALAR", UNSIGNED_BYTE, &[0u8, 2, 1, 0, 1, 3]);
+    let moved = json!({"bufferView": file.view(&[1u8]), "componentType": UNSIGNED_BYTE});
+    let sparse = json!({"count": 1, "indices": moved, "values": {"bufferView": file.view(&[Vec3::Z])}});
+    let offsets = file.add("accessors", json!({"componentType": FLOAT, "type": "VEC3", "count": 4, "sparse": sparse}));
+    *file.primitive() = json!({"attributes": attributes, "indices": indices, "targets": [{"POSITION": offsets}]});
+    file.paint(json!({"uri": crate::gltf::data_uri(&png([128, 128, 255, 255]))}));
+    assert!(data(&file.load()).tangents.is_empty());
+
+    file.json["materials"][0]["normalTexture"] = json!({"index": 0});
+    let data = data(&file.load());
+    let tangents: Vec<_> = data.indices.iter().map(|&index| data.tangents[index as usize]).collect();
+    assert_eq!(tangents, [[Vec4::new(1.0, 0.0, 0.0, 1.0); 3], [Vec4::new(-1.0, 0.0, 0.0, -1.0); 3]].concat());
+    let morphed: Vec<_> =
+        data.morph_targets[0].vertices.iter().map(|&vertex| data.positions[vertex as usize]).collect();
+    assert_eq!((data.positions.len(), morphed), (6, vec![Vec3::Y; 2]));
 }

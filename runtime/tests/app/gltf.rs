@@ -99,6 +99,14 @@ impl Gltf {
         )
     }
 
+    /// The same for `KHR_animation_pointer`. The pointer is also the animation's name.
+    pub fn pointer(&mut self, pointer: &str, shape: &str, keys: &[&[f32]]) -> usize {
+        let animation = self.animation(pointer, 0, "pointer", shape, keys);
+        self.json["animations"][animation]["channels"][0]["target"] =
+            json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+        animation
+    }
+
     /// Gives the first primitive a material whose base colour is this image.
     pub fn paint(&mut self, image: Value) {
         let source = self.add("images", image);

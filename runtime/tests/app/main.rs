@@ -3,11 +3,13 @@
 mod animation;
 mod builtin;
 mod command;
+mod compression;
 mod files;
 mod geometry;
 mod gltf;
 mod materials;
 mod nodes;
+mod pointers;
 mod refusals;
 mod staging;
 mod viewer;

@@ -132,3 +132,13 @@ fn copies_in_another_scene_share_geometry_move_apart_and_leave_nothing_behind() 
     assert!(model.add_to(&mut scene, Mat4::NAN).is_err());
     assert_eq!((scene.iter::<Mesh>().count(), scene.iter::<Material>().count()), (0, 0));
 }
+
+#[test]
+fn of_two_equal_keys_the_later_holds_and_a_far_plane_beyond_any_float_is_none() {
+    let text = r#"{"asset": {"version": "2.0"}, "nodes": [], "nodes": [{"camera": 0, "name": "First", "name": "Last"}],
+        "cameras": [{"perspective": {"yfov": 1, "znear": 0.5, "zfar": 1e300}}]}"#;
+    let model = shaderpact_runtime::Model::from_bytes(text.as_bytes(), None).unwrap();
+    assert_eq!(model.camera_names(), ["Last"]);
+    let wanted = shaderpact_runtime::Projection::Perspective { fov_y: 1.0, near: 0.5, far: None };
+    assert_eq!(all::<Camera>(&model)[0].projection, wanted);
+}

@@ -22,6 +22,14 @@ fn everything() -> Gltf {
     file.paint(json!({"uri": data_uri(&png([9; 4]))}));
     file.primitive()["targets"] = json!([{"POSITION": 0}]);
     file.animation("Lift", 1, "translation", "VEC3", &[&[0.0; 3], &[1.0; 3]]);
+    file.pointer("/materials/0/pbrMetallicRoughness/roughnessFactor", "SCALAR", &[&[0.0], &[1.0]]);
+    file.json["materials"][0]["extensions"] = json!({
+        "KHR_materials_transmission": {"transmissionFactor": 1},
+        "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 1},
+    });
+    file.json["extensions"]["KHR_materials_variants"] = json!({"variants": [{}]});
+    file.primitive()["extensions"] =
+        json!({"KHR_materials_variants": {"mappings": [{"material": 0, "variants": [0]}]}});
     file.json["cameras"] = json!([{"perspective": {"yfov": 1, "znear": 0.1, "zfar": 9, "aspectRatio": 1}}]);
     let spot = json!({"type": "spot", "intensity": 3, "range": 9, "spot": {"outerConeAngle": 1}});
     file.light(spot, json!({"camera": 0, "translation": [0, 0, 3], "scale": [1, 1, 1], "rotation": [0, 0, 0, 1]}));
@@ -42,7 +50,7 @@ fn edited(mut file: Gltf, path: &str, value: Value) -> Vec<u8> {
 fn a_bad_value_is_named_with_its_place() {
     for (path, value, expected) in [
         ("asset/version", json!("1.0"), "only glTF 2.0"),
-        ("extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco_mesh_compression"),
+        ("extensionsRequired", json!(["ACME_sparkle"]), "ACME_sparkle"),
         ("nodes/0/mesh", json!(7), r#"node 0 "Thing": mesh index 7 is out of range"#),
         ("nodes/0/mesh", json!(-1), "nodes[0].mesh: -1 is not a whole number"),
         ("nodes/0/children", json!([0]), r#"node 0 "Thing" is its own ancestor"#),
@@ -63,14 +71,20 @@ fn a_bad_value_is_named_with_its_place() {
         ("accessors/1/componentType", json!(FLOAT), "it holds floats"),
         ("accessors/0/type", json!("VEC2"), "POSITION: accessor 0: its type is"),
         ("bufferViews/0/byteOffset", json!(4e9), "bufferView 0: 36 bytes at 4000000000 run past the end"),
-        ("meshes/0/primitives/0/targets", json!(vec![json!({}); 65]), "`const int MAX_MORPH_TARGETS = 64;`"),
-        ("skins/0/joints", json!(vec![1; 257]), "`const int MAX_JOINTS = 256;`"),
+        ("skins/0/joints", json!(vec![1; 257]), "257 joints in one skin exceed the limit of 256"),
         ("skins/0/joints", json!([]), r#"node 0 "Thing": a geometry uses joint 0"#),
         ("images/0/uri", json!("gone.png"), r#"image 0 "gone.png": cannot read"#),
         ("images/0/uri", json!("."), "not a regular file"),
-        ("images/0/uri", json!(data_uri(b"plain text")), "image 0: it is neither PNG nor JPEG"),
+        ("images/0/uri", json!(data_uri(b"plain text")), "image 0: it is not a PNG, JPEG, WebP or KTX2 image"),
         ("images/0/uri", json!(data_uri(&png([9; 4])[..45])), "image 0: "),
         ("materials/0/emissiveFactor", json!([-1, 0, 0]), "material 0: a material's emissive colour"),
+        ("materials/0/extensions/KHR_materials_ior/ior", json!(-1), "material 0: a material's index of refraction"),
+        ("meshes/0/primitives/0/extensions/KHR_materials_variants/mappings/0/variants/0", json!(4), "variant index 4"),
+        (
+            "animations/1/channels/0/target/extensions/KHR_animation_pointer/pointer",
+            json!("/materials/7/alphaCutoff"),
+            "material index 7",
+        ),
         ("animations/0/samplers/0/output", json!(0), r#"animation 0 "Lift", channel 0: 2 times need 2 values"#),
         ("cameras/0/perspective/znear", json!(0), "node 2: a camera's projection shows nothing"),
         ("extensions/KHR_lights_punctual/lights/0/intensity", json!(-1), "node 2: a light's intensity"),
@@ -122,7 +136,7 @@ fn a_small_file_cannot_ask_for_huge_images_or_endless_meshes() {
     let mut file = Gltf::triangle();
     file.json["meshes"][0]["primitives"] = json!(vec![file.primitive().clone(); 2000]);
     file.json["nodes"] = json!(vec![json!({"mesh": 0}); 2000]);
-    assert_refused(&file.glb(), "MAX_MESHES");
+    assert_refused(&file.glb(), "meshes exceed the limit of 1048576");
     assert_refused("{},".repeat(5_000_000).as_bytes(), "5000000 objects");
 }
 

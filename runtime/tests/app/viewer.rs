@@ -1,4 +1,4 @@
-//! The viewer in a real window, on an X server of the test's own. It needs `Xvfb` and `xdotool`.
+//! The viewer in a real window, on a display server of the test's own. It needs `Xvfb`, `xdotool` and `weston`.
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use shaderpact_runtime::image::{Rgba, RgbaImage, imageops};
 
-use crate::command::{folder, pact_render};
+use crate::command::{folder, pact_render, run};
 use crate::difference;
 
 /// Ends with the test, however that ends.
@@ -28,7 +28,7 @@ struct Screen {
 }
 
 impl Screen {
-    fn new(folder: &std::path::Path) -> Self {
+    fn new(folder: &std::path::Path, depth: u32) -> Self {
         let mut command = Command::new("Xvfb");
         command
             .args([
@@ -36,7 +36,7 @@ impl Screen {
                 "1",
                 "-screen",
                 "0",
-                "800x400x24",
+                &format!("800x400x{depth}"),
                 "-nolisten",
                 "tcp",
                 "-noreset",
@@ -68,15 +68,19 @@ impl Screen {
     /// The first screenshot that shows what is expected.
     #[track_caller]
     fn when(&self, expected: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
-        let start = Instant::now();
-        loop {
-            let shot = self.shot();
-            if expected(&shot) {
-                return shot;
-            }
-            assert!(start.elapsed() < Duration::from_secs(90), "the window never showed it");
-            std::thread::sleep(Duration::from_millis(100));
+        wait_for(|| Some(self.shot()).filter(&expected))
+    }
+}
+
+#[track_caller]
+fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(outcome) = attempt() {
+            return outcome;
         }
+        assert!(start.elapsed() < Duration::from_secs(90), "it never happened");
+        std::thread::sleep(Duration::from_millis(100));
     }
 }
 
@@ -88,7 +92,7 @@ fn letters(shot: &RgbaImage) -> usize {
 #[test]
 fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
     let folder = folder();
-    let screen = Screen::new(folder.path());
+    let screen = Screen::new(folder.path(), 24);
     let mut command = pact_render(folder.path(), "cube.glb --window --validate --size 640x300 --out last.png");
     let mut viewer = Process(command.env("DISPLAY", &screen.display).spawn().unwrap());
     let (black, magenta) = (Rgba([0, 0, 0, 255]), Rgba([255, 0, 255, 255]));
@@ -118,4 +122,44 @@ fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
     screen.when(|shot| *shot.get_pixel(750, 370) == black);
     assert!(viewer.0.wait().unwrap().success());
     assert_eq!(shaderpact_runtime::image::image_dimensions(folder.path().join("last.png")).unwrap(), (760, 380));
+}
+
+#[test]
+fn a_supersampled_window_shows_the_whole_picture_at_its_own_size() {
+    let folder = folder();
+    let screen = Screen::new(folder.path(), 24);
+    let arguments = "cube.glb --validate --size 790x40 --no-shadows --supersample 2";
+    assert_eq!(run(&mut pact_render(folder.path(), &format!("{arguments} --out still.png"))).0, 0);
+    let wanted = shaderpact_runtime::image::open(folder.path().join("still.png")).unwrap().into_rgba8()[(785, 37)];
+    let mut command = pact_render(folder.path(), &format!("{arguments} --window --present-mode immediate"));
+    let _viewer = Process(command.env("DISPLAY", &screen.display).spawn().unwrap());
+    screen.when(|shot| shot[(785, 37)] == wanted && shot[(785, 45)] == Rgba([0, 0, 0, 255]));
+}
+
+/// The screen itself cannot be judged: lavapipe 22.3 labels every image that it sends to X as 24 bits deep.
+#[test]
+fn a_window_with_ten_bits_a_channel_takes_frames() {
+    let folder = folder();
+    let screen = Screen::new(folder.path(), 30);
+    let mut command = pact_render(folder.path(), "cube.glb --window --validate --size 64x64 --no-shadows --frames 3");
+    assert_eq!(run(command.env("DISPLAY", &screen.display)), (0, String::new()));
+}
+
+#[test]
+fn the_viewer_runs_on_wayland_without_an_x_server() {
+    let folder = folder();
+    let mut weston = Command::new("weston");
+    weston.args(["--backend=headless-backend.so", "--socket=test", "--no-config", "--use-pixman"]);
+    weston.env("XDG_RUNTIME_DIR", folder.path()).stdout(Stdio::null()).stderr(Stdio::null());
+    let _server = Process(weston.spawn().expect("weston is installed"));
+    let socket = folder.path().join("test");
+    wait_for(|| std::os::unix::net::UnixStream::connect(&socket).ok());
+    for mode in ["fifo", "mailbox"] {
+        let arguments = "cube.glb --window --validate --size 320x200 --no-shadows --no-ssao --frames 3 --out last.png --present-mode";
+        let mut command = pact_render(folder.path(), &format!("{arguments} {mode}"));
+        let mut viewer = Process(command.env("WAYLAND_DISPLAY", &socket).env_remove("DISPLAY").spawn().unwrap());
+        assert!(wait_for(|| viewer.0.try_wait().unwrap()).success());
+        let last = shaderpact_runtime::image::open(folder.path().join("last.png")).unwrap().into_rgba8();
+        assert!(letters(&last) > 100);
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, ValueHint};
-use shaderpact_runtime::{Builtin, DebugView, Options, Settings, ShadowFilter};
+use shaderpact_runtime::{Builtin, DebugView, Options, PresentMode, Settings, ShadowFilter};
 
 const LONGEST_SIDE: u32 = 16_384;
 
@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Open the viewer
     #[arg(long, short)]
     pub window: bool,
+    /// How the viewer's frames reach the display
+    #[arg(long, value_name = "MODE", default_value = "fifo")]
+    present_mode: PresentMode,
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
@@ -35,6 +38,9 @@ pub struct Arguments {
     /// Play this animation alone, by name or index [default: all that do not fight an earlier one]
     #[arg(long, value_name = "NAME")]
     pub animation: Option<String>,
+    /// Show this material variant, by name or index [default: the file's own materials]
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
     /// Let the model read files below this folder too [default: only below its own]
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub asset_root: Option<PathBuf>,
@@ -42,6 +48,20 @@ pub struct Arguments {
     /// Multiply all light by this; 1 suits a sun of 3 lux [default: metered]
     #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = "Picture")]
     pub exposure: Option<f32>,
+    /// Light the scene with this .hdr or .exr panorama, and show it behind [default: a studio]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Picture")]
+    pub environment: Option<PathBuf>,
+    /// Turn the panorama or the studio about the vertical
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true, value_parser = finite)]
+    #[arg(help_heading = "Picture")]
+    pub environment_rotation: f64,
+    /// Let light that is brighter than white glow
+    #[arg(long, help_heading = "Picture")]
+    bloom: bool,
+    /// Draw N by N samples for each pixel
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Picture")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Settings::MOST_SUPERSAMPLING)))]
+    supersample: u32,
     /// Record and sample no shadow maps
     #[arg(long, help_heading = "Picture")]
     no_shadows: bool,
@@ -83,7 +103,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn options(&self) -> Options {
-        Options { size: self.size, validate: self.validate, device: self.device.clone(), ..Options::default() }
+        Options {
+            size: self.size,
+            validate: self.validate,
+            device: self.device.clone(),
+            present_mode: self.present_mode,
+            ..Options::default()
+        }
     }
 
     pub fn settings(&self) -> Settings {
@@ -94,6 +120,8 @@ impl Arguments {
             shadow_filter: self.shadow_filter,
             ssao: !self.no_ssao,
             anti_aliasing: !self.no_aa,
+            supersampling: self.supersample,
+            bloom: self.bloom,
             debug_view: self.debug_view,
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use shaderpact_runtime::{Builtin, Camera, LoadOptions, Model};
+use shaderpact_runtime::{Builtin, Camera, Environment, EnvironmentMap, LoadOptions, Model};
 
 use crate::arguments::Arguments;
 use crate::failure::Failure;
@@ -25,7 +25,12 @@ pub fn load(arguments: &Arguments) -> Result<Model, Failure> {
         spinner.enable_steady_tick(Duration::from_millis(100));
     }
     let mut model = open(arguments)?;
+    if let Some(path) = &arguments.environment {
+        model.light_with(EnvironmentMap::load(path).map_err(Failure::refused)?).map_err(blame(arguments))?;
+    }
     arrange(&mut model, arguments).map_err(blame(arguments))?;
+    spinner.finish_and_clear();
+    model.warnings().iter().for_each(|warning| crate::say(format_args!("warning: {}: {warning}", title(arguments))));
     Ok(model)
 }
 
@@ -47,6 +52,10 @@ fn open(arguments: &Arguments) -> Result<Model, Failure> {
 fn arrange(model: &mut Model, arguments: &Arguments) -> shaderpact_runtime::Result<()> {
     arguments.camera.iter().try_for_each(|name| model.select_camera(name))?;
     arguments.animation.iter().try_for_each(|name| model.select_animation(name))?;
+    model.select_variant(arguments.variant.as_deref())?;
+    let environment = *model.scene().environment();
+    let rotation = environment.rotation + (arguments.environment_rotation % 360.0).to_radians() as f32;
+    model.scene_mut().set_environment(Environment { rotation, ..environment })?;
     if let Some(exposure) = arguments.exposure {
         let cameras: Vec<_> = model.scene().iter::<Camera>().map(|(camera, _)| camera).collect();
         cameras

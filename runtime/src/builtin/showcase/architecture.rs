@@ -101,7 +101,7 @@ fn banner() -> GeometryData {
         let slope = |point: Vec3, along: Vec3| (offset(point - along * 0.01) - offset(point + along * 0.01)).z / 0.02;
         let tilt = |&point: &Vec3| Vec3::new(slope(point, Vec3::X), slope(point, Vec3::Y), 0.0);
         let positions = cloth.positions.iter().map(|&point| offset(point)).collect();
-        MorphTarget { positions, normals: cloth.positions.iter().map(tilt).collect(), tangents: Vec::new() }
+        MorphTarget { positions, normals: cloth.positions.iter().map(tilt).collect(), ..MorphTarget::default() }
     };
     cloth.morph_targets = vec![wave(0.0), wave(FRAC_PI_2)];
     cloth

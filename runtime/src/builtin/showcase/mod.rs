@@ -50,6 +50,8 @@ pub fn courtyard() -> Result<Model> {
         ground: Vec3::new(0.17, 0.1, 0.08),
         background: None,
         occlusion_radius: 0.45,
+        soft_boxes: 0.0,
+        ..Environment::default()
     })
 }
 

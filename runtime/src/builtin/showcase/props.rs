@@ -127,10 +127,10 @@ pub fn brazier(set: &mut Set, place: usize, brass: usize) -> Result<()> {
         lifetime: 0.9,
         count: 420,
         size: 0.075,
-        colours: [Vec4::new(0.7, 0.3, 0.05, 0.1), Vec4::new(0.35, 0.03, 0.0, 0.1)],
+        colours: [Vec4::new(0.5, 0.36, 0.05, 0.22), Vec4::new(0.3, 0.03, 0.0, 0.15)],
         ..Emitter::default()
     };
-    let colours = [Vec4::new(5.0, 2.6, 0.6, 0.5), Vec4::new(3.0, 0.5, 0.05, 0.5)];
+    let colours = [Vec4::new(3.0, 2.2, 0.4, 0.8), Vec4::new(2.0, 0.5, 0.05, 0.8)];
     let drift =
         Emitter { velocity: Vec3::Y * 0.9, spread: 0.35, acceleration: Vec3::new(0.16, 0.0, 0.0), ..flames.clone() };
     let sparks = Emitter { lifetime: 3.0, count: 140, size: 0.018, colours, seed: 1, ..drift };

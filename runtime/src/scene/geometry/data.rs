@@ -3,9 +3,10 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::Result;
-use crate::error::{require, require_within};
+use crate::error::require;
 
-/// What the indices draw. Lines and points are one pixel wide, cast no shadow, and are unlit without normals.
+/// What the indices draw. Lines and points are one pixel wide, and cast no shadow. Without normals they show their
+/// base colour plus their emission, and without tangents they take no normal texture.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Topology {
     /// Three indices each, counter-clockwise from the front.
@@ -29,12 +30,37 @@ pub struct Influences {
 /// What one morph target adds to each vertex at weight 1. Any of the lists may be empty.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct MorphTarget {
+    /// The vertices that the other lists are for, ascending. If empty, they are for every vertex.
+    pub vertices: Vec<u32>,
     /// Added to positions.
     pub positions: Vec<Vec3>,
     /// Added to normals.
     pub normals: Vec<Vec3>,
     /// Added to tangents.
     pub tangents: Vec<Vec3>,
+}
+
+impl MorphTarget {
+    /// How many vertices it has offsets for.
+    pub(crate) fn entry_count(&self) -> usize {
+        self.positions.len().max(self.normals.len()).max(self.tangents.len())
+    }
+
+    /// The vertex that one entry of its lists is for.
+    pub(crate) fn vertex_of(&self, entry: usize) -> usize {
+        self.vertices.get(entry).map_or(entry, |&vertex| vertex as usize)
+    }
+
+    fn check(&self, vertex_count: usize) -> Result<()> {
+        let Self { vertices, positions, normals, tangents } = self;
+        let in_range = vertices.last().is_none_or(|&last| (last as usize) < vertex_count);
+        require!(
+            in_range && vertices.is_sorted_by(|a, b| a < b),
+            "a morph target's vertices must ascend, below {vertex_count}"
+        );
+        let count = if vertices.is_empty() { vertex_count } else { vertices.len() };
+        [positions, normals, tangents].into_iter().try_for_each(|list| check_list("morph offsets", list, count))
+    }
 }
 
 /// The makings of a [`Geometry`](crate::Geometry). Each vertex list is either empty or as long as `positions`.
@@ -48,7 +74,8 @@ pub struct GeometryData {
     pub indices: Vec<u32>,
     /// If empty, triangles are shaded flat, in every pose.
     pub normals: Vec<Vec3>,
-    /// With the bitangent's sign in `w`. If empty, they follow from the normal texture's coordinates.
+    /// With the bitangent's sign in `w`. If empty, each triangle gets its own from the normal texture's coordinates;
+    /// [`generate_tangents`](Self::generate_tangents) makes smooth ones.
     pub tangents: Vec<Vec4>,
     /// Two sets of texture coordinates, with the origin at the image's top left.
     pub uvs: [Vec<Vec2>; 2],
@@ -56,7 +83,7 @@ pub struct GeometryData {
     pub colours: Vec<Vec4>,
     /// One set for every four joints that may pull on a vertex.
     pub influences: Vec<Influences>,
-    /// Shapes that a mesh's morph weights mix in.
+    /// Shapes that a mesh's morph weights mix in. There may be any number.
     pub morph_targets: Vec<MorphTarget>,
 }
 
@@ -69,15 +96,12 @@ impl GeometryData {
         let count = self.positions.len();
         require!(count > 0, "a geometry needs at least one position");
         require!(count.max(self.indices.len()) < 1 << 30, "a geometry holds fewer than 2³⁰ vertices and indices");
-        require_within!(self.morph_targets.len(), MAX_MORPH_TARGETS, "morph targets in one geometry");
         check_list("positions", &self.positions, count)?;
         check_list("normals", &self.normals, count)?;
         check_list("tangents", &self.tangents, count)?;
         check_list("colours", &self.colours, count)?;
         self.uvs.iter().try_for_each(|uvs| check_list("texture coordinates", uvs, count))?;
-        for MorphTarget { positions, normals, tangents } in &self.morph_targets {
-            [positions, normals, tangents].into_iter().try_for_each(|list| check_list("morph offsets", list, count))?;
-        }
+        self.morph_targets.iter().try_for_each(|target| target.check(count))?;
         self.normalise_weights()?;
 
         if self.indices.is_empty() {

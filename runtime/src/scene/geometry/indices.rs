@@ -16,6 +16,8 @@ use crate::spatial_index::bisect;
 const PIECE_TRIANGLES: usize = 1 << 15;
 /// No shape is simplified by more than this share of its radius.
 const COARSEST: f32 = 0.25;
+/// Vertices within about this share of the radius are one vertex to a shadow view.
+const WELDED: f32 = 1.0 / (1 << 19) as f32;
 
 /// One list within [`DrawIndices::all`].
 #[derive(Debug, Clone, PartialEq)]
@@ -118,10 +120,14 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32
     }
 
     let positions: Vec<Vec3> = vertices.iter().map(|&vertex| data.positions[vertex as usize]).collect();
-    let welded = meshopt::generate_shadow_indices(&local, &adapter(&positions));
+    let radius = Aabb::around(positions.iter().copied()).radius();
+    // The two sides of a seam often differ by rounding alone. Simplified apart, they would leave a crack.
+    let step = (radius * WELDED).max(f32::MIN_POSITIVE);
+    let snapped: Vec<Vec3> = positions.iter().map(|position| (position / step).round() + 0.0).collect();
+    let welded = meshopt::generate_shadow_indices(&local, &adapter(&snapped));
     levels.push(if welded == local { levels[0].clone() } else { (finished(&welded), 0.0) });
 
-    let limit = Aabb::around(positions.iter().copied()).radius() * COARSEST;
+    let limit = radius * COARSEST;
     let borders = if whole { SimplifyOptions::None } else { SimplifyOptions::LockBorder };
     let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse | borders;
     let (mut current, mut error) = (Surface::new(&positions, welded), 0.0);

@@ -4,6 +4,7 @@ mod data;
 mod deviation;
 mod indices;
 mod pose_bounds;
+mod tangents;
 
 use std::fmt;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 pub use data::{GeometryData, Influences, MorphTarget, Topology};
 use glam::Mat4;
 pub(crate) use indices::DrawIndices;
+pub(crate) use pose_bounds::Handedness;
 use pose_bounds::PoseBounds;
 
 use super::table::next_serial;
@@ -58,6 +60,15 @@ impl Geometry {
     /// One more than the highest joint that has any weight.
     pub(crate) fn joint_count(&self) -> usize {
         self.0.bounds.joint_count()
+    }
+
+    /// Whether it lies in one of its own axis planes in every pose, so that no triangle can be behind another.
+    pub(crate) fn is_flat(&self) -> bool {
+        !self.data().deforms() && self.posed_bounds(&[], &[]).half_size().min_element() == 0.0
+    }
+
+    pub(crate) fn handedness(&self, joints: &[Mat4]) -> Handedness {
+        self.0.bounds.handedness(joints)
     }
 
     pub(crate) fn posed_bounds(&self, joints: &[Mat4], morph_weights: &[f32]) -> Aabb {

@@ -2,8 +2,17 @@
 
 use glam::{Mat4, Vec3};
 
-use super::GeometryData;
+use super::{GeometryData, MorphTarget};
 use crate::Aabb;
+
+/// What a skin's joints do to the winding of a geometry's triangles.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Handedness {
+    Kept,
+    Mirrored,
+    /// Some joints mirror and some do not, so no one winding tells front from back.
+    Mixed,
+}
 
 pub(super) struct PoseBounds {
     rest: Aabb,
@@ -25,7 +34,11 @@ impl PoseBounds {
                 }
             }
         }
-        let offsets = data.morph_targets.iter().map(|target| Aabb::around(target.positions.iter().copied())).collect();
+        let offsets = |target: &MorphTarget| {
+            let unmoved = (target.positions.len() < data.positions.len()).then_some(Vec3::ZERO);
+            Aabb::around(target.positions.iter().copied().chain(unmoved))
+        };
+        let offsets = data.morph_targets.iter().map(offsets).collect();
         Self { rest: Aabb::around(data.positions.iter().copied()), joints, offsets }
     }
 
@@ -33,9 +46,22 @@ impl PoseBounds {
         self.joints.len()
     }
 
+    /// A joint that pulls no vertex, or is scaled to nothing, has no say.
+    pub fn handedness(&self, joints: &[Mat4]) -> Handedness {
+        let pulling = self.joints.iter().zip(joints).filter(|(rest, _)| !rest.is_empty());
+        let mut volumes = pulling.map(|(_, joint)| glam::Mat3A::from_mat4(*joint).determinant());
+        if !volumes.clone().any(|volume| volume < 0.0) {
+            Handedness::Kept
+        } else if volumes.any(|volume| volume > 0.0) {
+            Handedness::Mixed
+        } else {
+            Handedness::Mirrored
+        }
+    }
+
     pub fn posed(&self, joints: &[Mat4], morph_weights: &[f32]) -> Aabb {
         let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
-        for (offsets, &weight) in self.offsets.iter().zip(morph_weights).filter(|(offsets, _)| !offsets.is_empty()) {
+        for (offsets, &weight) in self.offsets.iter().zip(morph_weights) {
             let (a, b) = (offsets.min * weight, offsets.max * weight);
             (low, high) = (low + a.min(b), high + a.max(b));
         }

@@ -112,3 +112,41 @@ fn lines_and_points_are_one_pixel_wide_and_cast_nothing() {
         assert_eq!(device.stats().families.cascade.drawn_draws, 0);
     }
 }
+
+#[test]
+fn at_any_size_every_texel_counts_towards_a_distant_texture() {
+    let mut device = Device::unsmoothed([32, 32]);
+    for [width, height] in [[3, 1], [5, 7], [24, 6], [125, 2]] {
+        // One column alone is white.
+        for white in [width - 1, width / 2] {
+            let texels = (0..width * height).flat_map(|at| if at % width == white { [255; 4] } else { [0, 0, 0, 255] });
+            let image = crate::Texture::new([width, height], texels.collect()).unwrap();
+            let distant = TextureRef { transform: Affine2::from_scale(Vec2::splat(301.7)), ..image.into() };
+            let found = linear(&device.draw(&filled(shapes::sheet_data(), unlit(distant)).scene)[(9, 9)]).x;
+            assert!((found * width as f32 - 1.0).abs() < 0.04, "{found} for column {white} of {width}×{height}");
+        }
+    }
+}
+
+#[test]
+fn lines_and_points_show_their_emission_without_normals_and_no_normal_texture_without_tangents() {
+    let mut device = Device::unsmoothed([32, 32]);
+    for topology in [Topology::Points, Topology::Lines] {
+        let positions = [-10.5, 9.5].map(|x| vec3(x, 0.0, 0.5) / 32.0).into();
+        let bare = GeometryData { topology, positions, ..GeometryData::default() };
+        let mut brightest = |data, material| {
+            let mut stage = filled(data, material);
+            stage.add(Light::sun(Vec3::NEG_Y, 1.0));
+            device.draw(&stage.scene).pixels().map(linear).fold(Vec3::ZERO, Vec3::max)
+        };
+        let glowing = Material { emissive: Vec3::Y * 0.5, ..Material::coloured(Vec3::X * 0.25) };
+        assert!(brightest(bare.clone(), glowing.clone()).abs_diff_eq(vec3(0.25, 0.5, 0.0), 0.01));
+        assert!(brightest(bare.clone(), Material { unlit: true, ..glowing }).abs_diff_eq(Vec3::X * 0.25, 0.01));
+
+        let lit = GeometryData { normals: vec![Vec3::Y; 2], uvs: [vec![Vec2::ZERO, Vec2::ONE], Vec::new()], ..bare };
+        let bumpy = Material { normal_texture: Some(texture([[250, 128, 150, 255]; 4])), ..Material::default() };
+        let plain = brightest(lit.clone(), Material::default());
+        assert!(plain.x > 0.25 && brightest(lit.clone(), bumpy.clone()) == plain);
+        assert!(brightest(GeometryData { tangents: vec![Vec4::X + Vec4::W; 2], ..lit }, bumpy).x < plain.x / 2.0);
+    }
+}

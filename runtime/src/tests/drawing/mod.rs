@@ -1,14 +1,19 @@
 //! What a frame shows, proved on a device.
 
+mod blending;
 mod builtin;
 mod effects;
+mod environment;
 mod extremes;
 mod faults;
+mod glass;
 mod history;
 mod layers;
 mod lifecycle;
 mod lighting;
 mod materials;
+mod reflectance;
+mod shadow_edges;
 mod shadows;
 mod soak;
 mod surfaces;

@@ -61,13 +61,17 @@ fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
     };
     data.influences = vec![set(0), set(1)];
     let target = |_| {
-        let positions = vertices.clone().map(|_| dice.within(Vec3::Y * 0.04)).collect();
-        MorphTarget { positions, ..MorphTarget::default() }
+        // Half are sparse.
+        let sparse = dice.one_in(2);
+        let moved: Vec<u32> = (0..vertices.end as u32).filter(|&at| !sparse || at == 7 || dice.one_in(3)).collect();
+        let positions = moved.iter().map(|_| dice.within(Vec3::Y * 0.02)).collect();
+        MorphTarget { vertices: if sparse { moved } else { Vec::new() }, positions, ..MorphTarget::default() }
     };
-    data.morph_targets = (0..MAX_MORPH_TARGETS).map(target).collect();
+    data.morph_targets = (0..2 * MAX_MORPH_TARGETS).map(target).collect();
     let joints = (0..MAX_JOINTS).map(|_| Mat4::from_translation(dice.within(Vec3::Y * 0.3))).collect();
     let (mesh, skin) = (stage.place(Geometry::new(data).unwrap(), Vec3::ZERO, Vec3::ONE), stage.add(Skin { joints }));
-    let weights = (0..MAX_MORPH_TARGETS).map(|_| dice.between(0.5, 1.0) * dice.pick(&[-1.0, 1.0])).collect();
+    let weights =
+        (0..MAX_MORPH_TARGETS).flat_map(|_| [0.0, dice.between(0.5, 1.0) * dice.pick(&[-1.0, 1.0])]).collect();
     stage.edit(mesh, |mesh| (mesh.skin, mesh.morph_weights) = (Some(skin), weights));
     assert_posed(&mut device, &stage);
 }
@@ -86,6 +90,36 @@ fn a_mirrored_stretched_or_sheared_mesh_keeps_its_outside_out() {
     let mirror = Mat4::from_scale(vec3(-1.0, 1.0, 1.0));
     stage.edit(skin, |skin| skin.joints.iter_mut().for_each(|joint| *joint = mirror * *joint));
     assert_posed(&mut device, &stage);
+}
+
+#[test]
+fn a_mirrored_joint_turns_neither_its_own_triangles_nor_the_others_inside_out() {
+    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.5, 1.0, 5.0), Vec3::ZERO));
+    // Two balls in one geometry, each on a joint of its own.
+    let ball = crate::shapes::sphere(0.9, 12);
+    let count = ball.positions.len();
+    let data = GeometryData {
+        positions: ball.positions.repeat(2),
+        normals: ball.normals.repeat(2),
+        indices: [0, count as u32]
+            .iter()
+            .flat_map(|first| ball.indices.iter().map(move |index| first + index))
+            .collect(),
+        influences: vec![Influences {
+            joints: [vec![[0; 4]; count], vec![[1; 4]; count]].concat(),
+            weights: vec![Vec4::X; 2 * count],
+        }],
+        ..GeometryData::default()
+    };
+    let (mesh, skin) = (stage.place(Geometry::new(data).unwrap(), Vec3::ZERO, Vec3::ONE), stage.add(shapes::bent(0.0)));
+    stage.edit(mesh, |mesh| mesh.skin = Some(skin));
+    let place = |x: f32, mirror: f32| Mat4::from_translation(Vec3::X * x) * Mat4::from_scale(vec3(mirror, 1.0, 1.0));
+    let [unmirrored, mirrored @ ..] = [[1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]].map(|[left, right]| {
+        stage.edit(skin, |skin| skin.joints = vec![place(-1.0, left), place(1.0, right)]);
+        device.draw(&stage.scene)
+    });
+    assert!(normal(&unmirrored[(12, 24)]).z > 0.8 && normal(&unmirrored[(36, 24)]).z > 0.8);
+    assert!(mirrored.iter().all(|picture| crate::tests::support::differing(picture, &unmirrored, 8) <= 2));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::blind::BLIND_TO;
 use crate::contract::{self as c, LightRecord, ShadowJob};
 use crate::plan::{CameraPlan, Family, FramePlan};
 use crate::tests::support::{CONTENT_FIELDS, Dry, Editor, SMALL_MAPS, frames_or, posed};
-use crate::{AlphaMode, Camera, Mesh, Scene, Topology};
+use crate::{AlphaMode, Camera, Mesh, Scene, Topology, Transmission};
 
 /// A texel's column and row, a depth, and all else that decides whether a point is drawn.
 type Dot = (u32, u32, u64, u64);
@@ -35,9 +35,22 @@ impl<'a> Caster<'a> {
             AlphaMode::Mask(cutoff) => Some(cutoff),
             AlphaMode::Blend => Some(0.5),
         };
-        let holes = cutoff.map(|cutoff| (cutoff, material.base_colour.w, &material.base_colour_texture));
+        let Transmission { strength, strength_texture, thickness, .. } = &material.transmission;
+        let glass = (*strength > 0.0 && !material.unlit).then_some((
+            strength,
+            strength_texture,
+            material.metallic,
+            material.base_colour,
+        ));
+        let holes = (cutoff.is_some() || glass.is_some()).then_some((
+            cutoff,
+            material.base_colour.w,
+            &material.base_colour_texture,
+            glass,
+        ));
+        let double_sided = material.double_sided && (glass.is_none() || *thickness == 0.0);
         let mut style = DefaultHasher::new();
-        (&mesh.geometry, material.double_sided, format!("{holes:?}")).hash(&mut style);
+        (&mesh.geometry, double_sided, format!("{holes:?}")).hash(&mut style);
         let vertices = posed(scene, mesh);
         let points = vertices.iter().step_by(vertices.len().div_ceil(9)).map(|vertex| vertex.0).collect();
         Self { mesh, points, style: style.finish() }

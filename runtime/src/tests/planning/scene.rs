@@ -126,14 +126,17 @@ fn bad_vertices_and_pixels_are_refused_with_their_cause() {
 }
 
 #[test]
-fn up_to_a_limit_all_is_taken_and_past_it_the_error_quotes_the_line_to_edit() {
+fn up_to_a_limit_all_is_taken_and_past_it_the_error_gives_both_counts() {
     fn several(count: usize, object: impl Object) -> Result<()> {
         let mut scene = Scene::new();
         (0..count).try_for_each(|_| scene.add(object.clone()).map(drop))
     }
     fn morphing(count: usize) -> Result<()> {
-        let morph_targets = vec![MorphTarget::default(); count];
-        Geometry::new(GeometryData { morph_targets, ..shapes::sheet_data() }).map(drop)
+        let morph_targets = vec![MorphTarget::default(); 3 * count];
+        let geometry = Geometry::new(GeometryData { morph_targets, ..shapes::sheet_data() })?;
+        let mut scene = Scene::new();
+        let mesh = Mesh::new(geometry, scene.add(Material::default())?, Mat4::IDENTITY);
+        scene.add(Mesh { morph_weights: [0.0, 0.5, 0.0].repeat(count), ..mesh }).map(drop)
     }
     type Make = fn(usize) -> Result<()>;
     let limits: [(usize, Make); 4] = [
@@ -145,9 +148,8 @@ fn up_to_a_limit_all_is_taken_and_past_it_the_error_quotes_the_line_to_edit() {
     for (limit, make) in limits {
         assert_eq!(make(limit), Ok(()));
         let message = make(limit + 1).unwrap_err().to_string();
-        let quoted = message.split('`').nth(1).unwrap();
-        assert!(message.starts_with(&(limit + 1).to_string()) && message.contains("shaders/gpu_limits.glsl"));
-        assert!(include_str!("../../../shaders/gpu_limits.glsl").lines().any(|line| line == quoted), "{message}");
+        let counted = message.starts_with(&(limit + 1).to_string()) && message.ends_with(&format!("limit of {limit}"));
+        assert!(counted, "{message}");
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use glam::{Affine2, Mat4, Quat, Vec2, Vec3, vec3};
 
-use super::{Dice, Stage, each_light, masked, shapes};
+use super::{Dice, Stage, each_light, masked, shapes, texture};
 use crate::{
-    AlphaMode, Camera, DebugView, Emitter, Environment, Geometry, GeometryData, Handle, Light, LightKind, Material,
-    Mesh, Object, Projection, RenderLayers, Scene, Settings, ShadowFilter, Skin, TextureRef, Topology, Viewport,
+    AlphaMode, Camera, DebugView, Emitter, Environment, EnvironmentMap, Geometry, GeometryData, Handle, Light,
+    LightKind, Material, Mesh, Object, Projection, RenderLayers, Scene, Settings, ShadowFilter, Skin, TextureRef,
+    Topology, Transmission, Viewport,
 };
 
 /// The names that [`differs`](crate::blind::differs) is called with.
@@ -52,6 +53,9 @@ const EDITS: &[(usize, &str, Edit)] = &[
     (2, "texture's mapping", |e| e.material(remap)),
     (1, "colour", |e| e.material(|material, dice| material.base_colour.x = dice.unit())),
     (1, "unlit", |e| e.material(|material, dice| material.unlit = dice.one_in(4))),
+    (3, "transmission", |e| e.material(|material, dice| material.transmission = transmission(dice))),
+    (2, "finish", |e| e.material(refinish)),
+    (2, "layers of a material", |e| e.material(relayer)),
     (1, "add material", |e| e.add_below(7, material)),
     (1, "remove material", |e| e.remove_above::<Material>(3)),
     (2, "move light", |e| e.edit(|light: &mut Light, dice| light.position += dice.within(Vec3::splat(0.3)))),
@@ -62,7 +66,7 @@ const EDITS: &[(usize, &str, Edit)] = &[
     (1, "intensity", |e| e.edit(|light: &mut Light, dice| light.intensity = dice.pick(&[0.0, 0.5, 1.0, 2.0]))),
     (1, "enable light", |e| e.edit(|light: &mut Light, dice| light.enabled = !dice.one_in(3))),
     (1, "light casts", |e| e.edit(|light: &mut Light, dice| light.cast_shadows = !dice.one_in(3))),
-    (2, "light layers", |e| e.edit(|light: &mut Light, dice| light.layers = layers(dice))),
+    (4, "light layers", |e| e.edit(|light: &mut Light, dice| light.layers = layers(dice))),
     (1, "replace light", |e| e.edit(|old, dice| *old = light(dice))),
     (2, "add light", |e| e.add_below(5, light)),
     (2, "remove light", |e| e.remove_above::<Light>(2)),
@@ -77,7 +81,11 @@ const EDITS: &[(usize, &str, Edit)] = &[
     }),
     (1, "remove emitter", |e| e.remove_above::<Emitter>(0)),
     (1, "time", |e| e.stage.scene.set_time(e.dice.between(-9.0, 9.0).into()).ok()),
-    (1, "environment", |e| e.stage.scene.set_environment(Environment::default().scaled(e.dice.unit())).ok()),
+    (1, "environment", |e| {
+        let environment = Environment { rotation: e.dice.unit(), ..Environment::default() };
+        e.stage.scene.set_environment(environment.scaled(e.dice.unit())).ok()
+    }),
+    (1, "environment map", Editor::replace_map),
     (2, "settings", Editor::reconfigure),
     (1, "resize", |e| Some(e.dice.pick(&[[48, 36], [41, 29], [32, 40]])).map(|size| e.size = size)),
     (1, "another scene", Editor::switch_scene),
@@ -108,6 +116,10 @@ impl Editor {
             let (_, name, edit) = self.dice.pick(&weighted);
             let done = edit(self);
             self.log.extend(done.map(|()| *name));
+        }
+        // Every frame under a map makes the new renderer filter it again, which is slow, so none is kept for long.
+        if self.dice.one_in(2) && !self.log.contains(&"environment map") {
+            self.stage.scene.set_environment_map(None);
         }
         if self.dice.one_in(3) {
             (self.settings.shadows, self.settings.reuse, self.settings.debug_view) = (true, true, None);
@@ -167,16 +179,23 @@ impl Editor {
 
     fn reconfigure(&mut self) -> Option<()> {
         let (settings, dice) = (&mut self.settings, &mut self.dice);
-        match dice.below(7) {
+        match dice.below(9) {
             0 => settings.shadows = false,
             1 => settings.reuse = false,
             2 => settings.shadow_lod ^= true,
             3 => settings.shadow_filter = dice.pick(&[ShadowFilter::Hardware, ShadowFilter::Soft]),
             4 => settings.ssao ^= true,
             5 => settings.anti_aliasing ^= true,
+            6 => settings.bloom ^= true,
+            7 => settings.supersampling = dice.pick(&[1, 1, 2]),
             _ => settings.debug_view = Some(dice.pick(&[DebugView::RawDepth, DebugView::ShadowVisibility])),
         }
         Some(())
+    }
+
+    fn replace_map(&mut self) -> Option<()> {
+        let map = EnvironmentMap::new([4, 2], (0..8).map(|_| self.dice.within(Vec3::ONE).abs()).collect()).unwrap();
+        self.dice.one_in(2).then(|| self.stage.scene.set_environment_map(Some(map)))
     }
 
     fn switch_scene(&mut self) -> Option<()> {
@@ -204,7 +223,9 @@ fn placement(dice: &mut Dice) -> Mat4 {
 fn pose(dice: &mut Dice) -> Skin {
     let root =
         Mat4::from_translation(dice.within(Vec3::X)) * Mat4::from_scale(Vec3::ONE.with_z(dice.pick(&[1.0, -1.0])));
-    Skin { joints: shapes::bent(dice.between(-1.5, 1.5)).joints.iter().map(|joint| root * *joint).collect() }
+    let mut joints: Vec<_> = shapes::bent(dice.between(-1.5, 1.5)).joints.iter().map(|joint| root * *joint).collect();
+    joints[1].z_axis *= dice.pick(&[1.0, 1.0, 1.0, -1.0]);
+    Skin { joints }
 }
 
 fn morph(mesh: &mut Mesh, dice: &mut Dice) {
@@ -228,6 +249,28 @@ fn remap(material: &mut Material, dice: &mut Dice) {
             _ => texture.transform = Affine2::from_angle_translation(dice.unit(), Vec2::splat(dice.unit())),
         }
     }
+}
+
+fn transmission(dice: &mut Dice) -> Transmission {
+    let quarters = [(); 4].map(|()| [dice.pick(&[0, 255]); 4]);
+    Transmission {
+        strength: dice.pick(&[0.0, 0.0, 0.3, 1.0]),
+        thickness: dice.pick(&[0.0, 0.5]),
+        strength_texture: dice.one_in(2).then(|| texture(quarters)),
+        ..Transmission::default()
+    }
+}
+
+fn refinish(material: &mut Material, dice: &mut Dice) {
+    material.metallic = dice.pick(&[0.0, 0.0, 0.7]);
+    material.roughness = dice.pick(&[0.0, 0.5]);
+    material.emissive = Vec3::X * dice.pick(&[0.0, 0.0, 5.0]);
+}
+
+fn relayer(material: &mut Material, dice: &mut Dice) {
+    material.clearcoat.strength = dice.pick(&[0.0, 0.0, 1.0]);
+    material.sheen.colour = Vec3::splat(dice.pick(&[0.0, 0.0, 0.5]));
+    material.specular.strength_texture = holes(dice).filter(|_| dice.one_in(3));
 }
 
 fn material(dice: &mut Dice) -> Material {
@@ -274,6 +317,7 @@ pub fn rebuilt(scene: &Scene) -> Scene {
     copy::<Light>(scene, &mut new, |same| same);
     copy::<Camera>(scene, &mut new, |same| same);
     copy::<Emitter>(scene, &mut new, |same| same);
+    new.set_environment_map(scene.environment_map().cloned());
     new.set_environment(*scene.environment()).and(new.set_time(scene.time())).unwrap();
     new
 }

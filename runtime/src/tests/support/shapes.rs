@@ -38,7 +38,7 @@ pub fn limb() -> Geometry {
     let wider = MorphTarget {
         positions: each(|position| position.with_y(0.0)),
         normals: each(|position| vec3(0.0, 0.2 * position.y, 0.0)),
-        tangents: Vec::new(),
+        ..MorphTarget::default()
     };
     Geometry::new(GeometryData {
         influences: vec![Influences { joints: vec![[0, 1, 0, 0]; data.positions.len()], weights }],

@@ -125,6 +125,16 @@ pub fn each_light(from: Vec3) -> [Light; 3] {
     [Light::sun(-from, 2.0), ranged(Light::spot(from, -from, 0.8, candela)), ranged(Light::point(from, candela))]
 }
 
+/// Directional lights on an even spiral, which together stand for a luminance from each direction.
+pub fn all_around(count: usize, luminance: impl Fn(Vec3) -> Vec3) -> impl Iterator<Item = Light> {
+    (0..count).map(move |index| {
+        let height = 1.0 - 2.0 * (index as f32 + 0.5) / count as f32;
+        let from = Quat::from_rotation_y(index as f32 * 2.399_963) * vec3((1.0 - height * height).sqrt(), height, 0.0);
+        let solid_angle = 4.0 * std::f32::consts::PI / count as f32;
+        Light { colour: luminance(from), cast_shadows: false, ..Light::sun(-from, solid_angle) }
+    })
+}
+
 /// An unfiltered image of two by two texels.
 pub fn texture(texels: [[u8; 4]; 4]) -> TextureRef {
     let sampler = Sampler { magnify: Filter::Nearest, minify: Filter::Nearest, mipmaps: None, ..Sampler::default() };

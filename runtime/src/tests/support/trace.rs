@@ -11,8 +11,11 @@ pub fn posed(scene: &Scene, mesh: &Mesh) -> Vec<(DVec3, DVec3)> {
         let entry = |list: &[Vec3]| list.get(at).copied().unwrap_or_default().as_dvec3();
         let (mut position, mut normal) = (entry(&data.positions), entry(&data.normals).normalize_or_zero());
         for (target, &weight) in data.morph_targets.iter().zip(&mesh.morph_weights) {
-            position += entry(&target.positions) * f64::from(weight);
-            normal += entry(&target.normals) * f64::from(weight);
+            let listed = target.vertices.iter().position(|&vertex| vertex as usize == at);
+            let Some(place) = listed.or(target.vertices.is_empty().then_some(at)) else { continue };
+            let offset = |list: &[Vec3]| list.get(place).copied().unwrap_or_default().as_dvec3() * f64::from(weight);
+            position += offset(&target.positions);
+            normal += offset(&target.normals);
         }
         let skin = mesh.skin.map_or(DMat4::IDENTITY, |skin| {
             let joints = &scene.get(skin).unwrap().joints;

@@ -7,17 +7,27 @@ use crate::Result;
 use crate::gather::{Class, Shading};
 use crate::plan::CameraPlan;
 use crate::vulkan::commands::Use;
+use crate::vulkan::constants::Constants;
 use crate::vulkan::pipelines::{Graphics, Output};
 use crate::vulkan::streams::Attribute;
-use crate::vulkan::targets::GBUFFER_FORMAT;
+use crate::vulkan::targets::{GBUFFER_FORMAT, LAYERS_FORMAT};
 
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<()> {
     let (Recorder { commands, targets, .. }, area) = (recorder, viewport(&camera.camera));
-    commands.prepare([(&targets.shape, Use::COLOUR), (&targets.texels, Use::COLOUR), (&targets.depth, Use::DEPTH)]);
-    let colours = [(*targets.shape.view, Load::DONT_CARE), (*targets.texels.view, Load::DONT_CARE)];
-    commands.render((area, 1), &colours, (*targets.depth.view, Load::CLEAR), || {
-        commands.set_view(area, &[area]);
+    let core = [(&targets.shape, Use::COLOUR), (&targets.texels, Use::COLOUR), (&targets.depth, Use::DEPTH)];
+    let colours =
+        |load| [(*targets.shape.view, load), (*targets.texels.view, load), (*targets.layers.view, Load::DONT_CARE)];
+    commands.set_view(area, &[area]);
+    commands.prepare(core);
+    commands.render((area, 1), &colours(Load::DONT_CARE)[..2], (*targets.depth.view, Load::CLEAR), || {
         recorder.draw(&camera.draws.opaque, style)
+    })?;
+    if camera.draws.layered.is_empty() {
+        return Ok(());
+    }
+    commands.prepare(core.into_iter().chain([(&targets.layers, Use::COLOUR)]));
+    commands.render((area, 1), &colours(Load::LOAD), (*targets.depth.view, Load::LOAD), || {
+        recorder.draw(&camera.draws.layered, style)
     })
 }
 
@@ -25,6 +35,16 @@ fn style(class: &Class) -> Style {
     let state = class.key.state;
     let textured = Graphics { outputs: &[Output::Replace(GBUFFER_FORMAT); 2], ..textured_mesh(state.topology) };
     let pipeline = match state.shading {
+        _ if state.layered => Graphics {
+            fragment: Some("gbuffer.frag#layered"),
+            outputs: &[
+                Output::Replace(GBUFFER_FORMAT),
+                Output::Replace(GBUFFER_FORMAT),
+                Output::Replace(LAYERS_FORMAT),
+            ],
+            constants: Constants { layers: true, ..Constants::default() },
+            ..textured
+        },
         Shading::Plain => Graphics {
             vertex: "mesh.vert",
             fragment: Some("gbuffer.frag"),
@@ -33,7 +53,7 @@ fn style(class: &Class) -> Style {
             ..textured
         },
         Shading::Textured => Graphics { fragment: Some("gbuffer.frag#textured"), ..textured },
-        Shading::Cutout | Shading::Blend => Graphics { fragment: Some("gbuffer.frag#cutout"), ..textured },
+        _ => Graphics { fragment: Some("gbuffer.frag#cutout"), ..textured },
     };
     Style { pipeline, cull: own_culling(state), textured: state.shading != Shading::Plain }
 }

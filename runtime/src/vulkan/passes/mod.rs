@@ -1,10 +1,13 @@
 //! The passes of a frame, each with the description of its pipelines.
 
 pub(super) mod blend;
+pub(super) mod filter;
 pub(super) mod finish;
 pub(super) mod gbuffer;
 pub(super) mod lighting;
 pub(super) mod pose;
+pub(super) mod present;
+pub(super) mod pyramid;
 pub(super) mod shadow;
 
 use ash::vk;
@@ -46,27 +49,21 @@ impl Recorder<'_> {
         }
     }
 
-    fn set_faces(&self, cull: vk::CullModeFlags, mirrored: bool) {
-        let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
-        // SAFETY: recording.
-        unsafe {
-            self.commands.device().cmd_set_cull_mode(self.commands.raw, cull);
-            self.commands.device().cmd_set_front_face(self.commands.raw, front);
-        }
-    }
-
     /// Records draws, setting only the state that differs from the draw before.
     fn draw(&self, draws: &[Draw], style: impl Fn(&Class) -> Style) -> Result<()> {
+        self.draw_styled(draws.iter().map(|draw| (draw, style(self.classes.get(draw.class)))))
+    }
+
+    fn draw_styled<'d>(&self, draws: impl Iterator<Item = (&'d Draw, Style)>) -> Result<()> {
         let (mut last_pipeline, mut last_faces, mut last_textures) = (None, None, None);
-        for Draw { class, piece, level, items } in draws {
+        for (Draw { class, piece, level, items }, Style { pipeline, cull, textured }) in draws {
             let class = self.classes.get(*class);
-            let Style { pipeline, cull, textured } = style(class);
             if last_pipeline.replace(pipeline) != Some(pipeline) {
                 self.pipelines.bind(self.commands, pipeline)?;
             }
             let faces = (cull, class.key.state.mirrored);
             if last_faces.replace(faces) != Some(faces) {
-                self.set_faces(faces.0, faces.1);
+                self.commands.set_faces(faces.0, faces.1);
             }
             let textures = &class.key.textures;
             if textured && last_textures.replace(textures) != Some(textures) {

@@ -3,15 +3,16 @@
 use std::collections::hash_map::Entry;
 
 use ash::vk;
-use glam::Vec4;
 use gpu_allocator::MemoryLocation;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::contract::{self as c, InfluenceRecord, MorphUBO, RestVertex};
+use crate::contract::{self as c, InfluenceRecord, MorphOffset, MorphUBO, RestVertex};
 use crate::gather::{Classes, Mirror, Pose};
+use crate::scene::Handedness;
 use crate::vulkan::commands::{BLOCK_ALIGNMENT, Commands};
 use crate::vulkan::constants::Constants;
 use crate::vulkan::descriptors::Write;
+use crate::vulkan::environment::EnvironmentImages;
 use crate::vulkan::memory::Buffer;
 use crate::vulkan::meshes::MeshBuffers;
 use crate::vulkan::pipelines::{Compute, Pipelines};
@@ -23,6 +24,8 @@ use crate::{Geometry, GeometryData, Result};
 struct Source {
     buffer: Buffer,
     parts: [vk::DescriptorBufferInfo; 3],
+    /// Where each morph target's offsets start, and then where the last one's end.
+    first_offsets: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -49,6 +52,7 @@ impl PoseSources {
         commands: &mut Commands,
         pipelines: &Pipelines,
         buffers: &MeshBuffers,
+        environment: &EnvironmentImages,
         mirror: &Mirror,
     ) -> Result<()> {
         let deform = Compute { shader: "deform.comp", constants: Constants { group: [64, 1], ..Constants::default() } };
@@ -58,19 +62,14 @@ impl PoseSources {
             else {
                 continue;
             };
-            let (geometry, data) = (class.key.geometry(), class.key.geometry().data());
-            let mut block = MorphUBO {
-                target_count: morph_weights.len() as u32,
-                vertex_count: data.positions.len() as u32,
-                influence_sets: joints.as_ref().map_or(0, |_| data.influences.len() as u32),
-                ..MorphUBO::default()
-            };
-            bytemuck::cast_slice_mut(&mut block.weights)[..morph_weights.len()].copy_from_slice(morph_weights);
+            let geometry = class.key.geometry();
+            let source = &self.0[geometry];
             let joints = joints.as_ref().map_or(&[][..], |joints| &joints[..geometry.joint_count()]);
+            let block = source.block(geometry, joints, morph_weights);
 
             let [_, position, frame, _] = streams::STRIDES.map(|stride| stride as u64);
             let (first, count) = (u64::from(class.first_vertex), u64::from(block.vertex_count));
-            let [rest, offsets, influences] = self.0[geometry].parts;
+            let [rest, offsets, influences] = source.parts;
             let writes = [
                 Write::Block(MorphUBO::BINDING, commands.stage(&[block])?),
                 Write::Block(c::SkinJoints::BINDING, commands.stage_start_of(joints, c::SkinJoints::SIZE)?),
@@ -79,6 +78,7 @@ impl PoseSources {
                 Write::Block(c::JointInfluences::BINDING, influences),
                 Write::Block(c::PosedPositions::BINDING, buffers.positions.span(first * position, count * position)),
                 Write::Block(c::PosedFrames::BINDING, buffers.frames.span(first * frame, count * frame)),
+                environment.idle_source(),
             ];
             let set = commands.sets.allocate(&pipelines.layouts, c::DEFORM_SET)?;
             pipelines.layouts.bind(
@@ -94,24 +94,62 @@ impl PoseSources {
 
 impl Source {
     fn new(commands: &Commands, data: &GeometryData) -> Result<Self> {
-        let (vertex, influence) = (size_of::<RestVertex>(), size_of::<InfluenceRecord>());
-        let sizes = [vertex, vertex * data.morph_targets.len(), influence * data.influences.len()];
-        let [a, b, c] =
-            sizes.map(|size| ((size * data.positions.len()).max(1) as u64).next_multiple_of(BLOCK_ALIGNMENT));
+        let mut first_offsets = vec![0];
+        let mut offset_count = 0;
+        for target in &data.morph_targets {
+            offset_count += target.entry_count();
+            first_offsets.push(offset_count);
+        }
+        let sizes = [
+            size_of::<RestVertex>() * data.positions.len(),
+            size_of::<MorphOffset>() * offset_count,
+            size_of::<InfluenceRecord>() * data.positions.len() * data.influences.len(),
+        ];
+        let [a, b, c] = sizes.map(|size| (size.max(1) as u64).next_multiple_of(BLOCK_ALIGNMENT));
         let buffer = Buffer::new(&commands.context, a + b + c, MemoryLocation::GpuOnly)?;
-        Ok(Self { parts: [buffer.span(0, a), buffer.span(a, b), buffer.span(a + b, c)], buffer })
+        Ok(Self { parts: [buffer.span(0, a), buffer.span(a, b), buffer.span(a + b, c)], buffer, first_offsets })
+    }
+
+    /// `joints` is empty for a mesh without a skin.
+    fn block(&self, geometry: &Geometry, joints: &[glam::Mat4], morph_weights: &[f32]) -> MorphUBO {
+        let data = geometry.data();
+        let mut block = MorphUBO {
+            vertex_count: data.positions.len() as u32,
+            influence_sets: if joints.is_empty() { 0 } else { data.influences.len() as u32 },
+            mixed_handedness: (geometry.handedness(joints) == Handedness::Mixed).into(),
+            ..MorphUBO::default()
+        };
+        let targets = morph_weights.iter().zip(self.first_offsets.windows(2));
+        let active = targets.filter(|&(&weight, ends)| weight != 0.0 && ends[0] < ends[1]);
+        for (index, (&weight, ends)) in active.enumerate() {
+            bytemuck::cast_slice_mut(&mut block.weights)[index] = weight;
+            bytemuck::cast_slice_mut(&mut block.first_offsets)[index] = ends[0] as u32;
+            bytemuck::cast_slice_mut(&mut block.offset_counts)[index] = (ends[1] - ends[0]) as u32;
+            block.target_count += 1;
+        }
+        block
     }
 
     fn fill(&self, commands: &mut Commands, data: &GeometryData) -> Result<()> {
-        let (count, [rest, offsets, influences]) = (data.positions.len(), self.parts.map(|part| part.offset));
-        let vertex = |position, frame| RestVertex { position, frame, ..RestVertex::default() };
-        upload::write(commands, &self.buffer, rest, count, |at| vertex(data.positions[at], streams::frame(data, at)))?;
-        upload::write(commands, &self.buffer, offsets, count * data.morph_targets.len(), |at| {
-            let (target, at) = (&data.morph_targets[at / count], at % count);
-            let [normal, tangent] =
-                [&target.normals, &target.tangents].map(|list| entry(list, at) / c::MORPH_FRAME_RANGE);
-            vertex(entry(&target.positions, at), streams::pack_frame(normal, Vec4::from((tangent, 0.0))))
+        let count = data.positions.len();
+        let [rest, offsets, influences] = self.parts.map(|part| part.offset);
+        upload::write(commands, &self.buffer, rest, count, |at| RestVertex {
+            position: data.positions[at],
+            frame: streams::frame(data, at),
+            ..RestVertex::default()
         })?;
+        for (target, first) in data.morph_targets.iter().zip(&self.first_offsets) {
+            let start = offsets + (first * size_of::<MorphOffset>()) as u64;
+            upload::write(commands, &self.buffer, start, target.entry_count(), |at| {
+                let [normal, tangent] =
+                    [&target.normals, &target.tangents].map(|list| entry(list, at) / c::MORPH_FRAME_RANGE);
+                MorphOffset {
+                    position: entry(&target.positions, at),
+                    vertex: target.vertex_of(at) as u32,
+                    frame: streams::pack_frame(normal, tangent.extend(0.0)),
+                }
+            })?;
+        }
         upload::write(commands, &self.buffer, influences, count * data.influences.len(), |at| {
             let (set, at) = (&data.influences[at / count], at % count);
             InfluenceRecord { joints: set.joints[at].map(u32::from).into(), weights: set.weights[at] }

@@ -50,13 +50,15 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, plan: &ShadowPlan, family: 
 
 fn style(class: &Class, family: Family, depth_format: vk::Format) -> Style {
     let textured = class.key.state.shading >= Shading::Cutout;
+    let glass = class.key.state.shading.transmits();
     let pipeline = Graphics {
         vertex: match (textured, family) {
+            _ if glass => "shadow.vert#glass",
             (true, _) => "shadow.vert#cutout",
             (false, Family::Spot) => "shadow.vert#round",
             (false, _) => "shadow.vert",
         },
-        fragment: textured.then_some("shadow.frag"),
+        fragment: textured.then_some(if glass { "shadow.frag#glass" } else { "shadow.frag" }),
         attributes: if textured { &[Mesh, Job, Position, Uvs, Colour] } else { &[Mesh, Job, Position] },
         topology: vk::PrimitiveTopology::TRIANGLE_LIST,
         outputs: &[],

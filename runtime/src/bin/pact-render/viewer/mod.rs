@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use session::Session;
 use shaderpact_runtime::glam::Vec2;
-use shaderpact_runtime::{Model, Renderer, ShaderWatcher};
+use shaderpact_runtime::{Model, PresentMode, Renderer, ShaderWatcher};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -132,6 +132,10 @@ impl Viewer<'_> {
             session.time += elapsed.as_secs_f64();
         }
         session.hold(&open.keys, elapsed.as_secs_f32().min(0.25))?;
+        // On Wayland a window that cannot be seen then gets no more requests to draw, where presenting would block.
+        if self.arguments.options().present_mode == PresentMode::Fifo {
+            open.window.pre_present_notify();
+        }
         session.draw(size, (open.window.scale_factor().round() as u32).max(1))?;
 
         let finished = session.renderer.take_stats();

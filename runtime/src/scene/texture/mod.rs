@@ -1,8 +1,14 @@
 //! Images, and how a material reads one.
 
+mod basis;
+pub(crate) mod mipmaps;
+
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use basis::BasisImage;
+pub(crate) use basis::BlockFormat;
 use glam::Affine2;
 
 use super::table::next_serial;
@@ -23,7 +29,12 @@ use crate::error::require;
 pub struct Texture {
     serial: u64,
     size: [u32; 2],
-    rgba: Arc<Vec<u8>>,
+    pixels: Arc<Pixels>,
+}
+
+enum Pixels {
+    Rgba(Vec<u8>),
+    Basis(BasisImage),
 }
 
 impl Texture {
@@ -32,7 +43,13 @@ impl Texture {
         let wanted = u128::from(width) * u128::from(height) * 4;
         require!(wanted > 0, "a texture of {width}×{height} has no pixels");
         require!(wanted == rgba.len() as u128, "a {width}×{height} texture takes {wanted} bytes, not {}", rgba.len());
-        Ok(Self { serial: next_serial(), size, rgba: Arc::new(rgba) })
+        Ok(Self { serial: next_serial(), size, pixels: Arc::new(Pixels::Rgba(rgba)) })
+    }
+
+    /// Takes a KTX2 file of ETC1S or UASTC data. With all its mipmap levels, it stays compressed on the GPU.
+    pub(crate) fn from_basis(file: Vec<u8>) -> Result<Self> {
+        let image = BasisImage::new(file)?;
+        Ok(Self { serial: next_serial(), size: image.size, pixels: Arc::new(Pixels::Basis(image)) })
     }
 
     /// Width and height.
@@ -42,7 +59,18 @@ impl Texture {
 
     /// The pixels.
     pub fn rgba(&self) -> &[u8] {
-        &self.rgba
+        match &*self.pixels {
+            Pixels::Rgba(rgba) => rgba,
+            Pixels::Basis(image) => image.rgba(),
+        }
+    }
+
+    /// Every mipmap level in a block format, if it came compressed.
+    pub(crate) fn blocks(&self, format: BlockFormat) -> Option<Cow<'_, [Vec<u8>]>> {
+        match &*self.pixels {
+            Pixels::Rgba(_) => None,
+            Pixels::Basis(image) => image.blocks(format),
+        }
     }
 }
 

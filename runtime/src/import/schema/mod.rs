@@ -30,6 +30,10 @@ macro_rules! objects {
     )*};
 }
 
+mod material;
+
+pub use material::*;
+
 pub type Attributes = BTreeMap<String, Whole>;
 
 objects! {
@@ -43,6 +47,7 @@ objects! {
     }
     Document {
         asset: Asset,
+        #[serde(default)] extensions_used: Vec<String>,
         #[serde(default)] extensions_required: Vec<String>,
         scene: Option<Whole>,
         #[serde(default)] scenes: Vec<Scene>,
@@ -62,6 +67,13 @@ objects! {
     }
     DocumentExtensions {
         #[serde(default, rename = "KHR_lights_punctual")] punctual: Lights,
+        #[serde(default, rename = "KHR_materials_variants")] variants: Variants,
+    }
+    Variants {
+        #[serde(default)] variants: Vec<Variant>,
+    }
+    Variant {
+        name: Option<String>,
     }
     Scene {
         #[serde(default)] nodes: Vec<Whole>,
@@ -83,6 +95,10 @@ objects! {
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")] punctual: Option<NodeLight>,
         #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(default, rename = "KHR_node_visibility")] visibility: Visibility,
+    }
+    Visibility {
+        visible: Option<bool>,
     }
     NodeLight {
         light: Whole,
@@ -102,6 +118,22 @@ objects! {
         material: Option<Whole>,
         mode: Option<Whole>,
         #[serde(default)] targets: Vec<Attributes>,
+        #[serde(default)] extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>,
+        #[serde(default, rename = "KHR_materials_variants")] variants: Mappings,
+    }
+    Draco {
+        buffer_view: Whole,
+        attributes: Attributes,
+    }
+    Mappings {
+        #[serde(default)] mappings: Vec<Mapping>,
+    }
+    Mapping {
+        material: Whole,
+        variants: Vec<Whole>,
     }
     Skin {
         name: Option<String>,
@@ -153,56 +185,29 @@ objects! {
     Target {
         node: Option<Whole>,
         path: String,
+        #[serde(default)] extensions: TargetExtensions,
+    }
+    TargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")] pointer: Option<Pointer>,
+    }
+    Pointer {
+        pointer: String,
     }
     Keys {
         input: Whole,
         output: Whole,
         #[serde(default)] interpolation: Interpolation,
     }
-    Material {
-        name: Option<String>,
-        #[serde(default)] pbr_metallic_roughness: MetallicRoughness,
-        normal_texture: Option<TextureInfo>,
-        occlusion_texture: Option<TextureInfo>,
-        emissive_texture: Option<TextureInfo>,
-        #[serde(default)] emissive_factor: [f32; 3],
-        #[serde(default)] alpha_mode: AlphaMode,
-        alpha_cutoff: Option<f32>,
-        #[serde(default)] double_sided: bool,
-        #[serde(default)] extensions: MaterialExtensions,
-    }
-    MetallicRoughness {
-        base_color_factor: Option<[f32; 4]>,
-        base_color_texture: Option<TextureInfo>,
-        metallic_factor: Option<f32>,
-        roughness_factor: Option<f32>,
-        metallic_roughness_texture: Option<TextureInfo>,
-    }
-    MaterialExtensions {
-        #[serde(rename = "KHR_materials_unlit")] unlit: Option<Value>,
-        #[serde(default, rename = "KHR_materials_emissive_strength")] emissive: EmissiveStrength,
-    }
-    EmissiveStrength {
-        emissive_strength: Option<f32>,
-    }
-    TextureInfo {
-        index: Whole,
-        #[serde(default)] tex_coord: Whole,
-        scale: Option<f32>,
-        strength: Option<f32>,
-        #[serde(default)] extensions: TextureInfoExtensions,
-    }
-    TextureInfoExtensions {
-        #[serde(default, rename = "KHR_texture_transform")] transform: TextureTransform,
-    }
-    TextureTransform {
-        #[serde(default)] offset: [f32; 2],
-        #[serde(default)] rotation: f32,
-        scale: Option<[f32; 2]>,
-        tex_coord: Option<Whole>,
-    }
     Texture {
         sampler: Option<Whole>,
+        source: Option<Whole>,
+        #[serde(default)] extensions: TextureExtensions,
+    }
+    TextureExtensions {
+        #[serde(default, rename = "KHR_texture_basisu")] basis: ImageSource,
+        #[serde(default, rename = "EXT_texture_webp")] webp: ImageSource,
+    }
+    ImageSource {
         source: Option<Whole>,
     }
     Sampler {
@@ -263,13 +268,4 @@ objects! {
         uri: Option<String>,
         byte_length: Whole,
     }
-}
-
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum AlphaMode {
-    #[default]
-    Opaque,
-    Mask,
-    Blend,
 }

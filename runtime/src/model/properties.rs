@@ -1,0 +1,194 @@
+//! The properties of materials, lights and cameras that `KHR_animation_pointer` can animate.
+//!
+//! A spline may overshoot its keys, so each value is brought into the range that the scene accepts.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+
+use super::blueprint::Viewpoint;
+use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
+use crate::{AlphaMode, Light, LightKind, Material, Projection};
+
+/// Stands in for a length or an angle that must be above zero.
+const SMALLEST: f32 = 1e-6;
+
+/// `KHR_texture_transform`, in the parts that are animated one by one.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct UvTransform {
+    pub offset: Vec2,
+    pub rotation: f32,
+    pub scale: Vec2,
+}
+
+impl UvTransform {
+    pub fn affine(&self) -> Affine2 {
+        // The angle is counter-clockwise in an image whose second axis points down.
+        Affine2::from_scale_angle_translation(self.scale, -self.rotation, self.offset)
+    }
+}
+
+/// The values that a [`Material`] holds only as products.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct MaterialFactors {
+    pub emissive_colour: Vec3,
+    pub emissive_strength: f32,
+    pub uv_transforms: [Option<UvTransform>; MATERIAL_TEXTURE_COUNT],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum MaterialProperty {
+    BaseColour,
+    Metallic,
+    Roughness,
+    EmissiveColour,
+    EmissiveStrength,
+    AlphaCutoff,
+    NormalScale,
+    OcclusionStrength,
+    Ior,
+    SpecularStrength,
+    SpecularColour,
+    ClearcoatStrength,
+    ClearcoatRoughness,
+    ClearcoatNormalScale,
+    SheenColour,
+    SheenRoughness,
+    Transmission,
+    Thickness,
+    AttenuationColour,
+    AttenuationDistance,
+    /// Each with its texture's slot.
+    UvOffset(usize),
+    UvRotation(usize),
+    UvScale(usize),
+}
+
+impl MaterialProperty {
+    /// How many components its value has.
+    pub fn width(self) -> usize {
+        match self {
+            Self::BaseColour => 4,
+            Self::EmissiveColour | Self::SpecularColour | Self::SheenColour | Self::AttenuationColour => 3,
+            Self::UvOffset(_) | Self::UvScale(_) => 2,
+            _ => 1,
+        }
+    }
+
+    pub fn set(self, material: &mut Material, factors: &mut MaterialFactors, value: Vec4) {
+        let amounts = value.max(Vec4::ZERO);
+        let colour = amounts.truncate();
+        let amount = amounts.x;
+        match self {
+            Self::BaseColour => material.base_colour = amounts,
+            Self::Metallic => material.metallic = amount,
+            Self::Roughness => material.roughness = amount,
+            Self::EmissiveColour => {
+                factors.emissive_colour = colour;
+                material.emissive = colour * factors.emissive_strength;
+            }
+            Self::EmissiveStrength => {
+                factors.emissive_strength = amount;
+                material.emissive = factors.emissive_colour * amount;
+            }
+            Self::AlphaCutoff => {
+                if let AlphaMode::Mask(cutoff) = &mut material.alpha {
+                    *cutoff = amount;
+                }
+            }
+            Self::NormalScale => material.normal_scale = value.x,
+            Self::OcclusionStrength => material.occlusion_strength = amount,
+            Self::Ior => material.ior = amount,
+            Self::SpecularStrength => material.specular.strength = amount,
+            Self::SpecularColour => material.specular.colour = colour,
+            Self::ClearcoatStrength => material.clearcoat.strength = amount,
+            Self::ClearcoatRoughness => material.clearcoat.roughness = amount,
+            Self::ClearcoatNormalScale => material.clearcoat.normal_scale = value.x,
+            Self::SheenColour => material.sheen.colour = colour,
+            Self::SheenRoughness => material.sheen.roughness = amount,
+            Self::Transmission => material.transmission.strength = amount,
+            Self::Thickness => material.transmission.thickness = amount,
+            Self::AttenuationColour => material.transmission.attenuation_colour = colour,
+            Self::AttenuationDistance => material.transmission.attenuation_distance = Some(amount.max(SMALLEST)),
+            Self::UvOffset(slot) | Self::UvRotation(slot) | Self::UvScale(slot) => {
+                let Some(transform) = &mut factors.uv_transforms[slot] else { return };
+                match self {
+                    Self::UvOffset(_) => transform.offset = Vec2::new(value.x, value.y),
+                    Self::UvScale(_) => transform.scale = Vec2::new(value.x, value.y),
+                    _ => transform.rotation = value.x,
+                }
+                if let Some(texture) = &mut material.textures_mut()[slot] {
+                    texture.transform = transform.affine();
+                }
+            }
+        }
+    }
+}
+
+/// They are set in this order, so the inner angle is held to an outer one that is already in place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum LightProperty {
+    Colour,
+    Intensity,
+    Range,
+    OuterAngle,
+    InnerAngle,
+}
+
+impl LightProperty {
+    pub fn width(self) -> usize {
+        if self == Self::Colour { 3 } else { 1 }
+    }
+
+    pub fn set(self, light: &mut Light, value: Vec4) {
+        match (self, &mut light.kind) {
+            (Self::Colour, _) => light.colour = value.truncate().max(Vec3::ZERO),
+            (Self::Intensity, _) => light.intensity = value.x.max(0.0),
+            (Self::Range, LightKind::Point | LightKind::Spot { .. }) => light.range = Some(value.x.max(SMALLEST)),
+            (Self::OuterAngle, LightKind::Spot { inner, outer }) => {
+                *outer = value.x.clamp(SMALLEST, FRAC_PI_2);
+                *inner = inner.min(*outer);
+            }
+            (Self::InnerAngle, LightKind::Spot { inner, outer }) => *inner = value.x.min(*outer).max(0.0),
+            _ => {}
+        }
+    }
+}
+
+/// They are set in this order, as a light's are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum CameraProperty {
+    FieldOfView,
+    AspectRatio,
+    HalfHeight,
+    HalfWidth,
+    Near,
+    Far,
+}
+
+impl CameraProperty {
+    pub fn set(self, view: &mut Viewpoint, value: f32) {
+        let beyond = |near: f32, far: f32| far.max(near + near.abs() * 1e-3 + SMALLEST);
+        let size = value.abs().max(SMALLEST);
+        match (self, &mut view.camera.projection) {
+            (Self::FieldOfView, Projection::Perspective { fov_y, .. }) => *fov_y = value.clamp(SMALLEST, 3.1),
+            (Self::AspectRatio, Projection::Perspective { .. }) => view.aspect = Some(size),
+            (Self::Near, Projection::Perspective { near, far, .. }) => {
+                *near = value.max(SMALLEST);
+                *far = far.map(|far| beyond(*near, far));
+            }
+            (Self::Far, Projection::Perspective { near, far, .. }) => *far = Some(beyond(*near, value)),
+            (Self::HalfHeight, Projection::Orthographic { half_height, .. }) => {
+                view.aspect = view.aspect.map(|aspect| aspect * *half_height / size);
+                *half_height = size;
+            }
+            (Self::HalfWidth, Projection::Orthographic { half_height, .. }) => view.aspect = Some(size / *half_height),
+            (Self::Near, Projection::Orthographic { near, far, .. }) => {
+                *near = value;
+                *far = beyond(value, *far);
+            }
+            (Self::Far, Projection::Orthographic { near, far, .. }) => *far = beyond(*near, value),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The images for light from all around: the panorama, its cube for each roughness, and the table of albedos.
+//!
+//! They are made in a submission of their own, so they are whole whatever becomes of the frame that asked for them.
+
+use std::sync::Arc;
+
+use ash::vk::{self, ImageUsageFlags as Usage};
+
+use self::Sampling::{Grid, Lobe};
+use super::commands::{Commands, Use};
+use super::context::{Context, Owned};
+use super::descriptors::Write;
+use super::memory::{Image, ImageShape};
+use super::passes::filter::{Filter, smooth_sampler};
+use super::pipelines::Pipelines;
+use super::targets::PICTURE_FORMAT;
+use super::{textures, upload};
+use crate::contract::{self as c, FilterPush};
+use crate::scene::SKY;
+use crate::{EnvironmentMap, Result};
+
+/// How one level of the cube samples the panorama.
+#[derive(Clone, Copy)]
+enum Sampling {
+    /// This many directions within the lobe.
+    Lobe(i32),
+    /// The whole sphere, in this many rows.
+    Grid(i32),
+}
+
+struct Quality {
+    /// Texels across a face of the cube.
+    face: u32,
+    levels: [Sampling; c::as_usize::ENVIRONMENT_LEVEL_COUNT],
+}
+
+/// The procedural sky is smooth, and every renderer filters it before its first frame.
+const SKY_QUALITY: Quality = Quality { face: 128, levels: [Lobe(1), Lobe(12), Lobe(64), Grid(16), Grid(16)] };
+const MAP_QUALITY: Quality = Quality { face: 256, levels: [Lobe(1), Lobe(32), Lobe(256), Grid(16), Grid(32)] };
+
+pub(super) struct EnvironmentImages {
+    /// `None` for the procedural sky.
+    pub map: Option<EnvironmentMap>,
+    panorama: Image,
+    cube: Image,
+    albedos: Image,
+    clamping: Owned<vk::Sampler>,
+    wrapping: Owned<vk::Sampler>,
+}
+
+impl EnvironmentImages {
+    pub fn new(context: &Arc<Context>, pipelines: &Pipelines, map: Option<&EnvironmentMap>) -> Result<Self> {
+        let quality = if map.is_some() { MAP_QUALITY } else { SKY_QUALITY };
+        let source = &map.unwrap_or(&SKY).0;
+        let computed = |side: u32| ImageShape::flat(PICTURE_FORMAT, Usage::STORAGE | Usage::SAMPLED, [side; 2]);
+        let cube = ImageShape {
+            levels: c::ENVIRONMENT_LEVEL_COUNT as u32,
+            layers: Some(c::CUBE_FACE_COUNT as u32),
+            cube: true,
+            ..computed(quality.face)
+        };
+        let images = Self {
+            map: map.cloned(),
+            panorama: Image::new(
+                context,
+                ImageShape::flat(PICTURE_FORMAT, textures::USAGE, source.size).with_mipmaps(),
+            )?,
+            cube: Image::new(context, cube)?,
+            albedos: Image::new(context, computed(c::ALBEDO_TABLE_SIZE as u32))?,
+            clamping: smooth_sampler(context, vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
+            wrapping: smooth_sampler(context, vk::SamplerAddressMode::REPEAT)?,
+        };
+
+        let mut commands = Commands::new(context)?;
+        commands.begin()?;
+        upload::write_image(&mut commands, &images.panorama, source.levels.iter().map(|it| bytemuck::cast_slice(it)))?;
+        images.filter(&mut commands, pipelines, &quality)?;
+        commands.submit(&[], &[])?;
+        commands.wait()?;
+        Ok(images)
+    }
+
+    fn filter(&self, commands: &mut Commands, pipelines: &Pipelines, quality: &Quality) -> Result<()> {
+        commands.prepare([(&self.cube, Use::STORAGE), (&self.albedos, Use::STORAGE)]);
+        let source = vk::DescriptorImageInfo {
+            sampler: *self.wrapping,
+            image_view: *self.panorama.view,
+            image_layout: Use::SAMPLE.layout,
+        };
+        let push = FilterPush::default();
+        Filter { shader: "albedo.comp", source, target: *self.albedos.view, size: self.albedos.shape.size, push }
+            .record(commands, pipelines)?;
+
+        for (sampling, level) in quality.levels.into_iter().zip(0..) {
+            let (sample_count, grid_rows) = match sampling {
+                Lobe(count) => (count, 0),
+                Grid(rows) => (2 * rows * rows, rows),
+            };
+            let size = [self.cube.shape.extent(level as u32).width; 2];
+            for face in 0..c::CUBE_FACE_COUNT {
+                let view = self.cube.view_of(&commands.context, level as u32, face as u32)?;
+                let push = FilterPush { face, level, sample_count, grid_rows, ..FilterPush::default() };
+                Filter { shader: "environment.comp", source, target: *view, size, push }.record(commands, pipelines)?;
+                commands.retire(view);
+            }
+        }
+        commands.prepare([(&self.cube, Use::SAMPLE), (&self.albedos, Use::SAMPLE)]);
+        Ok(())
+    }
+
+    /// For a set whose shader has no use for the filter's source.
+    pub fn idle_source(&self) -> Write {
+        Write::sampled(c::FILTER_SOURCE_BINDING, [(*self.albedos.view, *self.clamping)])
+    }
+
+    pub fn writes(&self) -> [Write; 3] {
+        [
+            Write::sampled(c::PANORAMA_BINDING, [(*self.panorama.view, *self.wrapping)]),
+            Write::sampled(c::ENVIRONMENT_BINDING, [(*self.cube.view, *self.clamping)]),
+            Write::sampled(c::ALBEDO_TABLE_BINDING, [(*self.albedos.view, *self.clamping)]),
+        ]
+    }
+}
