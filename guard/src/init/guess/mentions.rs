@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
+use super::packages::Packages;
 use crate::paths::split;
 use crate::project::Survey;
 
@@ -19,7 +20,7 @@ pub(super) enum Nearness {
     /// It names the shader, or they share a name.
     Near,
     Unknown,
-    /// Each of the two is near others.
+    /// Each of the two is near others, or they are in packages that know nothing of each other.
     Apart,
 }
 
@@ -27,6 +28,7 @@ pub(super) struct Mentions<'a> {
     /// For each shader, the stems of the host files that are near it. A header goes with the source of its name.
     near: HashMap<&'a str, HashSet<String>>,
     busy: HashSet<String>,
+    pub packages: Packages,
 }
 
 /// A file's name up to its first dot, in lower case.
@@ -39,8 +41,8 @@ fn folder_name(file: &str) -> String {
 }
 
 /// What a source and its header share. Many folders have a `main.cpp`, so such a name keeps its folder.
-fn unit(file: &str) -> String {
-    if COMMON.contains(&&*stem(file)) { file.to_owned() } else { stem(file) }
+fn unit(file: &str, packages: &Packages) -> String {
+    if COMMON.contains(&&*stem(file)) { file.to_owned() } else { format!("{}/{}", packages.of(file), stem(file)) }
 }
 
 /// Whether a string is a way to name a shader: some folders at the end of its path, and the start of its name.
@@ -66,6 +68,7 @@ impl<'a> Mentions<'a> {
         let files = |is_host: bool| -> BTreeSet<&'a str> {
             survey.done.iter().filter(|(job, _)| job.kind.is_host() == is_host).map(|(job, _)| &*job.file).collect()
         };
+        let packages = Packages::new(&survey.tree, survey.done.iter().map(|(job, _)| &*job.file));
         let mut by_stem: HashMap<String, Vec<&str>> = HashMap::new();
         let mut by_folder: HashMap<String, Vec<&str>> = HashMap::new();
         for shader in files(false) {
@@ -84,35 +87,43 @@ impl<'a> Mentions<'a> {
             let mut near: Vec<&str> =
                 own_names.iter().filter_map(|name| by_folder.get(name)).flatten().copied().collect();
             for literal in literals.into_iter().chain([&*stem(host)]) {
-                let all: Vec<&str> = by_stem
+                let mut all: Vec<&str> = by_stem
                     .get(&stem(literal))
                     .into_iter()
                     .flatten()
                     .copied()
                     .filter(|shader| names(literal, shader))
                     .collect();
+                let is_beside = |shader: &&str| split(shader).0 == split(host).0;
+                let is_in_package = |shader: &&str| packages.of(shader) == packages.of(host);
+                for is_closer in [&is_in_package as &dyn Fn(&&str) -> bool, &is_beside] {
+                    if all.iter().any(is_closer) {
+                        all.retain(is_closer);
+                    }
+                }
                 // `mesh.vert` may be in forty folders. Then it means the one in the host file's own.
                 let folders: BTreeSet<String> = all.iter().map(|shader| folder_name(shader)).collect();
                 let is_path = literal.contains(['.', '/']);
                 let is_telling = is_path || !COMMON.contains(&literal);
                 near.extend(all.into_iter().filter(|_| is_telling && folders.len() == 1));
             }
-            near.into_iter().map(|shader| (shader, unit(host))).collect()
+            near.into_iter().map(|shader| (shader, unit(host, &packages))).collect()
         };
         let mut near: HashMap<&str, HashSet<String>> = HashMap::new();
         for (shader, host) in files(true).into_par_iter().flat_map(of_file).collect::<Vec<_>>() {
             near.entry(shader).or_default().insert(host);
         }
-        Self { busy: near.values().flatten().cloned().collect(), near }
+        Self { busy: near.values().flatten().cloned().collect(), near, packages }
     }
 
     /// How a host file stands to the nearest of some shaders.
     pub fn nearness<'s>(&self, host: &str, shaders: impl IntoIterator<Item = &'s str>) -> Nearness {
-        let host = unit(host);
-        let known: Vec<_> = shaders.into_iter().filter_map(|shader| self.near.get(shader)).collect();
+        let linked: Vec<&str> = shaders.into_iter().filter(|shader| self.packages.are_linked(host, shader)).collect();
+        let host = unit(host, &self.packages);
+        let known: Vec<_> = linked.iter().filter_map(|shader| self.near.get(shader)).collect();
         match known.iter().any(|hosts| hosts.contains(&host)) {
             true => Nearness::Near,
-            false if !known.is_empty() && self.busy.contains(&host) => Nearness::Apart,
+            false if linked.is_empty() || !known.is_empty() && self.busy.contains(&host) => Nearness::Apart,
             false => Nearness::Unknown,
         }
     }

@@ -3,6 +3,7 @@
 pub(super) mod constants;
 pub(super) mod evidence;
 mod mentions;
+mod packages;
 mod structs;
 
 use std::fmt::Write;

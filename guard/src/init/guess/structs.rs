@@ -15,6 +15,9 @@ use crate::rules::host::declarations::Declaration;
 use crate::rules::host::pairing::{Counterpart, Pairing};
 use crate::rules::host::side::{HostSide, HostType, are_related, member_names};
 
+/// What a struct gains for lying in the shader's own package: more than another can for agreeing with it.
+const OWN_PACKAGE: f32 = 3.0;
+
 fn named(file: &str, name: String) -> Named {
     Named { file: file.to_owned(), name, location: Location::default() }
 }
@@ -74,7 +77,10 @@ impl<'a> Hosts<'a> {
                 .filter(|other| other.found.body.name == host.found.body.name)
                 .all(|other| other.key() == host.key());
             let evidence = Evidence::new((declaration, &own), (host, members), by_file[&*host.location.file]);
-            evidence.is_enough(host, is_sole).then(|| (evidence.weight(), host))
+            let is_in_package = mentions.packages.of(&host.location.file) == mentions.packages.of(&declaration.file);
+            evidence
+                .is_enough(host, is_sole)
+                .then(|| (evidence.weight() + if is_in_package { OWN_PACKAGE } else { 0.0 }, host))
         });
         judged.rev().max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, host)| host)
     }
