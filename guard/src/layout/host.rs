@@ -143,9 +143,7 @@ impl<'a> Comparer<'a> {
 
     /// The host's members that have the name of one of the shader's, and lie in the same structs or in fewer or more.
     fn namesakes(&self, own: &Leaf) -> impl Iterator<Item = &HostMember> {
-        let keys = |leaf: &Leaf| -> Vec<String> {
-            leaf.path.split('.').filter_map(|part| part.split('[').next()).map(member_key).collect()
-        };
+        let keys = |leaf: &Leaf| -> Vec<String> { leaf.declared.iter().map(|name| member_key(name)).collect() };
         let own_keys: Vec<String> =
             keys(own).into_iter().map(|key| self.renamed.get(&key).cloned().unwrap_or(key)).collect();
         let is_within = |short: &[String], long: &[String]| {

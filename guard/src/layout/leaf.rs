@@ -13,6 +13,8 @@ pub(super) struct Leaf {
     pub path: String,
     /// The plain names along the path.
     pub names: Vec<String>,
+    /// The same names as they are declared.
+    pub declared: Vec<String>,
     /// Where its first element lies in the block.
     pub offset: u64,
     /// The length and stride of each array, outermost first.
@@ -33,6 +35,7 @@ impl Leaf {
             None => Self {
                 path: String::new(),
                 names: vec![],
+                declared: vec![],
                 offset: 0,
                 arrays: vec![],
                 ty,
@@ -44,6 +47,7 @@ impl Leaf {
         if !member.name.is_empty() {
             leaf.path += if leaf.path.is_empty() { "" } else { "." };
             leaf.path += &member.name;
+            leaf.declared.push(member.name.clone());
             leaf.names.push(plain_name(&member.name));
             leaf.is_padding |= is_padding(&member.name);
         }
@@ -102,7 +106,7 @@ impl Leaf {
 
     /// Its own name as declared, without the path to it.
     pub fn name(&self) -> &str {
-        self.path.rsplit('.').next().and_then(|last| last.split('[').next()).unwrap_or_default()
+        self.declared.last().map_or("", String::as_str)
     }
 
     /// Its type with the lengths of all arrays around it.

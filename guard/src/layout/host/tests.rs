@@ -109,3 +109,9 @@ proptest! {
         prop_assert_eq!(shader.compare_with_host(&packed(&host), &Renamed::new()).differences.is_empty(), is_all_floats);
     }
 }
+
+#[test]
+fn a_pointer_to_a_table_of_virtual_functions_is_no_number() {
+    let pointer = Type::Opaque { name: "pointer".to_owned(), size: 8 };
+    assert!(verdict("uniform B { vec2 at; }", &[("_vptr.Shape", pointer), ("x", many(F32, 2))]).contains("no number"));
+}
