@@ -23,6 +23,8 @@ mod survey;
 pub(crate) mod sweep;
 pub(crate) mod tree;
 mod variants;
+#[cfg_attr(not(feature = "wgsl"), path = "without_wgsl.rs")]
+mod wgsl;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -104,5 +106,6 @@ pub(crate) fn options(config: &Config, reader: &Arc<Reader>, defines: Defines) -
 
 pub(crate) fn load_contract(config: &Config, reader: &Arc<Reader>) -> (Contract, Vec<Diagnostic>) {
     let files: Vec<&str> = config.contract.iter().map(|file| &*file.path).collect();
-    Contract::load(&files, &options(config, reader, config.defines.clone()))
+    let options = options(config, reader, config.defines.clone());
+    Contract::load_with(&files, &options, |paths, options| wgsl::contract(config, reader.tree(), paths, options))
 }

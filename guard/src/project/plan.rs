@@ -15,7 +15,8 @@ pub(super) fn plan(project: &Project, tree: &Tree, contract: &Contract, report: 
     let config = &project.config;
     let mut listing = list(project, tree, report);
     // A header that lies among the C++ is still the contract, not a copy of it.
-    listing.extend(contract.files.iter().map(|file| (file.to_string_lossy().into_owned(), Kind::Glsl)));
+    let shared = contract.files.iter().map(|file| file.to_string_lossy());
+    listing.extend(shared.map(|file| (file.to_string(), Kind::of_contract(&file))));
     if let Some(only) = &project.only {
         listing = narrow(project, listing, only, tree, report);
     }

@@ -6,10 +6,10 @@ use shaderpact_contract::Options;
 
 use super::sweep::sweep;
 use super::tree::{Reader, Tree};
-use super::{Job, options};
+use super::{Job, options, wgsl};
+use crate::read::Kind;
 use crate::read::glsl::GlslBuild;
 use crate::read::spirv::Module;
-use crate::read::{Kind, wgsl};
 use crate::{Config, Error, Report};
 
 /// Preprocesses a job's GLSL shader with the macros of its variant.
@@ -46,7 +46,7 @@ pub(crate) fn module(config: &Config, tree: &Arc<Tree>, file: &str, kind: Kind) 
     let unreadable = |error| vec![Error::unreadable(file, &error)];
     let module = match kind {
         Kind::Spirv => Module::parse(&tree.bytes(file).map_err(unreadable)?),
-        Kind::Wgsl => Module::from_words(wgsl::compile(&*tree.source(file).map_err(unreadable)?, config.target)?),
+        Kind::Wgsl => Module::from_words(wgsl::compile(config, &Job::whole(file, kind), &Reader::new(tree))?),
         _ if !kind.compiles_alone(&*tree.source(file).map_err(unreadable)?) => {
             let message = "it is not a whole GLSL shader; name one that includes it, or its module";
             return Err(vec![Error::in_file(file, message)]);

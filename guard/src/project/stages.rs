@@ -55,7 +55,11 @@ pub(super) fn list_unbuilt(done: &Done, report: &mut Report) {
         unbuilt.entry(&job.file).or_insert_with(|| dead.clone()).retain(|main| dead.contains(main));
     }
     for (file, _) in unbuilt.iter().filter(|(_, mains)| !mains.is_empty()) {
-        report.add_unverified(*file, "it has a `main` that no build compiles; add a `[[variant]]` with its macros");
+        let what = if Kind::of_contract(file).has_imports() { "an entry point or a binding" } else { "a `main`" };
+        report.add_unverified(
+            *file,
+            format!("it has {what} that no build compiles; add a `[[variant]]` with its macros"),
+        );
     }
 }
 

@@ -14,7 +14,7 @@ use super::plan::plan;
 use super::stages::{self, FurtherStages};
 use super::tree::{Digest, Edits, Inputs, Reader, Tree};
 use super::variants::Fingerprints;
-use super::{Cache, Depth, Job, Project, Role, host, load_contract, pipelines};
+use super::{Cache, Depth, Job, Project, Role, host, load_contract, pipelines, wgsl};
 use crate::paths::name_of;
 use crate::read::names::SharedNames;
 use crate::read::token;
@@ -68,10 +68,11 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
     check_contract(project, &contract, &diagnostics, &tree, &mut report);
 
     let contract_inputs = reader.inputs();
-    let key = Digest::of(format!("{} {contract_inputs:?} {depth:?}", config.fingerprint()).as_bytes());
     let before_plan = report.findings.len();
     let jobs = plan(project, &tree, &contract, &mut report);
     let plan_findings = report.findings[before_plan..].to_vec();
+    let imports = wgsl::fingerprint(config, &tree, &jobs);
+    let key = Digest::of(format!("{} {contract_inputs:?} {imports:?} {depth:?}", config.fingerprint()).as_bytes());
     let origins = origins(project, &tree, &contract, &jobs);
     let context = JobContext {
         config,

@@ -51,11 +51,19 @@ pub(crate) struct Tree {
     pub edits: Edits,
     /// Only headers are kept: many shaders read each, and they are few.
     headers: Mutex<HashMap<String, Text>>,
+    #[cfg(feature = "wgsl")]
+    pub(super) wgsl_catalog: std::sync::OnceLock<shaderpact_contract::wgsl::Catalog>,
 }
 
 impl Tree {
     pub fn new(root: Root, edits: Edits) -> Arc<Self> {
-        Arc::new(Self { root, edits, headers: Mutex::default() })
+        Arc::new(Self {
+            root,
+            edits,
+            headers: Mutex::default(),
+            #[cfg(feature = "wgsl")]
+            wgsl_catalog: Default::default(),
+        })
     }
 
     pub fn source(&self, name: &str) -> io::Result<Arc<Source>> {
@@ -73,7 +81,7 @@ impl Tree {
         };
         let digest = Digest::of(source.text().as_bytes());
         let text = (Arc::new(source), digest);
-        if Kind::of_shader(name).is_none_or(Kind::may_be_header) {
+        if Kind::of_shader(name).is_none_or(|kind| kind.may_be_header() || kind.has_imports()) {
             return Ok(headers().entry(name.to_owned()).or_insert(text).clone());
         }
         Ok(text)
@@ -135,6 +143,10 @@ struct Seen {
 impl Reader {
     pub fn new(tree: &Arc<Tree>) -> Arc<Self> {
         Arc::new(Self { tree: Arc::clone(tree), seen: Mutex::default() })
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
     }
 
     fn seen(&self) -> std::sync::MutexGuard<'_, Seen> {

@@ -19,6 +19,7 @@ pub(crate) enum Kind {
     Stage(Stage),
     /// GLSL that may be a header or, if it starts with `#version`, a shader.
     Glsl,
+    /// WGSL or WESL.
     Wgsl,
     /// HLSL or Slang, which is read for shared names but not compiled.
     Foreign,
@@ -37,7 +38,7 @@ impl Kind {
         let (stem, extension) = extension(name)?;
         match extension.as_str() {
             "spv" | "spirv" => Some(Self::Spirv),
-            "wgsl" => Some(Self::Wgsl),
+            "wgsl" | "wesl" => Some(Self::Wgsl),
             "hlsl" | "hlsli" | "slang" => Some(Self::Foreign),
             "glsl" => {
                 let inner =
@@ -86,6 +87,16 @@ impl Kind {
         matches!(self, Self::Stage(_) | Self::Glsl)
     }
 
+    /// Whether the guard links it with the files that it imports, so that it too can have variants.
+    pub fn has_imports(self) -> bool {
+        self == Self::Wgsl
+    }
+
+    /// The kind of a file of the contract, whatever its extension.
+    pub fn of_contract(name: &str) -> Self {
+        Self::of_shader(name).filter(|kind| kind.has_imports()).unwrap_or(Self::Glsl)
+    }
+
     /// Whether its name leaves open that other files include it.
     pub fn may_be_header(self) -> bool {
         self == Self::Glsl
@@ -103,7 +114,8 @@ impl Kind {
 
     /// Whether a source of this kind gives a module on its own.
     pub fn compiles_alone(self, source: &Source) -> bool {
-        self == Self::Wgsl || self.is_preprocessed() && glsl::is_shader(self.stage(), source)
+        self == Self::Wgsl && wgsl::has_entry_point(source)
+            || self.is_preprocessed() && glsl::is_shader(self.stage(), source)
     }
 
     /// Whether a file that the guard does not compile is a shader all the same, as `fog.frag.in` is.
@@ -163,8 +175,9 @@ impl Kind {
         match self {
             Self::Rust => format!("use the `{name}` that `limits!` generates, or define this one as it"),
             Self::Cpp => format!("define it as the shared `{name}`, from the portable header or from `guard emit`"),
+            Self::Wgsl if Self::of_contract(header) == self => format!("delete it, and import it from {header}"),
             Self::Wgsl => {
-                "WGSL has no `#include`, so waive this line; the guard still fails once the values differ".to_owned()
+                "WGSL cannot import it, so waive this line; the guard still fails once the values differ".to_owned()
             }
             _ => format!("delete it, and include {header}"),
         }

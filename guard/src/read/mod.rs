@@ -5,8 +5,6 @@
 pub(crate) mod cpp;
 pub mod debug;
 pub(crate) mod declarators;
-#[cfg(any(feature = "glsl", feature = "wgsl"))]
-mod expression;
 pub(crate) mod generated;
 pub(crate) mod glsl;
 mod kind;
@@ -27,7 +25,7 @@ pub(crate) use kind::Kind;
 pub(crate) type Compilation = Result<Vec<u32>, Vec<crate::Error>>;
 
 #[cfg(not(all(feature = "glsl", feature = "wgsl")))]
-fn missing_feature(source: &shaderpact_contract::Source, feature: &str) -> Compilation {
+pub(crate) fn missing_feature(source: &shaderpact_contract::Source, feature: &str) -> Compilation {
     let message = format!("cannot compile it: the guard was built without its `{feature}` feature");
     Err(vec![crate::Error::in_file(crate::paths::name_of(source), message)])
 }

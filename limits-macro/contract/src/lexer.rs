@@ -36,6 +36,11 @@ pub(crate) struct Lexeme {
 }
 
 impl Lexeme {
+    #[cfg(feature = "wgsl")]
+    pub fn new(kind: TokenKind, bytes: Range<usize>) -> Self {
+        Self { kind, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
     pub fn is_code(&self) -> bool {
         !matches!(self.kind, TokenKind::Comment | TokenKind::Newline)
     }

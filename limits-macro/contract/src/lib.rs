@@ -3,7 +3,8 @@
 //! [`Contract::load`] preprocesses headers, evaluates their constants and lays out their blocks, all as glslang does.
 //! [`emit`] writes the result as Rust or C++. The `limits!` macro and the `guard` command are shells around the two.
 //! The guard reads compiled shaders into a [`Shader`] and the host into [`HostStruct`]s, from the same [`Type`]s.
-//! The feature `serde` lets it store them, and `utf-16` lets [`Source`] read that encoding.
+//! The feature `serde` lets it store them, and `utf-16` lets [`Source`] read that encoding. With `wgsl`, a contract may be
+//! WGSL or WESL.
 //!
 //! ```
 //! use shaderpact_contract::{Contract, Options, emit};
@@ -22,9 +23,11 @@ mod cursor;
 mod diagnostic;
 pub mod emit;
 mod eval;
+mod expression;
 mod fault;
 mod layout;
 mod lexer;
+mod load;
 mod location;
 mod model;
 mod options;
@@ -32,8 +35,11 @@ mod parse;
 mod preprocess;
 mod shape;
 mod source;
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind};
+pub use expression::find_too_long_expression;
 pub use lexer::TokenKind;
 pub use location::Location;
 pub use model::*;

@@ -3,6 +3,8 @@
 
 mod glsl;
 mod prebuilt;
+#[cfg(feature = "wgsl")]
+mod wgsl;
 
 use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -24,7 +26,7 @@ use crate::read::spirv::Module;
 use crate::read::token_scan::TokenScan;
 use crate::read::uses::Uses;
 use crate::read::values::ConstantValue;
-use crate::read::{Kind, generated, waivers, wgsl};
+use crate::read::{Kind, generated, waivers};
 use crate::rules::modules::{Coverage, Expectations};
 use crate::rules::subject::Subject;
 use crate::rules::{limits_call, redeclared, subset};
@@ -161,7 +163,10 @@ impl JobContext<'_> {
                 outcome.report.checked.host_files += 1;
                 self.check_limits_calls(job, reader, outcome)
             }
-            Kind::Wgsl => self.wgsl(job, &source, outcome),
+            #[cfg(feature = "wgsl")]
+            Kind::Wgsl => wgsl::examine(self, job, reader, &source, outcome),
+            #[cfg(not(feature = "wgsl"))]
+            Kind::Wgsl => super::wgsl::compile(self.config, job, reader).map(drop),
             _ => glsl::examine(self, job, reader, &source, outcome),
         }
     }
@@ -200,13 +205,9 @@ impl JobContext<'_> {
             return Ok(());
         }
         let scan = TokenScan::new(&words, kind, &|name| self.shared.find(name).is_some());
-        outcome.copies = redeclared::check(
-            &scan.namesakes(source, &self.shared),
-            kind,
-            (self.config, self.contract),
-            &self.shared,
-            &mut outcome.report,
-        );
+        let namesakes = if self.is_shared(source) { Vec::new() } else { scan.namesakes(source, &self.shared) };
+        outcome.copies =
+            redeclared::check(&namesakes, kind, (self.config, self.contract), &self.shared, &mut outcome.report);
         if kind.counts_uses(name_of(source)) {
             outcome.uses = scan.uses(source, &self.shared);
         }
@@ -228,12 +229,8 @@ impl JobContext<'_> {
         Ok(())
     }
 
-    fn wgsl(&self, job: &Job, source: &Arc<Source>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
-        self.scan(Kind::Wgsl, source, outcome)?;
-        if self.depth == Depth::Sources {
-            return Ok(());
-        }
-        let words = wgsl::compile(source, self.config.target)?;
-        self.check_module(&Subject::new(&job.file, false), words, &wgsl::declarations(source), outcome)
+    /// Whether it is a file of the contract.
+    fn is_shared(&self, source: &Source) -> bool {
+        self.contract.files.iter().any(|shared| shared == source.path())
     }
 }

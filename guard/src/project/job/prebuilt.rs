@@ -11,11 +11,12 @@ use crate::config::Target;
 use crate::project::build_options;
 use crate::project::origins::Origin;
 use crate::project::tree::{Digest, Reader};
+use crate::project::wgsl;
+use crate::read::Kind;
 use crate::read::glsl::GlslBuild;
 use crate::read::glsl::live::{Live, open_macros};
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::spirv::{Likeness, Module, ModuleError};
-use crate::read::{Kind, wgsl};
 use crate::rules::stale::{self, Mismatch};
 use crate::rules::subject::Subject;
 use crate::{Config, Error, Finding, Rule};
@@ -112,7 +113,12 @@ fn read(context: &JobContext, origin: &Origin, module: &Module, own: &Shader, re
     let scan = ShaderScan::new(&build.preprocessed);
     match is_glsl {
         true => Reading { live: scan.live(&context.shared), glsl: Some(build) },
-        false => Reading { live: Live::of_every_branch(&scan, context.contract, &context.shared), glsl: None },
+        false => {
+            let mut live = Live::of_every_branch(&scan, context.contract, &context.shared);
+            live.text
+                .extend(kind.has_imports().then(|| wgsl::linked_text(context.config, &origin.job, reader)).flatten());
+            Reading { live, glsl: None }
+        }
     }
 }
 
@@ -127,15 +133,13 @@ fn target_of(module: &Module) -> Target {
 }
 
 /// What the source gives now. Its errors are reported by its own job.
-fn compile(context: &JobContext, origin: &Origin, reading: &Reading, reader: &Reader) -> Option<(Module, Shader)> {
+fn compile(context: &JobContext, origin: &Origin, reading: &Reading, reader: &Arc<Reader>) -> Option<(Module, Shader)> {
     if !origin.is_compiled || context.depth == Depth::Sources {
         return None;
     }
     match (&reading.glsl, origin.job.kind) {
         (Some(build), _) => model(build.compile().ok()?),
-        (None, Kind::Wgsl) => {
-            model(wgsl::compile(&*reader.source(&origin.job.file).ok()?, context.config.target).ok()?)
-        }
+        (None, Kind::Wgsl) => model(wgsl::compile(context.config, &origin.job, reader).ok()?),
         _ => None,
     }
 }

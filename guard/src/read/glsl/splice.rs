@@ -9,8 +9,8 @@ use shaderpact_contract::{Include, Preprocessed, Source, Stage, TokenKind};
 use super::glslang::{self, Request};
 use crate::config::Target;
 use crate::paths::name_of;
+use crate::read::Compilation;
 use crate::read::token::{self, Token};
-use crate::read::{Compilation, expression};
 use crate::{Error, Location};
 
 pub(crate) fn compile(
@@ -51,7 +51,8 @@ fn version(source: &Source) -> String {
 
 fn refuse_long_expressions(preprocessed: &Preprocessed) -> Result<(), Vec<Error>> {
     let punctuation = preprocessed.tokens.iter().filter(|token| token.kind == TokenKind::Punctuation);
-    match expression::find_too_long(punctuation.map(|token| (preprocessed.text(token), token.site))) {
+    match shaderpact_contract::find_too_long_expression(punctuation.map(|token| (preprocessed.text(token), token.site)))
+    {
         Some((site, message)) => Err(vec![Error::new(Location::from(&preprocessed.location(site)), message)]),
         None => Ok(()),
     }

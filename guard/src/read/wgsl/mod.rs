@@ -1,31 +1,29 @@
-//! Reads WGSL, which naga compiles.
+//! Reads WGSL and WESL, which the contract crate links and naga compiles.
 
+#[cfg(feature = "wgsl")]
+mod lines;
 #[cfg(feature = "wgsl")]
 mod naga;
+#[cfg(feature = "wgsl")]
+mod overrides;
+#[cfg(feature = "wgsl")]
+mod words;
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use shaderpact_contract::{Location, Source};
+use shaderpact_contract::Source;
+#[cfg(feature = "wgsl")]
+pub(crate) use shaderpact_contract::wgsl::has_entry_point;
 
 #[cfg(feature = "wgsl")]
-pub(crate) use self::naga::compile;
+pub(crate) use self::naga::{compile, declarations};
 use super::Kind;
-use super::token::{self, Language, Token};
+use super::token::{self, Language};
 use super::token_scan::TokenScan;
 use super::values::{self, ConstantValue};
 
+/// Without naga any file may be a shader, and the attempt to compile it names the missing feature.
 #[cfg(not(feature = "wgsl"))]
-pub(crate) fn compile(source: &Source, _: crate::config::Target) -> super::Compilation {
-    super::missing_feature(source, "wgsl")
-}
-
-/// Where each struct and variable is first declared.
-pub(crate) fn declarations(source: &Arc<Source>) -> HashMap<&str, Location> {
-    let code: Vec<Token> = token::lex(source.text(), Language::Wgsl).into_iter().filter(Token::is_code).collect();
-    let declares = |pair: &&[Token]| pair[1].is_name() && matches!(pair[0].text, "struct" | "var" | ">" | ")");
-    let place = |name: Token| Location { source: Arc::clone(source), span: name.bytes() };
-    code.windows(2).rev().filter(declares).map(|pair| (pair[1].text, place(pair[1]))).collect()
+pub(crate) fn has_entry_point(_: &Source) -> bool {
+    true
 }
 
 /// The constants and the overrides of a file.

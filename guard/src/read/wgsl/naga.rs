@@ -1,61 +1,51 @@
-//! Compiles WGSL with naga.
+//! Compiles linked WGSL with naga.
 
-use std::borrow::Cow;
+use std::collections::HashMap;
 
 use naga::back::spv;
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Source, TokenKind};
+use shaderpact_contract::Location;
+use shaderpact_contract::wgsl::{self, Complaint, Linked};
 
+use super::{lines, overrides};
 use crate::config::Target;
 use crate::paths::name_of;
-use crate::read::{Compilation, expression, token};
-use crate::{Error, Location, isolation};
+use crate::read::Compilation;
+use crate::{Error, isolation};
 
-/// Compiles every entry point of the file into one module.
-pub(crate) fn compile(source: &Source, target: Target) -> Compilation {
-    let tokens = token::lex(source.text(), token::Language::Wgsl);
-    let punctuation = tokens.iter().filter(|token| token.kind == TokenKind::Punctuation);
-    if let Some((token, message)) = expression::find_too_long(punctuation.map(|token| (token.text, token))) {
-        return Err(vec![Error::new(Location::within(source, token.bytes()), message)]);
+/// Compiles every entry point into one module. Line numbers take naga long, so they are made only `with_lines`.
+pub(crate) fn compile(linked: &Linked, target: Target, with_lines: bool) -> Compilation {
+    let displaced = linked.items.iter().filter(|item| item.name != item.location.text());
+    let own_names = displaced.map(|item| (item.name.clone(), item.location.text().to_owned())).collect();
+    let mut text = linked.text.clone();
+    if !linked.has_entry_point {
+        // A module without a function would look as if it had been cut short.
+        text += "fn no_entry_point_() {}";
     }
-    let request = Request { file: name_of(source).to_owned(), text: source.text().to_owned(), target };
-    isolation::run("naga", compile_here, request).map_err(|crash| vec![Error::in_file(name_of(source), crash)])?
+    let words = isolation::run("naga", compile_here, Request { text, own_names, target, with_lines })
+        .map_err(|crash| vec![Error::in_file(name_of(&linked.sources[0]), crash)])?
+        .map_err(|(bytes, message)| vec![Error::from(&linked.fault(bytes, message))])?;
+    let words = if with_lines { lines::relocate(&words, linked) } else { words };
+    Ok(if linked.overrides.is_empty() { words } else { overrides::specialize(&words, &linked.overrides) })
 }
 
 #[derive(Serialize, Deserialize)]
 struct Request {
-    file: String,
     text: String,
+    /// What the user's files call the declarations that the linker had to rename.
+    own_names: HashMap<String, String>,
     target: Target,
+    with_lines: bool,
 }
 
-fn compile_here(Request { file, text, target }: Request) -> Compilation {
-    let source = &Source::new(&file, text);
-    let (file, text) = (&*file, source.text());
-    let fail = |place: Option<naga::SourceLocation>, error: &dyn std::error::Error| {
-        let bytes = place.map(|place| place.offset as usize..(place.offset + place.length) as usize);
-        let causes: Vec<String> =
-            std::iter::successors(Some(error), |error| error.source()).map(|e| e.to_string()).collect();
-        vec![Error::new(bytes.map_or(Location::file(file), |bytes| Location::within(source, bytes)), causes.join(": "))]
-    };
-    let module = naga::front::wgsl::parse_str(text).map_err(|error| fail(error.location(text), &error))?;
-    let validate = |module: &naga::Module| {
-        let validated = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module);
-        validated.map_err(|error| fail(error.location(text), error.as_inner()))
-    };
-    let info = validate(&module)?;
-    // Overridable constants take their defaults.
-    let (mut module, mut info) =
-        naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default())
-            .map_err(|error| fail(None, &error))?;
-    // A file may hold only declarations, and a module without a function would look as if it had been cut short.
-    if module.entry_points.is_empty() && module.functions.is_empty() {
-        let mut empty = naga::Function::default();
-        empty.body.push(naga::Statement::Return { value: None }, naga::Span::UNDEFINED);
-        module.to_mut().functions.append(empty, naga::Span::UNDEFINED);
-        info = Cow::Owned(validate(&module)?);
+fn compile_here(Request { text, own_names, target, with_lines }: Request) -> Result<Vec<u32>, Complaint> {
+    let (mut module, info) = wgsl::compile(&text)?;
+    for (_, variable) in module.global_variables.iter_mut() {
+        if let Some(own) = variable.name.as_ref().and_then(|name| own_names.get(name)) {
+            variable.name = Some(own.clone());
+        }
     }
+    let debug_info = spv::DebugInfo { source_code: &text, file_name: "", language: spv::SourceLanguage::WGSL };
     let options = spv::Options {
         lang_version: match target {
             Target::Vulkan10 => (1, 0),
@@ -64,8 +54,16 @@ fn compile_here(Request { file, text, target }: Request) -> Compilation {
             Target::Vulkan13 | Target::Vulkan14 => (1, 6),
         },
         flags: spv::Options::default().flags | spv::WriterFlags::DEBUG,
-        debug_info: Some(spv::DebugInfo { source_code: text, file_name: file, language: spv::SourceLanguage::WGSL }),
+        debug_info: with_lines.then_some(debug_info),
         ..spv::Options::default()
     };
-    spv::write_vec(&module, &info, &options, None).map_err(|error| fail(None, &error))
+    spv::write_vec(&module, &info, &options, None).map_err(|error| (None, error.to_string()))
+}
+
+/// Where the user's files declare each name that the module keeps. Of two with one name, the first file's stands.
+pub(crate) fn declarations(linked: &Linked) -> HashMap<&str, Location> {
+    let own_names = linked.items.iter().rev().map(|item| (item.location.text(), item.location.clone()));
+    let linked_names = linked.items.iter().map(|item| (&*item.name, item.location.clone()));
+    let varyings = linked.varyings().map(|place| (place.text(), place.clone()));
+    varyings.chain(own_names).chain(linked_names).collect()
 }

@@ -8,12 +8,16 @@ use crate::{Preprocessed, Span, TokenKind};
 /// The comments that start their lines directly above `first`, or stand before it on its line.
 pub(super) fn above(text: &Preprocessed, first: Span) -> Vec<Span> {
     let lexemes = text.sources[first.file as usize].lexemes();
-    let before = &lexemes[..lexemes.partition_point(|lexeme| lexeme.start < first.start)];
+    lexemes_above(lexemes, first.start).into_iter().map(|lexeme| span_of(first.file, lexeme)).collect()
+}
+
+pub(crate) fn lexemes_above(lexemes: &[Lexeme], start: u32) -> Vec<&Lexeme> {
+    let before = &lexemes[..lexemes.partition_point(|lexeme| lexeme.start < start)];
     let (mut found, mut settled, mut line_is_blank) = (Vec::new(), 0, false);
     for lexeme in before.iter().rev() {
         match lexeme.kind {
             TokenKind::Comment => {
-                found.push(span_of(first.file, lexeme));
+                found.push(lexeme);
                 line_is_blank = false;
             }
             TokenKind::Newline if line_is_blank => break,
@@ -31,10 +35,13 @@ pub(super) fn above(text: &Preprocessed, first: Span) -> Vec<Span> {
 
 /// The comment that ends the line of `last`, if no code comes between.
 pub(super) fn after(text: &Preprocessed, last: Span) -> Option<Span> {
-    let lexemes = text.sources[last.file as usize].lexemes();
-    match &lexemes[lexemes.partition_point(|lexeme| lexeme.start < last.end)..] {
+    lexeme_after(text.sources[last.file as usize].lexemes(), last.end).map(|comment| span_of(last.file, comment))
+}
+
+pub(crate) fn lexeme_after(lexemes: &[Lexeme], end: u32) -> Option<&Lexeme> {
+    match &lexemes[lexemes.partition_point(|lexeme| lexeme.start < end)..] {
         [comment, rest @ ..] if comment.kind == TokenKind::Comment && !rest.first().is_some_and(Lexeme::is_code) => {
-            Some(span_of(last.file, comment))
+            Some(comment)
         }
         _ => None,
     }
@@ -45,7 +52,7 @@ fn span_of(file: u32, lexeme: &Lexeme) -> Span {
 }
 
 /// The lines of a comment, without delimiters and margins.
-fn lines(comment: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn lines(comment: &str) -> impl Iterator<Item = &str> {
     let is_block = comment.starts_with("/*");
     let inside = if is_block {
         comment[2..].trim_end_matches('/').trim_end_matches('*')
@@ -58,7 +65,7 @@ fn lines(comment: &str) -> impl Iterator<Item = &str> {
     each.map(move |line| if is_block { line.trim().trim_start_matches('*').trim() } else { line.trim() })
 }
 
-fn after_tag<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
+pub(crate) fn after_tag<'a>(line: &'a str, tag: &str) -> Option<&'a str> {
     line.strip_prefix(tag).filter(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
 }
 
@@ -75,11 +82,14 @@ pub(super) fn annotations(text: &Preprocessed, comment: Span, tag: &str) -> Vec<
 
 /// The prose of some comments: no annotations, and no rules drawn across the page.
 pub(super) fn doc(text: &Preprocessed, comments: impl IntoIterator<Item = Span>) -> String {
+    prose(comments.into_iter().map(|comment| text.spelling(comment)))
+}
+
+pub(crate) fn prose<'a>(comments: impl Iterator<Item = &'a str>) -> String {
     let is_rule = |line: &str| line.len() > 3 && line.bytes().all(|byte| b"-=*/#_~ ".contains(&byte));
     let is_prose =
         |line: &&str| !is_rule(line) && ["@assert", "@layout"].iter().all(|tag| after_tag(line, tag).is_none());
-    let prose: Vec<&str> =
-        comments.into_iter().flat_map(|comment| lines(text.spelling(comment))).filter(is_prose).collect();
+    let prose: Vec<&str> = comments.flat_map(lines).filter(is_prose).collect();
     prose.join("\n").trim().to_owned()
 }
 

@@ -2,7 +2,7 @@
 
 mod assertions;
 mod blocks;
-mod comments;
+pub(crate) mod comments;
 mod constants;
 mod descriptors;
 mod members;
@@ -11,7 +11,6 @@ mod scope;
 mod structs;
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use self::blocks::Defaults;
 use self::qualifiers::{Qualifiers, Storage};
@@ -19,21 +18,12 @@ use self::scope::{Meaning, Scope};
 use crate::cursor::Cursor;
 use crate::fault::{Cause, Fault};
 use crate::layout::Layouts;
-use crate::preprocess::preprocess_headers;
 use crate::shape::Shape;
 use crate::{
     Constant, Contract, Diagnostic, DiagnosticKind, Options, Packing, Preprocessed, Skipped, Span, Token, TokenKind,
 };
 
 impl Contract {
-    /// Reads headers as one text, with all that they include. A file that is reached twice counts once.
-    ///
-    /// The contract is whole only if there are no diagnostics. Otherwise it holds all that the faults leave intact.
-    pub fn load(paths: &[impl AsRef<Path>], options: &Options) -> (Self, Vec<Diagnostic>) {
-        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-        Self::parse(&preprocess_headers(&paths, options), options)
-    }
-
     /// Like [`load`](Self::load), for a whole shader. The diagnostics start with the preprocessor's.
     pub fn parse(text: &Preprocessed, options: &Options) -> (Self, Vec<Diagnostic>) {
         let mut parser = Parser {

@@ -4,7 +4,7 @@
 const MAX_OPERATORS: usize = 10_000;
 
 /// Gives the place and a message, if an expression is too long. It takes all the punctuation of a source, with places.
-pub(super) fn find_too_long<'a, P>(punctuation: impl Iterator<Item = (&'a str, P)>) -> Option<(P, String)> {
+pub fn find_too_long_expression<'a, P>(punctuation: impl Iterator<Item = (&'a str, P)>) -> Option<(P, String)> {
     let mut operators = 0;
     // The count at each open bracket. The items of a list lie side by side, so each starts from there.
     let mut open = Vec::new();

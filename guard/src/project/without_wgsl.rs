@@ -1,0 +1,28 @@
+//! What takes the place of the WGSL linker in a guard that was built without it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use shaderpact_contract::{Contract, Diagnostic, Options};
+
+use super::Job;
+use super::tree::{Digest, Reader, Tree};
+use crate::read::{Compilation, missing_feature};
+use crate::{Config, Error};
+
+pub(super) fn fingerprint(_: &Config, _: &Tree, _: &[Job]) -> Option<Digest> {
+    None
+}
+
+/// The contract crate names the missing feature.
+pub(super) fn contract(_: &Config, _: &Tree, paths: &[&Path], options: &Options) -> (Contract, Vec<Diagnostic>) {
+    Contract::load(paths, options)
+}
+
+pub(super) fn compile(_: &Config, job: &Job, reader: &Arc<Reader>) -> Compilation {
+    missing_feature(&*reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?, "wgsl")
+}
+
+pub(super) fn linked_text(_: &Config, _: &Job, _: &Arc<Reader>) -> Option<String> {
+    None
+}

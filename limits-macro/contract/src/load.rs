@@ -1,0 +1,79 @@
+//! Hands each file of a contract to the reader of its language.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::preprocess::preprocess_headers;
+use crate::{Contract, Diagnostic, DiagnosticKind, Location, Options};
+
+type Loaded = (Contract, Vec<Diagnostic>);
+
+impl Contract {
+    /// Reads headers as one text, with all that they include. A file that is reached twice counts once. Files that end
+    /// in `.wgsl` or `.wesl` make a second text, and need the feature `wgsl`.
+    ///
+    /// The contract is whole only if there are no diagnostics. Otherwise it holds all that the faults leave intact.
+    pub fn load(paths: &[impl AsRef<Path>], options: &Options) -> Loaded {
+        Self::load_with(paths, options, read_wgsl)
+    }
+
+    /// Like [`load`](Self::load), with another reader for the WGSL and WESL files. It is called only if there are any.
+    pub fn load_with(
+        paths: &[impl AsRef<Path>],
+        options: &Options,
+        read_wgsl: impl FnOnce(&[&Path], &Options) -> Loaded,
+    ) -> Loaded {
+        let is_wgsl = |path: &&Path| has_extension(path, "wgsl") || has_extension(path, "wesl");
+        let (wgsl, glsl): (Vec<&Path>, Vec<&Path>) = paths.iter().map(AsRef::as_ref).partition(is_wgsl);
+        let (mut contract, mut diagnostics) = Self::parse(&preprocess_headers(&glsl, options), options);
+        if !wgsl.is_empty() {
+            let (other, faults) = read_wgsl(&wgsl, options);
+            diagnostics.extend(faults);
+            diagnostics.extend(contract.namesakes(&other));
+            contract.append(other);
+        }
+        (contract, diagnostics)
+    }
+
+    /// A fault for each name that both declare.
+    fn namesakes(&self, other: &Self) -> Vec<Diagnostic> {
+        let own: HashMap<_, _> = self.names().collect();
+        let fault = |(name, location): (&str, &Location)| {
+            let message = format!("the contract declares `{name}` in {} too", own.get(name)?.file().display());
+            Some(Diagnostic::new(DiagnosticKind::Syntax, message, location.clone()))
+        };
+        other.names().filter_map(fault).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = (&str, &Location)> {
+        let constants = self.constants.iter().map(|constant| (&*constant.name, &constant.location));
+        let structs = self.structs.iter().map(|body| (&*body.name, &body.location));
+        constants.chain(structs).chain(self.blocks.iter().map(|block| (&*block.name, &block.location)))
+    }
+
+    fn append(&mut self, Self { constants, structs, blocks, descriptors, assertions, skipped, files }: Self) {
+        self.constants.extend(constants);
+        self.structs.extend(structs);
+        self.blocks.extend(blocks);
+        self.descriptors.extend(descriptors);
+        self.assertions.extend(assertions);
+        self.skipped.extend(skipped);
+        self.files.extend(files);
+    }
+}
+
+#[cfg(feature = "wgsl")]
+fn read_wgsl(paths: &[&Path], options: &Options) -> Loaded {
+    crate::wgsl::Catalog::default().contract(paths, options)
+}
+
+#[cfg(not(feature = "wgsl"))]
+fn read_wgsl(paths: &[&Path], _: &Options) -> Loaded {
+    let message = format!("cannot read {}: WGSL needs the feature `wgsl`; add it in Cargo.toml", paths[0].display());
+    let fault = Diagnostic { kind: DiagnosticKind::Io, message, file: paths[0].to_owned(), location: None };
+    (Contract::default(), vec![fault])
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}

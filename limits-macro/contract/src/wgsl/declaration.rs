@@ -1,0 +1,162 @@
+//! Splits a module into its declarations, and finds the names in each that are not its own.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::conditions::statement_end;
+use super::token::{Token, attributes, skip_attributes, skip_group, text_at};
+
+/// The attributes that make a function an entry point.
+pub(super) const STAGES: [&str; 9] =
+    ["vertex", "fragment", "compute", "task", "mesh", "ray_generation", "any_hit", "closest_hit", "miss"];
+
+/// A declaration, a directive or an import at the top level. Its syntax is naga's to judge.
+pub(super) struct Declaration {
+    pub tokens: Vec<Token>,
+    /// The index of the first token after the attributes.
+    pub keyword: usize,
+    /// The index of the declared name.
+    pub name: Option<usize>,
+}
+
+/// A name or a path that no local hides.
+pub(super) struct Reference {
+    pub tokens: Range<usize>,
+    pub is_in_body: bool,
+}
+
+pub(super) fn split(tokens: &[Token]) -> Vec<Declaration> {
+    let mut declarations = Vec::new();
+    let mut start = 0;
+    while start < tokens.len() {
+        // naga_oil marks a function that others may replace.
+        start += usize::from(tokens[start].is("virtual") && text_at(tokens, start + 1) == "fn");
+        let keyword = skip_attributes(tokens, start);
+        let end = statement_end(tokens, keyword).max(start + 1);
+        if !tokens[start].is(";") {
+            let own = &tokens[start..end];
+            let keyword = keyword - start;
+            let declares = matches!(text_at(own, keyword), "fn" | "struct" | "alias" | "const" | "override" | "var");
+            let name = declares.then(|| declared_name(own, keyword)).flatten();
+            declarations.push(Declaration { tokens: own.to_vec(), keyword, name });
+        }
+        start = end;
+    }
+    declarations
+}
+
+/// The index of the name after a keyword, which in `var<uniform> name` is not the next.
+fn declared_name(tokens: &[Token], keyword: usize) -> Option<usize> {
+    let mut at = keyword + 1;
+    if text_at(tokens, at) == "<" {
+        at += tokens[at..].iter().position(|token| token.is(">"))? + 1;
+    }
+    tokens.get(at)?.is_name().then_some(at)
+}
+
+impl Declaration {
+    pub fn keyword(&self) -> &str {
+        text_at(&self.tokens, self.keyword)
+    }
+
+    pub fn name(&self) -> Option<&Token> {
+        Some(&self.tokens[self.name?])
+    }
+
+    /// The tokens of the attribute of that name, from its `@`.
+    pub fn attribute(&self, name: &str) -> Option<&[Token]> {
+        attributes(&self.tokens, 0).map(|range| &self.tokens[range]).find(|attribute| attribute[1].is(name))
+    }
+
+    pub fn is_entry_point(&self) -> bool {
+        STAGES.iter().any(|stage| self.attribute(stage).is_some())
+    }
+
+    /// Whether it is a variable that the host binds or pushes.
+    pub fn is_resource(&self) -> bool {
+        let is_pushed = matches!(text_at(&self.tokens, self.keyword + 2), "immediate" | "push_constant");
+        self.keyword() == "var" && (is_pushed || self.attribute("binding").is_some())
+    }
+
+    /// The tokens between `=` and `;`.
+    pub fn initializer(&self) -> Option<&[Token]> {
+        let equals = self.tokens.iter().position(|token| token.is("="))?;
+        self.tokens.get(equals + 1..self.tokens.len() - 1).filter(|value| !value.is_empty())
+    }
+
+    /// What it refers to, and the names of all its parameters and locals.
+    pub fn references(&self) -> (Vec<Reference>, HashSet<&str>) {
+        let tokens = &self.tokens[..];
+        let is_function = self.keyword() == "fn";
+        let mut references = Vec::new();
+        let mut scopes = Scopes::default();
+        let mut at = 0;
+        while let Some(token) = tokens.get(at) {
+            let start = at;
+            let is_in_body = !scopes.open.is_empty();
+            at += 1;
+            match token.text() {
+                _ if start == self.keyword => at = self.name.unwrap_or(start) + 1,
+                "@" if matches!(text_at(tokens, at), "builtin" | "interpolate" | "diagnostic") => {
+                    at = skip_group(tokens, at + 1);
+                }
+                "@" | "." => at += 1,
+                "{" if is_function => scopes.enter(false),
+                "for" => scopes.enter(true),
+                "}" => scopes.leave(),
+                ";" => scopes.declare_pending(),
+                "let" | "var" | "const" if is_in_body => {
+                    if let Some(name) = declared_name(tokens, start) {
+                        scopes.pending.push(tokens[name].text());
+                        at = name + 1;
+                    }
+                }
+                _ if !token.is_name() => {}
+                name if !is_in_body && text_at(tokens, at) == ":" => scopes.pending.extend(is_function.then_some(name)),
+                name => {
+                    while text_at(tokens, at) == "::" && tokens.get(at + 1).is_some_and(Token::is_name) {
+                        at += 2;
+                    }
+                    if at > start + 1 || !scopes.has(name) {
+                        references.push(Reference { tokens: start..at, is_in_body });
+                    }
+                }
+            }
+        }
+        (references, scopes.visible.into_keys().collect())
+    }
+}
+
+#[derive(Default)]
+struct Scopes<'a> {
+    /// The names of each scope, and whether it is the head of a `for`, which ends with the loop's body.
+    open: Vec<(Vec<&'a str>, bool)>,
+    /// How many open scopes declare each name that any has declared.
+    visible: HashMap<&'a str, usize>,
+    /// A local is in scope only after its declaration, and a parameter only in the body.
+    pending: Vec<&'a str>,
+}
+
+impl Scopes<'_> {
+    fn has(&self, name: &str) -> bool {
+        self.visible.get(name).is_some_and(|&count| count > 0)
+    }
+
+    fn enter(&mut self, is_loop_head: bool) {
+        self.open.push((Vec::new(), is_loop_head));
+        self.declare_pending();
+    }
+
+    fn declare_pending(&mut self) {
+        let Some((names, _)) = self.open.last_mut() else { return };
+        self.pending.iter().for_each(|&name| *self.visible.entry(name).or_default() += 1);
+        names.append(&mut self.pending);
+    }
+
+    fn leave(&mut self) {
+        let closed = [self.open.pop(), self.open.pop_if(|(_, is_loop_head)| *is_loop_head)];
+        for name in closed.into_iter().flatten().flat_map(|(names, _)| names) {
+            self.visible.entry(name).and_modify(|count| *count -= 1);
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! Writes a file and what it needs of others as one text of plain WGSL.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::conditions::Branch;
+use super::declaration::Declaration;
+use super::resolve::{Id, Resolver, Target};
+use super::search::{Catalog, Search};
+use super::token::{Token, skip_attributes, text_at};
+use super::{is_wesl, overrides};
+use crate::{Diagnostic, DiagnosticKind, Location, Options, Source, TokenKind, find_too_long_expression};
+
+/// Which of a file's own declarations are linked, beside all that they need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// All of a WGSL file. Of a WESL file, whose compilers drop the rest: entry points, resources and assertions.
+    Shader,
+    /// All but the functions.
+    Declarations,
+    /// The variables that the host binds or pushes.
+    Resources,
+}
+
+/// Where imports lead, and what conditions see.
+#[derive(Clone, Copy)]
+pub struct Linker<'a> {
+    /// The files, the include folders and the defines.
+    pub options: &'a Options,
+    /// The files that may be imported by name.
+    pub catalog: &'a Catalog,
+    /// The files whose names one without imports may use, as if the host had put their text before it.
+    pub prelude: &'a [Arc<Source>],
+}
+
+/// One text for naga, with the way back to the files that it came from.
+#[derive(Default)]
+pub struct Linked {
+    /// Plain WGSL.
+    pub text: String,
+    /// Every file that went into it.
+    pub sources: Vec<Arc<Source>>,
+    /// Its named declarations, those of the first file first.
+    pub items: Vec<Item>,
+    /// Its overrides.
+    pub overrides: Vec<overrides::Override>,
+    /// Whether it has an entry point.
+    pub has_entry_point: bool,
+    /// The offset in `text` of each token, with its place.
+    places: Vec<(usize, Location)>,
+    left_out: Vec<Branch>,
+}
+
+/// A named declaration of a linked text.
+pub struct Item {
+    /// Its name in the text. That is its own, with underscores added if something else has that.
+    pub name: String,
+    /// The place of its own name.
+    pub location: Location,
+    /// Whether it is a variable that the host binds or pushes.
+    pub is_resource: bool,
+    pub(super) declaration: Declaration,
+}
+
+impl Linker<'_> {
+    /// Links some files as one text. `values` gives other initialisers for some constants.
+    pub fn link(&self, roots: &[Arc<Source>], keep: Keep, values: &[(&str, String)]) -> Result<Linked, Diagnostic> {
+        let mut resolver = Resolver::new(Search { options: self.options, catalog: self.catalog }, self.prelude);
+        let mut kept = Vec::new();
+        for root in roots {
+            let module = resolver.load(root)?;
+            let is_wesl = is_wesl(root.path());
+            let is_kept = |own: &Declaration| match keep {
+                _ if is_directive(own) => false,
+                Keep::Shader => !is_wesl || own.is_entry_point() || own.is_resource() || own.name.is_none(),
+                Keep::Declarations => own.keyword() != "fn",
+                Keep::Resources => own.is_resource(),
+            };
+            let declarations = resolver.modules[module].declarations.iter().enumerate();
+            kept.extend(declarations.filter(|(_, own)| is_kept(own)).map(|(index, _)| (module, index)));
+        }
+        let reached = resolver.check_unnamed_imports().and_then(|()| resolver.reach(kept));
+        reached.map_err(|fault| explain(fault, &resolver.left_out))?;
+
+        let mut linked = Linked::default();
+        linked.write_directives(&resolver);
+        let names = names(&resolver);
+        let overrides = overrides::collect(&resolver, &names);
+        for &id in resolver.reached.keys() {
+            let mut own = renamed(&resolver, id, &names, &overrides);
+            let value = own.name().and_then(|name| values.iter().find(|(other, _)| name.is(other)));
+            if let (Some((_, value)), Some(old), "const") = (value, own.initializer(), own.keyword()) {
+                let range = own.tokens.len() - 1 - old.len()..own.tokens.len() - 1;
+                let new = old[0].replaced(&old[old.len() - 1], value);
+                own.tokens.splice(range, [new]);
+            }
+            match overrides.get(&id) {
+                Some(found) => linked.write(&found.tokens(&own))?,
+                None => linked.write(&own.tokens)?,
+            }
+            linked.has_entry_point |= own.is_entry_point();
+            if let Some(name) = resolver.declaration(id).name() {
+                let location = name.place.clone();
+                linked.items.push(Item {
+                    name: names[&id].clone(),
+                    location,
+                    is_resource: own.is_resource(),
+                    declaration: own,
+                });
+            }
+        }
+        linked.overrides = overrides.into_values().collect();
+        Ok(Linked { sources: resolver.sources, left_out: resolver.left_out, ..linked })
+    }
+}
+
+fn is_directive(declaration: &Declaration) -> bool {
+    matches!(declaration.keyword(), "enable" | "requires" | "diagnostic")
+}
+
+/// A distinct name for each declaration. Nearly all keep their own, since the rules know things by name.
+fn names(resolver: &Resolver) -> HashMap<Id, String> {
+    let named = || resolver.reached.keys().filter_map(|&id| Some((id, resolver.declaration(id).name()?.text())));
+    let mut names = HashMap::new();
+    let mut taken: HashSet<String> = resolver.free_names.clone();
+    let mut displaced = Vec::new();
+    for (id, name) in named() {
+        if !resolver.hidden.contains(&id) && taken.insert(name.to_owned()) {
+            names.insert(id, name.to_owned());
+        } else {
+            displaced.push((id, name));
+        }
+    }
+    let tokens = resolver.reached.keys().flat_map(|&id| &resolver.declaration(id).tokens);
+    taken.extend(tokens.map(Token::text).filter(|text| text.ends_with('_')).map(str::to_owned));
+    for (id, name) in displaced {
+        let mut name = format!("{name}_");
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+        names.insert(id, name);
+    }
+    names
+}
+
+/// A declaration with the names of the linked text.
+fn renamed(resolver: &Resolver, id: Id, names: &HashMap<Id, String>, overrides: &overrides::Overrides) -> Declaration {
+    let own = resolver.declaration(id);
+    let mut changes: Vec<(Range<usize>, &str)> = Vec::from_iter(own.name.map(|at| (at..at + 1, &*names[&id])));
+    for (reference, target) in &resolver.reached[&id] {
+        let text = match target {
+            Target::Value(value) => value,
+            Target::Declaration(target) => match overrides.get(target).filter(|_| reference.is_in_body) {
+                Some(found) => &found.variable,
+                None => &names[target],
+            },
+        };
+        changes.push((reference.tokens.clone(), text));
+    }
+    // wgpu has renamed this address space, and most of its users' shaders are older than that.
+    if own.keyword() == "var" && text_at(&own.tokens, own.keyword + 2) == "push_constant" {
+        changes.push((own.keyword + 2..own.keyword + 3, "immediate"));
+    }
+    changes.sort_by_key(|(range, _)| range.start);
+
+    let mut new = Declaration { tokens: Vec::with_capacity(own.tokens.len()), ..*own };
+    let mut copied = 0;
+    for (range, text) in
+        changes.into_iter().filter(|(range, text)| range.len() > 1 || !own.tokens[range.start].is(text))
+    {
+        new.tokens.extend_from_slice(&own.tokens[copied..range.start]);
+        new.tokens.push(own.tokens[range.start].replaced(&own.tokens[range.end - 1], text));
+        if range.end <= own.keyword {
+            new.keyword -= range.len() - 1;
+            new.name = new.name.map(|at| at - (range.len() - 1));
+        }
+        copied = range.end;
+    }
+    new.tokens.extend_from_slice(&own.tokens[copied..]);
+    new
+}
+
+/// Adds to a fault about a name the flags that have left its declaration out.
+fn explain(mut fault: Diagnostic, left_out: &[Branch]) -> Diagnostic {
+    let name = fault.location.as_ref().map_or("", Location::text);
+    let declaring = left_out.iter().filter(|branch| branch.declares(name));
+    let flags: BTreeSet<String> = declaring.flat_map(|branch| &branch.flags).map(|flag| format!("`{flag}`")).collect();
+    if !flags.is_empty() {
+        let flags = Vec::from_iter(flags).join(", ");
+        fault.message += &format!("; a declaration of `{name}` is left out, so see to {flags} under `defines`");
+    }
+    fault
+}
+
+impl Linked {
+    /// Directives must come first, whichever module they stand in.
+    fn write_directives(&mut self, resolver: &Resolver) {
+        // naga once needed no directive for these.
+        for (name, extension) in [("binding_array", "wgpu_binding_array"), ("acceleration_structure", "wgpu_ray_query")]
+        {
+            if resolver.free_names.contains(name) {
+                self.text += &format!("enable {extension};\n");
+            }
+        }
+        let all = resolver.modules.iter().flat_map(|module| &module.declarations);
+        all.filter(|own| is_directive(own)).for_each(|directive| self.append(&directive.tokens));
+    }
+
+    fn write(&mut self, tokens: &[Token]) -> Result<(), Diagnostic> {
+        let punctuation = tokens.iter().filter(|token| token.kind == TokenKind::Punctuation);
+        if let Some((token, message)) = find_too_long_expression(punctuation.map(|token| (token.text(), token))) {
+            return Err(Diagnostic::new(DiagnosticKind::Limit, message, token.place.clone()));
+        }
+        self.append(tokens);
+        Ok(())
+    }
+
+    fn append(&mut self, tokens: &[Token]) {
+        for (index, token) in tokens.iter().enumerate() {
+            if index > 0 && !tokens[index - 1].touches(token) {
+                // naga counts a column from the start of its line, so lines are kept short.
+                self.text.push(if matches!(tokens[index - 1].text(), ";" | "{" | "}") { '\n' } else { ' ' });
+            }
+            self.places.push((self.text.len(), token.place.clone()));
+            self.text += token.text();
+        }
+        self.text.push('\n');
+    }
+
+    /// Where some bytes of the text came from.
+    pub fn locate(&self, bytes: Range<usize>) -> Option<Location> {
+        let token = |offset| Some(&self.places[self.places.partition_point(|(at, _)| *at <= offset).checked_sub(1)?].1);
+        let first = token(bytes.start)?;
+        let last = token(bytes.end.saturating_sub(1)).filter(|last| last.file() == first.file()).unwrap_or(first);
+        Some(Location { source: Arc::clone(&first.source), span: first.span.start..last.span.end.max(first.span.end) })
+    }
+
+    /// A compiler's complaint about some bytes of the text, at its place in the user's files.
+    pub fn fault(&self, bytes: Option<Range<usize>>, message: String) -> Diagnostic {
+        let location = bytes.and_then(|bytes| self.locate(bytes));
+        let file = location.as_ref().map_or_else(|| self.sources[0].path(), Location::file).to_owned();
+        explain(Diagnostic { kind: DiagnosticKind::Syntax, message, file, location }, &self.left_out)
+    }
+
+    /// The places of the names that have a `@location`.
+    pub fn varyings(&self) -> impl Iterator<Item = &Location> {
+        self.items.iter().rev().flat_map(|item| {
+            let tokens = &item.declaration.tokens;
+            let starts =
+                (0..tokens.len()).rev().filter(|&at| tokens[at].is("@") && text_at(tokens, at + 1) == "location");
+            starts.filter_map(|at| Some(&tokens.get(skip_attributes(tokens, at))?.place))
+        })
+    }
+
+    /// The places of the text that conditions have left out.
+    pub fn left_out(&self) -> impl Iterator<Item = &Location> {
+        self.left_out.iter().map(|branch| &branch.place)
+    }
+}

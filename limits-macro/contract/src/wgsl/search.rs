@@ -1,0 +1,155 @@
+//! Finds the file that an import names.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::directives::import_path;
+use super::imports::Import;
+use super::token::Token;
+use crate::{Diagnostic, DiagnosticKind, Options, Source};
+
+/// The files that an import may name without saying where they are.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    files: Vec<PathBuf>,
+    /// Each `#define_import_path`, with its file.
+    import_paths: Vec<(String, PathBuf)>,
+}
+
+impl Catalog {
+    /// Adds a WGSL or WESL file.
+    pub fn add(&mut self, source: &Source) {
+        if !self.files.iter().any(|known| known == source.path()) {
+            self.files.push(source.path().to_owned());
+            self.import_paths.extend(import_path(source).map(|name| (name, source.path().to_owned())));
+        }
+    }
+}
+
+/// A file, if there is one, or why it cannot be read.
+type Found = Result<Option<Arc<Source>>, Diagnostic>;
+
+pub(super) struct Search<'a> {
+    pub options: &'a Options,
+    pub catalog: &'a Catalog,
+}
+
+impl Search<'_> {
+    /// The file whose text takes the place of `#import name`, as in vello.
+    pub fn textual(&self, import: &Import) -> Found {
+        let [name] = &import.path[..] else { return Ok(None) };
+        let is_module = *name != import.name
+            || name.starts_with('"')
+            || import.token.place.source.text().contains(&format!("{name}::"))
+            || self.catalog.import_paths.iter().any(|(path, _)| path == name);
+        if is_module { Ok(None) } else { self.by_name(&import.token, name) }
+    }
+
+    /// The module that `path` names in the file of `token`.
+    pub fn module(&self, token: &Token, path: &[String]) -> Found {
+        let Some((first, rest)) = path.split_first() else { return Ok(None) };
+        let name = path.join("::");
+        let named = self.catalog.import_paths.iter().filter(|(path, _)| *path == name).map(|(_, file)| file);
+        if let Some(file) = nearest(token, &name, named)? {
+            return self.first(token, [file]);
+        }
+        match &**first {
+            "package" => self.first(token, self.package_roots(token).flat_map(|root| module_files(root, rest))),
+            "super" => {
+                let levels = path.iter().take_while(|segment| *segment == "super").count();
+                let folder = token.place.file().ancestors().nth(levels);
+                self.first(token, folder.into_iter().flat_map(|folder| module_files(folder, &path[levels..])))
+            }
+            _ if first.starts_with('"') && rest.is_empty() => self.quoted(token, first),
+            _ => match self.in_package(token, first, rest)? {
+                None if rest.is_empty() => self.by_name(token, first),
+                found => Ok(found),
+            },
+        }
+    }
+
+    /// A path in quotes starts from the importer's folder, from one above it, or from an include folder.
+    pub fn quoted(&self, token: &Token, name: &str) -> Found {
+        let folders = token.place.file().ancestors().skip(1).chain(self.include_folders());
+        self.first(token, folders.map(|folder| folder.join(name.trim_matches('"'))))
+    }
+
+    fn include_folders(&self) -> impl Iterator<Item = &Path> {
+        self.options.include_dirs.iter().map(PathBuf::as_path)
+    }
+
+    /// The folders around a file that may be its package's root: those listed as include folders, then the outermost.
+    fn package_roots<'a>(&'a self, token: &'a Token) -> impl Iterator<Item = &'a Path> {
+        let file = token.place.file();
+        let around: Vec<&Path> = file.ancestors().skip(1).collect();
+        self.include_folders().filter(move |folder| file.starts_with(folder)).chain(around.into_iter().rev())
+    }
+
+    /// Another package is a folder of its name, whose modules may lie in a folder such as `src`.
+    fn in_package(&self, token: &Token, package: &str, module: &[String]) -> Found {
+        let listed = self.include_folders().flat_map(|folder| module_files(&folder.join(package), module));
+        if let Some(found) = self.first(token, listed)? {
+            return Ok(Some(found));
+        }
+        let endings = module_files(Path::new(""), module);
+        let depth_in_package = |file: &PathBuf| {
+            endings.iter().find(|ending| file.ends_with(ending))?;
+            let mut folders = file.ancestors().skip(module.len().max(1)).filter_map(Path::file_name);
+            folders.position(|folder| folder.to_string_lossy().replace('-', "_") == package)
+        };
+        let least = self.catalog.files.iter().filter_map(depth_in_package).min();
+        let shallowest = self.catalog.files.iter().filter(|file| least.is_some() && depth_in_package(file) == least);
+        self.first(token, nearest(token, package, shallowest)?)
+    }
+
+    fn by_name(&self, token: &Token, name: &str) -> Found {
+        let importer = token.place.file();
+        let file = format!("{name}.wgsl");
+        let folders = self.include_folders().chain(importer.parent());
+        if let Some(found) = self.first(token, folders.map(|f| f.join(&file)).filter(|path| path != importer))? {
+            return Ok(Some(found));
+        }
+        let is_named =
+            |path: &&PathBuf| *path != importer && path.file_name().is_some_and(|n| n.eq_ignore_ascii_case(&file));
+        self.first(token, nearest(token, name, self.catalog.files.iter().filter(is_named))?)
+    }
+
+    /// The first of `paths` that exists.
+    fn first(&self, token: &Token, paths: impl IntoIterator<Item = PathBuf>) -> Found {
+        for path in paths {
+            match self.options.files.read(&path) {
+                Ok(source) => return Ok(Some(source)),
+                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+                Err(error) => {
+                    let message = format!("cannot read {}: {error}", path.display());
+                    return Err(Diagnostic::new(DiagnosticKind::Io, message, token.place.clone()));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The files that may hold a module under `root`.
+fn module_files(root: &Path, module: &[String]) -> Vec<PathBuf> {
+    let stems = if module.is_empty() { vec!["package".to_owned(), "lib".to_owned()] } else { vec![module.join("/")] };
+    stems.iter().flat_map(|stem| ["wesl", "wgsl"].map(|extension| root.join(format!("{stem}.{extension}")))).collect()
+}
+
+/// The candidate that shares the most folders with the importer. A tie is an error, since a guess could pass wrongly.
+fn nearest<'a>(
+    token: &Token,
+    name: &str,
+    candidates: impl Iterator<Item = &'a PathBuf>,
+) -> Result<Option<PathBuf>, Diagnostic> {
+    let closeness = |path: &Path| path.iter().zip(token.place.file()).take_while(|(a, b)| a == b).count();
+    let mut all: Vec<&PathBuf> = candidates.collect();
+    all.sort_by_key(|path| std::cmp::Reverse(closeness(path)));
+    match all[..] {
+        [a, b, ..] if closeness(a) == closeness(b) => {
+            Err(token.fault(format!("`{name}` could be {} or {}; exclude one of them", a.display(), b.display())))
+        }
+        _ => Ok(all.first().map(|&path| path.clone())),
+    }
+}
