@@ -82,7 +82,7 @@ fn above(file: &str) -> impl Iterator<Item = &str> {
 fn home_of(shader: &str) -> &str {
     let says_so = |folder: &&str| {
         let name = split(folder).1.to_lowercase();
-        ["shader", "glsl", "wgsl", "hlsl", "kernel"].iter().any(|word| name.contains(word))
+        ["shader", "glsl", "wgsl", "wesl", "hlsl", "kernel"].iter().any(|word| name.contains(word))
     };
     above(shader).filter(says_so).last().unwrap_or(split(shader).0)
 }

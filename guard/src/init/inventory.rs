@@ -9,7 +9,7 @@ use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind, Slot, Struc
 
 use super::folders::Folders;
 use super::guess::constants;
-use super::missing;
+use super::{flags, missing};
 use crate::config::{Listed, own_name};
 use crate::layout::{Layout, plain_name};
 use crate::paths::{is_within, split};
@@ -51,6 +51,8 @@ pub(super) struct Inventory {
     pub broken: Vec<Error>,
     /// The integer constants of shaders that the host declares too.
     pub on_host: BTreeSet<String>,
+    /// The `[[variant]]` entries that WGSL and WESL files need.
+    pub variants: String,
 }
 
 pub(super) fn listed(path: &str) -> Listed {
@@ -79,8 +81,15 @@ impl Inventory {
             config.include.push(listed(&folder));
         }
 
-        let project = Project::new(config);
-        let survey = survey(&project, Edits::new(), Depth::Modules, &Cache::default());
+        let mut project = Project::new(config);
+        let mut survey = survey(&project, Edits::new(), Depth::Modules, &Cache::default());
+        let variants = flags::variants(&project.config, &survey);
+        if !variants.is_empty() {
+            let drafted =
+                Config::parse(&project.config.folder().join(super::CONFIG), &format!("shaders = ['.']{variants}"))?;
+            project.config.variants.extend(&drafted.variants);
+            survey = self::survey(&project, Edits::new(), Depth::Modules, &Cache::of(&survey));
+        }
         let broken = missing::first_errors(&project.config, &survey);
         let shaders = glsl_shaders(&project.config, &survey);
         let on_host = constants::of_host(&survey, &constants::of_shaders(&project.config, &survey));
@@ -91,7 +100,7 @@ impl Inventory {
             .map(|own| own.name.clone())
             .filter(|name| constant_key(name).is_some_and(|key| keys.contains(&key)))
             .collect();
-        Ok(Self { reflected: reflected(&survey), project, survey, foreign, shaders, broken, on_host })
+        Ok(Self { reflected: reflected(&survey), project, survey, foreign, shaders, broken, on_host, variants })
     }
 
     pub fn config(&self) -> &Config {

@@ -2,6 +2,7 @@
 
 mod additions;
 mod copies;
+mod flags;
 mod folders;
 mod guess;
 mod header;
@@ -83,14 +84,14 @@ impl Draft {
         }
 
         // What is a copy of what depends on the contract, so the tree is read again under it.
-        let config = Config::parse(&folder.join(CONFIG), &keys(inventory, &contract, &[]))?;
+        let config = Config::parse(&folder.join(CONFIG), &(keys(inventory, &contract, &[]) + &inventory.variants))?;
         let project = Project { config, ..inventory.project.clone() };
         let edits = files.iter().map(|(name, text)| (name.clone(), text.as_bytes().into())).collect();
         let is_same = contract.is_empty() && inventory.broken.is_empty();
         let again = (!is_same).then(|| survey(&project, edits, Depth::Modules, &Cache::default()));
         let guesses = Guesses::new(&project, again.as_ref().unwrap_or(&inventory.survey));
         let pipelines = pipelines::find(inventory);
-        let mut text = keys(inventory, &contract, &guesses.binaries) + &device(inventory);
+        let mut text = keys(inventory, &contract, &guesses.binaries) + &device(inventory) + &inventory.variants;
         pipelines.iter().for_each(|stages| _ = writeln!(text, "\n[[pipeline]]\nstages = {}", toml_list(stages)));
         if !guesses.tables().is_empty() {
             text += "\n# What follows is guessed. Mark a wrong entry `rejected = true`; `guard pair` adds new ones.";

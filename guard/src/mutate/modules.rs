@@ -21,18 +21,18 @@ const WAIVER: &str = "remove the waiver that covers it";
 
 const MOVED: Family = Family { name: "a module with a member moved", rule: Some(Rule::Layout), advice: WAIVER };
 const REBOUND: Family = Family { name: "a module with a block rebound", rule: Some(Rule::Binding), advice: WAIVER };
-const GROWN: Family =
+pub(super) const GROWN: Family =
     Family { name: "a block too large for the device", rule: Some(Rule::DeviceLimit), advice: WAIVER };
 const STALE: Family =
     Family { name: "a module that is not rebuilt", rule: Some(Rule::Stale), advice: "run `guard bless`" };
-const UNFED: Family = Family {
+pub(super) const UNFED: Family = Family {
     name: "an input that nothing feeds",
     rule: Some(Rule::Interface),
     advice: "list the shader in a `[[pipeline]]`",
 };
 
 /// A location that every device has for fragment inputs, and that few shaders use.
-const FAR_LOCATION: &str = "30";
+pub(super) const FAR_LOCATION: &str = "30";
 
 pub(super) fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     let mut breaks: Vec<Break> =

@@ -15,7 +15,8 @@ const WAIVER: &str = "remove the waiver that covers it";
 
 const NUMBER: Family = Family { name: "a number for a shader's use", rule: None, advice: BLESS };
 const HOST_NUMBER: Family = Family { name: "a number for the host's use", rule: None, advice: BLESS };
-const COPY: Family = Family { name: "a shader's own copy of a constant", rule: Some(Rule::Redeclared), advice: WAIVER };
+pub(super) const COPY: Family =
+    Family { name: "a shader's own copy of a constant", rule: Some(Rule::Redeclared), advice: WAIVER };
 const HOST_COPY: Family =
     Family { name: "the host's own copy of a constant", rule: Some(Rule::Redeclared), advice: WAIVER };
 const TESTED: Family = Family { name: "#if on a const", rule: Some(Rule::Undefined), advice: WAIVER };

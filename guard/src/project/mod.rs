@@ -36,11 +36,12 @@ pub(crate) use self::cache::Cache;
 use self::host::HostMemo;
 pub(crate) use self::job::{Depth, Job, Role};
 pub(crate) use self::judge::judge;
-pub(crate) use self::shaders::{build_options, glsl_build, module, shader_files};
+pub(crate) use self::shaders::{Attempt, build_options, glsl_build, module, shader_files};
 pub use self::survey::CompiledModule;
 pub(crate) use self::survey::{Survey, check_contract, survey};
 use self::tree::{Edits, Reader, Tree};
 pub(crate) use self::variants::blame;
+pub(crate) use self::wgsl::attempt;
 use crate::config::{Defines, Listed};
 use crate::{Config, Error, Report};
 

@@ -1,5 +1,6 @@
 //! Reads one shader or module as the configuration says, outside a check.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use shaderpact_contract::Options;
@@ -11,6 +12,15 @@ use crate::read::Kind;
 use crate::read::glsl::GlslBuild;
 use crate::read::spirv::Module;
 use crate::{Config, Error, Report};
+
+/// What came of compiling a WGSL or WESL file under some flags.
+#[derive(Default)]
+pub(crate) struct Attempt {
+    /// If it does not compile, the flags that may help.
+    pub suspects: Option<Vec<String>>,
+    /// The offset of each entry point and binding that is left out, with the flags that decide it.
+    pub dead: BTreeMap<usize, Vec<String>>,
+}
 
 /// Preprocesses a job's GLSL shader with the macros of its variant.
 pub(crate) fn glsl_build(config: &Config, job: &Job, reader: &Arc<Reader>) -> GlslBuild {

@@ -47,6 +47,12 @@ impl<'a> FurtherStages<'a> {
     }
 }
 
+/// Whether it is a source with both a vertex and a fragment stage, which then run together.
+pub(super) fn feeds_itself(job: &Job, shader: &Shader) -> bool {
+    let has = |stage| shader.stages.iter().any(|entry| entry.stage == Some(stage));
+    job.kind.has_imports() && has(Stage::Vertex) && has(Stage::Fragment)
+}
+
 /// Lists the files with a `main` that lies in a dead branch in every build.
 pub(super) fn list_unbuilt(done: &Done, report: &mut Report) {
     let mut unbuilt: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
@@ -79,8 +85,10 @@ pub(super) fn list_unfed<'a>(
     let entries = unlisted.flat_map(|(job, outcome)| {
         outcome.shader.iter().flat_map(|shader| &shader.stages).map(move |entry| (job, entry))
     });
+    let whole = done.iter().filter(|(job, outcome)| outcome.shader.iter().any(|shader| feeds_itself(job, shader)));
+    let whole: BTreeSet<&str> = whole.map(|(job, _)| &*job.file).collect();
     if entries.clone().any(|(_, entry)| feeds(entry)) {
-        for (job, _) in entries.filter(|(_, entry)| reads(entry)) {
+        for (job, _) in entries.filter(|&(job, entry)| reads(entry) && !whole.contains(origin(job))) {
             report.add_unverified(origin(job), "it reads from an earlier stage, and no `[[pipeline]]` says which");
         }
     }

@@ -201,6 +201,13 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
             report.checked.pipelines += 1;
         }
     }
+    for (job, outcome) in done.iter().filter(|(job, _)| !listed.contains(&*job.name()) && !listed.contains(&*job.file))
+    {
+        if let Some(shader) = outcome.shader.as_ref().filter(|shader| stages::feeds_itself(job, shader)) {
+            expectations.check_stages(&job.file, shader, report);
+            report.checked.pipelines += 1;
+        }
+    }
 }
 
 /// The jobs for the headers that no shader includes.

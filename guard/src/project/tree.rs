@@ -52,7 +52,7 @@ pub(crate) struct Tree {
     /// Only headers are kept: many shaders read each, and they are few.
     headers: Mutex<HashMap<String, Text>>,
     #[cfg(feature = "wgsl")]
-    pub(super) wgsl_catalog: std::sync::OnceLock<shaderpact_contract::wgsl::Catalog>,
+    pub(super) wgsl_catalog: std::sync::OnceLock<Arc<shaderpact_contract::wgsl::Catalog>>,
 }
 
 impl Tree {

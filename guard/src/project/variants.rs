@@ -32,12 +32,12 @@ pub(super) fn sources(config: &Config, tree: &Tree) -> Listing {
 /// Reports the sources and patterns of variants that mean no shader.
 pub(super) fn check_sources(config: &Config, listing: &Listing, report: &mut Report) {
     for variant in named(config) {
-        if listing.get(&variant.source.path).is_none_or(|kind| !kind.is_preprocessed() && !variant.is_logged) {
+        if listing.get(&variant.source.path).is_none_or(|kind| !kind.has_variants() && !variant.is_logged) {
             vacuous::no_such_shader(&variant.source, report);
         }
     }
     for (listed, pattern) in config.variants.matrices.iter().flat_map(|matrix| &matrix.patterns) {
-        if !listing.iter().any(|(file, kind)| kind.is_preprocessed() && matches(pattern, file)) {
+        if !listing.iter().any(|(file, kind)| kind.has_variants() && matches(pattern, file)) {
             vacuous::no_such_shader(listed, report);
         }
     }
@@ -46,7 +46,7 @@ pub(super) fn check_sources(config: &Config, listing: &Listing, report: &mut Rep
 /// One job for each build of a file.
 pub(super) fn jobs(config: &Config, file: &str, kind: Kind, report: &mut Report) -> Vec<Job> {
     let mut builds: BTreeMap<Option<&str>, &Variant> = BTreeMap::new();
-    for variant in config.variants.of(file).filter(|_| kind.is_preprocessed()) {
+    for variant in config.variants.of(file).filter(|_| kind.has_variants()) {
         let first = *builds.entry(variant.name.as_deref()).or_insert(variant);
         if first.settings.defines != variant.settings.defines {
             let message = format!("{file} already has a variant of that name, from {}", first.source.location);

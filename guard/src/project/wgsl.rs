@@ -1,19 +1,21 @@
 //! Links WGSL and WESL files as the configuration says.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use shaderpact_contract::wgsl::{Catalog, Keep, Linked, Linker};
-use shaderpact_contract::{Contract, Diagnostic, Options};
+use shaderpact_contract::wgsl::{Catalog, Fault, Keep, Linked, Linker};
+use shaderpact_contract::{Contract, Diagnostic, Options, Source};
 
 use super::sweep::sweep;
 use super::tree::{Digest, Reader, Tree};
-use super::{Job, options};
+use super::{Attempt, Job, build_options};
+use crate::config::Target;
 use crate::read::{Compilation, Kind, wgsl};
 use crate::{Config, Error, Report};
 
 /// The WGSL and WESL files of the contract, and those under `shaders` and `include`.
-fn catalog<'a>(config: &Config, tree: &'a Tree) -> &'a Catalog {
+fn catalog<'a>(config: &Config, tree: &'a Tree) -> &'a Arc<Catalog> {
     tree.wgsl_catalog.get_or_init(|| {
         let mut catalog = Catalog::default();
         for listed in config.contract.iter().chain(&config.shaders).chain(&config.include) {
@@ -22,7 +24,7 @@ fn catalog<'a>(config: &Config, tree: &'a Tree) -> &'a Catalog {
             let files = found.iter().filter(|(_, kind)| kind.has_imports());
             files.filter_map(|(file, _)| tree.source(file).ok()).for_each(|source| catalog.add(&source));
         }
-        catalog
+        Arc::new(catalog)
     })
 }
 
@@ -41,33 +43,69 @@ pub(super) fn contract(
     catalog(config, tree).contract(paths, options)
 }
 
-/// Links a job's file with the defines of its variant. `values` gives other initialisers for some constants.
-pub(super) fn link(
-    config: &Config,
-    job: &Job,
-    reader: &Arc<Reader>,
-    keep: Keep,
-    values: &[(&str, String)],
-) -> Result<Linked, Vec<Error>> {
-    let source = reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
-    let shared = config.contract.iter().filter(|file| Kind::of_shader(&file.path).is_some_and(Kind::has_imports));
-    let linker = Linker {
-        options: &options(config, reader, config.defines_of(&job.file, job.variant.as_deref())),
-        catalog: catalog(config, reader.tree()),
-        prelude: &shared.filter_map(|file| reader.source(&file.path).ok()).collect::<Vec<_>>(),
-    };
-    linker.link(&[source], keep, values).map_err(|fault| vec![Error::from(&fault)])
+/// One build of a file.
+pub(super) struct Build {
+    pub source: Arc<Source>,
+    options: Options,
+    prelude: Vec<Arc<Source>>,
+    catalog: Arc<Catalog>,
+    target: Target,
 }
 
-/// The module of a job's file. That of a file without entry points has only its resources.
+impl Build {
+    pub fn new(config: &Config, job: &Job, reader: &Arc<Reader>) -> Result<Self, Vec<Error>> {
+        let shared = config.contract.iter().filter(|file| Kind::of_contract(&file.path).has_imports());
+        Ok(Self {
+            source: reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?,
+            options: build_options(config, job, reader),
+            prelude: shared.filter_map(|file| reader.source(&file.path).ok()).collect(),
+            catalog: Arc::clone(catalog(config, reader.tree())),
+            target: config.target_of(&job.file, job.variant.as_deref()),
+        })
+    }
+
+    /// `values` gives other initialisers for some constants.
+    pub fn link(&self, keep: Keep, values: &[(&str, String)]) -> Result<Linked, Fault> {
+        let linker = Linker { options: &self.options, catalog: &self.catalog, prelude: &self.prelude };
+        linker.link(&[Arc::clone(&self.source)], keep, values)
+    }
+
+    /// What goes into its module. Of a file without entry points, that is only the resources.
+    pub fn keep(&self) -> Keep {
+        if wgsl::has_entry_point(&self.source) { Keep::Shader } else { Keep::Resources }
+    }
+
+    pub fn compile(&self, linked: &Linked, with_lines: bool) -> Result<Vec<u32>, Fault> {
+        wgsl::compile(linked, self.target, with_lines)
+    }
+}
+
+pub(super) fn errors(fault: Fault) -> Vec<Error> {
+    vec![Error::from(&fault.diagnostic)]
+}
+
+/// The module of a job's file.
 pub(super) fn compile(config: &Config, job: &Job, reader: &Arc<Reader>) -> Compilation {
-    let is_shader = reader.source(&job.file).is_ok_and(|source| job.kind.compiles_alone(&source));
-    let linked = link(config, job, reader, if is_shader { Keep::Shader } else { Keep::Resources }, &[])?;
-    wgsl::compile(&linked, config.target, false)
+    let build = Build::new(config, job, reader)?;
+    build.link(build.keep(), &[]).and_then(|linked| build.compile(&linked, false)).map_err(errors)
+}
+
+/// Compiles a job's file with some more flags set.
+pub(crate) fn attempt(config: &Config, job: &Job, tree: &Arc<Tree>, flags: &BTreeSet<String>) -> Attempt {
+    let failure = |suspects| Attempt { suspects: Some(suspects), ..Attempt::default() };
+    let Ok(mut build) = Build::new(config, job, &Reader::new(tree)) else { return failure(Vec::new()) };
+    build.options.defines.extend(flags.iter().map(|flag| (flag.clone(), "1".to_owned())));
+    match build.link(build.keep(), &[]).and_then(|linked| build.compile(&linked, false).map(|_| linked)) {
+        Ok(linked) => {
+            let dead = linked.left_out_interface().map(|(offset, flags)| (offset, flags.to_vec()));
+            Attempt { suspects: None, dead: dead.collect() }
+        }
+        Err(fault) => failure(Vec::from_iter(fault.flags)),
+    }
 }
 
 /// The text that goes into a job's module, if some of it comes from other files.
 pub(super) fn linked_text(config: &Config, job: &Job, reader: &Arc<Reader>) -> Option<String> {
-    let linked = link(config, job, reader, Keep::Shader, &[]).ok()?;
+    let linked = Build::new(config, job, reader).ok()?.link(Keep::Shader, &[]).ok()?;
     (linked.sources.len() > 1).then_some(linked.text)
 }

@@ -1,12 +1,13 @@
 //! What takes the place of the WGSL linker in a guard that was built without it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use shaderpact_contract::{Contract, Diagnostic, Options};
 
-use super::Job;
 use super::tree::{Digest, Reader, Tree};
+use super::{Attempt, Job};
 use crate::read::{Compilation, missing_feature};
 use crate::{Config, Error};
 
@@ -21,6 +22,10 @@ pub(super) fn contract(_: &Config, _: &Tree, paths: &[&Path], options: &Options)
 
 pub(super) fn compile(_: &Config, job: &Job, reader: &Arc<Reader>) -> Compilation {
     missing_feature(&*reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?, "wgsl")
+}
+
+pub(crate) fn attempt(_: &Config, _: &Job, _: &Arc<Tree>, _: &BTreeSet<String>) -> Attempt {
+    Attempt { suspects: Some(Vec::new()), ..Attempt::default() }
 }
 
 pub(super) fn linked_text(_: &Config, _: &Job, _: &Arc<Reader>) -> Option<String> {

@@ -87,9 +87,14 @@ impl Kind {
         matches!(self, Self::Stage(_) | Self::Glsl)
     }
 
-    /// Whether the guard links it with the files that it imports, so that it too can have variants.
+    /// Whether the guard links it with the files that it imports, as it does WGSL and WESL.
     pub fn has_imports(self) -> bool {
         self == Self::Wgsl
+    }
+
+    /// Whether it can be built with other defines.
+    pub fn has_variants(self) -> bool {
+        self.is_preprocessed() || self.has_imports()
     }
 
     /// The kind of a file of the contract, whatever its extension.

@@ -76,6 +76,11 @@ impl<'a> Expectations<'a> {
         interface::check(stages.collect(), report);
     }
 
+    /// Compares the stages of one module, whose entry points need not all be in one pipeline and so share no bindings.
+    pub fn check_stages(&self, file: &str, shader: &Shader, report: &mut Report) {
+        interface::check(shader.stages.iter().map(|stage| (file, stage)).collect(), report);
+    }
+
     /// Reports the gates that matched no module, and the modules that a gate could not be applied to.
     pub fn check_gates(&self, all: &[&Images], report: &mut Report) {
         ungated::check_coverage(&self.gates, all.iter().copied(), report);

@@ -30,6 +30,9 @@ mod unverified;
 mod vacuous;
 mod variants;
 mod waivers;
+mod wgsl;
+mod wgsl_contract;
+mod wgsl_imports;
 
 const LIMITS: &str = "shaders/gpu_limits.glsl";
 const FORWARD: &str = "shaders/forward.frag";

@@ -5,3 +5,5 @@
 
 mod errors;
 mod generated;
+#[cfg(feature = "wgsl")]
+mod wgsl;

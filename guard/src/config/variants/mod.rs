@@ -86,6 +86,11 @@ impl Variants {
         !builds.contains_key(&name) && builds.insert(name, variant).is_none()
     }
 
+    /// Adds those of `other` that name their source in full.
+    pub fn extend(&mut self, other: &Self) {
+        other.listed().for_each(|variant| _ = self.add(variant.clone()));
+    }
+
     /// The builds that name their source in full.
     pub fn listed(&self) -> impl Iterator<Item = &Variant> + Clone {
         self.by_source.values().flat_map(Builds::values)

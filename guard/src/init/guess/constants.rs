@@ -63,7 +63,10 @@ fn are_unrelated(a: &ConstantValue, b: &ConstantValue) -> bool {
 
 /// Each constant that a shader declares, with the shaders that see it.
 pub(in crate::init) fn of_shaders(config: &Config, survey: &Survey) -> Vec<(ConstantValue, BTreeSet<String>)> {
-    let sources = survey.done.iter().filter(|(job, outcome)| job.kind.is_shader_source() && outcome.shader.is_some());
+    // A WGSL file is read on its own, and not through those that import it.
+    let sources = survey.done.iter().filter(|(job, outcome)| {
+        job.kind.is_shader_source() && outcome.shader.is_some() || job.kind.has_imports() && outcome.is_header
+    });
     let declared = |job: &Job| -> Vec<(ConstantValue, String)> {
         let constants = match job.kind.is_preprocessed() {
             true => {

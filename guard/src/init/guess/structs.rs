@@ -57,7 +57,7 @@ impl<'a> Hosts<'a> {
         let own = member_names(declaration.members);
         let nearness = |file: &str| match file == declaration.file {
             true => Nearness::Near,
-            false => mentions.nearness(file, declaration.users.iter().copied()),
+            false => mentions.nearness(file, declaration.users.iter().copied().chain([&*declaration.file])),
         };
         let by_file: HashMap<&str, Nearness> = self.by_file.keys().map(|&file| (file, nearness(file))).collect();
         let near = self.by_file.iter().filter(|(file, _)| by_file[*file] == Nearness::Near).map(|(_, hosts)| hosts);

@@ -164,7 +164,7 @@ impl JobContext<'_> {
                 self.check_limits_calls(job, reader, outcome)
             }
             #[cfg(feature = "wgsl")]
-            Kind::Wgsl => wgsl::examine(self, job, reader, &source, outcome),
+            Kind::Wgsl => wgsl::examine(self, job, reader, outcome),
             #[cfg(not(feature = "wgsl"))]
             Kind::Wgsl => super::wgsl::compile(self.config, job, reader).map(drop),
             _ => glsl::examine(self, job, reader, &source, outcome),

@@ -6,14 +6,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use shaderpact_contract::Source;
-use shaderpact_contract::wgsl::{Keep, Linked, interface_offsets};
+use shaderpact_contract::wgsl::{Keep, Linked};
 
 use super::{Depth, Job, JobContext, Outcome, Role};
 use crate::Error;
 use crate::paths::name_of;
 use crate::project::tree::Reader;
-use crate::project::wgsl::link;
+use crate::project::wgsl::{Build, errors};
 use crate::read::wgsl;
 use crate::rules::assertion;
 use crate::rules::subject::Subject;
@@ -22,30 +21,26 @@ pub(super) fn examine(
     context: &JobContext,
     job: &Job,
     reader: &Arc<Reader>,
-    source: &Arc<Source>,
     outcome: &mut Outcome,
 ) -> Result<(), Vec<Error>> {
-    let config = context.config;
+    let build = Build::new(context.config, job, reader)?;
     if job.role == Role::Header {
-        // No shader vouches for its declarations.
-        let linked = link(config, job, reader, Keep::Declarations, &[])?;
+        // No shader vouches for it.
+        let linked = build.link(Keep::Library, &[]).map_err(errors)?;
         return if context.depth == Depth::Sources {
             Ok(())
         } else {
-            wgsl::compile(&linked, config.target, false).map(drop)
+            build.compile(&linked, false).map(drop).map_err(errors)
         };
     }
-    outcome.is_header = !job.kind.compiles_alone(source);
-    let keep = if outcome.is_header { Keep::Resources } else { Keep::Shader };
-    context.scan(job.kind, source, outcome)?;
-    let result = link(config, job, reader, keep, &[]).and_then(|linked| {
+    let keep = build.keep();
+    outcome.is_header = keep == Keep::Resources;
+    context.scan(job.kind, &build.source, outcome)?;
+    let result = build.link(keep, &[]).map_err(errors).and_then(|linked| {
+        outcome.dead_mains = linked.left_out_interface().map(|(offset, _)| offset).collect();
         scan_imports(context, job, &linked, outcome)?;
-        check_assertions(context, job, reader, source, outcome)?;
-        let is_dead = |at: &usize| linked.left_out().any(|dead| dead.file() == source.path() && dead.span.contains(at));
-        if linked.left_out().next().is_some() {
-            outcome.dead_mains = interface_offsets(source).filter(is_dead).collect();
-        }
-        check_module(context, job, reader, &linked, outcome)
+        check_assertions(context, &build, outcome)?;
+        check_module(context, job, &build, &linked, outcome)
     });
     match result {
         // It may rely on what its importers declare or define.
@@ -71,18 +66,14 @@ fn scan_imports(context: &JobContext, job: &Job, linked: &Linked, outcome: &mut 
     Ok(())
 }
 
-fn check_assertions(
-    context: &JobContext,
-    job: &Job,
-    reader: &Arc<Reader>,
-    source: &Source,
-    outcome: &mut Outcome,
-) -> Result<(), Vec<Error>> {
-    if source.text().contains("@assert") && !context.is_shared(source) {
-        let linked = link(context.config, job, reader, Keep::Declarations, &[])?;
+fn check_assertions(context: &JobContext, build: &Build, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
+    if build.source.text().contains("@assert") && !context.is_shared(&build.source) {
+        let linked = build.link(Keep::Declarations, &[]).map_err(errors)?;
         let (declared, diagnostics) = linked.assertions(&context.contract.constants);
         assertion::check(&declared, &mut outcome.report);
         assertion::check_diagnostics(&diagnostics, &mut outcome.report);
+        let faults = diagnostics.iter().filter(|diagnostic| !assertion::concerns(diagnostic));
+        outcome.report.errors.extend(faults.map(Error::from));
     }
     Ok(())
 }
@@ -90,24 +81,24 @@ fn check_assertions(
 fn check_module(
     context: &JobContext,
     job: &Job,
-    reader: &Arc<Reader>,
+    build: &Build,
     linked: &Linked,
     outcome: &mut Outcome,
 ) -> Result<(), Vec<Error>> {
-    if context.depth == Depth::Sources || outcome.is_header && !linked.items.iter().any(|item| item.is_resource) {
+    // That the contract agrees with itself would prove nothing.
+    let has_resources = linked.items.iter().any(|item| item.is_resource) && !context.is_shared(&build.source);
+    if context.depth == Depth::Sources || outcome.is_header && !has_resources {
         return Ok(());
     }
-    let config = context.config;
     // Only the rules about shared constants name a line of code.
     let with_lines = context.depth == Depth::KeepModules || !context.contract.constants.is_empty();
-    let words = wgsl::compile(linked, config.target, with_lines)?;
+    let words = build.compile(linked, with_lines).map_err(errors)?;
     let recompile = |values: &[(&str, String)]| {
-        let compiled =
-            link(config, job, reader, Keep::Shader, values).and_then(|l| wgsl::compile(&l, config.target, true));
-        compiled.map_err(|mut errors| errors.swap_remove(0))
+        let compiled = build.link(Keep::Shader, values).and_then(|linked| build.compile(&linked, true));
+        compiled.map_err(|fault| Error::from(&fault.diagnostic))
     };
-    let own_uses =
-        outcome.uses.iter().filter(|(file, ..)| !context.contract.files.iter().any(|shared| shared == *file));
+    let is_shared = |file: &str| context.contract.files.iter().any(|shared| shared == file);
+    let own_uses = outcome.uses.iter().filter(|(file, ..)| !is_shared(file));
     let constants: BTreeSet<String> = own_uses.map(|(_, constant, _)| constant.to_owned()).collect();
     let subject = Subject { source: Some(&recompile), constants, ..Subject::new(&job.file, false) };
     context.check_module(&subject, words, &wgsl::declarations(linked), outcome)?;
@@ -125,10 +116,10 @@ fn check_module(
     Ok(())
 }
 
-/// Names the build in an error that others may not have: a variant's, or one in an imported file.
+/// Names the importer in an error that lies in another file. A variant is named by the report.
 fn blame(job: &Job, error: Error) -> Error {
-    if job.suffix().is_none() && error.location.file == job.file {
+    if job.suffix().is_some() || error.location.file == job.file {
         return error;
     }
-    Error { message: format!("{} (in {})", error.message, job.name()), ..error }
+    Error { message: format!("{} (in {})", error.message, job.file), ..error }
 }

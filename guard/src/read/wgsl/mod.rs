@@ -9,6 +9,8 @@ mod overrides;
 #[cfg(feature = "wgsl")]
 mod words;
 
+use std::collections::HashMap;
+
 use shaderpact_contract::Source;
 #[cfg(feature = "wgsl")]
 pub(crate) use shaderpact_contract::wgsl::has_entry_point;
@@ -26,10 +28,18 @@ pub(crate) fn has_entry_point(_: &Source) -> bool {
     true
 }
 
-/// The constants and the overrides of a file.
+/// The constants and the overrides of a file. One that its branches give different values has none.
 pub(crate) fn constants(source: &Source) -> Vec<ConstantValue> {
-    values::constants(
-        source,
-        &TokenScan::new(&token::lex(source.text(), Language::Wgsl), Kind::Wgsl, &|_| true).declared,
-    )
+    let tokens = token::lex(source.text(), Language::Wgsl);
+    let mut constants = values::constants(source, &TokenScan::new(&tokens, Kind::Wgsl, &|_| true).declared);
+    let mut agreed = HashMap::new();
+    for ConstantValue { name, value, .. } in &constants {
+        let known = agreed.entry(name.clone()).or_insert(*value);
+        *known = known.filter(|_| known == value);
+    }
+    let is_condition = |pair: &[token::Token]| matches!(pair[0].text, "#" | "@") && pair[1].text.starts_with("if");
+    if tokens.windows(2).any(is_condition) {
+        constants.iter_mut().for_each(|constant| constant.value = agreed[&constant.name]);
+    }
+    constants
 }

@@ -5,16 +5,14 @@ use std::collections::HashMap;
 use naga::back::spv;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::Location;
-use shaderpact_contract::wgsl::{self, Complaint, Linked};
+use shaderpact_contract::wgsl::{self, Complaint, Fault, Linked};
 
 use super::{lines, overrides};
 use crate::config::Target;
-use crate::paths::name_of;
-use crate::read::Compilation;
-use crate::{Error, isolation};
+use crate::isolation;
 
 /// Compiles every entry point into one module. Line numbers take naga long, so they are made only `with_lines`.
-pub(crate) fn compile(linked: &Linked, target: Target, with_lines: bool) -> Compilation {
+pub(crate) fn compile(linked: &Linked, target: Target, with_lines: bool) -> Result<Vec<u32>, Fault> {
     let displaced = linked.items.iter().filter(|item| item.name != item.location.text());
     let own_names = displaced.map(|item| (item.name.clone(), item.location.text().to_owned())).collect();
     let mut text = linked.text.clone();
@@ -23,8 +21,8 @@ pub(crate) fn compile(linked: &Linked, target: Target, with_lines: bool) -> Comp
         text += "fn no_entry_point_() {}";
     }
     let words = isolation::run("naga", compile_here, Request { text, own_names, target, with_lines })
-        .map_err(|crash| vec![Error::in_file(name_of(&linked.sources[0]), crash)])?
-        .map_err(|(bytes, message)| vec![Error::from(&linked.fault(bytes, message))])?;
+        .map_err(|crash| linked.fault(None, crash.to_string()))?
+        .map_err(|(bytes, message)| linked.fault(bytes, message))?;
     let words = if with_lines { lines::relocate(&words, linked) } else { words };
     Ok(if linked.overrides.is_empty() { words } else { overrides::specialize(&words, &linked.overrides) })
 }

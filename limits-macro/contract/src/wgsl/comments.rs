@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Linked;
 use super::token::{self, Token};
 use crate::lexer::Lexeme;
 use crate::parse::comments::{self, after_tag, lines};
@@ -34,12 +35,10 @@ impl<'a> Comments<'a> {
     }
 
     /// Evaluates each `@assert` that no condition has left out.
-    pub fn assertions(&self, contract: &mut Contract, left_out: &[&Location], diagnostics: &mut Vec<Diagnostic>) {
+    pub fn assertions(&self, contract: &mut Contract, linked: &Linked, diagnostics: &mut Vec<Diagnostic>) {
         for source in self.sources {
             let is_live = |comment: &&Lexeme| {
-                let is_around =
-                    |dead: &&Location| dead.file() == source.path() && dead.span.contains(&comment.range().start);
-                comment.kind == TokenKind::Comment && !left_out.iter().any(is_around)
+                comment.kind == TokenKind::Comment && linked.left_out_by(source, comment.range().start).is_none()
             };
             let all = self.lexemes[source.path()].iter().filter(is_live);
             let tagged = all.flat_map(|comment| lines(&source.text()[comment.range()]));

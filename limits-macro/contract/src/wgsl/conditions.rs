@@ -1,5 +1,6 @@
 //! WESL's conditional translation: `@if`, `@elif` and `@else`.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::MAX_DEPTH;
@@ -18,11 +19,44 @@ impl Branch {
     /// Whether it seems to declare or import `name`.
     pub fn declares(&self, name: &str) -> bool {
         let text = self.place.text();
+        if !text.contains(name) {
+            return false;
+        }
         let words: Vec<&str> = token::lex(text).map(|(_, bytes)| &text[bytes]).collect();
         let is_import = words.contains(&"import");
         words.windows(3).filter(|around| around[1] == name).any(|around| {
             is_import || around[2] == ":" || matches!(around[0], "let" | "var" | "const" | "fn" | "struct" | "alias")
         })
+    }
+}
+
+/// Why a file does not link or compile.
+#[derive(Debug)]
+pub struct Fault {
+    /// What is wrong, and where.
+    pub diagnostic: Diagnostic,
+    /// The flags under which it may not be wrong.
+    pub flags: BTreeSet<String>,
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, flags: BTreeSet::new() }
+    }
+}
+
+impl Fault {
+    /// Adds to a fault about a name the flags that have left its declaration out.
+    pub(super) fn explained(mut diagnostic: Diagnostic, left_out: &[Branch]) -> Self {
+        let name = diagnostic.location.as_ref().map_or("", Location::text);
+        let name = name.rsplit("::").next().unwrap_or(name);
+        let declaring = left_out.iter().filter(|branch| branch.declares(name));
+        let flags: BTreeSet<String> = declaring.flat_map(|branch| branch.flags.clone()).collect();
+        if !flags.is_empty() {
+            let list = Vec::from_iter(flags.iter().map(|flag| format!("`{flag}`"))).join(", ");
+            diagnostic.message += &format!("; a condition on {list} has left out a declaration of `{name}`");
+        }
+        Self { diagnostic, flags }
     }
 }
 
@@ -34,7 +68,7 @@ pub(super) fn translate(
 ) -> Result<Vec<Token>, Diagnostic> {
     let mut kept = Vec::with_capacity(tokens.len());
     let mut groups = vec![Group::default()];
-    // The brace of the next `{` to be dropped, since a conditional block opens no scope.
+    // Where the last conditional node starts. If that is a block, its braces go, since it opens no scope.
     let mut flattened = None;
     let mut at = 0;
     while let Some(token) = tokens.get(at) {

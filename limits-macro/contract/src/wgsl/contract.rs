@@ -10,7 +10,7 @@ use naga::proc::Layouter;
 use super::comments::Comments;
 use super::link::{Item, Keep, Linked, Linker};
 use super::types::{self, Types};
-use super::{Catalog, constants};
+use super::{Catalog, Fault, constants};
 use crate::{
     Block, BlockKind, Constant, ConstantKind, Contract, Descriptor, Diagnostic, DiagnosticKind, Member, Options,
     Packing, Skipped, Slot, Source, Struct, Type,
@@ -43,7 +43,7 @@ impl Catalog {
                     linked.add_assertions(&linked.sources, &mut contract, &mut faults);
                     diagnostics.extend(faults);
                 }
-                Err(fault) => diagnostics.push(fault),
+                Err(fault) => diagnostics.push(fault.diagnostic),
             }
         }
         (contract, diagnostics)
@@ -66,7 +66,7 @@ impl Linked {
 
     fn add_assertions(&self, sources: &[Arc<Source>], contract: &mut Contract, diagnostics: &mut Vec<Diagnostic>) {
         if diagnostics.is_empty() {
-            Comments::new(sources).assertions(contract, &self.left_out().collect::<Vec<_>>(), diagnostics);
+            Comments::new(sources).assertions(contract, self, diagnostics);
         }
     }
 
@@ -83,12 +83,12 @@ impl Linked {
         });
         if let Err(fault) = result.unwrap_or_else(|| Err(self.fault(None, "naga crashed on it".to_owned()))) {
             contract.skipped = self.items.iter().map(|item| skipped(item, "the contract has a fault")).collect();
-            diagnostics.push(fault);
+            diagnostics.push(fault.diagnostic);
         }
         (contract, diagnostics)
     }
 
-    fn read(&self, contract: &mut Contract) -> Result<(), Diagnostic> {
+    fn read(&self, contract: &mut Contract) -> Result<(), Fault> {
         let (module, _) = compile(&self.text).map_err(|(bytes, message)| self.fault(bytes, message))?;
         let mut layouter = Layouter::default();
         layouter.update(module.to_ctx()).map_err(|error| self.fault(None, error.to_string()))?;

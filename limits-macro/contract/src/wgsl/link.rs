@@ -1,15 +1,15 @@
 //! Writes a file and what it needs of others as one text of plain WGSL.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::conditions::Branch;
+use super::conditions::{Branch, Fault};
 use super::declaration::Declaration;
 use super::resolve::{Id, Resolver, Target};
 use super::search::{Catalog, Search};
 use super::token::{Token, skip_attributes, text_at};
-use super::{is_wesl, overrides};
+use super::{interface_offsets, is_wesl, overrides};
 use crate::{Diagnostic, DiagnosticKind, Location, Options, Source, TokenKind, find_too_long_expression};
 
 /// Which of a file's own declarations are linked, beside all that they need.
@@ -17,6 +17,8 @@ use crate::{Diagnostic, DiagnosticKind, Location, Options, Source, TokenKind, fi
 pub enum Keep {
     /// All of a WGSL file. Of a WESL file, whose compilers drop the rest: entry points, resources and assertions.
     Shader,
+    /// All of a file that has no imports and leaves nothing out, and else all but the functions.
+    Library,
     /// All but the functions.
     Declarations,
     /// The variables that the host binds or pushes.
@@ -65,23 +67,25 @@ pub struct Item {
 
 impl Linker<'_> {
     /// Links some files as one text. `values` gives other initialisers for some constants.
-    pub fn link(&self, roots: &[Arc<Source>], keep: Keep, values: &[(&str, String)]) -> Result<Linked, Diagnostic> {
+    pub fn link(&self, roots: &[Arc<Source>], keep: Keep, values: &[(&str, String)]) -> Result<Linked, Fault> {
         let mut resolver = Resolver::new(Search { options: self.options, catalog: self.catalog }, self.prelude);
         let mut kept = Vec::new();
         for root in roots {
             let module = resolver.load(root)?;
             let is_wesl = is_wesl(root.path());
+            let is_plain = !is_wesl && !resolver.modules[module].has_imports && resolver.left_out.is_empty();
             let is_kept = |own: &Declaration| match keep {
                 _ if is_directive(own) => false,
                 Keep::Shader => !is_wesl || own.is_entry_point() || own.is_resource() || own.name.is_none(),
-                Keep::Declarations => own.keyword() != "fn",
+                Keep::Library if is_plain => true,
+                Keep::Library | Keep::Declarations => own.keyword() != "fn",
                 Keep::Resources => own.is_resource(),
             };
             let declarations = resolver.modules[module].declarations.iter().enumerate();
             kept.extend(declarations.filter(|(_, own)| is_kept(own)).map(|(index, _)| (module, index)));
         }
         let reached = resolver.check_unnamed_imports().and_then(|()| resolver.reach(kept));
-        reached.map_err(|fault| explain(fault, &resolver.left_out))?;
+        reached.map_err(|fault| Fault::explained(fault, &resolver.left_out))?;
 
         let mut linked = Linked::default();
         linked.write_directives(&resolver);
@@ -181,18 +185,6 @@ fn renamed(resolver: &Resolver, id: Id, names: &HashMap<Id, String>, overrides: 
     new
 }
 
-/// Adds to a fault about a name the flags that have left its declaration out.
-fn explain(mut fault: Diagnostic, left_out: &[Branch]) -> Diagnostic {
-    let name = fault.location.as_ref().map_or("", Location::text);
-    let declaring = left_out.iter().filter(|branch| branch.declares(name));
-    let flags: BTreeSet<String> = declaring.flat_map(|branch| &branch.flags).map(|flag| format!("`{flag}`")).collect();
-    if !flags.is_empty() {
-        let flags = Vec::from_iter(flags).join(", ");
-        fault.message += &format!("; a declaration of `{name}` is left out, so see to {flags} under `defines`");
-    }
-    fault
-}
-
 impl Linked {
     /// Directives must come first, whichever module they stand in.
     fn write_directives(&mut self, resolver: &Resolver) {
@@ -237,10 +229,19 @@ impl Linked {
     }
 
     /// A compiler's complaint about some bytes of the text, at its place in the user's files.
-    pub fn fault(&self, bytes: Option<Range<usize>>, message: String) -> Diagnostic {
+    pub fn fault(&self, bytes: Option<Range<usize>>, message: String) -> Fault {
         let location = bytes.and_then(|bytes| self.locate(bytes));
         let file = location.as_ref().map_or_else(|| self.sources[0].path(), Location::file).to_owned();
-        explain(Diagnostic { kind: DiagnosticKind::Syntax, message, file, location }, &self.left_out)
+        let mut fault =
+            Fault::explained(Diagnostic { kind: DiagnosticKind::Syntax, message, file, location }, &self.left_out);
+        if fault.flags.is_empty() {
+            // A condition may have chosen the wrong one of two structs.
+            let structs = || self.items.iter().filter(|item| item.declaration.keyword() == "struct");
+            let others =
+                self.left_out.iter().filter(|branch| structs().any(|item| branch.declares(item.location.text())));
+            fault.flags = others.flat_map(|branch| branch.flags.clone()).collect();
+        }
+        fault
     }
 
     /// The places of the names that have a `@location`.
@@ -253,8 +254,17 @@ impl Linked {
         })
     }
 
-    /// The places of the text that conditions have left out.
-    pub fn left_out(&self) -> impl Iterator<Item = &Location> {
-        self.left_out.iter().map(|branch| &branch.place)
+    /// If a condition has left out the text at an offset of a file, the flags that decide it.
+    pub fn left_out_by(&self, source: &Source, offset: usize) -> Option<&[String]> {
+        let is_around = |branch: &&Branch| branch.place.span.contains(&offset) && branch.place.file() == source.path();
+        self.left_out.iter().find(is_around).map(|branch| &branch.flags[..])
+    }
+
+    /// The offset of each entry point and binding of the first file that is left out, with the flags that decide it.
+    pub fn left_out_interface(&self) -> impl Iterator<Item = (usize, &[String])> {
+        let source = self.sources.first().filter(|_| !self.left_out.is_empty());
+        source.into_iter().flat_map(|source| {
+            interface_offsets(source).filter_map(|offset| Some((offset, self.left_out_by(source, offset)?)))
+        })
     }
 }

@@ -19,6 +19,7 @@ mod types;
 
 use std::path::Path;
 
+pub use self::conditions::Fault;
 pub use self::contract::{Complaint, compile};
 pub use self::link::{Item, Keep, Linked, Linker};
 pub use self::overrides::Override;
@@ -35,7 +36,7 @@ pub fn has_entry_point(source: &Source) -> bool {
 }
 
 /// The offset of an attribute of each entry point and each binding in a file, under any conditions.
-pub fn interface_offsets(source: &Source) -> impl Iterator<Item = usize> {
+fn interface_offsets(source: &Source) -> impl Iterator<Item = usize> {
     attributes(source).filter(|(name, _)| *name == "binding" || declaration::STAGES.contains(name)).map(|(_, at)| at)
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Module {
     imports: HashMap<String, Import>,
     /// The `#import`s that the file never names. Before naga_oil, Bevy made all of such a module visible.
     unnamed_imports: Vec<String>,
-    has_imports: bool,
+    pub has_imports: bool,
 }
 
 pub(super) enum Target {
