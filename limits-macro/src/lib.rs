@@ -1,4 +1,4 @@
-//! The [`limits!`] macro: the constants and blocks of GLSL headers, as Rust consts and `#[repr(C)]` structs.
+//! The [`limits!`] macro: the constants and blocks of GLSL or WGSL files, as Rust consts and `#[repr(C)]` structs.
 
 #![forbid(unsafe_code)]
 
@@ -37,6 +37,8 @@ const MAX_ERRORS: usize = 10;
 /// assert_eq!((LightUBO::SET, LightUBO::BINDING), (0, 1));
 /// assert_eq!(bytemuck::bytes_of(&frame).len(), LightUBO::SIZE);
 /// ```
+///
+/// With the feature `wgsl`, a path may also name a `.wgsl` or `.wesl` file, whose imports are followed.
 ///
 /// Options stand among the paths:
 ///

@@ -13,10 +13,11 @@ pub(crate) fn member_key(name: &str) -> String {
     }
 }
 
-/// Whether a member's name says that it only fills a gap: `pad`, `reserved2`, `_pad_after_tint`.
+/// Whether a member's name says that it only fills a gap: `pad`, `reserved2`, `pad_a`, `_pad_after_tint`.
 pub(crate) fn is_padding(name: &str) -> bool {
     const WORDS: [&str; 7] = ["pad", "padding", "unused", "reserved", "dummy", "filler", "alignment"];
     let plain = plain_name(name);
-    let stem = plain.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_lettered = matches!(name.as_bytes(), [.., b'_', b'a'..=b'z']);
+    let stem = plain[..plain.len() - usize::from(is_lettered)].trim_end_matches(|c: char| c.is_ascii_digit());
     WORDS.iter().any(|word| stem == *word || name.starts_with('_') && (stem.starts_with(word) || stem.ends_with(word)))
 }

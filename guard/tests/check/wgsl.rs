@@ -22,8 +22,10 @@ pub fn error(tree: &Sandbox) -> String {
     format!("{}: {}", error.location, error.message)
 }
 
-fn unverified(tree: &Sandbox) -> Vec<String> {
-    tree.expect(&[]).unverified.iter().map(|open| format!("{}: {}", open.file, open.message)).collect()
+/// What a passing check says of the tree's files.
+pub fn unverified(tree: &Sandbox) -> Vec<String> {
+    let all = tree.expect(&[]).unverified.into_iter().filter(|open| open.file != "guard.lock");
+    all.map(|open| open.message).collect()
 }
 
 const GATE: &str = "[[gate]]\nimage = 'spot'\nmask = 'Frame.mask'\nbit = 'SPOT'";

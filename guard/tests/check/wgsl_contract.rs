@@ -1,6 +1,7 @@
 //! A contract that is written in WGSL.
 
 use crate::support::Sandbox;
+use crate::wgsl::unverified;
 
 const TYPES: &str = "const TAPS = 4u;
 struct Blur { weights: array<vec4f, TAPS> }
@@ -29,7 +30,7 @@ const IMPORTS: [&str; 3] = ["#import types", "import package::types::{TAPS, blur
 fn a_number_in_place_of_a_limit_is_found_at_its_line() {
     for import in IMPORTS {
         let tree = tree(import);
-        assert_eq!(tree.expect(&[]).unverified, []);
+        assert_eq!(unverified(&tree), [""; 0]);
         tree.edit("a.wgsl", "i < TAPS", "i < 4u").expect(&["literal a.wgsl:3"]);
     }
 }
@@ -67,7 +68,7 @@ fn a_struct_that_is_bound_twice_keeps_both_bindings() {
     let tree = tree("");
     tree.append("types.wgsl", "@group(2) @binding(0) var<uniform> last_blur: Blur;");
     tree.edit("a.wgsl", "+= blur", "+= last_blur.weights[0] + blur");
-    assert_eq!(tree.expect(&[]).unverified, []);
+    assert_eq!(unverified(&tree), [""; 0]);
 }
 
 #[test]

@@ -23,7 +23,8 @@ pub(super) fn relocate(words: &[u32], linked: &Linked) -> Vec<u32> {
                     let file = *files.entry(source.path()).insert_entry(writer.new_id()).get();
                     let text = Some(source.text()).filter(|text| text.len() <= MAX_SOURCE_BYTES).unwrap_or_default();
                     writer.write_with_text(Op::String, &[file], name_of(source));
-                    writer.write_with_text(Op::Source, &[SourceLanguage::WGSL as u32, 0, file], text);
+                    // Older validation layers refuse WGSL as a language.
+                    writer.write_with_text(Op::Source, &[SourceLanguage::Unknown as u32, 0, file], text);
                 }
             }
             Op::SourceContinued => {}

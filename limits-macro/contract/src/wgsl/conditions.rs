@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::MAX_DEPTH;
 use super::directives::{Defines, number};
 use super::token::{self, Token, attributes, skip_attributes, skip_group, text_at};
+use super::{Item, MAX_DEPTH};
 use crate::{Diagnostic, Location};
 
 /// Text that a condition has left out.
@@ -16,6 +16,14 @@ pub(super) struct Branch {
 }
 
 impl Branch {
+    /// Whether it lies within a declaration, or declares that name too.
+    pub fn concerns(&self, item: &Item) -> bool {
+        let tokens = &item.declaration.tokens;
+        let whole = tokens[0].through(&tokens[tokens.len() - 1]);
+        whole.file() == self.place.file() && whole.span.contains(&self.place.span.start)
+            || self.declares(item.location.text())
+    }
+
     /// Whether it seems to declare or import `name`.
     pub fn declares(&self, name: &str) -> bool {
         let text = self.place.text();

@@ -58,7 +58,7 @@ fn probe(text: &str, names: &[&str], values: &mut HashMap<String, Value>) {
     if names.is_empty() {
         return;
     }
-    let mut probed = text.to_owned();
+    let mut probed = format!("enable wgpu_f64;\n{text}");
     for name in names {
         // Only for an integer is the half of one zero.
         _ = writeln!(probed, "const {name}_as_half = f64(({name} * 0 + 1) / 2);");

@@ -12,6 +12,10 @@ use super::token::{Token, skip_attributes, text_at};
 use super::{interface_offsets, is_wesl, overrides};
 use crate::{Diagnostic, DiagnosticKind, Location, Options, Source, TokenKind, find_too_long_expression};
 
+/// The names that older releases of naga took without an `enable`, each with its extension.
+const IMPLIED_EXTENSIONS: [(&str, &str); 3] =
+    [("binding_array", "wgpu_binding_array"), ("acceleration_structure", "wgpu_ray_query"), ("f64", "wgpu_f64")];
+
 /// Which of a file's own declarations are linked, beside all that they need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
@@ -188,9 +192,7 @@ fn renamed(resolver: &Resolver, id: Id, names: &HashMap<Id, String>, overrides: 
 impl Linked {
     /// Directives must come first, whichever module they stand in.
     fn write_directives(&mut self, resolver: &Resolver) {
-        // naga once needed no directive for these.
-        for (name, extension) in [("binding_array", "wgpu_binding_array"), ("acceleration_structure", "wgpu_ray_query")]
-        {
+        for (name, extension) in IMPLIED_EXTENSIONS {
             if resolver.free_names.contains(name) {
                 self.text += &format!("enable {extension};\n");
             }
@@ -235,10 +237,9 @@ impl Linked {
         let mut fault =
             Fault::explained(Diagnostic { kind: DiagnosticKind::Syntax, message, file, location }, &self.left_out);
         if fault.flags.is_empty() {
-            // A condition may have chosen the wrong one of two structs.
+            // A condition may have chosen the wrong one of two structs, or of two members.
             let structs = || self.items.iter().filter(|item| item.declaration.keyword() == "struct");
-            let others =
-                self.left_out.iter().filter(|branch| structs().any(|item| branch.declares(item.location.text())));
+            let others = self.left_out.iter().filter(|branch| structs().any(|item| branch.concerns(item)));
             fault.flags = others.flat_map(|branch| branch.flags.clone()).collect();
         }
         fault
