@@ -2,6 +2,7 @@
 
 mod build_log;
 mod device;
+mod exclusions;
 mod file;
 mod pairs;
 mod variants;
@@ -45,7 +46,7 @@ pub struct Config {
     /// Where the host's build output lies. If there is none, the whole tree is searched.
     pub(crate) debug_info: Vec<Listed>,
     pub(crate) include: Vec<Listed>,
-    pub(crate) exclude: Vec<glob::Pattern>,
+    pub(crate) exclude: exclusions::Exclusions,
     pub(crate) defines: Defines,
     pub(crate) target: Target,
     pub(crate) variants: Variants,
@@ -169,13 +170,13 @@ impl Config {
 
     /// Whether `exclude` has a pattern of the form `file#name` that matches a build.
     pub(crate) fn excludes_build(&self, name: &str) -> bool {
-        self.exclude.iter().any(|pattern| pattern.as_str().contains('#') && matches(pattern, name))
+        self.exclude.matches_build(name)
     }
 
     /// Whether `exclude` matches a file, or a folder around it.
     pub(crate) fn excludes(&self, name: &str) -> bool {
         let mut names = Path::new(name).ancestors().filter_map(Path::to_str);
-        names.any(|name| self.exclude.iter().any(|pattern| matches(pattern, name)))
+        names.any(|name| self.exclude.matches(name))
     }
 }
 

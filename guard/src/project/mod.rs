@@ -68,14 +68,19 @@ impl Project {
 
     /// Runs every rule.
     pub fn check(&self) -> Report {
-        let cache = self.cache.as_deref().map(Cache::open).unwrap_or_default();
-        self.cache.iter().for_each(|folder| self.host_memo.load(folder));
-        let survey = self.in_pool(|| survey(self, Edits::new(), Depth::Modules, &cache));
-        if let (Some(folder), Ok(survey)) = (&self.cache, &survey) {
-            cache.save(folder, survey, self.only.is_some());
-            self.host_memo.save(folder);
-        }
-        survey.map_or_else(Report::from, |survey| judge(self, &survey))
+        let check = || {
+            let Some(folder) = &self.cache else {
+                return judge(self, &survey(self, Edits::new(), Depth::Modules, &Cache::default()));
+            };
+            let (cache, ()) = rayon::join(|| Cache::open(folder), || self.host_memo.load(folder));
+            let survey = survey(self, Edits::new(), Depth::Modules, &cache);
+            let save = || {
+                cache.save(folder, &survey, self.only.is_some());
+                self.host_memo.save(folder);
+            };
+            rayon::join(|| judge(self, &survey), save).0
+        };
+        self.in_pool(check).unwrap_or_else(Report::from)
     }
 
     pub fn fresh_survey(&self, depth: Depth) -> Result<Survey, Error> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use rayon::prelude::*;
 use shaderpact_contract::Shader;
 
 use super::tree::Tree;
@@ -48,7 +49,7 @@ impl Origins {
     /// Pairs the modules among `jobs` with sources among `all`, which are the jobs of the whole tree.
     pub fn new(config: &Config, tree: &Tree, jobs: &[Job], all: &[Job]) -> Self {
         let sources = Sources::new(config, tree, all);
-        let modules = jobs.iter().filter(|job| job.kind.is_prebuilt());
+        let modules = jobs.par_iter().filter(|job| job.kind.is_prebuilt());
         Self(modules.filter_map(|job| Some((job.file.clone(), sources.origin(&job.file)?))).collect())
     }
 

@@ -19,7 +19,7 @@ pub(super) const EXCLUDED: &str = "it is excluded, so it was not checked";
 
 /// Lists them as unverified, and counts the sources among them.
 pub(super) fn list(config: &Config, survey: &Survey, report: &mut Report) {
-    let unfiltered = Config { exclude: Vec::new(), ..config.clone() };
+    let unfiltered = Config { exclude: Default::default(), ..config.clone() };
     let read = survey.files();
     let mut files = BTreeSet::new();
     for folder in &config.shaders {

@@ -7,7 +7,6 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use super::tree::Tree;
-use crate::config::matches;
 use crate::paths::is_within;
 use crate::read::Kind;
 use crate::{Config, Error, Report};
@@ -30,7 +29,7 @@ pub(crate) fn sweep(
     let is_wanted = |entry: &DirEntry| {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let is_build_folder = || !entry.file_type().is_file() && entry.path().join("CACHEDIR.TAG").exists();
-        let is_excluded = || config.exclude.iter().any(|pattern| matches(pattern, &name_of(entry.path())));
+        let is_excluded = || !config.exclude.is_empty() && config.exclude.matches(&name_of(entry.path()));
         entry.depth() == 0 || !(is_hidden || is_build_folder() || is_excluded())
     };
     let mut names: Vec<String> = tree.edits.keys().filter(|name| is_within(name, start)).cloned().collect();

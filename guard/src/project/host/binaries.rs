@@ -59,7 +59,6 @@ pub(super) fn candidates(config: &Config) -> Vec<String> {
     let is_listed = !config.debug_info.is_empty();
     let starts: Vec<&str> =
         if is_listed { config.debug_info.iter().map(|Listed { path, .. }| &**path).collect() } else { vec!["."] };
-    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let mut found = Vec::new();
     for start in starts {
         let top = config.root.path(start);
@@ -84,12 +83,7 @@ pub(super) fn candidates(config: &Config) -> Vec<String> {
             entries.iter().filter(|entry| entry.file_type().is_file() || entry.depth() == 0 && entry.path().is_file());
         found.extend(files.filter(|entry| entry.depth() == 0 || may_be_binary(entry)).map(name_of));
     }
-    let is_excluded = |name: &String| {
-        Path::new(name)
-            .ancestors()
-            .any(|path| config.exclude.iter().any(|pattern| pattern.matches_path_with(path, options)))
-    };
-    found.retain(|name| !is_excluded(name));
+    found.retain(|name| !config.excludes(name));
     found.sort();
     found.dedup();
     found

@@ -72,7 +72,7 @@ pub(crate) fn check_structs(
     config: &Config,
     shaders: &ShaderSide,
     host: &HostSide,
-    was_read: &dyn Fn(&str) -> bool,
+    was_read: &(dyn Fn(&str) -> bool + Sync),
     report: &mut Report,
 ) -> Vec<Compared> {
     let declarations = &shaders.declarations;

@@ -34,7 +34,6 @@ pub(crate) fn stride_difference(declaration: &Declaration, host: &HostType) -> O
 /// Compares a pair, and tells whether the host struct stops short of the block's runtime array.
 pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Renamed, report: &mut Report) -> bool {
     let (own, other) = (title(declaration), host.found.path());
-    report.checked.host_structs += 1;
     let mut refuse = |why: String, help: &str| {
         let message = format!("`{other}` cannot be compared with {own}: {why}");
         let finding = Finding::new(Rule::Host, host.location.clone(), message).help(help);

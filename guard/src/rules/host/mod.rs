@@ -7,6 +7,7 @@ pub(crate) mod side;
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
 use shaderpact_contract::Packing;
 
 use self::declarations::Declaration;
@@ -24,7 +25,7 @@ pub(crate) struct Sides<'a> {
     pub host: &'a HostSide,
     pub pairs: &'a [Pair],
     /// Whether all of a file was read, so that a name which is not found there is missing.
-    pub was_read: &'a dyn Fn(&str) -> bool,
+    pub was_read: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
 /// A pair that has been compared.
@@ -34,12 +35,23 @@ pub(crate) struct Compared {
     pub renamed: Renamed,
 }
 
+/// What came of comparing one declaration with its host structs.
+#[derive(Default)]
+struct Judgement {
+    report: Report,
+    compared: Vec<Compared>,
+    /// Whether they all stop short of its runtime array, if there are any.
+    omits_tail: Option<bool>,
+}
+
 /// Compares the declarations with the host, each at most once.
 pub(crate) struct HostCheck<'a> {
     sides: &'a Sides<'a>,
     pairing: Pairing<'a>,
     written: HashMap<usize, Vec<Counterpart<'a>>>,
     renamed: HashMap<usize, Renamed>,
+    /// Comparisons that were made ahead of their turn.
+    judged: HashMap<usize, Judgement>,
     covered: HashMap<usize, bool>,
     pub compared: Vec<Compared>,
 }
@@ -53,6 +65,7 @@ impl<'a> HostCheck<'a> {
             pairing,
             written: HashMap::new(),
             renamed: HashMap::new(),
+            judged: HashMap::new(),
             covered: HashMap::new(),
             compared: Vec::new(),
         };
@@ -61,6 +74,7 @@ impl<'a> HostCheck<'a> {
         }
         let mut written: Vec<usize> = check.written.keys().copied().collect();
         written.sort_unstable();
+        check.judged = written.par_iter().map(|&index| (index, check.judge(index))).collect();
         written.into_iter().for_each(|index| _ = check.covers(index, report));
         check
     }
@@ -98,26 +112,22 @@ impl<'a> HostCheck<'a> {
         }
     }
 
-    /// Compares a declaration with the host, or else the structs in it. Tells whether that reached all its bytes.
-    pub fn covers(&mut self, index: usize, report: &mut Report) -> bool {
-        if let Some(&covered) = self.covered.get(&index) {
-            return covered;
-        }
+    fn judge(&self, index: usize) -> Judgement {
         let declaration = &self.sides.declarations[index];
-        let is_written = self.written.contains_key(&index);
-        let hosts = self.written.get(&index).cloned().unwrap_or_else(|| self.pairing.by_name(index));
-        let mut reached = None;
+        let written = self.written.get(&index);
+        let hosts = written.cloned().unwrap_or_else(|| self.pairing.by_name(index));
+        let must_agree = written.is_some() || declaration.in_contract && declaration.block.is_some();
+        let mut judgement = Judgement::default();
+        let report = &mut judgement.report;
         for host in best_packings(declaration, hosts) {
             let omits_tail = match host {
                 Counterpart::Described(host) => {
                     let renamed = self.renamed.get(&index).cloned().unwrap_or_default();
                     let omits_tail = compare(declaration, host, &renamed, report);
-                    self.compared.push(Compared { declaration: index, host: host.clone(), renamed });
+                    judgement.compared.push(Compared { declaration: index, host: host.clone(), renamed });
                     omits_tail
                 }
-                Counterpart::Undescribed(host)
-                    if is_written || declaration.in_contract && declaration.block.is_some() =>
-                {
+                Counterpart::Undescribed(host) if must_agree => {
                     findings::undescribed(declaration, host, &self.sides.host.searched, report);
                     false
                 }
@@ -126,14 +136,27 @@ impl<'a> HostCheck<'a> {
                     continue;
                 }
             };
-            reached = Some(reached.unwrap_or(true) && omits_tail);
+            judgement.omits_tail = Some(judgement.omits_tail.unwrap_or(true) && omits_tail);
         }
-        let covered = match reached {
+        judgement
+    }
+
+    /// Compares a declaration with the host, or else the structs in it. Tells whether that reached all its bytes.
+    pub fn covers(&mut self, index: usize, report: &mut Report) -> bool {
+        if let Some(&covered) = self.covered.get(&index) {
+            return covered;
+        }
+        let declaration = &self.sides.declarations[index];
+        let judgement = self.judged.remove(&index).unwrap_or_else(|| self.judge(index));
+        report.merge(&judgement.report);
+        report.checked.host_structs += judgement.compared.len();
+        self.compared.extend(judgement.compared);
+        let covered = match judgement.omits_tail {
             // An array of plain numbers after a header has nothing that could move.
             Some(true) => declaration.tail().is_none_or(|element| self.covers(element, report)),
             Some(false) => true,
             // What is wrong with the entry has been reported.
-            None if is_written => true,
+            None if self.written.contains_key(&index) => true,
             None => {
                 let missed = declaration.parts.iter().filter(|&&(part, _)| !self.covers(part, report)).count();
                 missed == 0 && declaration.holds_only_structs()
