@@ -14,10 +14,14 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    /// Takes every word that follows one of the keywords, even in a comment or a string.
+    /// Takes every word that follows one of the keywords, unless its line is a comment.
     pub fn after_keywords(source: &Source, keywords: &[&str]) -> Self {
+        /// A generated file may be one line, which must not be searched again for each word.
+        const MAX_LINE: usize = 200;
         let text = source.text();
         let name = |(at, keyword): (usize, &str)| {
+            let before = &text[text.floor_char_boundary(at.saturating_sub(MAX_LINE))..at];
+            before.rsplit('\n').next().filter(|line| !line.trim_start().starts_with("//"))?;
             let rest = text[at + keyword.len()..].strip_prefix(char::is_whitespace)?.trim_start();
             let name = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
             Some((name.to_owned(), Location::default()))

@@ -73,3 +73,22 @@ fn a_build_script_warns_briefly_of_what_no_lock_has_accepted() {
     let (succeeded, _, errors) = build(tree.write("shaders/newer.glsl", ""));
     assert!(!succeeded && errors.contains("error[unverified]"), "{errors}");
 }
+
+#[test]
+fn a_hand_written_struct_fails_the_build_and_what_sizes_it_is_watched() {
+    let tree = Sandbox::empty();
+    tree.write("guard.toml", "shaders = ['shaders']\nhost = ['src']")
+        .write(
+            "shaders/blur.comp",
+            "#version 450\nlayout(binding = 0) uniform Blur { vec4 taps[4]; float gain; };\nvoid main() {}",
+        )
+        .write("Cargo.toml", "[package]\nname = 'viewer'\nedition = '2021'\n[dependencies]\nsizes = { path = 'sizes' }")
+        .write("src/lib.rs", "#[repr(C)] pub struct Blur { taps: [[f32; 4]; sizes::TAPS], gain: f32 }")
+        .write("sizes/Cargo.toml", "[package]\nname = 'sizes'")
+        .write("sizes/src/lib.rs", "pub const TAPS: usize = 4;");
+    let (succeeded, watched, errors) = build(&tree);
+    assert!(succeeded && watched.iter().any(|path| path == "sizes/src/lib.rs"), "{watched:?}\n{errors}");
+
+    let (succeeded, _, errors) = build(tree.edit("sizes/src/lib.rs", "4", "5"));
+    assert!(!succeeded && errors.contains("`gain` is at offset 64 here and at 80 on the host"), "{errors}");
+}

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use shaderpact_contract::Scalar::{F32, U8, U16, U32, U64};
-use shaderpact_contract::{Contract, Options};
+use shaderpact_contract::{Contract, Options, Scalar};
 
 use super::*;
 

@@ -109,6 +109,11 @@ pub(super) fn undescribed_namesake((name, place): &(String, Location), report: &
     report.add_unverified(&place.file, message);
 }
 
+/// Notes a Rust struct that a build with other features would compare.
+pub(super) fn disabled(file: &str, name: &str, report: &mut Report) {
+    report.add_notice(file, format!("`{name}` is under a feature that is off, so it was not compared"));
+}
+
 /// Compares the copies of a block with the longest of them. Each may leave out members.
 pub(super) fn compare_copies(copies: &[&Declaration], report: &mut Report) {
     let Some(longest) = copies.iter().rev().max_by_key(|copy| copy.members.len()) else { return };

@@ -17,7 +17,7 @@ use self::side::{HostSide, HostType};
 use super::vacuous;
 use crate::Report;
 use crate::config::{Named, Pair};
-use crate::layout::{Layout, Renamed};
+use crate::layout::{Layout, Renamed, plain_name};
 
 /// What one check knows of both sides.
 pub(crate) struct Sides<'a> {
@@ -99,10 +99,7 @@ impl<'a> HostCheck<'a> {
         };
         let hosts = self.pairing.host(named);
         if hosts.is_empty() && self.sides.host.disabled.contains(&(named.file.clone(), named.own_name().to_owned())) {
-            report.add_notice(
-                &named.file,
-                format!("`{}` is under a feature that is off, so it was not compared", named.name),
-            );
+            findings::disabled(&named.file, named.own_name(), report);
         } else if hosts.is_empty() {
             missing(named, "struct");
         }
@@ -119,6 +116,13 @@ impl<'a> HostCheck<'a> {
         let must_agree = written.is_some() || declaration.in_contract && declaration.block.is_some();
         let mut judgement = Judgement::default();
         let report = &mut judgement.report;
+        let is_namesake = |(_, name): &&(String, String)| plain_name(name) == plain_name(declaration.name);
+        if hosts.is_empty()
+            && let Some((file, name)) = self.sides.host.disabled.iter().find(is_namesake)
+        {
+            findings::disabled(file, name, report);
+            judgement.omits_tail = Some(false);
+        }
         for host in best_packings(declaration, hosts) {
             let omits_tail = match host {
                 Counterpart::Described(host) => {
