@@ -8,7 +8,7 @@ use crate::paths::name_of;
 use crate::project::{Project, Survey};
 use crate::read::cpp;
 use crate::read::names::SharedNames;
-use crate::read::values::ConstantValue;
+use crate::read::values::{ConstantValue, same_value};
 use crate::rules::copies::{self, Listed};
 use crate::{Config, Report, Rule};
 
@@ -46,7 +46,8 @@ impl Known {
     fn add(&mut self, constant: &ConstantValue) {
         let all = self.0.entry((constant.location.file.clone(), own_name(&constant.name).to_owned())).or_default();
         let is_same = |known: &&mut ConstantValue| {
-            known.location.line == constant.location.line && known.value.zip(constant.value).is_none_or(|(a, b)| a == b)
+            known.location.line == constant.location.line
+                && known.value.zip(constant.value).is_none_or(|(a, b)| same_value(a, b))
         };
         match all.iter_mut().find(is_same) {
             Some(known) => known.value = known.value.or(constant.value),
