@@ -60,6 +60,21 @@ need_renderer() {
     need vulkan-validationlayers "the Khronos validation layer" has_validation_layer
 }
 
+# No distribution packages slangc. Slang's makers ship it in their slangtorch wheel, which has no other part that we use.
+provide_slangc() {
+    command -v slangc >/dev/null && return
+    local version=1.3.22 folder
+    folder=$(target_dir)/slangtorch-$version
+    if [[ ! -x $folder/slangtorch/bin/slangc ]]; then
+        say "Installing slangc in $folder."
+        python3 -m pip download --quiet --no-deps --only-binary :all: --dest "$folder" "slangtorch==$version" ||
+            fail "slangc could not be installed. Put one on the PATH; the Vulkan SDK has it"
+        python3 -m zipfile --extract "$folder"/slangtorch-*.whl "$folder"
+        chmod +x "$folder/slangtorch/bin/slangc"
+    fi
+    export PATH=$folder/slangtorch/bin:$PATH
+}
+
 install_missing() {
     ((${#missing_packages[@]})) || return 0
     local index as_root=()

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use crate::config::Listed;
 use crate::paths::is_within;
-use crate::project::{self, Depth, Project};
+use crate::project::tree::Edits;
+use crate::project::{self, Depth, Project, gives_module};
 use crate::read::Kind;
 use crate::{Additions, CompiledModule, Config, Error, HostLanguage, Location, Report, Trial, emit, mutate, reflect};
 
@@ -47,7 +48,11 @@ impl Guard {
     pub fn only(mut self, paths: &[impl AsRef<Path>]) -> Self {
         let (config, paths) = (&self.project.config, self.project.config.arguments(paths));
         let reaches_all = |path: &Listed| {
-            let may_be_header = Kind::of_shader(&path.path).is_some_and(Kind::may_be_header);
+            let is_imported = |kind: Kind| {
+                kind.language().is_some() && !gives_module(config, &self.project.tree(Edits::new()), &path.path, kind)
+            };
+            let may_be_header =
+                Kind::of_shader(&path.path).is_some_and(|kind| kind.may_be_header() || is_imported(kind));
             may_be_header && config.root.path(&path.path).is_file() || project::host::may_pair(config, &path.path)
         };
         let is_listed = |path: &Listed| {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use shaderpact_contract::Source;
 use toml::Spanned;
 
+use super::compilers::{CommandTable, CompilerTable, Compilers};
 use super::device::DeviceTable;
 use super::variants::matrix::{self, VariantTable};
 use super::{Config, Copies, Defines, Gate, Listed, ModuleSource, Named, Pair, Pipeline, Target};
@@ -38,6 +39,9 @@ struct File {
     constant: Vec<ConstantTable>,
     waiver: Vec<WaiverTable>,
     device: DeviceTable,
+    slang: CompilerTable,
+    hlsl: CompilerTable,
+    command: Vec<CommandTable>,
 }
 
 #[derive(Deserialize)]
@@ -98,6 +102,7 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         Error::new(location, error.message())
     })?;
     let paths = |paths: &Paths| -> Vec<Listed> { paths.iter().map(|path| reader.path(path)).collect() };
+    let compilers = reader.compilers(&file)?;
     let module =
         |table: &ModuleTable| ModuleSource { file: reader.path(&table.file), source: reader.path(&table.source) };
     let mut config = Config {
@@ -118,6 +123,7 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         constants: file.constant.iter().map(|table| reader.constant(table)).collect::<Result<_, _>>()?,
         waivers: file.waiver.iter().map(|table| reader.waiver(table)).collect::<Result<_, _>>()?,
         device: file.device.with_defaults_of(file.target),
+        compilers,
         ..config.clone()
     };
     super::build_log::add(&mut config, paths(&file.build_log))?;
@@ -157,6 +163,16 @@ impl Reader<'_> {
     pub fn defines(&self, table: &Spanned<DefineTable>) -> Result<Defines, Error> {
         let defines: Result<_, _> = table.get_ref().iter().map(|(name, value)| define_of(name, value)).collect();
         defines.map_err(|message| Error::new(self.place(table.span()), message))
+    }
+
+    fn compilers(&self, file: &File) -> Result<Compilers, Error> {
+        let place = |span| self.place(span);
+        let commands = file.command.iter().map(|table| table.read(&place, &|path| self.path(path)));
+        Ok(Compilers {
+            slang: file.slang.read(&place)?,
+            hlsl: file.hlsl.read(&place)?,
+            commands: commands.collect::<Result<_, _>>()?,
+        })
     }
 
     fn pipeline(&self, table: &PipelineTable) -> Pipeline {

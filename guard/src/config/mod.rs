@@ -1,6 +1,7 @@
 //! The configuration: what `guard.toml`, or a command line in its place, says.
 
 mod build_log;
+mod compilers;
 mod device;
 mod exclusions;
 mod file;
@@ -13,6 +14,7 @@ use std::path::Path;
 use serde::Deserialize;
 use shaderpact_contract::Source;
 
+pub(crate) use compilers::{Command, CompilerSettings, Compilers};
 pub use device::DeviceProfile;
 pub(crate) use pairs::{Copies, Named, Pair, own_name};
 pub(crate) use variants::{Settings, Variant, Variants, matches};
@@ -60,6 +62,7 @@ pub struct Config {
     pub(crate) constants: Vec<Copies>,
     pub(crate) waivers: Vec<Waiver>,
     pub(crate) device: DeviceProfile,
+    pub(crate) compilers: Compilers,
     /// Whether it has macros or include folders that its file lacks.
     pub(crate) is_amended: bool,
 }

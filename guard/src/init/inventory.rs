@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind, Slot, Struct};
+use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind, Preprocessed, Slot, Struct};
 
 use super::folders::Folders;
 use super::guess::constants;
@@ -13,18 +13,19 @@ use super::{flags, missing};
 use crate::config::{Listed, own_name};
 use crate::layout::{Layout, plain_name};
 use crate::paths::{is_within, split};
+use crate::project::outside::settle_kinds;
 use crate::project::sweep::{Listing, sweep};
 use crate::project::tree::{Edits, Reader, Tree};
-use crate::project::{Cache, Depth, Job, Project, Survey, build_options, glsl_build, survey};
+use crate::project::{Cache, Depth, Job, Project, Survey, build_options, glsl_build, outside_build, survey};
 use crate::read::Kind;
 use crate::read::glsl::GlslBuild;
 use crate::read::names::constant_key;
+use crate::read::values::ConstantValue;
 use crate::{Config, Error, Location, Report};
 
 /// A GLSL shader that compiles, with all that it and its headers declare.
 pub(super) struct Shader {
     pub file: String,
-    pub is_variant: bool,
     pub blocks: Vec<Block>,
     pub structs: Vec<Arc<Struct>>,
     pub constants: Vec<Constant>,
@@ -72,7 +73,8 @@ impl Inventory {
         config.exclude =
             foreign.iter().filter_map(|folder| glob::Pattern::new(&glob::Pattern::escape(folder)).ok()).collect();
         let found = |folder: &String| sweep(&config, &tree, folder, Kind::of_shader, &mut Report::default());
-        let listing: Listing = shaders.iter().flat_map(found).collect();
+        let mut listing: Listing = shaders.iter().flat_map(found).collect();
+        settle_kinds(&config, &tree, &mut listing);
         if listing.is_empty() {
             return Err(Error::in_file(start, "it holds no shader and no module"));
         }
@@ -92,12 +94,14 @@ impl Inventory {
         }
         let broken = missing::first_errors(&project.config, &survey);
         let shaders = glsl_shaders(&project.config, &survey);
-        let on_host = constants::of_host(&survey, &constants::of_shaders(&project.config, &survey));
+        let declared = constants::of_shaders(&project.config, &survey);
+        let on_host = constants::of_host(&survey, &declared);
         let keys: BTreeSet<String> = on_host.iter().filter_map(|host| constant_key(own_name(&host.name))).collect();
-        let integers =
-            shaders.iter().flat_map(|shader| &shader.constants).filter(|own| own.value.as_integer().is_some());
+        let in_glsl = shaders.iter().flat_map(|shader| &shader.constants).map(ConstantValue::from);
+        let all = in_glsl.chain(declared.into_iter().map(|(constant, _)| constant));
+        let integers = all.filter(|own| own.value.is_some_and(|value| value.as_integer().is_some()));
         let on_host = integers
-            .map(|own| own.name.clone())
+            .map(|own| own.name)
             .filter(|name| constant_key(name).is_some_and(|key| keys.contains(&key)))
             .collect();
         Ok(Self { reflected: reflected(&survey), project, survey, foreign, shaders, broken, on_host, variants })
@@ -136,6 +140,10 @@ impl Inventory {
 /// The folder that would resolve the most `#include`s that fail.
 fn missing_include_folder(config: &Config, tree: &Arc<Tree>, listing: &Listing, headers: &Listing) -> Option<String> {
     let missing = |(file, kind): (&String, &Kind)| -> Vec<String> {
+        if let Some(language) = kind.language() {
+            let (build, _) = outside_build(config, &Job::whole(file, *kind), language, &Reader::new(tree));
+            return [missing_includes(&build.preprocessed), build.missing_modules].concat();
+        }
         if !kind.is_preprocessed() || !tree.source(file).is_ok_and(|source| kind.compiles_alone(&source)) {
             return Vec::new();
         }
@@ -145,11 +153,7 @@ fn missing_include_folder(config: &Config, tree: &Arc<Tree>, listing: &Listing, 
             config.target,
             build_options(config, &Job::whole(file, *kind), &Reader::new(tree)),
         );
-        let failed = build.preprocessed.diagnostics.iter().filter(|diagnostic| diagnostic.kind == DiagnosticKind::Io);
-        let directives = failed.filter_map(|diagnostic| diagnostic.location.as_ref());
-        directives
-            .filter_map(|place| Some(place.text().trim_end_matches(['"', '>']).rsplit(['"', '<']).next()?.to_owned()))
-            .collect()
+        missing_includes(&build.preprocessed)
     };
     let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
     for name in listing.par_iter().flat_map(missing).collect::<Vec<_>>() {
@@ -164,12 +168,20 @@ fn missing_include_folder(config: &Config, tree: &Arc<Tree>, listing: &Listing, 
     votes.into_iter().max_by_key(|&(folder, votes)| (is_inside(folder), votes)).map(|(folder, _)| folder.to_owned())
 }
 
+fn missing_includes(text: &Preprocessed) -> Vec<String> {
+    let failed = text.diagnostics.iter().filter(|diagnostic| diagnostic.kind == DiagnosticKind::Io);
+    let directives = failed.filter_map(|diagnostic| diagnostic.location.as_ref());
+    directives
+        .filter_map(|place| Some(place.text().trim_end_matches(['"', '>']).rsplit(['"', '<']).next()?.to_owned()))
+        .collect()
+}
+
 fn glsl_shaders(config: &Config, survey: &Survey) -> Vec<Shader> {
     let compiled = survey.done.iter().filter(|(job, outcome)| job.kind.is_preprocessed() && outcome.shader.is_some());
     let read = |job: &Job| {
         let build = glsl_build(config, job, &Reader::new(&survey.tree));
         let Contract { blocks, structs, constants, .. } = Contract::parse(&build.preprocessed, &build.options).0;
-        Shader { file: job.file.clone(), is_variant: job.variant.is_some(), blocks, structs, constants }
+        Shader { file: job.file.clone(), blocks, structs, constants }
     };
     compiled.map(|(job, _)| job).collect::<Vec<_>>().into_par_iter().map(read).collect()
 }

@@ -8,6 +8,7 @@ mod guess;
 mod header;
 mod inventory;
 mod missing;
+mod outside;
 mod pipelines;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -74,6 +75,8 @@ impl Draft {
         let choice = copies::choose(inventory, !Guesses::finds_host_structs(&inventory.project, &inventory.survey));
         let mut files = BTreeMap::new();
         let mut contract = choice.headers.clone();
+        contract.extend(outside::headers(inventory, &choice.headers));
+        let headers = contract.len();
         if !choice.blocks.is_empty() || !choice.constants.is_empty() {
             let Config { root, shaders, .. } = inventory.config();
             let names =
@@ -101,7 +104,7 @@ impl Draft {
         let modules = inventory.survey.done.iter().filter(|(_, outcome)| outcome.shader.is_some()).count();
         let counts = [
             (modules, "shader"),
-            (choice.headers.len(), "shared header"),
+            (headers, "shared header"),
             (choice.blocks.len(), "repeated block"),
             (choice.constants.len(), "repeated limit"),
             (pipelines.len(), "pipeline"),

@@ -79,6 +79,12 @@ impl Leaf {
         Some((scalar, [self.arrays.as_slice(), &inner].concat()))
     }
 
+    /// Whether it is the `int` as which Slang stores the `bool` that `other` is.
+    pub fn stores_bool(&self, other: &Self) -> bool {
+        matches!(other.ty, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _))
+            && self.bytes() == other.bytes().map(|(_, levels)| (Scalar::I32, levels))
+    }
+
     /// Wrappers add names to a path, so two paths agree if one is the other with names left out.
     pub fn is_named_as(&self, other: &Self) -> bool {
         let within = |short: &[String], long: &[String]| {

@@ -179,7 +179,7 @@ fn shape_difference(found: &Leaf, wanted: &Leaf, there: &str) -> Option<String> 
     {
         return Some(format!("{name} is {} here and {} {there}", order(here), order(other)));
     }
-    if found.bytes() == wanted.bytes() {
+    if found.bytes() == wanted.bytes() || found.stores_bool(wanted) || wanted.stores_bool(found) {
         return None;
     }
     let strides = |leaf: &Leaf| leaf.bytes().unwrap_or((Scalar::U8, vec![])).1.into_iter().map(|(_, stride)| stride);

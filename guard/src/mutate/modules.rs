@@ -10,10 +10,11 @@ use super::names::{other_values, with_value};
 use super::{Break, Family};
 use crate::paths::{is_within, name_of};
 use crate::project::tree::{Edits, Reader};
-use crate::project::{Job, Project, Survey, glsl_build};
+use crate::project::{Job, Project, Survey, glsl_build, outside_build};
+use crate::read::Kind;
 use crate::read::declarators::Level;
 use crate::read::glsl::scan::ShaderScan;
-use crate::read::spirv::Module;
+use crate::read::spirv::{Module, title};
 use crate::read::token::{self, Token, find_end, text_at};
 use crate::{Location, Rule};
 
@@ -59,6 +60,7 @@ fn of_block(project: &Project, survey: &Survey, block: &Block) -> Vec<Break> {
     let statement =
         |at: usize| words[..at].iter().rposition(|word| matches!(word.text, ";" | "{" | "}")).map_or(0, |end| end + 1);
     let name = index(span.start);
+    let vector = if Kind::of_contract(name_of(source)).language().is_some() { "float4" } else { "vec4" };
     let mut breaks = Vec::new();
 
     let room = match block.kind {
@@ -67,7 +69,7 @@ fn of_block(project: &Project, survey: &Survey, block: &Block) -> Vec<Break> {
         _ => None,
     };
     if let (Some(room), Some(close)) = (room, words.get(find_end(&words, name + 2, &[]))) {
-        let member = format!("vec4 guardMutant[{}];", room / 16 + 1);
+        let member = format!("{vector} guardMutant[{}];", room / 16 + 1);
         breaks.push(Break::replace(
             &GROWN,
             source,
@@ -85,7 +87,7 @@ fn of_block(project: &Project, survey: &Survey, block: &Block) -> Vec<Break> {
     {
         let start = words[statement(index(member.location.span.start))].start;
         let description = format!("a module has one more member before `{}.{}`", block.name, member.name);
-        older.push(Break::replace(&MOVED, source, start..start, "vec4 guardMutant; ", description));
+        older.push(Break::replace(&MOVED, source, start..start, &format!("{vector} guardMutant; "), description));
     }
     if let Some((binding, bytes)) = block.binding.zip(qualifier(&words, statement(name)..name, "binding")) {
         let moved = (binding + 100).to_string();
@@ -120,7 +122,10 @@ fn beside(job: &Job) -> String {
 }
 
 fn compile(project: &Project, job: &Job, edits: Edits) -> Option<Vec<u32>> {
-    glsl_build(&project.config, job, &Reader::new(&project.tree(edits))).compile().ok()
+    let reader = Reader::new(&project.tree(edits));
+    let Some(language) = job.kind.language() else { return glsl_build(&project.config, job, &reader).compile().ok() };
+    let (build, compiler) = outside_build(&project.config, job, language, &reader);
+    build.compile(&compiler.ok()?, None).ok()
 }
 
 /// The simplest shader whose module has the block, and beside which a module would be found.
@@ -131,8 +136,9 @@ fn user_of<'a>(project: &Project, survey: &'a Survey, block: &Block) -> Option<&
     });
     let mut includers: Vec<_> = includers.collect();
     includers.sort_by_key(|(_, outcome)| outcome.inputs.len());
-    let has_block =
-        |words| Module::from_words(words).is_ok_and(|module| module.blocks().iter().any(|own| own.name == block.name));
+    let has_block = |words| {
+        Module::from_words(words).is_ok_and(|module| module.blocks().iter().any(|own| title(own) == block.name))
+    };
     includers.into_iter().map(|(job, _)| job).find(|job| compile(project, job, Edits::new()).is_some_and(has_block))
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use shaderpact_contract::{Constant, ConstantKind, Contract, Options, Value};
+use shaderpact_contract::{Constant, ConstantKind, Value};
 
 use super::{Break, Family};
 use crate::project::tree::Reader;
-use crate::project::{Role, Survey, options};
+use crate::project::{Role, Survey, load_contract_with};
 use crate::read::{Kind, generated};
 use crate::{Config, Rule};
 
@@ -84,7 +84,7 @@ fn copies(survey: &Survey) -> Vec<Break> {
     let mut by_kind: BTreeMap<Option<Kind>, Vec<_>> = BTreeMap::new();
     for (job, _) in survey.done.iter().filter(|(job, outcome)| job.role == Role::Whole && !outcome.is_header) {
         let source = survey.tree.source(&job.file).ok().filter(|source| !generated::is_generated(source));
-        if job.kind.is_host() || job.kind.is_preprocessed() {
+        if job.kind.is_host() || job.kind.is_preprocessed() || job.kind.language().is_some() {
             by_kind.entry(job.kind.is_host().then_some(job.kind)).or_default().extend(source);
         }
     }
@@ -115,15 +115,13 @@ fn copies(survey: &Survey) -> Vec<Break> {
 
 /// For each assertion, a value of a constant that makes it false.
 fn false_assertions(config: &Config, survey: &Survey) -> Vec<Break> {
-    let files: Vec<&str> = config.contract.iter().map(|file| &*file.path).collect();
-    let options = options(config, &Reader::new(&survey.tree), config.defines.clone());
+    let reader = Reader::new(&survey.tree);
     let falsify = |(index, assertion): (usize, &shaderpact_contract::Assertion)| {
         let named = assertion.depends_on.iter().filter_map(|name| survey.contract.constant(name));
         let mut candidates =
             named.flat_map(|constant| other_values(constant.value).into_iter().map(move |value| (constant, value)));
         let (constant, value) = candidates.find(|&(constant, value)| {
-            let (changed, _) =
-                Contract::load(&files, &Options { overrides: vec![(constant.name.clone(), value)], ..options.clone() });
+            let (changed, _) = load_contract_with(config, &reader, vec![(constant.name.clone(), value)]);
             changed.assertions.get(index).is_some_and(|same| !same.holds)
         })?;
         Some(with_value(&FALSE, constant, &value.to_glsl()))

@@ -95,7 +95,7 @@ impl Cache {
     pub fn save(self, folder: &Path, survey: &Survey, keep_others: bool) {
         let mut next = Self::of(survey);
         // An error may have a cause that no input records, such as a compiler that ran out of memory.
-        next.outcomes.retain(|_, outcome| outcome.report.errors.is_empty());
+        next.outcomes.retain(|_, outcome| outcome.report.errors.is_empty() && !outcome.has_unknown_inputs);
         let is_known =
             |(key, new): (&String, &Arc<Outcome>)| self.outcomes.get(key).is_some_and(|old| Arc::ptr_eq(old, new));
         if next.outcomes.iter().all(is_known) {

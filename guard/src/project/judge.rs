@@ -108,12 +108,16 @@ fn list_unchecked(project: &Project, survey: &Survey, report: &mut Report) {
             );
         }
     }
-    for (job, _) in survey.done.iter().filter(|(job, _)| job.role == Role::Header) {
+    for (job, outcome) in survey.done.iter().filter(|(job, _)| !built.contains(&*job.file)) {
+        outcome.uncompiled.iter().for_each(|why| report.add_unverified(&job.file, why));
+    }
+    let headers = survey.done.iter().filter(|(job, _)| job.role == Role::Header);
+    for (job, _) in headers.filter(|(job, _)| !survey.contract_inputs.contains_key(&job.file)) {
         let why = match job.kind {
             kind if kind.needs_other_compiler() && !built.contains(&*job.file) => {
-                "HLSL and Slang are read for shared names only, and no module of this file was found"
+                "no shader includes it, and it has no entry point whose stage is plain; mark one with `[shader(\"…\")]`"
             }
-            kind if kind.may_be_header() && !survey.contract_inputs.contains_key(&job.file) => {
+            kind if kind.may_be_header() => {
                 "no shader that was checked includes it, so it was read for shared names only"
             }
             _ => continue,

@@ -13,6 +13,7 @@ mod judge;
 mod lock;
 mod locked;
 mod origins;
+pub(crate) mod outside;
 mod pipelines;
 mod plan;
 mod replaced;
@@ -29,20 +30,22 @@ mod wgsl;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use shaderpact_contract::{Contract, Diagnostic, Options};
+use shaderpact_contract::{Contract, Diagnostic, Options, Value};
 
 pub(crate) use self::bless::bless;
 pub(crate) use self::cache::Cache;
 use self::host::HostMemo;
 pub(crate) use self::job::{Depth, Job, Role};
 pub(crate) use self::judge::judge;
-pub(crate) use self::shaders::{Attempt, build_options, glsl_build, module, shader_files};
+pub(crate) use self::shaders::{Attempt, build_options, gives_module, glsl_build, module, outside_build, shader_files};
 pub use self::survey::CompiledModule;
 pub(crate) use self::survey::{Survey, check_contract, survey};
 use self::tree::{Edits, Reader, Tree};
 pub(crate) use self::variants::blame;
 pub(crate) use self::wgsl::attempt;
 use crate::config::{Defines, Listed};
+use crate::read::Kind;
+use crate::read::outside::{Memo, contract};
 use crate::{Config, Error, Report};
 
 /// The readers and the analyses recurse; only the pages that are touched cost memory.
@@ -58,6 +61,7 @@ pub(crate) struct Project {
     pub replaced_host: Option<Vec<Listed>>,
     pub cache: Option<PathBuf>,
     pub host_memo: HostMemo,
+    pub memo: Memo,
     pub progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }
 
@@ -73,10 +77,12 @@ impl Project {
                 return judge(self, &survey(self, Edits::new(), Depth::Modules, &Cache::default()));
             };
             let (cache, ()) = rayon::join(|| Cache::open(folder), || self.host_memo.load(folder));
+            outside::load_memo(&self.memo, folder);
             let survey = survey(self, Edits::new(), Depth::Modules, &cache);
             let save = || {
                 cache.save(folder, &survey, self.only.is_some());
                 self.host_memo.save(folder);
+                outside::save_memo(&self.memo, folder);
             };
             rayon::join(|| judge(self, &survey), save).0
         };
@@ -100,7 +106,7 @@ impl Project {
     }
 
     pub fn tree(&self, edits: Edits) -> Arc<Tree> {
-        Tree::new(self.config.root.clone(), edits)
+        Tree::with_memo(self.config.root.clone(), edits, self.memo.clone())
     }
 }
 
@@ -111,7 +117,23 @@ pub(crate) fn options(config: &Config, reader: &Arc<Reader>, defines: Defines) -
 }
 
 pub(crate) fn load_contract(config: &Config, reader: &Arc<Reader>) -> (Contract, Vec<Diagnostic>) {
-    let files: Vec<&str> = config.contract.iter().map(|file| &*file.path).collect();
-    let options = options(config, reader, config.defines.clone());
-    Contract::load_with(&files, &options, |paths, options| wgsl::contract(config, reader.tree(), paths, options))
+    load_contract_with(config, reader, Vec::new())
+}
+
+/// The contract as it would be if the named constants had the values beside them.
+pub(crate) fn load_contract_with(
+    config: &Config,
+    reader: &Arc<Reader>,
+    overrides: Vec<(String, Value)>,
+) -> (Contract, Vec<Diagnostic>) {
+    let options = Options { overrides, ..options(config, reader, config.defines.clone()) };
+    let language = |file: &str| Kind::of_shader(file)?.language();
+    let files = || config.contract.iter().map(|file| &*file.path);
+    let own: Vec<&str> = files().filter(|file| language(file).is_none()).collect();
+    let (mut loaded, mut diagnostics) =
+        Contract::load_with(&own, &options, |paths, options| wgsl::contract(config, reader.tree(), paths, options));
+    for file in files().filter_map(|file| Some((file, language(file)?))) {
+        diagnostics.extend(contract::add(&mut loaded, file, config, &options, &reader.tree().memo));
+    }
+    (loaded, diagnostics)
 }

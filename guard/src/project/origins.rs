@@ -34,7 +34,7 @@ impl Origin {
         let has_stage = kind.stage().is_none_or(|stage| shader.stages.iter().any(|entry| entry.stage == Some(stage)));
         let has_language = match module.is_from_hlsl() {
             Some(true) => !self.is_compiled,
-            Some(false) => !kind.needs_other_compiler(),
+            Some(false) => kind.language().is_none(),
             None => true,
         };
         self.is_configured || has_stage && has_language

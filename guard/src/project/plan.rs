@@ -3,7 +3,7 @@
 use shaderpact_contract::Contract;
 
 use super::sweep::{Listing, sweep};
-use super::{Job, Project, Role, variants};
+use super::{Job, Project, Role, outside, variants};
 use crate::config::Listed;
 use crate::paths::is_within;
 use crate::project::tree::Tree;
@@ -20,6 +20,7 @@ pub(super) fn plan(project: &Project, tree: &Tree, contract: &Contract, report: 
     if let Some(only) = &project.only {
         listing = narrow(project, listing, only, tree, report);
     }
+    outside::settle_kinds(config, tree, &mut listing);
     if project.only.is_none() {
         variants::check_sources(config, &listing, report);
     }
@@ -37,9 +38,10 @@ pub(super) fn plan(project: &Project, tree: &Tree, contract: &Contract, report: 
 fn list(project: &Project, tree: &Tree, report: &mut Report) -> Listing {
     let config = &project.config;
     let mut listing = Listing::new();
+    outside::list_commands(config, tree, &mut listing, report);
     for folder in &config.shaders {
         let found = sweep(config, tree, &folder.path, Kind::of_shader, report);
-        if found.is_empty() {
+        if found.is_empty() && !listing.keys().any(|file| is_within(file, &folder.path)) {
             unmatched(folder, tree, report);
         }
         listing.extend(found);

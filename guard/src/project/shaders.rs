@@ -7,10 +7,12 @@ use shaderpact_contract::Options;
 
 use super::sweep::sweep;
 use super::tree::{Reader, Tree};
-use super::{Job, options, wgsl};
-use crate::read::Kind;
+use super::{Job, options, outside, wgsl};
 use crate::read::glsl::GlslBuild;
+use crate::read::outside::command::{self, Built};
+use crate::read::outside::{Compiler, Language, OutsideBuild, Unavailable};
 use crate::read::spirv::Module;
+use crate::read::{Compilation, Kind};
 use crate::{Config, Error, Report};
 
 /// What came of compiling a WGSL or WESL file under some flags.
@@ -35,17 +37,48 @@ pub(crate) fn build_options(config: &Config, job: &Job, reader: &Arc<Reader>) ->
     Options { include_dirs, ..options(config, reader, config.defines_of(&job.file, variant)) }
 }
 
+/// Preprocesses a job's Slang or HLSL with the macros of its variant, and finds its compiler.
+pub(crate) fn outside_build(
+    config: &Config,
+    job: &Job,
+    language: Language,
+    reader: &Arc<Reader>,
+) -> (OutsideBuild, Result<Compiler, Unavailable>) {
+    let compiler = Compiler::find(config, language);
+    let options = build_options(config, job, reader);
+    (OutsideBuild::new(&job.file, compiler.as_ref().ok(), options), compiler)
+}
+
+/// Runs the `[[command]]` that takes a job's file.
+pub(super) fn run_command(config: &Config, job: &Job, reader: &Arc<Reader>) -> Result<Built, Vec<Error>> {
+    let command = config.compilers.command_for(&job.file);
+    let command = command.ok_or_else(|| vec![Error::in_file(&job.file, "no `[[command]]` takes it")])?;
+    let options = build_options(config, job, reader);
+    command::run(command, &config.root, &job.file, &options)
+}
+
+/// Whether a file gives a module on its own.
+pub(crate) fn gives_module(config: &Config, tree: &Arc<Tree>, file: &str, kind: Kind) -> bool {
+    match kind.language() {
+        Some(language) => outside_build(config, &Job::whole(file, kind), language, &Reader::new(tree)).0.is_shader(),
+        None if kind.is_prebuilt() || kind.needs_other_compiler() => true,
+        // One that cannot be read is left to fail as a shader.
+        None => tree.source(file).map_or(true, |text| kind.compiles_alone(&text)),
+    }
+}
+
 /// The files that `shaders` names, and the modules and whole shaders in the folders that it names, in that order.
-pub(crate) fn shader_files(config: &Config, tree: &Tree, report: &mut Report) -> Vec<(String, Kind)> {
+pub(crate) fn shader_files(config: &Config, tree: &Arc<Tree>, report: &mut Report) -> Vec<(String, Kind)> {
     let mut files = Vec::new();
     for path in config.shaders.iter().map(|listed| &listed.path) {
         if tree.root.path(path).is_dir() {
-            let is_header = |file: &str, kind: Kind| tree.source(file).is_ok_and(|text| !kind.compiles_alone(&text));
-            let found = sweep(config, tree, path, Kind::of_shader, report).into_iter();
-            files.extend(found.filter(|(file, kind)| kind.is_prebuilt() || !is_header(file, *kind)));
+            let mut found = sweep(config, tree, path, Kind::of_shader, report);
+            outside::settle_kinds(config, tree, &mut found);
+            files.extend(found.into_iter().filter(|(file, kind)| gives_module(config, tree, file, *kind)));
         } else {
             // The reader knows a module by its first word.
-            files.push((path.clone(), Kind::of_shader(path).unwrap_or(Kind::Spirv)));
+            let kind = Kind::of_shader(path).unwrap_or(Kind::Spirv);
+            files.push((path.clone(), outside::settled_kind(config, tree, path, kind)));
         }
     }
     files
@@ -57,6 +90,9 @@ pub(crate) fn module(config: &Config, tree: &Arc<Tree>, file: &str, kind: Kind) 
     let module = match kind {
         Kind::Spirv => Module::parse(&tree.bytes(file).map_err(unreadable)?),
         Kind::Wgsl => Module::from_words(wgsl::compile(config, &Job::whole(file, kind), &Reader::new(tree))?),
+        Kind::Command => Module::from_words(run_command(config, &Job::whole(file, kind), &Reader::new(tree))?.words),
+        Kind::Slang => Module::from_words(compile_outside(config, tree, &Job::whole(file, kind), Language::Slang)?),
+        Kind::Hlsl(_) => Module::from_words(compile_outside(config, tree, &Job::whole(file, kind), Language::Hlsl)?),
         _ if !kind.compiles_alone(&*tree.source(file).map_err(unreadable)?) => {
             let message = "it is not a whole GLSL shader; name one that includes it, or its module";
             return Err(vec![Error::in_file(file, message)]);
@@ -64,4 +100,14 @@ pub(crate) fn module(config: &Config, tree: &Arc<Tree>, file: &str, kind: Kind) 
         _ => Module::from_words(glsl_build(config, &Job::whole(file, kind), &Reader::new(tree)).compile()?),
     };
     module.map_err(|error| vec![Error::in_file(file, error)])
+}
+
+fn compile_outside(config: &Config, tree: &Arc<Tree>, job: &Job, language: Language) -> Compilation {
+    tree.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
+    let fault = |message: &str| vec![Error::in_file(&job.file, message)];
+    let (build, compiler) = outside_build(config, job, language, &Reader::new(tree));
+    if !build.is_shader() {
+        return Err(fault("it has no entry point; name a shader that includes it, or its module"));
+    }
+    build.compile(&compiler.map_err(|why| fault(why.message()))?, None)
 }

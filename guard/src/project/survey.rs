@@ -14,7 +14,7 @@ use super::plan::plan;
 use super::stages::{self, FurtherStages};
 use super::tree::{Digest, Edits, Inputs, Reader, Tree};
 use super::variants::Fingerprints;
-use super::{Cache, Depth, Job, Project, Role, host, load_contract, pipelines, wgsl};
+use super::{Cache, Depth, Job, Project, Role, host, load_contract, outside, pipelines, wgsl};
 use crate::paths::name_of;
 use crate::read::names::SharedNames;
 use crate::read::token;
@@ -71,8 +71,10 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
     let before_plan = report.findings.len();
     let jobs = plan(project, &tree, &contract, &mut report);
     let plan_findings = report.findings[before_plan..].to_vec();
+    let programs = outside::fingerprint(config, &jobs);
     let imports = wgsl::fingerprint(config, &tree, &jobs);
-    let key = Digest::of(format!("{} {contract_inputs:?} {imports:?} {depth:?}", config.fingerprint()).as_bytes());
+    let key =
+        Digest::of(format!("{} {contract_inputs:?} {imports:?} {depth:?} {programs}", config.fingerprint()).as_bytes());
     let origins = origins(project, &tree, &contract, &jobs);
     let context = JobContext {
         config,
@@ -105,7 +107,7 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
     if depth != Depth::Sources {
         check_pipelines(project, &expectations, &done, &mut report);
         stages::list_unbuilt(&done, &mut report);
-        let all_compiled = done.iter().all(|(_, outcome)| outcome.report.errors.is_empty());
+        let all_compiled = done.iter().all(|(_, outcome)| !outcome.lacks_module());
         if project.only.is_none() && all_compiled && is_whole {
             let images: Vec<_> = done.iter().map(|(_, outcome)| &outcome.coverage.images).collect();
             expectations.check_gates(&images, &mut report);
@@ -162,7 +164,7 @@ pub(crate) fn check_contract(
 }
 
 fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, report: &mut Report) {
-    let modules = done.iter().filter(|(_, outcome)| outcome.shader.is_some() || !outcome.report.errors.is_empty());
+    let modules = done.iter().filter(|(_, outcome)| outcome.shader.is_some() || outcome.lacks_module());
     let by_name: HashMap<String, (&Job, &Outcome)> =
         modules.map(|(job, outcome)| (job.name(), (job, &**outcome))).collect();
     let further = FurtherStages::new(done);
@@ -268,6 +270,7 @@ impl Survey {
         let read = read.chain(&self.host_inputs).chain(logs);
         let names: BTreeSet<&str> =
             read.map(String::as_str).chain(folders).chain([&*config.name]).chain(lock.as_deref()).collect();
-        names.into_iter().map(|name| config.root.path(name)).filter(|path| path.exists()).collect()
+        let programs = outside::programs(config, self.done.iter().map(|(job, _)| job));
+        names.into_iter().map(|name| config.root.path(name)).chain(programs).filter(|path| path.exists()).collect()
     }
 }

@@ -11,6 +11,7 @@ use shaderpact_contract::{Disk, Files, Source};
 
 use crate::paths::Root;
 use crate::read::Kind;
+use crate::read::outside::Memo;
 use crate::read::spirv::Module;
 
 /// A hash of a file's content.
@@ -49,6 +50,8 @@ type Text = (Arc<Source>, Digest);
 pub(crate) struct Tree {
     pub root: Root,
     pub edits: Edits,
+    /// What outside compilers have made of some of these files.
+    pub memo: Memo,
     /// Only headers are kept: many shaders read each, and they are few.
     headers: Mutex<HashMap<String, Text>>,
     #[cfg(feature = "wgsl")]
@@ -57,9 +60,14 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub fn new(root: Root, edits: Edits) -> Arc<Self> {
+        Self::with_memo(root, edits, Memo::default())
+    }
+
+    pub fn with_memo(root: Root, edits: Edits, memo: Memo) -> Arc<Self> {
         Arc::new(Self {
             root,
             edits,
+            memo,
             headers: Mutex::default(),
             #[cfg(feature = "wgsl")]
             wgsl_catalog: Default::default(),

@@ -58,7 +58,7 @@ pub(super) fn jobs(config: &Config, file: &str, kind: Kind, report: &mut Report)
     }
     let is_plain = !builds.contains_key(&None) && builds.values().all(|variant| variant.keeps_plain);
     let job = |variant: &Variant| {
-        let stage = variant.settings.stage.as_deref();
+        let stage = variant.settings.stage.as_deref().filter(|_| !kind.needs_other_compiler());
         let kind = stage.and_then(|_| Kind::of_build(file, stage)).unwrap_or(kind);
         Job { variant: variant.name.clone(), ..Job::whole(file, kind) }
     };

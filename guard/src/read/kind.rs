@@ -8,7 +8,7 @@ use shaderpact_contract::{Diagnostic, Source, Stage};
 use super::outline::Outline;
 use super::token::{self, Language, Token};
 use super::values::ConstantValue;
-use super::{cpp, glsl, rust, wgsl};
+use super::{cpp, glsl, outside, rust, wgsl};
 use crate::layout::Syntax;
 use crate::paths::split;
 
@@ -21,8 +21,11 @@ pub(crate) enum Kind {
     Glsl,
     /// WGSL or WESL.
     Wgsl,
-    /// HLSL or Slang, which is read for shared names but not compiled.
-    Foreign,
+    Slang,
+    /// HLSL, with its stage if it has the extension of a stage of GLSL.
+    Hlsl(Option<Stage>),
+    /// Whatever a `[[command]]` compiles.
+    Command,
     Spirv,
     Rust,
     Cpp,
@@ -39,7 +42,8 @@ impl Kind {
         match extension.as_str() {
             "spv" | "spirv" => Some(Self::Spirv),
             "wgsl" | "wesl" => Some(Self::Wgsl),
-            "hlsl" | "hlsli" | "slang" => Some(Self::Foreign),
+            "slang" => Some(Self::Slang),
+            "hlsl" | "hlsli" => Some(Self::Hlsl(None)),
             "glsl" => {
                 let inner =
                     stem.rsplit_once('.').and_then(|(_, inner)| glsl::stage::named(&inner.to_ascii_lowercase()));
@@ -94,12 +98,12 @@ impl Kind {
 
     /// Whether it can be built with other defines.
     pub fn has_variants(self) -> bool {
-        self.is_preprocessed() || self.has_imports()
+        self.is_preprocessed() || self.has_imports() || self.needs_other_compiler()
     }
 
     /// The kind of a file of the contract, whatever its extension.
     pub fn of_contract(name: &str) -> Self {
-        Self::of_shader(name).filter(|kind| kind.has_imports()).unwrap_or(Self::Glsl)
+        Self::of_shader(name).filter(|kind| kind.has_imports() || kind.needs_other_compiler()).unwrap_or(Self::Glsl)
     }
 
     /// Whether its name leaves open that other files include it.
@@ -109,12 +113,29 @@ impl Kind {
 
     /// Whether it is a shader source that only another tool can compile.
     pub fn needs_other_compiler(self) -> bool {
-        self == Self::Foreign
+        self == Self::Command || self.language().is_some()
+    }
+
+    /// Its language, if that is one for `slangc` or `dxc`.
+    pub fn language(self) -> Option<outside::Language> {
+        match self {
+            Self::Slang => Some(outside::Language::Slang),
+            Self::Hlsl(_) => Some(outside::Language::Hlsl),
+            _ => None,
+        }
+    }
+
+    /// The kind of a file whose name has suggested this one. HLSL is often saved as `sky.frag`.
+    pub fn by_content(self, source: impl FnOnce() -> Option<Arc<Source>>) -> Self {
+        match self {
+            Self::Stage(stage) if source().is_some_and(|source| outside::is_hlsl(&source)) => Self::Hlsl(Some(stage)),
+            _ => self,
+        }
     }
 
     /// The stage that its name gives.
     pub fn stage(self) -> Option<Stage> {
-        if let Self::Stage(stage) = self { Some(stage) } else { None }
+        if let Self::Stage(stage) | Self::Hlsl(Some(stage)) = self { Some(stage) } else { None }
     }
 
     /// Whether a source of this kind gives a module on its own.
@@ -163,7 +184,7 @@ impl Kind {
         let mut words = source.text().split(|c: char| !c.is_alphanumeric() && c != '_');
         let all = match self {
             _ if !words.any(|word| !word.is_empty() && wanted(word)) => Vec::new(),
-            Self::Cpp | Self::Foreign => cpp::constants(source),
+            Self::Cpp | Self::Slang | Self::Hlsl(_) | Self::Command => cpp::constants(source),
             Self::Wgsl => wgsl::constants(source),
             _ => Vec::new(),
         };
@@ -184,6 +205,7 @@ impl Kind {
             Self::Wgsl => {
                 "WGSL cannot import it, so waive this line; the guard still fails once the values differ".to_owned()
             }
+            Self::Slang if header.ends_with(".slang") => format!("delete it, and import {header}"),
             _ => format!("delete it, and include {header}"),
         }
     }

@@ -10,6 +10,7 @@ pub(crate) mod glsl;
 mod kind;
 pub(crate) mod names;
 pub(crate) mod outline;
+pub(crate) mod outside;
 pub(crate) mod rust;
 pub(crate) mod spirv;
 pub(crate) mod token;

@@ -44,7 +44,7 @@ pub(crate) fn check(
             None => format!("; the contract says {value}"),
         };
         // A shader's own constant hides the shared one, which is its author's choice. No other file can mean to.
-        let waivable = !differs || kind.is_preprocessed();
+        let waivable = !differs || kind.is_preprocessed() || kind.language().is_some();
         let help = kind.how_to_share(shared_name, header);
         let finding = Finding::new(Rule::Redeclared, location.clone(), format!("`{name}` {what}{values}"));
         let finding = finding.related(declaration.into(), "the contract declares it here");

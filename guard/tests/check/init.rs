@@ -60,7 +60,7 @@ fn unrelated_blocks_of_one_name_raise_no_alarm() {
 fn include_folders_are_found_and_what_does_not_compile_is_excluded_aloud() {
     let tree = Sandbox::empty();
     tree.write("shaders/a.comp", shader("#include <lib/noise.glsl>")).write("common/lib/noise.glsl", "");
-    tree.write("shaders/hlsl/a.frag", "float4 main() : SV_Target { return 0; }")
+    tree.write("shaders/old/a.frag", "void main() { gl_FragColor = vec4(0); }")
         .write("shaders/[b].comp", shader("nonsense"));
     assert!(tree.run(&["init"]).1.contains("--> shaders/[b].comp"));
     assert_eq!(tree.expect(&[]).checked.modules, 1);

@@ -19,6 +19,7 @@ mod lost_use;
 mod mutate;
 #[cfg(unix)]
 mod output;
+mod outside;
 mod redeclared;
 mod stages;
 mod stale;

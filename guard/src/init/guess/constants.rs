@@ -9,7 +9,7 @@ use super::mentions::{Mentions, Nearness};
 use crate::config::{Copies, Named, own_name};
 use crate::project::host::constants_in;
 use crate::project::tree::Reader;
-use crate::project::{Job, Survey, glsl_build};
+use crate::project::{Job, Survey, glsl_build, outside_build};
 use crate::read::names::{SharedNames, constant_key};
 use crate::read::values::{ConstantValue, same_value};
 use crate::{Config, Location};
@@ -68,12 +68,16 @@ pub(in crate::init) fn of_shaders(config: &Config, survey: &Survey) -> Vec<(Cons
         job.kind.is_shader_source() && outcome.shader.is_some() || job.kind.has_imports() && outcome.is_header
     });
     let declared = |job: &Job| -> Vec<(ConstantValue, String)> {
-        let constants = match job.kind.is_preprocessed() {
-            true => {
+        let constants = match job.kind.language() {
+            Some(language) => {
+                let (build, _) = outside_build(config, job, language, &Reader::new(&survey.tree));
+                build.declared().0.constants.iter().map(Into::into).collect()
+            }
+            None if job.kind.is_preprocessed() => {
                 let build = glsl_build(config, job, &Reader::new(&survey.tree));
                 Contract::parse(&build.preprocessed, &build.options).0.constants.iter().map(Into::into).collect()
             }
-            false => constants_in(&survey.tree, &[&job.file], &|_| true),
+            None => constants_in(&survey.tree, &[&job.file], &|_| true),
         };
         constants.into_iter().map(|constant| (constant, job.file.clone())).collect()
     };

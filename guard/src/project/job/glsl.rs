@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use shaderpact_contract::{Constant, Contract, Source};
+use shaderpact_contract::{Constant, Contract, Diagnostic, Source};
 
 use super::{Depth, Job, JobContext, Outcome, Role};
 use crate::paths::name_of;
@@ -37,15 +37,9 @@ pub(super) fn examine(
         }
     };
     let scan = ShaderScan::new(&build.preprocessed);
-    check_tokens(context, job, &build, &scan, outcome);
+    check_tokens(context, job, Contract::parse(&build.preprocessed, &build.options), &scan, outcome);
     outcome.uses = scan.uses(&context.shared).places;
-    for source in reader.sources() {
-        outcome.waivers.extend(waivers::collect(
-            &source,
-            || token::glsl_with_comments(&source).collect(),
-            &mut outcome.report,
-        ));
-    }
+    collect_waivers(reader, outcome);
     if job.role == Role::Header {
         let message =
             "it does not start with `#version`, and no shader includes it; if it is not GLSL, list it under `exclude`";
@@ -70,13 +64,25 @@ pub(super) fn examine(
     context.check_module(&subject, words, &scan.declarations(), outcome)
 }
 
+pub(super) fn collect_waivers(reader: &Reader, outcome: &mut Outcome) {
+    for source in reader.sources() {
+        let tokens = || token::glsl_with_comments(&source).collect();
+        outcome.waivers.extend(waivers::collect(&source, tokens, &mut outcome.report));
+    }
+}
+
 fn is_shared(contract: &Contract, file: &Path) -> bool {
     contract.files.iter().any(|shared| shared == file)
 }
 
-fn check_tokens(context: &JobContext, job: &Job, build: &GlslBuild, scan: &ShaderScan, outcome: &mut Outcome) {
+pub(super) fn check_tokens(
+    context: &JobContext,
+    job: &Job,
+    (mut declared, diagnostics): (Contract, Vec<Diagnostic>),
+    scan: &ShaderScan,
+    outcome: &mut Outcome,
+) {
     let report = &mut outcome.report;
-    let (mut declared, diagnostics) = Contract::parse(&build.preprocessed, &build.options);
     // The contract's own are judged once, with the contract.
     declared.assertions.retain(|assertion| !is_shared(context.contract, assertion.location.file()));
     assertion::check(&declared, report);
@@ -88,7 +94,7 @@ fn check_tokens(context: &JobContext, job: &Job, build: &GlslBuild, scan: &Shade
     undefined::check_diagnostics(&diagnostics, report);
     undefined::check_shader(scan, &declared, &context.shared, report);
     let before = report.findings.len();
-    outcome.values = compared_values(context.config, &declared, &build.preprocessed.sources);
+    outcome.values = compared_values(context.config, &declared, &scan.preprocessed.sources);
     outcome.copies = redeclared::check(
         &scan.namesakes(&context.shared),
         job.kind,
@@ -115,7 +121,7 @@ fn compared_values(config: &Config, declared: &Contract, sources: &[Arc<Source>]
 }
 
 /// The shared constants that a shader uses outside the files of the contract.
-fn own_constants(contract: &Contract, outcome: &Outcome) -> BTreeSet<String> {
+pub(super) fn own_constants(contract: &Contract, outcome: &Outcome) -> BTreeSet<String> {
     let own = outcome.uses.0.iter().filter(|(file, _)| !is_shared(contract, Path::new(file)));
     own.flat_map(|(_, constants)| constants.keys().cloned()).collect()
 }

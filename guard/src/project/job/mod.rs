@@ -2,6 +2,7 @@
 //! files that it reads, which is what lets it run in parallel and be cached.
 
 mod glsl;
+mod outside;
 mod prebuilt;
 #[cfg(feature = "wgsl")]
 mod wgsl;
@@ -115,8 +116,19 @@ pub(crate) struct Outcome {
     pub further_stages: Vec<Stage>,
     /// The offset of each `main` that this build leaves out.
     pub dead_mains: BTreeSet<usize>,
+    /// Why a shader was not compiled, if there is no compiler for it.
+    pub uncompiled: Option<String>,
+    /// A command may have read more than `inputs`, so the outcome holds for this check only.
+    pub has_unknown_inputs: bool,
     #[serde(skip)]
     pub words: Option<Vec<u32>>,
+}
+
+impl Outcome {
+    /// Whether a fault, or the want of a compiler, may have kept it from giving a module.
+    pub fn lacks_module(&self) -> bool {
+        !self.report.errors.is_empty() || self.uncompiled.is_some()
+    }
 }
 
 /// What all the jobs of a check share.
@@ -167,7 +179,11 @@ impl JobContext<'_> {
             Kind::Wgsl => wgsl::examine(self, job, reader, outcome),
             #[cfg(not(feature = "wgsl"))]
             Kind::Wgsl => super::wgsl::compile(self.config, job, reader).map(drop),
-            _ => glsl::examine(self, job, reader, &source, outcome),
+            Kind::Command => outside::examine_command(self, job, reader, &source, outcome),
+            kind => match kind.language() {
+                Some(language) => outside::examine(self, (job, language), reader, outcome),
+                None => glsl::examine(self, job, reader, &source, outcome),
+            },
         }
     }
 

@@ -10,6 +10,7 @@ use super::{Depth, Job, JobContext, Outcome};
 use crate::config::Target;
 use crate::project::build_options;
 use crate::project::origins::Origin;
+use crate::project::shaders::outside_build;
 use crate::project::tree::{Digest, Reader};
 use crate::project::wgsl;
 use crate::read::Kind;
@@ -106,6 +107,12 @@ fn may_differ(config: &Config, module: &str) -> bool {
 
 fn read(context: &JobContext, origin: &Origin, module: &Module, own: &Shader, reader: &Arc<Reader>) -> Reading {
     let Job { file, kind, .. } = &origin.job;
+    if let Some(language) = kind.language() {
+        let (build, _) = outside_build(context.config, &origin.job, language, reader);
+        let live =
+            Live::of_every_branch(&ShaderScan::new(&build.without_semantics()), context.contract, &context.shared);
+        return Reading { live, glsl: None };
+    }
     let options = build_options(context.config, &origin.job, reader);
     let is_glsl = origin.is_compiled && kind.is_preprocessed();
     let stage = own.stages.first().and_then(|entry| entry.stage).filter(|_| is_glsl);

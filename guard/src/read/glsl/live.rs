@@ -10,6 +10,7 @@ use super::scan::ShaderScan;
 use crate::paths::name_of;
 use crate::read::declarators::Level;
 use crate::read::names::SharedNames;
+use crate::read::outside::is_prelude;
 use crate::read::token::{self, Token, text_at};
 
 /// What of a source goes into its module.
@@ -23,7 +24,8 @@ impl Live {
     /// For a source whose macros only its own compiler knows, every branch counts. Of the contract, only values do.
     pub fn of_every_branch(scan: &ShaderScan, contract: &Contract, shared: &SharedNames) -> Self {
         let constants = scan.uses(shared).names;
-        let is_own = |source: &&Arc<Source>| contract.files.iter().all(|file| file != source.path());
+        let is_own =
+            |source: &&Arc<Source>| !is_prelude(source) && contract.files.iter().all(|file| file != source.path());
         let words =
             scan.preprocessed.sources.iter().filter(is_own).flat_map(|source| token::glsl_with_comments(source));
         let values: Vec<String> = constants.iter().filter_map(|name| shared.exact(name)).map(with_value).collect();

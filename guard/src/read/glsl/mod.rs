@@ -12,6 +12,7 @@ pub(crate) mod stage;
 
 use shaderpact_contract::{DiagnosticKind, Options, Preprocessed, Source, Stage, preprocess};
 
+pub(crate) use self::rebuild::with_constants;
 #[cfg(feature = "glsl")]
 pub(crate) use self::splice::compile;
 use super::Compilation;

@@ -60,7 +60,7 @@ impl<'a> ShaderScan<'a> {
         self.place(self.span_of(word))
     }
 
-    fn span_of(&self, word: usize) -> Span {
+    pub fn span_of(&self, word: usize) -> Span {
         let Expanded { span, site, .. } = self.preprocessed.tokens[word];
         if holds(site, span) { span } else { site }
     }

@@ -6,8 +6,9 @@ use shaderpact_contract::{Array, Block, BlockVariable, Matrix, MatrixOrder, Memb
 
 use super::interface::Locate;
 
-/// What DXC and naga put before a type's name.
-const PREFIXES: [&str; 11] = [
+/// What DXC, Slang and naga put before a type's name.
+const PREFIXES: [&str; 12] = [
+    "SLANG_ParameterGroup_",
     "type.",
     "ConstantBuffer.",
     "TextureBuffer.",
@@ -21,7 +22,7 @@ const PREFIXES: [&str; 11] = [
     "std140_",
 ];
 /// What Slang puts after it.
-const SUFFIXES: [&str; 5] = ["_std140", "_std430", "_natural", "_scalar", "_default"];
+const SUFFIXES: [&str; 6] = ["_logical", "_std140", "_std430", "_natural", "_scalar", "_default"];
 
 /// A type's name without what a compiler added.
 fn type_name(emitted: &str) -> &str {
@@ -71,16 +72,15 @@ impl Demangler<'_> {
             instance: emitted.instance.clone(),
             set: emitted.set,
             binding: emitted.binding,
-            ..Block::new(name, emitted.kind, self.members(&emitted.name, &emitted.members))
+            ..Block::new(name, emitted.kind, self.members(&emitted.members))
         };
         let is_named_by_instance = emitted.instance.as_ref().is_some_and(lacks_name);
         BlockVariable { block, type_names, is_named_by_instance, is_structured, users }
     }
 
-    /// The members of the struct `holder`. One that a compiler made up loses its name.
-    fn members(&self, holder: &str, emitted: &[Member]) -> Vec<Member> {
-        let is_made_up =
-            |name: &str| holder.starts_with("_Array_") || name.starts_with('@') || name.starts_with("__member");
+    /// A member that a compiler made up loses its name.
+    fn members(&self, emitted: &[Member]) -> Vec<Member> {
+        let is_made_up = |name: &str| name.starts_with('@') || name.starts_with("__member");
         let member = |member: &Member| {
             let name = if is_made_up(&member.name) { "" } else { &member.name };
             Member::new(name, member.offset, self.ty(&member.ty))
@@ -95,11 +95,16 @@ impl Demangler<'_> {
                 let element = self.ty(&array.element);
                 Type::Array(Box::new(Array { element, depends_on: Vec::new(), ..**array }))
             }
+            // Slang wraps each array that has a layout in a struct.
+            Type::Struct(inner) if inner.name.starts_with("_Array_") && inner.members.len() == 1 => {
+                self.ty(&inner.members[0].ty)
+            }
+            Type::Reference(name) => Type::Reference(type_name(name).to_owned()),
             Type::Struct(inner) => match slang_matrix(inner) {
                 Some(matrix) => Type::Matrix(matrix),
                 None => {
                     let name = type_name(&inner.name);
-                    let body = Struct::new(name, self.members(&inner.name, &inner.members), inner.size, 1);
+                    let body = Struct::new(name, self.members(&inner.members), inner.size, 1);
                     Type::Struct(Arc::new(Struct { location: (self.locate)(name).unwrap_or_default(), ..body }))
                 }
             },

@@ -23,8 +23,6 @@ fn frame(members: &str) -> String {
 
 #[test]
 fn a_copy_that_reads_the_same_bytes_agrees() {
-    let slang = "struct _MatrixStorage_float4x4_ColMajorstd140 { vec4 data[4]; }; struct Bones { mat4x3 data[2]; };
-        layout(binding = 0) uniform Frame_std140 { _MatrixStorage_float4x4_ColMajorstd140 viewProj; Bones bones; } f;";
     let copies = [
         frame(MEMBERS),
         frame("mat4 viewProj;"),
@@ -34,7 +32,6 @@ fn a_copy_that_reads_the_same_bytes_agrees() {
         frame("mat4 viewProj; vec4 _pad0[9]; vec4 fog;"),
         frame(&MEMBERS.replace("bool on", "uint on")),
         using(&format!("{LIGHT} struct All {{ {MEMBERS} }}; layout(binding = 0) uniform Frame {{ All all; }};"), "1"),
-        using(slang, "1"),
     ];
     let project = copies.iter().enumerate().fold(contract(), |all, (n, copy)| all.glsl(&format!("{n}.frag"), copy));
     let report = project.check();

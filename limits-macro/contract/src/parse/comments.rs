@@ -5,6 +5,19 @@ use std::ops::Range;
 use crate::lexer::Lexeme;
 use crate::{Preprocessed, Span, TokenKind};
 
+impl Preprocessed {
+    /// The prose of the comments above the declaration from `first` to `last`, and of the one after it.
+    pub fn doc(&self, first: Span, last: Span) -> String {
+        doc(self, above(self, first).into_iter().chain(after(self, last)))
+    }
+
+    /// What follows `tag`, such as `@layout`, on each line of the comments above the declaration at `first`.
+    pub fn annotations(&self, first: Span, tag: &str) -> Vec<&str> {
+        let lines = above(self, first).into_iter().flat_map(|comment| annotations(self, comment, tag));
+        lines.map(|line| self.spelling(line)).collect()
+    }
+}
+
 /// The comments that start their lines directly above `first`, or stand before it on its line.
 pub(super) fn above(text: &Preprocessed, first: Span) -> Vec<Span> {
     let lexemes = text.sources[first.file as usize].lexemes();

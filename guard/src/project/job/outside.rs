@@ -1,0 +1,105 @@
+//! The job of one build of a source that a program outside the guard compiles.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use shaderpact_contract::{Location, Source};
+
+use super::glsl::{check_tokens, collect_waivers, own_constants};
+use super::{Depth, Job, JobContext, Outcome, Role};
+use crate::Error;
+use crate::project::shaders::{outside_build, run_command};
+use crate::project::tree::Reader;
+use crate::read::declarators::{Level, declarators};
+use crate::read::glsl::scan::ShaderScan;
+use crate::read::glsl::with_constants;
+use crate::read::outside::{self, Language, OutsideBuild, Unavailable};
+use crate::read::{Kind, token};
+use crate::rules::subject::Subject;
+
+/// The job of Slang or HLSL.
+pub(super) fn examine(
+    context: &JobContext,
+    (job, language): (&Job, Language),
+    reader: &Arc<Reader>,
+    outcome: &mut Outcome,
+) -> Result<(), Vec<Error>> {
+    let (build, compiler) = outside_build(context.config, job, language, reader);
+    let exceeded = build.exceeded_limits();
+    if !exceeded.is_empty() {
+        return Err(exceeded);
+    }
+    if job.role == Role::Whole && !build.is_shader() {
+        outcome.is_header = true;
+        return Ok(());
+    }
+    let code = build.without_semantics();
+    let scan = ShaderScan::new(&code);
+    check_tokens(context, job, build.declared(), &scan, outcome);
+    outcome.uses = scan.uses(&context.shared).places;
+    collect_waivers(reader, outcome);
+    if job.role == Role::Header {
+        return Ok(());
+    }
+
+    build.read_inputs();
+    let compiler = match compiler {
+        Ok(compiler) => compiler,
+        Err(Unavailable::Misconfigured(why)) => return Err(vec![Error::in_file(&job.file, why)]),
+        Err(Unavailable::Absent(why)) => {
+            outcome.uncompiled = Some(why.to_owned());
+            return Ok(());
+        }
+    };
+    if context.depth == Depth::Sources {
+        return Ok(());
+    }
+    let mut compiled = build.compile(&compiler, Some((&context.tree.memo, &job.name())));
+    if let Some(first) = compiled.as_mut().err().and_then(|errors| errors.first_mut()).filter(|_| compiler.stands_in) {
+        first.message += " (from `slangc`, since `dxc` is not installed)";
+    }
+    let recompile = |overrides: &[(&str, String)]| {
+        let options = with_constants(&build.options, context.contract, overrides);
+        let compiled = OutsideBuild::new(&job.file, Some(&compiler), options).compile(&compiler, None);
+        compiled.map_err(|_| Error::in_file(&job.file, "it does not compile"))
+    };
+    let subject = Subject {
+        source: Some(&recompile),
+        constants: own_constants(context.contract, outcome),
+        ..Subject::new(&job.file, false)
+    };
+    let places = build.places();
+    let places: HashMap<&str, Location> = places.iter().map(|(name, place)| (&**name, place.clone())).collect();
+    context.check_module(&subject, compiled?, &places, outcome)?;
+
+    for (block, member) in outcome.shader.iter().flat_map(|shader| outside::packed_otherwise_by_dxc(&compiler, shader))
+    {
+        let message = format!(
+            "`slangc` stood in for DXC, which would place `{member}` of `{}` earlier; install `dxc`, or set `[hlsl] compiler`",
+            block.name
+        );
+        outcome.report.add_unverified(&job.file, message);
+    }
+    Ok(())
+}
+
+/// The job of a `[[command]]`. Its language is unknown, so its text is read as a host's is.
+pub(super) fn examine_command(
+    context: &JobContext,
+    job: &Job,
+    reader: &Arc<Reader>,
+    source: &Arc<Source>,
+    outcome: &mut Outcome,
+) -> Result<(), Vec<Error>> {
+    context.scan(Kind::of_host(&job.file).unwrap_or(Kind::Cpp), source, outcome)?;
+    if context.depth == Depth::Sources {
+        return Ok(());
+    }
+    let built = run_command(context.config, job, reader)?;
+    outcome.has_unknown_inputs = !built.is_tracked;
+    let words = token::glsl(source);
+    let globals = declarators(&words).into_iter().rev().filter(|declarator| declarator.level == Level::Global);
+    let place = |name: token::Token| Location { source: Arc::clone(source), span: name.bytes() };
+    let places = globals.map(|global| (words[global.name].text, place(words[global.name]))).collect();
+    context.check_module(&Subject::new(&job.file, false), built.words, &places, outcome)
+}

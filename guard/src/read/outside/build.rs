@@ -1,0 +1,183 @@
+//! One build of a Slang or HLSL source.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind, Location, Options, Preprocessed};
+
+use super::compiler::{Dialect, Request};
+use super::entries::{self, Entry};
+use super::imports::{self, Linked};
+use super::items::{self, Form, Item};
+use super::staging::Texts;
+use super::{Compiler, Memo, constants, places};
+use crate::Error;
+use crate::paths::name_of;
+use crate::read::Compilation;
+use crate::read::glsl::scan::ShaderScan;
+
+/// What the names of the types that are no plain data hold.
+const RESOURCES: [&str; 7] = ["Texture", "Sampler", "Buffer", "ParameterBlock", "Acceleration", "Subpass", "RayQuery"];
+
+pub(crate) struct OutsideBuild {
+    pub(super) file: String,
+    /// Without the compiler's own macros.
+    pub options: Options,
+    /// The live code of the source, its headers and the modules that it imports.
+    pub preprocessed: Preprocessed,
+    pub(super) modules: BTreeSet<String>,
+    /// The file names that an `import` may have meant, where none was found.
+    pub missing_modules: Vec<String>,
+    entries: Vec<Entry>,
+}
+
+impl OutsideBuild {
+    /// Preprocesses a file with the macros of `compiler` or, without one, those that `slangc` and DXC share.
+    pub fn new(file: &str, compiler: Option<&Compiler>, options: Options) -> Self {
+        let own: &[(&str, &str)] = match compiler.map(|compiler| compiler.dialect) {
+            Some(Dialect::Slangc) => {
+                &[("__SLANG__", "1"), ("__SLANG_COMPILER__", "1"), ("__HLSL__", "1"), ("__HLSL_VERSION", "2018")]
+            }
+            Some(Dialect::Dxc) => &[("__spirv__", "1"), ("__hlsl_dx_compiler", "1"), ("__HLSL_VERSION", "2021")],
+            None => &[("__HLSL_VERSION", "2018")],
+        };
+        let mut seen = options.clone();
+        seen.defines.extend(own.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
+        let Linked { text, modules, missing } = imports::link(file, &seen);
+        let build = Self {
+            file: file.to_owned(),
+            options,
+            preprocessed: text,
+            modules,
+            missing_modules: missing,
+            entries: Vec::new(),
+        };
+        Self { entries: entries::find(&build.text(), file), ..build }
+    }
+
+    pub(super) fn text(&self) -> Text<'_> {
+        let scan = ShaderScan::new(&self.preprocessed);
+        let items = items::items(&scan.words);
+        let types = items.iter().enumerate().filter(|(_, item)| matches!(item.form, Form::Struct | Form::Interface));
+        let types = types.map(|(index, item)| (scan.words[item.name].text, index)).collect();
+        Text { scan, items, types, modules: &self.modules }
+    }
+
+    /// Whether it has an entry point, and so gives a module.
+    pub fn is_shader(&self) -> bool {
+        !self.entries.is_empty()
+    }
+
+    /// The faults that would exhaust a compiler too. Any other fault of preprocessing is the compiler's to judge.
+    pub fn exceeded_limits(&self) -> Vec<Error> {
+        self.preprocessed
+            .diagnostics
+            .iter()
+            .filter(|fault| fault.kind == DiagnosticKind::Limit)
+            .map(Error::from)
+            .collect()
+    }
+
+    /// The code as the rules on tokens take it. They would read `f() : SV_Target {` as the start of a struct.
+    pub fn without_semantics(&self) -> Preprocessed {
+        let (text, mut plain) = (self.text(), self.preprocessed.clone());
+        let functions = text.items.iter().filter(|item| item.form == Form::Function && !item.body.is_empty());
+        let with_semantic = functions.filter(|function| function.semantic(&text.scan.words).is_some());
+        let dropped: BTreeSet<usize> =
+            with_semantic.flat_map(|item| [item.body.start - 3, item.body.start - 2]).collect();
+        let mut indices = 0..;
+        plain.tokens.retain(|_| indices.next().is_some_and(|at| !dropped.contains(&at)));
+        plain
+    }
+
+    /// Its constants and assertions.
+    pub fn declared(&self) -> (Contract, Vec<Diagnostic>) {
+        constants::declared(&self.text(), &self.options)
+    }
+
+    /// Where the names in its module are declared.
+    pub fn places(&self) -> HashMap<String, Location> {
+        places::places(&self.text(), &self.entries)
+    }
+
+    /// Every file that its compiler may read.
+    pub(super) fn texts(&self) -> Result<Texts, Vec<Error>> {
+        let source = self.options.files.read(Path::new(&self.file));
+        let source = source.map_err(|error| vec![Error::unreadable(&self.file, &error)])?;
+        let sources = imports::reachable(&source, &self.options).into_iter();
+        Ok(sources.map(|(name, source)| (name, source.text().to_owned())).collect())
+    }
+
+    /// Reads every file that its compiler may read, for those who record what is read.
+    pub fn read_inputs(&self) {
+        _ = self.texts();
+    }
+
+    /// Compiles every entry point into one module. `memo` is given with the name of the build.
+    pub fn compile(&self, compiler: &Compiler, memo: Option<(&Memo, &str)>) -> Compilation {
+        let mut texts = self.texts()?;
+        if compiler.needs_marks(&self.entries) {
+            let mut marks: Vec<_> =
+                self.entries.iter().filter_map(|entry| entry.unmarked_at.zip(entry.stage)).collect();
+            marks.sort_by_key(|(place, _)| Reverse(*place));
+            for (place, stage) in marks {
+                let text = texts.get_mut(name_of(&self.preprocessed.sources[place.file as usize]));
+                text.into_iter().for_each(|text| text.insert_str(place.start as usize, &entries::mark(stage)));
+            }
+        }
+        let request =
+            Request { file: &self.file, texts, options: &self.options, entries: &self.entries, keeps_unused: false };
+        compiler.compile(&request, memo)
+    }
+}
+
+/// The words and the declarations of a build.
+pub(super) struct Text<'a> {
+    pub scan: ShaderScan<'a>,
+    pub items: Vec<Item>,
+    /// The index of each struct and interface among the items.
+    types: HashMap<&'a str, usize>,
+    modules: &'a BTreeSet<String>,
+}
+
+impl Text<'_> {
+    pub fn place(&self, word: usize) -> Location {
+        self.scan.preprocessed.location(self.scan.span_of(word))
+    }
+
+    pub fn file_of(&self, word: usize) -> &str {
+        self.scan.file(self.scan.span_of(word))
+    }
+
+    /// Whether a word is the source's own, and not that of a module that it imports.
+    pub fn is_own(&self, word: usize) -> bool {
+        !self.modules.contains(self.file_of(word))
+    }
+
+    /// The name of an item after those of its namespaces.
+    pub fn path(&self, item: &Item, separator: &str) -> String {
+        Vec::from_iter(item.scopes.iter().chain([&item.name]).map(|&at| self.scan.words[at].text)).join(separator)
+    }
+
+    /// The struct or interface of that name, without its namespaces.
+    pub fn named_type(&self, name: &str) -> Option<&Item> {
+        self.types.get(name).map(|&index| &self.items[index])
+    }
+
+    /// The members of the struct that a variable holds or a function returns, also within `ParameterBlock<…>`.
+    pub fn members_of_type(&self, item: &Item) -> Vec<Item> {
+        let words = &self.scan.words;
+        let declared = words[item.ty..item.name].iter().find_map(|word| self.named_type(word.text));
+        declared.map(|declared| declared.members(words)).unwrap_or_default()
+    }
+
+    /// Whether a variable's own type is neither a resource nor an interface. A struct's members are not looked at.
+    pub fn is_plain_data(&self, variable: &Item) -> bool {
+        let name = self.scan.words[variable.ty].text;
+        match self.named_type(name) {
+            Some(declared) => declared.form == Form::Struct,
+            None => variable.ty < variable.name && !RESOURCES.iter().any(|part| name.contains(part)),
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Makes the contract's blocks, structs and descriptors of those in a probe's module, with what only the text tells.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use shaderpact_contract::{
+    Array, Block, BlockKind, BlockVariable, Contract, Descriptor, Diagnostic, Member, Packing, Scalar, Shader, Struct,
+    Type,
+};
+
+use super::declared_twice;
+use super::probe::{PREFIX, Probe};
+use crate::read::outside::Compiler;
+use crate::read::outside::build::Text;
+use crate::read::outside::items::{Form, Item};
+
+/// What the modules of one file and of its imports have given so far.
+#[derive(Default)]
+pub(super) struct Lowering {
+    blocks: Vec<Block>,
+    descriptors: Vec<Descriptor>,
+    /// The structs that a `// @layout` asks for.
+    wished: Vec<Arc<Struct>>,
+    /// Every struct as a storage buffer holds it. That counts only where no block holds it.
+    stored: Vec<Arc<Struct>>,
+}
+
+impl Lowering {
+    pub fn add(&mut self, text: &Text, probe: &Probe, compiler: &Compiler, shader: Shader) {
+        for variable in &shader.blocks {
+            let instance = variable.block.instance.as_deref().unwrap_or_default();
+            let wish = probe.buffers.get(instance);
+            let packing = wish.copied().flatten().unwrap_or_else(|| compiler.packing(variable.block.kind));
+            let block = Builder { text, packing }.block(variable);
+            match wish {
+                Some(Some(_)) => self.wished.push(held_struct(variable, block)),
+                Some(None) => self.stored.push(held_struct(variable, block)),
+                None if instance.starts_with(PREFIX) => {}
+                // The module of an importer has it too.
+                None if self.blocks.iter().any(|known| is_same_block(known, &block)) => {}
+                None => self.blocks.push(block),
+            }
+        }
+        let is_new = |descriptor: &Descriptor| self.descriptors.iter().all(|known| known.name != descriptor.name);
+        let handles = shader.descriptors.into_iter().filter(|descriptor| !descriptor.kind.is_block());
+        let handles: Vec<_> =
+            handles.filter(is_new).filter(|descriptor| has_own_slot(text, &descriptor.name)).collect();
+        self.descriptors.extend(handles);
+    }
+
+    pub fn finish(self, contract: &mut Contract) -> Vec<Diagnostic> {
+        let Self { mut blocks, descriptors, wished, stored } = self;
+        let mut structs = Vec::new();
+        blocks.iter().for_each(|block| collect(&block.members, &mut structs));
+        wished.iter().for_each(|wished| collect_struct(wished, &mut structs));
+        let is_laid_out = |name: &str, structs: &[Arc<Struct>]| structs.iter().any(|known| known.name == name);
+        let free: Vec<_> = stored
+            .iter()
+            .filter(|own| !is_laid_out(&own.name, &structs) && blocks.iter().all(|block| block.name != own.name))
+            .collect();
+        free.into_iter().for_each(|free| collect_struct(free, &mut structs));
+
+        // A type that is bound twice, or is also a member, is a struct; its blocks then go by their variables.
+        let names: Vec<String> = blocks.iter().map(|block| block.name.clone()).collect();
+        for block in &mut blocks {
+            if is_laid_out(&block.name, &structs) || names.iter().filter(|name| **name == block.name).count() > 1 {
+                structs.push(Arc::new(as_struct(block)));
+                block.name = block.instance.clone().unwrap_or_else(|| format!("{}Reference", block.name));
+            }
+        }
+
+        let mut diagnostics = Vec::new();
+        for block in blocks {
+            match contract.block(&block.name) {
+                Some(first) if first.location == block.location => {}
+                Some(first) => diagnostics.push(declared_twice(&block.name, block.location, &first.location)),
+                None => contract.blocks.push(block),
+            }
+        }
+        for own in structs {
+            let is_namesake = |known: &&Arc<Struct>| known.name == own.name && known.location != own.location;
+            if let Some(first) = contract.structs.iter().find(is_namesake) {
+                diagnostics.push(declared_twice(&own.name, own.location.clone(), &first.location));
+            }
+            contract.structs.push(own);
+        }
+        let known: HashSet<String> = contract.descriptors.iter().map(|known| known.name.clone()).collect();
+        contract.descriptors.extend(descriptors.into_iter().filter(|descriptor| !known.contains(&descriptor.name)));
+        diagnostics
+    }
+}
+
+fn is_same_block(a: &Block, b: &Block) -> bool {
+    (&a.name, &a.instance) == (&b.name, &b.instance)
+}
+
+/// The struct that a buffer of the probe was made for.
+fn held_struct(variable: &BlockVariable, block: Block) -> Arc<Struct> {
+    match block.members.first().map(|member| member.ty.innermost()) {
+        Some(Type::Struct(element)) if variable.is_structured => Arc::clone(element),
+        _ => Arc::new(as_struct(&block)),
+    }
+}
+
+fn as_struct(block: &Block) -> Struct {
+    Struct {
+        doc: block.doc.clone(),
+        location: block.location.clone(),
+        packing: block.packing,
+        ..Struct::new(&block.name, block.members.clone(), block.size, block.align)
+    }
+}
+
+/// Adds the structs among some members, each after those that it holds.
+fn collect(members: &[Member], structs: &mut Vec<Arc<Struct>>) {
+    for member in members {
+        if let Type::Struct(inner) = member.ty.innermost() {
+            collect_struct(inner, structs);
+        }
+    }
+}
+
+fn collect_struct(own: &Arc<Struct>, structs: &mut Vec<Arc<Struct>>) {
+    collect(&own.members, structs);
+    structs.push(Arc::clone(own));
+}
+
+/// The variable or `cbuffer` of that name.
+fn resource<'t>(text: &'t Text, name: &str) -> Option<&'t Item> {
+    text.items.iter().find(|item| matches!(item.form, Form::Variable | Form::Buffer) && text.path(item, ".") == name)
+}
+
+/// Whether the text gives a resource its binding. One that the compiler chooses depends on the shader that imports it.
+fn has_own_slot(text: &Text, name: &str) -> bool {
+    let words = &text.scan.words;
+    resource(text, name)
+        .is_some_and(|item| item.has(words, "binding") || item.suffix(words).iter().any(|word| word.is("register")))
+}
+
+struct Builder<'a> {
+    text: &'a Text<'a>,
+    packing: Packing,
+}
+
+impl Builder<'_> {
+    fn block(&self, variable: &BlockVariable) -> Block {
+        let emitted = &variable.block;
+        let name = own_name(&emitted.name);
+        let instance = emitted.instance.as_deref().unwrap_or_default();
+        let bound = resource(self.text, instance);
+        let declared = bound.filter(|item| item.form == Form::Buffer).or_else(|| self.text.named_type(name));
+        let mut members = match &emitted.members[..] {
+            [Member { name, ty: Type::Struct(wrapped), .. }] if name.is_empty() => {
+                self.members(&wrapped.members, declared)
+            }
+            members => self.members(members, declared),
+        };
+        if variable.is_structured {
+            members.iter_mut().for_each(|elements| elements.name = name.to_owned());
+        }
+        let docs = [declared, bound].into_iter().flatten().map(|item| self.doc(item));
+        let slot = emitted.slot().filter(|_| has_own_slot(self.text, instance));
+        Block {
+            instance: emitted.instance.clone(),
+            doc: docs.into_iter().find(|doc| !doc.is_empty()).unwrap_or_default(),
+            location: emitted.location.clone(),
+            packing: self.packing,
+            set: slot.map(|slot| slot.set),
+            binding: slot.map(|slot| slot.binding),
+            align: self.align_of_members(&members),
+            address_align: (emitted.kind == BlockKind::Reference).then(|| self.align_of_members(&members)),
+            ..Block::new(name, emitted.kind, members)
+        }
+    }
+
+    fn doc(&self, item: &Item) -> String {
+        let text = self.text.scan.preprocessed;
+        text.doc(text.tokens[item.words.start].site, text.tokens[item.words.end - 1].site)
+    }
+
+    fn members(&self, emitted: &[Member], holder: Option<&Item>) -> Vec<Member> {
+        let words = &self.text.scan.words;
+        let declared = holder.map(|holder| holder.members(words)).unwrap_or_default();
+        let member = |member: &Member| {
+            // In `float a, b;` both names are in one item.
+            let has_name = |item: &&Item| words[item.name..item.words.end].iter().any(|word| word.is(&member.name));
+            let item =
+                declared.iter().find(|item| words[item.name].is(&member.name)).or(declared.iter().find(has_name));
+            let name = if member.name.is_empty() { "base" } else { &member.name };
+            Member {
+                doc: item.map(|item| self.doc(item)).unwrap_or_default(),
+                location: item.map(|item| self.text.place(item.name)).unwrap_or_default(),
+                ..Member::new(name, member.offset, self.ty(&member.ty, item, None))
+            }
+        };
+        emitted.iter().map(member).collect()
+    }
+
+    /// `stride` is that of the array that holds the type.
+    fn ty(&self, emitted: &Type, item: Option<&Item>, stride: Option<u32>) -> Type {
+        let words = &self.text.scan.words;
+        // A module stores a `bool` as an integer.
+        let is_bool = item.is_some_and(|item| words[item.ty].text.trim_end_matches(['1', '2', '3', '4']) == "bool");
+        match emitted {
+            Type::Scalar(stored) if is_bool && stored.size() == 4 => Type::Scalar(Scalar::Bool),
+            Type::Vector(stored, count) if is_bool && stored.size() == 4 => Type::Vector(Scalar::Bool, *count),
+            Type::Array(array) => {
+                let lengths = item.into_iter().flat_map(|item| item.suffix(words)).filter(|word| word.is_name());
+                let depends_on = lengths.map(|word| word.text.to_owned()).collect();
+                let element = self.ty(&array.element, item, Some(array.stride));
+                Type::Array(Box::new(Array { element, depends_on, ..**array }))
+            }
+            Type::Struct(inner) => {
+                let name = own_name(&inner.name);
+                let declared = self.text.named_type(name);
+                let members = self.members(&inner.members, declared);
+                let mut size = Member::end_of(&members);
+                let mut align = self.align_of_members(&members);
+                // Where our packing and the compiler's disagree about the padding at the end, the compiler is right.
+                if let Some(stride) = stride.filter(|&stride| stride != size.next_multiple_of(align)) {
+                    size = stride;
+                    align = 1;
+                }
+                Type::Struct(Arc::new(Struct {
+                    doc: declared.map(|item| self.doc(item)).unwrap_or_default(),
+                    location: declared.map(|item| self.text.place(item.name)).unwrap_or_default(),
+                    packing: self.packing,
+                    ..Struct::new(name, members, size, align)
+                }))
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn align_of_members(&self, members: &[Member]) -> u32 {
+        let least = if self.packing == Packing::Std140 { 16 } else { 1 };
+        members.iter().map(|member| self.align(&member.ty)).fold(least, u32::max)
+    }
+
+    fn align(&self, ty: &Type) -> u32 {
+        let vector = |scalar: Scalar, count: u32| match self.packing {
+            Packing::Scalar => scalar.size(),
+            _ => scalar.size() * count.next_power_of_two(),
+        };
+        match ty.innermost() {
+            Type::Vector(scalar, count) => vector(*scalar, *count),
+            Type::Matrix(matrix) => vector(matrix.scalar, matrix.shape_in_memory().1),
+            Type::Struct(inner) => inner.align,
+            other => other.size().max(1),
+        }
+    }
+}
+
+/// A name without its namespaces, which the host's code does not have.
+fn own_name(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}

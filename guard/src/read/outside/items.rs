@@ -1,0 +1,207 @@
+//! Splits HLSL or Slang into its declarations, without reading types or expressions.
+
+use std::ops::Range;
+
+use crate::read::token::{Token, find_end, text_at};
+
+/// What may stand between the attributes of a declaration.
+const MODIFIERS: &str = "public internal private export extern static const uniform inline precise in out inout \
+    globallycoherent row_major column_major nointerpolation noperspective linear centroid sample groupshared";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Struct,
+    /// A `cbuffer` or a `tbuffer`.
+    Buffer,
+    Enum,
+    Interface,
+    Function,
+    /// A variable, a member or a parameter.
+    Variable,
+    Other,
+}
+
+/// A declaration. All numbers are indices of words.
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub form: Form,
+    /// All of it, from its first attribute.
+    pub words: Range<usize>,
+    /// The first word after its attributes and modifiers, which for a variable or a function names its type.
+    pub ty: usize,
+    pub name: usize,
+    /// What stands between its braces, or else the empty range at its end.
+    pub body: Range<usize>,
+    /// The names of the namespaces around it.
+    pub scopes: Vec<usize>,
+}
+
+impl Item {
+    /// Whether a word is among its attributes and modifiers.
+    pub fn has(&self, words: &[Token], word: &str) -> bool {
+        words[self.words.start..self.ty].iter().any(|own| own.text.eq_ignore_ascii_case(word))
+    }
+
+    /// What follows its name, up to its body.
+    pub fn suffix<'w, 'a>(&self, words: &'w [Token<'a>]) -> &'w [Token<'a>] {
+        &words[self.name + 1..self.body.start.max(self.name + 1)]
+    }
+
+    /// The word after the colon in `float4 colour : SV_Target`, or in the same place of a function.
+    pub fn semantic<'a>(&self, words: &[Token<'a>]) -> Option<&'a str> {
+        let suffix = self.suffix(words);
+        let colon = find_end(suffix, 0, &[":", "="]);
+        Some(text_at(suffix, colon + 1)).filter(|_| text_at(suffix, colon) == ":" && text_at(suffix, colon + 2) != "(")
+    }
+
+    pub fn members(&self, words: &[Token]) -> Vec<Self> {
+        let mut members = split(words, self.body.clone(), ";");
+        members.retain(|member| member.form == Form::Variable && !member.has(words, "static"));
+        members
+    }
+
+    pub fn parameters(&self, words: &[Token]) -> Vec<Self> {
+        let open = find_end(words, self.name, &["("]);
+        split(words, open + 1..find_end(words, open + 1, &[]).min(words.len()), ",")
+    }
+}
+
+/// The declarations at the top level and in namespaces.
+pub(super) fn items(words: &[Token]) -> Vec<Item> {
+    split(words, 0..words.len(), ";")
+}
+
+fn split(words: &[Token], range: Range<usize>, separator: &str) -> Vec<Item> {
+    let words = &words[..range.end];
+    let mut found = Vec::new();
+    let mut scopes = Vec::new();
+    let mut at = range.start;
+    while at < words.len() {
+        if words[at].is("}") {
+            scopes.pop();
+            at += 1;
+            continue;
+        }
+        let ty = after_modifiers(words, at);
+        if text_at(words, ty) == "namespace" && text_at(words, ty + 2) == "{" {
+            scopes.push(ty + 1);
+            at = ty + 3;
+            continue;
+        }
+        let stop = end_of_name(words, ty);
+        let mut end = find_end(words, stop, &[separator, "{", "="]);
+        let body = if text_at(words, end) == "{" {
+            let start = end + 1;
+            end = find_end(words, start, &[]);
+            start.min(end)..end
+        } else {
+            end = find_end(words, end, &[separator]);
+            end..end
+        };
+        let next = (end + 1).min(words.len()).max(at + 1);
+        let form = match text_at(words, ty) {
+            "struct" | "class" => Form::Struct,
+            "cbuffer" | "tbuffer" => Form::Buffer,
+            "enum" => Form::Enum,
+            "interface" => Form::Interface,
+            "import" | "__include" | "module" | "implementing" | "using" | "typedef" | "typealias" | "extension"
+            | "template" | "property" => Form::Other,
+            _ if text_at(words, stop) == "(" => Form::Function,
+            _ => Form::Variable,
+        };
+        if let Some(name) = last_name(words, ty..stop).filter(|_| end <= words.len()) {
+            found.push(Item { form, words: at..next, ty, name, body, scopes: scopes.clone() });
+        }
+        at = next;
+    }
+    found
+}
+
+fn after_modifiers(words: &[Token], mut at: usize) -> usize {
+    loop {
+        at = match text_at(words, at) {
+            "[" => find_end(words, at + 1, &[]) + 1,
+            "layout" if text_at(words, at + 1) == "(" => find_end(words, at + 2, &[]) + 1,
+            word if MODIFIERS.split(' ').any(|modifier| modifier == word) => at + 1,
+            _ => return at.min(words.len()),
+        };
+    }
+}
+
+/// How a word changes the depth of angle brackets.
+fn angles(word: &Token) -> i32 {
+    match word.text {
+        "<" => 1,
+        ">" => -1,
+        ">>" => -2,
+        _ => 0,
+    }
+}
+
+/// The first word after a type and a name.
+fn end_of_name(words: &[Token], start: usize) -> usize {
+    let mut depth = 0;
+    for (at, word) in words.iter().enumerate().skip(start) {
+        depth += angles(word);
+        let is_path = [at.wrapping_sub(1), at + 1].iter().any(|&beside| text_at(words, beside) == ":");
+        match word.text {
+            ";" | "{" | "}" => return at,
+            ":" if depth <= 0 && !is_path => return at,
+            "(" | ")" | "[" | "]" | "=" | "," if depth <= 0 => return at,
+            _ => {}
+        }
+    }
+    words.len()
+}
+
+/// The last name that is outside angle brackets.
+fn last_name(words: &[Token], range: Range<usize>) -> Option<usize> {
+    let mut depth = 0;
+    range.rev().find(|&at| {
+        depth += angles(&words[at]);
+        depth == 0 && words[at].is_name()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use shaderpact_contract::Source;
+
+    use super::*;
+    use crate::read::token;
+
+    #[test]
+    fn every_form_of_declaration_gives_its_name() {
+        let text = "import a.b; [[vk::binding(0)]] public ConstantBuffer<ns::T<4>> c : register(b0);
+            namespace n { struct S : I { float m; }; } cbuffer B : register(b1) { float4 t; }
+            static const float2 K[2] = { 1, 2 }; [shader(\"pixel\")] float4 f<T : I>(V v) : SV_Target { return 0; }";
+        let source = Source::new("a.slang", text);
+        let words = token::glsl(&source);
+        let found: Vec<_> =
+            items(&words).iter().map(|item| format!("{:?} {}", item.form, words[item.name].text)).collect();
+        assert_eq!(found, ["Other b", "Variable c", "Struct S", "Buffer B", "Variable K", "Function f"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn in_any_soup_of_tokens_each_part_of_an_item_lies_within_it(
+            pieces in prop::collection::vec(
+                prop::sample::select("a a struct namespace const layout = , ; : ( ) [ ] { } < >".split(' ').collect::<Vec<_>>()),
+                0..40,
+            ),
+        ) {
+            let source = Source::new("a.slang", pieces.join(" "));
+            let words = token::glsl(&source);
+            for item in items(&words) {
+                let parameters = if item.form == Form::Function { item.parameters(&words) } else { Vec::new() };
+                for part in item.members(&words).iter().chain(&parameters).chain([&item]) {
+                    prop_assert!(item.words.contains(&part.name) && part.body.end <= item.words.end);
+                    prop_assert!(part.semantic(&words).is_none() || !part.suffix(&words).is_empty());
+                }
+            }
+        }
+    }
+}
