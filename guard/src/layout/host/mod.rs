@@ -196,7 +196,8 @@ impl<'a> Comparer<'a> {
         let key = member_key(host.leaf.name());
         let is_used =
             self.shader.leaves.iter().chain(&self.shader.structs).any(|other| member_key(other.name()) == key);
-        (!is_used && !host.leaf.is_padding && self.by_name[&key].len() == 1).then(|| host.leaf.name().to_owned())
+        (!is_used && !host.leaf.is_padding && self.by_name.get(&key).is_some_and(|all| all.len() == 1))
+            .then(|| host.leaf.name().to_owned())
     }
 }
 
