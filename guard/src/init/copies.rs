@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Slot, Type};
 
-use super::guess::evidence::subject;
+use super::guess::evidence::{is_bare_array, subject};
 use super::inventory::{Inventory, Reflected};
 use crate::layout::{Layout, plain_name};
 use crate::paths::{are_close, name_of, split};
@@ -225,7 +225,9 @@ fn share_most(a: &[Member], b: &[Member]) -> bool {
 }
 
 fn are_related(a: &Block, b: &Block) -> bool {
-    a.kind == b.kind && share_most(&a.members, &b.members)
+    let are_other_operands =
+        is_bare_array(&a.members) && is_bare_array(&b.members) && declared(&a.members[0]) != declared(&b.members[0]);
+    a.kind == b.kind && share_most(&a.members, &b.members) && !are_other_operands
 }
 
 /// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.

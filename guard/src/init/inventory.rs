@@ -111,16 +111,30 @@ impl Inventory {
         &self.project.config
     }
 
+    /// Whether a file that must be excluded as a whole has a build that compiles.
+    pub fn excludes_working_builds(&self) -> bool {
+        let working = self.working_files();
+        self.failed_jobs().any(|job| !can_be_excluded_alone(job) && working.contains(&*job.file))
+    }
+
+    fn failed_jobs(&self) -> impl Iterator<Item = &Job> {
+        let failed =
+            self.survey.done.iter().filter(|(job, done)| !job.kind.is_host() && !done.report.errors.is_empty());
+        failed.map(|(job, _)| job)
+    }
+
+    fn working_files(&self) -> BTreeSet<&str> {
+        self.survey.done.iter().filter(|(_, done)| done.shader.is_some()).map(|(job, _)| &*job.file).collect()
+    }
+
     /// Patterns for the sources that do not compile: the highest folder that holds nothing else, or else the file, or
     /// else those of its variants that fail.
     pub fn exclusions(&self) -> Vec<String> {
-        let jobs = || self.survey.done.iter().filter(|(job, _)| !job.kind.is_host());
-        let failed = || jobs().filter(|(_, done)| !done.report.errors.is_empty()).map(|(job, _)| job);
-        let working: BTreeSet<&str> =
-            jobs().filter(|(_, done)| done.shader.is_some()).map(|(job, _)| &*job.file).collect();
-        let is_lost = |job: &&Job| job.variant.is_none() || job.is_further_stage || !working.contains(&*job.file);
-        let broken: BTreeSet<&str> = failed().filter(is_lost).map(|job| &*job.file).collect();
-        let builds: Vec<String> = failed().filter(|job| !broken.contains(&*job.file)).map(Job::name).collect();
+        let working = self.working_files();
+        let is_lost = |job: &&Job| !can_be_excluded_alone(job) || !working.contains(&*job.file);
+        let broken: BTreeSet<&str> = self.failed_jobs().filter(is_lost).map(|job| &*job.file).collect();
+        let builds: Vec<String> =
+            self.failed_jobs().filter(|job| !broken.contains(&*job.file)).map(Job::name).collect();
         let is_top = |folder: &str| folder == "." || self.config().shaders.iter().any(|top| top.path == folder);
         let ancestors = |file| {
             std::iter::successors(Some(file), |name: &&str| Some(split(name).0).filter(|folder| !is_top(folder)))
@@ -135,6 +149,10 @@ impl Inventory {
             .map(glob::Pattern::escape)
             .collect()
     }
+}
+
+fn can_be_excluded_alone(job: &Job) -> bool {
+    job.variant.is_some() && !job.is_further_stage
 }
 
 /// The folder that would resolve the most `#include`s that fail.

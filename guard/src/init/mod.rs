@@ -20,10 +20,10 @@ use self::guess::Guesses;
 use self::inventory::Inventory;
 use crate::config::Listed;
 use crate::paths::Root;
-use crate::project::{Cache, Depth, Project, survey};
+use crate::project::{Cache, Depth, Project, Survey, survey};
 use crate::report::counted;
 use crate::rules::device_limit;
-use crate::{Config, Error, Finding, OutputFile, Report};
+use crate::{Config, Error, Finding, OutputFile, Report, Rule};
 
 const CONFIG: &str = "guard.toml";
 
@@ -87,11 +87,23 @@ impl Draft {
         }
 
         // What is a copy of what depends on the contract, so the tree is read again under it.
-        let config = Config::parse(&folder.join(CONFIG), &(keys(inventory, &contract, &[]) + &inventory.variants))?;
-        let project = Project { config, ..inventory.project.clone() };
-        let edits = files.iter().map(|(name, text)| (name.clone(), text.as_bytes().into())).collect();
-        let is_same = contract.is_empty() && inventory.broken.is_empty();
-        let again = (!is_same).then(|| survey(&project, edits, Depth::Modules, &Cache::default()));
+        let read_under = |contract: &[String]| -> Result<(Project, Option<Survey>), Error> {
+            let config = Config::parse(&folder.join(CONFIG), &(keys(inventory, contract, &[]) + &inventory.variants))?;
+            let project = Project { config, ..inventory.project.clone() };
+            let edits = files.iter().map(|(name, text)| (name.clone(), text.as_bytes().into())).collect();
+            let is_same = contract.is_empty() && !inventory.excludes_working_builds();
+            let again = (!is_same).then(|| survey(&project, edits, Depth::Modules, &Cache::default()));
+            Ok((project, again))
+        };
+        let (mut project, mut again) = read_under(&contract)?;
+        let mut declined = String::new();
+        if files.is_empty() && again.as_ref().is_some_and(is_fixed_format) {
+            declined = format!(
+                "took no contract: many shaders spell out numbers that would be `literal` findings under {}\n",
+                std::mem::take(&mut contract).join(", ")
+            );
+            (project, again) = read_under(&contract)?;
+        }
         let guesses = Guesses::new(&project, again.as_ref().unwrap_or(&inventory.survey));
         let pipelines = pipelines::find(inventory);
         let mut text = keys(inventory, &contract, &guesses.binaries) + &device(inventory) + &inventory.variants;
@@ -110,6 +122,7 @@ impl Draft {
             (pipelines.len(), "pipeline"),
         ];
         let mut summary = format!("found {}\n", counts.map(|(count, noun)| counted(count, noun)).join(", "));
+        summary += &declined;
         summary += &guesses.summary();
         let mut disagreements = guesses.findings;
         let told: BTreeSet<_> = disagreements.iter().map(|finding| finding.location.clone()).collect();
@@ -150,6 +163,15 @@ impl Draft {
     }
 }
 
+/// Whether so many files spell out the contract's numbers that those are a format's, and no limits that anyone changes.
+fn is_fixed_format(survey: &Survey) -> bool {
+    const MOST_SLIPS: usize = 8;
+    let findings = survey.done.iter().flat_map(|(_, outcome)| &outcome.report.findings);
+    let files: BTreeSet<_> =
+        findings.filter(|found| found.rule == Rule::Literal).map(|found| &found.location.file).collect();
+    files.len() > MOST_SLIPS
+}
+
 fn toml_list(items: &[String]) -> String {
     let quoted: Vec<String> = items.iter().map(|item| toml::Value::from(&**item).to_string()).collect();
     if quoted.concat().len() < 90 {
@@ -180,7 +202,7 @@ fn keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> Stri
         ("build-log", "Each source is compiled as the command lines in these compile it.", paths(&config.build_logs)),
         (
             "exclude",
-            "Other people's code, and what did not compile. Give a shader its `defines` or a [[variant]], and take it off.",
+            "Other people's code, and what did not compile. Give a shader `defines`, a [[variant]] or a `build-log`, and take it off.",
             foreign.chain(inventory.exclusions()).collect(),
         ),
     ] {

@@ -100,6 +100,59 @@ fn a_cached_build_is_not_reused_with_other_macros() {
     assert_eq!(tree.edit("guard.toml", "'int'", "'nut'").run(&["check"]).0, 2);
 }
 
+/// A host struct of `u32` members.
+fn host_struct(name: &str, members: &[&str]) -> String {
+    let members: String = members.iter().map(|member| format!("pub {member}: u32, ")).collect();
+    format!("#[repr(C)]\npub struct {name} {{ {members} }}\n")
+}
+
+#[test]
+fn each_layout_of_a_block_is_compared_with_its_own_host_struct() {
+    let tree = Sandbox::empty();
+    tree.write("log.txt", "glslc s/mul.comp -o mul.spv\nglslc -DIDS s/mul.comp -o mul_ids.spv");
+    tree.write(
+        "s/mul.comp",
+        "#version 450\nlayout(push_constant) uniform parameter { uint rows, columns, depth;\n\
+         #ifdef IDS\nuint experts;\n#else\nuint batches, split;\n#endif\n} p;\nvoid main() {}",
+    );
+    let plain = host_struct("MulPush", &["rows", "columns", "depth", "batches", "split"]);
+    tree.write("src/lib.rs", plain + &host_struct("MulIdsPush", &["rows", "columns", "depth", "experts"]));
+    assert_eq!(tree.run(&["init", "--build-log", "log.txt"]).0, 0);
+    assert_eq!(tree.expect(&[]).checked.host_structs, 2);
+    tree.edit("src/lib.rs", "pub depth: u32, pub experts: u32", "pub experts: u32, pub depth: u32");
+    assert!(tree.expect(&["host s/mul.comp:2"]).findings[0].message.contains("MulIdsPush"));
+}
+
+#[test]
+fn a_host_file_that_loads_many_kernels_is_paired_with_those_that_it_does_not_spell_out() {
+    let tree = Sandbox::empty();
+    let mut host = host_struct("PoolPush", &["width", "height", "taps"]);
+    for number in 0..20 {
+        let ty = ["int", "float"][number % 2];
+        tree.write(&format!("s/kernel{number}.comp"), TYPED.replace('T', ty).replace("Out", "D"));
+        host += &format!("const _: &str = \"kernel{number}\";\n");
+    }
+    let block = "layout(push_constant) uniform parameter { uint width, height, taps; } p;";
+    tree.write("s/pool.comp", format!("#version 450\nconst uint CHUNK_SIZE = 512;\n{block}\nvoid main() {{}}"));
+    tree.write("src/lib.rs", host).write("src/pool.rs", "").write("src/arena.rs", "const CHUNK_SIZE: u32 = 1 << 24;");
+    assert_eq!(tree.run(&["init"]).0, 0);
+    assert_eq!(tree.expect(&[]).checked.host_structs, 1);
+}
+
+#[test]
+fn init_takes_no_contract_whose_numbers_many_shaders_spell_out() {
+    for (shaders, is_contract) in [(2, true), (9, false)] {
+        let tree = Sandbox::empty();
+        tree.write("block.glsl", "#define LANES 32\nlayout(binding = 0) buffer Quants { uint lanes[LANES]; };\n");
+        let main = "void main() { for (int i = 0; i < 32; ++i) { lanes[i] = 0; } }";
+        (0..shaders).for_each(|n| {
+            _ = tree.write(&format!("{n}.comp"), format!("#version 450\n#include \"block.glsl\"\n{main}"))
+        });
+        assert_eq!(tree.run(&["init"]).1.contains("took no contract"), !is_contract);
+        assert_eq!(tree.guard().check().findings.len(), if is_contract { shaders } else { 0 });
+    }
+}
+
 #[test]
 fn init_names_the_missing_macros_and_keeps_those_that_it_is_given() {
     let tree = Sandbox::empty();

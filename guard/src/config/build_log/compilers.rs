@@ -30,7 +30,7 @@ pub(super) struct Compiler {
     bare_macro: &'static str,
 }
 
-const COMPILERS: [Compiler; 2] = {
+const COMPILERS: [Compiler; 4] = {
     use Meaning::{Define, Include, Other, Output, Stage, Target, Undefine};
     [
         Compiler {
@@ -72,6 +72,40 @@ const COMPILERS: [Compiler; 2] = {
             idle: &["-E"],
             layout: &["--auto-map-", "--amb", "--aml", "--hlsl-offsets", "--hlsl-iomap", "-binding"],
             bare_macro: "",
+        },
+        // The entry points of a Slang or HLSL source are checked together, so their commands make one build.
+        Compiler {
+            programs: &["slangc"],
+            flags: &[
+                ("-D", Define),
+                ("-U", Undefine),
+                ("-I", Include),
+                ("-o", Output),
+                ("-depfile", Other),
+                ("-r", Other),
+                ("-reflection-json", Other),
+            ],
+            switches: &["-obfuscate", "-output-includes"],
+            idle: &["-E", "-output-preprocessor"],
+            layout: &["-layout", "-shift", "-fvk-bind-globals"],
+            bare_macro: "",
+        },
+        Compiler {
+            programs: &["dxc"],
+            flags: &[
+                ("-D", Define),
+                ("-I", Include),
+                ("-Fo", Output),
+                ("-Fh", Other),
+                ("-Fc", Other),
+                ("-Fd", Other),
+                ("-Fe", Other),
+                ("-MF", Other),
+            ],
+            switches: &[],
+            idle: &["-P", "-M"],
+            layout: &["-layout", "-shift", "-fvk-bind-", "-Zpr"],
+            bare_macro: "1",
         },
     ]
 };

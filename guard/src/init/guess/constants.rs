@@ -61,6 +61,13 @@ fn are_unrelated(a: &ConstantValue, b: &ConstantValue) -> bool {
     !are_equal(a, b) && (is_common(a) || is_rounded)
 }
 
+/// Whether one value could have drifted from the other. A tile of 512 and a pool of 16 MiB only share a name.
+fn are_of_one_scale(a: &ConstantValue, b: &ConstantValue) -> bool {
+    const FACTOR: u128 = 1024;
+    let size = |constant: &ConstantValue| Some(constant.value?.as_integer()?.unsigned_abs()).filter(|&size| size > 0);
+    size(a).zip(size(b)).is_none_or(|(a, b)| a.max(b) / a.min(b) <= FACTOR)
+}
+
 /// Each constant that a shader declares, with the shaders that see it.
 pub(in crate::init) fn of_shaders(config: &Config, survey: &Survey) -> Vec<(ConstantValue, BTreeSet<String>)> {
     // A WGSL file is read on its own, and not through those that import it.
@@ -142,7 +149,9 @@ pub(super) fn guess(config: &Config, survey: &Survey, mentions: &Mentions) -> Ve
         let is_copy = |(constant, users): &&&(ConstantValue, BTreeSet<String>)| {
             let is_close = match mentions.nearness(&host.location.file, users.iter().map(String::as_str)) {
                 Nearness::Near => true,
-                Nearness::Unknown => !is_common(host) && (is_sole || are_equal(constant, host)),
+                Nearness::Unknown => {
+                    !is_common(host) && (is_sole && are_of_one_scale(constant, host) || are_equal(constant, host))
+                }
                 Nearness::Apart => false,
             };
             is_close && !are_unrelated(constant, host)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shaderpact_contract::{BlockKind, UnknownLayout};
+use shaderpact_contract::{BlockKind, Length, Member, UnknownLayout};
 
 use super::mentions::Nearness;
 use crate::config::own_name;
@@ -46,6 +46,11 @@ pub(in crate::init) fn subject(name: &str) -> String {
     if matches!(&*rest, "pc" | "cb" | "args") { String::new() } else { rest.trim_end_matches('s').to_owned() }
 }
 
+/// Whether a block is one runtime array. Kernels call their operands `A` and `B`, whatever those hold.
+pub(in crate::init) fn is_bare_array(members: &[Member]) -> bool {
+    matches!(members, [only] if matches!(only.ty.dimensions().next(), Some((Length::Runtime, _))))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Names {
     Different,
@@ -64,7 +69,7 @@ pub(super) struct Evidence {
     of_shader: f32,
     of_host: f32,
     members: usize,
-    /// Whether a shader that has the declaration is named after the host's struct.
+    /// Whether a shader that has the declaration is named after the host's struct, or that after it.
     is_shaders_subject: bool,
     /// Whether the check would pass, and whether the host has nothing more either.
     pub agrees: bool,
@@ -112,10 +117,11 @@ impl Evidence {
             of_shader: shared as f32 / own.len().max(1) as f32,
             of_host: shared as f32 / other.len().max(1) as f32,
             members: declaration.real_members().count(),
-            is_shaders_subject: declaration
-                .users
-                .iter()
-                .any(|user| host_subject.len() > 2 && plain_name(split(user).1).contains(&host_subject)),
+            is_shaders_subject: declaration.users.iter().map(|user| split(user).1).any(|file| {
+                let stem = plain_name(file.split('.').next().unwrap_or_default());
+                host_subject.len() > 2 && plain_name(file).contains(&host_subject)
+                    || declaration.users.len() == 1 && stem.len() > 3 && host_subject.ends_with(&stem)
+            }),
             agrees: comparison.is_some(),
             is_exact: comparison.is_some_and(|found| u64::from(found.start + last) < end && found.doubts.is_empty()),
             is_other_kind: match declaration.kind() {

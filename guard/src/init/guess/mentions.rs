@@ -14,6 +14,9 @@ const COMMON: [&str; 14] = [
     ".",
 ];
 
+/// A host file that is near more shaders than this serves the whole project, and not one effect.
+const MOST_OF_ONE_EFFECT: usize = 16;
+
 /// How a host file stands to a shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Nearness {
@@ -27,7 +30,8 @@ pub(super) enum Nearness {
 pub(super) struct Mentions<'a> {
     /// For each shader, the stems of the host files that are near it. A header goes with the source of its name.
     near: HashMap<&'a str, HashSet<String>>,
-    busy: HashSet<String>,
+    /// How many shaders, by stem, each of those host files is near.
+    reach: HashMap<String, usize>,
     pub packages: Packages,
 }
 
@@ -113,17 +117,29 @@ impl<'a> Mentions<'a> {
         for (shader, host) in files(true).into_par_iter().flat_map(of_file).collect::<Vec<_>>() {
             near.entry(shader).or_default().insert(host);
         }
-        Self { busy: near.values().flatten().cloned().collect(), near, packages }
+        let links = near.iter().flat_map(|(shader, hosts)| hosts.iter().map(|host| (host.clone(), stem(shader))));
+        let mut reach = HashMap::new();
+        for (host, _) in links.collect::<HashSet<_>>() {
+            *reach.entry(host).or_default() += 1;
+        }
+        Self { near, reach, packages }
+    }
+
+    /// Whether a host file names so many shaders that it may well load the others too, under names that macros make.
+    pub fn serves_many(&self, host: &str) -> bool {
+        self.reach.get(&unit(host, &self.packages)).is_some_and(|&shaders| shaders > MOST_OF_ONE_EFFECT)
     }
 
     /// How a host file stands to the nearest of some shaders.
     pub fn nearness<'s>(&self, host: &str, shaders: impl IntoIterator<Item = &'s str>) -> Nearness {
+        let is_specific = !self.serves_many(host);
         let linked: Vec<&str> = shaders.into_iter().filter(|shader| self.packages.are_linked(host, shader)).collect();
         let host = unit(host, &self.packages);
         let known: Vec<_> = linked.iter().filter_map(|shader| self.near.get(shader)).collect();
         match known.iter().any(|hosts| hosts.contains(&host)) {
             true => Nearness::Near,
-            false if linked.is_empty() || !known.is_empty() && self.busy.contains(&host) => Nearness::Apart,
+            false if linked.is_empty() => Nearness::Apart,
+            false if !known.is_empty() && is_specific && self.reach.contains_key(&host) => Nearness::Apart,
             false => Nearness::Unknown,
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::evidence::{Evidence, subject};
+use super::evidence::{Evidence, is_bare_array, subject};
 use super::mentions::{Mentions, Nearness};
 use crate::Location;
 use crate::config::{Named, Pair, own_name};
@@ -17,6 +17,9 @@ use crate::rules::host::side::{HostSide, HostType, are_related, member_names};
 
 /// What a struct gains for lying in the shader's own package: more than another can for agreeing with it.
 const OWN_PACKAGE: f32 = 3.0;
+
+/// In a file with more structs than this, one that has a block's bytes may have them by chance.
+const MANY_STRUCTS: usize = 32;
 
 fn named(file: &str, name: String) -> Named {
     Named { file: file.to_owned(), name, location: Location::default() }
@@ -57,7 +60,12 @@ impl<'a> Hosts<'a> {
         let own = member_names(declaration.members);
         let nearness = |file: &str| match file == declaration.file {
             true => Nearness::Near,
-            false => mentions.nearness(file, declaration.users.iter().copied().chain([&*declaration.file])),
+            false => match mentions.nearness(file, declaration.users.iter().copied().chain([&*declaration.file])) {
+                Nearness::Near if mentions.serves_many(file) && self.by_file[file].len() > MANY_STRUCTS => {
+                    Nearness::Unknown
+                }
+                nearness => nearness,
+            },
         };
         let by_file: HashMap<&str, Nearness> = self.by_file.keys().map(|&file| (file, nearness(file))).collect();
         let near = self.by_file.iter().filter(|(file, _)| by_file[*file] == Nearness::Near).map(|(_, hosts)| hosts);
@@ -66,7 +74,8 @@ impl<'a> Hosts<'a> {
         let candidates: BTreeSet<usize> = near.chain(namesakes).chain(sharing).flatten().copied().collect();
         let judged = candidates.into_iter().filter_map(|index| {
             let host = &self.all[index];
-            let members = &self.members[index];
+            let composed = host.composed_names(&own);
+            let members = composed.as_ref().unwrap_or(&self.members[index]);
             // A wrapper is left to the struct in it, unless the host has a wrapper too.
             if !is_allowed(host) || declaration.is_wrapper() && own.is_disjoint(members) {
                 return None;
@@ -137,12 +146,13 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
         });
         pair.shaders.push(of_shader(declaration));
     };
-    // Builds that give one declaration several layouts share one entry.
     let mut written = HashSet::new();
-    for (declaration, host) in chosen.iter().filter_map(|(&index, host)| Some((&declarations[index], (*host)?))) {
-        if written.insert(of_shader(declaration).to_string()) {
-            add(named(&host.location.file, host.found.path()), declaration, false);
-        }
+    let mut meant: HashMap<usize, String> = HashMap::new();
+    for (index, host) in chosen.iter().filter_map(|(&index, host)| Some((index, (*host)?))) {
+        // Builds that give one declaration several layouts may each have a struct of their own.
+        written.insert(of_shader(&declarations[index]).to_string());
+        meant.insert(index, host.key());
+        add(named(&host.location.file, host.found.path()), &declarations[index], false);
     }
     let lone: Vec<usize> =
         chosen.into_keys().filter(|&index| !written.contains(&of_shader(&declarations[index]).to_string())).collect();
@@ -170,18 +180,25 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
     for pair in &mut pairs {
         pair.shaders.sort_by_key(Named::to_string);
         pair.shaders.dedup_by_key(|named| named.to_string());
-        pair.members = other_names(pair, &pairing, declarations);
+        pair.members = other_names(pair, &pairing, declarations, &meant);
     }
     pairs
 }
 
 /// The host's names for the members of a pair, where they differ and all its shaders that agree say the same.
-fn other_names(pair: &Pair, pairing: &Pairing, declarations: &[Declaration]) -> Renamed {
+/// `meant` has the host struct that was chosen for each declaration.
+fn other_names(
+    pair: &Pair,
+    pairing: &Pairing,
+    declarations: &[Declaration],
+    meant: &HashMap<usize, String>,
+) -> Renamed {
     let hosts = pair.host.iter().filter(|_| !pair.is_rejected).flat_map(|named| pairing.host(named));
     let mut names: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for host in hosts {
         let Counterpart::Described(host) = host else { continue };
-        for index in pair.shaders.iter().flat_map(|named| pairing.shader(named)) {
+        let layouts = pair.shaders.iter().flat_map(|named| pairing.shader(named));
+        for index in layouts.filter(|index| meant.get(index).is_none_or(|key| *key == host.key())) {
             let found = Layout::new(declarations[index].members).compare_with_host(&host.found.body, &Renamed::new());
             for (own, other) in found.renamed.into_iter().filter(|_| found.differences.is_empty()) {
                 names.entry(own).or_default().insert(other);
@@ -227,10 +244,17 @@ fn adopt_copies(declarations: &[Declaration], chosen: &mut BTreeMap<usize, Optio
 
 /// Groups the copies of each block or struct that has no host struct and is not the contract's.
 fn groups_of_copies(declarations: &[Declaration], lone: impl Iterator<Item = usize>) -> Vec<Pair> {
+    let mut layouts: HashMap<(&str, &str), usize> = HashMap::new();
+    declarations.iter().for_each(|found| *layouts.entry((&found.file, found.name)).or_default() += 1);
+    // A pair would hold all layouts of a declaration to each other.
+    let is_fixed = |found: &Declaration| layouts[&(&*found.file, found.name)] == 1 || found.block.is_none();
+    let varying: HashSet<&str> = declarations.iter().filter(|found| !is_fixed(found)).map(|found| found.name).collect();
+    let is_operand =
+        |found: &Declaration| is_bare_array(found.members) && (found.name.len() < 3 || varying.contains(found.name));
+    let is_telling =
+        |found: &&Declaration| !found.in_contract && !found.name.is_empty() && is_fixed(found) && !is_operand(found);
     let mut by_name: BTreeMap<&str, Vec<&Declaration>> = BTreeMap::new();
-    for declaration in
-        lone.map(|index| &declarations[index]).filter(|found| !found.in_contract && !found.name.is_empty())
-    {
+    for declaration in lone.map(|index| &declarations[index]).filter(is_telling) {
         by_name.entry(declaration.name).or_default().push(declaration);
     }
     let mut pairs = Vec::new();

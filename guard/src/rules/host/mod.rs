@@ -1,5 +1,6 @@
 //! `host`: a struct of the host does not have the bytes that a shader reads.
 
+mod builds;
 pub(crate) mod declarations;
 mod findings;
 pub(crate) mod pairing;
@@ -74,9 +75,23 @@ impl<'a> HostCheck<'a> {
         }
         let mut written: Vec<usize> = check.written.keys().copied().collect();
         written.sort_unstable();
+        check.share_out(&written);
         check.judged = written.par_iter().map(|&index| (index, check.judge(index))).collect();
         written.into_iter().for_each(|index| _ = check.covers(index, report));
         check
+    }
+
+    /// Leaves each layout of a declaration the host structs that are meant for it.
+    fn share_out(&mut self, written: &[usize]) {
+        let declarations = self.sides.declarations;
+        let place = |index: usize| (&declarations[index].file, declarations[index].key());
+        let mut layouts: HashMap<_, Vec<&Declaration>> = HashMap::new();
+        written.iter().for_each(|&index| layouts.entry(place(index)).or_default().push(&declarations[index]));
+        for (&index, hosts) in &mut self.written {
+            if let (layouts @ [_, _, ..], [_, _, ..]) = (&layouts[&place(index)][..], &hosts[..]) {
+                *hosts = builds::hosts_of(&declarations[index], layouts, hosts);
+            }
+        }
     }
 
     fn resolve(&mut self, pair: &'a Pair, report: &mut Report) {

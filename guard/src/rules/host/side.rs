@@ -45,6 +45,16 @@ impl HostType {
         own.size == other.size && same_members(&own.members, &other.members)
     }
 
+    /// If it extends another struct by holding that first, and `wanted` has members of both: the names
+    /// of its members, with the other's in its place.
+    pub fn composed_names(&self, wanted: &BTreeSet<String>) -> Option<BTreeSet<String>> {
+        let [first, rest @ ..] = &self.found.body.members[..] else { return None };
+        let Type::Struct(inner) = &first.ty else { return None };
+        let inner = member_names(&inner.members);
+        let rest = member_names(rest);
+        (!rest.is_disjoint(wanted) && inner.intersection(wanted).count() > 1).then(|| &inner | &rest)
+    }
+
     /// Whether it could be copied to a device as it is: its layout is defined, and it holds only numbers.
     pub fn is_plain_data(&self) -> bool {
         fn is_plain(members: &[Member]) -> bool {
