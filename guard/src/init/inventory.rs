@@ -117,6 +117,15 @@ impl Inventory {
         self.failed_jobs().any(|job| !can_be_excluded_alone(job) && working.contains(&*job.file))
     }
 
+    /// The folders of `shaders`, without those that the exclusions would leave empty, unless that is all of them.
+    pub fn useful_folders(&self) -> Vec<String> {
+        let kept = self.survey.done.iter().filter(|(job, done)| !job.kind.is_host() && done.report.errors.is_empty());
+        let all = self.config().shaders.iter().map(|folder| folder.path.clone());
+        let useful: Vec<String> =
+            all.clone().filter(|folder| kept.clone().any(|(job, _)| is_within(&job.file, folder))).collect();
+        if useful.is_empty() { all.collect() } else { useful }
+    }
+
     fn failed_jobs(&self) -> impl Iterator<Item = &Job> {
         let failed =
             self.survey.done.iter().filter(|(job, done)| !job.kind.is_host() && !done.report.errors.is_empty());

@@ -191,7 +191,7 @@ fn keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> Stri
     let mut text = String::new();
     for (key, comment, items) in [
         ("contract", "The headers that declare what the host and the shaders must agree on.", contract.to_vec()),
-        ("shaders", "Every shader and module under these is checked.", paths(&config.shaders)),
+        ("shaders", "Every shader and module under these is checked.", inventory.useful_folders()),
         (
             "host",
             "The Rust, C and C++ whose structs and constants are compared with the shaders'.",

@@ -154,6 +154,14 @@ fn init_takes_no_contract_whose_numbers_many_shaders_spell_out() {
 }
 
 #[test]
+fn init_does_not_list_a_folder_in_which_nothing_compiles() {
+    let tree = Sandbox::empty();
+    tree.write("one/a.comp", TYPED).write("two/b.comp", "#version 450\nvoid main() {}");
+    assert_eq!(tree.run(&["init"]).0, 0);
+    assert_eq!(names(&tree), ["two/b.comp"]);
+}
+
+#[test]
 fn init_names_the_missing_macros_and_keeps_those_that_it_is_given() {
     let tree = Sandbox::empty();
     tree.write("s/a.comp", format!("{TYPED}const int OWN = 2;\nint i = OWN * SIZE;\n"));
