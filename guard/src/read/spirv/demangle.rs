@@ -24,8 +24,16 @@ const PREFIXES: [&str; 12] = [
 /// What Slang puts after it.
 const SUFFIXES: [&str; 6] = ["_logical", "_std140", "_std430", "_natural", "_scalar", "_default"];
 
+const SLANG_MATRIX: &str = "_MatrixStorage_";
+
 /// A type's name without what a compiler added.
 fn type_name(emitted: &str) -> &str {
+    // A pointer may lead to the struct in which Slang stores a matrix, such as `_MatrixStorage_float4x4_ColMajornatural`.
+    if let Some(stored) = emitted.strip_prefix(SLANG_MATRIX) {
+        return ["_ColMajor", "natural", "std1", "std4"]
+            .iter()
+            .fold(stored, |name, end| name.split(end).next().unwrap_or(name));
+    }
     let name = PREFIXES.iter().fold(emitted, |name, prefix| name.strip_prefix(prefix).unwrap_or(name));
     SUFFIXES.iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
 }
@@ -121,7 +129,7 @@ fn transpose(matrix: Matrix) -> Matrix {
 
 /// The matrix that Slang stores as a struct around an array of vectors.
 fn slang_matrix(wrapper: &Struct) -> Option<Matrix> {
-    let name = wrapper.name.strip_prefix("_MatrixStorage_")?;
+    let name = wrapper.name.strip_prefix(SLANG_MATRIX)?;
     let [Member { ty: Type::Array(array), .. }] = &wrapper.members[..] else { return None };
     let Type::Vector(scalar, rows) = array.element else { return None };
     let matrix = Matrix { scalar, columns: array.length?, rows, order: MatrixOrder::ColumnMajor, stride: array.stride };

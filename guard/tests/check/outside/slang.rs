@@ -48,6 +48,13 @@ fn each_way_to_bind_a_block_is_known_in_a_module_that_slangc_built() {
 }
 
 #[test]
+fn a_matrix_behind_a_pointer_has_the_name_of_its_type() {
+    let tree = tree();
+    tree.write(FOG, "[shader(\"fragment\")] float4 main(uniform float4x4* view) : SV_Target { return (*view)[0]; }");
+    assert!(tree.run(&["reflect", FOG]).1.contains("buffer-reference float4x4: 64 bytes"));
+}
+
+#[test]
 fn an_error_has_its_place_in_the_imported_file() {
     let tree = importing();
     tree.append(TYPES, "\nfloat f() { return nope; }");
