@@ -38,7 +38,11 @@ pub(super) fn conclude(project: &Project, survey: &Survey, uses: &Uses, locked: 
     let unused = waiver::apply(written.into_iter().chain(&project.config.waivers), &mut report);
     // Only a check of everything shows that something matches nothing.
     if project.only.is_none() && survey.depth != Depth::Sources && report.errors.is_empty() && survey.is_whole {
-        let is_checked = |file: &str| project.replaced_host.is_none() || survey.tree.exists(file);
+        let uncompiled = survey.done.iter().filter(|(_, outcome)| outcome.uncompiled.is_some());
+        let unread: BTreeSet<&str> =
+            uncompiled.flat_map(|(_, outcome)| outcome.inputs.keys()).map(|file| &**file).collect();
+        let is_checked =
+            |file: &str| (project.replaced_host.is_none() || survey.tree.exists(file)) && !unread.contains(file);
         unused
             .into_iter()
             .filter(|waiver| is_checked(&waiver.file))

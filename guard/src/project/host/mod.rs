@@ -49,7 +49,7 @@ pub(super) fn check(project: &Project, survey: &Survey, report: &mut Report) -> 
     let mut reading = read(project, survey, &Interest { constants: constants::wanted(config, survey), ..structs });
     report.errors.append(&mut reading.errors);
 
-    let failed: HashSet<&str> = (survey.done.iter().filter(|(_, outcome)| !outcome.report.errors.is_empty()))
+    let failed: HashSet<&str> = (survey.done.iter().filter(|(_, outcome)| outcome.lacks_module()))
         .flat_map(|(_, outcome)| outcome.inputs.keys().map(String::as_str))
         .chain(report.errors.iter().map(|error| &*error.location.file))
         .collect();

@@ -137,6 +137,15 @@ fn without_a_compiler_the_report_says_what_to_install_and_only_a_lock_fails_it()
 }
 
 #[test]
+fn without_a_compiler_no_pair_and_no_waiver_is_vacuous() {
+    let tree = importing();
+    tree.write("shaders/lit.frag", "#version 460\n#include \"contract.glsl\"\nvoid main() {}");
+    tree.prepend(FOG, "// @allow binding, \"the host binds it twice\"\n");
+    tree.append("guard.toml", &format!("[[pair]]\nshaders = ['{TYPES}#Frame', 'shaders/contract.glsl#Frame']\n"));
+    tree.append("guard.toml", "[slang]\ncompile = false").expect(&[]);
+}
+
+#[test]
 fn a_build_gives_the_same_words_each_time_and_names_the_projects_files() {
     let tree = importing();
     let [first, second] = [(); 2].map(|()| tree.guard().compile().1);
