@@ -1,4 +1,4 @@
-//! Proves that every shader's SPIR-V agrees with a GLSL contract, and that the host takes its numbers from there.
+//! Proves that every shader agrees with the host's structs and constants, and with a contract if there is one.
 //!
 //! In a build script, [`build`] compiles the shaders of `guard.toml`, checks them, and writes them to `OUT_DIR`:
 //!

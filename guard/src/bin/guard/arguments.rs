@@ -10,7 +10,7 @@ Start with `guard init`, then run `guard bless` and `guard check`.
 
 Exit status: 1 if there are findings, else 2 if something could not be read or compiled, else 0.";
 
-/// Proves that every shader agrees with a GLSL contract, and with the Rust or C++ that shares it
+/// Proves that every shader agrees with the Rust, C or C++ that feeds it, and with a contract
 #[derive(Parser)]
 #[command(name = "guard", version, after_help = AFTER_HELP)]
 pub struct Arguments {
@@ -23,7 +23,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check sources, modules and host code against the contract
+    /// Check shaders, modules and host code against each other and the contract
     Check {
         /// Files and folders to check [default: all that guard.toml lists]
         #[arg(value_name = "PATH")]
