@@ -30,7 +30,8 @@ void poseVertex(uint vertex) {
 
     for (uint target = 0u; target < min(pose.targetCount, uint(MAX_MORPH_TARGETS)); ++target) {
         uint row = target / 4u, column = target % 4u;
-        MorphOffset offset = offsets[findOffset(pose.firstOffsets[row][column], pose.offsetCounts[row][column], vertex)];
+        uint found = findOffset(pose.firstOffsets[row][column], pose.offsetCounts[row][column], vertex);
+        MorphOffset offset = offsets[found];
         float weight = offset.vertex == vertex ? pose.weights[row][column] : 0.0;
         position += weight * offset.position;
         normal += weight * MORPH_FRAME_RANGE * unpackVector(offset.frame.normal).xyz;

@@ -19,7 +19,7 @@ layout(location = COLOUR_LOCATION) in vec4 colour;
 layout(location = 3) out vec4 outTangent;
 layout(location = 4) out vec4 outColour;
 layout(location = 5) out vec2 outUvs[CORE_TEXTURE_COUNT];
-layout(location = 10) out vec4 outUvSets;
+layout(location = 5 + CORE_TEXTURE_COUNT) out vec4 outUvSets;
 #endif
 
 // A blended mesh is drawn twice, and must meet its own depths.

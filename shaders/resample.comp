@@ -13,7 +13,8 @@ void main() {
     if (!inTarget()) return;
     vec2 texel = 1.0 / vec2(textureSize(source, 0)), aside = filtering.spread * texel;
     vec2 uv = filtering.origin + clamp(filtering.extent * targetUv(), 0.5 * texel, filtering.extent - 0.5 * texel);
-    vec4 light = 0.25 * (tap(uv - aside) + tap(uv + aside) + tap(uv + aside * vec2(1, -1)) + tap(uv + aside * vec2(-1, 1)));
+    vec2 across = vec2(aside.x, -aside.y);
+    vec4 light = 0.25 * (tap(uv - aside) + tap(uv + aside) + tap(uv + across) + tap(uv - across));
     if (filtering.threshold > 0.0) {
         float peak = max(largest(light.rgb), filtering.threshold);
         light = vec4(light.rgb * (min(peak - filtering.threshold, STRONGEST_BLOOM) / peak), 0.0);

@@ -1,4 +1,4 @@
-// Keeps the depth of a blended surface where it covers wholly, so that those parts hide what is behind them in any order.
+// Keeps the depth of a blended surface where it covers wholly, so that those parts hide the rest in any order.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #define TEXTURED

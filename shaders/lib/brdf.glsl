@@ -106,7 +106,8 @@ vec3 reflected(Surface surface, vec3 toLight) {
     light += mix(surface.headOn, surface.grazing, weight)
            * ggxLobe(surface.roughness, surface.normal, surface.facing, toLight, halfway);
     if (!LAYERS) return light;
-    light += surface.sheen * (sheenLobe(surface.sheenRoughness, dot(surface.normal, halfway), cosine, surface.facing) * cosine);
+    float fibres = sheenLobe(surface.sheenRoughness, dot(surface.normal, halfway), cosine, surface.facing);
+    light += surface.sheen * (fibres * cosine);
     float coatFacing = facingOf(surface.coatNormal, surface.toEye);
     return light + surface.coat * ggxLobe(surface.coatRoughness, surface.coatNormal, coatFacing, toLight, halfway);
 }

@@ -19,7 +19,8 @@ vec3 environmentBehind(vec3 direction) {
 
 // What a surface of some roughness mirrors around a direction. At 1, it is what a matt one that faces that way gathers.
 vec3 environmentAround(vec3 direction, float roughness) {
-    return (camera.environmentColours * textureLod(environmentCube, unturned(direction), levelOfRoughness(roughness))).rgb;
+    vec4 channels = textureLod(environmentCube, unturned(direction), levelOfRoughness(roughness));
+    return (camera.environmentColours * channels).rgb;
 }
 
 // The rougher a surface is, the nearer to its normal lies the middle of what it mirrors.

@@ -16,7 +16,7 @@ layout(location = 2) in vec3 inNormal;
 layout(location = 3) in vec4 inTangent;
 layout(location = 4) in vec4 inColour;
 layout(location = 5) in vec2 inUvs[CORE_TEXTURE_COUNT];
-layout(location = 10) in vec4 inUvSets;
+layout(location = 5 + CORE_TEXTURE_COUNT) in vec4 inUvSets;
 
 #define TEXEL(slot) texture(textures[slot], inUvs[slot])
 
@@ -31,7 +31,8 @@ struct Slopes {
 // The change of one slot's coordinates, as two columns.
 mat2 uvSlopes(uint material, int slot, Slopes slopes) {
     TextureMapping mapping = materials[material].mappings[slot];
-    mat2 ofSet = mapping.uvSet == 0u ? mat2(slopes.uvSetsX.xy, slopes.uvSetsY.xy) : mat2(slopes.uvSetsX.zw, slopes.uvSetsY.zw);
+    mat2 ofSet = mapping.uvSet == 0u ? mat2(slopes.uvSetsX.xy, slopes.uvSetsY.xy)
+                                     : mat2(slopes.uvSetsX.zw, slopes.uvSetsY.zw);
     return mat2(mapping.xAxis, mapping.yAxis) * ofSet;
 }
 
@@ -65,8 +66,9 @@ vec3 tilted(vec3 normal, vec3 texel, float scale, uint material, int slot, Slope
 
 // The fragment's normal must still be the vertices' own.
 void readExtensions(inout Fragment fragment, uint material, Slopes slopes) {
-    fragment.layers.coatNormal = tilted(fragment.normal, EXTENSION_TEXEL(TEXTURE_CLEARCOAT_NORMAL).xyz,
-                                        materials[material].clearcoatNormalScale, material, TEXTURE_CLEARCOAT_NORMAL, slopes);
+    vec3 tilt = EXTENSION_TEXEL(TEXTURE_CLEARCOAT_NORMAL).xyz;
+    float scale = materials[material].clearcoatNormalScale;
+    fragment.layers.coatNormal = tilted(fragment.normal, tilt, scale, material, TEXTURE_CLEARCOAT_NORMAL, slopes);
     fragment.layers.coat = EXTENSION_TEXEL(TEXTURE_CLEARCOAT).r;
     fragment.layers.coatRoughness = EXTENSION_TEXEL(TEXTURE_CLEARCOAT_ROUGHNESS).g;
     fragment.layers.sheenColour = EXTENSION_TEXEL(TEXTURE_SHEEN_COLOUR).rgb;

@@ -16,7 +16,8 @@ float ggxDistribution(float alpha, float halfway) {
 
 // Smith's height-correlated masking, over four times both cosines.
 float ggxVisibility(float alpha, float light, float eye) {
-    return 0.5 / (light * sqrt(mix(eye * eye, 1.0, alpha * alpha)) + eye * sqrt(mix(light * light, 1.0, alpha * alpha)));
+    float squared = alpha * alpha;
+    return 0.5 / (light * sqrt(mix(eye * eye, 1.0, squared)) + eye * sqrt(mix(light * light, 1.0, squared)));
 }
 
 // A microfacet's normal around +Z, drawn by its share of the area seen from +Z.

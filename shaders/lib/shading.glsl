@@ -29,7 +29,8 @@ vec3 clusteredLight(Surface surface, Receiver receiver, uint layers, vec2 uv, in
     vec3 sum = vec3(0.0);
     if (refill(search) && nextArrival(search, arrival)) do {
         vec3 lift = liftPerTexel(receiver, arrival.toLight, lights[arrival.light].shadowBias);
-        float seen = punctualVisibility(receiver, arrival.flags, lights[arrival.light].shadowSlot, arrival.toLight, lift);
+        int slot = lights[arrival.light].shadowSlot;
+        float seen = punctualVisibility(receiver, arrival.flags, slot, arrival.toLight, lift);
         leastVisibility = min(leastVisibility, seen);
         sum += lights[arrival.light].colour * (arrival.share * seen) * reflected(surface, arrival.toLight);
     } while (search.mask != 0u && nextArrival(search, arrival));

@@ -89,8 +89,10 @@ void unpackTexels(uvec2 words, inout Fragment fragment) {
 }
 
 uvec4 packLayers(Layers layers) {
-    return uvec4(packDirection(layers.coatNormal, NORMAL_AXIS_BITS), packUnorm2x16(vec2(layers.coat, layers.coatRoughness)),
-                 packColour(layers.sheenColour, layers.sheenRoughness), packColour(layers.specularColour, layers.specular));
+    return uvec4(packDirection(layers.coatNormal, NORMAL_AXIS_BITS),
+                 packUnorm2x16(vec2(layers.coat, layers.coatRoughness)),
+                 packColour(layers.sheenColour, layers.sheenRoughness),
+                 packColour(layers.specularColour, layers.specular));
 }
 
 Layers unpackLayers(uvec4 words) {

@@ -42,6 +42,9 @@ pub fn blueprint(source: &Source, resources: &Resources) -> Result<Blueprint> {
     }
     let mut blueprint = filler.blueprint;
     blueprint.viewpoints.sort_by_key(|view| document.nodes[blueprint.nodes[view.node].number].camera);
+    if blueprint.parts.is_empty() {
+        blueprint.warnings.push("its scene has no mesh to draw".into());
+    }
     animation::add_clips(source, &places, &material_places, &mut blueprint)?;
     Ok(blueprint)
 }

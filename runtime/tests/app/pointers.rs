@@ -174,7 +174,8 @@ fn a_mesh_that_is_never_visible_is_left_out_of_the_framing() {
 }
 
 #[test]
-fn what_is_not_animated_is_named_in_a_warning() {
+fn what_is_not_shown_is_named_in_a_warning() {
+    assert_eq!(Gltf::new().load().warnings(), ["its scene has no mesh to draw"]);
     let mut file = Gltf::triangle();
     assert!(file.load().warnings().is_empty());
     file.primitive()["targets"] = json!([{"POSITION": 0, "COLOR_0": 0}]);
