@@ -249,7 +249,7 @@ impl Survey {
             outcome.inputs.iter().filter(|(file, _)| !job.kind.is_prebuilt() || **file == job.file)
         });
         let inputs = inputs.chain(&self.contract_inputs);
-        inputs.filter(|(_, digest)| digest.is_some()).map(|(file, _)| &**file).collect()
+        inputs.filter(|(file, digest)| digest.is_some() && !file.ends_with(".toml")).map(|(file, _)| &**file).collect()
     }
 
     pub fn modules(&self) -> Vec<CompiledModule> {

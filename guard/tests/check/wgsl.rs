@@ -150,3 +150,12 @@ fn init_pairs_an_imported_struct_and_constant_with_the_hosts() {
     let rules = tree.guard().check().findings.into_iter().map(|finding| finding.rule.to_string());
     assert_eq!(std::collections::BTreeSet::from_iter(rules), ["host", "redeclared"].map(String::from).into());
 }
+
+#[test]
+fn members_that_are_lettered_padding_need_no_counterpart() {
+    let tree = Sandbox::empty();
+    tree.write("guard.toml", "shaders = ['.']\nhost = ['.']")
+        .write("a.wgsl", format!("{} {BOUND} {MAIN}", FRAME.replace("u32", "u32, pad_a: u32, pad_b: vec2u")))
+        .write("a.rs", "#[repr(C)] struct Frame { tint: [f32; 4], mask: u32, pad: [u32; 3] }");
+    assert_eq!(tree.expect(&[]).checked.blocks, 1);
+}

@@ -184,3 +184,24 @@ fn the_cache_notices_an_edited_import_and_a_module_that_takes_anothers_name() {
     tree.prepend("near/types.wgsl", "#define_import_path demo::types\n");
     assert_eq!(status(), 1);
 }
+
+#[test]
+fn the_root_of_a_package_is_the_one_that_its_manifest_names() {
+    let tree = tree("");
+    tree.write("types.wesl", FRAME.replace("mask: u32", "mask: f32"))
+        .write("ui/gpu/types.wesl", FRAME)
+        .write("ui/gpu/a.wesl", format!("import package::types::Frame; {BOUND} {MAIN}"))
+        .expect(&["layout types.wesl:1"]);
+    assert_eq!(tree.write("ui/wesl.toml", "root = './gpu'").expect(&[]).checked.sources, 4);
+    assert!(error(tree.write("ui/wesl.toml", "\nroot = ")).starts_with("ui/wesl.toml:2"));
+}
+
+#[test]
+fn a_module_is_stale_once_what_its_source_imports_has_changed() {
+    let tree = tree("");
+    tree.write("maths.wgsl", "fn gain() -> f32 { return 2.0; }")
+        .write("a.wgsl", format!("#import maths\n{FRAME} {BOUND} {}", MAIN.replace("tint", "tint * gain()")));
+    let words = tree.guard().compile().1.remove(0).words;
+    tree.write("a.spv", Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()))).bless().expect(&[]);
+    tree.edit("maths.wgsl", "2.0", "3.0").expect(&["stale a.spv"]);
+}

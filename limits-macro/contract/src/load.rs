@@ -38,10 +38,7 @@ impl Contract {
     /// A fault for each name that both declare.
     fn namesakes(&self, other: &Self) -> Vec<Diagnostic> {
         let own: HashMap<_, _> = self.names().collect();
-        let fault = |(name, location): (&str, &Location)| {
-            let message = format!("the contract declares `{name}` in {} too", own.get(name)?.file().display());
-            Some(Diagnostic::new(DiagnosticKind::Syntax, message, location.clone()))
-        };
+        let fault = |(name, location)| Some(declared_twice(name, location, own.get(name)?.file()));
         other.names().filter_map(fault).collect()
     }
 
@@ -76,4 +73,9 @@ fn read_wgsl(paths: &[&Path], _: &Options) -> Loaded {
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+pub(crate) fn declared_twice(name: &str, location: &Location, other: &Path) -> Diagnostic {
+    let message = format!("the contract declares `{name}` in {} too; rename one of them", other.display());
+    Diagnostic::new(DiagnosticKind::Syntax, message, location.clone())
 }

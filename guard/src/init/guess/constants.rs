@@ -15,9 +15,28 @@ use crate::read::values::{ConstantValue, same_value};
 use crate::{Config, Location};
 
 /// Names that any program may have a constant of its own for.
-const COMMON: [&str; 20] = [
-    "PI", "TAU", "TWOPI", "EPS", "EPSILON", "INF", "INFINITY", "NONE", "INVALID", "DEFAULT", "SIZE", "COUNT", "MAX",
-    "MIN", "SCALE", "WIDTH", "HEIGHT", "VERSION", "TRUE", "FALSE",
+const COMMON: [&str; 21] = [
+    "PI",
+    "TAU",
+    "TWOPI",
+    "EPS",
+    "EPSILON",
+    "INF",
+    "INFINITY",
+    "NONE",
+    "INVALID",
+    "DEFAULT",
+    "SIZE",
+    "COUNT",
+    "MAX",
+    "MIN",
+    "SCALE",
+    "WIDTH",
+    "HEIGHT",
+    "VERSION",
+    "TRUE",
+    "FALSE",
+    "WORKGROUPSIZE",
 ];
 
 /// Declarations of one constant, of which the first is a shader's.

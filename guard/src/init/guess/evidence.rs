@@ -155,8 +155,6 @@ impl Evidence {
                 || self.agrees && self.shared > 0
                 || self.is_exact && self.members > 1
                 || self.names == Names::Equal && is_sole && self.shared > 0)
-            // One file may hold the host's side of many shaders, and be named after only one.
-            || self.names == Names::Equal && is_sole && self.of_shader == 1.0 && self.shared > 2 && self.is_exact
             || is_near && (is_related || by_bytes)
             || self.nearness == Nearness::Unknown
                 && (by_members || is_twin && (self.names == Names::Generic || self.shared > 1 && self.is_exact))

@@ -11,6 +11,7 @@ use crate::config::{Named, Pair, own_name};
 use crate::layout::{Layout, Renamed};
 use crate::paths::{are_close, split};
 use crate::project::host::ShaderSide;
+use crate::read::Kind;
 use crate::rules::host::declarations::Declaration;
 use crate::rules::host::pairing::{Counterpart, Pairing};
 use crate::rules::host::side::{HostSide, HostType, are_related, member_names};
@@ -27,6 +28,16 @@ fn named(file: &str, name: String) -> Named {
 
 fn of_shader(declaration: &Declaration) -> Named {
     named(&declaration.file, declaration.key())
+}
+
+/// How a host file stands to a declaration. One that is imported may be filled by a file that names none of its importers.
+fn nearness_of(declaration: &Declaration, host: &str, mentions: &Mentions) -> Nearness {
+    let is_imported = Kind::of_contract(&declaration.file).has_imports()
+        && declaration.users.iter().any(|user| *user != declaration.file);
+    match mentions.nearness(host, declaration.users.iter().copied().chain([&*declaration.file])) {
+        Nearness::Apart if is_imported && mentions.packages.are_linked(host, &declaration.file) => Nearness::Unknown,
+        nearness => nearness,
+    }
 }
 
 /// The host's structs, by what may lead to them.
@@ -60,7 +71,7 @@ impl<'a> Hosts<'a> {
         let own = member_names(declaration.members);
         let nearness = |file: &str| match file == declaration.file {
             true => Nearness::Near,
-            false => match mentions.nearness(file, declaration.users.iter().copied().chain([&*declaration.file])) {
+            false => match nearness_of(declaration, file, mentions) {
                 Nearness::Near if mentions.serves_many(file) && self.by_file[file].len() > MANY_STRUCTS => {
                     Nearness::Unknown
                 }
@@ -164,8 +175,7 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
                     let own = member_names(declarations[index].members);
                     let evidence =
                         Evidence::new((&declarations[index], &own), (host, &BTreeSet::new()), Nearness::Near);
-                    let is_apart = mentions.nearness(&host.location.file, declarations[index].users.iter().copied())
-                        == Nearness::Apart;
+                    let is_apart = nearness_of(&declarations[index], &host.location.file, mentions) == Nearness::Apart;
                     let is_alike = evidence.agrees
                         || host.is_plain_data() && are_related(declarations[index].members, &host.found.body.members);
                     add(named(&host.location.file, host.found.path()), &declarations[index], is_apart || !is_alike);

@@ -9,6 +9,7 @@ use std::fmt::Write;
 use naga::{Expression, Literal, TypeInner};
 
 use super::link::{Item, Linked};
+use super::token::{skip_group, text_at};
 use crate::{Scalar, Value};
 
 /// The scalar constants that naga has kept, by name.
@@ -47,10 +48,20 @@ fn value_of(literal: Literal) -> Value {
 pub(super) fn abstract_ones(linked: &Linked, module: &naga::Module) -> HashMap<String, Value> {
     let kept: HashSet<&str> = module.constants.iter().filter_map(|(_, constant)| constant.name.as_deref()).collect();
     let is_dropped = |item: &&Item| item.declaration.keyword() == "const" && !kept.contains(&*item.name);
-    let names: Vec<&str> = linked.items.iter().filter(is_dropped).map(|item| &*item.name).collect();
+    let names: Vec<&str> =
+        linked.items.iter().filter(is_dropped).filter(|item| !is_composite(item)).map(|item| &*item.name).collect();
     let mut values = HashMap::new();
     probe(&linked.text, &names, &mut values);
     values
+}
+
+/// Whether it is written as one call of a vector's, a matrix's or an array's constructor.
+fn is_composite(item: &Item) -> bool {
+    let tokens = item.declaration.initializer().unwrap_or_default();
+    let ty = text_at(tokens, 0);
+    (ty == "array" || ty.starts_with("vec") || ty.starts_with("mat"))
+        && text_at(tokens, 1) == "("
+        && skip_group(tokens, 1) == tokens.len()
 }
 
 /// A vector or an array among `names` fails the whole text, so the list is halved until it stands alone.

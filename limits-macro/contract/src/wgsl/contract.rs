@@ -41,7 +41,7 @@ impl Catalog {
                     let (whole, mut faults) = linked.contract();
                     contract = whole;
                     linked.add_assertions(&linked.sources, &mut contract, &mut faults);
-                    diagnostics.extend(faults);
+                    diagnostics.extend(faults.into_iter().chain(linked.refuse_namesakes().err()));
                 }
                 Err(fault) => diagnostics.push(fault.diagnostic),
             }
@@ -101,6 +101,17 @@ impl Linked {
         let laid_out: HashSet<&str> = types.structs.iter().map(|body| &*body.name).collect();
         let others = self.items.iter().filter(|i| i.declaration.keyword() == "struct" && !laid_out.contains(&*i.name));
         contract.skipped.extend(others.map(|item| skipped(item, "it holds a `bool`, or a stage's inputs or outputs")));
+        Ok(())
+    }
+
+    /// The host and the rules know the contract's declarations by their names alone.
+    fn refuse_namesakes(&self) -> Result<(), Diagnostic> {
+        let mut seen = HashMap::new();
+        for Item { location, .. } in &self.items {
+            if let Some(first) = seen.insert(location.text(), location.file()) {
+                return Err(crate::load::declared_twice(location.text(), location, first));
+            }
+        }
         Ok(())
     }
 

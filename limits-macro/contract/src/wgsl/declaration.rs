@@ -97,7 +97,9 @@ impl Declaration {
             at += 1;
             match token.text() {
                 _ if start == self.keyword => at = self.name.unwrap_or(start) + 1,
-                "@" if matches!(text_at(tokens, at), "builtin" | "interpolate" | "diagnostic") => {
+                "@" if matches!(text_at(tokens, at), "builtin" | "interpolate" | "diagnostic")
+                    && text_at(tokens, at + 1) == "(" =>
+                {
                     at = skip_group(tokens, at + 1);
                 }
                 "@" | "." => at += 1,

@@ -70,7 +70,8 @@ impl<'a> Resolver<'a> {
 
     /// The index of a file's module.
     pub fn load(&mut self, source: &Arc<Source>) -> Result<usize, Diagnostic> {
-        if let Some(&known) = self.by_file.get(source.path()) {
+        let identity = self.search.options.files.identity(source.path());
+        if let Some(&known) = self.by_file.get(&identity) {
             return Ok(known);
         }
         let mut text = directives::preprocess(source, &self.search, &mut self.defines)?;
@@ -96,7 +97,7 @@ impl<'a> Resolver<'a> {
         }
         let has_imports = has_imports || !text.imports.is_empty();
         let imports = text.imports.into_iter().map(|import| (import.name.clone(), import)).collect();
-        self.by_file.insert(source.path().to_owned(), self.modules.len());
+        self.by_file.insert(identity, self.modules.len());
         self.modules.push(Rc::new(Module { declarations, by_name, imports, unnamed_imports, has_imports }));
         Ok(self.modules.len() - 1)
     }

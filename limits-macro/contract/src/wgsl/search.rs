@@ -1,5 +1,6 @@
 //! Finds the file that an import names.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,24 +8,37 @@ use std::sync::Arc;
 use super::directives::import_path;
 use super::imports::Import;
 use super::token::Token;
-use crate::{Diagnostic, DiagnosticKind, Options, Source};
+use crate::{Diagnostic, DiagnosticKind, Location, Options, Source};
+
+/// The name of the file that describes a package of WESL.
+const MANIFEST: &str = "wesl.toml";
 
 /// The files that an import may name without saying where they are.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
-    files: Vec<PathBuf>,
-    /// Each `#define_import_path`, with its file.
-    import_paths: Vec<(String, PathBuf)>,
+    /// By their names without folders, in lower case.
+    files: BTreeMap<String, BTreeSet<PathBuf>>,
+    /// By their `#define_import_path`.
+    import_paths: BTreeMap<String, BTreeSet<PathBuf>>,
 }
 
 impl Catalog {
     /// Adds a WGSL or WESL file.
     pub fn add(&mut self, source: &Source) {
-        if !self.files.iter().any(|known| known == source.path()) {
-            self.files.push(source.path().to_owned());
-            self.import_paths.extend(import_path(source).map(|name| (name, source.path().to_owned())));
+        self.files.entry(key(source.path())).or_default().insert(source.path().to_owned());
+        if let Some(name) = import_path(source) {
+            self.import_paths.entry(name).or_default().insert(source.path().to_owned());
         }
     }
+
+    /// The files that are named like `path`, in any folder.
+    fn namesakes(&self, path: &Path) -> impl Iterator<Item = &PathBuf> + use<'_> {
+        self.files.get(&key(path)).into_iter().flatten()
+    }
+}
+
+fn key(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// A file, if there is one, or why it cannot be read.
@@ -42,7 +56,7 @@ impl Search<'_> {
         let is_module = *name != import.name
             || name.starts_with('"')
             || import.token.place.source.text().contains(&format!("{name}::"))
-            || self.catalog.import_paths.iter().any(|(path, _)| path == name);
+            || self.catalog.import_paths.contains_key(name);
         if is_module { Ok(None) } else { self.by_name(&import.token, name) }
     }
 
@@ -50,12 +64,12 @@ impl Search<'_> {
     pub fn module(&self, token: &Token, path: &[String]) -> Found {
         let Some((first, rest)) = path.split_first() else { return Ok(None) };
         let name = path.join("::");
-        let named = self.catalog.import_paths.iter().filter(|(path, _)| *path == name).map(|(_, file)| file);
+        let named = self.catalog.import_paths.get(&name).into_iter().flatten();
         if let Some(file) = nearest(token, &name, named)? {
             return self.first(token, [file]);
         }
         match &**first {
-            "package" => self.first(token, self.package_roots(token).flat_map(|root| module_files(root, rest))),
+            "package" => self.first(token, self.package_roots(token)?.iter().flat_map(|root| module_files(root, rest))),
             "super" => {
                 let levels = path.iter().take_while(|segment| *segment == "super").count();
                 let folder = token.place.file().ancestors().nth(levels);
@@ -79,11 +93,23 @@ impl Search<'_> {
         self.options.include_dirs.iter().map(PathBuf::as_path)
     }
 
-    /// The folders around a file that may be its package's root: those listed as include folders, then the outermost.
-    fn package_roots<'a>(&'a self, token: &'a Token) -> impl Iterator<Item = &'a Path> {
+    /// The root that the nearest `wesl.toml` names, or else the folders around a file that may be its package's root:
+    /// those listed as include folders, then the outermost.
+    fn package_roots(&self, token: &Token) -> Result<Vec<PathBuf>, Diagnostic> {
         let file = token.place.file();
-        let around: Vec<&Path> = file.ancestors().skip(1).collect();
-        self.include_folders().filter(move |folder| file.starts_with(folder)).chain(around.into_iter().rev())
+        let mut around = Vec::new();
+        for folder in file.ancestors().skip(1) {
+            if let Some(manifest) = self.first(token, [folder.join(MANIFEST)])? {
+                return Ok(vec![self.options.files.identity(&folder.join(package_root(manifest)?))]);
+            }
+            around.push(folder);
+            // An absolute path, as the macro has, would else lead out of the project.
+            if folder.is_absolute() && folder.join("Cargo.toml").exists() {
+                break;
+            }
+        }
+        let listed = self.include_folders().filter(|folder| file.starts_with(folder));
+        Ok(listed.chain(around.into_iter().rev()).map(Path::to_owned).collect())
     }
 
     /// Another package is a folder of its name, whose modules may lie in a folder such as `src`.
@@ -93,13 +119,14 @@ impl Search<'_> {
             return Ok(Some(found));
         }
         let endings = module_files(Path::new(""), module);
-        let depth_in_package = |file: &PathBuf| {
-            endings.iter().find(|ending| file.ends_with(ending))?;
+        let depth_in_package = |file: &Path| {
             let mut folders = file.ancestors().skip(module.len().max(1)).filter_map(Path::file_name);
             folders.position(|folder| folder.to_string_lossy().replace('-', "_") == package)
         };
-        let least = self.catalog.files.iter().filter_map(depth_in_package).min();
-        let shallowest = self.catalog.files.iter().filter(|file| least.is_some() && depth_in_package(file) == least);
+        let files = endings.iter().flat_map(|end| self.catalog.namesakes(end).filter(move |file| file.ends_with(end)));
+        let files: Vec<_> = files.filter_map(|file| Some((depth_in_package(file)?, file))).collect();
+        let least = files.iter().map(|&(depth, _)| depth).min();
+        let shallowest = files.into_iter().filter(|&(depth, _)| Some(depth) == least).map(|(_, file)| file);
         self.first(token, nearest(token, package, shallowest)?)
     }
 
@@ -110,9 +137,8 @@ impl Search<'_> {
         if let Some(found) = self.first(token, folders.map(|f| f.join(&file)).filter(|path| path != importer))? {
             return Ok(Some(found));
         }
-        let is_named =
-            |path: &&PathBuf| *path != importer && path.file_name().is_some_and(|n| n.eq_ignore_ascii_case(&file));
-        self.first(token, nearest(token, name, self.catalog.files.iter().filter(is_named))?)
+        let others = self.catalog.namesakes(Path::new(&file)).filter(|path| *path != importer);
+        self.first(token, nearest(token, name, others)?)
     }
 
     /// The first of `paths` that exists.
@@ -129,6 +155,16 @@ impl Search<'_> {
         }
         Ok(None)
     }
+}
+
+/// The folder of a package's modules, from that of its `wesl.toml`.
+fn package_root(manifest: Arc<Source>) -> Result<String, Diagnostic> {
+    let table: toml::Table = manifest.text().parse().map_err(|error: toml::de::Error| {
+        let location = Location { source: Arc::clone(&manifest), span: error.span().unwrap_or_default() };
+        Diagnostic::new(DiagnosticKind::Syntax, error.message(), location)
+    })?;
+    let root = table.get("root").or_else(|| table.get("package")?.get("root"));
+    Ok(root.and_then(toml::Value::as_str).unwrap_or("shaders").to_owned())
 }
 
 /// The files that may hold a module under `root`.

@@ -7,6 +7,8 @@ mod fuzz;
 mod layouts;
 mod limits;
 mod shaders;
+#[cfg(feature = "wgsl")]
+mod wgsl;
 
 use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind, Options};
 

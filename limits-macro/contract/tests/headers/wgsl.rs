@@ -1,0 +1,66 @@
+//! Contracts in WGSL. The macro's tests have their layouts.
+
+use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind, Options};
+
+fn load(files: &[(&str, &str)]) -> (Contract, Vec<Diagnostic>) {
+    Contract::load(&Vec::from_iter(files.iter().map(|file| file.0)), &Options::in_memory(files))
+}
+
+#[test]
+fn comments_become_docs() {
+    let text = "// Apart.\n\n/// How many.\nconst N = 2;\n/* A /* nested */ lamp. */\nstruct Lamp {\n range: f32, // Metres.\n}";
+    let (contract, _) = load(&[("a.wgsl", text)]);
+    let lamp = &contract.structs[0];
+    assert_eq!(
+        [&contract.constants[0].doc, &lamp.doc, &lamp.members[0].doc],
+        ["How many.", "A /* nested */ lamp.", "Metres."]
+    );
+}
+
+#[test]
+fn what_the_host_cannot_hold_is_skipped_and_takes_nothing_with_it() {
+    let text =
+        "const UP = vec2(0, 1); const TWICE = UP * 2; const Y = TWICE.y; override gain: f32; struct Hit { is: bool }";
+    let (contract, diagnostics) = load(&[("a.wgsl", text)]);
+    assert_eq!((diagnostics, contract.constant("Y").unwrap().value), (vec![], 2.into()));
+    assert_eq!(Vec::from_iter(contract.skipped.iter().map(|own| &*own.name)), ["UP", "TWICE", "gain", "Hit"]);
+}
+
+#[test]
+fn listed_files_see_each_other_and_may_be_of_both_languages() {
+    let files = [("a.wgsl", "const A = B + 1;"), ("b.WGSL", "const B = 2;"), ("c.glsl", "const int C = 4;")];
+    let (contract, diagnostics) = load(&files);
+    assert_eq!((diagnostics, contract.evaluate("A * C")), (vec![], Ok(12.into())));
+    assert!(contract.dependencies(["A"]).contains("B"));
+    for other in [("c.glsl", "const int B = 2;"), ("c.wgsl", "const B = 2;")] {
+        assert!(load(&[files[1], other]).1[0].message.contains("declares `B`"));
+    }
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    let deep = |open: &str, close: &str| format!("{}a{}", open.repeat(100_000), close.repeat(100_000));
+    for text in [
+        format!("import {};", deep("a::{", "}")),
+        format!("@if{} const A = 1;", deep("(", ")")),
+        format!("const A = {};", deep("(", ")")),
+    ] {
+        assert!(matches!(load(&[("a.wesl", &text)]).1[0].kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
+    }
+}
+
+#[test]
+fn any_soup_of_tokens_gives_a_contract_or_a_fault_at_a_real_place() {
+    const PIECES: &str = "@ @if @else @builtin @binding(0) # #import #ifdef #if #else #endif #define import package:: b a a A :: \
+        ( ) { } < > , ; ; : = . 1 é \" /* */ \n \n const var override fn struct alias let for as virtual f32 push_constant";
+    let pieces: Vec<&str> = PIECES.split(' ').collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..5_000 {
+        let soup = Vec::from_iter((0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())])).join(" ");
+        let options = Options::in_memory(&[("a.wesl", &*soup), ("b.wgsl", "const a = 1;")]);
+        for fault in Contract::load(&["a.wesl"], &options).1 {
+            let is_real = |place: &shaderpact_contract::Location| place.source.text().get(place.span.clone()).is_some();
+            assert!(!fault.message.contains("crashed") && fault.location.iter().all(is_real), "{soup}: {fault}");
+        }
+    }
+}
