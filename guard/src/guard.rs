@@ -49,7 +49,8 @@ impl Guard {
         let (config, paths) = (&self.project.config, self.project.config.arguments(paths));
         let reaches_all = |path: &Listed| {
             let is_imported = |kind: Kind| {
-                kind.language().is_some() && !gives_module(config, &self.project.tree(Edits::new()), &path.path, kind)
+                (kind.language().is_some() || kind.has_imports())
+                    && !gives_module(config, &self.project.tree(Edits::new()), &path.path, kind)
             };
             let may_be_header =
                 Kind::of_shader(&path.path).is_some_and(|kind| kind.may_be_header() || is_imported(kind));

@@ -11,16 +11,23 @@ use super::sweep::sweep;
 use super::tree::{Digest, Reader, Tree};
 use super::{Attempt, Job, build_options};
 use crate::config::Target;
+use crate::paths::split;
 use crate::read::{Compilation, Kind, wgsl};
 use crate::{Config, Error, Report};
 
-/// The WGSL and WESL files of the contract, and those under `shaders` and `include`.
+/// The WGSL and WESL files of the contract, and those under `shaders` and `include`. A shader that is
+/// listed by name brings those under its folder.
 fn catalog<'a>(config: &Config, tree: &'a Tree) -> &'a Arc<Catalog> {
     tree.wgsl_catalog.get_or_init(|| {
         let mut catalog = Catalog::default();
-        for listed in config.contract.iter().chain(&config.shaders).chain(&config.include) {
+        let homes = config.shaders.iter().map(|listed| match Kind::of_contract(&listed.path).has_imports() {
+            true => split(&listed.path).0,
+            false => &listed.path,
+        });
+        let others = config.contract.iter().chain(&config.include).map(|listed| &*listed.path);
+        for path in BTreeSet::from_iter(homes.chain(others)) {
             // Whatever cannot be read is reported by its own job, or by the import that needs it.
-            let found = sweep(config, tree, &listed.path, Kind::of_shader, &mut Report::default());
+            let found = sweep(config, tree, path, Kind::of_shader, &mut Report::default());
             let files = found.iter().filter(|(_, kind)| kind.has_imports());
             files.filter_map(|(file, _)| tree.source(file).ok()).for_each(|source| catalog.add(&source));
         }

@@ -159,3 +159,18 @@ fn members_that_are_lettered_padding_need_no_counterpart() {
         .write("a.rs", "#[repr(C)] struct Frame { tint: [f32; 4], mask: u32, pad: [u32; 3] }");
     assert_eq!(tree.expect(&[]).checked.blocks, 1);
 }
+
+#[test]
+fn init_does_not_hold_two_structs_of_one_name_to_one_struct_of_the_host() {
+    let tree = Sandbox::empty();
+    let bound = "@group(0) @binding(0) var";
+    let shader = format!(
+        "@if(STORAGE) {{\nstruct Counts {{ data: array<array<vec4u, 2>> }} {bound}<storage> counts: Counts; }}
+        @else {{\nstruct Counts {{ data: array<vec4u, 8> }} {bound}<uniform> counts: Counts; }}
+        @compute @workgroup_size(1) fn main() {{}}"
+    );
+    tree.write("shaders/counts.wesl", shader)
+        .write("src/counts.rs", "#[repr(C)] struct CountsUniform { data: [[u32; 4]; 8] }");
+    assert_eq!(tree.run(&["init"]).0, 0);
+    assert!(unverified(&tree).concat().contains("`Counts`"));
+}

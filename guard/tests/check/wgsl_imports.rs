@@ -205,3 +205,12 @@ fn a_module_is_stale_once_what_its_source_imports_has_changed() {
     tree.write("a.spv", Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()))).bless().expect(&[]);
     tree.edit("maths.wgsl", "2.0", "3.0").expect(&["stale a.spv"]);
 }
+
+#[test]
+fn naming_a_shader_finds_its_imports_and_naming_an_import_checks_its_users() {
+    let tree = tree("");
+    tree.write("gpu/shared/types.wgsl", FRAME).write("gpu/a.wgsl", format!("#import types\n{BOUND} {MAIN}"));
+    assert_eq!(tree.run(&["reflect", "gpu/a.wgsl"]).0, 0);
+    let (status, text) = tree.edit("gpu/shared/types.wgsl", "u32", "f32").run(&["check", "gpu/shared/types.wgsl"]);
+    assert!(status == 1 && text.contains("error[layout]"), "{text}");
+}

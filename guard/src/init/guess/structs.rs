@@ -146,6 +146,7 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
     }
     chosen.retain(|index, _| !paired.contains(index));
     adopt_copies(declarations, &mut chosen);
+    drop_alternatives(declarations, &mut chosen);
 
     let mut pairs: BTreeMap<(bool, String), Pair> = BTreeMap::new();
     let mut add = |host: Named, declaration: &Declaration, is_rejected: bool| {
@@ -249,6 +250,23 @@ fn adopt_copies(declarations: &[Declaration], chosen: &mut BTreeMap<usize, Optio
     for (&index, host) in chosen.iter_mut().filter(|(_, host)| host.is_none()) {
         let mut namesakes = by_name.get(declarations[index].name).into_iter().flatten();
         *host = namesakes.find(|(other, _)| are_copies(&declarations[index], other)).map(|&(_, host)| host);
+    }
+}
+
+/// Leaves unpaired a name that conditions give to a uniform and to a storage block. The host has a struct for each,
+/// and a pair would hold both blocks to one of them.
+fn drop_alternatives(declarations: &[Declaration], chosen: &mut BTreeMap<usize, Option<&HostType>>) {
+    let mut by_name: HashMap<(&str, &str), Vec<&Declaration>> = HashMap::new();
+    for own in chosen.keys().map(|&index| &declarations[index]).filter(|own| own.block.is_some()) {
+        by_name.entry((&own.file, own.name)).or_default().push(own);
+    }
+    for (&index, host) in chosen.iter_mut() {
+        let own = &declarations[index];
+        let is_alternative = |other: &&Declaration| other.kind() != own.kind() && other.location != own.location;
+        if by_name.get(&(&*own.file, own.name)).is_some_and(|all| own.block.is_some() && all.iter().any(is_alternative))
+        {
+            *host = None;
+        }
     }
 }
 
