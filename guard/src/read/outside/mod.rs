@@ -40,6 +40,7 @@ pub(crate) fn is_hlsl(source: &Source) -> bool {
         return false;
     }
     let is_telling = |pair: &[&str]| match pair {
+        ["[", "vk"] | [":", "register"] => true,
         [":", semantic] => semantic.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("SV_")),
         ["[", "numthreads" | "shader" | "maxvertexcount" | "domain"] => true,
         _ => pair[0] == "cbuffer",

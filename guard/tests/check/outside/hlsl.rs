@@ -53,6 +53,7 @@ fn init_takes_hlsl_that_is_saved_under_the_extensions_of_glsl() {
     let varying = "struct V { float4 at : SV_Position; [[vk::location(0)]] float2 uv : UV; };";
     tree.write("shaders/sky.vert", format!("{varying} V main() {{ V v; v.at = 0; v.uv = 0; return v; }}"));
     tree.write("shaders/sky.frag", format!("{varying} float4 main(V v) : SV_Target {{ return v.uv.x; }}"));
+    tree.write("shaders/cut.frag", "void main([[vk::location(0)]] float alpha : ALPHA) { clip(alpha); }");
     assert_eq!(tree.run(&["init"]).0, 0);
     assert!(!tree.read("guard.toml").contains("exclude ="));
     tree.expect(&[]);
