@@ -69,7 +69,7 @@ fn bad_input_is_an_error_that_names_the_file_and_the_rest_is_still_checked() {
         ("a.spv", module[..module.len() / 8 * 4].to_vec(), "truncated"),
         ("a.spv", b"\x89PNG\r\n\x1a\n".to_vec(), "not a SPIR-V module"),
         ("a.frag", module.clone(), "NUL"),
-        ("a.frag", b"float4 main() : SV_Target { return 0; }".to_vec(), "#version"),
+        ("a.frag", b"void main() { gl_FragDepth = 0.0; }".to_vec(), "#version"),
         ("a.frag", shader("void main() { nothing; }"), "undeclared identifier"),
         ("a.frag", shader(""), "entry point"),
         ("a.frag", shader("#include \"a.frag\""), "cycle"),
