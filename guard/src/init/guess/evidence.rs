@@ -76,6 +76,8 @@ pub(super) struct Evidence {
     is_exact: bool,
     /// Whether the host's name speaks of push constants where the block is none, or the other way round.
     is_other_kind: bool,
+    /// Whether it speaks of push constants, and the block is one.
+    is_same_kind: bool,
 }
 
 impl Evidence {
@@ -128,6 +130,7 @@ impl Evidence {
                 Some(BlockKind::Push) => is_uniform,
                 kind => kind.is_some() && is_push,
             },
+            is_same_kind: is_push && declaration.kind() == Some(BlockKind::Push),
         }
     }
 
@@ -147,7 +150,10 @@ impl Evidence {
             }
             None => {}
         }
-        let is_hinted = self.names > Names::Different || self.shared > 0 || subject(&host.found.body.name).is_empty();
+        let is_hinted = self.names > Names::Different
+            || self.shared > 0
+            || self.is_same_kind
+            || subject(&host.found.body.name).is_empty();
         let by_bytes = self.is_exact && (is_hinted || self.members > 2) || self.agrees && self.of_shader >= 0.5;
         let by_members = self.shared > 2 && self.of_shader >= 0.75 && (self.of_host >= 0.5 || self.agrees);
         is_named
