@@ -31,7 +31,8 @@ fn set_limit(scratch: &Scratch, name: &str, change: impl FnOnce(u32) -> u32) {
 fn storing(include: &str, word: &str) -> String {
     format!(
         "#version 460\n#extension GL_GOOGLE_include_directive : require\n{include}\n\
-         layout(set = 0, binding = 30) buffer Result {{ uint word; }};\nvoid main() {{ word = {word}; }}\n"
+         layout(set = 0, binding = 30, r32ui) uniform uimage1D result;\n\
+         void main() {{ imageStore(result, 0, uvec4({word})); }}\n"
     )
 }
 
