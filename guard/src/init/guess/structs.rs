@@ -171,18 +171,13 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
     for &index in &lone {
         // `guard check` would pair these by their names, and nothing else speaks for it.
         for counterpart in pairing.by_name(index) {
-            match counterpart {
-                Counterpart::Described(host) => {
-                    let own = member_names(declarations[index].members);
-                    let evidence =
-                        Evidence::new((&declarations[index], &own), (host, &BTreeSet::new()), Nearness::Near);
-                    let is_apart = nearness_of(&declarations[index], &host.location.file, mentions) == Nearness::Apart;
-                    let is_alike = evidence.agrees
-                        || host.is_plain_data() && are_related(declarations[index].members, &host.found.body.members);
-                    add(named(&host.location.file, host.found.path()), &declarations[index], is_apart || !is_alike);
-                }
-                Counterpart::Undescribed(_) => {}
-            }
+            let Counterpart::Described(host) = counterpart else { continue };
+            let own = member_names(declarations[index].members);
+            let evidence = Evidence::new((&declarations[index], &own), (host, &BTreeSet::new()), Nearness::Near);
+            let is_apart = nearness_of(&declarations[index], &host.location.file, mentions) == Nearness::Apart;
+            let is_alike = evidence.agrees
+                || host.is_plain_data() && are_related(declarations[index].members, &host.found.body.members);
+            add(named(&host.location.file, host.found.path()), &declarations[index], is_apart || !is_alike);
         }
     }
     let grouped = listed(&|pair| pair.host.is_none());

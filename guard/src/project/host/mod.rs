@@ -49,11 +49,10 @@ pub(super) fn check(project: &Project, survey: &Survey, report: &mut Report) -> 
     let mut reading = read(project, survey, &Interest { constants: constants::wanted(config, survey), ..structs });
     report.errors.append(&mut reading.errors);
 
-    let failed: HashSet<&str> = (survey.done.iter().filter(|(_, outcome)| outcome.lacks_module()))
-        .flat_map(|(_, outcome)| outcome.inputs.keys().map(String::as_str))
-        .chain(report.errors.iter().map(|error| &*error.location.file))
+    let failed: HashSet<String> = (survey.done.iter().filter(|(_, outcome)| outcome.lacks_module()))
+        .flat_map(|(_, outcome)| outcome.inputs.keys().cloned())
+        .chain(report.errors.iter().map(|error| error.location.file.clone()))
         .collect();
-    let failed: HashSet<String> = failed.into_iter().map(str::to_owned).collect();
     let was_read = |file: &str| {
         let is_elsewhere = project.replaced_host.is_some() && !survey.tree.exists(file);
         project.only.is_none() && !failed.contains(file) && !is_elsewhere
