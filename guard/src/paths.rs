@@ -2,8 +2,17 @@
 //! is what reports and the lock show, and the same on every machine.
 
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use shaderpact_contract::{Disk, Files, Source};
+
+/// The length of a file and the time of its last change, which stand for one that is too large to hash.
+pub(crate) type Stamp = Option<(u64, SystemTime)>;
+
+pub(crate) fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
 
 /// The folder that names start from, as the user gave it.
 #[derive(Clone, Debug, Default)]

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use super::job::Outcome;
 use super::{Job, Survey};
 use crate::OutputFile;
+use crate::paths::stamp;
 use crate::project::tree::{Digest, Tree};
 
 const FILE: &str = "results";
@@ -31,10 +32,8 @@ pub(crate) struct Cache {
 
 /// Tells one build of the guard from another, which may have other rules under the same version.
 fn program() -> Option<Digest> {
-    let metadata = fs::metadata(std::env::current_exe().ok()?).ok()?;
-    Some(Digest::of(
-        format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), metadata.len(), metadata.modified().ok()?).as_bytes(),
-    ))
+    let (length, time) = stamp(&std::env::current_exe().ok()?)?;
+    Some(Digest::of(format!("{} {length} {time:?}", env!("CARGO_PKG_VERSION")).as_bytes()))
 }
 
 /// A file of the cache's folder. Anything else of that name, such as a link or a pipe, is as good as nothing.

@@ -1,13 +1,12 @@
 //! Finds the host's build output, and reads its debug information.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::config::Listed;
+use crate::paths::{Stamp, stamp};
 use crate::project::tree::Digest;
 use crate::read::debug::{self, DebugInfo, Wanted};
 use crate::{Config, Error};
@@ -15,14 +14,6 @@ use crate::{Config, Error};
 /// What objects, libraries and programs are called, unless they have no extension.
 const EXTENSIONS: [&str; 14] =
     ["o", "obj", "lo", "a", "lib", "rlib", "so", "dylib", "dll", "exe", "pdb", "out", "elf", "bin"];
-
-/// The size and the time of a file, or nothing if there is none.
-pub(super) type Stamp = Option<(u64, SystemTime)>;
-
-pub(super) fn stamp(path: &Path) -> Stamp {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
-}
 
 /// The debug information of one binary. Binaries are too large to hash, so their stamps say whether it still holds.
 #[derive(Serialize, Deserialize)]

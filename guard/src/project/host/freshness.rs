@@ -6,9 +6,8 @@ use std::time::SystemTime;
 
 use md5::{Digest as _, Md5};
 
-use super::binaries::stamp;
 use super::files::Outlines;
-use crate::paths::split;
+use crate::paths::{split, stamp};
 use crate::project::tree::Tree;
 use crate::read::cpp;
 use crate::read::debug::{SourceFile, Unit};

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use shaderpact_contract::{HostStruct, UnknownLayout};
 
-use super::binaries::{self, BinaryReading, stamp};
+use super::binaries::{self, BinaryReading};
 use super::files::{self, Outlines, RecordedPaths};
 use super::freshness::Freshness;
 use super::sources::{self, Names, SourceReading};
 use crate::config::own_name;
 use crate::layout::plain_name;
-use crate::paths::split;
+use crate::paths::{split, stamp};
 use crate::project::tree::Digest;
 use crate::project::{Project, Survey};
 use crate::read::debug::Wanted;

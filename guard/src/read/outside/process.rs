@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::paths::stamp;
 use crate::read::spirv::{self, Module};
 
 /// How much of a program's messages is read.
@@ -32,8 +33,7 @@ pub(crate) fn identity(program: &Path) -> String {
     files.sort();
     let mut stamps = String::new();
     for file in [&real].into_iter().chain(&files) {
-        let stamp = file.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-        _ = writeln!(stamps, "{} {stamp:?}", file.display());
+        _ = writeln!(stamps, "{} {:?}", file.display(), stamp(file));
     }
     stamps
 }
