@@ -183,9 +183,21 @@ impl Config {
     }
 }
 
+/// The name of a macro, without any parameters.
+fn macro_name(head: &str) -> &str {
+    head.split('(').next().unwrap_or(head)
+}
+
+/// `name` may have parameters, as in `SQUARE(x)`.
 fn define(name: &str, replacement: &str) -> Result<(String, String), String> {
-    let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    if name.is_empty() || name.starts_with(|c: char| c.is_ascii_digit()) || !name.chars().all(in_name) {
+    let is_identifier = |word: &str| {
+        word.starts_with(|c: char| !c.is_ascii_digit()) && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    let are_parameters = |rest: &str| {
+        let list = rest.strip_suffix(')').map(str::trim);
+        list.is_some_and(|list| list.is_empty() || list.split(',').map(str::trim).all(is_identifier))
+    };
+    if !is_identifier(macro_name(name)) || name.split_once('(').is_some_and(|(_, rest)| !are_parameters(rest)) {
         Err(format!("`{name}` cannot be the name of a macro"))
     } else if replacement.contains(['\n', '\r', '\0']) || replacement.ends_with('\\') {
         Err(format!("the value of `{name}` must be one line"))

@@ -44,7 +44,9 @@ pub(crate) fn outside_build(
     language: Language,
     reader: &Arc<Reader>,
 ) -> (OutsideBuild, Result<Compiler, Unavailable>) {
-    let compiler = Compiler::find(config, language);
+    let variant = config.variants.get(&job.file, job.variant.as_deref());
+    let logged = variant.map(|variant| &variant.settings.layout_flags[..]).unwrap_or_default();
+    let compiler = Compiler::find(config, language).map(|compiler| compiler.with_logged_flags(logged));
     let options = build_options(config, job, reader);
     (OutsideBuild::new(&job.file, compiler.as_ref().ok(), options), compiler)
 }

@@ -52,8 +52,9 @@ pub(super) fn jobs(config: &Config, file: &str, kind: Kind, report: &mut Report)
             let message = format!("{file} already has a variant of that name, from {}", first.source.location);
             report.errors.push(Error::new(variant.source.location.clone(), message));
         }
-        for flag in &variant.settings.layout_flags {
-            report.add_unverified(file, format!("its build passes `{flag}`, and it was checked without that"));
+        // The job of Slang or HLSL knows which flags its compiler took.
+        if kind.language().is_none() {
+            variant.settings.layout_flags.iter().for_each(|flag| not_applied(file, flag, report));
         }
     }
     let is_plain = !builds.contains_key(&None) && builds.values().all(|variant| variant.keeps_plain);
@@ -68,6 +69,11 @@ pub(super) fn jobs(config: &Config, file: &str, kind: Kind, report: &mut Report)
         report.add_unverified(file, format!("its variant `{name}` is excluded, so it was not checked"));
     }
     is_plain.then(|| Job::whole(file, kind)).into_iter().chain(variants).collect()
+}
+
+/// Reports a flag of a logged command that the check could not follow.
+pub(super) fn not_applied(file: &str, flag: &str, report: &mut Report) {
+    report.add_unverified(file, format!("its build passes `{flag}`, and it was checked without that"));
 }
 
 /// Stands for all that a job takes from the variants, so that a change to one leaves the others in the cache.

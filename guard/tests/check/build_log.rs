@@ -91,3 +91,11 @@ fn init_excludes_only_the_build_that_fails() {
     assert_eq!(tree.remove("guard.toml").run(&["init", "--build-log", "commands.txt"]).0, 0);
     assert_eq!(names(&tree), ["my shaders/a.glsl#int"]);
 }
+
+#[test]
+fn a_macro_may_have_parameters() {
+    let tree = project("glslc -fshader-stage=comp '-DPICK(a, b)=b' '-DT=PICK(nut, int)' -Ilib 'my shaders/a.glsl'");
+    assert_eq!(names(&tree), ["my shaders/a.glsl"]);
+    let (status, text) = tree.edit("commands.txt", "(a, b)", "(a b)").run(&["check"]);
+    assert!(status == 2 && text.contains("cannot be the name of a macro"), "{text}");
+}

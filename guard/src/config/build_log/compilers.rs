@@ -1,7 +1,7 @@
 //! The command lines of shader compilers. Each compiler is one table of its flags.
 
 use crate::config::variants::Settings;
-use crate::config::{Target, define};
+use crate::config::{Target, define, macro_name};
 
 /// What the value of a flag is.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +87,7 @@ const COMPILERS: [Compiler; 4] = {
             ],
             switches: &["-obfuscate", "-output-includes"],
             idle: &["-E", "-output-preprocessor"],
-            layout: &["-layout", "-shift", "-fvk-bind-globals"],
+            layout: &["-layout", "-shift", "-fvk-bind-globals", "-bindless-space-index"],
             bare_macro: "",
         },
         Compiler {
@@ -104,7 +104,7 @@ const COMPILERS: [Compiler; 4] = {
             ],
             switches: &[],
             idle: &["-P", "-M"],
-            layout: &["-layout", "-shift", "-fvk-bind-", "-Zpr"],
+            layout: &["-layout", "-shift", "-fvk-bind-", "-fvk-stage-io-order", "-Zpr", "-enable-16bit-types"],
             bare_macro: "1",
         },
     ]
@@ -206,7 +206,7 @@ impl Compiler {
         match meaning {
             Meaning::Define | Meaning::Undefine => {
                 let (name, replacement) = value.split_once('=').unwrap_or((value, self.bare_macro));
-                settings.defines.retain(|(other, _)| other != name);
+                settings.defines.retain(|(other, _)| macro_name(other) != macro_name(name));
                 settings.undefined.retain(|other| other != name);
                 match meaning {
                     Meaning::Define => settings.defines.push(define(name, replacement)?),

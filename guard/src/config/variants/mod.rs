@@ -4,7 +4,7 @@ pub(super) mod matrix;
 
 use std::collections::BTreeMap;
 
-use super::{Defines, Listed, Target};
+use super::{Defines, Listed, Target, macro_name};
 
 /// What one build of a source has of its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,7 @@ pub(crate) struct Settings {
 impl Settings {
     /// Whether it defines a macro, or says that it is undefined.
     pub fn decides(&self, name: &str) -> bool {
-        self.defines.iter().map(|(name, _)| name).chain(&self.undefined).any(|own| own == name)
+        self.defines.iter().map(|(name, _)| name).chain(&self.undefined).any(|own| macro_name(own) == macro_name(name))
     }
 }
 

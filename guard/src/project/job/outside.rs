@@ -10,6 +10,7 @@ use super::{Depth, Job, JobContext, Outcome, Role};
 use crate::Error;
 use crate::project::shaders::{outside_build, run_command};
 use crate::project::tree::Reader;
+use crate::project::variants::not_applied;
 use crate::read::declarators::{Level, declarators};
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::glsl::with_constants;
@@ -51,6 +52,7 @@ pub(super) fn examine(
             return Ok(());
         }
     };
+    compiler.unknown_flags.iter().for_each(|flag| not_applied(&job.file, flag, &mut outcome.report));
     if context.depth == Depth::Sources {
         return Ok(());
     }

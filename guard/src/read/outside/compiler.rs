@@ -8,7 +8,7 @@ use shaderpact_contract::{BlockKind, Options, Packing, Stage};
 
 use super::entries::{self, Entry};
 use super::staging::{Staging, Texts};
-use super::{Language, Memo, find_program, identity, messages, process};
+use super::{Language, Memo, find_program, flags, identity, messages, process};
 use crate::config::{CompilerSettings, Target};
 use crate::read::Compilation;
 use crate::{Config, Error};
@@ -27,6 +27,8 @@ pub(crate) struct Compiler {
     pub stands_in: bool,
     language: Language,
     flags: Vec<String>,
+    /// The flags of a logged command that this compiler does not have.
+    pub unknown_flags: Vec<String>,
     target: Target,
     timeout: Duration,
 }
@@ -95,9 +97,25 @@ impl Compiler {
             stands_in,
             language,
             flags: settings.flags.clone(),
+            unknown_flags: Vec::new(),
             target: config.target,
             timeout: settings.timeout,
         })
+    }
+
+    /// Adds the flags of a logged command that move members or bindings, each given with its values.
+    /// One that the configuration has too is left as it is there.
+    pub fn with_logged_flags(mut self, logged: &[String]) -> Self {
+        let mut added = Vec::new();
+        for flag in logged {
+            match flags::translate(flag, self.dialect) {
+                Some(words) if words.first().is_some_and(|name| self.has_flag(&[name])) => {}
+                Some(words) => added.extend(words.into_iter().map(str::to_owned)),
+                None => self.unknown_flags.push(flag.clone()),
+            }
+        }
+        self.flags.append(&mut added);
+        self
     }
 
     fn has_flag(&self, flags: &[&str]) -> bool {

@@ -6,6 +6,7 @@ mod contract;
 #[cfg(unix)]
 mod dxc;
 mod hlsl;
+mod logs;
 mod slang;
 
 use crate::support::Sandbox;
