@@ -57,7 +57,25 @@ pub(super) fn find(inventory: &Inventory) -> Vec<Vec<String>> {
     };
     let mut pipelines = groups.into_values().filter_map(pipeline).collect();
     drop_doubtful(inventory, &all, &mut pipelines);
+    pipelines.extend(ray_tracing(&all));
     pipelines
+}
+
+/// The ray tracing stages of each folder that has one file with a ray generation shader.
+fn ray_tracing(all: &[Staged]) -> Vec<Vec<String>> {
+    let mut groups: BTreeMap<_, Vec<&Staged>> = BTreeMap::new();
+    for staged in all.iter().filter(|staged| staged.stage >= Stage::RayGeneration) {
+        groups.entry((split(staged.file).0, staged.language)).or_default().push(staged);
+    }
+    let pipeline = |mut stages: Vec<&Staged>| {
+        stages.sort_by_key(|staged| (staged.stage, staged.file));
+        let generators = stages.iter().filter(|staged| staged.stage == Stage::RayGeneration);
+        let is_one = generators.map(|staged| staged.file).collect::<BTreeSet<_>>().len() == 1;
+        let mut seen = BTreeSet::new();
+        let files = stages.iter().map(|staged| staged.file).filter(|file| seen.insert(*file)).map(str::to_owned);
+        (is_one && stages.len() > 1).then(|| files.collect())
+    };
+    groups.into_values().filter_map(pipeline).collect()
 }
 
 /// Drops a pipeline whose stages do not meet, if its folder has an unclaimed stage that may go between.

@@ -72,3 +72,17 @@ fn nothing_is_overwritten() {
     let config = tree.read("guard.toml");
     assert_eq!((tree.run(&["init"]).0, tree.run(&["init", "--dry-run"]).0, tree.read("guard.toml")), (2, 0, config));
 }
+
+#[test]
+fn the_ray_tracing_stages_of_a_folder_become_a_pipeline() {
+    let tree = Sandbox::empty();
+    let head = "#version 460\n#extension GL_EXT_ray_tracing : require\n";
+    let generation = "layout(binding = 0) uniform accelerationStructureEXT scene;
+        layout(location = 0) rayPayloadEXT vec3 colour;
+        void main() { traceRayEXT(scene, 0, 255, 0, 0, 0, vec3(0), 0, vec3(1), 1, 0); }";
+    let miss = "layout(location = 0) rayPayloadInEXT vec3 colour; void main() { colour.x = 1; }";
+    tree.write("rays/camera.rgen", format!("{head}{generation}")).write("rays/sky.rmiss", format!("{head}{miss}"));
+    assert_eq!(tree.run(&["init"]).0, 0);
+    tree.expect(&[]);
+    tree.edit("rays/sky.rmiss", "vec3", "vec4").expect(&["interface rays/sky.rmiss:3"]);
+}
