@@ -6,12 +6,12 @@ mod attempt;
 mod batch;
 mod gates;
 mod host;
+mod languages;
 mod locked;
 mod modules;
 mod names;
 mod resources;
 mod stages;
-mod wgsl;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -202,7 +202,7 @@ fn breaks(project: &Project, survey: &Survey) -> Vec<Break> {
     breaks.extend(modules::breaks(project, survey));
     breaks.extend(resources::breaks(&project.config, survey));
     breaks.extend(stages::breaks(&project.config, survey));
-    breaks.extend(wgsl::breaks(&project.config, survey));
+    breaks.extend(languages::breaks(&project.config, survey));
     breaks.sort_by(|a, b| (a.family.name, &a.location).cmp(&(b.family.name, &b.location)));
     breaks
 }

@@ -17,6 +17,8 @@ use crate::read::spirv::Module;
 #[derive(Debug)]
 pub(crate) struct Origin {
     pub job: Job,
+    /// Whether it is among the shaders that are checked.
+    pub is_checked: bool,
     /// Whether the guard compiles it: it is checked, and is a whole shader in a language that the guard has.
     pub is_compiled: bool,
     /// Whether a `[[module]]` or a build log names it.
@@ -116,6 +118,7 @@ impl<'a> Sources<'a> {
     fn origin(&self, module: &str) -> Option<Origin> {
         let checked = |job: &Job, is_configured| Origin {
             job: job.clone(),
+            is_checked: true,
             is_compiled: self.compiles_alone(job),
             is_configured,
         };
@@ -134,7 +137,7 @@ impl<'a> Sources<'a> {
         match beside
             .and_then(|file| Some(Job::whole(file, Kind::of_shader(file).filter(|kind| kind.is_shader_source())?)))
         {
-            Some(job) => Some(Origin { job, is_compiled: false, is_configured: false }),
+            Some(job) => Some(Origin { job, is_checked: false, is_compiled: false, is_configured: false }),
             None => self.likeliest(module).map(|job| checked(job, false)),
         }
     }

@@ -12,8 +12,8 @@ use crate::{Finding, Location, Report, Rule};
 /// The finding for a module that differs from what its source compiles to.
 pub(crate) fn differs(module: &str, source: &str, mismatch: Mismatch) -> Finding {
     let message = format!("this module was not built from {source} as it is now: {}", mismatch.message);
-    let help =
-        "rebuild the module; if it has other macros, give its source a `[[variant]]` and name it in a `[[module]]`";
+    let help = "rebuild the module; if its build has other macros or flags, list that build's `build-log`, \
+        or give its source a `[[variant]]` and name that in a `[[module]]`";
     Finding {
         notes: Vec::from_iter(mismatch.table),
         ..Finding::new(Rule::Stale, Location::file(module), message).help(help)

@@ -17,6 +17,7 @@ use crate::read::Kind;
 use crate::read::glsl::GlslBuild;
 use crate::read::glsl::live::{Live, open_macros};
 use crate::read::glsl::scan::ShaderScan;
+use crate::read::outside::{Compiler, OutsideBuild};
 use crate::read::spirv::{Likeness, Module, ModuleError};
 use crate::rules::stale::{self, Mismatch};
 use crate::rules::subject::Subject;
@@ -48,7 +49,15 @@ pub(crate) struct Provenance {
 /// The source of a module, as far as the guard can read it.
 struct Reading {
     live: Live,
-    glsl: Option<GlslBuild>,
+    build: Build,
+}
+
+/// How a source is compiled again.
+enum Build {
+    Glsl(GlslBuild),
+    Outside(OutsideBuild, Compiler),
+    /// It is WGSL, which needs no preparation, or nothing here compiles it.
+    Other,
 }
 
 pub(super) fn examine(
@@ -74,12 +83,12 @@ pub(super) fn examine(
             is_stripped: module.is_stripped(),
             difference: None,
         };
-        if let Some((fresh, source)) = compile(context, origin, &reading, reader) {
+        if let Some((fresh, source)) = compile(context, origin, &reading.build, &module, reader) {
             if module.is_stripped() {
                 module = module.named_after(&source, &stale::partners(&own, &source)).map_err(unreadable)?;
             }
             let named = module.shader().map_err(unreadable)?;
-            let comparison = Comparison { module: &module, own: &named, glsl: reading.glsl.as_ref() };
+            let comparison = Comparison { module: &module, own: &named, build: &reading.build };
             let mut mismatches = comparison.mismatches(&source);
             let agrees = mismatches.is_empty();
             if !agrees && !comparison.retain_unexplained(&mut mismatches) {
@@ -108,10 +117,10 @@ fn may_differ(config: &Config, module: &str) -> bool {
 fn read(context: &JobContext, origin: &Origin, module: &Module, own: &Shader, reader: &Arc<Reader>) -> Reading {
     let Job { file, kind, .. } = &origin.job;
     if let Some(language) = kind.language() {
-        let (build, _) = outside_build(context.config, &origin.job, language, reader);
+        let (build, compiler) = outside_build(context.config, &origin.job, language, reader);
         let live =
             Live::of_every_branch(&ShaderScan::new(&build.without_semantics()), context.contract, &context.shared);
-        return Reading { live, glsl: None };
+        return Reading { live, build: compiler.map_or(Build::Other, |compiler| Build::Outside(build, compiler)) };
     }
     let options = build_options(context.config, &origin.job, reader);
     let is_glsl = origin.is_compiled && kind.is_preprocessed();
@@ -119,12 +128,12 @@ fn read(context: &JobContext, origin: &Origin, module: &Module, own: &Shader, re
     let build = GlslBuild::new(file, stage, target_of(module), options);
     let scan = ShaderScan::new(&build.preprocessed);
     match is_glsl {
-        true => Reading { live: scan.live(&context.shared), glsl: Some(build) },
+        true => Reading { live: scan.live(&context.shared), build: Build::Glsl(build) },
         false => {
             let mut live = Live::of_every_branch(&scan, context.contract, &context.shared);
             live.text
                 .extend(kind.has_imports().then(|| wgsl::linked_text(context.config, &origin.job, reader)).flatten());
-            Reading { live, glsl: None }
+            Reading { live, build: Build::Other }
         }
     }
 }
@@ -140,13 +149,26 @@ fn target_of(module: &Module) -> Target {
 }
 
 /// What the source gives now. Its errors are reported by its own job.
-fn compile(context: &JobContext, origin: &Origin, reading: &Reading, reader: &Arc<Reader>) -> Option<(Module, Shader)> {
-    if !origin.is_compiled || context.depth == Depth::Sources {
+fn compile(
+    context: &JobContext,
+    origin: &Origin,
+    build: &Build,
+    module: &Module,
+    reader: &Arc<Reader>,
+) -> Option<(Module, Shader)> {
+    if context.depth == Depth::Sources {
         return None;
     }
-    match (&reading.glsl, origin.job.kind) {
-        (Some(build), _) => model(build.compile().ok()?),
-        (None, Kind::Wgsl) => model(wgsl::compile(context.config, &origin.job, reader).ok()?),
+    match (build, origin.job.kind) {
+        (Build::Glsl(build), _) => model(build.compile().ok()?),
+        (Build::Outside(build, compiler), _) if origin.is_checked && build.is_shader() => {
+            let fresh = model(build.compile(compiler, Some((&context.tree.memo, &origin.job.name()))).ok()?);
+            // DXC, `slangc` and glslang each place the members and bindings of HLSL in their own way.
+            fresh.filter(|(fresh, _)| fresh.generator() == module.generator())
+        }
+        (Build::Other, Kind::Wgsl) if origin.is_compiled => {
+            model(wgsl::compile(context.config, &origin.job, reader).ok()?)
+        }
         _ => None,
     }
 }
@@ -161,7 +183,7 @@ fn model(words: Vec<u32>) -> Option<(Module, Shader)> {
 struct Comparison<'a> {
     module: &'a Module,
     own: &'a Shader,
-    glsl: Option<&'a GlslBuild>,
+    build: &'a Build,
 }
 
 impl Comparison<'_> {
@@ -171,7 +193,15 @@ impl Comparison<'_> {
 
     /// Keeps the mismatches that stay as they are whichever macros the module was built with, and says if any do.
     fn retain_unexplained(&self, mismatches: &mut Vec<Mismatch>) -> bool {
-        let Some(build) = self.glsl else { return true };
+        let build = match self.build {
+            Build::Glsl(build) => build,
+            // Each trial would start a compiler, so any open macro is taken for the explanation.
+            Build::Outside(build, _) if !open_macros(&build.preprocessed).is_empty() => {
+                mismatches.clear();
+                return false;
+            }
+            _ => return true,
+        };
         let open = Vec::from_iter(open_macros(&build.preprocessed));
         let mut seen = HashSet::from([ShaderScan::new(&build.preprocessed).declared_text()]);
         // A conditional may need several macros at once.
@@ -195,8 +225,7 @@ impl Comparison<'_> {
 
     /// Another number in the same code shows an edit, unless a macro may have set it.
     fn other_number(&self, likeness: Likeness) -> Option<Mismatch> {
-        let Likeness::OtherNumber(here, there) = likeness else { return None };
-        let build = self.glsl?;
+        let (Likeness::OtherNumber(here, there), Build::Glsl(build)) = (likeness, self.build) else { return None };
         let is_fixed = open_macros(&build.preprocessed).is_empty() && build.options.defines.is_empty();
         is_fixed.then(|| Mismatch::new(format!("its code has the number {here} where that of the source has {there}")))
     }

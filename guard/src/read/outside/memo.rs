@@ -10,11 +10,19 @@ pub(crate) type Modules = BTreeMap<String, ([u8; 32], Vec<u32>)>;
 
 /// Its clones share what it holds.
 #[derive(Clone, Default)]
-pub(crate) struct Memo(Arc<Mutex<Modules>>);
+pub(crate) struct Memo {
+    modules: Arc<Mutex<Modules>>,
+    /// A lock for each build, so that the jobs of a source and of its prebuilt modules share one compilation.
+    turns: Arc<Mutex<BTreeMap<String, Arc<Mutex<()>>>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl Memo {
     pub fn modules(&self) -> MutexGuard<'_, Modules> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.modules)
     }
 
     pub(super) fn get_or_compile(
@@ -24,6 +32,8 @@ impl Memo {
         compile: impl FnOnce() -> Compilation,
     ) -> Compilation {
         let digest = *blake3::hash(inputs.as_bytes()).as_bytes();
+        let turn = Arc::clone(lock(&self.turns).entry(build.to_owned()).or_default());
+        let _turn = lock(&turn);
         if let Some((_, words)) = self.modules().get(build).filter(|(known, _)| *known == digest) {
             return Ok(words.clone());
         }

@@ -149,7 +149,7 @@ impl Module {
             use spirv::SourceLanguage::{HLSL, Slang};
             instruction.op() == Op::Source && [HLSL as u32, Slang as u32].contains(&instruction.word(0))
         };
-        matches!(self.words()[2] >> 16, DXC | SLANG) || self.declarations.head().any(from_hlsl)
+        matches!(self.generator(), DXC | SLANG) || self.declarations.head().any(from_hlsl)
     }
 }
 

@@ -16,6 +16,11 @@ impl Module {
         self.words()[1] >> 8 & 0xff
     }
 
+    /// The number that the SPIR-V registry gives to the tool that made it.
+    pub(crate) fn generator(&self) -> u32 {
+        self.words()[2] >> 16
+    }
+
     /// Whether it was compiled from HLSL or Slang, unless nothing in it tells.
     pub(crate) fn is_from_hlsl(&self) -> Option<bool> {
         let is_glsl = |source: Instruction<'_>| source.is(Op::Source) && source.word(0) == SourceLanguage::GLSL as u32;
@@ -28,7 +33,7 @@ impl Module {
 
     /// Whether its code may be just what the guard's own glslang gives.
     pub(crate) fn may_be_plain_glslang(&self) -> bool {
-        GLSLANG.contains(&(self.words()[2] >> 16)) && !self.is_stripped()
+        GLSLANG.contains(&self.generator()) && !self.is_stripped()
     }
 
     /// Whether a block has a member that no code reads, which shows that no optimiser has removed members.

@@ -176,3 +176,35 @@ fn init_finds_the_include_folder_the_shared_module_and_the_pipeline() {
     }
     tree.bless().edit("shaders/sky.slang", SWAP[0], SWAP[1]).expect(&["layout shaders/sky.slang:1"]);
 }
+
+#[test]
+fn a_module_whose_layout_is_not_its_sources_is_stale_without_a_lock() {
+    let tree = tree();
+    let block = "struct Own { float near; float4 tint; };\nConstantBuffer<Own> frame;";
+    tree.write("guard.toml", "shaders = ['shaders']").write(FOG, format!("{block}\n{MAIN}"));
+    slangc(&tree, FOG, "shaders/fog.spv");
+    tree.expect(&[]);
+    tree.edit(FOG, "float near;", "float4x4 view;").expect(&["stale shaders/fog.spv"]);
+    let report = tree.edit(FOG, "float4x4 view;", "\n#ifdef NEAR\nfloat near;\n#endif\n").expect(&[]);
+    assert!(report.unverified.iter().any(|entry| entry.message.contains("where macros decide")));
+}
+
+#[test]
+fn mutate_moves_the_members_of_a_copy_and_the_inputs_of_a_pixel_shader() {
+    let tree = importing();
+    let stages = "struct Out { float4 at : SV_Position; float2 uv : UV; float fog : FOG; };
+        [shader(\"vertex\")] Out vs() { Out o = { frame.tint, float2(1), 1 }; return o; }
+        [shader(\"fragment\")] float4 ps(float2 uv : UV, float fog : FOG) : SV_Target { return uv.x + fog; }";
+    tree.edit(FOG, MAIN, stages);
+    let through = |kind: &str| {
+        let trial = tree.bless().guard().mutate().unwrap();
+        let tried = trial.mutants.iter().filter(|mutant| mutant.kind == kind);
+        tried.map(|mutant| mutant.caught_by.is_none()).collect::<Vec<_>>()
+    };
+    assert_eq!(through("an input that nothing feeds"), [true; 2]);
+    tree.append("guard.toml", &format!("[[pipeline]]\nstages = ['{FOG}']\n"));
+    assert_eq!(through("an input that nothing feeds"), [false; 2]);
+    tree.edit(FOG, "ps(float2 uv : UV, ", "ps([[vk::location(0)]] float2 uv : UV, [[vk::location(1)]] ");
+    assert_eq!(through("an input that nothing feeds"), [false; 2]);
+    assert_eq!(through("a copy with a member moved"), [false]);
+}
