@@ -14,7 +14,7 @@ const float SMOOTHEST = 0.06;
 const float COAT_REFLECTANCE = 0.04;
 
 // One point of a surface as one eye sees it. The colours are already weighted by the layers above them.
-struct Surface {
+struct Bsdf {
     vec3 normal;
     vec3 toEye;
     // The cosine between those two.
@@ -49,7 +49,7 @@ vec3 albedos(float facing, float roughness) {
 float facingOf(vec3 normal, vec3 toEye) { return clamp(dot(normal, toEye), 1e-3, 1.0); }
 
 // Adds the sheen and the clearcoat, and returns the share of the light that they leave to what is below.
-float addLayers(inout Surface surface, Layers texels, uint material) {
+float addLayers(inout Bsdf surface, Layers texels, uint material) {
     surface.coatNormal = texels.coatNormal;
     surface.coatRoughness = saturate(texels.coatRoughness * materials[material].clearcoatRoughness);
     float coatFresnel = mix(COAT_REFLECTANCE, 1.0, fresnelWeight(facingOf(texels.coatNormal, surface.toEye)));
@@ -62,9 +62,9 @@ float addLayers(inout Surface surface, Layers texels, uint material) {
     return (1.0 - surface.coat) * (1.0 - largest(sheen) * surface.sheenAlbedo);
 }
 
-Surface surfaceOf(Fragment fragment, vec3 base, vec3 toEye) {
+Bsdf surfaceOf(Fragment fragment, vec3 base, vec3 toEye) {
     uint material = meshes[fragment.mesh].material;
-    Surface surface;
+    Bsdf surface;
     surface.normal = fragment.normal;
     surface.toEye = toEye;
     surface.facing = facingOf(fragment.normal, toEye);
@@ -99,7 +99,7 @@ float ggxLobe(float roughness, vec3 normal, float facing, vec3 toLight, vec3 hal
 }
 
 // What reaches the eye of one lux from a direction on the lit side.
-vec3 reflected(Surface surface, vec3 toLight) {
+vec3 reflected(Bsdf surface, vec3 toLight) {
     vec3 halfway = unitOr(toLight + surface.toEye, surface.normal);
     float cosine = dot(surface.normal, toLight), weight = fresnelWeight(saturate(dot(surface.toEye, halfway)));
     vec3 light = surface.diffuse * ((1.0 - mix(surface.dielectric.x, surface.dielectric.y, weight)) * cosine / PI);
@@ -113,7 +113,7 @@ vec3 reflected(Surface surface, vec3 toLight) {
 }
 
 // What reaches the eye of the environment.
-vec3 ambient(Surface surface) {
+vec3 ambient(Bsdf surface) {
     vec3 scattered = surface.diffuse * surface.entering;
     if (LAYERS) scattered += surface.sheen * surface.sheenAlbedo;
     vec3 light = scattered * environmentAround(surface.normal, 1.0);

@@ -14,7 +14,7 @@ struct Shaded {
     float leastVisibility;
 };
 
-vec3 sunlight(Surface surface, Receiver receiver, uint layers, inout float leastVisibility) {
+vec3 sunlight(Bsdf surface, Receiver receiver, uint layers, inout float leastVisibility) {
     if (frame.sun < 0) return vec3(0.0);
     vec3 toLight = -lights[frame.sun].direction;
     if (dot(surface.normal, toLight) <= 0.0 || !reaches(lights[frame.sun].flags, layers)) return vec3(0.0);
@@ -23,7 +23,7 @@ vec3 sunlight(Surface surface, Receiver receiver, uint layers, inout float least
     return lights[frame.sun].colour * seen * reflected(surface, toLight);
 }
 
-vec3 clusteredLight(Surface surface, Receiver receiver, uint layers, vec2 uv, inout float leastVisibility) {
+vec3 clusteredLight(Bsdf surface, Receiver receiver, uint layers, vec2 uv, inout float leastVisibility) {
     Search search = searchAt(receiver.position, surface.normal, layers, uv, receiver.viewDepth);
     Arrival arrival;
     vec3 sum = vec3(0.0);
@@ -47,7 +47,7 @@ Shaded shade(Fragment fragment, vec3 offset, ivec2 pixel, float screenOcclusion)
         return Shaded(vec4(min(colour + added, BRIGHTEST), exactPeak(colour, true)), vec3(0.0), 1.0);
     }
 
-    Surface surface = surfaceOf(fragment, base, towardEye(offset));
+    Bsdf surface = surfaceOf(fragment, base, towardEye(offset));
     uint character = meshes[fragment.mesh].character, layers = meshes[fragment.mesh].layers;
     int selfSlot = character == NO_CHARACTER ? -1 : selfSlotOf(character);
     vec3 outside = offset + surface.toEye * camera.depthError;
