@@ -53,6 +53,10 @@ const int SUPERSAMPLING_ID = 6;
 // What the materials need, for the same reason.
 const int LAYERS_ID = 7;
 const int REFRACTION_ID = 8;
+// What the outputs need.
+const int TRANSPARENT_ID = 9;
+const int STRAIGHT_ALPHA_ID = 10;
+const int TARGET_ENCODES_SRGB_ID = 11;
 
 const int DEBUG_NONE = 0;
 const int DEBUG_RAW_DEPTH = 1;

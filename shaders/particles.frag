@@ -12,5 +12,6 @@ void main() {
     float inside = max(1.0 - dot(corner, corner), 0.0);
     float strength = inside * inside, coverage = min(colour.a, 1.0) * strength;
     added = vec4(min(colour.rgb * strength, BRIGHTEST), exactPeak(colour.rgb, false) * coverage);
+    if (cameraHas(CAMERA_MATTE)) added = vec4(0.0);
     kept = vec4(1.0 - coverage);
 }

@@ -34,6 +34,7 @@ mod import;
 mod layers;
 mod model;
 mod plan;
+mod readback;
 mod renderer;
 mod scene;
 mod settings;
@@ -52,6 +53,7 @@ pub use error::{Error, Result};
 pub use import::{LoadError, LoadOptions};
 pub use layers::{MESH_LIGHT_INTERACTION_MAX, RenderLayers};
 pub use model::{Instance, Model};
+pub use readback::{DepthImage, Readback};
 pub use renderer::Renderer;
 pub use scene::{
     AlphaMode, Camera, Clearcoat, Emitter, Environment, EnvironmentMap, Filter, Geometry, GeometryData, Handle,
@@ -60,6 +62,7 @@ pub use scene::{
 };
 pub use settings::{DebugView, Options, PresentMode, Settings, ShadowFilter, ShadowSizes};
 pub use stats::{Families, FamilyStats, FrameStats, Passes};
+pub use vulkan::host;
 #[cfg(feature = "watch")]
 pub use watch::ShaderWatcher;
 pub use {glam, image};

@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use image::RgbaImage;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::error::require;
 use crate::gather::Mirror;
 use crate::plan::{Family, Planner};
-use crate::vulkan::{Gpu, Window};
-use crate::{Error, FrameStats, Options, Result, Scene, Settings};
+use crate::vulkan::Gpu;
+use crate::vulkan::host::HostFrame;
+use crate::{FrameStats, Options, Result, Scene, Settings};
 
 /// How many frames' statistics wait to be taken before the oldest are dropped.
 const KEPT_STATS: usize = 256;
@@ -58,7 +58,7 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer without a window. Its pictures come from [`read_pixels`](Self::read_pixels).
     pub fn new(options: Options) -> Result<Self> {
-        Self::open(options, None)
+        Self::on(options, |options| Gpu::new(options, None))
     }
 
     /// A renderer that shows each frame in a window. [`resize`](Self::resize) it when the window's size changes.
@@ -66,16 +66,24 @@ impl Renderer {
     where
         W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     {
-        Self::open(options, Some(window))
+        Self::on(options, |options| Gpu::new(options, Some(window)))
     }
 
-    fn open(options: Options, window: Option<Arc<dyn Window>>) -> Result<Self> {
+    pub(crate) fn on(options: Options, open: impl FnOnce(&Options) -> Result<Gpu>) -> Result<Self> {
         check_size(options.size)?;
         let sizes = &options.shadow_sizes;
         let usable = Family::ALL.iter().all(|family| family.size(sizes) >= SMALLEST_MAP);
         require!(usable, "a shadow map needs at least {SMALLEST_MAP} texels a side: {sizes:?}");
-        let (gpu, (mirror, planner, settings, finished)) = (Gpu::new(&options, window)?, Default::default());
-        Ok(Self { gpu, mirror, planner, options, settings, frames: 0, last_frame_end: None, finished })
+        Ok(Self {
+            gpu: open(&options)?,
+            mirror: Mirror::default(),
+            planner: Planner::default(),
+            options,
+            settings: Settings::default(),
+            frames: 0,
+            last_frame_end: None,
+            finished: VecDeque::new(),
+        })
     }
 
     /// The name that the driver gives the device.
@@ -108,12 +116,12 @@ impl Renderer {
     /// Draws every active camera. It returns once the frame is submitted, and waits only for the frame before last.
     ///
     /// A frame that fails commits nothing: the renderer releases what it held of the scene, and the next frame starts
-    /// afresh. After [`Error::DeviceLost`], make a new renderer.
+    /// afresh. After [`Error::DeviceLost`](crate::Error::DeviceLost), make a new renderer.
     pub fn render(&mut self, scene: &Scene) -> Result<()> {
-        self.recovering(|renderer| renderer.draw(scene))
+        self.recovering(|renderer| renderer.draw(scene, &HostFrame::default()))
     }
 
-    fn draw(&mut self, scene: &Scene) -> Result<()> {
+    pub(crate) fn draw(&mut self, scene: &Scene, host: &HostFrame) -> Result<()> {
         let start = Instant::now();
         self.mirror.gather(scene);
         let Options { size, shadow_sizes, .. } = &self.options;
@@ -122,7 +130,7 @@ impl Renderer {
 
         let finished = self.gpu.make_room()?;
         self.report(finished);
-        let waited = planned.elapsed() + self.gpu.draw(&self.mirror, &plan, &self.options)?;
+        let waited = planned.elapsed() + self.gpu.draw(&self.mirror, &plan, &self.options, host)?;
 
         let mut stats = self.planner.commit(plan);
         self.mirror.commit();
@@ -146,15 +154,6 @@ impl Renderer {
         self.finished.drain(..).collect()
     }
 
-    /// Waits for the last frame, and returns it in sRGB.
-    pub fn read_pixels(&mut self) -> Result<RgbaImage> {
-        self.finish()?;
-        let pixels = self.recovering(|renderer| renderer.gpu.read_pixels())?;
-        let picture = pixels.and_then(|([width, height], rgba)| RgbaImage::from_raw(width, height, rgba));
-        picture
-            .ok_or_else(|| Error::Invalid("there is no frame to read: none was drawn, or the last one failed".into()))
-    }
-
     /// Drops the renderer, and reports what the validation layer says of that, such as a leak.
     pub fn close(self) -> Result<()> {
         let validation = self.gpu.validation();
@@ -169,7 +168,7 @@ impl Renderer {
         self.gpu.set_shaders(modules)
     }
 
-    fn recovering<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn recovering<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = work(self).inspect_err(|_| self.start_afresh());
         self.gpu.validation()().and(result)
     }

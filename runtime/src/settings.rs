@@ -100,6 +100,11 @@ pub struct Settings {
     pub supersampling: u32,
     /// Lets light that is brighter than white glow into its surroundings.
     pub bloom: bool,
+    /// Leaves the background out, and gives the picture an alpha. The environment still lights the scene. Each camera
+    /// draws its meshes twice for it.
+    pub transparent: bool,
+    /// Keeps each pixel's depth, for [`read_depth`](crate::Renderer::read_depth).
+    pub keep_depth: bool,
     /// Shows something other than the finished picture.
     pub debug_view: Option<DebugView>,
 }
@@ -115,6 +120,8 @@ impl Default for Settings {
             anti_aliasing: true,
             supersampling: 1,
             bloom: false,
+            transparent: false,
+            keep_depth: false,
             debug_view: None,
         }
     }

@@ -12,5 +12,11 @@ layout(constant_id = SUPERSAMPLING_ID) const int SUPERSAMPLING = 1;
 layout(constant_id = LAYERS_ID) const bool LAYERS = true;
 // Whether what lies behind a surface is bent or blurred by it.
 layout(constant_id = REFRACTION_ID) const bool REFRACTION = true;
+// Whether the background is left out, and a matte says how much of it would show.
+layout(constant_id = TRANSPARENT_ID) const bool TRANSPARENT = false;
+// Of a copy to another image: whether the source's colours are yet to be multiplied by its alpha, and whether the
+// target's format encodes what is written.
+layout(constant_id = STRAIGHT_ALPHA_ID) const bool STRAIGHT_ALPHA = false;
+layout(constant_id = TARGET_ENCODES_SRGB_ID) const bool TARGET_ENCODES_SRGB = false;
 
 #endif

@@ -73,6 +73,7 @@ impl Planner {
         let settings = Settings {
             ssao: settings.ssao && scene.environment().occlusion_radius > 0.0,
             bloom: settings.bloom && settings.debug_view.is_none(),
+            transparent: settings.transparent && settings.debug_view.is_none(),
             supersampling,
             ..*settings
         };

@@ -3,4 +3,4 @@
 
 mod drawing;
 mod planning;
-mod support;
+pub(crate) mod support;

@@ -48,6 +48,11 @@ impl Use {
         Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
     );
 
+    /// Whatever the host does with an image in this layout.
+    pub const fn any(layout: Layout) -> Self {
+        Self::new(Stage::ALL_COMMANDS, [Access::MEMORY_READ, Access::MEMORY_WRITE], layout)
+    }
+
     const fn new<const N: usize>(stage: Stage, accesses: [Access; N], layout: Layout) -> Self {
         let (mut access, mut index) = (0, 0);
         while index < N {
@@ -131,15 +136,26 @@ impl Commands {
         }
     }
 
-    /// The semaphores are waited for before any colour is written, and signalled at the end.
-    pub fn submit(&mut self, wait: &[vk::Semaphore], signal: &[vk::Semaphore]) -> Result<()> {
-        let (stages, buffers) = (vec![vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT; wait.len()], [self.raw]);
-        let submit = vk::SubmitInfo::default().wait_semaphores(wait).wait_dst_stage_mask(&stages);
-        let submit = submit.command_buffers(&buffers).signal_semaphores(signal);
-        // SAFETY: recording; the fence is unsignalled, and nothing else uses the queue.
+    /// Whether [`wait`](Self::wait) would return at once, be it with an error.
+    pub fn is_finished(&self) -> bool {
+        // SAFETY: the fence is live.
+        !self.in_flight || unsafe { self.device().get_fence_status(*self.fence) }.unwrap_or(true)
+    }
+
+    /// The semaphores are waited for before any colour is written, and signalled at the end. Each comes with its
+    /// value, which a binary one ignores.
+    pub fn submit(&mut self, wait: &[(vk::Semaphore, u64)], signal: &[(vk::Semaphore, u64)]) -> Result<()> {
+        let at = |stage, semaphores: &[(vk::Semaphore, u64)]| -> Vec<_> {
+            let info = vk::SemaphoreSubmitInfo::default().stage_mask(stage);
+            semaphores.iter().map(|&(semaphore, value)| info.semaphore(semaphore).value(value)).collect()
+        };
+        let (wait, signal) = (at(Stage::COLOR_ATTACHMENT_OUTPUT, wait), at(Stage::ALL_COMMANDS, signal));
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.raw)];
+        let submit = vk::SubmitInfo2::default().wait_semaphore_infos(&wait).signal_semaphore_infos(&signal);
+        // SAFETY: recording; the fence is unsignalled, and nothing else uses the queue meanwhile.
         unsafe {
             self.device().end_command_buffer(self.raw)?;
-            self.device().queue_submit(self.context.queue, &[submit], *self.fence)?;
+            self.device().queue_submit2(self.context.queue, &[submit.command_buffer_infos(&buffers)], *self.fence)?;
         }
         self.in_flight = true;
         Ok(())

@@ -16,6 +16,9 @@ pub(super) struct Constants {
     pub supersampling: u32,
     pub layers: bool,
     pub refraction: bool,
+    pub transparent: bool,
+    pub straight_alpha: bool,
+    pub target_encodes_srgb: bool,
 }
 
 impl Constants {
@@ -48,6 +51,9 @@ impl Constants {
             (c::SUPERSAMPLING_ID, self.supersampling),
             (c::LAYERS_ID, self.layers.into()),
             (c::REFRACTION_ID, self.refraction.into()),
+            (c::TRANSPARENT_ID, self.transparent.into()),
+            (c::STRAIGHT_ALPHA_ID, self.straight_alpha.into()),
+            (c::TARGET_ENCODES_SRGB_ID, self.target_encodes_srgb.into()),
         ];
         let size = size_of::<u32>();
         let entry = |(index, &(id, _))| vk::SpecializationMapEntry {

@@ -1,5 +1,6 @@
 //! The device, and ownership of what is made from it.
 
+use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::sync::atomic::AtomicU64;
@@ -15,6 +16,7 @@ use crate::{Error, Result};
 
 pub(super) struct Context {
     pub device: ash::Device,
+    owns_device: bool,
     pub queue: vk::Queue,
     pub adapter: Adapter,
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
@@ -28,15 +30,27 @@ impl Context {
     pub fn new(instance: Arc<Instance>, adapter: Adapter, presents: bool, budget: Option<u64>) -> Result<Arc<Self>> {
         let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family);
         let queues = [queue.queue_priorities(&[1.0])];
-        let extensions =
-            [(presents, ash::khr::swapchain::NAME), (adapter.is_subset, ash::khr::portability_subset::NAME)];
-        let extensions: Vec<_> =
-            extensions.iter().filter(|(wanted, _)| *wanted).map(|(_, name)| name.as_ptr()).collect();
+        let mut extensions = adapter.extensions();
+        extensions.extend(presents.then_some(ash::khr::swapchain::NAME));
+        let extensions: Vec<_> = extensions.into_iter().map(CStr::as_ptr).collect();
         let device = Features::required(&adapter).with_chain(|features| {
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
             // SAFETY: the adapter was checked for these features and this queue.
             unsafe { instance.raw.create_device(adapter.physical, &info.push_next(features), None) }
         })?;
+        let mut context = Self::borrowing(instance, adapter, &device, 0, budget)?;
+        context.owns_device = true;
+        Ok(Arc::new(context))
+    }
+
+    /// On a device that it does not destroy, which must have that queue in the adapter's family.
+    pub fn borrowing(
+        instance: Arc<Instance>,
+        adapter: Adapter,
+        device: &ash::Device,
+        queue_index: u32,
+        budget: Option<u64>,
+    ) -> Result<Self> {
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
             device: device.clone(),
@@ -45,10 +59,17 @@ impl Context {
             buffer_device_address: false,
             allocation_sizes: AllocationSizes::new(16 << 20, 4 << 20),
         })?;
-        // SAFETY: the device was made with this queue.
-        let queue = unsafe { device.get_device_queue(adapter.queue_family, 0) };
-        let (allocator, budget) = (ManuallyDrop::new(Mutex::new(allocator)), budget.unwrap_or(u64::MAX));
-        Ok(Arc::new(Self { device, queue, adapter, allocator, allocated: AtomicU64::new(0), budget, instance }))
+        Ok(Self {
+            device: device.clone(),
+            owns_device: false,
+            // SAFETY: the device was made with this queue.
+            queue: unsafe { device.get_device_queue(adapter.queue_family, queue_index) },
+            adapter,
+            allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            allocated: AtomicU64::new(0),
+            budget: budget.unwrap_or(u64::MAX),
+            instance,
+        })
     }
 
     /// Takes a handle that was just made from this device.
@@ -58,8 +79,8 @@ impl Context {
 
     /// Afterwards anything may be destroyed, even if the device was lost.
     pub fn wait_idle(&self) -> Result<()> {
-        // SAFETY: only the renderer uses the queue, and it is not shared between threads.
-        Ok(unsafe { self.device.device_wait_idle() }?)
+        // SAFETY: no other thread uses the queue during a call of the renderer. The host's other queues are left alone.
+        Ok(unsafe { self.device.queue_wait_idle(self.queue) }?)
     }
 }
 
@@ -68,7 +89,9 @@ impl Drop for Context {
         // SAFETY: whatever was made from the device holds this context, and so is gone.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
-            self.device.destroy_device(None);
+            if self.owns_device {
+                self.device.destroy_device(None);
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
+use glam::Vec3;
 use gpu_allocator::MemoryLocation;
 
 use super::commands::{Commands, Use};
@@ -11,17 +12,43 @@ use super::descriptors::{Layouts, Set, Write};
 use super::environment::EnvironmentImages;
 use super::memory::Buffer;
 use super::meshes::MeshBuffers;
+use super::outputs::Content;
+use super::passes::finish::Finisher;
 use super::passes::pose::PoseSources;
-use super::passes::{Recorder, blend, finish, gbuffer, lighting, pyramid, shadow};
+use super::passes::{Recorder, blend, gbuffer, lighting, pyramid, shadow};
 use super::pipelines::Pipelines;
 use super::shadow_maps::ShadowMaps;
-use super::targets::Targets;
+use super::targets::{PICTURE_FORMAT, Targets, fill};
 use super::textures::Textures;
 use super::timer::{Part, Timer};
 use crate::contract as c;
 use crate::gather::Mirror;
 use crate::plan::{CameraDraws, CameraPlan, Family, FramePlan};
-use crate::{Result, ShadowSizes};
+use crate::{Result, Settings, ShadowSizes};
+
+/// What the cameras draw their surfaces over.
+///
+/// The picture is the surfaces' light plus a share of the background. So a transparent frame is drawn twice, once for
+/// each term, and glass, blending and particles need no rule of their own.
+#[derive(Clone, Copy, PartialEq)]
+enum Background {
+    /// The scene's.
+    Own,
+    Black,
+    /// White, behind surfaces that add no light.
+    Matte,
+}
+
+impl Background {
+    fn behind(self, camera: c::CameraUBO) -> c::CameraUBO {
+        let flags = camera.flags | c::CAMERA_FLAT_BACKGROUND;
+        match self {
+            Self::Own => camera,
+            Self::Black => c::CameraUBO { flags, background: Vec3::ZERO, ..camera },
+            Self::Matte => c::CameraUBO { flags: flags | c::CAMERA_MATTE, background: Vec3::ONE, ..camera },
+        }
+    }
+}
 
 /// All that the device holds of a scene and its picture.
 pub(super) struct Resources {
@@ -32,6 +59,8 @@ pub(super) struct Resources {
     poses: PoseSources,
     /// Each camera's instances, kept while its list stays the same.
     items: Vec<(Arc<CameraDraws>, Buffer)>,
+    /// Of the last frame.
+    settings: Settings,
 }
 
 impl Resources {
@@ -43,6 +72,7 @@ impl Resources {
             textures: Textures::new(context)?,
             poses: PoseSources::default(),
             items: Vec::new(),
+            settings: Settings::default(),
         })
     }
 
@@ -53,6 +83,7 @@ impl Resources {
         mirror: &Mirror,
         plan: &FramePlan,
     ) -> Result<()> {
+        self.settings = plan.settings;
         // The frame before may still be reading what is about to be written.
         commands.full_barrier();
         self.meshes.upload(commands, mirror)?;
@@ -91,8 +122,15 @@ impl Resources {
         let layouts = &pipelines.layouts;
         let frame_set = self.frame_set(commands, layouts, plan)?;
         let shadow_items = commands.stage(&plan.shadows.jobs.items)?;
-        let camera_sets = plan.cameras.iter().map(|camera| self.camera_set(commands, layouts, environment, camera));
-        let camera_sets = camera_sets.collect::<Result<Vec<_>>>()?;
+        let mut sets = |background| -> Result<Vec<_>> {
+            plan.cameras
+                .iter()
+                .map(|camera| self.camera_set(commands, layouts, environment, camera, background))
+                .collect()
+        };
+        let background = if plan.settings.transparent { Background::Black } else { Background::Own };
+        let camera_sets = sets(background)?;
+        let matte_sets = if plan.settings.transparent { sets(Background::Matte)? } else { Vec::new() };
         let finish_set = self.camera_set_with(commands, layouts, environment.writes())?;
         timer.stamp(commands, Part::Upload);
 
@@ -115,30 +153,75 @@ impl Resources {
         }
         commands.prepare(self.shadows.maps.iter().map(|map| (&map.image, Use::SAMPLE)));
 
-        let covers = |CameraPlan { camera, .. }: &CameraPlan| {
-            camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.picture.shape.size.into()
-        };
-        if !plan.cameras.first().is_some_and(covers) {
-            targets.clear_picture(commands);
+        if settings.transparent {
+            let unoccluded = Recorder { settings: Settings { ssao: false, ..settings }, ..recorder };
+            self.record_cameras(&unoccluded, timer, plan, &matte_sets, Background::Matte)?;
+            targets.keep_matte(commands);
         }
-        for (camera, set) in plan.cameras.iter().zip(camera_sets) {
-            recorder.bind(set);
-            self.meshes.bind(commands, self.items_of(camera).expect("the upload made one for each camera"));
-            gbuffer::record(&recorder, camera)?;
-            timer.stamp(commands, Part::GBuffer);
-            lighting::record(&recorder, camera)?;
-            timer.stamp(commands, Part::Lighting);
-            if blend::record(&recorder, camera)? {
-                timer.stamp(commands, Part::Blend);
-            }
-        }
+        self.record_cameras(&recorder, timer, plan, &camera_sets, background)?;
         if settings.bloom {
             pyramid::record_bloom(&recorder)?;
         }
         recorder.bind(finish_set);
-        finish::record(&recorder)?;
+        Finisher { commands, pipelines, targets, settings }.record_display()?;
         timer.stamp(commands, Part::Finish);
         Ok(())
+    }
+
+    /// Fills the picture, with one set for each camera.
+    fn record_cameras(
+        &self,
+        recorder: &Recorder,
+        timer: &mut Timer,
+        plan: &FramePlan,
+        sets: &[Set],
+        background: Background,
+    ) -> Result<()> {
+        let &Recorder { commands, pipelines, targets, settings, .. } = recorder;
+        let is_matte = background == Background::Matte;
+        let view_depths = targets.view_depths.as_ref().filter(|_| !is_matte);
+        let covers = |CameraPlan { camera, .. }: &CameraPlan| {
+            camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.picture.shape.size.into()
+        };
+        if !plan.cameras.first().is_some_and(covers) {
+            fill(commands, &targets.picture, is_matte.into());
+            view_depths.inspect(|image| fill(commands, image, f32::INFINITY));
+        }
+        for (camera, &set) in plan.cameras.iter().zip(sets) {
+            recorder.bind(set);
+            self.meshes.bind(commands, self.items_of(camera).expect("the upload made one for each camera"));
+            gbuffer::record(recorder, camera)?;
+            timer.stamp(commands, Part::GBuffer);
+            lighting::record(recorder, camera)?;
+            timer.stamp(commands, Part::Lighting);
+            if blend::record(recorder, camera)? {
+                timer.stamp(commands, Part::Blend);
+            }
+            if let Some(image) = view_depths {
+                Finisher { commands, pipelines, targets, settings }.record_depth(image)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings an output of the last frame that was recorded up to date. Only its linear light is made on demand.
+    pub fn prepare_output(
+        &mut self,
+        commands: &mut Commands,
+        pipelines: &Pipelines,
+        environment: &EnvironmentImages,
+        content: Content,
+    ) -> Result<()> {
+        if content != Content::Hdr {
+            return Ok(());
+        }
+        if self.targets.hdr.is_none() {
+            self.targets.hdr = Some(self.targets.new_output(&commands.context, PICTURE_FORMAT)?);
+        }
+        let set = self.camera_set_with(commands, &pipelines.layouts, environment.writes())?;
+        pipelines.layouts.bind(commands.raw, vk::PipelineBindPoint::COMPUTE, set);
+        let finisher = Finisher { commands, pipelines, targets: &self.targets, settings: self.settings };
+        self.targets.hdr.iter().try_for_each(|hdr| finisher.record_hdr(hdr))
     }
 
     fn frame_set(&self, commands: &mut Commands, layouts: &Layouts, plan: &FramePlan) -> Result<Set> {
@@ -156,9 +239,10 @@ impl Resources {
         layouts: &Layouts,
         environment: &EnvironmentImages,
         camera: &CameraPlan,
+        background: Background,
     ) -> Result<Set> {
         let blocks = [
-            Write::Block(c::CameraUBO::BINDING, commands.stage(&[camera.camera])?),
+            Write::Block(c::CameraUBO::BINDING, commands.stage(&[background.behind(camera.camera)])?),
             Write::Block(c::LightUBO::BINDING, commands.stage(&[camera.frame])?),
             Write::Block(c::Lights::BINDING, commands.stage_start_of(&camera.lights, c::Lights::SIZE)?),
             Write::Block(c::ShadowViews::BINDING, commands.stage(&camera.shadow_views)?),

@@ -33,7 +33,8 @@ impl Messages {
 }
 
 pub(super) struct Instance {
-    pub entry: ash::Entry,
+    /// `None` if the instance is the host's.
+    entry: Option<ash::Entry>,
     pub raw: ash::Instance,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     pub messages: std::sync::Arc<Messages>,
@@ -86,7 +87,7 @@ impl Instance {
             other => other.into(),
         })?;
 
-        let mut instance = Self { entry, raw, messenger: None, messages };
+        let mut instance = Self { entry: Some(entry), raw, messenger: None, messages };
         if validate {
             // SAFETY: the user data is `instance.messages`, which outlives the messenger.
             instance.messenger = Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&listener, None) }?);
@@ -94,13 +95,25 @@ impl Instance {
         Ok(instance)
     }
 
+    /// The host's instance, which must outlive it.
+    pub fn borrowed(raw: &ash::Instance) -> Self {
+        Self { entry: None, raw: raw.clone(), messenger: None, messages: Default::default() }
+    }
+
+    pub fn entry(&self) -> &ash::Entry {
+        self.entry.as_ref().expect("only the renderer's own instance gets a window or a messenger")
+    }
+
     fn debug_utils(&self) -> ext::debug_utils::Instance {
-        ext::debug_utils::Instance::new(&self.entry, &self.raw)
+        ext::debug_utils::Instance::new(self.entry(), &self.raw)
     }
 }
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        if self.entry.is_none() {
+            return;
+        }
         // SAFETY: whatever was made from the instance holds it, and so is gone.
         unsafe {
             self.messenger.inspect(|&messenger| self.debug_utils().destroy_debug_utils_messenger(messenger, None));

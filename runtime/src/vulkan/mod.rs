@@ -7,9 +7,11 @@ mod context;
 mod descriptors;
 mod environment;
 mod frame;
+pub mod host;
 mod instance;
 mod memory;
 mod meshes;
+mod outputs;
 mod passes;
 mod pipelines;
 mod select;
@@ -30,13 +32,15 @@ use self::commands::Commands;
 use self::context::Context;
 use self::environment::EnvironmentImages;
 use self::frame::Resources;
+use self::host::HostFrame;
 use self::instance::Instance;
+pub(crate) use self::outputs::{Content, Download};
 use self::pipelines::Pipelines;
-use self::surface::Surface;
-pub(crate) use self::surface::Window;
+use self::surface::{Surface, Window};
 use self::swapchain::Presenter;
 use self::targets::Targets;
 use self::timer::Timer;
+use crate::error::require;
 use crate::gather::Mirror;
 use crate::plan::FramePlan;
 use crate::{Error, FrameStats, Options, Result};
@@ -69,8 +73,11 @@ impl Gpu {
         if options.validate {
             prove_validation(&context)?;
         }
+        Self::on(context, surface.zip(window).map(|(surface, window)| Presenter::new(surface, window)))
+    }
+
+    fn on(context: Arc<Context>, presenter: Option<Presenter>) -> Result<Self> {
         let pipelines = Pipelines::new(&context, Vec::new())?;
-        let presenter = surface.zip(window).map(|(surface, window)| Presenter::new(surface, window));
         Ok(Self { slots: VecDeque::new(), resources: None, environment: None, presenter, pipelines, context })
     }
 
@@ -103,7 +110,7 @@ impl Gpu {
     /// Uploads, records and submits. Returns how long the window kept the frame waiting.
     ///
     /// Call [`make_room`](Self::make_room) first, and [`reset`](Self::reset) if it fails.
-    pub fn draw(&mut self, mirror: &Mirror, plan: &FramePlan, options: &Options) -> Result<Duration> {
+    pub fn draw(&mut self, mirror: &Mirror, plan: &FramePlan, options: &Options, host: &HostFrame) -> Result<Duration> {
         self.fit(options, plan)?;
         let (resources, environment) =
             self.resources.as_mut().zip(self.environment.as_ref()).expect("they were just fitted");
@@ -113,9 +120,13 @@ impl Gpu {
         timer.start(commands);
         resources.upload(commands, &self.pipelines.layouts, mirror, plan)?;
         resources.record(commands, timer, &self.pipelines, environment, mirror, plan)?;
+        for image in &host.images {
+            resources.prepare_output(commands, &self.pipelines, environment, image.content()?)?;
+            image.record(commands, &self.pipelines, &resources.targets)?;
+        }
         match &mut self.presenter {
             Some(presenter) => presenter.submit(commands, &self.pipelines, &resources.targets),
-            None => commands.submit(&[], &[]).map(|()| Duration::ZERO),
+            None => commands.submit(&host.wait, &host.signal).map(|()| Duration::ZERO),
         }
     }
 
@@ -164,12 +175,23 @@ impl Gpu {
         Ok(())
     }
 
-    /// The last frame's size and pixels. Call [`finish`](Self::finish) first.
-    pub fn read_pixels(&mut self) -> Result<Option<([u32; 2], Vec<u8>)>> {
-        let Some((Resources { targets, .. }, slot)) = self.resources.as_ref().zip(self.slots.front_mut()) else {
-            return Ok(None);
-        };
-        Ok(Some((targets.size, targets.read_output(&mut slot.commands)?)))
+    /// Fails unless the last frame can give this.
+    pub fn check_holds(&self, content: Content) -> Result<()> {
+        require!(self.resources.is_some(), "there is no frame to read: none was drawn, or the last one failed");
+        let has_depth = self.resources.as_ref().is_some_and(|resources| resources.targets.view_depths.is_some());
+        require!(has_depth || content != Content::Depth, "the last frame was drawn without `Settings::keep_depth`");
+        Ok(())
+    }
+
+    /// Submits a copy of what the last frame [holds](Self::check_holds). Call [`reset`](Self::reset) if it fails.
+    pub fn download(&mut self, content: Content) -> Result<Download> {
+        let (resources, environment) =
+            self.resources.as_mut().zip(self.environment.as_ref()).expect("a frame was drawn");
+        let mut commands = Commands::new(&self.context)?;
+        commands.begin()?;
+        resources.prepare_output(&mut commands, &self.pipelines, environment, content)?;
+        let image = resources.targets.holding(content).expect("it was checked or just made");
+        Download::submit(commands, image, content, resources.targets.size)
     }
 
     /// Fails with what the validation layer has said since the last call. It may be called after the drop of `self`.

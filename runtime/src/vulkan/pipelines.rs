@@ -23,6 +23,8 @@ pub(super) enum Output {
     Replace(vk::Format),
     /// Adds the shader's first output to its second times what was there.
     Blend(vk::Format),
+    /// Lays a colour with premultiplied alpha over what was there.
+    Over(vk::Format),
 }
 
 /// Culling, winding, viewports and scissors are set while recording.
@@ -168,16 +170,14 @@ impl Output {
     fn describe(self) -> (vk::Format, vk::PipelineColorBlendAttachmentState) {
         let keep = vk::PipelineColorBlendAttachmentState::default();
         let replace = keep.color_write_mask(vk::ColorComponentFlags::RGBA);
-        let over = replace
-            .blend_enable(true)
-            .src_color_blend_factor(vk::BlendFactor::ONE)
-            .src_alpha_blend_factor(vk::BlendFactor::ONE)
-            .dst_color_blend_factor(vk::BlendFactor::SRC1_COLOR)
-            .dst_alpha_blend_factor(vk::BlendFactor::SRC1_ALPHA);
+        use vk::BlendFactor as Factor;
+        let add = replace.blend_enable(true).src_color_blend_factor(Factor::ONE).src_alpha_blend_factor(Factor::ONE);
+        let keeping = |colour, alpha| add.dst_color_blend_factor(colour).dst_alpha_blend_factor(alpha);
         match self {
             Self::Keep(format) => (format, keep),
             Self::Replace(format) => (format, replace),
-            Self::Blend(format) => (format, over),
+            Self::Blend(format) => (format, keeping(Factor::SRC1_COLOR, Factor::SRC1_ALPHA)),
+            Self::Over(format) => (format, keeping(Factor::ONE_MINUS_SRC_ALPHA, Factor::ONE_MINUS_SRC_ALPHA)),
         }
     }
 }

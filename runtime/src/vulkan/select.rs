@@ -1,5 +1,8 @@
 //! Chooses a device, by checking each against the profile in `guard.toml`.
 
+use std::ffi::CStr;
+use std::ptr::null_mut;
+
 use ash::vk;
 
 use super::instance::{INSTALL_DRIVER, Instance, offers};
@@ -8,28 +11,46 @@ use crate::scene::BlockFormat;
 use crate::{Error, Result};
 
 /// `FEATURES`, and `limits`, which pairs each limit of the profile with a device's.
-mod profile {
+pub(super) mod profile {
     include!(concat!(env!("OUT_DIR"), "/profile.rs"));
 }
 
-#[derive(Default)]
-pub(super) struct Features {
-    core: vk::PhysicalDeviceFeatures,
-    v12: vk::PhysicalDeviceVulkan12Features<'static>,
-    v13: vk::PhysicalDeviceVulkan13Features<'static>,
+/// What every Vulkan 1.3 device has, but must be made with.
+const GUARANTEED: [&str; 2] = ["dynamicRendering", "synchronization2"];
+
+/// The features of a logical device.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Features {
+    /// Those of Vulkan 1.0.
+    pub core: vk::PhysicalDeviceFeatures,
+    /// Those of Vulkan 1.2.
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    /// Those of Vulkan 1.3.
+    pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
     /// For a device that has only a subset of Vulkan.
-    subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
+    pub subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
 
 impl Features {
     /// The profile's, the adapter's block format, and those of Vulkan 1.3's own guarantees that must be switched on.
-    pub fn required(adapter: &Adapter) -> Self {
-        let v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+    pub(super) fn required(adapter: &Adapter) -> Self {
         let subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().mutable_comparison_samplers(true);
-        let mut features = Self { v13, subset: adapter.is_subset.then_some(subset), ..Self::default() };
-        profile::FEATURES.iter().for_each(|name| *features.named(name) = vk::TRUE);
+        let mut features = Self { subset: adapter.is_subset.then_some(subset), ..Self::default() };
+        profile::FEATURES.iter().chain(&GUARANTEED).for_each(|name| *features.named(name) = vk::TRUE);
         adapter.block_format.into_iter().for_each(|format| *features.sampling(format) = vk::TRUE);
         features
+    }
+
+    /// The names of those that the renderer needs, and that are off.
+    fn absent(&mut self, is_subset: bool) -> Vec<String> {
+        let compares = !is_subset || self.subset.is_some_and(|subset| subset.mutable_comparison_samplers == vk::TRUE);
+        let absent = profile::FEATURES.iter().chain(&GUARANTEED).copied().filter(|name| *self.named(name) == vk::FALSE);
+        absent.chain((!compares).then_some("mutableComparisonSamplers")).map(String::from).collect()
+    }
+
+    fn block_format(&mut self) -> Option<BlockFormat> {
+        [BlockFormat::Bc7, BlockFormat::Astc].into_iter().find(|&format| *self.sampling(format) == vk::TRUE)
     }
 
     fn sampling(&mut self, format: BlockFormat) -> &mut vk::Bool32 {
@@ -39,10 +60,14 @@ impl Features {
         }
     }
 
+    /// Calls with these as one chain, for [`vk::DeviceCreateInfo::push_next`]. Their own `p_next` is ignored.
     pub fn with_chain<T>(&mut self, call: impl FnOnce(&mut vk::PhysicalDeviceFeatures2) -> T) -> T {
+        // An earlier chain may have left pointers to what has since moved.
+        (self.v12.p_next, self.v13.p_next) = (null_mut(), null_mut());
         let chain = vk::PhysicalDeviceFeatures2::default().features(self.core);
         let mut chain = chain.push_next(&mut self.v12).push_next(&mut self.v13);
         if let Some(subset) = &mut self.subset {
+            subset.p_next = null_mut();
             chain = chain.push_next(subset);
         }
         let result = call(&mut chain);
@@ -54,12 +79,14 @@ impl Features {
         match name {
             "depthClamp" => &mut self.core.depth_clamp,
             "dualSrcBlend" => &mut self.core.dual_src_blend,
+            "dynamicRendering" => &mut self.v13.dynamic_rendering,
             "independentBlend" => &mut self.core.independent_blend,
             "multiViewport" => &mut self.core.multi_viewport,
             "samplerAnisotropy" => &mut self.core.sampler_anisotropy,
             "shaderClipDistance" => &mut self.core.shader_clip_distance,
             "shaderOutputLayer" => &mut self.v12.shader_output_layer,
             "shaderOutputViewportIndex" => &mut self.v12.shader_output_viewport_index,
+            "synchronization2" => &mut self.v13.synchronization2,
             _ => unreachable!("guard.toml names the feature {name}, which has no line here"),
         }
     }
@@ -80,12 +107,33 @@ pub(super) struct Adapter {
     slowness: usize,
 }
 
+impl Adapter {
+    /// Those that any logical device of it needs.
+    pub fn extensions(&self) -> Vec<&'static CStr> {
+        self.is_subset.then_some(ash::khr::portability_subset::NAME).into_iter().collect()
+    }
+
+    /// As a logical device with these features alone can use it.
+    pub fn made_with(self, features: &Features) -> Result<Self, String> {
+        let mut features = features.clone();
+        match features.absent(self.is_subset).join(", ") {
+            none if none.is_empty() => Ok(Self { block_format: features.block_format(), ..self }),
+            absent => Err(format!("the host's device was made without {absent}")),
+        }
+    }
+}
+
+pub(super) fn is_usable(family: &vk::QueueFamilyProperties) -> bool {
+    family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE) && family.timestamp_valid_bits > 0
+}
+
 pub(super) fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<&Surface>) -> Result<Adapter> {
     // SAFETY: the instance is live. A loader whose drivers find no hardware reports that as a failure.
     let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
     let (mut capable, mut reasons) = (Vec::new(), String::new());
     for physical in devices {
-        match examine(instance, physical, wanted, surface) {
+        let reaches_window = |family| surface.is_none_or(|surface| surface.accepts(physical, family));
+        match examine(&instance.raw, physical, wanted, &reaches_window) {
             Ok(adapter) => capable.push(adapter),
             Err(reason) => reasons += &format!("{reason}. "),
         }
@@ -94,13 +142,13 @@ pub(super) fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<
     best.ok_or_else(|| Error::Unsupported(format!("no usable Vulkan device was found. {reasons}{INSTALL_DRIVER}")))
 }
 
-fn examine(
-    instance: &Instance,
+/// The physical device must be the instance's. Only a queue family that `may_use` accepts is taken.
+pub(super) fn examine(
+    raw: &ash::Instance,
     physical: vk::PhysicalDevice,
     wanted: Option<&str>,
-    surface: Option<&Surface>,
+    may_use: &dyn Fn(u32) -> bool,
 ) -> Result<Adapter, String> {
-    let raw = &instance.raw;
     // SAFETY: the handle came from this instance.
     let (properties, families, depth) = unsafe {
         (
@@ -123,23 +171,17 @@ fn examine(
     let mut features = Features { subset: is_subset.then(Default::default), ..Features::default() };
     // SAFETY: as above, and the chain holds only structures of Vulkan 1.3 and of an extension that the device has.
     features.with_chain(|chain| unsafe { raw.get_physical_device_features2(physical, chain) });
-    let absent = profile::FEATURES.iter().filter(|name| *features.named(name) == vk::FALSE);
-    let mut lacks: Vec<String> = absent.map(|name| name.to_string()).collect();
+    let mut lacks = features.absent(is_subset);
     let short = profile::limits(&properties.limits).into_iter().filter(|(_, needs, has)| has < needs);
     lacks.extend(short.map(|(limit, needs, has)| format!("a {limit} of {needs} (it has {has})")));
-    if features.subset.is_some_and(|subset| subset.mutable_comparison_samplers == vk::FALSE) {
-        lacks.push("mutableComparisonSamplers".into());
-    }
     if !depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT) {
         lacks.push("32-bit float depth".into());
     }
-    let queue = families.iter().zip(0..).find(|&(family, index)| {
-        family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-            && family.timestamp_valid_bits > 0
-            && surface.is_none_or(|surface| surface.accepts(physical, index))
-    });
+    let queue = families.iter().zip(0..).find(|&(family, index)| is_usable(family) && may_use(index));
     let Some((family, queue_family)) = queue else {
-        return Err(format!("{name} has no queue that draws, computes, keeps time and reaches the window, if any"));
+        return Err(format!(
+            "{name} has no queue that draws, computes and keeps time, of those that reach the window or that the host gave"
+        ));
     };
     if !lacks.is_empty() {
         return Err(format!("{name} lacks {}", lacks.join(", ")));
@@ -149,7 +191,7 @@ fn examine(
     let kinds = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU];
     let slowness = kinds.iter().take_while(|&&kind| kind != properties.device_type).count();
     let (timestamp_bits, software) = (family.timestamp_valid_bits, properties.device_type == Kind::CPU);
-    let block_format = [BlockFormat::Bc7, BlockFormat::Astc].into_iter().find(|&it| *features.sampling(it) == vk::TRUE);
+    let block_format = features.block_format();
     Ok(Adapter {
         physical,
         name,

@@ -7,8 +7,8 @@ use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::instance::Instance;
-use super::passes::present::OUTPUTS;
-use super::pipelines::Output;
+use super::outputs::Content;
+use super::passes::present::{FORMATS, TargetFormat};
 use crate::{Error, PresentMode, Result};
 
 pub(super) const COLOUR_SPACE: vk::ColorSpaceKHR = vk::ColorSpaceKHR::SRGB_NONLINEAR;
@@ -43,8 +43,8 @@ impl Surface {
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
         // SAFETY: the instance has the window's extensions, and the surface keeps the window alive.
-        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
-        let calls = khr::surface::Instance::new(&instance.entry, &instance.raw);
+        let raw = unsafe { ash_window::create_surface(instance.entry(), &instance.raw, display, handle, None) }?;
+        let calls = khr::surface::Instance::new(instance.entry(), &instance.raw);
         Ok(Self { raw, calls, _owners: (instance.clone(), window.clone()) })
     }
 
@@ -73,12 +73,13 @@ impl Drop for Surface {
 }
 
 impl Offer {
-    pub fn output(&self) -> Result<&'static Output> {
-        let offered = |output: &&Output| {
-            self.formats.contains(&vk::SurfaceFormatKHR { format: output.format(), color_space: COLOUR_SPACE })
+    pub fn format(&self) -> Result<&'static TargetFormat> {
+        let offered = |target: &&TargetFormat| {
+            self.formats.contains(&vk::SurfaceFormatKHR { format: target.format(), color_space: COLOUR_SPACE })
         };
-        OUTPUTS
+        FORMATS
             .iter()
+            .filter(|target| target.content == Content::Display)
             .find(offered)
             .ok_or_else(|| Error::Unsupported("the window takes no 8-bit or 10-bit sRGB picture".into()))
     }

@@ -9,8 +9,8 @@ use ash::{khr, vk};
 use super::commands::{Commands, Use};
 use super::context::{Context, Destroy, Owned};
 use super::memory::ImageShape;
-use super::passes::present;
-use super::pipelines::{Output, Pipelines};
+use super::passes::present::{self, Destination, TargetFormat};
+use super::pipelines::Pipelines;
 use super::surface::{COLOUR_SPACE, Surface, Window};
 use super::targets::Targets;
 use crate::{Error, Options, Result};
@@ -78,9 +78,9 @@ impl Presenter {
         }
 
         let can = offer.capabilities;
-        let output = offer.output()?;
+        let format = offer.format()?;
         let shape =
-            ImageShape::flat(output.format(), vk::ImageUsageFlags::COLOR_ATTACHMENT, [extent.width, extent.height]);
+            ImageShape::flat(format.format(), vk::ImageUsageFlags::COLOR_ATTACHMENT, [extent.width, extent.height]);
         let most_images = if can.max_image_count == 0 { u32::MAX } else { can.max_image_count };
         let alpha = can.supported_composite_alpha.as_raw();
         let info = vk::SwapchainCreateInfoKHR::default()
@@ -104,7 +104,7 @@ impl Presenter {
         let image =
             |raw| Ok(WindowImage { raw, view: shape.view(context, raw, shape.all())?, drawn: semaphore(context)? });
         let images = images.into_iter().map(image).collect::<Result<_>>()?;
-        self.swapchain = Some(Swapchain { images, raw, calls, shape, output, _surface: surface });
+        self.swapchain = Some(Swapchain { images, raw, calls, shape, format, _surface: surface });
         Ok(())
     }
 
@@ -113,17 +113,17 @@ impl Presenter {
     pub fn submit(&mut self, commands: &mut Commands, pipelines: &Pipelines, targets: &Targets) -> Result<Duration> {
         let Some(swapchain) = &self.swapchain else { return commands.submit(&[], &[]).map(|()| Duration::ZERO) };
         let acquired = semaphore(&commands.context)?;
-        let wait = [*acquired];
+        let wait = *acquired;
         commands.retire(acquired);
         let start = Instant::now();
         // SAFETY: the semaphore is new.
-        let next = unsafe { swapchain.calls.acquire_next_image(*swapchain.raw, u64::MAX, wait[0], vk::Fence::null()) };
+        let next = unsafe { swapchain.calls.acquire_next_image(*swapchain.raw, u64::MAX, wait, vk::Fence::null()) };
         let mut waited = start.elapsed();
 
         let suboptimal = match next {
             Ok((index, suboptimal)) => {
                 let drawn = [swapchain.record_copy(commands, pipelines, targets, index)?];
-                commands.submit(&wait, &drawn)?;
+                commands.submit(&[(wait, 0)], &[(drawn[0], 0)])?;
                 let start = Instant::now();
                 let shown = swapchain.present(&commands.context, &drawn, index);
                 waited += start.elapsed();
@@ -168,7 +168,7 @@ struct Swapchain {
     raw: Owned<vk::SwapchainKHR>,
     calls: khr::swapchain::Device,
     shape: ImageShape,
-    output: &'static Output,
+    format: &'static TargetFormat,
     _surface: Arc<Surface>,
 }
 
@@ -183,7 +183,8 @@ impl Swapchain {
     ) -> Result<vk::Semaphore> {
         let WindowImage { raw, view, drawn } = &self.images[index as usize];
         commands.image_barriers(&[Use::ACQUIRED.then(Use::COLOUR, *raw, self.shape.all())]);
-        present::record(commands, pipelines, targets, (**view, self.output), self.shape.size)?;
+        let destination = Destination { view: **view, format: self.format, size: self.shape.size, blend: false };
+        present::record(commands, pipelines, targets, destination)?;
         commands.image_barriers(&[Use::COLOUR.then(Use::PRESENT, *raw, self.shape.all())]);
         Ok(**drawn)
     }

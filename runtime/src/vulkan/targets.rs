@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ash::vk::{self, ImageUsageFlags as Usage};
-use gpu_allocator::MemoryLocation;
 
 use super::commands::{Commands, Use};
 use super::context::{Context, Owned};
 use super::descriptors::Write;
-use super::memory::{Buffer, Image, ImageShape};
+use super::memory::{Image, ImageShape};
+use super::outputs::Content;
 use super::passes::filter::smooth_sampler;
 use crate::Result;
 use crate::contract as c;
@@ -24,12 +24,17 @@ pub(super) struct Targets {
     pub depth: Image,
     pub shape: Image,
     pub texels: Image,
-    /// This and the pyramid are a single texel until a frame needs them, since a descriptor needs an image.
+    /// This, the matte and the pyramid are a single texel until a frame needs them, since a descriptor needs an image.
     pub layers: Image,
+    /// For each channel, the share of a transparent background that shows.
+    pub matte: Image,
     pub pyramid: Pyramid,
     pub picture: Image,
     /// Until the last pass fills its top left with the finished picture, it holds ambient occlusion.
     pub output: Image,
+    /// These two have the finished picture's size. The first is filled when it is asked for.
+    pub hdr: Option<Image>,
+    pub view_depths: Option<Image>,
     /// Of the finished picture.
     pub size: [u32; 2],
     pub supersampling: u32,
@@ -63,9 +68,12 @@ impl Targets {
             shape: image(GBUFFER_FORMAT, drawn)?,
             texels: image(GBUFFER_FORMAT, drawn)?,
             layers: Image::new(context, ImageShape::flat(LAYERS_FORMAT, drawn, [1, 1]))?,
+            matte: Image::new(context, ImageShape::flat(PICTURE_FORMAT, Usage::SAMPLED | Usage::TRANSFER_DST, [1, 1]))?,
             pyramid: Pyramid::new(context, [1, 1])?,
-            picture: image(PICTURE_FORMAT, drawn | Usage::STORAGE | Usage::TRANSFER_DST)?,
+            picture: image(PICTURE_FORMAT, drawn | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?,
             output: image(vk::Format::R8G8B8A8_UNORM, Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC)?,
+            hdr: None,
+            view_depths: None,
             size,
             supersampling,
             // SAFETY: plain creation.
@@ -77,9 +85,17 @@ impl Targets {
     /// Brings the images that a frame is the first to need to their full size.
     pub fn grow(&mut self, commands: &mut Commands, plan: &FramePlan) -> Result<()> {
         let size = self.picture.shape.size;
-        if self.layers.shape.size != size && plan.cameras.iter().any(|camera| !camera.draws.layered.is_empty()) {
-            let larger = Image::new(&commands.context, ImageShape { size, ..self.layers.shape })?;
-            commands.retire(std::mem::replace(&mut self.layers, larger));
+        let layered = plan.cameras.iter().any(|camera| !camera.draws.layered.is_empty());
+        for (image, needed) in [(&mut self.layers, layered), (&mut self.matte, plan.settings.transparent)] {
+            if needed && image.shape.size != size {
+                let larger = Image::new(&commands.context, ImageShape { size, ..image.shape })?;
+                commands.retire(std::mem::replace(image, larger));
+            }
+        }
+        if !plan.settings.keep_depth {
+            commands.retire(self.view_depths.take());
+        } else if self.view_depths.is_none() {
+            self.view_depths = Some(self.new_output(&commands.context, vk::Format::R32_SFLOAT)?);
         }
         let blurs = plan.settings.bloom || plan.cameras.iter().any(|camera| camera.draws.refracts);
         if self.pyramid.image.shape.size != size && blurs {
@@ -102,29 +118,38 @@ impl Targets {
         ]
     }
 
-    /// Black, for where no camera will draw a background.
-    pub fn clear_picture(&self, commands: &Commands) {
-        let (picture, black) = (&self.picture, vk::ClearColorValue::default());
-        commands.prepare([(picture, Use::COPY_TO)]);
-        let (layout, all) = (Use::COPY_TO.layout, [picture.shape.all()]);
-        // SAFETY: recording.
-        unsafe { commands.device().cmd_clear_color_image(commands.raw, *picture.raw, layout, &black, &all) }
+    /// The image whose top left holds this, if the last frame kept it or it was made since.
+    pub fn holding(&self, content: Content) -> Option<&Image> {
+        match content {
+            Content::Display => Some(&self.output),
+            Content::Hdr => self.hdr.as_ref(),
+            Content::Depth => self.view_depths.as_ref(),
+        }
     }
 
-    /// The output's pixels, once everything submitted so far has run.
-    pub fn read_output(&self, commands: &mut Commands) -> Result<Vec<u8>> {
-        let (output, [width, height]) = (&self.output, self.size);
-        let bytes = width as usize * height as usize * 4;
-        let mut buffer = Buffer::new(&commands.context, bytes as u64, MemoryLocation::GpuToCpu)?;
-        commands.begin()?;
-        commands.prepare([(output, Use::COPY_FROM)]);
-        let region = vk::BufferImageCopy::default().image_subresource(output.shape.level(0));
-        let (region, layout) = ([region.image_extent(vk::Extent3D { width, height, depth: 1 })], Use::COPY_FROM.layout);
-        // SAFETY: recording; the buffer holds the whole image, and lives until the wait below.
-        unsafe { commands.device().cmd_copy_image_to_buffer(commands.raw, *output.raw, layout, *buffer.raw, &region) };
-        commands.full_barrier();
-        commands.submit(&[], &[])?;
-        commands.wait()?;
-        Ok(buffer.bytes()[..bytes].to_vec())
+    /// An image of the finished picture's size, for a pass to write and the host to take.
+    pub fn new_output(&self, context: &Arc<Context>, format: vk::Format) -> Result<Image> {
+        let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        Image::new(context, ImageShape::flat(format, usage, self.size))
     }
+
+    /// Copies the picture to the matte.
+    pub fn keep_matte(&self, commands: &Commands) {
+        let (from, to) = (&self.picture, &self.matte);
+        commands.prepare([(from, Use::COPY_FROM), (to, Use::COPY_TO)]);
+        let level = from.shape.level(0);
+        let region =
+            [vk::ImageCopy::default().src_subresource(level).dst_subresource(level).extent(from.shape.extent(0))];
+        let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
+        // SAFETY: recording; the two have one format, and one size once the matte has grown.
+        unsafe { commands.device().cmd_copy_image(commands.raw, *from.raw, source, *to.raw, target, &region) }
+    }
+}
+
+/// Gives every channel of a float image one value.
+pub(super) fn fill(commands: &Commands, image: &Image, value: f32) {
+    commands.prepare([(image, Use::COPY_TO)]);
+    let (colour, all) = (vk::ClearColorValue { float32: [value; 4] }, [image.shape.all()]);
+    // SAFETY: recording.
+    unsafe { commands.device().cmd_clear_color_image(commands.raw, *image.raw, Use::COPY_TO.layout, &colour, &all) }
 }

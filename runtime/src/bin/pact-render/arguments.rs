@@ -123,6 +123,7 @@ impl Arguments {
             supersampling: self.supersample,
             bloom: self.bloom,
             debug_view: self.debug_view,
+            ..Settings::default()
         }
     }
 

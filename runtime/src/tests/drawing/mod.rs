@@ -12,6 +12,7 @@ mod layers;
 mod lifecycle;
 mod lighting;
 mod materials;
+mod outputs;
 mod reflectance;
 mod shadow_edges;
 mod shadows;

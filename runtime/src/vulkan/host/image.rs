@@ -1,0 +1,158 @@
+//! The host's images, and the semaphores that order a frame among the host's own work.
+
+use ash::vk::{self, FormatFeatureFlags as Can, ImageLayout};
+
+use crate::error::require;
+use crate::vulkan::commands::{Commands, Use};
+use crate::vulkan::context::Context;
+use crate::vulkan::memory::ImageShape;
+use crate::vulkan::outputs::Content;
+use crate::vulkan::passes::present::{self, Destination, TargetFormat};
+use crate::vulkan::pipelines::Pipelines;
+use crate::vulkan::targets::Targets;
+use crate::{Error, Renderer, Result, Scene};
+
+/// An image of the host's that takes a frame in its first level and layer. Its format says what it gets.
+///
+/// | Format | Gets |
+/// |---|---|
+/// | `R8G8B8A8`, `B8G8R8A8` or `A8B8G8R8`, `UNORM` or `SRGB`; `A2B10G10R10` or `A2R10G10B10`, `UNORM` | the finished picture, stored as sRGB |
+/// | `R16G16B16A16_SFLOAT`, `R32G32B32A32_SFLOAT`, `B10G11R11_UFLOAT_PACK32` | [linear light](Renderer::read_hdr) |
+/// | `R32_SFLOAT` | [depths](crate::DepthImage) |
+///
+/// Colours are premultiplied by their alpha in the space in which the format blends: after encoding for `UNORM`, and
+/// before it for `SRGB`.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct HostImage {
+    /// A 2D image of one sample, with optimal tiling and the usage `COLOR_ATTACHMENT`.
+    pub image: vk::Image,
+    /// Its format.
+    pub format: vk::Format,
+    /// Its width and height, which must be the [renderer's](Renderer::size).
+    pub size: [u32; 2],
+    /// Its layout when the frame starts. `UNDEFINED`, the default, serves unless it is blended into.
+    pub initial_layout: ImageLayout,
+    /// The layout that the frame leaves it in.
+    pub final_layout: ImageLayout,
+    /// Lays a [transparent](crate::Settings::transparent) frame over what the image holds, in place of replacing that.
+    pub blend: bool,
+}
+
+impl HostImage {
+    /// One whose contents are replaced.
+    pub fn new(image: vk::Image, format: vk::Format, size: [u32; 2], final_layout: ImageLayout) -> Self {
+        Self { image, format, size, initial_layout: ImageLayout::UNDEFINED, final_layout, blend: false }
+    }
+
+    /// Lays the frame over what the image holds, which is in this layout.
+    #[must_use]
+    pub fn blended_from(self, initial_layout: ImageLayout) -> Self {
+        Self { initial_layout, blend: true, ..self }
+    }
+
+    fn target_format(&self) -> Result<&'static TargetFormat> {
+        let unknown = || Error::Unsupported(format!("a frame cannot be drawn into an image of {:?}", self.format));
+        present::FORMATS.iter().find(|known| known.format() == self.format).ok_or_else(unknown)
+    }
+
+    pub(in crate::vulkan) fn content(&self) -> Result<Content> {
+        Ok(self.target_format()?.content)
+    }
+
+    fn check(&self, context: &Context, size: [u32; 2], keeps_depth: bool) -> Result<()> {
+        let Self { format, initial_layout, final_layout, blend, size: [width, height], .. } = *self;
+        let is_depth = self.content()? == Content::Depth;
+        require!(self.image != vk::Image::null(), "the host's image is a null handle");
+        require!(self.size == size, "the host's image is {width}×{height}, and the renderer {}×{}", size[0], size[1]);
+        let is_final = ![ImageLayout::UNDEFINED, ImageLayout::PREINITIALIZED].contains(&final_layout);
+        require!(is_final, "an image cannot be left in the layout {final_layout:?}");
+        require!(!blend || initial_layout != ImageLayout::UNDEFINED, "an UNDEFINED image holds nothing to blend with");
+        require!(!blend || !is_depth, "depths cannot be blended");
+        require!(keeps_depth || !is_depth, "an image of {format:?} takes depths, which need `Settings::keep_depth`");
+
+        let needs = if blend { Can::COLOR_ATTACHMENT_BLEND } else { Can::COLOR_ATTACHMENT };
+        // SAFETY: the adapter is the instance's.
+        let has =
+            unsafe { context.instance.raw.get_physical_device_format_properties(context.adapter.physical, format) };
+        if has.optimal_tiling_features.contains(needs) {
+            return Ok(());
+        }
+        Err(Error::Unsupported(format!("{} lacks {needs:?} for {format:?}", context.adapter.name)))
+    }
+
+    /// The targets must hold its [content](Self::content).
+    pub(in crate::vulkan) fn record(
+        &self,
+        commands: &mut Commands,
+        pipelines: &Pipelines,
+        targets: &Targets,
+    ) -> Result<()> {
+        let shape = ImageShape::flat(self.format, vk::ImageUsageFlags::COLOR_ATTACHMENT, self.size);
+        let view = shape.view(&commands.context, self.image, shape.all())?;
+        let destination =
+            Destination { view: *view, format: self.target_format()?, size: self.size, blend: self.blend };
+        commands.retire(view);
+        commands.image_barriers(&[Use::any(self.initial_layout).then(Use::COLOUR, self.image, shape.all())]);
+        present::record(commands, pipelines, targets, destination)?;
+        commands.image_barriers(&[Use::COLOUR.then(Use::any(self.final_layout), self.image, shape.all())]);
+        Ok(())
+    }
+}
+
+/// Where one frame goes, and when.
+///
+/// Work on the renderer's own queue needs no semaphore. The images are written after all that was submitted before the
+/// frame, and are ready for all that is submitted after it.
+#[derive(Debug, Clone, Default)]
+pub struct HostFrame {
+    pub(in crate::vulkan) images: Vec<HostImage>,
+    pub(in crate::vulkan) wait: Vec<(vk::Semaphore, u64)>,
+    pub(in crate::vulkan) signal: Vec<(vk::Semaphore, u64)>,
+}
+
+impl HostFrame {
+    /// Into one image.
+    pub fn new(image: HostImage) -> Self {
+        Self::default().and(image)
+    }
+
+    /// Into this image as well.
+    #[must_use]
+    pub fn and(mut self, image: HostImage) -> Self {
+        self.images.push(image);
+        self
+    }
+
+    /// Touches no image before a semaphore reaches this value. A binary semaphore ignores the value.
+    #[must_use]
+    pub fn wait_for(mut self, semaphore: vk::Semaphore, value: u64) -> Self {
+        self.wait.push((semaphore, value));
+        self
+    }
+
+    /// Gives a semaphore this value once the images are ready. A binary semaphore ignores the value.
+    #[must_use]
+    pub fn signal(mut self, semaphore: vk::Semaphore, value: u64) -> Self {
+        self.signal.push((semaphore, value));
+        self
+    }
+}
+
+impl Renderer {
+    /// [`render`](Self::render), with the frame drawn into the host's images in the same submission.
+    ///
+    /// If it fails, the images are untouched and no semaphore was waited for or will be signalled.
+    ///
+    /// # Safety
+    /// - The renderer was made by [`with_device`](Self::with_device), and the images and semaphores are that device's.
+    /// - Each image is as its [`HostImage`] says, and the queue's family owns it or shares it.
+    /// - Each semaphore may be waited for, or signalled with its value, by a submission made now.
+    /// - The images and semaphores live until [`finish`](Self::finish) has returned, two more frames have been
+    ///   submitted, or the renderer is dropped. Until then the renderer holds a view of each image.
+    pub unsafe fn render_into(&mut self, scene: &Scene, frame: &HostFrame) -> Result<()> {
+        let keeps_depth = self.settings().keep_depth;
+        frame.images.iter().try_for_each(|image| image.check(&self.gpu.context, self.size(), keeps_depth))?;
+        self.recovering(|renderer| renderer.draw(scene, frame))
+    }
+}

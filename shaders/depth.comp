@@ -1,0 +1,21 @@
+// Keeps how far ahead of the camera each of its pixels is, before the next camera clears the depth buffer.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "lib/settings.glsl"
+#include "lib/targets.glsl"
+#include "lib/view.glsl"
+
+// Of the finished picture's size.
+layout(set = FILTER_SET, binding = FILTER_TARGET_BINDING, r32f) uniform writeonly image2D viewDepths;
+
+void main() {
+    // A mean of depths lies on no surface, so one sample stands for the pixel.
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), middle = pixel * SUPERSAMPLING + SUPERSAMPLING / 2;
+    if (!inViewport(middle)) return;
+    float depth = texelFetch(depthImage, middle, 0).r;
+    if (depth > 0.0) {
+        imageStore(viewDepths, pixel, vec4(viewDepth(offsetAt(middle, depth))));
+    } else if (!cameraHas(CAMERA_OVERLAY)) {
+        imageStore(viewDepths, pixel, vec4(uintBitsToFloat(0x7f800000u)));
+    }
+}
