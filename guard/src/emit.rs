@@ -6,8 +6,9 @@ use std::{fs, io};
 use shaderpact_contract::emit::{self, CppOptions, RustOptions};
 use shaderpact_contract::{Contract, Source};
 
+use crate::interface::Interface;
 use crate::project::tree::{Edits, Reader};
-use crate::project::{Project, check_contract, hints, load_contract};
+use crate::project::{Depth, Project, check_contract, hints, interface, judge, load_contract};
 use crate::read::generated;
 use crate::rules::{redeclared, vacuous};
 use crate::{Error, Location, OutputFile, Report};
@@ -46,6 +47,13 @@ pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String,
     }
     hints::add_spellings(&project.config, &mut report);
     if report.passed() { Ok(language.emit(&contract)) } else { Err(report.into()) }
+}
+
+/// The pipelines of a project that passes every rule, or the report of its faults.
+pub(crate) fn checked_interface(project: &Project) -> Result<Interface, Box<Report>> {
+    let survey = project.fresh_survey(Depth::KeepModules).map_err(Report::from)?;
+    let report = judge(project, &survey);
+    if report.passed() { interface(project, &survey) } else { Err(report.into()) }
 }
 
 /// Writes the host code to `file`. A file that already holds it is not touched, so that nothing is rebuilt.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::Listed;
+use crate::interface::Interface;
 use crate::paths::is_within;
 use crate::project::tree::Edits;
 use crate::project::{self, Depth, Project, gives_module};
@@ -101,6 +102,23 @@ impl Guard {
             Ok(survey) => (project::judge(&self.project, &survey), survey.modules()),
             Err(error) => (error.into(), Vec::new()),
         }
+    }
+
+    /// Runs every rule, and describes the pipelines of the modules that passed.
+    ///
+    /// ```
+    /// use shaderpact_guard::{Config, Guard};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let write = |name, text| std::fs::write(folder.path().join(name), text);
+    /// write("guard.toml", "shaders = ['.']")?;
+    /// write("fill.comp", "#version 450\nlayout(binding = 7) buffer Out { uint word; };\nvoid main() { word = 1; }")?;
+    /// let interface = Guard::new(Config::load(folder.path().join("guard.toml"))?).interface().unwrap();
+    /// assert_eq!((&*interface.pipelines[0].name, interface.sets[0].bindings[0].number), ("fill", 7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn interface(&self) -> Result<Interface, Box<Report>> {
+        emit::checked_interface(&self.project)
     }
 
     /// The files that a check reads and the folders that it searches: what to watch for changes.

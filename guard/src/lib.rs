@@ -31,6 +31,7 @@ mod error;
 mod finding;
 mod guard;
 mod init;
+pub mod interface;
 #[cfg(any(feature = "glsl", feature = "wgsl"))]
 mod isolation;
 mod layout;

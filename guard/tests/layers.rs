@@ -6,7 +6,7 @@ use std::path::Path;
 const LAYERS: [&[&str]; 6] = [
     &["config", "error", "finding", "isolation", "output", "paths", "report", "waiver"],
     &["layout", "read"],
-    &["rules"],
+    &["interface", "rules"],
     &["project"],
     &["emit", "init", "module", "mutate", "reflect"],
     &["build", "guard"],

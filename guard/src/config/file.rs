@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::compilers::{CommandTable, CompilerTable, Compilers};
 use super::device::DeviceTable;
+use super::interface::{self, BindingTable, LayoutTable, VertexBufferTable};
 use super::variants::matrix::{self, VariantTable};
 use super::{Config, Copies, Defines, Gate, Listed, ModuleSource, Named, Pair, Pipeline, Target};
 use crate::waiver::Waiver;
@@ -34,6 +35,10 @@ struct File {
     variant: Vec<Spanned<VariantTable>>,
     module: Vec<ModuleTable>,
     pipeline: Vec<PipelineTable>,
+    layout: Vec<LayoutTable>,
+    binding: Vec<BindingTable>,
+    #[serde(rename = "vertex-buffer")]
+    vertex_buffer: Vec<VertexBufferTable>,
     gate: Vec<Spanned<GateTable>>,
     pair: Vec<PairTable>,
     constant: Vec<ConstantTable>,
@@ -54,7 +59,11 @@ struct ModuleTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct PipelineTable {
+    name: Option<String>,
     stages: Spanned<Paths>,
+    #[serde(default, rename = "entry-points")]
+    entry_points: Paths,
+    layout: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -118,6 +127,7 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         variants: matrix::read(&reader, &file.variant)?,
         modules: file.module.iter().map(module).collect(),
         pipelines: file.pipeline.iter().map(|table| reader.pipeline(table)).collect(),
+        interface: interface::read(&reader, &file.layout, &file.binding, &file.vertex_buffer)?,
         gates: file.gate.iter().map(|table| reader.gate(table)).collect::<Result<_, _>>()?,
         pairs: file.pair.iter().map(|table| reader.pair(table)).collect::<Result<_, _>>()?,
         constants: file.constant.iter().map(|table| reader.constant(table)).collect::<Result<_, _>>()?,
@@ -155,6 +165,11 @@ impl Reader<'_> {
         Listed { path: self.config.root.name(path.get_ref().replace('\\', "/")), location: self.place(path.span()) }
     }
 
+    /// A name that is no path, with its place.
+    pub fn word(&self, name: &Spanned<String>) -> Listed {
+        Listed { path: name.get_ref().clone(), location: self.place(name.span()) }
+    }
+
     pub fn pattern(&self, pattern: &Spanned<String>) -> Result<glob::Pattern, Error> {
         let Listed { path, location } = self.path(pattern);
         glob::Pattern::new(&path).map_err(|error| Error::new(location, error.msg))
@@ -177,7 +192,13 @@ impl Reader<'_> {
 
     fn pipeline(&self, table: &PipelineTable) -> Pipeline {
         let stages = table.stages.get_ref().iter().map(|stage| self.path(stage)).collect();
-        Pipeline { stages, location: self.place(table.stages.span()) }
+        Pipeline {
+            name: table.name.clone(),
+            layout: table.layout.clone(),
+            entry_points: table.entry_points.iter().map(|name| self.word(name)).collect(),
+            stages,
+            location: self.place(table.stages.span()),
+        }
     }
 
     fn gate(&self, table: &Spanned<GateTable>) -> Result<Gate, Error> {

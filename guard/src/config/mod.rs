@@ -5,6 +5,7 @@ mod compilers;
 mod device;
 mod exclusions;
 mod file;
+pub(crate) mod interface;
 mod pairs;
 mod variants;
 
@@ -57,6 +58,7 @@ pub struct Config {
     pub(crate) response_files: BTreeSet<String>,
     pub(crate) modules: Vec<ModuleSource>,
     pub(crate) pipelines: Vec<Pipeline>,
+    pub(crate) interface: interface::Settings,
     pub(crate) gates: Vec<Gate>,
     pub(crate) pairs: Vec<Pair>,
     pub(crate) constants: Vec<Copies>,
@@ -237,8 +239,14 @@ pub(crate) struct ModuleSource {
 }
 
 /// Stages that run together.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Pipeline {
+    /// What generated code calls it.
+    pub name: Option<String>,
+    /// The name of the layout that it shares with others.
+    pub layout: Option<String>,
+    /// The entry points that it runs, if not all of its modules'.
+    pub entry_points: Vec<Listed>,
     /// Each stage's file, followed by `#name` for a variant.
     pub stages: Vec<Listed>,
     pub location: Location,

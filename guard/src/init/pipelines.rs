@@ -9,7 +9,7 @@ use crate::config::Pipeline;
 use crate::paths::split;
 use crate::project::Project;
 use crate::read::outside::{Language, split_stage};
-use crate::{Config, Location, Rule};
+use crate::{Config, Rule};
 
 /// One stage of a source that compiles.
 struct Staged<'a> {
@@ -86,7 +86,7 @@ fn drop_doubtful(inventory: &Inventory, all: &[Staged], pipelines: &mut Vec<Vec<
     let folders: BTreeSet<&str> = strays.map(|file| split(file).0).collect();
     let stages_meet = |stages: &[String]| {
         let stages: Vec<_> = stages.iter().map(|path| listed(path)).collect();
-        let pipelines = vec![Pipeline { stages: stages.clone(), location: Location::default() }];
+        let pipelines = vec![Pipeline { stages: stages.clone(), ..Pipeline::default() }];
         let config = Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config().clone() };
         let report = Project { config, only: Some(stages), ..inventory.project.clone() }.check();
         report.findings.iter().all(|finding| finding.rule != Rule::Interface)

@@ -1,8 +1,10 @@
 //! A pipeline of sources that have many builds stands for many pipelines.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
-use super::Job;
+use super::job::Outcome;
+use super::{Job, Role};
 use crate::Config;
 use crate::config::{Listed, Pipeline};
 
@@ -10,6 +12,14 @@ use crate::config::{Listed, Pipeline};
 struct Build {
     name: String,
     defines: BTreeMap<String, String>,
+}
+
+pub(super) fn jobs_by_file(done: &[(Job, Arc<Outcome>)]) -> HashMap<&str, Vec<&Job>> {
+    let mut by_file: HashMap<&str, Vec<&Job>> = HashMap::new();
+    for (job, _) in done.iter().filter(|(job, _)| job.role == Role::Whole) {
+        by_file.entry(&job.file).or_default().push(job);
+    }
+    by_file
 }
 
 /// The lists of builds that a pipeline means. Each build of each stage runs with a build of every other stage that

@@ -111,6 +111,7 @@ pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cach
         if project.only.is_none() && all_compiled && is_whole {
             let images: Vec<_> = done.iter().map(|(_, outcome)| &outcome.coverage.images).collect();
             expectations.check_gates(&images, &mut report);
+            super::interface::check(config, &contract, &done, &mut report);
         }
     }
     let mut survey = Survey {
@@ -168,10 +169,7 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
     let by_name: HashMap<String, (&Job, &Outcome)> =
         modules.map(|(job, outcome)| (job.name(), (job, &**outcome))).collect();
     let further = FurtherStages::new(done);
-    let mut by_file: HashMap<&str, Vec<&Job>> = HashMap::new();
-    done.iter()
-        .filter(|(job, _)| job.role == Role::Whole)
-        .for_each(|(job, _)| by_file.entry(&job.file).or_default().push(job));
+    let by_file = pipelines::jobs_by_file(done);
     let config = &project.config;
     let expanded = config.pipelines.iter().flat_map(|pipeline| {
         pipelines::expand(config, pipeline, &by_file).into_iter().map(move |builds| (pipeline, builds))

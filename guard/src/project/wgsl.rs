@@ -11,6 +11,7 @@ use super::sweep::sweep;
 use super::tree::{Digest, Reader, Tree};
 use super::{Attempt, Job, build_options};
 use crate::config::Target;
+use crate::interface::{Override, Wgsl};
 use crate::paths::split;
 use crate::read::{Compilation, Kind, wgsl};
 use crate::{Config, Error, Report};
@@ -95,6 +96,18 @@ pub(super) fn errors(fault: Fault) -> Vec<Error> {
 pub(super) fn compile(config: &Config, job: &Job, reader: &Arc<Reader>) -> Compilation {
     let build = Build::new(config, job, reader)?;
     build.link(build.keep(), &[]).and_then(|linked| build.compile(&linked, false)).map_err(errors)
+}
+
+/// A job's file as a WebGPU host compiles it.
+pub(super) fn program(config: &Config, job: &Job, reader: &Arc<Reader>) -> Result<Wgsl, Vec<Error>> {
+    let build = Build::new(config, job, reader)?;
+    let overrides = build.link(Keep::Shader, &[]).map_err(errors)?.overrides.into_iter().map(|own| Override {
+        name: own.location.text().to_owned(),
+        key: own.key,
+        id: own.id,
+        has_default: own.has_default,
+    });
+    Ok(Wgsl { text: build.link(Keep::Program, &[]).map_err(errors)?.text, overrides: overrides.collect() })
 }
 
 /// Compiles a job's file with some more flags set.

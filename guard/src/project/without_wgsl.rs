@@ -8,6 +8,7 @@ use shaderpact_contract::{Contract, Diagnostic, Options};
 
 use super::tree::{Digest, Reader, Tree};
 use super::{Attempt, Job};
+use crate::interface::Wgsl;
 use crate::read::{Compilation, missing_feature};
 use crate::{Config, Error};
 
@@ -22,6 +23,10 @@ pub(super) fn contract(_: &Config, _: &Tree, paths: &[&Path], options: &Options)
 
 pub(super) fn compile(_: &Config, job: &Job, reader: &Arc<Reader>) -> Compilation {
     missing_feature(&*reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?, "wgsl")
+}
+
+pub(super) fn program(config: &Config, job: &Job, reader: &Arc<Reader>) -> Result<Wgsl, Vec<Error>> {
+    compile(config, job, reader).map(|_| Wgsl::default())
 }
 
 pub(crate) fn attempt(_: &Config, _: &Job, _: &Arc<Tree>, _: &BTreeSet<String>) -> Attempt {

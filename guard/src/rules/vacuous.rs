@@ -29,6 +29,12 @@ pub(crate) fn no_such_declaration(named: &Named, what: &str, report: &mut Report
     add(report, &named.location, message, "if it was renamed or moved, correct this entry; if it is gone, remove it");
 }
 
+/// Reports a name in the configuration that no pipeline has. `what` it should have been is a noun with its article.
+pub(crate) fn no_such_part(name: &Listed, what: &str, report: &mut Report) {
+    let message = format!("`{}` is not {what}", name.path);
+    add(report, &name.location, message, "if it was renamed, correct this entry; if it is gone, remove it");
+}
+
 pub(crate) fn empty_pipeline(location: &Location, report: &mut Report) {
     add(report, location, "this pipeline has no stages".to_owned(), "list its stages, or remove it");
 }

@@ -13,6 +13,7 @@ mod emit;
 mod formats;
 mod init;
 mod inputs;
+mod interface;
 mod limits_call;
 mod lock;
 mod lost_use;

@@ -152,6 +152,11 @@ impl Declarations {
         Instruction::all(&self.words[..self.bodies], HEADER_WORDS)
     }
 
+    /// The instructions of every function.
+    pub fn code(&self) -> impl Iterator<Item = Instruction<'_>> {
+        Instruction::all(&self.words, self.bodies)
+    }
+
     /// The instructions of a function, from its `OpFunction` to just before its `OpFunctionEnd`.
     pub fn function(&self, id: u32) -> impl Iterator<Item = Instruction<'_>> {
         let start = self.definition(id).filter(|first| first.is(Op::Function));

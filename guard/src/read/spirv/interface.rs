@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use shaderpact_contract::{
-    Descriptor, Location, Scalar, Shader, Specialization, Stage, StageInterface, Type, Value, Varying,
+    Descriptor, Location, Scalar, Shader, Specialization, Specialized, Stage, StageInterface, Type, Value, Varying,
 };
 use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
@@ -36,6 +36,7 @@ impl Module {
         Ok(Shader {
             blocks: blocks.collect(),
             descriptors: descriptors.collect(),
+            usages: self.usages(),
             specializations: self.declarations.head().filter_map(|found| self.specialization(found, locate)).collect(),
             stages: stages.collect::<Result<_, _>>()?,
         })
@@ -52,23 +53,26 @@ impl Module {
             Ok(self.varyings(entry, class, used)?.into_iter().map(located).collect())
         };
         let is_used = |&index: &usize| used.contains(&self.descriptor_variable(index));
+        let workgroup = self.workgroup(entry);
         Ok(StageInterface {
             name: entry.name.clone(),
             stage: entry.model.and_then(stage_of),
             inputs: varyings(StorageClass::Input)?,
             outputs: varyings(StorageClass::Output)?,
             descriptors: (0..self.descriptors().len()).filter(is_used).collect(),
-            workgroup_size: self.workgroup_size(entry),
+            workgroup_size: workgroup.map(|sides| sides.map(|(size, _)| size)),
+            specialized_size: workgroup.map_or([None; 3], |sides| sides.map(|(_, specialized)| specialized)),
             shared_memory: self.shared_memory(used)?,
             payloads: self.payloads(entry, used, locate)?,
         })
     }
 
     /// A constant that is decorated `WorkgroupSize` takes precedence over the execution mode.
-    fn workgroup_size(&self, entry: &EntryPoint) -> Option<[u32; 3]> {
+    fn workgroup(&self, entry: &EntryPoint) -> Option<[(u32, Option<Specialized>); 3]> {
         let declarations = &self.declarations;
         let of_ids = |instruction: Instruction<'_>| {
-            let [x, y, z] = [2, 3, 4].map(|operand| declarations.default_value(instruction.word(operand)));
+            let side = |id| Some((declarations.default_value(id)?, self.specialized(id)));
+            let [x, y, z] = [2, 3, 4].map(|operand| side(instruction.word(operand)));
             Some([x?, y?, z?])
         };
         let mut by_mode = None;
@@ -77,7 +81,7 @@ impl Module {
                 |mode: ExecutionMode| [instruction.word(0), instruction.word(1)] == [entry.function, mode as u32];
             match instruction.op() {
                 Op::ExecutionMode if sets(ExecutionMode::LocalSize) => {
-                    by_mode = Some([2, 3, 4].map(|operand| instruction.word(operand)));
+                    by_mode = Some([2, 3, 4].map(|operand| (instruction.word(operand), None)));
                 }
                 Op::ExecutionModeId if sets(ExecutionMode::LocalSizeId) => by_mode = of_ids(instruction),
                 Op::Decorate
@@ -90,6 +94,15 @@ impl Module {
             }
         }
         by_mode
+    }
+
+    /// How specialization constants decide the value of a constant, if they do.
+    pub(super) fn specialized(&self, id: u32) -> Option<Specialized> {
+        match self.declarations.definition(id)?.op() {
+            Op::SpecConstant => self.declarations.decoration(id, Decoration::SpecId).map(Specialized::Constant),
+            Op::SpecConstantOp => Some(Specialized::Expression),
+            _ => None,
+        }
     }
 
     fn specialization(&self, constant: Instruction<'_>, locate: Locate<'_>) -> Option<Specialization> {

@@ -7,6 +7,7 @@ mod accesses;
 mod compare;
 mod declarations;
 mod demangle;
+mod descriptor_usage;
 pub(crate) mod flow;
 mod instruction;
 mod interface;

@@ -46,6 +46,7 @@ impl Module {
                     location: Location::default(),
                     ty: ty.clone(),
                     components: Vec::new(),
+                    blend_index: own(Decoration::Index).unwrap_or(0),
                     per_patch: is(Decoration::Patch) || own(Decoration::Patch).is_some(),
                     per_primitive: is(Decoration::PerPrimitiveEXT) || own(Decoration::PerPrimitiveEXT).is_some(),
                     accessed: Vec::new(),

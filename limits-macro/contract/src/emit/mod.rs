@@ -9,7 +9,8 @@ macro_rules! put {
 }
 
 mod cpp;
-mod names;
+#[doc(hidden)]
+pub mod names;
 mod plan;
 mod rust;
 

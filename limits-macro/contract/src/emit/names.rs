@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 /// The names that are taken in one scope.
 #[derive(Default)]
-pub(super) struct Names {
+pub struct Names {
     taken: HashSet<String>,
     /// The last number tried after each name.
     numbers: HashMap<String, usize>,
@@ -33,7 +33,7 @@ impl Names {
 }
 
 /// `shadowViewProj` becomes `shadow_view_proj`, `UVScale` `uv_scale`, `is3D` `is3d` and `numLODs` `num_lods`.
-pub(super) fn snake_case(name: &str) -> String {
+pub fn snake_case(name: &str) -> String {
     let bytes = name.as_bytes();
     let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
     let mut snake = String::with_capacity(name.len() + 4);
@@ -55,7 +55,7 @@ pub(super) fn word_set(words: &'static str) -> HashSet<&'static str> {
 }
 
 /// Drops the characters that would end a comment or reorder it on screen, and folds white space.
-pub(super) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let breaks =
         |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.split(breaks).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")

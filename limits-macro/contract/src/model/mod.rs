@@ -14,6 +14,8 @@ pub use contract::{Assertion, Constant, ConstantKind, Contract, Skipped};
 pub use descriptor::{Descriptor, DescriptorKind, Image, Slot};
 pub use host::{HostConstant, HostStruct, UnknownLayout};
 pub use scalar::Scalar;
-pub use shader::{BlockVariable, Payload, PayloadKind, Shader, Specialization, Stage, StageInterface, Varying};
+pub use shader::{
+    BlockVariable, Payload, PayloadKind, Shader, Specialization, Specialized, Stage, StageInterface, Usage, Varying,
+};
 pub use types::{Array, Length, Matrix, MatrixOrder, Member, Packing, Struct, Type};
 pub use value::Value;

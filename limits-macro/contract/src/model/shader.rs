@@ -10,10 +10,38 @@ pub struct Shader {
     pub blocks: Vec<BlockVariable>,
     /// Everything that is bound through a descriptor set, uniform and storage blocks included.
     pub descriptors: Vec<Descriptor>,
+    /// How the code uses each of the `descriptors`.
+    pub usages: Vec<Usage>,
     /// The constants that a pipeline may set.
     pub specializations: Vec<Specialization>,
     /// One for each entry point.
     pub stages: Vec<StageInterface>,
+}
+
+/// What a module's code asks of a descriptor, beyond its type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Usage {
+    /// Whether a storage resource is declared without `writeonly`.
+    pub may_read: bool,
+    /// Whether a storage resource is declared without `readonly`.
+    pub may_write: bool,
+    /// Whether the image holds depths to compare with, or the sampler compares them.
+    pub compares: bool,
+    /// Whether the image is read through a sampler, and not only by texel.
+    pub is_sampled: bool,
+    /// What decides the length of the array of descriptors, if specialization constants do.
+    pub count: Option<Specialized>,
+}
+
+/// How specialization constants decide a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Specialized {
+    /// It is the constant with this `constant_id`.
+    Constant(u32),
+    /// It is computed from some.
+    Expression,
 }
 
 /// A block of a shader. Its names and matrices are the programmer's, without what a compiler has added.
@@ -83,6 +111,8 @@ pub struct StageInterface {
     pub descriptors: Vec<usize>,
     /// The size of its workgroup, with specialization constants at their defaults.
     pub workgroup_size: Option<[u32; 3]>,
+    /// What decides each side of the workgroup, if specialization constants do.
+    pub specialized_size: [Option<Specialized>; 3],
     /// The bytes of the workgroup variables that it uses, laid out as `std430`.
     pub shared_memory: u32,
     /// What it exchanges with other stages besides inputs and outputs.
@@ -135,6 +165,8 @@ pub struct Varying {
     pub ty: Type,
     /// The location and component of each 32-bit component that it takes, with the type of what lies there.
     pub components: Vec<(u32, u32, Scalar)>,
+    /// Which source of dual-source blending a colour output is: 0 or 1.
+    pub blend_index: u32,
     /// Whether it is given once a patch.
     pub per_patch: bool,
     /// Whether it is given once a primitive, by a mesh shader.

@@ -21,6 +21,8 @@ const IMPLIED_EXTENSIONS: [(&str, &str); 3] =
 pub enum Keep {
     /// All of a WGSL file. Of a WESL file, whose compilers drop the rest: entry points, resources and assertions.
     Shader,
+    /// As `Shader`, for a host to compile: its overrides stay as they were written.
+    Program,
     /// All of a file that has no imports and leaves nothing out, and else all but the functions.
     Library,
     /// All but the functions.
@@ -80,7 +82,9 @@ impl Linker<'_> {
             let is_plain = !is_wesl && !resolver.modules[module].has_imports && resolver.left_out.is_empty();
             let is_kept = |own: &Declaration| match keep {
                 _ if is_directive(own) => false,
-                Keep::Shader => !is_wesl || own.is_entry_point() || own.is_resource() || own.name.is_none(),
+                Keep::Shader | Keep::Program => {
+                    !is_wesl || own.is_entry_point() || own.is_resource() || own.name.is_none()
+                }
                 Keep::Library if is_plain => true,
                 Keep::Library | Keep::Declarations => own.keyword() != "fn",
                 Keep::Resources => own.is_resource(),
@@ -94,7 +98,7 @@ impl Linker<'_> {
         let mut linked = Linked::default();
         linked.write_directives(&resolver);
         let names = names(&resolver);
-        let overrides = overrides::collect(&resolver, &names);
+        let overrides = if keep == Keep::Program { Default::default() } else { overrides::collect(&resolver, &names) };
         for &id in resolver.reached.keys() {
             let mut own = renamed(&resolver, id, &names, &overrides);
             let value = own.name().and_then(|name| values.iter().find(|(other, _)| name.is(other)));

@@ -19,6 +19,8 @@ pub struct Override {
     pub variable: String,
     /// Its `@id`, or else the lowest that is free. It has none if a length, a size or another value is fixed by it.
     pub id: Option<u32>,
+    /// What a WebGPU pipeline calls it: its `@id` in decimal, or else its name in the linked text.
+    pub key: String,
     /// Whether it has a default. One that has none is given 1, or `true`.
     pub has_default: bool,
 }
@@ -43,6 +45,7 @@ pub(super) fn collect(resolver: &Resolver, names: &HashMap<Id, String>) -> Overr
             location: own.name()?.place.clone(),
             variable: format!("{}_as_overridden", names[&id]),
             id: written(id).or_else(|| free.next()).filter(|_| !fixed.contains(&id)),
+            key: written(id).map_or_else(|| names[&id].clone(), |number| number.to_string()),
             has_default: own.initializer().is_some(),
         };
         Some((id, found))

@@ -1,0 +1,100 @@
+//! Builds the description from the model of each module and from the configuration. It opens no file.
+
+mod bindings;
+mod blocks;
+mod constants;
+mod layouts;
+mod push;
+mod selection;
+mod varyings;
+
+use shaderpact_contract::{Contract, Shader, Stage, StageInterface};
+
+use super::names::{Names, snake};
+use super::{Interface, Module, Pipeline};
+use crate::paths::split;
+use crate::{Config, Location, Report, config};
+
+/// A module that has passed its own checks.
+pub(crate) struct Built<'a> {
+    /// The name by which a pipeline lists it.
+    pub name: String,
+    pub file: &'a str,
+    pub variant: Option<&'a str>,
+    /// Whether it is a stage of its file other than the first.
+    pub is_further_stage: bool,
+    /// Whether it is a prebuilt copy of another of the modules.
+    pub is_copy: bool,
+    pub shader: &'a Shader,
+}
+
+/// One of the lists of builds that a `[[pipeline]]` stands for.
+pub(crate) struct Listing<'a> {
+    pub table: &'a config::Pipeline,
+    /// Indices into the modules.
+    pub builds: Vec<usize>,
+    /// Whether the table stands for other lists too.
+    pub is_one_of_several: bool,
+}
+
+/// An entry point of a module.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    module: usize,
+    built: &'a Built<'a>,
+    /// An index into the shader's stages.
+    index: usize,
+    stage: Stage,
+}
+
+impl<'a> Entry<'a> {
+    fn interface(&self) -> &'a StageInterface {
+        &self.built.shader.stages[self.index]
+    }
+
+    fn place(&self, location: &shaderpact_contract::Location) -> Location {
+        Location::or_file(location, self.built.file)
+    }
+
+    /// Whether its own file declares something, as opposed to a header that serves other pipelines too.
+    fn declares(&self, location: &shaderpact_contract::Location) -> bool {
+        location.file() == self.built.file
+    }
+}
+
+/// The description, without the modules' code. It is whole only if nothing was added to `report`.
+pub(crate) fn describe(
+    config: &Config,
+    contract: &Contract,
+    modules: &[Built],
+    listings: &[Listing],
+    report: &mut Report,
+) -> Interface {
+    let selection = selection::select(modules, listings, report);
+    let mut interface = layouts::describe(config, contract, &selection, report);
+    let vertex_buffers = varyings::vertex_buffers(config, &selection, report);
+    for (chosen, vertex_buffers) in selection.pipelines.iter().zip(vertex_buffers) {
+        let (entry_points, constants) = constants::describe(chosen, &interface, report);
+        interface.pipelines.push(Pipeline {
+            name: chosen.name.clone(),
+            location: chosen.location.clone(),
+            kind: chosen.entries[0].stage.into(),
+            entry_points,
+            layout: chosen.layout,
+            vertex_buffers,
+            outputs: varyings::colour_outputs(chosen),
+            constants,
+        });
+    }
+    let own_names = modules.iter().map(|built| split(&built.name).1);
+    let names =
+        selection::distinct(own_names.zip(modules.iter().map(|built| split(built.file).0)), &mut Names::default());
+    let module =
+        |(built, name): (&Built, String)| Module { name, build: built.name.clone(), words: Vec::new(), wgsl: None };
+    Interface { modules: modules.iter().zip(names).map(module).collect(), ..interface }
+}
+
+/// Takes a name for what a shader declares or, if it has none, one made of `noun` and `number`.
+fn take_name(names: &mut Names, declared: &str, noun: &str, number: u32) -> String {
+    names.take(&if declared.is_empty() { format!("{noun}{number}") } else { snake(declared, noun) })
+}
