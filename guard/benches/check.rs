@@ -1,6 +1,6 @@
 //! `guard check` beside a loop of `glslc`, each on all cores, and the guard's memory on ten times the sources.
 //!
-//! The tree is 300 copies of the shaders in `tests/drift/tree`. To measure on another, set `SHADERPACT_TREE` to a
+//! The tree is 300 copies of the shaders in `tests/cases/trees/drift`. To measure on another, set `SHADERPACT_TREE` to a
 //! folder with a `guard.toml` that checks the folder `shaders`; it is copied first.
 
 #[path = "../tests/support/mod.rs"]

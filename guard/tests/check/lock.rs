@@ -5,7 +5,7 @@ const HOST: &str = "host/lights.rs";
 
 #[test]
 fn the_configuration_and_the_lock_of_release_0_1_still_work_whole() {
-    let tree = Sandbox::copy_of("tests/released");
+    let tree = Sandbox::copy_of("released");
     let report = tree.expect(&[]);
     assert_eq!(report.checked.locked_uses, 6);
     assert!(report.unverified.iter().any(|entry| entry.file == "shaders/grade.frag"));

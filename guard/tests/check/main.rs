@@ -8,7 +8,6 @@ mod command;
 mod configuration;
 #[cfg(unix)]
 mod crashes;
-mod drift;
 mod emit;
 mod formats;
 mod init;

@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use shaderpact_guard::{Config, Format, Guard, Report};
@@ -15,19 +15,15 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// A copy of `tests/drift/tree`, which passes.
+    /// A copy of the tree `drift`, which passes.
     pub fn drift() -> Self {
-        Self::copy_of("tests/drift/tree")
+        Self::copy_of("drift")
     }
 
-    /// A copy of a folder of this crate.
-    pub fn copy_of(folder: &str) -> Self {
+    /// A copy of one of `tests/cases/trees`.
+    pub fn copy_of(tree: &str) -> Self {
         let sandbox = Self::empty();
-        let tree = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
-        for entry in walkdir::WalkDir::new(&tree).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file())
-        {
-            sandbox.write(entry.path().strip_prefix(&tree).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
-        }
+        shaderpact_cases::copy_tree(tree, sandbox.0.path());
         sandbox
     }
 
