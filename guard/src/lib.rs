@@ -26,6 +26,7 @@
 
 mod build;
 mod config;
+mod deep_stack;
 mod emit;
 mod error;
 mod finding;

@@ -9,7 +9,7 @@ use shaderpact_contract::{Block, Length, MatrixOrder, Member, Struct, Type};
 
 use crate::config::Listed;
 use crate::project::tree::Edits;
-use crate::project::{Project, host, module, shader_files};
+use crate::project::{Project, further_modules, host, module, shader_files};
 use crate::read::spirv::{Module, title};
 use crate::rules::host::side::HostType;
 use crate::{Error, Report};
@@ -239,11 +239,17 @@ pub(crate) fn reflect(project: &Project, as_json: bool) -> (String, Report) {
     let of_host: Vec<Listed> =
         config.shaders.extract_if(.., |listed| host::is_host_file(&tree, &listed.path)).collect();
     let files = shader_files(&config, &tree, &mut report);
+    let separator = if as_json { ",\n" } else { "\n" };
     let render = |reflection: Reflection| match as_json {
         true => serde_json::to_string(&reflection).map_err(|error| vec![Error::in_file(reflection.file, error)]),
         false => Ok(reflection.table()),
     };
-    let describe = |(file, kind): &(String, _)| render(Reflection::new(file, &module(&config, &tree, file, *kind)?));
+    let describe = |(file, kind): &(String, _)| {
+        let mut modules = vec![(file.clone(), module(&config, &tree, file, *kind)?)];
+        modules.extend(further_modules(&config, &tree, file, *kind)?);
+        let texts = modules.iter().map(|(name, module)| render(Reflection::new(name, module)));
+        Ok(texts.collect::<Result<Vec<_>, _>>()?.join(separator))
+    };
     let results = project.in_pool(|| {
         let mut results: Vec<_> = files.par_iter().map(describe).collect();
         for listed in of_host {
@@ -261,5 +267,6 @@ pub(crate) fn reflect(project: &Project, as_json: bool) -> (String, Report) {
     let results = results.unwrap_or_else(|error| vec![Err(vec![error])]);
     let texts: Vec<String> =
         results.into_iter().filter_map(|result| result.map_err(|errors| report.errors.extend(errors)).ok()).collect();
-    (if as_json { format!("[\n{}\n]\n", texts.join(",\n")) } else { texts.join("\n") }, report)
+    let text = texts.join(separator);
+    (if as_json { format!("[\n{text}\n]\n") } else { text }, report)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 /// The modules of the crate, lowest first. Each may import those of its own row and of the rows before it.
 const LAYERS: [&[&str]; 6] = [
-    &["config", "error", "finding", "isolation", "output", "paths", "report", "waiver"],
+    &["config", "deep_stack", "error", "finding", "isolation", "output", "paths", "report", "waiver"],
     &["layout", "read"],
     &["interface", "rules"],
     &["project"],

@@ -14,16 +14,13 @@ mod fork;
 #[cfg(unix)]
 mod worker;
 
-use std::fmt;
-use std::io;
+use std::{fmt, io};
 
 #[cfg(all(unix, feature = "glsl"))]
 pub(crate) use self::worker::share;
 #[cfg(unix)]
 pub(crate) use self::worker::{end_workers, run};
-
-/// Compilers recurse through expressions. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 256 << 20;
+use crate::deep_stack;
 
 /// Why a compiler gave no answer.
 #[derive(Debug)]
@@ -58,12 +55,8 @@ impl fmt::Display for Crash {
     }
 }
 
-/// Runs `work` on a new thread whose stack is deep enough for a compiler.
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Cause> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        thread.map_err(Cause::NotStarted)?.join().map_err(|_| Cause::Panicked)
-    })
+    deep_stack::join(work).map_err(Cause::NotStarted)?.map_err(|_| Cause::Panicked)
 }
 
 /// Gives `work(input)`.

@@ -39,7 +39,9 @@ use self::host::HostMemo;
 pub(crate) use self::interface::interface;
 pub(crate) use self::job::{Depth, Job, Role};
 pub(crate) use self::judge::judge;
-pub(crate) use self::shaders::{Attempt, build_options, gives_module, glsl_build, module, outside_build, shader_files};
+pub(crate) use self::shaders::{
+    Attempt, build_options, further_modules, gives_module, glsl_build, module, outside_build, shader_files,
+};
 pub use self::survey::CompiledModule;
 pub(crate) use self::survey::{Survey, check_contract, survey};
 use self::tree::{Edits, Reader, Tree};

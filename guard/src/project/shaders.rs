@@ -104,6 +104,22 @@ pub(crate) fn module(config: &Config, tree: &Arc<Tree>, file: &str, kind: Kind) 
     module.map_err(|error| vec![Error::in_file(file, error)])
 }
 
+/// The modules of the further stages of a GLSL file that holds several, each with the name of its build.
+pub(crate) fn further_modules(
+    config: &Config,
+    tree: &Arc<Tree>,
+    file: &str,
+    kind: Kind,
+) -> Result<Vec<(String, Module)>, Vec<Error>> {
+    if !kind.is_preprocessed() || kind.stage().is_some() {
+        return Ok(Vec::new());
+    }
+    let first = Job::whole(file, kind);
+    let stages = glsl_build(config, &first, &Reader::new(tree)).further_stages();
+    let further = |stage| Ok((first.further_stage(stage).name(), module(config, tree, file, Kind::Stage(stage))?));
+    stages.into_iter().map(further).collect()
+}
+
 fn compile_outside(config: &Config, tree: &Arc<Tree>, job: &Job, language: Language) -> Compilation {
     tree.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
     let fault = |message: &str| vec![Error::in_file(&job.file, message)];

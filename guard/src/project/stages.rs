@@ -4,19 +4,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use shaderpact_contract::{PayloadKind, Shader, Stage, StageInterface};
+use shaderpact_contract::{PayloadKind, Shader, Stage, StageInterface, Varying};
 
 use super::job::Outcome;
 use super::{Job, Role};
+use crate::layout::plain_name;
 use crate::read::Kind;
 use crate::{Config, Report};
 
 type Done = [(Job, Arc<Outcome>)];
 
+impl Job {
+    /// The job of another stage of the same file and variant.
+    pub(super) fn further_stage(&self, stage: Stage) -> Self {
+        Self { kind: Kind::Stage(stage), is_further_stage: true, ..self.clone() }
+    }
+}
+
 /// A job for each stage that the first build of a file has left out.
 pub(super) fn further_jobs(done: &Done) -> Vec<Job> {
-    let further = |job: &Job, stage| Job { kind: Kind::Stage(stage), is_further_stage: true, ..job.clone() };
-    done.iter().flat_map(|(job, outcome)| outcome.further_stages.iter().map(|&stage| further(job, stage))).collect()
+    done.iter()
+        .flat_map(|(job, outcome)| outcome.further_stages.iter().map(|&stage| job.further_stage(stage)))
+        .collect()
 }
 
 /// The shaders of the further stages, by the file and variant that they belong to.
@@ -69,8 +78,9 @@ pub(super) fn list_unbuilt(done: &Done, report: &mut Report) {
     }
 }
 
-/// Lists the shaders that read from an earlier stage and are in no pipeline, if a shader that could feed them is in none
-/// either. `source_of` gives the source of a prebuilt module, which stands for it.
+/// Lists the shaders that read from an earlier stage and are in no pipeline, if some shader may feed them: one that is in
+/// no pipeline either, or one with an output that is named like an input of theirs.
+/// `source_of` gives the source of a prebuilt module, which stands for it.
 pub(super) fn list_unfed<'a>(
     config: &Config,
     done: &'a Done,
@@ -87,11 +97,21 @@ pub(super) fn list_unfed<'a>(
     });
     let whole = done.iter().filter(|(job, outcome)| outcome.shader.iter().any(|shader| feeds_itself(job, shader)));
     let whole: BTreeSet<&str> = whole.map(|(job, _)| &*job.file).collect();
-    if entries.clone().any(|(_, entry)| feeds(entry)) {
-        for (job, _) in entries.filter(|&(job, entry)| reads(entry) && !whole.contains(origin(job))) {
-            report.add_unverified(origin(job), "it reads from an earlier stage, and no `[[pipeline]]` says which");
-        }
+    let has_free_feeder = entries.clone().any(|(_, entry)| feeds(entry));
+    let all = done.iter().flat_map(|(_, outcome)| &outcome.shader).flat_map(|shader| &shader.stages);
+    let written: BTreeSet<String> =
+        all.filter(|entry| feeds(entry)).flat_map(|entry| &entry.outputs).map(key).collect();
+    let may_be_fed =
+        |entry: &StageInterface| has_free_feeder || entry.inputs.iter().any(|input| written.contains(&key(input)));
+    for (job, _) in entries.filter(|&(job, entry)| reads(entry) && may_be_fed(entry) && !whole.contains(origin(job))) {
+        report.add_unverified(origin(job), "it reads from an earlier stage, and no `[[pipeline]]` says which");
     }
+}
+
+/// A name in the form that `outUV`, `in_uv` and `input.uv` share.
+fn key(varying: &Varying) -> String {
+    let name = plain_name(varying.name.rsplit('.').next().unwrap_or_default());
+    ["in", "out"].iter().find_map(|direction| name.strip_prefix(direction)).unwrap_or(&name).to_owned()
 }
 
 fn feeds(entry: &StageInterface) -> bool {

@@ -91,3 +91,21 @@ fn a_main_under_the_projects_own_macro_is_unverified_until_a_variant_builds_it()
     assert!(!is_listed());
     assert_eq!(modules(&tree), [("sky.glsl".to_owned(), 4), ("sky.glsl#vs".to_owned(), 0)]);
 }
+
+#[test]
+fn reflect_shows_every_stage_of_a_file() {
+    let tree = Sandbox::empty();
+    let stage = |block: &str| format!("layout(binding = 0) uniform {block} {{ vec4 a; }};\nvoid main() {{}}");
+    let text = format!("#version 460\n#ifdef GL_VERTEX_SHADER\n{}\n#else\n{}\n#endif", stage("Early"), stage("Late"));
+    let (status, printed) = tree.write("sky.glsl", text).run(&["reflect", "sky.glsl"]);
+    assert!(status == 0 && ["Early", "Late", "sky.glsl#vert"].iter().all(|word| printed.contains(word)), "{printed}");
+}
+
+#[test]
+fn a_new_fragment_shader_fails_the_lock_though_every_vertex_shader_is_in_a_pipeline() {
+    let tree = Sandbox::empty();
+    let fragment = "#version 460\nlayout(location = 0) in vec2 uv;\nvoid main() { gl_FragDepth = uv.x; }";
+    tree.write("a.vert", "#version 460\nlayout(location = 0) out vec2 outUV;\nvoid main() { outUV = vec2(0); }");
+    tree.write("a.frag", fragment).write("guard.toml", "shaders = ['.']\n[[pipeline]]\nstages = ['a.vert', 'a.frag']");
+    tree.bless().write("b.frag", fragment.replace("vec2", "vec3")).expect(&["unverified b.frag"]);
+}

@@ -88,6 +88,8 @@ impl<'a> Comparer<'a> {
         let keys = renamed.iter().map(|(own, other)| (member_key(own), member_key(other)));
         comparer.renamed = keys.filter(|(own, _)| !comparer.by_name.contains_key(own)).collect();
         comparer.result.host.leaves.sort_by_key(|leaf| leaf.offset);
+        // Of a union, such as GLM's `x`, `r` and `s`, the table shows the first member.
+        comparer.result.host.leaves.dedup_by_key(|leaf| (leaf.offset, leaf.ty.size()));
         comparer
     }
 

@@ -1,24 +1,21 @@
 //! Runs `syn` on a file, whatever the file holds.
 
+use std::panic;
 use std::sync::Arc;
-use std::{panic, thread};
 
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use shaderpact_contract::{Diagnostic, DiagnosticKind, Location, Source};
+
+use crate::deep_stack;
 
 /// The deepest nesting of brackets.
 const MAX_NESTING: usize = 256;
 /// The most tokens in a chain such as `a + b + c` or `if … else if …`, with those of the chains around it.
 const MAX_CHAIN: usize = 8192;
-/// Enough for both limits in an unoptimised build. Only the pages that are used take memory.
-const STACK_BYTES: usize = 256 << 20;
 
-/// Runs `work` on a thread of its own, whose stack does not depend on the caller's.
+/// Runs `work` on a stack that is enough for both limits in an unoptimised build.
 pub(super) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|cause| panic::resume_unwind(cause))
-    })
+    deep_stack::join(work).expect("a thread can be started").unwrap_or_else(|cause| panic::resume_unwind(cause))
 }
 
 /// Hands a file's tokens to `read`. The table behind their spans belongs to a thread, and is freed when it ends.
