@@ -96,7 +96,8 @@ fn main() {
         ("guard, one source edited", edited),
         ("guard, nothing changed", unchanged),
     ] {
-        let (of_peer, of_cold) = (peer.div_duration_f64(time), cold.div_duration_f64(time));
+        let of_peer = peer.div_duration_f64(time);
+        let of_cold = cold.div_duration_f64(time);
         println!("{name:<26}{:>9.1} ms {of_peer:>7.1}x glslc {of_cold:>6.1}x cold", time.as_secs_f64() * 1e3);
     }
 

@@ -173,7 +173,8 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(rule: Rule, location: Location, message: impl Into<String>) -> Self {
-        let (related, notes) = (Vec::new(), Vec::new());
+        let related = Vec::new();
+        let notes = Vec::new();
         Self { location, rule, message: message.into(), related, notes, help: None, waivable: true }
     }
 

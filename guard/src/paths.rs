@@ -54,7 +54,8 @@ impl Root {
 /// The way from `folder` to `path`. Each is absolute or starts from the working directory.
 pub(crate) fn relative(folder: &Path, path: &Path) -> String {
     let absolute = |path: &Path| tidy(Path::new(""), &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
-    let (folder, path) = (absolute(folder), absolute(path));
+    let folder = absolute(folder);
+    let path = absolute(path);
     let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
     slashed(&up.chain(path.components().skip(shared)).collect::<PathBuf>())

@@ -40,7 +40,8 @@ impl Additions {
         let guesses = project.in_pool(|| Guesses::new(project, &survey))?;
         let mut errors: Vec<Error> =
             survey.done.iter().flat_map(|(_, outcome)| outcome.report.errors.clone()).collect();
-        let (text, summary) = (guesses.tables(), guesses.summary());
+        let text = guesses.tables();
+        let summary = guesses.summary();
         errors.extend(guesses.errors);
         Ok(Self { text, disagreements: guesses.findings, errors, config: project.config.clone(), summary })
     }

@@ -60,7 +60,8 @@ fn by_name<'a, T>(
     all: impl Iterator<Item = &'a T>,
     key: impl Fn(&'a T) -> (&'a String, &'a Place),
 ) -> BTreeMap<&'a str, Vec<&'a T>> {
-    let (mut groups, mut seen): (BTreeMap<&str, Vec<&T>>, _) = (BTreeMap::new(), BTreeSet::new());
+    let mut groups: BTreeMap<&str, Vec<&T>> = BTreeMap::new();
+    let mut seen = BTreeSet::new();
     for item in all {
         let (name, place) = key(item);
         if seen.insert((name, file(place), place.span.start)) {
@@ -172,7 +173,8 @@ fn choose_headers(
             is_drift || own.members.iter().map(declared).eq(shared.members.iter().map(declared))
         })
     };
-    let (mut taken, mut shared) = (Vec::new(), Contract::default());
+    let mut taken = Vec::new();
+    let mut shared = Contract::default();
     // One header may rely on another without including it, so those that fail are tried again after each success.
     while let Some((header, contract)) = pending.iter().find_map(|&header| {
         let (contract, diagnostics) = Contract::load(&[&taken[..], &[header]].concat(), &options);
@@ -232,7 +234,8 @@ fn are_related(a: &Block, b: &Block) -> bool {
 
 /// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.
 fn is_one_thing(copies: &[Specimen], best: &Block) -> bool {
-    let (home, expected) = (file(&best.location), layout(best));
+    let home = file(&best.location);
+    let expected = layout(best);
     let is_close = |copy: &Specimen| match subject(&best.name).is_empty() {
         true => split(&copy.location.file).0 == split(home).0 && copy.slot.is_some() && copy.slot == best.slot(),
         false => are_close(&copy.location.file, home),
@@ -266,7 +269,8 @@ fn best_of<'a>(copies: &[&'a Block]) -> &'a Block {
 }
 
 fn disagreements(copies: &[Specimen], best: &Block) -> Vec<Finding> {
-    let (expected, there) = (layout(best), file(&best.location));
+    let expected = layout(best);
+    let there = file(&best.location);
     let disagreement = |copy: &Specimen| {
         let differences = copy.layout.differences(&expected, &format!("in {there}"));
         let message = format!("two copies of `{}` disagree: {}", best.name, differences.first()?.message);

@@ -69,7 +69,8 @@ impl Writer<'_> {
 
     /// A member's declaration. Any struct that it needs is written first.
     fn member(&mut self, member: &Member) -> String {
-        let (mut ty, mut lengths) = (&member.ty, String::new());
+        let mut ty = &member.ty;
+        let mut lengths = String::new();
         while let Type::Array(array) = ty {
             let is_length = |constant: &&&shaderpact_contract::Constant| {
                 array.depends_on.contains(&constant.name) && constant.value.as_integer() == array.length.map(i128::from)

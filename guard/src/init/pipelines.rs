@@ -25,7 +25,8 @@ fn staged(inventory: &Inventory) -> Vec<Staged<'_>> {
     let mut all = Vec::new();
     for (job, outcome) in inventory.survey.done.iter().filter(|(job, _)| job.suffix().is_none()) {
         let Some(shader) = &outcome.shader else { continue };
-        let (file, language) = (&*job.file, job.kind.language());
+        let file = &*job.file;
+        let language = job.kind.language();
         if language.is_some() {
             let stages = shader.stages.iter().filter_map(|entry| entry.stage);
             all.extend(stages.map(|stage| Staged { file, stem: split_stage(file).0, language, stage }));

@@ -140,7 +140,8 @@ impl Layout {
 fn join_columns(leaves: &[Leaf], wanted: &Leaf) -> Option<(Leaf, usize)> {
     let Type::Matrix(Matrix { columns, rows: 2, .. }) = wanted.ty else { return None };
     let all @ [first, second, ..] = leaves.get(..columns as usize)? else { return None };
-    let (&Type::Vector(scalar, rows), stride) = (&first.ty, second.offset - first.offset) else { return None };
+    let &Type::Vector(scalar, rows) = &first.ty else { return None };
+    let stride = second.offset - first.offset;
     let is_column = |(leaf, column): (&Leaf, u64)| {
         (&leaf.ty, &leaf.arrays, leaf.offset) == (&first.ty, &first.arrays, first.offset + column * stride)
             && leaf.names.last().is_none_or(|name| name.ends_with(&format!("col{column}")))
@@ -159,7 +160,8 @@ fn join_columns(leaves: &[Leaf], wanted: &Leaf) -> Option<(Leaf, usize)> {
 
 /// Describes a member that is not at its offset. `namesake` has its name, and `occupant` has its offset.
 fn place_difference(found: &Leaf, namesake: Option<&Leaf>, occupant: Option<&Leaf>, there: &str) -> String {
-    let (name, offset) = (found.title(None), found.offset);
+    let name = found.title(None);
+    let offset = found.offset;
     match (namesake, occupant) {
         (Some(namesake), _) => format!("{name} is at offset {offset} here and at {} {there}", namesake.offset),
         (None, Some(other)) => format!("offset {offset} holds {name} here and {} {there}", other.title(None)),

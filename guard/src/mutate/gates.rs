@@ -102,7 +102,8 @@ fn likely_gates<'a>(
 ) -> Vec<(&'a str, &'a str)> {
     let words = token::glsl(source);
     let is_gate = |at: &usize| {
-        let (mask, bit) = (words[at - 1].text, text_at(&words, at + 1));
+        let mask = words[at - 1].text;
+        let bit = text_at(&words, at + 1);
         let is_named_so =
             known.iter().any(|test| test.0 == mask) || format!("{mask} {bit}").to_lowercase().contains("valid");
         let is_member = || contract.blocks.iter().flat_map(|block| &block.members).any(|member| member.name == mask);

@@ -145,10 +145,12 @@ fn user_of<'a>(project: &Project, survey: &'a Survey, block: &Block) -> Option<&
 /// Each input that a fragment shader reads, moved to a location that the stage before does not write.
 fn unfed_inputs(project: &Project, survey: &Survey, job: &Job) -> Vec<Break> {
     let build = glsl_build(&project.config, job, &Reader::new(&survey.tree));
-    let (scan, tokens) = (ShaderScan::new(&build.preprocessed), &build.preprocessed.tokens);
+    let scan = ShaderScan::new(&build.preprocessed);
+    let tokens = &build.preprocessed.tokens;
     let globals = scan.declarators.iter().filter(|declarator| declarator.level == Level::Global);
     let unfed = globals.filter_map(|declarator| {
-        let (name, head) = (scan.name(declarator), declarator.statement..declarator.name);
+        let name = scan.name(declarator);
+        let head = declarator.statement..declarator.name;
         // An `in` that a macro gives may be the other stage's `out`, which would move along.
         head.clone().find(|&at| scan.words[at].is("in") && tokens[at].span == tokens[at].site)?;
         scan.words[declarator.name + 1..].iter().find(|word| word.is(name))?;

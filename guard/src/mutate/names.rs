@@ -54,9 +54,11 @@ pub(super) fn with_value(family: &'static Family, constant: &Constant, value: &s
 fn numbers(survey: &Survey) -> Vec<Break> {
     let hosts: BTreeSet<&str> =
         survey.done.iter().filter(|(job, _)| job.kind.is_host()).map(|(job, _)| &*job.file).collect();
-    let (uses, mut seen) = (survey.uses(), BTreeSet::new());
+    let uses = survey.uses();
+    let mut seen = BTreeSet::new();
     let number = |(file, name, used): (&str, &str, crate::read::uses::Use)| {
-        let (source, value) = (survey.tree.source(file).ok()?, survey.contract.constant(name)?.value);
+        let source = survey.tree.source(file).ok()?;
+        let value = survey.contract.constant(name)?.value;
         let written = source.text().get(used.bytes())?;
         // The rest are the calls of macros whose bodies hold a use.
         if !(written == name || hosts.contains(file)) || !seen.insert((file.to_owned(), used.bytes().start)) {

@@ -80,7 +80,8 @@ fn head(block: &Block) -> Option<String> {
 
 fn of_block(block: &Block) -> Vec<Added> {
     let Some(head) = head(block) else { return Vec::new() };
-    let (name, members) = (&block.name, drifted(&block.members));
+    let name = &block.name;
+    let members = drifted(&block.members);
     let mut added = vec![Added {
         family: &SECOND_STAGE,
         location: (&block.location).into(),
@@ -102,7 +103,8 @@ fn of_block(block: &Block) -> Vec<Added> {
 }
 
 fn addressed(declared: &Struct) -> Added {
-    let (name, members) = (&declared.name, drifted(&declared.members));
+    let name = &declared.name;
+    let members = drifted(&declared.members);
     Added {
         family: &ADDRESSED,
         location: (&declared.location).into(),
@@ -162,7 +164,8 @@ fn workgroups(config: &Config) -> [Added; 2] {
 
 /// A shader that reads a gate's mask, and samples the gated image under another name whatever the mask says.
 fn alias(gate: &Gate, survey: &Survey) -> Option<Added> {
-    let (name, (block, mask)) = (gate.image.as_ref()?, gate.mask.split_once('.')?);
+    let name = gate.image.as_ref()?;
+    let (block, mask) = gate.mask.split_once('.')?;
     let block = survey.contract.block(block)?;
     let mask = block.members.iter().find(|member| member.name == mask)?;
     let shaders = survey.done.iter().filter_map(|(_, outcome)| outcome.shader.as_ref());

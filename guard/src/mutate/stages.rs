@@ -47,7 +47,8 @@ pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
         stages.sort_by_key(|(_, shader)| shader.stages.first().map(|entry| entry.stage));
         // A stage that is no GLSL source may lie between two that are.
         for pair in stages.windows(2).filter(|_| stages.len() == pipeline.stages.len()) {
-            let ((source, writer), (reader_source, reader)) = (pair[0], pair[1]);
+            let (source, writer) = pair[0];
+            let (reader_source, reader) = pair[1];
             let inputs = || reader.stages.iter().flat_map(|entry| &entry.inputs);
             let is_read = |output: &&Varying| {
                 inputs().any(|input| {

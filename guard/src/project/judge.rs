@@ -73,7 +73,9 @@ fn check_module_sources(project: &Project, survey: &Survey, report: &mut Report)
 }
 
 fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) {
-    let (config, contract, checked) = (&project.config, &survey.contract, report.checked);
+    let config = &project.config;
+    let contract = &survey.contract;
+    let checked = report.checked;
     let is_used = uses.0.keys().any(|file| !survey.contract_inputs.contains_key(file));
     let why = if checked.modules == 0 && (checked.host_files == 0 || !config.shaders.is_empty()) {
         "there is no shader and no module"

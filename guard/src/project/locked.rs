@@ -94,7 +94,8 @@ fn partly_read<'a>(project: &Project, survey: &'a Survey) -> BTreeSet<&'a str> {
 
 fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, lock: &Lock, report: &mut Report) {
     let locked = &project.relocate(lock.uses.clone());
-    let (counts, partial) = (survey.counts(&project.config, uses), partly_read(project, survey));
+    let counts = survey.counts(&project.config, uses);
+    let partial = partly_read(project, survey);
     let mut unlocked: BTreeSet<&str> =
         counts.iter().filter(|(_, counts)| !counts.is_empty()).map(|(file, _)| &**file).collect();
     for (file, locked) in

@@ -58,7 +58,9 @@ pub(crate) struct Survey {
 }
 
 pub(crate) fn survey(project: &Project, edits: Edits, depth: Depth, cache: &Cache) -> Survey {
-    let (config, tree, mut report) = (&project.config, project.tree(edits), Report::default());
+    let config = &project.config;
+    let tree = project.tree(edits);
+    let mut report = Report::default();
     let reader = Reader::new(&tree);
     let (contract, diagnostics) = load_contract(config, &reader);
     let is_whole = diagnostics.iter().all(assertion::concerns);
@@ -227,7 +229,8 @@ impl Survey {
         let mut uses = Uses::default();
         self.done.iter().for_each(|(_, outcome)| uses.merge(&outcome.uses));
         // A macro of the contract uses what it names even while nothing expands it.
-        let (shared, mut code) = (SharedNames::new(&self.contract), HashMap::new());
+        let shared = SharedNames::new(&self.contract);
+        let mut code = HashMap::new();
         for initializer in self.contract.constants.iter().map(|constant| &constant.initializer) {
             let file = name_of(&initializer.source);
             let words = code.entry(file).or_insert_with(|| token::glsl(&initializer.source));

@@ -71,7 +71,8 @@ struct Group {
 
 impl Group {
     fn new(opener: u8, level: Level, statement: usize) -> Self {
-        let (owned, pending) = (Vec::new(), Vec::new());
+        let owned = Vec::new();
+        let pending = Vec::new();
         Self { opener, level, is_enum: false, statement, declaring: None, is_fixed: false, owned, pending }
     }
 }

@@ -86,7 +86,8 @@ pub(crate) enum Language {
 
 /// Every token, with comments and line ends.
 pub(crate) fn lex(text: &str, language: Language) -> Vec<Token<'_>> {
-    let (mut words, mut start) = (Vec::new(), 0);
+    let mut words = Vec::new();
+    let mut start = 0;
     while start < text.len() {
         let (kind, length) = token(&text[start..], language);
         words.extend(kind.map(|kind| Token { kind, text: &text[start..start + length], start }));
@@ -138,7 +139,8 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
 }
 
 fn block_comment(bytes: &[u8], nests: bool) -> usize {
-    let (mut depth, mut at) = (1, 2);
+    let mut depth = 1;
+    let mut at = 2;
     while depth > 0 && at < bytes.len() {
         match bytes[at..] {
             [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
@@ -151,7 +153,8 @@ fn block_comment(bytes: &[u8], nests: bool) -> usize {
 
 /// The length of the literal that starts `rest`, whose first byte is its quote.
 fn quoted(rest: &str) -> usize {
-    let (bytes, mut at) = (rest.as_bytes(), 1);
+    let bytes = rest.as_bytes();
+    let mut at = 1;
     while at < bytes.len() {
         match bytes[at..] {
             [b'\\', b'\r', b'\n', ..] => at += 3,

@@ -142,7 +142,8 @@ impl Report {
         self.findings.extend_from_slice(&other.findings);
         self.errors.extend_from_slice(&other.errors);
         self.unverified.extend_from_slice(&other.unverified);
-        let (sum, more) = (&mut self.checked, other.checked);
+        let sum = &mut self.checked;
+        let more = other.checked;
         sum.modules += more.modules;
         sum.blocks += more.blocks;
         sum.structs += more.structs;

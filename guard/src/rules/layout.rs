@@ -136,7 +136,8 @@ fn misfit(
     declared: &Struct,
     there: &Layout,
 ) -> Option<Finding> {
-    let (differences, size) = (here.differences(there, THERE), declared.size.next_multiple_of(declared.align));
+    let differences = here.differences(there, THERE);
+    let size = declared.size.next_multiple_of(declared.align);
     let fault = match (differences.first(), stride) {
         (Some(first), _) => first.message.clone(),
         (None, Some(stride)) if stride != size => {

@@ -72,7 +72,8 @@ pub(super) fn check<'p>(
     // An array of one element is left out of these, since it is a common way to write an open one.
     let mut overruns = Vec::new();
     for (site, indexing) in sites(subject, module, program) {
-        let (Some(largest), length) = (ranges.largest(indexing), indexing.length) else { continue };
+        let Some(largest) = ranges.largest(indexing) else { continue };
+        let length = indexing.length;
         if largest.value + 1 == i64::from(length) {
             candidates.push(Candidate { site, array: indexing.array_name(module), length });
         } else if largest.is_counted && largest.value >= i64::from(length) && length > 1 && !indexing.is_specialized {
@@ -177,7 +178,8 @@ impl Trial<'_> {
         let mut findings: BTreeMap<(Location, String), (Finding, BTreeSet<Location>)> = BTreeMap::new();
         for Outcome { candidate, value: tried, length, largest, bound } in numbers {
             let Some(largest) = largest else { continue };
-            let (name, indexed) = (&limit.name, &candidate.site.0);
+            let name = &limit.name;
+            let indexed = &candidate.site.0;
             let array = if candidate.array.is_empty() { "an array".into() } else { format!("`{}`", candidate.array) };
             let message = format!(
                 "a number stands in for `{name}`: this bound stops at index {}, the last of {array} only while \

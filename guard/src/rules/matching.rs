@@ -203,7 +203,8 @@ fn by_members<'a>(block: &Block, all: impl Iterator<Item = &'a Declared<'a>>) ->
     let is_array = matches!(&block.members[..], [Member { ty: Type::Array(_), .. }]);
     let levels = || names.0.iter().take(if is_array { 1 } else { usize::MAX });
     let likeness = |declared: &'a Declared<'a>| {
-        let (other, outermost) = (declared.block, declared.names.0.first()?);
+        let other = declared.block;
+        let outermost = declared.names.0.first()?;
         let is_in_place = block.slot() == other.slot() && (block.slot().is_some() || block.kind == other.kind);
         let overlaps = levels().filter(|_| is_in_place).map(|level| Overlap::of(level, outermost));
         let Overlap { shared, here, there } = overlaps.max_by_key(|overlap| overlap.shared)?;

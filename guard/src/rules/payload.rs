@@ -56,7 +56,8 @@ fn misfit(file: &str, payload: &Payload, mut sent: Vec<(&str, &Payload)>) -> Opt
         sent.retain(|(_, other)| is_namesake(other));
     }
     let compared = sent.into_iter().map(|(other_file, other)| {
-        let (here, there) = (layout(&payload.ty, &other.ty), layout(&other.ty, &payload.ty));
+        let here = layout(&payload.ty, &other.ty);
+        let there = layout(&other.ty, &payload.ty);
         let place = format!("in {other_file}");
         let differences = here.differences(&there, &place);
         let fault = match differences.first() {

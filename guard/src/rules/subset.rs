@@ -216,7 +216,8 @@ fn is_qualifier(name: &str) -> bool {
 
 /// Why the word at `at`, which is valid GLSL, is not C++.
 fn only_glsl(words: &[Token], at: usize, is_known: &dyn Fn(&str) -> bool) -> Option<String> {
-    let (word, before) = (words[at], text_at(words, at.wrapping_sub(1)));
+    let word = words[at];
+    let before = text_at(words, at.wrapping_sub(1));
     let text = word.text;
     match word.kind {
         TokenKind::Identifier

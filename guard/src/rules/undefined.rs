@@ -40,7 +40,8 @@ pub(crate) fn check_shader(scan: &ShaderScan, declared: &Contract, shared: &Shar
     let fixed = scan.declarators.iter().filter(|declarator| declarator.form == Form::Fixed);
     let consts: HashMap<&str, usize> = fixed.map(|declarator| (scan.name(declarator), declarator.name)).collect();
     for tested in scan.preprocessed.tested.iter().filter(|tested| !tested.defined) {
-        let (name, location) = (&tested.name, scan.place(tested.span));
+        let name = &tested.name;
+        let location = scan.place(tested.span);
         let (declaration, is_macro) = match (shared.exact(name), consts.get(&**name)) {
             (Some(constant), _) => (Location::from(&constant.location), constant.kind == ConstantKind::Define),
             (None, Some(&word)) if tested.by_value => (scan.place_of(word), false),

@@ -27,7 +27,8 @@ fn no_change_of_any_input_is_hidden_by_the_cache() {
         ("host/lights.rs", "FRAMES_IN_FLIGHT", "MAX_JOINTS"),
     ] {
         assert_eq!(status(&tree), 0);
-        let (text, time) = (tree.read(file), fs::metadata(tree.path(file)).unwrap().modified().unwrap());
+        let text = tree.read(file);
+        let time = fs::metadata(tree.path(file)).unwrap().modified().unwrap();
         fs::File::options().write(true).open(tree.edit(file, old, new).path(file)).unwrap().set_modified(time).unwrap();
         assert_eq!(status(&tree), 1, "{new}");
         tree.write(file, text);

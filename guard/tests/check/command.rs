@@ -38,7 +38,8 @@ fn the_configuration_is_found_from_below_and_from_outside() {
     let tree = with_a_literal();
     let below = tree.command(&["check"]).current_dir(tree.path("shaders")).output().unwrap();
     assert!(String::from_utf8_lossy(&below.stdout).contains("--> ssao.frag:12"));
-    let (folder, file) = (tree.path("").display().to_string(), tree.path("guard.toml").display().to_string());
+    let folder = tree.path("").display().to_string();
+    let file = tree.path("guard.toml").display().to_string();
     for arguments in [&[&*folder][..], &[&file], &["--config", &file]] {
         let (status, text) = Sandbox::empty().run(&[&["check", "--format", "json"], arguments].concat());
         assert!(status == 1 && text.contains("\"file\": \"shaders/ssao.frag\""), "{text}");

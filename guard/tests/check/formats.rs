@@ -57,7 +57,8 @@ fn a_configuration_that_cannot_be_read_is_still_reported_as_json() {
 #[test]
 fn sarif_points_at_its_rules_and_escapes_paths_and_text() {
     let log = parsed(&faulty(), "sarif");
-    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][1]);
+    let run = &log["runs"][0];
+    let result = &log["runs"][0]["results"][1];
     assert_eq!(run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"], "layout");
     let region = json!({ "startLine": 3, "startColumn": 29, "endColumn": 37 });
     let place = json!({ "artifactLocation": { "uri": SKYBOX }, "region": region });
@@ -70,7 +71,8 @@ fn sarif_points_at_its_rules_and_escapes_paths_and_text() {
 #[test]
 fn each_annotation_is_one_line_with_a_path_from_the_repository() {
     let tree = faulty();
-    let (folder, repository) = (tree.path("").canonicalize().unwrap(), tree.path("..").canonicalize().unwrap());
+    let folder = tree.path("").canonicalize().unwrap();
+    let repository = tree.path("..").canonicalize().unwrap();
     let output = tree.command(&["check", "--format", "github"]).env("GITHUB_WORKSPACE", repository).output().unwrap();
     let text =
         String::from_utf8(output.stdout).unwrap().replace(folder.file_name().unwrap().to_str().unwrap(), "engine");

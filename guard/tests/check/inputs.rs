@@ -6,7 +6,8 @@ use crate::{SKYBOX, SSAO};
 #[test]
 fn every_stage_of_glsl_is_compiled() {
     let tree = Sandbox::drift();
-    let (mesh, rays) = ("#extension GL_EXT_mesh_shader : require\n", "#extension GL_EXT_ray_tracing : require\n");
+    let mesh = "#extension GL_EXT_mesh_shader : require\n";
+    let rays = "#extension GL_EXT_ray_tracing : require\n";
     let outputs = format!("{mesh}layout(triangles, max_vertices = 3, max_primitives = 1) out;");
     let stages = [
         ("tesc", "layout(vertices = 3) out;"),

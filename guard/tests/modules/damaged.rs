@@ -46,7 +46,8 @@ fn mutate(module: &Module, random: &mut Random) -> Vec<u8> {
     let mut words = module.words().to_vec();
     let bound = words[3] as usize;
     for _ in 0..=random.below(4) {
-        let (at, other) = (random.below(words.len()), words[random.below(words.len())]);
+        let at = random.below(words.len());
+        let other = words[random.below(words.len())];
         words[at] = match random.below(8) {
             0 => words[at] ^ 1 << random.below(32),
             1 => [0, 1, i32::MAX as u32, 1 << 31, u32::MAX][random.below(5)],
@@ -61,7 +62,8 @@ fn mutate(module: &Module, random: &mut Random) -> Vec<u8> {
 #[test]
 fn a_damaged_module_is_read_or_refused_without_a_panic() {
     let mut random = Random(1);
-    let (mut read, mut refused) = (0, 0);
+    let mut read = 0;
+    let mut refused = 0;
     for path in MODULES.iter() {
         let module = Module::parse(&std::fs::read(path).unwrap()).unwrap();
         for _ in 0..rounds() * 3000usize.div_ceil(MODULES.len()) {
@@ -80,7 +82,8 @@ fn a_damaged_module_is_read_or_refused_without_a_panic() {
 #[test]
 fn the_rules_judge_or_refuse_each_damaged_module() {
     let originals = [branching(&[]), branching(&["-O"])];
-    let (mut random, count) = (Random(2), 1000);
+    let mut random = Random(2);
+    let count = 1000;
     for _ in 0..rounds() {
         let folder = tempfile::tempdir().unwrap();
         let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
@@ -109,7 +112,8 @@ fn a_module_that_is_cut_anywhere_is_refused() {
 
 #[test]
 fn a_module_of_graphs_needs_no_function() {
-    let (start, end) = (3 << 16 | Op::GraphARM as u32, 1 << 16 | Op::GraphEndARM as u32);
+    let start = 3 << 16 | Op::GraphARM as u32;
+    let end = 1 << 16 | Op::GraphEndARM as u32;
     let words = [spirv::MAGIC_NUMBER, 0x1_0600, 0, 3, 0, start, 1, 2, end];
     assert!(Module::from_words(words.to_vec()).is_ok());
     assert!(matches!(Module::from_words(words[..8].to_vec()), Err(ModuleError::Truncated(_))));

@@ -17,7 +17,9 @@ fn read(path: &Path) -> Module {
 
 /// Compares the lines of two readers on each module that the other one answers for.
 fn compare(peer: &str, lines: impl Fn(&Path, &Module) -> Option<(BTreeSet<String>, BTreeSet<String>)>) {
-    let (mut answered, mut compared, mut faults) = (0, 0, Vec::new());
+    let mut answered = 0;
+    let mut compared = 0;
+    let mut faults = Vec::new();
     for path in MODULES.iter() {
         let Some((ours, theirs)) = lines(path, &read(path)) else { continue };
         (answered, compared) = (answered + 1, compared + theirs.len());
@@ -38,7 +40,8 @@ fn every_module_that_spirv_reflect_reads_reflects_the_same() {
                 |(length, stride)| if let Length::Fixed(length) = length { Some((length, stride)) } else { None };
             let (lengths, strides): (Vec<u32>, Vec<u32>) = ty.dimensions().filter_map(fixed).unzip();
             let matrix = if let Type::Matrix(m) = ty.innermost() { (m.columns, m.rows, m.stride) } else { (0, 0, 0) };
-            let (stride, (columns, rows, step)) = (strides.last().unwrap_or(&0), matrix);
+            let stride = strides.last().unwrap_or(&0);
+            let (columns, rows, step) = matrix;
             let step = if matches!(ty, Type::Array { .. }) { 0 } else { step };
             lines.insert(format!(
                 "{prefix}.{index} {name} at {offset} {lengths:?} by {stride} {columns}x{rows} by {step}"
@@ -82,7 +85,8 @@ fn add_our_members(prefix: &str, members: &Value, lines: &mut BTreeSet<String>) 
         let dimensions = member["array"].as_array().into_iter().flatten().rev();
         let lengths: Vec<_> = dimensions.map(|dimension| dimension["length"].as_u64().or(Some(0))).collect();
         let strides = json!([member["array"][0]["stride"], member["matrix_stride"], member["row_major"] == true]);
-        let (name, offset) = (given(&member["name"]), member["offset"].as_u64().unwrap_or(0));
+        let name = given(&member["name"]);
+        let offset = member["offset"].as_u64().unwrap_or(0);
         lines.insert(format!("{prefix}.{index} {ty} {name} at {offset} {strides}"));
         lines.extend((!lengths.is_empty()).then(|| format!("{prefix}.{index} has lengths {lengths:?}")));
         add_our_members(&format!("{prefix}.{index}"), &member["members"], lines);
@@ -111,7 +115,8 @@ fn add_their_members(prefix: &str, ty: &Value, all: &Value, lines: &mut BTreeSet
         let lengths: Vec<_> = member["array"].as_array().into_iter().flatten().enumerate().map(length).collect();
         let stride = if lengths.is_empty() { &Value::Null } else { &member["array_stride"] };
         let strides = json!([stride, member["matrix_stride"], member["row_major"] == true]);
-        let (name, offset) = (given(&member["name"]), member["offset"].as_u64().unwrap_or(0));
+        let name = given(&member["name"]);
+        let offset = member["offset"].as_u64().unwrap_or(0);
         lines.insert(format!("{prefix}.{index} {ty} {name} at {offset} {strides}"));
         lines.extend((!lengths.is_empty()).then(|| format!("{prefix}.{index} has lengths {lengths:?}")));
         if is_struct {
@@ -125,7 +130,8 @@ fn every_module_that_spirv_cross_reads_reflects_the_same() {
     compare("spirv-cross", |path, module| {
         let output = Command::new("spirv-cross").arg(path).arg("--reflect").output().expect("spirv-cross is installed");
         let all: Value = serde_json::from_slice(&output.stdout).ok().filter(|_| output.status.success())?;
-        let (mut ours, mut theirs) = (BTreeSet::new(), BTreeSet::new());
+        let mut ours = BTreeSet::new();
+        let mut theirs = BTreeSet::new();
         for (list, kind) in [("ubos", "uniform"), ("ssbos", "storage"), ("push_constants", "push")] {
             for block in all[list].as_array().into_iter().flatten() {
                 let prefix = format!("{kind} {} {}", block["set"], block["binding"]);

@@ -26,7 +26,9 @@ pub fn serve(path: &Path) {
     fn print(prefix: &str, members: &[ReflectBlockVariable]) {
         for (index, ReflectBlockVariable { name, offset, numeric, array, members, .. }) in members.iter().enumerate() {
             let matrix = numeric.matrix;
-            let (columns, rows, stride) = (matrix.column_count, matrix.row_count, matrix.stride);
+            let columns = matrix.column_count;
+            let rows = matrix.row_count;
+            let stride = matrix.stride;
             println!(
                 "\n> {prefix}.{index} {name} at {offset} {:?} by {} {columns}x{rows} by {stride}",
                 array.dims, array.stride

@@ -55,7 +55,8 @@ fn names(literal: &str, shader: &str) -> bool {
     let parts = |name: &'_ str| -> Vec<String> {
         name.split('.').filter(|part| !matches!(*part, "spv" | "glsl")).map(str::to_owned).collect()
     };
-    let (own, other) = (parts(split(literal).1), parts(split(&shader).1));
+    let own = parts(split(literal).1);
+    let other = parts(split(&shader).1);
     let folders = |path: &'_ str| -> Vec<String> {
         path.rsplit('/')
             .skip(1)

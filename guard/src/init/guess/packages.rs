@@ -30,7 +30,8 @@ impl Packages {
 
     /// Whether code in one file could use what the other declares.
     pub fn are_linked(&self, a: &str, b: &str) -> bool {
-        let (a, b) = (self.of(a), self.of(b));
+        let a = self.of(a);
+        let b = self.of(b);
         let names = |user: &str, used: &str| self.0[user].contains(split(used).1);
         a == b || a.is_empty() || b.is_empty() || names(a, b) || names(b, a)
     }

@@ -230,7 +230,8 @@ fn are_copies(a: &Declaration, b: &Declaration) -> bool {
         return are_close(&a.file, &b.file) && are_related(a.members, b.members);
     }
     let slot = |one: &Declaration| one.block.and_then(|block| block.slot());
-    let (own, other) = (member_names(a.members), member_names(b.members));
+    let own = member_names(a.members);
+    let other = member_names(b.members);
     let is_part = own.is_subset(&other) || other.is_subset(&own);
     let is_most = 2 * own.len().min(other.len()) > own.len().max(other.len());
     (split(&a.file).0, slot(a)) == (split(&b.file).0, slot(b)) && is_part && is_most && own.len() > 1

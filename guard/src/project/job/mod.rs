@@ -144,7 +144,8 @@ pub(super) struct JobContext<'a> {
 
 impl JobContext<'_> {
     pub fn run(&self, job: &Job) -> Outcome {
-        let (reader, mut outcome) = (Reader::new(self.tree), Outcome::default());
+        let reader = Reader::new(self.tree);
+        let mut outcome = Outcome::default();
         // One file must not take the findings of the others with it.
         let result = catch_unwind(AssertUnwindSafe(|| self.examine(job, &reader, &mut outcome)));
         if let Err(errors) =

@@ -112,7 +112,8 @@ impl ShaderScan<'_> {
         let spelled: BTreeSet<(&str, usize)> = spans.map(|span| (self.file(span), span.start as usize)).collect();
         let is_live = |name: &String| {
             shared.exact(name).is_some_and(|constant| {
-                let (file, bytes) = (name_of(&constant.initializer.source), &constant.initializer.span);
+                let file = name_of(&constant.initializer.source);
+                let bytes = &constant.initializer.span;
                 // A macro has left only the tokens of its body.
                 named.contains(&**name) || spelled.range((file, bytes.start)..(file, bytes.end)).next().is_some()
             })

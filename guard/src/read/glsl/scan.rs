@@ -95,7 +95,8 @@ impl<'a> ShaderScan<'a> {
         let variables = self.declarators.iter().filter(|d| d.level != Level::Member).filter_map(|declarator| {
             let name = self.name(declarator);
             let (shared, spelling) = find(name, tokens[declarator.name].span)?;
-            let (value, Expanded { span, site, .. }) = (declarator.initializer(&self.words), tokens[declarator.name]);
+            let value = declarator.initializer(&self.words);
+            let Expanded { span, site, .. } = tokens[declarator.name];
             // A macro that makes the whole declaration has no text of the initialiser at its call.
             let initializer = if span == site { self.as_written(&tokens[value]) } else { self.words[value].to_vec() };
             Some(Namesake {
@@ -109,7 +110,8 @@ impl<'a> ShaderScan<'a> {
         });
         let macros = self.preprocessed.macros.iter().filter_map(|definition| {
             let (shared, spelling) = find(&definition.name, definition.span)?;
-            let (location, initializer) = (self.place(definition.span), self.as_written(&definition.body));
+            let location = self.place(definition.span);
+            let initializer = self.as_written(&definition.body);
             Some(Namesake { shared, spelling, name: &definition.name, location, form: Form::Fixed, initializer })
         });
         variables.chain(macros).collect()

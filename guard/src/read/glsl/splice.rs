@@ -65,7 +65,8 @@ fn splice(preprocessed: &Preprocessed, file: usize, depth: usize, pending: &mut 
     let mut done = 0;
     while let Some((include, rest)) = pending.split_first().filter(|(include, _)| include.depth > depth) {
         *pending = rest;
-        let (start, end) = (include.span.start as usize, include.span.end as usize);
+        let start = include.span.start as usize;
+        let end = include.span.end as usize;
         _ = writeln!(out, "{}#line 1 \"{}\"", &source.text()[done..start], quoted(include.file as usize));
         splice(preprocessed, include.file as usize, depth + 1, pending, out);
         // The blank line ends a header whose last line is continued.

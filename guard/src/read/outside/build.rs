@@ -81,7 +81,8 @@ impl OutsideBuild {
 
     /// The code as the rules on tokens take it. They would read `f() : SV_Target {` as the start of a struct.
     pub fn without_semantics(&self) -> Preprocessed {
-        let (text, mut plain) = (self.text(), self.preprocessed.clone());
+        let text = self.text();
+        let mut plain = self.preprocessed.clone();
         let functions = text.items.iter().filter(|item| item.form == Form::Function && !item.body.is_empty());
         let with_semantic = functions.filter(|function| function.semantic(&text.scan.words).is_some());
         let dropped: BTreeSet<usize> =

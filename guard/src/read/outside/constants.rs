@@ -48,7 +48,8 @@ pub(super) fn declared(text: &Text, options: &Options) -> (Contract, Vec<Diagnos
 
 /// Writes `static const T a = x, b = y;` as `const T a = T(x), b = T(y);`, since HLSL converts any number to any other.
 fn rewrite(text: &Text, item: &Item, glsl: &mut Vec<Expanded>) {
-    let (words, tokens) = (&text.scan.words[..item.words.end], &text.scan.preprocessed.tokens);
+    let words = &text.scan.words[..item.words.end];
+    let tokens = &text.scan.preprocessed.tokens;
     let at = |site: Span, mut token: Expanded| {
         token.site = site;
         token
@@ -58,11 +59,13 @@ fn rewrite(text: &Text, item: &Item, glsl: &mut Vec<Expanded>) {
     glsl.extend([at(tokens[item.words.start].site, tokens[keyword]), tokens[item.ty]]);
     let mut name = item.name;
     while text_at(words, name + 1) == "=" {
-        let (start, end) = (name + 2, find_end(words, name + 2, &[",", ";"]));
+        let start = name + 2;
+        let end = find_end(words, name + 2, &[",", ";"]);
         if start >= end || end >= words.len() {
             break;
         }
-        let (first, last) = (tokens[start].site, tokens[end - 1].site);
+        let first = tokens[start].site;
+        let last = tokens[end - 1].site;
         glsl.extend([tokens[name], tokens[name + 1], at(first, tokens[item.ty]), at(first, tokens[0])]);
         // `(T)x` becomes `T(x)`. Each cast is closed where its operand ends.
         let mut casts: Vec<usize> = Vec::new();

@@ -16,7 +16,10 @@ pub(crate) fn read<'a>(scan: &mut TokenScan<'a>, words: &[Token<'a>], wanted: &d
         end => end,
     };
     // Where the dead item, the test, the import and the enum that are in progress end.
-    let (mut dead, mut test, mut import, mut variants) = (0, 0, 0, 0);
+    let mut dead = 0;
+    let mut test = 0;
+    let mut import = 0;
+    let mut variants = 0;
     for (at, word) in code.iter().enumerate() {
         let before = text(at.wrapping_sub(1));
         match word.text {

@@ -107,7 +107,8 @@ impl Declarations {
     /// Finds the functions, so that a file cut anywhere, even between two of them, is refused.
     fn read_bodies(&mut self, words: &[u32]) -> Result<(), ModuleError> {
         let mut called: Vec<u32> = self.entry_points.iter().map(|entry| entry.function).collect();
-        let (mut at, mut open) = (self.bodies, false);
+        let mut at = self.bodies;
+        let mut open = false;
         while at < words.len() {
             let instruction = framed(words, at)?;
             if instruction.is(Op::Function) || instruction.is(Op::GraphARM) {

@@ -131,7 +131,8 @@ fn handle<'a>(
         Op::TypeImage => ty,
         _ => return None,
     };
-    let (dim, storage) = (Dim::from_u32(image.word(2))?, image.word(6) == 2);
+    let dim = Dim::from_u32(image.word(2))?;
+    let storage = image.word(6) == 2;
     let kind = match dim {
         Dim::DimSubpassData => DescriptorKind::InputAttachment,
         Dim::DimBuffer if storage => DescriptorKind::StorageTexelBuffer,

@@ -138,7 +138,8 @@ pub(super) fn collect(file: &str, shader: &Shader, blocks: &[Matched<'_>]) -> Ve
 
 pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindings: &[Binding], report: &mut Report) {
     for matched in blocks {
-        let (Some(declared), block) = (matched.declared, matched.block) else { continue };
+        let Some(declared) = matched.declared else { continue };
+        let block = matched.block;
         let message = match (block.slot(), declared.block.slot()) {
             _ if block.kind != declared.block.kind => {
                 format!("is a {} block here and a {} block in the contract", block.kind, declared.block.kind)
@@ -198,7 +199,8 @@ fn compare(
         if at(own, here.slot).iter().any(agree) {
             continue;
         }
-        let (this, that) = (here.describe(), first.describe());
+        let this = here.describe();
+        let that = first.describe();
         let details = here.conflict(first, other_file).flatten();
         let images = here.image.as_ref().zip(first.image.as_ref()).and_then(|(a, b)| image_difference(a, b));
         let message = match images.filter(|_| this == that) {

@@ -106,7 +106,8 @@ impl<'a> Declarations<'a> {
         };
         let index = same_place.iter().find(is_same).copied().unwrap_or_else(|| {
             let in_contract = origin.in_contract;
-            let (parts, users) = (Vec::new(), BTreeSet::new());
+            let parts = Vec::new();
+            let users = BTreeSet::new();
             same_place.push(self.all.len());
             self.all.push(Declaration { file, name, block, members, stride, location, parts, users, in_contract });
             self.all.len() - 1

@@ -33,7 +33,8 @@ pub(crate) fn stride_difference(declaration: &Declaration, host: &HostType) -> O
 
 /// Compares a pair, and tells whether the host struct stops short of the block's runtime array.
 pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Renamed, report: &mut Report) -> bool {
-    let (own, other) = (title(declaration), host.found.path());
+    let own = title(declaration);
+    let other = host.found.path();
     let mut refuse = |why: String, help: &str| {
         let message = format!("`{other}` cannot be compared with {own}: {why}");
         let finding = Finding::new(Rule::Host, host.location.clone(), message).help(help);

@@ -153,7 +153,8 @@ impl<'a> Pairing<'a> {
 /// device as it is must have nearly all of them, and few others.
 fn is_copy(declaration: &Declaration, host: &HostType) -> bool {
     let members = &host.found.body.members;
-    let (own, other) = (member_names(declaration.members), member_names(members));
+    let own = member_names(declaration.members);
+    let other = member_names(members);
     let is_twin = 4 * own.intersection(&other).count() >= 3 * own.len().max(other.len());
     let is_unresolved = matches!(host.found.unknown, Some(shaderpact_contract::UnknownLayout::Unresolved(_)));
     are_related(declaration.members, members) && (is_twin || is_unresolved || host.is_plain_data())

@@ -41,7 +41,8 @@ impl HostType {
     }
 
     pub fn has_layout_of(&self, other: &Self) -> bool {
-        let (own, other) = (&self.found.body, &other.found.body);
+        let own = &self.found.body;
+        let other = &other.found.body;
         own.size == other.size && same_members(&own.members, &other.members)
     }
 
@@ -82,6 +83,7 @@ pub(crate) fn member_names(members: &[Member]) -> BTreeSet<String> {
 
 /// Whether most members of the smaller of two structs have namesakes in the other.
 pub(crate) fn are_related(a: &[Member], b: &[Member]) -> bool {
-    let (a, b) = (member_names(a), member_names(b));
+    let a = member_names(a);
+    let b = member_names(b);
     2 * a.intersection(&b).count() > a.len().min(b.len())
 }

@@ -138,7 +138,8 @@ const UNGATED: &[&str] = &[
 
 /// One shader with an image, a gate and a function for each case.
 fn project(cases: &[&str]) -> Project {
-    let (mut shader, mut main) = (format!("#include \"contract.glsl\"\n{HELPERS}"), String::new());
+    let mut shader = format!("#include \"contract.glsl\"\n{HELPERS}");
+    let mut main = String::new();
     let mut gates =
         "[device]\nmax-per-stage-descriptor-samplers = 200\nmax-per-stage-descriptor-sampled-images = 200\n".to_owned();
     for (n, body) in cases.iter().enumerate() {

@@ -50,7 +50,8 @@ impl Attributes {
 
     fn add(&mut self, meta: &Meta, condition: &Cfg) {
         let segments = &meta.path().segments;
-        let (first, last) = (name_of(&segments[0].ident), name_of(&segments[segments.len() - 1].ident));
+        let first = name_of(&segments[0].ident);
+        let last = name_of(&segments[segments.len() - 1].ident);
         let attribute = match (&*last, meta) {
             ("cfg", Meta::List(list)) => {
                 let unknown = |_| Cfg::Option(list.tokens.to_string(), None);
