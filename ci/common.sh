@@ -75,6 +75,17 @@ provide_slangc() {
     export PATH=$folder/slangtorch/bin:$PATH
 }
 
+# GDScript's formatter and linter. Debian 12 packages neither.
+provide_gdtoolkit() {
+    local version=4.5.0 folder
+    folder=$(target_dir)/gdtoolkit-$version
+    if [[ ! -d $folder/gdtoolkit ]]; then
+        say "Installing gdtoolkit in $folder."
+        python3 -m pip install --quiet --target "$folder" "gdtoolkit==$version" || fail "gdtoolkit could not be installed"
+    fi
+    export PYTHONPATH=$folder
+}
+
 install_missing() {
     ((${#missing_packages[@]})) || return 0
     local index as_root=()

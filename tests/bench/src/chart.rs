@@ -1,4 +1,4 @@
-//! The bar chart of the docs: both renderers' frame times, with a scale for each size of scene.
+//! The bar chart of the docs: our frame times and the faster peer's, with a scale for each kind of scene.
 
 use std::fmt::Write;
 
@@ -12,29 +12,38 @@ const BARS_START: f64 = 110.0;
 const LONGEST_BAR: f64 = 480.0;
 const BAR_HEIGHT: f64 = 14.0;
 const ROW_HEIGHT: f64 = 40.0;
-const BEVY_COLOUR: &str = "#9aa4b2";
+const PEER_COLOUR: &str = "#9aa4b2";
 const OUR_COLOUR: &str = "#1f6feb";
 
 pub fn svg(runs: &[Run]) -> Result<String> {
-    let of =
-        |renderer: &'static str| runs.iter().filter(move |run| run.renderer == renderer && run.mode == Mode::Shadows);
-    let pairs: Vec<_> =
-        of("bevy").filter_map(|bevy| Some([bevy, of("shaderpact").find(|ours| ours.scene == bevy.scene)?])).collect();
-    let [Run { device, size: [width, height], .. }, _] = pairs.first().ok_or("no scene was drawn by both renderers")?;
+    let (ours, peers): (Vec<_>, Vec<_>) =
+        runs.iter().filter(|run| run.mode == Mode::Shadows).partition(|run| run.renderer == "shaderpact");
+    let faster = |scene: &str| {
+        let rivals = peers.iter().copied().filter(|peer| peer.scene == scene);
+        rivals.min_by(|a, b| a.figure("frame_ms").total_cmp(&b.figure("frame_ms")))
+    };
+    let pairs: Vec<_> = ours.into_iter().filter_map(|ours| Some([faster(&ours.scene)?, ours])).collect();
+    let [Run { device, size: [width, height], .. }, _] = pairs.first().ok_or("no scene was drawn by us and a peer")?;
     let title = format!("Median frame time, {width}×{height}, {device}").replace('&', "&amp;").replace('<', "&lt;");
 
     let mut body = format!("<text x=\"12\" y=\"24\" font-size=\"14\" font-weight=\"bold\">{title}</text>\n");
-    bar(&mut body, [BARS_START, 36.0], BAR_HEIGHT, BEVY_COLOUR, "Bevy")?;
-    bar(&mut body, [BARS_START + 80.0, 36.0], BAR_HEIGHT, OUR_COLOUR, "shaderpact")?;
+    bar(&mut body, [BARS_START, 36.0], BAR_HEIGHT, PEER_COLOUR, "The faster peer")?;
+    bar(&mut body, [BARS_START + 130.0, 36.0], BAR_HEIGHT, OUR_COLOUR, "shaderpact")?;
     let mut y = 56.0;
     for group in pairs.chunk_by(|a, b| a[0].scene.split('-').next() == b[0].scene.split('-').next()) {
         let scale = LONGEST_BAR / group.as_flattened().iter().map(|run| run.figure("frame_ms")).fold(0.0, f64::max);
         y += BAR_HEIGHT;
         for pair in group {
-            let [bevy, ours] = pair.map(|run| run.figure("frame_ms"));
+            let [peer, ours] = pair.map(|run| run.figure("frame_ms"));
             writeln!(body, "<text x=\"12\" y=\"{}\">{}</text>", y + BAR_HEIGHT + 5.0, pair[0].scene)?;
-            bar(&mut body, [BARS_START, y], bevy * scale, BEVY_COLOUR, &format!("{} ms", number(bevy)))?;
-            let label = format!("{} ms, {:.1}× the speed", number(ours), bevy / ours);
+            bar(
+                &mut body,
+                [BARS_START, y],
+                peer * scale,
+                PEER_COLOUR,
+                &format!("{} ms, {}", number(peer), pair[0].renderer),
+            )?;
+            let label = format!("{} ms, {:.1}× the speed", number(ours), peer / ours);
             bar(&mut body, [BARS_START, y + BAR_HEIGHT + 2.0], ours * scale, OUR_COLOUR, &label)?;
             y += ROW_HEIGHT;
         }

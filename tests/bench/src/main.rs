@@ -15,19 +15,25 @@ use std::process::ExitCode;
 use clap::Parser;
 use method::{Job, Result};
 use runner::Mode;
-use session::{Plan, Session};
+use scenes::Ingredients;
+use session::{Contender, Plan, Session};
 
 /// Measures the renderer. A suite prints Markdown tables, and leaves them in its folder with JSON and pictures.
 #[derive(Parser)]
 enum Command {
-    /// Eight scenes, beside Bevy
+    /// Open fields and levels, beside Godot and Bevy
     Peers {
-        /// The built `bevybench`. Without it, shaderpact is measured alone
+        /// The `godotbench` that tests/peers/godot/install makes
+        #[arg(long, value_name = "FILE")]
+        godot: Option<PathBuf>,
+        /// The built `bevybench`
         #[arg(long, value_name = "FILE")]
         bevy: Option<PathBuf>,
         /// What to measure each scene with
-        #[arg(long, value_delimiter = ',', default_value = "shadows,no-shadows,no-lod")]
+        #[arg(long, value_delimiter = ',', default_value = "shadows,defaults")]
         modes: Vec<Mode>,
+        #[command(flatten)]
+        ingredients: Ingredients,
         #[command(flatten)]
         plan: Plan,
     },
@@ -37,8 +43,12 @@ enum Command {
     Wide(Plan),
     /// Prints the SVG chart of a `peers.json`
     Chart { json: PathBuf },
-    /// Writes the eight scenes as .glb files
-    Scenes { folder: PathBuf },
+    /// Writes the scenes of `peers` as .glb files
+    Scenes {
+        folder: PathBuf,
+        #[command(flatten)]
+        ingredients: Ingredients,
+    },
     /// One measurement, as the suites start it
     #[command(hide = true)]
     Run { job: Vec<String> },
@@ -46,21 +56,23 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Peers { bevy, modes, plan } => {
-            Session::conduct("peers", plan, |session| suites::peers::run(session, bevy.as_deref(), &modes))
+        Command::Peers { godot, bevy, modes, ingredients, plan } => {
+            let peers = [godot.as_deref().map(Contender::Godot), bevy.as_deref().map(Contender::Bevy)];
+            let peers: Vec<_> = peers.into_iter().flatten().collect();
+            Session::conduct("peers", plan, |session| suites::peers::run(session, &ingredients, &peers, &modes))
         }
         Command::Reuse(plan) => Session::conduct("reuse", plan, suites::reuse::run),
         Command::Wide(plan) => Session::conduct("wide", plan, suites::wide::run),
         Command::Chart { json } => {
             session::read_runs(&json).and_then(|runs| chart::svg(&runs)).map(|svg| print!("{svg}"))
         }
-        Command::Scenes { folder } => write_scenes(&folder),
+        Command::Scenes { folder, ingredients } => write_scenes(&folder, &ingredients),
         Command::Run { job } => Job::parse(&job).and_then(|job| runner::run(&job)),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn write_scenes(folder: &std::path::Path) -> Result<()> {
+fn write_scenes(folder: &std::path::Path, ingredients: &Ingredients) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    scenes::peers().try_for_each(|(name, field, regime)| field.build(regime).save(&folder.join(name + ".glb")))
+    ingredients.each(|_| true, |name, glb| glb.save(&folder.join(name + ".glb")))
 }

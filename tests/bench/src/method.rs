@@ -1,6 +1,6 @@
-//! The method that both renderers' runners follow: what a job is, when timing stops, and how the process is measured.
+//! The method that every renderer's runner follows: what a job is, when timing stops, and how the process is measured.
 //!
-//! Bevy's runner compiles this same file, so it uses the standard library alone.
+//! Bevy's runner compiles this same file, so it uses the standard library alone. Godot's repeats it in main.gd.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -69,7 +69,7 @@ impl Job {
     }
 }
 
-/// Named series of measurements. The driver takes the statistics, so that they are the same for both renderers.
+/// Named series of measurements. The driver takes the statistics, so that they are the same for every renderer.
 #[derive(Default)]
 pub struct Samples(BTreeMap<String, Vec<f64>>);
 

@@ -20,7 +20,9 @@ const FRAMES_BEFORE_PICTURE: u32 = 3;
 pub enum Mode {
     /// Every light casts shadows
     Shadows,
-    /// None does
+    /// As `shadows`, with soft shadows, ambient occlusion and anti-aliasing
+    Defaults,
+    /// No light casts shadows
     NoShadows,
     /// Shadow views draw the full meshes
     NoLod,
@@ -76,7 +78,7 @@ pub fn run(job: &Job) -> Result<()> {
     Ok(())
 }
 
-/// A file is shown as Bevy shows it. A built-in scene keeps its own look.
+/// A file is shown as the peers show it. A built-in scene keeps its own look.
 fn load(job: &Job) -> Result<Model> {
     let builtin = Builtin::named(&job.scene);
     let mut model = match builtin {
@@ -104,7 +106,7 @@ impl Runner {
         let (large, point) = (method::CASCADE_AND_SPOT_MAP_SIZE, method::POINT_MAP_SIZE);
         let shadow_sizes = ShadowSizes { cascade: large, spot: large, point, ..ShadowSizes::default() };
         let mut renderer = Renderer::new(Options { size: job.size, shadow_sizes, ..Options::default() })?;
-        renderer.set_settings(Settings {
+        let plain = Settings {
             shadows: mode != Mode::NoShadows,
             reuse: mode != Mode::NoReuse,
             shadow_lod: mode != Mode::NoLod,
@@ -112,7 +114,8 @@ impl Runner {
             ssao: false,
             anti_aliasing: false,
             ..Settings::default()
-        });
+        };
+        renderer.set_settings(if mode == Mode::Defaults { Settings::default() } else { plain });
         Ok(Self { model, renderer, mode, passing_light: None })
     }
 

@@ -16,11 +16,11 @@ pub struct Plan {
     /// Only the scenes with one of these as whole words of their names: `small`, `static`, `large-all`
     #[arg(long, value_delimiter = ',')]
     scenes: Vec<String>,
-    /// The most frames that a run times
-    #[arg(long, default_value_t = 3000)]
+    /// The most frames that a run times. Every animation loops after 600
+    #[arg(long, default_value_t = 600)]
     frames: usize,
     /// The most seconds that a run times
-    #[arg(long, default_value_t = 4.0)]
+    #[arg(long, default_value_t = 15.0)]
     seconds: f64,
     /// Frames drawn before timing starts
     #[arg(long, default_value_t = 10)]
@@ -38,7 +38,19 @@ pub struct Plan {
 #[derive(Clone, Copy)]
 pub enum Contender<'a> {
     Shaderpact,
+    Godot(&'a Path),
     Bevy(&'a Path),
+}
+
+impl Contender<'_> {
+    /// Whether its runner knows a mode.
+    pub fn has(self, mode: Mode) -> bool {
+        match self {
+            Self::Shaderpact => true,
+            Self::Godot(_) => matches!(mode, Mode::Shadows | Mode::NoShadows | Mode::Defaults),
+            Self::Bevy(_) => matches!(mode, Mode::Shadows | Mode::NoShadows),
+        }
+    }
 }
 
 /// A scene as a runner is told of it.
@@ -102,13 +114,21 @@ impl Session {
     }
 
     pub fn wants(&self, scene: &str) -> bool {
-        let has = |words: &String| format!("-{scene}-").contains(&format!("-{words}-"));
-        self.plan.scenes.is_empty() || self.plan.scenes.iter().any(has)
+        self.filter()(scene)
+    }
+
+    /// Whether `--scenes` asks for a scene, by its name.
+    pub fn filter(&self) -> impl Fn(&str) -> bool + use<> {
+        let wanted = self.plan.scenes.clone();
+        move |scene| {
+            wanted.is_empty() || wanted.iter().any(|words| format!("-{scene}-").contains(&format!("-{words}-")))
+        }
     }
 
     pub fn measure(&mut self, scene: &Scene, contender: Contender, mode: Mode) -> Result<Run> {
         let renderer = match contender {
             Contender::Shaderpact => "shaderpact",
+            Contender::Godot(_) => "godot",
             Contender::Bevy(_) => "bevy",
         };
         let picture = self.plan.out.join(format!("pictures/{}.{mode}.{renderer}.png", scene.name));
@@ -117,7 +137,10 @@ impl Session {
             self.launch(scene, contender, mode, 0, &picture)?;
         }
         let output = self.launch(scene, contender, mode, self.plan.frames, &picture)?;
-        let (device, series) = output.split_once('\n').ok_or("a runner printed no samples")?;
+        // Godot prints a banner first.
+        let [.., device, series] = output.lines().collect::<Vec<_>>()[..] else {
+            return Err("a runner printed no samples".into());
+        };
         let (figures, size) = (reduce(serde_json::from_str(series)?), [self.plan.width, self.plan.height]);
         let (scene, renderer, device) = (scene.name.clone(), renderer.to_owned(), device.to_owned());
         let run = Run { scene, renderer, mode, device, size, figures, picture };
@@ -140,7 +163,7 @@ impl Session {
     fn launch(&self, scene: &Scene, contender: Contender, mode: Mode, frames: usize, picture: &Path) -> Result<String> {
         let (program, subcommand) = match contender {
             Contender::Shaderpact => (std::env::current_exe()?, Some("run")),
-            Contender::Bevy(program) => (program.to_owned(), None),
+            Contender::Godot(program) | Contender::Bevy(program) => (program.to_owned(), None),
         };
         let Plan { width, height, warm_up, seconds, .. } = self.plan;
         let output = Command::new(&program)

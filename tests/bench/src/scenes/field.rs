@@ -6,13 +6,10 @@ use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
 
-use super::{Glb, shapes};
+use super::{Glb, aim, between, shapes};
 
-const SEED: u64 = 1;
 const KEYS: usize = 40;
 const LIGHT_COLOURS: [[f32; 3]; 3] = [[1.0, 0.8, 0.6], [0.6, 0.8, 1.0], [1.0, 1.0, 1.0]];
-const MATERIAL_COLOURS: [[f32; 3]; 6] =
-    [[0.7, 0.2, 0.15], [0.2, 0.5, 0.2], [0.15, 0.3, 0.7], [0.75, 0.6, 0.2], [0.7, 0.7, 0.7], [0.5, 0.25, 0.6]];
 
 /// What moves.
 #[derive(Clone, Copy)]
@@ -28,6 +25,7 @@ pub enum Regime {
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Field {
+    pub seed: u64,
     pub casters: usize,
     pub movers: usize,
     /// The width of the square, in metres.
@@ -42,6 +40,7 @@ pub struct Field {
 
 impl Field {
     pub const SMALL: Self = Self {
+        seed: 1,
         casters: 200,
         movers: 1,
         extent: 30.0,
@@ -51,6 +50,7 @@ impl Field {
         eye: vec3(0.0, 14.0, 21.0),
     };
     pub const LARGE: Self = Self {
+        seed: 1,
         casters: 10_000,
         movers: 100,
         extent: 100.0,
@@ -62,15 +62,7 @@ impl Field {
 
     pub fn build(&self, regime: Regime) -> Glb {
         let mut glb = Glb::new();
-        let materials: Vec<_> = (0..)
-            .zip(MATERIAL_COLOURS)
-            .map(|(index, colour)| glb.material(colour, 0.35 + 0.1 * index as f32))
-            .collect();
-        let mut meshes = Vec::new();
-        for (shape, &material) in shapes::casters().iter().zip(materials.iter().cycle()) {
-            let primitive = glb.primitive(shape);
-            meshes.push(glb.mesh(primitive, material));
-        }
+        let meshes = super::caster_meshes(&mut glb);
         self.build_with(glb, regime, |glb, index, position, rng| {
             let node = json!({ "mesh": meshes[index % meshes.len()], "scale": ([between(rng, 0.6, 1.3); 3]) });
             glb.node(node, position, Quat::from_rotation_y(between(rng, 0.0, TAU)))
@@ -84,7 +76,7 @@ impl Field {
         regime: Regime,
         mut caster: impl FnMut(&mut Glb, usize, Vec3, &mut Rng) -> usize,
     ) -> Glb {
-        let mut rng = Rng::with_seed(SEED);
+        let mut rng = Rng::with_seed(self.seed);
         let mut casters = Vec::new();
         for index in 0..self.casters {
             let reach = if index == 0 { 0.0 } else { self.extent / 2.0 };
@@ -120,8 +112,7 @@ impl Field {
     }
 
     fn lights(&self, glb: &mut Glb, rng: &mut Rng) -> usize {
-        let sun = json!({ "type": "directional", "intensity": 900.0 });
-        let mut nodes = vec![glb.light(sun, Vec3::ZERO, aim(2.2, 42f32.to_radians()))];
+        let mut nodes = vec![super::sun(glb)];
         let (columns, rows, scale) = (self.lamp_columns, self.lamps.div_ceil(self.lamp_columns), self.lamp_scale);
         for index in 0..self.lamps {
             let (row, column) = (index / columns, index % columns);
@@ -142,18 +133,8 @@ impl Field {
     }
 
     fn camera_rig(&self, glb: &mut Glb) -> usize {
-        let lens = json!({ "yfov": 0.9, "aspectRatio": 16.0 / 9.0, "znear": 0.1, "zfar": 300.0 });
-        let camera = glb.add("cameras", json!({ "type": "perspective", "perspective": lens }));
+        let camera = super::camera(glb, 0.9, 300.0);
         let camera = glb.node(json!({ "camera": camera }), self.eye, aim(0.0, self.eye.y.atan2(0.8 * self.eye.z)));
         glb.group(&[camera])
     }
-}
-
-/// Turns −Z about the vertical, and tips it down.
-fn aim(yaw: f32, down: f32) -> Quat {
-    Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-down)
-}
-
-fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
-    low + (high - low) * rng.f32()
 }

@@ -9,7 +9,7 @@ use super::shapes::Shape;
 use crate::method::Result;
 
 /// The length of every animation.
-const LOOP_SECONDS: f32 = 10.0;
+pub const LOOP_SECONDS: f32 = 10.0;
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
@@ -30,6 +30,11 @@ impl Glb {
         push(&mut self.document[kind], object)
     }
 
+    /// How many objects of a kind there are, which is the next one's index.
+    pub fn count(&self, kind: &str) -> usize {
+        self.document[kind].as_array().map_or(0, Vec::len)
+    }
+
     pub fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
         self.buffer.extend_from_slice(bytes);
@@ -44,6 +49,11 @@ impl Glb {
             self.document["accessors"][accessor][key] = (0..N).map(extreme).collect();
         }
         accessor
+    }
+
+    /// Without the bounds that positions and times need.
+    pub fn float_rows(&mut self, values: &[f32], width: usize) -> usize {
+        self.accessor(values, FLOAT, width)
     }
 
     pub fn shorts(&mut self, values: &[u16], width: usize) -> usize {
@@ -77,6 +87,12 @@ impl Glb {
         json!({ "attributes": attributes, "indices": indices })
     }
 
+    pub fn textured_primitive(&mut self, shape: &Shape, uvs: &[[f32; 2]]) -> Value {
+        let mut primitive = self.primitive(shape);
+        primitive["attributes"]["TEXCOORD_0"] = self.floats(uvs).into();
+        primitive
+    }
+
     pub fn mesh(&mut self, mut primitive: Value, material: usize) -> usize {
         primitive["material"] = material.into();
         self.add("meshes", json!({ "primitives": [primitive] }))
@@ -90,8 +106,12 @@ impl Glb {
 
     pub fn node(&mut self, mut node: Value, position: Vec3, rotation: Quat) -> usize {
         (node["translation"], node["rotation"]) = (json!(position.to_array()), json!(rotation.to_array()));
-        // Bevy finds the target of an animation by its name.
-        node["name"] = format!("node{}", self.document["nodes"].as_array().map_or(0, Vec::len)).into();
+        self.named_node(node)
+    }
+
+    /// Both peers find the target of an animation by its name.
+    pub fn named_node(&mut self, mut node: Value) -> usize {
+        node["name"] = format!("node{}", self.count("nodes")).into();
         self.add("nodes", node)
     }
 
@@ -104,6 +124,11 @@ impl Glb {
         let shares = (0..=keys).map(|key| key as f32 / keys as f32);
         let input = self.floats(&shares.clone().map(|share| [share * LOOP_SECONDS]).collect::<Vec<_>>());
         let output = self.floats(&shares.map(|share| value(share * std::f32::consts::TAU)).collect::<Vec<_>>());
+        self.sampler(input, output)
+    }
+
+    /// An animation sampler of the accessors of its times and its values.
+    pub fn sampler(&mut self, input: usize, output: usize) -> usize {
         if self.document["animations"].is_null() {
             self.add("animations", json!({ "name": "loop" }));
         }

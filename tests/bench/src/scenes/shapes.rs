@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use glam::{Vec2, vec2};
+use glam::{Vec2, Vec3, vec2};
 
 /// Indexed triangles, counter-clockwise from outside.
 #[derive(Default)]
@@ -10,6 +10,17 @@ pub struct Shape {
     pub positions: Vec<[f32; 3]>,
     pub normals: Vec<[f32; 3]>,
     pub indices: Vec<u32>,
+}
+
+impl Shape {
+    /// Texture coordinates from where `place` puts each vertex, seen along the axis that is nearest to its normal.
+    pub fn projected_uvs(&self, place: impl Fn(Vec3) -> Vec3) -> Vec<[f32; 2]> {
+        let project = |(&position, &normal): (&[f32; 3], &[f32; 3])| {
+            let Vec3 { x, y, z } = place(position.into());
+            [[z, -y], [x, z], [x, -y]][Vec3::from(normal).abs().max_position()]
+        };
+        self.positions.iter().zip(&self.normals).map(project).collect()
+    }
 }
 
 /// Points of a smooth outline from bottom to top, as radius and height, each with its normal.
@@ -60,7 +71,7 @@ pub fn arc(centre: Vec2, radius: f32, sweep: f32, steps: u32) -> Strip {
 }
 
 /// A capped cylinder or cone.
-fn tapered(segments: u32, bottom: f32, top: f32, height: f32) -> Shape {
+pub fn tapered(segments: u32, bottom: f32, top: f32, height: f32) -> Shape {
     let outline = [Vec2::ZERO, vec2(bottom, 0.0), vec2(top, height), vec2(0.0, height)];
     let side = |ends: &[Vec2]| {
         let normal = -(ends[1] - ends[0]).try_normalize()?.perp();

@@ -89,9 +89,8 @@ pub fn one_mesh(triangles: usize) -> Glb {
 pub fn textured(count: usize, texture_size: u32) -> Result<Glb> {
     let (mut glb, mut rng) = (Glb::new(), Rng::with_seed(2));
     let block @ Shape { positions, .. } = &shapes::block(0.4, 0.0, 0.8);
-    let mut primitive = glb.primitive(block);
     let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
-    primitive["attributes"]["TEXCOORD_0"] = glb.floats(&corners.repeat(positions.len() / corners.len())).into();
+    let primitive = glb.textured_primitive(block, &corners.repeat(positions.len() / corners.len()));
     let mut meshes = Vec::new();
     for _ in 0..count {
         let view = glb.view(&noisy_png(texture_size, &mut rng)?);

@@ -1,101 +1,64 @@
-//! The eight scenes beside Bevy, against the targets.
-
-use std::path::Path;
+//! The open fields and the levels beside Godot and Bevy, against the targets.
 
 use crate::method::Result;
 use crate::pictures;
 use crate::runner::Mode;
-use crate::scenes::{self, Field, Regime};
+use crate::scenes::Ingredients;
 use crate::session::{Contender, Run, Scene, Session};
 use crate::table::{Table, at_least, at_most, number};
 
-pub fn run(session: &mut Session, bevy: Option<&Path>, modes: &[Mode]) -> Result<String> {
-    let mut speed = Table::new(
-        "Speed, as multiples of Bevy's",
-        ["Bevy", "shaderpact", "Speed", "Without shadow LOD", "Without shadows", "Our p99 over our median"],
-    );
-    let mut cost = Table::new(
-        "Bevy's costs over ours",
-        ["CPU, frame thread", "CPU, process", "Peak RSS", "GPU memory", "First frame"],
-    );
-    let mut likeness = Table::new("Pictures", ["Mean difference, of 255", "Without shadows", "Shadows in common, %"]);
+pub fn run(session: &mut Session, ingredients: &Ingredients, peers: &[Contender], modes: &[Mode]) -> Result<String> {
+    let columns = ["Faster peer", "Its frame", "Ours", "Speed", "Our p99 over our median", "Our GPU memory over its"];
+    let mut speed = Table::new("Speed, as multiples of the faster peer's", columns);
+    let mut likeness = Table::new("Pictures, beside our own with shadows", ["Mean difference, of 255"]);
     let mut all = Vec::new();
-    for (name, field, regime) in scenes::peers() {
-        if !session.wants(&name) {
-            continue;
-        }
-        let scene = Scene::generated(name, field.build(regime))?;
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    ingredients.each(session.filter(), |name, glb| {
+        let scene = Scene::generated(name, glb)?;
+        let mut usual = None;
         for &mode in modes {
-            if let (Some(bevy), Mode::Shadows | Mode::NoShadows) = (bevy, mode) {
-                theirs.push(session.measure(&scene, Contender::Bevy(bevy), mode)?);
+            let label = format!("{}, {mode}", scene.name);
+            let able = peers.iter().filter(|peer| peer.has(mode));
+            let theirs = able.map(|&peer| session.measure(&scene, peer, mode)).collect::<Result<Vec<_>>>()?;
+            let ours = session.measure(&scene, Contender::Shaderpact, mode)?;
+            if let Some(faster) = theirs.iter().min_by(|a, b| a.figure("frame_ms").total_cmp(&b.figure("frame_ms"))) {
+                speed.row(&label, compare(&ours, faster));
             }
-            ours.push(session.measure(&scene, Contender::Shaderpact, mode)?);
+            if mode == Mode::Shadows {
+                usual = Some(ours.clone());
+            }
+            for run in theirs.into_iter().chain([ours]) {
+                if let Some(usual) = usual.as_ref().filter(|usual| usual.picture != run.picture) {
+                    let difference = pictures::mean_difference(usual, &run)?;
+                    likeness.row(&format!("{label}, {}", run.renderer), [number(difference)]);
+                }
+                all.push(run);
+            }
         }
-        let both = Both { ours, theirs };
-        if !both.theirs.is_empty() {
-            speed.row(&scene.name, both.speed(target(&field, regime)));
-            cost.row(&scene.name, both.cost());
-            likeness.row(&scene.name, both.likeness()?.map(number));
-        }
-        all.extend(both.theirs.into_iter().chain(both.ours));
-    }
-    Ok(format!("{speed}{cost}{likeness}{}", super::details(&all)))
+        Ok(())
+    })?;
+    Ok(format!("{speed}{likeness}{}", super::details(&all)))
 }
 
-fn target(field: &Field, regime: Regime) -> f64 {
-    let [small, large] = match regime {
-        Regime::Static => [4.0, 10.0],
-        Regime::Caster => [4.0, 8.0],
-        Regime::Camera => [3.0, 5.0],
-        Regime::All => [2.0, 2.0],
-    };
-    if *field == Field::SMALL { small } else { large }
-}
-
-/// One scene's runs. A mode that was left out gives NaN.
-struct Both {
-    ours: Vec<Run>,
-    theirs: Vec<Run>,
-}
-
-impl Both {
-    fn speed(&self, target: f64) -> [String; 6] {
-        let (bevy, ours) =
-            (figure(&self.theirs, Mode::Shadows, "frame_ms"), figure(&self.ours, Mode::Shadows, "frame_ms"));
-        [
-            number(bevy),
-            number(ours),
-            at_least(bevy / ours, target),
-            at_least(bevy / figure(&self.ours, Mode::NoLod, "frame_ms"), target),
-            at_least(self.ratio(Mode::NoShadows, "frame_ms"), 2.0),
-            at_most(figure(&self.ours, Mode::Shadows, "frame_p99_ms") / ours, 2.0),
-        ]
-    }
-
-    fn cost(&self) -> [String; 5] {
-        [("busy_ms", 10.0), ("process_cpu_ms", 10.0), ("peak_rss_mib", 2.0), ("gpu_mib", 1.0), ("first_frame_ms", 2.0)]
-            .map(|(name, target)| at_least(self.ratio(Mode::Shadows, name), target))
-    }
-
-    fn likeness(&self) -> Result<[f64; 3]> {
-        let [with, without] =
-            [Mode::Shadows, Mode::NoShadows].map(|mode| find(&self.ours, mode).zip(find(&self.theirs, mode)));
-        let difference =
-            |pair: Option<_>| pair.map_or(Ok(f64::NAN), |(ours, theirs)| pictures::mean_difference(ours, theirs));
-        let overlap = with.zip(without).map(|(on, off)| pictures::shadow_overlap([on.0, off.0], [on.1, off.1]));
-        Ok([difference(with)?, difference(without)?, overlap.unwrap_or(Ok(f64::NAN))?])
-    }
-
-    fn ratio(&self, mode: Mode, name: &str) -> f64 {
-        figure(&self.theirs, mode, name) / figure(&self.ours, mode, name)
+/// The speed that we aim for with shadows, as a multiple of the faster peer's.
+fn target(scene: &str) -> Option<f64> {
+    match scene {
+        "small-all" | "large-all" => Some(3.0),
+        "outdoors-still" => Some(5.0),
+        "outdoors-play" => Some(4.0),
+        "bricks-still" | "bricks-play" => None,
+        _ => Some(10.0),
     }
 }
 
-fn find(runs: &[Run], mode: Mode) -> Option<&Run> {
-    runs.iter().find(|run| run.mode == mode)
-}
-
-fn figure(runs: &[Run], mode: Mode, name: &str) -> f64 {
-    find(runs, mode).map_or(f64::NAN, |run| run.figure(name))
+fn compare(ours: &Run, peer: &Run) -> [String; 6] {
+    let (frame, peers_frame) = (ours.figure("frame_ms"), peer.figure("frame_ms"));
+    let target = target(&ours.scene).filter(|_| ours.mode == Mode::Shadows);
+    [
+        peer.renderer.clone(),
+        number(peers_frame),
+        number(frame),
+        target.map_or_else(|| number(peers_frame / frame) + "×", |target| at_least(peers_frame / frame, target)),
+        at_most(ours.figure("frame_p99_ms") / frame, 2.0),
+        at_most(ours.figure("gpu_mib") / peer.figure("gpu_mib"), 1.0),
+    ]
 }

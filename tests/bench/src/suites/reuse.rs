@@ -14,7 +14,7 @@ const IDLE_CASTERS: [usize; 2] = [1_000, 100_000];
 pub fn run(session: &mut Session) -> Result<String> {
     let builtins = [Builtin::CasterMotion, Builtin::LightMotion];
     let mut scenes = Vec::from(builtins.map(|builtin| Scene { name: builtin.name().into(), file: None }));
-    for (name, field, regime) in scenes::peers() {
+    for (name, field, regime) in scenes::fields() {
         scenes.push(Scene::generated(name, field.build(regime))?);
     }
     scenes.retain(|scene| session.wants(&scene.name));
