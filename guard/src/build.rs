@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io, process};
 
-use crate::project::{Depth, judge};
-use crate::{CompiledModule, Config, Error, Format, Guard, Report};
+use crate::interface::Interface;
+use crate::interface::generate::{MODULE_FOLDER, Words};
+use crate::project::{Depth, interface, judge};
+use crate::{CompiledModule, Config, Error, Format, Generator, Guard, Report};
 
 /// Lists the modules of the last run, in `OUT_DIR`.
 const WRITTEN: &str = "shaderpact-modules.txt";
@@ -39,6 +41,7 @@ pub fn build(config: impl AsRef<Path>) -> Compiled {
 pub struct Build {
     config: PathBuf,
     host: Option<Vec<PathBuf>>,
+    generator: Option<Generator>,
 }
 
 /// What a build that passed has made.
@@ -49,17 +52,30 @@ pub struct Compiled {
     pub config: Config,
     /// Every build of every source.
     pub modules: Vec<CompiledModule>,
+    /// The description of the pipelines, if their code was asked for.
+    pub interface: Option<Interface>,
 }
 
 impl Build {
     /// Takes the path of `guard.toml`, relative to the crate.
     pub fn new(config: impl AsRef<Path>) -> Self {
-        Self { config: config.as_ref().to_owned(), host: None }
+        Self { config: config.as_ref().to_owned(), host: None, generator: None }
     }
 
     /// Names the folders of host code, in place of the configured ones. See [`Guard::host`].
     pub fn host(self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         Self { host: Some(folders.into_iter().map(|folder| folder.as_ref().to_owned()).collect()), ..self }
+    }
+
+    /// Also writes the host's side of every pipeline to `pipelines.rs` in `OUT_DIR`, for the crate to `include!`.
+    ///
+    /// ```no_run
+    /// use shaderpact_guard::{Api, Build};
+    ///
+    /// Build::new("guard.toml").pipelines(Api::Ash).run();
+    /// ```
+    pub fn pipelines(self, generator: impl Into<Generator>) -> Self {
+        Self { generator: Some(generator.into()), ..self }
     }
 
     /// Runs the guard. On a finding or an error it prints the report and ends the build script with a failure.
@@ -79,7 +95,7 @@ impl Build {
         if let Some(folders) = &self.host {
             guard = guard.host(folders);
         }
-        let project = guard.project;
+        let project = if self.generator.is_some() { guard.project.with_generated_structs() } else { guard.project };
         let survey = project.fresh_survey(Depth::KeepModules).map_err(fail)?;
         let report = judge(&project, &survey);
         if !report.passed() {
@@ -89,9 +105,28 @@ impl Build {
         let real_out = out.canonicalize().unwrap_or_else(|_| out.clone());
         survey.inputs(&project.config).iter().for_each(|input| watch(input, &real_out));
         let modules = survey.modules();
-        write(&modules, &out).map_err(|error| fail(Error::unwritable(out.display().to_string(), &error)))?;
-        Ok(Compiled { config: project.config, modules })
+        let mut files: Vec<_> = modules.iter().map(|it| (it.output.clone(), little_endian(&it.words))).collect();
+        let interface = self.generator.as_ref().map(|_| interface(&project, &survey)).transpose()?;
+        if let Some((generator, interface)) = self.generator.as_ref().zip(interface.as_ref()) {
+            files.extend(generated_files(generator, interface));
+        }
+        write(&files, &out).map_err(|error| fail(Error::unwritable(out.display().to_string(), &error)))?;
+        Ok(Compiled { config: project.config, modules, interface })
     }
+}
+
+fn little_endian(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// The code, and the modules that it embeds as words of the target.
+fn generated_files(generator: &Generator, interface: &Interface) -> Vec<(String, Vec<u8>)> {
+    let is_big_endian = env::var("CARGO_CFG_TARGET_ENDIAN").is_ok_and(|order| order == "big");
+    let bytes = if is_big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
+    let modules = interface.modules.iter().map(|module| {
+        (format!("{MODULE_FOLDER}/{}.spv", module.name), module.words.iter().copied().flat_map(bytes).collect())
+    });
+    modules.chain([("pipelines.rs".to_owned(), generator.code_with(interface, Words::InFiles).into_bytes())]).collect()
 }
 
 /// Has cargo show what is unverified and not accepted.
@@ -129,16 +164,15 @@ fn watch(path: &Path, out: &Path) {
     }
 }
 
-/// Writes the modules that have changed, and removes those whose source is gone, lest one be embedded unchecked.
-fn write(modules: &[CompiledModule], out: &Path) -> io::Result<()> {
+/// Writes the files that have changed, and removes the modules whose source is gone, lest one be embedded unchecked.
+fn write(files: &[(String, Vec<u8>)], out: &Path) -> io::Result<()> {
     let mut outputs = BTreeSet::new();
-    for module in modules {
-        if !outputs.insert(&*module.output) {
-            return Err(io::Error::other(format!("two builds would both be written to {}", module.output)));
+    for (name, bytes) in files {
+        if !outputs.insert(&**name) {
+            return Err(io::Error::other(format!("two builds would both be written to {name}")));
         }
-        let (path, bytes): (_, Vec<u8>) =
-            (out.join(&module.output), module.words.iter().flat_map(|word| word.to_le_bytes()).collect());
-        if !fs::read(&path).is_ok_and(|old| old == bytes) {
+        let path = out.join(name);
+        if !fs::read(&path).is_ok_and(|old| old == *bytes) {
             fs::create_dir_all(path.parent().unwrap_or(out))?;
             fs::write(path, bytes)?;
         }

@@ -11,7 +11,7 @@ use crate::project::tree::{Edits, Reader};
 use crate::project::{Depth, Project, check_contract, hints, interface, judge, load_contract};
 use crate::read::generated;
 use crate::rules::{redeclared, vacuous};
-use crate::{Error, Location, OutputFile, Report};
+use crate::{Error, Generator, Location, OutputFile, Report};
 
 /// A language for the host's side of the contract.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,19 +26,22 @@ pub enum HostLanguage {
         /// The namespace; the global one if empty.
         namespace: String,
     },
+    /// Not the contract but the pipelines, with their modules, for one API. Every rule must pass first.
+    Pipelines(Generator),
 }
 
-impl HostLanguage {
-    fn emit(&self, contract: &Contract) -> String {
-        match self {
-            &Self::Rust { plain_arrays } => emit::rust(contract, &RustOptions { plain_arrays }),
-            Self::Cpp { namespace } => emit::cpp(contract, &CppOptions { namespace: namespace.clone() }),
-        }
-    }
-}
-
-/// The contract as host code, or the report of its faults.
+/// The host code, or the report of what is wrong.
 pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String, Box<Report>> {
+    Ok(match language {
+        &HostLanguage::Rust { plain_arrays } => emit::rust(&checked_contract(project)?, &RustOptions { plain_arrays }),
+        HostLanguage::Cpp { namespace } => {
+            emit::cpp(&checked_contract(project)?, &CppOptions { namespace: namespace.clone() })
+        }
+        HostLanguage::Pipelines(generator) => generator.code(&checked_interface(project)?),
+    })
+}
+
+fn checked_contract(project: &Project) -> Result<Contract, Box<Report>> {
     let (tree, mut report) = (project.tree(Edits::new()), Report::default());
     let (contract, diagnostics) = load_contract(&project.config, &Reader::new(&tree));
     check_contract(project, &contract, &diagnostics, &tree, &mut report);
@@ -46,11 +49,12 @@ pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String,
         vacuous::nothing_checked(&project.config, "there is no contract", &mut report);
     }
     hints::add_spellings(&project.config, &mut report);
-    if report.passed() { Ok(language.emit(&contract)) } else { Err(report.into()) }
+    if report.passed() { Ok(contract) } else { Err(report.into()) }
 }
 
 /// The pipelines of a project that passes every rule, or the report of its faults.
 pub(crate) fn checked_interface(project: &Project) -> Result<Interface, Box<Report>> {
+    let project = &project.with_generated_structs();
     let survey = project.fresh_survey(Depth::KeepModules).map_err(Report::from)?;
     let report = judge(project, &survey);
     if report.passed() { interface(project, &survey) } else { Err(report.into()) }

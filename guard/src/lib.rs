@@ -54,6 +54,7 @@ pub use error::Error;
 pub use finding::{Finding, Location, Rule};
 pub use guard::Guard;
 pub use init::{Additions, Draft};
+pub use interface::{Api, Generator};
 pub use mutate::{Mutant, Trial};
 pub use output::OutputFile;
 pub use project::CompiledModule;

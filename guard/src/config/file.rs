@@ -35,6 +35,8 @@ struct File {
     variant: Vec<Spanned<VariantTable>>,
     module: Vec<ModuleTable>,
     pipeline: Vec<PipelineTable>,
+    #[serde(rename = "generated-structs")]
+    generated_structs: bool,
     layout: Vec<LayoutTable>,
     binding: Vec<BindingTable>,
     #[serde(rename = "vertex-buffer")]
@@ -128,6 +130,7 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
         modules: file.module.iter().map(module).collect(),
         pipelines: file.pipeline.iter().map(|table| reader.pipeline(table)).collect(),
         interface: interface::read(&reader, &file.layout, &file.binding, &file.vertex_buffer)?,
+        has_generated_structs: file.generated_structs,
         gates: file.gate.iter().map(|table| reader.gate(table)).collect::<Result<_, _>>()?,
         pairs: file.pair.iter().map(|table| reader.pair(table)).collect::<Result<_, _>>()?,
         constants: file.constant.iter().map(|table| reader.constant(table)).collect::<Result<_, _>>()?,

@@ -59,6 +59,8 @@ pub struct Config {
     pub(crate) modules: Vec<ModuleSource>,
     pub(crate) pipelines: Vec<Pipeline>,
     pub(crate) interface: interface::Settings,
+    /// Whether the host takes the struct of each block from generated pipelines, so that none is left to compare.
+    pub(crate) has_generated_structs: bool,
     pub(crate) gates: Vec<Gate>,
     pub(crate) pairs: Vec<Pair>,
     pub(crate) constants: Vec<Copies>,

@@ -3,9 +3,21 @@
 //! [`Guard::interface`](crate::Guard::interface) builds an [`Interface`] from the modules that passed and from
 //! `guard.toml`. The generators of host code read nothing else.
 
+/// Appends formatted text and a line end to a `String`.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        use std::fmt::Write;
+        _ = writeln!($out, $($format)*);
+    }};
+}
+
+mod ash;
 pub(crate) mod describe;
+pub(crate) mod generate;
 mod model;
 pub(crate) mod names;
+mod rust;
 
+pub use generate::{Api, Generator};
 pub use model::*;
 pub use shaderpact_contract::{Block, DescriptorKind, Scalar, Specialized, Stage, Value};

@@ -74,6 +74,11 @@ impl Project {
         Self { config, ..Self::default() }
     }
 
+    /// The project of a host that takes the struct of each block from generated code.
+    pub fn with_generated_structs(&self) -> Self {
+        Self { config: Config { has_generated_structs: true, ..self.config.clone() }, ..self.clone() }
+    }
+
     /// Runs every rule.
     pub fn check(&self) -> Report {
         let check = || {

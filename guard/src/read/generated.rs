@@ -8,10 +8,23 @@ use shaderpact_contract::{Contract, Source};
 use super::Kind;
 use super::token::{Token, text_at};
 
+/// Opens every file of generated pipelines.
+pub(crate) const PIPELINES_BANNER: &str =
+    "// Generated from shaders and guard.toml by shaderpact. Do not edit: change those and generate it again.";
+
 /// Whether a host file says that `guard emit` wrote it.
 pub(crate) fn is_generated(source: &Source) -> bool {
     let empty = emit::rust(&Contract::default(), &RustOptions::default());
-    empty.lines().next().is_some_and(|banner| source.text().lines().take(40).any(|line| line == banner))
+    empty.lines().next().is_some_and(|banner| has_banner(source, banner)) || holds_pipelines(source)
+}
+
+/// Whether it is generated code for pipelines, which only `guard emit --check` can judge.
+pub(crate) fn holds_pipelines(source: &Source) -> bool {
+    has_banner(source, PIPELINES_BANNER)
+}
+
+fn has_banner(source: &Source, banner: &str) -> bool {
+    source.text().lines().take(40).any(|line| line == banner)
 }
 
 /// Whether a generated file is what `guard emit` would write now, under any options and however it was formatted.

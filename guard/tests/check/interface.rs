@@ -154,3 +154,22 @@ fn shaders_of_one_name_are_told_apart_by_their_folders() {
     let interface = described("", &[("a/fill.comp", "void main() {}"), ("b/fill.comp", "void main() {}")]);
     assert_eq!(pipeline_names(&interface), ["a_fill", "b_fill"]);
 }
+
+#[test]
+fn a_committed_copy_of_the_pipelines_is_outdated_by_any_edit_to_a_shader() {
+    let sandbox = project(&format!("host = ['src']\n{LIT}"), &DRAWING);
+    sandbox.write("src/main.rs", "fn main() {}");
+    let emit = |flag| sandbox.run(&["emit", "--lang", "ash", flag, "src/pipelines.rs"]);
+    assert_eq!([emit("--out").0, emit("--check").0, sandbox.run(&["check"]).0], [0; 3]);
+    sandbox.edit("lit.frag", "vec4(fade)", "vec4(fade + 1)");
+    let (status, text) = emit("--check");
+    assert!(status == 1 && text.contains("src/pipelines.rs"), "{text}");
+    assert_eq!([emit("--out").0, emit("--check").0], [0; 2]);
+}
+
+#[test]
+fn a_block_whose_struct_is_generated_is_not_unverified() {
+    let shader = [("fill.comp", "layout(binding = 0) buffer Out { uint first; };\nvoid main() { first = 1; }")];
+    let unverified = |config| project(config, &shader).expect(&[]).unverified.len();
+    assert_eq!([unverified(""), unverified("generated-structs = true")], [1, 0]);
+}

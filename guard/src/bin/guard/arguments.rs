@@ -82,9 +82,9 @@ pub enum Command {
         #[command(flatten)]
         compiler: Compiler,
     },
-    /// Print the contract as Rust or C++, or check a committed copy
+    /// Print the contract or the pipelines as host code, or check a committed copy
     Emit {
-        /// The host's language
+        /// The host's language, for the contract; or its API, for the pipelines
         #[arg(long, value_enum)]
         lang: Language,
         /// Fail unless this file holds the code
@@ -99,6 +99,9 @@ pub enum Command {
         /// In Rust, use arrays in place of glam's types
         #[arg(long)]
         plain_arrays: bool,
+        /// For pipelines in Rust, the module that has the contract's structs [default: declare them again]
+        #[arg(long, value_name = "PATH")]
+        contract_module: Option<String>,
         #[command(flatten)]
         setup: Setup,
     },
@@ -166,4 +169,5 @@ pub enum PlainFormat {
 pub enum Language {
     Rust,
     Cpp,
+    Ash,
 }

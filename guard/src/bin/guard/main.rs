@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use shaderpact_guard::{Config, Draft, Error, Format, Guard, HostLanguage};
+use shaderpact_guard::{Api, Config, Draft, Error, Format, Generator, Guard, HostLanguage};
 
 use crate::arguments::{Arguments, Command, Compiler, ConfigFile, Language, PlainFormat, Setup};
 use crate::terminal::{Progress, Terminal};
@@ -77,11 +77,16 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
             let (text, report) = Guard::new(config).reflect(format == PlainFormat::Json);
             terminal.print(&text, if report.passed() { 0 } else { terminal.complain(&report, Path::new(".")) })
         }
-        Command::Emit { lang, check, out, namespace, plain_arrays, setup } => {
+        Command::Emit { lang, check, out, namespace, plain_arrays, contract_module, setup } => {
             let guard = Guard::new(setup.load(NO_PATHS)?);
+            let pipelines = |api| {
+                let generator = Generator::new(api).plain_arrays(plain_arrays);
+                HostLanguage::Pipelines(contract_module.into_iter().fold(generator, Generator::contract))
+            };
             let language = match lang {
                 Language::Rust => HostLanguage::Rust { plain_arrays },
                 Language::Cpp => HostLanguage::Cpp { namespace },
+                Language::Ash => pipelines(Api::Ash),
             };
             let report = match (check, out) {
                 (Some(file), _) => guard.check_emitted(&language, &file),

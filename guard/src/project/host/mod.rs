@@ -81,7 +81,8 @@ pub(crate) fn check_structs(
     blocks.filter(|&index| declarations[index].in_contract).for_each(|index| _ = check.covers(index, report));
     report.checked.all_blocks += shaders.uses.len();
     for used in &shaders.uses {
-        let is_covered = used.follows_contract || check.covers(used.declaration, report);
+        let is_covered =
+            used.follows_contract || check.covers(used.declaration, report) || config.has_generated_structs;
         match used.unmatched.filter(|_| !is_covered) {
             Some(title) => report.add_unverified(
                 &declarations[used.declaration].file,

@@ -168,6 +168,7 @@ impl JobContext<'_> {
                 subset::check(&job.file, &options, self.config.target, &mut outcome.report);
                 Ok(())
             }
+            Kind::Rust | Kind::Cpp if generated::holds_pipelines(&source) => Ok(()),
             Kind::Rust | Kind::Cpp => {
                 if !generated::is_generated(&source) {
                     outcome.outline = job.kind.outline(&source);

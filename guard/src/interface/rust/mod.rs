@@ -1,0 +1,88 @@
+//! What the generators of Rust share, whatever their API: names, literals, the blocks and the checks of vertex structs.
+
+pub(super) mod vertex;
+
+use shaderpact_contract::emit::names::one_line;
+use shaderpact_contract::emit::{self, RustOptions};
+use shaderpact_contract::{Scalar, Value};
+
+use super::names::{Names, camel, take_camel};
+use super::{Generator, Interface};
+use crate::read::generated::PIPELINES_BANNER as BANNER;
+
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
+    for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
+    type typeof unsafe unsized use virtual where while yield";
+
+/// A name of the description as a field, a function or a module. No such name ends with an underscore of its own.
+pub(super) fn ident(name: &str) -> String {
+    match name {
+        "_" | "crate" | "self" | "Self" | "super" => format!("{name}_"),
+        _ if KEYWORDS.split_ascii_whitespace().any(|keyword| keyword == name) => format!("r#{name}"),
+        _ => name.to_owned(),
+    }
+}
+
+/// A type for each of some names, all different.
+pub(super) fn type_names<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut taken = Names::default();
+    names.map(|name| take_camel(&mut taken, &camel(name, "Type"))).collect()
+}
+
+/// A user's text as a code span of a doc comment, where it stays text.
+pub(super) fn quoted(text: &str) -> String {
+    format!("`{}`", one_line(text).replace('`', "'"))
+}
+
+/// The type that holds a scalar. A half is its bits.
+pub(super) fn primitive(scalar: Scalar) -> String {
+    match scalar {
+        Scalar::Bool => "bool".to_owned(),
+        Scalar::F16 => "u16".to_owned(),
+        _ => format!("{scalar:?}").to_lowercase(),
+    }
+}
+
+/// A value of the [`primitive`] type of its scalar.
+pub(super) fn literal(value: Value) -> String {
+    match value {
+        Value::Float(Scalar::F16, number) => format!("{:#06x}", half::f16::from_f64(number).to_bits()),
+        Value::Float(scalar, number) if number.is_nan() => format!("{}::NAN", primitive(scalar)),
+        Value::Float(scalar, f64::INFINITY) => format!("{}::INFINITY", primitive(scalar)),
+        Value::Float(scalar, f64::NEG_INFINITY) => format!("{}::NEG_INFINITY", primitive(scalar)),
+        finite => finite.to_string(),
+    }
+}
+
+/// A public module with a doc comment.
+pub(super) fn module(name: &str, doc: &str, items: &str) -> String {
+    format!("/// {doc}\npub mod {name} {{\n{}}}\n\n", indented(items))
+}
+
+pub(super) fn indented(text: &str) -> String {
+    let line = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
+    text.trim_end().lines().map(line).collect()
+}
+
+/// A whole file, to be a module or to be `include!`d.
+pub(super) fn file(items: &str) -> String {
+    let lints = "clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, missing_debug_implementations, \
+        nonstandard_style, unreachable_pub, unsafe_code, unused";
+    let reexport = "#[allow(unused_imports, unreachable_pub)]\npub use self::generated_pipelines::*;";
+    let items = indented(items);
+    format!("{BANNER}\n\n{reexport}\n\n#[rustfmt::skip]\n#[allow({lints})]\nmod generated_pipelines {{\n{items}}}\n")
+}
+
+/// The items of the module `blocks`: a struct for each of [`Interface::blocks`], under its name there.
+pub(super) fn blocks(interface: &Interface, generator: &Generator) -> String {
+    let own = interface.structs(generator.contract.is_none());
+    let mut items = emit::rust_for_macro(&own, &RustOptions { plain_arrays: generator.plain_arrays });
+    if let Some(path) = &generator.contract {
+        for block in &interface.blocks {
+            if let Some(name) = &block.in_contract {
+                put!(items, "pub use {path}::{} as {};", ident(name), block.block.name);
+            }
+        }
+    }
+    items
+}
