@@ -52,6 +52,13 @@ const int SHADOW_SPOT_MATRIX_BASE = SHADOW_SELF_MATRIX_BASE + MAX_SELF_SHADOW_CA
 const int SHADOW_POINT_MATRIX_BASE = SHADOW_SPOT_MATRIX_BASE + MAX_SPOT_SHADOW_CASTERS;
 const int SHADOW_TOTAL_MATRIX_COUNT = SHADOW_POINT_MATRIX_BASE + MAX_POINT_SHADOW_CASTERS * CUBE_FACE_COUNT;
 
+// A view is a square grid of tiles, at most this many across. Each is one layer of its family's image.
+const int SHADOW_TILES_ACROSS = 6;
+// The texels at each side of a tile that only the filter's rim reads. Its neighbour has them too.
+const int SHADOW_TILE_APRON = 2;
+// The first entry of a camera's table of tiles is no tile.
+const int SHADOW_TOTAL_TILE_COUNT = 1 + SHADOW_TOTAL_MATRIX_COUNT * SHADOW_TILES_ACROSS * SHADOW_TILES_ACROSS;
+
 // The bits of LightUBO.shadowMapValidMask. A family is kept current, and may be sampled, only while its bit is set.
 const int SHADOW_MAP_VALID_CASCADES = 1 << 0;
 const int SHADOW_MAP_VALID_WORLD_ONLY = 1 << 1;

@@ -46,17 +46,28 @@ layout(set = CAMERA_SET, binding = 2, std430) readonly buffer Lights {
 struct ShadowViewRecord {
     // From offsets from the eye.
     mat4 viewProj;
-    float layer;
     // The width of a texel in the world, where clip w is 1.
     float texel;
-    // The width of the view in texels.
+    // The widths of the view and of one tile, in texels.
     float size;
+    float tileSize;
+    // Its tiles in shadowTiles, row by row.
+    int firstTile;
+    int tilesAcross;
     // Whose self map it is.
     uint character;
 };
 
+struct ShadowTileRecord {
+    // Negative for a tile that nothing visible can sample, and that no layer holds.
+    float layer;
+    // What a depth in the view gains in this tile.
+    float depthShift;
+};
+
 layout(set = CAMERA_SET, binding = 3, std430) readonly buffer ShadowViews {
     ShadowViewRecord shadowViews[SHADOW_TOTAL_MATRIX_COUNT];
+    ShadowTileRecord shadowTiles[SHADOW_TOTAL_TILE_COUNT];
 };
 
 // A cluster's lights are those whose bit is set in its column, its row and its slice.

@@ -29,8 +29,10 @@ bool hasCascades() { return isValid(SHADOW_MAP_VALID_CASCADES) && frame.sun >= 0
 
 vec3 rawDepth(vec3 offset) {
     if (!hasCascades()) return MAGENTA;
-    int view = SHADOW_CASCADE_MATRIX_BASE + min(cascadeAt(viewDepth(offset)), SHADOW_CASCADE_COUNT - 1);
-    Taps taps = tapsAt(view, offset, vec3(0.0));
+    int cascade = cascadeAt(viewDepth(offset));
+    if (cascade >= SHADOW_CASCADE_COUNT || viewDepth(offset) < frame.cascadeStart) return vec3(0.0);
+    Taps taps = tapsAt(SHADOW_CASCADE_MATRIX_BASE + cascade, offset, vec3(0.0));
+    if (!hasTile(taps)) return vec3(0.0);
     return textureLod(cascadeDepth, vec3(taps.centre, taps.layerAndDepth.x), 0.0).rrr;
 }
 

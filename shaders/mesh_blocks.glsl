@@ -114,7 +114,7 @@ layout(set = FRAME_SET, binding = 1, std430) readonly buffer Materials {
     MaterialRecord materials[];
 };
 
-// One shadow view, or one rectangle of it, to be drawn in this frame.
+// One tile of a shadow view, or one rectangle of it, to be drawn in this frame.
 struct ShadowJob {
     // From offsets from the origin below, which keep their precision far from the world's.
     mat4 viewProj;

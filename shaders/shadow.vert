@@ -22,14 +22,6 @@ layout(location = 4) out vec2 outTransmissionUv;
 
 void main() {
     gl_Position = jobs[job].viewProj * vec4(offsetFrom(jobs[job].origin, toWorld(mesh), position), 1.0);
-#ifdef ROUND
-    // A cone samples only the disc within its view. The octagon around that spares a sixth of the texels.
-    float reach = gl_Position.w * sqrt(2.0);
-    gl_ClipDistance[0] = reach - gl_Position.x - gl_Position.y;
-    gl_ClipDistance[1] = reach + gl_Position.x - gl_Position.y;
-    gl_ClipDistance[2] = reach - gl_Position.x + gl_Position.y;
-    gl_ClipDistance[3] = reach + gl_Position.x + gl_Position.y;
-#endif
     gl_Layer = jobs[job].layer;
     gl_ViewportIndex = jobs[job].viewport;
 #ifdef CUTOUT

@@ -8,14 +8,14 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::error::require;
 use crate::gather::Mirror;
-use crate::plan::{Family, Planner};
+use crate::plan::{Family, MapLimits, Planner};
 use crate::vulkan::Gpu;
 use crate::vulkan::host::HostFrame;
-use crate::{FrameStats, Options, Result, Scene, Settings};
+use crate::{FrameStats, Options, Result, Scene, Settings, ShadowSizes};
 
 /// How many frames' statistics wait to be taken before the oldest are dropped.
 const KEPT_STATS: usize = 256;
-const SMALLEST_MAP: u32 = 64;
+const SMALLEST_MAP: u32 = ShadowSizes::SMALLEST;
 
 /// Draws scenes on one Vulkan device, with two frames in flight.
 ///
@@ -48,6 +48,7 @@ pub struct Renderer {
     pub(crate) gpu: Gpu,
     mirror: Mirror,
     planner: Planner,
+    pub(crate) map_limits: MapLimits,
     options: Options,
     settings: Settings,
     frames: u64,
@@ -74,8 +75,10 @@ impl Renderer {
         let sizes = &options.shadow_sizes;
         let usable = Family::ALL.iter().all(|family| family.size(sizes) >= SMALLEST_MAP);
         require!(usable, "a shadow map needs at least {SMALLEST_MAP} texels a side: {sizes:?}");
+        let gpu = open(&options)?;
         Ok(Self {
-            gpu: open(&options)?,
+            map_limits: gpu.map_limits(&options),
+            gpu,
             mirror: Mirror::default(),
             planner: Planner::default(),
             options,
@@ -124,8 +127,7 @@ impl Renderer {
     pub(crate) fn draw(&mut self, scene: &Scene, host: &HostFrame) -> Result<()> {
         let start = Instant::now();
         self.mirror.gather(scene);
-        let Options { size, shadow_sizes, .. } = &self.options;
-        let plan = self.planner.plan(scene, &self.mirror, &self.settings, *size, shadow_sizes);
+        let plan = self.planner.plan(scene, &self.mirror, &self.settings, self.options.size, &self.map_limits);
         let planned = Instant::now();
 
         let finished = self.gpu.make_room()?;

@@ -17,9 +17,10 @@ pub struct Options {
     pub validate: bool,
     /// Uses the first capable device whose name contains this, in any case. Otherwise the fastest kind wins.
     pub device: Option<String>,
-    /// Fails a frame with [`OutOfMemory`](crate::Error::OutOfMemory) rather than hold more bytes than this.
+    /// Fails a frame with [`OutOfMemory`](crate::Error::OutOfMemory) rather than hold more bytes than this. The
+    /// default [`shadow_budget`](Settings::shadow_budget) follows it.
     pub memory_budget: Option<u64>,
-    /// The sizes of the shadow maps.
+    /// The largest sizes of the shadow maps.
     pub shadow_sizes: ShadowSizes,
     /// How frames reach a window.
     pub present_mode: PresentMode,
@@ -50,7 +51,8 @@ pub enum PresentMode {
     Immediate,
 }
 
-/// The width in texels of one square view of each kind; at least 64.
+/// The width in texels of one square view of each kind; at least 64. A view is smaller when the picture cannot show
+/// that many, or the budget cannot hold them, unless [`Settings::fixed_shadow_sizes`] is on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ShadowSizes {
     /// A cascade of the sun, plain or world-only.
@@ -61,6 +63,10 @@ pub struct ShadowSizes {
     pub spot: u32,
     /// One face of a point light's cube.
     pub point: u32,
+}
+
+impl ShadowSizes {
+    pub(crate) const SMALLEST: u32 = 64;
 }
 
 impl Default for ShadowSizes {
@@ -89,6 +95,11 @@ pub struct Settings {
     pub reuse: bool,
     /// Lets a shadow view draw a simpler mesh that is less than one of its texels away from the real one.
     pub shadow_lod: bool,
+    /// Gives every shadow view the full size of [`Options::shadow_sizes`], whatever the picture and the budget.
+    pub fixed_shadow_sizes: bool,
+    /// The bytes that shadow maps may hold. `None` is a quarter of the device's memory or of
+    /// [`Options::memory_budget`], and at most 512 MiB.
+    pub shadow_budget: Option<u64>,
     /// How shadow edges are smoothed.
     pub shadow_filter: ShadowFilter,
     /// Darkens ambient light in creases.
@@ -115,6 +126,8 @@ impl Default for Settings {
             shadows: true,
             reuse: true,
             shadow_lod: true,
+            fixed_shadow_sizes: false,
+            shadow_budget: None,
             shadow_filter: ShadowFilter::Soft,
             ssao: true,
             anti_aliasing: true,

@@ -12,6 +12,8 @@ const FAN_OUT: usize = 8;
 pub(crate) struct SpatialIndex {
     /// The boxes themselves, then for each level the unions of `FAN_OUT` neighbours in the one before.
     levels: Vec<Vec<Aabb>>,
+    /// The same for the boxes' stamps, of which each union has the latest.
+    stamps: Vec<Vec<u64>>,
     /// The number of the box at each place, and the place of each number.
     numbers: Vec<u32>,
     places: Vec<u32>,
@@ -24,21 +26,25 @@ pub(crate) struct SpatialIndex {
 impl SpatialIndex {
     pub fn of(boxes: impl IntoIterator<Item = Aabb>) -> Self {
         let mut index = Self::default();
-        boxes.into_iter().zip(0..).for_each(|(aabb, number)| index.set(number, aabb));
+        boxes.into_iter().zip(0..).for_each(|(aabb, number)| index.set(number, aabb, 0));
         index.settle();
         index
     }
 
     /// An empty box takes the number out. Call [`settle`](Self::settle) before the next query.
-    pub fn set(&mut self, number: u32, aabb: Aabb) {
+    pub fn set(&mut self, number: u32, aabb: Aabb, stamp: u64) {
         self.levels.resize(self.levels.len().max(1), Vec::new());
+        self.stamps.resize(self.levels.len(), Vec::new());
         for new in self.places.len() as u32..=number {
             self.places.push(new);
             self.numbers.push(new);
             self.levels[0].push(Aabb::EMPTY);
+            self.stamps[0].push(0);
         }
         let place = self.places[number as usize] as usize;
-        if std::mem::replace(&mut self.levels[0][place], aabb) != aabb {
+        if self.levels[0][place] != aabb || self.stamps[0][place] != stamp {
+            self.levels[0][place] = aabb;
+            self.stamps[0][place] = stamp;
             self.moved.push(place);
         }
     }
@@ -64,9 +70,11 @@ impl SpatialIndex {
             }
             if level == self.levels.len() {
                 self.levels.push(Vec::new());
+                self.stamps.push(Vec::new());
                 moved = (0..width).collect();
             }
             self.levels[level].resize(width.div_ceil(FAN_OUT), Aabb::EMPTY);
+            self.stamps[level].resize(width.div_ceil(FAN_OUT), 0);
             if moved.len() >= width / 2 {
                 moved = (0..width.div_ceil(FAN_OUT)).collect();
             } else {
@@ -78,6 +86,8 @@ impl SpatialIndex {
                 let children = self.levels[level - 1][parent * FAN_OUT..].iter().take(FAN_OUT);
                 let union = children.fold(Aabb::EMPTY, |all, child| all.union(child));
                 let old = std::mem::replace(&mut self.levels[level][parent], union);
+                let stamps = self.stamps[level - 1][parent * FAN_OUT..].iter().take(FAN_OUT);
+                self.stamps[level][parent] = stamps.fold(0, |latest, &stamp| latest.max(stamp));
                 if level == 1 {
                     let size = |aabb: Aabb| if aabb.is_empty() { 0.0 } else { aabb.half_size().as_dvec3().length() };
                     self.sprawl += size(union) - size(old);
@@ -95,22 +105,24 @@ impl SpatialIndex {
         order.extend(empty);
         self.numbers = order.iter().map(|&(_, place)| self.numbers[place as usize]).collect();
         self.levels[0] = order.iter().map(|&(_, place)| boxes[place as usize]).collect();
+        self.stamps[0] = order.iter().map(|&(_, place)| self.stamps[0][place as usize]).collect();
         self.numbers.iter().zip(0..).for_each(|(&number, place)| self.places[number as usize] = place);
         self.moved = (0..order.len()).collect();
     }
 
-    /// Offers the number of each box that the frustum touches.
-    pub fn each(&self, frustum: &Frustum, mut found: impl FnMut(u32)) {
+    /// Offers the number of each box that the frustum touches, and whose stamp is this one or later.
+    pub fn each_since(&self, stamp: u64, frustum: &Frustum, mut found: impl FnMut(u32)) {
         if let Some(top) = self.levels.len().checked_sub(1) {
-            self.visit(top, 0, frustum, &mut found);
+            self.visit(top, 0, stamp, frustum, &mut found);
         }
     }
 
-    fn visit(&self, level: usize, first: usize, frustum: &Frustum, found: &mut impl FnMut(u32)) {
+    fn visit(&self, level: usize, first: usize, stamp: u64, frustum: &Frustum, found: &mut impl FnMut(u32)) {
         let boxes = self.levels[level][first..].iter().take(FAN_OUT).zip(first..);
-        for (aabb, place) in boxes.filter(|(aabb, _)| frustum.touches(aabb)) {
-            if level > 0 && !frustum.contains(aabb) {
-                self.visit(level - 1, place * FAN_OUT, frustum, found);
+        let recent = boxes.filter(|&(_, place)| stamp == 0 || self.stamps[level][place] >= stamp);
+        for (aabb, place) in recent.filter(|(aabb, _)| frustum.touches(aabb)) {
+            if level > 0 && (stamp > 0 || !frustum.contains(aabb)) {
+                self.visit(level - 1, place * FAN_OUT, stamp, frustum, found);
                 continue;
             }
             let width = FAN_OUT.pow(level as u32);
@@ -177,17 +189,22 @@ mod tests {
         ) {
             let frustum = Frustum::new(&Mat4::from_scale(Vec3::splat(0.02)), -Vec2::ONE, Vec2::ONE, true);
             let (mut index, mut boxes) = (SpatialIndex::default(), [Aabb::EMPTY; 700]);
-            for round in rounds {
+            let mut stamps = [0; 700];
+            for (round, stamp) in rounds.into_iter().zip(1..) {
                 for (number, corner) in round {
                     let corner = corner.map(|corner| Vec3::from(corner.map(f32::from)));
                     boxes[number as usize] = corner.map_or(Aabb::EMPTY, |min| Aabb { min, max: min + 9.0 });
-                    index.set(number, boxes[number as usize]);
+                    stamps[number as usize] = stamp;
+                    index.set(number, boxes[number as usize], stamp);
                 }
                 index.settle();
-                let mut found = Vec::new();
-                index.each(&frustum, |number| found.push(number));
-                found.sort_unstable();
-                prop_assert_eq!(found, (0..700).filter(|&n| frustum.touches(&boxes[n as usize])).collect::<Vec<_>>());
+                for since in 0..=stamp {
+                    let mut found = Vec::new();
+                    index.each_since(since, &frustum, |number| found.push(number as usize));
+                    found.sort_unstable();
+                    let scanned = (0..700).filter(|&n| stamps[n] >= since && frustum.touches(&boxes[n]));
+                    prop_assert_eq!(found, scanned.collect::<Vec<_>>());
+                }
             }
         }
     }

@@ -12,10 +12,14 @@ use crate::{Handle, Light, Skin};
 /// let mut scene = Scene::new();
 /// scene.add(Camera::default())?;
 /// scene.add(Light::point(Vec3::NEG_Z, 10.0))?;
+/// let positions = vec![vec3(-1.0, 0.0, -4.0), vec3(1.0, 0.0, -4.0), vec3(0.0, 1.0, -4.0)];
+/// let white = scene.add(Material::default())?;
+/// scene.add(Mesh::new(Geometry::new(GeometryData { positions, ..Default::default() })?, white, Mat4::IDENTITY))?;
 /// let mut renderer = Renderer::new(Options { size: [8, 8], validate: true, ..Default::default() })?;
 /// renderer.render(&scene)?;
 /// renderer.finish()?;
-/// assert_eq!(renderer.take_stats()[0].families.total().recorded, 6);
+/// // The triangle lies in one face of the light's cube.
+/// assert_eq!(renderer.take_stats()[0].families.total().recorded, 1);
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -43,6 +47,10 @@ pub struct FrameStats {
     pub unslotted_characters: Vec<Handle<Skin>>,
     /// Bytes in the renderer's buffers and images.
     pub gpu_bytes: u64,
+    /// Bytes that the renderer has taken from the device for those, with the unused parts of its allocator's blocks.
+    pub gpu_reserved_bytes: u64,
+    /// The part of `gpu_bytes` that is the texels of shadow maps.
+    pub shadow_bytes: u64,
 }
 
 /// One line that pairs the frame's validity with its counters.
@@ -129,9 +137,9 @@ pub struct FamilyStats {
     pub reused: u32,
     /// By timestamps; exactly zero when nothing was recorded.
     pub gpu_ms: f64,
-    /// Draws offered: the scene's casters, once for each view or repaired rectangle.
+    /// Draws offered: the scene's casters, once for each tile or repaired rectangle.
     pub candidate_draws: u64,
-    /// Draws accepted by the views' frusta and layers.
+    /// Draws accepted by the tiles' frusta and layers.
     pub drawn_draws: u64,
     /// Triangles in the accepted draws.
     pub triangles: u64,

@@ -39,6 +39,7 @@ float clearance(float cosine, float bias) {
 
 // Where to look from, as a step in the world for each unit of texel width. A shadow map cannot tell the two sides of
 // a thin wall apart at its foot, but the eye is always on the side that is seen, so the step starts towards the eye.
+// The host keeps only the tiles that a lookup can reach, and takes this to be at most 7 longer than the bias.
 vec3 liftPerTexel(Receiver receiver, vec3 toLight, float bias) {
     const float EYE_STEP = 2.5;
     float risen = EYE_STEP * dot(receiver.toEye, receiver.face);
@@ -48,7 +49,7 @@ vec3 liftPerTexel(Receiver receiver, vec3 toLight, float bias) {
 // In a corner, part of the filter still reaches through the wall. So a point that is mostly shadowed is wholly so.
 float sealed(float visibility) { return saturate(1.5 * visibility - 0.5); }
 
-// Where to compare. The soft filter is a cubic B-spline over four texels each way, of which one bilinear tap, placed
+// Where to compare, within one tile. The soft filter is a cubic B-spline over four texels each way, of which one bilinear tap, placed
 // between them, weighs two.
 struct Taps {
     vec2 centre;
@@ -62,14 +63,21 @@ Taps tapsAt(int index, vec3 position, vec3 lift) {
     ShadowViewRecord view = shadowViews[index];
     vec4 clip = view.viewProj * vec4(position, 1.0);
     clip += view.viewProj * vec4(lift * (view.texel * clip.w), 0.0);
-    vec2 centre = clip.xy / clip.w * 0.5 + 0.5;
+    const float APRON = float(SHADOW_TILE_APRON);
+    vec2 inView = clamp((clip.xy / clip.w * 0.5 + 0.5) * view.size, APRON, view.size - APRON);
+    float stride = view.tileSize - 2.0 * APRON;
+    ivec2 place = clamp(ivec2((inView - APRON) / stride), 0, view.tilesAcross - 1);
+    int entry = view.firstTile + place.y * view.tilesAcross + place.x;
+    ShadowTileRecord tile = shadowTiles[clamp(entry, 0, SHADOW_TOTAL_TILE_COUNT - 1)];
+    vec2 inTile = inView - vec2(place) * stride;
 
-    vec2 centred = centre * view.size - 0.5;
+    vec2 centred = inTile - 0.5;
     vec2 cell = floor(centred), t = centred - cell, s = 1.0 - t;
     vec2 second = (4.0 + t * t * (3.0 * t - 6.0)) / 6.0, fourth = t * t * t / 6.0;
     vec2 lowWeight = s * s * s / 6.0 + second, highWeight = 1.0 - lowWeight;
-    return Taps(centre, vec2(view.layer, saturate(clip.z / clip.w)), (cell - 0.5 + second / lowWeight) / view.size,
-                (cell + 1.5 + fourth / highWeight) / view.size, highWeight);
+    return Taps(inTile / view.tileSize, vec2(tile.layer, saturate(clip.z / clip.w + tile.depthShift)),
+                (cell - 0.5 + second / lowWeight) / view.tileSize, (cell + 1.5 + fourth / highWeight) / view.tileSize,
+                highWeight);
 }
 
 // The maps have no mipmaps, and neighbouring pixels may be in other views.
@@ -77,7 +85,10 @@ float tap(sampler2DArrayShadow map, Taps taps, vec2 uv) {
     return textureGrad(map, vec4(uv, taps.layerAndDepth), vec2(0.0), vec2(0.0));
 }
 
+bool hasTile(Taps taps) { return taps.layerAndDepth.x >= 0.0; }
+
 float filtered(sampler2DArrayShadow map, Taps taps) {
+    if (!hasTile(taps)) return 1.0;
     if (!SOFT_SHADOWS) return tap(map, taps, taps.centre);
     float above = mix(tap(map, taps, taps.low), tap(map, taps, vec2(taps.high.x, taps.low.y)), taps.highWeight.x);
     float below = mix(tap(map, taps, vec2(taps.low.x, taps.high.y)), tap(map, taps, taps.high), taps.highWeight.x);

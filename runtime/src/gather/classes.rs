@@ -160,11 +160,6 @@ impl Classes {
         self.order.iter().map(|&number| (number, self.get(number)))
     }
 
-    /// One more than the highest number of a class.
-    pub fn numbers(&self) -> usize {
-        self.classes.len()
-    }
-
     pub(super) fn join(&mut self, key: ClassKey, mesh: Handle<Mesh>) -> u32 {
         let number = *self.numbers.entry(key).or_insert_with_key(|key| {
             let vertex_count = (key.geometry().data().positions.len() as u32).next_multiple_of(VERTEX_ALIGNMENT);

@@ -25,11 +25,13 @@ pub(crate) struct Placed {
     pub class: u32,
     /// The most that its transform can stretch a length.
     pub stretch: f32,
+    /// The revision in which it last changed as a caster.
+    pub changed_at: u64,
 }
 
 impl Default for Placed {
     fn default() -> Self {
-        Self { presence: Presence::absent(), class: 0, stretch: 0.0 }
+        Self { presence: Presence::absent(), class: 0, stretch: 0.0, changed_at: 0 }
     }
 }
 
@@ -51,6 +53,8 @@ pub(crate) struct Change {
     pub after: Presence,
     /// If not, only views that admit one side and not the other are touched.
     pub reshaped: bool,
+    /// The revision of its change before this one.
+    pub unchanged_since: u64,
 }
 
 /// A storage block's records, and those of them that the device has yet to get.
@@ -80,8 +84,8 @@ pub(crate) struct Mirror {
     tracked: Vec<Option<Tracked>>,
     pub placed: Vec<Placed>,
     pub classes: Classes,
-    /// The bounds of the meshes that cast shadows, and how many they are.
-    pub casters: SpatialIndex,
+    /// The bounds of the visible meshes, each stamped with its `changed_at`.
+    pub index: SpatialIndex,
     pub caster_count: usize,
     /// Grows whenever any mesh was looked at again.
     pub revision: u64,
@@ -115,12 +119,17 @@ impl Mirror {
         if meshes.is_empty() {
             return;
         }
+        self.revision += 1;
         meshes.sort_unstable();
         meshes.dedup();
         meshes.into_iter().for_each(|slot| self.gather_mesh(slot, scene.meshes.at(slot)));
         self.classes.settle();
-        self.casters.settle();
-        self.revision += 1;
+        self.index.settle();
+    }
+
+    /// A caster that has not changed since this revision counts as at rest.
+    pub fn resting_revision(&self) -> u64 {
+        self.revision.saturating_sub(2)
     }
 
     /// The queue has accepted a frame that holds all that was gathered.
@@ -154,7 +163,8 @@ impl Mirror {
 
     fn gather_mesh(&mut self, slot: u32, mesh: Option<(Handle<Mesh>, &Mesh)>) {
         let old = slot_mut(&mut self.tracked, slot).take();
-        let Placed { presence: before, class: old_class, .. } = std::mem::take(slot_mut(&mut self.placed, slot));
+        let Placed { presence: before, class: old_class, mut changed_at, .. } =
+            std::mem::take(slot_mut(&mut self.placed, slot));
         let old_skin = old.as_ref().and_then(|old| old.skin);
         let new_skin = mesh.and_then(|(_, mesh)| mesh.skin);
         if old_skin != new_skin {
@@ -170,11 +180,13 @@ impl Mirror {
 
         let after = &self.placed[slot as usize].presence;
         let reshaped = old.as_ref().zip(new.as_ref()).is_none_or(|(old, new)| old.shape.differs(&new.shape));
-        self.casters.set(slot, if after.casts { after.bounds } else { Aabb::EMPTY });
         self.caster_count = self.caster_count + usize::from(after.casts) - usize::from(before.casts);
         if (before.casts || after.casts) && (reshaped || before.differs(after)) {
-            self.changes.push(Change { before, after: after.clone(), reshaped });
+            let unchanged_since = std::mem::replace(&mut changed_at, self.revision);
+            self.changes.push(Change { before, after: after.clone(), reshaped, unchanged_since });
         }
+        self.index.set(slot, if after.visible { after.bounds } else { Aabb::EMPTY }, changed_at);
+        self.placed[slot as usize].changed_at = changed_at;
         self.tracked[slot as usize] = new;
     }
 
@@ -229,7 +241,7 @@ impl Mirror {
             layers: presence.layers.bits_compact_lossy().into(),
         };
         self.mesh_records.set(slot, record);
-        self.placed[slot as usize] = Placed { presence, class, stretch: stretch(&mesh.transform) };
+        self.placed[slot as usize] = Placed { presence, class, stretch: stretch(&mesh.transform), changed_at: 0 };
         Tracked { handle, shape, skin: mesh.skin }
     }
 }

@@ -10,7 +10,7 @@ use super::eye::Eye;
 use super::lights::{self, SeenLight};
 use super::shadows::{CameraViews, ShadowPlan};
 use crate::contract::{
-    self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowViewRecord, SsaoUBO,
+    self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowTileRecord, ShadowViewRecord, SsaoUBO,
 };
 use crate::{Aabb, Camera, Emitter, Scene, ToneMap};
 
@@ -27,6 +27,7 @@ pub(crate) struct CameraPlan {
     pub frame: LightUBO,
     pub lights: Vec<LightRecord>,
     pub shadow_views: Vec<ShadowViewRecord>,
+    pub shadow_tiles: Vec<ShadowTileRecord>,
     pub clusters: Box<Clusters>,
     pub ssao: SsaoUBO,
     pub emitters: Vec<EmitterRecord>,
@@ -57,6 +58,8 @@ impl CameraPlan {
             ..LightUBO::default()
         };
 
+        let (shadow_views, shadow_tiles) = shadows.records(views.number);
+
         let mut emitters: Vec<_> = scene.emitters.iter().filter(|(_, e)| e.layers.intersects(&camera.layers)).collect();
         emitters.sort_unstable_by_key(|&(handle, _)| handle);
         let particle_depths = eye.depths_of(emitters.iter().map(|(_, emitter)| particle_bounds(emitter)));
@@ -67,7 +70,8 @@ impl CameraPlan {
             camera: camera_block(scene, camera, &eye, depths),
             frame,
             lights,
-            shadow_views: views.records(shadows),
+            shadow_views,
+            shadow_tiles,
             clusters,
             ssao: ssao_block(scene.environment().occlusion_radius),
             emitters: emitters.iter().map(|(_, emitter)| emitter_record(emitter, scene.time())).collect(),

@@ -77,6 +77,11 @@ impl Eye {
         (point - self.position).dot(self.forward())
     }
 
+    /// The width of a pixel in the world, at a depth.
+    pub fn pixel_at(&self, depth: f32) -> f32 {
+        2.0 * self.half_size.y / self.size.y as f32 * if self.orthographic { 1.0 } else { depth }
+    }
+
     /// The least and the greatest depth within some boxes.
     pub fn depths_of(&self, boxes: impl Iterator<Item = Aabb>) -> Option<[f32; 2]> {
         let ends = boxes.map(|bounds| {

@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 pub(crate) use camera::CameraPlan;
 pub(crate) use draws::{CameraDraws, Draw, is_drawn_by_sides};
-pub(crate) use shadows::{Family, Group, ShadowPlan, VIEWPORT_COUNT};
+pub(crate) use shadows::{Family, Group, ImagePlan, MapLimits, ShadowPlan, Start, VIEWPORT_COUNT};
 
 use self::camera::Sight;
 use self::eye::Eye;
 use self::shadows::{Residency, ViewSet};
 use crate::gather::Mirror;
-use crate::{EnvironmentMap, FrameStats, Scene, Settings, ShadowSizes};
+use crate::{EnvironmentMap, FrameStats, Scene, Settings};
 
 pub(crate) struct FramePlan {
     /// In the order in which they are drawn.
@@ -44,7 +44,7 @@ impl Planner {
         mirror: &Mirror,
         settings: &Settings,
         size: [u32; 2],
-        maps: &ShadowSizes,
+        maps: &MapLimits,
     ) -> FramePlan {
         let supersampling = settings.supersampling.clamp(1, Settings::MOST_SUPERSAMPLING);
         let size = size.map(|side| side.saturating_mul(supersampling));
@@ -58,14 +58,15 @@ impl Planner {
         });
         let sights: Vec<_> = sights.collect();
 
-        let mut views = ViewSet::new(scene, maps, settings.shadow_lod);
+        let mut views = ViewSet::new(scene);
         let tables: Vec<_> = sights.iter().map(|sight| views.add_camera(sight)).collect();
         let validity = views.validity(settings.shadows);
         let mut stats = FrameStats { valid_mask: validity.mask(), ..FrameStats::default() };
         if validity.mask() != 0 {
             (stats.unshadowed_lights, stats.unslotted_characters) = views.outranked();
         }
-        let shadows = self.residency.plan(views, validity, scene, mirror, settings.reuse);
+        let shadows = self.residency.plan(views, &sights, scene, mirror, settings, maps);
+        stats.shadow_bytes = shadows.bytes();
         stats.families = shadows.families.each_ref().map(|family| family.stats).into();
 
         let cameras = sights.into_iter().zip(&tables);

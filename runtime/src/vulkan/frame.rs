@@ -17,14 +17,14 @@ use super::passes::finish::Finisher;
 use super::passes::pose::PoseSources;
 use super::passes::{Recorder, blend, gbuffer, lighting, pyramid, shadow};
 use super::pipelines::Pipelines;
-use super::shadow_maps::ShadowMaps;
+use super::shadow_maps::{self, ShadowMaps};
 use super::targets::{PICTURE_FORMAT, Targets, fill};
 use super::textures::Textures;
 use super::timer::{Part, Timer};
 use crate::contract as c;
 use crate::gather::Mirror;
 use crate::plan::{CameraDraws, CameraPlan, Family, FramePlan};
-use crate::{Result, Settings, ShadowSizes};
+use crate::{Result, Settings};
 
 /// What the cameras draw their surfaces over.
 ///
@@ -64,10 +64,10 @@ pub(super) struct Resources {
 }
 
 impl Resources {
-    pub fn new(context: &Arc<Context>, targets: Targets, shadow_sizes: ShadowSizes) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, targets: Targets) -> Result<Self> {
         Ok(Self {
             targets,
-            shadows: ShadowMaps::new(context, shadow_sizes)?,
+            shadows: ShadowMaps::new(context)?,
             meshes: MeshBuffers::new(context)?,
             textures: Textures::new(context)?,
             poses: PoseSources::default(),
@@ -90,7 +90,7 @@ impl Resources {
         self.textures.upload(commands, layouts, &mirror.classes)?;
         self.poses.upload(commands, &mirror.classes)?;
         self.targets.grow(commands, plan)?;
-        self.shadows.grow(commands, &plan.shadows)?;
+        self.shadows.fit(commands, &plan.shadows)?;
         commands.full_barrier();
 
         let wanted = |draws: &Arc<_>| plan.cameras.iter().any(|camera| Arc::ptr_eq(&camera.draws, draws));
@@ -145,9 +145,9 @@ impl Resources {
             Recorder { commands, pipelines, classes: &mirror.classes, textures: &self.textures, targets, settings };
         recorder.bind(frame_set);
         self.meshes.bind(commands, shadow_items);
-        for (family, map) in Family::ALL.into_iter().zip(&self.shadows.maps) {
-            if !plan.shadows.families[family as usize].groups.is_empty() {
-                shadow::record(&recorder, &plan.shadows, family, map)?;
+        for family in Family::ALL {
+            if plan.shadows.families[family as usize].draws_anything() {
+                shadow::record(&recorder, &plan.shadows, family, &self.shadows)?;
                 timer.stamp(commands, Part::Shadow(family));
             }
         }
@@ -245,7 +245,7 @@ impl Resources {
             Write::Block(c::CameraUBO::BINDING, commands.stage(&[background.behind(camera.camera)])?),
             Write::Block(c::LightUBO::BINDING, commands.stage(&[camera.frame])?),
             Write::Block(c::Lights::BINDING, commands.stage_start_of(&camera.lights, c::Lights::SIZE)?),
-            Write::Block(c::ShadowViews::BINDING, commands.stage(&camera.shadow_views)?),
+            Write::Block(c::ShadowViews::BINDING, shadow_maps::stage_views(commands, camera)?),
             Write::Block(c::Clusters::BINDING, commands.stage(std::slice::from_ref(&*camera.clusters))?),
             Write::Block(c::SsaoUBO::BINDING, commands.stage(&[camera.ssao])?),
             Write::Block(c::ParticleUBO::BINDING, commands.stage_start_of(&camera.emitters, c::ParticleUBO::SIZE)?),

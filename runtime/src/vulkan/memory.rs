@@ -12,6 +12,28 @@ use super::commands::Use;
 use super::context::{Context, Owned};
 use crate::{Error, Result};
 
+/// An image that is drawn into gets memory of its own from this size on. In a shared block it would strand the rest,
+/// and keep the block when it goes.
+const DEDICATED_BYTES: u64 = 2 << 20;
+
+/// The size of the device's largest heap.
+pub(super) fn heap_bytes(context: &Context) -> u64 {
+    // SAFETY: the handle came from this instance.
+    let memory = unsafe { context.instance.raw.get_physical_device_memory_properties(context.adapter.physical) };
+    let local = memory.memory_heaps_as_slice().iter().filter(|it| it.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    local.map(|heap| heap.size).max().expect("Vulkan requires a device-local heap")
+}
+
+/// All that the allocator has taken from the device.
+pub(super) fn reserved_bytes(context: &Context) -> u64 {
+    context.allocator.lock().expect("the allocator does not panic").capacity()
+}
+
+/// Of an image that is drawn into.
+pub(super) fn most_layers(context: &Context) -> u32 {
+    context.adapter.limits.max_image_array_layers.min(context.adapter.limits.max_framebuffer_layers)
+}
+
 struct Memory {
     allocation: Allocation,
     context: Arc<Context>,
@@ -23,11 +45,11 @@ impl Memory {
         requirements: vk::MemoryRequirements,
         location: MemoryLocation,
         linear: bool,
+        allocation_scheme: AllocationScheme,
     ) -> Result<Self> {
         if context.allocated.load(Relaxed).saturating_add(requirements.size) > context.budget {
             return Err(Error::OutOfMemory);
         }
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let request = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
         let allocation = context.allocator.lock().expect("the allocator does not panic").allocate(&request)?;
         context.allocated.fetch_add(allocation.size(), Relaxed);
@@ -63,7 +85,13 @@ impl Buffer {
             let device = &context.device;
             let raw =
                 context.own(device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None))?;
-            let memory = Memory::new(context, device.get_buffer_memory_requirements(*raw), location, true)?;
+            let memory = Memory::new(
+                context,
+                device.get_buffer_memory_requirements(*raw),
+                location,
+                true,
+                AllocationScheme::GpuAllocatorManaged,
+            )?;
             device.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
             Ok(Self { raw, size, memory })
         }
@@ -103,6 +131,11 @@ impl ImageShape {
     /// With every mipmap level down to one texel.
     pub fn with_mipmaps(self) -> Self {
         Self { levels: self.size[0].max(self.size[1]).ilog2() + 1, ..self }
+    }
+
+    fn is_drawn_into(&self) -> bool {
+        use vk::ImageUsageFlags as Usage;
+        self.usage.intersects(Usage::COLOR_ATTACHMENT | Usage::DEPTH_STENCIL_ATTACHMENT | Usage::STORAGE)
     }
 
     pub fn extent(&self, level: u32) -> vk::Extent3D {
@@ -159,7 +192,7 @@ impl Image {
     pub fn new(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
         let (limits, layers, [width, height]) = (&context.adapter.limits, shape.layers.unwrap_or(1), shape.size);
         let side = limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
-        let most_layers = limits.max_image_array_layers.min(limits.max_framebuffer_layers);
+        let most_layers = most_layers(context);
         if width.max(height) > side || layers > most_layers {
             return Err(Error::Unsupported(format!(
                 "an image of {width}×{height} with {layers} layer(s) exceeds the device's {side}×{side} with {most_layers}"
@@ -178,8 +211,11 @@ impl Image {
         unsafe {
             let device = &context.device;
             let raw = context.own(device.create_image(&info, None))?;
-            let memory =
-                Memory::new(context, device.get_image_memory_requirements(*raw), MemoryLocation::GpuOnly, false)?;
+            let requirements = device.get_image_memory_requirements(*raw);
+            let dedicated = shape.is_drawn_into() && requirements.size >= DEDICATED_BYTES;
+            let scheme =
+                if dedicated { AllocationScheme::DedicatedImage(*raw) } else { AllocationScheme::GpuAllocatorManaged };
+            let memory = Memory::new(context, requirements, MemoryLocation::GpuOnly, false, scheme)?;
             device.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
             let view = shape.view(context, *raw, shape.all())?;
             Ok(Self { view, raw, shape, last_use: Cell::new(Use::NONE), _memory: memory })

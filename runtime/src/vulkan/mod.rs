@@ -42,7 +42,7 @@ use self::targets::Targets;
 use self::timer::Timer;
 use crate::error::require;
 use crate::gather::Mirror;
-use crate::plan::FramePlan;
+use crate::plan::{FramePlan, MapLimits};
 use crate::{Error, FrameStats, Options, Result};
 
 const FRAMES_IN_FLIGHT: usize = 2;
@@ -85,11 +85,16 @@ impl Gpu {
         &self.context.adapter.name
     }
 
+    pub fn map_limits(&self, options: &Options) -> MapLimits {
+        MapLimits::new(options, memory::heap_bytes(&self.context), memory::most_layers(&self.context) as usize)
+    }
+
     /// Keeps a frame's decisions and counters with it, until its times can join them.
     pub fn describe_last_frame(&mut self, stats: FrameStats) {
         let gpu_bytes = self.context.allocated.load(std::sync::atomic::Ordering::Relaxed);
+        let gpu_reserved_bytes = memory::reserved_bytes(&self.context);
         if let Some(slot) = self.slots.back_mut() {
-            slot.stats = Some(FrameStats { gpu_bytes, ..stats });
+            slot.stats = Some(FrameStats { gpu_bytes, gpu_reserved_bytes, ..stats });
         }
     }
 
@@ -143,7 +148,7 @@ impl Gpu {
         match &mut self.resources {
             Some(resources) if resized => resources.targets = targets()?,
             Some(_) => {}
-            none => *none = Some(Resources::new(&self.context, targets()?, options.shadow_sizes)?),
+            none => *none = Some(Resources::new(&self.context, targets()?)?),
         }
         if self.environment.as_ref().is_none_or(|images| images.map != plan.environment_map) {
             self.context.wait_idle()?;

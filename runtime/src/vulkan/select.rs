@@ -83,7 +83,6 @@ impl Features {
             "independentBlend" => &mut self.core.independent_blend,
             "multiViewport" => &mut self.core.multi_viewport,
             "samplerAnisotropy" => &mut self.core.sampler_anisotropy,
-            "shaderClipDistance" => &mut self.core.shader_clip_distance,
             "shaderOutputLayer" => &mut self.v12.shader_output_layer,
             "shaderOutputViewportIndex" => &mut self.v12.shader_output_viewport_index,
             "synchronization2" => &mut self.v13.synchronization2,

@@ -1,50 +1,93 @@
-//! The five array images. Each gains layers as lights appear, and keeps what its old layers held.
+//! The array images of the five families. Each takes the length that the plan gives it, and keeps what is still of use.
 
 use std::sync::Arc;
 
 use ash::vk::{self, ImageUsageFlags as Usage};
+use glam::UVec2;
 
 use super::commands::{Commands, Use};
 use super::context::{Context, Owned};
 use super::descriptors::Write;
 use super::memory::{Image, ImageShape};
 use super::targets::DEPTH_FORMAT;
+use crate::Result;
 use crate::contract as c;
-use crate::plan::{Family, ShadowPlan};
-use crate::{Result, ShadowSizes};
+use crate::plan::{CameraPlan, Family, ImagePlan, ShadowPlan};
 
 pub(super) struct ShadowMap {
-    /// A view of each layer alone.
+    /// A view of each layer alone, if its layers get render passes of their own.
     pub layers: Vec<Owned<vk::ImageView>>,
     pub image: Image,
 }
 
 impl ShadowMap {
-    fn new(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
-        let (image, all) = (Image::new(context, shape)?, shape.all());
-        let layers = (0..all.layer_count)
-            .map(|layer| shape.view(context, *image.raw, all.base_array_layer(layer).layer_count(1)));
+    /// One without layers is a single texel, since a descriptor needs an image.
+    fn shape(family: Family, plan: &ImagePlan) -> ImageShape {
+        // A cascade is about as deep as it is wide, so 16 bits resolve a small part of a texel. Perspective depth needs
+        // a float.
+        let format = if family.is_orthographic() { vk::Format::D16_UNORM } else { DEPTH_FORMAT };
+        let usage = Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let size = if plan.layers == 0 { 1 } else { plan.size };
+        ImageShape { layers: Some(plan.layers.max(1)), ..ImageShape::flat(format, usage, [size; 2]) }
+    }
+
+    fn new(context: &Arc<Context>, family: Family, plan: &ImagePlan) -> Result<Self> {
+        let shape = Self::shape(family, plan);
+        let image = Image::new(context, shape)?;
+        let layers = (0..if plan.has_own_passes() { plan.layers } else { 0 })
+            .map(|layer| shape.view(context, *image.raw, shape.all().base_array_layer(layer).layer_count(1)));
         Ok(Self { layers: layers.collect::<Result<_>>()?, image })
+    }
+
+    fn fit(&mut self, commands: &mut Commands, family: Family, plan: &ImagePlan) -> Result<()> {
+        let (old, new) = (self.image.shape, Self::shape(family, plan));
+        if (old.size, old.layers) != (new.size, new.layers) {
+            let retired = std::mem::replace(self, Self::new(&commands.context, family, plan)?);
+            let runs = plan.carried.chunk_by(|a, b| a.map(|layer| layer + 1) == *b);
+            self.copy(commands, &retired, runs.map(|run| (run[0], run.len() as u32, [UVec2::ZERO, new.size.into()])));
+            commands.retire(retired);
+        }
+        Ok(())
+    }
+
+    /// Copies from another map of its format. Each part is a first layer there and here, a number of layers, and the
+    /// corners of a rectangle.
+    pub fn copy(&self, commands: &Commands, from: &Self, parts: impl Iterator<Item = ([u32; 2], u32, [UVec2; 2])>) {
+        let regions = parts.map(|(firsts, count, [min, max])| {
+            let [src_subresource, dst_subresource] =
+                firsts.map(|first| self.image.shape.level(0).base_array_layer(first).layer_count(count));
+            let offset = vk::Offset3D { x: min.x as i32, y: min.y as i32, z: 0 };
+            let extent = vk::Extent3D { width: max.x - min.x, height: max.y - min.y, depth: 1 };
+            vk::ImageCopy { src_subresource, src_offset: offset, dst_subresource, dst_offset: offset, extent }
+        });
+        let regions: Vec<_> = regions.collect();
+        if !regions.is_empty() {
+            commands.prepare([(&from.image, Use::COPY_FROM), (&self.image, Use::COPY_TO)]);
+            let [source, target] = [Use::COPY_FROM.layout, Use::COPY_TO.layout];
+            // SAFETY: recording; the plan that sized both images names layers and rectangles within them.
+            unsafe {
+                commands.device().cmd_copy_image(
+                    commands.raw,
+                    *from.image.raw,
+                    source,
+                    *self.image.raw,
+                    target,
+                    &regions,
+                )
+            };
+        }
     }
 }
 
 pub(super) struct ShadowMaps {
-    /// By family. One that has never had a view is a single texel, since a descriptor needs an image.
+    /// By family.
     pub maps: Vec<ShadowMap>,
-    sizes: ShadowSizes,
+    pub backings: Vec<ShadowMap>,
     comparing: Owned<vk::Sampler>,
 }
 
-/// A cascade's depth spans no more than its width, so 16 bits resolve a small part of a texel. Perspective depth
-/// needs a float.
-fn shape(family: Family, size: u32, layers: u32) -> ImageShape {
-    let format = if family.is_orthographic() { vk::Format::D16_UNORM } else { DEPTH_FORMAT };
-    let usage = Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-    ImageShape { layers: Some(layers), ..ImageShape::flat(format, usage, [size; 2]) }
-}
-
 impl ShadowMaps {
-    pub fn new(context: &Arc<Context>, sizes: ShadowSizes) -> Result<Self> {
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(vk::Filter::LINEAR)
             .min_filter(vk::Filter::LINEAR)
@@ -54,31 +97,16 @@ impl ShadowMaps {
             .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         // SAFETY: plain creation.
         let comparing = context.own(unsafe { context.device.create_sampler(&info, None) })?;
-        let maps =
-            Family::ALL.iter().map(|&family| ShadowMap::new(context, shape(family, 1, 1))).collect::<Result<_>>()?;
-        Ok(Self { maps, sizes, comparing })
+        let empty = || -> Result<_> {
+            Family::ALL.into_iter().map(|family| ShadowMap::new(context, family, &ImagePlan::default())).collect()
+        };
+        Ok(Self { maps: empty()?, backings: empty()?, comparing })
     }
 
-    pub fn grow(&mut self, commands: &mut Commands, plan: &ShadowPlan) -> Result<()> {
-        for ((family, map), plan) in Family::ALL.into_iter().zip(&mut self.maps).zip(&plan.families) {
-            let size = family.size(&self.sizes);
-            let held = map.image.shape.layers.filter(|_| map.image.shape.size == [size; 2]).unwrap_or(0);
-            if plan.layer_count() <= held {
-                continue;
-            }
-            let ahead = (held + held / 4).min((family.slots() * family.unit()) as u32);
-            let larger = ShadowMap::new(&commands.context, shape(family, size, plan.layer_count().max(ahead)))?;
-            let retired = std::mem::replace(map, larger);
-            if held > 0 {
-                let (old, image) = (&retired.image, &map.image);
-                commands.prepare([(old, Use::COPY_FROM), (image, Use::COPY_TO)]);
-                let region = vk::ImageCopy::default().src_subresource(old.shape.level(0)).extent(old.shape.extent(0));
-                let region = [region.dst_subresource(old.shape.level(0))];
-                let (from, to) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
-                // SAFETY: recording; the images differ only in that the new one has more layers.
-                unsafe { commands.device().cmd_copy_image(commands.raw, *old.raw, from, *image.raw, to, &region) };
-            }
-            commands.retire(retired);
+    pub fn fit(&mut self, commands: &mut Commands, plan: &ShadowPlan) -> Result<()> {
+        for (family, plan) in Family::ALL.into_iter().zip(&plan.families) {
+            self.maps[family as usize].fit(commands, family, &plan.map)?;
+            self.backings[family as usize].fit(commands, family, &plan.backings)?;
         }
         Ok(())
     }
@@ -96,4 +124,11 @@ impl ShadowMaps {
             map(c::CASCADE_DEPTH_BINDING, Family::Cascade, exact),
         ]
     }
+}
+
+/// Stages a camera's block `ShadowViews`, as far as its tiles go.
+pub(super) fn stage_views(commands: &mut Commands, camera: &CameraPlan) -> Result<vk::DescriptorBufferInfo> {
+    let views: &[u8] = bytemuck::cast_slice(&camera.shadow_views);
+    assert_eq!(views.len(), std::mem::offset_of!(c::ShadowViews, shadow_tiles), "the tiles follow the views");
+    commands.stage_start_of(&[views, bytemuck::cast_slice(&camera.shadow_tiles)].concat(), c::ShadowViews::SIZE)
 }

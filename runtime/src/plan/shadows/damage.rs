@@ -1,19 +1,19 @@
-//! Which texels of a resident view the changes to casters have made stale.
+//! Which texels of a resident tile the changes to casters have made stale.
 
 use std::cell::{Cell, OnceCell};
 
 use glam::{UVec2, Vec2, Vec4Swizzles};
 
-use super::view::View;
+use super::tile::Tile;
 use crate::Aabb;
 use crate::bounds::Frustum;
-use crate::gather::Change;
+use crate::gather::{Change, Presence};
 use crate::spatial_index::SpatialIndex;
 
-/// A view is repaired while fewer than one in this many of its casters changed.
+/// A tile is repaired while fewer than one in this many of its casters changed.
 const REPAIRABLE_SHARE: usize = 8;
-/// Whatever its population, a view is repaired after the first number of changes, and redrawn after the second.
-const REPAIRABLE: [usize; 2] = [4, 512];
+/// Whatever its population, a tile is repaired after the first number of changes, and redrawn after the second.
+const REPAIRABLE: [usize; 2] = [4, 128];
 
 /// Texels from `min` up to, and without, `max`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,8 +23,6 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
-    pub(super) const ONE_TEXEL: Self = Self { min: UVec2::ZERO, max: UVec2::ONE };
-
     fn area(self) -> u64 {
         (self.max - self.min).as_u64vec2().element_product()
     }
@@ -37,50 +35,61 @@ impl Rect {
 /// Indexing the changes costs about as much as scanning them this often.
 const SCANS_BEFORE_INDEX: usize = 8;
 
-/// The changes since the last commit.
+/// Changes since the last commit.
 pub(super) struct Changes<'a> {
-    changes: &'a [Change],
+    changes: Vec<&'a Change>,
     scanned: Cell<usize>,
     index: OnceCell<SpatialIndex>,
 }
 
 impl<'a> Changes<'a> {
-    pub fn new(changes: &'a [Change]) -> Self {
-        Self { changes, scanned: Cell::new(0), index: OnceCell::new() }
+    pub fn new(changes: impl Iterator<Item = &'a Change>) -> Self {
+        Self { changes: changes.collect(), scanned: Cell::new(0), index: OnceCell::new() }
     }
 
     /// Offers each change that may touch the frustum, until `found` says yes. When everything moves that is soon, and
     /// no index is ever made.
-    fn any(&self, frustum: &Frustum, mut found: impl FnMut(&Change) -> bool) -> bool {
-        let both = |change: &Change| change.before.bounds.union(&change.after.bounds);
+    fn any(&self, frustum: &Frustum, mut found: impl FnMut(&'a Change) -> bool) -> bool {
+        let both = |change: &&Change| change.before.bounds.union(&change.after.bounds);
         if self.scanned.get() < SCANS_BEFORE_INDEX * self.changes.len() {
             let stop = self.changes.iter().position(|change| frustum.touches(&both(change)) && found(change));
             self.scanned.update(|scanned| scanned + stop.unwrap_or(self.changes.len()));
             return stop.is_some();
         }
         let index = self.index.get_or_init(|| SpatialIndex::of(self.changes.iter().map(both)));
-        index.any(frustum, |number| found(&self.changes[number as usize]))
+        index.any(frustum, |number| found(self.changes[number as usize]))
     }
 
-    /// The rectangles to redraw: none, some, or the whole view. `population` is about how many casters it holds.
-    pub fn damage(&self, view: &View, population: usize) -> Vec<Rect> {
+    /// The rectangles to redraw: none, some, or the whole tile. `population` is about how many casters it holds.
+    pub fn damage(&self, tile: &Tile, population: usize) -> Vec<Rect> {
+        self.rects(tile, population, |Change { before, after, reshaped, .. }| {
+            let shows = *reshaped || tile.admits(before) != tile.admits(after);
+            [before, after].map(|side| shows.then_some(side))
+        })
+    }
+
+    /// The same for a tile's backing, which holds the casters that have not changed since a revision. They can only
+    /// leave it.
+    pub fn departures(&self, tile: &Tile, population: usize, revision: u64) -> Vec<Rect> {
+        self.rects(tile, population, |change| [(change.unchanged_since <= revision).then_some(&change.before), None])
+    }
+
+    fn rects(&self, tile: &Tile, population: usize, sides: impl Fn(&Change) -> [Option<&Presence>; 2]) -> Vec<Rect> {
         let mut rects = Vec::new();
         if self.changes.is_empty() {
             return rects;
         }
-        let (frustum, mut allowed) =
-            (view.frustum(view.whole()), (population / REPAIRABLE_SHARE).clamp(REPAIRABLE[0], REPAIRABLE[1]));
-        let too_many = self.any(&frustum, |Change { before, after, reshaped }| {
-            if !reshaped && view.admits(before) == view.admits(after) {
-                return false;
-            }
-            let sides = [before, after].into_iter().filter(|side| view.admits(side) && frustum.touches(&side.bounds));
+        let frustum = tile.frustum(tile.whole());
+        let mut allowed = (population / REPAIRABLE_SHARE).clamp(REPAIRABLE[0], REPAIRABLE[1]);
+        let too_many = self.any(&frustum, |change| {
+            let sides = sides(change).into_iter().flatten();
+            let inside = sides.filter(|side| tile.admits(side) && frustum.touches(&side.bounds));
             let hits =
-                sides.filter_map(|side| footprint(view, &side.bounds)).map(|rect| merge(&mut rects, rect)).count();
+                inside.filter_map(|side| footprint(tile, &side.bounds)).map(|rect| merge(&mut rects, rect)).count();
             hits > 0 && allowed.checked_sub(1).inspect(|&left| allowed = left).is_none()
         });
         let area: u64 = rects.iter().map(|rect| rect.area()).sum();
-        if too_many || area * 2 > view.whole().area() { vec![view.whole()] } else { rects }
+        if too_many || area * 2 > tile.whole().area() { vec![tile.whole()] } else { rects }
     }
 }
 
@@ -93,21 +102,22 @@ fn merge(rects: &mut Vec<Rect>, mut new: Rect) {
 }
 
 /// The texels that anything in a box can cover, with one to spare for rounding.
-pub(super) fn footprint(view: &View, bounds: &Aabb) -> Option<Rect> {
-    let corners = bounds.corners().map(|corner| view.lens.view_proj * corner.extend(1.0));
+fn footprint(tile: &Tile, bounds: &Aabb) -> Option<Rect> {
+    let corners = bounds.corners().map(|corner| tile.lens.view_proj * corner.extend(1.0));
     let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
     for (index, &corner) in corners.iter().enumerate().filter(|(_, corner)| corner.w > 0.0) {
         (low, high) = (low.min(corner.xy() / corner.w), high.max(corner.xy() / corner.w));
-        // An edge that passes the light runs off the view, in the direction in which it crosses w = 0.
+        // An edge that passes the light runs off the tile, in the direction in which it crosses w = 0.
         for behind in [1, 2, 4].map(|axis| corners[index ^ axis]).into_iter().filter(|other| other.w <= 0.0) {
             let crossing = corner.xy().lerp(behind.xy(), corner.w / (corner.w - behind.w));
             low = Vec2::select(crossing.cmple(Vec2::ZERO), Vec2::NEG_ONE, low);
             high = Vec2::select(crossing.cmpge(Vec2::ZERO), Vec2::ONE, high);
         }
     }
-    let size = view.size as f32;
-    let texel =
-        |clip: Vec2, spare: f32| ((clip * 0.5 + 0.5) * size + spare).clamp(Vec2::ZERO, Vec2::splat(size)).as_uvec2();
+    let size = tile.size as f32;
+    let texel = |clip: Vec2, spare: f32| {
+        ((clip * 0.5 + 0.5) * size + spare).clamp(Vec2::ZERO, tile.extent.as_vec2()).as_uvec2()
+    };
     let rect = Rect { min: texel(low, -1.0), max: texel(high, 2.0) };
     rect.min.cmplt(rect.max).all().then_some(rect)
 }

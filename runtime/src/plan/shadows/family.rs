@@ -3,7 +3,7 @@
 use crate::ShadowSizes;
 use crate::contract::{self as c, as_usize};
 
-/// Each family is one array image, with a layer for each view.
+/// Each family is one array image, with a layer for each tile of its views.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Family {
     Cascade,
@@ -68,6 +68,15 @@ impl Family {
     /// The sun's views are orthographic, and flatten whatever lies before them onto their near plane.
     pub fn is_orthographic(self) -> bool {
         matches!(self, Self::Cascade | Self::WorldOnly | Self::SelfShadow)
+    }
+
+    /// Of a layer that is so many texels wide, in 16-bit depth or in floats.
+    pub fn layer_bytes(self, size: u32) -> u64 {
+        u64::from(size).pow(2).saturating_mul(if self.is_orthographic() { 2 } else { 4 })
+    }
+
+    pub fn is_cascaded(self) -> bool {
+        matches!(self, Self::Cascade | Self::WorldOnly)
     }
 
     pub fn takes(self, skinned: bool) -> bool {

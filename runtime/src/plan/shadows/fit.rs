@@ -1,12 +1,14 @@
 //! Fits lenses to lights. Each is a function of its light and of what must be covered, never of the casters.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{DVec3, I64Vec2, I64Vec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-use super::view::Lens;
+use super::Family;
+use super::grid::Grid;
+use super::tile::Lens;
 use crate::contract::as_usize::{CUBE_FACE_COUNT, SHADOW_CASCADE_COUNT};
 use crate::plan::eye::{self, Eye};
 use crate::scene::facing;
-use crate::{Aabb, Camera, Light};
+use crate::{Aabb, Camera, Light, LightKind};
 
 /// Texels kept clear at each edge, for the filter and the receiver's lift.
 const BORDER: f32 = 6.0;
@@ -14,9 +16,12 @@ const BORDER: f32 = 6.0;
 const LOD_TEXELS: f32 = 0.9;
 /// The near plane of a light without a range, which gives no hint of the scene's scale.
 const NEAREST: f32 = 1e-5;
-/// A cascade moves in steps of this share of its width. Coarser steps keep it for longer, and cost resolution.
+/// A cascade of one tile moves in steps of this share of its width. Coarser steps keep it for longer, and cost
+/// resolution. One of several tiles moves by a tile.
 const CASCADE_STEPS: u32 = 8;
 const SELF_STEPS: u32 = 64;
+/// A cascade's tile keeps its range of depths for this many steps along the sun.
+const DEPTH_TURNS: i64 = 8;
 /// The share of a cascade's depth over which it blends into the next.
 const BLEND: f32 = 0.15;
 
@@ -51,48 +56,151 @@ impl Splits {
     }
 }
 
-pub(super) fn cascades(sun: &Light, eye: &Eye, splits: &Splits, size: u32) -> [Lens; SHADOW_CASCADE_COUNT] {
-    std::array::from_fn(|cascade| {
+/// What views are fitted to, at any size.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    /// A slice of the camera's frustum, or a character, in the sun. It is seen between two view depths.
+    Sphere {
+        sun: Vec3,
+        centre: Vec3,
+        radius: f32,
+        depths: [f32; 2],
+    },
+    /// `spread` is the tangent of the angle between the axis and the rim.
+    Cone {
+        position: Vec3,
+        range: Option<f32>,
+        axis: Vec3,
+        spread: f32,
+    },
+    Cube {
+        position: Vec3,
+        range: Option<f32>,
+    },
+}
+
+impl Subject {
+    pub fn cascade(sun: &Light, eye: &Eye, splits: &Splits, cascade: usize) -> Self {
         let start = cascade.checked_sub(1).map_or(splits.start, |before| splits.blend_starts[before]);
         let (centre, radius) = eye.sphere_between(start, splits.ends[cascade]);
-        along_sun(sun, centre, radius, size, CASCADE_STEPS)
-    })
+        Self::Sphere { sun: sun.direction.normalize(), centre, radius, depths: [start, splits.ends[cascade]] }
+    }
+
+    /// The radius grows in steps, so that texels hold still while a character moves a little.
+    pub fn character(sun: &Light, splits: &Splits, bounds: &Aabb) -> Self {
+        let radius = ((bounds.radius().max(1e-20).log2() * 8.0).ceil() / 8.0).exp2();
+        let depths = [splits.start, splits.last()];
+        Self::Sphere { sun: sun.direction.normalize(), centre: bounds.centre(), radius, depths }
+    }
+
+    pub fn local(light: &Light, family: Family) -> Self {
+        let Light { position, range, .. } = *light;
+        match light.kind {
+            LightKind::Spot { outer, .. } if family == Family::Spot => {
+                Self::Cone { position, range, axis: light.direction.normalize(), spread: outer.tan() }
+            }
+            _ => Self::Cube { position, range },
+        }
+    }
+
+    pub fn view_count(&self) -> usize {
+        if matches!(self, Self::Cube { .. }) { CUBE_FACE_COUNT } else { 1 }
+    }
+
+    /// Its one view, or one face of its cube.
+    pub fn view(&self, family: Family, grid: Grid, face: usize) -> View {
+        const AXES: [Vec3; CUBE_FACE_COUNT] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+        let local = |lens| View { lens, grid, lattice: None };
+        match *self {
+            Self::Sphere { sun, centre, radius, .. } => along_sun(sun, centre, radius, family, grid),
+            Self::Cone { position, range, axis, spread } => local(from_point(position, range, axis, spread, grid.size)),
+            Self::Cube { position, range } => local(from_point(position, range, AXES[face], 1.0, grid.size)),
+        }
+    }
 }
 
-/// The radius grows in steps, so that texels hold still while a character moves a little.
-pub(super) fn around_character(sun: &Light, bounds: &Aabb, size: u32) -> Lens {
-    let radius = ((bounds.radius().max(1e-20).log2() * 8.0).ceil() / 8.0).exp2();
-    along_sun(sun, bounds.centre(), radius, size, SELF_STEPS)
+/// What a receiver samples, as if it were one image.
+pub(super) struct View {
+    pub lens: Lens,
+    pub grid: Grid,
+    /// Of a cascade in tiles, and where its centre is in it.
+    lattice: Option<(Lattice, I64Vec3)>,
 }
 
-/// A cube around a sphere, snapped to a grid of whole texels in the sun's own axes.
-fn along_sun(sun: &Light, centre: Vec3, radius: f32, size: u32, steps: u32) -> Lens {
-    let (step, size) = ((size / steps) as f32, size as f32);
-    let texel = 2.0 * radius / (size - step - 2.0 * BORDER);
-    let (half, rotation) = (texel * size / 2.0, facing(sun.direction.normalize()));
-    let (axes, pitch) = (rotation.transpose().as_dmat3(), f64::from(step) * f64::from(texel));
-    let snapped = (axes * centre.as_dvec3() / pitch).round() * pitch;
-    // What rounding takes from the origin goes into the matrix, so that the grid holds far from the world's origin.
-    let origin = (axes.inverse() * snapped).as_vec3();
-    let to_light = Mat4::from_translation((axes * origin.as_dvec3() - snapped).as_vec3()) * eye::view(rotation);
-    let from_origin = eye::orthographic(Vec2::splat(half), -half, half) * to_light;
-    Lens::new(origin, from_origin, texel, texel * LOD_TEXELS)
+/// Where one tile of a view is.
+pub(super) struct Placement {
+    pub lens: Lens,
+    pub cell: I64Vec2,
+    /// What a depth in the view gains in the tile.
+    pub depth_shift: f32,
 }
 
-pub(super) fn spot(light: &Light, outer: f32, size: u32) -> Lens {
-    from_point(light, light.direction.normalize(), outer.tan(), size)
+impl View {
+    /// A cascade's tile is fitted to its place in the world alone, so it stays as it is while the cascade scrolls.
+    pub fn place(&self, cell: UVec2) -> Placement {
+        let Some((lattice, centre)) = &self.lattice else {
+            let corner = self.grid.corner(cell).as_vec2();
+            let [low, high] = [corner, corner + self.grid.tile as f32].map(|texels| self.grid.to_clip(texels));
+            return Placement { lens: self.lens.cropped(low, high), cell: cell.as_i64vec2(), depth_shift: 0.0 };
+        };
+        // In half steps, since a cascade may be an even number of tiles wide. Rows run against the sun's y.
+        let offset = (cell.as_i64vec2() * 2 + 1 - i64::from(self.grid.across())) * I64Vec2::new(1, -1);
+        let cell = centre.truncate().saturating_add(centre.truncate()).saturating_add(offset);
+        // Tiles take turns to follow the camera along the sun, so that no frame redraws them all.
+        let turn = (cell.x >> 1).wrapping_add((cell.y >> 1).wrapping_mul(3));
+        let ahead = DEPTH_TURNS / 2 - centre.z.wrapping_sub(turn).rem_euclid(DEPTH_TURNS);
+        let middle = (cell.as_dvec2() / 2.0).extend(centre.z as f64 + ahead as f64);
+        let depth_shift = -(ahead as f64 * lattice.pitch) as f32 / (2.0 * lattice.half_depth);
+        Placement { lens: lattice.lens(middle, self.grid.tile), cell, depth_shift }
+    }
 }
 
-pub(super) fn cube(light: &Light, size: u32) -> [Lens; CUBE_FACE_COUNT] {
-    [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z].map(|axis| from_point(light, axis, 1.0, size))
+/// A grid of whole texels in the sun's own axes.
+struct Lattice {
+    rotation: Mat3,
+    /// The length of a step in the world.
+    pitch: f64,
+    texel: f32,
+    half_depth: f32,
 }
 
-fn from_point(light: &Light, axis: Vec3, spread: f32, size: u32) -> Lens {
+impl Lattice {
+    /// `middle` is in steps, and `size` in texels.
+    fn lens(&self, middle: DVec3, size: u32) -> Lens {
+        let (axes, snapped) = (self.rotation.transpose().as_dmat3(), middle * self.pitch);
+        // What rounding takes from the origin goes into the matrix, so that the grid holds far from the world's origin.
+        let origin = (axes.inverse() * snapped).as_vec3();
+        let to_light =
+            Mat4::from_translation((axes * origin.as_dvec3() - snapped).as_vec3()) * eye::view(self.rotation);
+        let half_size = Vec2::splat(self.texel * size as f32 / 2.0);
+        let from_origin = eye::orthographic(half_size, -self.half_depth, self.half_depth) * to_light;
+        Lens::new(origin, from_origin, self.texel, self.texel * LOD_TEXELS)
+    }
+}
+
+/// A box around a sphere, snapped to a lattice.
+fn along_sun(sun: Vec3, centre: Vec3, radius: f32, family: Family, grid: Grid) -> View {
+    let scrolls = family.is_cascaded() && grid.across() > 1;
+    let steps = if family.is_cascaded() { CASCADE_STEPS } else { SELF_STEPS };
+    let step = if scrolls { grid.stride() } else { (grid.size / steps).max(1) } as f32;
+    let texel = 2.0 * radius / (grid.size as f32 - step - 2.0 * BORDER);
+    let lead = if scrolls { step * (DEPTH_TURNS / 2) as f32 } else { 0.0 };
+    let lattice = Lattice {
+        rotation: facing(sun),
+        pitch: f64::from(step) * f64::from(texel),
+        texel,
+        half_depth: texel * (grid.size as f32 / 2.0 + lead),
+    };
+    let middle = (lattice.rotation.transpose().as_dmat3() * centre.as_dvec3() / lattice.pitch).round();
+    View { lens: lattice.lens(middle, grid.size), grid, lattice: scrolls.then_some((lattice, middle.as_i64vec3())) }
+}
+
+fn from_point(position: Vec3, range: Option<f32>, axis: Vec3, spread: f32, size: u32) -> Lens {
     let texel = 2.0 * spread / (size as f32 - 2.0 * BORDER);
     let spread = texel * size as f32 / 2.0;
-    let near = light.range.map_or(NEAREST, |range| (range * 1e-3).min(0.01));
-    let projection = eye::perspective(Vec2::splat(spread), near, light.range);
+    let near = range.map_or(NEAREST, |range| (range * 1e-3).min(0.01));
+    let projection = eye::perspective(Vec2::splat(spread), near, range);
     // Towards the edges, a step in the world crosses more texels.
     let tolerance = texel * LOD_TEXELS / spread.hypot(1.0);
-    Lens { range: light.range, ..Lens::new(light.position, projection * eye::view(facing(axis)), texel, tolerance) }
+    Lens { range, ..Lens::new(position, projection * eye::view(facing(axis)), texel, tolerance) }
 }

@@ -1,15 +1,17 @@
-//! Turns stale views and rectangles into a few instanced draws.
+//! Turns stale tiles and rectangles into a few instanced draws.
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
 use super::Rect;
-use super::damage::footprint;
-use super::view::{Lens, View};
+use super::pool::WIDEST_LAYERED;
+use super::tile::{Lens, Tile};
 use crate::bounds::Frustum;
 use crate::contract::{DrawItem, ShadowJob};
 use crate::gather::{Mirror, Placed, Tracked};
 use crate::plan::Draw;
-use crate::scene::DrawIndices;
 use crate::{Aabb, FamilyStats};
 
 /// What Vulkan guarantees with `multiViewport`. One draw serves this many rectangles, each with its own scissor.
@@ -17,153 +19,223 @@ pub(crate) const VIEWPORT_COUNT: usize = 16;
 
 /// The level that has every triangle, with vertices at one place joined.
 const WELDED: usize = 1;
+/// Jobs times the scene's casters, from which groups are made on several threads.
+const WORTH_THREADS: usize = 1 << 20;
 
-/// Jobs that are drawn together: one whole view, or repairs of any layers.
+/// What a job draws over.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Start {
+    /// A clear layer in a render pass of its own, where a GPU can reject hidden triangles by the block.
+    OwnPass,
+    /// Its rectangle, cleared.
+    Cleared,
+    /// Its rectangle, copied from the tile's backing.
+    Restored,
+}
+
+/// Which of a tile's casters a job draws, by the revision of their last change.
+#[derive(Clone, Copy)]
+pub(super) enum Casters {
+    All,
+    UpTo(u64),
+    After(u64),
+}
+
+pub(super) struct Job<'a> {
+    pub tile: &'a Tile,
+    pub layer: usize,
+    pub rect: Rect,
+    pub casters: Casters,
+}
+
+impl Job<'_> {
+    fn start(&self) -> Start {
+        match self.casters {
+            Casters::After(_) => Start::Restored,
+            _ if self.tile.size > WIDEST_LAYERED && self.rect == self.tile.whole() => Start::OwnPass,
+            _ => Start::Cleared,
+        }
+    }
+}
+
+/// What one job draws.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub casters: usize,
+    pub triangles: u64,
+    /// Those of the triangles whose casters are at rest.
+    pub resting_triangles: u64,
+}
+
+/// Jobs that are drawn together, in any layers of one image.
 pub(crate) struct Group {
-    /// A whole view gets a render pass on its layer alone, where a GPU can reject hidden triangles by the tile.
-    pub whole: bool,
+    pub start: Start,
     pub jobs: Range<usize>,
     pub draws: Vec<Draw>,
-    /// The casters that its jobs accepted.
-    pub(super) accepted: usize,
 }
 
 /// All that a frame draws into shadow maps.
 #[derive(Default)]
 pub(crate) struct Jobs {
     pub records: Vec<ShadowJob>,
-    /// For each record, the layer and the part of it that is cleared and then redrawn.
+    /// For each record, the layer and the part of it that is redrawn.
     pub layers: Vec<u32>,
     pub rects: Vec<Rect>,
     pub items: Vec<DrawItem>,
-    /// The open group: its items by class and level, which of those lists are in use, and its first job.
-    buckets: Vec<Vec<DrawItem>>,
-    filled: Vec<usize>,
-    /// Its draws of pieces of large meshes, and how many casters it has in all.
-    pieces: Vec<Draw>,
-    accepted: usize,
-    first: usize,
 }
 
 impl Jobs {
-    /// Draws a view afresh. `ink` holds all that is not clear in its layer, before and after. Clearing costs as much
-    /// as drawing on some devices, and a cube's upper faces are often empty.
-    ///
-    /// No repairs may be open.
-    pub(super) fn redraw(&mut self, mirror: &Mirror, view: &View, layer: usize, ink: &mut Option<Rect>) -> Group {
-        let bounds = self.collect(mirror, view, view.whole());
-        let new = Some(bounds).filter(|bounds| !bounds.is_empty()).and_then(|bounds| footprint(view, &bounds));
-        let both = std::mem::replace(ink, new).into_iter().chain(new).reduce(Rect::union);
-        self.push(view, layer, 0, both.unwrap_or(Rect::ONE_TEXEL));
-        self.close(mirror, true)
-    }
-
-    /// Redraws rectangles of views, each given with its layer.
-    pub(super) fn repair(&mut self, mirror: &Mirror, rects: &[(&View, usize, Rect)]) -> impl Iterator<Item = Group> {
-        rects.chunks(VIEWPORT_COUNT).map(|rects| {
-            for &(view, layer, rect) in rects {
-                self.collect(mirror, view, rect);
-                self.push(view, layer, layer, rect);
+    /// Adds jobs on one image. Returns their groups, and what each job draws with the layer that it draws into.
+    pub(super) fn add(
+        &mut self,
+        mirror: &Mirror,
+        mut jobs: Vec<Job>,
+        stats: &mut FamilyStats,
+    ) -> (Vec<Group>, Vec<(usize, Tally)>) {
+        jobs.sort_by_key(|job| job.start() as u8);
+        let mut batches = Vec::new();
+        for run in jobs.chunk_by(|a, b| a.start() == b.start()) {
+            for batch in run.chunks(if run[0].start() == Start::OwnPass { 1 } else { VIEWPORT_COUNT }) {
+                batches.push((self.records.len(), batch));
+                batch.iter().zip(0..).for_each(|(job, viewport)| self.push(job, viewport));
             }
-            self.close(mirror, false)
-        })
+        }
+        let collect = |&(first, batch): &(usize, &[Job])| Batch::of(mirror, batch, first);
+        let collected: Vec<_> = if batches.len() > 1 && jobs.len() * mirror.caster_count >= WORTH_THREADS {
+            batches.par_iter().map(collect).collect()
+        } else {
+            batches.iter().map(collect).collect()
+        };
+
+        let tallies = collected.iter().flat_map(|batch| batch.tallies.iter().copied());
+        let tallies: Vec<_> = jobs.iter().map(|job| job.layer).zip(tallies).collect();
+        stats.candidate_draws += (jobs.len() * mirror.caster_count) as u64;
+        stats.drawn_draws += tallies.iter().map(|(_, tally)| tally.casters as u64).sum::<u64>();
+        stats.triangles += tallies.iter().map(|(_, tally)| tally.triangles).sum::<u64>();
+        let groups = batches.into_iter().zip(collected).map(|((first, jobs), batch)| Group {
+            start: jobs[0].start(),
+            jobs: first..first + jobs.len(),
+            draws: batch.into_draws(&mut self.items),
+        });
+        (groups.collect(), tallies)
     }
 
-    /// Sorts the next job's casters into the buckets. Returns their bounds.
-    fn collect(&mut self, mirror: &Mirror, view: &View, rect: Rect) -> Aabb {
-        self.buckets.resize(mirror.classes.numbers() * DrawIndices::MOST_LEVELS, Vec::new());
-        let (job, mut bounds) = (self.records.len() as u32, Aabb::EMPTY);
-        let frustum = view.frustum(rect);
-        mirror.casters.each(&frustum, |mesh| {
-            let Placed { presence, class: number, stretch } = &mirror.placed[mesh as usize];
-            if !view.admits(presence) {
+    fn push(&mut self, job: &Job, viewport: i32) {
+        let Lens { from_origin: view_proj, origin, .. } = job.tile.lens;
+        let layer = if job.start() == Start::OwnPass { 0 } else { job.layer as i32 };
+        self.records.push(ShadowJob { view_proj, origin, layer, viewport, ..Default::default() });
+        self.layers.push(job.layer as u32);
+        self.rects.push(job.rect);
+    }
+}
+
+/// What one instanced draw has in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    class: u32,
+    piece: Option<u32>,
+    level: u32,
+}
+
+struct Bucket {
+    triangles: u64,
+    items: Vec<DrawItem>,
+}
+
+/// The casters of one group, sorted into draws.
+struct Batch<'a> {
+    mirror: &'a Mirror,
+    buckets: FxHashMap<Key, Bucket>,
+    tallies: Vec<Tally>,
+}
+
+impl<'a> Batch<'a> {
+    /// `first` is the number of the first job's record.
+    fn of(mirror: &'a Mirror, jobs: &[Job], first: usize) -> Self {
+        let mut batch = Self { mirror, buckets: FxHashMap::default(), tallies: Vec::new() };
+        batch.tallies = jobs.iter().zip(first as u32..).map(|(job, number)| batch.collect(job, number)).collect();
+        batch
+    }
+
+    fn collect(&mut self, &Job { tile, rect, casters, .. }: &Job, job: u32) -> Tally {
+        let (mirror, frustum) = (self.mirror, tile.frustum(rect));
+        let (earliest, latest) = match casters {
+            Casters::All => (0, u64::MAX),
+            Casters::UpTo(revision) => (0, revision),
+            Casters::After(revision) => (revision + 1, u64::MAX),
+        };
+        let mut tally = Tally::default();
+        mirror.index.each_since(earliest, &frustum, |mesh| {
+            let Placed { presence, class: number, stretch, changed_at } = &mirror.placed[mesh as usize];
+            if !tile.admits(presence) || *changed_at > latest {
                 return;
             }
-            self.accepted += 1;
-            bounds = bounds.union(&presence.bounds);
             let class = mirror.classes.get(*number);
-            if class.in_pieces {
-                return self.collect_pieces(mirror, view, &frustum, DrawItem { mesh, job });
-            }
-            let level = match tolerance(view, &presence.bounds, *stretch) {
-                Some(tolerance) => class.level_within(tolerance),
-                None => class.level_within(0.0).min(WELDED),
+            let triangles = if class.in_pieces {
+                self.collect_pieces(tile, &frustum, DrawItem { mesh, job })
+            } else {
+                let level = match tolerance(tile, &presence.bounds, *stretch) {
+                    Some(tolerance) => class.level_within(tolerance),
+                    None => class.level_within(0.0).min(WELDED),
+                };
+                self.put(Key { class: *number, piece: None, level: level as u32 }, DrawItem { mesh, job })
             };
-            let bucket = *number as usize * DrawIndices::MOST_LEVELS + level;
-            if self.buckets[bucket].is_empty() {
-                self.filled.push(bucket);
-            }
-            self.buckets[bucket].push(DrawItem { mesh, job });
+            tally.casters += 1;
+            tally.triangles += triangles;
+            tally.resting_triangles += if *changed_at <= mirror.resting_revision() { triangles } else { 0 };
         });
-        bounds
+        tally
     }
 
-    fn collect_pieces(&mut self, mirror: &Mirror, view: &View, frustum: &Frustum, item: DrawItem) {
-        let Some(Tracked { shape, .. }) = mirror.tracked(item.mesh) else { return };
-        let (Placed { class, stretch, .. }, at) = (&mirror.placed[item.mesh as usize], self.items.len() as u32);
-        self.items.push(item);
+    /// Returns how many triangles that draws.
+    fn collect_pieces(&mut self, tile: &Tile, frustum: &Frustum, item: DrawItem) -> u64 {
+        let Some(Tracked { shape, .. }) = self.mirror.tracked(item.mesh) else { return 0 };
+        let Placed { class, stretch, .. } = self.mirror.placed[item.mesh as usize];
+        let mut triangles = 0;
         for (piece, number) in shape.geometry.draw_indices().pieces.iter().zip(0..) {
             let bounds = piece.bounds.transformed(&shape.transform).padded();
             if frustum.touches(&bounds) {
                 let within = |tolerance| piece.levels[1..].iter().filter(|level| level.error <= tolerance).count();
-                let level = tolerance(view, &bounds, *stretch).map_or(WELDED, within);
-                self.pieces.push(Draw { class: *class, piece: Some(number), level, items: at..at + 1 });
+                let level = tolerance(tile, &bounds, stretch).map_or(WELDED, within);
+                triangles += self.put(Key { class, piece: Some(number), level: level as u32 }, item);
             }
         }
+        triangles
     }
 
-    /// `attached` is the layer's number within its render pass.
-    fn push(&mut self, view: &View, layer: usize, attached: usize, rect: Rect) {
-        let (Lens { from_origin: view_proj, origin, .. }, viewport) =
-            (view.lens, (self.records.len() - self.first) as i32);
-        self.records.push(ShadowJob { view_proj, origin, layer: attached as i32, viewport, ..Default::default() });
-        self.layers.push(layer as u32);
-        self.rects.push(rect);
+    /// Returns how many triangles that draws.
+    #[inline]
+    fn put(&mut self, key: Key, item: DrawItem) -> u64 {
+        let bucket = self.buckets.entry(key).or_insert_with(|| {
+            let indices = self.mirror.classes.get(key.class).indices(key.piece, key.level as usize);
+            Bucket { triangles: indices.len() as u64 / 3, items: Vec::new() }
+        });
+        bucket.items.push(item);
+        bucket.triangles
     }
 
-    fn close(&mut self, mirror: &Mirror, whole: bool) -> Group {
-        let jobs = std::mem::replace(&mut self.first, self.records.len())..self.records.len();
-        let class = |bucket: usize| (bucket / DrawIndices::MOST_LEVELS) as u32;
+    fn into_draws(self, items: &mut Vec<DrawItem>) -> Vec<Draw> {
+        let Self { mirror, buckets, .. } = self;
+        let mut buckets: Vec<_> = buckets.into_iter().collect();
         // The largest last: they are mostly floors and walls, which the rest hide in part.
-        self.filled.sort_by_cached_key(|&bucket| {
-            let size = mirror.placed[self.buckets[bucket][0].mesh as usize].presence.bounds.half_size().max_element();
-            (mirror.classes.get(class(bucket)).key.state, size.to_bits())
+        buckets.sort_by_cached_key(|(key, bucket)| {
+            let size = mirror.placed[bucket.items[0].mesh as usize].presence.bounds.half_size().max_element();
+            (mirror.classes.get(key.class).key.state, size.to_bits())
         });
-        let draws = self.filled.drain(..).map(|bucket| {
-            let first = self.items.len() as u32;
-            self.items.append(&mut self.buckets[bucket]);
-            Draw {
-                class: class(bucket),
-                piece: None,
-                level: bucket % DrawIndices::MOST_LEVELS,
-                items: first..self.items.len() as u32,
-            }
+        let draws = buckets.into_iter().map(|(Key { class, piece, level }, bucket)| {
+            let first = items.len() as u32;
+            items.extend(bucket.items);
+            Draw { class, piece, level: level as usize, items: first..items.len() as u32 }
         });
-        Group {
-            whole,
-            draws: draws.chain(self.pieces.drain(..)).collect(),
-            jobs,
-            accepted: std::mem::take(&mut self.accepted),
-        }
+        draws.collect()
     }
 }
 
 /// How far a caster may be simplified, in its own units. It follows from the view and the caster alone, so that a
-/// repair draws what a whole view would.
+/// repair draws what a whole tile would, and neighbouring tiles draw the same.
 #[inline]
-fn tolerance(view: &View, bounds: &Aabb, stretch: f32) -> Option<f32> {
-    let w = view.lens.view_proj.row(3);
+fn tolerance(tile: &Tile, bounds: &Aabb, stretch: f32) -> Option<f32> {
+    let w = tile.lens.view_proj.row(3);
     let nearest = w.dot(bounds.centre().extend(1.0)) - w.truncate().abs().dot(bounds.half_size());
-    view.lens.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
-}
-
-/// Counts what a family's groups draw.
-pub(super) fn count(mirror: &Mirror, groups: &[Group], stats: &mut FamilyStats) {
-    for Group { jobs, draws, accepted, .. } in groups {
-        stats.candidate_draws += (jobs.len() * mirror.caster_count) as u64;
-        stats.drawn_draws += *accepted as u64;
-        for Draw { class, piece, level, items } in draws {
-            stats.triangles += (items.len() * (mirror.classes.get(*class).indices(*piece, *level).len() / 3)) as u64;
-        }
-    }
+    tile.lens.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
 }

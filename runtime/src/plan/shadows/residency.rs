@@ -1,59 +1,101 @@
-//! Which view each layer of a shadow map holds, and what must be drawn for the wanted ones to be current.
+//! Which tile each layer of a shadow map holds.
 //!
 //! Every resident is current as of the last commit. A plan is the next residency with the draws that lead to it,
 //! so a plan that is dropped leaves no trace.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::damage::Changes;
-use super::jobs::{self, Group, Jobs};
+use super::jobs::{Group, Jobs};
+use super::pool::{self, Demand, Pool};
+use super::tile::{Identity, Tile};
+use super::tiling::{FamilyTiles, Inputs, Tiling};
+use super::update::{Backing, Updater};
 use super::validity::Validity;
-use super::view::{Identity, View};
 use super::view_set::{ViewSet, family_of};
-use super::{Family, Rect};
+use super::{Family, ImagePlan, MapLimits, Rect};
+use crate::contract::{ShadowTileRecord, ShadowViewRecord};
 use crate::gather::Mirror;
-use crate::{FamilyStats, Scene};
+use crate::plan::camera::Sight;
+use crate::{FamilyStats, Scene, Settings};
 
 #[derive(Clone)]
-struct Resident {
-    view: View,
-    /// The casters that its last whole draw took.
-    population: usize,
+pub(super) struct Resident {
+    pub tile: Tile,
+    /// The casters and triangles that its last whole draw took.
+    pub population: usize,
+    pub triangles: u64,
+    /// The triangles of resting casters that costly repairs have redrawn since it was new.
+    pub wasted: u64,
+    pub backing: Option<Backing>,
     /// Frames since a camera wanted it.
-    idle: u64,
+    pub idle: u64,
+    /// Frames since it was repaired.
+    pub quiet: u32,
+}
+
+impl Resident {
+    pub fn new(tile: Tile) -> Self {
+        Self { tile, population: 0, triangles: 0, wasted: 0, backing: None, idle: 0, quiet: 0 }
+    }
 }
 
 #[derive(Clone, Default)]
-struct Layers {
-    residents: Vec<Option<Resident>>,
-    /// For each layer that has been drawn, a rectangle around all that is not clear, if anything is.
-    inks: FxHashMap<usize, Option<Rect>>,
-    /// The views that were wanted, and the layer of each.
-    wanted: Vec<View>,
-    assigned: Vec<usize>,
+pub(super) struct Layers {
+    /// The width of each.
+    pub size: u32,
+    pub residents: Vec<Option<Resident>>,
+    pub pool: Pool,
+    pub backings: Pool,
+    /// The layer of each of the tiling's tiles, and how many views those make up.
+    pub assigned: Vec<usize>,
+    pub views: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Residency {
-    families: [Layers; Family::ALL.len()],
+    tiling: Option<Arc<Tiling>>,
+    lights: [usize; Family::ALL.len()],
+    families: [Arc<Layers>; Family::ALL.len()],
 }
 
+/// A rectangle to copy from a layer of the backings to a layer of the map.
+pub(crate) struct Restore {
+    pub from: u32,
+    pub to: u32,
+    pub rect: Rect,
+}
+
+/// In the order in which the device does it.
 #[derive(Default)]
 pub(crate) struct FamilyPlan {
-    layers: Layers,
+    pub(super) layers: Arc<Layers>,
+    pub map: ImagePlan,
+    pub backings: ImagePlan,
+    pub backing_groups: Vec<Group>,
+    pub restores: Vec<Restore>,
     pub groups: Vec<Group>,
     pub stats: FamilyStats,
 }
 
 impl FamilyPlan {
-    /// How many layers the family's image needs.
-    pub fn layer_count(&self) -> u32 {
-        self.layers.residents.len() as u32
+    fn unchanged(layers: &Arc<Layers>) -> Self {
+        let image = |pool: Pool| ImagePlan { size: layers.size, layers: pool.layers as u32, carried: Vec::new() };
+        let stats = FamilyStats { reused: layers.views, ..FamilyStats::default() };
+        Self {
+            layers: layers.clone(),
+            map: image(layers.pool),
+            backings: image(layers.backings),
+            stats,
+            ..Self::default()
+        }
     }
 
-    pub(super) fn layer_of(&self, view: usize) -> Option<usize> {
-        self.layers.assigned.get(view).copied()
+    pub fn draws_anything(&self) -> bool {
+        !(self.groups.is_empty() && self.backing_groups.is_empty())
     }
 }
 
@@ -61,138 +103,194 @@ pub(crate) struct ShadowPlan {
     pub validity: Validity,
     pub families: [FamilyPlan; Family::ALL.len()],
     pub jobs: Jobs,
+    tiling: Arc<Tiling>,
+    lights: [usize; Family::ALL.len()],
 }
 
 impl ShadowPlan {
-    pub fn into_residency(self) -> Residency {
-        Residency { families: self.families.map(|family| family.layers) }
+    /// A camera's share of the block `ShadowViews`.
+    pub fn records(&self, camera: usize) -> (Vec<ShadowViewRecord>, Vec<ShadowTileRecord>) {
+        self.tiling.records(camera, |family, tile| self.families[family as usize].layers.assigned[tile])
     }
+
+    /// Of all its images.
+    pub fn bytes(&self) -> u64 {
+        let bytes = |(family, FamilyPlan { map, backings, .. }): (Family, &FamilyPlan)| {
+            family.layer_bytes(map.size).saturating_mul(u64::from(map.layers + backings.layers))
+        };
+        Family::ALL.into_iter().zip(&self.families).map(bytes).fold(0, u64::saturating_add)
+    }
+
+    pub fn into_residency(self) -> Residency {
+        Residency {
+            tiling: Some(self.tiling),
+            lights: self.lights,
+            families: self.families.map(|family| family.layers),
+        }
+    }
+}
+
+/// The tiles of a family that differ in what they draw.
+pub(super) struct Wanted<'a> {
+    pub tiles: Vec<&'a Tile>,
+    /// For each of those, the number of the first view that has it.
+    pub views: Vec<usize>,
+    /// For each of the tiling's tiles, which of those serves it.
+    pub shared: Vec<usize>,
 }
 
 impl Residency {
-    pub fn plan(
+    pub(in crate::plan) fn plan(
         &self,
         mut set: ViewSet,
-        validity: Validity,
+        sights: &[Sight],
         scene: &Scene,
         mirror: &Mirror,
-        reuse: bool,
+        settings: &Settings,
+        limits: &MapLimits,
     ) -> ShadowPlan {
-        let mut frame = Frame { scene, mirror, reuse, changes: Changes::new(&mirror.changes), jobs: Jobs::default() };
-        let families = Family::ALL.map(|family| {
-            // A family that may not be sampled is not kept current either, so it forgets what it held.
-            let (at, valid) = (family as usize, validity.allows(family));
-            let plan = || frame.plan_family(&self.families[at], std::mem::take(&mut set.views[at]), set.reserved[at]);
-            valid.then(plan).unwrap_or_default()
+        // A family that may not be sampled is not kept current either, so it forgets what it held.
+        let validity = set.validity(settings.shadows);
+        set.requests.retain(|request| validity.allows(request.family));
+        let lights = if settings.shadows { set.lights } else { Default::default() };
+        let draws = sights.iter().map(|sight| sight.draws.clone()).collect();
+        let inputs = Inputs { requests: set.requests, draws, limits: *limits, settings: *settings };
+        let known = self.tiling.clone().filter(|tiling| tiling.inputs == inputs);
+        let idle = known.is_some() && settings.reuse && mirror.changes.is_empty() && lights == self.lights;
+        let tiling = known.unwrap_or_else(|| Arc::new(Tiling::new(inputs, sights, mirror)));
+        if idle && self.families.iter().all(|layers| layers.pool.is_settled() && layers.backings.layers == 0) {
+            let families = self.families.each_ref().map(FamilyPlan::unchanged);
+            return ShadowPlan { validity, families, jobs: Jobs::default(), tiling, lights };
+        }
+
+        let wanted = tiling.families.each_ref().map(|tiles| share(tiles, mirror));
+        let demands = Family::ALL.map(|family| {
+            let (at, largest) = (family as usize, tiling.largest[family as usize]);
+            let unseen = if family.is_orthographic() { 0 } else { lights[at].min(family.slots()) * family.unit() };
+            let most = (tiling.families[at].view_count.max(unseen) * largest.tile_count()).min(limits.layers);
+            Demand {
+                layers: wanted[at].tiles.len(),
+                most,
+                layer_bytes: family.layer_bytes(largest.tile),
+                lights: lights[at],
+            }
         });
-        ShadowPlan { validity, families, jobs: frame.jobs }
-    }
-}
-
-struct Frame<'a> {
-    scene: &'a Scene,
-    mirror: &'a Mirror,
-    reuse: bool,
-    changes: Changes<'a>,
-    jobs: Jobs,
-}
-
-impl Frame<'_> {
-    fn plan_family(&mut self, old: &Layers, wanted: Vec<View>, reserved: usize) -> FamilyPlan {
-        if self.reuse && self.mirror.changes.is_empty() && old.wanted == wanted {
-            let reused = old.residents.iter().flatten().filter(|resident| resident.idle == 0).count() as u32;
-            let stats = FamilyStats { reused, ..FamilyStats::default() };
-            return FamilyPlan { layers: old.clone(), groups: Vec::new(), stats };
+        let old: [_; Family::ALL.len()] = std::array::from_fn(|at| match tiling.largest[at].tile {
+            size if size == self.families[at].size => Layers::clone(&self.families[at]),
+            size => Layers { size, ..Layers::default() },
+        });
+        let mut pools: [_; Family::ALL.len()] = std::array::from_fn(|at| old[at].pool.after(demands[at]));
+        let budget = limits.budget(settings);
+        if !settings.fixed_shadow_sizes {
+            pool::share_budget(&mut pools, &demands, budget);
         }
+        let taken = pools.iter().zip(&demands).map(|(pool, it)| it.layer_bytes.saturating_mul(pool.layers as u64));
+        let mut updater = Updater::new(mirror, limits, taken.fold(budget, u64::saturating_sub));
 
-        let (distinct, shared) = self.share(&wanted);
-        let mut residents = old.residents.clone();
-        residents.resize(residents.len().max(reserved), None);
-        let found = self.find(&distinct, &mut residents);
-
-        let mut plan = FamilyPlan::default();
-        let (mut layers, mut repairs, mut inks) = (Vec::new(), Vec::new(), old.inks.clone());
-        for (&view, found) in distinct.iter().zip(found) {
-            let layer = found.unwrap_or_else(|| vacate(&mut residents));
-            let kept = residents[layer].take().filter(|_| self.reuse);
-            // What the layer holds went by its old admission, so that decides which changes touch it.
-            let rects = kept.as_ref().map_or(vec![view.whole()], |old| self.changes.damage(&old.view, old.population));
-            let (whole, ink) = (rects == [view.whole()], inks.entry(layer).or_insert(Some(view.whole())));
-            let population = if let Some(old) = kept.filter(|_| !whole) {
-                *ink = rects.iter().copied().chain(*ink).reduce(Rect::union);
-                repairs.extend(rects.iter().map(|&rect| (view, layer, rect)));
-                old.population
-            } else {
-                let group = self.jobs.redraw(self.mirror, view, layer, ink);
-                let drawn = group.accepted;
-                plan.groups.push(group);
-                drawn
-            };
-            residents[layer] = Some(Resident { view: view.clone(), population, idle: 0 });
-            layers.push(layer);
-            plan.stats.reused += u32::from(rects.is_empty());
-            plan.stats.recorded += u32::from(!rects.is_empty());
-            plan.stats.repaired += u32::from(!rects.is_empty() && !whole);
-        }
-        plan.groups.extend(self.jobs.repair(self.mirror, &repairs));
-        jobs::count(self.mirror, &plan.groups, &mut plan.stats);
-        let assigned = shared.into_iter().map(|view| layers[view]).collect();
-        FamilyPlan { layers: Layers { residents, inks, wanted, assigned }, ..plan }
-    }
-
-    /// The views that differ in what they draw, and for each wanted one, which of those serves it.
-    fn share<'v>(&self, wanted: &'v [View]) -> (Vec<&'v View>, Vec<usize>) {
-        let (mut distinct, mut by_identity) = (Vec::<&View>::new(), ByIdentity::default());
-        let serve = |view: &'v View| {
-            let others = by_identity.entry(view.identity).or_default();
-            others.iter().copied().find(|&other| view.draws_like(distinct[other], self.mirror)).unwrap_or_else(|| {
-                others.push(distinct.len());
-                distinct.push(view);
-                distinct.len() - 1
-            })
-        };
-        let shared = wanted.iter().map(serve).collect();
-        (distinct, shared)
-    }
-
-    /// The layer that already holds each view, if one does. Other residents age, or go if they are of no more use.
-    fn find(&self, views: &[&View], residents: &mut [Option<Resident>]) -> Vec<Option<usize>> {
-        let mut by_identity = ByIdentity::default();
-        for (layer, resident) in residents.iter_mut().enumerate() {
-            if let Some(resident) = resident {
-                resident.idle += 1;
-                by_identity.entry(resident.view.identity).or_default().push(layer);
+        let mut families = Family::ALL.map(|_| FamilyPlan::default());
+        for (at, mut layers) in old.into_iter().enumerate() {
+            if !(settings.reuse && validity.allows(Family::ALL[at])) {
+                layers.residents.fill(None);
             }
+            let mut found = find(&wanted[at].tiles, &mut layers.residents, mirror);
+            drop_useless(&wanted[at].tiles, &mut layers.residents, scene, &updater.changes);
+            let carried = resize(&mut layers.residents, &mut found, pools[at].layers);
+            layers.pool = pools[at];
+            let map = ImagePlan { size: layers.size, layers: pools[at].layers as u32, carried };
+            let places = place(&found, &layers.residents);
+            families[at] = FamilyPlan { map, ..updater.update(layers, &wanted[at], &places, demands[at]) };
         }
-        // Equal views claim their layers first, so that one camera's never goes to another's look-alike.
-        let mut found = vec![None; views.len()];
-        for exact in [true, false] {
-            for (&view, found) in views.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
-                let holds = |old: &View| if exact { old == view } else { view.draws_like(old, self.mirror) };
-                *found = by_identity.get(&view.identity).into_iter().flatten().copied().find(|&layer| {
-                    let claimed = residents[layer].as_mut().filter(|old| old.idle > 0 && holds(&old.view));
-                    claimed.map(|resident| resident.idle = 0).is_some()
-                });
-            }
-        }
-        let replaced: rustc_hash::FxHashSet<_> = views.iter().map(|view| view.identity).collect();
-        for resident in residents {
-            resident.take_if(|Resident { view, idle, .. }| {
-                let casts = || self.scene.lights.get(view.identity.0).and_then(family_of).is_some();
-                *idle > 0 && (replaced.contains(&view.identity) || !casts() || !self.changes.damage(view, 0).is_empty())
-            });
-        }
-        found
+        let jobs = updater.jobs;
+        ShadowPlan { validity, families, jobs, tiling: tiling.clone(), lights }
     }
 }
 
 type ByIdentity = FxHashMap<Identity, SmallVec<[usize; 2]>>;
 
-/// An empty layer, else the one that has been unwanted for longest, else a new one.
-fn vacate(residents: &mut Vec<Option<Resident>>) -> usize {
+fn share<'a>(all: &'a FamilyTiles, mirror: &Mirror) -> Wanted<'a> {
+    let mut wanted = Wanted { tiles: Vec::new(), views: Vec::new(), shared: Vec::new() };
+    let mut by_identity = ByIdentity::with_capacity_and_hasher(all.tiles.len(), Default::default());
+    for (tile, &view) in all.tiles.iter().zip(&all.views) {
+        let others = by_identity.entry(tile.identity).or_default();
+        let same = others.iter().copied().find(|&other| tile.draws_like(wanted.tiles[other], mirror));
+        wanted.shared.push(same.unwrap_or(wanted.tiles.len()));
+        if same.is_none() {
+            others.push(wanted.tiles.len());
+            wanted.tiles.push(tile);
+            wanted.views.push(view);
+        }
+    }
+    wanted
+}
+
+/// The layer that already holds each tile, if one does. Other residents age.
+fn find(tiles: &[&Tile], residents: &mut [Option<Resident>], mirror: &Mirror) -> Vec<Option<usize>> {
+    let mut by_identity = ByIdentity::with_capacity_and_hasher(residents.len(), Default::default());
+    for (layer, resident) in residents.iter_mut().enumerate() {
+        if let Some(resident) = resident {
+            resident.idle += 1;
+            by_identity.entry(resident.tile.identity).or_default().push(layer);
+        }
+    }
+    // Equal tiles claim their layers first, so that one camera's never goes to another's look-alike.
+    let mut found = vec![None; tiles.len()];
+    for exact in [true, false] {
+        for (&tile, found) in tiles.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
+            let holds = |old: &Tile| if exact { old == tile } else { tile.draws_like(old, mirror) };
+            *found = by_identity.get(&tile.identity).into_iter().flatten().copied().find(|&layer| {
+                let claimed = residents[layer].as_mut().filter(|old| old.idle > 0 && holds(&old.tile));
+                claimed.map(|resident| resident.idle = 0).is_some()
+            });
+        }
+    }
+    found
+}
+
+/// A tile that no camera wants stays for later only while that costs nothing.
+fn drop_useless(wanted: &[&Tile], residents: &mut [Option<Resident>], scene: &Scene, changes: &Changes) {
+    let replaced = std::cell::LazyCell::new(|| wanted.iter().map(|tile| tile.identity).collect::<FxHashSet<_>>());
+    for resident in residents {
+        let Some(Resident { tile, backing, idle: 1.., .. }) = resident else { continue };
+        *backing = None;
+        let casts = scene.lights.get(tile.identity.light).and_then(family_of).is_some();
+        if !casts || replaced.contains(&tile.identity) || !changes.damage(tile, 0).is_empty() {
+            *resident = None;
+        }
+    }
+}
+
+/// Moves the residents that were wanted most lately into an image of another length. Returns from where to where.
+fn resize(residents: &mut Vec<Option<Resident>>, found: &mut [Option<usize>], length: usize) -> Vec<[u32; 2]> {
+    if residents.len() == length {
+        return Vec::new();
+    }
+    let mut kept: Vec<_> =
+        residents.iter().zip(0..).filter_map(|(it, layer)| Some((it.as_ref()?.idle, layer))).collect();
+    kept.sort_unstable();
+    let mut kept: Vec<usize> = kept.into_iter().take(length).map(|(_, layer)| layer).collect();
+    kept.sort_unstable();
+    found.iter_mut().flatten().for_each(|layer| *layer = kept.partition_point(|kept| kept < layer));
+    *residents = kept.iter().map(|&layer| residents[layer].take()).collect();
+    residents.resize(length, None);
+    kept.into_iter().zip(0..).map(|(from, to)| [from as u32, to]).collect()
+}
+
+/// Where a tile goes.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub layer: usize,
+    /// Whether the layer holds it already.
+    pub resident: bool,
+}
+
+/// Tiles that no layer holds get the empty layers, and then those that have been unwanted for longest.
+fn place(found: &[Option<usize>], residents: &[Option<Resident>]) -> Vec<Place> {
     let idle = |layer: &usize| residents[*layer].as_ref().map_or(u64::MAX, |resident| resident.idle);
-    let layer = (0..residents.len()).rev().max_by_key(idle).filter(|layer| idle(layer) > 0).unwrap_or(residents.len());
-    residents.resize(residents.len().max(layer + 1), None);
-    residents[layer] = None;
-    layer
+    let mut free: Vec<_> = (0..residents.len()).rev().filter(|layer| idle(layer) > 0).collect();
+    free.sort_by_key(idle);
+    let place = |found: &Option<usize>| Place {
+        layer: found.or_else(|| free.pop()).expect("a pool has a layer for each wanted tile"),
+        resident: found.is_some(),
+    };
+    found.iter().map(place).collect()
 }

@@ -12,7 +12,7 @@ impl Validity {
             // A receiver picks its cascade or cube face itself, so a missing one would be a hole.
             let count = views[family as usize];
             let whole = count > 0 && count.is_multiple_of(family.unit());
-            shadows && whole && (has_sun || !matches!(family, Family::Cascade | Family::WorldOnly))
+            shadows && whole && (has_sun || !family.is_cascaded())
         };
         Self(Family::ALL.into_iter().filter(valid).map(Family::valid_bit).sum())
     }

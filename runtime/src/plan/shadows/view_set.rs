@@ -1,14 +1,13 @@
 //! The views that a frame's cameras need. When slots are short, a ranking by the present scene alone decides.
 
-use super::fit::{self, Splits};
+use super::Family;
+use super::fit::{Splits, Subject};
+use super::tile::Admission;
 use super::validity::Validity;
-use super::view::{Admission, Lens, View};
-use super::{Family, ShadowPlan};
-use crate::contract::{self, ShadowViewRecord};
-use crate::gather::character_number;
+use crate::contract::{self, as_usize::SHADOW_CASCADE_COUNT};
 use crate::plan::camera::Sight;
 use crate::plan::lights::{SeenLight, shines};
-use crate::{Handle, Light, LightKind, Scene, ShadowSizes, Skin};
+use crate::{Handle, Light, LightKind, Scene, Skin};
 
 /// One flat view of a wider cone wastes its texels at the rim, so such a spot light gets a cube.
 const WIDEST_SPOT: f32 = 65.0_f32.to_radians();
@@ -46,58 +45,59 @@ pub(crate) struct LightSlot {
     pub slot: usize,
 }
 
-struct TableEntry {
-    family: Family,
-    /// In the camera's table, and among the family's views in this frame.
-    row: usize,
-    view: usize,
-    record: ShadowViewRecord,
+/// Views that a camera needs and that have one size: a cascade, a self map, a spot light's view or a cube.
+#[derive(Clone, PartialEq)]
+pub(super) struct Request {
+    /// Among the frame's cameras.
+    pub camera: usize,
+    pub family: Family,
+    /// Where its views begin among the camera's views of that family.
+    pub first: usize,
+    pub light: Handle<Light>,
+    pub character: Option<Handle<Skin>>,
+    pub subject: Subject,
+    pub admission: Admission,
+    /// It moves lookups, and so decides which tiles they can reach.
+    pub bias: f32,
 }
 
 /// One camera's share of the view set.
 pub(crate) struct CameraViews {
+    /// Among the frame's cameras.
+    pub number: usize,
     pub splits: Splits,
     /// Which of the camera's lights has its cascades.
     pub sun: Option<usize>,
     pub self_count: usize,
     pub lights: Vec<LightSlot>,
-    table: Vec<TableEntry>,
 }
 
-impl CameraViews {
-    pub fn records(&self, plan: &ShadowPlan) -> Vec<ShadowViewRecord> {
-        let mut records = vec![ShadowViewRecord::default(); contract::as_usize::SHADOW_TOTAL_MATRIX_COUNT];
-        for TableEntry { family, row, view, record } in &self.table {
-            let layer = plan.families[*family as usize].layer_of(*view).unwrap_or(0);
-            records[*row] = ShadowViewRecord { layer: layer as f32, ..*record };
-        }
-        records
-    }
-}
-
+#[derive(Default)]
 pub(crate) struct ViewSet {
-    pub(super) views: [Vec<View>; Family::ALL.len()],
-    /// Layers for the scene's lights, seen or not, so that turning the camera allocates nothing.
-    pub(super) reserved: [usize; Family::ALL.len()],
-    sizes: ShadowSizes,
-    lod: bool,
+    pub(super) requests: Vec<Request>,
+    /// For each family, the scene's lights that could have views in it, seen or not.
+    pub(super) lights: [usize; Family::ALL.len()],
+    cameras: usize,
     has_sun: bool,
     unshadowed: Vec<Handle<Light>>,
     unslotted: Vec<Handle<Skin>>,
 }
 
 impl ViewSet {
-    pub fn new(scene: &Scene, sizes: &ShadowSizes, lod: bool) -> Self {
+    pub fn new(scene: &Scene) -> Self {
         let mut casting = [0; Family::ALL.len()];
         scene.lights.iter().filter_map(|(_, light)| family_of(light)).for_each(|family| casting[family as usize] += 1);
-        let reserved = Family::ALL.map(|family| family.slots().min(casting[family as usize]) * family.unit());
-        let (unshadowed, unslotted) = Default::default();
-        Self { views: Default::default(), reserved, sizes: *sizes, lod, has_sun: false, unshadowed, unslotted }
+        let owner = |family: Family| if family.is_orthographic() { Family::Cascade } else { family };
+        Self { lights: Family::ALL.map(|family| casting[owner(family) as usize]), ..Self::default() }
+    }
+
+    pub(super) fn view_count(&self, family: Family) -> usize {
+        self.requests.iter().filter(|request| request.family == family).map(|it| it.subject.view_count()).sum()
     }
 
     /// Call once the set is complete.
     pub fn validity(&self, shadows: bool) -> Validity {
-        Validity::derive(shadows, self.has_sun, self.views.each_ref().map(Vec::len))
+        Validity::derive(shadows, self.has_sun, Family::ALL.map(|family| self.view_count(family)))
     }
 
     /// Who went without a slot, for any camera.
@@ -110,27 +110,29 @@ impl ViewSet {
 
     pub(in crate::plan) fn add_camera(&mut self, sight: &Sight) -> CameraViews {
         let splits = Splits::new(sight.camera, &sight.eye);
-        let mut camera = CameraViews { splits, sun: None, self_count: 0, lights: Vec::new(), table: Vec::new() };
+        let mut camera = CameraViews { number: self.cameras, splits, sun: None, self_count: 0, lights: Vec::new() };
         if let Some(index) = self.ranked_lights(sight, Family::Cascade).pop() {
             let sun = &sight.lights[index];
-            let cascades = fit::cascades(sun.light, &sight.eye, &splits, self.sizes.cascade);
             (self.has_sun, camera.sun) = (true, Some(index));
-            camera.table.extend(self.install(sight, sun, (Family::Cascade, 0), &cascades, None));
-            self.add_characters(sight, sun, &cascades, &mut camera);
+            self.add_cascades(sight, sun, &splits, Family::Cascade);
+            self.add_characters(sight, sun, &mut camera);
         }
         for (family, flag) in [(Family::Spot, contract::LIGHT_HAS_SPOT_VIEW), (Family::Point, contract::LIGHT_HAS_CUBE)]
         {
             for (slot, index) in self.ranked_lights(sight, family).into_iter().enumerate() {
                 let seen = &sight.lights[index];
-                let lenses: &[Lens] = match (family, seen.light.kind) {
-                    (Family::Spot, LightKind::Spot { outer, .. }) => &[fit::spot(seen.light, outer, self.sizes.spot)],
-                    _ => &fit::cube(seen.light, self.sizes.point),
-                };
                 camera.lights.push(LightSlot { light: index, flag, slot });
-                camera.table.extend(self.install(sight, seen, (family, slot), lenses, None));
+                self.request(sight, seen, (family, slot * family.unit()), Subject::local(seen.light, family), None);
             }
         }
+        self.cameras += 1;
         camera
+    }
+
+    fn add_cascades(&mut self, sight: &Sight, sun: &SeenLight, splits: &Splits, family: Family) {
+        for cascade in 0..SHADOW_CASCADE_COUNT {
+            self.request(sight, sun, (family, cascade), Subject::cascade(sun.light, &sight.eye, splits, cascade), None);
+        }
     }
 
     /// The lights that get a family's slots: those that shine most on the camera's surroundings.
@@ -146,7 +148,7 @@ impl ViewSet {
     }
 
     /// Self maps for the characters that look largest, and with them the cascades that leave characters out.
-    fn add_characters(&mut self, sight: &Sight, sun: &SeenLight, cascades: &[Lens], camera: &mut CameraViews) {
+    fn add_characters(&mut self, sight: &Sight, sun: &SeenLight, camera: &mut CameraViews) {
         let (eye, characters) = (&sight.eye, &sight.draws.characters);
         let receivers = characters.iter().enumerate().filter_map(|(index, character)| {
             let (bounds, radius) = (&character.bounds, character.bounds.radius());
@@ -159,47 +161,29 @@ impl ViewSet {
         self.unslotted.extend(rest.into_iter().map(|index| characters[index].skin));
         camera.self_count = winners.len();
         for (slot, character) in winners.into_iter().map(|index| &characters[index]).enumerate() {
-            let lens = fit::around_character(sun.light, &character.bounds, self.sizes.character);
-            camera.table.extend(self.install(sight, sun, (Family::SelfShadow, slot), &[lens], Some(character.skin)));
+            let subject = Subject::character(sun.light, &camera.splits, &character.bounds);
+            self.request(sight, sun, (Family::SelfShadow, slot), subject, Some(character.skin));
         }
         if camera.self_count > 0 {
-            camera.table.extend(self.install(sight, sun, (Family::WorldOnly, 0), cascades, None));
+            self.add_cascades(sight, sun, &camera.splits, Family::WorldOnly);
         }
     }
 
-    /// Fills one slot with all its views at once.
-    fn install(
+    fn request(
         &mut self,
         sight: &Sight,
         seen: &SeenLight,
-        (family, slot): (Family, usize),
-        lenses: &[Lens],
+        (family, first): (Family, usize),
+        subject: Subject,
         character: Option<Handle<Skin>>,
-    ) -> impl Iterator<Item = TableEntry> {
+    ) {
         let admission = Admission {
             light_bits: seen.light.layers.bits_compact_lossy(),
             camera_layers: sight.camera.layers.union(&sight.camera.shadow_layers),
         };
-        let (size, lod, views) = (family.size(&self.sizes), self.lod, &mut self.views[family as usize]);
-        let eye = sight.eye.position;
-        lenses.iter().enumerate().map(move |(part, &lens)| {
-            let identity = (seen.handle, character.map_or(part as u64, Handle::serial));
-            let lens = Lens { tolerance: lens.tolerance.filter(|_| lod), ..lens };
-            views.push(View { family, size, identity, lens, admission: admission.clone() });
-            let record = ShadowViewRecord {
-                view_proj: lens.view_proj_from(eye),
-                texel: lens.texel,
-                size: size as f32,
-                character: character.map_or(contract::NO_CHARACTER, character_number),
-                layer: 0.0,
-            };
-            TableEntry {
-                family,
-                row: family.matrix_base() + slot * family.unit() + part,
-                view: views.len() - 1,
-                record,
-            }
-        })
+        let bias = seen.light.shadow_bias;
+        let light = seen.handle;
+        self.requests.push(Request { camera: self.cameras, family, first, light, character, subject, admission, bias });
     }
 }
 

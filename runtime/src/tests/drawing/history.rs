@@ -3,6 +3,7 @@
 use glam::{Vec3, vec3};
 
 use crate::blind::BLIND_TO;
+use crate::plan::MapLimits;
 use crate::tests::support::{
     CONTENT_FIELDS, Device, Dice, Editor, Stage, assert_same, differing, frames_or, keep, rebuilt, shapes,
 };
@@ -20,9 +21,12 @@ fn run([device, reference]: &mut [Device; 2], seed: u64, frames: usize) -> Resul
             *reference = Device::new(editor.size);
         }
         for device in [&mut *device, &mut *reference] {
+            device.map_limits = MapLimits { fewest_rows: 0, backing_triangles: 1, ..device.map_limits };
             device.set_settings(editor.settings);
             device.resize(editor.size).unwrap();
         }
+        // Tiles that nothing visible can sample must make no difference either.
+        reference.map_limits.culls = frame % 3 > 0;
         let scene = &editor.stage.scene;
         let (found, blind) = (device.draw(scene), BLIND_TO.take());
         let wanted = if frame % 2 == 1 { reference.draw_afresh(&rebuilt(scene)) } else { reference.draw_afresh(scene) };

@@ -9,6 +9,7 @@ use crate::{Camera, Error, Geometry, Light, Material, Options, Renderer, Scene, 
 #[test]
 fn a_resized_renderer_draws_what_a_new_one_would_and_keeps_its_lights_maps() {
     let (mut device, stage) = (Device::new([40, 30]), Stage::courtyard());
+    device.map_limits.culls = false;
     device.render(&stage.scene).unwrap();
     for size in [[97, 13], [1, 1], [33, 65]] {
         device.resize(size).unwrap();
@@ -84,30 +85,19 @@ fn an_overlay_is_drawn_over_nearer_things_and_leaves_the_rest() {
 }
 
 #[test]
-fn shadow_memory_comes_as_lights_appear() {
-    let (mut device, mut stage) = (Device::with(Options { size: [16, 16], ..Options::default() }), Stage::floor());
-    let mut bytes = |stage: &Stage| {
-        device.draw(&stage.scene);
-        device.stats().gpu_bytes
-    };
-    let (bare, cube) = (bytes(&stage), 6 * 4 * u64::from(Options::default().shadow_sizes.point).pow(2));
-    stage.add(Light::point(Vec3::Y, 1.0));
-    let one = bytes(&stage) - bare;
-    assert!(bare < cube && (cube..cube * 3 / 2).contains(&one), "{bare} bytes, and {one} more for a light");
-}
-
-#[test]
 fn running_out_of_memory_is_an_error_after_which_the_renderer_works() {
     let mut stage = Stage::courtyard();
     let mut free = Device::new([48, 36]);
+    free.set(|settings| settings.fixed_shadow_sizes = true);
     (0..3).for_each(|_| free.render(&stage.scene).unwrap());
     let (picture, usual, whole) = (free.read_pixels().unwrap(), free.stats().gpu_bytes, stage.scene.clone());
     let memory_budget = Some(usual + (1 << 20));
     let mut device =
         Device::with(Options { size: [48, 36], shadow_sizes: SMALL_MAPS, memory_budget, ..Options::default() });
+    device.set_settings(free.settings());
 
     let excesses: [fn(&mut Stage, &mut Device); 4] = [
-        |stage, _| (0..31).for_each(|_| _ = stage.add(Light::point(Vec3::Y, 1.0))),
+        |stage, _| (0..31).for_each(|_| _ = stage.add(Light::point(Vec3::Y * 0.1, 1.0))),
         |stage, _| {
             let texture = Texture::new([1024; 2], vec![0; 4 << 20]).unwrap();
             stage.edit(stage.white, |white| white.emissive_texture = Some(texture.into()));

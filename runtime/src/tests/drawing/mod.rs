@@ -15,6 +15,7 @@ mod materials;
 mod outputs;
 mod reflectance;
 mod shadow_edges;
+mod shadow_sizes;
 mod shadows;
 mod soak;
 mod surfaces;

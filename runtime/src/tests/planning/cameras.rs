@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3, vec3};
 
 use crate::contract as c;
-use crate::tests::support::{Dry, Stage, counts};
+use crate::tests::support::{Dry, SMALL_MAPS, Stage, counts};
 use crate::{Camera, Light, Projection, Scene};
 
 #[test]
@@ -65,7 +65,9 @@ fn a_light_that_leaves_the_picture_and_returns_is_not_recorded_again() {
     for x in [0.0, 100.0] {
         stage.add(Light { range: Some(8.0), ..Light::point(vec3(x, 2.0, 0.0), 10.0) });
     }
-    let mut dry = Dry::after(&stage.scene);
+    let mut dry = Dry::new();
+    dry.maps.sizes = SMALL_MAPS;
+    dry.frame(&stage.scene);
     let mut walk = |x: f32| {
         stage.edit_camera(|camera| camera.transform.w_axis.x = x);
         counts(dry.families(&stage.scene).point)

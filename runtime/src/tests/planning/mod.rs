@@ -8,3 +8,4 @@ mod ranking;
 mod residency;
 mod scene;
 mod shadow_lod;
+mod tiles;

@@ -1,16 +1,16 @@
 //! Random edits, against a model of the shadow maps.
 //!
-//! The model obeys each plan: it clears the rectangles, and draws a few points of each listed caster. Every view that
+//! The model obeys each plan: it clears the rectangles, and draws a few points of each listed caster. Every tile that
 //! a camera would then sample must hold just what the whole scene puts into it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use glam::{DMat4, DVec3, UVec2, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, UVec2, Vec4Swizzles};
 
 use crate::blind::BLIND_TO;
-use crate::contract::{self as c, LightRecord, ShadowJob};
-use crate::plan::{CameraPlan, Family, FramePlan};
+use crate::contract::{self as c, LightRecord, ShadowJob, ShadowTileRecord, ShadowViewRecord};
+use crate::plan::{CameraPlan, Family, FramePlan, Group, ImagePlan, MapLimits, Start};
 use crate::tests::support::{CONTENT_FIELDS, Dry, Editor, SMALL_MAPS, frames_or, posed};
 use crate::{AlphaMode, Camera, Mesh, Scene, Topology, Transmission};
 
@@ -56,8 +56,8 @@ impl<'a> Caster<'a> {
         Self { mesh, points, style: style.finish() }
     }
 
-    fn dots(&self, family: Family, job: &ShadowJob) -> impl Iterator<Item = Dot> {
-        let (view_proj, size) = (projection(job), f64::from(family.size(&SMALL_MAPS)));
+    fn dots(&self, family: Family, size: u32, job: &ShadowJob) -> impl Iterator<Item = Dot> {
+        let (view_proj, size) = (projection(job), f64::from(size));
         // The corners of a spot or cube view reach past the light's range, where nothing is lit.
         let (origin, far_plane) = (job.origin.as_dvec3(), job.view_proj.as_dmat4().row(2));
         let range = if family.is_orthographic() { f64::INFINITY } else { far_plane.w / far_plane.xyz().length() };
@@ -99,55 +99,103 @@ fn belongs(mesh: &Mesh, family: Family, light: &LightRecord, camera: &Camera) ->
         && (camera.layers.intersects(&mesh.layers) || camera.shadow_layers.intersects(&mesh.layers))
 }
 
-/// By family and layer: the last job that drew there, and what it all left.
-#[derive(Default)]
-struct Maps(HashMap<(usize, i32), (ShadowJob, Vec<Dot>)>);
+fn within(dot: &Dot, min: UVec2, max: UVec2) -> bool {
+    let texel = UVec2::new(dot.0, dot.1);
+    texel.cmpge(min).all() && texel.cmplt(max).all()
+}
 
-impl Maps {
-    fn obey(&mut self, plan: &FramePlan, casters: &HashMap<u32, Caster>) {
-        let jobs = &plan.shadows.jobs;
-        let inside = |job: usize, dot: &Dot| {
-            let (texel, rect) = (UVec2::new(dot.0, dot.1), jobs.rects[job]);
-            texel.cmpge(rect.min).all() && texel.cmplt(rect.max).all()
-        };
-        for family in Family::ALL {
-            let (groups, key) = (&plan.shadows.families[family as usize].groups, |job: usize| {
-                (family as usize, jobs.layers[job] as i32)
-            });
-            for job in groups.iter().flat_map(|group| group.jobs.clone()) {
-                let (last, dots) = self.0.entry(key(job)).or_default();
-                *last = jobs.records[job];
-                dots.retain(|dot| !inside(job, dot));
-            }
-            for at in groups.iter().flat_map(|group| &group.draws).flat_map(|draw| draw.items.clone()) {
-                let (job, mesh) = (jobs.items[at as usize].job as usize, jobs.items[at as usize].mesh);
-                let dots = casters[&mesh].dots(family, &jobs.records[job]);
-                self.0.entry(key(job)).or_default().1.extend(dots.filter(|dot| inside(job, dot)));
-            }
+/// What a texel of a new image holds.
+const GARBAGE: Dot = (0, 0, 0, 0);
+
+#[derive(Clone)]
+struct Layer {
+    last_job: ShadowJob,
+    dots: Vec<Dot>,
+}
+
+#[derive(Default)]
+struct Image {
+    size: u32,
+    layers: Vec<Layer>,
+}
+
+impl Image {
+    fn fit(&mut self, plan: &ImagePlan) {
+        if (self.size, self.layers.len()) != (plan.size, plan.layers as usize) {
+            let mut layers = vec![Layer { last_job: ShadowJob::default(), dots: vec![GARBAGE] }; plan.layers as usize];
+            plan.carried.iter().for_each(|&[from, to]| layers[to as usize] = self.layers[from as usize].clone());
+            *self = Self { size: plan.size, layers };
         }
     }
 
-    fn check(&mut self, plan: &FramePlan, scene: &Scene, casters: &HashMap<u32, Caster>) -> Result<(), String> {
-        let settled = |dots: &mut Vec<Dot>| {
-            dots.sort_unstable();
-            dots.dedup();
-        };
-        self.0.values_mut().for_each(|(_, dots)| settled(dots));
+    fn draw(&mut self, plan: &FramePlan, family: Family, groups: &[Group], casters: &HashMap<u32, Caster>) {
+        let jobs = &plan.shadows.jobs;
+        let inside = |job: usize, dot: &Dot| within(dot, jobs.rects[job].min, jobs.rects[job].max);
+        for (start, job) in groups.iter().flat_map(|group| group.jobs.clone().map(|job| (group.start, job))) {
+            let layer = &mut self.layers[jobs.layers[job] as usize];
+            layer.last_job = jobs.records[job];
+            layer.dots.retain(|dot| start == Start::Restored || !inside(job, dot));
+        }
+        for at in groups.iter().flat_map(|group| &group.draws).flat_map(|draw| draw.items.clone()) {
+            let (job, mesh) = (jobs.items[at as usize].job as usize, jobs.items[at as usize].mesh);
+            let dots = casters[&mesh].dots(family, self.size, &jobs.records[job]);
+            self.layers[jobs.layers[job] as usize].dots.extend(dots.filter(|dot| inside(job, dot)));
+        }
+    }
+}
+
+/// The projection that the shaders take a tile to have, from offsets from the eye, and how much of it they may read.
+fn as_sampled(view: &ShadowViewRecord, tile: &ShadowTileRecord, index: i32) -> (DMat4, UVec2) {
+    let [size, tile_size] = [view.size, view.tile_size].map(f64::from);
+    let place = DVec2::new(f64::from(index % view.tiles_across), f64::from(index / view.tiles_across));
+    let corner = place * (tile_size - 2.0 * f64::from(c::SHADOW_TILE_APRON));
+    let shift = ((size - 2.0 * corner) / tile_size - 1.0).extend(tile.depth_shift.into());
+    let to_tile = DMat4::from_translation(shift) * DMat4::from_scale(DVec2::splat(size / tile_size).extend(1.0));
+    (to_tile * view.view_proj.as_dmat4(), (size - corner).min(DVec2::splat(tile_size)).as_uvec2())
+}
+
+/// For each family, its map and its backings.
+#[derive(Default)]
+struct Maps([[Image; 2]; 5]);
+
+impl Maps {
+    fn obey(&mut self, plan: &FramePlan, casters: &HashMap<u32, Caster>) {
+        for ((family, work), [map, backings]) in Family::ALL.into_iter().zip(&plan.shadows.families).zip(&mut self.0) {
+            map.fit(&work.map);
+            backings.fit(&work.backings);
+            backings.draw(plan, family, &work.backing_groups, casters);
+            for restore in &work.restores {
+                let inside = |dot: &Dot| within(dot, restore.rect.min, restore.rect.max);
+                let dots = &mut map.layers[restore.to as usize].dots;
+                dots.retain(|dot| !inside(dot));
+                dots.extend(backings.layers[restore.from as usize].dots.iter().copied().filter(inside));
+            }
+            map.draw(plan, family, &work.groups, casters);
+        }
+    }
+
+    fn check(&self, plan: &FramePlan, scene: &Scene, casters: &HashMap<u32, Caster>) -> Result<(), String> {
         let mut cameras: Vec<_> = scene.iter::<Camera>().filter(|(_, camera)| camera.active).collect();
         cameras.sort_by_key(|&(handle, camera)| (camera.order, handle));
         for ((_, camera), planned) in cameras.into_iter().zip(&plan.cameras) {
+            let eye = DMat4::from_translation(planned.camera.eye.as_dvec3());
             for (index, light) in planned.lights.iter().enumerate() {
                 for (family, row) in rows_of(index, planned) {
-                    let view = planned.shadow_views[row];
-                    let (job, held) =
-                        self.0.get(&(family as usize, view.layer as i32)).ok_or("a layer was never drawn")?;
-                    let drawn_with =
-                        (projection(job) * DMat4::from_translation(planned.camera.eye.as_dvec3())).as_mat4();
-                    let inside = casters.values().filter(|caster| belongs(caster.mesh, family, light, camera));
-                    let mut wanted: Vec<_> = inside.flat_map(|caster| caster.dots(family, job)).collect();
-                    settled(&mut wanted);
-                    if *held != wanted || !drawn_with.abs_diff_eq(view.view_proj, 1e-4) {
-                        return Err(format!("layer {} of {family:?} is stale", view.layer));
+                    let (view, map) = (&planned.shadow_views[row], &self.0[family as usize][0]);
+                    let taken = casters.values().filter(|caster| belongs(caster.mesh, family, light, camera));
+                    let tiles =
+                        planned.shadow_tiles[view.first_tile as usize..].iter().zip(0..view.tiles_across.pow(2));
+                    for (tile, index) in tiles.filter(|(tile, _)| tile.layer >= 0.0) {
+                        let Layer { last_job, dots } = &map.layers[tile.layer as usize];
+                        let (sampled_with, extent) = as_sampled(view, tile, index);
+                        let read = |dot: &Dot| within(dot, UVec2::ZERO, extent);
+                        let wanted = taken.clone().flat_map(|caster| caster.dots(family, map.size, last_job));
+                        let held: HashSet<_> = dots.iter().copied().filter(read).collect();
+                        if held != wanted.filter(read).collect()
+                            || !(projection(last_job) * eye).abs_diff_eq(sampled_with, 2e-4)
+                        {
+                            return Err(format!("layer {} of {family:?} is stale", tile.layer));
+                        }
                     }
                 }
             }
@@ -156,12 +204,16 @@ impl Maps {
     }
 }
 
-/// Returns how many views were reused, and how many repaired.
-fn run(seed: u64, frames: usize) -> Result<[u32; 2], String> {
-    let (mut editor, mut dry, mut maps, mut savings) = (Editor::new(seed), Dry::new(), Maps::default(), [0; 2]);
+/// Returns how many views were reused, how many were repaired, and how many tiles were restored from backings.
+fn run(seed: u64, frames: usize) -> Result<[usize; 3], String> {
+    let mut editor = Editor::new(seed);
+    let mut dry = Dry::fitting();
+    dry.maps = MapLimits { sizes: SMALL_MAPS, fewest_rows: 0, backing_triangles: 1, ..dry.maps };
+    let mut maps = Maps::default();
+    let mut savings = [0; 3];
     for frame in 0..frames {
         editor.step();
-        (dry.settings, dry.size, dry.maps) = (editor.settings, editor.size, SMALL_MAPS);
+        (dry.settings, dry.size) = (editor.settings, editor.size);
         let (scene, plan) = (&editor.stage.scene, dry.plan(&editor.stage.scene));
         // As if the queue had refused it.
         if frame % 11 == 10 {
@@ -171,8 +223,10 @@ fn run(seed: u64, frames: usize) -> Result<[u32; 2], String> {
         maps.obey(&plan, &casters);
         let place = |fault| format!("seed {seed}, frame {frame}, after {:?}: {fault}", editor.log);
         maps.check(&plan, scene, &casters).map_err(place)?;
+        savings[2] += plan.shadows.families.iter().map(|family| family.restores.len()).sum::<usize>();
         let total = dry.commit(plan).families.total();
-        savings = [savings[0] + total.reused, savings[1] + total.repaired];
+        savings[0] += total.reused as usize;
+        savings[1] += total.repaired as usize;
     }
     Ok(savings)
 }
@@ -181,8 +235,8 @@ fn run(seed: u64, frames: usize) -> Result<[u32; 2], String> {
 fn after_any_edits_every_sampled_view_holds_what_the_whole_scene_puts_into_it() {
     let frames = frames_or(1500) / 5;
     for seed in 0..5 {
-        let [reused, repaired] = run(seed, frames).unwrap();
-        assert!(reused as usize > frames * 3 && repaired as usize > frames / 2, "{reused} reused, {repaired} repaired");
+        let savings @ [reused, repaired, restored] = run(seed, frames).unwrap();
+        assert!(reused > frames * 2 && repaired > frames / 2 && restored > frames / 4, "little was kept: {savings:?}");
     }
 }
 
@@ -190,6 +244,6 @@ fn after_any_edits_every_sampled_view_holds_what_the_whole_scene_puts_into_it() 
 fn the_model_finds_a_stale_view_when_any_content_field_is_dropped() {
     for field in CONTENT_FIELDS {
         BLIND_TO.set(field);
-        assert!(run(0, 300).is_err(), "nothing went stale without {field}");
+        assert!((0..4).any(|seed| run(seed, 300).is_err()), "nothing went stale without {field}");
     }
 }

@@ -1,8 +1,8 @@
 //! A renderer without its device.
 
 use crate::gather::Mirror;
-use crate::plan::{FramePlan, Planner};
-use crate::{Families, FamilyStats, FrameStats, Scene, Settings, ShadowSizes};
+use crate::plan::{FramePlan, MapLimits, Planner};
+use crate::{Families, FamilyStats, FrameStats, Options, Scene, Settings, ShadowSizes};
 
 pub const SMALL_MAPS: ShadowSizes = ShadowSizes { cascade: 128, character: 64, spot: 128, point: 64 };
 
@@ -11,13 +11,27 @@ pub struct Dry {
     planner: Planner,
     pub settings: Settings,
     pub size: [u32; 2],
-    pub maps: ShadowSizes,
+    pub maps: MapLimits,
 }
 
 impl Dry {
+    /// One that keeps every view whole, at its full size and in one layer.
     pub fn new() -> Self {
-        let (mirror, planner, settings, maps) = Default::default();
-        Self { mirror, planner, settings, size: [640, 480], maps }
+        let mut dry = Self::fitting();
+        dry.settings.fixed_shadow_sizes = true;
+        dry.maps.culls = false;
+        dry
+    }
+
+    /// One with the default settings, on a device of 8 GiB.
+    pub fn fitting() -> Self {
+        Self {
+            mirror: Mirror::default(),
+            planner: Planner::default(),
+            settings: Settings::default(),
+            size: [640, 480],
+            maps: MapLimits::new(&Options::default(), 8 << 30, 2048),
+        }
     }
 
     /// One that has already drawn the scene.

@@ -179,7 +179,7 @@ impl Editor {
 
     fn reconfigure(&mut self) -> Option<()> {
         let (settings, dice) = (&mut self.settings, &mut self.dice);
-        match dice.below(9) {
+        match dice.below(12) {
             0 => settings.shadows = false,
             1 => settings.reuse = false,
             2 => settings.shadow_lod ^= true,
@@ -188,6 +188,8 @@ impl Editor {
             5 => settings.anti_aliasing ^= true,
             6 => settings.bloom ^= true,
             7 => settings.supersampling = dice.pick(&[1, 1, 2]),
+            8 => settings.fixed_shadow_sizes = !settings.fixed_shadow_sizes && dice.one_in(2),
+            9 | 10 => settings.shadow_budget = dice.pick(&[None, None, Some(300 << 10), Some(100 << 10)]),
             _ => settings.debug_view = Some(dice.pick(&[DebugView::RawDepth, DebugView::ShadowVisibility])),
         }
         Some(())

@@ -1,4 +1,4 @@
-//! Brings one shadow family up to date: a render pass for each whole view, and one over all layers for the repairs.
+//! Brings one shadow family up to date: its backings, what is restored from them, and then its map.
 
 use ash::vk::{self, AttachmentLoadOp as Load};
 use glam::UVec2;
@@ -6,14 +6,34 @@ use glam::UVec2;
 use super::{Recorder, Style, area, own_culling};
 use crate::Result;
 use crate::gather::{Class, Shading};
-use crate::plan::{Family, Group, ShadowPlan, VIEWPORT_COUNT};
+use crate::plan::{Family, Group, ShadowPlan, Start, VIEWPORT_COUNT};
 use crate::vulkan::commands::Use;
 use crate::vulkan::pipelines::Graphics;
-use crate::vulkan::shadow_maps::ShadowMap;
+use crate::vulkan::shadow_maps::{ShadowMap, ShadowMaps};
 use crate::vulkan::streams::Attribute::{Colour, Job, Mesh, Position, Uvs};
 
-/// The family must have something to draw.
-pub(in crate::vulkan) fn record(recorder: &Recorder, plan: &ShadowPlan, family: Family, map: &ShadowMap) -> Result<()> {
+pub(in crate::vulkan) fn record(
+    recorder: &Recorder,
+    plan: &ShadowPlan,
+    family: Family,
+    all: &ShadowMaps,
+) -> Result<()> {
+    let [map, backings] = [&all.maps, &all.backings].map(|maps| &maps[family as usize]);
+    let work = &plan.families[family as usize];
+    record_groups(recorder, plan, family, &work.backing_groups, backings)?;
+    let restores = work.restores.iter().map(|it| ([it.from, it.to], 1, [it.rect.min, it.rect.max]));
+    map.copy(recorder.commands, backings, restores);
+    record_groups(recorder, plan, family, &work.groups, map)
+}
+
+/// A render pass for each large layer that is drawn whole, and one over all layers for the rest.
+fn record_groups(
+    recorder: &Recorder,
+    plan: &ShadowPlan,
+    family: Family,
+    groups: &[Group],
+    map: &ShadowMap,
+) -> Result<()> {
     let (commands, jobs, image) = (recorder.commands, &plan.jobs, &map.image);
     let all = area(UVec2::ZERO, image.shape.size.into());
     let scissor = |job: usize| area(jobs.rects[job].min, jobs.rects[job].max - jobs.rects[job].min);
@@ -23,28 +43,30 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, plan: &ShadowPlan, family: 
         commands.set_view(all, &scissors);
         recorder.draw(&group.draws, |class| style(class, family, image.shape.format))
     };
-    let (views, repairs): (Vec<_>, Vec<_>) =
-        plan.families[family as usize].groups.iter().partition(|group| group.whole);
+    let (alone, layered): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.start == Start::OwnPass);
 
-    if !views.is_empty() {
+    if !alone.is_empty() {
         commands.prepare([(image, Use::DEPTH)]);
     }
-    for group in views {
+    for group in alone {
         let layer = *map.layers[jobs.layers[group.jobs.start] as usize];
         commands.render((scissor(group.jobs.start), 1), &[], (layer, Load::CLEAR), || draw(group))?;
     }
-    if repairs.is_empty() {
+    if layered.is_empty() {
         return Ok(());
     }
 
     let clear = |job| vk::ClearRect { rect: scissor(job), base_array_layer: jobs.layers[job], layer_count: 1 };
-    let clears: Vec<_> = repairs.iter().flat_map(|group| group.jobs.clone()).map(clear).collect();
+    let cleared = layered.iter().filter(|group| group.start == Start::Cleared);
+    let clears: Vec<_> = cleared.flat_map(|group| group.jobs.clone()).map(clear).collect();
     commands.prepare([(image, Use::DEPTH)]);
     commands.render((all, image.shape.all().layer_count), &[], (*image.view, Load::LOAD), || {
         let farthest = [vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH)];
-        // SAFETY: recording, in a render pass that holds every rectangle and layer of the plan.
-        unsafe { commands.device().cmd_clear_attachments(commands.raw, &farthest, &clears) };
-        repairs.into_iter().try_for_each(draw)
+        if !clears.is_empty() {
+            // SAFETY: recording, in a render pass that holds every rectangle and layer of the plan.
+            unsafe { commands.device().cmd_clear_attachments(commands.raw, &farthest, &clears) };
+        }
+        layered.into_iter().try_for_each(draw)
     })
 }
 
@@ -52,11 +74,10 @@ fn style(class: &Class, family: Family, depth_format: vk::Format) -> Style {
     let textured = class.key.state.shading >= Shading::Cutout;
     let glass = class.key.state.shading.transmits();
     let pipeline = Graphics {
-        vertex: match (textured, family) {
+        vertex: match textured {
             _ if glass => "shadow.vert#glass",
-            (true, _) => "shadow.vert#cutout",
-            (false, Family::Spot) => "shadow.vert#round",
-            (false, _) => "shadow.vert",
+            true => "shadow.vert#cutout",
+            false => "shadow.vert",
         },
         fragment: textured.then_some(if glass { "shadow.frag#glass" } else { "shadow.frag" }),
         attributes: if textured { &[Mesh, Job, Position, Uvs, Colour] } else { &[Mesh, Job, Position] },

@@ -1,6 +1,6 @@
-//! One shadow view: all that decides its texels, besides the casters themselves.
+//! One tile of a shadow view: all that decides its texels, besides the casters themselves.
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{I64Vec2, Mat4, UVec2, Vec2, Vec3};
 
 use super::{Family, Rect};
 use crate::blind::differs;
@@ -8,10 +8,18 @@ use crate::bounds::Frustum;
 use crate::gather::{Mirror, Presence};
 use crate::{Handle, Light, RenderLayers};
 
-/// A light, and which cascade, cube face or character of it.
-pub(super) type Identity = (Handle<Light>, u64);
+/// What a tile is found by from one frame to the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Identity {
+    pub light: Handle<Light>,
+    /// Which cascade, cube face or character.
+    pub part: u64,
+    pub view_size: u32,
+    /// The tile's column and row in its view or, for a cascade that scrolls, in the world.
+    pub cell: I64Vec2,
+}
 
-/// Where a view looks.
+/// Where a view or a tile looks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Lens {
     /// A point in or at the view. The device works with offsets from it, which stay precise anywhere.
@@ -33,6 +41,13 @@ impl Lens {
         Self { origin, from_origin, view_proj, texel, tolerance: Some(tolerance), range: None }
     }
 
+    /// The part of its picture between two corners, each in -1..1.
+    pub fn cropped(&self, low: Vec2, high: Vec2) -> Self {
+        let scale = 2.0 / (high - low);
+        let crop = Mat4::from_translation((-1.0 - low * scale).extend(0.0)) * Mat4::from_scale(scale.extend(1.0));
+        Self { from_origin: crop * self.from_origin, view_proj: crop * self.view_proj, ..*self }
+    }
+
     /// The projection of offsets from a point.
     pub fn view_proj_from(&self, point: Vec3) -> Mat4 {
         self.from_origin * Mat4::from_translation(point - self.origin)
@@ -49,15 +64,18 @@ pub(super) struct Admission {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct View {
+pub(super) struct Tile {
     pub family: Family,
+    /// The width of its layer, which its lens covers.
     pub size: u32,
+    /// How much of the layer is in use. A view's last column and row of tiles may be narrower than the rest.
+    pub extent: UVec2,
     pub identity: Identity,
     pub lens: Lens,
     pub admission: Admission,
 }
 
-impl View {
+impl Tile {
     #[inline]
     pub fn admits(&self, caster: &Presence) -> bool {
         let Admission { light_bits, camera_layers } = &self.admission;
@@ -69,7 +87,7 @@ impl View {
     }
 
     pub fn whole(&self) -> Rect {
-        Rect { min: glam::UVec2::ZERO, max: glam::UVec2::splat(self.size) }
+        Rect { min: UVec2::ZERO, max: self.extent }
     }
 
     /// All that can draw into a rectangle of it, with a texel to spare for rounding.
@@ -79,16 +97,15 @@ impl View {
         Frustum::new(&self.lens.view_proj, low, high, !self.family.is_orthographic())
     }
 
-    /// Whether two views of one identity would get the same texels from the present scene.
+    /// Whether two tiles of one identity would get the same texels from the present scene.
     pub fn draws_like(&self, other: &Self, mirror: &Mirror) -> bool {
-        let Self { lens, admission, family: _, size: _, identity: _ } = self;
+        let Self { lens, admission, family: _, size: _, extent: _, identity: _ } = self;
         let disagree = |slot: u32| {
             let caster = &mirror.placed[slot as usize].presence;
             self.admits(caster) != other.admits(caster)
         };
         let other_casters = || {
-            differs("admission", admission, &other.admission)
-                && mirror.casters.any(&self.frustum(self.whole()), disagree)
+            differs("admission", admission, &other.admission) && mirror.index.any(&self.frustum(self.whole()), disagree)
         };
         !(differs("lens", lens, &other.lens) || other_casters())
     }

@@ -1,0 +1,169 @@
+//! Which tiles of a view the surfaces in a camera's picture can sample.
+//!
+//! Every test here errs towards yes. A tile that is left out answers fully lit.
+
+use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
+
+use super::Family;
+use super::fit::{Subject, View};
+use super::tile::Lens;
+use super::view_set::Request;
+use crate::Aabb;
+use crate::bounds::Frustum;
+use crate::gather::Mirror;
+use crate::plan::camera::Sight;
+
+/// The most texels by which `liftPerTexel` in the shaders moves a lookup, besides the light's bias.
+const MOST_LIFT: f32 = 7.0;
+
+pub(super) struct Receivers<'a> {
+    mirror: &'a Mirror,
+    sight: &'a Sight<'a>,
+    frustum: Frustum,
+    /// By slot, whether the camera draws the mesh. Without it, nothing counts as hidden behind anything else.
+    drawn: Option<Vec<bool>>,
+}
+
+impl<'a> Receivers<'a> {
+    /// All that is in the camera's frustum. Sizes follow these, so that occlusion culling changes no pixel.
+    pub fn in_frustum(mirror: &'a Mirror, sight: &'a Sight<'a>) -> Self {
+        Self { mirror, sight, frustum: sight.eye.frustum(), drawn: None }
+    }
+
+    /// What the camera draws.
+    pub fn drawn(mirror: &'a Mirror, sight: &'a Sight<'a>) -> Self {
+        let mut drawn = vec![false; mirror.placed.len()];
+        sight.draws.items.iter().for_each(|item| drawn[item.mesh as usize] = true);
+        Self { drawn: Some(drawn), ..Self::in_frustum(mirror, sight) }
+    }
+
+    /// Whether a mesh that takes a request's shadows reaches farther than this from a point, in view or not.
+    pub fn any_beyond(&self, request: &Request, point: Vec3, distance: f32) -> bool {
+        let beyond = |bounds: &Aabb| {
+            !bounds.is_empty() && ((bounds.centre() - point).abs() + bounds.half_size()).length() > distance
+        };
+        self.mirror.index.any_where(&beyond, &mut |slot| self.receives(request, slot))
+    }
+
+    /// The tiles that can be sampled, row by row.
+    pub fn cells(&self, request: &Request, view: &View) -> Vec<UVec2> {
+        let (grid, lens) = (view.grid, &view.lens);
+        // Away from the axis of a perspective view, a step in the world crosses more texels.
+        let slant =
+            if request.family.is_orthographic() { 1.0 } else { (lens.texel * grid.size as f32 / 2.0).hypot(1.0) };
+        let margin = (MOST_LIFT + request.bias.abs()) * slant;
+        let sampled = |first: UVec2, extent: UVec2| {
+            let corners = [first.as_vec2() - margin, (first + extent).as_vec2() + margin];
+            self.any_within(request, &Beam::new(request.family, lens, corners.map(|texels| grid.to_clip(texels))))
+        };
+        if !sampled(UVec2::ZERO, UVec2::splat(grid.size)) {
+            return Vec::new();
+        }
+        grid.cells().filter(|&cell| grid.across() == 1 || sampled(grid.corner(cell), grid.extent(cell))).collect()
+    }
+
+    fn receives(&self, request: &Request, slot: u32) -> bool {
+        let mesh = &self.mirror.placed[slot as usize].presence;
+        let lit = mesh.layers.bits_compact_lossy() & request.admission.light_bits != 0;
+        let samples = match request.family {
+            // A debug view shows the cascades on every surface.
+            Family::Cascade => true,
+            Family::WorldOnly => lit && mesh.skinned,
+            Family::SelfShadow => lit && self.mirror.tracked(slot).is_some_and(|mesh| mesh.skin == request.character),
+            Family::Spot | Family::Point => lit,
+        };
+        samples && mesh.visible && mesh.layers.intersects(&self.sight.camera.layers)
+    }
+
+    fn any_within(&self, request: &Request, beam: &Beam) -> bool {
+        let lit_and_in_view = |bounds: &Aabb| {
+            let reached = match request.subject {
+                Subject::Sphere { depths: [start, end], .. } => {
+                    let [least, greatest] = self.depths(bounds);
+                    least <= end && greatest >= start
+                }
+                Subject::Cone { position, range, .. } | Subject::Cube { position, range } => {
+                    range.is_none_or(|range| bounds.distance_squared(position) <= range * range)
+                }
+            };
+            reached && self.frustum.touches(bounds)
+        };
+        let may_hold_one = |bounds: &Aabb| {
+            !bounds.is_empty() && {
+                let bounds = self.widened(bounds);
+                beam.frustum.touches(&bounds) && lit_and_in_view(&bounds)
+            }
+        };
+        self.mirror.index.any_where(&may_hold_one, &mut |slot| {
+            self.drawn.as_ref().is_none_or(|drawn| drawn[slot as usize]) && self.receives(request, slot) && {
+                let part = beam.clip(&self.widened(&self.mirror.placed[slot as usize].presence.bounds));
+                !part.is_empty() && lit_and_in_view(&part)
+            }
+        })
+    }
+
+    fn depths(&self, bounds: &Aabb) -> [f32; 2] {
+        self.sight.eye.depths_of(std::iter::once(*bounds)).unwrap_or_default()
+    }
+
+    /// A pixel is shaded at its middle, which may lie beside a line, a point or a simplified mesh, and at a depth that
+    /// was rounded.
+    fn widened(&self, bounds: &Aabb) -> Aabb {
+        let [least, greatest] = self.depths(bounds);
+        let slack = 2.0 * self.sight.eye.pixel_at(greatest.max(0.0)) + 1e-5 * least.abs().max(greatest.abs());
+        Aabb { min: bounds.min - slack, max: bounds.max + slack }.padded()
+    }
+}
+
+/// All that projects into a rectangle of a view.
+struct Beam<'a> {
+    lens: &'a Lens,
+    orthographic: bool,
+    corners: [Vec2; 2],
+    frustum: Frustum,
+}
+
+impl<'a> Beam<'a> {
+    fn new(family: Family, lens: &'a Lens, corners: [Vec2; 2]) -> Self {
+        let frustum = Frustum::new(&lens.view_proj, corners[0], corners[1], false);
+        Self { lens, orthographic: family.is_orthographic(), corners, frustum }
+    }
+
+    /// A box around the part of another that is in the beam. It is tight for a floor or a wall, of which a tile sees
+    /// only a patch.
+    fn clip(&self, bounds: &Aabb) -> Aabb {
+        let (origin, [x, y, z, w]) = (self.lens.origin, [0, 1, 2, 3].map(|row| self.lens.from_origin.row(row)));
+        let axis = if self.orthographic { z.xyz().normalize() } else { w.xyz() };
+        let (middle, reach) = ((bounds.centre() - origin).dot(axis), bounds.half_size().dot(axis.abs()));
+        let mut ends = [middle - reach, middle + reach];
+        if !self.orthographic {
+            ends = ends.map(|end| end.clamp(0.0, self.lens.range.unwrap_or(f32::MAX)));
+        }
+
+        // The beam between those two depths, as offsets from the origin.
+        let [right, down] = [x, y].map(|row| row.xyz() / row.xyz().length_squared());
+        let corners: [Vec3; 8] = std::array::from_fn(|corner| {
+            let depth = ends[corner >> 2];
+            let clip = Vec2::new(self.corners[corner & 1].x, self.corners[corner >> 1 & 1].y);
+            let aside = clip * if self.orthographic { 1.0 } else { depth } - Vec2::new(x.w, y.w);
+            axis * depth + right * aside.x + down * aside.y
+        });
+        if !corners.iter().all(|corner| corner.is_finite()) {
+            return *bounds;
+        }
+
+        // Its edges, cut to the slab of the box's thinnest axis, span all of it that lies in that slab.
+        let thin = bounds.half_size().min_position();
+        let slab = [bounds.min[thin] - origin[thin], bounds.max[thin] - origin[thin]];
+        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
+        let crossings = edges.flat_map(|(from, to)| {
+            let (from, to) = (corners[from], corners[to]);
+            let shares = slab.map(|level| (level - from[thin]) / (to[thin] - from[thin]));
+            shares.into_iter().filter(|share| (0.0..=1.0).contains(share)).map(move |share| from.lerp(to, share))
+        });
+        let inside = corners.into_iter().filter(|corner| (slab[0]..=slab[1]).contains(&corner[thin]));
+        let around = Aabb::around(inside.chain(crossings).map(|offset| origin + offset)).padded();
+        let (min, max) = (around.min.max(bounds.min), around.max.min(bounds.max));
+        if min.cmple(max).all() { Aabb { min, max } } else { Aabb::EMPTY }
+    }
+}

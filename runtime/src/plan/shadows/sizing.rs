@@ -1,0 +1,144 @@
+//! How large each view is: what the picture can show of it, within the budget. Only the present frame decides.
+
+use super::fit::Subject;
+use super::grid::Grid;
+use super::receivers::Receivers;
+use super::view_set::Request;
+use super::{Family, MapLimits};
+use crate::plan::camera::Sight;
+use crate::plan::eye::Eye;
+use crate::{Settings, ShadowSizes};
+
+/// A local light's texel is a pixel wide at this share of its reach. Beyond that its light is a quarter or less.
+const TYPICAL_REACH: f32 = 0.5;
+/// The sun's shadows stretch over the ground, so its views have this many texels to a pixel.
+const SUN_TEXELS: f32 = 2.0;
+/// Tiles in use take this many eighths of the budget at most, so that the images need not grow at every turn.
+const EIGHTHS_IN_USE: u64 = 7;
+
+pub(super) struct Sizes {
+    /// For each request.
+    pub grids: Vec<Grid>,
+    /// For each family, the largest grid that it could have had.
+    pub largest: [Grid; Family::ALL.len()],
+}
+
+pub(super) struct Sizing<'a> {
+    pub requests: &'a [Request],
+    pub sights: &'a [Sight<'a>],
+    /// For each camera, all that is in its frustum.
+    pub receivers: &'a [Receivers<'a>],
+    pub limits: &'a MapLimits,
+    pub settings: &'a Settings,
+}
+
+type Ladders = [Vec<Grid>; Family::ALL.len()];
+
+impl Sizing<'_> {
+    pub fn sizes(&self) -> Sizes {
+        if self.settings.fixed_shadow_sizes {
+            let largest = Family::ALL.map(|family| Grid::single(family.size(&self.limits.sizes)));
+            return Sizes { grids: self.requests.iter().map(|it| largest[it.family as usize]).collect(), largest };
+        }
+        let mut halvings = 0;
+        loop {
+            let size = |family: Family| (family.size(&self.limits.sizes) >> halvings).max(ShadowSizes::SMALLEST);
+            let ladders = Family::ALL.map(|family| Grid::ladder(family, size(family)));
+            let mut grids: Vec<_> = self.requests.iter().map(|request| self.shown(request, &ladders)).collect();
+            // If the fewest tiles are still too many, the tiles themselves must shrink.
+            let smallest = Family::ALL.into_iter().all(|family| size(family) == ShadowSizes::SMALLEST);
+            if self.shrink(&mut grids, &ladders) || smallest {
+                return Sizes { grids, largest: ladders.map(|ladder| ladder[ladder.len() - 1]) };
+            }
+            halvings += 1;
+        }
+    }
+
+    /// The smallest grid that is fine enough for the picture.
+    ///
+    /// A local light's does not depend on where the camera looks or on how bright the light is, so that neither a turn
+    /// nor a flicker redraws it.
+    fn shown(&self, request: &Request, ladders: &Ladders) -> Grid {
+        let eye = &self.sights[request.camera].eye;
+        let pixel =
+            eye.pixel_at(distance(request, eye)) / (self.limits.fewest_rows as f32 / eye.size.y as f32).max(1.0);
+        let serves = |position, range: Option<f32>, reach: f32| {
+            range.is_some_and(|range| range <= reach)
+                || !self.receivers[request.camera].any_beyond(request, position, reach)
+        };
+        let fine_enough = |grid: &&Grid| {
+            let width = pixel * grid.size as f32;
+            match request.subject {
+                Subject::Sphere { radius, .. } if request.family.is_cascaded() => {
+                    width - pixel * grid.stride() as f32 >= 2.0 * radius * SUN_TEXELS
+                }
+                Subject::Sphere { radius, .. } => width >= 2.0 * radius * SUN_TEXELS,
+                Subject::Cone { position, range, spread, .. } => {
+                    serves(position, range, width / (2.0 * spread * TYPICAL_REACH))
+                }
+                Subject::Cube { position, range } => serves(position, range, width / (2.0 * TYPICAL_REACH)),
+            }
+        };
+        let ladder = &ladders[request.family as usize];
+        *ladder.iter().find(fine_enough).unwrap_or(&ladder[ladder.len() - 1])
+    }
+
+    /// Takes a column and a row of tiles from one request after another, the farthest first and the cascades only when
+    /// nothing else is left. Returns whether they fit in the end.
+    fn shrink(&self, grids: &mut [Grid], ladders: &Ladders) -> bool {
+        let all =
+            self.requests.iter().zip(&*grids).map(|(request, grid)| request.subject.view_count() * grid.tile_count());
+        if self.fit(&all.collect::<Vec<_>>(), grids) {
+            return true;
+        }
+        let mut counts: Vec<_> = self.requests.iter().zip(&*grids).map(|(it, &grid)| self.sampled(it, grid)).collect();
+        let far = |at: usize| distance(&self.requests[at], &self.sights[self.requests[at].camera].eye);
+        let mut order: Vec<_> = (0..grids.len()).rev().collect();
+        order.sort_by(|&a, &b| far(b).total_cmp(&far(a)));
+        let (cascades, others) = order.into_iter().partition(|&at| self.requests[at].family.is_cascaded());
+        for turns in [others, cascades] {
+            let mut turns: std::collections::VecDeque<usize> = turns;
+            while !self.fit(&counts, grids) {
+                let Some(at) = turns.pop_front() else { break };
+                let ladder = &ladders[self.requests[at].family as usize];
+                if let Some(&smaller) = ladder.iter().rfind(|grid| grid.across() < grids[at].across()) {
+                    grids[at] = smaller;
+                    counts[at] = self.sampled(&self.requests[at], smaller);
+                    turns.push_back(at);
+                }
+            }
+        }
+        self.fit(&counts, grids)
+    }
+
+    fn sampled(&self, request: &Request, grid: Grid) -> usize {
+        let views = (0..request.subject.view_count()).map(|face| request.subject.view(request.family, grid, face));
+        views.map(|view| self.receivers[request.camera].cells(request, &view).len()).sum()
+    }
+
+    /// Whether there is room for so many tiles of each request.
+    fn fit(&self, counts: &[usize], grids: &[Grid]) -> bool {
+        let mut layers = [0; Family::ALL.len()];
+        let mut bytes = 0_u64;
+        for ((request, &count), grid) in self.requests.iter().zip(counts).zip(grids) {
+            layers[request.family as usize] += count;
+            bytes = bytes.saturating_add(request.family.layer_bytes(grid.tile).saturating_mul(count as u64));
+        }
+        bytes <= self.limits.budget(self.settings) / 8 * EIGHTHS_IN_USE
+            && layers.iter().all(|&layers| layers <= self.limits.layers)
+    }
+}
+
+/// How far from the eye a request's shadows are seen.
+fn distance(request: &Request, eye: &Eye) -> f32 {
+    match request.subject {
+        Subject::Sphere { depths: [start, _], .. } if request.family.is_cascaded() => start.max(0.0),
+        Subject::Sphere { centre, radius, .. } => (centre.distance(eye.position) - radius).max(0.0),
+        // A narrow beam may end far from its lamp, and close to the eye.
+        Subject::Cone { position, range, axis, .. } => {
+            let along = (eye.position - position).dot(axis).clamp(0.0, range.unwrap_or(f32::MAX));
+            (position + axis * along).distance(eye.position)
+        }
+        Subject::Cube { position, .. } => position.distance(eye.position),
+    }
+}
