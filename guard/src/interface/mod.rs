@@ -16,8 +16,9 @@ pub(crate) mod describe;
 pub(crate) mod generate;
 mod model;
 pub(crate) mod names;
+mod replacement;
 mod rust;
 
 pub use generate::{Api, Generator};
 pub use model::*;
-pub use shaderpact_contract::{Block, DescriptorKind, Scalar, Specialized, Stage, Value};
+pub use shaderpact_contract::{Block, DescriptorKind, Scalar, Slot, Specialized, Stage, Value};

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use shaderpact_contract::Contract;
+use spirv::Op;
 
 use super::job::Outcome;
 use super::tree::Reader;
 use super::{Job, Project, Survey, pipelines, wgsl};
 use crate::interface::describe::{Built, Listing, describe};
 use crate::interface::{Count, Interface, Module};
-use crate::read::{Kind, spirv};
+use crate::read::Kind;
+use crate::read::spirv::{Instruction, words};
 use crate::{Config, Error, Finding, Report, Rule};
 
 type Done = [(Job, Arc<Outcome>)];
@@ -99,13 +101,16 @@ fn add_code(
         Some(words) => words.clone(),
         None if job.kind.is_prebuilt() => {
             let bytes = reader.bytes(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
-            spirv::words(&bytes).map_err(|error| vec![Error::in_file(&job.file, error)])?
+            words(&bytes).map_err(|error| vec![Error::in_file(&job.file, error)])?
         }
         None => {
             let message = "an override without a default fixes a length or a size, so its layout is not known";
             return Err(vec![Error::in_file(&job.file, message)]);
         }
     };
+    // They come first, after the header's five words.
+    let declared = Instruction::all(&module.words, 5).take_while(|instruction| instruction.is(Op::Capability));
+    module.capabilities = declared.map(|instruction| instruction.word(0)).collect();
     if job.kind == Kind::Wgsl {
         module.wgsl = Some(wgsl::program(&project.config, job, &reader)?);
     }

@@ -188,7 +188,7 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
         if pipeline.stages.is_empty() {
             vacuous::empty_pipeline(&pipeline.location, report);
         } else if stages.len() == pipeline.stages.len() {
-            expectations.check_pipeline(&further.complete(&stages), report);
+            expectations.check_pipeline(&further.complete(&stages), &pipeline.entry_points, report);
             report.checked.pipelines += 1;
         }
     }
@@ -199,7 +199,7 @@ fn check_pipelines(project: &Project, expectations: &Expectations, done: &Done, 
     {
         let stages = further.complete(&Vec::from_iter(outcome.shader.iter().map(|shader| (job, shader))));
         if stages.len() > 1 {
-            expectations.check_pipeline(&stages, report);
+            expectations.check_pipeline(&stages, &[], report);
             report.checked.pipelines += 1;
         }
     }

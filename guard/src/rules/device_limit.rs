@@ -113,10 +113,11 @@ fn of_set(device: &DeviceProfile, title: &str, Slot { set, .. }: Slot) -> Option
     Excess::of("max-bound-descriptor-sets", device.max_bound_descriptor_sets, sets, what, "use a lower set")
 }
 
-fn of_stage(device: &DeviceProfile, shader: &Shader, entry: &StageInterface) -> impl Iterator<Item = Excess> {
+/// The end of each key `max-per-stage-descriptor-…`, with its value and the types that it counts.
+pub(crate) fn per_stage_limits(device: &DeviceProfile) -> [(&'static str, u32, &'static [DescriptorKind]); 6] {
     use DescriptorKind::*;
     // Which descriptor types count against which limit is laid down in the Vulkan specification, "Limits".
-    let per_stage: [(&str, u32, &[DescriptorKind]); 6] = [
+    [
         ("uniform-buffers", device.max_per_stage_descriptor_uniform_buffers, &[UniformBuffer]),
         ("storage-buffers", device.max_per_stage_descriptor_storage_buffers, &[StorageBuffer]),
         ("samplers", device.max_per_stage_descriptor_samplers, &[Sampler, CombinedImageSampler]),
@@ -127,8 +128,11 @@ fn of_stage(device: &DeviceProfile, shader: &Shader, entry: &StageInterface) -> 
         ),
         ("storage-images", device.max_per_stage_descriptor_storage_images, &[StorageImage, StorageTexelBuffer]),
         ("input-attachments", device.max_per_stage_descriptor_input_attachments, &[InputAttachment]),
-    ];
-    let descriptors = per_stage.into_iter().filter_map(move |(counted, allowed, kinds)| {
+    ]
+}
+
+fn of_stage(device: &DeviceProfile, shader: &Shader, entry: &StageInterface) -> impl Iterator<Item = Excess> {
+    let descriptors = per_stage_limits(device).into_iter().filter_map(move |(counted, allowed, kinds)| {
         let used = entry.descriptors.iter().map(|&index| &shader.descriptors[index]);
         let count = descriptor_count(used.filter(|descriptor| kinds.contains(&descriptor.kind)));
         let what = || format!("`{}` uses {count} {}", entry.name, counted.replace('-', " "));

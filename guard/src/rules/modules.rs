@@ -3,12 +3,13 @@
 use std::cell::LazyCell;
 
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Contract, Shader};
+use shaderpact_contract::{Contract, Shader, StageInterface};
 
 use super::matching::{Declared, Matched};
 use super::subject::Subject;
 use super::ungated::Images;
 use super::{binding, device_limit, interface, layout, literal, ungated};
+use crate::config::Listed;
 use crate::read::spirv::Module;
 use crate::read::spirv::flow::Program;
 use crate::{Config, Report};
@@ -18,6 +19,12 @@ use crate::{Config, Report};
 pub(crate) struct Coverage {
     pub images: Images,
     pub unmatched: Vec<layout::Unmatched>,
+}
+
+/// Whether a pipeline runs an entry point. A module of which it names none, such as a shared vertex shader, keeps all.
+pub(crate) fn runs(entry: &StageInterface, shader: &Shader, chosen: &[Listed]) -> bool {
+    let is_chosen = |entry: &StageInterface| chosen.iter().any(|name| name.path == entry.name);
+    is_chosen(entry) || !shader.stages.iter().any(is_chosen)
 }
 
 /// What the configuration and the contract ask of every module.
@@ -60,8 +67,8 @@ impl<'a> Expectations<'a> {
         Coverage { images, unmatched: layout::unmatched(&blocks, &of_structs, &self.blocks) }
     }
 
-    /// Compares the stages of one pipeline, each given with its file.
-    pub fn check_pipeline(&self, stages: &[(&str, &Shader)], report: &mut Report) {
+    /// Compares the stages of one pipeline, each given with its file. `chosen` are its `entry-points`.
+    pub fn check_pipeline(&self, stages: &[(&str, &Shader)], chosen: &[Listed], report: &mut Report) {
         let mut modules: Vec<(&str, &Shader)> = Vec::new();
         for &(file, shader) in stages {
             // A module with several entry points may be listed for each.
@@ -72,7 +79,9 @@ impl<'a> Expectations<'a> {
         let bindings = |file, shader| binding::collect(file, shader, &Matched::all(file, shader, &self.blocks));
         let bindings: Vec<_> = modules.iter().map(|&(file, shader)| (file, bindings(file, shader))).collect();
         binding::check_pipeline(bindings, report);
-        let stages = modules.iter().flat_map(|&(file, shader)| shader.stages.iter().map(move |stage| (file, stage)));
+        let stages = modules.iter().flat_map(|&(file, shader)| {
+            shader.stages.iter().filter(|stage| runs(stage, shader, chosen)).map(move |stage| (file, stage))
+        });
         interface::check(stages.collect(), report);
     }
 

@@ -173,3 +173,68 @@ fn a_block_whose_struct_is_generated_is_not_unverified() {
     let unverified = |config| project(config, &shader).expect(&[]).unverified.len();
     assert_eq!([unverified(""), unverified("generated-structs = true")], [1, 0]);
 }
+
+#[test]
+fn a_pipeline_has_only_those_constants_of_a_header_that_it_uses() {
+    // The line numbers in the module pass through every id.
+    let statements = "word += 1;\n".repeat(60);
+    let shader = format!(
+        "#extension GL_GOOGLE_include_directive : require\n#include \"settings.h\"
+        layout(binding = 0) buffer Out {{ uint word; }};\nvoid main() {{ word = DERIVED;\n{statements} }}"
+    );
+    let sandbox = project("", &[("fill.comp", &shader)]);
+    let header = "layout(constant_id = 0) const uint IDLE = 1; layout(constant_id = 1) const uint BASE = 1;
+        const uint DERIVED = BASE * 2, ALSO_IDLE = IDLE * 2;";
+    let interface = sandbox.write("settings.h", header).guard().interface().unwrap();
+    assert_eq!(interface.pipelines[0].constants.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["base"]);
+}
+
+#[test]
+fn a_shared_layout_is_held_to_the_device_profile() {
+    let config =
+        "[[pipeline]]\nstages = ['a.comp']\nlayout = 'both'\n[[pipeline]]\nstages = ['b.comp']\nlayout = 'both'";
+    let shader = |binding| {
+        format!("layout(binding = {binding}) buffer B {{ uint word; }} all[3];\nvoid main() {{ all[2].word = 1; }}")
+    };
+    let shaders = [("a.comp", &*shader(0)), ("b.comp", &*shader(1))];
+    project("", &shaders).expect(&[]);
+    project(config, &shaders).expect(&["device-limit guard.toml:3"]);
+}
+
+#[test]
+fn an_edit_may_replace_running_shaders_only_if_it_needs_nothing_more() {
+    let supplies = described(LIT, &DRAWING).supplies();
+    let cases = [
+        ("lit.frag", "vec4(fade)", "vec4(fade * 2)", ""),
+        ("lit.frag", "texture(shadows[1], scale)", "1", ""),
+        ("lit.vert", "toClip * model", "toClip * mat4(1)", ""),
+        ("lit.vert", "in vec3 position", "in ivec3 position", "feeds it from `float32x3`"),
+        ("lit.vert", "location = 2", "location = 1", "feeds nothing there"),
+        ("lit.vert", "mat4 toClip;", "vec4 more; mat4 toClip;", "has another type there"),
+        ("lit.vert", "set = 1", "set = 2", "has nothing there"),
+        ("lit.frag", "shadows[3]", "shadows[4]", "has another type there"),
+        ("lit.frag", "sampler2DArrayShadow", "samplerCubeShadow", "has another type there"),
+        ("lit.frag", "float fade;", "float fade; float more;", "does not send it"),
+        ("lit.frag", "void main", "layout(constant_id = 3) const int TAPS = 1; void main", "does not set"),
+        ("lit.frag", "vec4(fade)", "vec4(sqrt(double(fade)))", "the capability `Float64`"),
+        ("lit.frag", "index = 1) out vec4 kept", "location = 1) out vec4 kept", "no target of the type"),
+    ];
+    for (file, old, new, refusal) in cases {
+        let sandbox = project(LIT, &DRAWING);
+        let report = sandbox.edit(file, old, new).guard().interface().unwrap().check_against(&supplies);
+        let text = sandbox.render(&report);
+        assert!(report.passed() == refusal.is_empty() && text.contains(refusal), "{new}: {text}");
+    }
+}
+
+#[test]
+fn entry_points_choose_what_a_pipeline_runs_and_what_is_compared() {
+    let text = "struct Out { @builtin(position) at: vec4f, @location(0) tint: vec4f }
+        @vertex fn tinted() -> Out { return Out(vec4f(), vec4f()); }
+        @vertex fn bare() -> @builtin(position) vec4f { return vec4f(); }
+        @fragment fn paint(@location(0) ink: vec4f) -> @location(0) vec4f { return ink; }";
+    let config =
+        |vertex| format!("[[pipeline]]\nname = 'sky'\nstages = ['a.wgsl']\nentry-points = ['{vertex}', 'paint']");
+    assert_eq!(pipeline_names(&described(&config("tinted"), &[("a.wgsl", text)])), ["sky"]);
+    project(&config("bare"), &[("a.wgsl", text)]).expect(&["interface a.wgsl:4"]);
+}

@@ -19,13 +19,20 @@ impl Writer<'_> {
                 None => "support::SetLayout::EMPTY".to_owned(),
             };
             let immutable = self.immutable_samplers(layout, name, &mut samplers);
-            put!(out, "impl support::PipelineLayout for {name} {{\n    type Samplers = {immutable};\n");
+            put!(out, "impl support::PipelineLayout for {name} {{\n    type Samplers = {immutable};");
+            let (sets, calls) = self.all_sets(layout);
+            put!(out, "    type Sets = ({sets});\n");
             put!(out, "    const SETS: &'static [support::SetLayout] = &{};", list(layout.sets.iter().map(set), 1));
+            put!(out, "    const PUSH_RANGES: &'static [vk::PushConstantRange] = &{};\n", ranges(&layout.push_ranges));
             put!(
                 out,
-                "    const PUSH_RANGES: &'static [vk::PushConstantRange] = &{};\n}}\n",
-                ranges(&layout.push_ranges)
+                "    fn for_each_set(sets: &Self::Sets, mut take: impl ::core::ops::FnMut(u32, vk::DescriptorSet, &[u32])) {{"
             );
+            put!(out, "{calls}    }}\n}}\n");
+            if layout.pushes.is_empty() {
+                put!(out, "impl support::HasPush<()> for {name} {{");
+                put!(out, "    const WRITES: &'static [vk::PushConstantRange] = &[];\n}}\n");
+            }
             for &set in layout.sets.iter().flatten() {
                 put!(out, "impl support::HasSet<super::sets::{}> for {name} {{}}\n", self.sets[set]);
             }
@@ -45,6 +52,23 @@ impl Writer<'_> {
             );
         }
         out
+    }
+
+    /// The elements of the tuple of all its sets, and a statement that hands over each.
+    fn all_sets(&self, layout: &PipelineLayout) -> (String, String) {
+        let mut elements = String::new();
+        let mut calls = String::new();
+        for (at, &index) in layout.sets.iter().flatten().enumerate() {
+            let (set, name) = (&self.interface.sets[index], format!("super::sets::{}", self.sets[index]));
+            if set.bindings.iter().any(|binding| binding.is_dynamic) {
+                elements += &format!("(support::Set<{name}>, <{name} as support::DescriptorSet>::Offsets), ");
+                put!(calls, "        take({}, (sets.{at}).0.raw(), &(sets.{at}).1);", set.number);
+            } else {
+                elements += &format!("support::Set<{name}>, ");
+                put!(calls, "        take({}, sets.{at}.raw(), &[]);", set.number);
+            }
+        }
+        (elements.trim_end().to_owned(), calls)
     }
 
     /// The type of a layout's immutable samplers. If it has any, their struct is added to `out`.

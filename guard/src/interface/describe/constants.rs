@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use shaderpact_contract::{Specialization, Specialized};
 
+use super::push::PushedBlocks;
 use super::selection::Chosen;
 use super::{Entry, take_name};
 use crate::interface::names::Names;
@@ -16,6 +17,7 @@ const SIDES: [&str; 3] = ["workgroup_width", "workgroup_height", "workgroup_dept
 pub(super) fn describe(
     chosen: &Chosen,
     interface: &Interface,
+    pushes: &PushedBlocks,
     report: &mut Report,
 ) -> (Vec<EntryPoint>, Vec<Constant>) {
     let mut constants: Vec<Constant> = Vec::new();
@@ -42,6 +44,8 @@ pub(super) fn describe(
             module: entry.module,
             declared: entry.interface().name.clone(),
             workgroup: workgroup(entry, &indices, report),
+            slots: entry.interface().descriptors.iter().map(|&at| entry.built.shader.descriptors[at].slot).collect(),
+            push: pushes.get(&(chosen.layout, entry.module, entry.index)).copied(),
             constants: indices.into_iter().collect(),
         });
     }
@@ -49,8 +53,14 @@ pub(super) fn describe(
 }
 
 /// One constant for each id, in their order. A workgroup's side may repeat the id of one that has a name.
+///
+/// One that a header declares for other pipelines is left out.
 fn distinct<'a>(entry: &Entry<'a>) -> Vec<&'a Specialization> {
     let mut all = Vec::from_iter(&entry.built.shader.specializations);
+    let sizes_workgroup = |id| entry.interface().specialized_size.contains(&Some(Specialized::Constant(id)));
+    all.retain(|own| {
+        own.is_used || sizes_workgroup(own.id) || !own.location.is_known() || entry.declares(&own.location)
+    });
     all.sort_by_key(|own| (own.id, own.name.is_empty()));
     all.dedup_by_key(|own| own.id);
     all

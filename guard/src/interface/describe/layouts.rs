@@ -6,6 +6,7 @@ use shaderpact_contract::Contract;
 
 use super::bindings::{self, Declaration};
 use super::blocks::Blocks;
+use super::push::PushedBlocks;
 use super::selection::Selection;
 use super::{Entry, push};
 use crate::config::Listed;
@@ -29,7 +30,12 @@ struct Gathered<'a> {
 }
 
 /// The layouts, the sets and the blocks.
-pub(super) fn describe(config: &Config, contract: &Contract, selection: &Selection, report: &mut Report) -> Interface {
+pub(super) fn describe(
+    config: &Config,
+    contract: &Contract,
+    selection: &Selection,
+    report: &mut Report,
+) -> (Interface, PushedBlocks) {
     let mut entries: Vec<Vec<Entry>> = vec![Vec::new(); selection.layouts.len()];
     selection.pipelines.iter().for_each(|chosen| entries[chosen.layout].extend(&chosen.entries));
     let mut names = Names::default();
@@ -63,8 +69,9 @@ pub(super) fn describe(config: &Config, contract: &Contract, selection: &Selecti
         vacuous::no_such_part(&unused.name, &format!("a binding of {scope}"), report);
     }
     let mut layouts = Vec::new();
-    for (layout, entries) in selection.layouts.iter().zip(&entries) {
-        let (push_ranges, pushes) = push::describe(entries, &layout.name, contract, &mut blocks);
+    let mut pushed = PushedBlocks::new();
+    for (index, (layout, entries)) in selection.layouts.iter().zip(&entries).enumerate() {
+        let (push_ranges, pushes) = push::describe(entries, (index, &layout.name), contract, &mut blocks, &mut pushed);
         layouts.push(PipelineLayout { name: layout.name.clone(), sets: Vec::new(), push_ranges, pushes });
     }
     for ((layout, number), set) in places {
@@ -72,7 +79,7 @@ pub(super) fn describe(config: &Config, contract: &Contract, selection: &Selecti
         own.resize(own.len().max(number as usize + 1), None);
         own[number as usize] = Some(set);
     }
-    Interface { layouts, sets: merged, blocks: blocks.all, ..Interface::default() }
+    (Interface { layouts, sets: merged, blocks: blocks.all, ..Interface::default() }, pushed)
 }
 
 fn named_sets<'a>(

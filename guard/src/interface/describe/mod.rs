@@ -4,6 +4,7 @@ mod bindings;
 mod blocks;
 mod constants;
 mod layouts;
+mod limits;
 mod push;
 mod selection;
 mod varyings;
@@ -71,10 +72,11 @@ pub(crate) fn describe(
     report: &mut Report,
 ) -> Interface {
     let selection = selection::select(modules, listings, report);
-    let mut interface = layouts::describe(config, contract, &selection, report);
+    let (mut interface, pushes) = layouts::describe(config, contract, &selection, report);
+    limits::check(&config.device, &interface, &selection, report);
     let vertex_buffers = varyings::vertex_buffers(config, &selection, report);
     for (chosen, vertex_buffers) in selection.pipelines.iter().zip(vertex_buffers) {
-        let (entry_points, constants) = constants::describe(chosen, &interface, report);
+        let (entry_points, constants) = constants::describe(chosen, &interface, &pushes, report);
         interface.pipelines.push(Pipeline {
             name: chosen.name.clone(),
             location: chosen.location.clone(),
@@ -89,8 +91,14 @@ pub(crate) fn describe(
     let own_names = modules.iter().map(|built| split(&built.name).1);
     let names =
         selection::distinct(own_names.zip(modules.iter().map(|built| split(built.file).0)), &mut Names::default());
-    let module =
-        |(built, name): (&Built, String)| Module { name, build: built.name.clone(), words: Vec::new(), wgsl: None };
+    let module = |(built, name): (&Built, String)| Module {
+        name,
+        build: built.name.clone(),
+        file: built.file.to_owned(),
+        capabilities: Vec::new(),
+        words: Vec::new(),
+        wgsl: None,
+    };
     Interface { modules: modules.iter().zip(names).map(module).collect(), ..interface }
 }
 

@@ -10,14 +10,19 @@ use super::blocks::{Blocks, Source};
 use crate::interface::{Push, PushRange, Stages};
 use crate::layout::Layout;
 
+/// The block that an entry point takes, by the indices of its layout, its module and itself.
+pub(super) type PushedBlocks = BTreeMap<(usize, usize, usize), usize>;
+
 pub(super) fn describe(
     entries: &[Entry],
-    layout: &str,
+    (layout_index, layout): (usize, &str),
     contract: &Contract,
     blocks: &mut Blocks,
+    pushed: &mut PushedBlocks,
 ) -> (Vec<PushRange>, Vec<Push>) {
     let mut by_stage: BTreeMap<Stage, Range<u32>> = BTreeMap::new();
     let mut sources: Vec<Source> = Vec::new();
+    let mut takers = Vec::new();
     for entry in entries {
         let shader = entry.built.shader;
         for variable in shader.blocks.iter().filter(|variable| variable.block.kind == BlockKind::Push) {
@@ -29,6 +34,7 @@ pub(super) fn describe(
             let range = by_stage.entry(entry.stage).or_insert(own.clone());
             *range = range.start.min(own.start)..range.end.max(own.end);
             let source = Source::new(variable, contract);
+            takers.push((entry, source));
             if !sources.iter().any(|known| covers(known.block, source.block)) {
                 sources.retain(|known| !covers(source.block, known.block));
                 sources.push(source);
@@ -43,7 +49,12 @@ pub(super) fn describe(
         block: blocks.add(source, &format!("{layout}_push")),
         writes: writes(bytes(source.block), &by_stage),
     };
-    (ranges.collect(), sources.into_iter().map(push).collect())
+    let pushes: Vec<Push> = sources.iter().copied().map(push).collect();
+    for (entry, own) in takers {
+        let sent = sources.iter().position(|known| covers(known.block, own.block));
+        pushed.extend(sent.map(|at| ((layout_index, entry.module, entry.index), pushes[at].block)));
+    }
+    (ranges.collect(), pushes)
 }
 
 /// From the first member to the end of the last, in whole words.

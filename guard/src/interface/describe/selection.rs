@@ -8,7 +8,7 @@ use super::{Built, Entry, Listing};
 use crate::interface::PipelineKind;
 use crate::interface::names::{Names, snake};
 use crate::paths::split;
-use crate::rules::vacuous;
+use crate::rules::{modules, vacuous};
 use crate::{Error, Location, Report, config};
 
 /// How many pipelines the entry points of one list of modules may give.
@@ -96,15 +96,12 @@ fn entries<'a>(modules: &'a [Built<'a>], module: usize) -> impl Iterator<Item = 
 }
 
 fn chosen_entries<'a>(table: &config::Pipeline, mut entries: Vec<Entry<'a>>, report: &mut Report) -> Vec<Entry<'a>> {
-    let is_chosen = |entry: &Entry| table.entry_points.iter().any(|name| name.path == entry.interface().name);
     for name in &table.entry_points {
         if entries.iter().all(|entry| entry.interface().name != name.path) {
             vacuous::no_such_part(name, "an entry point of this pipeline's stages", report);
         }
     }
-    // A module of which none is named, such as a shared vertex shader, keeps its own.
-    let narrowed: HashSet<usize> = entries.iter().filter(|entry| is_chosen(entry)).map(|entry| entry.module).collect();
-    entries.retain(|entry| is_chosen(entry) || !narrowed.contains(&entry.module));
+    entries.retain(|entry| modules::runs(entry.interface(), entry.built.shader, &table.entry_points));
     entries
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use layout::*;
 pub use pipeline::*;
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Contract, Member, Struct, Type};
+use shaderpact_contract::{Contract, Member, Slot, Struct, Type};
 pub use vertex::*;
 
 /// All that a host needs to create a project's pipelines and to fill their sets.
@@ -30,6 +30,12 @@ pub struct Interface {
 }
 
 impl Interface {
+    /// What the layout of one of the pipelines has at a slot.
+    pub fn binding(&self, pipeline: &Pipeline, slot: Slot) -> Option<&Binding> {
+        let set = &self.sets[(*self.layouts[pipeline.layout].sets.get(slot.set as usize)?)?];
+        set.bindings.iter().find(|binding| binding.number == slot.binding)
+    }
+
     /// The blocks and their structs as a contract, for the emitters of structs.
     pub fn structs(&self, with_those_of_the_contract: bool) -> Contract {
         let mut contract = Contract::default();

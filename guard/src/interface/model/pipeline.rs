@@ -1,7 +1,9 @@
 //! Modules, and the pipelines that run their entry points.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
-use shaderpact_contract::{Scalar, Stage, Value};
+use shaderpact_contract::{Scalar, Slot, Stage, Value};
 
 use super::VertexBuffer;
 use crate::Location;
@@ -14,6 +16,10 @@ pub struct Module {
     pub name: String,
     /// What `guard.toml` calls it, such as `shaders/sky.frag#night`.
     pub build: String,
+    /// Its file.
+    pub file: String,
+    /// The number of each SPIR-V capability that it declares.
+    pub capabilities: Vec<u32>,
     /// The very SPIR-V that was checked.
     pub words: Vec<u32>,
     /// Its text, if it is WGSL or WESL.
@@ -109,6 +115,10 @@ pub struct EntryPoint {
     pub module: usize,
     /// The name that the pipeline asks for.
     pub declared: String,
+    /// The bindings that it uses.
+    pub slots: BTreeSet<Slot>,
+    /// The push constants that it takes, as an index into [`Interface::blocks`](super::Interface::blocks).
+    pub push: Option<usize>,
     /// Each `constant_id` of its module, with an index into [`Pipeline::constants`].
     pub constants: Vec<(u32, usize)>,
     /// The size of its workgroup, if it has one.

@@ -1,5 +1,6 @@
 //! A whole module as the model's [`Shader`].
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use shaderpact_contract::{
@@ -33,11 +34,16 @@ impl Module {
             ..descriptor.clone()
         });
         let stages = self.entry_points().iter().zip(&used).map(|(entry, used)| self.stage(entry, used, locate));
+        let used_constants = LazyCell::new(|| self.used_constants());
         Ok(Shader {
             blocks: blocks.collect(),
             descriptors: descriptors.collect(),
             usages: self.usages(),
-            specializations: self.declarations.head().filter_map(|found| self.specialization(found, locate)).collect(),
+            specializations: self
+                .declarations
+                .head()
+                .filter_map(|found| self.specialization(found, &used_constants, locate))
+                .collect(),
             stages: stages.collect::<Result<_, _>>()?,
         })
     }
@@ -105,7 +111,12 @@ impl Module {
         }
     }
 
-    fn specialization(&self, constant: Instruction<'_>, locate: Locate<'_>) -> Option<Specialization> {
+    fn specialization(
+        &self,
+        constant: Instruction<'_>,
+        used: &LazyCell<HashSet<u32>, impl FnOnce() -> HashSet<u32>>,
+        locate: Locate<'_>,
+    ) -> Option<Specialization> {
         let declarations = &self.declarations;
         let default = match constant.op() {
             Op::SpecConstantTrue => Value::Bool(true),
@@ -118,7 +129,13 @@ impl Module {
         };
         let id = declarations.decoration(constant.word(1), Decoration::SpecId)?;
         let name = declarations.name(constant.word(1));
-        Some(Specialization { location: locate(&name).unwrap_or_default(), name, id, default })
+        Some(Specialization {
+            location: locate(&name).unwrap_or_default(),
+            name,
+            id,
+            default,
+            is_used: used.contains(&constant.word(1)),
+        })
     }
 }
 

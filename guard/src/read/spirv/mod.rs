@@ -5,6 +5,7 @@
 
 mod accesses;
 mod compare;
+mod constant_usage;
 mod declarations;
 mod demangle;
 mod descriptor_usage;

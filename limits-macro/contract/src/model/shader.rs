@@ -72,6 +72,8 @@ pub struct Specialization {
     pub id: u32,
     /// Its type, and its value if the pipeline gives none.
     pub default: Value,
+    /// Whether any code or type depends on it.
+    pub is_used: bool,
 }
 
 /// A stage of a pipeline. They are ordered as they feed each other.

@@ -172,18 +172,23 @@ impl ImmutableSamplers for () {
 pub trait PipelineLayout {
     /// Its immutable samplers, or `()`.
     type Samplers: ImmutableSamplers;
+    /// A tuple of a [`Set`] of each of its sets. One with dynamic buffers is paired with its offsets.
+    type Sets: Copy;
 
     /// By number.
     const SETS: &'static [SetLayout];
     /// Exactly the bytes that each stage declares.
     const PUSH_RANGES: &'static [vk::PushConstantRange];
+
+    /// Hands over the number, the handle and the dynamic offsets of each set.
+    fn for_each_set(sets: &Self::Sets, take: impl FnMut(u32, vk::DescriptorSet, &[u32]));
 }
 
 /// A layout that has the set `S`.
 #[diagnostic::on_unimplemented(message = "the layout `{Self}` has no set `{S}`")]
 pub trait HasSet<S: DescriptorSet>: PipelineLayout {}
 
-/// A layout whose shaders take the push constants `B`.
+/// A layout whose shaders take the push constants `B`, which is `()` if they take none.
 #[diagnostic::on_unimplemented(message = "no shader of the layout `{Self}` takes `{B}` as its push constants")]
 pub trait HasPush<B: ::bytemuck::Pod>: PipelineLayout {
     /// The calls of `vkCmdPushConstants` that send it. Their offsets are also offsets in `B`.
@@ -270,6 +275,23 @@ impl<L: PipelineLayout> Layout<L> {
         let layout = [self.sets[S::LAYOUT.number as usize]];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layout);
         unsafe { Ok(Set::write(device, device.allocate_descriptor_sets(&info)?[0], resources)) }
+    }
+
+    /// Binds every set, so that none can be forgotten.
+    ///
+    /// # Safety
+    ///
+    /// As for `vkCmdBindDescriptorSets`.
+    pub unsafe fn bind_all(
+        &self,
+        device: &Device,
+        commands: vk::CommandBuffer,
+        point: vk::PipelineBindPoint,
+        sets: L::Sets,
+    ) {
+        L::for_each_set(&sets, |number, set, offsets| unsafe {
+            device.cmd_bind_descriptor_sets(commands, point, self.raw, number, &[set], offsets);
+        });
     }
 
     /// Binds a set that has no dynamic buffer.
