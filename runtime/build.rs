@@ -8,6 +8,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let built = shaderpact_guard::Build::new("guard.toml").host(["src"]).run();
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
 
+    // The public headers: for a user's build script, and for `ShaderWatcher`.
+    let headers = format!("{}/shaders/include", std::env::var("CARGO_MANIFEST_DIR")?);
+    println!("cargo::metadata=include={headers}\ncargo::rustc-env=SHADERPACT_INCLUDE={headers}");
+
     let mut modules = String::new();
     for name in built.modules.iter().map(|module| &module.name) {
         let file = format!("/{}.spv", name.replace('#', "."));

@@ -57,6 +57,8 @@ const int REFRACTION_ID = 8;
 const int TRANSPARENT_ID = 9;
 const int STRAIGHT_ALPHA_ID = 10;
 const int TARGET_ENCODES_SRGB_ID = 11;
+// Whether any material has a user's shader.
+const int USER_SURFACES_ID = 20;
 
 const int DEBUG_NONE = 0;
 const int DEBUG_RAW_DEPTH = 1;

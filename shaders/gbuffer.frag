@@ -18,7 +18,9 @@ void main() {
     if (alpha < materials[meshes[inMesh].material].cutoff) discard;
 #endif
     shape = packShape(fragment);
-#ifdef TEXTURED
+#if defined(USER)
+    texels = packBrightTexels(fragment);
+#elif defined(TEXTURED)
     texels = packTexels(fragment);
 #endif
 #ifdef LAYERED

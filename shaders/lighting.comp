@@ -61,7 +61,9 @@ vec4 background(ivec2 pixel) {
 
 vec4 foreground(ivec2 pixel, float depth) {
     Fragment fragment = unpackShape(texelFetch(shapeImage, pixel, 0).xy);
-    if ((meshes[fragment.mesh].flags & MESH_TEXTURED) != 0u) {
+    if (USER_SURFACES && (meshes[fragment.mesh].flags & MESH_USER_SHADER) != 0u) {
+        unpackBrightTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
+    } else if ((meshes[fragment.mesh].flags & MESH_TEXTURED) != 0u) {
         unpackTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
     }
     if (LAYERS && (meshes[fragment.mesh].flags & MESH_LAYERED) != 0u) {

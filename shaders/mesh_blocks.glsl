@@ -36,6 +36,8 @@ const uint MESH_LAYERED = 4u;
 const uint MESH_LINES_OR_POINTS = 8u;
 // It is unlit for want of normals, and so still shows its emission.
 const uint MESH_UNLIT_EMISSIVE = 16u;
+// A user's shader made its texels, which are packed by packBrightTexels.
+const uint MESH_USER_SHADER = 64u;
 // The character of a mesh without a skin.
 const uint NO_CHARACTER = 0u;
 

@@ -4,9 +4,14 @@
 #extension GL_ARB_shader_viewport_layer_array : require
 #include "lib/transform.glsl"
 
-layout(location = MESH_LOCATION) in uint mesh;
 layout(location = JOB_LOCATION) in uint job;
+#ifdef USER
+// A user's functions get all that they get in a camera's view, so that they do the same.
+#include "lib/vertex.glsl"
+#else
+layout(location = MESH_LOCATION) in uint mesh;
 layout(location = POSITION_LOCATION) in vec3 position;
+#endif
 
 #ifdef CUTOUT
 layout(location = UV_LOCATION) in vec4 uvs;
@@ -21,7 +26,14 @@ layout(location = 4) out vec2 outTransmissionUv;
 #endif
 
 void main() {
-    gl_Position = jobs[job].viewProj * vec4(offsetFrom(jobs[job].origin, toWorld(mesh), position), 1.0);
+#ifdef USER
+    // In the sun's views, w is the same everywhere and depth grows towards the sun.
+    mat4 rows = transpose(jobs[job].viewProj);
+    vec3 offset = placeVertex(jobs[job].origin, rows[3].xyz == vec3(0.0) ? unitOr(rows[2].xyz, vec3(0.0)) : vec3(0.0));
+#else
+    vec3 offset = offsetFrom(jobs[job].origin, toWorld(mesh), position);
+#endif
+    gl_Position = jobs[job].viewProj * vec4(offset, 1.0);
     gl_Layer = jobs[job].layer;
     gl_ViewportIndex = jobs[job].viewport;
 #ifdef CUTOUT

@@ -9,7 +9,9 @@ shaderpact_macro::limits!(
     "shaders/light_ubo.glsl",
     "shaders/mesh_blocks.glsl",
     "shaders/particle_ubo.glsl",
-    "shaders/ssao_ubo.glsl"
+    "shaders/ssao_ubo.glsl",
+    "shaders/user_blocks.glsl",
+    "shaders/include/shaderpact/pass.glsl"
 );
 
 /// The bits whose condition holds.

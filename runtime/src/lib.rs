@@ -55,10 +55,13 @@ pub use layers::{MESH_LIGHT_INTERACTION_MAX, RenderLayers};
 pub use model::{Instance, Model};
 pub use readback::{DepthImage, Readback};
 pub use renderer::Renderer;
+#[doc(hidden)]
+pub use scene::generated;
 pub use scene::{
     AlphaMode, Camera, Clearcoat, Emitter, Environment, EnvironmentMap, Filter, Geometry, GeometryData, Handle,
-    Influences, Light, LightKind, Material, Mesh, MorphTarget, Object, Projection, Sampler, Scene, Sheen, Skin,
-    Specular, Texture, TextureRef, ToneMap, Topology, Transmission, Viewport, Wrap,
+    Influences, Light, LightKind, Material, Mesh, MorphTarget, Object, Pass, PassShader, Projection, Sampler, Scene,
+    Shaded, ShaderTexture, Sheen, Skin, Specular, SurfaceShader, Texture, TextureRef, ToneMap, Topology, Transmission,
+    Viewport, Wrap,
 };
 pub use settings::{DebugView, Options, PresentMode, Settings, ShadowFilter, ShadowSizes};
 pub use stats::{Families, FamilyStats, FrameStats, Passes};

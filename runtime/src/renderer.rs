@@ -170,6 +170,20 @@ impl Renderer {
         self.gpu.set_shaders(modules)
     }
 
+    /// Each user's shader that a frame has met.
+    #[cfg(feature = "watch")]
+    pub(crate) fn user_shaders(&self) -> Vec<crate::scene::ShaderId> {
+        self.mirror.programs.shaders().collect()
+    }
+
+    /// Draws a shader with this program from now on. It must have the interface of the one that was built.
+    #[cfg(feature = "watch")]
+    pub(crate) fn set_user_shader(&mut self, shader: crate::scene::ShaderId, program: shaderpact_build::Program) {
+        self.start_afresh();
+        self.mirror.programs.replace(shader, program);
+        self.gpu.forget_user_shader(shader);
+    }
+
     pub(crate) fn recovering<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = work(self).inspect_err(|_| self.start_afresh());
         self.gpu.validation()().and(result)
@@ -178,7 +192,8 @@ impl Renderer {
     pub(crate) fn start_afresh(&mut self) {
         let finished = self.gpu.reset();
         self.report(finished);
-        (self.mirror, self.planner) = Default::default();
+        self.mirror.clear();
+        self.planner = Planner::default();
     }
 
     fn report(&mut self, finished: impl IntoIterator<Item = FrameStats>) {

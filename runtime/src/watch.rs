@@ -1,17 +1,20 @@
 //! Swapping edited shaders into a running renderer, behind the same guard that the build has.
 
+mod user;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use shaderpact_guard::{Config, Format, Guard, HostLanguage, Report};
 
+use self::user::UserShaders;
 use crate::Renderer;
 
 /// The contract that this crate was compiled against, as the guard emits it.
 const COMPILED_CONTRACT: &str = include_str!(concat!(env!("OUT_DIR"), "/contract.rs"));
 const PERIOD: Duration = Duration::from_millis(200);
 
-/// Recompiles the renderer's shaders when their files change. Needs the feature `watch`.
+/// Recompiles the renderer's shaders, and the crate's own that it has drawn with, when their files change. Needs the feature `watch`.
 ///
 /// Shaders are swapped in only if the guard passes them, and the contract still gives the constants and structs that
 /// the running program was compiled with.
@@ -34,6 +37,8 @@ pub struct ShaderWatcher {
     /// The files as they were last compiled; empty before that.
     compiled: Vec<Stamp>,
     next_look: Instant,
+    watches_renderer: bool,
+    user: UserShaders,
 }
 
 type Stamp = Option<(SystemTime, u64)>;
@@ -42,8 +47,20 @@ impl ShaderWatcher {
     /// Watches the tree of a `guard.toml`; by default, the one that this crate was built from.
     pub fn new(config: Option<&Path>) -> Result<Self, String> {
         let config = config.map(Path::to_owned);
-        let watcher = Self { config, files: Vec::new(), compiled: Vec::new(), next_look: Instant::now() };
+        let watcher = Self { config, watches_renderer: true, ..Self::for_user_shaders() };
         watcher.guard().map(|_| watcher)
+    }
+
+    /// Watches only the shaders of [`include_shaders!`](crate::include_shaders), where they were built from.
+    pub fn for_user_shaders() -> Self {
+        Self {
+            config: None,
+            files: Vec::new(),
+            compiled: Vec::new(),
+            next_look: Instant::now(),
+            watches_renderer: false,
+            user: UserShaders::default(),
+        }
     }
 
     /// Call this between frames; it looks at the files five times a second. On the first call, and when something has
@@ -53,7 +70,11 @@ impl ShaderWatcher {
             return None;
         }
         self.next_look = Instant::now() + PERIOD;
-        if !self.compiled.is_empty() && self.stamps() == self.compiled {
+        self.poll_renderer(renderer).or_else(|| self.user.poll(renderer))
+    }
+
+    fn poll_renderer(&mut self, renderer: &mut Renderer) -> Option<Result<(), String>> {
+        if !self.watches_renderer || !self.compiled.is_empty() && stamps(&self.files) == self.compiled {
             return None;
         }
         let guard = self.guard();
@@ -61,15 +82,11 @@ impl ShaderWatcher {
         self.files.extend(guard.iter().flat_map(Guard::inputs).chain(self.config.clone()));
         self.files.sort();
         self.files.dedup();
-        self.compiled = self.stamps();
+        self.compiled = stamps(&self.files);
         let modules = guard.and_then(|guard| compile(&guard));
         // What was saved during the check may not be what was checked. The next look takes it up.
-        (self.stamps() == self.compiled).then(|| renderer.set_shaders(modules?).map_err(|error| error.to_string()))
-    }
-
-    fn stamps(&self) -> Vec<Stamp> {
-        let stamp = |file: &PathBuf| file.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
-        self.files.iter().map(stamp).collect()
+        (stamps(&self.files) == self.compiled)
+            .then(|| renderer.set_shaders(modules?).map_err(|error| error.to_string()))
     }
 
     fn guard(&self) -> Result<Guard, String> {
@@ -79,6 +96,11 @@ impl ShaderWatcher {
             Guard::new(Config::load(path).map_err(|error| describe(&error.into(), path.parent().unwrap_or(path)))?);
         Ok(if self.config.is_none() { guard.host(["src"]) } else { guard })
     }
+}
+
+fn stamps(files: &[PathBuf]) -> Vec<Stamp> {
+    let stamp = |file: &PathBuf| file.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+    files.iter().map(stamp).collect()
 }
 
 fn describe(report: &Report, folder: &Path) -> String {

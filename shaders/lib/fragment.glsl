@@ -80,6 +80,10 @@ void readExtensions(inout Fragment fragment, uint material, Slopes slopes) {
 }
 #endif
 
+#ifdef USER
+#include "user_fragment.glsl"
+#endif
+
 // Must be called before any discard, because it takes derivatives.
 Fragment readFragment(out float alpha) {
     Fragment fragment = bareFragment(inMesh);
@@ -92,7 +96,11 @@ Fragment readFragment(out float alpha) {
     uint material = meshes[inMesh].material;
     vec4 base = TEXEL(TEXTURE_BASE_COLOUR) * inColour;
     vec4 finish = TEXEL(TEXTURE_METALLIC_ROUGHNESS);
+#ifdef USER
+    alpha = base.a;
+#else
     alpha = base.a * materials[material].baseColour.a;
+#endif
     fragment.base = base.rgb;
     fragment.roughness = finish.g;
     fragment.metallic = finish.b;
@@ -107,6 +115,9 @@ Fragment readFragment(out float alpha) {
 #endif
     fragment.normal *= side;
     fragment.layers.coatNormal *= side;
+#ifdef USER
+    runSurface(fragment, alpha);
+#endif
     return fragment;
 }
 

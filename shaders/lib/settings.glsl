@@ -10,6 +10,8 @@ layout(constant_id = DEBUG_VIEW_ID) const int DEBUG_VIEW = DEBUG_NONE;
 layout(constant_id = SUPERSAMPLING_ID) const int SUPERSAMPLING = 1;
 // Whether any surface that is shaded has a clearcoat, a sheen, specular textures or transmission.
 layout(constant_id = LAYERS_ID) const bool LAYERS = true;
+// Whether any surface that is shaded has a user's shader.
+layout(constant_id = USER_SURFACES_ID) const bool USER_SURFACES = true;
 // Whether what lies behind a surface is bent or blurred by it.
 layout(constant_id = REFRACTION_ID) const bool REFRACTION = true;
 // Whether the background is left out, and a matte says how much of it would show.

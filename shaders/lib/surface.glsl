@@ -88,6 +88,25 @@ void unpackTexels(uvec2 words, inout Fragment fragment) {
     unpackColour(words.y, fragment.emissive, fragment.metallic);
 }
 
+// The emission of a user's surface has no factor to bring it within 1. So the top three bits of the metalness give way
+// to a power of four.
+const int EMISSION_POWER_SHIFT = 29;
+const float METALLIC_SHARE = 31.0 / 255.0;
+
+uvec2 packBrightTexels(Fragment fragment) {
+    float peak = max(max(fragment.emissive.r, fragment.emissive.g), max(fragment.emissive.b, 1.0));
+    float power = min(ceil(0.5 * log2(peak)), 7.0);
+    fragment.emissive *= exp2(-2.0 * power);
+    fragment.metallic *= METALLIC_SHARE;
+    return packTexels(fragment) | uvec2(0u, uint(power) << EMISSION_POWER_SHIFT);
+}
+
+void unpackBrightTexels(uvec2 words, inout Fragment fragment) {
+    unpackTexels(uvec2(words.x, bitfieldExtract(words.y, 0, EMISSION_POWER_SHIFT)), fragment);
+    fragment.emissive *= exp2(2.0 * float(words.y >> EMISSION_POWER_SHIFT));
+    fragment.metallic /= METALLIC_SHARE;
+}
+
 uvec4 packLayers(Layers layers) {
     return uvec4(packDirection(layers.coatNormal, NORMAL_AXIS_BITS),
                  packUnorm2x16(vec2(layers.coat, layers.coatRoughness)),

@@ -8,7 +8,7 @@ use range_alloc::RangeAllocator;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
-use crate::scene::DrawIndices;
+use crate::scene::{DrawIndices, ShaderId};
 use crate::{Geometry, Handle, Mesh, Sampler, Texture, Topology};
 
 /// Vertex ranges start at multiples of this, so that any stream of one can be bound as a storage buffer.
@@ -52,6 +52,16 @@ pub(crate) struct RasterState {
     pub topology: Topology,
     pub double_sided: bool,
     pub mirrored: bool,
+    /// Whether a user's shader may move its vertices.
+    pub displaced: bool,
+}
+
+impl RasterState {
+    /// Whether what is drawn is the geometry's own triangles, whole and in place. Nothing else may be simplified, be
+    /// culled in pieces or hide other meshes.
+    pub fn keeps_shape(self) -> bool {
+        self.shading < Shading::Cutout && !self.displaced
+    }
 }
 
 /// The vertices of a geometry: at rest, or in the pose of the mesh in one slot.
@@ -64,6 +74,8 @@ pub(crate) struct ClassKey {
     pub vertices: VertexKey,
     pub state: RasterState,
     pub textures: TextureSet,
+    /// A user's shader, and the slot of the material whose block and textures it takes.
+    pub shader: Option<(ShaderId, u32)>,
 }
 
 impl ClassKey {
@@ -163,11 +175,11 @@ impl Classes {
     pub(super) fn join(&mut self, key: ClassKey, mesh: Handle<Mesh>) -> u32 {
         let number = *self.numbers.entry(key).or_insert_with_key(|key| {
             let vertex_count = (key.geometry().data().positions.len() as u32).next_multiple_of(VERTEX_ALIGNMENT);
-            // Simpler levels have no texture coordinates of their own to cut holes by.
+            // Simpler levels have no texture coordinates or normals of their own to cut holes or displace by.
             let levels = &key.geometry().draw_indices().levels;
-            let usable = |level: usize| levels.get(level).filter(|_| key.state.shading < Shading::Cutout);
+            let usable = |level: usize| levels.get(level).filter(|_| key.state.keeps_shape());
             let class = Class {
-                in_pieces: key.state.shading < Shading::Cutout && !key.geometry().draw_indices().pieces.is_empty(),
+                in_pieces: key.state.keeps_shape() && !key.geometry().draw_indices().pieces.is_empty(),
                 errors: std::array::from_fn(|at| usable(at + 1).map_or(f32::INFINITY, |level| level.error)),
                 first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),
                 first_index: self.indices.place(key.indices(), indices_of(&key.indices()).len() as u32),

@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
+use super::materials::Look;
+use super::user::ShaderContent;
 use crate::blind::differs;
-use crate::scene::Handedness;
+use crate::scene::{Handedness, within_reach};
 use crate::{Aabb, AlphaMode, Geometry, Material, Mesh, RenderLayers, TextureRef, Topology, Transmission};
 
 /// Everything in a material that decides where its shadow has holes.
@@ -50,6 +52,8 @@ impl Cutout {
             unlit: _,
             // Part of the shape, below, as is the thickness.
             double_sided: _,
+            // `ShaderContent` has what it depends on, which may be any of the rest.
+            shader: _,
             // These decide colour alone, as does attenuation.
             roughness: _,
             emissive: _,
@@ -89,6 +93,7 @@ pub(crate) struct Shape {
     pub pose: Option<Box<Pose>>,
     pub double_sided: bool,
     pub cutout: Option<Arc<Cutout>>,
+    pub shader: Option<Arc<ShaderContent>>,
 }
 
 impl Shape {
@@ -107,12 +112,13 @@ impl Shape {
     }
 
     pub fn differs(&self, other: &Self) -> bool {
-        let Self { geometry, transform, pose, double_sided, cutout } = self;
+        let Self { geometry, transform, pose, double_sided, cutout, shader } = self;
         differs("transform", transform, &other.transform)
             || differs("geometry", geometry, &other.geometry)
             || differs("pose", pose, &other.pose)
             || differs("sides", double_sided, &other.double_sided)
             || differs("cutout", cutout, &other.cutout)
+            || ShaderContent::differs(shader.as_deref(), other.shader.as_deref())
     }
 }
 
@@ -140,16 +146,11 @@ impl Presence {
 }
 
 /// Splits a mesh into the two, given what its skin and material handles name.
-pub(super) fn split(
-    mesh: &Mesh,
-    joints: Option<Arc<[Mat4]>>,
-    double_sided: bool,
-    cutout: Option<Arc<Cutout>>,
-) -> (Shape, Presence) {
+pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &Look) -> (Shape, Presence) {
     let Mesh { geometry, transform, morph_weights, layers, visible, cast_shadows, skin: _, material: _ } = mesh;
     let morph_weights = &morph_weights[..morph_weights.iter().rposition(|&w| w != 0.0).map_or(0, |last| last + 1)];
     let bounds = geometry.posed_bounds(joints.as_deref().unwrap_or_default(), morph_weights);
-    let bounds = bounds.padded().transformed(transform).padded();
+    let bounds = within_reach(bounds, look.reach).padded().transformed(transform).padded();
     // Finite transforms can still multiply to more than a float holds.
     let visible = *visible && bounds.min.is_finite() && bounds.max.is_finite();
     let presence = Presence {
@@ -161,5 +162,13 @@ pub(super) fn split(
     };
     let posed = joints.is_some() || !morph_weights.is_empty();
     let pose = posed.then(|| Box::new(Pose { joints, morph_weights: morph_weights.to_vec() }));
-    (Shape { geometry: geometry.clone(), transform: *transform, pose, double_sided, cutout }, presence)
+    let shape = Shape {
+        geometry: geometry.clone(),
+        transform: *transform,
+        pose,
+        double_sided: look.double_sided,
+        cutout: look.cutout.clone(),
+        shader: look.shader_content.clone(),
+    };
+    (shape, presence)
 }

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
+use shaderpact_build::Program;
 
 use super::classes::{Shading, TextureSet};
 use super::content::Cutout;
+use super::user::ShaderContent;
 use crate::contract::{MaterialRecord, SHADOW_OPACITY, TextureMapping};
+use crate::scene::ShaderId;
 use crate::{AlphaMode, Material, TextureRef, Transmission};
 
 /// Up to this roughness, thin glass blurs what is behind it by less than a pixel in a thousand.
@@ -22,22 +25,43 @@ pub(super) struct Look {
     pub unlit: bool,
     pub textures: TextureSet,
     pub cutout: Option<Arc<Cutout>>,
+    pub shader: Option<ShaderId>,
+    pub reach: f32,
+    pub shader_content: Option<Arc<ShaderContent>>,
 }
 
-pub(super) fn split(material: &Material) -> (Look, MaterialRecord) {
-    (look(material), record(material))
+/// `program` is that of the material's shader.
+pub(super) fn split(material: &Material, program: Option<&Program>, time: f32) -> (Look, MaterialRecord) {
+    let record = match material.shader {
+        // The shader is given these factors, and its results are final.
+        Some(_) => MaterialRecord {
+            base_colour: Vec4::ONE,
+            emissive: Vec3::ONE,
+            metallic: 1.0,
+            roughness: 1.0,
+            ..record(material)
+        },
+        None => record(material),
+    };
+    (look(material, program, time), record)
 }
 
-fn look(material: &Material) -> Look {
+fn look(material: &Material, program: Option<&Program>, time: f32) -> Look {
+    let shader = material.shader.as_ref().zip(program);
+    // A shader may make any surface rough, and any alpha whole.
+    let may_be_rough = material.roughness > CLEAR_ROUGHNESS || shader.is_some();
+    let may_be_solid = material.base_colour.w >= 1.0 || shader.is_some();
+    let discards = program.is_some_and(|program| program.dependence.discard.is_some());
     let Material { specular, clearcoat, sheen, .. } = material;
     let textures = material.textures();
     let specular_textured = specular.strength_texture.is_some() || specular.colour_texture.is_some();
     let layered = !material.unlit && (specular_textured || clearcoat.strength > 0.0 || sheen.colour != Vec3::ZERO);
     let is_volume = material.transmits() && material.transmission.thickness > 0.0;
     let shading = match material.alpha {
-        _ if is_volume || material.transmits() && material.roughness > CLEAR_ROUGHNESS => Shading::Refracting,
+        _ if is_volume || material.transmits() && may_be_rough => Shading::Refracting,
         _ if material.transmits() => Shading::Glass,
-        AlphaMode::Opaque if !layered && textures.iter().all(Option::is_none) => Shading::Plain,
+        AlphaMode::Opaque if discards => Shading::Cutout,
+        AlphaMode::Opaque if !layered && shader.is_none() && textures.iter().all(Option::is_none) => Shading::Plain,
         AlphaMode::Opaque => Shading::Textured,
         AlphaMode::Mask(_) => Shading::Cutout,
         AlphaMode::Blend => Shading::Blend,
@@ -45,12 +69,15 @@ fn look(material: &Material) -> Look {
     Look {
         shading,
         layered,
-        has_solid_parts: shading == Shading::Blend && material.base_colour.w >= 1.0,
+        has_solid_parts: shading == Shading::Blend && may_be_solid,
         // The boundary of a volume has one side, whatever the material says.
         double_sided: material.double_sided && !is_volume,
         unlit: material.unlit,
         textures: Arc::new(textures.map(|texture| texture.map(|texture| (texture.texture.clone(), texture.sampler)))),
         cutout: Cutout::of(material).map(Arc::new),
+        shader: shader.map(|(shader, _)| shader.arguments.shader),
+        reach: material.reach(),
+        shader_content: shader.and_then(|(shader, it)| ShaderContent::of(material, shader, it, time)).map(Arc::new),
     }
 }
 

@@ -4,6 +4,7 @@
 mod classes;
 mod content;
 mod materials;
+mod user;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,9 +12,11 @@ use std::sync::Arc;
 pub(crate) use classes::{Class, Classes, RasterState, Shading, TextureSet, indices_of};
 pub(crate) use content::{Pose, Presence, Shape};
 use glam::Mat4;
+pub(crate) use user::{Programs, UserMaterial};
 
 use self::classes::ClassKey;
 use self::materials::Look;
+use self::user::UserMaterials;
 use crate::contract::{self, MaterialRecord, MeshRecord};
 use crate::scene::Cursor;
 use crate::spatial_index::SpatialIndex;
@@ -91,20 +94,45 @@ pub(crate) struct Mirror {
     pub revision: u64,
     pub mesh_records: Records<MeshRecord>,
     pub material_records: Records<MaterialRecord>,
+    pub user_materials: UserMaterials,
+    pub programs: Programs,
+    /// As users' shaders get it.
+    pub time: f32,
     /// Since the last commit: how casters changed, and which meshes must be posed again.
     pub changes: Vec<Change>,
     pub reposed: Vec<u32>,
 }
 
 impl Mirror {
+    /// Forgets the scene. Shaders that were reloaded stay so.
+    pub fn clear(&mut self) {
+        *self = Self { programs: std::mem::take(&mut self.programs), ..Self::default() };
+    }
+
     pub fn gather(&mut self, scene: &Scene) {
         let [meshes, materials, skins] = &mut self.cursors;
         let mut meshes = scene.meshes.edited_since(meshes, self.tracked.len());
-        let materials = scene.materials.edited_since(materials, self.looks.len());
+        let mut materials = scene.materials.edited_since(materials, self.looks.len());
         let skins = scene.skins.edited_since(skins, self.skins.len());
 
+        let time = scene.time() as f32;
+        if std::mem::replace(&mut self.time, time).to_bits() != time.to_bits() {
+            let look = |slot: u32| self.looks[slot as usize].as_ref();
+            let casts_by_time =
+                |&slot: &u32| look(slot).and_then(|it| it.shader_content.as_ref()).is_some_and(|it| it.has_time());
+            materials.extend(self.user_materials.keys().copied().filter(casts_by_time));
+            materials.sort_unstable();
+        }
+        scene.passes.iter().for_each(|(_, pass)| _ = self.programs.meet(pass.shader.arguments.shader));
+
+        let had_shaders = materials.iter().all(|slot| self.user_materials.contains_key(slot));
         let restyled: Vec<u32> = materials.into_iter().filter(|&slot| self.gather_material(scene, slot)).collect();
-        if !restyled.is_empty() {
+        if had_shaders && !restyled.is_empty() {
+            // Their classes know their meshes, so a flag that waves in every frame costs no search of the scene.
+            let is_restyled = |class: &&Class| class.key.shader.is_some_and(|it| restyled.binary_search(&it.1).is_ok());
+            let classes = self.classes.in_order().map(|(_, class)| class).filter(is_restyled);
+            meshes.extend(classes.flat_map(|class| &class.members).map(|mesh| mesh.slot()));
+        } else if !restyled.is_empty() {
             let users = scene.meshes.iter().filter(|(_, mesh)| restyled.binary_search(&mesh.material.slot()).is_ok());
             meshes.extend(users.map(|(handle, _)| handle.slot()));
         }
@@ -154,7 +182,14 @@ impl Mirror {
 
     /// Returns whether meshes that already used it must be looked at again.
     fn gather_material(&mut self, scene: &Scene, slot: u32) -> bool {
-        let (look, record) = scene.materials.at(slot).map(|(_, material)| materials::split(material)).unzip();
+        let material = scene.materials.at(slot).map(|(_, material)| material);
+        let user = material.and_then(UserMaterial::of);
+        let program = user.as_ref().map(|user| self.programs.meet(user.arguments.shader));
+        let (look, record) = material.map(|material| materials::split(material, program, self.time)).unzip();
+        match user {
+            Some(user) => self.user_materials.insert(slot, user),
+            None => self.user_materials.remove(&slot),
+        };
         self.material_records.set(slot, record.unwrap_or_default());
         let stored = slot_mut(&mut self.looks, slot);
         let old = std::mem::replace(stored, look);
@@ -195,7 +230,7 @@ impl Mirror {
         let (slot, data) = (handle.slot(), mesh.geometry.data());
         let look = self.looks[mesh.material.slot() as usize].as_ref().expect("a material outlasts its meshes");
         let joints = mesh.skin.map(|skin| self.skins[skin.slot() as usize].joints.clone());
-        let (shape, presence) = content::split(mesh, joints, look.double_sided, look.cutout.clone());
+        let (shape, presence) = content::split(mesh, joints, look);
 
         let bare = data.colours.is_empty() && data.topology == Topology::Triangles;
         let shading = if bare { look.shading } else { look.shading.max(Shading::Textured) };
@@ -206,17 +241,19 @@ impl Mirror {
             topology: data.topology,
             double_sided: shape.shows_both_sides(),
             mirrored: shape.mirrored(),
+            displaced: look.reach > 0.0,
         };
+        let shader = look.shader.map(|shader| (shader, mesh.material.slot()));
         let posed_in = shape.pose.is_some().then_some(slot);
         let stays = |&(old, class): &(&Tracked, u32)| {
-            let ClassKey { vertices, state: old_state, textures } = &self.classes.get(class).key;
+            let ClassKey { vertices, state: old_state, textures, shader: old_shader } = &self.classes.get(class).key;
             (old.handle, &vertices.0, vertices.1, *old_state) == (handle, &mesh.geometry, posed_in, state)
-                && *textures == look.textures
+                && (textures, *old_shader) == (&look.textures, shader)
         };
         let class = old.filter(stays).map(|(_, class)| class).unwrap_or_else(|| {
             old.inspect(|&(old, class)| self.classes.leave(class, old.handle));
             let vertices = (mesh.geometry.clone(), posed_in);
-            self.classes.join(ClassKey { vertices, state, textures: look.textures.clone() }, handle)
+            self.classes.join(ClassKey { vertices, state, textures: look.textures.clone(), shader }, handle)
         });
         let same_pose =
             old.is_some_and(|(old, _)| old.shape.pose == shape.pose && old.shape.geometry == shape.geometry);
@@ -237,6 +274,7 @@ impl Mirror {
                 (lines_or_points, contract::MESH_LINES_OR_POINTS),
                 (look.layered, contract::MESH_LAYERED),
                 (shading != Shading::Plain, contract::MESH_TEXTURED),
+                (shader.is_some(), contract::MESH_USER_SHADER),
             ]),
             layers: presence.layers.bits_compact_lossy().into(),
         };

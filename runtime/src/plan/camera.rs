@@ -12,7 +12,7 @@ use super::shadows::{CameraViews, ShadowPlan};
 use crate::contract::{
     self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowTileRecord, ShadowViewRecord, SsaoUBO,
 };
-use crate::{Aabb, Camera, Emitter, Scene, ToneMap};
+use crate::{Aabb, Camera, Emitter, PassShader, Scene, ToneMap};
 
 /// A camera before the frame's shadow views have layers.
 pub(super) struct Sight<'a> {
@@ -32,6 +32,8 @@ pub(crate) struct CameraPlan {
     pub ssao: SsaoUBO,
     pub emitters: Vec<EmitterRecord>,
     pub particle_counts: Vec<u32>,
+    /// Users' full-screen passes, in order.
+    pub passes: Vec<PassShader>,
     pub draws: Arc<CameraDraws>,
 }
 
@@ -76,6 +78,7 @@ impl CameraPlan {
             ssao: ssao_block(scene.environment().occlusion_radius),
             emitters: emitters.iter().map(|(_, emitter)| emitter_record(emitter, scene.time())).collect(),
             particle_counts: emitters.iter().map(|(_, emitter)| emitter.count).collect(),
+            passes: scene.passes_for(&camera.layers),
             draws,
         }
     }

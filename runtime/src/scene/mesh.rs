@@ -3,7 +3,7 @@
 use glam::Mat4;
 
 use super::sealed::Checked;
-use super::{Geometry, Handle, Material, Scene, check_transform};
+use super::{Geometry, Handle, Material, Scene, check_transform, within_reach};
 use crate::error::{require, require_within};
 use crate::{Aabb, RenderLayers, Result};
 
@@ -45,9 +45,11 @@ impl Mesh {
         Self { geometry, material, transform, skin: None, morph_weights, layers, visible: true, cast_shadows: true }
     }
 
-    /// A box in the world that holds the mesh in its present pose.
+    /// A box in the world that holds the mesh in its present pose, wherever its material's shader moves it.
     pub fn bounds(&self, scene: &Scene) -> Aabb {
-        self.geometry.posed_bounds(self.joints(scene), &self.morph_weights).transformed(&self.transform)
+        let reach = scene.materials.get(self.material).map_or(0.0, Material::reach);
+        within_reach(self.geometry.posed_bounds(self.joints(scene), &self.morph_weights), reach)
+            .transformed(&self.transform)
     }
 
     pub(crate) fn joints<'a>(&self, scene: &'a Scene) -> &'a [Mat4] {

@@ -7,6 +7,7 @@ mod geometry;
 mod light;
 mod material;
 mod mesh;
+mod shader;
 mod table;
 mod texture;
 
@@ -20,6 +21,9 @@ pub use geometry::{Geometry, GeometryData, Influences, MorphTarget, Topology};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular, Transmission};
 pub use mesh::{Mesh, Skin};
+pub(crate) use shader::generated::ShaderId;
+pub(crate) use shader::{Arguments, within_reach};
+pub use shader::{Pass, PassShader, Shaded, ShaderTexture, SurfaceShader, generated};
 pub use table::Handle;
 pub(crate) use table::{Cursor, Table};
 pub(crate) use texture::{BlockFormat, mipmaps};
@@ -30,7 +34,7 @@ use glam::Mat4;
 use crate::error::require;
 use crate::{Error, Result};
 
-/// What a [`Scene`] holds: [`Mesh`], [`Material`], [`Skin`], [`Light`], [`Camera`] or [`Emitter`].
+/// What a [`Scene`] holds: [`Mesh`], [`Material`], [`Skin`], [`Light`], [`Camera`], [`Emitter`] or [`Pass`].
 pub trait Object: sealed::Stored + sealed::Checked + Clone + PartialEq {}
 
 mod sealed {
@@ -69,7 +73,7 @@ macro_rules! objects {
 
 objects!(
     meshes: Mesh "mesh", materials: Material "material", skins: Skin "skin",
-    lights: Light "light", cameras: Camera "camera", emitters: Emitter "emitter"
+    lights: Light "light", cameras: Camera "camera", emitters: Emitter "emitter", passes: Pass "pass"
 );
 
 /// Everything that a picture depends on. Edit it at any time, and hand it to any number of renderers.
@@ -97,6 +101,7 @@ pub struct Scene {
     pub(crate) lights: Table<Light>,
     pub(crate) cameras: Table<Camera>,
     pub(crate) emitters: Table<Emitter>,
+    pub(crate) passes: Table<Pass>,
     environment: Environment,
     environment_map: Option<EnvironmentMap>,
     time: f64,
@@ -185,12 +190,12 @@ impl Scene {
         self.environment_map = map;
     }
 
-    /// The time in seconds at which particles are shown.
+    /// The time in seconds at which particles and users' shaders are shown.
     pub fn time(&self) -> f64 {
         self.time
     }
 
-    /// Sets the time. Particles are a function of it alone, so it may jump or run backwards.
+    /// Sets the time. Particles and shaders are a function of it alone, so it may jump or run backwards.
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
         require!(seconds.is_finite(), "the time must be finite, and is {seconds}");
         self.time = seconds;

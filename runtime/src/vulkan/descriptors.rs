@@ -91,7 +91,23 @@ impl Layouts {
         let set_layout = |number: u32| {
             let entry = |(_, binding, kind)| {
                 let entry = vk::DescriptorSetLayoutBinding::default().binding(binding).descriptor_type(kind);
-                entry.descriptor_count(array_length(number)).stage_flags(STAGES)
+                let only_compute = number == c::CAMERA_SET as u32
+                    && [
+                        c::CASCADE_DEPTH_BINDING,
+                        c::DEPTH_BINDING,
+                        c::GBUFFER_SHAPE_BINDING,
+                        c::GBUFFER_TEXELS_BINDING,
+                        c::GBUFFER_LAYERS_BINDING,
+                    ]
+                    .contains(&(binding as i32));
+                let stages = if only_compute {
+                    vk::ShaderStageFlags::COMPUTE
+                } else if number == c::MATERIAL_SET as u32 {
+                    vk::ShaderStageFlags::FRAGMENT
+                } else {
+                    STAGES
+                };
+                entry.descriptor_count(array_length(number)).stage_flags(stages)
             };
             let entries: Vec<_> = bindings().filter(|&(set, ..)| set == number).map(entry).collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
@@ -107,6 +123,16 @@ impl Layouts {
         let pipeline = context.own(unsafe { context.device.create_pipeline_layout(&info, None) })?;
         let kinds = bindings().map(|(set, binding, kind)| ((set, binding), kind)).collect();
         Ok(Self { pipeline, sets, kinds, context: context.clone() })
+    }
+
+    /// A pipeline layout that is compatible with the renderer's up to a set of another layout.
+    pub fn with_set(&self, number: usize, set: vk::DescriptorSetLayout) -> Result<Owned<vk::PipelineLayout>> {
+        let raw: Vec<_> = self.sets[..number].iter().map(|set| **set).chain([set]).collect();
+        let size = c::ParticlePush::SIZE.max(c::FilterPush::SIZE) as u32;
+        let push = [vk::PushConstantRange::default().stage_flags(PUSH_STAGES).size(size)];
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&raw).push_constant_ranges(&push);
+        // SAFETY: plain creation, within the profile's limits.
+        self.context.own(unsafe { self.context.device.create_pipeline_layout(&info, None) })
     }
 
     /// Fills a set that no pending frame uses. Every sampler must be given, used or not: lavapipe reads them all.

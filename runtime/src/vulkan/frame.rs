@@ -15,12 +15,13 @@ use super::meshes::MeshBuffers;
 use super::outputs::Content;
 use super::passes::finish::Finisher;
 use super::passes::pose::PoseSources;
-use super::passes::{Recorder, blend, gbuffer, lighting, pyramid, shadow};
+use super::passes::{Recorder, blend, gbuffer, lighting, pyramid, shadow, user};
 use super::pipelines::Pipelines;
 use super::shadow_maps::{self, ShadowMaps};
 use super::targets::{PICTURE_FORMAT, Targets, fill};
 use super::textures::Textures;
 use super::timer::{Part, Timer};
+use super::user::{UserSets, textures_in};
 use crate::contract as c;
 use crate::gather::Mirror;
 use crate::plan::{CameraDraws, CameraPlan, Family, FramePlan};
@@ -87,7 +88,7 @@ impl Resources {
         // The frame before may still be reading what is about to be written.
         commands.full_barrier();
         self.meshes.upload(commands, mirror)?;
-        self.textures.upload(commands, layouts, &mirror.classes)?;
+        self.textures.upload(commands, layouts, &mirror.classes, textures_in(mirror, plan))?;
         self.poses.upload(commands, &mirror.classes)?;
         self.targets.grow(commands, plan)?;
         self.shadows.fit(commands, &plan.shadows)?;
@@ -132,6 +133,7 @@ impl Resources {
         let camera_sets = sets(background)?;
         let matte_sets = if plan.settings.transparent { sets(Background::Matte)? } else { Vec::new() };
         let finish_set = self.camera_set_with(commands, layouts, environment.writes())?;
+        let user_sets = UserSets::new(commands, &pipelines.user, &self.textures, &self.targets, mirror, plan)?;
         timer.stamp(commands, Part::Upload);
 
         if !mirror.reposed.is_empty() {
@@ -141,8 +143,16 @@ impl Resources {
         }
 
         let (commands, targets, settings) = (&*commands, &self.targets, plan.settings);
-        let recorder =
-            Recorder { commands, pipelines, classes: &mirror.classes, textures: &self.textures, targets, settings };
+        let recorder = Recorder {
+            commands,
+            pipelines,
+            classes: &mirror.classes,
+            programs: &mirror.programs,
+            textures: &self.textures,
+            user_sets: &user_sets,
+            targets,
+            settings,
+        };
         recorder.bind(frame_set);
         self.meshes.bind(commands, shadow_items);
         for family in Family::ALL {
@@ -187,7 +197,7 @@ impl Resources {
             fill(commands, &targets.picture, is_matte.into());
             view_depths.inspect(|image| fill(commands, image, f32::INFINITY));
         }
-        for (camera, &set) in plan.cameras.iter().zip(sets) {
+        for ((camera, &set), passes) in plan.cameras.iter().zip(sets).zip(&recorder.user_sets.passes) {
             recorder.bind(set);
             self.meshes.bind(commands, self.items_of(camera).expect("the upload made one for each camera"));
             gbuffer::record(recorder, camera)?;
@@ -196,6 +206,10 @@ impl Resources {
             timer.stamp(commands, Part::Lighting);
             if blend::record(recorder, camera)? {
                 timer.stamp(commands, Part::Blend);
+            }
+            if !passes.is_empty() && !is_matte && settings.debug_view.is_none() {
+                user::record(recorder, camera, passes)?;
+                timer.stamp(commands, Part::Finish);
             }
             if let Some(image) = view_depths {
                 Finisher { commands, pipelines, targets, settings }.record_depth(image)?;

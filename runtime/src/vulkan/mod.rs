@@ -23,6 +23,7 @@ mod targets;
 mod textures;
 mod timer;
 mod upload;
+mod user;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -178,6 +179,12 @@ impl Gpu {
         self.pipelines = Pipelines::new(&self.context, modules)?;
         self.environment = None;
         Ok(())
+    }
+
+    /// Call [`reset`](Self::reset) first.
+    #[cfg(feature = "watch")]
+    pub fn forget_user_shader(&mut self, shader: crate::scene::ShaderId) {
+        self.pipelines.user.forget(shader);
     }
 
     /// Fails unless the last frame can give this.

@@ -11,6 +11,7 @@ use super::constants::Constants;
 use super::context::{Context, Owned};
 use super::descriptors::Layouts;
 use super::streams::{self, Attribute};
+use super::user::{Linkage, UserPipelines};
 use crate::{Error, Result};
 
 /// The name and SPIR-V of every module that the build script compiled and the guard passed.
@@ -53,6 +54,7 @@ pub(super) struct Pipelines {
     compute: RefCell<FxHashMap<Compute, Owned<vk::Pipeline>>>,
     /// Modules that stand in for the built-in ones of the same names.
     replaced: Vec<(String, Vec<u32>)>,
+    pub user: UserPipelines,
     pub layouts: Layouts,
     context: Arc<Context>,
 }
@@ -60,11 +62,19 @@ pub(super) struct Pipelines {
 impl Pipelines {
     pub fn new(context: &Arc<Context>, replaced: Vec<(String, Vec<u32>)>) -> Result<Self> {
         let (graphics, compute) = Default::default();
-        Ok(Self { graphics, compute, replaced, layouts: Layouts::new(context)?, context: context.clone() })
+        let layouts = Layouts::new(context)?;
+        Ok(Self {
+            graphics,
+            compute,
+            replaced,
+            user: UserPipelines::new(context, &layouts)?,
+            layouts,
+            context: context.clone(),
+        })
     }
 
     pub fn bind(&self, commands: &Commands, description: Graphics) -> Result<()> {
-        let pipeline = cached(&self.graphics, description, || self.build_graphics(description))?;
+        let pipeline = cached(&self.graphics, description, || self.build_graphics(description, None))?;
         // SAFETY: recording.
         unsafe { commands.device().cmd_bind_pipeline(commands.raw, vk::PipelineBindPoint::GRAPHICS, pipeline) };
         Ok(())
@@ -72,42 +82,54 @@ impl Pipelines {
 
     /// Runs at least this many threads each way, or as many as every device allows.
     pub fn dispatch(&self, commands: &Commands, description: Compute, threads: [u32; 2]) -> Result<()> {
-        let pipeline = cached(&self.compute, description, || self.build_compute(description))?;
-        let [across, down] =
-            [0, 1].map(|axis| threads[axis].div_ceil(description.constants.group[axis]).min(u16::MAX.into()));
-        // SAFETY: recording, with the pass's sets bound.
-        unsafe {
-            commands.device().cmd_bind_pipeline(commands.raw, vk::PipelineBindPoint::COMPUTE, pipeline);
-            commands.device().cmd_dispatch(commands.raw, across, down, 1);
-        }
+        let pipeline = cached(&self.compute, description, || self.build_compute(description, None))?;
+        description.dispatch(commands, pipeline, threads);
         Ok(())
     }
 
-    fn module(&self, file: &str) -> Result<Owned<vk::ShaderModule>> {
+    fn module(
+        &self,
+        file: &str,
+        stage: vk::ShaderStageFlags,
+        user: Option<&Linkage>,
+    ) -> Result<Owned<vk::ShaderModule>> {
         let named = |name: &str| name.strip_prefix("shaders/") == Some(file);
         let replaced = self.replaced.iter().find(|(name, _)| named(name)).map(|(_, words)| words.clone());
         let built_in =
             || BUILT_IN.iter().find(|(name, _)| named(name)).map(|(_, spv)| bytemuck::pod_collect_to_vec(spv));
         let words =
             replaced.or_else(built_in).ok_or_else(|| Error::Unsupported(format!("shaders/{file} was not built")))?;
+        let words = match user {
+            Some(user) => user.link(stage, words)?,
+            None => words,
+        };
         // SAFETY: the module is the compiler's output, and the guard has checked it against the contract.
         self.context.own(unsafe {
             self.context.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
         })
     }
 
-    fn build_compute(&self, Compute { shader, constants }: Compute) -> Result<Owned<vk::Pipeline>> {
-        let module = self.module(shader)?;
+    pub fn build_compute(
+        &self,
+        Compute { shader, constants }: Compute,
+        user: Option<&Linkage>,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let module = self.module(shader, vk::ShaderStageFlags::COMPUTE, user)?;
         let (entries, values) = constants.specialization();
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
         let stage = stage(vk::ShaderStageFlags::COMPUTE, &module).specialization_info(&constants);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*self.layouts.pipeline);
+        let info = vk::ComputePipelineCreateInfo::default()
+            .stage(stage)
+            .layout(user.map_or(*self.layouts.pipeline, |user| user.layout));
         // SAFETY: every pointer in `info` is to a local.
         self.own(unsafe { self.context.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
     }
 
-    fn build_graphics(&self, wanted: Graphics) -> Result<Owned<vk::Pipeline>> {
-        let (vertex, fragment) = (self.module(wanted.vertex)?, wanted.fragment.map(|f| self.module(f)).transpose()?);
+    pub fn build_graphics(&self, wanted: Graphics, user: Option<&Linkage>) -> Result<Owned<vk::Pipeline>> {
+        let (vertex, fragment) = (
+            self.module(wanted.vertex, vk::ShaderStageFlags::VERTEX, user)?,
+            wanted.fragment.map(|f| self.module(f, vk::ShaderStageFlags::FRAGMENT, user)).transpose()?,
+        );
         let (entries, values) = wanted.constants.specialization();
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
         let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, &vertex)];
@@ -151,7 +173,7 @@ impl Pipelines {
             .depth_stencil_state(&depth)
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
-            .layout(*self.layouts.pipeline)
+            .layout(user.map_or(*self.layouts.pipeline, |user| user.layout))
             .push_next(&mut rendering);
         // SAFETY: every pointer in `info` is to a local.
         self.own(unsafe { self.context.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
@@ -159,6 +181,18 @@ impl Pipelines {
 
     fn own(&self, made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> Result<Owned<vk::Pipeline>> {
         self.context.own(made.map(|pipelines| pipelines[0]).map_err(|(_, cause)| cause))
+    }
+}
+
+impl Compute {
+    /// `pipeline` was built from this.
+    pub fn dispatch(self, commands: &Commands, pipeline: vk::Pipeline, threads: [u32; 2]) {
+        let [across, down] = [0, 1].map(|axis| threads[axis].div_ceil(self.constants.group[axis]).min(u16::MAX.into()));
+        // SAFETY: recording, with the pass's sets bound.
+        unsafe {
+            commands.device().cmd_bind_pipeline(commands.raw, vk::PipelineBindPoint::COMPUTE, pipeline);
+            commands.device().cmd_dispatch(commands.raw, across, down, 1);
+        }
     }
 }
 
@@ -186,7 +220,7 @@ fn stage(stage: vk::ShaderStageFlags, module: &vk::ShaderModule) -> vk::Pipeline
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(*module).name(c"main")
 }
 
-fn cached<K: Eq + std::hash::Hash>(
+pub(super) fn cached<K: Eq + std::hash::Hash>(
     cache: &RefCell<FxHashMap<K, Owned<vk::Pipeline>>>,
     key: K,
     build: impl FnOnce() -> Result<Owned<vk::Pipeline>>,

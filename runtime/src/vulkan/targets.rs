@@ -24,10 +24,12 @@ pub(super) struct Targets {
     pub depth: Image,
     pub shape: Image,
     pub texels: Image,
-    /// This, the matte and the pyramid are a single texel until a frame needs them, since a descriptor needs an image.
+    /// This and the next three are a single texel until a frame needs them, since a descriptor needs an image.
     pub layers: Image,
     /// For each channel, the share of a transparent background that shows.
     pub matte: Image,
+    /// What a user's pass writes.
+    pub passed: Image,
     pub pyramid: Pyramid,
     pub picture: Image,
     /// Until the last pass fills its top left with the finished picture, it holds ambient occlusion.
@@ -69,6 +71,10 @@ impl Targets {
             texels: image(GBUFFER_FORMAT, drawn)?,
             layers: Image::new(context, ImageShape::flat(LAYERS_FORMAT, drawn, [1, 1]))?,
             matte: Image::new(context, ImageShape::flat(PICTURE_FORMAT, Usage::SAMPLED | Usage::TRANSFER_DST, [1, 1]))?,
+            passed: Image::new(
+                context,
+                ImageShape::flat(PICTURE_FORMAT, Usage::STORAGE | Usage::TRANSFER_SRC, [1, 1]),
+            )?,
             pyramid: Pyramid::new(context, [1, 1])?,
             picture: image(PICTURE_FORMAT, drawn | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?,
             output: image(vk::Format::R8G8B8A8_UNORM, Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC)?,
@@ -86,7 +92,10 @@ impl Targets {
     pub fn grow(&mut self, commands: &mut Commands, plan: &FramePlan) -> Result<()> {
         let size = self.picture.shape.size;
         let layered = plan.cameras.iter().any(|camera| !camera.draws.layered.is_empty());
-        for (image, needed) in [(&mut self.layers, layered), (&mut self.matte, plan.settings.transparent)] {
+        let passes = plan.cameras.iter().any(|camera| !camera.passes.is_empty());
+        for (image, needed) in
+            [(&mut self.layers, layered), (&mut self.matte, plan.settings.transparent), (&mut self.passed, passes)]
+        {
             if needed && image.shape.size != size {
                 let larger = Image::new(&commands.context, ImageShape { size, ..image.shape })?;
                 commands.retire(std::mem::replace(image, larger));
@@ -135,15 +144,20 @@ impl Targets {
 
     /// Copies the picture to the matte.
     pub fn keep_matte(&self, commands: &Commands) {
-        let (from, to) = (&self.picture, &self.matte);
-        commands.prepare([(from, Use::COPY_FROM), (to, Use::COPY_TO)]);
-        let level = from.shape.level(0);
-        let region =
-            [vk::ImageCopy::default().src_subresource(level).dst_subresource(level).extent(from.shape.extent(0))];
-        let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
-        // SAFETY: recording; the two have one format, and one size once the matte has grown.
-        unsafe { commands.device().cmd_copy_image(commands.raw, *from.raw, source, *to.raw, target, &region) }
+        let [width, height] = self.picture.shape.size;
+        copy(commands, &self.picture, &self.matte, vk::Extent2D { width, height }.into());
     }
+}
+
+/// Copies an area between two grown targets of the picture's format.
+pub(super) fn copy(commands: &Commands, from: &Image, to: &Image, area: vk::Rect2D) {
+    commands.prepare([(from, Use::COPY_FROM), (to, Use::COPY_TO)]);
+    let (level, corner) = (from.shape.level(0), vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 });
+    let region = vk::ImageCopy::default().src_subresource(level).src_offset(corner);
+    let region = [region.dst_subresource(level).dst_offset(corner).extent(area.extent.into())];
+    let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
+    // SAFETY: recording; the two have one format and one size, and the area lies within them.
+    unsafe { commands.device().cmd_copy_image(commands.raw, *from.raw, source, *to.raw, target, &region) }
 }
 
 /// Gives every channel of a float image one value.

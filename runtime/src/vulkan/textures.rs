@@ -14,7 +14,7 @@ use super::upload;
 use crate::contract::{self as c, as_usize};
 use crate::gather::{Classes, TextureSet};
 use crate::scene::{BlockFormat, mipmaps};
-use crate::{Filter, Result, Sampler, Texture, Wrap};
+use crate::{Filter, Result, Sampler, ShaderTexture, Texture, Wrap};
 
 const ANISOTROPY: f32 = 8.0;
 const SRGB_SLOTS: [usize; 4] = [
@@ -48,6 +48,8 @@ pub(super) struct Textures {
     arena: DescriptorArena,
     images: FxHashMap<ImageKey, Image>,
     samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
+    /// Those that the last frame gave to users' shaders.
+    of_users: FxHashSet<(ImageKey, Sampler)>,
     /// Fills the empty slots.
     white: Texture,
 }
@@ -56,24 +58,42 @@ impl Textures {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         let (sets, images, samplers) = Default::default();
         let (arena, white) = (DescriptorArena::new(context), Texture::new([1, 1], vec![u8::MAX; 4])?);
-        Ok(Self { sets, spares: mpsc::channel(), arena, images, samplers, white })
+        Ok(Self { sets, spares: mpsc::channel(), arena, images, samplers, of_users: FxHashSet::default(), white })
     }
 
     pub fn set(&self, textures: &TextureSet) -> Set {
         self.sets[textures].0
     }
 
-    /// Drops what no class uses any more, and uploads what is new.
+    /// One that was uploaded for a user's shader, or else what fills an empty slot.
+    pub fn of_user(&self, texture: Option<&ShaderTexture>) -> (vk::ImageView, vk::Sampler) {
+        let (key, sampler) = texture.map_or_else(|| self.empty_slot(), user_slot);
+        (*self.images[&key].view, *self.samplers[&sampler])
+    }
+
+    /// Drops what no class and no user's shader uses any more, and uploads what is new.
     #[expect(clippy::mutable_key_type, reason = "a texture hashes by its serial number alone")]
-    pub fn upload(&mut self, commands: &mut Commands, layouts: &Layouts, classes: &Classes) -> Result<()> {
-        if !classes.changed {
+    pub fn upload<'a>(
+        &mut self,
+        commands: &mut Commands,
+        layouts: &Layouts,
+        classes: &Classes,
+        of_users: impl Iterator<Item = &'a ShaderTexture>,
+    ) -> Result<()> {
+        let of_users: FxHashSet<_> = of_users.map(user_slot).chain([self.empty_slot()]).collect();
+        if !classes.changed && of_users == self.of_users {
             return Ok(());
         }
         let live: FxHashSet<_> = classes.in_order().map(|(_, class)| &class.key.textures).collect();
         commands.retire(self.sets.extract_if(|textures, _| !live.contains(textures)).collect::<Vec<_>>());
-        let used: FxHashSet<_> = live.iter().flat_map(|textures| self.slots(textures)).map(|(key, _)| key).collect();
+        let slots = live.iter().flat_map(|textures| self.slots(textures)).chain(of_users.iter().cloned());
+        let used: FxHashSet<_> = slots.map(|(key, _)| key).collect();
         commands.retire(self.images.extract_if(|key, _| !used.contains(key)).collect::<Vec<_>>());
 
+        for (key, sampler) in &of_users {
+            self.prepare(commands, key.clone(), *sampler)?;
+        }
+        self.of_users = of_users;
         for textures in live {
             if !self.sets.contains_key(textures) {
                 let slots = self.slots(textures).into_iter().map(|(key, sampler)| self.prepare(commands, key, sampler));
@@ -88,8 +108,12 @@ impl Textures {
     fn slots(&self, textures: &TextureSet) -> [(ImageKey, Sampler); as_usize::MATERIAL_TEXTURE_COUNT] {
         std::array::from_fn(|slot| match textures[slot].clone() {
             Some((texture, sampler)) => ((texture, SRGB_SLOTS.contains(&slot)), sampler),
-            None => ((self.white.clone(), false), Sampler { mipmaps: None, ..Sampler::default() }),
+            None => self.empty_slot(),
         })
+    }
+
+    fn empty_slot(&self) -> (ImageKey, Sampler) {
+        ((self.white.clone(), false), Sampler { mipmaps: None, ..Sampler::default() })
     }
 
     fn prepare(
@@ -130,6 +154,10 @@ impl Textures {
             }
         }
     }
+}
+
+fn user_slot(ShaderTexture { texture, sampler, srgb }: &ShaderTexture) -> (ImageKey, Sampler) {
+    ((texture.clone(), *srgb), *sampler)
 }
 
 fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<vk::Sampler>> {

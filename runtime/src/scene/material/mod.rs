@@ -6,7 +6,7 @@ pub use extensions::{Clearcoat, Sheen, Specular, Transmission};
 use glam::{Vec3, Vec4};
 
 use super::sealed::Checked;
-use super::{Handle, Scene, TextureRef, check_amounts};
+use super::{Handle, Scene, SurfaceShader, TextureRef, check_amounts};
 use crate::Result;
 use crate::contract::as_usize as c;
 use crate::error::require;
@@ -72,6 +72,8 @@ pub struct Material {
     pub sheen: Sheen,
     /// Glass and liquids.
     pub transmission: Transmission,
+    /// A crate's own functions, which start from all of the above. See [`include_shaders!`](crate::include_shaders).
+    pub shader: Option<SurfaceShader>,
 }
 
 impl Default for Material {
@@ -96,6 +98,7 @@ impl Default for Material {
             clearcoat: Clearcoat::default(),
             sheen: Sheen::default(),
             transmission: Transmission::default(),
+            shader: None,
         }
     }
 }
@@ -128,6 +131,16 @@ impl Material {
         Self { base_colour: colour.extend(1.0), ..Self::default() }
     }
 
+    /// The default material with a crate's own shader.
+    pub fn shaded(shader: impl Into<SurfaceShader>) -> Self {
+        Self { shader: Some(shader.into()), ..Self::default() }
+    }
+
+    /// How far its shader may move a vertex.
+    pub(crate) fn reach(&self) -> f32 {
+        self.shader.as_ref().map_or(0.0, SurfaceShader::reach)
+    }
+
     pub(crate) fn textures(&self) -> [Option<&TextureRef>; c::MATERIAL_TEXTURE_COUNT] {
         texture_slots!(self, as_ref)
     }
@@ -138,7 +151,7 @@ impl Material {
 
     /// Whether light can pass through any of it.
     pub(crate) fn transmits(&self) -> bool {
-        let all_metal = self.metallic >= 1.0 && self.metallic_roughness_texture.is_none();
+        let all_metal = self.metallic >= 1.0 && self.metallic_roughness_texture.is_none() && self.shader.is_none();
         self.transmission.strength > 0.0 && !self.unlit && !all_metal
     }
 }
@@ -168,6 +181,7 @@ impl Checked for Material {
         if let AlphaMode::Mask(cutoff) = self.alpha {
             check_amounts("a material's alpha cutoff", &[cutoff])?;
         }
+        self.shader.iter().try_for_each(SurfaceShader::check)?;
         self.textures().into_iter().flatten().try_for_each(TextureRef::check)
     }
 }

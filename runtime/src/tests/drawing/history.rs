@@ -58,7 +58,7 @@ fn the_random_edits_find_a_stale_pixel_when_any_content_field_is_dropped() {
     let mut devices = [(); 2].map(|()| Device::new([1, 1]));
     for field in CONTENT_FIELDS {
         BLIND_TO.set(field);
-        let fault = (0..4).find_map(|seed| run(&mut devices, seed, 60).err()).expect(field);
+        let fault = (0..16).find_map(|seed| run(&mut devices, seed, 60).err()).expect(field);
         println!("without {field}: {fault}");
     }
 }

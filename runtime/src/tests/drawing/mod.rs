@@ -19,4 +19,8 @@ mod shadow_sizes;
 mod shadows;
 mod soak;
 mod surfaces;
+mod user_materials;
+mod user_passes;
+#[cfg(feature = "watch")]
+mod user_reload;
 mod validity;

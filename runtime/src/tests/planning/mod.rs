@@ -9,3 +9,4 @@ mod residency;
 mod scene;
 mod shadow_lod;
 mod tiles;
+mod user_shaders;

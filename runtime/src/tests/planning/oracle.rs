@@ -11,6 +11,7 @@ use glam::{DMat4, DVec2, DVec3, UVec2, Vec4Swizzles};
 use crate::blind::BLIND_TO;
 use crate::contract::{self as c, LightRecord, ShadowJob, ShadowTileRecord, ShadowViewRecord};
 use crate::plan::{CameraPlan, Family, FramePlan, Group, ImagePlan, MapLimits, Start};
+use crate::tests::support::user::Cloth;
 use crate::tests::support::{CONTENT_FIELDS, Dry, Editor, SMALL_MAPS, frames_or, posed};
 use crate::{AlphaMode, Camera, Mesh, Scene, Topology, Transmission};
 
@@ -51,8 +52,22 @@ impl<'a> Caster<'a> {
         let double_sided = material.double_sided && (glass.is_none() || *thickness == 0.0);
         let mut style = DefaultHasher::new();
         (&mesh.geometry, double_sided, format!("{holes:?}")).hash(&mut style);
-        let vertices = posed(scene, mesh);
-        let points = vertices.iter().step_by(vertices.len().div_ceil(9)).map(|vertex| vertex.0).collect();
+        // What the two shaders do to a shadow, as read from their text.
+        let mut step = glam::Vec3::ZERO;
+        match (Cloth::of(material), &material.shader) {
+            (Some(cloth), _) => {
+                step = cloth.push.clamp_length_max(cloth.reach);
+                let moves = (cloth.reach > 0.0).then_some((cloth.reach, cloth.swing, scene.time() as f32));
+                let tints =
+                    (material.transmission.strength > 0.0 && !material.unlit).then_some((cloth.tint, &cloth.print));
+                let parts = (moves, cutoff.map(|_| &cloth.holes), tints);
+                (moves.is_some() || holes.is_some()).then(|| format!("{parts:?}").hash(&mut style));
+            }
+            (None, Some(sieve)) => (&sieve.arguments.block, material.roughness.to_bits()).hash(&mut style),
+            (None, None) => {}
+        }
+        let (vertices, step) = (posed(scene, mesh), mesh.transform.transform_vector3(step).as_dvec3());
+        let points = vertices.iter().step_by(vertices.len().div_ceil(9)).map(|vertex| vertex.0 + step).collect();
         Self { mesh, points, style: style.finish() }
     }
 

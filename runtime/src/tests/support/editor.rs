@@ -4,16 +4,17 @@ use std::collections::HashMap;
 
 use glam::{Affine2, Mat4, Quat, Vec2, Vec3, vec3};
 
+use super::user::{self, Cloth};
 use super::{Dice, Stage, each_light, masked, shapes, texture};
 use crate::{
     AlphaMode, Camera, DebugView, Emitter, Environment, EnvironmentMap, Geometry, GeometryData, Handle, Light,
-    LightKind, Material, Mesh, Object, Projection, RenderLayers, Scene, Settings, ShadowFilter, Skin, TextureRef,
+    LightKind, Material, Mesh, Object, Pass, Projection, RenderLayers, Scene, Settings, ShadowFilter, Skin, TextureRef,
     Topology, Transmission, Viewport,
 };
 
 /// The names that [`differs`](crate::blind::differs) is called with.
-pub const CONTENT_FIELDS: [&str; 9] =
-    ["transform", "geometry", "pose", "sides", "cutout", "layers", "casts", "lens", "admission"];
+pub const CONTENT_FIELDS: [&str; 11] =
+    ["transform", "geometry", "pose", "sides", "cutout", "layers", "casts", "lens", "admission", "time", "block"];
 
 pub struct Editor {
     pub stage: Stage,
@@ -56,6 +57,11 @@ const EDITS: &[(usize, &str, Edit)] = &[
     (3, "transmission", |e| e.material(|material, dice| material.transmission = transmission(dice))),
     (2, "finish", |e| e.material(refinish)),
     (2, "layers of a material", |e| e.material(relayer)),
+    (2, "shader", |e| e.material(|material, dice| material.shader = user::any_surface(dice))),
+    (5, "shader's inputs", Editor::recloth),
+    (1, "add pass", |e| e.add_below(2, user::any_pass)),
+    (1, "replace pass", |e| e.edit(|old, dice| *old = user::any_pass(dice))),
+    (1, "remove pass", |e| e.remove_above::<Pass>(0)),
     (1, "add material", |e| e.add_below(7, material)),
     (1, "remove material", |e| e.remove_above::<Material>(3)),
     (2, "move light", |e| e.edit(|light: &mut Light, dice| light.position += dice.within(Vec3::splat(0.3)))),
@@ -80,7 +86,7 @@ const EDITS: &[(usize, &str, Edit)] = &[
         e.add_below(2, |dice| Emitter { size: 0.2, count: dice.below(20) as u32, ..Emitter::default() })
     }),
     (1, "remove emitter", |e| e.remove_above::<Emitter>(0)),
-    (1, "time", |e| e.stage.scene.set_time(e.dice.between(-9.0, 9.0).into()).ok()),
+    (4, "time", |e| e.stage.scene.set_time(e.dice.between(-9.0, 9.0).into()).ok()),
     (1, "environment", |e| {
         let environment = Environment { rotation: e.dice.unit(), ..Environment::default() };
         e.stage.scene.set_environment(environment.scaled(e.dice.unit())).ok()
@@ -104,6 +110,8 @@ impl Editor {
             editor.add_below(5, material);
             editor.add_mesh();
         }
+        let flag = editor.stage.place(shapes::ball(6), vec3(1.0, 1.5, 1.0), Vec3::splat(0.7));
+        editor.stage.paint(flag, Material::shaded(Cloth { swing: 0.4, reach: 0.6, ..Cloth::default() }));
         editor.saved = editor.stage.scene.clone();
         editor
     }
@@ -175,6 +183,15 @@ impl Editor {
     fn reskin(&mut self) -> Option<()> {
         let (limb, skin) = (self.shapes.last()?.clone(), self.any().filter(|_| !self.dice.one_in(4)));
         self.mesh(|mesh, _| (mesh.geometry, mesh.skin) = (limb, skin))
+    }
+
+    fn recloth(&mut self) -> Option<()> {
+        let all = self.stage.scene.iter().filter_map(|(handle, material)| Some((handle, Cloth::of(material)?)));
+        let (handle, mut cloth) =
+            Some(Vec::from_iter(all)).filter(|all| !all.is_empty()).map(|all| self.dice.pick(&all))?;
+        cloth.edit(&mut self.dice);
+        self.stage.edit(handle, |material| material.shader = Some(cloth.into()));
+        Some(())
     }
 
     fn reconfigure(&mut self) -> Option<()> {
@@ -319,6 +336,7 @@ pub fn rebuilt(scene: &Scene) -> Scene {
     copy::<Light>(scene, &mut new, |same| same);
     copy::<Camera>(scene, &mut new, |same| same);
     copy::<Emitter>(scene, &mut new, |same| same);
+    copy::<Pass>(scene, &mut new, |same| same);
     new.set_environment_map(scene.environment_map().cloned());
     new.set_environment(*scene.environment()).and(new.set_time(scene.time())).unwrap();
     new

@@ -7,6 +7,7 @@ mod editor;
 pub mod shapes;
 mod stage;
 mod trace;
+pub mod user;
 
 pub use device::{Device, assert_same, differing, keep, linear};
 pub use dice::Dice;

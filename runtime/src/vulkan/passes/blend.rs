@@ -2,7 +2,7 @@
 
 use ash::vk::{self, AttachmentLoadOp as Load};
 
-use super::{Recorder, Style, own_culling, pyramid, textured_mesh, viewport};
+use super::{Recorder, Style, mesh_of, own_culling, pyramid, textured_mesh, viewport};
 use crate::contract::{CAMERA_OVERLAY, ParticlePush};
 use crate::gather::{Class, Shading};
 use crate::plan::{CameraPlan, Draw, is_drawn_by_sides};
@@ -69,10 +69,12 @@ fn blended(topology: Topology) -> Graphics {
 /// Their depths alone.
 fn draw_solid_parts(recorder: &Recorder, draws: &[Draw]) -> Result<()> {
     recorder.draw_styled(draws.iter().filter_map(|draw| {
-        let state = recorder.classes.get(draw.class).key.state;
+        let class = recorder.classes.get(draw.class);
+        let (state, shader) = (class.key.state, class.key.shader);
+        let fragment = Some(if shader.is_some() { "solid.frag#user" } else { "solid.frag" });
         let outputs = &[Output::Keep(PICTURE_FORMAT)];
-        let pipeline = Graphics { fragment: Some("solid.frag"), outputs, ..textured_mesh(state.topology) };
-        state.has_solid_parts.then_some((draw, Style { pipeline, cull: own_culling(state), textured: true }))
+        let pipeline = Graphics { fragment, outputs, ..mesh_of(class) };
+        state.has_solid_parts.then_some((draw, Style { pipeline, cull: own_culling(state), textured: true, shader }))
     }))
 }
 
@@ -94,9 +96,13 @@ fn style(class: &Class, settings: &Settings) -> Style {
     let constants =
         Constants { layers: state.layered || state.shading.transmits(), refraction, ..Constants::default() };
     // A refracting surface replaces what is behind it, so its own farther triangles must not replace it in turn.
-    let pipeline =
+    let mut pipeline =
         Graphics { constants: constants.with_filter(settings), depth_write: refraction, ..blended(state.topology) };
-    Style { pipeline, cull: own_culling(state), textured: true }
+    let shader = class.key.shader;
+    if shader.is_some() {
+        pipeline = Graphics { vertex: mesh_of(class).vertex, fragment: Some("blend.frag#user"), ..pipeline };
+    }
+    Style { pipeline, cull: own_culling(state), textured: true, shader }
 }
 
 fn draw_particles(recorder: &Recorder, counts: &[u32]) -> Result<()> {

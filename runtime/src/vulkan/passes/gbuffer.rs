@@ -2,7 +2,7 @@
 
 use ash::vk::AttachmentLoadOp as Load;
 
-use super::{Recorder, Style, own_culling, textured_mesh, viewport};
+use super::{Recorder, Style, mesh_of, own_culling, viewport};
 use crate::Result;
 use crate::gather::{Class, Shading};
 use crate::plan::CameraPlan;
@@ -33,10 +33,12 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Res
 
 fn style(class: &Class) -> Style {
     let state = class.key.state;
-    let textured = Graphics { outputs: &[Output::Replace(GBUFFER_FORMAT); 2], ..textured_mesh(state.topology) };
+    let textured = Graphics { outputs: &[Output::Replace(GBUFFER_FORMAT); 2], ..mesh_of(class) };
+    let shader = class.key.shader;
+    let fragment = |own, user| Some(if shader.is_some() { user } else { own });
     let pipeline = match state.shading {
         _ if state.layered => Graphics {
-            fragment: Some("gbuffer.frag#layered"),
+            fragment: fragment("gbuffer.frag#layered", "gbuffer.frag#user_layered"),
             outputs: &[
                 Output::Replace(GBUFFER_FORMAT),
                 Output::Replace(GBUFFER_FORMAT),
@@ -52,8 +54,8 @@ fn style(class: &Class) -> Style {
             outputs: &[Output::Replace(GBUFFER_FORMAT), Output::Keep(GBUFFER_FORMAT)],
             ..textured
         },
-        Shading::Textured => Graphics { fragment: Some("gbuffer.frag#textured"), ..textured },
-        _ => Graphics { fragment: Some("gbuffer.frag#cutout"), ..textured },
+        Shading::Textured => Graphics { fragment: fragment("gbuffer.frag#textured", "gbuffer.frag#user"), ..textured },
+        _ => Graphics { fragment: fragment("gbuffer.frag#cutout", "gbuffer.frag#user_cutout"), ..textured },
     };
-    Style { pipeline, cull: own_culling(state), textured: state.shading != Shading::Plain }
+    Style { pipeline, cull: own_culling(state), textured: state.shading != Shading::Plain, shader }
 }

@@ -20,6 +20,7 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Res
         ssao: settings.ssao,
         debug_view: settings.debug_view,
         layers: !camera.draws.layered.is_empty(),
+        user_surfaces: !recorder.user_sets.surfaces.is_empty(),
         ..Constants::for_pixels()
     };
     pipelines.dispatch(

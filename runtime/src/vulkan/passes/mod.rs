@@ -9,6 +9,7 @@ pub(super) mod pose;
 pub(super) mod present;
 pub(super) mod pyramid;
 pub(super) mod shadow;
+pub(super) mod user;
 
 use ash::vk;
 
@@ -18,9 +19,11 @@ use super::pipelines::{Graphics, Pipelines};
 use super::streams::Attribute;
 use super::targets::{DEPTH_FORMAT, Targets};
 use super::textures::Textures;
+use super::user::UserSets;
 use crate::contract::CameraUBO;
-use crate::gather::{Class, Classes, RasterState};
+use crate::gather::{Class, Classes, Programs, RasterState};
 use crate::plan::Draw;
+use crate::scene::ShaderId;
 use crate::{Result, Settings, Topology};
 
 /// What the passes after posing record with.
@@ -28,7 +31,9 @@ pub(super) struct Recorder<'a> {
     pub commands: &'a Commands,
     pub pipelines: &'a Pipelines,
     pub classes: &'a Classes,
+    pub programs: &'a Programs,
     pub textures: &'a Textures,
+    pub user_sets: &'a UserSets,
     pub targets: &'a Targets,
     pub settings: Settings,
 }
@@ -39,6 +44,8 @@ struct Style {
     pipeline: Graphics,
     cull: vk::CullModeFlags,
     textured: bool,
+    /// The shader to link into the pipeline's modules, and the slot of its material.
+    shader: Option<(ShaderId, u32)>,
 }
 
 impl Recorder<'_> {
@@ -56,10 +63,19 @@ impl Recorder<'_> {
 
     fn draw_styled<'d>(&self, draws: impl Iterator<Item = (&'d Draw, Style)>) -> Result<()> {
         let (mut last_pipeline, mut last_faces, mut last_textures) = (None, None, None);
-        for (Draw { class, piece, level, items }, Style { pipeline, cull, textured }) in draws {
+        for (Draw { class, piece, level, items }, Style { pipeline, cull, textured, shader }) in draws {
             let class = self.classes.get(*class);
-            if last_pipeline.replace(pipeline) != Some(pipeline) {
-                self.pipelines.bind(self.commands, pipeline)?;
+            let (shader, material) = shader.unzip();
+            if last_pipeline.replace((pipeline, shader)) != Some((pipeline, shader)) {
+                match shader {
+                    Some(shader) => {
+                        self.pipelines.bind_linked(self.commands, pipeline, shader, self.programs.get(shader))?
+                    }
+                    None => self.pipelines.bind(self.commands, pipeline)?,
+                }
+            }
+            if let Some(material) = material {
+                self.user_sets.surfaces[&material].bind(self.commands, vk::PipelineBindPoint::GRAPHICS);
             }
             let faces = (cull, class.key.state.mirrored);
             if last_faces.replace(faces) != Some(faces) {
@@ -115,6 +131,12 @@ fn textured_mesh(topology: Topology) -> Graphics {
         viewports: 1,
         constants: Default::default(),
     }
+}
+
+/// The same for a class, whose material may have a user's shader.
+fn mesh_of(class: &Class) -> Graphics {
+    let textured = textured_mesh(class.key.state.topology);
+    if class.key.shader.is_some() { Graphics { vertex: "mesh.vert#user", ..textured } } else { textured }
 }
 
 fn area(min: glam::UVec2, size: glam::UVec2) -> vk::Rect2D {

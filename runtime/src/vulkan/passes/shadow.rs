@@ -8,9 +8,10 @@ use crate::Result;
 use crate::gather::{Class, Shading};
 use crate::plan::{Family, Group, ShadowPlan, Start, VIEWPORT_COUNT};
 use crate::vulkan::commands::Use;
+use crate::vulkan::constants::Constants;
 use crate::vulkan::pipelines::Graphics;
 use crate::vulkan::shadow_maps::{ShadowMap, ShadowMaps};
-use crate::vulkan::streams::Attribute::{Colour, Job, Mesh, Position, Uvs};
+use crate::vulkan::streams::Attribute::{Colour, Job, Mesh, Normal, Position, Tangent, Uvs};
 
 pub(in crate::vulkan) fn record(
     recorder: &Recorder,
@@ -89,8 +90,17 @@ fn style(class: &Class, family: Family, depth_format: vk::Format) -> Style {
         viewports: VIEWPORT_COUNT as u32,
         constants: Default::default(),
     };
+    let shader = class.key.shader.filter(|_| !class.key.state.keeps_shape());
+    let linked = Graphics {
+        vertex: "shadow.vert#user",
+        fragment: textured.then_some(if glass { "shadow.frag#user_glass" } else { "shadow.frag#user" }),
+        attributes: &[Mesh, Job, Position, Normal, Tangent, Uvs, Colour],
+        constants: Constants { layers: glass, ..Default::default() },
+        ..pipeline
+    };
+    let pipeline = if shader.is_some() { linked } else { pipeline };
     // A self map holds a solid's second surface, so that no lit side is ever compared with itself.
     let second_surface = family == Family::SelfShadow && !textured && class.key.geometry().draw_indices().solid;
     let cull = if second_surface { vk::CullModeFlags::FRONT } else { own_culling(class.key.state) };
-    Style { pipeline, cull, textured }
+    Style { pipeline, cull, textured, shader }
 }

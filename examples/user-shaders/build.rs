@@ -1,0 +1,3 @@
+fn main() {
+    shaderpact_build::shaders("shaders");
+}

@@ -1,0 +1,105 @@
+//! The Rust that `include_shaders!` takes in: a module for each shader.
+//!
+//! It has no `unsafe` of its own. The macro declares `shaderpact_checked`, which only this code can reach.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use shaderpact_contract::emit::names::{Names, snake_case};
+
+use crate::{Interface, Program, VERSION};
+
+pub(crate) struct Shader {
+    /// Within the folder.
+    pub file: String,
+    pub program: Program,
+}
+
+/// `effects/Heat Haze.glsl` gives `heat_haze`.
+pub(crate) fn module_name(file: &str) -> String {
+    let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+    let words = stem.replace(|c: char| !c.is_alphabetic() && !c.is_ascii_digit(), "_");
+    let prefix = if words.starts_with(char::is_alphabetic) { "" } else { "_" };
+    snake_case(&format!("{prefix}{words}"))
+}
+
+pub(crate) fn program_file(index: usize) -> String {
+    format!("{index}.bin")
+}
+
+/// `shaders` are by the names of their modules.
+pub(crate) fn rust(shaders: &BTreeMap<String, Shader>, [headers, folder]: [&Path; 2]) -> String {
+    let mismatch = format!("shaderpact-build is {VERSION} in build.rs, and the renderer has another version of it");
+    let mut out = format!(
+        "const _: () = ::core::assert!(::shaderpact_runtime::generated::is_version({VERSION:?}), {mismatch:?});\n"
+    );
+    let (headers, folder) = (headers.to_string_lossy(), folder.to_string_lossy());
+    for (index, (name, Shader { file, program })) in shaders.iter().enumerate() {
+        let path = format!("{folder}/{file}");
+        let bytes = format!("/shaderpact/{}", program_file(index));
+        let doc = format!("The constants, the block and the inputs of `{path}`.");
+        let inputs = inputs(&program.interface);
+        _ = write!(
+            out,
+            "
+#[doc = {doc:?}]
+pub mod {name} {{
+    mod contract {{
+        ::shaderpact_runtime::generated::limits!({path:?}, include = [{headers:?}, {folder:?}]);
+    }}
+    pub use self::contract::*;
+
+    static SHADERPACT_SHADER: ::shaderpact_runtime::generated::Shader = super::shaderpact_checked(
+        ::shaderpact_runtime::generated::Origin {{ package: ::core::env!(\"CARGO_MANIFEST_DIR\"), folder: {folder:?}, file: {file:?} }},
+        ::core::include_bytes!(::core::concat!(::core::env!(\"OUT_DIR\"), {bytes:?})),
+    );
+{inputs}}}
+"
+        );
+    }
+    out
+}
+
+/// The struct that holds all that a shader takes, and its conversion for the renderer.
+fn inputs(Interface { is_pass, displaces, block, textures }: &Interface) -> String {
+    let mut names = Names::default();
+    let mut fields = String::new();
+    let mut field = |wanted: &str, ty: &str, doc: &str| {
+        let name = names.take(wanted);
+        _ = writeln!(fields, "        /// {doc}\n        pub {name}: {ty},");
+        format!("inputs.{name}")
+    };
+    let block_type = block.as_ref().map(|block| format!("self::contract::{}", block.name));
+    let block_value = block_type.as_ref().map_or("()".into(), |ty| field("block", ty, "The uniform block."));
+    let reach = "How far `displace` may move a vertex, in the geometry's own units.";
+    let reach = if *displaces { field("reach", "f32", reach) } else { "0.0".into() };
+    let texture =
+        |name: &String| field(&snake_case(name), "::shaderpact_runtime::ShaderTexture", &format!("`{name}`."));
+    let textures = textures.iter().map(texture).collect::<Vec<_>>().join(", ");
+
+    let (target, conversion) = match is_pass {
+        true => ("PassShader", format!("pass({block_value}, [{textures}])")),
+        false => ("SurfaceShader", format!("surface({block_value}, [{textures}], {reach})")),
+    };
+    let size = block.iter().zip(&block_type).map(|(block, ty)| {
+        let message = format!("`limits!` and the compiled shader disagree on the size of `{}`", block.name);
+        format!("    const _: () = ::core::assert!(::core::mem::size_of::<{ty}>() == {}, {message:?});\n", block.size)
+    });
+    let size = String::from_iter(size);
+    format!(
+        "{size}
+    /// All that the shader takes. `into` makes a `{target}` of it.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Inputs {{
+{fields}    }}
+
+    impl ::core::convert::From<Inputs> for ::shaderpact_runtime::{target} {{
+        #[allow(unused_variables)]
+        fn from(inputs: Inputs) -> Self {{
+            SHADERPACT_SHADER.{conversion}
+        }}
+    }}
+"
+    )
+}

@@ -1,0 +1,42 @@
+//! Full-screen passes.
+
+use super::PassShader;
+use crate::scene::sealed::Checked;
+use crate::{Handle, RenderLayers, Result, Scene};
+
+/// A user's function over each pixel of a camera's viewport, after blending and before bloom and tone mapping.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Pass {
+    /// The function, with its block and textures.
+    pub shader: PassShader,
+    /// Lower runs first, and each reads what the one before it left. Equal ones run in the order in which they were added.
+    pub order: i32,
+    /// It runs for each camera that shares one of these.
+    pub layers: RenderLayers,
+    /// Off, it costs nothing.
+    pub enabled: bool,
+}
+
+impl Pass {
+    /// An enabled pass on layer 0.
+    pub fn new(shader: impl Into<PassShader>) -> Self {
+        Self { shader: shader.into(), order: 0, layers: RenderLayers::default(), enabled: true }
+    }
+}
+
+impl Checked for Pass {
+    fn check(&self, _: &Scene, _: Option<Handle<Self>>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Scene {
+    /// What runs for a camera with these layers, in order.
+    pub(crate) fn passes_for(&self, layers: &RenderLayers) -> Vec<PassShader> {
+        let mut passes: Vec<_> =
+            self.passes.iter().filter(|(_, it)| it.enabled && it.layers.intersects(layers)).collect();
+        passes.sort_unstable_by_key(|&(handle, pass)| (pass.order, handle));
+        passes.into_iter().map(|(_, pass)| pass.shader.clone()).collect()
+    }
+}

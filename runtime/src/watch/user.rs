@@ -1,0 +1,52 @@
+//! Reloading a crate's own shaders.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use shaderpact_build::Compiler;
+
+use super::{Stamp, stamps};
+use crate::Renderer;
+use crate::scene::ShaderId;
+
+/// The files of each shader that a renderer has drawn with, as they were last compiled.
+#[derive(Debug, Default)]
+pub(super) struct UserShaders(FxHashMap<ShaderId, (Vec<PathBuf>, Vec<Stamp>)>);
+
+impl UserShaders {
+    /// Compiles each shader that is new here or has changed. Says nothing if that changes none and refuses none.
+    pub fn poll(&mut self, renderer: &mut Renderer) -> Option<Result<(), String>> {
+        let outcomes: Vec<_> = renderer.user_shaders().into_iter().filter_map(|it| self.reload(it, renderer)).collect();
+        let mut refusals: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.clone().err()).collect();
+        refusals.sort();
+        refusals.dedup();
+        (!outcomes.is_empty()).then(|| if refusals.is_empty() { Ok(()) } else { Err(refusals.join("\n\n")) })
+    }
+
+    fn reload(&mut self, shader: ShaderId, renderer: &mut Renderer) -> Option<Result<(), String>> {
+        let (files, compiled) = self.0.entry(shader).or_default();
+        let is_new = files.is_empty();
+        if !is_new && stamps(files) == *compiled {
+            return None;
+        }
+        let (origin, built) = (shader.0.origin, shader.0.program());
+        let package = Path::new(origin.package);
+        let compiler = Compiler::new(package.join(origin.folder), env!("SHADERPACT_INCLUDE"));
+        // A broken file may hide some inputs, so none is forgotten.
+        files.extend(compiler.inputs(origin.file));
+        files.sort();
+        files.dedup();
+        *compiled = stamps(files);
+        let program = compiler.recompile(origin.file, built, package);
+        match program {
+            // What was saved meanwhile may not be what was checked. The next look takes it up.
+            _ if stamps(files) != *compiled => None,
+            Ok(program) if is_new && program == **built => None,
+            Ok(program) => {
+                renderer.set_user_shader(shader, program);
+                Some(Ok(()))
+            }
+            Err(refusal) => Some(Err(refusal.to_string())),
+        }
+    }
+}

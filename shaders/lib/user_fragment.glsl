@@ -1,0 +1,46 @@
+// Runs a user's `surface`. It is part of fragment.glsl.
+//
+// The build's analysis has a table of what each member is made from here, in runtime/shader-build/src/dependence.rs.
+#ifndef USER_FRAGMENT_GLSL
+#define USER_FRAGMENT_GLSL
+#include "../include/shaderpact/surface.glsl"
+#include "../user_blocks.glsl"
+#define HOOK_TYPE Surface
+#include "hook.glsl"
+
+layout(location = 6 + CORE_TEXTURE_COUNT) in vec4 inCustom;
+layout(location = 7 + CORE_TEXTURE_COUNT) in vec3 inRestPosition;
+layout(location = 8 + CORE_TEXTURE_COUNT) flat in vec3 inEye;
+layout(location = 9 + CORE_TEXTURE_COUNT) flat in vec3 inTowardEye;
+
+#ifdef SHADOW_VIEW
+const bool IN_SHADOW_VIEW = true;
+#else
+const bool IN_SHADOW_VIEW = false;
+#endif
+
+// Takes texels, and leaves the surface's own values in their place.
+void runSurface(inout Fragment fragment, inout float alpha) {
+    bool parallel = inTowardEye != vec3(0.0);
+    vec3 toEye = parallel ? inTowardEye : unitOr(-inOffset, fragment.face);
+    float eyeDistance = parallel && IN_SHADOW_VIEW ? FAR_AWAY : dot(-inOffset, toEye);
+    hookValue = Surface(
+        fragment.base * surfaceInputs.baseColour.rgb, alpha * surfaceInputs.baseColour.a, fragment.normal,
+        fragment.emissive * surfaceInputs.emissive, fragment.roughness * surfaceInputs.roughness,
+        fragment.metallic * surfaceInputs.metallic, fragment.occlusion,
+        inEye + inOffset, inRestPosition, fragment.face, inTangent, inUvSets.xy, inUvSets.zw, inColour, inCustom,
+        toEye, eyeDistance, gl_FragCoord.xy, gl_FrontFacing, IN_SHADOW_VIEW, surfaceInputs.time);
+    runHook();
+
+    vec4 shares = vec4(hookValue.alpha, hookValue.roughness, hookValue.metallic, hookValue.occlusion);
+    shares = clamp(finite(shares), 0.0, 1.0);
+    alpha = shares.x;
+    fragment.roughness = shares.y;
+    fragment.metallic = shares.z;
+    fragment.occlusion = shares.w;
+    fragment.base = clamp(finite(hookValue.colour), 0.0, 1.0);
+    fragment.emissive = clamp(finite(hookValue.emission), 0.0, BRIGHTEST);
+    fragment.normal = unitOr(finite(hookValue.normal), fragment.face);
+}
+
+#endif

@@ -1,0 +1,22 @@
+// Runs a user's `pass` on each pixel of a camera's viewport.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "bindings.glsl"
+#include "include/shaderpact/pass.glsl"
+#include "lib/math.glsl"
+#define HOOK_TYPE Pixel
+#include "lib/hook.glsl"
+
+layout(local_size_x_id = GROUP_WIDTH_ID, local_size_y_id = GROUP_HEIGHT_ID) in;
+
+layout(set = USER_SET, binding = PASS_TARGET_BINDING, rgba16f) writeonly uniform image2D passTarget;
+
+void main() {
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(texel, passInputs.size))) return;
+    hookValue = pixelAt((vec2(texel) + 0.5) / vec2(passInputs.size));
+    runHook();
+    // Alpha is for tone_map.glsl, and stays as it was.
+    float exact = texelFetch(passPicture, passInputs.origin + texel, 0).a;
+    imageStore(passTarget, passInputs.origin + texel, vec4(clamp(finite(hookValue.colour), 0.0, BRIGHTEST), exact));
+}
