@@ -28,6 +28,8 @@ layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {
     // How far the rounding of depth can move a point along its ray.
     float depthError;
     vec3 background;
+    // How far a simplified mesh can be from the real one, where clip w is 1.
+    float lodError;
 } camera;
 
 #endif

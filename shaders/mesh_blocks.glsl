@@ -38,6 +38,8 @@ const uint MESH_LINES_OR_POINTS = 8u;
 const uint MESH_UNLIT_EMISSIVE = 16u;
 // A user's shader made its texels, which are packed by packBrightTexels.
 const uint MESH_USER_SHADER = 64u;
+// A camera may draw a simpler version of it than the one that casts its shadow.
+const uint MESH_SIMPLIFIABLE = 128u;
 // The character of a mesh without a skin.
 const uint NO_CHARACTER = 0u;
 

@@ -64,7 +64,7 @@ pub use scene::{
     Viewport, Wrap,
 };
 pub use settings::{DebugView, Options, PresentMode, Settings, ShadowFilter, ShadowSizes};
-pub use stats::{Families, FamilyStats, FrameStats, Passes};
+pub use stats::{Families, FamilyStats, FrameStats, MeshStats, Passes};
 pub use vulkan::host;
 #[cfg(feature = "watch")]
 pub use watch::ShaderWatcher;

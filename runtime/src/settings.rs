@@ -100,6 +100,10 @@ pub struct Settings {
     /// The bytes that shadow maps may hold. `None` is a quarter of the device's memory or of
     /// [`Options::memory_budget`], and at most 512 MiB.
     pub shadow_budget: Option<u64>,
+    /// Lets a camera draw a simpler mesh that is within half a pixel of the real one.
+    pub mesh_lod: bool,
+    /// Off, what is hidden behind other meshes is drawn, posed and lit too. The picture is the same.
+    pub occlusion_culling: bool,
     /// How shadow edges are smoothed.
     pub shadow_filter: ShadowFilter,
     /// Darkens ambient light in creases.
@@ -128,6 +132,8 @@ impl Default for Settings {
             shadow_lod: true,
             fixed_shadow_sizes: false,
             shadow_budget: None,
+            mesh_lod: true,
+            occlusion_culling: true,
             shadow_filter: ShadowFilter::Soft,
             ssao: true,
             anti_aliasing: true,

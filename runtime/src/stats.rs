@@ -37,6 +37,8 @@ pub struct FrameStats {
     pub gpu_ms: f64,
     /// The value of `LightUBO.shadowMapValidMask`, which also decided what was recorded.
     pub valid_mask: u32,
+    /// What the cameras drew.
+    pub meshes: MeshStats,
     /// The shadow families.
     pub families: Families,
     /// The GPU's time outside the shadow families.
@@ -62,6 +64,20 @@ impl std::fmt::Display for FrameStats {
             write!(f, " | {name} {decision} recorded={} reused={} {:.3}ms", stats.recorded, stats.reused, stats.gpu_ms)
         })
     }
+}
+
+/// The meshes in the cameras' frusta, summed over cameras. Each part of a mesh of over 32,768 triangles counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct MeshStats {
+    /// Those that were drawn.
+    pub drawn: u64,
+    /// Those that were left out, being behind others.
+    pub hidden: u64,
+    /// The triangles of the drawn ones, at their levels of detail.
+    pub triangles: u64,
+    /// The meshes that were morphed or skinned, for any camera or shadow view.
+    pub posed: u64,
 }
 
 /// Milliseconds on the GPU, summed over cameras.

@@ -8,7 +8,7 @@ use range_alloc::RangeAllocator;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
-use crate::scene::{DrawIndices, ShaderId};
+use crate::scene::{DrawIndices, Part, ShaderId};
 use crate::{Geometry, Handle, Mesh, Sampler, Texture, Topology};
 
 /// Vertex ranges start at multiples of this, so that any stream of one can be bound as a storage buffer.
@@ -107,10 +107,16 @@ impl Class {
         self.errors.iter().filter(|&&error| error <= tolerance.min(f32::MAX)).count()
     }
 
+    /// What a camera may simplify and cull one by one: nothing, unless the G-buffer gets the geometry as it was made.
+    pub fn parts(&self) -> &[Part] {
+        let as_made =
+            self.key.vertices.1.is_none() && !self.key.state.displaced && !self.key.state.shading.is_forward();
+        if as_made { &self.key.geometry().draw_indices().parts } else { &[] }
+    }
+
     /// Where one level of detail lies in the index buffer. A blended class has level 0 alone.
     pub fn indices(&self, piece: Option<u32>, level: usize) -> Range<u32> {
-        let all = self.key.geometry().draw_indices();
-        let Range { start, end } = piece.map_or(&all.levels, |piece| &all.pieces[piece as usize].levels)[level].range;
+        let Range { start, end } = self.key.geometry().draw_indices().range(piece, level);
         self.first_index + start..self.first_index + end
     }
 }

@@ -273,6 +273,10 @@ impl Mirror {
                 (!look.unlit && lacks_normals, contract::MESH_UNLIT_EMISSIVE),
                 (lines_or_points, contract::MESH_LINES_OR_POINTS),
                 (look.layered, contract::MESH_LAYERED),
+                (
+                    self.classes.get(class).parts().iter().any(|part| part.details.len() > 1),
+                    contract::MESH_SIMPLIFIABLE,
+                ),
                 (shading != Shading::Plain, contract::MESH_TEXTURED),
                 (shader.is_some(), contract::MESH_USER_SHADER),
             ]),

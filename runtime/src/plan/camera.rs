@@ -41,7 +41,7 @@ impl CameraPlan {
     /// Every sampling input comes from the completed view set, whatever the frame records.
     pub(super) fn new(scene: &Scene, sight: Sight, views: &CameraViews, shadows: &ShadowPlan) -> Self {
         let Sight { camera, eye, draws, lights } = sight;
-        let (clusters, slice_start, slice_scale) = lights::cluster(&lights, views.sun, &eye);
+        let (clusters, slice_start, slice_scale) = lights::cluster(&lights, views.sun, &eye, &draws);
         let mut lights: Vec<_> = lights.iter().map(|light| light.record(&eye, camera.exposure)).collect();
         for slot in &views.lights {
             lights[slot.light].flags |= slot.flag;
@@ -69,7 +69,7 @@ impl CameraPlan {
             particle_depths.map_or([least, greatest], |[near, far]| [least.min(near), greatest.max(far)])
         });
         Self {
-            camera: camera_block(scene, camera, &eye, depths),
+            camera: CameraUBO { lod_error: draws.lod_error(), ..camera_block(scene, camera, &eye, depths) },
             frame,
             lights,
             shadow_views,

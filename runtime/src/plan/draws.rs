@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use super::candidates::{Candidate, Chooser, LOD_PIXELS};
 use super::eye::Eye;
+use super::occlusion::Occlusion;
 use crate::contract::DrawItem;
 use crate::gather::{Class, Mirror, Shading};
-use crate::{Aabb, Handle, RenderLayers, Skin, Topology};
+use crate::scene::DrawIndices;
+use crate::{Aabb, Handle, Mesh, MeshStats, RenderLayers, Settings, Skin, Topology};
 
 /// One instanced draw.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,13 +28,33 @@ pub(super) struct Character {
     pub layer_bits: u16,
 }
 
+/// All that a camera's lists depend on.
+#[derive(PartialEq)]
+pub(super) struct DrawInputs {
+    revision: u64,
+    eye: Eye,
+    layers: RenderLayers,
+    lod: bool,
+    culling: bool,
+}
+
+impl DrawInputs {
+    pub fn new(mirror: &Mirror, eye: &Eye, layers: &RenderLayers, settings: &Settings) -> Self {
+        let Settings { mesh_lod: lod, occlusion_culling: culling, .. } = *settings;
+        Self { revision: mirror.revision, eye: *eye, layers: layers.clone(), lod, culling }
+    }
+}
+
+/// Only the draws and their items depend on what is hidden. The rest follows from the frustum alone, since it chooses
+/// shaders, projections and shadow slots, and so could change a pixel.
 pub(crate) struct CameraDraws {
-    /// All that the lists depend on.
-    inputs: (u64, Eye, RenderLayers),
+    pub(super) inputs: DrawInputs,
     pub items: Vec<DrawItem>,
-    /// The opaque draws without and with a clearcoat, a sheen or specular textures.
+    /// The opaque draws without and with a clearcoat, a sheen or specular textures, each from front to back.
     pub opaque: Vec<Draw>,
     pub layered: Vec<Draw>,
+    /// Whether any opaque mesh in the frustum has those.
+    pub has_layers: bool,
     /// From back to front.
     pub blended: Vec<Draw>,
     /// Whether any of those reads a copy of the picture.
@@ -39,6 +62,8 @@ pub(crate) struct CameraDraws {
     /// The least and the greatest depth of what is drawn, for an orthographic camera that draws anything.
     pub(super) depths: Option<[f32; 2]>,
     pub(super) characters: Vec<Character>,
+    pub(super) stats: MeshStats,
+    occlusion: Option<Occlusion>,
 }
 
 /// Whether a blended class's back faces must be drawn before its front faces, one mesh at a time.
@@ -53,74 +78,159 @@ fn sorting_depth(eye: &Eye, bounds: &Aabb, shading: Shading) -> f32 {
     eye.depth_of(bounds.centre()) - if shading.transmits() { bounds.half_size().min_element() } else { 0.0 }
 }
 
-impl CameraDraws {
-    pub(super) fn is_for(&self, mirror: &Mirror, eye: &Eye, layers: &RenderLayers) -> bool {
-        (self.inputs.0, &self.inputs.1, &self.inputs.2) == (mirror.revision, eye, layers)
-    }
+/// A blended or transmissive mesh in the frustum.
+struct Forward {
+    depth: f32,
+    mesh: Handle<Mesh>,
+    class: u32,
+}
 
-    pub(super) fn new(mirror: &Mirror, eye: &Eye, layers: &RenderLayers) -> Self {
-        let frustum = eye.frustum();
+/// Opaque meshes are drawn by the depth at which they end, so that floors and walls follow what stands before them.
+/// A draw takes the instances that end within one doubling of the depth, and orders them in 32 steps.
+const STEPS_IN_A_BAND: u32 = 32;
+
+/// Meshes in one step keep the order in which they were added, which settles ties in depth. An orthographic camera
+/// has a single step, since its flat layers tie exactly.
+fn depth_step(eye: &Eye, candidate: &Candidate) -> u32 {
+    let dropped_bits = f32::MANTISSA_DIGITS - 1 - STEPS_IN_A_BAND.ilog2();
+    // Round numbers, where scenes put their planes, fall in the middle of a step.
+    let rounded = candidate.farthest.max(eye.near).to_bits() + (1 << (dropped_bits - 1));
+    if eye.orthographic { 0 } else { rounded >> dropped_bits }
+}
+
+impl CameraDraws {
+    pub(super) fn new(mirror: &Mirror, inputs: DrawInputs) -> Self {
+        let DrawInputs { eye, ref layers, lod, culling, .. } = inputs;
+        let (frustum, chooser) = (eye.frustum(), Chooser { mirror, eye: &eye, lod });
         let presence = |slot: u32| &mirror.placed[slot as usize].presence;
         let shown = |slot: u32| presence(slot).visible && presence(slot).layers.intersects(layers);
-        let mut items = Vec::new();
-        let mut opaque = Vec::new();
+        let mut candidates = Vec::new();
         let mut forward = Vec::new();
         let mut skins = Vec::new();
+        let mut has_layers = false;
+        let mut refracts = false;
         for (number, class) in mirror.classes.in_order() {
-            let first = items.len() as u32;
-            for &handle in &class.members {
-                let slot = handle.slot();
+            let state = class.key.state;
+            for &mesh in &class.members {
+                let slot = mesh.slot();
                 if !(frustum.touches(&presence(slot).bounds) && shown(slot)) {
                     continue;
                 }
                 if presence(slot).skinned {
                     skins.extend(mirror.tracked(slot).and_then(|mesh| mesh.skin));
                 }
-                let shading = class.key.state.shading;
-                if shading.is_forward() {
-                    forward.push((sorting_depth(eye, &presence(slot).bounds, shading), handle, number));
+                if state.shading.is_forward() {
+                    refracts |= state.shading == Shading::Refracting;
+                    let depth = sorting_depth(&eye, &presence(slot).bounds, state.shading);
+                    forward.push(Forward { depth, mesh, class: number });
                 } else {
-                    items.push(DrawItem { mesh: slot, job: 0 });
+                    has_layers |= state.layered;
+                    chooser.add(class, slot, &mut candidates);
                 }
             }
-            if items.len() as u32 > first {
-                opaque.push(Draw { class: number, piece: None, level: 0, items: first..items.len() as u32 });
+        }
+        let forward_bounds = |forward: &Forward| presence(forward.mesh.slot()).bounds;
+        let all_bounds = candidates.iter().map(|candidate| candidate.bounds).chain(forward.iter().map(forward_bounds));
+        let mut draws = Self {
+            items: Vec::new(),
+            opaque: Vec::new(),
+            layered: Vec::new(),
+            has_layers,
+            blended: Vec::new(),
+            refracts,
+            depths: eye.orthographic.then(|| eye.depths_of(all_bounds)).flatten(),
+            characters: characters(mirror, skins, shown),
+            stats: MeshStats::default(),
+            occlusion: culling.then(|| Occlusion::new(mirror, &eye, &candidates)).flatten(),
+            inputs,
+        };
+
+        let in_frustum = candidates.len() + forward.len();
+        candidates.retain(|candidate| draws.may_show(&candidate.bounds));
+        // Which draws lie between the refracting ones decides when the picture is copied for them.
+        forward.retain(|forward| refracts || draws.may_show(&forward_bounds(forward)));
+        draws.add_opaque(mirror, &eye, &candidates);
+        draws.add_blended(mirror, forward);
+        let triangles = |draw: &Draw| {
+            let class = mirror.classes.get(draw.class);
+            let count = draw.items.len() * class.indices(draw.piece, draw.level).len() / 3;
+            if class.key.state.topology == Topology::Triangles { count as u64 } else { 0 }
+        };
+        draws.stats = MeshStats {
+            drawn: draws.items.len() as u64,
+            hidden: (in_frustum - draws.items.len()) as u64,
+            triangles: draws.all().map(triangles).sum(),
+            posed: 0,
+        };
+        draws
+    }
+
+    /// If not, other meshes hide the box from every pixel.
+    #[inline]
+    pub(crate) fn may_show(&self, bounds: &Aabb) -> bool {
+        self.occlusion.as_ref().is_none_or(|occlusion| !occlusion.hides(bounds))
+    }
+
+    /// How far a simplified mesh can be from the real one, where clip w is 1.
+    pub(super) fn lod_error(&self) -> f32 {
+        if self.inputs.lod { LOD_PIXELS * self.inputs.eye.pixel_at(1.0) } else { 0.0 }
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Draw> {
+        self.opaque.iter().chain(&self.layered).chain(&self.blended)
+    }
+
+    fn push_items(&mut self, slots: impl Iterator<Item = u32>) -> Range<u32> {
+        let first = self.items.len() as u32;
+        self.items.extend(slots.map(|mesh| DrawItem { mesh, job: 0 }));
+        first..self.items.len() as u32
+    }
+
+    /// The candidates are in the order of their classes.
+    fn add_opaque(&mut self, mirror: &Mirror, eye: &Eye, candidates: &[Candidate]) {
+        let mut draws = Vec::new();
+        let mut keys = Vec::new();
+        for class in candidates.chunk_by(|a, b| a.class == b.class) {
+            // A plain surface costs too little to shade for the order within a draw to matter.
+            let plain = mirror.classes.get(class[0].class).key.state.shading == Shading::Plain;
+            keys.clear();
+            keys.extend(class.iter().map(|candidate| {
+                let step = depth_step(eye, candidate);
+                let draw = (step / STEPS_IN_A_BAND, candidate.part, candidate.level);
+                (draw, if plain { 0 } else { step }, candidate.slot)
+            }));
+            keys.sort_by_key(|&(draw, step, _)| (draw, step));
+            for instances in keys.chunk_by(|a, b| a.0 == b.0) {
+                let (band, piece, level) = instances[0].0;
+                let level = piece.map_or(0, |_| DrawIndices::FIRST_DETAIL + level as usize);
+                let items = self.push_items(instances.iter().map(|&(.., slot)| slot));
+                draws.push((band, Draw { class: class[0].class, piece, level, items }));
             }
         }
+        draws.sort_by_key(|&(band, _)| band);
+        let is_layered = |draw: &Draw| mirror.classes.get(draw.class).key.state.layered;
+        (self.layered, self.opaque) = draws.into_iter().map(|(_, draw)| draw).partition(is_layered);
+    }
 
-        let layered = opaque.extract_if(.., |draw| mirror.classes.get(draw.class).key.state.layered).collect();
-
-        forward.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let runs = forward.chunk_by(|a, b| a.2 == b.2 && !is_drawn_by_sides(mirror.classes.get(a.2))).map(|run| {
-            let first = items.len() as u32;
-            items.extend(run.iter().map(|(_, handle, _)| DrawItem { mesh: handle.slot(), job: 0 }));
-            Draw { class: run[0].2, piece: None, level: 0, items: first..items.len() as u32 }
-        });
-        let blended: Vec<_> = runs.collect();
-        let refracts =
-            blended.iter().any(|draw| mirror.classes.get(draw.class).key.state.shading == Shading::Refracting);
-        let depths =
-            eye.orthographic.then(|| eye.depths_of(items.iter().map(|item| presence(item.mesh).bounds))).flatten();
-
-        skins.sort_unstable();
-        skins.dedup();
-        let character = |skin| {
-            let parts = mirror.meshes_of(skin).filter(|&slot| shown(slot)).map(presence);
-            let (bounds, layer_bits) = parts.fold((Aabb::EMPTY, 0), |(all, bits), part| {
-                (all.union(&part.bounds), bits | part.layers.bits_compact_lossy())
-            });
-            Character { skin, bounds, layer_bits }
-        };
-        let characters = skins.into_iter().map(character).collect();
-        Self {
-            inputs: (mirror.revision, *eye, layers.clone()),
-            items,
-            opaque,
-            layered,
-            blended,
-            refracts,
-            depths,
-            characters,
+    fn add_blended(&mut self, mirror: &Mirror, mut forward: Vec<Forward>) {
+        forward.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.mesh.cmp(&b.mesh)));
+        for run in forward.chunk_by(|a, b| a.class == b.class && !is_drawn_by_sides(mirror.classes.get(a.class))) {
+            let items = self.push_items(run.iter().map(|forward| forward.mesh.slot()));
+            self.blended.push(Draw { class: run[0].class, piece: None, level: 0, items });
         }
     }
+}
+
+fn characters(mirror: &Mirror, mut skins: Vec<Handle<Skin>>, shown: impl Fn(u32) -> bool) -> Vec<Character> {
+    skins.sort_unstable();
+    skins.dedup();
+    let character = |skin| {
+        let parts = mirror.meshes_of(skin).filter(|&slot| shown(slot));
+        let parts = parts.map(|slot| &mirror.placed[slot as usize].presence);
+        let (bounds, layer_bits) = parts.fold((Aabb::EMPTY, 0), |(all, bits), part| {
+            (all.union(&part.bounds), bits | part.layers.bits_compact_lossy())
+        });
+        Character { skin, bounds, layer_bits }
+    };
+    skins.into_iter().map(character).collect()
 }

@@ -84,11 +84,26 @@ impl Eye {
 
     /// The least and the greatest depth within some boxes.
     pub fn depths_of(&self, boxes: impl Iterator<Item = Aabb>) -> Option<[f32; 2]> {
-        let ends = boxes.map(|bounds| {
-            let reach = bounds.half_size().dot(self.forward().abs());
-            [-reach, reach].map(|step| self.depth_of(bounds.centre()) + step)
-        });
+        let ends = boxes.map(|bounds| self.depths_in(&bounds));
         ends.reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])])
+    }
+
+    /// The least and the greatest depth within a box.
+    #[inline]
+    pub fn depths_in(&self, bounds: &Aabb) -> [f32; 2] {
+        let reach = bounds.half_size().dot(self.forward().abs());
+        [-reach, reach].map(|step| self.depth_of(bounds.centre()) + step)
+    }
+
+    /// How many times as far a step can carry a point of a box across the picture as it would in the middle.
+    #[inline]
+    pub fn obliquity(&self, bounds: &Aabb, least_depth: f32) -> f32 {
+        if self.orthographic {
+            return 1.0;
+        }
+        let farthest = (bounds.min - self.position).abs().max((bounds.max - self.position).abs());
+        let in_a_corner = 1.0 + self.half_size.length_squared();
+        (farthest.length_squared() / least_depth.max(self.near).powi(2)).clamp(1.0, in_a_corner).sqrt()
     }
 
     /// The projection to draw with, and how far the rounding of its depths can move a point.

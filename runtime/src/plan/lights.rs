@@ -4,9 +4,10 @@ use std::f32::consts::FRAC_PI_4;
 
 use glam::{Vec3, Vec4};
 
+use super::draws::CameraDraws;
 use super::eye::Eye;
 use crate::contract::{self, Clusters, LightRecord};
-use crate::{Camera, Handle, Light, LightKind, Scene};
+use crate::{Aabb, Camera, Handle, Light, LightKind, Scene};
 
 /// A light without a range ends where its exposed illuminance falls to this: under a step of the darkest grey.
 const FAINTEST: f32 = 5e-4;
@@ -35,6 +36,13 @@ impl<'a> SeenLight<'a> {
             LightKind::Spot { outer, .. } => Some(reach / 2.0 / outer.cos()).map(|radius| (along(radius), radius)),
         };
         Self { handle, light, reach, sphere }
+    }
+
+    /// If not, all that it lights is hidden.
+    fn may_show(&self, draws: &CameraDraws) -> bool {
+        self.sphere.is_none_or(|(centre, radius)| {
+            draws.may_show(&Aabb { min: centre - radius, max: centre + radius }.padded())
+        })
     }
 
     /// Without its shadow, which the view set adds.
@@ -80,8 +88,13 @@ pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &Eye) -> V
     seen
 }
 
-/// The masks of all lights but the sun, with `LightUBO`'s `sliceStart` and `sliceScale`.
-pub(super) fn cluster(lights: &[SeenLight], sun: Option<usize>, eye: &Eye) -> (Box<Clusters>, f32, f32) {
+/// The masks of all lights but the sun and the hidden ones, with `LightUBO`'s `sliceStart` and `sliceScale`.
+pub(super) fn cluster(
+    lights: &[SeenLight],
+    sun: Option<usize>,
+    eye: &Eye,
+    draws: &CameraDraws,
+) -> (Box<Clusters>, f32, f32) {
     use contract::as_usize::{CLUSTER_COLUMNS, CLUSTER_ROWS, CLUSTER_SLICES};
     let depths = |(centre, radius): (Vec3, f32)| (eye.depth_of(centre) - radius, eye.depth_of(centre) + radius);
     let spans = lights.iter().filter_map(|light| light.sphere.map(depths));
@@ -99,7 +112,9 @@ pub(super) fn cluster(lights: &[SeenLight], sun: Option<usize>, eye: &Eye) -> (B
     let fences = [fences(0, CLUSTER_COLUMNS), fences(1, CLUSTER_ROWS)];
 
     let mut clusters = Box::<Clusters>::default();
-    for (index, light) in lights.iter().enumerate().filter(|&(index, _)| Some(index) != sun) {
+    for (index, light) in
+        lights.iter().enumerate().filter(|&(index, light)| Some(index) != sun && light.may_show(draws))
+    {
         let (word, bit) = (index / u32::BITS as usize, 1 << (index % u32::BITS as usize));
         let (centre, radius) = light.sphere.unwrap_or((eye.position, f32::INFINITY));
         let offset = (centre - eye.position).extend(1.0);

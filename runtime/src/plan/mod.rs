@@ -1,9 +1,12 @@
 //! The second phase of a frame: decides all that the device will do, and changes nothing.
 
 mod camera;
+mod candidates;
 mod draws;
 mod eye;
 mod lights;
+mod occlusion;
+mod poses;
 mod shadows;
 
 use std::sync::Arc;
@@ -13,15 +16,18 @@ pub(crate) use draws::{CameraDraws, Draw, is_drawn_by_sides};
 pub(crate) use shadows::{Family, Group, ImagePlan, MapLimits, ShadowPlan, Start, VIEWPORT_COUNT};
 
 use self::camera::Sight;
+use self::draws::DrawInputs;
 use self::eye::Eye;
+use self::poses::Poses;
 use self::shadows::{Residency, ViewSet};
 use crate::gather::Mirror;
-use crate::{EnvironmentMap, FrameStats, Scene, Settings};
+use crate::{EnvironmentMap, FrameStats, MeshStats, Scene, Settings};
 
 pub(crate) struct FramePlan {
     /// In the order in which they are drawn.
     pub cameras: Vec<CameraPlan>,
     pub shadows: ShadowPlan,
+    pub poses: Poses,
     /// `None` for the procedural sky.
     pub environment_map: Option<EnvironmentMap>,
     /// The settings, with features that this scene does not use turned off.
@@ -35,6 +41,7 @@ pub(crate) struct FramePlan {
 pub(crate) struct Planner {
     draws: Vec<Arc<CameraDraws>>,
     residency: Residency,
+    poses: Poses,
 }
 
 impl Planner {
@@ -52,8 +59,9 @@ impl Planner {
         cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
         let sights = cameras.into_iter().filter_map(|(_, camera)| {
             let eye = Eye::new(camera, size)?;
-            let known = self.draws.iter().find(|draws| draws.is_for(mirror, &eye, &camera.layers));
-            let draws = known.cloned().unwrap_or_else(|| Arc::new(CameraDraws::new(mirror, &eye, &camera.layers)));
+            let inputs = DrawInputs::new(mirror, &eye, &camera.layers, settings);
+            let known = self.draws.iter().find(|draws| draws.inputs == inputs);
+            let draws = known.cloned().unwrap_or_else(|| Arc::new(CameraDraws::new(mirror, inputs)));
             Some(Sight { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) })
         });
         let sights: Vec<_> = sights.collect();
@@ -69,6 +77,15 @@ impl Planner {
         stats.shadow_bytes = shadows.bytes();
         stats.families = shadows.families.each_ref().map(|family| family.stats).into();
 
+        let shadow_draws = shadows.families.iter().flat_map(|family| &family.groups).flat_map(|group| &group.draws);
+        let poses = self.poses.next(mirror, sights.iter().flat_map(|sight| sight.draws.all()).chain(shadow_draws));
+        stats.meshes.posed = poses.now.len() as u64;
+        for MeshStats { drawn, hidden, triangles, .. } in sights.iter().map(|sight| sight.draws.stats) {
+            stats.meshes.drawn += drawn;
+            stats.meshes.hidden += hidden;
+            stats.meshes.triangles += triangles;
+        }
+
         let cameras = sights.into_iter().zip(&tables);
         let cameras = cameras.map(|(sight, table)| CameraPlan::new(scene, sight, table, &shadows)).collect();
         let settings = Settings {
@@ -78,13 +95,14 @@ impl Planner {
             supersampling,
             ..*settings
         };
-        FramePlan { cameras, shadows, environment_map: scene.environment_map().cloned(), settings, stats }
+        FramePlan { cameras, shadows, poses, environment_map: scene.environment_map().cloned(), settings, stats }
     }
 
     /// The queue has accepted the frame, so the shadow maps will hold what it planned.
     pub fn commit(&mut self, plan: FramePlan) -> FrameStats {
         self.draws = plan.cameras.into_iter().map(|camera| camera.draws).collect();
         self.residency = plan.shadows.into_residency();
+        self.poses = plan.poses;
         plan.stats
     }
 }

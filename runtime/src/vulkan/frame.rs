@@ -136,8 +136,8 @@ impl Resources {
         let user_sets = UserSets::new(commands, &pipelines.user, &self.textures, &self.targets, mirror, plan)?;
         timer.stamp(commands, Part::Upload);
 
-        if !mirror.reposed.is_empty() {
-            self.poses.record(commands, pipelines, &self.meshes, environment, mirror)?;
+        if !plan.poses.now.is_empty() {
+            self.poses.record(commands, pipelines, &self.meshes, environment, mirror, &plan.poses.now)?;
             commands.full_barrier();
             timer.stamp(commands, Part::Pose);
         }

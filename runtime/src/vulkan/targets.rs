@@ -91,7 +91,7 @@ impl Targets {
     /// Brings the images that a frame is the first to need to their full size.
     pub fn grow(&mut self, commands: &mut Commands, plan: &FramePlan) -> Result<()> {
         let size = self.picture.shape.size;
-        let layered = plan.cameras.iter().any(|camera| !camera.draws.layered.is_empty());
+        let layered = plan.cameras.iter().any(|camera| camera.draws.has_layers);
         let passes = plan.cameras.iter().any(|camera| !camera.passes.is_empty());
         for (image, needed) in
             [(&mut self.layers, layered), (&mut self.matte, plan.settings.transparent), (&mut self.passed, passes)]

@@ -5,8 +5,11 @@ use image::RgbImage;
 use crate::method::Result;
 use crate::session::Run;
 
-pub fn identical(a: &Run, b: &Run) -> Result<bool> {
-    Ok(open(a)? == open(b)?)
+pub fn require_identical(a: &Run, b: &Run) -> Result<()> {
+    if open(a)? != open(b)? {
+        return Err(format!("{} differs from {}", a.picture.display(), b.picture.display()).into());
+    }
+    Ok(())
 }
 
 /// The mean absolute difference of the channels, out of 255.

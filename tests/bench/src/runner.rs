@@ -24,8 +24,12 @@ pub enum Mode {
     Defaults,
     /// No light casts shadows
     NoShadows,
-    /// Shadow views draw the full meshes
+    /// Cameras and shadow views draw the full meshes
     NoLod,
+    /// Every shadow view has its full size
+    FixedSizes,
+    /// What is hidden is drawn too
+    NoCulling,
     /// Every shadow view is redrawn in every frame
     NoReuse,
     /// A light is added and another removed in every frame
@@ -110,6 +114,9 @@ impl Runner {
             shadows: mode != Mode::NoShadows,
             reuse: mode != Mode::NoReuse,
             shadow_lod: mode != Mode::NoLod,
+            fixed_shadow_sizes: mode == Mode::FixedSizes,
+            mesh_lod: mode != Mode::NoLod,
+            occlusion_culling: mode != Mode::NoCulling,
             shadow_filter: ShadowFilter::Hardware,
             ssao: false,
             anti_aliasing: false,
@@ -152,10 +159,16 @@ fn record(stats: &FrameStats, animation_ms: f64, samples: &mut Samples) {
         ("gpu_lighting_ms", passes.lighting_ms),
         ("gpu_blend_ms", passes.blend_ms),
         ("gpu_finish_ms", passes.finish_ms),
+        ("meshes_drawn", stats.meshes.drawn as f64),
+        ("meshes_hidden", stats.meshes.hidden as f64),
+        ("meshes_posed", stats.meshes.posed as f64),
+        ("triangles", stats.meshes.triangles as f64),
         ("views_recorded", shadows.recorded.into()),
         ("views_reused", shadows.reused.into()),
         ("shadow_triangles", shadows.triangles as f64),
         ("gpu_mib", mib(stats.gpu_bytes)),
+        ("gpu_reserved_mib", mib(stats.gpu_reserved_bytes)),
+        ("shadow_mib", mib(stats.shadow_bytes)),
     ] {
         samples.add(series, value);
     }

@@ -45,7 +45,9 @@ static func add_shadow_mesh(mesh: ImporterMesh) -> void:
 		for lod: int in mesh.get_surface_lod_count(surface):
 			var indices: PackedInt32Array = mesh.get_surface_lod_indices(surface, lod)
 			lods[mesh.get_surface_lod_size(surface, lod)] = renumbered(indices, joined)
-		shadow.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], lods)
+		# The depth prepass must round positions as the colour pass does.
+		var flags: int = mesh.get_surface_format(surface) & Mesh.ARRAY_FLAG_COMPRESS_ATTRIBUTES
+		shadow.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], lods, flags)
 	mesh.get_mesh().shadow_mesh = shadow
 
 

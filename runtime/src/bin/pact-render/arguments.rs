@@ -71,6 +71,9 @@ pub struct Arguments {
     /// Draw whole meshes into shadow maps, never simpler ones
     #[arg(long, help_heading = "Picture")]
     no_shadow_lod: bool,
+    /// Draw whole meshes for the camera, never simpler ones
+    #[arg(long, help_heading = "Picture")]
+    no_mesh_lod: bool,
     /// Leave out ambient occlusion
     #[arg(long, help_heading = "Picture")]
     no_ssao: bool,
@@ -84,6 +87,9 @@ pub struct Arguments {
     /// Redraw every shadow view in every frame; the picture is the same
     #[arg(long, help_heading = "Diagnosis")]
     no_reuse: bool,
+    /// Draw what is hidden behind other meshes too; the picture is the same
+    #[arg(long, help_heading = "Diagnosis")]
+    no_occlusion_culling: bool,
     /// Fail if the Vulkan validation layer is missing or says anything
     #[arg(long, help_heading = "Diagnosis")]
     validate: bool,
@@ -116,6 +122,8 @@ impl Arguments {
         Settings {
             shadows: !self.no_shadows,
             reuse: !self.no_reuse,
+            mesh_lod: !self.no_mesh_lod,
+            occlusion_culling: !self.no_occlusion_culling,
             shadow_lod: !self.no_shadow_lod,
             shadow_filter: self.shadow_filter,
             ssao: !self.no_ssao,

@@ -97,7 +97,8 @@ impl<'a> Receivers<'a> {
         self.mirror.index.any_where(&may_hold_one, &mut |slot| {
             self.drawn.as_ref().is_none_or(|drawn| drawn[slot as usize]) && self.receives(request, slot) && {
                 let part = beam.clip(&self.widened(&self.mirror.placed[slot as usize].presence.bounds));
-                !part.is_empty() && lit_and_in_view(&part)
+                let shows = || self.drawn.is_none() || self.sight.draws.may_show(&self.widened(&part));
+                !part.is_empty() && lit_and_in_view(&part) && shows()
             }
         })
     }

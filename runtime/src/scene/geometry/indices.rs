@@ -1,4 +1,4 @@
-//! The index lists that are drawn: one in vertex-cache order, and simpler ones for shadow views.
+//! The index lists that are drawn: one in vertex-cache order, and simpler ones for shadow views and for cameras.
 
 use std::ops::Range;
 
@@ -7,6 +7,7 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::detail::{self, Detail, Part};
 use super::deviation::Surface;
 use super::{GeometryData, Topology};
 use crate::Aabb;
@@ -16,8 +17,11 @@ use crate::spatial_index::bisect;
 const PIECE_TRIANGLES: usize = 1 << 15;
 /// No shape is simplified by more than this share of its radius.
 const COARSEST: f32 = 0.25;
-/// Vertices within about this share of the radius are one vertex to a shadow view.
+/// Vertices within about this share of the radius are at one place.
 const WELDED: f32 = 1.0 / (1 << 19) as f32;
+
+/// Lists of indices, each with its error.
+type Levels = Vec<(Vec<u32>, f32)>;
 
 /// One list within [`DrawIndices::all`].
 #[derive(Debug, Clone, PartialEq)]
@@ -39,21 +43,27 @@ pub(crate) struct DrawIndices {
     pub levels: Vec<Level>,
     /// Of a large mesh that does not deform. A shadow view takes those that it needs, each at its own level.
     pub pieces: Vec<Piece>,
+    /// What a camera draws of triangles that do not deform: one part for each piece, or one for all.
+    pub parts: Vec<Part>,
     /// Whether a skinned shape encloses a volume, and so has a second surface behind each first one.
     pub solid: bool,
 }
 
 impl DrawIndices {
     pub const MOST_LEVELS: usize = 10;
+    /// A draw numbers the levels of a part from here on, after those of shadow views.
+    pub const FIRST_DETAIL: usize = Self::MOST_LEVELS;
 
     pub fn new(data: &GeometryData) -> Self {
-        let mut indices = Self { all: Vec::new(), levels: Vec::new(), pieces: Vec::new(), solid: false };
+        let mut indices =
+            Self { all: Vec::new(), levels: Vec::new(), pieces: Vec::new(), parts: Vec::new(), solid: false };
         if data.topology != Topology::Triangles {
             let level = indices.append(&data.indices, 0.0);
             return Self { levels: vec![level], ..indices };
         }
         let whole = data.indices.len() <= PIECE_TRIANGLES * 3;
         let made = if whole { vec![piece_levels(data, &data.indices, true)] } else { split_and_simplify(data) };
+        let (made, details): (Vec<_>, Vec<_>) = made.into_iter().unzip();
         let bounds = |all: &[u32]| Aabb::around(all.iter().map(|&at| data.positions[at as usize])).padded();
         let mut pieces: Vec<_> =
             made.iter().map(|levels| Piece { bounds: bounds(&levels[0].0), levels: Vec::new() }).collect();
@@ -66,11 +76,31 @@ impl DrawIndices {
             }
             indices.levels.push(Level { range: start..indices.all.len() as u32, error: worst });
         }
+        if !data.deforms() {
+            let parts = pieces.iter().zip(details).map(|(piece, simpler)| indices.append_part(data, piece, &simpler));
+            indices.parts = parts.collect();
+        }
         if !whole && !data.deforms() {
             indices.pieces = pieces;
         }
         indices.solid = !data.influences.is_empty() && is_closed(&data.indices, &data.positions) && volume(data) > 0.0;
         indices
+    }
+
+    /// Where one level lies within `all`: of the whole, or of one piece or part.
+    pub fn range(&self, piece: Option<u32>, level: usize) -> Range<u32> {
+        match (piece, level.checked_sub(Self::FIRST_DETAIL)) {
+            (Some(part), Some(detail)) => self.parts[part as usize].details[detail].range.clone(),
+            (Some(piece), None) => self.pieces[piece as usize].levels[level].range.clone(),
+            (None, _) => self.levels[level].range.clone(),
+        }
+    }
+
+    fn append_part(&mut self, data: &GeometryData, piece: &Piece, simpler: &Levels) -> Part {
+        let mut levels = vec![piece.levels[0].clone()];
+        levels.extend(simpler.iter().map(|(indices, error)| self.append(indices, *error)));
+        let detail = |Level { range, error }| Detail::new(&data.positions, &self.all, range, error);
+        Part { bounds: piece.bounds, details: levels.into_iter().map(detail).collect() }
     }
 
     fn append(&mut self, part: &[u32], error: f32) -> Level {
@@ -80,7 +110,7 @@ impl DrawIndices {
     }
 }
 
-fn split_and_simplify(data: &GeometryData) -> Vec<Vec<(Vec<u32>, f32)>> {
+fn split_and_simplify(data: &GeometryData) -> Vec<(Levels, Levels)> {
     let corners = |triangle: u32| &data.indices[triangle as usize * 3..][..3];
     let place = |triangle: u32| (corners(triangle).iter().map(|&at| data.positions[at as usize] / 3.0).sum(), triangle);
     let mut triangles: Vec<_> = (0..data.indices.len() as u32 / 3).into_par_iter().map(place).collect();
@@ -94,12 +124,18 @@ fn split_and_simplify(data: &GeometryData) -> Vec<Vec<(Vec<u32>, f32)>> {
     triangles.par_chunks_mut(PIECE_TRIANGLES).map(piece).collect()
 }
 
-fn adapter(positions: &[Vec3]) -> VertexDataAdapter<'_> {
+pub(super) fn adapter(positions: &[Vec3]) -> VertexDataAdapter<'_> {
     VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0).expect("whole vertices")
 }
 
-/// The levels of one run of triangles, each with its error.
-fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32>, f32)> {
+/// The two sides of a seam often differ by rounding alone. Simplified apart, they would leave a crack.
+pub(super) fn snapped(positions: &[Vec3], radius: f32) -> Vec<Vec3> {
+    let step = (radius * WELDED).max(f32::MIN_POSITIVE);
+    positions.iter().map(|position| (position / step).round() * step + 0.0).collect()
+}
+
+/// The levels of one run of triangles, and the simpler ones that a camera draws.
+fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> (Levels, Levels) {
     // The optimiser's time grows with the highest index, so a piece gets a numbering of its own.
     let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
     let mut number = |vertex: u32| {
@@ -116,15 +152,14 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32
     };
     let mut levels = vec![(finished(&local), 0.0)];
     if data.deforms() {
-        return levels;
+        return (levels, Vec::new());
     }
+    let details = detail::simplified(data, &vertices, &local).into_iter();
+    let details = details.map(|(indices, error)| (finished(&indices), error)).collect();
 
     let positions: Vec<Vec3> = vertices.iter().map(|&vertex| data.positions[vertex as usize]).collect();
     let radius = Aabb::around(positions.iter().copied()).radius();
-    // The two sides of a seam often differ by rounding alone. Simplified apart, they would leave a crack.
-    let step = (radius * WELDED).max(f32::MIN_POSITIVE);
-    let snapped: Vec<Vec3> = positions.iter().map(|position| (position / step).round() + 0.0).collect();
-    let welded = meshopt::generate_shadow_indices(&local, &adapter(&snapped));
+    let welded = meshopt::generate_shadow_indices(&local, &adapter(&snapped(&positions, radius)));
     levels.push(if welded == local { levels[0].clone() } else { (finished(&welded), 0.0) });
 
     let limit = radius * COARSEST;
@@ -147,7 +182,7 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> Vec<(Vec<u32
         levels.push((finished(&simpler.indices), error));
         current = simpler;
     }
-    levels
+    (levels, details)
 }
 
 /// Six times what a closed shape holds. One that is inside out, as an outline is, holds less than nothing.

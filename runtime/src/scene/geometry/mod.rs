@@ -1,8 +1,10 @@
 //! Shapes: checked once, prepared once, and then immutable.
 
 mod data;
+mod detail;
 mod deviation;
 mod indices;
+mod occluder;
 mod pose_bounds;
 mod tangents;
 
@@ -10,8 +12,10 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use data::{GeometryData, Influences, MorphTarget, Topology};
+pub(crate) use detail::Part;
 use glam::Mat4;
 pub(crate) use indices::DrawIndices;
+pub(crate) use occluder::Occluder;
 pub(crate) use pose_bounds::Handedness;
 use pose_bounds::PoseBounds;
 
@@ -41,7 +45,7 @@ struct Prepared {
 }
 
 impl Geometry {
-    /// Checks the data, orders its triangles for the vertex cache, and makes simpler versions for shadow views.
+    /// Checks the data, orders its triangles for the vertex cache, and makes simpler versions of it.
     pub fn new(mut data: GeometryData) -> Result<Self> {
         data.check_and_complete()?;
         let (indices, bounds) = (DrawIndices::new(&data), PoseBounds::new(&data));

@@ -96,8 +96,8 @@ fn a_mesh_off_the_light_s_layers_is_neither_lit_nor_casting() {
 #[test]
 fn each_scene_is_within_8_of_255_of_its_reference_capture() {
     let mut device = Device::with(Options { size: [640, 360], ..Options::default() });
-    // So that tuning how maps are sized leaves the captures alone.
-    device.set(|settings| settings.fixed_shadow_sizes = true);
+    // So that tuning how maps are sized and meshes simplified leaves the captures alone.
+    device.set(|settings| (settings.fixed_shadow_sizes, settings.mesh_lod) = (true, false));
     for builtin in Builtin::ALL {
         let mut model = builtin.model().unwrap();
         model.set_time(0.5).unwrap();

@@ -2,6 +2,7 @@
 
 mod blending;
 mod builtin;
+mod culling;
 mod effects;
 mod environment;
 mod extremes;

@@ -3,6 +3,8 @@
 mod builtin;
 mod cameras;
 mod layers;
+mod mesh_lod;
+mod occlusion;
 mod oracle;
 mod ranking;
 mod residency;

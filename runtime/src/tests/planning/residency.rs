@@ -180,9 +180,9 @@ fn a_dirty_view_is_repaired_where_the_mover_was_and_is_and_nowhere_between() {
 fn without_reuse_every_frame_draws_just_what_the_first_did() {
     let stage = Stage::courtyard();
     let mut dry = Dry::new();
-    let first = dry.frame(&stage.scene);
+    let first = dry.families(&stage.scene);
     dry.settings.reuse = false;
-    assert_eq!([dry.frame(&stage.scene), dry.frame(&stage.scene)], [first.clone(), first]);
+    assert_eq!([dry.families(&stage.scene), dry.families(&stage.scene)], [first; 2]);
 }
 
 #[test]

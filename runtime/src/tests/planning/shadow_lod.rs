@@ -9,7 +9,7 @@ use crate::shapes::{lathe, sphere, torus};
 use crate::tests::support::{Dice, Dry, Stage, each_light, shapes};
 use crate::{Geometry, GeometryData, Light};
 
-type Triangle = [Vec3; 3];
+pub type Triangle = [Vec3; 3];
 
 fn distance(point: Vec3, [a, b, c]: Triangle) -> f32 {
     let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
@@ -24,7 +24,7 @@ fn distance(point: Vec3, [a, b, c]: Triangle) -> f32 {
 }
 
 /// The farthest that a corner or a random point of one surface is from the other.
-fn farthest(from: &[Triangle], to: &[Triangle]) -> f32 {
+pub fn farthest(from: &[Triangle], to: &[Triangle]) -> f32 {
     let mut dice = Dice(1);
     let points = from.iter().flat_map(|&[a, b, c]| [a, a.lerp(b.lerp(c, dice.unit()), dice.unit().sqrt())]);
     let spheres: Vec<_> = to.iter().map(|&[a, b, c]| (a, a.distance(b).max(a.distance(c)))).collect();

@@ -19,7 +19,7 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Res
     let constants = Constants {
         ssao: settings.ssao,
         debug_view: settings.debug_view,
-        layers: !camera.draws.layered.is_empty(),
+        layers: camera.draws.has_layers,
         user_surfaces: !recorder.user_sets.surfaces.is_empty(),
         ..Constants::for_pixels()
     };

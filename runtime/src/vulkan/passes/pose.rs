@@ -1,4 +1,4 @@
-//! Morphs and skins the meshes whose pose changed, into their own ranges of the vertex streams.
+//! Morphs and skins the meshes that the plan names, into their own ranges of the vertex streams.
 
 use std::collections::hash_map::Entry;
 
@@ -32,6 +32,7 @@ struct Source {
 pub(in crate::vulkan) struct PoseSources(FxHashMap<Geometry, Source>);
 
 impl PoseSources {
+    #[expect(clippy::mutable_key_type, reason = "a geometry hashes by its serial number alone")]
     pub fn upload(&mut self, commands: &mut Commands, classes: &Classes) -> Result<()> {
         if !classes.changed {
             return Ok(());
@@ -54,9 +55,10 @@ impl PoseSources {
         buffers: &MeshBuffers,
         environment: &EnvironmentImages,
         mirror: &Mirror,
+        slots: &[u32],
     ) -> Result<()> {
         let deform = Compute { shader: "deform.comp", constants: Constants { group: [64, 1], ..Constants::default() } };
-        for &slot in &mirror.reposed {
+        for &slot in slots {
             let class = mirror.classes.get(mirror.placed[slot as usize].class);
             let Some(Pose { joints, morph_weights }) = mirror.tracked(slot).and_then(|mesh| mesh.shape.pose.as_deref())
             else {

@@ -20,6 +20,8 @@ fn details(runs: &[Run]) -> String {
         ("Planning", "plan_ms"),
         ("Peak RSS", "peak_rss_mib"),
         ("GPU memory", "gpu_mib"),
+        ("With unused parts of blocks", "gpu_reserved_mib"),
+        ("In shadow maps", "shadow_mib"),
         ("Load", "load_ms"),
         ("First frame", "first_frame_ms"),
     ];
@@ -35,6 +37,10 @@ fn details(runs: &[Run]) -> String {
         ("G-buffer", "gpu_gbuffer_ms"),
         ("Lighting", "gpu_lighting_ms"),
         ("Finish", "gpu_finish_ms"),
+        ("Meshes drawn", "meshes_drawn"),
+        ("Hidden", "meshes_hidden"),
+        ("Posed", "meshes_posed"),
+        ("Triangles", "triangles"),
         ("Views drawn", "views_recorded"),
         ("Shadow triangles", "shadow_triangles"),
     ];

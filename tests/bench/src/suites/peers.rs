@@ -23,6 +23,9 @@ pub fn run(session: &mut Session, ingredients: &Ingredients, peers: &[Contender]
             if let Some(faster) = theirs.iter().min_by(|a, b| a.figure("frame_ms").total_cmp(&b.figure("frame_ms"))) {
                 speed.row(&label, compare(&ours, faster));
             }
+            if let (Some(usual), Mode::NoCulling) = (&usual, mode) {
+                pictures::require_identical(usual, &ours)?;
+            }
             if mode == Mode::Shadows {
                 usual = Some(ours.clone());
             }

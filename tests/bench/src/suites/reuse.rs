@@ -25,9 +25,7 @@ pub fn run(session: &mut Session) -> Result<String> {
     for scene in &scenes {
         let forced = session.measure(scene, Contender::Shaderpact, Mode::NoReuse)?;
         let reused = session.measure(scene, Contender::Shaderpact, Mode::Shadows)?;
-        if !pictures::identical(&forced, &reused)? {
-            return Err(format!("{} differs from {}", reused.picture.display(), forced.picture.display()).into());
-        }
+        pictures::require_identical(&reused, &forced)?;
         let cells = |name| [&forced, &reused].map(|run| number(run.figure(name)));
         let cells = cells("gpu_shadows_ms").into_iter().chain([verdict(&forced, &reused)]).chain(cells("frame_ms"));
         savings.row(&scene.name, cells);

@@ -1,0 +1,151 @@
+//! Finds what a camera cannot see, from the present frame alone and with no occluder placed by hand.
+//!
+//! The opaque, rigid meshes that look largest are drawn on the CPU, nearest first, into a coarse depth buffer. It errs
+//! only towards "visible", so leaving out what it hides changes no pixel.
+
+mod raster;
+mod tiles;
+
+use glam::{DMat4, DVec4, Mat4, Vec2, Vec3, Vec4};
+
+use self::raster::Placement;
+use self::tiles::{Canvas, Depths};
+use super::candidates::Candidate;
+use super::eye::Eye;
+use crate::Aabb;
+use crate::gather::Mirror;
+use crate::scene::Occluder;
+
+/// An occluder must be able to cover this share of the picture, and each of its triangles this share.
+const SMALLEST_OCCLUDER: f32 = 1.0 / 1000.0;
+const SMALLEST_TRIANGLE: f32 = 1.0 / 8000.0;
+/// Drawing stops after about this many nanoseconds, and this many more for each mesh in view.
+const WORK: usize = 600_000;
+const WORK_FOR_A_MESH: usize = 100;
+/// The share of a vertex's distance from the eye by which the device's arithmetic may move it.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
+/// Pixels around a box that count as its own. Lines and points are a pixel wide.
+const FRINGE: f32 = 1.5;
+
+pub(super) struct Occlusion {
+    depths: Depths,
+    projector: Projector,
+}
+
+impl Occlusion {
+    /// `None` if nothing in view is worth drawing as an occluder.
+    pub fn new(mirror: &Mirror, eye: &Eye, candidates: &[Candidate]) -> Option<Self> {
+        let size = Some(eye.size.as_uvec2()).filter(|size| size.max_element() <= Canvas::LARGEST)?;
+        let pixels = size.as_vec2().element_product();
+        let is_large = |candidate: &&Candidate| {
+            let Footprint { area, triangles } = candidate.footprint;
+            let worthwhile = SMALLEST_OCCLUDER.max(SMALLEST_TRIANGLE * triangles as f32);
+            area > pixels * worthwhile
+        };
+        let with_distance = |candidate: &'_ Candidate| candidate.bounds.distance_squared(eye.position);
+        let mut occluders: Vec<_> = candidates.iter().filter(is_large).map(|one| (with_distance(one), one)).collect();
+        if occluders.is_empty() {
+            return None;
+        }
+        occluders.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let mut projector = Projector::new(eye);
+        let mut canvas = Canvas::new(size);
+        let most_work = WORK + WORK_FOR_A_MESH * candidates.len();
+        for (_, candidate) in occluders {
+            if canvas.work > most_work {
+                break;
+            }
+            if !projector.hides(&canvas.depths, &candidate.bounds)
+                && let Some((occluder, placement, error)) = projector.place(mirror, eye, candidate)
+            {
+                projector.padding = projector.padding.max(error);
+                raster::draw(&mut canvas, occluder, &placement, most_work);
+            }
+        }
+        Some(Self { depths: canvas.depths, projector })
+    }
+
+    /// If so, no pixel can show a point in the box.
+    #[inline]
+    pub fn hides(&self, bounds: &Aabb) -> bool {
+        self.projector.hides(&self.depths, bounds)
+    }
+}
+
+/// What a mesh offers as an occluder. One that can hide nothing has no area.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Footprint {
+    /// About the pixels that it covers when it is seen from its best side.
+    pub area: f32,
+    pub triangles: u32,
+}
+
+/// From the world to pixels and depths.
+struct Projector {
+    eye: Vec3,
+    /// From offsets from the eye to `(x, y, depth, 1) × w`.
+    to_pixels: DMat4,
+    rows: [Vec4; 4],
+    /// How far rounding can move an occluder or its depth in the world. Every box is grown by it.
+    padding: f32,
+}
+
+impl Projector {
+    fn new(eye: &Eye) -> Self {
+        let half = eye.size.as_dvec2() / 2.0;
+        let viewport = DMat4::from_cols(DVec4::X * half.x, DVec4::Y * half.y, DVec4::Z, half.extend(0.0).extend(1.0));
+        let to_pixels = viewport * eye.view_proj.as_dmat4();
+        let rows = [0, 1, 2, 3].map(|row| to_pixels.row(row).as_vec4());
+        // Orthographic depth is as coarse as its range is long.
+        let padding = eye.far.filter(|_| eye.orthographic).map_or(0.0, |far| ROUNDING * (far.abs() + eye.near.abs()));
+        Self { eye: eye.position, to_pixels, rows, padding }
+    }
+
+    /// Also returns how far the device may move its vertices in the world.
+    fn place<'a>(
+        &self,
+        mirror: &'a Mirror,
+        eye: &Eye,
+        candidate: &Candidate,
+    ) -> Option<(&'a Occluder, Placement, f32)> {
+        let shape = &mirror.tracked(candidate.slot)?.shape;
+        let indices = shape.geometry.draw_indices();
+        let detail = &indices.parts[candidate.part? as usize].details[candidate.level as usize];
+        let occluder = detail.occluder(&shape.geometry.data().positions, &indices.all);
+
+        let offset = shape.transform.w_axis.truncate() - self.eye;
+        let error = ROUNDING * (offset.length() + mirror.placed[candidate.slot as usize].stretch * occluder.reach);
+        let [x, y, _, w] = self.rows.map(|row| row.truncate().length());
+        let state = mirror.classes.get(candidate.class).key.state;
+        let placement = Placement {
+            to_pixels: self.to_pixels * Mat4 { w_axis: offset.extend(1.0), ..shape.transform }.as_dmat4(),
+            size: eye.size.as_dvec2(),
+            rounding: f64::from(error * (x.max(y) + w * eye.size.max_element() as f32)),
+            least_w: if eye.orthographic { 1.0 } else { eye.near.into() },
+            double_sided: state.double_sided,
+            mirrored: state.mirrored,
+        };
+        Some((occluder, placement, error))
+    }
+
+    #[inline]
+    fn hides(&self, depths: &Depths, bounds: &Aabb) -> bool {
+        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
+        let padding = self.padding + 2.0 * ROUNDING * min.abs().max(max.abs()).max_element();
+        let (min, max) = (min - padding, max + padding);
+        // The four lower corners and the four upper ones, across lanes.
+        let (xs, zs) = (Vec4::new(min.x, max.x, min.x, max.x), Vec4::new(min.z, min.z, max.z, max.z));
+        let [x, y, depth, w] = self.rows.map(|row| {
+            let level = xs * row.x + zs * row.z + row.w;
+            [level + min.y * row.y, level + max.y * row.y]
+        });
+        let behind_near_plane = (w[0].cmpgt(depth[0]) & w[1].cmpgt(depth[1])).all();
+        let scales = w.map(Vec4::recip);
+        let [x, y, depth] = [x, y, depth].map(|[lower, upper]| [lower * scales[0], upper * scales[1]]);
+        let least = |[lower, upper]: [Vec4; 2]| lower.min(upper).min_element();
+        let most = |[lower, upper]: [Vec4; 2]| lower.max(upper).max_element();
+        let (low, high) = (Vec2::new(least(x), least(y)) - FRINGE, Vec2::new(most(x), most(y)) + FRINGE);
+        behind_near_plane && (low + high).is_finite() && depths.hide(low, high, most(depth))
+    }
+}

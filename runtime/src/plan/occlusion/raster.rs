@@ -1,0 +1,153 @@
+//! Draws an occluder into the canvas, never on a pixel that the device might leave uncovered, nor nearer than it would.
+//!
+//! The device rounds vertices in ways that Vulkan leaves open, so each triangle is shrunk by a margin. That would open
+//! a crack along every edge. But the device leaves none between triangles that share an edge, so the strip along such
+//! an edge is covered too, as far as it lies within the other four edges of the two.
+//!
+//! Edges are lines in homogeneous coordinates, so no triangle needs clipping.
+
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4Swizzles};
+use smallvec::SmallVec;
+
+use super::tiles::{Canvas, DepthBound};
+use crate::scene::Occluder;
+
+/// In pixels. Rounding to the coarsest grid that Vulkan allows, of 4 bits, moves a vertex by less.
+const MARGIN: f64 = 1.0 / 16.0;
+/// The share of a depth by which interpolation and storage may be off.
+const DEPTH_ERROR: f64 = 1e-4;
+
+/// How a mesh meets the picture.
+pub(super) struct Placement {
+    /// From the mesh to `(x, y, depth, 1) × w`, with x and y in pixels.
+    pub to_pixels: DMat4,
+    pub size: DVec2,
+    /// How far the device's arithmetic can move a vertex, in pixels where w is 1.
+    pub rounding: f64,
+    /// The w at the near plane.
+    pub least_w: f64,
+    pub double_sided: bool,
+    pub mirrored: bool,
+}
+
+/// A triangle that the device will draw.
+struct Face {
+    /// Opposite each corner, positive inside, and not yet shrunk.
+    edges: [DVec3; 3],
+    /// Positive behind the near plane, if that cuts it.
+    near: Option<DVec3>,
+    margin: f64,
+    depth: DepthBound,
+    nearest: f32,
+    corners: [Vec2; 2],
+    clockwise: bool,
+}
+
+impl Face {
+    fn new(vertices: [DVec4; 3], placement: &Placement) -> Option<Self> {
+        let [a, b, c] = vertices.map(Vec4Swizzles::xyw);
+        let products = [b.cross(c), c.cross(a), a.cross(b)];
+        let determinant = a.dot(products[0]);
+        let clockwise = determinant > 0.0;
+        if !determinant.is_normal() || (clockwise != placement.mirrored && !placement.double_sided) {
+            return None;
+        }
+        let (corners, least, nearest) = extent(vertices, placement.size)?;
+        let weights = products.map(|product| product / determinant);
+        let depth = weights[0] * vertices[0].z + weights[1] * vertices[1].z + weights[2] * vertices[2].z;
+        let inverse_w = weights[0] + weights[1] + weights[2];
+        let in_picture = inverse_w.z + (inverse_w.truncate() * placement.size).max(DVec2::ZERO).element_sum();
+        let least_w = a.z.min(b.z).min(c.z).max(placement.least_w);
+        let margin = MARGIN + placement.rounding * in_picture.clamp(0.0, least_w.recip());
+
+        // The plane is evaluated in single precision, which errs by far less than another margin.
+        let lowered = depth - DVec3::Z * 2.0 * margin * depth.truncate().abs().element_sum();
+        let near = DVec3::Z * (1.0 - DEPTH_ERROR) - depth;
+        let plane = (lowered * (1.0 - DEPTH_ERROR)).as_vec3();
+        (plane.is_finite() && margin.is_finite()).then(|| Self {
+            edges: weights.map(with_unit_normal),
+            near: (nearest >= 1.0 - DEPTH_ERROR).then(|| with_unit_normal(near) - DVec3::Z * margin),
+            margin,
+            depth: DepthBound { plane, least: (least * (1.0 - DEPTH_ERROR)) as f32 },
+            nearest: nearest as f32,
+            corners,
+            clockwise,
+        })
+    }
+
+    /// The shrunk edges, but for the one opposite a corner.
+    fn sides(&self, but: Option<usize>, margin: f64) -> impl Iterator<Item = DVec3> {
+        let kept = (0..3).filter(move |&corner| Some(corner) != but);
+        kept.map(move |corner| self.edges[corner] - DVec3::Z * margin).chain(self.near)
+    }
+}
+
+/// A line without a direction is everywhere or nowhere, and is put far outside the picture.
+fn with_unit_normal(line: DVec3) -> DVec3 {
+    const FAR_OUTSIDE: f64 = 1e6;
+    match line / line.truncate().length() {
+        unit if unit.z.abs() < FAR_OUTSIDE => unit,
+        _ => DVec3::new(1.0, 0.0, FAR_OUTSIDE.copysign(line.z)),
+    }
+}
+
+/// Of what lies behind the near plane: two corners around it, and its least and greatest depth.
+/// `None` if none of that is in the picture.
+fn extent(vertices: [DVec4; 3], size: DVec2) -> Option<([Vec2; 2], f64, f64)> {
+    let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
+    let mut include = |vertex: DVec4| {
+        let point = vertex.xyz() / vertex.w;
+        (low, high) = (low.min(point), high.max(point));
+    };
+    for (index, vertex) in vertices.into_iter().enumerate() {
+        let next = vertices[(index + 1) % 3];
+        let (here, there) = (vertex.w - vertex.z, next.w - next.z);
+        if here > 0.0 {
+            include(vertex);
+        }
+        if (here > 0.0) != (there > 0.0) {
+            include(vertex.lerp(next, here / (here - there)));
+        }
+    }
+    let in_picture = high.cmpgt(DVec3::ZERO).all() && low.truncate().cmplt(size).all();
+    in_picture.then(|| ([low, high].map(|corner| corner.truncate().as_vec2()), low.z, high.z))
+}
+
+pub(super) fn draw(canvas: &mut Canvas, occluder: &Occluder, placement: &Placement, most_work: usize) {
+    let project = |position: &glam::Vec3| placement.to_pixels * position.as_dvec3().extend(1.0);
+    let vertices: Vec<DVec4> = occluder.positions.iter().map(project).collect();
+    let face = |corners: [u16; 3]| Face::new(corners.map(|corner| vertices[usize::from(corner)]), placement);
+    let faces = occluder.triangles.iter().enumerate().filter_map(|(at, triangle)| Some((at, face(triangle.corners)?)));
+    let faces: Vec<_> = faces.collect();
+    canvas.work += 100 + 15 * occluder.triangles.len() + 60 * faces.len();
+    let mut nearest_first: Vec<_> = faces.iter().collect();
+    nearest_first.sort_by(|(_, a), (_, b)| b.nearest.total_cmp(&a.nearest));
+
+    let mut drawn: Vec<Option<&Face>> = vec![None; occluder.triangles.len()];
+    for (number, face) in nearest_first {
+        if canvas.work > most_work || canvas.depths.hide(face.corners[0], face.corners[1], face.nearest) {
+            continue;
+        }
+        let edges: SmallVec<[_; 4]> = face.sides(None, face.margin).collect();
+        canvas.fill(&edges, face.corners, |column, row| face.depth.over_tile(column, row));
+        drawn[*number] = Some(face);
+        for (corner, neighbour) in occluder.triangles[*number].neighbours.into_iter().enumerate() {
+            let Some((other, its_corner)) = neighbour else { continue };
+            if let Some(other) = drawn[usize::from(other)].filter(|other| other.clockwise == face.clockwise) {
+                close_crack(canvas, (face, corner), (other, its_corner.into()));
+            }
+        }
+    }
+}
+
+/// Covers the strip between two faces. Each is given with its corner opposite the edge that they share.
+fn close_crack(canvas: &mut Canvas, (one, corner): (&Face, usize), (other, its_corner): (&Face, usize)) {
+    let margin = one.margin.max(other.margin);
+    // Wider than the crack, so that no rounding leaves a pixel out of both.
+    let strip = [one.edges[corner], other.edges[its_corner]].map(|edge| DVec3::Z * 1.25 * margin - edge);
+    let outline = one.sides(Some(corner), margin).chain(other.sides(Some(its_corner), margin));
+    let edges: SmallVec<[_; 8]> = outline.chain(strip).collect();
+    let corners = [one.corners[0].max(other.corners[0]) - 1.0, one.corners[1].min(other.corners[1]) + 1.0];
+    canvas
+        .fill(&edges, corners, |column, row| one.depth.over_tile(column, row).min(other.depth.over_tile(column, row)));
+}

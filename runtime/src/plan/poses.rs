@@ -1,0 +1,27 @@
+//! Which meshes a frame morphs and skins: those that it draws, and whose vertices on the device are out of date.
+
+use std::collections::BTreeSet;
+
+use super::Draw;
+use crate::gather::Mirror;
+
+#[derive(Default)]
+pub(crate) struct Poses {
+    /// The slots of the meshes to pose in this frame.
+    pub now: Vec<u32>,
+    /// Those that wait until a camera or a shadow view draws them.
+    waiting: BTreeSet<u32>,
+}
+
+impl Poses {
+    /// Those of the next frame, which has these draws.
+    pub(super) fn next<'a>(&self, mirror: &Mirror, draws: impl Iterator<Item = &'a Draw>) -> Self {
+        let has_pose = |&slot: &u32| mirror.tracked(slot).is_some_and(|mesh| mesh.shape.pose.is_some());
+        let mut waiting: BTreeSet<_> = self.waiting.iter().chain(&mirror.reposed).copied().filter(has_pose).collect();
+        if waiting.is_empty() {
+            return Self::default();
+        }
+        let drawn = draws.filter_map(|draw| mirror.classes.get(draw.class).key.vertices.1);
+        Self { now: drawn.filter(|slot| waiting.remove(slot)).collect(), waiting }
+    }
+}

@@ -1,0 +1,189 @@
+//! The levels of detail that a camera draws. Unlike those of shadow views, they keep seams, borders and attributes.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use glam::{Vec2, Vec3, Vec4};
+use meshopt::SimplifyOptions;
+use rustc_hash::FxHashMap;
+
+use super::GeometryData;
+use super::deviation::Surface;
+use super::indices::{adapter, snapped};
+use super::occluder::Occluder;
+use crate::Aabb;
+
+/// A shape of this many triangles is simplified no further.
+const FEWEST_TRIANGLES: usize = 16;
+/// Levels are made from, and measured against, one of up to this many triangles. Above it, each comes from the one
+/// before, which is quicker, and the errors are added.
+const REFERENCE_TRIANGLES: usize = 4096;
+/// To the simplifier, an attribute that is off by 1 / weight over some length is as bad as a position off by that length.
+const NORMAL_WEIGHT: f32 = 0.25;
+const COLOUR_WEIGHT: f32 = 8.0;
+/// Times what would count a texture's slip as much as the surface's own. It only guides: the slip is then measured.
+const TEXTURE_WEIGHT: f32 = 0.25;
+/// Attributes that differ by about this differ by rounding alone.
+const EQUAL: f32 = 1.0 / (1 << 16) as f32;
+
+/// A rigid mesh, or one piece of a large one. Its border is never simplified, so it meets its neighbours at any level.
+pub(crate) struct Part {
+    pub bounds: Aabb,
+    /// The real surface, and then ever coarser ones.
+    pub details: Vec<Detail>,
+}
+
+pub(crate) struct Detail {
+    /// Within [`DrawIndices::all`](super::DrawIndices::all).
+    pub range: Range<u32>,
+    /// How far its surface, or a point of a texture on it, may be from the real one.
+    pub error: f32,
+    pub area: f32,
+    occluder: OnceLock<Occluder>,
+}
+
+impl Part {
+    pub const MOST_DETAILS: usize = 16;
+
+    /// The coarsest level within an error.
+    #[inline]
+    pub fn level_within(&self, tolerance: f32) -> usize {
+        self.details[1..].iter().take_while(|detail| detail.error <= tolerance).count()
+    }
+}
+
+impl Detail {
+    pub(super) fn new(positions: &[Vec3], all: &[u32], range: Range<u32>, error: f32) -> Self {
+        let area = area(&all[range.start as usize..range.end as usize], |at| positions[at]);
+        Self { range, error, area, occluder: OnceLock::new() }
+    }
+
+    /// Made when it is first asked for, since few meshes ever hide anything. The arguments are its geometry's.
+    pub fn occluder(&self, positions: &[Vec3], all: &[u32]) -> &Occluder {
+        self.occluder.get_or_init(|| Occluder::new(positions, &all[self.range.start as usize..self.range.end as usize]))
+    }
+}
+
+fn area(indices: &[u32], point: impl Fn(usize) -> Vec3) -> f32 {
+    let each = indices.chunks_exact(3).map(|corners| [0, 1, 2].map(|corner| point(corners[corner] as usize)));
+    each.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+}
+
+/// Ever simpler versions of some triangles, each with about 0.6 as many and with its error.
+///
+/// `indices` count within `vertices`, which lists the
+/// geometry's vertices that they use.
+pub(super) fn simplified(data: &GeometryData, vertices: &[u32], indices: &[u32]) -> Vec<(Vec<u32>, f32)> {
+    let mut levels = Vec::new();
+    if indices.len() <= 3 * FEWEST_TRIANGLES {
+        return levels;
+    }
+    let positions: Vec<Vec3> = vertices.iter().map(|&vertex| data.positions[vertex as usize]).collect();
+    let attributes = Attributes::new(data, vertices, &positions, indices);
+    let radius = Aabb::around(positions.iter().copied()).radius();
+    let surface = |indices| Surface::new(&positions, indices).with_texture(&attributes.texture_places);
+    let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse | SimplifyOptions::LockBorder;
+    let unlocked = vec![false; positions.len()];
+
+    let snapped = snapped(&positions, radius);
+    let mut reference = surface(attributes.deduplicated(&snapped, indices));
+    let mut count = indices.len();
+    let mut reference_error = 0.0;
+    let mut error = 0.0_f32;
+    while levels.len() + 1 < Part::MOST_DETAILS && count > 3 * FEWEST_TRIANGLES {
+        let weights = attributes.weights(count / 3);
+        let mut estimate = 0.0;
+        let simpler = meshopt::simplify_with_attributes_and_locks(
+            &reference.indices,
+            &adapter(&snapped),
+            &attributes.rows,
+            &weights,
+            size_of_val(&weights[..]),
+            &unlocked,
+            count / 5 * 3,
+            radius,
+            options,
+            Some(&mut estimate),
+        );
+        if simpler.is_empty() || simpler.len() * 8 > count * 7 {
+            break;
+        }
+        let simpler = surface(simpler);
+        error = reference_error + reference.deviation(&simpler, estimate.max(error - reference_error));
+        count = simpler.indices.len();
+        levels.push((simpler.indices.clone(), error));
+        if reference.indices.len() > 3 * REFERENCE_TRIANGLES {
+            reference = simpler;
+            reference_error = error;
+        }
+    }
+    levels
+}
+
+/// What one column of the attributes holds.
+#[derive(Clone, Copy)]
+enum Column {
+    Weighted(f32),
+    /// A texture coordinate, with the length on the surface of one unit of it.
+    Texture(f32),
+}
+
+/// All that some vertices have besides their positions, as one row of numbers each.
+struct Attributes {
+    columns: Vec<Column>,
+    rows: Vec<f32>,
+    /// Both sets of texture coordinates, scaled to lengths on the surface. Empty if it has neither.
+    texture_places: Vec<Vec4>,
+    area: f32,
+}
+
+impl Attributes {
+    fn new(data: &GeometryData, vertices: &[u32], positions: &[Vec3], indices: &[u32]) -> Self {
+        let surface_area = area(indices, |at| positions[at]);
+        let uv = |set: usize, vertex: u32| data.uvs[set].get(vertex as usize).copied().unwrap_or(Vec2::ZERO);
+        // Coordinates without area pick colours from a palette, where a small change is a large one.
+        let scales =
+            [0, 1].map(|set| (surface_area / area(indices, |at| uv(set, vertices[at]).extend(0.0)).max(1e-8)).sqrt());
+        let lists: [(&[f32], usize, Column); 5] = [
+            (bytemuck::cast_slice(&data.normals), 3, Column::Weighted(NORMAL_WEIGHT)),
+            (bytemuck::cast_slice(&data.uvs[0]), 2, Column::Texture(scales[0])),
+            (bytemuck::cast_slice(&data.uvs[1]), 2, Column::Texture(scales[1])),
+            (bytemuck::cast_slice(&data.colours), 4, Column::Weighted(COLOUR_WEIGHT)),
+            // They follow the normals and the coordinates, and only tell vertices apart.
+            (bytemuck::cast_slice(&data.tangents), 4, Column::Weighted(0.0)),
+        ];
+        let present = || lists.iter().filter(|(list, ..)| !list.is_empty());
+        let row =
+            |&vertex: &u32| present().flat_map(move |&(list, width, _)| &list[vertex as usize * width..][..width]);
+        let place = |&vertex: &u32| Vec4::from((uv(0, vertex) * scales[0], uv(1, vertex) * scales[1]));
+        let textured = data.uvs.iter().any(|set| !set.is_empty());
+        Self {
+            columns: present().flat_map(|&(_, width, column)| std::iter::repeat_n(column, width)).collect(),
+            rows: vertices.iter().flat_map(row).copied().collect(),
+            texture_places: if textured { vertices.iter().map(place).collect() } else { Vec::new() },
+            area: surface_area,
+        }
+    }
+
+    /// For a surface of this many triangles.
+    fn weights(&self, triangles: usize) -> Vec<f32> {
+        let triangle_size = (self.area / triangles as f32).sqrt().max(f32::MIN_POSITIVE);
+        let weight = |column: &Column| match *column {
+            Column::Weighted(weight) => weight,
+            Column::Texture(scale) => (TEXTURE_WEIGHT * scale / triangle_size).min(1e6),
+        };
+        self.columns.iter().map(weight).collect()
+    }
+
+    /// With equal vertices taken as one. The simplifier would take each copy for a seam.
+    fn deduplicated(&self, positions: &[Vec3], indices: &[u32]) -> Vec<u32> {
+        let width = self.columns.len();
+        let bits: Vec<u32> = self.rows.iter().map(|value| ((value / EQUAL).round() + 0.0).to_bits()).collect();
+        let mut firsts = FxHashMap::default();
+        let first = |(at, position): (usize, &Vec3)| {
+            *firsts.entry((position.to_array().map(f32::to_bits), &bits[at * width..][..width])).or_insert(at as u32)
+        };
+        let first: Vec<u32> = positions.iter().enumerate().map(first).collect();
+        indices.iter().map(|&at| first[at as usize]).collect()
+    }
+}
