@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use shaderpact_contract::emit::{self, CppOptions, RustOptions};
+use shaderpact_contract::emit::{self, CppOptions, Language, RustOptions, Style};
 use shaderpact_contract::{Contract, Source};
 
 use crate::interface::Interface;
@@ -26,6 +26,8 @@ pub enum HostLanguage {
         /// The namespace; the global one if empty.
         namespace: String,
     },
+    /// The contract in any language, C among them, with every option that a [`Style`] has.
+    Styled(Language, Style),
     /// Not the contract but the pipelines, with their modules, for one API. Every rule must pass first.
     Pipelines(Generator),
 }
@@ -36,6 +38,16 @@ pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String,
         &HostLanguage::Rust { plain_arrays } => emit::rust(&checked_contract(project)?, &RustOptions { plain_arrays }),
         HostLanguage::Cpp { namespace } => {
             emit::cpp(&checked_contract(project)?, &CppOptions { namespace: namespace.clone() })
+        }
+        HostLanguage::Styled(language, style) => {
+            let contract = checked_contract(project)?;
+            let refusal = |message| Report::from(Error::in_file(&project.config.name, message));
+            style.check(&contract, *language).map_err(refusal)?;
+            match language {
+                Language::Rust => style.rust(&contract),
+                Language::Cpp => style.cpp(&contract),
+                Language::C => style.c(&contract),
+            }
         }
         HostLanguage::Pipelines(generator) => generator.code(&checked_interface(project)?),
     })

@@ -61,3 +61,4 @@ pub use project::CompiledModule;
 pub use read::debug as debug_info;
 pub use reflect::Reflection;
 pub use report::{Checked, Format, Report, Unverified};
+pub use shaderpact_contract::emit::{Language, Math, Style};

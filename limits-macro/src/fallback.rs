@@ -27,11 +27,14 @@ pub fn stand_ins(contract: &Contract, error: &Error) -> TokenStream {
     let mut names: BTreeSet<&str> = contract.constants.iter().map(|constant| &*constant.name).collect();
     names.extend(contract.structs.iter().map(|declared| &*declared.name));
     names.extend(contract.blocks.iter().map(|block| &*block.name));
+    names.extend(contract.composites.iter().map(|composite| &*composite.name));
+    names.extend(contract.enums.iter().map(|enumeration| &*enumeration.name));
     names.extend(contract.skipped.iter().map(|skipped| &*skipped.name));
     names.retain(|name| !matches!(*name, "_" | "crate" | "self" | "Self" | "super" | "as_usize"));
-    let suffixed = |name| ["", "Element", "Std140", "Std430", "Scalar"].map(|suffix| format!("{name}{suffix}"));
+    let suffixed =
+        |name| ["", "Element", "Members", "Std140", "Std430", "Scalar"].map(|suffix| format!("{name}{suffix}"));
     let mut types: BTreeSet<String> = names.iter().flat_map(suffixed).collect();
-    types.extend(["Bool32", "Half"].map(str::to_owned));
+    types.extend(["Bool32", "Half", "ExactSize", "PushRange", "descriptor_of", "specialization_of"].map(str::to_owned));
 
     let constants: String = names.iter().map(|name| format!("pub const r#{name}: __Fault = loop {{}};")).collect();
     let types: String = types.iter().map(|name| format!("pub type r#{name} = __Fault;")).collect();

@@ -6,11 +6,12 @@ mod arguments;
 mod fallback;
 
 use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::sync::Arc;
 
 use proc_macro::{Span, TokenStream};
-use shaderpact_contract::{Contract, Options, emit};
+use shaderpact_contract::{Call, CallToken, Diagnostic, Disk, emit};
 
-use crate::arguments::Arguments;
+use crate::arguments::call_tokens;
 use crate::fallback::Error;
 
 /// A file with more faults than this is probably not GLSL, and the first ones show that.
@@ -40,6 +41,9 @@ const MAX_ERRORS: usize = 10;
 ///
 /// With the feature `wgsl`, a path may also name a `.wgsl` or `.wesl` file, whose imports are followed.
 ///
+/// The path of a `guard.toml` stands for its `contract`, `include` and `defines`, so that the macro reads just what the
+/// guard does.
+///
 /// Options stand among the paths:
 ///
 /// | Option | Effect |
@@ -47,6 +51,13 @@ const MAX_ERRORS: usize = 10;
 /// | `include = ["dir", …]` | Where `#include` looks, after the directory of the including file |
 /// | `defines = { A, B = 4, C = "2.0 * PI" }` | Macros defined before the first line; `A` alone is 1 |
 /// | `plain_arrays` | `[f32; 4]` and the like in place of `glam` types |
+/// | `math = mint` | The types of `mint`, `nalgebra` or `cgmath` in place of `glam`'s |
+/// | `types = { vec3 = Point, Light.colour = Rgb }` | Your own `Pod` type for a GLSL type, a struct or one member |
+/// | `derive = [Hash]`, `derive(Light) = [Hash]` | Further derives, for all structs or for some |
+/// | `omit = [Default]`, `omit(Light) = [Default]` | Leaves `Default`, `Debug` or `PartialEq` for you to implement |
+/// | `constructors` | `Light::new` and `LightMembers`, which take every member and work in a `const` |
+/// | `exact_push_blocks` | The struct of a push block has no padding at its end |
+/// | `pad(Frame) = 256` | Rounds the size of a block up, as dynamic offsets need |
 ///
 /// ```
 /// shaderpact_macro::limits!("tests/glsl/lights.glsl", defines = { MAX_LIGHTS = 16 }, plain_arrays);
@@ -55,34 +66,39 @@ const MAX_ERRORS: usize = 10;
 /// ```
 #[proc_macro]
 pub fn limits(input: TokenStream) -> TokenStream {
-    Arguments::parse(input).and_then(expand).unwrap_or_else(|error| error.to_tokens())
+    expand(&call_tokens(input)).unwrap_or_else(|error| error.to_tokens())
 }
 
-fn expand(arguments: Arguments) -> Result<TokenStream, Error> {
+fn expand(arguments: &[CallToken<Span>]) -> Result<TokenStream, Error> {
+    let call = Call::parse(arguments, Span::call_site()).map_err(|(message, span)| Error(message, span))?;
     let unset = || Error("CARGO_MANIFEST_DIR is not set, and paths are relative to it".to_owned(), Span::call_site());
     let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").ok_or_else(unset)?);
-    let paths: Vec<PathBuf> = arguments.headers.iter().map(|(path, _)| root.join(path)).collect();
-    let include_dirs = arguments.include.iter().map(|directory| root.join(directory)).collect();
-    let options = Options { include_dirs, defines: arguments.defines, ..Options::default() };
-    let (contract, diagnostics) = Contract::load(&paths, &options);
+    let prefix = format!("{}{MAIN_SEPARATOR}", root.display());
+    let error_of = |diagnostic: &Diagnostic| {
+        let listed = arguments.iter().find_map(|argument| match argument {
+            CallToken::Text(path, span) if root.join(path) == diagnostic.file => Some(*span),
+            _ => None,
+        });
+        Error(diagnostic.to_string().replace(&prefix, ""), listed.unwrap_or_else(Span::call_site))
+    };
+    let inputs = call.inputs(&root, &Disk, &|folder, name| folder.join(name)).map_err(|fault| error_of(&fault))?;
+    let (contract, diagnostics) = inputs.load(Arc::new(Disk));
+    let mut errors: Vec<Error> = diagnostics.iter().take(MAX_ERRORS).map(error_of).collect();
+    if errors.is_empty() {
+        let refusal = call.style.check(&contract, emit::Language::Rust).err();
+        errors.extend(refusal.map(|message| Error(message, Span::call_site())));
+    }
 
     // This is how stable Rust learns that a macro has read a file.
     let track = |file: &PathBuf| format!("const _: &[u8] = ::core::include_bytes!({:?});", file.to_string_lossy());
-    let mut output = tokens(&contract.files.iter().map(track).collect::<String>());
-    if diagnostics.is_empty() {
-        output.extend(tokens(&emit::rust_for_macro(
-            &contract,
-            &emit::RustOptions { plain_arrays: arguments.plain_arrays },
-        )));
+    let mut output = tokens(&inputs.configurations.iter().chain(&contract.files).map(track).collect::<String>());
+    if errors.is_empty() {
+        output.extend(tokens(&call.style.rust_for_macro(&contract)));
     }
-    let prefix = format!("{}{MAIN_SEPARATOR}", root.display());
-    for (index, diagnostic) in diagnostics.iter().take(MAX_ERRORS).enumerate() {
-        let listed = paths.iter().position(|path| *path == diagnostic.file);
-        let span = listed.map_or_else(Span::call_site, |listed| arguments.headers[listed].1);
-        let error = Error(diagnostic.to_string().replace(&prefix, ""), span);
+    for (index, error) in errors.iter().enumerate() {
         output.extend(error.to_tokens());
         if index == 0 {
-            output.extend(fallback::stand_ins(&contract, &error));
+            output.extend(fallback::stand_ins(&contract, error));
         }
     }
     Ok(output)

@@ -1,9 +1,11 @@
 //! The syntax of `guard.toml`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
-use shaderpact_contract::Source;
+use serde::de::IgnoredAny;
+use shaderpact_contract::{ContractSettings, DefineValue, Source};
 use toml::Spanned;
 
 use super::compilers::{CommandTable, CompilerTable, Compilers};
@@ -20,15 +22,16 @@ pub(super) type DefineTable = BTreeMap<String, toml::Value>;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
-    contract: Paths,
+    // `limits!` needs these three too, so `ContractSettings` reads them.
+    contract: IgnoredAny,
+    include: IgnoredAny,
+    defines: IgnoredAny,
     portable: Paths,
     shaders: Paths,
     host: Paths,
     #[serde(rename = "debug-info")]
     debug_info: Paths,
-    include: Paths,
     exclude: Paths,
-    defines: Option<Spanned<DefineTable>>,
     target: Target,
     #[serde(rename = "build-log")]
     build_log: Paths,
@@ -107,24 +110,26 @@ struct WaiverTable {
 
 /// Fills `config`, which knows its folder and its name, from the text of the file.
 pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
-    let reader = Reader { config: &config, source: Source::new(&config.name, text) };
+    let reader = Reader { config: &config, source: Arc::new(Source::new(&config.name, text)) };
     let file: File = toml::from_str(text).map_err(|error| {
         let location = error.span().map_or_else(|| Location::file(&config.name), |span| reader.place(span));
         Error::new(location, error.message())
     })?;
+    let settings = ContractSettings::parse(&reader.source).map_err(|fault| Error::from(&fault))?;
+    let listed = |(path, place): &(String, _)| Listed { path: config.root.name(path), location: Location::from(place) };
     let paths = |paths: &Paths| -> Vec<Listed> { paths.iter().map(|path| reader.path(path)).collect() };
     let compilers = reader.compilers(&file)?;
     let module =
         |table: &ModuleTable| ModuleSource { file: reader.path(&table.file), source: reader.path(&table.source) };
     let mut config = Config {
-        contract: paths(&file.contract),
+        contract: settings.headers.iter().map(listed).collect(),
         portable: paths(&file.portable),
         shaders: paths(&file.shaders),
         host: paths(&file.host),
         debug_info: paths(&file.debug_info),
-        include: paths(&file.include),
+        include: settings.include.iter().map(listed).collect(),
         exclude: file.exclude.iter().map(|pattern| reader.pattern(pattern)).collect::<Result<_, _>>()?,
-        defines: file.defines.as_ref().map(|table| reader.defines(table)).transpose()?.unwrap_or_default(),
+        defines: settings.defines,
         target: file.target,
         variants: matrix::read(&reader, &file.variant)?,
         modules: file.module.iter().map(module).collect(),
@@ -145,18 +150,19 @@ pub(super) fn parse(config: Config, text: &str) -> Result<Config, Error> {
 
 /// A macro whose value is written in TOML.
 pub(super) fn define_of(name: &str, value: &toml::Value) -> Result<(String, String), String> {
-    let text = match value {
-        toml::Value::String(text) => text.clone(),
-        toml::Value::Integer(_) | toml::Value::Float(_) => value.to_string(),
-        toml::Value::Boolean(truth) => u8::from(*truth).to_string(),
-        _ => return Err(format!("the value of `{name}` must be a string, a number or a boolean")),
+    let value = match *value {
+        toml::Value::String(ref text) => DefineValue::Text(text),
+        toml::Value::Integer(number) => DefineValue::Integer(number),
+        toml::Value::Float(number) => DefineValue::Float(number),
+        toml::Value::Boolean(truth) => DefineValue::Bool(truth),
+        _ => DefineValue::Other,
     };
-    super::define(name, &text)
+    value.define(name)
 }
 
 pub(super) struct Reader<'a> {
     config: &'a Config,
-    source: Source,
+    source: Arc<Source>,
 }
 
 impl Reader<'_> {

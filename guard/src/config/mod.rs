@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Deserialize;
-use shaderpact_contract::Source;
+use shaderpact_contract::{DefineValue, Source};
 
 pub(crate) use compilers::{Command, CompilerSettings, Compilers};
 pub use device::DeviceProfile;
@@ -112,7 +112,8 @@ impl Config {
 
     /// Defines a macro for the contract and for every shader.
     pub fn define(mut self, name: &str, replacement: &str) -> Result<Self, Error> {
-        let define = define(name, replacement).map_err(|message| Error::in_file(COMMAND_LINE, message))?;
+        let define =
+            DefineValue::Text(replacement).define(name).map_err(|message| Error::in_file(COMMAND_LINE, message))?;
         self.defines.retain(|(other, _)| other != name);
         self.defines.push(define);
         self.is_amended = true;
@@ -190,24 +191,6 @@ impl Config {
 /// The name of a macro, without any parameters.
 fn macro_name(head: &str) -> &str {
     head.split('(').next().unwrap_or(head)
-}
-
-/// `name` may have parameters, as in `SQUARE(x)`.
-fn define(name: &str, replacement: &str) -> Result<(String, String), String> {
-    let is_identifier = |word: &str| {
-        word.starts_with(|c: char| !c.is_ascii_digit()) && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    let are_parameters = |rest: &str| {
-        let list = rest.strip_suffix(')').map(str::trim);
-        list.is_some_and(|list| list.is_empty() || list.split(',').map(str::trim).all(is_identifier))
-    };
-    if !is_identifier(macro_name(name)) || name.split_once('(').is_some_and(|(_, rest)| !are_parameters(rest)) {
-        Err(format!("`{name}` cannot be the name of a macro"))
-    } else if replacement.contains(['\n', '\r', '\0']) || replacement.ends_with('\\') {
-        Err(format!("the value of `{name}` must be one line"))
-    } else {
-        Ok((name.to_owned(), replacement.to_owned()))
-    }
 }
 
 /// A path that the configuration names, and where it does so.

@@ -84,9 +84,7 @@ fn check_something_was_checked(project: &Project, survey: &Survey, uses: &Uses, 
     } else if config.contract.is_empty() {
         // Each block that nothing was compared with is unverified already.
         return;
-    } else if contract.constants.len() + contract.structs.len() + contract.blocks.len() + contract.descriptors.len()
-        == 0
-    {
+    } else if contract.is_empty() {
         "the contract declares no constant, struct, block or descriptor"
     } else if checked.blocks + checked.structs + checked.descriptors + checked.copied_constants == 0
         && !is_used

@@ -142,7 +142,10 @@ pub(crate) fn load_contract_with(
     let (mut loaded, mut diagnostics) =
         Contract::load_with(&own, &options, |paths, options| wgsl::contract(config, reader.tree(), paths, options));
     for file in files().filter_map(|file| Some((file, language(file)?))) {
-        diagnostics.extend(contract::add(&mut loaded, file, config, &options, &reader.tree().memo));
+        let mut faults = contract::add(&mut loaded, file, config, &options, &reader.tree().memo);
+        // The members of every file so far are checked again, against the enumerations that this one adds.
+        faults.retain(|fault| !diagnostics.contains(fault));
+        diagnostics.extend(faults);
     }
     (loaded, diagnostics)
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use shaderpact_contract::emit::{self, CppOptions, RustOptions};
+use shaderpact_contract::emit::{self, RustOptions, Style};
 use shaderpact_contract::{Contract, Source};
 
 use super::Kind;
-use super::token::{Token, text_at};
+use super::token::Token;
 
 /// Opens every file of generated pipelines.
 pub(crate) const PIPELINES_BANNER: &str =
@@ -27,20 +27,16 @@ fn has_banner(source: &Source, banner: &str) -> bool {
     source.text().lines().take(40).any(|line| line == banner)
 }
 
-/// Whether a generated file is what `guard emit` would write now, under any options and however it was formatted.
-pub(crate) fn is_current(words: &[Token], kind: Kind, contract: &Contract) -> bool {
+/// Whether a generated file is what `guard emit` would write now, under the options that it records and however it was formatted.
+pub(crate) fn is_current(source: &Source, words: &[Token], kind: Kind, contract: &Contract) -> bool {
     fn code<'a>(words: &[Token<'a>]) -> Vec<&'a str> {
         words.iter().filter(|word| word.is_code() && !word.is(",")).map(|word| word.text).collect()
     }
 
+    let style = Style::of_generated(source.text());
     let candidates = match kind {
-        Kind::Rust => [false, true].map(|plain_arrays| emit::rust(contract, &RustOptions { plain_arrays })).to_vec(),
-        _ => {
-            let name =
-                (0..words.len()).skip_while(|&at| !words[at].is("namespace")).skip(1).map(|at| text_at(words, at));
-            let namespace = name.take_while(|text| !matches!(*text, "{" | "\n")).collect();
-            vec![emit::cpp(contract, &CppOptions { namespace })]
-        }
+        Kind::Rust => vec![style.rust(contract)],
+        _ => vec![style.cpp(contract), style.c(contract)],
     };
     let mut candidates = candidates.into_iter().map(|text| Arc::new(Source::new("", text)));
     candidates.any(|candidate| kind.tokens(&candidate).is_ok_and(|tokens| code(&tokens) == code(words)))

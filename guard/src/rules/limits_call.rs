@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shaderpact_contract::{Block, Contract, Struct};
+use shaderpact_contract::{Block, Contract, Struct, Value};
 
 use super::redeclared::is_left_to_includer;
 use crate::config::Defines;
@@ -50,7 +50,8 @@ fn help(given: &Defines, configured: &Defines) -> String {
     let names: BTreeSet<String> =
         given.symmetric_difference(&configured).map(|(name, _)| format!("`{name}`")).collect();
     if names.is_empty() {
-        return "give the macro the headers and the `include` folders of guard.toml, in the same order".to_owned();
+        return "give the macro the path of guard.toml, or the same headers and `include` folders in the same order"
+            .to_owned();
     }
     format!("give the macro and guard.toml the same `defines`; they differ in {}", Vec::from_iter(names).join(", "))
 }
@@ -88,7 +89,25 @@ fn mismatches(read: &Contract, references: [&Contract; 2], defines: &Defines) ->
             location: Location::from(&other.location),
         })
     });
-    constants.chain(blocks).chain(structs).collect()
+    let differs =
+        |name: &str, location| Mismatch { message: format!("`{name}` differs"), location: Location::from(location) };
+    let composites = read.composites.iter().filter_map(|own| {
+        let other = references.iter().flat_map(|reference| &reference.composites).find(|it| it.name == own.name)?;
+        let bits = |values: &[Value]| values.iter().map(|value| value.to_glsl()).collect::<Vec<_>>();
+        (bits(&own.values) != bits(&other.values)).then(|| differs(&own.name, &other.location))
+    });
+    let descriptors = read.descriptors.iter().filter_map(|own| {
+        let other = references.iter().flat_map(|reference| &reference.descriptors).find(|it| it.name == own.name)?;
+        let is_same = own.slot == other.slot && own.kind == other.kind && own.count == other.count;
+        (!is_same).then(|| differs(&own.name, &other.location))
+    });
+    let pipeline_constants = read.pipeline_constants.iter().filter_map(|own| {
+        let mut all = references.iter().flat_map(|reference| &reference.pipeline_constants);
+        let other = all.find(|it| it.name == own.name)?;
+        let is_same = own.id == other.id && own.scalar == other.scalar && own.default == other.default;
+        (!is_same).then(|| differs(&own.name, &other.location))
+    });
+    constants.chain(blocks).chain(structs).chain(composites).chain(descriptors).chain(pipeline_constants).collect()
 }
 
 fn layout_difference(own: &Layout, other: &Layout) -> Option<String> {

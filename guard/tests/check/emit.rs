@@ -18,9 +18,13 @@ fn the_cpp_header_compiles_and_has_the_contracts_numbers() {
 
 #[test]
 fn a_committed_copy_passes_only_while_it_is_current() {
-    for (file, options) in
-        [("host/gen.rs", ["--lang", "rust", "--plain-arrays"]), ("host/gen.hpp", ["--lang", "cpp", "--namespace=a::b"])]
-    {
+    for (file, options) in [
+        ("host/gen.rs", ["--lang", "rust", "--plain-arrays"]),
+        ("host/gen.rs", ["--lang=rust", "--derive=serde::Serialize", "--math=mint"]),
+        ("host/gen.hpp", ["--lang", "cpp", "--namespace=a::b"]),
+        ("host/gen.hpp", ["--lang=cpp", "--math=glm", "--constructors"]),
+        ("host/gen.h", ["--lang=c", "--namespace=", "--type=vec3=Point"]),
+    ] {
         let tree = Sandbox::drift();
         let check = || tree.run(&[&["emit", "--check", file], &options[..]].concat());
         assert_eq!(check().0, 2);
@@ -29,6 +33,20 @@ fn a_committed_copy_passes_only_while_it_is_current() {
         tree.edit("shaders/light_ubo.glsl", "float range", "float reach").expect(&[&format!("redeclared {file}")]);
         let (status, text) = check();
         assert!(status == 1 && text.contains("reach"), "{text}");
+    }
+}
+
+#[test]
+fn an_option_that_would_have_no_effect_is_refused() {
+    let tree = Sandbox::drift();
+    for (options, words) in [
+        (["--lang=c", "--derive=Hash"], "only to Rust"),
+        (["--lang=rust", "--omit=Missing=Default"], "`Missing`"),
+        (["--lang=rust", "--pad=SkinUBO=100"], "power of two"),
+        (["--lang=ash", "--constructors"], "where you emit the contract"),
+    ] {
+        let (status, text) = tree.run(&[&["emit"], &options[..]].concat());
+        assert!(status == 2 && text.contains(words), "{text}");
     }
 }
 

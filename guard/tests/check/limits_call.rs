@@ -82,3 +82,34 @@ fn a_call_in_a_test_or_under_a_waiver_passes() {
     let waived = "// @allow redeclared, \"a tool reads old captures\"\nlimits!";
     project("", "defines = { LAMPS = 1 }").edit("app/src/lib.rs", "limits!", waived).expect(&[]);
 }
+
+#[test]
+fn a_call_that_names_guard_toml_reads_what_the_shaders_do() {
+    let tree = project("defines = { LAMPS = 4, FOG = true }", "constructors, derive(Frame) = [Hash], math = mint");
+    assert_found(&tree, &["`LAMPS` is 8 here and 4 in the shaders"]);
+    tree.edit("app/src/lib.rs", "shaders/frame.glsl", "guard.toml").expect(&[]);
+    tree.edit("app/src/lib.rs", "constructors", "defines = { LAMPS = 5 }");
+    assert_found(&tree, &["`LAMPS` is 5 here and 4 in the shaders"]);
+}
+
+#[test]
+fn a_define_that_only_changes_a_vector_or_a_sampler_is_found() {
+    for declaration in ["const vec2 STEP = vec2(SIDE);", "layout(binding = SIDE) uniform sampler2D STEP;"] {
+        let tree = project("defines = { SIDE = 2 }", "defines = { SIDE = 3 }");
+        tree.append("shaders/frame.glsl", &format!("\n{declaration}"));
+        assert_found(&tree, &["`STEP` differs"]);
+    }
+}
+
+#[test]
+fn a_struct_of_the_hosts_may_hold_what_the_macro_generates() {
+    let tree = project("", "");
+    let header = "// @enum Kind\nconst uint KIND_A = 0u;\n\n// @layout scalar\nstruct Dot {\nuint kind; // @enum Kind\nvec2 at; };";
+    let shader = "#version 460\n#extension GL_EXT_scalar_block_layout : require\n#include \"frame.glsl\"
+        layout(binding = 1, scalar) uniform Pair { Dot first; float gap; }; void main() {}";
+    tree.append("shaders/frame.glsl", &format!("\n{header}\n")).write("shaders/pair.frag", shader);
+    tree.write("app/Cargo.toml", "[package]\nname = 'app'\nedition = '2024'\n[dependencies]\nglam = '0.34'");
+    tree.write("app/src/lib.rs", "limits!(\"../guard.toml\");\n#[repr(C)] struct Pair { first: Dot, gap: f32 }")
+        .expect(&[]);
+    tree.edit("app/src/lib.rs", "first: Dot,", "first: Dot, kind: Kind,").expect(&["host shaders/pair.frag:4"]);
+}

@@ -1,7 +1,7 @@
 //! The one model of what a host and its shaders must agree on, and the reader of GLSL contracts.
 //!
 //! [`Contract::load`] preprocesses headers, evaluates their constants and lays out their blocks, all as glslang does.
-//! [`emit`] writes the result as Rust or C++. The `limits!` macro and the `guard` command are shells around the two.
+//! [`emit`] writes the result as Rust, C++ or C. The `limits!` macro and the `guard` command are shells around the two.
 //! The guard reads compiled shaders into a [`Shader`] and the host into [`HostStruct`]s, from the same [`Type`]s.
 //! The feature `serde` lets it store them, and `utf-16` lets [`Source`] read that encoding. With `wgsl`, a contract may be
 //! WGSL or WESL.
@@ -19,9 +19,11 @@
 
 #![forbid(unsafe_code)]
 
+mod call;
 mod cursor;
 mod diagnostic;
 pub mod emit;
+mod enums;
 mod eval;
 mod expression;
 mod fault;
@@ -33,11 +35,13 @@ mod model;
 mod options;
 mod parse;
 mod preprocess;
+mod project_file;
 mod shape;
 mod source;
 #[cfg(feature = "wgsl")]
 pub mod wgsl;
 
+pub use call::{Call, CallInputs, CallToken};
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use expression::find_too_long_expression;
 pub use lexer::TokenKind;
@@ -45,4 +49,5 @@ pub use location::Location;
 pub use model::*;
 pub use options::{Disk, Files, Options};
 pub use preprocess::{Include, Macro, MacroUse, Preprocessed, Span, Tested, Token, preprocess};
+pub use project_file::{ContractSettings, DefineValue};
 pub use source::Source;

@@ -32,6 +32,11 @@ impl Contract {
             diagnostics.extend(contract.namesakes(&other));
             contract.append(other);
         }
+        let faults = contract.resolve_enums();
+        // After a fault, a group may lack the very constant that bears its annotation.
+        if diagnostics.is_empty() {
+            diagnostics = faults;
+        }
         (contract, diagnostics)
     }
 
@@ -42,20 +47,26 @@ impl Contract {
         other.names().filter_map(fault).collect()
     }
 
-    fn names(&self) -> impl Iterator<Item = (&str, &Location)> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = (&str, &Location)> {
         let constants = self.constants.iter().map(|constant| (&*constant.name, &constant.location));
         let structs = self.structs.iter().map(|body| (&*body.name, &body.location));
-        constants.chain(structs).chain(self.blocks.iter().map(|block| (&*block.name, &block.location)))
+        let blocks = self.blocks.iter().map(|block| (&*block.name, &block.location));
+        let composites = self.composites.iter().map(|composite| (&*composite.name, &composite.location));
+        let enums = self.enums.iter().map(|enumeration| (&*enumeration.name, &enumeration.location));
+        constants.chain(structs).chain(blocks).chain(composites).chain(enums)
     }
 
-    fn append(&mut self, Self { constants, structs, blocks, descriptors, assertions, skipped, files }: Self) {
-        self.constants.extend(constants);
-        self.structs.extend(structs);
-        self.blocks.extend(blocks);
-        self.descriptors.extend(descriptors);
-        self.assertions.extend(assertions);
-        self.skipped.extend(skipped);
-        self.files.extend(files);
+    fn append(&mut self, other: Self) {
+        self.constants.extend(other.constants);
+        self.composites.extend(other.composites);
+        self.pipeline_constants.extend(other.pipeline_constants);
+        self.enums.extend(other.enums);
+        self.structs.extend(other.structs);
+        self.blocks.extend(other.blocks);
+        self.descriptors.extend(other.descriptors);
+        self.assertions.extend(other.assertions);
+        self.skipped.extend(other.skipped);
+        self.files.extend(other.files);
     }
 }
 

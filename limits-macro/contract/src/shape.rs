@@ -1,6 +1,6 @@
 //! The names of GLSL's own types.
 
-use crate::Scalar;
+use crate::{Matrix, MatrixOrder, Scalar, Type};
 
 /// A scalar, vector or matrix type, before it is laid out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,27 @@ impl Shape {
             }
             [ref prefix @ .., b'm', b'a', b't', n @ b'2'..=b'4'] => Self::matrix(prefix, count(n), count(n)),
             _ => None,
+        }
+    }
+
+    /// The type of its components, and how many it has.
+    pub fn parts(self) -> (Scalar, usize) {
+        match self {
+            Self::Scalar(scalar) => (scalar, 1),
+            Self::Vector(scalar, count) => (scalar, count as usize),
+            Self::Matrix(scalar, columns, rows) => (scalar, (columns * rows) as usize),
+        }
+    }
+
+    /// The type with no padding in it.
+    pub fn dense(self) -> Type {
+        match self {
+            Self::Scalar(scalar) => Type::Scalar(scalar),
+            Self::Vector(scalar, count) => Type::Vector(scalar, count),
+            Self::Matrix(scalar, columns, rows) => {
+                let stride = rows * scalar.size();
+                Type::Matrix(Matrix { scalar, columns, rows, order: MatrixOrder::ColumnMajor, stride })
+            }
         }
     }
 

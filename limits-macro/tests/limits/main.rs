@@ -5,5 +5,7 @@
 
 mod errors;
 mod generated;
+mod interface;
+mod styles;
 #[cfg(feature = "wgsl")]
 mod wgsl;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 use std::process::Command;
 
-use shaderpact_contract::emit::{self, CppOptions, RustOptions};
+use shaderpact_contract::emit::{self, CppOptions, RustOptions, Style};
 use tempfile::TempDir;
 
 use crate::random::Header;
@@ -13,9 +13,20 @@ use crate::{cases, load};
 
 const ROUND_TRIP: &str = include_str!("round_trip.glsl");
 const AWKWARD: &str = include_str!("../../../limits-macro/tests/glsl/awkward.glsl");
+pub const INTERFACE: &str = include_str!("../../../limits-macro/tests/glsl/interface.glsl");
 
-fn headers() -> impl Iterator<Item = String> {
-    [ROUND_TRIP, AWKWARD]
+/// The style of options such as `math=glm constructors`.
+pub fn style(options: &str) -> Style {
+    let mut style = Style::default();
+    for option in options.split_whitespace() {
+        let (key, value) = option.split_once('=').unwrap_or((option, ""));
+        style.set(key, value).unwrap();
+    }
+    style
+}
+
+pub fn headers() -> impl Iterator<Item = String> {
+    [ROUND_TRIP, AWKWARD, INTERFACE]
         .map(str::to_owned)
         .into_iter()
         .chain((0..cases() / 10).map(|seed| Header::new(seed, false).text))
@@ -27,8 +38,9 @@ fn generated_rust_passes_pedantic_clippy_without_std_or_unsafe() {
     let mut root = "//! A strict crate.\n#![no_std]\n#![deny(warnings, missing_docs, clippy::pedantic)]\n".to_owned();
     for (index, header) in headers().enumerate() {
         let plain_arrays = index % 3 == 2;
-        let call =
-            format!("shaderpact_macro::limits!(\"{index}.glsl\", {});", if plain_arrays { "plain_arrays" } else { "" });
+        let math = if plain_arrays { "plain_arrays," } else { "" };
+        let more = if index < 3 || index % 4 == 3 { "constructors, exact_push_blocks" } else { "" };
+        let call = format!("shaderpact_macro::limits!(\"{index}.glsl\", {math} {more});");
         user.write(&format!("{index}.glsl"), &header);
         writeln!(root, "#[forbid(unsafe_code, dead_code, nonstandard_style)] mod private{index} {{ {call} }}").unwrap();
         if index < 8 {
@@ -54,6 +66,19 @@ fn an_edit_two_includes_deep_rebuilds_and_nothing_else_does() {
     assert!(!run(&mut user.cargo("run")).contains("Compiling edited"));
     user.write("common/bottom.glsl", "const int COUNT = 3;");
     assert!(run(&mut user.cargo("run")).starts_with("48 bytes"));
+}
+
+#[test]
+fn an_edit_of_guard_toml_rebuilds() {
+    let user = Crate::new("configured", &(shaderpact_macro() + BYTEMUCK));
+    let configuration = "contract = ['top.glsl']\ninclude = ['../common']\ndefines = { FACTOR = 2 }";
+    user.write("gpu/guard.toml", configuration);
+    user.write("gpu/top.glsl", "#include <bottom.glsl>\nconst int COUNT = BASE * FACTOR;");
+    user.write("common/bottom.glsl", "const int BASE = 7;");
+    user.write("src/main.rs", "shaderpact_macro::limits!(\"gpu/guard.toml\"); fn main() { println!(\"{COUNT}\"); }");
+    assert!(run(&mut user.cargo("run")).starts_with("14"));
+    user.write("gpu/guard.toml", &configuration.replace('2', "3"));
+    assert!(run(&mut user.cargo("run")).starts_with("21"));
 }
 
 #[test]

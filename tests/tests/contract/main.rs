@@ -1,9 +1,12 @@
 //! The contract and the macro against others: glslang, naga, rustc, g++ and a Vulkan device.
 
+mod c_family;
 mod compilers;
+mod composites;
 mod device;
 mod glslang;
 mod hosts;
+mod libraries;
 mod random;
 mod round_trip;
 mod user;

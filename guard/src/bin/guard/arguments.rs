@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
-use shaderpact_guard::Format;
+use shaderpact_guard::{Format, Style};
 
 const AFTER_HELP: &str = "\
 Start with `guard init`, then run `guard bless` and `guard check`.
@@ -93,7 +93,7 @@ pub enum Command {
         /// Write the code to this file, unless it holds it already
         #[arg(long, short, value_name = "FILE", conflicts_with = "check")]
         out: Option<PathBuf>,
-        /// The namespace of the C++
+        /// The namespace of the C++, or the prefix of every name in C
         #[arg(long, value_name = "NAME", default_value = "contract")]
         namespace: String,
         /// In Rust, use arrays in place of glam's types
@@ -104,6 +104,8 @@ pub enum Command {
         contract_module: Option<String>,
         #[command(flatten)]
         setup: Setup,
+        #[command(flatten)]
+        style: Box<StyleOptions>,
     },
     /// Break a copy of the tree in every known way, and list each break that the configuration lets through
     Mutate {
@@ -118,6 +120,56 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The contract's structs")]
+pub struct StyleOptions {
+    /// The types of vectors and matrices [default: glam in Rust, else arrays]
+    #[arg(long, value_name = "LIBRARY", conflicts_with = "plain_arrays")]
+    #[arg(value_parser = ["arrays", "glam", "mint", "nalgebra", "cgmath", "glm"])]
+    math: Option<String>,
+    /// Your own type for a GLSL type, a struct or a member: vec3=Point, Light.colour=Rgb
+    #[arg(long = "type", value_name = "WHAT=TYPE")]
+    types: Vec<String>,
+    /// In C and C++, a header that declares such types
+    #[arg(long, value_name = "FILE")]
+    header: Vec<String>,
+    /// In Rust, one more derive for all structs, or for one
+    #[arg(long, value_name = "[STRUCT=]PATH")]
+    derive: Vec<String>,
+    /// In Rust, leave Default, Debug or PartialEq for you to implement
+    #[arg(long, value_name = "[STRUCT=]TRAIT")]
+    omit: Vec<String>,
+    /// Round the size of a block up, as dynamic offsets need
+    #[arg(long, value_name = "BLOCK=BYTES")]
+    pad: Vec<String>,
+    /// Give each struct a constructor that takes every member
+    #[arg(long)]
+    constructors: bool,
+    /// End the struct of a push block with its last member
+    #[arg(long)]
+    exact_push_blocks: bool,
+}
+
+impl StyleOptions {
+    pub fn style(&self) -> Result<Style, String> {
+        let mut style = Style::default();
+        style.constructors = self.constructors;
+        style.exact_push_blocks = self.exact_push_blocks;
+        let lists = [
+            ("math", self.math.as_slice()),
+            ("type", &self.types),
+            ("header", &self.header),
+            ("derive", &self.derive),
+            ("omit", &self.omit),
+            ("pad", &self.pad),
+        ];
+        for (key, values) in lists {
+            values.iter().try_for_each(|value| style.set(key, value))?;
+        }
+        Ok(style)
+    }
 }
 
 #[derive(Args)]
@@ -169,5 +221,6 @@ pub enum PlainFormat {
 pub enum Language {
     Rust,
     Cpp,
+    C,
     Ash,
 }

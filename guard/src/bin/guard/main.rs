@@ -9,8 +9,9 @@ mod terminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use shaderpact_guard::{Api, Config, Draft, Error, Format, Generator, Guard, HostLanguage};
+use shaderpact_guard::{Api, Config, Draft, Error, Format, Generator, Guard, HostLanguage, Math, Style};
 
 use crate::arguments::{Arguments, Command, Compiler, ConfigFile, Language, PlainFormat, Setup};
 use crate::terminal::{Progress, Terminal};
@@ -77,15 +78,29 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
             let (text, report) = Guard::new(config).reflect(format == PlainFormat::Json);
             terminal.print(&text, if report.passed() { 0 } else { terminal.complain(&report, Path::new(".")) })
         }
-        Command::Emit { lang, check, out, namespace, plain_arrays, contract_module, setup } => {
+        Command::Emit { lang, check, out, namespace, plain_arrays, contract_module, setup, style } => {
+            let refuse = |message| Arguments::command().error(ErrorKind::InvalidValue, message).exit();
+            let mut style = style.style().unwrap_or_else(refuse);
+            match lang {
+                Language::Rust if plain_arrays => style.math = Some(Math::Arrays),
+                Language::Rust => {}
+                Language::Cpp | Language::C => style.namespace = Some(namespace),
+                _ if style == Style::default() => {}
+                _ => {
+                    _ = refuse(
+                        "these options shape the contract's structs; give them where you emit the contract".into(),
+                    )
+                }
+            }
             let guard = Guard::new(setup.load(NO_PATHS)?);
             let pipelines = |api| {
                 let generator = Generator::new(api).plain_arrays(plain_arrays);
                 HostLanguage::Pipelines(contract_module.into_iter().fold(generator, Generator::contract))
             };
             let language = match lang {
-                Language::Rust => HostLanguage::Rust { plain_arrays },
-                Language::Cpp => HostLanguage::Cpp { namespace },
+                Language::Rust => HostLanguage::Styled(shaderpact_guard::Language::Rust, style),
+                Language::Cpp => HostLanguage::Styled(shaderpact_guard::Language::Cpp, style),
+                Language::C => HostLanguage::Styled(shaderpact_guard::Language::C, style),
                 Language::Ash => pipelines(Api::Ash),
             };
             let report = match (check, out) {

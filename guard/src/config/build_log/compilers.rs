@@ -1,7 +1,9 @@
 //! The command lines of shader compilers. Each compiler is one table of its flags.
 
+use shaderpact_contract::DefineValue;
+
 use crate::config::variants::Settings;
-use crate::config::{Target, define, macro_name};
+use crate::config::{Target, macro_name};
 
 /// What the value of a flag is.
 #[derive(Clone, Copy, PartialEq)]
@@ -209,7 +211,7 @@ impl Compiler {
                 settings.defines.retain(|(other, _)| macro_name(other) != macro_name(name));
                 settings.undefined.retain(|other| other != name);
                 match meaning {
-                    Meaning::Define => settings.defines.push(define(name, replacement)?),
+                    Meaning::Define => settings.defines.push(DefineValue::Text(replacement).define(name)?),
                     _ => settings.undefined.push(name.to_owned()),
                 }
             }

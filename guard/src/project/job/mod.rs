@@ -218,7 +218,7 @@ impl JobContext<'_> {
         }
         let words = kind.tokens(source).map_err(|fault| vec![Error::from(&fault)])?;
         if is_generated {
-            let is_current = generated::is_current(&words, kind, self.contract);
+            let is_current = generated::is_current(source, &words, kind, self.contract);
             redeclared::check_generated(source, is_current, &mut outcome.report);
             return Ok(());
         }

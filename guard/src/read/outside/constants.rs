@@ -1,103 +1,243 @@
 //! The constants and assertions of HLSL or Slang.
 //!
-//! Each scalar `static const` is rewritten as the GLSL that means the same, and the contract's reader does the rest.
+//! Each constant is rewritten as the GLSL that means the same, and the contract's reader does the rest.
 
-use shaderpact_contract::{Contract, Diagnostic, Options, Skipped, Span, Token as Expanded};
+use std::collections::HashSet;
+use std::ops::Range;
+
+use shaderpact_contract::{
+    Composite, Contract, Diagnostic, Location, Matrix, Options, Preprocessed, Skipped, Span, Token as Expanded, Type,
+};
 
 use super::build::Text;
+use super::enums;
 use super::items::{Form, Item};
-use crate::read::token::{find_end, text_at};
+use crate::read::token::{Token, find_end, text_at};
 
 /// The scalar types that GLSL spells alike.
 const SCALARS: &str = "bool int uint float double int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t float16_t float32_t float64_t";
+/// The components of the vectors that GLSL has too, with the prefix that it gives each.
+const COMPONENTS: [(&str, &str); 5] = [("float", ""), ("double", "d"), ("int", "i"), ("uint", "u"), ("bool", "b")];
 
 fn is_scalar(name: &str) -> bool {
     SCALARS.split(' ').any(|scalar| scalar == name)
 }
 
+/// The type of GLSL that takes the same arguments. For a matrix that is the transpose, since HLSL lists rows.
+fn glsl_type(name: &str) -> Option<String> {
+    let is_size = |size: &u8| (b'2'..=b'4').contains(size);
+    let composite = |(component, prefix): (&str, &str)| {
+        let sizes = name.strip_prefix(component)?;
+        match sizes.as_bytes() {
+            [size] if is_size(size) => Some(format!("{prefix}vec{sizes}")),
+            [rows, b'x', columns] if is_size(rows) && is_size(columns) && matches!(prefix, "" | "d") => {
+                Some(format!("{prefix}mat{sizes}"))
+            }
+            _ => None,
+        }
+    };
+    if is_scalar(name) { Some(name.to_owned()) } else { COMPONENTS.into_iter().find_map(composite) }
+}
+
+fn is_matrix(name: &str) -> bool {
+    glsl_type(name).is_some_and(|ty| ty.contains("mat"))
+}
+
 pub(super) fn declared(text: &Text, options: &Options) -> (Contract, Vec<Diagnostic>) {
     let words = &text.scan.words;
-    let mut glsl = text.scan.preprocessed.clone();
-    glsl.tokens.clear();
-    glsl.diagnostics.clear();
+    let mut rewriter = Rewriter { text, glsl: text.scan.preprocessed.clone() };
+    rewriter.glsl.tokens.clear();
+    rewriter.glsl.diagnostics.clear();
     let mut skipped = Vec::new();
-    for item in &text.items {
+    let mut matrices = HashSet::new();
+    let mut composites: Vec<Range<Location>> = Vec::new();
+    for item in text.items.iter().filter(|item| item.form == Form::Variable) {
         let has = |word| item.has(words, word);
-        let is_constant = item.form == Form::Variable && has("static") && has("const");
-        let reason = match item.form {
-            Form::Enum => "enumerations are not exported",
-            _ if !is_constant => continue,
-            _ if has("extern") => "its value is chosen when the module is linked",
-            _ if !is_scalar(words[item.ty].text) || text_at(words, item.ty + 2) != "=" => {
-                "only scalar constants of a type that GLSL has too are exported"
-            }
-            _ => {
-                rewrite(text, item, &mut glsl.tokens);
-                continue;
-            }
-        };
-        let name = words[item.name].text.to_owned();
-        skipped.push(Skipped { name, location: text.place(item.name), reason: reason.to_owned() });
+        let is_specialized = has("constant_id") || has("SpecializationConstant");
+        if !(has("static") && has("const") || is_specialized) {
+            continue;
+        }
+        let ty = words[item.ty].text;
+        let is_composite = !is_scalar(ty) || text_at(words, item.name + 1) == "[";
+        if let Some(reason) = obstacle(words, item, is_composite, &matrices) {
+            let name = words[item.name].text.to_owned();
+            skipped.push(Skipped { name, location: text.place(item.name), reason: reason.to_owned() });
+            continue;
+        }
+        let names = rewriter.rewrite(item, is_specialized);
+        matrices.extend(names.into_iter().map(|name| words[name].text).filter(|_| is_matrix(ty)));
+        composites.extend(is_composite.then(|| text.place(item.ty)..text.place(item.words.end - 1)));
     }
-    let (mut contract, diagnostics) = Contract::parse(&glsl, options);
+    let (mut contract, mut diagnostics) = Contract::parse(&rewriter.glsl, options);
+    // HLSL has many more ways to fill a vector or an array. One that is not understood is only left out.
+    let is_in = |place: &Location, own: &Range<Location>| {
+        place.file() == own.start.file() && (own.start.span.start..own.end.span.end).contains(&place.span.start)
+    };
+    diagnostics.retain(|fault| !composites.iter().any(|own| fault.location.as_ref().is_some_and(|at| is_in(at, own))));
+    contract.composites.iter_mut().for_each(transpose);
     contract.skipped.extend(skipped);
+    enums::add(text, &mut contract);
     // The first file is the prelude.
     contract.files.drain(..contract.files.len().min(1));
     (contract, diagnostics)
 }
 
-/// Writes `static const T a = x, b = y;` as `const T a = T(x), b = T(y);`, since HLSL converts any number to any other.
-fn rewrite(text: &Text, item: &Item, glsl: &mut Vec<Expanded>) {
-    let words = &text.scan.words[..item.words.end];
-    let tokens = &text.scan.preprocessed.tokens;
-    let at = |site: Span, mut token: Expanded| {
-        token.site = site;
-        token
-    };
-    let keyword = (item.words.start..item.ty).find(|&word| words[word].is("const")).unwrap_or(item.ty);
-    // The comment of a declaration is sought above the site of its first token.
-    glsl.extend([at(tokens[item.words.start].site, tokens[keyword]), tokens[item.ty]]);
-    let mut name = item.name;
-    while text_at(words, name + 1) == "=" {
-        let start = name + 2;
-        let end = find_end(words, name + 2, &[",", ";"]);
-        if start >= end || end >= words.len() {
-            break;
-        }
-        let first = tokens[start].site;
-        let last = tokens[end - 1].site;
-        glsl.extend([tokens[name], tokens[name + 1], at(first, tokens[item.ty]), at(first, tokens[0])]);
-        // `(T)x` becomes `T(x)`. Each cast is closed where its operand ends.
-        let mut casts: Vec<usize> = Vec::new();
-        let mut word = start;
-        while word < end {
-            if words[word].is("(") && is_scalar(text_at(words, word + 1)) && text_at(words, word + 2) == ")" {
-                glsl.extend([tokens[word + 1], tokens[word]]);
-                word += 3;
-                casts.push(end_of_operand(text, word));
-                continue;
-            }
-            glsl.push(tokens[word]);
-            word += 1;
-            while casts.pop_if(|end| *end <= word).is_some() {
-                glsl.push(at(tokens[word - 1].site, tokens[1]));
-            }
-        }
-        glsl.extend([at(last, tokens[1]), tokens[end]]);
-        name = end + 1;
+/// Why a constant cannot be rewritten, if it cannot.
+fn obstacle(words: &[Token], item: &Item, is_composite: bool, matrices: &HashSet<&str>) -> Option<&'static str> {
+    let ty = words[item.ty].text;
+    let rest = &words[item.name + 1..item.words.end];
+    if item.has(words, "extern") {
+        Some("its value is chosen when the module is linked")
+    } else if glsl_type(ty).is_none() || item.name != item.ty + 1 {
+        Some("GLSL has no such type")
+    } else if !rest.iter().any(|word| word.is("=")) {
+        Some("it has no value")
+    } else if !means_the_same(rest, is_composite, matrices) || is_matrix(ty) && !lists_rows(rest) {
+        Some("it computes with matrices, or compares vectors")
+    } else {
+        None
     }
 }
 
-/// The word after the operand of a cast: signs and further casts, and then a number, a name, a call or a group.
-fn end_of_operand(text: &Text, mut at: usize) -> usize {
-    let words = &text.scan.words;
-    loop {
-        match [0, 1, 2].map(|ahead| text_at(words, at + ahead)) {
-            ["-" | "+" | "~" | "!", ..] => at += 1,
-            ["(", ty, ")"] if is_scalar(ty) => at += 3,
-            ["(", ..] => return find_end(words, at + 1, &[]) + 1,
-            [_, "(", _] => at += 1,
-            _ => return at + 1,
+/// Whether GLSL reads an initializer as HLSL does. The two differ on `*` of matrices and on `==` of vectors, so a
+/// matrix may only be written out.
+fn means_the_same(words: &[Token], is_composite: bool, matrices: &HashSet<&str>) -> bool {
+    (0..words.len()).all(|at| match words[at].text {
+        "==" | "!=" => !is_composite,
+        name if is_matrix(name) => {
+            let close = find_end(words, at + 2, &[]);
+            matches!(text_at(words, at.wrapping_sub(1)), "=" | "{" | ",")
+                && text_at(words, at + 1) == "("
+                && find_end(words, at + 2, &[","]) < close
+                && matches!(text_at(words, close + 1), ";" | "," | "}")
         }
+        name => !matrices.contains(name),
+    })
+}
+
+/// Whether each matrix is given by a list or a constructor. One number would fill it in HLSL, and its diagonal in GLSL.
+fn lists_rows(words: &[Token]) -> bool {
+    words.windows(2).filter(|pair| pair[0].is("=")).all(|pair| pair[1].is("{") || is_matrix(pair[1].text))
+}
+
+/// Turns the matrices that GLSL has filled column by column into those that were written row by row.
+fn transpose(composite: &mut Composite) {
+    let mut ty = &mut composite.ty;
+    while let Type::Array(array) = ty {
+        ty = &mut array.element;
+    }
+    let Type::Matrix(matrix) = ty else { return };
+    let rows = matrix.columns as usize;
+    let columns = matrix.rows as usize;
+    for values in composite.values.chunks_mut(rows * columns) {
+        let by_rows = values.to_vec();
+        values.iter_mut().enumerate().for_each(|(at, value)| *value = by_rows[at % rows * columns + at / rows]);
+    }
+    *matrix = Matrix { columns: matrix.rows, rows: matrix.columns, ..*matrix };
+}
+
+struct Rewriter<'a> {
+    text: &'a Text<'a>,
+    glsl: Preprocessed,
+}
+
+impl Rewriter<'_> {
+    fn token(&self, word: usize) -> Expanded {
+        self.text.scan.preprocessed.tokens[word]
+    }
+
+    fn write(&mut self, code: &str, site: Span) {
+        let tokens = self.glsl.make_all(code, site);
+        self.glsl.tokens.extend(tokens);
+    }
+
+    fn copy(&mut self, word: usize) {
+        let own = self.text.scan.words[word].text;
+        match glsl_type(own).filter(|ty| ty != own) {
+            Some(ty) => self.write(&ty, self.token(word).site),
+            None => self.glsl.tokens.push(self.token(word)),
+        }
+    }
+
+    /// Writes `static const T a = x, b = y;` as `const T a = T(x), b = T(y);`, since HLSL converts any number to any other.
+    /// Gives the words that are the declared names.
+    fn rewrite(&mut self, item: &Item, is_specialized: bool) -> Vec<usize> {
+        let words = &self.text.scan.words[..item.words.end];
+        let ty = glsl_type(words[item.ty].text).unwrap_or_default();
+        // The comment of a declaration is sought above the site of its first token.
+        let first = self.token(item.words.start).site;
+        if is_specialized {
+            self.write("layout(constant_id =", first);
+            match (item.words.start..item.ty).find(|&word| words[word].is("constant_id")) {
+                Some(attribute) => self.expression(attribute + 2..find_end(words, attribute + 2, &[]).min(item.ty)),
+                None => self.write("gl_ChosenByTheCompiler", first),
+            }
+            self.write(")", first);
+        }
+        self.write("const", first);
+        self.copy(item.ty);
+        let mut names = Vec::new();
+        let mut name = item.name;
+        while name < words.len() {
+            let equals = find_end(words, name, &["=", ",", ";"]);
+            let start = equals + 1;
+            let end = find_end(words, start, &[",", ";"]);
+            if text_at(words, equals) != "=" || start >= end || end >= words.len() {
+                break;
+            }
+            (name..start).for_each(|word| self.copy(word));
+            let converts = equals == name + 1 && !words[start].is("{");
+            self.write(&if converts { format!("{ty}(") } else { String::new() }, self.token(start).site);
+            self.expression(start..end);
+            self.write(if converts { ")" } else { "" }, self.token(end - 1).site);
+            self.copy(end);
+            names.push(name);
+            name = end + 1;
+        }
+        if self.glsl.tokens.last().is_some_and(|last| self.glsl.text(last) != ";") {
+            self.write(";", first);
+        }
+        names
+    }
+
+    /// `(T)x` becomes `T(x)`. Each cast is closed where its operand ends.
+    fn expression(&mut self, range: Range<usize>) {
+        let words = &self.text.scan.words;
+        let mut casts: Vec<usize> = Vec::new();
+        let mut word = range.start;
+        while word < range.end {
+            if is_cast(words, word) {
+                self.copy(word + 1);
+                self.copy(word);
+                word += 3;
+                casts.push(end_of_operand(words, word));
+                continue;
+            }
+            self.copy(word);
+            word += 1;
+            while casts.pop_if(|end| *end <= word).is_some() {
+                self.write(")", self.token(word - 1).site);
+            }
+        }
+    }
+}
+
+fn is_cast(words: &[Token], at: usize) -> bool {
+    text_at(words, at) == "(" && glsl_type(text_at(words, at + 1)).is_some() && text_at(words, at + 2) == ")"
+}
+
+/// The word after the operand of a cast: signs and further casts, and then a number, a name, a call or a group, with
+/// any indices and components.
+fn end_of_operand(words: &[Token], mut at: usize) -> usize {
+    while is_cast(words, at) || matches!(text_at(words, at), "-" | "+" | "~" | "!") {
+        at += if is_cast(words, at) { 3 } else { 1 };
+    }
+    at += usize::from(text_at(words, at) != "(");
+    loop {
+        at = match text_at(words, at) {
+            "(" | "[" => find_end(words, at + 1, &[]) + 1,
+            "." => at + 2,
+            _ => return at,
+        };
     }
 }

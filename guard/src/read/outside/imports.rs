@@ -139,12 +139,12 @@ enum Step {
     Leave(String),
 }
 
-/// Preprocesses some lines. The first two tokens are a pair of parentheses, for those who need to make an expression.
+/// Preprocesses some lines.
 fn read(lines: &str, options: &Options) -> Preprocessed {
     let is_configured = |name: &str| options.defines.iter().any(|(own, _)| own == name);
     let undefs: String =
         GLSL_MACROS.iter().filter(|name| !is_configured(name)).map(|name| format!("#undef {name}\n")).collect();
-    let prelude = Arc::new(Source::new(PRELUDE, format!("();\n{undefs}{lines}")));
+    let prelude = Arc::new(Source::new(PRELUDE, format!("{undefs}{lines}")));
     let files = Arc::new(WithPrelude { prelude, files: Arc::clone(&options.files) });
     preprocess(PRELUDE, &Options { files, ..options.clone() })
 }

@@ -9,6 +9,7 @@ mod compiler;
 mod constants;
 pub(crate) mod contract;
 mod entries;
+mod enums;
 mod flags;
 mod imports;
 mod items;

@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use proc_macro2::TokenTree;
-use shaderpact_contract::{Contract, Diagnostic, Files, Location, Options, Source};
-use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream};
-use syn::{Ident, LitStr, Token, braced, bracketed};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use shaderpact_contract::{Call, CallInputs, CallToken, Contract, Diagnostic, Files, Location, Source};
+use syn::Lit;
 
 use super::paths;
 
@@ -23,93 +21,57 @@ pub(crate) struct LimitsCall {
     pub contract: Contract,
 }
 
-/// The arguments of a call. Paths start from the folder of `Cargo.toml`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct LimitsArguments {
-    pub headers: Vec<String>,
-    pub include: Vec<String>,
-    pub defines: Vec<(String, String)>,
-    pub plain_arrays: bool,
+/// The arguments of a call, unless the macro refuses them.
+pub(super) fn parse(arguments: TokenStream) -> Option<Call> {
+    Call::parse(&call_tokens(arguments), ()).ok()
 }
 
-impl Parse for LimitsArguments {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let mut this = Self::default();
-        while !input.is_empty() {
-            let list;
-            if input.peek(LitStr) {
-                this.headers.push(string(input)?);
-            } else {
-                match &*input.parse::<Ident>()?.to_string() {
-                    "plain_arrays" => this.plain_arrays = true,
-                    "include" => {
-                        input.parse::<Token![=]>()?;
-                        bracketed!(list in input);
-                        this.include.extend(list.parse_terminated(string, Token![,])?);
-                    }
-                    "defines" => {
-                        input.parse::<Token![=]>()?;
-                        braced!(list in input);
-                        this.defines.extend(list.parse_terminated(define, Token![,])?);
-                    }
-                    _ => return Err(input.error("this is no option of `limits!`")),
-                }
-            }
-            input.parse::<Option<Token![,]>>()?;
+fn call_tokens(stream: TokenStream) -> Vec<CallToken<()>> {
+    let convert = |token: TokenTree| match token {
+        TokenTree::Group(group) => {
+            let open = if group.delimiter() == Delimiter::Parenthesis { '(' } else { '[' };
+            CallToken::Group(open, call_tokens(group.stream()), ())
         }
-        if this.headers.is_empty() { Err(input.error("expected the path of a header")) } else { Ok(this) }
-    }
-}
-
-fn string(input: ParseStream) -> syn::Result<String> {
-    Ok(input.parse::<LitStr>()?.value())
-}
-
-/// `NAME`, `NAME = 4` or `NAME = "any GLSL"`.
-fn define(input: ParseStream) -> syn::Result<(String, String)> {
-    let name = Ident::parse_any(input)?.unraw().to_string();
-    let value = match input.parse::<Option<Token![=]>>()? {
-        None => "1".to_owned(),
-        Some(_) if input.peek(LitStr) => string(input)?,
-        Some(_) => {
-            let sign = input.parse::<Option<Token![-]>>()?.map_or("", |_| "-");
-            format!("{sign}{}", input.parse::<TokenTree>()?)
-        }
+        TokenTree::Literal(ref literal) => match Lit::new(literal.clone()) {
+            Lit::Str(text) => CallToken::Text(text.value(), ()),
+            _ => CallToken::Word(token.to_string(), ()),
+        },
+        _ => CallToken::Word(token.to_string(), ()),
     };
-    Ok((name, value))
+    stream.into_iter().map(convert).collect()
 }
 
-impl LimitsArguments {
-    pub fn call(&self, location: Location, package: &Path, files: &dyn Files) -> LimitsCall {
-        let headers = in_package(&self.headers, package, files);
-        LimitsCall { location, headers, defines: self.defines.clone(), contract: self.load(package, files).0 }
-    }
-
-    /// Reads the headers as the macro would in the package of that folder.
-    pub fn load(&self, package: &Path, files: &dyn Files) -> (Contract, Vec<Diagnostic>) {
-        let headers = in_package(&self.headers, package, files);
-        let (sender, requests) = mpsc::channel();
-        let options = Options {
-            include_dirs: in_package(&self.include, package, files),
-            defines: self.defines.clone(),
-            files: Arc::new(Relay(sender)),
-            ..Options::default()
-        };
-        thread::scope(|scope| {
-            let loading = scope.spawn(move || Contract::load(&headers, &options));
-            requests.into_iter().for_each(|request| request(files));
-            loading.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
-        })
+impl LimitsCall {
+    /// A call in the package of that folder.
+    pub(super) fn new(call: &Call, location: Location, package: &Path, files: &dyn Files) -> Self {
+        let inputs = inputs(call, package, files).unwrap_or_default();
+        let contract = read(&inputs, files).0;
+        Self { location, headers: inputs.headers, defines: inputs.defines, contract }
     }
 }
 
-fn in_package(names: &[String], package: &Path, files: &dyn Files) -> Vec<PathBuf> {
-    names.iter().map(|name| paths::join(files, package, name)).collect()
+/// What the macro expands to in the package of that folder, or its first fault.
+pub(super) fn expand(call: &Call, package: &Path, files: &dyn Files) -> Result<String, Diagnostic> {
+    let (contract, diagnostics) = read(&inputs(call, package, files)?, files);
+    diagnostics.into_iter().next().map_or_else(|| Ok(call.style.rust_for_macro(&contract)), Err)
+}
+
+fn inputs(call: &Call, package: &Path, files: &dyn Files) -> Result<CallInputs, Diagnostic> {
+    call.inputs(package, files, &|folder, name| paths::join(files, folder, name))
+}
+
+fn read(inputs: &CallInputs, files: &dyn Files) -> (Contract, Vec<Diagnostic>) {
+    let (sender, requests) = mpsc::channel();
+    thread::scope(|scope| {
+        let loading = scope.spawn(move || inputs.load(Arc::new(Relay(sender))));
+        requests.into_iter().for_each(|request| request(files));
+        loading.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+    })
 }
 
 type Request = Box<dyn FnOnce(&dyn Files) + Send>;
 
-/// Passes requests on to files that are only borrowed, since [`Options`] must own its files.
+/// Passes requests on to files that are only borrowed, since the reader of contracts must own its files.
 struct Relay(mpsc::Sender<Request>);
 
 impl Relay {

@@ -22,11 +22,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use shaderpact_contract::{Diagnostic, Files, HostConstant, HostStruct, Source, emit};
+use shaderpact_contract::{Call, Diagnostic, Files, HostConstant, HostStruct, Source};
 
 use self::cargo::Cargo;
 use self::cfg::Target;
-use self::limits::LimitsArguments;
 pub(crate) use self::limits::LimitsCall;
 use self::memo::Memo;
 use self::resolve::Resolver;
@@ -48,7 +47,7 @@ pub(crate) struct RustReader<'a> {
     summaries: Memo<PathBuf, Parsed>,
     known_crates: Memo<&'static str, Parsed>,
     /// What `limits!` expands to, by package and arguments.
-    expansions: Memo<(PathBuf, LimitsArguments), Parsed>,
+    expansions: Memo<(PathBuf, Call), Parsed>,
 }
 
 impl<'a> RustReader<'a> {
@@ -151,14 +150,9 @@ impl<'a> RustReader<'a> {
         Some(self.known_crates.get(name, || Summary::new(Arc::new(Source::new(name, describe())))))
     }
 
-    fn expansion(&self, package: &Path, arguments: &LimitsArguments) -> Parsed {
+    fn expansion(&self, package: &Path, arguments: &Call) -> Parsed {
         self.expansions.get((package.to_owned(), arguments.clone()), || {
-            let (contract, diagnostics) = arguments.load(package, self.files);
-            if let Some(fault) = diagnostics.into_iter().next() {
-                return Err(fault);
-            }
-            let code = emit::rust_for_macro(&contract, &emit::RustOptions { plain_arrays: arguments.plain_arrays });
-            Summary::new(Arc::new(Source::new("limits!", code)))
+            Summary::new(Arc::new(Source::new("limits!", limits::expand(arguments, package, self.files)?)))
         })
     }
 }

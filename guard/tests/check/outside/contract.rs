@@ -123,3 +123,30 @@ fn an_hlsl_contract_needs_a_compiler_only_for_layouts() {
     let (_, code) = tree.run(&arguments);
     assert!(code.contains("sizeof(Blur) == 128") && code.contains("SET = 2"), "{code}");
 }
+
+#[test]
+fn composites_enums_and_specialization_constants_of_slang_are_emitted() {
+    let tree = Sandbox::empty();
+    let text = "enum class Kind : uint { Point, Spot = 4, Area };\n[Flags] enum Bits { Low, Mid, High };
+        static const uint2 GRID = { 4, 3 }; static const uint CELLS = (uint)GRID.x * GRID[1];
+        static const float3 GREY = 0.5, TABLE[2] = { float3(1, 2, 3), (float3)7 };
+        static const float2x3 ROWS = float2x3(1, 2, 3, 4, 5, 6);
+        static const float2x3 SQUARED = ROWS * ROWS; static const float2 FLAT[2] = { 1, 2, 3, 4 };
+        [[vk::constant_id(3)]] const bool CUT_OUT = true;
+        struct Lamp { Kind kind; Bits bits; };
+        [[vk::binding(2, 1)]] ConstantBuffer<Lamp> lamps[3];";
+    let (status, output) =
+        tree.write("c.slang", text).run(&["emit", "--lang", "cpp", "--contract", "c.slang", "-o", "c.hpp"]);
+    assert_eq!(status, 0, "{output}");
+    let program = "#include \"c.hpp\"\nusing namespace contract;
+        static_assert(Lamp{Kind::Area, Bits::Low | Bits::High}.bits == Bits{5} && Kind::Area == Kind{5});
+        static_assert(CELLS == 12 && GREY[2] == 0.5f && TABLE[0][1] == 2 && TABLE[1][2] == 7);
+        static_assert(ROWS.size() == 3 && ROWS[2][0] == 3 && ROWS[0][1] == 4);
+        static_assert(specialization_of::CUT_OUT::ID == 3 && descriptor_of::Lamp::COUNT == 3);";
+    tree.write("use.cpp", program);
+    let compiled =
+        Command::new("g++").args(["-std=c++17", "-fsyntax-only", "use.cpp"]).current_dir(tree.path("")).status();
+    let header = tree.read("c.hpp");
+    assert!(compiled.unwrap().success(), "{header}");
+    assert!(header.contains("Left out: `SQUARED`") && header.contains("Left out: `FLAT`"), "{header}");
+}

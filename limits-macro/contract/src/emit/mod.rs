@@ -8,21 +8,38 @@ macro_rules! put {
     }};
 }
 
-mod cpp;
-#[doc(hidden)]
+#[cfg(feature = "cpp")]
+mod c_family;
 pub mod names;
+mod numbers;
 mod plan;
 mod rust;
+mod style;
 
-pub use cpp::{CppOptions, cpp};
+#[cfg(feature = "cpp")]
+pub use c_family::{COptions, CppOptions, c, cpp, hide_macros};
 pub use rust::{RustOptions, rust, rust_for_macro};
+pub use style::{Language, Math, Style};
 
-use crate::Contract;
+use crate::{Contract, Scalar};
 
-/// The comment that opens a generated file: where it is from, what was checked, and what was left out.
-fn preface(contract: &Contract) -> String {
+/// The type in which a constant is exported. No host has a literal of half precision.
+fn exported_scalar(scalar: Scalar) -> Scalar {
+    if scalar == Scalar::F16 { Scalar::F32 } else { scalar }
+}
+
+/// Two contracts in one scope cannot share their first name, so it keeps their helpers apart.
+fn first_name(contract: &Contract) -> Option<&str> {
+    let descriptors = contract.descriptors.iter().map(|own| &*own.name);
+    let pipeline_constants = contract.pipeline_constants.iter().map(|own| &*own.name);
+    contract.names().map(|(name, _)| name).chain(descriptors).chain(pipeline_constants).next()
+}
+
+/// The comment that opens a generated file: where it is from, its options, what was checked, and what was left out.
+fn preface(contract: &Contract, style: &Style) -> String {
     let mut out =
         "// Generated from GLSL by shaderpact. Do not edit: change the GLSL and run `guard emit` again.\n".to_owned();
+    out += &style.recorded();
     for assertion in contract.assertions.iter().filter(|assertion| assertion.holds) {
         put!(out, "// Checked: `{}`.", names::one_line(assertion.location.text()));
     }

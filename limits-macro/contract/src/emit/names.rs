@@ -1,9 +1,76 @@
-//! Turns GLSL names into names that a host language takes.
+//! Turns the names in shaders into names that a host language takes.
+//!
+//! ```
+//! use shaderpact_contract::emit::names::{c_identifier, cpp_identifier, rust_field, rust_identifier};
+//!
+//! assert_eq!([rust_identifier("type"), rust_identifier("u32"), rust_field("Self")], ["r#type", "u32_", "self_"]);
+//! assert_eq!([cpp_identifier("near"), c_identifier("restrict")], ["near_", "restrict_"]);
+//! ```
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+const RUST_KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
+    for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
+    type typeof unsafe unsized use virtual where while yield";
+/// Keywords that cannot be raw.
+const PATH_WORDS: [&str; 5] = ["_", "crate", "self", "Self", "super"];
+/// Names that the generated code relies on.
+const RUST_RESERVED: &str = "bool u8 i8 u16 i16 u32 i32 u64 i64 usize f32 f64 as_usize";
+
+/// Keywords, and macros of the standard library and of `windows.h` that shaders like to use as names.
+const CPP_RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
+    char32_t class compl concept const consteval constexpr constinit const_cast continue co_await co_return co_yield \
+    decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if \
+    inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public \
+    register reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch \
+    template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void \
+    volatile wchar_t while xor xor_eq std NULL EOF NAN INFINITY HUGE_VAL MAXFLOAT TRUE FALSE errno stdin stdout \
+    stderr linux unix near far small M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI \
+    M_SQRT2 M_SQRT1_2 FLT_MIN FLT_MAX FLT_EPSILON DBL_MIN DBL_MAX DBL_EPSILON CHAR_BIT SHRT_MIN SHRT_MAX USHRT_MAX \
+    INT_MIN INT_MAX UINT_MAX LONG_MIN LONG_MAX ULONG_MAX SIZE_MAX RAND_MAX INT8_MIN INT8_MAX UINT8_MAX INT16_MIN \
+    INT16_MAX UINT16_MAX INT32_MIN INT32_MAX UINT32_MAX INT64_MIN INT64_MAX UINT64_MAX";
+
+/// What C reserves besides. The header is C++ too, so it avoids the words of both.
+const C_RESERVED: [&str; 7] = ["restrict", "complex", "imaginary", "noreturn", "offsetof", "memcpy", "memset"];
+
+fn word_set(words: &'static str) -> HashSet<&'static str> {
+    words.split_ascii_whitespace().collect()
+}
+
+/// The name as that of an item in Rust. A keyword becomes raw; one that cannot be, or a primitive type, gets a `_`.
+pub fn rust_identifier(name: &str) -> String {
+    static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(RUST_RESERVED));
+    if RESERVED.contains(name) { format!("{name}_") } else { rust_word(name) }
+}
+
+/// The name as that of a field or a variable in Rust, in snake case.
+pub fn rust_field(name: &str) -> String {
+    rust_word(&snake_case(name))
+}
+
+fn rust_word(name: &str) -> String {
+    static KEYWORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(RUST_KEYWORDS));
+    match name {
+        _ if PATH_WORDS.contains(&name) => format!("{name}_"),
+        _ if KEYWORDS.contains(name) => format!("r#{name}"),
+        _ => name.to_owned(),
+    }
+}
+
+/// The name in C++. A keyword or a well-known macro gets a `_`.
+pub fn cpp_identifier(name: &str) -> String {
+    static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(CPP_RESERVED));
+    if RESERVED.contains(name) { format!("{name}_") } else { name.to_owned() }
+}
+
+/// The name in C that C++ may include too.
+pub fn c_identifier(name: &str) -> String {
+    if C_RESERVED.contains(&name) { format!("{name}_") } else { cpp_identifier(name) }
+}
 
 /// The names that are taken in one scope.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Names {
     taken: HashSet<String>,
     /// The last number tried after each name.
@@ -17,15 +84,20 @@ impl Names {
         while !self.taken.insert(name.clone()) {
             let number = self.numbers.entry(wanted.to_owned()).or_insert(1);
             *number += 1;
-            name = format!("{}_{number}", wanted.strip_suffix('_').unwrap_or(wanted));
+            name = format!("{}_{number}", wanted.strip_suffix('_').unwrap_or(wanted).trim_start_matches("r#"));
         }
         name
+    }
+
+    /// Whether the name is taken.
+    pub fn contains(&self, name: &str) -> bool {
+        self.taken.contains(name)
     }
 
     /// Takes a name for each pair of a spelling in GLSL and a wanted name. Those that need no change choose first.
     pub fn take_all(&mut self, wishes: &[(&str, String)]) -> Vec<String> {
         let kept = |(glsl, wanted): &(&str, String)| {
-            (glsl == wanted && self.taken.insert(wanted.clone())).then(|| wanted.clone())
+            (*glsl == wanted.trim_start_matches("r#") && self.taken.insert(wanted.clone())).then(|| wanted.clone())
         };
         let kept: Vec<Option<String>> = wishes.iter().map(kept).collect();
         kept.into_iter().zip(wishes).map(|(kept, (_, wanted))| kept.unwrap_or_else(|| self.take(wanted))).collect()
@@ -37,21 +109,26 @@ pub fn snake_case(name: &str) -> String {
     let bytes = name.as_bytes();
     let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
     let mut snake = String::with_capacity(name.len() + 4);
-    for (at, byte) in bytes.iter().enumerate() {
-        if at > 0 && byte.is_ascii_uppercase() && bytes[at - 1] != b'_' {
+    for (at, letter) in name.char_indices() {
+        if at > 0 && letter.is_ascii_uppercase() && bytes[at - 1] != b'_' {
             let is_plural = bytes.get(at + 1) == Some(&b's') && !is_lower(at + 2);
             if is_lower(at - 1) || is_lower(at + 1) && !is_plural {
                 snake.push('_');
             }
         }
-        snake.push(byte.to_ascii_lowercase().into());
+        snake.push(letter.to_ascii_lowercase());
     }
     snake
 }
 
-/// A set of words, written with spaces between them.
-pub(super) fn word_set(words: &'static str) -> HashSet<&'static str> {
-    words.split_ascii_whitespace().collect()
+/// `shadowMap` and `SHADOW_MAP` become `ShadowMap`. A name that would start with a digit, or be empty, stays.
+pub fn pascal_case(name: &str) -> String {
+    let capitalized = |word: &str| {
+        let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+        first.to_uppercase() + rest
+    };
+    let joined: String = snake_case(name).split('_').map(capitalized).collect();
+    if joined.starts_with(char::is_alphabetic) { joined } else { name.to_owned() }
 }
 
 /// Drops the characters that would end a comment or reorder it on screen, and folds white space.

@@ -10,6 +10,14 @@ impl Folder {
         if matches!((name, arguments.len()), ("dot" | "distance", 2) | ("length" | "normalize", 1)) {
             return Some(self.geometric(name, arguments));
         }
+        match (name, arguments) {
+            ("cross", [a, b]) => return Some(self.cross(a, b)),
+            ("outerProduct", [column, row]) => return Some(self.outer_product(column, row)),
+            ("matrixCompMult", [_, _]) => {
+                return Some(self.componentwise(arguments, |folder, x| folder.binary("*", x[0], x[1])));
+            }
+            _ => {}
+        }
         let known = matches!(
             (name, arguments.len()),
             ("floatBitsToInt" | "floatBitsToUint" | "intBitsToFloat" | "uintBitsToFloat", 1)

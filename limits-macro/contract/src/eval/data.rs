@@ -1,16 +1,18 @@
-//! Vectors and arrays. They are never exported, but scalar constants are often derived from them.
+//! The values of expressions: scalars, vectors, matrices and arrays.
 
 use std::rc::Rc;
 
 use super::fold::{Folder, common, promotes};
 use crate::shape::Shape;
-use crate::{Scalar, Value};
+use crate::{Type, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Data {
     Scalar(Value),
     Vector(Vec<Value>),
-    /// Never empty. Its elements are scalars or vectors.
+    /// Column after column, with the number of rows.
+    Matrix(Vec<Value>, usize),
+    /// Never empty. Its elements have one type.
     Array(Rc<[Data]>),
 }
 
@@ -18,7 +20,7 @@ impl Data {
     pub(super) fn components(&self) -> Result<&[Value], String> {
         match self {
             Self::Scalar(value) => Ok(std::slice::from_ref(value)),
-            Self::Vector(values) => Ok(values),
+            Self::Vector(values) | Self::Matrix(values, _) => Ok(values),
             Self::Array(_) => Err("an array cannot stand here".to_owned()),
         }
     }
@@ -27,10 +29,50 @@ impl Data {
         if let [value] = values[..] { Self::Scalar(value) } else { Self::Vector(values) }
     }
 
+    /// The type under all levels of array, and the length of each level, outermost first.
+    pub fn shape(&self) -> (Shape, Vec<usize>) {
+        let mut lengths = Vec::new();
+        let mut data = self;
+        loop {
+            let shape = match data {
+                Self::Scalar(value) => Shape::Scalar(value.scalar()),
+                Self::Vector(values) => Shape::Vector(values[0].scalar(), values.len() as u32),
+                Self::Matrix(values, rows) => {
+                    Shape::Matrix(values[0].scalar(), (values.len() / rows) as u32, *rows as u32)
+                }
+                Self::Array(elements) => {
+                    lengths.push(elements.len());
+                    data = &elements[0];
+                    continue;
+                }
+            };
+            return (shape, lengths);
+        }
+    }
+
+    /// Its type and all its components, unless there are more than `most`. Arrays share their elements, so a short
+    /// text can describe very many.
+    pub fn flattened(&self, most: usize) -> Option<(Type, Vec<Value>)> {
+        let (shape, lengths) = self.shape();
+        lengths.iter().try_fold(shape.parts().1, |count, &length| count.checked_mul(length).filter(|&n| n <= most))?;
+        let wrap = |element: Type, &length: &usize| Type::array(element.clone(), Some(length as u32), element.size());
+        let mut values = Vec::new();
+        self.flatten(&mut values);
+        Some((lengths.iter().rev().fold(shape.dense(), wrap), values))
+    }
+
+    fn flatten(&self, values: &mut Vec<Value>) {
+        match self {
+            Self::Array(elements) => elements.iter().for_each(|element| element.flatten(values)),
+            other => values.extend_from_slice(other.components().unwrap_or_default()),
+        }
+    }
+
     pub fn scalar(&self) -> Result<Value, String> {
         match self {
             Self::Scalar(value) => Ok(*value),
             Self::Vector(_) => Err("it is a vector, not a scalar".to_owned()),
+            Self::Matrix(..) => Err("it is a matrix, not a scalar".to_owned()),
             Self::Array(_) => Err("it is an array, not a scalar".to_owned()),
         }
     }
@@ -39,6 +81,7 @@ impl Data {
         match self {
             Self::Scalar(_) => Err("a scalar has no elements".to_owned()),
             Self::Vector(values) => Ok(values.len()),
+            Self::Matrix(values, rows) => Ok(values.len() / rows),
             Self::Array(elements) => Ok(elements.len()),
         }
     }
@@ -47,10 +90,10 @@ impl Data {
         let (length, index) = (self.length()?, index.scalar()?);
         let within = index.as_integer().and_then(|index| usize::try_from(index).ok()).filter(|&index| index < length);
         let index = within.ok_or_else(|| format!("{index} is not an index of {length} elements"))?;
-        Ok(if let Self::Array(elements) = self {
-            elements[index].clone()
-        } else {
-            Self::Scalar(self.components()?[index])
+        Ok(match self {
+            Self::Array(elements) => elements[index].clone(),
+            Self::Matrix(values, rows) => Self::Vector(values[index * rows..][..*rows].to_vec()),
+            _ => Self::Scalar(self.components()?[index]),
         })
     }
 
@@ -64,7 +107,7 @@ impl Data {
 
     /// Converts as initialising a variable does.
     pub fn assign(&self, shape: Shape) -> Result<Self, String> {
-        let (scalar, count) = parts(shape);
+        let (scalar, count) = shape.parts();
         let values = self.components()?;
         let from = values[0].scalar();
         if values.len() != count {
@@ -78,14 +121,6 @@ impl Data {
     }
 }
 
-fn parts(shape: Shape) -> (Scalar, usize) {
-    match shape {
-        Shape::Scalar(scalar) => (scalar, 1),
-        Shape::Vector(scalar, count) => (scalar, count as usize),
-        Shape::Matrix(scalar, columns, rows) => (scalar, (columns * rows) as usize),
-    }
-}
-
 impl Folder {
     /// Applies `apply` to each component, a scalar standing for all of its argument's.
     pub(super) fn componentwise(
@@ -93,18 +128,26 @@ impl Folder {
         arguments: &[Data],
         apply: impl Fn(&mut Self, &[Value]) -> Result<Value, String>,
     ) -> Result<Data, String> {
+        let rows = arguments.iter().find_map(|data| if let Data::Matrix(_, rows) = data { Some(*rows) } else { None });
         let arguments = arguments.iter().map(Data::components).collect::<Result<Vec<_>, _>>()?;
         let count = arguments.iter().map(|values| values.len()).max().unwrap_or(1);
         if arguments.iter().any(|values| values.len() != 1 && values.len() != count) {
             return Err("these vectors differ in size".to_owned());
         }
         let component = |index: usize| arguments.iter().map(|values| values[index % values.len()]).collect::<Vec<_>>();
-        (0..count).map(|index| apply(self, &component(index))).collect::<Result<_, _>>().map(Data::from_components)
+        let values = (0..count).map(|index| apply(self, &component(index))).collect::<Result<_, _>>()?;
+        Ok(match rows {
+            Some(rows) => Data::Matrix(values, rows),
+            None => Data::from_components(values),
+        })
     }
 
     pub(super) fn operate(&mut self, operator: &str, left: &Data, right: &Data) -> Result<Data, String> {
-        if let (Data::Scalar(left), Data::Scalar(right)) = (left, right) {
-            return self.binary(operator, *left, *right).map(Data::Scalar);
+        match (left, right) {
+            (Data::Scalar(left), Data::Scalar(right)) => return self.binary(operator, *left, *right).map(Data::Scalar),
+            (Data::Scalar(_), _) | (_, Data::Scalar(_)) => {}
+            (Data::Matrix(..), _) | (_, Data::Matrix(..)) if operator == "*" => return self.product(left, right),
+            _ => {}
         }
         let each =
             self.componentwise(&[left.clone(), right.clone()], |folder, x| folder.binary(operator, x[0], x[1]))?;
@@ -126,7 +169,12 @@ impl Folder {
     }
 
     pub(super) fn construct(&mut self, shape: Shape, arguments: &[Data]) -> Result<Data, String> {
-        let (scalar, count) = parts(shape);
+        let (scalar, count) = shape.parts();
+        if let (Shape::Matrix(_, columns, rows), [only]) = (shape, arguments)
+            && let Some(matrix) = self.matrix_of(scalar, columns, rows, only)
+        {
+            return Ok(matrix);
+        }
         let mut values = Vec::new();
         for argument in arguments {
             if values.len() >= count {
@@ -138,6 +186,10 @@ impl Folder {
             values = vec![value; count];
         }
         let values = values.get(..count).ok_or("this constructor has too few components")?;
-        Ok(Data::from_components(values.iter().map(|&value| self.convert(value, scalar)).collect()))
+        let values = values.iter().map(|&value| self.convert(value, scalar)).collect();
+        Ok(match shape {
+            Shape::Matrix(_, _, rows) => Data::Matrix(values, rows as usize),
+            _ => Data::from_components(values),
+        })
     }
 }

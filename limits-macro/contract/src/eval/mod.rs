@@ -4,6 +4,7 @@ mod builtins;
 mod data;
 mod fold;
 mod literal;
+mod matrix;
 
 pub(crate) use self::data::Data;
 use self::fold::Folder;
@@ -13,15 +14,17 @@ use crate::shape::Shape;
 use crate::{Contract, Diagnostic, DiagnosticKind, Preprocessed, Scalar, Span, Token, TokenKind, Value};
 
 const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_DIMENSIONS: usize = 16;
 
 /// Gives the value of a name that stands at a place.
 pub(crate) type Lookup<'a> = &'a mut dyn FnMut(&str, Span) -> Result<Data, Fault>;
 
-/// Evaluates all of the cursor's tokens. A list in braces is taken to hold `list_of`.
-pub(crate) fn evaluate(cursor: Cursor<'_>, list_of: Option<(Shape, bool)>, lookup: Lookup<'_>) -> Result<Data, Fault> {
+/// Evaluates all of the cursor's tokens. A list in braces is taken to be of the type `list_of`: a shape, and the
+/// number of array dimensions around it.
+pub(crate) fn evaluate(cursor: Cursor<'_>, list_of: Option<(Shape, usize)>, lookup: Lookup<'_>) -> Result<Data, Fault> {
     let mut evaluator = Evaluator::new(cursor, lookup, false);
     let data = match list_of {
-        Some((shape, is_array)) => evaluator.initializer(shape, is_array)?,
+        Some((shape, rank)) => evaluator.initializer(shape, rank)?,
         None => evaluator.expression()?,
     };
     evaluator.finish(data)
@@ -151,13 +154,17 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         result
     }
 
-    fn initializer(&mut self, shape: Shape, is_array: bool) -> Result<Data, Fault> {
+    fn initializer(&mut self, shape: Shape, rank: usize) -> Result<Data, Fault> {
         let start = self.cursor.at;
         if !self.cursor.eat("{") {
             return self.expression();
         }
-        let items = self.list("}", |this| this.initializer(shape, false))?;
-        let result = if is_array { array(shape, &items) } else { self.folder.construct(shape, &items) };
+        let inner = match shape {
+            Shape::Matrix(scalar, _, rows) if rank == 0 => Shape::Vector(scalar, rows),
+            _ => shape,
+        };
+        let items = self.list("}", |this| this.initializer(inner, rank.saturating_sub(1)))?;
+        let result = if rank > 0 { array(shape, rank, &items) } else { self.folder.construct(shape, &items) };
         self.check(start, result)
     }
 
@@ -273,20 +280,15 @@ impl<'a, 'b> Evaluator<'a, 'b> {
 
     fn call(&mut self, name: &str, start: usize) -> Result<Data, Fault> {
         let shape = Shape::from_name(name);
-        let is_array = self.cursor.peek() == "[";
-        if is_array {
+        let mut rank = 0;
+        while self.cursor.peek() == "[" {
             self.cursor.skip()?;
-        }
-        if matches!(shape, Some(Shape::Matrix(..))) || self.cursor.peek() == "[" {
-            return Err(Fault::unsupported(
-                "matrices and arrays of arrays are not evaluated",
-                self.cursor.since(start),
-            ));
+            rank += 1;
         }
         self.cursor.expect("(")?;
         let arguments = self.list(")", Self::expression)?;
         let result = match shape {
-            Some(shape) if is_array => array(shape, &arguments),
+            Some(shape) if rank > 0 => array(shape, rank, &arguments),
             Some(shape) => self.folder.construct(shape, &arguments),
             None => self.folder.call(name, &arguments).ok_or_else(|| {
                 Fault::unsupported(format!("`{name}(…)` is not evaluated on the host"), self.cursor.since(start))
@@ -296,9 +298,17 @@ impl<'a, 'b> Evaluator<'a, 'b> {
     }
 }
 
-fn array(element: Shape, items: &[Data]) -> Result<Data, String> {
-    if items.is_empty() {
-        return Err("an array needs an element".to_owned());
+/// An array of `rank` dimensions around `element`.
+pub(crate) fn array(element: Shape, rank: usize, items: &[Data]) -> Result<Data, String> {
+    let first = items.first().ok_or("an array needs an element")?.shape();
+    if rank == 1 {
+        return items.iter().map(|item| item.assign(element)).collect::<Result<_, _>>().map(Data::Array);
     }
-    items.iter().map(|item| item.assign(element)).collect::<Result<_, _>>().map(Data::Array)
+    if rank > MAX_DIMENSIONS {
+        return Err(format!("an array has at most {MAX_DIMENSIONS} dimensions"));
+    }
+    if first.0 != element || first.1.len() != rank - 1 || items.iter().any(|item| item.shape() != first) {
+        return Err("the elements of this array differ from its type, or from each other".to_owned());
+    }
+    Ok(Data::Array(items.into()))
 }

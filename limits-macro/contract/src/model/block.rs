@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Array, Location, Member, Packing, Slot, Type};
+use crate::{Array, Length, Location, Member, Packing, Slot, Type};
 
 /// How a shader reaches a block. It displays as a word for messages, such as `uniform` or `push`.
 ///
@@ -68,6 +68,8 @@ pub struct Block {
     pub set: Option<u32>,
     /// The binding. `None` if it is left to the includer, or the kind has none.
     pub binding: Option<u32>,
+    /// How many descriptors it takes: more than one for an array of blocks.
+    pub count: Length,
     /// The constants that the set and the binding name.
     pub depends_on: Vec<String>,
     /// In the order declared.
@@ -92,6 +94,7 @@ impl Block {
             packing: Packing::Explicit,
             set: None,
             binding: None,
+            count: Length::Fixed(1),
             depends_on: Vec::new(),
             size: Member::end_of(&members),
             members,
@@ -114,7 +117,7 @@ impl Block {
     pub fn runtime_array(&self) -> Option<(&Member, &Array)> {
         let member = self.members.last()?;
         match &member.ty {
-            Type::Array(array) if array.extent() == crate::Length::Runtime => Some((member, array)),
+            Type::Array(array) if array.extent() == Length::Runtime => Some((member, array)),
             _ => None,
         }
     }

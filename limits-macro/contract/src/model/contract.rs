@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Block, Descriptor, Location, Struct, Value};
+use crate::{Block, Composite, Descriptor, Enumeration, Location, PipelineConstant, Struct, Value};
 
 /// The constants, structs, blocks and assertions of a set of headers, each in the order declared.
 ///
@@ -19,6 +19,12 @@ use crate::{Block, Descriptor, Location, Struct, Value};
 pub struct Contract {
     /// Every scalar `const`, and every object-like `#define` that is a constant expression.
     pub constants: Vec<Constant>,
+    /// Every constant vector, matrix and array.
+    pub composites: Vec<Composite>,
+    /// Every specialization constant and `override`.
+    pub pipeline_constants: Vec<PipelineConstant>,
+    /// Every enumeration and set of flags.
+    pub enums: Vec<Enumeration>,
     /// Each struct once for each layout that a block gives it, and after the structs that it holds. A struct that no
     /// block holds is laid out as its `// @layout` comment says, or else as a storage block would hold it.
     pub structs: Vec<Arc<Struct>>,
@@ -35,6 +41,11 @@ pub struct Contract {
 }
 
 impl Contract {
+    /// Whether it declares nothing that the host shares.
+    pub fn is_empty(&self) -> bool {
+        self.names().next().is_none() && self.descriptors.is_empty() && self.pipeline_constants.is_empty()
+    }
+
     /// The constant of that name.
     pub fn constant(&self, name: &str) -> Option<&Constant> {
         self.constants.iter().find(|constant| constant.name == name)
@@ -125,11 +136,11 @@ pub struct Assertion {
     pub depends_on: Vec<String>,
 }
 
-/// A declaration that has no counterpart on the host, such as a specialization constant.
+/// A declaration that has no counterpart on the host, such as a constant that derives from a specialization constant.
 ///
 /// ```
 /// # use shaderpact_contract::*;
-/// let text = "layout(constant_id = 0) const int TAPS = 4;";
+/// let text = "layout(constant_id = 0) const int TAPS = 4; const int HALF = TAPS / 2;";
 /// # let (contract, _) = Contract::load(&["a.glsl"], &Options::in_memory(&[("a.glsl", text)]));
 /// assert!(contract.skipped[0].reason.contains("specialization constant"));
 /// ```

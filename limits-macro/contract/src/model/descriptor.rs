@@ -42,6 +42,22 @@ impl DescriptorKind {
     pub fn is_block(self) -> bool {
         matches!(self, Self::UniformBuffer | Self::StorageBuffer)
     }
+
+    /// Its name in Vulkan after `VK_DESCRIPTOR_TYPE_`, and its number there.
+    pub fn vulkan(self) -> (&'static str, i32) {
+        match self {
+            Self::Sampler => ("SAMPLER", 0),
+            Self::CombinedImageSampler => ("COMBINED_IMAGE_SAMPLER", 1),
+            Self::SampledImage => ("SAMPLED_IMAGE", 2),
+            Self::StorageImage => ("STORAGE_IMAGE", 3),
+            Self::UniformTexelBuffer => ("UNIFORM_TEXEL_BUFFER", 4),
+            Self::StorageTexelBuffer => ("STORAGE_TEXEL_BUFFER", 5),
+            Self::UniformBuffer => ("UNIFORM_BUFFER", 6),
+            Self::StorageBuffer => ("STORAGE_BUFFER", 7),
+            Self::InputAttachment => ("INPUT_ATTACHMENT", 10),
+            Self::AccelerationStructure => ("ACCELERATION_STRUCTURE_KHR", 1_000_150_000),
+        }
+    }
 }
 
 impl fmt::Display for DescriptorKind {

@@ -6,7 +6,7 @@ use super::scope::Meaning;
 use super::{Parser, comments};
 use crate::fault::Fault;
 use crate::layout::{Field, Placed};
-use crate::{Block, BlockKind, MatrixOrder, Packing, Span, Token, TokenKind};
+use crate::{Block, BlockKind, Length, MatrixOrder, Packing, Span, Token, TokenKind};
 
 /// What a block gets if it does not say: Vulkan's defaults, until a line such as `layout(scalar) buffer;`.
 pub(super) struct Defaults {
@@ -101,15 +101,18 @@ impl Parser<'_> {
         let address_align = self.scope.alignment(qualifiers.address_align)?;
         let Placed { members, end, align } =
             self.layouts.place(&fields, packing, qualifiers.order.unwrap_or(default_order))?;
+        let mut after_instance = self.cursor;
+        let instance = after_instance.is(TokenKind::Identifier).then(|| after_instance.take().to_owned());
         Ok(Block {
             name: name.to_owned(),
-            instance: self.cursor.is(TokenKind::Identifier).then(|| self.cursor.peek().to_owned()),
+            instance,
             doc: String::new(),
             location: self.text.location(token.place()),
             kind,
             packing,
             set,
             binding,
+            count: self.times_lengths(Length::Fixed(1), after_instance),
             depends_on,
             members,
             size: end,

@@ -38,7 +38,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `count` times each `[…]` at the cursor. A length that only the pipeline or the includer knows is left open.
-    fn times_lengths(&self, mut count: Length, mut cursor: Cursor<'_>) -> Length {
+    pub(super) fn times_lengths(&self, mut count: Length, mut cursor: Cursor<'_>) -> Length {
         while cursor.eat("[") {
             let is_open = cursor.peek() == "]";
             let evaluate = |length| self.scope.count(length, 1, String::new);

@@ -6,11 +6,10 @@ use super::qualifiers::Qualifiers;
 use super::scope::Meaning;
 use super::{Parser, comments};
 use crate::Span;
+use crate::eval::MAX_DIMENSIONS;
 use crate::fault::{Cause, Fault};
 use crate::layout::{Base, Dimension, Field};
 use crate::shape::{Shape, is_opaque};
-
-const MAX_DIMENSIONS: usize = 16;
 
 impl Parser<'_> {
     /// Reads from `{` to `}`. The outer error leaves the braces unmatched; after the inner, they have been passed.

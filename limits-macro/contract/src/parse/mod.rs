@@ -20,7 +20,8 @@ use crate::fault::{Cause, Fault};
 use crate::layout::Layouts;
 use crate::shape::Shape;
 use crate::{
-    Constant, Contract, Diagnostic, DiagnosticKind, Options, Packing, Preprocessed, Skipped, Span, Token, TokenKind,
+    Composite, Constant, Contract, Diagnostic, DiagnosticKind, Options, Packing, Preprocessed, Skipped, Span, Token,
+    TokenKind,
 };
 
 impl Contract {
@@ -35,6 +36,7 @@ impl Contract {
             defaults: Defaults::default(),
             wishes: Vec::new(),
             constants: Vec::new(),
+            composite_room: Composite::MAX_VALUES,
             contract: Self {
                 files: text.sources.iter().map(|source| source.path().to_owned()).collect(),
                 ..Self::default()
@@ -69,6 +71,8 @@ struct Parser<'a> {
     wishes: Vec<(Vec<Packing>, Packing)>,
     /// Each with the number of tokens before its end.
     constants: Vec<(usize, Constant)>,
+    /// How many more components the exported composites may have.
+    composite_room: usize,
     contract: Contract,
     diagnostics: Vec<Diagnostic>,
 }
@@ -164,7 +168,7 @@ impl<'a> Parser<'a> {
     fn declarators(&mut self, first: Span, type_name: &str, qualifiers: &Qualifiers<'_>) -> Result<(), Fault> {
         let after_type = self.cursor;
         let shared_rank = self.brackets()?;
-        let first_constant = self.constants.len();
+        let mut exported = Vec::new();
         let mut ends = Vec::new();
         let mut more = !self.cursor.eat(";");
         // `invariant a, b;` has no type.
@@ -191,13 +195,13 @@ impl<'a> Parser<'a> {
             }
             let initializer = initializer
                 .ok_or_else(|| Fault::syntax(format!("the constant `{name}` has no value"), token.place()))?;
-            self.constant(name, token, (type_name, rank), initializer, qualifiers.specialization);
-            ends.resize(self.constants.len() - first_constant, (self.cursor.tokens[start].site, self.previous().site));
+            exported.extend(self.constant(name, token, (type_name, rank), initializer, qualifiers.constant_id));
+            ends.resize(exported.len(), (self.cursor.tokens[start].site, self.previous().site));
         }
         if !ends.is_empty() {
             let docs = comments::of_declarators(self.text, first, &ends);
-            for ((_, constant), doc) in self.constants[first_constant..].iter_mut().zip(docs) {
-                constant.doc = doc;
+            for (constant, doc) in exported.into_iter().zip(docs) {
+                *self.doc_of(constant) = doc;
             }
         }
         Ok(())

@@ -10,7 +10,7 @@ use crate::{Preprocessed, Span, Token, Value};
 
 pub(super) enum Meaning {
     Scalar(Value),
-    /// A constant vector or array, and the scalar constants that it is made from.
+    /// A constant vector, matrix or array, and the scalar constants that it is made from.
     Composite(Data, Vec<String>),
     /// A `const` with no value on the host, and why.
     Unfixed(String),
@@ -65,7 +65,7 @@ impl Scope {
         self.names.entry(name.to_owned()).or_insert((token, meaning));
     }
 
-    pub fn evaluate(&self, expression: Cursor<'_>, list_of: Option<(Shape, bool)>) -> Result<Derived<Data>, Fault> {
+    pub fn evaluate(&self, expression: Cursor<'_>, list_of: Option<(Shape, usize)>) -> Result<Derived<Data>, Fault> {
         let mut names = expression.text.macros_behind(expression.tokens);
         let data = eval::evaluate(expression, list_of, &mut |name, span| self.value(name, span, &mut names))?;
         names.sort_unstable();

@@ -288,7 +288,7 @@ impl Preprocessed {
     }
 
     /// The tokens of a text that no file spells, all placed at `span`.
-    fn make_all(&mut self, text: &str, span: Span) -> Vec<Token> {
+    pub fn make_all(&mut self, text: &str, span: Span) -> Vec<Token> {
         lexer::lex(text).iter().filter(|l| l.is_code()).map(|l| self.make(l.kind, &text[l.range()], span)).collect()
     }
 }

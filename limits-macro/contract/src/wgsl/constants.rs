@@ -29,7 +29,7 @@ pub(super) fn concrete(module: &naga::Module) -> HashMap<String, Value> {
     module.constants.iter().filter_map(|(_, constant)| value(constant)).collect()
 }
 
-fn value_of(literal: Literal) -> Value {
+pub(super) fn value_of(literal: Literal) -> Value {
     match literal {
         Literal::Bool(truth) => Value::Bool(truth),
         Literal::F16(number) => Value::Float(Scalar::F16, number.into()),

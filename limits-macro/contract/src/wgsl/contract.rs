@@ -10,10 +10,10 @@ use naga::proc::Layouter;
 use super::comments::Comments;
 use super::link::{Item, Keep, Linked, Linker};
 use super::types::{self, Types};
-use super::{Catalog, Fault, constants};
+use super::{Catalog, Fault, composites, constants};
 use crate::{
-    Block, BlockKind, Constant, ConstantKind, Contract, Descriptor, Diagnostic, DiagnosticKind, Member, Options,
-    Packing, Skipped, Slot, Source, Struct, Type,
+    Block, BlockKind, Composite, Constant, ConstantKind, Contract, Descriptor, Diagnostic, DiagnosticKind, Member,
+    Options, Packing, Skipped, Slot, Source, Struct, Type,
 };
 
 /// naga recurses through an expression. Only the pages that are touched cost memory.
@@ -118,6 +118,13 @@ impl Linked {
     fn add_constants(&self, module: &naga::Module, comments: &Comments, contract: &mut Contract) {
         let mut values = constants::concrete(module);
         values.extend(constants::abstract_ones(self, module));
+        let is_other = |item: &&Item| match item.declaration.keyword() {
+            "const" => !values.contains_key(&item.name),
+            keyword => keyword == "override",
+        };
+        let others: Vec<&str> = self.items.iter().filter(is_other).map(|item| &*item.name).collect();
+        let mut others = composites::evaluate(self, &others);
+        let with_default = composites::with_fixed_default(self);
         for item in &self.items {
             match (item.declaration.keyword(), item.declaration.initializer(), values.get(&item.name)) {
                 ("const", Some(tokens), Some(&value)) => contract.constants.push(Constant {
@@ -135,8 +142,21 @@ impl Linked {
                         .map(Into::into)
                         .collect(),
                 }),
-                ("const", ..) => contract.skipped.push(skipped(item, "it is not a scalar")),
-                ("override", ..) => contract.skipped.push(skipped(item, "it is an override, which a pipeline sets")),
+                (keyword @ ("const" | "override"), ..) => match others.remove(&item.name) {
+                    Some((_, values)) if keyword == "override" => {
+                        let has_default = with_default.contains(&*item.name);
+                        let constant = composites::pipeline_constant(item, values[0], has_default, comments);
+                        contract.pipeline_constants.push(constant);
+                    }
+                    Some((ty, values)) => contract.composites.push(Composite {
+                        name: item.name.clone(),
+                        doc: comments.doc(&item.declaration.tokens),
+                        location: item.location.clone(),
+                        ty,
+                        values,
+                    }),
+                    None => contract.skipped.push(skipped(item, "it holds a struct, or too many numbers")),
+                },
                 _ => {}
             }
         }
@@ -214,7 +234,7 @@ fn add_resources(
         };
         let doc = [comments.doc(&item.declaration.tokens), block.doc.clone()].join("\n").trim().to_owned();
         let (set, binding) = slot.map(|slot| (slot.set, slot.binding)).unzip();
-        contract.blocks.push(Block { instance: Some(name), doc, set, binding, ..block });
+        contract.blocks.push(Block { instance: Some(name), doc, set, binding, count, ..block });
     }
     let blocks: HashSet<String> = contract.blocks.iter().map(|block| block.name.clone()).collect();
     for body in types.structs.iter().filter(|body| !blocks.contains(&body.name)) {

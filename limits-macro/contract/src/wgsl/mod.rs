@@ -4,6 +4,7 @@
 //! works on tokens, so that every byte of that text leads back to the user's files. naga does all the rest.
 
 mod comments;
+mod composites;
 mod conditions;
 mod constants;
 mod contract;

@@ -50,18 +50,14 @@ fn a_define_of_the_options_replaces_a_default_and_picks_branches() {
 }
 
 #[test]
-fn scalars_may_derive_from_vectors_and_arrays() {
+fn scalars_may_derive_from_vectors_matrices_and_arrays() {
     let contract = load(
         "const uvec3 GRID = uvec3(16, 9, 24); const uint CELLS = GRID.x * GRID.y * GRID[2];
          const int SIZES[] = { 1, 2, 4, }; const int LAST = SIZES[SIZES.length() - 1];
          const float HALF = uintBitsToFloat(0x3f000000u);
          const mat2 M = mat2(1); const float CORNER = M[0][0];",
     );
-    assert_eq!(values(&contract), "CELLS=3456u LAST=4 HALF=0.5");
-    assert_eq!(
-        contract.skipped.iter().map(|skipped| &*skipped.name).collect::<Vec<_>>(),
-        ["GRID", "SIZES", "M", "CORNER"]
-    );
+    assert_eq!(values(&contract), "CELLS=3456u LAST=4 HALF=0.5 CORNER=1.0");
 }
 
 #[test]

@@ -88,7 +88,8 @@ fn no_mangled_header_causes_a_panic() {
             let (contract, diagnostics) = Contract::load(&["a"], &options);
             assert!(diagnostics.iter().all(|diagnostic| diagnostic.to_string().contains("-->")));
             assert!(emit::rust(&contract, &Default::default()).ends_with("}\n"));
-            assert!(emit::cpp(&contract, &Default::default()).ends_with("contract\n"));
+            assert!(emit::cpp(&contract, &Default::default()).contains("}  // namespace contract\n"));
+            assert!(emit::c(&contract, &Default::default()).contains("#pragma once"));
             assert!(seed > 0 || diagnostics.is_empty(), "{diagnostics:?}");
             diagnostics.is_empty()
         });

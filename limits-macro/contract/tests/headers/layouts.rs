@@ -51,7 +51,8 @@ fn a_set_or_a_binding_may_be_left_to_the_includer() {
     );
     let slots: Vec<_> = contract.blocks.iter().map(|block| (block.set, block.binding)).collect();
     assert_eq!(slots, [(None, Some(2)), (Some(0), None), (None, None)]);
-    assert_eq!(emit::rust(&contract, &Default::default()).matches("const SET").count(), 1);
+    // Only `B` has one, beside its struct and in `descriptor_of`.
+    assert_eq!(emit::rust(&contract, &Default::default()).matches("const SET").count(), 2);
 }
 
 #[test]

@@ -1,11 +1,14 @@
 //! What headers mean, and what is said of those that mean nothing.
 
 mod comments;
+mod composites;
 mod constants;
+mod enums;
 mod files;
 mod fuzz;
 mod layouts;
 mod limits;
+mod options;
 mod shaders;
 #[cfg(feature = "wgsl")]
 mod wgsl;

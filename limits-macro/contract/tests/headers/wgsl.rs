@@ -23,7 +23,41 @@ fn what_the_host_cannot_hold_is_skipped_and_takes_nothing_with_it() {
         "const UP = vec2(0, 1); const TWICE = UP * 2; const Y = TWICE.y; override gain: f32; struct Hit { is: bool }";
     let (contract, diagnostics) = load(&[("a.wgsl", text)]);
     assert_eq!((diagnostics, contract.constant("Y").unwrap().value), (vec![], 2.into()));
-    assert_eq!(Vec::from_iter(contract.skipped.iter().map(|own| &*own.name)), ["UP", "TWICE", "gain", "Hit"]);
+    assert_eq!(Vec::from_iter(contract.skipped.iter().map(|own| &*own.name)), ["Hit"]);
+}
+
+#[test]
+fn composites_take_the_types_that_let_would_give_them() {
+    let text = "const UP = vec2(0, 1); const M = mat2x3f(vec3(1), vec3(2, 3, 4)); const ZERO = array<vec2u, 2>();
+        const BOTH = array(UP * 2, UP); const ON = vec2(true);";
+    let (contract, diagnostics) = load(&[("a.wgsl", text)]);
+    let expected = [
+        "UP: ivec2 = 0 1",
+        "M: mat2x3 = 1.0 1.0 1.0 2.0 3.0 4.0",
+        "ZERO: uvec2[2] = 0 0 0 0",
+        "BOTH: ivec2[2] = 0 2 0 1",
+        "ON: bvec2 = true true",
+    ];
+    assert_eq!((diagnostics, crate::composites::composites(&contract)), (vec![], expected.map(String::from).to_vec()));
+}
+
+#[test]
+fn an_override_has_only_the_id_and_the_default_that_are_written() {
+    let text = "@id(7) override taps = 4u; override gain: f32; override twice = gain * 2; override fog = true;";
+    let (contract, _) = load(&[("a.wgsl", text)]);
+    let found = contract.pipeline_constants.iter().map(|own| (own.id, own.default.map(|value| value.to_glsl())));
+    assert_eq!(
+        Vec::from_iter(found),
+        [(Some(7), Some("4u".into())), (None, None), (None, None), (None, Some("true".into()))]
+    );
+}
+
+#[test]
+fn annotations_make_enumerations_as_in_glsl() {
+    let text = "// @enum Kind\nconst KIND_A = 0u;\nconst KIND_B = 1u;\n\nstruct S {\n kind: u32, // @enum Kind\n}";
+    let (contract, diagnostics) = load(&[("a.wgsl", text)]);
+    assert_eq!((diagnostics, crate::enums::enums(&contract)), (vec![], vec!["Kind: A=0 B=1".to_owned()]));
+    assert_eq!(contract.structs[0].members[0].enumeration(), Some("Kind"));
 }
 
 #[test]

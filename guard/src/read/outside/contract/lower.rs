@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use shaderpact_contract::{
-    Array, Block, BlockKind, BlockVariable, Contract, Descriptor, Diagnostic, Member, Packing, Scalar, Shader, Struct,
-    Type,
+    Array, Block, BlockKind, BlockVariable, Contract, Descriptor, Diagnostic, Enumeration, Member, Packing, Scalar,
+    Shader, Struct, Type,
 };
 
 use super::declared_twice;
@@ -23,15 +23,23 @@ pub(super) struct Lowering {
     wished: Vec<Arc<Struct>>,
     /// Every struct as a storage buffer holds it. That counts only where no block holds it.
     stored: Vec<Arc<Struct>>,
+    /// The names of the contract's enumerations.
+    enums: HashSet<String>,
 }
 
 impl Lowering {
+    pub fn new(enums: &[Enumeration]) -> Self {
+        Self { enums: enums.iter().map(|own| own.name.clone()).collect(), ..Self::default() }
+    }
+
     pub fn add(&mut self, text: &Text, probe: &Probe, compiler: &Compiler, shader: Shader) {
         for variable in &shader.blocks {
             let instance = variable.block.instance.as_deref().unwrap_or_default();
             let wish = probe.buffers.get(instance);
             let packing = wish.copied().flatten().unwrap_or_else(|| compiler.packing(variable.block.kind));
-            let block = Builder { text, packing }.block(variable);
+            let mut block = Builder { text, packing, enums: &self.enums }.block(variable);
+            let descriptor = shader.descriptors.iter().find(|own| Some(own.slot) == variable.block.slot());
+            block.count = descriptor.map_or(block.count, |descriptor| descriptor.count);
             match wish {
                 Some(Some(_)) => self.wished.push(held_struct(variable, block)),
                 Some(None) => self.stored.push(held_struct(variable, block)),
@@ -49,7 +57,7 @@ impl Lowering {
     }
 
     pub fn finish(self, contract: &mut Contract) -> Vec<Diagnostic> {
-        let Self { mut blocks, descriptors, wished, stored } = self;
+        let Self { mut blocks, descriptors, wished, stored, .. } = self;
         let mut structs = Vec::new();
         blocks.iter().for_each(|block| collect(&block.members, &mut structs));
         wished.iter().for_each(|wished| collect_struct(wished, &mut structs));
@@ -140,6 +148,7 @@ fn has_own_slot(text: &Text, name: &str) -> bool {
 struct Builder<'a> {
     text: &'a Text<'a>,
     packing: Packing,
+    enums: &'a HashSet<String>,
 }
 
 impl Builder<'_> {
@@ -187,8 +196,13 @@ impl Builder<'_> {
             let item =
                 declared.iter().find(|item| words[item.name].is(&member.name)).or(declared.iter().find(has_name));
             let name = if member.name.is_empty() { "base" } else { &member.name };
+            // A module has only the integer, so the type is noted as a header of GLSL would note it.
+            let doc = item.map(|item| match words[item.name.saturating_sub(1)].text {
+                ty if self.enums.contains(ty) => format!("{}\n@enum {ty}", self.doc(item)),
+                _ => self.doc(item),
+            });
             Member {
-                doc: item.map(|item| self.doc(item)).unwrap_or_default(),
+                doc: doc.unwrap_or_default(),
                 location: item.map(|item| self.text.place(item.name)).unwrap_or_default(),
                 ..Member::new(name, member.offset, self.ty(&member.ty, item, None))
             }

@@ -46,19 +46,25 @@ pub(crate) fn add(
             None => contract.constants.push(constant),
         }
     }
+    contract.composites.extend(declared.composites.into_iter().filter(|own| is_new(&own.location)));
+    contract.pipeline_constants.extend(declared.pipeline_constants.into_iter().filter(|own| is_new(&own.location)));
+    contract.enums.extend(declared.enums.into_iter().filter(|own| is_new(&own.location)));
     contract.assertions.extend(declared.assertions.into_iter().filter(|assertion| is_new(&assertion.location)));
     contract.skipped.extend(declared.skipped.into_iter().filter(|skipped| is_new(&skipped.location)));
     contract.files.extend(declared.files.into_iter().filter(|file| !known.contains(file)));
 
     // A module may hide its structs from its importers, so each is compiled on its own.
     let modules: Vec<OutsideBuild> = build.modules.iter().map(|module| read(module)).collect();
-    let mut lowering = Lowering::default();
+    let mut lowering = Lowering::new(&contract.enums);
     for unit in [&build].into_iter().chain(&modules).filter(|unit| !known.contains(std::path::Path::new(&unit.file))) {
         if let Err(errors) = lay_out(unit, &compiler, memo, &mut lowering) {
             diagnostics.extend(errors.into_iter().map(diagnostic));
         }
     }
     diagnostics.extend(lowering.finish(contract));
+    if diagnostics.is_empty() {
+        diagnostics = contract.resolve_enums();
+    }
     diagnostics
 }
 

@@ -83,7 +83,8 @@ impl Resolver<'_> {
         let calls = self.declarations().into_iter().filter_map(|id| {
             let item = self.item(id);
             let ItemKind::Limits(arguments) = &item.kind else { return None };
-            Some(arguments.call(
+            Some(LimitsCall::new(
+                arguments,
                 self.location(id.module, &item.span),
                 self.package_folder(id.module),
                 self.reader.files,

@@ -133,6 +133,14 @@ impl Path {
     }
 }
 
+/// Generated code chooses between a type of `glam` and an array by `UnlessOveraligned`. Either way it has the size and
+/// the alignment of the array.
+fn array_of_choice(path: &syn::Path) -> Option<&syn::Type> {
+    let choice = path.segments.first().filter(|segment| segment.ident == "UnlessOveraligned")?;
+    let PathArguments::AngleBracketed(list) = &choice.arguments else { return None };
+    if let GenericArgument::Type(array) = list.args.get(1)? { Some(array) } else { None }
+}
+
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.segments.iter().map(|segment| &*segment.name).collect::<Vec<_>>().join("::"))
@@ -149,7 +157,10 @@ impl TypeExpr {
         let inner = |ty| Box::new(Self::nested(ty, depth));
         match ty {
             _ if depth > MAX_DEPTH => Self::Unsupported("a type that nests deeper than the limit of 256"),
-            syn::Type::Path(path) if path.qself.is_some() => Self::Unsupported("an associated type"),
+            syn::Type::Path(path) if path.qself.is_some() => match array_of_choice(&path.path) {
+                Some(array) => *inner(array),
+                None => Self::Unsupported("an associated type"),
+            },
             syn::Type::Path(path) => Self::Path(Path::new(&path.path, depth)),
             syn::Type::Array(array) => Self::Array(inner(&array.elem), Box::new(Expr::nested(&array.len, depth))),
             syn::Type::Slice(slice) => Self::Slice(inner(&slice.elem)),

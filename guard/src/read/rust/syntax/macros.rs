@@ -14,6 +14,7 @@ use super::expressions::name_of;
 use super::items::Collector;
 use super::{Attribute, Attributes, Definition, Impl, IncludePath, ItemKind, Path, TypeExpr};
 use crate::read::rust::cfg::Cfg;
+use crate::read::rust::limits;
 
 impl Collector<'_> {
     /// Whether a macro that is called among statements is worth a look.
@@ -33,7 +34,10 @@ impl Collector<'_> {
             "bitflags" => call.parse_body_with(|input: ParseStream| self.bitflags(input)),
             "cfg_if" => call.parse_body_with(|input: ParseStream| self.cfg_if(input)),
             "include" => call.parse_body_with(include_path).map(|path| self.add_unnamed(span, ItemKind::Include(path))),
-            "limits" => call.parse_body().map(|arguments| self.add_unnamed(span, ItemKind::Limits(arguments))),
+            "limits" => {
+                return limits::parse(call.tokens.clone())
+                    .map_or((), |own| self.add_unnamed(span, ItemKind::Limits(own)));
+            }
             name => call.parse_body().map(|body: syn::File| {
                 let mut attributes = Attributes::default();
                 attributes.push(Attribute::Macro(format!("{name}!")));

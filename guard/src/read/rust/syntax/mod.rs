@@ -14,7 +14,6 @@ use shaderpact_contract::{Diagnostic, Location, Source};
 
 pub(super) use self::attributes::{Attribute, Attributes};
 pub(super) use self::expressions::{Argument, Expr, Operator, Path, TypeExpr};
-use super::limits::LimitsArguments;
 use super::parse;
 
 /// The declarations of one file.
@@ -88,7 +87,7 @@ pub(super) enum ItemKind {
     Glob(Path),
     ExternCrate(String),
     Include(IncludePath),
-    Limits(LimitsArguments),
+    Limits(shaderpact_contract::Call),
 }
 
 impl ItemKind {

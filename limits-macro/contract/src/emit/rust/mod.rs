@@ -1,16 +1,20 @@
 //! The contract as Rust.
 
+mod constants;
+mod constructors;
+mod derives;
+mod enums;
 mod records;
 mod support;
 mod types;
 
-use std::collections::HashSet;
-
+use self::derives::Derives;
 use self::types::Types;
-use super::names::{Names, one_line, word_set};
+use super::names::{Names, one_line, rust_identifier};
+use super::numbers::sections;
 use super::plan::Plan;
-use super::{indented, preface};
-use crate::{Constant, Contract, Scalar, Value};
+use super::{Math, Style, first_name, indented, preface};
+use crate::Contract;
 
 /// Choices for the generated Rust.
 ///
@@ -36,10 +40,7 @@ pub struct RustOptions {
 /// assert!(emit::rust(&contract, &Default::default()).contains("pub const TAPS: u32 = 4;"));
 /// ```
 pub fn rust(contract: &Contract, options: &RustOptions) -> String {
-    let items = indented(items(contract, options, "support").trim_end());
-    let lints = "clippy::all, clippy::pedantic, clippy::restriction, nonstandard_style, unsafe_code, unused";
-    let reexport = "#[allow(unused_imports)]\npub use self::generated::*;";
-    format!("{}\n{reexport}\n\n#[rustfmt::skip]\n#[allow({lints})]\nmod generated {{\n{items}\n}}\n", preface(contract))
+    Style::from(options).rust(contract)
 }
 
 /// The same items as [`rust`], bare, for a macro to place among the user's own. rustc's lints pass over a macro's
@@ -53,78 +54,77 @@ pub fn rust(contract: &Contract, options: &RustOptions) -> String {
 /// assert!(items.contains("pub const TAPS") && !items.contains("mod generated"));
 /// ```
 pub fn rust_for_macro(contract: &Contract, options: &RustOptions) -> String {
-    // Two expansions in one module cannot share their first item, so its name keeps their helpers apart.
-    let constants = contract.constants.iter().map(|constant| &constant.name);
-    let mut names =
-        constants.chain(contract.structs.iter().map(|s| &s.name)).chain(contract.blocks.iter().map(|b| &b.name));
-    names.next().map_or_else(String::new, |first| items(contract, options, &format!("shaderpact_{first}")))
+    Style::from(options).rust_for_macro(contract)
 }
 
-const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
-    for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
-    type typeof unsafe unsized use virtual where while yield";
-/// Keywords that cannot be raw.
-const PATH_WORDS: [&str; 5] = ["_", "crate", "self", "Self", "super"];
-/// Names that the generated code relies on.
-const RESERVED: &str = "bool u8 i8 u16 i16 u32 i32 u64 i64 usize f32 f64 as_usize";
+impl From<&RustOptions> for Style {
+    fn from(options: &RustOptions) -> Self {
+        Self { math: options.plain_arrays.then_some(Math::Arrays), ..Self::default() }
+    }
+}
+
+impl Style {
+    /// What [`rust`] gives, in this style.
+    pub fn rust(&self, contract: &Contract) -> String {
+        let items = indented(items(contract, self, "support").trim_end());
+        let lints = "clippy::all, clippy::pedantic, clippy::restriction, nonstandard_style, unsafe_code, unused";
+        let reexport = "#[allow(unused_imports)]\npub use self::generated::*;";
+        let preface = preface(contract, self);
+        format!("{preface}\n{reexport}\n\n#[rustfmt::skip]\n#[allow({lints})]\nmod generated {{\n{items}\n}}\n")
+    }
+
+    /// What [`rust_for_macro`] gives, in this style.
+    pub fn rust_for_macro(&self, contract: &Contract) -> String {
+        first_name(contract).map_or_else(String::new, |first| items(contract, self, &format!("shaderpact_{first}")))
+    }
+}
+
+/// The names of parameters, none of which may be that of a constant.
+struct Parameters {
+    formatter: String,
+    other: String,
+    count: String,
+}
 
 struct Writer<'a> {
     plan: &'a Plan<'a>,
     types: Types<'a>,
-    keywords: HashSet<&'static str>,
-    /// The names for a formatter, the other side of `==`, and a count: a parameter must not share a constant's name.
-    parameters: [String; 3],
+    parameters: Parameters,
     /// Every name at the level of the module.
     names: Names,
     out: String,
 }
 
-fn items(contract: &Contract, options: &RustOptions, support: &str) -> String {
-    let plan = Plan::new(contract);
-    let (keywords, reserved) = (word_set(KEYWORDS), word_set(RESERVED));
-    let wanted =
-        |name: String| if PATH_WORDS.contains(&&*name) || reserved.contains(&*name) { name + "_" } else { name };
-    let constants = contract.constants.iter().map(|constant| (&*constant.name, wanted(constant.name.clone())));
-    let records = plan.records.iter().map(|record| (record.name, wanted([record.name, &record.suffix].concat())));
+/// Scalar constants and structs stand among the user's items. All else comes in by a glob import, which gives way to
+/// any item of the user's that has the same name.
+fn items(contract: &Contract, style: &Style, support: &str) -> String {
+    let plan = Plan::new(contract, style);
     let mut names = Names::default();
-    let taken = names.take_all(&constants.chain(records).collect::<Vec<_>>());
-    let mut constants: Vec<String> = taken.into_iter().map(|name| raw(&keywords, name)).collect();
-    let records = constants.split_off(contract.constants.len());
-    let types = Types::new(&plan, records, names.take(support), !options.plain_arrays);
-    let parameters = ["f", "other", "count"].map(|name| names.take(name));
-    let mut writer = Writer { plan: &plan, types, keywords, parameters, names, out: String::new() };
+    let declared = plan.take_names(&mut names, rust_identifier);
+    let module = names.take(support);
+    let additions_module = names.take(&format!("{support}_additions"));
+    let enums = declared.enums.iter().map(|name| format!("{additions_module}::{name}")).collect();
+    let types = Types::new(&plan, declared.records, enums, module);
+    let parameters = Parameters { formatter: names.take("f"), other: names.take("other"), count: names.take("count") };
+    let mut writer = Writer { plan: &plan, types, parameters, names, out: String::new() };
     let mut as_usize = String::new();
-    for (constant, name) in contract.constants.iter().zip(&constants) {
+    for (constant, name) in contract.constants.iter().zip(&declared.constants) {
         writer.constant(constant, name, &mut as_usize);
     }
-    (0..plan.records.len()).for_each(|index| writer.record(index));
-    writer.out + &writer.types.support(&as_usize)
-}
+    plan.written().for_each(|index| writer.record(index));
 
-fn raw(keywords: &HashSet<&str>, name: String) -> String {
-    if keywords.contains(&*name) { format!("r#{name}") } else { name }
-}
-
-impl Writer<'_> {
-    fn constant(&mut self, constant: &Constant, name: &str, as_usize: &mut String) {
-        let value = constant.value.stored();
-        let ty = types::primitive(if value.scalar() == Scalar::F16 { Scalar::F32 } else { value.scalar() });
-        let literal = match value {
-            Value::Float(_, number) if number.is_nan() => format!("{ty}::NAN"),
-            Value::Float(_, f64::INFINITY) => format!("{ty}::INFINITY"),
-            Value::Float(_, f64::NEG_INFINITY) => format!("{ty}::NEG_INFINITY"),
-            finite => finite.to_string(),
-        };
-        let summary = || format!("The `{}` `{}`.", value.scalar().glsl_name(), constant.name);
-        doc(&mut self.out, "", &constant.doc, &if constant.doc.is_empty() { summary() } else { String::new() });
-        if value.scalar().is_float() {
-            put!(self.out, "#[allow(clippy::approx_constant)]");
-        }
-        put!(self.out, "pub const {name}: {ty} = {literal};\n");
-        if value.as_integer().is_some_and(|number| u32::try_from(number).is_ok()) {
-            put!(as_usize, "/// `{}` as a length or an index.\npub const {name}: usize = {literal};", constant.name);
-        }
+    let derives = Derives::new(style, None);
+    let mut additions = String::new();
+    for (own, name) in contract.enums.iter().zip(&declared.enums) {
+        enums::enumeration(&mut additions, own, name, derives.has_serde);
     }
+    writer.composites(&contract.composites, &mut additions);
+    sections(contract).for_each(|section| writer.section(&section));
+    if !additions.is_empty() {
+        let items = indented(additions.trim_end());
+        put!(writer.out, "pub use {additions_module}::*;\n\nmod {additions_module} {{\n{items}\n}}\n");
+    }
+    writer.out + &writer.types.support(&as_usize, &derives)
 }
 
 /// Writes a doc comment: the user's prose, which stays text and is never a link, a tag or a doctest, and then a

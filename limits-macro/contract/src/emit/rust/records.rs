@@ -1,21 +1,34 @@
 //! A struct or a block, with its traits and its asserts.
 
-use super::{PATH_WORDS, Writer, doc, raw};
-use crate::emit::names::snake_case;
-use crate::emit::plan::{Record, Slot};
+use super::derives::Derives;
+use super::support::{Helper, pod};
+use super::{Writer, doc};
+use crate::emit::names::rust_field;
+use crate::emit::plan::{Host, Record, Slot};
+
+/// The longest array that serde has an implementation for.
+const SERDE_MAX_LENGTH: u32 = 32;
 
 impl Writer<'_> {
     pub(super) fn record(&mut self, index: usize) {
         let record = &self.plan.records[index];
         let name = self.types.records[index].clone();
-        let (fields, paddings) = record.slot_names(|glsl| match snake_case(glsl) {
-            name if PATH_WORDS.contains(&&*name) => name + "_",
-            name => name,
-        });
-        let fields: Vec<String> = fields.into_iter().map(|name| raw(&self.keywords, name)).collect();
-        self.definition(record, &name, &fields, &paddings);
-        self.numbers(record, &name);
+        let (fields, paddings) = record.slot_names(rust_field);
+        let derives = Derives::new(self.plan.style, Some(record));
+        self.definition(record, &name, &fields, &paddings, &derives);
+        self.block_items(record, &name);
+        if self.plan.style.constructors {
+            self.constructors(record, &name, &fields);
+        }
         self.traits(record, &name, &fields);
+        // What precedes a runtime array is not the whole of its buffer.
+        if derives.has_encase && record.tail.is_none() {
+            let code = include_str!("helpers/encase.rs").replace("ALIGNMENT", &record.shader_align.to_string());
+            put!(self.out, "{}", code.replace("STREAM", &self.parameters.other).replace("NAME", &name));
+        }
+        for (ty, size) in self.plan.own_types(record) {
+            self.types.require_plain_data(&mut self.out, ty, size);
+        }
         put!(self.out, "const _: () = {{\n    ::core::assert!(::core::mem::size_of::<{name}>() == {});", record.size);
         for (field, field_name) in record.fields().zip(&fields) {
             put!(self.out, "    ::core::assert!(::core::mem::offset_of!({name}, {field_name}) == {});", field.offset);
@@ -23,21 +36,38 @@ impl Writer<'_> {
         put!(self.out, "}};\n");
     }
 
-    fn definition(&mut self, record: &Record<'_>, name: &str, fields: &[String], paddings: &[String]) {
+    fn definition(
+        &mut self,
+        record: &Record<'_>,
+        name: &str,
+        fields: &[String],
+        paddings: &[String],
+        derives: &Derives<'_>,
+    ) {
         doc(&mut self.out, "", record.doc, &record.summary);
         let packed = record.packed.map_or_else(String::new, |align| format!(", packed({align})"));
         if fields.iter().chain(paddings).any(|field| field.starts_with('_')) {
             put!(self.out, "#[allow(clippy::pub_underscore_fields)]");
         }
-        put!(self.out, "#[repr(C{packed})]\n#[derive(Clone, Copy)]\npub struct {name} {{");
+        if derives.has_ordering || derives.has_serde {
+            put!(self.out, "#[allow(clippy::derived_hash_with_manual_eq, clippy::unsafe_derive_deserialize)]");
+        }
+        let derived: String = derives.paths.iter().map(|path| format!(", {path}")).collect();
+        put!(self.out, "#[repr(C{packed})]\n#[derive(Clone, Copy{derived})]\npub struct {name} {{");
         for (slot, name) in record.named_slots(fields, paddings) {
             let ty = match slot {
                 Slot::Field(field) => {
-                    doc(&mut self.out, "    ", &field.member.doc, &field.summary());
+                    doc(&mut self.out, "    ", &field.member.prose(), &field.summary());
+                    if derives.has_serde && matches!(field.ty, Host::Array(_, length) if length > SERDE_MAX_LENGTH) {
+                        put!(self.out, "    #[serde(with = \"{}::long_array\")]", self.types.module);
+                    }
                     self.types.name(&field.ty)
                 }
                 Slot::Padding(bytes) => {
                     put!(self.out, "    #[doc(hidden)]");
+                    if derives.has_serde {
+                        put!(self.out, "    #[serde(skip)]");
+                    }
                     self.types.padding(*bytes)
                 }
             };
@@ -46,32 +76,33 @@ impl Writer<'_> {
         put!(self.out, "}}\n");
     }
 
-    fn numbers(&mut self, record: &Record<'_>, name: &str) {
+    fn block_items(&mut self, record: &Record<'_>, name: &str) {
         if record.block.is_none() {
             return;
         }
-        put!(self.out, "impl {name} {{");
-        for (number, meaning, value, is_bytes) in record.numbers() {
-            put!(
-                self.out,
-                "    /// {meaning}\n    pub const {number}: {} = {value};",
-                if is_bytes { "usize" } else { "u32" }
-            );
+        // These are items of traits, so that they leave the user's own `impl` of the block free to use their names.
+        for (helper, numbers) in [(Helper::ExactSize, record.exact_size()), (Helper::PushRange, record.push_range())] {
+            if !numbers.is_empty() {
+                let items = self.numbers(&numbers, "");
+                put!(self.out, "impl {} for {name} {{\n{items}}}\n", self.types.helper(helper));
+            }
         }
+        let items = self.numbers(&record.numbers(), "pub ");
+        put!(self.out, "impl {name} {{\n{}", items.trim_end());
         let Some((member, _, element)) = &record.tail else { return put!(self.out, "}}\n") };
-        let count = &self.parameters[2];
+        let count = &self.parameters.count;
         put!(self.out, "\n    /// The size in bytes with that many elements in the runtime array.\n    #[must_use]");
         put!(self.out, "    pub const fn size_for({count}: usize) -> usize {{");
         put!(self.out, "        Self::TAIL_OFFSET + {count} * Self::TAIL_STRIDE\n    }}\n}}\n");
         let summary =
             format!("An element of `{} {}`, the runtime array that ends `{}`.", member.ty, member.name, record.name);
-        doc(&mut self.out, "", &member.doc, &summary);
+        doc(&mut self.out, "", &member.prose(), &summary);
         let alias = self.names.take(&format!("{}Element", record.name));
         put!(self.out, "pub type {alias} = {};\n", self.types.name(element));
     }
 
     fn traits(&mut self, record: &Record<'_>, name: &str, fields: &[String]) {
-        let [f, other, _] = &self.parameters;
+        let super::Parameters { formatter: f, other, .. } = &self.parameters;
         // A field of a packed struct is copied out, since it may not be borrowed.
         let (open, close) = if record.packed.is_some() { ("{ ", " }") } else { ("", "") };
         let (mut shown, mut compared) = (String::new(), Vec::new());
@@ -85,29 +116,20 @@ impl Writer<'_> {
             all => all,
         };
         let label = name.trim_start_matches("r#");
-        put!(
-            self.out,
-            "{}
-impl ::core::default::Default for {name} {{
-    fn default() -> Self {{
-        ::bytemuck::Zeroable::zeroed()
-    }}
-}}
-
-impl ::core::cmp::PartialEq for {name} {{
-    fn eq(&self, {other}: &Self) -> bool {{
-        {compared}
-    }}
-}}
-
-impl ::core::fmt::Debug for {name} {{
-    fn fmt(&self, {f}: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
+        let default = "    fn default() -> Self {\n        ::bytemuck::Zeroable::zeroed()\n    }".to_owned();
+        let equality = format!("    fn eq(&self, {other}: &Self) -> bool {{\n        {compared}\n    }}");
+        let debug = format!(
+            "    fn fmt(&self, {f}: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{
         {f}.debug_struct({label:?})
 {shown}            .finish()
-    }}
-}}
-",
-            super::support::pod(name)
+    }}"
         );
+        put!(self.out, "{}", pod(name));
+        let all = [("default", "Default", default), ("cmp", "PartialEq", equality), ("fmt", "Debug", debug)];
+        for (module, own, body) in all {
+            if !self.plan.style.omits(|owner| record.is_called(owner), own) {
+                put!(self.out, "impl ::core::{module}::{own} for {name} {{\n{body}\n}}\n");
+            }
+        }
     }
 }

@@ -1,7 +1,10 @@
 //! The helper types that stand in where GLSL's bytes have no counterpart in Rust. Only those in use are written.
 
-use super::types::Types;
-use crate::emit::indented;
+use super::derives::Derives;
+use super::types::{Types, library_type, primitive};
+use crate::Matrix;
+use crate::emit::{Math, indented};
+use crate::shape::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Helper {
@@ -11,9 +14,16 @@ pub(super) enum Helper {
     Half,
     ColumnMajor,
     RowMajor,
+    ExactSize,
+    PushRange,
+    UnlessOveraligned,
 }
 
 impl Helper {
+    /// Those that are the types of fields.
+    const OF_FIELDS: [Self; 6] =
+        [Self::Padding, Self::Padded, Self::Bool32, Self::Half, Self::ColumnMajor, Self::RowMajor];
+
     fn definition(self) -> &'static str {
         match self {
             Self::Padding => include_str!("helpers/padding.rs"),
@@ -22,6 +32,9 @@ impl Helper {
             Self::Half => include_str!("helpers/half.rs"),
             Self::ColumnMajor => include_str!("helpers/column_major.rs"),
             Self::RowMajor => include_str!("helpers/row_major.rs"),
+            Self::ExactSize => include_str!("helpers/exact_size.rs"),
+            Self::PushRange => include_str!("helpers/push_range.rs"),
+            Self::UnlessOveraligned => include_str!("helpers/unless_overaligned.rs"),
         }
     }
 }
@@ -37,7 +50,16 @@ unsafe impl ::bytemuck::Pod for {name} {{}}
 
 impl Types<'_> {
     /// The module of helpers and the asserts on them. `as_usize` holds the items of the module of that name.
-    pub fn support(mut self, as_usize: &str) -> String {
+    pub fn support(mut self, as_usize: &str, derives: &Derives<'_>) -> String {
+        let extensions = [
+            (self.plan.style.constructors, include_str!("helpers/const_matrices.rs")),
+            (derives.has_ordering, include_str!("helpers/ordering.rs")),
+            (derives.has_serde, include_str!("helpers/serde.rs")),
+        ];
+        let extensions: Vec<&str> = extensions.into_iter().filter(|own| own.0).map(|own| own.1).collect();
+        if !extensions.is_empty() {
+            self.helpers.extend(Helper::OF_FIELDS);
+        }
         if self.helpers.contains(&Helper::ColumnMajor) || self.helpers.contains(&Helper::RowMajor) {
             self.helpers.insert(Helper::Padded);
         }
@@ -45,7 +67,8 @@ impl Types<'_> {
             self.helpers.insert(Helper::Padding);
         }
         let mut parts: Vec<String> = self.helpers.iter().map(|helper| helper.definition().to_owned()).collect();
-        parts.extend(self.conversions.iter().map(|&(helper, component, size)| conversion(helper, component, size)));
+        parts.extend(extensions.into_iter().map(str::to_owned));
+        parts.append(&mut self.definitions.into_values().collect());
         for (helper, plain) in [(Helper::Bool32, "bool"), (Helper::Half, "f32")] {
             if self.helpers.contains(&helper) && self.helpers.contains(&Helper::Padded) {
                 parts.push(padded_conversion(helper, plain));
@@ -71,31 +94,39 @@ impl Types<'_> {
     }
 }
 
-fn conversion(helper: Helper, component: &str, size: u32) -> String {
-    let glam = format!("::glam::{}Mat{size}", if component == "f64" { "D" } else { "" });
-    let helper = format!("{helper:?}<{component}, {size}, {size}, P>");
-    format!(
+/// The conversions between a helper for matrices and the library's type of that shape, if it has one.
+pub(super) fn conversion(helper: Helper, Matrix { scalar, columns, rows, .. }: Matrix, math: Math) -> Option<String> {
+    let library = library_type(math, Shape::Matrix(scalar, columns, rows))?;
+    let component = primitive(scalar);
+    let helper = format!("{helper:?}<{component}, {columns}, {rows}, P>");
+    let (from_columns, to_columns) = match math {
+        Math::Glam => {
+            (format!("{library}::from_cols_array_2d(&self.columns())"), "matrix.to_cols_array_2d()".to_owned())
+        }
+        _ => ("self.columns().into()".to_owned(), format!("Into::<[[{component}; {rows}]; {columns}]>::into(matrix)")),
+    };
+    Some(format!(
         "impl<const P: usize> {helper} {{
     /// The matrix.
     #[must_use]
-    pub fn get(self) -> {glam} {{
-        {glam}::from_cols_array_2d(&self.columns())
+    pub fn get(self) -> {library} {{
+        {from_columns}
     }}
 }}
 
-impl<const P: usize> From<{glam}> for {helper} {{
-    fn from(matrix: {glam}) -> Self {{
-        matrix.to_cols_array_2d().into()
+impl<const P: usize> From<{library}> for {helper} {{
+    fn from(matrix: {library}) -> Self {{
+        {to_columns}.into()
     }}
 }}
 
-impl<const P: usize> From<{helper}> for {glam} {{
+impl<const P: usize> From<{helper}> for {library} {{
     fn from(matrix: {helper}) -> Self {{
         matrix.get()
     }}
 }}
 "
-    )
+    ))
 }
 
 fn padded_conversion(helper: Helper, plain: &str) -> String {

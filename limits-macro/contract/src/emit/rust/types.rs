@@ -2,20 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::support::Helper;
+use super::support::{Helper, conversion};
+use crate::emit::Math;
 use crate::emit::plan::{Host, Plan};
+use crate::shape::Shape;
 use crate::{Matrix, MatrixOrder, Scalar};
 
 pub(super) struct Types<'a> {
-    plan: &'a Plan<'a>,
+    pub plan: &'a Plan<'a>,
     pub records: Vec<String>,
+    enums: Vec<String>,
     /// The name of the module of helpers.
     pub module: String,
-    glam: bool,
+    pub math: Math,
+    has_packed_record: bool,
     pub helpers: BTreeSet<Helper>,
-    /// Each matrix helper that has a counterpart in `glam`: the helper, its component and its number of columns.
-    pub conversions: BTreeSet<(Helper, &'static str, u32)>,
-    /// The size that each `glam` type and each instance of a generic helper must have, and whether it is a helper.
+    /// Further items for the module of helpers, each under what it is for.
+    pub definitions: BTreeMap<String, String>,
+    /// The size that each type of a library and each instance of a generic helper must have, and whether it is a helper.
     pub sizes: BTreeMap<String, (u32, bool)>,
 }
 
@@ -35,15 +39,62 @@ pub(super) fn primitive(scalar: Scalar) -> &'static str {
     }
 }
 
+/// The library's type for a vector or a matrix, if it has one.
+pub(super) fn library_type(math: Math, shape: Shape) -> Option<String> {
+    let scalar = shape.parts().0;
+    let component = primitive(scalar);
+    let prefix = scalar.vector_prefix().to_uppercase();
+    Some(match (math, shape) {
+        _ if matches!(scalar, Scalar::Bool | Scalar::F16) => return None,
+        (Math::Glam, Shape::Vector(_, count)) => format!("::glam::{prefix}Vec{count}"),
+        (Math::Glam, Shape::Matrix(_, columns, rows)) if columns == rows => format!("::glam::{prefix}Mat{rows}"),
+        (Math::Mint, Shape::Vector(_, count)) => format!("::mint::Vector{count}<{component}>"),
+        (Math::Mint, Shape::Matrix(_, columns, rows)) if columns == rows => {
+            format!("::mint::ColumnMatrix{rows}<{component}>")
+        }
+        (Math::Mint, Shape::Matrix(_, columns, rows)) => format!("::mint::ColumnMatrix{rows}x{columns}<{component}>"),
+        (Math::Nalgebra, Shape::Vector(_, count)) => format!("::nalgebra::SVector<{component}, {count}>"),
+        (Math::Nalgebra, Shape::Matrix(_, columns, rows)) => {
+            format!("::nalgebra::SMatrix<{component}, {rows}, {columns}>")
+        }
+        (Math::Cgmath, Shape::Vector(_, count)) => format!("::cgmath::Vector{count}<{component}>"),
+        (Math::Cgmath, Shape::Matrix(_, columns, rows)) if columns == rows => {
+            format!("::cgmath::Matrix{rows}<{component}>")
+        }
+        _ => return None,
+    })
+}
+
+/// How a type of `glam` is aligned.
+enum GlamAlign {
+    AsComponents,
+    /// To 16 bytes, for SIMD.
+    Always16,
+    /// To so many bytes under the feature `cuda`, and else as its components.
+    UnderCuda(u32),
+}
+
+fn glam_align(shape: Shape) -> GlamAlign {
+    match shape {
+        Shape::Scalar(_) | Shape::Vector(_, 3) | Shape::Matrix(_, 3, _) => GlamAlign::AsComponents,
+        Shape::Vector(Scalar::F32, 4) | Shape::Matrix(Scalar::F32, ..) => GlamAlign::Always16,
+        Shape::Vector(scalar, count) | Shape::Matrix(scalar, _, count) => {
+            GlamAlign::UnderCuda((scalar.size() * count).min(16))
+        }
+    }
+}
+
 impl<'a> Types<'a> {
-    pub fn new(plan: &'a Plan<'a>, records: Vec<String>, module: String, glam: bool) -> Self {
+    pub fn new(plan: &'a Plan<'a>, records: Vec<String>, enums: Vec<String>, module: String) -> Self {
         Self {
             plan,
             records,
+            enums,
             module,
-            glam,
+            math: plan.style.math.unwrap_or(Math::Glam),
+            has_packed_record: plan.records.iter().any(|record| record.packed.is_some()),
             helpers: BTreeSet::new(),
-            conversions: BTreeSet::new(),
+            definitions: BTreeMap::new(),
             sizes: BTreeMap::new(),
         }
     }
@@ -56,14 +107,16 @@ impl<'a> Types<'a> {
         let (name, is_helper) = match *ty {
             Host::Scalar(scalar) => return self.scalar(scalar),
             Host::Record(index) => return self.records[index].clone(),
+            Host::Enum(index, _) => return self.enums[index].clone(),
+            Host::Own(ref name, _) => return name.clone(),
             Host::Array(ref element, length) => return format!("[{}; {length}]", self.name(element)),
-            Host::Vector(scalar, count, align) => match self.glam_prefix(scalar) {
-                // `Vec4` is aligned to 16 bytes.
-                Some(prefix) if (scalar, count) != (Scalar::F32, 4) || align == 16 => {
-                    (format!("::glam::{prefix}Vec{count}"), false)
+            Host::Vector(scalar, count, align) => {
+                let array = format!("[{}; {count}]", self.scalar(scalar));
+                match self.library_type(Shape::Vector(scalar, count), align, &array) {
+                    Some(name) => (name, false),
+                    None => return array,
                 }
-                _ => return format!("[{}; {count}]", self.scalar(scalar)),
-            },
+            }
             Host::Matrix(matrix, align) => self.matrix(matrix, align),
             Host::Padded(ref element, padding) => {
                 (format!("{}<{}, {padding}>", self.helper(Helper::Padded), self.name(element)), true)
@@ -73,12 +126,12 @@ impl<'a> Types<'a> {
         name
     }
 
-    fn helper(&mut self, helper: Helper) -> String {
+    pub fn helper(&mut self, helper: Helper) -> String {
         self.helpers.insert(helper);
         format!("{}::{helper:?}", self.module)
     }
 
-    fn scalar(&mut self, scalar: Scalar) -> String {
+    pub fn scalar(&mut self, scalar: Scalar) -> String {
         match scalar {
             Scalar::Bool => self.helper(Helper::Bool32),
             Scalar::F16 => self.helper(Helper::Half),
@@ -86,25 +139,58 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn glam_prefix(&self, scalar: Scalar) -> Option<String> {
-        (self.glam && !matches!(scalar, Scalar::Bool | Scalar::F16)).then(|| scalar.vector_prefix().to_uppercase())
+    /// Asserts that a type of the user's has the size and the traits without which a struct of it would not be `Pod`.
+    pub fn require_plain_data(&mut self, out: &mut String, ty: &str, size: u32) {
+        let function = "#[doc(hidden)]\n#[must_use]\npub const fn size_of_pod<T: ::bytemuck::Pod>() -> usize {\n    \
+            ::core::mem::size_of::<T>()\n}\n";
+        self.definitions.insert("size_of_pod".to_owned(), function.to_owned());
+        put!(out, "const _: () = ::core::assert!({}::size_of_pod::<{ty}>() == {size});", self.module);
+    }
+
+    /// The library's type, if it may lie at an address aligned to `align`. `array` has the same bytes.
+    fn library_type(&mut self, shape: Shape, align: u32, array: &str) -> Option<String> {
+        let name = library_type(self.math, shape)?;
+        match glam_align(shape) {
+            _ if self.math != Math::Glam => Some(name),
+            GlamAlign::Always16 if align < 16 => None,
+            // A packed struct may hold no type that sets its own alignment, however small.
+            GlamAlign::UnderCuda(needed) if align < needed || self.has_packed_record && needed < 8 => {
+                Some(self.unless_overaligned(&name, array))
+            }
+            _ => Some(name),
+        }
+    }
+
+    /// Any crate in a build may turn `cuda` on, so the compiler makes the choice.
+    fn unless_overaligned(&mut self, glam: &str, array: &str) -> String {
+        let alias = format!("Unaligned{}", glam.trim_start_matches("::glam::"));
+        let fits = format!("::core::mem::align_of::<{glam}>() == ::core::mem::align_of::<{array}>()");
+        let definition = format!(
+            "/// `{glam}`, or `{array}` where the feature `cuda` of `glam` aligns that too much.\n\
+            pub type {alias} =\n    <() as UnlessOveraligned<{glam}, {array}, {{ {fits} }}>>::Type;\n"
+        );
+        self.helpers.insert(Helper::UnlessOveraligned);
+        self.definitions.insert(alias.clone(), definition);
+        format!("{}::{alias}", self.module)
     }
 
     fn matrix(&mut self, matrix: Matrix, align: u32) -> (String, bool) {
         let Matrix { scalar, columns, rows, order, stride } = matrix;
+        let shape = Shape::Matrix(scalar, columns, rows);
         let padding = stride - scalar.size() * matrix.shape_in_memory().1;
-        let is_dense = padding == 0 && order == MatrixOrder::ColumnMajor;
         let component = self.scalar(scalar);
-        let helper = if order == MatrixOrder::RowMajor { Helper::RowMajor } else { Helper::ColumnMajor };
-        match self.glam_prefix(scalar).filter(|_| columns == rows) {
-            // `Mat2` and `Mat4` are aligned to 16 bytes.
-            Some(prefix) if is_dense && (scalar == Scalar::F64 || rows == 3 || align == 16) => {
-                return (format!("::glam::{prefix}Mat{rows}"), false);
+        if padding == 0 && order == MatrixOrder::ColumnMajor {
+            let array = format!("[[{component}; {rows}]; {columns}]");
+            if library_type(self.math, shape).is_none() {
+                return (array, false);
             }
-            Some(_) => _ = self.conversions.insert((helper, primitive(scalar), columns)),
-            None if is_dense => return (format!("[[{component}; {rows}]; {columns}]"), false),
-            None => {}
+            if let Some(name) = self.library_type(shape, align, &array) {
+                return (name, false);
+            }
         }
+        let helper = if order == MatrixOrder::RowMajor { Helper::RowMajor } else { Helper::ColumnMajor };
+        let conversion = conversion(helper, matrix, self.math);
+        self.definitions.extend(conversion.map(|code| (format!("{helper:?} {component} {columns} {rows}"), code)));
         (format!("{}<{component}, {columns}, {rows}, {padding}>", self.helper(helper)), true)
     }
 }

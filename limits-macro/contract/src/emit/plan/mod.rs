@@ -1,118 +1,32 @@
 //! Decides the host's structs, for any language: which there are, how large, and where their padding lies.
 
+mod record;
+
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
+pub(super) use self::record::{Field, Host, Record, Slot};
+use super::Style;
 use super::names::Names;
-use crate::{Array, Block, BlockKind, Contract, Matrix, MatrixOrder, Member, Scalar, Struct, Type};
+use crate::{Array, BlockKind, Contract, MatrixOrder, Member, Scalar, Struct, Type};
 
 /// No host type is aligned to more.
 const MAX_ALIGN: u32 = 16;
 
-/// The type of a field.
-pub(super) enum Host {
-    Scalar(Scalar),
-    /// With the alignment that its address is sure to have.
-    Vector(Scalar, u32, u32),
-    /// With the alignment that its address is sure to have.
-    Matrix(Matrix, u32),
-    /// An index into [`Plan::records`].
-    Record(usize),
-    Array(Box<Host>, u32),
-    /// An element of an array, and the bytes that follow it.
-    Padded(Box<Host>, u32),
-}
-
-pub(super) struct Field<'a> {
-    pub member: &'a Member,
-    /// How many times `_last` follows the name: see [`Plan::split`].
-    pub lasts: usize,
-    pub offset: u32,
-    pub ty: Host,
-}
-
-pub(super) enum Slot<'a> {
-    Field(Field<'a>),
-    Padding(u32),
-}
-
-/// A struct on the host. Its slots cover every byte, so no compiler adds padding of its own.
-pub(super) struct Record<'a> {
-    /// The name in GLSL.
-    pub name: &'a str,
-    /// What tells it from the other layouts of the same struct, such as `Std140`.
-    pub suffix: String,
-    pub doc: &'a str,
-    /// What it is in GLSL, as a sentence.
-    pub summary: String,
-    pub block: Option<&'a Block>,
-    pub slots: Vec<Slot<'a>>,
-    pub size: u32,
-    /// Set if the size is no multiple of the widest scalar in it.
-    pub packed: Option<u32>,
-    /// A runtime array, and its element with any padding.
-    pub tail: Option<(&'a Member, &'a Array, Host)>,
-    members: &'a [Member],
-    /// The size without trailing padding, which it takes if something else must lie in that padding.
-    tight_size: u32,
-    /// The alignment that its address has wherever it is used.
-    sure_align: u32,
-    align: u32,
-}
-
-impl Record<'_> {
-    pub fn fields(&self) -> impl Iterator<Item = &Field<'_>> {
-        self.slots.iter().filter_map(|slot| if let Slot::Field(field) = slot { Some(field) } else { None })
-    }
-
-    /// Distinct names for the fields and for the paddings, given how a language would like to spell a member.
-    pub fn slot_names(&self, rename: impl Fn(&str) -> String) -> (Vec<String>, Vec<String>) {
-        let wishes: Vec<_> =
-            self.fields().map(|f| (&*f.member.name, rename(&f.member.name) + &"_last".repeat(f.lasts))).collect();
-        let mut names = Names::default();
-        let fields = names.take_all(&wishes);
-        let paddings = (0..self.slots.len() - fields.len()).map(|index| names.take(&format!("_pad{index}"))).collect();
-        (fields, paddings)
-    }
-
-    /// Each slot with its name, out of those that [`slot_names`](Self::slot_names) gave.
-    pub fn named_slots<'n>(
-        &self,
-        fields: &'n [String],
-        paddings: &'n [String],
-    ) -> impl Iterator<Item = (&Slot<'_>, &'n String)> {
-        let (mut fields, mut paddings) = (fields.iter(), paddings.iter());
-        let name = move |slot| Some((slot, if let &Slot::Field(_) = slot { fields.next()? } else { paddings.next()? }));
-        self.slots.iter().map_while(name)
-    }
-
-    /// The name, meaning and value of each number that a block carries, and whether it counts bytes.
-    pub fn numbers(&self) -> Vec<(&'static str, &'static str, u32, bool)> {
-        let Some(block) = self.block else { return Vec::new() };
-        let size = if self.tail.is_some() { "The bytes before the runtime array." } else { "The size in bytes." };
-        let tail = self.tail.as_ref();
-        let all = [
-            ("SET", "The descriptor set.", block.set, false),
-            ("BINDING", "The binding in its set.", block.binding, false),
-            ("SIZE", size, Some(self.size), true),
-            ("ADDRESS_ALIGN", "What its device address must be a multiple of.", block.address_align, true),
-            ("TAIL_OFFSET", "Where the runtime array starts.", tail.map(|(member, ..)| member.offset), true),
-            (
-                "TAIL_STRIDE",
-                "From one element of the runtime array to the next.",
-                tail.map(|(_, array, _)| array.stride),
-                true,
-            ),
-        ];
-        all.into_iter().filter_map(|(name, meaning, value, bytes)| Some((name, meaning, value?, bytes))).collect()
-    }
-}
-
 /// Structs, each after those that it holds, and then blocks.
 pub(super) struct Plan<'a> {
     pub records: Vec<Record<'a>>,
+    pub style: &'a Style,
+    contract: &'a Contract,
     indices: HashMap<*const Struct, usize>,
+}
+
+/// The names of what a contract declares, each list in the order of the contract or the plan.
+pub(super) struct Declared {
+    pub constants: Vec<String>,
+    pub records: Vec<String>,
+    pub enums: Vec<String>,
 }
 
 /// The alignment, at most `most`, of an address that is `bytes` after one aligned to `most`.
@@ -129,8 +43,8 @@ fn rooms(members: &[Member], size: u32) -> Vec<(&Member, u32)> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(contract: &'a Contract) -> Self {
-        let mut plan = Self { records: Vec::new(), indices: HashMap::new() };
+    pub fn new(contract: &'a Contract, style: &'a Style) -> Self {
+        let mut plan = Self { records: Vec::new(), style, contract, indices: HashMap::new() };
         plan.add_structs(&contract.structs);
         for block in &contract.blocks {
             let kind = match block.kind {
@@ -142,9 +56,17 @@ impl<'a> Plan<'a> {
             };
             let summary = format!("The {kind} block `{}`, laid out as `{}`.", block.name, block.packing);
             // What comes before a runtime array must end where the array starts.
-            let size =
-                if block.runtime_array().is_some() { block.size } else { block.size.next_multiple_of(block.align) };
-            plan.add(&block.name, &block.doc, summary, &block.members, (size, size)).block = Some(block);
+            let multiple = match block.kind {
+                _ if block.runtime_array().is_some() => 1,
+                // Constants are pushed in fours.
+                BlockKind::Push if style.exact_push_blocks => 4,
+                BlockKind::Push => block.align.max(4),
+                _ => block.align,
+            };
+            let size = block.size.next_multiple_of(multiple.max(style.padding_of(&block.name)));
+            let record = plan.add(&block.name, &block.doc, summary, &block.members, (size, size));
+            record.block = Some(block);
+            record.shader_align = block.align;
         }
         for index in (0..plan.records.len()).rev() {
             let record = &mut plan.records[index];
@@ -158,29 +80,55 @@ impl<'a> Plan<'a> {
         plan
     }
 
+    /// Takes a name for each declaration, given how a language would like to spell one.
+    pub fn take_names(&self, names: &mut Names, rename: impl Fn(&str) -> String) -> Declared {
+        let constants = self.contract.constants.iter().map(|constant| (&*constant.name, rename(&constant.name)));
+        let records = self.records.iter().map(|record| (record.name, rename(&record.full_name())));
+        let mut constants = names.take_all(&constants.chain(records).collect::<Vec<_>>());
+        let records = constants.split_off(self.contract.constants.len());
+        let enums = self.contract.enums.iter().map(|own| names.take(&rename(&own.name))).collect();
+        Declared { constants, records, enums }
+    }
+
+    /// The indices of the records, but for the structs that the user has a type for.
+    pub fn written(&self) -> impl Iterator<Item = usize> {
+        let is_replaced = |record: &Record<'_>| self.style.type_for(|| record.full_name()).is_some();
+        (0..self.records.len()).filter(move |&index| !is_replaced(&self.records[index]))
+    }
+
+    /// The user's own types in a record, each with the size that it must have.
+    pub fn own_types<'r>(&self, record: &'r Record<'_>) -> impl Iterator<Item = (&'r str, u32)> {
+        let types = record.fields().map(|field| &field.ty).chain(record.tail.as_ref().map(|(.., element)| element));
+        types.filter_map(|mut ty| {
+            while let Host::Array(element, _) | Host::Padded(element, _) = ty {
+                ty = element;
+            }
+            if let Host::Own(name, original) = ty { Some((&**name, self.measure(original).0)) } else { None }
+        })
+    }
+
     fn add(
         &mut self,
         name: &'a str,
         doc: &'a str,
         summary: String,
         members: &'a [Member],
-        sizes: (u32, u32),
+        (size, tight_size): (u32, u32),
     ) -> &mut Record<'a> {
-        let (suffix, slots, (size, tight_size)) = (String::new(), Vec::new(), sizes);
-        let (block, packed, tail, sure_align) = (None, None, None, MAX_ALIGN);
         self.records.push(Record {
             name,
-            suffix,
+            suffix: String::new(),
             doc,
             summary,
-            block,
-            slots,
+            block: None,
+            slots: Vec::new(),
             size,
-            packed,
-            tail,
+            packed: None,
+            tail: None,
+            shader_align: 1,
             members,
             tight_size,
-            sure_align,
+            sure_align: MAX_ALIGN,
             align: 1,
         });
         self.records.last_mut().expect("one was just pushed")
@@ -200,7 +148,8 @@ impl<'a> Plan<'a> {
             let index = *by_bytes.entry(key).or_insert(self.records.len());
             if index == self.records.len() {
                 let summary = format!("The struct `{}`, laid out as `{}`.", laid_out.name, laid_out.packing);
-                self.add(&laid_out.name, &laid_out.doc, summary, &laid_out.members, (size, laid_out.size));
+                let record = self.add(&laid_out.name, &laid_out.doc, summary, &laid_out.members, (size, laid_out.size));
+                record.shader_align = laid_out.align;
                 variants.entry(&laid_out.name).or_default().push((index, laid_out));
             }
             self.records[index].tight_size = self.records[index].tight_size.min(laid_out.size);
@@ -252,11 +201,13 @@ impl<'a> Plan<'a> {
             if let Type::Array(array) = &member.ty
                 && array.length.is_none()
             {
-                tail = Some((member, &**array, self.element(array, member_align)));
+                tail = Some((member, &**array, self.with_enum(member, self.element(array, member_align))));
                 continue;
             }
             for (lasts, (start, ty)) in self.split(&member.ty, room, member_align).into_iter().enumerate() {
-                let (offset, (bytes, scalar_align)) = (member.offset + start, self.measure(&ty));
+                let ty = self.field_type(index, member, ty);
+                let offset = member.offset + start;
+                let (bytes, scalar_align) = self.measure(&ty);
                 slots.extend((offset > end).then(|| Slot::Padding(offset - end)));
                 slots.push(Slot::Field(Field { member, lasts, offset, ty }));
                 (end, align) = (offset + bytes, align.max(scalar_align));
@@ -266,6 +217,29 @@ impl<'a> Plan<'a> {
         let record = &mut self.records[index];
         record.align = align_of(size, align);
         (record.slots, record.tail, record.packed) = (slots, tail, (record.align < align).then_some(record.align));
+    }
+
+    /// The type that an option or an annotation gives a member, or else `ty`.
+    fn field_type(&self, record: usize, member: &Member, ty: Host) -> Host {
+        let record = &self.records[record];
+        let own = |owner: &dyn Fn() -> String| self.style.type_for(|| format!("{}.{}", owner(), member.name));
+        match own(&|| record.full_name()).or_else(|| own(&|| record.name.to_owned())) {
+            Some(name) => Host::Own(name.to_owned(), Box::new(ty)),
+            None => self.with_enum(member, ty),
+        }
+    }
+
+    fn with_enum(&self, member: &Member, mut ty: Host) -> Host {
+        let enums = &self.contract.enums;
+        let index = member.enumeration().and_then(|name| enums.iter().position(|own| own.name == name));
+        if let Some(index) = index.filter(|&index| enums[index].fits(member.ty.innermost())) {
+            let mut innermost = &mut ty;
+            while let Host::Array(element, _) | Host::Padded(element, _) = innermost {
+                innermost = element;
+            }
+            *innermost = Host::Enum(index, enums[index].scalar);
+        }
+        ty
     }
 
     /// The fields for a member, with their offsets in it. Under `scalar`, the next member may lie where the padding of
@@ -286,6 +260,25 @@ impl<'a> Plan<'a> {
     }
 
     fn host(&self, ty: &Type, align: u32) -> Host {
+        let host = self.generated_host(ty, align);
+        let own = match (ty, &host) {
+            (_, &Host::Record(index)) => self.style.type_for(|| self.records[index].full_name()),
+            // A type for matrices is taken to hold columns, with nothing between them.
+            (Type::Matrix(own), _)
+                if own.order == MatrixOrder::RowMajor || own.stride != own.rows * own.scalar.size() =>
+            {
+                None
+            }
+            (Type::Scalar(_) | Type::Vector(..) | Type::Matrix(_), _) => self.style.type_for(|| ty.to_string()),
+            _ => None,
+        };
+        match own {
+            Some(name) => Host::Own(name.to_owned(), Box::new(host)),
+            None => host,
+        }
+    }
+
+    fn generated_host(&self, ty: &Type, align: u32) -> Host {
         match ty {
             Type::Scalar(scalar) => Host::Scalar(*scalar),
             Type::Reference(_) => Host::Scalar(Scalar::U64),
@@ -308,7 +301,8 @@ impl<'a> Plan<'a> {
     /// The size, and the alignment that the scalars in it call for.
     pub fn measure(&self, ty: &Host) -> (u32, u32) {
         match ty {
-            Host::Scalar(scalar) => (scalar.size(), scalar.size()),
+            Host::Scalar(scalar) | Host::Enum(_, scalar) => (scalar.size(), scalar.size()),
+            Host::Own(_, original) => self.measure(original),
             Host::Vector(scalar, count, _) => (scalar.size() * count, scalar.size()),
             Host::Matrix(matrix, _) => (Type::Matrix(*matrix).size(), matrix.scalar.size()),
             Host::Record(index) => (self.records[*index].size, self.records[*index].align),
@@ -321,13 +315,5 @@ impl<'a> Plan<'a> {
                 (size + padding, align)
             }
         }
-    }
-}
-
-impl Field<'_> {
-    /// What it is in GLSL, as a sentence.
-    pub fn summary(&self) -> String {
-        let part = if self.lasts > 0 { "The last element of " } else { "" };
-        format!("{part}`{} {}`, at byte {}.", self.member.ty, self.member.name, self.offset)
     }
 }

@@ -1,0 +1,37 @@
+// The struct has its layout already, so encase copies its bytes.
+impl ::encase::ShaderType for NAME {
+    type ExtraMetadata = ();
+    const METADATA: ::encase::private::Metadata<()> = ::encase::private::Metadata {
+        has_uniform_min_alignment: true,
+        ..::encase::private::Metadata::from_alignment_and_size(ALIGNMENT, ::core::mem::size_of::<Self>() as u64)
+    };
+}
+
+impl ::encase::ShaderSize for NAME {}
+
+impl ::encase::private::WriteInto for NAME {
+    fn write_into<EncaseBuffer>(&self, STREAM: &mut ::encase::private::Writer<EncaseBuffer>)
+    where
+        EncaseBuffer: ::encase::private::BufferMut,
+    {
+        STREAM.write_slice(::bytemuck::bytes_of(self));
+    }
+}
+
+impl ::encase::private::ReadFrom for NAME {
+    fn read_from<EncaseBuffer>(&mut self, STREAM: &mut ::encase::private::Reader<EncaseBuffer>)
+    where
+        EncaseBuffer: ::encase::private::BufferRef,
+    {
+        STREAM.read_slice(::bytemuck::bytes_of_mut(self));
+    }
+}
+
+impl ::encase::private::CreateFrom for NAME {
+    fn create_from<EncaseBuffer>(STREAM: &mut ::encase::private::Reader<EncaseBuffer>) -> Self
+    where
+        EncaseBuffer: ::encase::private::BufferRef,
+    {
+        ::bytemuck::pod_read_unaligned(STREAM.read::<{ ::core::mem::size_of::<NAME>() }>())
+    }
+}

@@ -1,0 +1,8 @@
+/// The size that a shader declares for a block.
+pub trait ExactSize {
+    /// Where the last member ends, or the runtime array starts. `SIZE` also counts the padding after that.
+    const EXACT_SIZE: usize;
+}
+
+// Without a name, the trait stays in scope beside another contract's.
+pub use self::ExactSize as _;
