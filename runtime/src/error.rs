@@ -21,6 +21,20 @@ pub enum Error {
     /// A value is not finite, or is outside its range. The text names it.
     #[error("{0}")]
     Invalid(String),
+    /// A model has no camera, animation or variant of this name or index.
+    #[error("the scene has no {kind} named {name:?}; it has {}", if available.is_empty() { "none".into() } else { format!("{available:?}") })]
+    #[non_exhaustive]
+    NotFound {
+        /// `"camera"`, `"animation"` or `"variant"`.
+        kind: &'static str,
+        /// What was asked for.
+        name: String,
+        /// The names that it has.
+        available: Vec<String>,
+    },
+    /// A file was refused. It lets `?` pass a [`LoadError`](crate::LoadError) on.
+    #[error(transparent)]
+    Load(#[from] crate::LoadError),
     /// A capacity of the shader contract is too small.
     #[error("{found} {what} exceed the limit of {limit}")]
     Limit {

@@ -33,6 +33,7 @@ mod gather;
 mod import;
 mod layers;
 mod model;
+mod picking;
 mod plan;
 mod readback;
 mod renderer;
@@ -50,9 +51,10 @@ mod watch;
 pub use bounds::Aabb;
 pub use builtin::Builtin;
 pub use error::{Error, Result};
-pub use import::{LoadError, LoadOptions};
+pub use import::{LoadError, LoadErrorKind, LoadOptions};
 pub use layers::{MESH_LIGHT_INTERACTION_MAX, RenderLayers};
-pub use model::{Instance, Model};
+pub use model::{Animation, Instance, Model, Playback};
+pub use picking::{Hit, Ray};
 pub use readback::{DepthImage, Readback};
 pub use renderer::Renderer;
 #[doc(hidden)]
@@ -61,7 +63,7 @@ pub use scene::{
     AlphaMode, Camera, Clearcoat, Emitter, Environment, EnvironmentMap, Filter, Geometry, GeometryData, Handle,
     Influences, Light, LightKind, Material, Mesh, MorphTarget, Object, Pass, PassShader, Projection, Sampler, Scene,
     Shaded, ShaderTexture, Sheen, Skin, Specular, SurfaceShader, Texture, TextureRef, ToneMap, Topology, Transmission,
-    Viewport, Wrap,
+    Vertices, Viewport, Wrap,
 };
 pub use settings::{DebugView, Options, PresentMode, Settings, ShadowFilter, ShadowSizes};
 pub use stats::{Families, FamilyStats, FrameStats, MeshStats, Passes};

@@ -89,6 +89,11 @@ impl Renderer {
         })
     }
 
+    /// Lets go of the window, if it has one. Later frames are drawn as those of [`new`](Self::new) are.
+    pub fn detach_window(&mut self) -> Result<()> {
+        self.recovering(|renderer| renderer.gpu.detach_window())
+    }
+
     /// The name that the driver gives the device.
     pub fn device_name(&self) -> &str {
         self.gpu.name()

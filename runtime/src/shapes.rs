@@ -86,9 +86,10 @@ fn revolved([segments, rows]: [u32; 2], ring: impl Fn(f32) -> (Vec2, Vec2)) -> G
     })
 }
 
-/// A sheet of columns and rows. `vertex` gives the position and the normal at texture coordinates, which run right
-/// and down as seen from the front. Triangles without area are left out.
-pub fn grid([columns, rows]: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3)) -> GeometryData {
+/// A sheet of columns and rows, at least one of each. `vertex` gives the position and the normal at texture
+/// coordinates, which run right and down as seen from the front. Triangles without area are left out.
+pub fn grid(cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3)) -> GeometryData {
+    let [columns, rows] = cells.map(|count| count.max(1));
     let cells = |columns: u32, rows: u32| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
     let uv = |(column, row)| Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
     let uvs: Vec<Vec2> = cells(columns + 1, rows + 1).map(uv).collect();

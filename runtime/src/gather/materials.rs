@@ -56,9 +56,8 @@ fn look(material: &Material, program: Option<&Program>, time: f32) -> Look {
     let textures = material.textures();
     let specular_textured = specular.strength_texture.is_some() || specular.colour_texture.is_some();
     let layered = !material.unlit && (specular_textured || clearcoat.strength > 0.0 || sheen.colour != Vec3::ZERO);
-    let is_volume = material.transmits() && material.transmission.thickness > 0.0;
     let shading = match material.alpha {
-        _ if is_volume || material.transmits() && may_be_rough => Shading::Refracting,
+        _ if material.is_volume() || material.transmits() && may_be_rough => Shading::Refracting,
         _ if material.transmits() => Shading::Glass,
         AlphaMode::Opaque if discards => Shading::Cutout,
         AlphaMode::Opaque if !layered && shader.is_none() && textures.iter().all(Option::is_none) => Shading::Plain,
@@ -70,8 +69,7 @@ fn look(material: &Material, program: Option<&Program>, time: f32) -> Look {
         shading,
         layered,
         has_solid_parts: shading == Shading::Blend && may_be_solid,
-        // The boundary of a volume has one side, whatever the material says.
-        double_sided: material.double_sided && !is_volume,
+        double_sided: material.shows_both_sides(),
         unlit: material.unlit,
         textures: Arc::new(textures.map(|texture| texture.map(|texture| (texture.texture.clone(), texture.sampler)))),
         cutout: Cutout::of(material).map(Arc::new),

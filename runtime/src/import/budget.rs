@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::refuse_unless;
 use crate::Result;
-use crate::error::require;
 
 const MIB: u64 = 1 << 20;
 const CEILING: u64 = 8192 * MIB;
@@ -49,7 +49,11 @@ impl Budget {
     fn check(&self, count: usize, total: u64) -> Result<()> {
         let within = total <= self.limit;
         let (what, limit) = (self.what, self.limit / MIB);
-        require!(within, "with a count of {count}, the {what} exceed {limit} MiB, the limit for a file of this size");
+        refuse_unless!(
+            within,
+            TooLarge,
+            "with a count of {count}, the {what} exceed {limit} MiB, the limit for a file of this size"
+        );
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::schema::{Asset, Document, Preamble};
-use super::{Context, invalid};
+use super::{Context, invalid, refuse_unless};
 use crate::Result;
 use crate::error::require;
 
@@ -47,7 +47,11 @@ pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     // Some writers pad the JSON chunk with zeros.
     let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
     let objects = json.matches('{').count();
-    require!(objects <= MOST_OBJECTS, "its JSON has {objects} objects, and the limit is {MOST_OBJECTS}");
+    refuse_unless!(
+        objects <= MOST_OBJECTS,
+        TooLarge,
+        "its JSON has {objects} objects, and the limit is {MOST_OBJECTS}"
+    );
     let document: Document = serde_json::from_str(json).or_else(|_| parse_by_way_of_values(json))?;
     check_support(&document.asset, &document.extensions_required)?;
     Ok((document, binary))
@@ -76,12 +80,17 @@ pub fn ignored_extensions(document: &Document) -> impl Iterator<Item = String> {
 
 fn check_support(asset: &Asset, required: &[String]) -> Result<()> {
     let Asset { version, min_version } = asset;
-    require!(version.split('.').next() == Some("2"), "this is glTF {version:?}, and only glTF 2.0 is read");
+    refuse_unless!(
+        version.split('.').next() == Some("2"),
+        Unsupported,
+        "this is glTF {version:?}, and only glTF 2.0 is read"
+    );
     let needed = min_version.as_deref().unwrap_or("2.0");
-    require!(needed == "2.0", "it needs glTF {needed:?}, and only glTF 2.0 is read");
+    refuse_unless!(needed == "2.0", Unsupported, "it needs glTF {needed:?}, and only glTF 2.0 is read");
     let unknown: Vec<_> = required.iter().filter(|name| !SUPPORTED.contains(&name.as_str())).collect();
-    require!(
+    refuse_unless!(
         unknown.is_empty(),
+        Unsupported,
         "it requires the extensions {unknown:?}, which are not supported; export without them"
     );
     Ok(())
@@ -90,7 +99,7 @@ fn check_support(asset: &Asset, required: &[String]) -> Result<()> {
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     let (version, length) = word(bytes, 4).zip(word(bytes, 8)).ok_or_else(|| invalid("truncated in its header"))?;
-    require!(version == 2, "this is binary glTF {version}, and only version 2 is read");
+    refuse_unless!(version == 2, Unsupported, "this is binary glTF {version}, and only version 2 is read");
     require!(length <= bytes.len(), "truncated: its header says {length} bytes, and there are {}", bytes.len());
     let (mut rest, mut json, mut binary) = (bytes.get(12..length).unwrap_or_default(), None, None);
     while let Some(size) = word(rest, 0).filter(|_| rest.len() >= 8) {

@@ -71,7 +71,11 @@ fn reserve(bytes: &[u8], budget: &Budget) -> Result<()> {
         reader(bytes)?.into_dimensions().map_err(invalid)?
     };
     let fits = width.max(height) <= MOST_PIXELS_ACROSS;
-    require!(fits, "{width}×{height} pixels are more than the limit of {MOST_PIXELS_ACROSS} each way");
+    super::refuse_unless!(
+        fits,
+        TooLarge,
+        "{width}×{height} pixels are more than the limit of {MOST_PIXELS_ACROSS} each way"
+    );
     budget.spend(width as usize * height as usize, 4)
 }
 

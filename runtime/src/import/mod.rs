@@ -7,6 +7,7 @@ mod compression;
 mod container;
 mod contents;
 mod draco;
+mod error;
 mod extras;
 mod images;
 mod ktx;
@@ -18,30 +19,16 @@ mod resources;
 mod schema;
 mod tree;
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub(crate) use self::error::refuse_unless;
+use self::error::{Context, invalid, unreadable};
+pub use self::error::{LoadError, LoadErrorKind};
 use self::resources::{Request, Resources, WHOLE_FILE};
 use crate::error::require;
-use crate::{Error, Model, Result};
-
-/// Why a glTF file or a panorama was refused.
-///
-/// ```
-/// let error = shaderpact_runtime::Model::from_bytes(br#"{"asset": {"version": "1.0"}}"#, None).unwrap_err();
-/// assert!(error.file.is_none() && error.cause.contains("only glTF 2.0"));
-/// ```
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error("{}: {cause}", file.as_deref().unwrap_or(Path::new("glTF data")).display())]
-#[non_exhaustive]
-pub struct LoadError {
-    /// The file, unless the model came from memory.
-    pub file: Option<PathBuf>,
-    /// The place in the file, and what is wrong there.
-    pub cause: String,
-}
+use crate::{Model, Result};
 
 /// What a model may read while it is loaded.
 ///
@@ -74,7 +61,7 @@ impl Model {
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let model = read_whole_file(path).and_then(|bytes| import(&bytes, path.parent(), options));
-        model.map_err(|error| LoadError { file: Some(path.to_owned()), cause: error.to_string() })
+        model.map_err(|error| LoadError::new(Some(path), error))
     }
 
     /// Loads the bytes of a `.gltf` or `.glb` file. Other files are read in and below `folder`; without one, no file
@@ -93,7 +80,7 @@ impl Model {
 
     /// The same as [`from_bytes`](Self::from_bytes), with options.
     pub fn from_bytes_with(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Self, LoadError> {
-        import(bytes, folder, options).map_err(|error| LoadError { file: None, cause: error.to_string() })
+        import(bytes, folder, options).map_err(|error| LoadError::new(None, error))
     }
 }
 
@@ -121,11 +108,7 @@ fn import(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<
     let budget = budget::Budget::for_data(bytes.len() + sizes.values().sum::<usize>());
     let unpacked = &compression::unpack(&document, &buffers, &budget)?;
     let source = accessor::Source { document: &document, buffers, unpacked, budget };
-    Model::staged(contents::blueprint(&source, &resources)?)
-}
-
-fn invalid(cause: impl Display) -> Error {
-    Error::Invalid(cause.to_string())
+    Model::loaded(contents::blueprint(&source, &resources)?)
 }
 
 /// Follows an index of the file.
@@ -137,15 +120,4 @@ fn item<'a, T>(list: &'a [T], schema::Whole(index): schema::Whole, kind: &str) -
 fn in_parallel<T: Sync, U: Send>(list: &[T], work: impl Fn(usize, &T) -> Result<U> + Sync) -> Result<Vec<U>> {
     let results: Vec<_> = list.par_iter().enumerate().map(|(index, element)| work(index, element)).collect();
     results.into_iter().collect()
-}
-
-trait Context<T> {
-    /// Puts a place in the file before an error's text.
-    fn within<P: Display>(self, place: impl FnOnce() -> P) -> Result<T>;
-}
-
-impl<T> Context<T> for Result<T> {
-    fn within<P: Display>(self, place: impl FnOnce() -> P) -> Result<T> {
-        self.map_err(|error| invalid(format!("{}: {error}", place())))
-    }
 }

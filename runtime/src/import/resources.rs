@@ -11,9 +11,9 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
-use super::{Context, in_parallel, invalid};
-use crate::Result;
+use super::{Context, in_parallel, invalid, refuse_unless, unreadable};
 use crate::error::require;
+use crate::{LoadErrorKind, Result};
 
 /// What binary glTF's own lengths can say.
 const MOST_FILE_BYTES: u64 = u32::MAX as u64;
@@ -28,12 +28,12 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 /// Reads up to `length` bytes. Refuses what could block or never end, such as a pipe or a device.
 pub fn read_file(path: &Path, length: u64) -> Result<Vec<u8>> {
-    let metadata = fs::metadata(path).map_err(invalid)?;
+    let metadata = fs::metadata(path).map_err(unreadable)?;
     require!(metadata.is_file(), "not a regular file");
     let length = length.min(metadata.len());
-    require!(length <= MOST_FILE_BYTES, "{length} bytes are more than the limit of 4 GiB");
+    refuse_unless!(length <= MOST_FILE_BYTES, TooLarge, "{length} bytes are more than the limit of 4 GiB");
     let mut bytes = Vec::with_capacity(length as usize);
-    File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).map_err(invalid)?;
+    File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).map_err(unreadable)?;
     refuse_lfs_pointer(&bytes)?;
     Ok(bytes)
 }
@@ -65,7 +65,7 @@ pub struct Resources<'a> {
 
 impl<'a> Resources<'a> {
     pub fn new(folder: Option<&'a Path>, asset_root: Option<&Path>) -> Result<Self> {
-        let resolve = |path: &Path| fs::canonicalize(Path::new(".").join(path)).map_err(invalid);
+        let resolve = |path: &Path| fs::canonicalize(Path::new(".").join(path)).map_err(unreadable);
         let asset_root = asset_root.map(|root| resolve(root).within(|| format!("the asset root {root:?}")));
         // A folder that does not exist holds no file, which matters only if one is asked for.
         let own = folder.and_then(|folder| resolve(folder).ok());
@@ -110,12 +110,19 @@ impl<'a> Resources<'a> {
         let name = percent_decode_str(uri).decode_utf8().map_err(invalid).within(|| format!("{uri:?}"))?;
         let name = name.replace('\\', "/");
         let local = scheme.is_none() && !name.starts_with("//");
-        require!(local, "{uri:?} is not read: a URI must be a path or a data: URI, and no network address is fetched");
-        let folder = self.folder.ok_or_else(|| invalid(format!("{uri:?} is another file, and no folder was given")))?;
+        refuse_unless!(
+            local,
+            Forbidden,
+            "{uri:?} is not read: a URI must be a path or a data: URI, and no network address is fetched"
+        );
+        let folder = self.folder.ok_or_else(|| {
+            LoadErrorKind::Forbidden.because(format!("{uri:?} is another file, and no folder was given"))
+        })?;
         let path = folder.join(name);
-        let real = fs::canonicalize(&path).map_err(invalid).within(|| format!("cannot read {path:?}"))?;
-        require!(
+        let real = fs::canonicalize(&path).map_err(unreadable).within(|| format!("cannot read {path:?}"))?;
+        refuse_unless!(
             self.allowed.iter().any(|allowed| real.starts_with(allowed)),
+            Forbidden,
             "{uri:?} leads to {real:?}, outside the model's folder. If you trust the model, name a folder that holds \
              that file with --asset-root (in Rust, LoadOptions::asset_root)"
         );

@@ -7,7 +7,7 @@ use super::properties::MaterialFactors;
 use crate::{Camera, Emitter, Geometry, Light, Material, Projection, RenderLayers};
 
 /// Every `node`, `material` and `skeleton` in it is an index into these lists.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Blueprint {
     /// A parent comes before its children.
     pub nodes: Vec<Node>,
@@ -46,6 +46,14 @@ pub(crate) struct Trs {
 impl Trs {
     pub fn matrix(&self) -> Mat4 {
         Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    pub fn mix(self, other: Self, share: f32) -> Self {
+        Self {
+            translation: self.translation.lerp(other.translation, share),
+            rotation: self.rotation.slerp(other.rotation, share),
+            scale: self.scale.lerp(other.scale, share),
+        }
     }
 }
 

@@ -90,10 +90,7 @@ pub(crate) fn unit_rotation(xyzw: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(xyzw).normalize_or(Vec4::W))
 }
 
-/// A clip of a blueprint, and one of its tracks.
-pub(super) type TrackIndex = (usize, usize);
-
-/// Tracks that play together, and loop.
+/// Tracks that play together.
 #[derive(Debug, Clone)]
 pub(crate) struct Clip {
     pub name: Option<String>,

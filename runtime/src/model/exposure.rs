@@ -1,7 +1,5 @@
 //! The exposure of a file's cameras, from the light on what they see.
 
-use glam::Mat4;
-
 use super::blueprint::{Blueprint, Viewpoint};
 use super::clip::non_conflicting;
 use super::instance::placed_light;
@@ -13,7 +11,7 @@ use crate::{Aabb, Light, LightKind};
 /// The exposed illuminance of a well-lit surface: white paper facing the light comes out just short of white.
 pub(super) const KEY: f32 = 3.0;
 /// The share of the lit picture that may be brighter than the key.
-const HIGHLIGHTS: f32 = 0.1;
+pub(super) const HIGHLIGHTS: f32 = 0.1;
 /// Cameras share one exposure, so that their pictures compare, unless it is this many stops off for one.
 const STOPS_OFF: f32 = 3.0;
 /// Where in the animations a moving lamp or camera is metered again.
@@ -40,14 +38,14 @@ pub(super) fn exposures(
 }
 
 /// The suns, and the others.
-fn placed_lights(blueprint: &Blueprint, pose: &Pose) -> (Vec<Light>, Vec<Light>) {
+pub(super) fn placed_lights(blueprint: &Blueprint, pose: &Pose) -> (Vec<Light>, Vec<Light>) {
     let lights = blueprint.lights.iter().filter(|(node, _)| pose.ever_visible(*node));
     let lights = lights.map(|(node, light)| placed_light(light, &pose.worlds[*node]));
     lights.partition(|light| light.kind == LightKind::Directional)
 }
 
 /// Several suns seldom all face one surface.
-fn daylight(suns: &[Light]) -> f32 {
+pub(super) fn daylight(suns: &[Light]) -> f32 {
     let each = suns.iter().map(Light::brightness);
     (each.clone().fold(0.0, f32::max) + each.sum::<f32>()) / 2.0
 }
@@ -86,7 +84,7 @@ fn typical_lux(
             if *effort == 0 {
                 break;
             }
-            let pose = Pose::new(blueprint, Mat4::IDENTITY, &playing, moment * f64::from(duration));
+            let pose = Pose::looping(blueprint, &playing, moment * f64::from(duration));
             let spots = look(blueprint, &pose, view, effort);
             // A look that was cut short saw through walls.
             readings.extend(lux_on(blueprint, &pose, &spots, effort).filter(|_| *effort > 0));

@@ -40,7 +40,7 @@ impl Extent {
 
         let (mut boxes, mut eyes) = (vec![Aabb::EMPTY; parts.len()], vec![Aabb::EMPTY; viewpoints.len()]);
         for playing in &plays {
-            let mut pose = Pose::new(blueprint, Mat4::IDENTITY, playing, 0.0);
+            let mut pose = Pose::looping(blueprint, playing, 0.0);
             for (moment, seconds) in moments(blueprint, playing, count).into_iter().enumerate() {
                 pose.set_time(blueprint, seconds.into());
                 for (part, all) in parts.iter().zip(&mut boxes) {

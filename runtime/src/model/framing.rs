@@ -4,14 +4,17 @@ use glam::{Mat4, Quat, Vec2, Vec3};
 
 use super::blueprint::Blueprint;
 use super::extent::{Extent, union};
-use crate::{Aabb, Camera, Projection};
+use crate::{Aabb, Camera, Material, Projection};
+
+/// Whether it takes no light.
+pub(super) fn is_painted(material: &Material) -> bool {
+    material.unlit || (material.emissive != Vec3::ZERO && material.base_colour.truncate() == Vec3::ZERO)
+}
 
 /// The parts that are a painted sky, ascending: they take no light, and stand around all that does.
 pub(super) fn skies(blueprint: &Blueprint, extent: &Extent) -> Vec<usize> {
-    let (painted, lit): (Vec<usize>, Vec<usize>) = (0..blueprint.parts.len()).partition(|&part| {
-        let material = &blueprint.materials[blueprint.parts[part].material];
-        material.unlit || (material.emissive != Vec3::ZERO && material.base_colour.truncate() == Vec3::ZERO)
-    });
+    let (painted, lit): (Vec<usize>, Vec<usize>) =
+        (0..blueprint.parts.len()).partition(|&part| is_painted(&blueprint.materials[blueprint.parts[part].material]));
     let lit = union(lit.iter().map(|&part| &extent.parts[part]));
     let surrounds = |sky: &Aabb| {
         let roomy = sky.half_size().min_element() > 0.25 * sky.radius() && sky.radius() > lit.radius();

@@ -7,6 +7,7 @@ use glam::{Mat4, Vec3};
 use super::blueprint::Blueprint;
 use super::clip::non_conflicting;
 use super::find_named;
+use super::playlist::{Animation, Moment, Playback, Playlist};
 use super::pointers::Pointers;
 use super::pose::Pose;
 use crate::error::require;
@@ -33,13 +34,12 @@ use crate::{Camera, Emitter, Error, Handle, Light, Material, Mesh, Object, Resul
 #[derive(Debug, Clone)]
 pub struct Instance {
     pub(super) blueprint: Arc<Blueprint>,
-    pose: Pose,
+    pub(super) pose: Pose,
     pointers: Pointers,
     /// The width over the height of the picture that its cameras are fitted to.
     aspect: f32,
-    transform: Mat4,
-    playing: Vec<usize>,
     seconds: f64,
+    light_scale: f32,
     materials: Vec<Handle<Material>>,
     skins: Vec<Handle<Skin>>,
     meshes: Vec<Handle<Mesh>>,
@@ -74,17 +74,15 @@ impl Selection {
 impl Instance {
     /// If anything is refused, the scene is left as it was.
     pub(super) fn new(blueprint: Arc<Blueprint>, scene: &mut Scene, transform: Mat4, cameras: bool) -> Result<Self> {
-        let playing = non_conflicting(&blueprint.clips);
-        let pose = Pose::new(&blueprint, transform, &playing, 0.0);
+        let pose = Pose::new(&blueprint, transform, Playlist::looping(&non_conflicting(&blueprint.clips)), 0.0);
         let mut instance = Self {
             animated: Selection::animated(&blueprint, &pose),
-            pointers: Pointers::new(&blueprint, &playing),
+            pointers: Pointers::new(&blueprint, &pose.playlist),
             aspect: 1.0,
             blueprint,
             pose,
-            transform,
-            playing,
             seconds: 0.0,
+            light_scale: 1.0,
             materials: Vec::new(),
             skins: Vec::new(),
             meshes: Vec::new(),
@@ -141,7 +139,7 @@ impl Instance {
         }
     }
 
-    /// Shows the playing animations at a time. Each loops over its own length, and only what it moves is touched.
+    /// Shows the playing animations at a time, which may jump or run backwards. Only what they move is touched.
     pub fn set_time(&mut self, scene: &mut Scene, seconds: f64) -> Result<()> {
         require!(seconds.is_finite(), "the time must be finite, and is {seconds}");
         self.seconds = seconds;
@@ -151,18 +149,85 @@ impl Instance {
         self.write_pointers(scene, &self.pointers)
     }
 
-    /// Plays one animation alone, by its name or its index.
+    /// Its animations, in the file's order.
+    pub fn animations(&self) -> Vec<Animation> {
+        super::animations(&self.blueprint)
+    }
+
+    /// Plays one animation alone, by its name or its index, as if it had looped since time 0.
     pub fn select_animation(&mut self, scene: &mut Scene, name: &str) -> Result<()> {
+        self.switch_to(scene, Playlist::looping(&[self.find_clip(name)?]))
+    }
+
+    /// Starts an animation, by its name or its index, at the time that was last [set](Self::set_time). It takes the
+    /// place of all that played before, at once or over a fade. A fade may begin during another.
+    ///
+    /// What only the earlier animations changed goes back to rest. Visibility switches halfway through a fade.
+    pub fn play(&mut self, scene: &mut Scene, name: &str, playback: Playback) -> Result<()> {
+        playback.check()?;
+        self.switch_to(scene, self.pose.playlist.then(self.find_clip(name)?, self.seconds, playback))
+    }
+
+    /// Whether the animation that was last started plays once, and has reached its end.
+    pub fn is_finished(&self) -> bool {
+        self.moment().is_finished()
+    }
+
+    fn moment(&self) -> Moment<'_> {
+        self.pose.playlist.at(&self.blueprint, self.seconds)
+    }
+
+    fn find_clip(&self, name: &str) -> Result<usize> {
         let names: Vec<_> = self.blueprint.clips.iter().map(|clip| [clip.name.as_deref()]).collect();
-        self.playing = vec![find_named("animation", name, &names)?];
+        find_named("animation", name, &names)
+    }
+
+    fn switch_to(&mut self, scene: &mut Scene, playlist: Playlist) -> Result<()> {
         // What only the earlier animations changed goes back to rest.
-        let blinked = self.pose.blinks.clone();
-        let earlier_parts = self.animated.parts.clone();
         self.write_pointers(scene, &self.pointers.at_rest())?;
-        self.pointers = Pointers::new(&self.blueprint, &self.playing);
-        self.set_transform(scene, self.transform)?;
-        self.write_visibility(scene, &earlier_parts, &blinked)?;
+        let (earlier, moved, blinked) = (self.animated.clone(), self.pose.moves.clone(), self.pose.blinks.clone());
+        self.pointers = Pointers::new(&self.blueprint, &playlist);
+        self.pose.playlist = playlist;
+        self.repose();
+        self.write(scene, &earlier, |node| moved[node])?;
+        self.write_visibility(scene, &earlier.parts, &blinked)?;
         self.set_time(scene, self.seconds)
+    }
+
+    /// Call when the playlist, the root or the blueprint's nodes have changed.
+    pub(super) fn repose(&mut self) {
+        self.pose = Pose::new(&self.blueprint, self.pose.root, self.pose.playlist.clone(), self.seconds);
+        self.animated = Selection::animated(&self.blueprint, &self.pose);
+    }
+
+    /// What its lights' intensities are multiplied by. See [`Model::add_to`](crate::Model::add_to).
+    pub fn light_scale(&self) -> f32 {
+        self.light_scale
+    }
+
+    /// Gives its lights this multiple of the intensities in the file.
+    pub fn set_light_scale(&mut self, scene: &mut Scene, scale: f32) -> Result<()> {
+        require!(
+            (0.0..f32::INFINITY).contains(&scale),
+            "a light scale must be finite and not negative, and is {scale}"
+        );
+        self.light_scale = scale;
+        self.lights.iter().enumerate().try_for_each(|(index, &light)| {
+            let intensity = self.pointers.light(self.moment(), index).intensity * scale;
+            unless_removed(scene.edit(light, |light| light.intensity = intensity))
+        })
+    }
+
+    /// Makes the cameras what the blueprint now says, which may have one more. Even if it fails, each has a handle.
+    pub(super) fn rebuild_cameras(&mut self, scene: &mut Scene) -> Result<()> {
+        self.repose();
+        for _ in self.cameras.len()..self.blueprint.viewpoints.len() {
+            self.cameras.push(scene.add(Camera::default())?);
+        }
+        let mut views = self.blueprint.viewpoints.iter().zip(&self.cameras);
+        views.try_for_each(|(view, &camera)| {
+            scene.set(camera, placed_camera(&view.camera, &self.pose.worlds[view.node]))
+        })
     }
 
     /// Gives its meshes the materials of one `KHR_materials_variants` variant, by name or index, or else their own.
@@ -188,15 +253,17 @@ impl Instance {
 
     fn write_lens(&self, scene: &mut Scene, pointers: &Pointers, index: usize) -> Result<()> {
         let Some(&camera) = self.cameras.get(index) else { return Ok(()) };
-        let projection = pointers.viewpoint(&self.blueprint, index, self.seconds).projection_for(self.aspect);
+        let projection = pointers.viewpoint(self.moment(), index).projection_for(self.aspect);
         unless_removed(scene.edit(camera, |camera| camera.projection = projection))
     }
 
     fn write_pointers(&self, scene: &mut Scene, pointers: &Pointers) -> Result<()> {
-        for (index, material) in pointers.materials(&self.blueprint, self.seconds) {
+        for (index, material) in pointers.materials(self.moment()) {
             unless_removed(scene.set(self.materials[index], material))?;
         }
-        for (index, Light { kind, colour, intensity, range, .. }) in pointers.lights(&self.blueprint, self.seconds) {
+        for index in pointers.flickering() {
+            let Light { kind, colour, intensity, range, .. } = pointers.light(self.moment(), index);
+            let intensity = intensity * self.light_scale;
             let edit = |light: &mut Light| *light = Light { kind, colour, intensity, range, ..light.clone() };
             unless_removed(scene.edit(self.lights[index], edit))?;
         }
@@ -219,9 +286,8 @@ impl Instance {
     /// Moves the whole copy.
     pub fn set_transform(&mut self, scene: &mut Scene, transform: Mat4) -> Result<()> {
         crate::scene::check_transform("a model's transform", &transform)?;
-        self.transform = transform;
-        self.pose = Pose::new(&self.blueprint, transform, &self.playing, self.seconds);
-        self.animated = Selection::animated(&self.blueprint, &self.pose);
+        self.pose.root = transform;
+        self.repose();
         let all = Selection { skeletons: (0..self.skins.len()).collect(), parts: (0..self.meshes.len()).collect() };
         self.write(scene, &all, |_| true)
     }

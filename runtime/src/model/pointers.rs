@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use glam::Vec4;
 
 use super::blueprint::{Blueprint, Viewpoint};
-use super::clip::{Property, TrackIndex};
+use super::clip::{Property, Track};
+use super::playlist::{Driver, Moment, Playlist, nearer};
 use super::properties::{CameraProperty, LightProperty, MaterialProperty};
 use crate::{Light, Material};
 
-/// For each object, its animated properties. An object with none is shown at rest.
-type Drivers<P> = BTreeMap<usize, Vec<(P, TrackIndex)>>;
+/// For each object, its animated properties in the order in which they are set. An object with none is shown at rest.
+type Drivers<P> = BTreeMap<usize, BTreeMap<P, Vec<Driver>>>;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Pointers {
@@ -20,52 +21,58 @@ pub(super) struct Pointers {
 }
 
 impl Pointers {
-    pub fn new(blueprint: &Blueprint, clips: &[usize]) -> Self {
+    pub fn new(blueprint: &Blueprint, playlist: &Playlist) -> Self {
+        fn note<P: Ord>(drivers: &mut Drivers<P>, track: &Track, property: P, driver: Driver) {
+            drivers.entry(track.object).or_default().entry(property).or_default().push(driver);
+        }
         let mut pointers = Self::default();
-        for &clip in clips {
-            for (index, track) in blueprint.clips[clip].tracks.iter().enumerate() {
-                let (object, at) = (track.object, (clip, index));
-                match track.property {
-                    Property::Material(property) => pointers.materials.entry(object).or_default().push((property, at)),
-                    Property::Light(property) => pointers.lights.entry(object).or_default().push((property, at)),
-                    Property::Camera(property) => pointers.lenses.entry(object).or_default().push((property, at)),
-                    _ => {}
-                }
+        for (driver, track) in playlist.tracks(blueprint) {
+            match track.property {
+                Property::Material(property) => note(&mut pointers.materials, track, property, driver),
+                Property::Light(property) => note(&mut pointers.lights, track, property, driver),
+                Property::Camera(property) => note(&mut pointers.lenses, track, property, driver),
+                _ => {}
             }
         }
-        pointers.lights.values_mut().for_each(|drivers| drivers.sort_unstable());
-        pointers.lenses.values_mut().for_each(|drivers| drivers.sort_unstable());
         pointers
     }
 
     /// The same objects, with nothing to drive them.
     pub fn at_rest(&self) -> Self {
         fn stopped<P>(drivers: &Drivers<P>) -> Drivers<P> {
-            drivers.keys().map(|&object| (object, Vec::new())).collect()
+            drivers.keys().map(|&object| (object, BTreeMap::new())).collect()
         }
         Self { materials: stopped(&self.materials), lights: stopped(&self.lights), lenses: stopped(&self.lenses) }
     }
 
-    pub fn materials(&self, blueprint: &Blueprint, seconds: f64) -> impl Iterator<Item = (usize, Material)> {
-        self.materials.iter().map(move |(&index, drivers)| {
-            let mut material = blueprint.materials[index].clone();
-            let mut factors = blueprint.factors[&index];
-            for &(property, track) in drivers {
-                property.set(&mut material, &mut factors, sample(blueprint, track, property.width(), seconds));
+    pub fn materials(&self, moment: Moment) -> impl Iterator<Item = (usize, Material)> {
+        self.materials.iter().map(move |(&index, properties)| {
+            let mut material = moment.blueprint.materials[index].clone();
+            let mut factors = moment.blueprint.factors[&index];
+            for (property, drivers) in properties {
+                if let Some(value) = sample(moment, drivers, property.width(), property.get(&material, &factors)) {
+                    property.set(&mut material, &mut factors, value);
+                }
             }
             (index, material)
         })
     }
 
-    /// Each is in the space of its node.
-    pub fn lights(&self, blueprint: &Blueprint, seconds: f64) -> impl Iterator<Item = (usize, Light)> {
-        self.lights.iter().map(move |(&index, drivers)| {
-            let mut light = blueprint.lights[index].1.clone();
-            for &(property, track) in drivers {
-                property.set(&mut light, sample(blueprint, track, property.width(), seconds));
+    /// The lights that are animated.
+    pub fn flickering(&self) -> impl Iterator<Item = usize> {
+        self.lights.keys().copied()
+    }
+
+    /// In the space of its node.
+    pub fn light(&self, moment: Moment, index: usize) -> Light {
+        let rest = &moment.blueprint.lights[index].1;
+        let mut light = rest.clone();
+        for (property, drivers) in self.lights.get(&index).into_iter().flatten() {
+            if let Some(value) = sample(moment, drivers, property.width(), property.get(rest)) {
+                property.set(&mut light, value);
             }
-            (index, light)
-        })
+        }
+        light
     }
 
     /// The viewpoints whose lenses are animated.
@@ -73,18 +80,27 @@ impl Pointers {
         self.lenses.keys().copied()
     }
 
-    pub fn viewpoint(&self, blueprint: &Blueprint, index: usize, seconds: f64) -> Viewpoint {
-        let mut view = blueprint.viewpoints[index].clone();
-        for &(property, track) in self.lenses.get(&index).into_iter().flatten() {
-            property.set(&mut view, sample(blueprint, track, 1, seconds).x);
+    pub fn viewpoint(&self, moment: Moment, index: usize) -> Viewpoint {
+        let rest = &moment.blueprint.viewpoints[index];
+        let mut view = rest.clone();
+        for (property, drivers) in self.lenses.get(&index).into_iter().flatten() {
+            if let Some(value) = sample(moment, drivers, 1, property.get(rest).map(Vec4::splat)) {
+                property.set(&mut view, value.x);
+            }
         }
         view
     }
 }
 
-fn sample(blueprint: &Blueprint, (clip, track): TrackIndex, width: usize, seconds: f64) -> Vec4 {
-    let clip = &blueprint.clips[clip];
-    let mut value = [0.0; 4];
-    clip.tracks[track].sample(clip.phase(seconds), &mut value[..width]);
-    value.into()
+/// `None` stands for a property that has no value at rest, such as an endless range, and cannot be mixed.
+fn sample(moment: Moment, drivers: &[Driver], width: usize, rest: Option<Vec4>) -> Option<Vec4> {
+    let apply = |value: &mut Option<Vec4>, track: &Track, phase| {
+        let mut components = [0.0; 4];
+        track.sample(phase, &mut components[..width]);
+        *value = Some(components.into());
+    };
+    moment.value(&rest, drivers, apply, |earlier, later, weight| match earlier.zip(later) {
+        Some((earlier, later)) => Some(earlier.lerp(later, weight)),
+        None => nearer(earlier, later, weight),
+    })
 }

@@ -3,14 +3,15 @@
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::blueprint::{Blueprint, Part, Skeleton};
-use super::clip::{Property, TrackIndex, unit_rotation};
+use super::blueprint::{Blueprint, Part, Skeleton, Trs};
+use super::clip::{Property, Track, unit_rotation};
+use super::playlist::{Driver, Playlist, nearer};
 use crate::Aabb;
-use crate::scene::Handedness;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Pose {
-    root: Mat4,
+    pub root: Mat4,
+    pub playlist: Playlist,
     /// From each node to the world.
     pub worlds: Vec<Mat4>,
     /// Whether each node's place depends on the time.
@@ -19,33 +20,35 @@ pub(super) struct Pose {
     pub visible: Vec<bool>,
     pub blinks: Vec<bool>,
     /// The nodes that move, parents first, each with the tracks that drive it.
-    movers: Vec<(usize, Vec<TrackIndex>)>,
+    movers: Vec<(usize, Vec<Driver>)>,
     /// The same for the nodes that blink.
-    blinkers: Vec<(usize, Option<TrackIndex>)>,
+    blinkers: Vec<(usize, Vec<Driver>)>,
     /// The nodes whose morph weights are animated, with their tracks and their present weights.
-    morphs: FxHashMap<usize, (Vec<TrackIndex>, Vec<f32>)>,
+    morphs: FxHashMap<usize, (Vec<Driver>, Vec<f32>)>,
 }
 
 impl Pose {
-    pub fn new(blueprint: &Blueprint, root: Mat4, clips: &[usize], seconds: f64) -> Self {
-        let mut pose = Self { root, ..Self::default() };
+    /// At the origin, with some clips looping from time 0.
+    pub fn looping(blueprint: &Blueprint, clips: &[usize], seconds: f64) -> Self {
+        Self::new(blueprint, Mat4::IDENTITY, Playlist::looping(clips), seconds)
+    }
+
+    pub fn new(blueprint: &Blueprint, root: Mat4, playlist: Playlist, seconds: f64) -> Self {
         let mut movers = FxHashMap::<usize, Vec<_>>::default();
-        let mut blinkers = FxHashMap::default();
-        for &clip in clips {
-            for (index, track) in blueprint.clips[clip].tracks.iter().enumerate() {
-                match track.property {
-                    Property::Translation | Property::Rotation | Property::Scale => {
-                        movers.entry(track.object).or_default().push((clip, index));
-                    }
-                    Property::Weights | Property::Weight(_) => {
-                        let at_rest = || (Vec::new(), blueprint.nodes[track.object].weights.clone());
-                        pose.morphs.entry(track.object).or_insert_with(at_rest).0.push((clip, index));
-                    }
-                    Property::Visible => _ = blinkers.insert(track.object, (clip, index)),
-                    Property::Material(_) | Property::Light(_) | Property::Camera(_) => {}
+        let mut blinkers = FxHashMap::<usize, Vec<_>>::default();
+        let mut morphs = FxHashMap::<usize, (Vec<_>, Vec<_>)>::default();
+        for (driver, track) in playlist.tracks(blueprint) {
+            let node = track.object;
+            match track.property {
+                Property::Translation | Property::Rotation | Property::Scale => {
+                    movers.entry(node).or_default().push(driver)
                 }
+                Property::Weights | Property::Weight(_) => morphs.entry(node).or_default().0.push(driver),
+                Property::Visible => blinkers.entry(node).or_default().push(driver),
+                Property::Material(_) | Property::Light(_) | Property::Camera(_) => {}
             }
         }
+        let mut pose = Self { root, playlist, morphs, ..Self::default() };
         for (index, node) in blueprint.nodes.iter().enumerate() {
             let drivers = movers.remove(&index);
             pose.moves.push(drivers.is_some() || node.parent.is_some_and(|parent| pose.moves[parent]));
@@ -57,7 +60,7 @@ impl Pose {
             pose.blinks.push(driver.is_some() || node.parent.is_some_and(|parent| pose.blinks[parent]));
             pose.visible.push(node.visible && node.parent.is_none_or(|parent| pose.visible[parent]));
             if pose.blinks[index] {
-                pose.blinkers.push((index, driver));
+                pose.blinkers.push((index, driver.unwrap_or_default()));
             }
         }
         pose.set_time(blueprint, seconds);
@@ -66,33 +69,27 @@ impl Pose {
 
     /// Visits only what is animated.
     pub fn set_time(&mut self, blueprint: &Blueprint, seconds: f64) {
-        let phases: Vec<f32> = blueprint.clips.iter().map(|clip| clip.phase(seconds)).collect();
-        let playing = |&(clip, track): &TrackIndex| (&blueprint.clips[clip].tracks[track], phases[clip]);
+        let moment = self.playlist.at(blueprint, seconds);
         for (index, drivers) in &self.movers {
             let node = &blueprint.nodes[*index];
-            let mut trs = node.rest;
-            for (track, phase) in drivers.iter().map(playing) {
-                match track.property {
-                    Property::Translation => trs.translation = track.value(phase).into(),
-                    Property::Scale => trs.scale = track.value(phase).into(),
-                    _ => trs.rotation = unit_rotation(&track.value::<4>(phase)),
-                }
-            }
-            let local = if drivers.is_empty() { node.local } else { trs.matrix() };
+            let driven = || moment.value(&node.rest, drivers, place, Trs::mix).matrix();
+            let local = if drivers.is_empty() { node.local } else { driven() };
             self.worlds[*index] = node.parent.map_or(self.root, |parent| self.worlds[parent]) * local;
         }
-        for (index, driver) in &self.blinkers {
+        for (index, drivers) in &self.blinkers {
             let node = &blueprint.nodes[*index];
-            let own = driver.as_ref().map(playing).map_or(node.visible, |(track, phase)| track.value(phase) != [0.0]);
+            let own =
+                moment.value(&node.visible, drivers, |own, track, phase| *own = track.value(phase) != [0.0], nearer);
             self.visible[*index] = own && node.parent.is_none_or(|parent| self.visible[parent]);
         }
-        for (drivers, weights) in self.morphs.values_mut() {
-            for (track, phase) in drivers.iter().map(playing) {
-                match track.property {
-                    Property::Weight(target) => track.sample(phase, &mut weights[target..=target]),
-                    _ => track.sample(phase, weights),
-                }
-            }
+        for (&index, (drivers, weights)) in &mut self.morphs {
+            let morph = |weights: &mut Vec<f32>, track: &Track, phase| match track.property {
+                Property::Weight(target) => track.sample(phase, &mut weights[target..=target]),
+                _ => track.sample(phase, weights),
+            };
+            *weights = moment.value(&blueprint.nodes[index].weights, drivers, morph, |earlier, later, weight| {
+                earlier.into_iter().zip(later).map(|(from, to)| from + (to - from) * weight).collect()
+            });
         }
     }
 
@@ -131,12 +128,8 @@ impl Pose {
 
     /// 1 if only counter-clockwise triangles of a part show, -1 if only clockwise ones, and `None` if all.
     pub fn front(&self, blueprint: &Blueprint, part: &Part) -> Option<f32> {
-        match part.geometry.handedness(&self.joints_of(blueprint, part)) {
-            _ if blueprint.materials[part.material].double_sided => None,
-            Handedness::Mixed => None,
-            Handedness::Mirrored => Some(-1.0),
-            Handedness::Kept => Some(self.transform(part).determinant().signum()),
-        }
+        let winding = part.geometry.winding(&self.joints_of(blueprint, part), &self.transform(part));
+        winding.filter(|_| !blueprint.materials[part.material].double_sided)
     }
 
     fn joints_of(&self, blueprint: &Blueprint, part: &Part) -> Vec<Mat4> {
@@ -151,27 +144,15 @@ impl Pose {
 
     /// A part's vertices in the world, and then after one more transform.
     pub fn vertices(&self, blueprint: &Blueprint, part: &Part, then: &Mat4) -> Vec<Vec3> {
-        let (data, joints) = (part.geometry.data(), self.joints_of(blueprint, part));
-        let mut vertices = data.positions.clone();
-        for (target, &weight) in
-            data.morph_targets.iter().zip(self.weights(blueprint, part)).filter(|(_, w)| **w != 0.0)
-        {
-            for (entry, offset) in target.positions.iter().enumerate() {
-                vertices[target.vertex_of(entry)] += offset * weight;
-            }
-        }
-        let transform = *then * self.transform(part);
-        for (index, vertex) in vertices.iter_mut().enumerate() {
-            if !joints.is_empty() {
-                let pulls = data
-                    .influences
-                    .iter()
-                    .flat_map(|set| set.joints[index].into_iter().zip(set.weights[index].to_array()));
-                let pull = |(joint, weight)| Some(joints.get(usize::from(joint))?.transform_point3(*vertex) * weight);
-                *vertex = pulls.filter_map(pull).sum();
-            }
-            *vertex = transform.transform_point3(*vertex);
-        }
-        vertices
+        let (joints, weights) = (self.joints_of(blueprint, part), self.weights(blueprint, part));
+        part.geometry.posed_positions(&joints, weights, &(*then * self.transform(part)))
+    }
+}
+
+fn place(trs: &mut Trs, track: &Track, phase: f32) {
+    match track.property {
+        Property::Translation => trs.translation = track.value(phase).into(),
+        Property::Scale => trs.scale = track.value(phase).into(),
+        _ => trs.rotation = unit_rotation(&track.value::<4>(phase)),
     }
 }

@@ -36,7 +36,7 @@ pub(crate) struct MaterialFactors {
     pub uv_transforms: [Option<UvTransform>; MATERIAL_TEXTURE_COUNT],
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum MaterialProperty {
     BaseColour,
     Metallic,
@@ -73,6 +73,40 @@ impl MaterialProperty {
             Self::UvOffset(_) | Self::UvScale(_) => 2,
             _ => 1,
         }
+    }
+
+    /// `None` if the material has no such value.
+    pub fn get(self, material: &Material, factors: &MaterialFactors) -> Option<Vec4> {
+        let Material { specular, clearcoat, sheen, transmission, .. } = material;
+        let amount = match self {
+            Self::BaseColour => return Some(material.base_colour),
+            Self::EmissiveColour => return Some(factors.emissive_colour.extend(0.0)),
+            Self::SpecularColour => return Some(specular.colour.extend(0.0)),
+            Self::SheenColour => return Some(sheen.colour.extend(0.0)),
+            Self::AttenuationColour => return Some(transmission.attenuation_colour.extend(0.0)),
+            Self::UvOffset(slot) => return Some((factors.uv_transforms[slot]?.offset, Vec2::ZERO).into()),
+            Self::UvScale(slot) => return Some((factors.uv_transforms[slot]?.scale, Vec2::ZERO).into()),
+            Self::UvRotation(slot) => factors.uv_transforms[slot]?.rotation,
+            Self::Metallic => material.metallic,
+            Self::Roughness => material.roughness,
+            Self::EmissiveStrength => factors.emissive_strength,
+            Self::AlphaCutoff => match material.alpha {
+                AlphaMode::Mask(cutoff) => cutoff,
+                _ => return None,
+            },
+            Self::NormalScale => material.normal_scale,
+            Self::OcclusionStrength => material.occlusion_strength,
+            Self::Ior => material.ior,
+            Self::SpecularStrength => specular.strength,
+            Self::ClearcoatStrength => clearcoat.strength,
+            Self::ClearcoatRoughness => clearcoat.roughness,
+            Self::ClearcoatNormalScale => clearcoat.normal_scale,
+            Self::SheenRoughness => sheen.roughness,
+            Self::Transmission => transmission.strength,
+            Self::Thickness => transmission.thickness,
+            Self::AttenuationDistance => transmission.attenuation_distance?,
+        };
+        Some(Vec4::splat(amount))
     }
 
     pub fn set(self, material: &mut Material, factors: &mut MaterialFactors, value: Vec4) {
@@ -140,6 +174,18 @@ impl LightProperty {
         if self == Self::Colour { 3 } else { 1 }
     }
 
+    /// `None` if the light has no such value.
+    pub fn get(self, light: &Light) -> Option<Vec4> {
+        match (self, light.kind) {
+            (Self::Colour, _) => Some(light.colour.extend(0.0)),
+            (Self::Intensity, _) => Some(Vec4::splat(light.intensity)),
+            (Self::Range, _) => light.range.map(Vec4::splat),
+            (Self::OuterAngle, LightKind::Spot { outer: angle, .. })
+            | (Self::InnerAngle, LightKind::Spot { inner: angle, .. }) => Some(Vec4::splat(angle)),
+            _ => None,
+        }
+    }
+
     pub fn set(self, light: &mut Light, value: Vec4) {
         match (self, &mut light.kind) {
             (Self::Colour, _) => light.colour = value.truncate().max(Vec3::ZERO),
@@ -167,6 +213,20 @@ pub(crate) enum CameraProperty {
 }
 
 impl CameraProperty {
+    /// `None` if the lens has no such value.
+    pub fn get(self, view: &Viewpoint) -> Option<f32> {
+        match (self, view.camera.projection) {
+            (Self::FieldOfView, Projection::Perspective { fov_y, .. }) => Some(fov_y),
+            (Self::AspectRatio, Projection::Perspective { .. }) => view.aspect,
+            (Self::HalfHeight, Projection::Orthographic { half_height, .. }) => Some(half_height),
+            (Self::HalfWidth, Projection::Orthographic { half_height, .. }) => Some(view.aspect? * half_height),
+            (Self::Near, Projection::Perspective { near, .. } | Projection::Orthographic { near, .. }) => Some(near),
+            (Self::Far, Projection::Perspective { far, .. }) => far,
+            (Self::Far, Projection::Orthographic { far, .. }) => Some(far),
+            _ => None,
+        }
+    }
+
     pub fn set(self, view: &mut Viewpoint, value: f32) {
         let beyond = |near: f32, far: f32| far.max(near + near.abs() * 1e-3 + SMALLEST);
         let size = value.abs().max(SMALLEST);

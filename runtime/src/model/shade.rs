@@ -5,6 +5,7 @@ use glam::{Mat4, Quat, Vec3, Vec3Swizzles};
 use super::blueprint::Blueprint;
 use super::meter::Spot;
 use super::pose::Pose;
+use crate::picking::weights_at_origin;
 use crate::{Aabb, AlphaMode, Light, Topology};
 
 /// In less of the picture than this, sunlight is a glint through a window.
@@ -56,9 +57,6 @@ fn across(points: &[Vec3], bounds: &Aabb) -> std::ops::Range<usize> {
 
 /// Whether a triangle lies between a point and the sun, and shows the sun a side that is drawn.
 fn covers([a, b, c]: [Vec3; 3], front: Option<f32>, point: Vec3) -> bool {
-    let areas = Vec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p - point).xy().perp_dot((q - point).xy())));
-    let whole = areas.element_sum();
-    let weights = areas / whole;
-    let drawn = front.is_none_or(|front| front * whole > 0.0);
-    drawn && weights.cmpge(Vec3::ZERO).all() && weights.dot(Vec3::new(a.z, b.z, c.z)) > point.z
+    let weights = weights_at_origin([a, b, c].map(|corner| (corner - point).xy()), front);
+    weights.is_some_and(|weights| weights.dot(Vec3::new(a.z, b.z, c.z)) > point.z)
 }

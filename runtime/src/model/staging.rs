@@ -6,7 +6,7 @@ use super::blueprint::{Blueprint, Node, Viewpoint};
 use super::clip::non_conflicting;
 use super::exposure::{KEY, exposures, highlights};
 use super::extent::Extent;
-use super::framing::{framing, skies};
+use super::framing::{framing, is_painted, skies};
 use super::instance::placed_camera;
 use super::meter::{Spot, look, quantile};
 use super::pose::Pose;
@@ -16,6 +16,8 @@ use crate::{Aabb, Camera, Environment, EnvironmentMap, Light, LightKind, Project
 /// The sky's strength under a file's own lights, which should dominate.
 pub(super) const FILL: f32 = 0.4;
 const BACKDROP: Vec3 = Vec3::new(0.085, 0.1, 0.13);
+/// The radius of ambient occlusion, as a share of the picture's height at its subject.
+const OCCLUSION_SHARE: f32 = 0.045;
 /// Triangles and rays that metering may try, over all cameras.
 const METERING_EFFORT: usize = 16_000_000;
 /// Later cameras take their distances from the bounds.
@@ -32,20 +34,13 @@ pub(super) struct Stage {
 pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
     let mut extent = Extent::of(blueprint);
     let bounds = extent.whole;
-    if !(1e-15..1e15).contains(&bounds.radius()) || bounds.is_empty() {
-        // Nothing to see, or a bad transform that the scene will refuse by name.
-        let centre = Some(bounds.centre()).filter(|centre| centre.is_finite()).unwrap_or_default();
-        extent.whole = Aabb { min: centre - 1.0, max: centre + 1.0 };
+    if usable(&bounds) != bounds {
+        extent.whole = usable(&bounds);
         extent.parts = vec![extent.whole; blueprint.parts.len().max(1)];
     }
     let (skies, framed) = (skies(blueprint, &extent), blueprint.viewpoints.is_empty());
-    let all_clips: Vec<_> = (0..blueprint.clips.len()).collect();
-    let any_time = Pose::new(blueprint, Mat4::IDENTITY, &all_clips, 0.0);
-    let needs_sun = !blueprint.lights.iter().any(|&(node, _)| any_time.ever_visible(node));
-    if needs_sun {
-        // The supplied sun shines from outside them.
-        skies.iter().for_each(|&sky| blueprint.parts[sky].cast_shadows = false);
-    }
+    let any_time = any_time(blueprint);
+    let needs_sun = needs_sun(blueprint, &any_time);
     if framed {
         let (transform, mut camera, aspect) = framing(&extent, &skies);
         camera.layers = layers_in_use(blueprint);
@@ -54,7 +49,7 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
         extent.eyes.push(Aabb::around([transform.w_axis.truncate()]));
     }
 
-    let pose = Pose::new(blueprint, Mat4::IDENTITY, &non_conflicting(&blueprint.clips), 0.0);
+    let pose = Pose::looping(blueprint, &non_conflicting(&blueprint.clips), 0.0);
     let mut effort = METERING_EFFORT;
     let seen: Vec<_> = blueprint
         .viewpoints
@@ -86,8 +81,43 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
     let right = first.transform.x_axis;
     let studio = Environment { rotation: (-right.z).atan2(right.x), ..Environment::studio() };
     let sky = studio.scaled(if lights.is_empty() { FILL } else { 1.0 } / exposures[0]);
-    let environment = Environment { background: Some(BACKDROP), occlusion_radius: 0.045 * heights[0], ..sky };
+    let environment = Environment { background: Some(BACKDROP), occlusion_radius: OCCLUSION_SHARE * heights[0], ..sky };
     Stage { bounds, environment, lights }
+}
+
+fn any_time(blueprint: &Blueprint) -> Pose {
+    Pose::looping(blueprint, &(0..blueprint.clips.len()).collect::<Vec<_>>(), 0.0)
+}
+
+fn needs_sun(blueprint: &Blueprint, any_time: &Pose) -> bool {
+    !blueprint.lights.iter().any(|&(node, _)| any_time.ever_visible(node))
+}
+
+/// Any sun over a file without lights, supplied or the host scene's, shines from outside its painted skies.
+pub(super) fn open_skies(blueprint: &mut Blueprint) {
+    if blueprint.materials.iter().any(is_painted) && needs_sun(blueprint, &any_time(blueprint)) {
+        let skies = skies(blueprint, &Extent::of(blueprint));
+        skies.into_iter().for_each(|sky| blueprint.parts[sky].cast_shadows = false);
+    }
+}
+
+/// Fits the cascades of a still camera to what it sees. Returns the radius of ambient occlusion that suits it.
+pub(super) fn fit_distances(blueprint: &Blueprint, view: &mut Viewpoint, bounds: &Aabb) -> f32 {
+    let pose = Pose::looping(blueprint, &non_conflicting(&blueprint.clips), 0.0);
+    let spots = look(blueprint, &pose, view, &mut { METERING_EFFORT });
+    let placed = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
+    let height = set_distances(&mut view.camera, &spots, &Aabb::around([placed.w_axis.truncate()]), &usable(bounds));
+    close_in(&mut view.camera, &placed, &usable(bounds));
+    OCCLUSION_SHARE * height
+}
+
+/// The bounds, or a box about their centre if there is nothing to see or they are too large to compute with.
+fn usable(bounds: &Aabb) -> Aabb {
+    if (1e-15..1e15).contains(&bounds.radius()) && !bounds.is_empty() {
+        return *bounds;
+    }
+    let centre = Some(bounds.centre()).filter(|centre| centre.is_finite()).unwrap_or_default();
+    Aabb { min: centre - 1.0, max: centre + 1.0 }
 }
 
 /// Shows a white ball under a panorama alone as light grey on average, which leaves room for its bright side.

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::{IVec2, Mat3, Mat4, UVec2, Vec2, Vec3};
 
 use super::sealed::Checked;
 use super::{Handle, Scene, check_transform};
@@ -44,6 +44,11 @@ pub struct Viewport {
 impl Viewport {
     /// All of it.
     pub const FULL: Self = Self { min: [0.0; 2], max: [1.0; 2] };
+
+    /// Its top left and bottom right corners in a picture of this size, on the nearest edges of pixels.
+    pub(crate) fn pixels(&self, picture: [u32; 2]) -> [IVec2; 2] {
+        [self.min, self.max].map(|corner| (Vec2::from(corner) * UVec2::from(picture).as_vec2()).round().as_ivec2())
+    }
 }
 
 /// How exposed light becomes a displayable colour.

@@ -17,7 +17,7 @@ pub use emitter::Emitter;
 pub(crate) use environment::SKY;
 pub use environment::{Environment, EnvironmentMap};
 pub(crate) use geometry::{DrawIndices, Handedness, Occluder, Part};
-pub use geometry::{Geometry, GeometryData, Influences, MorphTarget, Topology};
+pub use geometry::{Geometry, GeometryData, Influences, MorphTarget, Topology, Vertices};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular, Transmission};
 pub use mesh::{Mesh, Skin};
@@ -155,6 +155,12 @@ impl Scene {
             self.meshes.touch(mesh).ok_or(Error::StaleHandle("mesh"))?.transform = transform;
         }
         Ok(())
+    }
+
+    /// Gives a mesh [a changed copy](Geometry::with_vertices) of its geometry. Other meshes that shared that keep it.
+    pub fn edit_vertices(&mut self, mesh: Handle<Mesh>, change: impl FnOnce(&mut Vertices)) -> Result<()> {
+        let geometry = self.get(mesh)?.geometry.with_vertices(change)?;
+        self.edit(mesh, |mesh| mesh.geometry = geometry)
     }
 
     /// Takes an object out. A material or skin must outlast the meshes that use it.

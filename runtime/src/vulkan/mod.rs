@@ -82,6 +82,12 @@ impl Gpu {
         Ok(Self { slots: VecDeque::new(), resources: None, environment: None, presenter, pipelines, context })
     }
 
+    pub fn detach_window(&mut self) -> Result<()> {
+        self.context.wait_idle()?;
+        self.presenter = None;
+        Ok(())
+    }
+
     pub fn name(&self) -> &str {
         &self.context.adapter.name
     }

@@ -96,6 +96,12 @@ fn a_failed_run_says_why_and_leaves_every_file_as_it_was() {
         ("cube.glb --environment cut.glb", 2, "cut.glb: it is neither a Radiance .hdr nor an OpenEXR image"),
         ("cube.glb --supersample 5", 2, "1..=4"),
         ("cube.glb --size 0x9", 2, "such as 1920x1080"),
+        ("cube.glb --eye 1,2", 2, "expected three numbers"),
+        ("cube.glb --eye 1,2,3 --target 1,2,3", 2, "give another --target"),
+        ("cube.glb --target 1,2,3", 2, "--eye"),
+        ("cube.glb --eye 1,2,3 --fov 180", 2, "below 180"),
+        ("cube.glb --depth d.png", 2, "must end in .exr"),
+        ("cube.glb --depth d.exr --stats d.exr", 2, "another output"),
         ("cube.glb --time NaN", 2, "expected a number"),
         ("cube.glb --stats nowhere/s.json", 2, "cannot write nowhere/s.json"),
         ("cube.glb --stats cube.glb", 2, "it is also the scene"),
@@ -166,4 +172,20 @@ fn a_driver_that_calls_itself_a_portability_driver_is_found() {
     let drivers = std::env::join_paths(manifests).unwrap();
     let mut command = pact_render(folder.path(), "cube.glb --validate --size 8x8 --no-shadows -o a.png");
     assert_eq!(run(command.env("VK_DRIVER_FILES", drivers)), (0, String::new()));
+}
+
+#[test]
+fn a_placed_camera_gives_linear_light_depths_and_a_transparent_background() {
+    let folder = folder();
+    let view = "cube.glb --validate --size 64x64 --no-shadows --eye -0,0,-4.5 --target 0,0,0 --fov 90 --transparent";
+    for outputs in ["--out a.EXR --depth d.exr --exposure 1000", "--out a.png"] {
+        assert_eq!(run(&mut pact_render(folder.path(), &format!("{view} {outputs}"))), (0, String::new()));
+    }
+    let [light, depth, shown] = ["a.EXR", "d.exr", "a.png"].map(|name| image::open(folder.path().join(name)).unwrap());
+    let (light, depth, shown) = (light.into_rgba32f(), depth.into_rgb32f(), shown.into_rgba8());
+    assert!(light[(32, 32)][1] > 10.0 && light[(32, 32)][3] == 1.0 && light[(0, 0)].0 == [0.0; 4]);
+    // The cube's back is 4 away, where the picture is 8 wide: it covers 8 by 8 pixels.
+    assert!((depth[(30, 33)][0] - 4.0).abs() < 1e-4 && depth[(0, 0)][0] == f32::INFINITY);
+    assert_eq!(depth.pixels().filter(|pixel| pixel[0].is_finite()).count(), 64);
+    assert!(shown[(32, 32)][3] == 255 && shown[(0, 0)].0 == [0; 4]);
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::json;
-use shaderpact_runtime::{LoadError, LoadOptions, Model};
+use shaderpact_runtime::{LoadError, LoadErrorKind, LoadOptions, Model};
 use tempfile::TempDir;
 
 use crate::command::{pact_render, run};
@@ -101,4 +101,24 @@ fn a_git_lfs_pointer_is_called_that() {
     for result in load_both(tree.path(), "data", None).into_iter().chain(whole.map(|model| model.map(drop))) {
         assert!(result.as_ref().is_err_and(|error| error.cause.contains("Git LFS pointer")), "{result:?}");
     }
+}
+
+#[test]
+fn a_refusal_says_what_kind_it_is_through_any_depth_of_the_file() {
+    let tree = tree();
+    let absent = LoadErrorKind::Io(std::io::ErrorKind::NotFound);
+    for (stem, kind) in [("absent", absent), ("../data", LoadErrorKind::Forbidden)] {
+        assert_eq!(load_both(tree.path(), stem, None).map(|result| result.unwrap_err().kind), [kind; 2]);
+    }
+    assert_eq!(Model::load(tree.path().join("absent.glb")).unwrap_err().kind, absent);
+
+    let kind_after = |change: fn(&mut Gltf)| {
+        let mut file = Gltf::triangle();
+        change(&mut file);
+        Model::from_bytes(&file.glb(), None).unwrap_err().kind
+    };
+    assert_eq!(kind_after(|file| file.json["extensionsRequired"] = json!(["ACME"])), LoadErrorKind::Unsupported);
+    assert_eq!(kind_after(|file| file.json["nodes"][0]["mesh"] = 9.into()), LoadErrorKind::Invalid);
+    let lamps = |file: &mut Gltf| (0..1025).for_each(|_| _ = file.light(json!({"type": "point"}), json!({})));
+    assert_eq!(kind_after(lamps), LoadErrorKind::TooLarge);
 }

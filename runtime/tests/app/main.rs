@@ -9,6 +9,7 @@ mod geometry;
 mod gltf;
 mod materials;
 mod nodes;
+mod playback;
 mod pointers;
 mod refusals;
 mod staging;

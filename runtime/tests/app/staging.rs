@@ -1,8 +1,9 @@
 //! What is supplied for a file: framing, a sun, the exposure and the reach of the cascades.
 
 use serde_json::{Value, json};
+use shaderpact_runtime::glam::{Mat4, Vec3, vec3};
 use shaderpact_runtime::image::RgbaImage;
-use shaderpact_runtime::{Camera, Light, Renderer, Settings};
+use shaderpact_runtime::{Camera, Light, Projection, Renderer, Scene, Settings};
 
 use crate::gltf::Gltf;
 use crate::{all, difference, picture, renderer};
@@ -191,4 +192,77 @@ fn an_orthographic_camera_gets_the_same_shadows_from_far_away() {
         picture(&mut renderer, &mut file.load())
     });
     assert!(difference(&near, &far) < 0.01, "{}", difference(&near, &far));
+}
+
+/// Blender's exporter writes a lamp of 1000 W as 54,351 cd, and a sun of strength 3 as 2049 lux.
+#[test]
+fn a_blender_export_in_a_default_scene_is_well_exposed() {
+    let mut renderer = renderer([96, 64]);
+    let turned = [-0.5, 0.0, 0.0, 0.87];
+    for (light, floor) in [
+        (json!({"type": "point", "intensity": 54_351}), 8.0),
+        (json!({"type": "point", "intensity": 54_351}), 400.0),
+        (json!({"type": "spot", "intensity": 54_351, "spot": {}}), 8.0),
+        (json!({"type": "directional", "intensity": 2049}), 8.0),
+    ] {
+        let mut file = yard(1.0, floor);
+        file.light(light.clone(), json!({"translation": [1, 5, 3], "rotation": turned}));
+        let mut scene = Scene::new();
+        let copy = file.load().add_to(&mut scene, Mat4::IDENTITY).unwrap();
+        scene.add(Camera::looking_at(vec3(2.0, 3.0, 3.0), Vec3::ZERO)).unwrap();
+        renderer.render(&scene).unwrap();
+        let with = highlight(&renderer.read_pixels().unwrap());
+        copy.lights().for_each(|(_, light)| _ = scene.remove(light).unwrap());
+        renderer.render(&scene).unwrap();
+        let without = highlight(&renderer.read_pixels().unwrap());
+        assert!((190..=245).contains(&with) && with > without + 20, "{light} over {floor}: {with} and {without}");
+    }
+}
+
+#[test]
+fn lights_that_suit_the_scenes_exposure_are_added_as_they_are_and_others_keep_their_ratios() {
+    let intensities = |scene: &Scene| scene.iter::<Light>().map(|(_, light)| light.intensity).collect::<Vec<_>>();
+    let lit = |candela: f32| {
+        let mut file = yard(1.0, 4.0);
+        // The second is a bulb a centimetre above the cube.
+        for (intensity, height) in [(candela, 3.0), (candela / 4.0, 1.01)] {
+            file.light(json!({"type": "point", "intensity": intensity}), json!({"translation": [0, height, 0]}));
+        }
+        file.pointer("/extensions/KHR_lights_punctual/lights/0/intensity", "SCALAR", &[&[candela], &[2.0 * candela]]);
+        file.load()
+    };
+    for (candela, exposure) in [(40.0, 1.0), (0.04, 1.0), (40_000.0, 0.001)] {
+        let mut scene = Scene::new();
+        scene.add(Camera { exposure, ..Camera::default() }).unwrap();
+        lit(candela).add_to(&mut scene, Mat4::IDENTITY).unwrap();
+        assert_eq!(intensities(&scene), [candela, candela / 4.0]);
+    }
+
+    let mut scene = Scene::new();
+    let mut copy = lit(32_768.0).add_to(&mut scene, Mat4::IDENTITY).unwrap();
+    copy.set_time(&mut scene, 1.0).unwrap();
+    let scale = copy.light_scale();
+    assert!(scale < 0.01 && intensities(&scene) == [65_536.0 * scale, 8192.0 * scale], "{scale}");
+    copy.set_light_scale(&mut scene, 1.0).unwrap();
+    assert_eq!(intensities(&scene), [65_536.0, 8192.0]);
+}
+
+#[test]
+fn a_placed_camera_gets_shadows_for_what_it_sees_and_replaces_the_one_placed_before() {
+    let (mut renderer, mut model) = (renderer([96, 64]), yard(1.0, 4.0).load());
+    let lights = all::<Light>(&model);
+    let [near, far] = [4.0, 4000.0].map(|distance: f32| {
+        let view = Camera::looking_at(vec3(0.6, 0.8, 0.0) * distance, Vec3::ZERO).transform;
+        model.place_camera(view, Projection::Orthographic { half_height: 2.0, near: 0.0, far: 5000.0 }).unwrap();
+        model.set_time(1.0).unwrap();
+        picture(&mut renderer, &mut model)
+    });
+    assert!(difference(&near, &far) < 0.02, "{}", difference(&near, &far));
+    renderer.set_settings(Settings { shadows: false, ..Settings::default() });
+    assert!(difference(&far, &picture(&mut renderer, &mut model)) > 0.005);
+
+    let nowhere = Projection::Perspective { fov_y: 0.0, near: 1.0, far: None };
+    assert!(model.place_camera(Mat4::IDENTITY, nowhere).is_err());
+    assert_eq!((model.camera_names(), all::<Light>(&model)), (vec!["framed".into(), "placed".into()], lights));
+    assert_eq!(all::<Camera>(&model).iter().filter(|camera| camera.active).count(), 1);
 }

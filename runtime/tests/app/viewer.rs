@@ -146,7 +146,7 @@ fn a_window_with_ten_bits_a_channel_takes_frames() {
 }
 
 #[test]
-fn the_viewer_runs_on_wayland_without_an_x_server() {
+fn the_viewer_runs_on_wayland_without_an_x_server_and_saves_no_overlay() {
     let folder = folder();
     let mut weston = Command::new("weston");
     weston.args(["--backend=headless-backend.so", "--socket=test", "--no-config", "--use-pixman"]);
@@ -154,12 +154,15 @@ fn the_viewer_runs_on_wayland_without_an_x_server() {
     let _server = Process(weston.spawn().expect("weston is installed"));
     let socket = folder.path().join("test");
     wait_for(|| std::os::unix::net::UnixStream::connect(&socket).ok());
+    let arguments = "cube.glb --validate --size 320x200 --no-shadows --no-ssao --frames 3 --out last.png";
+    let saved = || shaderpact_runtime::image::open(folder.path().join("last.png")).unwrap();
+    assert_eq!(run(&mut pact_render(folder.path(), arguments)).0, 0);
+    let without_a_window = saved();
     for mode in ["fifo", "mailbox"] {
-        let arguments = "cube.glb --window --validate --size 320x200 --no-shadows --no-ssao --frames 3 --out last.png --present-mode";
-        let mut command = pact_render(folder.path(), &format!("{arguments} {mode}"));
+        std::fs::remove_file(folder.path().join("last.png")).unwrap();
+        let mut command = pact_render(folder.path(), &format!("{arguments} --window --present-mode {mode}"));
         let mut viewer = Process(command.env("WAYLAND_DISPLAY", &socket).env_remove("DISPLAY").spawn().unwrap());
         assert!(wait_for(|| viewer.0.try_wait().unwrap()).success());
-        let last = shaderpact_runtime::image::open(folder.path().join("last.png")).unwrap().into_rgba8();
-        assert!(letters(&last) > 100);
+        assert!(saved() == without_a_window);
     }
 }

@@ -1,22 +1,26 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueHint};
+use shaderpact_runtime::glam::Vec3;
 use shaderpact_runtime::{Builtin, DebugView, Options, PresentMode, Settings, ShadowFilter};
 
 const LONGEST_SIDE: u32 = 16_384;
 
-/// Draws a glTF file or a built-in scene through Vulkan, to a PNG or in a window.
+/// Draws a glTF file or a built-in scene through Vulkan, to a PNG or OpenEXR file or in a window.
 #[derive(Debug, Parser)]
 #[command(name = "pact-render", version, after_help = after_help())]
 pub struct Arguments {
     /// A .gltf or .glb file, or the name of a built-in scene
     #[arg(value_hint = ValueHint::FilePath)]
     pub scene: Option<PathBuf>,
-    /// Save the last frame
-    #[arg(long, short, value_name = "FILE.png", value_parser = png_path, value_hint = ValueHint::FilePath)]
+    /// Save the last frame: as a .png, or as an .exr of linear light before tone mapping
+    #[arg(long, short, value_name = "FILE", value_parser = picture_path, value_hint = ValueHint::FilePath)]
     pub out: Option<PathBuf>,
+    /// Save how far each pixel of the last frame is ahead of the camera
+    #[arg(long, value_name = "FILE.exr", value_parser = depth_path, value_hint = ValueHint::FilePath)]
+    pub depth: Option<PathBuf>,
     /// Open the viewer
     #[arg(long, short)]
     pub window: bool,
@@ -45,6 +49,21 @@ pub struct Arguments {
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub asset_root: Option<PathBuf>,
 
+    /// Place a camera here
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
+    pub eye: Option<Vec3>,
+    /// Aim it at this point [default: the model's centre]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(requires = "eye")]
+    pub target: Option<Vec3>,
+    /// Give it this vertical field of view
+    #[arg(long, value_name = "DEGREES", default_value_t = 45.0, value_parser = angle, help_heading = "Camera")]
+    #[arg(requires = "eye")]
+    pub fov: f32,
+
+    /// Leave the background out, and give the picture an alpha
+    #[arg(long, help_heading = "Picture")]
+    transparent: bool,
     /// Multiply all light by this; 1 suits a sun of 3 lux [default: metered]
     #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = "Picture")]
     pub exposure: Option<f32>,
@@ -130,6 +149,8 @@ impl Arguments {
             anti_aliasing: !self.no_aa,
             supersampling: self.supersample,
             bloom: self.bloom,
+            transparent: self.transparent,
+            keep_depth: self.depth.is_some(),
             debug_view: self.debug_view,
             ..Settings::default()
         }
@@ -147,6 +168,7 @@ fn after_help() -> String {
 Examples:
   pact-render --out showcase.png
   pact-render Fox.glb --animation Run --window
+  pact-render Fox.glb --eye 150,90,150 --transparent --out fox.exr --depth depth.exr
   RUST_LOG=debug pact-render caster-motion --frames 60 --stats frames.json
 
 Exit status: 0 if it drew, 2 if the arguments or the scene were refused, 1 if drawing, validation or saving failed."
@@ -167,8 +189,28 @@ fn positive(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|number: &f32| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
 }
 
-fn png_path(text: &str) -> Result<PathBuf, &'static str> {
+fn angle(text: &str) -> Result<f32, &'static str> {
+    positive(text).ok().filter(|&degrees| degrees < 180.0).ok_or("expected an angle above 0 and below 180")
+}
+
+fn point(text: &str) -> Result<Vec3, &'static str> {
+    let numbers: Option<Vec<f32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let point = numbers.and_then(|numbers| numbers.try_into().ok()).map(Vec3::from_array);
+    point.filter(|point| point.is_finite()).ok_or("expected three numbers, such as 2,1.5,-4")
+}
+
+pub fn is_exr(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"))
+}
+
+fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    let fits = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
-    fits.then_some(path).ok_or("the picture is a PNG, so its name must end in .png")
+    let fits = is_exr(&path) || path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("png"));
+    fits.then_some(path).ok_or("the picture's name must end in .png or .exr")
+}
+
+fn depth_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let fits = is_exr(&path) || path.extension().is_none();
+    fits.then_some(path).ok_or("depths are saved as OpenEXR, so the name must end in .exr")
 }

@@ -1,4 +1,4 @@
-//! `pact-render`: draws a glTF file or a built-in scene, to a PNG or in a window.
+//! `pact-render`: draws a glTF file or a built-in scene, to a file or in a window.
 
 mod arguments;
 mod failure;
@@ -80,9 +80,12 @@ fn draw_offscreen(arguments: &Arguments, mut outputs: Outputs) -> Result<(), Fai
     drop(progress);
 
     let summary = format!("drew {frames} frame(s) of {} on {}", scene::title(arguments), renderer.device_name());
+    outputs.finish(&mut renderer)?;
     outputs.save(renderer)?;
     match &arguments.out {
-        None if arguments.stats.is_none() => say(format_args!("{summary}; to see it, add --out FILE.png or --window")),
+        None if arguments.stats.is_none() && arguments.depth.is_none() => {
+            say(format_args!("{summary}; to see it, add --out FILE.png or --window"))
+        }
         Some(out) if io::stderr().is_terminal() => say(format_args!("{summary}: {}", out.display())),
         _ => {}
     }

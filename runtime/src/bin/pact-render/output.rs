@@ -1,19 +1,23 @@
-//! The picture and the statistics. An existing file is replaced only when the whole run has succeeded.
+//! The picture, its depths and the statistics. An existing file is replaced only when the whole run has succeeded.
 
 use std::fs;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use shaderpact_guard::OutputFile;
 use shaderpact_runtime::image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use shaderpact_runtime::image::{ExtendedColorType, ImageEncoder, RgbaImage};
+use shaderpact_runtime::image::{DynamicImage, ImageFormat, Rgb, Rgb32FImage};
 use shaderpact_runtime::{FrameStats, Renderer};
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, is_exr};
 use crate::failure::Failure;
 
 pub struct Outputs {
     picture: Option<OutputFile>,
+    /// Whether the picture is an OpenEXR file.
+    linear: bool,
+    depth: Option<OutputFile>,
     stats: Option<OutputFile>,
     frames: Vec<FrameStats>,
 }
@@ -29,16 +33,26 @@ impl Outputs {
     pub fn new(arguments: &Arguments) -> Result<Self, Failure> {
         let target =
             |path: &PathBuf| OutputFile::replace(path).map_err(|error| Failure::refused(cannot_write(path, error)));
-        let [picture, stats] = [&arguments.out, &arguments.stats].map(|path| path.as_ref().map(target).transpose());
-        let (picture, stats) = (picture?, stats?);
-        let mut taken: Vec<_> = arguments.scene.iter().filter_map(|scene| fs::canonicalize(scene).ok()).collect();
-        for path in picture.iter().chain(&stats).filter(|file| !file.is_stream()).map(OutputFile::path) {
+        let [picture, depth, stats] =
+            [&arguments.out, &arguments.depth, &arguments.stats].map(|path| path.as_ref().map(target).transpose());
+        let [picture, depth, stats] = [picture?, depth?, stats?];
+        let mut taken: Vec<_> = arguments
+            .scene
+            .iter()
+            .chain(&arguments.environment)
+            .filter_map(|input| fs::canonicalize(input).ok())
+            .collect();
+        for path in picture.iter().chain(&depth).chain(&stats).filter(|file| !file.is_stream()).map(OutputFile::path) {
             if taken.iter().any(|other| other == path) {
-                return Err(Failure::refused(cannot_write(path, "it is also the scene or the other output")));
+                return Err(Failure::refused(cannot_write(
+                    path,
+                    "it is also the scene, the panorama or another output",
+                )));
             }
             taken.push(path.to_owned());
         }
-        Ok(Self { picture, stats, frames: Vec::new() })
+        let linear = arguments.out.as_deref().is_some_and(is_exr);
+        Ok(Self { picture, linear, depth, stats, frames: Vec::new() })
     }
 
     pub fn record(&mut self, finished: Vec<FrameStats>) {
@@ -47,21 +61,40 @@ impl Outputs {
         }
     }
 
-    /// Closes the renderer first, for what validation says then fails the run too.
-    pub fn save(mut self, mut renderer: Renderer) -> Result<(), Failure> {
+    /// Takes the statistics of the frames in flight. Later frames are not counted.
+    pub fn finish(&mut self, renderer: &mut Renderer) -> Result<(), Failure> {
         renderer.finish()?;
         self.record(renderer.take_stats());
-        let pixels = self.picture.as_ref().map(|_| renderer.read_pixels()).transpose()?;
+        Ok(())
+    }
+
+    /// Whether a frame is saved.
+    pub fn has_images(&self) -> bool {
+        self.picture.is_some() || self.depth.is_some()
+    }
+
+    /// Closes the renderer first, for what validation says then fails the run too.
+    pub fn save(self, mut renderer: Renderer) -> Result<(), Failure> {
+        let mut images: Vec<DynamicImage> = Vec::new();
+        if self.picture.is_some() {
+            images.push(if self.linear { renderer.read_hdr()?.into() } else { renderer.read_pixels()?.into() });
+        }
+        if self.depth.is_some() {
+            let depths = renderer.read_depth()?;
+            images
+                .push(Rgb32FImage::from_fn(depths.width(), depths.height(), |x, y| Rgb([depths[(x, y)][0]; 3])).into());
+        }
         let device = renderer.device_name().to_owned();
-        let (closed, png) = std::thread::scope(|scope| {
-            let png = scope.spawn(|| pixels.map(encode).transpose());
-            (renderer.close(), crate::joined(png))
+        let (closed, encoded) = std::thread::scope(|scope| {
+            let encoded = scope.spawn(|| images.into_iter().map(encode).collect::<Result<Vec<_>, _>>());
+            (renderer.close(), crate::joined(encoded))
         });
         closed?;
         let json =
             serde_json::to_vec(&Statistics { device: &device, frames: &self.frames }).map_err(Failure::failed)?;
 
-        let files: Vec<_> = self.picture.iter().zip(png?).chain(self.stats.iter().zip([json])).collect();
+        let images = self.picture.iter().chain(&self.depth).zip(encoded?);
+        let files: Vec<_> = images.chain(self.stats.iter().zip([json])).collect();
         OutputFile::write_together(files.iter().map(|(file, bytes)| (*file, &bytes[..])))
             .map_err(|(index, error)| Failure::failed(cannot_write(files[index].0.path(), error)))
     }
@@ -71,11 +104,15 @@ fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> String {
     format!("cannot write {}: {cause}", path.display())
 }
 
-fn encode(picture: RgbaImage) -> Result<Vec<u8>, Failure> {
-    let mut png = Vec::new();
-    let encoder = PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Paeth);
-    encoder
-        .write_image(&picture, picture.width(), picture.height(), ExtendedColorType::Rgba8)
-        .map_err(Failure::failed)?;
-    Ok(png)
+/// Bytes as PNG, and floats as OpenEXR.
+fn encode(image: DynamicImage) -> Result<Vec<u8>, Failure> {
+    let mut file = Cursor::new(Vec::new());
+    let written = match image {
+        DynamicImage::ImageRgba8(_) => {
+            image.write_with_encoder(PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Paeth))
+        }
+        _ => image.write_to(&mut file, ImageFormat::OpenExr),
+    };
+    written.map_err(Failure::failed)?;
+    Ok(file.into_inner())
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use shaderpact_runtime::{Builtin, Camera, Environment, EnvironmentMap, LoadOptions, Model};
+use shaderpact_runtime::{Builtin, Camera, Environment, EnvironmentMap, Error, LoadOptions, Model, Projection};
 
 use crate::arguments::Arguments;
 use crate::failure::Failure;
@@ -51,6 +51,7 @@ fn open(arguments: &Arguments) -> Result<Model, Failure> {
 
 fn arrange(model: &mut Model, arguments: &Arguments) -> shaderpact_runtime::Result<()> {
     arguments.camera.iter().try_for_each(|name| model.select_camera(name))?;
+    place_camera(model, arguments)?;
     arguments.animation.iter().try_for_each(|name| model.select_animation(name))?;
     model.select_variant(arguments.variant.as_deref())?;
     let environment = *model.scene().environment();
@@ -63,4 +64,18 @@ fn arrange(model: &mut Model, arguments: &Arguments) -> shaderpact_runtime::Resu
             .try_for_each(|camera| model.scene_mut().edit(camera, |camera| camera.exposure = exposure))?;
     }
     model.fit(arguments.size)
+}
+
+fn place_camera(model: &mut Model, arguments: &Arguments) -> shaderpact_runtime::Result<()> {
+    let Some(eye) = arguments.eye else { return Ok(()) };
+    let bounds = model.bounds();
+    let target = arguments.target.unwrap_or(bounds.centre());
+    let distance = eye.distance(target);
+    if !distance.is_normal() {
+        return Err(Error::Invalid(format!("a camera at {eye} cannot look at {target}: give another --target")));
+    }
+    // A target may be far beyond the model, and only give a direction.
+    let near = 1e-3 * if bounds.radius().is_normal() { distance.min(bounds.radius()) } else { distance };
+    let projection = Projection::Perspective { fov_y: arguments.fov.to_radians(), near, far: None };
+    model.place_camera(Camera::looking_at(eye, target).transform, projection)
 }

@@ -10,6 +10,7 @@ use half::f16;
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
 use crate::error::require;
+use crate::import::refuse_unless;
 use crate::scene::mipmaps::{halve, halved};
 use crate::{Error, LoadError, Result};
 
@@ -64,7 +65,7 @@ impl EnvironmentMap {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let map = crate::import::read_whole_file(path).and_then(|bytes| Self::decode(&bytes));
-        map.map_err(|error| LoadError { file: Some(path.to_owned()), cause: error.to_string() })
+        map.map_err(|error| LoadError::new(Some(path), error))
     }
 
     fn decode(bytes: &[u8]) -> Result<Self> {
@@ -78,7 +79,7 @@ impl EnvironmentMap {
         let decoder = reader.into_decoder().map_err(invalid)?;
         let (width, height) = decoder.dimensions();
         let fits = u64::from(width) * u64::from(height) <= MOST_PIXELS;
-        require!(fits, "{width}×{height} pixels are more than the limit of {MOST_PIXELS}");
+        refuse_unless!(fits, TooLarge, "{width}×{height} pixels are more than the limit of {MOST_PIXELS}");
         let image = image::DynamicImage::from_decoder(decoder).map_err(invalid)?.into_rgb32f();
         Self::new([width, height], image.pixels().map(|pixel| pixel.0.into()).collect())
     }

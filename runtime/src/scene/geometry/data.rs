@@ -18,6 +18,17 @@ pub enum Topology {
     Points,
 }
 
+impl Topology {
+    /// How many indices make one shape.
+    pub(crate) fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
 /// Four joints for each vertex, and how strongly each pulls.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Influences {
@@ -96,26 +107,28 @@ impl GeometryData {
         let count = self.positions.len();
         require!(count > 0, "a geometry needs at least one position");
         require!(count.max(self.indices.len()) < 1 << 30, "a geometry holds fewer than 2³⁰ vertices and indices");
-        check_list("positions", &self.positions, count)?;
-        check_list("normals", &self.normals, count)?;
-        check_list("tangents", &self.tangents, count)?;
-        check_list("colours", &self.colours, count)?;
-        self.uvs.iter().try_for_each(|uvs| check_list("texture coordinates", uvs, count))?;
+        self.check_vertices()?;
         self.morph_targets.iter().try_for_each(|target| target.check(count))?;
         self.normalise_weights()?;
 
         if self.indices.is_empty() {
             self.indices.extend(0..count as u32);
         }
-        let (corners, shapes) = match self.topology {
-            Topology::Triangles => (3, "triangles"),
-            Topology::Lines => (2, "lines"),
-            Topology::Points => (1, "points"),
-        };
-        require!(self.indices.len().is_multiple_of(corners), "{} indices make no whole {shapes}", self.indices.len());
+        let shapes = if self.topology == Topology::Triangles { "triangles" } else { "lines" };
+        let whole = self.indices.len().is_multiple_of(self.topology.corners());
+        require!(whole, "{} indices make no whole {shapes}", self.indices.len());
         let highest = self.indices.iter().copied().max().unwrap_or(0);
         require!((highest as usize) < count, "index {highest} is out of range for {count} vertices");
         Ok(())
+    }
+
+    pub(super) fn check_vertices(&self) -> Result<()> {
+        let count = self.positions.len();
+        check_list("positions", &self.positions, count)?;
+        check_list("normals", &self.normals, count)?;
+        check_list("tangents", &self.tangents, count)?;
+        check_list("colours", &self.colours, count)?;
+        self.uvs.iter().try_for_each(|uvs| check_list("texture coordinates", uvs, count))
     }
 
     /// A posed vertex then lies between its joints' images of it, which the bounds rely on.

@@ -6,7 +6,9 @@ mod deviation;
 mod indices;
 mod occluder;
 mod pose_bounds;
+mod posing;
 mod tangents;
+mod update;
 
 use std::fmt;
 use std::sync::Arc;
@@ -18,11 +20,13 @@ pub(crate) use indices::DrawIndices;
 pub(crate) use occluder::Occluder;
 pub(crate) use pose_bounds::Handedness;
 use pose_bounds::PoseBounds;
+pub use update::Vertices;
 
 use super::table::next_serial;
 use crate::{Aabb, Result};
 
-/// An immutable shape. A clone is cheap and is the same geometry; to change the vertices, make a new one.
+/// An immutable shape. A clone is cheap and is the same geometry; [`with_vertices`](Self::with_vertices) makes a
+/// changed one.
 ///
 /// So a geometry's identity is also its revision, and no shadow can outlive an edit of it.
 ///
@@ -48,8 +52,13 @@ impl Geometry {
     /// Checks the data, orders its triangles for the vertex cache, and makes simpler versions of it.
     pub fn new(mut data: GeometryData) -> Result<Self> {
         data.check_and_complete()?;
-        let (indices, bounds) = (DrawIndices::new(&data), PoseBounds::new(&data));
-        Ok(Self(Arc::new(Prepared { serial: next_serial(), data, indices, bounds })))
+        let indices = DrawIndices::new(&data);
+        Ok(Self::from_parts(data, indices))
+    }
+
+    fn from_parts(data: GeometryData, indices: DrawIndices) -> Self {
+        let bounds = PoseBounds::new(&data);
+        Self(Arc::new(Prepared { serial: next_serial(), data, indices, bounds }))
     }
 
     /// What it was made from, with indices filled in and each vertex's joint weights scaled to sum to one.

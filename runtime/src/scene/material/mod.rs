@@ -154,6 +154,15 @@ impl Material {
         let all_metal = self.metallic >= 1.0 && self.metallic_roughness_texture.is_none() && self.shader.is_none();
         self.transmission.strength > 0.0 && !self.unlit && !all_metal
     }
+
+    pub(crate) fn is_volume(&self) -> bool {
+        self.transmits() && self.transmission.thickness > 0.0
+    }
+
+    /// The boundary of a volume has one side, whatever the material says.
+    pub(crate) fn shows_both_sides(&self) -> bool {
+        self.double_sided && !self.is_volume()
+    }
 }
 
 impl Checked for Material {

@@ -14,12 +14,14 @@ mod lifecycle;
 mod lighting;
 mod materials;
 mod outputs;
+mod picking;
 mod reflectance;
 mod shadow_edges;
 mod shadow_sizes;
 mod shadows;
 mod soak;
 mod surfaces;
+mod updates;
 mod user_materials;
 mod user_passes;
 #[cfg(feature = "watch")]

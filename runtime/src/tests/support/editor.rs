@@ -40,6 +40,7 @@ const EDITS: &[(usize, &str, Edit)] = &[
     (4, "mesh layers", |e| e.mesh(|mesh, dice| mesh.layers = layers(dice))),
     (3, "morph", |e| e.mesh(morph)),
     (3, "geometry", Editor::reshape),
+    (3, "vertices", Editor::move_vertices),
     (3, "mesh's material", |e| e.any().and_then(|material| e.mesh(|mesh, _| mesh.material = material))),
     (2, "mesh's skin", Editor::reskin),
     (4, "add mesh", Editor::add_mesh),
@@ -180,6 +181,20 @@ impl Editor {
         self.mesh(|mesh, _| (mesh.geometry, mesh.skin, mesh.morph_weights) = (geometry, None, Vec::new()))
     }
 
+    /// They may leave their old bounds, in a mesh that is posed, cut out, or shares its geometry.
+    fn move_vertices(&mut self) -> Option<()> {
+        let (mesh, dice) = (self.prop()?, &mut self.dice);
+        let change = |vertices: &mut crate::Vertices| match dice.below(4) {
+            0 => vertices.uvs[0].iter_mut().for_each(|uv| uv.x += 0.5),
+            _ => {
+                let shear = dice.within(Vec3::splat(0.5));
+                vertices.positions.iter_mut().for_each(|position| *position += shear * position.x.cos());
+                vertices.recompute_normals();
+            }
+        };
+        self.stage.scene.edit_vertices(mesh, change).ok()
+    }
+
     fn reskin(&mut self) -> Option<()> {
         let (limb, skin) = (self.shapes.last()?.clone(), self.any().filter(|_| !self.dice.one_in(4)));
         self.mesh(|mesh, _| (mesh.geometry, mesh.skin) = (limb, skin))
@@ -196,7 +211,7 @@ impl Editor {
 
     fn reconfigure(&mut self) -> Option<()> {
         let (settings, dice) = (&mut self.settings, &mut self.dice);
-        match dice.below(12) {
+        match dice.below(13) {
             0 => settings.shadows = false,
             1 => settings.reuse = false,
             2 => settings.shadow_lod ^= true,
@@ -207,6 +222,7 @@ impl Editor {
             7 => settings.supersampling = dice.pick(&[1, 1, 2]),
             8 => settings.fixed_shadow_sizes = !settings.fixed_shadow_sizes && dice.one_in(2),
             9 | 10 => settings.shadow_budget = dice.pick(&[None, None, Some(300 << 10), Some(100 << 10)]),
+            11 => settings.transparent ^= true,
             _ => settings.debug_view = Some(dice.pick(&[DebugView::RawDepth, DebugView::ShadowVisibility])),
         }
         Some(())

@@ -37,6 +37,14 @@ pub fn run(arguments: &Arguments, outputs: Outputs) -> Result<(), Failure> {
     viewer.outcome
 }
 
+fn save(mut session: Session, mut outputs: Outputs) -> Result<(), Failure> {
+    outputs.finish(&mut session.renderer)?;
+    if outputs.has_images() {
+        session.draw_for_saving()?;
+    }
+    outputs.save(session.renderer)
+}
+
 struct Viewer<'a> {
     arguments: &'a Arguments,
     outputs: Option<Outputs>,
@@ -198,7 +206,7 @@ impl ApplicationHandler for Viewer<'_> {
     /// The surface must go while the connection to the display is still there.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let (Some(open), Some(outputs), Ok(())) = (self.open.take(), self.outputs.take(), &self.outcome) {
-            self.outcome = outputs.save(open.session.renderer);
+            self.outcome = save(open.session, outputs);
         }
     }
 }

@@ -138,6 +138,13 @@ impl Session {
         self.renderer.render(self.model.scene())
     }
 
+    /// Draws the last frame again without the overlay. The window may be hidden or gone, so it is left out too.
+    pub fn draw_for_saving(&mut self) -> Result<()> {
+        self.renderer.detach_window()?;
+        self.overlay.show(self.model.scene_mut(), String::new(), self.renderer.size(), 1)?;
+        self.renderer.render(self.model.scene())
+    }
+
     /// The switches that are not as they start, for the window's title.
     pub fn modes(&self) -> Vec<String> {
         let settings = self.renderer.settings();

@@ -1,0 +1,135 @@
+//! Rays through a camera, and the meshes that they meet. It reads the scene alone, and needs no device.
+
+mod coverage;
+mod intersect;
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3};
+
+use self::intersect::Probe;
+pub(crate) use self::intersect::weights_at_origin;
+use crate::{Camera, Handle, Mesh, Projection, Scene};
+
+/// A half-line in the world, or a stretch of one.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where distances are measured from.
+    pub origin: Vec3,
+    /// Of length 1.
+    pub direction: Vec3,
+    /// The distances at which it can meet something.
+    pub range: Range<f32>,
+}
+
+impl Ray {
+    /// An endless ray. A direction of zero meets nothing.
+    pub fn new(origin: Vec3, direction: Vec3) -> Self {
+        Self { origin, direction: direction.normalize_or_zero(), range: 0.0..f32::INFINITY }
+    }
+
+    /// The point at a distance.
+    pub fn at(&self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+}
+
+/// Where a ray meets a mesh, in its present pose.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The mesh.
+    pub mesh: Handle<Mesh>,
+    /// Along the ray.
+    pub distance: f32,
+    /// In the world.
+    pub position: Vec3,
+    /// The triangle's own, on the side that the ray came from. A line or a point faces the ray.
+    pub normal: Vec3,
+    /// Which triangle, line or point of the geometry's indices it is.
+    pub primitive: usize,
+    /// The share of each of its vertices.
+    pub weights: Vec3,
+}
+
+impl Camera {
+    /// The ray through a point of a picture of this size, between the near and the far plane. `None` outside the
+    /// viewport.
+    ///
+    /// The point is in pixels from the top left, as a cursor's is: the middle of the first pixel is (0.5, 0.5).
+    ///
+    /// ```
+    /// # use shaderpact_runtime::{glam::*, *};
+    /// let ray = Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO).ray([640, 480], vec2(320.0, 240.0)).unwrap();
+    /// assert_eq!(ray.at(5.0), Vec3::ZERO);
+    /// ```
+    pub fn ray(&self, picture: [u32; 2], point: Vec2) -> Option<Ray> {
+        Some(self.probe(picture, point)?.ray)
+    }
+
+    fn probe(&self, picture: [u32; 2], point: Vec2) -> Option<Probe> {
+        let [min, max] = self.viewport.pixels(picture).map(|corner| corner.as_vec2());
+        if !(point.cmpge(min) & point.cmplt(max)).all() {
+            return None;
+        }
+        // In half heights of the viewport, from its middle and upwards.
+        let pixel = 2.0 / (max.y - min.y);
+        let across = (point - min.midpoint(max)) * Vec2::new(pixel, -pixel);
+        let (eye, rotation) = (self.transform.w_axis.truncate(), self.rotation()?);
+        Some(match self.projection {
+            Projection::Perspective { fov_y, near, far } => {
+                let spread = (fov_y / 2.0).tan();
+                let (direction, slant) = (across * spread).extend(-1.0).normalize_and_length();
+                let range = near * slant..far.unwrap_or(f32::INFINITY) * slant;
+                let ray = Ray { origin: eye, direction: rotation * direction, range };
+                Probe { ray, radius: 0.0, widening: 0.5 * pixel * spread / slant }
+            }
+            Projection::Orthographic { half_height, near, far } => {
+                let origin = eye + rotation * (across * half_height).extend(0.0);
+                let ray = Ray { origin, direction: -rotation.z_axis, range: near..far };
+                Probe { ray, radius: 0.5 * pixel * half_height, widening: 0.0 }
+            }
+        })
+    }
+}
+
+impl Scene {
+    /// The mesh that a picture of this size shows at a [point](Camera::ray), through whichever camera drew that last.
+    ///
+    /// It follows layers, poses, sidedness and cut-outs. Glass counts, and so does a blended surface wherever it shows
+    /// at all. Lines and points are a pixel wide.
+    ///
+    /// ```
+    /// # use shaderpact_runtime::{glam::*, *};
+    /// let mut scene = Scene::new();
+    /// let paint = scene.add(Material::default())?;
+    /// let block = scene.add(Mesh::new(Geometry::new(shapes::cuboid(Vec3::ONE))?, paint, Mat4::IDENTITY))?;
+    /// scene.add(Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO))?;
+    ///
+    /// let hit = scene.pick([640, 480], vec2(320.0, 240.0)).unwrap();
+    /// assert_eq!((hit.mesh, hit.distance, hit.normal), (block, 4.5, Vec3::Z));
+    /// assert_eq!(scene.pick([640, 480], vec2(10.0, 10.0)), None);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn pick(&self, picture: [u32; 2], point: Vec2) -> Option<Hit> {
+        let mut cameras: Vec<_> = self.cameras.iter().filter(|(_, camera)| camera.active).collect();
+        cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
+        for (_, camera) in cameras.into_iter().rev() {
+            let Some(probe) = camera.probe(picture, point) else { continue };
+            let hit = probe.nearest(self, |_, mesh| mesh.layers.intersects(&camera.layers));
+            if hit.is_some() || !camera.overlay {
+                return hit;
+            }
+        }
+        None
+    }
+
+    /// The nearest surface on a ray, among the visible meshes that `wanted` accepts, by the rules of
+    /// [`pick`](Self::pick). A ray has no width, and so misses lines and points.
+    ///
+    /// It tries each mesh's box, and then every triangle of the meshes whose boxes it meets before a surface.
+    pub fn cast_ray(&self, ray: &Ray, wanted: impl FnMut(Handle<Mesh>, &Mesh) -> bool) -> Option<Hit> {
+        Probe { ray: ray.clone(), radius: 0.0, widening: 0.0 }.nearest(self, wanted)
+    }
+}
