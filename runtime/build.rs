@@ -1,25 +1,21 @@
-//! Compiles the shaders, has the guard check the very modules that are embedded, and hands the renderer their list
-//! and the device profile.
+//! Compiles the shaders, has the guard check the very modules that are embedded, and hands the renderer their
+//! pipelines and the device profile.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
+use shaderpact_guard::{Api, Build, Generator};
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let built = shaderpact_guard::Build::new("guard.toml").host(["src"]).run();
+    let generator = Generator::new(Api::Ash).contract("crate::contract");
+    let built = Build::new("guard.toml").host(["src"]).pipelines(generator).run();
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
 
     // The public headers: for a user's build script, and for `ShaderWatcher`.
     let headers = format!("{}/shaders/include", std::env::var("CARGO_MANIFEST_DIR")?);
     println!("cargo::metadata=include={headers}\ncargo::rustc-env=SHADERPACT_INCLUDE={headers}");
 
-    let mut modules = String::new();
-    for name in built.modules.iter().map(|module| &module.name) {
-        let file = format!("/{}.spv", name.replace('#', "."));
-        writeln!(modules, "({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), {file:?}))),")?;
-    }
-    std::fs::write(out.join("modules.rs"), format!("&[{modules}]"))?;
-
-    // What `ShaderWatcher` holds an edited contract against.
+    // What `ShaderWatcher` holds edited shaders and an edited contract against.
+    std::fs::write(out.join("supplies.bin"), built.interface.ok_or("the pipelines were asked for")?.supplies())?;
     let language = shaderpact_guard::HostLanguage::Rust { plain_arrays: false };
     let contract = shaderpact_guard::Guard::new(built.config.clone()).emit(&language);
     std::fs::write(out.join("contract.rs"), contract.map_err(|report| format!("{report:?}"))?)?;

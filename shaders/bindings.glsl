@@ -1,4 +1,5 @@
-// Where the host puts whatever is not a block: images, vertex attributes and specialization constants.
+// The numbers of whatever is not a block: images, vertex attributes and specialization constants. They keep the shaders
+// apart from each other. The host takes them from the compiled modules.
 #ifndef BINDINGS_GLSL
 #define BINDINGS_GLSL
 
@@ -41,9 +42,6 @@ const int TANGENT_LOCATION = 4;
 const int UV_LOCATION = 5;
 const int COLOUR_LOCATION = 6;
 
-// The host chooses each workgroup's size, since it also counts the groups.
-const int GROUP_WIDTH_ID = 0;
-const int GROUP_HEIGHT_ID = 1;
 // The settings, so that a pipeline holds no code for what is switched off.
 const int SOFT_SHADOWS_ID = 2;
 const int SSAO_ID = 3;

@@ -4,7 +4,7 @@
 #include "deform_blocks.glsl"
 #include "lib/math.glsl"
 
-layout(local_size_x_id = GROUP_WIDTH_ID) in;
+layout(local_size_x = 64) in;
 
 vec4 unpackVector(uvec2 words) { return vec4(unpackSnorm2x16(words.x), unpackSnorm2x16(words.y)); }
 
@@ -57,7 +57,7 @@ void poseVertex(uint vertex) {
         }
     }
 
-    posedPositions[vertex] = VertexPosition(position.x, position.y, position.z);
+    posedPositions[vertex] = VertexPosition(float[](position.x, position.y, position.z));
     posedFrames[vertex] = VertexFrame(packVector(normal, 0.0), packVector(tangent.xyz, tangent.w));
 }
 

@@ -11,9 +11,7 @@ struct DrawItem {
 
 // Vertices are three streams, so that a depth pass fetches positions alone.
 struct VertexPosition {
-    float x;
-    float y;
-    float z;
+    float position[3];
 };
 
 // Four 16-bit signed fractions each. Zero means that the geometry has none.
@@ -23,7 +21,7 @@ struct VertexFrame {
 };
 
 struct VertexSurface {
-    vec2 uv[2];
+    float uvs[4];
     // Four 16-bit fractions.
     uvec2 colour;
 };

@@ -7,7 +7,7 @@
 #define HOOK_TYPE Pixel
 #include "lib/hook.glsl"
 
-layout(local_size_x_id = GROUP_WIDTH_ID, local_size_y_id = GROUP_HEIGHT_ID) in;
+layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = USER_SET, binding = PASS_TARGET_BINDING, rgba16f) writeonly uniform image2D passTarget;
 

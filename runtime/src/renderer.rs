@@ -168,11 +168,11 @@ impl Renderer {
         validation()
     }
 
-    /// Draws with these modules from now on. The guard must have passed them against the compiled-in contract.
+    /// Draws with these modules from now on.
     #[cfg(feature = "watch")]
-    pub(crate) fn set_shaders(&mut self, modules: Vec<(String, Vec<u32>)>) -> Result<()> {
+    pub(crate) fn set_shaders(&mut self, shaders: crate::vulkan::CheckedShaders) -> Result<()> {
         self.start_afresh();
-        self.gpu.set_shaders(modules)
+        self.gpu.set_shaders(shaders)
     }
 
     /// Each user's shader that a frame has met.

@@ -5,19 +5,18 @@ mod user;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use shaderpact_guard::{Config, Format, Guard, HostLanguage, Report};
+use shaderpact_guard::{Config, Format, Guard, Report};
 
 use self::user::UserShaders;
 use crate::Renderer;
+use crate::vulkan::CheckedShaders;
 
-/// The contract that this crate was compiled against, as the guard emits it.
-const COMPILED_CONTRACT: &str = include_str!(concat!(env!("OUT_DIR"), "/contract.rs"));
 const PERIOD: Duration = Duration::from_millis(200);
 
 /// Recompiles the renderer's shaders, and the crate's own that it has drawn with, when their files change. Needs the feature `watch`.
 ///
-/// Shaders are swapped in only if the guard passes them, and the contract still gives the constants and structs that
-/// the running program was compiled with.
+/// Shaders are swapped in only if the guard passes them, they need nothing that the running program does not supply,
+/// and the contract still gives the constants and structs that it was compiled with.
 ///
 /// ```
 /// use shaderpact_runtime::{Options, Renderer, ShaderWatcher};
@@ -83,7 +82,7 @@ impl ShaderWatcher {
         self.files.sort();
         self.files.dedup();
         self.compiled = stamps(&self.files);
-        let modules = guard.and_then(|guard| compile(&guard));
+        let modules = guard.and_then(|guard| CheckedShaders::new(&guard));
         // What was saved during the check may not be what was checked. The next look takes it up.
         (stamps(&self.files) == self.compiled)
             .then(|| renderer.set_shaders(modules?).map_err(|error| error.to_string()))
@@ -92,8 +91,10 @@ impl ShaderWatcher {
     fn guard(&self) -> Result<Guard, String> {
         let own = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/guard.toml"));
         let path = self.config.as_deref().unwrap_or(own);
-        let guard =
-            Guard::new(Config::load(path).map_err(|error| describe(&error.into(), path.parent().unwrap_or(path)))?);
+        let guard = Guard::new(
+            Config::load(path)
+                .map_err(|error| Report::from(error).render(Format::Human, path.parent().unwrap_or(path), false))?,
+        );
         Ok(if self.config.is_none() { guard.host(["src"]) } else { guard })
     }
 }
@@ -101,30 +102,4 @@ impl ShaderWatcher {
 fn stamps(files: &[PathBuf]) -> Vec<Stamp> {
     let stamp = |file: &PathBuf| file.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
     files.iter().map(stamp).collect()
-}
-
-fn describe(report: &Report, folder: &Path) -> String {
-    report.render(Format::Human, folder, false)
-}
-
-fn compile(guard: &Guard) -> Result<Vec<(String, Vec<u32>)>, String> {
-    let ((report, modules), folder) = (guard.compile(), guard.config().folder());
-    if !report.passed() {
-        return Err(describe(&report, folder));
-    }
-    let contract =
-        guard.emit(&HostLanguage::Rust { plain_arrays: false }).map_err(|report| describe(&report, folder))?;
-    match code(&contract).zip(code(COMPILED_CONTRACT)).find(|(now, then)| now != then) {
-        None => Ok(modules.into_iter().map(|module| (module.name, module.words)).collect()),
-        Some((now, then)) => Err(format!(
-            "error: the contract is no longer the one that this program was compiled with; build it again
-  compiled: {then}
-  now:      {now}"
-        )),
-    }
-}
-
-/// The lines that are not comments, and then a mark, so that a shorter text differs too.
-fn code(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).chain(["(the end)"])
 }

@@ -4,7 +4,7 @@
 #include "../bindings.glsl"
 #include "../filter_blocks.glsl"
 
-layout(local_size_x_id = GROUP_WIDTH_ID, local_size_y_id = GROUP_HEIGHT_ID) in;
+layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = FILTER_SET, binding = FILTER_SOURCE_BINDING) uniform sampler2D source;
 layout(set = FILTER_SET, binding = FILTER_TARGET_BINDING, rgba16f) uniform image2D target;

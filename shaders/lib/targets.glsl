@@ -3,7 +3,7 @@
 #define TARGETS_GLSL
 #include "../bindings.glsl"
 
-layout(local_size_x_id = GROUP_WIDTH_ID, local_size_y_id = GROUP_HEIGHT_ID) in;
+layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = CAMERA_SET, binding = DEPTH_BINDING) uniform sampler2D depthImage;
 layout(set = CAMERA_SET, binding = GBUFFER_SHAPE_BINDING) uniform usampler2D shapeImage;

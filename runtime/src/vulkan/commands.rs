@@ -1,12 +1,14 @@
 //! One frame in flight: its command buffer, and all that must live until the device has finished with it.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use gpu_allocator::MemoryLocation;
 
 use super::context::{Context, Owned};
-use super::descriptors::DescriptorArena;
+use super::descriptors::{DescriptorArena, storage};
+use super::generated::{Block, ColourAttachment, StorageBuffer, UniformBuffer};
 use super::memory::{Buffer, Image};
 use crate::Result;
 
@@ -14,6 +16,25 @@ use crate::Result;
 pub(super) const BLOCK_ALIGNMENT: u64 = 256;
 /// The host buffer starts at the first size, doubles up to the second, and is given back once that is idle.
 const HOST_BUFFER: [u64; 2] = [1 << 18, 16 << 20];
+
+/// Every device takes this many colour attachments.
+pub(super) const MAX_COLOURS: usize = 4;
+
+/// What a render pass draws into.
+#[derive(Clone, Copy)]
+pub(super) struct Attachments {
+    pub colours: [ColourAttachment; MAX_COLOURS],
+    pub colour_count: usize,
+    pub depth_format: vk::Format,
+}
+
+/// A view of a depth image, with what is done to the area of a render pass first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct DepthAttachment {
+    pub view: vk::ImageView,
+    pub format: vk::Format,
+    pub load: vk::AttachmentLoadOp,
+}
 
 /// One way of using an image.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,6 +104,8 @@ pub(super) struct Commands {
     pool: Owned<vk::CommandPool>,
     fence: Owned<vk::Fence>,
     in_flight: bool,
+    /// Of the render pass that is being recorded.
+    attachments: Cell<Option<Attachments>>,
     host: Option<Buffer>,
     host_used: u64,
     retired: Vec<Box<dyn Send>>,
@@ -102,7 +125,19 @@ impl Commands {
             (device.allocate_command_buffers(&request)?[0], pool, fence)
         };
         let (context, sets, retired) = (context.clone(), DescriptorArena::new(context), Vec::new());
-        Ok(Self { context, raw, sets, pool, fence, in_flight: false, host: None, host_used: 0, retired, staged: 0 })
+        Ok(Self {
+            context,
+            raw,
+            sets,
+            pool,
+            fence,
+            in_flight: false,
+            attachments: Cell::new(None),
+            host: None,
+            host_used: 0,
+            retired,
+            staged: 0,
+        })
     }
 
     pub fn device(&self) -> &ash::Device {
@@ -125,7 +160,8 @@ impl Commands {
 
     pub fn begin(&mut self) -> Result<()> {
         self.wait()?;
-        self.sets.reset()?;
+        // SAFETY: the frame has finished, and its sets were used by no other.
+        unsafe { self.sets.reset() }?;
         self.host.take_if(|host| host.size > HOST_BUFFER[0] && host.size > 16 * self.staged);
         (self.host_used, self.staged) = (0, 0);
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
@@ -168,12 +204,28 @@ impl Commands {
 
     /// Copies values to where the device can read them in this frame.
     pub fn stage<T: bytemuck::Pod>(&mut self, values: &[T]) -> Result<vk::DescriptorBufferInfo> {
-        self.stage_start_of(values, size_of_val(values).max(size_of::<T>()))
+        self.stage_start_of(values, size_of::<T>())
     }
 
-    /// The same, for the leading part of a block of `size` bytes. The rest of it holds anything.
-    pub fn stage_start_of<T: bytemuck::Pod>(&mut self, values: &[T], size: usize) -> Result<vk::DescriptorBufferInfo> {
-        let (bytes, size): (&[u8], _) = (bytemuck::cast_slice(values), size as u64);
+    pub fn stage_uniform<B: Block + bytemuck::Pod>(&mut self, block: &B) -> Result<UniformBuffer<B>> {
+        self.stage_start_of_uniform(std::slice::from_ref(block))
+    }
+
+    /// Stages the leading part of the block `B`. The rest of it holds anything.
+    pub fn stage_start_of_uniform<B: Block, T: bytemuck::Pod>(&mut self, start: &[T]) -> Result<UniformBuffer<B>> {
+        let span = self.stage_start_of(start, size_of::<B>())?;
+        Ok(UniformBuffer::new(span.buffer, span.offset))
+    }
+
+    /// Stages the block `B`, which starts with these values. If it has a runtime array, they may reach into that.
+    pub fn stage_storage<B: Block, T: bytemuck::Pod>(&mut self, start: &[T]) -> Result<StorageBuffer<B>> {
+        let span = self.stage_start_of(start, size_of::<B>().max(size_of::<T>()))?;
+        storage(&self.context, span)
+    }
+
+    /// Copies values to the start of a span of at least `size` bytes. The rest of it holds anything.
+    fn stage_start_of<T: bytemuck::Pod>(&mut self, values: &[T], size: usize) -> Result<vk::DescriptorBufferInfo> {
+        let (bytes, size): (&[u8], _) = (bytemuck::cast_slice(values), size.max(size_of_val(values)) as u64);
         let capacity = self.host.as_ref().map_or(0, |host| host.size);
         let host = match &mut self.host {
             Some(host) if self.host_used + size <= capacity => host,
@@ -226,24 +278,44 @@ impl Commands {
     pub fn render<T>(
         &self,
         (area, layers): (vk::Rect2D, u32),
-        colours: &[(vk::ImageView, vk::AttachmentLoadOp)],
-        depth: (vk::ImageView, vk::AttachmentLoadOp),
+        colours: &[(ColourAttachment, vk::AttachmentLoadOp)],
+        depth: Option<DepthAttachment>,
         draw: impl FnOnce() -> T,
     ) -> T {
-        let attachment = |(view, load), usage: Use| {
+        let depth = depth.unwrap_or_default();
+        let mut attachments = Attachments {
+            colours: [ColourAttachment::UNUSED; MAX_COLOURS],
+            colour_count: colours.len(),
+            depth_format: depth.format,
+        };
+        colours.iter().enumerate().for_each(|(location, &(colour, _))| attachments.colours[location] = colour);
+        assert!(self.attachments.replace(Some(attachments)).is_none(), "render passes do not nest");
+        let attachment = |view, load, usage: Use| {
             let view = vk::RenderingAttachmentInfo::default().image_view(view).image_layout(usage.layout);
             view.load_op(load).store_op(vk::AttachmentStoreOp::STORE)
         };
-        let colours: Vec<_> = colours.iter().map(|&colour| attachment(colour, Use::COLOUR)).collect();
-        let depth = attachment(depth, Use::DEPTH);
+        let colours: Vec<_> =
+            colours.iter().map(|&(colour, load)| attachment(colour.view, load, Use::COLOUR)).collect();
+        let depth = attachment(depth.view, depth.load, Use::DEPTH);
         let info = vk::RenderingInfo::default().render_area(area).layer_count(layers);
         // SAFETY: recording; the images are in the layouts named, and the area lies within them.
         unsafe {
             self.device().cmd_begin_rendering(self.raw, &info.color_attachments(&colours).depth_attachment(&depth));
             let result = draw();
             self.device().cmd_end_rendering(self.raw);
+            self.attachments.set(None);
             result
         }
+    }
+
+    /// Those of the render pass that is being recorded.
+    pub fn attachments(&self) -> Attachments {
+        self.attachments.get().expect("only a render pass draws")
+    }
+
+    pub fn bind_graphics(&self, pipeline: vk::Pipeline) {
+        // SAFETY: recording.
+        unsafe { self.device().cmd_bind_pipeline(self.raw, vk::PipelineBindPoint::GRAPHICS, pipeline) }
     }
 
     pub fn set_faces(&self, cull: vk::CullModeFlags, mirrored: bool) {

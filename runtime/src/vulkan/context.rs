@@ -139,7 +139,7 @@ destroy!(
     Buffer destroy_buffer, Image destroy_image, ImageView destroy_image_view, Sampler destroy_sampler,
     CommandPool destroy_command_pool, QueryPool destroy_query_pool, Fence destroy_fence, Semaphore destroy_semaphore,
     DescriptorPool destroy_descriptor_pool, DescriptorSetLayout destroy_descriptor_set_layout,
-    PipelineLayout destroy_pipeline_layout, Pipeline destroy_pipeline, ShaderModule destroy_shader_module
+    PipelineLayout destroy_pipeline_layout, Pipeline destroy_pipeline
 );
 
 impl From<vk::Result> for Error {

@@ -1,219 +1,155 @@
-//! The four descriptor sets that every pipeline shares, numbered by the contract.
+//! Creates the generated layouts and descriptor sets on the device, when they are first needed.
 
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use ash::vk::{self, DescriptorType as Kind};
+use ash::vk;
+use rustc_hash::FxHashMap;
 
-use super::commands::Use;
+use super::commands::Commands;
 use super::context::{Context, Owned};
-use crate::contract as c;
+use super::generated::{
+    Block, DescriptorSet, HasPush, HasSet, Layout, PipelineLayout, Set, StorageBuffer, create_pool,
+};
 use crate::{Error, Result};
 
-const SETS: usize = 4;
-const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw()
-        | vk::ShaderStageFlags::FRAGMENT.as_raw()
-        | vk::ShaderStageFlags::COMPUTE.as_raw(),
-);
+/// A layout of the renderer's: it has no immutable samplers.
+pub(super) trait PlainLayout: PipelineLayout<Samplers = ()> + 'static {}
 
-const PUSH_STAGES: vk::ShaderStageFlags =
-    vk::ShaderStageFlags::from_raw(vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::COMPUTE.as_raw());
+impl<L: PipelineLayout<Samplers = ()> + 'static> PlainLayout for L {}
 
-/// The set, binding and kind of everything that a shader can read.
-fn bindings() -> impl Iterator<Item = (u32, u32, Kind)> {
-    macro_rules! blocks {
-        ($kind:ident: $($block:ident),*) => { [$((c::$block::SET, c::$block::BINDING, Kind::$kind)),*] };
-    }
-    let uniform = blocks!(UNIFORM_BUFFER: CameraUBO, LightUBO, SsaoUBO, ParticleUBO, MorphUBO);
-    let storage = blocks!(
-        STORAGE_BUFFER: Meshes, Materials, ShadowJobs, Lights, ShadowViews, Clusters,
-        SkinJoints, RestVertices, MorphOffsets, JointInfluences, PosedPositions, PosedFrames
-    );
-    let sampled = [
-        c::CASCADE_MAP_BINDING,
-        c::WORLD_ONLY_MAP_BINDING,
-        c::SELF_MAP_BINDING,
-        c::SPOT_MAP_BINDING,
-        c::POINT_MAP_BINDING,
-        c::CASCADE_DEPTH_BINDING,
-        c::DEPTH_BINDING,
-        c::GBUFFER_SHAPE_BINDING,
-        c::GBUFFER_TEXELS_BINDING,
-        c::GBUFFER_LAYERS_BINDING,
-        c::PANORAMA_BINDING,
-        c::ENVIRONMENT_BINDING,
-        c::ALBEDO_TABLE_BINDING,
-        c::BACKDROP_BINDING,
-    ];
-    let sampled = sampled.map(|binding| (c::CAMERA_SET, binding, Kind::COMBINED_IMAGE_SAMPLER));
-    let written = [c::PICTURE_BINDING, c::OUTPUT_BINDING];
-    let written = written.map(|binding| (c::CAMERA_SET, binding, Kind::STORAGE_IMAGE));
-    let textures = (c::MATERIAL_SET, c::MATERIAL_TEXTURES_BINDING, Kind::COMBINED_IMAGE_SAMPLER);
-    let source = (c::FILTER_SET, c::FILTER_SOURCE_BINDING, Kind::COMBINED_IMAGE_SAMPLER);
-    let target = (c::FILTER_SET, c::FILTER_TARGET_BINDING, Kind::STORAGE_IMAGE);
-    let images = sampled.into_iter().chain(written).chain([textures, source, target]);
-    uniform.into_iter().chain(storage).chain(images.map(|(set, binding, kind)| (set as u32, binding as u32, kind)))
+/// A pipeline layout that is destroyed on drop.
+pub(super) struct OwnedLayout<L: PlainLayout> {
+    layout: Layout<L>,
+    context: Arc<Context>,
 }
 
-fn array_length(set: u32) -> u32 {
-    if set == c::MATERIAL_SET as u32 { c::MATERIAL_TEXTURE_COUNT as u32 } else { 1 }
-}
-
-/// What goes at a binding.
-pub(super) enum Write {
-    Block(u32, vk::DescriptorBufferInfo),
-    Images(i32, Vec<vk::DescriptorImageInfo>),
-}
-
-impl Write {
-    pub fn sampled(binding: i32, images: impl IntoIterator<Item = (vk::ImageView, vk::Sampler)>) -> Self {
-        let info =
-            |(image_view, sampler)| vk::DescriptorImageInfo { sampler, image_view, image_layout: Use::SAMPLE.layout };
-        Self::Images(binding, images.into_iter().map(info).collect())
+impl<L: PlainLayout> OwnedLayout<L> {
+    pub fn raw(&self) -> vk::PipelineLayout {
+        self.layout.raw()
     }
 
-    pub fn storage(binding: i32, view: vk::ImageView) -> Self {
-        let info = vk::DescriptorImageInfo::default().image_view(view).image_layout(Use::STORAGE.layout);
-        Self::Images(binding, vec![info])
+    pub fn set_layouts(&self) -> &[vk::DescriptorSetLayout] {
+        self.layout.set_layouts()
+    }
+
+    /// Gives its shaders all that they take. `push` is `&()` if they take no push constants.
+    pub fn supply<B>(&self, commands: &Commands, point: vk::PipelineBindPoint, sets: L::Sets, push: &B)
+    where
+        B: bytemuck::Pod,
+        L: HasPush<B>,
+    {
+        // SAFETY: recording; the types say that each set has the layout of its number, and that it is full.
+        unsafe {
+            self.layout.bind_all(commands.device(), commands.raw, point, sets);
+            self.layout.push(commands.device(), commands.raw, push);
+        }
+    }
+
+    /// Puts another set in the place of one that was [supplied](Self::supply) for drawing.
+    pub fn replace<S>(&self, commands: &Commands, set: Set<S>)
+    where
+        S: DescriptorSet<Offsets = [u32; 0]>,
+        L: HasSet<S>,
+    {
+        // SAFETY: as above.
+        unsafe { self.layout.bind(commands.device(), commands.raw, vk::PipelineBindPoint::GRAPHICS, set) }
+    }
+}
+
+impl<L: PlainLayout> Drop for OwnedLayout<L> {
+    fn drop(&mut self) {
+        // SAFETY: it goes with the pipelines, which go only when no frame is being recorded or pending.
+        unsafe { self.layout.destroy(&self.context.device) }
     }
 }
 
 pub(super) struct Layouts {
-    pub pipeline: Owned<vk::PipelineLayout>,
-    sets: Vec<Owned<vk::DescriptorSetLayout>>,
-    kinds: rustc_hash::FxHashMap<(u32, u32), Kind>,
+    created: RefCell<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     context: Arc<Context>,
 }
 
 impl Layouts {
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
-        let set_layout = |number: u32| {
-            let entry = |(_, binding, kind)| {
-                let entry = vk::DescriptorSetLayoutBinding::default().binding(binding).descriptor_type(kind);
-                let only_compute = number == c::CAMERA_SET as u32
-                    && [
-                        c::CASCADE_DEPTH_BINDING,
-                        c::DEPTH_BINDING,
-                        c::GBUFFER_SHAPE_BINDING,
-                        c::GBUFFER_TEXELS_BINDING,
-                        c::GBUFFER_LAYERS_BINDING,
-                    ]
-                    .contains(&(binding as i32));
-                let stages = if only_compute {
-                    vk::ShaderStageFlags::COMPUTE
-                } else if number == c::MATERIAL_SET as u32 {
-                    vk::ShaderStageFlags::FRAGMENT
-                } else {
-                    STAGES
-                };
-                entry.descriptor_count(array_length(number)).stage_flags(stages)
-            };
-            let entries: Vec<_> = bindings().filter(|&(set, ..)| set == number).map(entry).collect();
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
-            // SAFETY: plain creation, within the profile's limits.
-            context.own(unsafe { context.device.create_descriptor_set_layout(&info, None) })
-        };
-        let sets = (0..SETS as u32).map(set_layout).collect::<Result<Vec<_>>>()?;
-        let raw: Vec<_> = sets.iter().map(|set| **set).collect();
-        let size = c::ParticlePush::SIZE.max(c::FilterPush::SIZE) as u32;
-        let push = [vk::PushConstantRange::default().stage_flags(PUSH_STAGES).size(size)];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&raw).push_constant_ranges(&push);
-        // SAFETY: as above.
-        let pipeline = context.own(unsafe { context.device.create_pipeline_layout(&info, None) })?;
-        let kinds = bindings().map(|(set, binding, kind)| ((set, binding), kind)).collect();
-        Ok(Self { pipeline, sets, kinds, context: context.clone() })
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self { created: RefCell::default(), context: context.clone() }
     }
 
-    /// A pipeline layout that is compatible with the renderer's up to a set of another layout.
-    pub fn with_set(&self, number: usize, set: vk::DescriptorSetLayout) -> Result<Owned<vk::PipelineLayout>> {
-        let raw: Vec<_> = self.sets[..number].iter().map(|set| **set).chain([set]).collect();
-        let size = c::ParticlePush::SIZE.max(c::FilterPush::SIZE) as u32;
-        let push = [vk::PushConstantRange::default().stage_flags(PUSH_STAGES).size(size)];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&raw).push_constant_ranges(&push);
-        // SAFETY: plain creation, within the profile's limits.
-        self.context.own(unsafe { self.context.device.create_pipeline_layout(&info, None) })
-    }
-
-    /// Fills a set that no pending frame uses. Every sampler must be given, used or not: lavapipe reads them all.
-    pub fn write(&self, set: Set, writes: &[Write]) -> Result<Set> {
-        let most = u64::from(self.context.adapter.limits.max_storage_buffer_range);
-        let update = |write| {
-            let at = |binding| {
-                let update = vk::WriteDescriptorSet::default().dst_set(set.raw).dst_binding(binding);
-                update.descriptor_type(self.kinds[&(set.number, binding)])
-            };
-            match write {
-                &Write::Block(_, vk::DescriptorBufferInfo { range, .. }) if range > most => Err(Error::Unsupported(
-                    format!("the scene needs a storage block of {range} bytes, and the device allows {most}"),
-                )),
-                Write::Block(binding, span) => Ok(at(*binding).buffer_info(std::slice::from_ref(span))),
-                Write::Images(binding, images) => Ok(at(*binding as u32).image_info(images)),
+    pub fn get<L: PlainLayout>(&self) -> Result<Arc<OwnedLayout<L>>> {
+        let layout = match self.created.borrow_mut().entry(TypeId::of::<L>()) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                // SAFETY: the guard has held the layout to the profile, and the renderer has held the device to that.
+                let layout = unsafe { Layout::<L>::new(&self.context.device) }?;
+                entry.insert(Arc::new(OwnedLayout { layout, context: self.context.clone() })).clone()
             }
         };
-        let updates = writes.iter().map(update).collect::<Result<Vec<_>>>()?;
-        // SAFETY: each binding gets its own kind, and the set is not in use.
-        unsafe { self.context.device.update_descriptor_sets(&updates, &[]) };
-        Ok(set)
-    }
-
-    /// Takes one of the contract's push blocks.
-    pub fn push(&self, commands: vk::CommandBuffer, block: &impl bytemuck::Pod) {
-        // SAFETY: recording; the layout's one range holds either block.
-        unsafe {
-            self.context.device.cmd_push_constants(commands, *self.pipeline, PUSH_STAGES, 0, bytemuck::bytes_of(block))
-        }
-    }
-
-    pub fn bind(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint, set: Set) {
-        // SAFETY: recording; the set has the layout of its number.
-        unsafe {
-            self.context.device.cmd_bind_descriptor_sets(commands, point, *self.pipeline, set.number, &[set.raw], &[])
-        }
+        Ok(layout.downcast().expect("each is kept under its own type"))
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Set {
-    number: u32,
-    raw: vk::DescriptorSet,
+/// A span of a buffer as the storage block `B`, which is what the caller has put there.
+pub(super) fn storage<B: Block>(context: &Context, span: vk::DescriptorBufferInfo) -> Result<StorageBuffer<B>> {
+    let vk::DescriptorBufferInfo { buffer, offset, range } = span;
+    let most = u64::from(context.adapter.limits.max_storage_buffer_range);
+    if range > most {
+        let message = format!("the scene needs a storage block of {range} bytes, and the device allows {most}");
+        return Err(Error::Unsupported(message));
+    }
+    Ok(StorageBuffer::with_range(buffer, offset, range))
 }
 
-/// Hands out sets, and takes them all back at once.
+/// Hands out filled sets, and takes them all back at once.
 pub(super) struct DescriptorArena {
     context: Arc<Context>,
-    /// For each set number: its pools, and how many sets are out.
-    pools: [RefCell<(Vec<Owned<vk::DescriptorPool>>, usize)>; SETS],
+    /// By the type of the set.
+    shelves: RefCell<FxHashMap<TypeId, Shelf>>,
+}
+
+struct Shelf {
+    pools: Vec<Owned<vk::DescriptorPool>>,
+    /// Vulkan takes it for the same as any other that was made from the same description.
+    layout: Owned<vk::DescriptorSetLayout>,
+    /// How many sets are out.
+    used: usize,
 }
 
 impl DescriptorArena {
     const SETS_PER_POOL: usize = 64;
 
     pub fn new(context: &Arc<Context>) -> Self {
-        Self { context: context.clone(), pools: Default::default() }
+        Self { context: context.clone(), shelves: RefCell::default() }
     }
 
-    pub fn allocate(&self, layouts: &Layouts, number: i32) -> Result<Set> {
-        let (pools, used) = &mut *self.pools[number as usize].borrow_mut();
-        let device = &self.context.device;
-        let (layout, number) = ([*layouts.sets[number as usize]], number as u32);
+    pub fn create<S: DescriptorSet + 'static>(&self, resources: &S) -> Result<Set<S>> {
+        let (context, device) = (&self.context, &self.context.device);
+        let mut shelves = self.shelves.borrow_mut();
+        let Shelf { pools, layout, used } = match shelves.entry(TypeId::of::<S>()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                // SAFETY: plain creation, within the profile's limits.
+                let layout = context.own(unsafe { S::LAYOUT.create(device, Default::default(), &()) })?;
+                entry.insert(Shelf { pools: Vec::new(), layout, used: 0 })
+            }
+        };
         if *used == pools.len() * Self::SETS_PER_POOL {
-            let descriptor_count = array_length(number) * Self::SETS_PER_POOL as u32;
-            let of_set = bindings().filter(|&(set, ..)| set == number);
-            let sizes: Vec<_> = of_set.map(|(.., ty)| vk::DescriptorPoolSize { ty, descriptor_count }).collect();
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(Self::SETS_PER_POOL as u32).pool_sizes(&sizes);
             // SAFETY: plain creation.
-            pools.push(self.context.own(unsafe { device.create_descriptor_pool(&info, None) })?);
+            pools.push(context.own(unsafe { create_pool(device, &[S::LAYOUT], Self::SETS_PER_POOL as u32) })?);
         }
         let request = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pools[*used / Self::SETS_PER_POOL]);
         *used += 1;
-        // SAFETY: the pool has room for one more set of this layout.
-        Ok(Set { number, raw: unsafe { device.allocate_descriptor_sets(&request.set_layouts(&layout)) }?[0] })
+        // SAFETY: the pool has room for one more set of this layout, and no frame uses a new set.
+        unsafe {
+            let raw = device.allocate_descriptor_sets(&request.set_layouts(&[**layout]))?[0];
+            Ok(Set::write(device, raw, resources))
+        }
     }
 
-    /// No pending frame may use any of its sets.
-    pub fn reset(&mut self) -> Result<()> {
-        for (pools, used) in self.pools.iter_mut().map(RefCell::get_mut) {
+    /// # Safety
+    /// No pending frame may use any of its sets, and none of them may be used again.
+    pub unsafe fn reset(&mut self) -> Result<()> {
+        for Shelf { pools, used, .. } in self.shelves.get_mut().values_mut() {
             for pool in &pools[..std::mem::take(used).div_ceil(Self::SETS_PER_POOL)] {
                 // SAFETY: the caller's promise.
                 unsafe { self.context.device.reset_descriptor_pool(**pool, Default::default()) }?;

@@ -9,11 +9,13 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 use self::Sampling::{Grid, Lobe};
 use super::commands::{Commands, Use};
 use super::context::{Context, Owned};
-use super::descriptors::Write;
-use super::memory::{Image, ImageShape};
-use super::passes::filter::{Filter, smooth_sampler};
+use super::generated::view::{Cube, D2};
+use super::generated::{CombinedImageSampler, Float, Format, Sampler, albedo, environment, sets};
+use super::images::{Typed, smooth_sampler};
+use super::memory::ImageShape;
+use super::passes::filter;
 use super::pipelines::Pipelines;
-use super::targets::PICTURE_FORMAT;
+use super::targets::Light;
 use super::{textures, upload};
 use crate::contract::{self as c, FilterPush};
 use crate::scene::SKY;
@@ -41,18 +43,18 @@ const MAP_QUALITY: Quality = Quality { face: 256, levels: [Lobe(1), Lobe(32), Lo
 pub(super) struct EnvironmentImages {
     /// `None` for the procedural sky.
     pub map: Option<EnvironmentMap>,
-    panorama: Image,
-    cube: Image,
-    albedos: Image,
-    clamping: Owned<vk::Sampler>,
-    wrapping: Owned<vk::Sampler>,
+    panorama: Typed<Light>,
+    cube: Typed<Light, Cube>,
+    albedos: Typed<Light>,
+    clamping: Owned<Sampler>,
+    wrapping: Owned<Sampler>,
 }
 
 impl EnvironmentImages {
     pub fn new(context: &Arc<Context>, pipelines: &Pipelines, map: Option<&EnvironmentMap>) -> Result<Self> {
         let quality = if map.is_some() { MAP_QUALITY } else { SKY_QUALITY };
         let source = &map.unwrap_or(&SKY).0;
-        let computed = |side: u32| ImageShape::flat(PICTURE_FORMAT, Usage::STORAGE | Usage::SAMPLED, [side; 2]);
+        let computed = |side: u32| ImageShape::flat(Light::RAW, Usage::STORAGE | Usage::SAMPLED, [side; 2]);
         let cube = ImageShape {
             levels: c::ENVIRONMENT_LEVEL_COUNT as u32,
             layers: Some(c::CUBE_FACE_COUNT as u32),
@@ -61,12 +63,9 @@ impl EnvironmentImages {
         };
         let images = Self {
             map: map.cloned(),
-            panorama: Image::new(
-                context,
-                ImageShape::flat(PICTURE_FORMAT, textures::USAGE, source.size).with_mipmaps(),
-            )?,
-            cube: Image::new(context, cube)?,
-            albedos: Image::new(context, computed(c::ALBEDO_TABLE_SIZE as u32))?,
+            panorama: Typed::new(context, ImageShape::flat(Light::RAW, textures::USAGE, source.size).with_mipmaps())?,
+            cube: Typed::new(context, cube)?,
+            albedos: Typed::new(context, computed(c::ALBEDO_TABLE_SIZE as u32))?,
             clamping: smooth_sampler(context, vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
             wrapping: smooth_sampler(context, vk::SamplerAddressMode::REPEAT)?,
         };
@@ -81,15 +80,10 @@ impl EnvironmentImages {
     }
 
     fn filter(&self, commands: &mut Commands, pipelines: &Pipelines, quality: &Quality) -> Result<()> {
-        commands.prepare([(&self.cube, Use::STORAGE), (&self.albedos, Use::STORAGE)]);
-        let source = vk::DescriptorImageInfo {
-            sampler: *self.wrapping,
-            image_view: *self.panorama.view,
-            image_layout: Use::SAMPLE.layout,
-        };
-        let push = FilterPush::default();
-        Filter { shader: "albedo.comp", source, target: *self.albedos.view, size: self.albedos.shape.size, push }
-            .record(commands, pipelines)?;
+        commands.prepare([(&*self.cube, Use::STORAGE), (&*self.albedos, Use::STORAGE)]);
+        let source = self.panorama();
+        let images = sets::Filter { source, target: self.albedos.whole().storage() };
+        filter::record(commands, pipelines, albedo::Pipeline, images, FilterPush::default(), self.albedos.shape.size)?;
 
         for (sampling, level) in quality.levels.into_iter().zip(0..) {
             let (sample_count, grid_rows) = match sampling {
@@ -98,26 +92,26 @@ impl EnvironmentImages {
             };
             let size = [self.cube.shape.extent(level as u32).width; 2];
             for face in 0..c::CUBE_FACE_COUNT {
-                let view = self.cube.view_of(&commands.context, level as u32, face as u32)?;
+                let view = self.cube.part(&commands.context, level as u32, face as u32)?;
                 let push = FilterPush { face, level, sample_count, grid_rows, ..FilterPush::default() };
-                Filter { shader: "environment.comp", source, target: *view, size, push }.record(commands, pipelines)?;
+                let images = sets::Filter { source, target: view.storage() };
+                filter::record(commands, pipelines, environment::Pipeline, images, push, size)?;
                 commands.retire(view);
             }
         }
-        commands.prepare([(&self.cube, Use::SAMPLE), (&self.albedos, Use::SAMPLE)]);
+        commands.prepare([(&*self.cube, Use::SAMPLE), (&*self.albedos, Use::SAMPLE)]);
         Ok(())
     }
 
-    /// For a set whose shader has no use for the filter's source.
-    pub fn idle_source(&self) -> Write {
-        Write::sampled(c::FILTER_SOURCE_BINDING, [(*self.albedos.view, *self.clamping)])
+    pub fn panorama(&self) -> CombinedImageSampler<D2, Float> {
+        self.panorama.sampled(*self.wrapping)
     }
 
-    pub fn writes(&self) -> [Write; 3] {
-        [
-            Write::sampled(c::PANORAMA_BINDING, [(*self.panorama.view, *self.wrapping)]),
-            Write::sampled(c::ENVIRONMENT_BINDING, [(*self.cube.view, *self.clamping)]),
-            Write::sampled(c::ALBEDO_TABLE_BINDING, [(*self.albedos.view, *self.clamping)]),
-        ]
+    pub fn cube(&self) -> CombinedImageSampler<Cube, Float> {
+        self.cube.sampled(*self.clamping)
+    }
+
+    pub fn albedos(&self) -> CombinedImageSampler<D2, Float> {
+        self.albedos.sampled(*self.clamping)
     }
 }

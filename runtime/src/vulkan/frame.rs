@@ -8,8 +8,9 @@ use gpu_allocator::MemoryLocation;
 
 use super::commands::{Commands, Use};
 use super::context::Context;
-use super::descriptors::{Layouts, Set, Write};
+use super::descriptors::storage;
 use super::environment::EnvironmentImages;
+use super::generated::{Set, sets};
 use super::memory::Buffer;
 use super::meshes::MeshBuffers;
 use super::outputs::Content;
@@ -18,7 +19,7 @@ use super::passes::pose::PoseSources;
 use super::passes::{Recorder, blend, gbuffer, lighting, pyramid, shadow, user};
 use super::pipelines::Pipelines;
 use super::shadow_maps::{self, ShadowMaps};
-use super::targets::{PICTURE_FORMAT, Targets, fill};
+use super::targets::{Targets, fill};
 use super::textures::Textures;
 use super::timer::{Part, Timer};
 use super::user::{UserSets, textures_in};
@@ -77,18 +78,12 @@ impl Resources {
         })
     }
 
-    pub fn upload(
-        &mut self,
-        commands: &mut Commands,
-        layouts: &Layouts,
-        mirror: &Mirror,
-        plan: &FramePlan,
-    ) -> Result<()> {
+    pub fn upload(&mut self, commands: &mut Commands, mirror: &Mirror, plan: &FramePlan) -> Result<()> {
         self.settings = plan.settings;
         // The frame before may still be reading what is about to be written.
         commands.full_barrier();
         self.meshes.upload(commands, mirror)?;
-        self.textures.upload(commands, layouts, &mirror.classes, textures_in(mirror, plan))?;
+        self.textures.upload(commands, &mirror.classes, textures_in(mirror, plan))?;
         self.poses.upload(commands, &mirror.classes)?;
         self.targets.grow(commands, plan)?;
         self.shadows.fit(commands, &plan.shadows)?;
@@ -120,24 +115,19 @@ impl Resources {
         mirror: &Mirror,
         plan: &FramePlan,
     ) -> Result<()> {
-        let layouts = &pipelines.layouts;
-        let frame_set = self.frame_set(commands, layouts, plan)?;
+        let frame_set = self.frame_set(commands, plan)?;
         let shadow_items = commands.stage(&plan.shadows.jobs.items)?;
         let mut sets = |background| -> Result<Vec<_>> {
-            plan.cameras
-                .iter()
-                .map(|camera| self.camera_set(commands, layouts, environment, camera, background))
-                .collect()
+            plan.cameras.iter().map(|camera| self.camera_set(commands, environment, camera, background)).collect()
         };
         let background = if plan.settings.transparent { Background::Black } else { Background::Own };
         let camera_sets = sets(background)?;
         let matte_sets = if plan.settings.transparent { sets(Background::Matte)? } else { Vec::new() };
-        let finish_set = self.camera_set_with(commands, layouts, environment.writes())?;
         let user_sets = UserSets::new(commands, &pipelines.user, &self.textures, &self.targets, mirror, plan)?;
         timer.stamp(commands, Part::Upload);
 
         if !plan.poses.now.is_empty() {
-            self.poses.record(commands, pipelines, &self.meshes, environment, mirror, &plan.poses.now)?;
+            self.poses.record(commands, pipelines, &self.meshes, mirror, &plan.poses.now)?;
             commands.full_barrier();
             timer.stamp(commands, Part::Pose);
         }
@@ -149,11 +139,11 @@ impl Resources {
             classes: &mirror.classes,
             programs: &mirror.programs,
             textures: &self.textures,
+            frame_set,
             user_sets: &user_sets,
             targets,
             settings,
         };
-        recorder.bind(frame_set);
         self.meshes.bind(commands, shadow_items);
         for family in Family::ALL {
             if plan.shadows.families[family as usize].draws_anything() {
@@ -172,7 +162,6 @@ impl Resources {
         if settings.bloom {
             pyramid::record_bloom(&recorder)?;
         }
-        recorder.bind(finish_set);
         Finisher { commands, pipelines, targets, settings }.record_display()?;
         timer.stamp(commands, Part::Finish);
         Ok(())
@@ -184,7 +173,7 @@ impl Resources {
         recorder: &Recorder,
         timer: &mut Timer,
         plan: &FramePlan,
-        sets: &[Set],
+        sets: &[Set<sets::Camera>],
         background: Background,
     ) -> Result<()> {
         let &Recorder { commands, pipelines, targets, settings, .. } = recorder;
@@ -198,13 +187,12 @@ impl Resources {
             view_depths.inspect(|image| fill(commands, image, f32::INFINITY));
         }
         for ((camera, &set), passes) in plan.cameras.iter().zip(sets).zip(&recorder.user_sets.passes) {
-            recorder.bind(set);
             self.meshes.bind(commands, self.items_of(camera).expect("the upload made one for each camera"));
-            gbuffer::record(recorder, camera)?;
+            gbuffer::record(recorder, camera, set)?;
             timer.stamp(commands, Part::GBuffer);
-            lighting::record(recorder, camera)?;
+            lighting::record(recorder, camera, set)?;
             timer.stamp(commands, Part::Lighting);
-            if blend::record(recorder, camera)? {
+            if blend::record(recorder, camera, set)? {
                 timer.stamp(commands, Part::Blend);
             }
             if !passes.is_empty() && !is_matte && settings.debug_view.is_none() {
@@ -212,69 +200,66 @@ impl Resources {
                 timer.stamp(commands, Part::Finish);
             }
             if let Some(image) = view_depths {
-                Finisher { commands, pipelines, targets, settings }.record_depth(image)?;
+                Finisher { commands, pipelines, targets, settings }.record_depth(set, image)?;
             }
         }
         Ok(())
     }
 
     /// Brings an output of the last frame that was recorded up to date. Only its linear light is made on demand.
-    pub fn prepare_output(
-        &mut self,
-        commands: &mut Commands,
-        pipelines: &Pipelines,
-        environment: &EnvironmentImages,
-        content: Content,
-    ) -> Result<()> {
+    pub fn prepare_output(&mut self, commands: &mut Commands, pipelines: &Pipelines, content: Content) -> Result<()> {
         if content != Content::Hdr {
             return Ok(());
         }
         if self.targets.hdr.is_none() {
-            self.targets.hdr = Some(self.targets.new_output(&commands.context, PICTURE_FORMAT)?);
+            self.targets.hdr = Some(self.targets.new_output(&commands.context)?);
         }
-        let set = self.camera_set_with(commands, &pipelines.layouts, environment.writes())?;
-        pipelines.layouts.bind(commands.raw, vk::PipelineBindPoint::COMPUTE, set);
         let finisher = Finisher { commands, pipelines, targets: &self.targets, settings: self.settings };
         self.targets.hdr.iter().try_for_each(|hdr| finisher.record_hdr(hdr))
     }
 
-    fn frame_set(&self, commands: &mut Commands, layouts: &Layouts, plan: &FramePlan) -> Result<Set> {
-        let writes = [
-            Write::Block(c::Meshes::BINDING, self.meshes.meshes.whole()),
-            Write::Block(c::Materials::BINDING, self.meshes.materials.whole()),
-            Write::Block(c::ShadowJobs::BINDING, commands.stage(&plan.shadows.jobs.records)?),
-        ];
-        layouts.write(commands.sets.allocate(layouts, c::FRAME_SET)?, &writes)
+    fn frame_set(&self, commands: &mut Commands, plan: &FramePlan) -> Result<Set<sets::Frame>> {
+        let blocks = sets::Frame {
+            meshes: storage::<c::Meshes>(&commands.context, self.meshes.meshes.whole())?,
+            materials: storage::<c::Materials>(&commands.context, self.meshes.materials.whole())?,
+            shadow_jobs: commands.stage_storage::<c::ShadowJobs, _>(&plan.shadows.jobs.records)?,
+        };
+        commands.sets.create(&blocks)
     }
 
     fn camera_set(
         &self,
         commands: &mut Commands,
-        layouts: &Layouts,
         environment: &EnvironmentImages,
         camera: &CameraPlan,
         background: Background,
-    ) -> Result<Set> {
-        let blocks = [
-            Write::Block(c::CameraUBO::BINDING, commands.stage(&[background.behind(camera.camera)])?),
-            Write::Block(c::LightUBO::BINDING, commands.stage(&[camera.frame])?),
-            Write::Block(c::Lights::BINDING, commands.stage_start_of(&camera.lights, c::Lights::SIZE)?),
-            Write::Block(c::ShadowViews::BINDING, shadow_maps::stage_views(commands, camera)?),
-            Write::Block(c::Clusters::BINDING, commands.stage(std::slice::from_ref(&*camera.clusters))?),
-            Write::Block(c::SsaoUBO::BINDING, commands.stage(&[camera.ssao])?),
-            Write::Block(c::ParticleUBO::BINDING, commands.stage_start_of(&camera.emitters, c::ParticleUBO::SIZE)?),
-        ];
-        self.camera_set_with(commands, layouts, blocks.into_iter().chain(environment.writes()))
-    }
-
-    /// A camera's set with the targets, the shadow maps and more.
-    fn camera_set_with(
-        &self,
-        commands: &mut Commands,
-        layouts: &Layouts,
-        more: impl IntoIterator<Item = Write>,
-    ) -> Result<Set> {
-        let images = self.targets.writes().into_iter().chain(self.shadows.writes(*self.targets.exact));
-        layouts.write(commands.sets.allocate(layouts, c::CAMERA_SET)?, &images.chain(more).collect::<Vec<_>>())
+    ) -> Result<Set<sets::Camera>> {
+        let Self { targets, shadows, .. } = self;
+        let resources = sets::Camera {
+            camera: commands.stage_uniform(&background.behind(camera.camera))?,
+            frame: commands.stage_uniform(&camera.frame)?,
+            lights: commands.stage_storage::<c::Lights, _>(&camera.lights)?,
+            shadow_views: shadow_maps::stage_views(commands, camera)?,
+            clusters: commands.stage_storage::<c::Clusters, _>(std::slice::from_ref(&*camera.clusters))?,
+            ssao: commands.stage_uniform(&camera.ssao)?,
+            particle_ubo: commands.stage_start_of_uniform::<c::ParticleUBO, _>(&camera.emitters)?,
+            cascade_map: shadows.compared(Family::Cascade),
+            world_only_map: shadows.compared(Family::WorldOnly),
+            self_map: shadows.compared(Family::SelfShadow),
+            spot_map: shadows.compared(Family::Spot),
+            point_map: shadows.compared(Family::Point),
+            cascade_depth: shadows.whole(Family::Cascade).sampled(*targets.exact, Use::SAMPLE.layout),
+            depth_image: targets.depth.sampled(*targets.exact),
+            shape_image: targets.shape.sampled(*targets.exact),
+            texel_image: targets.texels.sampled(*targets.exact),
+            layer_image: targets.layers.sampled(*targets.exact),
+            picture: targets.picture.whole().storage(),
+            output_image: targets.output.whole().storage(),
+            backdrop: targets.pyramid.image.sampled(*targets.smooth),
+            panorama: environment.panorama(),
+            environment_cube: environment.cube(),
+            albedo_table: environment.albedos(),
+        };
+        commands.sets.create(&resources)
     }
 }

@@ -156,19 +156,23 @@ impl ImageShape {
         range.level_count(self.levels).layer_count(self.layers.unwrap_or(1))
     }
 
-    /// The image must have this shape, and outlast the view.
-    pub fn view(
+    pub fn view_type(&self) -> vk::ImageViewType {
+        match self.layers {
+            Some(_) if self.cube => vk::ImageViewType::CUBE,
+            Some(_) => vk::ImageViewType::TYPE_2D_ARRAY,
+            None => vk::ImageViewType::TYPE_2D,
+        }
+    }
+
+    /// # Safety
+    /// The image must have this shape and that range, and outlast the view.
+    pub unsafe fn view(
         &self,
         context: &Arc<Context>,
         image: vk::Image,
         range: vk::ImageSubresourceRange,
     ) -> Result<Owned<vk::ImageView>> {
-        let kind = match self.layers {
-            Some(_) if self.cube => vk::ImageViewType::CUBE,
-            Some(_) => vk::ImageViewType::TYPE_2D_ARRAY,
-            None => vk::ImageViewType::TYPE_2D,
-        };
-        let view = vk::ImageViewCreateInfo::default().image(image).view_type(kind).format(self.format);
+        let view = vk::ImageViewCreateInfo::default().image(image).view_type(self.view_type()).format(self.format);
         // SAFETY: the caller's promise.
         context.own(unsafe { context.device.create_image_view(&view.subresource_range(range), None) })
     }
@@ -220,11 +224,5 @@ impl Image {
             let view = shape.view(context, *raw, shape.all())?;
             Ok(Self { view, raw, shape, last_use: Cell::new(Use::NONE), _memory: memory })
         }
-    }
-
-    /// A flat view of one level of one layer. It must go before the image does.
-    pub fn view_of(&self, context: &Arc<Context>, level: u32, layer: u32) -> Result<Owned<vk::ImageView>> {
-        let range = self.shape.all().base_mip_level(level).level_count(1).base_array_layer(layer).layer_count(1);
-        ImageShape { layers: None, ..self.shape }.view(context, *self.raw, range)
     }
 }

@@ -7,9 +7,11 @@ use gpu_allocator::MemoryLocation;
 
 use super::commands::Commands;
 use super::context::Context;
+use super::generated::gbuffer_textured::{FRAMES_BINDING, ITEMS_BINDING, POSITIONS_BINDING, SURFACES_BINDING};
 use super::memory::Buffer;
-use super::streams::{self, STRIDES};
+use super::streams;
 use super::upload;
+use crate::contract::{VertexFrame, VertexPosition, VertexSurface};
 use crate::gather::{Mirror, indices_of};
 use crate::{Error, Result};
 
@@ -38,7 +40,8 @@ impl MeshBuffers {
         if vertex_end.max(index_end) > i32::MAX as u64 {
             return Err(Error::OutOfMemory);
         }
-        let [_, position, frame, surface] = STRIDES.map(|stride| stride as u64);
+        let strides = [size_of::<VertexPosition>(), size_of::<VertexFrame>(), size_of::<VertexSurface>()];
+        let [position, frame, surface] = strides.map(|stride| stride as u64);
         upload::grow(commands, &mut self.positions, vertex_end * position)?;
         upload::grow(commands, &mut self.frames, vertex_end * frame)?;
         upload::grow(commands, &mut self.surfaces, vertex_end * surface)?;
@@ -62,10 +65,18 @@ impl MeshBuffers {
     }
 
     pub fn bind(&self, commands: &Commands, items: vk::DescriptorBufferInfo) {
-        let streams = [items.buffer, *self.positions.raw, *self.frames.raw, *self.surfaces.raw];
+        // Every pipeline that reads a stream has it at the same binding.
+        let streams = [
+            (ITEMS_BINDING, items.buffer, items.offset),
+            (POSITIONS_BINDING, *self.positions.raw, 0),
+            (FRAMES_BINDING, *self.frames.raw, 0),
+            (SURFACES_BINDING, *self.surfaces.raw, 0),
+        ];
         // SAFETY: recording.
         unsafe {
-            commands.device().cmd_bind_vertex_buffers(commands.raw, 0, &streams, &[items.offset, 0, 0, 0]);
+            for (binding, buffer, offset) in streams {
+                commands.device().cmd_bind_vertex_buffers(commands.raw, binding, &[buffer], &[offset]);
+            }
             commands.device().cmd_bind_index_buffer(commands.raw, *self.indices.raw, 0, vk::IndexType::UINT32);
         }
     }

@@ -2,18 +2,21 @@
 #![allow(unsafe_code)]
 
 mod commands;
-mod constants;
 mod context;
 mod descriptors;
 mod environment;
 mod frame;
+mod generated;
 pub mod host;
+mod images;
 mod instance;
 mod memory;
 mod meshes;
 mod outputs;
 mod passes;
 mod pipelines;
+#[cfg(feature = "watch")]
+mod reload;
 mod select;
 mod shadow_maps;
 mod streams;
@@ -37,6 +40,8 @@ use self::host::HostFrame;
 use self::instance::Instance;
 pub(crate) use self::outputs::{Content, Download};
 use self::pipelines::Pipelines;
+#[cfg(feature = "watch")]
+pub(crate) use self::reload::CheckedShaders;
 use self::surface::{Surface, Window};
 use self::swapchain::Presenter;
 use self::targets::Targets;
@@ -78,7 +83,7 @@ impl Gpu {
     }
 
     fn on(context: Arc<Context>, presenter: Option<Presenter>) -> Result<Self> {
-        let pipelines = Pipelines::new(&context, Vec::new())?;
+        let pipelines = Pipelines::new(&context)?;
         Ok(Self { slots: VecDeque::new(), resources: None, environment: None, presenter, pipelines, context })
     }
 
@@ -130,10 +135,10 @@ impl Gpu {
         let Slot { commands, timer, .. } = self.slots.back_mut().expect("room was made");
         commands.begin()?;
         timer.start(commands);
-        resources.upload(commands, &self.pipelines.layouts, mirror, plan)?;
+        resources.upload(commands, mirror, plan)?;
         resources.record(commands, timer, &self.pipelines, environment, mirror, plan)?;
         for image in &host.images {
-            resources.prepare_output(commands, &self.pipelines, environment, image.content()?)?;
+            resources.prepare_output(commands, &self.pipelines, image.content()?)?;
             image.record(commands, &self.pipelines, &resources.targets)?;
         }
         match &mut self.presenter {
@@ -179,17 +184,20 @@ impl Gpu {
         finished
     }
 
-    /// Call [`reset`](Self::reset) first.
+    /// Waits for the frames in flight, which use the old shaders.
     #[cfg(feature = "watch")]
-    pub fn set_shaders(&mut self, modules: Vec<(String, Vec<u32>)>) -> Result<()> {
-        self.pipelines = Pipelines::new(&self.context, modules)?;
+    pub fn set_shaders(&mut self, shaders: CheckedShaders) -> Result<()> {
+        self.context.wait_idle()?;
+        self.pipelines = Pipelines::with_shaders(&self.context, shaders)?;
         self.environment = None;
         Ok(())
     }
 
-    /// Call [`reset`](Self::reset) first.
+    /// Waits for the frames in flight, which may use its pipelines.
     #[cfg(feature = "watch")]
     pub fn forget_user_shader(&mut self, shader: crate::scene::ShaderId) {
+        // A lost device is as idle as a waited one.
+        let _ = self.context.wait_idle();
         self.pipelines.user.forget(shader);
     }
 
@@ -203,11 +211,10 @@ impl Gpu {
 
     /// Submits a copy of what the last frame [holds](Self::check_holds). Call [`reset`](Self::reset) if it fails.
     pub fn download(&mut self, content: Content) -> Result<Download> {
-        let (resources, environment) =
-            self.resources.as_mut().zip(self.environment.as_ref()).expect("a frame was drawn");
+        let resources = self.resources.as_mut().expect("a frame was drawn");
         let mut commands = Commands::new(&self.context)?;
         commands.begin()?;
-        resources.prepare_output(&mut commands, &self.pipelines, environment, content)?;
+        resources.prepare_output(&mut commands, &self.pipelines, content)?;
         let image = resources.targets.holding(content).expect("it was checked or just made");
         Download::submit(commands, image, content, resources.targets.size)
     }

@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 
 use ash::vk;
 
+use super::generated::Format;
 use super::instance::{INSTALL_DRIVER, Instance, offers};
 use super::surface::Surface;
 use crate::scene::BlockFormat;
@@ -153,7 +154,7 @@ pub(super) fn examine(
         (
             raw.get_physical_device_properties(physical),
             raw.get_physical_device_queue_family_properties(physical),
-            raw.get_physical_device_format_properties(physical, super::targets::DEPTH_FORMAT),
+            raw.get_physical_device_format_properties(physical, super::targets::Depths::RAW),
         )
     };
     let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();

@@ -7,9 +7,10 @@ use glam::UVec2;
 
 use super::commands::{Commands, Use};
 use super::context::{Context, Owned};
-use super::descriptors::Write;
+use super::generated::view::D2Array;
+use super::generated::{CombinedImageSampler, ComparisonSampler, Depth, Format, ImageView, StorageBuffer};
 use super::memory::{Image, ImageShape};
-use super::targets::DEPTH_FORMAT;
+use super::targets::Depths;
 use crate::Result;
 use crate::contract as c;
 use crate::plan::{CameraPlan, Family, ImagePlan, ShadowPlan};
@@ -25,7 +26,7 @@ impl ShadowMap {
     fn shape(family: Family, plan: &ImagePlan) -> ImageShape {
         // A cascade is about as deep as it is wide, so 16 bits resolve a small part of a texel. Perspective depth needs
         // a float.
-        let format = if family.is_orthographic() { vk::Format::D16_UNORM } else { DEPTH_FORMAT };
+        let format = if family.is_orthographic() { vk::Format::D16_UNORM } else { Depths::RAW };
         let usage = Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let size = if plan.layers == 0 { 1 } else { plan.size };
         ImageShape { layers: Some(plan.layers.max(1)), ..ImageShape::flat(format, usage, [size; 2]) }
@@ -34,8 +35,10 @@ impl ShadowMap {
     fn new(context: &Arc<Context>, family: Family, plan: &ImagePlan) -> Result<Self> {
         let shape = Self::shape(family, plan);
         let image = Image::new(context, shape)?;
-        let layers = (0..if plan.has_own_passes() { plan.layers } else { 0 })
-            .map(|layer| shape.view(context, *image.raw, shape.all().base_array_layer(layer).layer_count(1)));
+        // SAFETY: the image has this shape and each of these layers, and is dropped after them.
+        let view =
+            |layer| unsafe { shape.view(context, *image.raw, shape.all().base_array_layer(layer).layer_count(1)) };
+        let layers = (0..if plan.has_own_passes() { plan.layers } else { 0 }).map(view);
         Ok(Self { layers: layers.collect::<Result<_>>()?, image })
     }
 
@@ -83,7 +86,7 @@ pub(super) struct ShadowMaps {
     /// By family.
     pub maps: Vec<ShadowMap>,
     pub backings: Vec<ShadowMap>,
-    comparing: Owned<vk::Sampler>,
+    comparing: Owned<ComparisonSampler>,
 }
 
 impl ShadowMaps {
@@ -93,10 +96,9 @@ impl ShadowMaps {
             .min_filter(vk::Filter::LINEAR)
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .compare_enable(true)
             .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         // SAFETY: plain creation.
-        let comparing = context.own(unsafe { context.device.create_sampler(&info, None) })?;
+        let comparing = context.own(unsafe { ComparisonSampler::create(&context.device, info) })?;
         let empty = || -> Result<_> {
             Family::ALL.into_iter().map(|family| ShadowMap::new(context, family, &ImagePlan::default())).collect()
         };
@@ -111,24 +113,18 @@ impl ShadowMaps {
         Ok(())
     }
 
-    pub fn writes(&self, exact: vk::Sampler) -> [Write; 6] {
-        let map = |binding, family: Family, sampler| {
-            Write::sampled(binding, [(*self.maps[family as usize].image.view, sampler)])
-        };
-        [
-            map(c::CASCADE_MAP_BINDING, Family::Cascade, *self.comparing),
-            map(c::WORLD_ONLY_MAP_BINDING, Family::WorldOnly, *self.comparing),
-            map(c::SELF_MAP_BINDING, Family::SelfShadow, *self.comparing),
-            map(c::SPOT_MAP_BINDING, Family::Spot, *self.comparing),
-            map(c::POINT_MAP_BINDING, Family::Point, *self.comparing),
-            map(c::CASCADE_DEPTH_BINDING, Family::Cascade, exact),
-        ]
+    pub fn whole(&self, family: Family) -> ImageView<D2Array, Depth> {
+        self.maps[family as usize].image.whole_as()
+    }
+
+    pub fn compared(&self, family: Family) -> CombinedImageSampler<D2Array, Depth> {
+        self.whole(family).compared(*self.comparing, Use::SAMPLE.layout)
     }
 }
 
 /// Stages a camera's block `ShadowViews`, as far as its tiles go.
-pub(super) fn stage_views(commands: &mut Commands, camera: &CameraPlan) -> Result<vk::DescriptorBufferInfo> {
+pub(super) fn stage_views(commands: &mut Commands, camera: &CameraPlan) -> Result<StorageBuffer<c::ShadowViews>> {
     let views: &[u8] = bytemuck::cast_slice(&camera.shadow_views);
     assert_eq!(views.len(), std::mem::offset_of!(c::ShadowViews, shadow_tiles), "the tiles follow the views");
-    commands.stage_start_of(&[views, bytemuck::cast_slice(&camera.shadow_tiles)].concat(), c::ShadowViews::SIZE)
+    commands.stage_storage(&[views, bytemuck::cast_slice(&camera.shadow_tiles)].concat())
 }

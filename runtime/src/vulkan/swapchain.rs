@@ -101,8 +101,9 @@ impl Presenter {
         let raw = context.own(Ok(raw))?;
         // SAFETY: the swapchain is live.
         let images = unsafe { calls.get_swapchain_images(*raw) }?;
-        let image =
-            |raw| Ok(WindowImage { raw, view: shape.view(context, raw, shape.all())?, drawn: semaphore(context)? });
+        // SAFETY: each image has the swapchain's shape, and the views are dropped before the swapchain.
+        let view = |raw| unsafe { shape.view(context, raw, shape.all()) };
+        let image = |raw| Ok(WindowImage { raw, view: view(raw)?, drawn: semaphore(context)? });
         let images = images.into_iter().map(image).collect::<Result<_>>()?;
         self.swapchain = Some(Swapchain { images, raw, calls, shape, format, _surface: surface });
         Ok(())

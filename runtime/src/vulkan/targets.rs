@@ -4,58 +4,59 @@ use std::sync::Arc;
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::commands::{Commands, Use};
+use super::commands::{Commands, DepthAttachment, Use};
 use super::context::{Context, Owned};
-use super::descriptors::Write;
+use super::generated::view::D2;
+use super::generated::{Format, ImageView, Sampler, format};
+use super::images::{Typed, sampler, smooth_sampler};
 use super::memory::{Image, ImageShape};
 use super::outputs::Content;
-use super::passes::filter::smooth_sampler;
 use crate::Result;
-use crate::contract as c;
 use crate::plan::FramePlan;
 
-pub(super) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
-pub(super) const GBUFFER_FORMAT: vk::Format = vk::Format::R32G32_UINT;
-pub(super) const LAYERS_FORMAT: vk::Format = vk::Format::R32G32B32A32_UINT;
-pub(super) const PICTURE_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+pub(super) type Depths = format::D32_SFLOAT;
+/// Linear light.
+pub(super) type Light = format::R16G16B16A16_SFLOAT;
 
 /// The images have a texel for each sample, so with supersampling they are larger than the finished picture.
+///
+/// Their formats are in their types, so that one which a shader cannot use does not compile.
 pub(super) struct Targets {
-    pub depth: Image,
-    pub shape: Image,
-    pub texels: Image,
+    pub depth: Typed<Depths>,
+    pub shape: Typed<format::R32G32_UINT>,
+    pub texels: Typed<format::R32G32_UINT>,
     /// This and the next three are a single texel until a frame needs them, since a descriptor needs an image.
-    pub layers: Image,
+    pub layers: Typed<format::R32G32B32A32_UINT>,
     /// For each channel, the share of a transparent background that shows.
-    pub matte: Image,
+    pub matte: Typed<Light>,
     /// What a user's pass writes.
-    pub passed: Image,
+    pub passed: Typed<Light>,
     pub pyramid: Pyramid,
-    pub picture: Image,
+    pub picture: Typed<Light>,
     /// Until the last pass fills its top left with the finished picture, it holds ambient occlusion.
-    pub output: Image,
+    pub output: Typed<format::R8G8B8A8_UNORM>,
     /// These two have the finished picture's size. The first is filled when it is asked for.
-    pub hdr: Option<Image>,
-    pub view_depths: Option<Image>,
+    pub hdr: Option<Typed<Light>>,
+    pub view_depths: Option<Typed<format::R32_SFLOAT>>,
     /// Of the finished picture.
     pub size: [u32; 2],
     pub supersampling: u32,
     /// Reads one texel.
-    pub exact: Owned<vk::Sampler>,
-    pub smooth: Owned<vk::Sampler>,
+    pub exact: Owned<Sampler>,
+    pub smooth: Owned<Sampler>,
 }
 
 pub(super) struct Pyramid {
     /// A view of each level alone.
-    pub levels: Vec<Owned<vk::ImageView>>,
-    pub image: Image,
+    pub levels: Vec<Owned<ImageView<D2, Light>>>,
+    pub image: Typed<Light>,
 }
 
 impl Pyramid {
     fn new(context: &Arc<Context>, size: [u32; 2]) -> Result<Self> {
-        let shape = ImageShape::flat(PICTURE_FORMAT, Usage::STORAGE | Usage::SAMPLED, size).with_mipmaps();
-        let image = Image::new(context, shape)?;
-        let levels = (0..shape.levels).map(|level| image.view_of(context, level, 0)).collect::<Result<_>>()?;
+        let shape = ImageShape::flat(Light::RAW, Usage::STORAGE | Usage::SAMPLED, size).with_mipmaps();
+        let image = Typed::new(context, shape)?;
+        let levels = (0..shape.levels).map(|level| image.part(context, level, 0)).collect::<Result<_>>()?;
         Ok(Self { levels, image })
     }
 }
@@ -63,27 +64,22 @@ impl Pyramid {
 impl Targets {
     pub fn new(context: &Arc<Context>, size: [u32; 2], supersampling: u32) -> Result<Self> {
         let samples = size.map(|side| side.saturating_mul(supersampling));
-        let image = |format, usage| Image::new(context, ImageShape::flat(format, usage, samples));
         let drawn = Usage::COLOR_ATTACHMENT | Usage::SAMPLED;
         Ok(Self {
-            depth: image(DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED)?,
-            shape: image(GBUFFER_FORMAT, drawn)?,
-            texels: image(GBUFFER_FORMAT, drawn)?,
-            layers: Image::new(context, ImageShape::flat(LAYERS_FORMAT, drawn, [1, 1]))?,
-            matte: Image::new(context, ImageShape::flat(PICTURE_FORMAT, Usage::SAMPLED | Usage::TRANSFER_DST, [1, 1]))?,
-            passed: Image::new(
-                context,
-                ImageShape::flat(PICTURE_FORMAT, Usage::STORAGE | Usage::TRANSFER_SRC, [1, 1]),
-            )?,
+            depth: Typed::flat(context, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED, samples)?,
+            shape: Typed::flat(context, drawn, samples)?,
+            texels: Typed::flat(context, drawn, samples)?,
+            layers: Typed::flat(context, drawn, [1, 1])?,
+            matte: Typed::flat(context, Usage::SAMPLED | Usage::TRANSFER_DST, [1, 1])?,
+            passed: Typed::flat(context, Usage::STORAGE | Usage::TRANSFER_SRC, [1, 1])?,
             pyramid: Pyramid::new(context, [1, 1])?,
-            picture: image(PICTURE_FORMAT, drawn | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?,
-            output: image(vk::Format::R8G8B8A8_UNORM, Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC)?,
+            picture: Typed::flat(context, drawn | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST, samples)?,
+            output: Typed::flat(context, Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC, samples)?,
             hdr: None,
             view_depths: None,
             size,
             supersampling,
-            // SAFETY: plain creation.
-            exact: context.own(unsafe { context.device.create_sampler(&Default::default(), None) })?,
+            exact: sampler(context, Default::default())?,
             smooth: smooth_sampler(context, vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
         })
     }
@@ -93,18 +89,19 @@ impl Targets {
         let size = self.picture.shape.size;
         let layered = plan.cameras.iter().any(|camera| camera.draws.has_layers);
         let passes = plan.cameras.iter().any(|camera| !camera.passes.is_empty());
-        for (image, needed) in
-            [(&mut self.layers, layered), (&mut self.matte, plan.settings.transparent), (&mut self.passed, passes)]
-        {
-            if needed && image.shape.size != size {
-                let larger = Image::new(&commands.context, ImageShape { size, ..image.shape })?;
-                commands.retire(std::mem::replace(image, larger));
-            }
+        if layered {
+            self.layers.resize(commands, size)?;
+        }
+        if plan.settings.transparent {
+            self.matte.resize(commands, size)?;
+        }
+        if passes {
+            self.passed.resize(commands, size)?;
         }
         if !plan.settings.keep_depth {
             commands.retire(self.view_depths.take());
         } else if self.view_depths.is_none() {
-            self.view_depths = Some(self.new_output(&commands.context, vk::Format::R32_SFLOAT)?);
+            self.view_depths = Some(self.new_output(&commands.context)?);
         }
         let blurs = plan.settings.bloom || plan.cameras.iter().any(|camera| camera.draws.refracts);
         if self.pyramid.image.shape.size != size && blurs {
@@ -114,32 +111,23 @@ impl Targets {
         Ok(())
     }
 
-    pub fn writes(&self) -> [Write; 7] {
-        let sampled = |binding, image: &Image| Write::sampled(binding, [(*image.view, *self.exact)]);
-        [
-            sampled(c::DEPTH_BINDING, &self.depth),
-            sampled(c::GBUFFER_SHAPE_BINDING, &self.shape),
-            sampled(c::GBUFFER_TEXELS_BINDING, &self.texels),
-            sampled(c::GBUFFER_LAYERS_BINDING, &self.layers),
-            Write::sampled(c::BACKDROP_BINDING, [(*self.pyramid.image.view, *self.smooth)]),
-            Write::storage(c::PICTURE_BINDING, *self.picture.view),
-            Write::storage(c::OUTPUT_BINDING, *self.output.view),
-        ]
+    pub fn depth_attachment(&self, load: vk::AttachmentLoadOp) -> Option<DepthAttachment> {
+        Some(DepthAttachment { view: *self.depth.view, format: self.depth.shape.format, load })
     }
 
     /// The image whose top left holds this, if the last frame kept it or it was made since.
     pub fn holding(&self, content: Content) -> Option<&Image> {
         match content {
             Content::Display => Some(&self.output),
-            Content::Hdr => self.hdr.as_ref(),
-            Content::Depth => self.view_depths.as_ref(),
+            Content::Hdr => self.hdr.as_deref(),
+            Content::Depth => self.view_depths.as_deref(),
         }
     }
 
     /// An image of the finished picture's size, for a pass to write and the host to take.
-    pub fn new_output(&self, context: &Arc<Context>, format: vk::Format) -> Result<Image> {
+    pub fn new_output<F: Format>(&self, context: &Arc<Context>) -> Result<Typed<F>> {
         let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        Image::new(context, ImageShape::flat(format, usage, self.size))
+        Typed::flat(context, usage, self.size)
     }
 
     /// Copies the picture to the matte.

@@ -6,12 +6,15 @@ use std::sync::{Arc, mpsc};
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::commands::Commands;
+use super::commands::{Commands, Use};
 use super::context::{Context, Owned};
-use super::descriptors::{DescriptorArena, Layouts, Set, Write};
+use super::descriptors::DescriptorArena;
+use super::generated::view::D2;
+use super::generated::{self, CombinedImageSampler, Float, sets};
+use super::images;
 use super::memory::{Image, ImageShape};
 use super::upload;
-use crate::contract::{self as c, as_usize};
+use crate::contract::as_usize;
 use crate::gather::{Classes, TextureSet};
 use crate::scene::{BlockFormat, mipmaps};
 use crate::{Filter, Result, Sampler, ShaderTexture, Texture, Wrap};
@@ -32,6 +35,8 @@ pub(super) const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
 /// A texture, and whether it is read as sRGB.
 type ImageKey = (Texture, bool);
 
+pub(super) type Set = generated::Set<sets::Material>;
+
 /// A set that goes back to the spares when it is dropped, which a retired one is once no frame uses it.
 struct Lent(Set, mpsc::Sender<Set>);
 
@@ -47,7 +52,7 @@ pub(super) struct Textures {
     spares: (mpsc::Sender<Set>, mpsc::Receiver<Set>),
     arena: DescriptorArena,
     images: FxHashMap<ImageKey, Image>,
-    samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
+    samplers: FxHashMap<Sampler, Owned<generated::Sampler>>,
     /// Those that the last frame gave to users' shaders.
     of_users: FxHashSet<(ImageKey, Sampler)>,
     /// Fills the empty slots.
@@ -66,9 +71,14 @@ impl Textures {
     }
 
     /// One that was uploaded for a user's shader, or else what fills an empty slot.
-    pub fn of_user(&self, texture: Option<&ShaderTexture>) -> (vk::ImageView, vk::Sampler) {
+    pub fn of_user(&self, texture: Option<&ShaderTexture>) -> CombinedImageSampler<D2, Float> {
         let (key, sampler) = texture.map_or_else(|| self.empty_slot(), user_slot);
-        (*self.images[&key].view, *self.samplers[&sampler])
+        self.sampled(&(key, sampler))
+    }
+
+    /// One that was [prepared](Self::prepare). Every format of a texture is read as floats.
+    fn sampled(&self, (key, sampler): &(ImageKey, Sampler)) -> CombinedImageSampler<D2, Float> {
+        self.images[key].whole_as::<D2, Float>().sampled(*self.samplers[sampler], Use::SAMPLE.layout)
     }
 
     /// Drops what no class and no user's shader uses any more, and uploads what is new.
@@ -76,7 +86,6 @@ impl Textures {
     pub fn upload<'a>(
         &mut self,
         commands: &mut Commands,
-        layouts: &Layouts,
         classes: &Classes,
         of_users: impl Iterator<Item = &'a ShaderTexture>,
     ) -> Result<()> {
@@ -96,10 +105,15 @@ impl Textures {
         self.of_users = of_users;
         for textures in live {
             if !self.sets.contains_key(textures) {
-                let slots = self.slots(textures).into_iter().map(|(key, sampler)| self.prepare(commands, key, sampler));
-                let write = Write::sampled(c::MATERIAL_TEXTURES_BINDING, slots.collect::<Result<Vec<_>>>()?);
-                let set = self.spares.1.try_recv().or_else(|_| self.arena.allocate(layouts, c::MATERIAL_SET))?;
-                self.sets.insert(textures.clone(), Lent(layouts.write(set, &[write])?, self.spares.0.clone()));
+                let slots = self.slots(textures);
+                slots.iter().cloned().try_for_each(|(key, sampler)| self.prepare(commands, key, sampler))?;
+                let filling = sets::Material { textures: slots.each_ref().map(|slot| self.sampled(slot)) };
+                let set = match self.spares.1.try_recv() {
+                    // SAFETY: a set becomes a spare only once no frame uses it.
+                    Ok(spare) => unsafe { Set::write(commands.device(), spare.raw(), &filling) },
+                    Err(_) => self.arena.create(&filling)?,
+                };
+                self.sets.insert(textures.clone(), Lent(set, self.spares.0.clone()));
             }
         }
         Ok(())
@@ -116,19 +130,14 @@ impl Textures {
         ((self.white.clone(), false), Sampler { mipmaps: None, ..Sampler::default() })
     }
 
-    fn prepare(
-        &mut self,
-        commands: &mut Commands,
-        key: ImageKey,
-        sampler: Sampler,
-    ) -> Result<(vk::ImageView, vk::Sampler)> {
+    fn prepare(&mut self, commands: &mut Commands, key: ImageKey, sampler: Sampler) -> Result<()> {
         if let Entry::Vacant(place) = self.samplers.entry(sampler) {
             place.insert(make_sampler(&commands.context, sampler)?);
         }
         if !self.images.contains_key(&key) {
             self.add_image(commands, &key)?;
         }
-        Ok((*self.images[&key].view, *self.samplers[&sampler]))
+        Ok(())
     }
 
     fn add_image(&mut self, commands: &mut Commands, key @ (texture, srgb): &ImageKey) -> Result<()> {
@@ -160,7 +169,7 @@ fn user_slot(ShaderTexture { texture, sampler, srgb }: &ShaderTexture) -> (Image
     ((texture.clone(), *srgb), *sampler)
 }
 
-fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
+fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<generated::Sampler>> {
     let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
     let [across, down] = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
@@ -180,6 +189,5 @@ fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<vk::Sa
         .max_lod(if sampler.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 })
         .anisotropy_enable(anisotropic)
         .max_anisotropy(if anisotropic { ANISOTROPY } else { 1.0 });
-    // SAFETY: plain creation; the profile has `samplerAnisotropy`, which guarantees 16.
-    context.own(unsafe { context.device.create_sampler(&info, None) })
+    images::sampler(context, info)
 }

@@ -4,6 +4,8 @@ mod animation;
 mod builtin;
 mod command;
 mod compression;
+#[allow(dead_code, reason = "the tests of the build use the rest")]
+mod edits;
 mod files;
 mod geometry;
 mod gltf;

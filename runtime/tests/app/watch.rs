@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use shaderpact_runtime::{Renderer, ShaderWatcher};
 
+use crate::edits::EDITS;
 use crate::gltf::Gltf;
 use crate::{picture, renderer};
 
@@ -37,15 +38,39 @@ fn the_tree_that_the_crate_was_built_from_passes_and_then_is_left_alone() {
     assert_eq!(watcher.poll(&mut renderer), None);
 }
 
-#[test]
-fn a_good_edit_is_drawn_and_a_bad_one_leaves_the_picture_as_it_was() {
+/// A copy of the tree that the crate was built from, and its watcher.
+fn watched_copy() -> (tempfile::TempDir, ShaderWatcher) {
     let (tree, own) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
     for (from, to) in
         [("guard.toml", "guard.toml"), ("guard.lock", "guard.lock"), ("shaders", "shaders"), ("src", "runtime/src")]
     {
         copy(&own.join(from), &tree.path().join(to));
     }
-    let mut watcher = ShaderWatcher::new(Some(&tree.path().join("guard.toml"))).unwrap();
+    let watcher = ShaderWatcher::new(Some(&tree.path().join("guard.toml"))).unwrap();
+    (tree, watcher)
+}
+
+#[test]
+fn an_edit_that_needs_more_of_the_host_is_refused_by_name_and_drawing_goes_on() {
+    let (tree, mut watcher) = watched_copy();
+    let mut renderer = renderer([16, 16]);
+    let mut model = Gltf::triangle().load();
+    let original = picture(&mut renderer, &mut model);
+    for edit in EDITS {
+        let path = tree.path().join("shaders").join(edit.file);
+        let text = fs::read_to_string(&path).unwrap();
+        fs::write(&path, edit.apply(&text)).unwrap();
+        let findings = outcome(&mut watcher, &mut renderer).unwrap_err();
+        assert!(findings.contains(edit.refusal), "{findings}");
+        assert!(picture(&mut renderer, &mut model) == original);
+        fs::write(&path, text).unwrap();
+    }
+    assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
+}
+
+#[test]
+fn a_good_edit_is_drawn_and_a_bad_one_leaves_the_picture_as_it_was() {
+    let (tree, mut watcher) = watched_copy();
     let (mut renderer, mut model) = (renderer([16, 16]), Gltf::triangle().load());
     assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
     let original = picture(&mut renderer, &mut model);

@@ -1,8 +1,12 @@
 //! What a real `cargo build` of the renderer makes of an edit to its shaders.
 #![cfg(unix)]
 
+#[allow(dead_code, reason = "the tests of the watcher use the rest")]
+#[path = "../../../runtime/tests/app/edits.rs"]
+mod edits;
 mod scratch;
 
+use edits::{EDITS, Edit};
 use scratch::Scratch;
 
 const LIMITS: &str = "shaders/gpu_limits.glsl";
@@ -38,6 +42,28 @@ fn storing(include: &str, word: &str) -> String {
 
 fn has_word(module: Option<Vec<u8>>, word: u32) -> bool {
     module.expect("the module was not built").as_chunks().0.contains(&word.to_le_bytes())
+}
+
+fn apply(scratch: &Scratch, edit: &Edit) {
+    let file = format!("shaders/{}", edit.file);
+    scratch.write(&file, edit.apply(&scratch.read(&file)));
+}
+
+/// They are made together, since each has an error that no other could give.
+#[test]
+fn an_edit_that_the_host_must_follow_fails_the_build_by_name() {
+    let scratch = Scratch::new();
+    EDITS.iter().for_each(|edit| apply(&scratch, edit));
+    let build = scratch.build();
+    EDITS.iter().for_each(|edit| build.fails_naming(edit.build_error));
+}
+
+#[test]
+fn two_shadow_maps_that_swap_their_bindings_draw_the_same_picture() {
+    let scratch = Scratch::new();
+    let before = scratch.render(&["showcase", "--size=160x90", "--validate"]);
+    EDITS.iter().filter(|edit| edit.build_error.is_empty()).for_each(|edit| apply(&scratch, edit));
+    assert!(scratch.render(&["showcase", "--size=160x90", "--validate"]) == before);
 }
 
 #[test]

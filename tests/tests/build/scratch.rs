@@ -73,10 +73,21 @@ impl Scratch {
     }
 
     pub fn build(&self) -> Build {
+        self.cargo("build", &["--lib"])
+    }
+
+    /// Builds the copy's `pact-render`, and gives the picture that it draws with these arguments.
+    pub fn render(&self, arguments: &[&str]) -> Vec<u8> {
+        self.cargo("run", &[&["--bin", NAME, "--", "--out=picture.png"], arguments].concat()).passes();
+        fs::read(self.root.join("picture.png")).unwrap()
+    }
+
+    fn cargo(&self, subcommand: &str, arguments: &[&str]) -> Build {
         let output = Command::new(env!("CARGO"))
-            .args(["build", "--lib", "--offline", "--verbose", "--color=never"])
+            .args([subcommand, "--offline", "--verbose", "--color=never"])
             .args(["--message-format=json-render-diagnostics", "--target-dir"])
             .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap())
+            .args(arguments)
             .env("CARGO_TERM_COLOR", "never")
             .current_dir(&self.root)
             .output()
@@ -136,6 +147,9 @@ fn pristine() -> BTreeMap<PathBuf, Entry> {
     let manifest = |file: &str| fs::read_to_string(real.join(file)).unwrap().parse::<Table>().unwrap();
     let (mut workspace, mut runtime) = (manifest("Cargo.toml"), manifest("runtime/Cargo.toml"));
     runtime["package"]["name"] = NAME.into();
+    runtime.remove("dev-dependencies");
+    runtime.insert("lib".into(), BTreeMap::from([("name", "shaderpact_runtime")]).into());
+    runtime["bin"] = vec![BTreeMap::from([("name", NAME), ("path", "src/bin/pact-render/main.rs")])].into();
     workspace["workspace"]["members"] = vec!["runtime"].into();
     // The other crates stay where they are. No longer members, they would be optimised like any dependency.
     let mut unoptimised = Table::new();

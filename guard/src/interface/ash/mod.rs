@@ -58,7 +58,7 @@ fn modules(interface: &Interface, words: Words) -> String {
         let code = match words {
             Words::InFiles => {
                 format!(
-                    "support::words(&support::Aligned(*::core::include_bytes!(\"{MODULE_FOLDER}/{}.spv\")))",
+                    "support::words(const {{ &support::Aligned(*::core::include_bytes!(\"{MODULE_FOLDER}/{}.spv\")) }})",
                     module.name
                 )
             }

@@ -151,7 +151,7 @@ fn outputs(pipeline: &Pipeline, out: &mut String) {
         let second = if output.has_second_source { ", with a second source for blending" } else { "" };
         put!(out, "    /// {name} at location {}{second}.", output.attachment);
         put!(out, "    pub {field}: support::Output<support::{numbers:?}, {}>,", output.components);
-        slots[output.attachment as usize] = format!("self.{field}.attachment()");
+        slots[output.attachment as usize] = format!("self.{field}.attachment({})", output.has_second_source);
     }
     put!(out, "}}\n\nimpl support::ColourOutputs for Outputs {{\n    type Pipeline = Pipeline;");
     put!(out, "    type Attachments = [support::ColourAttachment; {count}];\n");

@@ -82,7 +82,6 @@ pub(super) fn vertex_buffers(config: &Config, selection: &Selection, report: &mu
     let tables = &config.interface.vertex_buffers;
     // By pipeline, the attributes of each table, and those of no table first.
     let mut all: Vec<BTreeMap<Option<usize>, Vec<Attribute>>> = Vec::new();
-    let mut by_layout = vec![BTreeSet::new(); selection.layouts.len()];
     let mut fed: HashSet<(usize, &str)> = HashSet::new();
     for chosen in &selection.pipelines {
         let mut buffers: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -104,25 +103,36 @@ pub(super) fn vertex_buffers(config: &Config, selection: &Selection, report: &mu
             let attribute = attribute(entry, input, table.map(|at| &tables[at]), &mut names, report);
             buffers.entry(table).or_default().push(attribute);
         }
-        by_layout[chosen.layout].extend(buffers.keys().copied());
         all.push(buffers);
     }
     report_unused(tables, &fed, report);
+    let bindings = bindings(&all);
 
-    let buffers = |(chosen, buffers): (&Chosen, BTreeMap<Option<usize>, _>)| {
+    let buffers = |buffers: BTreeMap<Option<usize>, _>| {
         let mut names = Names::default();
         let buffer = |(index, attributes): (Option<usize>, _)| {
             let table = index.map(|at| &tables[at]);
             VertexBuffer {
                 name: names.take(&snake(table.map_or("", |table| &table.name.path), "vertices")),
-                binding: by_layout[chosen.layout].range(..index).count() as u32,
+                binding: bindings[&index],
                 per_instance: table.is_some_and(|table| table.per_instance),
                 attributes,
             }
         };
         buffers.into_iter().map(buffer).collect()
     };
-    selection.pipelines.iter().zip(all).map(buffers).collect()
+    all.into_iter().map(buffers).collect()
+}
+
+/// Gives each buffer, in their order, the lowest binding that is free in all the pipelines that read it.
+fn bindings<Buffer: Copy + Ord>(pipelines: &[BTreeMap<Buffer, Vec<Attribute>>]) -> BTreeMap<Buffer, u32> {
+    let mut bindings = BTreeMap::new();
+    for &buffer in pipelines.iter().flat_map(BTreeMap::keys).collect::<BTreeSet<_>>() {
+        let beside = pipelines.iter().filter(|read| read.contains_key(&buffer)).flat_map(BTreeMap::keys);
+        let taken: BTreeSet<u32> = beside.filter_map(|other| bindings.get(other)).copied().collect();
+        bindings.extend((0..).find(|number| !taken.contains(number)).map(|free| (buffer, free)));
+    }
+    bindings
 }
 
 fn attribute(

@@ -14,7 +14,7 @@ use crate::Location;
 pub struct VertexBuffer {
     /// Its name in `guard.toml`, or else `vertices`.
     pub name: String,
-    /// Its binding. Pipelines that share a layout agree on it, so one of them may skip a number.
+    /// Its binding. All the pipelines that read the buffer agree on it, so one of them may skip a number.
     pub binding: u32,
     /// Whether it advances once an instance, and not once a vertex.
     pub per_instance: bool,

@@ -89,7 +89,8 @@ impl HostImage {
         targets: &Targets,
     ) -> Result<()> {
         let shape = ImageShape::flat(self.format, vk::ImageUsageFlags::COLOR_ATTACHMENT, self.size);
-        let view = shape.view(&commands.context, self.image, shape.all())?;
+        // SAFETY: the caller of `render_into` vouches for the image, and keeps it while the renderer holds the view.
+        let view = unsafe { shape.view(&commands.context, self.image, shape.all()) }?;
         let destination =
             Destination { view: *view, format: self.target_format()?, size: self.size, blend: self.blend };
         commands.retire(view);

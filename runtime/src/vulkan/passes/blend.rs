@@ -2,21 +2,21 @@
 
 use ash::vk::{self, AttachmentLoadOp as Load};
 
-use super::{Recorder, Style, mesh_of, own_culling, pyramid, textured_mesh, viewport};
+use super::MeshShaders::{Linked, Own};
+use super::{Recorder, Style, mesh_state, own_culling, pyramid, viewport};
 use crate::contract::{CAMERA_OVERLAY, ParticlePush};
 use crate::gather::{Class, Shading};
 use crate::plan::{CameraPlan, Draw, is_drawn_by_sides};
 use crate::vulkan::commands::Use;
-use crate::vulkan::constants::Constants;
-use crate::vulkan::pipelines::{Graphics, Output};
-use crate::vulkan::targets::PICTURE_FORMAT;
-use crate::{Result, Settings, Topology};
+use crate::vulkan::generated::{ColourOutputs, Set, blend, layouts, sets};
+use crate::vulkan::pipelines::{State, shaders};
+use crate::{Result, ShadowFilter};
 
 /// How often one camera's picture is copied for glass that blurs or bends it. Each copy shows the glass drawn before.
 const MOST_BACKDROPS: usize = 4;
 
 /// Returns whether there was anything to draw.
-pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<bool> {
+pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: Set<sets::Camera>) -> Result<bool> {
     let (Recorder { commands, targets, settings, .. }, area) = (recorder, viewport(&camera.camera));
     // A debug view shows opaque surfaces alone, under whatever a later camera lays over them.
     let debugging = settings.debug_view.is_some() && camera.camera.flags & CAMERA_OVERLAY == 0;
@@ -26,11 +26,12 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Res
     let draws = &camera.draws.blended[..];
     let in_pass = |draw: &dyn Fn() -> Result<()>| {
         commands.prepare([
-            (&targets.picture, Use::COLOUR),
-            (&targets.depth, Use::DEPTH),
-            (&targets.pyramid.image, Use::SAMPLE),
+            (&*targets.picture, Use::COLOUR),
+            (&*targets.depth, Use::DEPTH),
+            (&*targets.pyramid.image, Use::SAMPLE),
         ]);
-        commands.render((area, 1), &[(*targets.picture.view, Load::LOAD)], (*targets.depth.view, Load::LOAD), draw)
+        let colours = blend::Outputs { added: targets.picture.whole().output() }.attachments();
+        commands.render((area, 1), &colours.map(|it| (it, Load::LOAD)), targets.depth_attachment(Load::LOAD), draw)
     };
     commands.set_view(area, &[area]);
     let mut start = 0;
@@ -38,10 +39,10 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Res
         let stretch = &draws[start..end.unwrap_or(draws.len())];
         in_pass(&|| {
             if index == 0 {
-                draw_solid_parts(recorder, draws)?;
+                draw_solid_parts(recorder, set, draws)?;
             }
-            draw_surfaces(recorder, stretch)?;
-            if end.is_none() { draw_particles(recorder, &camera.particle_counts) } else { Ok(()) }
+            draw_surfaces(recorder, set, stretch)?;
+            if end.is_none() { draw_particles(recorder, set, &camera.particle_counts) } else { Ok(()) }
         })?;
         if end.is_some() {
             pyramid::record_backdrop(recorder, &camera.camera)?;
@@ -61,62 +62,65 @@ fn backdrop_places(recorder: &Recorder, draws: &[Draw]) -> Vec<usize> {
     places
 }
 
-fn blended(topology: Topology) -> Graphics {
-    let outputs = &[Output::Blend(PICTURE_FORMAT)];
-    Graphics { fragment: Some("blend.frag"), outputs, depth_write: false, ..textured_mesh(topology) }
-}
-
 /// Their depths alone.
-fn draw_solid_parts(recorder: &Recorder, draws: &[Draw]) -> Result<()> {
-    recorder.draw_styled(draws.iter().filter_map(|draw| {
-        let class = recorder.classes.get(draw.class);
-        let (state, shader) = (class.key.state, class.key.shader);
-        let fragment = Some(if shader.is_some() { "solid.frag#user" } else { "solid.frag" });
-        let outputs = &[Output::Keep(PICTURE_FORMAT)];
-        let pipeline = Graphics { fragment, outputs, ..mesh_of(class) };
-        state.has_solid_parts.then_some((draw, Style { pipeline, cull: own_culling(state), textured: true, shader }))
-    }))
+fn draw_solid_parts(recorder: &Recorder, camera: Set<sets::Camera>, draws: &[Draw]) -> Result<()> {
+    let style = |class: &Class| {
+        let shaders = match class.key.shader {
+            None => Own(shaders!(solid { layers: false })),
+            Some((user, _)) => Linked(shaders!(user_solid { layers: false }), user),
+        };
+        Style {
+            shaders,
+            state: mesh_state(class.key.state.topology),
+            cull: own_culling(class.key.state),
+            textured: true,
+        }
+    };
+    let classes = draws.iter().map(|draw| (draw, recorder.classes.get(draw.class)));
+    let solid = classes.filter(|(_, class)| class.key.state.has_solid_parts);
+    recorder.draw_for(camera, solid.map(|(draw, class)| (draw, style(class))))
 }
 
-fn draw_surfaces(recorder: &Recorder, draws: &[Draw]) -> Result<()> {
-    recorder.draw_styled(draws.iter().flat_map(|draw| {
+fn draw_surfaces(recorder: &Recorder, camera: Set<sets::Camera>, draws: &[Draw]) -> Result<()> {
+    let sides = draws.iter().flat_map(|draw| {
         let class = recorder.classes.get(draw.class);
-        let style = style(class, &recorder.settings);
+        let style = style(class, recorder);
         let culls = match is_drawn_by_sides(class) {
             true => [Some(vk::CullModeFlags::FRONT), Some(vk::CullModeFlags::BACK)],
             false => [Some(style.cull), None],
         };
         culls.into_iter().flatten().map(move |cull| (draw, Style { cull, ..style }))
-    }))
+    });
+    recorder.draw_for(camera, sides)
 }
 
-fn style(class: &Class, settings: &Settings) -> Style {
+fn style(class: &Class, Recorder { targets, settings, .. }: &Recorder) -> Style<layouts::Scene> {
     let state = class.key.state;
+    let soft_shadows = settings.shadow_filter == ShadowFilter::Soft;
+    let layers = state.layered || state.shading.transmits();
     let refraction = state.shading == Shading::Refracting;
-    let constants =
-        Constants { layers: state.layered || state.shading.transmits(), refraction, ..Constants::default() };
+    let added = targets.picture.whole().output();
+    let shaders = match class.key.shader {
+        None => Own(shaders!(blend { soft_shadows, layers, refraction } -> { added })),
+        Some((user, _)) => Linked(shaders!(user_blend { soft_shadows, layers, refraction } -> { added }), user),
+    };
     // A refracting surface replaces what is behind it, so its own farther triangles must not replace it in turn.
-    let mut pipeline =
-        Graphics { constants: constants.with_filter(settings), depth_write: refraction, ..blended(state.topology) };
-    let shader = class.key.shader;
-    if shader.is_some() {
-        pipeline = Graphics { vertex: mesh_of(class).vertex, fragment: Some("blend.frag#user"), ..pipeline };
-    }
-    Style { pipeline, cull: own_culling(state), textured: true, shader }
+    let blended = State { depth_write: refraction, ..mesh_state(state.topology) };
+    Style { shaders, state: blended, cull: own_culling(state), textured: true }
 }
 
-fn draw_particles(recorder: &Recorder, counts: &[u32]) -> Result<()> {
+fn draw_particles(recorder: &Recorder, camera: Set<sets::Camera>, counts: &[u32]) -> Result<()> {
     const CORNERS: u32 = 4;
-    let Recorder { commands, pipelines, .. } = recorder;
-    if !counts.is_empty() {
-        let (vertex, fragment) = ("particles.vert", Some("particles.frag"));
-        let topology = vk::PrimitiveTopology::TRIANGLE_STRIP;
-        pipelines
-            .bind(commands, Graphics { vertex, fragment, attributes: &[], topology, ..blended(Topology::Triangles) })?;
-        commands.set_faces(vk::CullModeFlags::NONE, false);
+    let Recorder { commands, pipelines, targets, .. } = recorder;
+    if counts.is_empty() {
+        return Ok(());
     }
+    let state = State { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, depth_write: false, ..State::OPAQUE };
+    pipelines.bind(commands, &shaders!(particles -> { added: targets.picture.whole().output() }), state)?;
+    commands.set_faces(vk::CullModeFlags::NONE, false);
+    let layout = pipelines.layouts.get::<layouts::Particles>()?;
     for (&count, emitter) in counts.iter().zip(0..) {
-        pipelines.layouts.push(commands.raw, &ParticlePush { emitter });
+        layout.supply(commands, vk::PipelineBindPoint::GRAPHICS, (camera,), &ParticlePush { emitter });
         // SAFETY: recording, in a render pass.
         unsafe { commands.device().cmd_draw(commands.raw, CORNERS, count, 0, 0) };
     }

@@ -1,16 +1,13 @@
 //! Turns the picture into the outputs: the finished picture, its light before tone mapping, and its depths.
 
-use ash::vk;
-
+use super::debug_view;
 use crate::vulkan::commands::{Commands, Use};
-use crate::vulkan::constants::Constants;
-use crate::vulkan::descriptors::Write;
-use crate::vulkan::memory::Image;
-use crate::vulkan::pipelines::{Compute, Pipelines};
-use crate::vulkan::targets::Targets;
-use crate::{Result, Settings, contract as c};
+use crate::vulkan::generated::{Set, depth, finish, finish_hdr, format, sets};
+use crate::vulkan::images::Typed;
+use crate::vulkan::pipelines::Pipelines;
+use crate::vulkan::targets::{Light, Targets};
+use crate::{Result, Settings};
 
-/// A camera's set must be bound.
 pub(in crate::vulkan) struct Finisher<'a> {
     pub commands: &'a Commands,
     pub pipelines: &'a Pipelines,
@@ -21,37 +18,43 @@ pub(in crate::vulkan) struct Finisher<'a> {
 impl Finisher<'_> {
     /// Tone-maps, smooths and encodes the picture, once every camera has drawn.
     pub fn record_display(&self) -> Result<()> {
-        self.resolve("finish.comp", &self.targets.output)
+        let Self { commands, pipelines, targets, settings } = self;
+        let Settings { anti_aliasing, transparent, .. } = *settings;
+        let supersampling = settings.supersampling as i32;
+        let pipeline = finish::Pipeline { anti_aliasing, debug_view: debug_view(settings), supersampling, transparent };
+        let images =
+            finish::Set2 { picture: targets.picture.whole().storage(), output_image: targets.output.whole().storage() };
+        let matte = finish::Set3 { matte: targets.matte.sampled(*targets.exact) };
+        commands.prepare([
+            (&*targets.picture, Use::STORAGE),
+            (&*targets.matte, Use::SAMPLE),
+            (&*targets.output, Use::STORAGE),
+        ]);
+        let sets = (commands.sets.create(&images)?, commands.sets.create(&matte)?);
+        pipelines.dispatch(commands, pipeline, sets, &(), targets.size)
     }
 
     /// The same without tone mapping or encoding.
-    pub fn record_hdr(&self, hdr: &Image) -> Result<()> {
-        self.resolve("finish.comp#hdr", hdr)
+    pub fn record_hdr(&self, hdr: &Typed<Light>) -> Result<()> {
+        let Self { commands, pipelines, targets, settings } = self;
+        let Settings { anti_aliasing, transparent, .. } = *settings;
+        let supersampling = settings.supersampling as i32;
+        let pipeline =
+            finish_hdr::Pipeline { anti_aliasing, debug_view: debug_view(settings), supersampling, transparent };
+        let picture = finish_hdr::Set2 { picture: targets.picture.whole().storage() };
+        let images =
+            finish_hdr::Set3 { matte: targets.matte.sampled(*targets.exact), hdr_image: hdr.whole().storage() };
+        commands.prepare([(&*targets.picture, Use::STORAGE), (&*targets.matte, Use::SAMPLE), (&**hdr, Use::STORAGE)]);
+        let sets = (commands.sets.create(&picture)?, commands.sets.create(&images)?);
+        pipelines.dispatch(commands, pipeline, sets, &(), targets.size)
     }
 
     /// Keeps the depths of the camera that has just drawn.
-    pub fn record_depth(&self, view_depths: &Image) -> Result<()> {
-        self.commands.prepare([(&self.targets.depth, Use::SAMPLE)]);
-        let constants = Constants { supersampling: self.settings.supersampling, ..Constants::for_pixels() };
-        self.dispatch(Compute { shader: "depth.comp", constants }, view_depths)
-    }
-
-    fn resolve(&self, shader: &'static str, target: &Image) -> Result<()> {
-        self.commands.prepare([(&self.targets.picture, Use::STORAGE)]);
-        let Settings { anti_aliasing, debug_view, supersampling, transparent, .. } = self.settings;
-        let constants = Constants { anti_aliasing, debug_view, supersampling, transparent, ..Constants::for_pixels() };
-        self.dispatch(Compute { shader, constants }, target)
-    }
-
-    fn dispatch(&self, pipeline: Compute, target: &Image) -> Result<()> {
-        let (commands, targets, layouts) = (self.commands, self.targets, &self.pipelines.layouts);
-        commands.prepare([(&targets.matte, Use::SAMPLE), (target, Use::STORAGE)]);
-        let writes = [
-            Write::sampled(c::FILTER_SOURCE_BINDING, [(*targets.matte.view, *targets.exact)]),
-            Write::storage(c::FILTER_TARGET_BINDING, *target.view),
-        ];
-        let set = layouts.write(commands.sets.allocate(layouts, c::FILTER_SET)?, &writes)?;
-        layouts.bind(commands.raw, vk::PipelineBindPoint::COMPUTE, set);
-        self.pipelines.dispatch(commands, pipeline, targets.size)
+    pub fn record_depth(&self, camera: Set<sets::Camera>, view_depths: &Typed<format::R32_SFLOAT>) -> Result<()> {
+        let Self { commands, pipelines, targets, settings } = self;
+        let pipeline = depth::Pipeline { supersampling: settings.supersampling as i32 };
+        let target = commands.sets.create(&depth::Set3 { view_depths: view_depths.whole().storage() })?;
+        commands.prepare([(&*targets.depth, Use::SAMPLE), (&**view_depths, Use::STORAGE)]);
+        pipelines.dispatch(commands, pipeline, (camera, target), &(), targets.size)
     }
 }

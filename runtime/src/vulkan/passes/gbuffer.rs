@@ -2,60 +2,54 @@
 
 use ash::vk::AttachmentLoadOp as Load;
 
-use super::{Recorder, Style, mesh_of, own_culling, viewport};
+use super::MeshShaders::{Linked, Own};
+use super::{Recorder, Style, mesh_state, own_culling, viewport};
 use crate::Result;
 use crate::gather::{Class, Shading};
 use crate::plan::CameraPlan;
 use crate::vulkan::commands::Use;
-use crate::vulkan::constants::Constants;
-use crate::vulkan::pipelines::{Graphics, Output};
-use crate::vulkan::streams::Attribute;
-use crate::vulkan::targets::{GBUFFER_FORMAT, LAYERS_FORMAT};
+use crate::vulkan::generated::{ColourOutputs, Set, gbuffer_layered, gbuffer_textured, layouts, sets};
+use crate::vulkan::pipelines::shaders;
+use crate::vulkan::targets::Targets;
 
-pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<()> {
-    let (Recorder { commands, targets, .. }, area) = (recorder, viewport(&camera.camera));
-    let core = [(&targets.shape, Use::COLOUR), (&targets.texels, Use::COLOUR), (&targets.depth, Use::DEPTH)];
-    let colours =
-        |load| [(*targets.shape.view, load), (*targets.texels.view, load), (*targets.layers.view, Load::DONT_CARE)];
+pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: Set<sets::Camera>) -> Result<()> {
+    let Recorder { commands, targets, .. } = recorder;
+    let area = viewport(&camera.camera);
+    let draw = |draws| recorder.draw_for(set, recorder.styled(draws, |class| style(class, targets)));
+    let core = [(&*targets.shape, Use::COLOUR), (&*targets.texels, Use::COLOUR), (&*targets.depth, Use::DEPTH)];
+    let shape = targets.shape.whole().output();
+    let texels = targets.texels.whole().output();
     commands.set_view(area, &[area]);
     commands.prepare(core);
-    commands.render((area, 1), &colours(Load::DONT_CARE)[..2], (*targets.depth.view, Load::CLEAR), || {
-        recorder.draw(&camera.draws.opaque, style)
-    })?;
+    let colours = gbuffer_textured::Outputs { shape, texels }.attachments().map(|colour| (colour, Load::DONT_CARE));
+    commands.render((area, 1), &colours, targets.depth_attachment(Load::CLEAR), || draw(&camera.draws.opaque))?;
     if camera.draws.layered.is_empty() {
         return Ok(());
     }
-    commands.prepare(core.into_iter().chain([(&targets.layers, Use::COLOUR)]));
-    commands.render((area, 1), &colours(Load::LOAD), (*targets.depth.view, Load::LOAD), || {
-        recorder.draw(&camera.draws.layered, style)
-    })
+    commands.prepare(core.into_iter().chain([(&*targets.layers, Use::COLOUR)]));
+    let colours = gbuffer_layered::Outputs { shape, texels, layers: targets.layers.whole().output() }.attachments();
+    let colours = colours.map(|it| (it, if it.view == *targets.layers.view { Load::DONT_CARE } else { Load::LOAD }));
+    commands.render((area, 1), &colours, targets.depth_attachment(Load::LOAD), || draw(&camera.draws.layered))
 }
 
-fn style(class: &Class) -> Style {
+fn style(class: &Class, targets: &Targets) -> Style<layouts::Scene> {
     let state = class.key.state;
-    let textured = Graphics { outputs: &[Output::Replace(GBUFFER_FORMAT); 2], ..mesh_of(class) };
-    let shader = class.key.shader;
-    let fragment = |own, user| Some(if shader.is_some() { user } else { own });
-    let pipeline = match state.shading {
-        _ if state.layered => Graphics {
-            fragment: fragment("gbuffer.frag#layered", "gbuffer.frag#user_layered"),
-            outputs: &[
-                Output::Replace(GBUFFER_FORMAT),
-                Output::Replace(GBUFFER_FORMAT),
-                Output::Replace(LAYERS_FORMAT),
-            ],
-            constants: Constants { layers: true, ..Constants::default() },
-            ..textured
-        },
-        Shading::Plain => Graphics {
-            vertex: "mesh.vert",
-            fragment: Some("gbuffer.frag"),
-            attributes: &[Attribute::Mesh, Attribute::Position, Attribute::Normal],
-            outputs: &[Output::Replace(GBUFFER_FORMAT), Output::Keep(GBUFFER_FORMAT)],
-            ..textured
-        },
-        Shading::Textured => Graphics { fragment: fragment("gbuffer.frag#textured", "gbuffer.frag#user"), ..textured },
-        _ => Graphics { fragment: fragment("gbuffer.frag#cutout", "gbuffer.frag#user_cutout"), ..textured },
+    let shape = targets.shape.whole().output();
+    let texels = targets.texels.whole().output();
+    let layers = targets.layers.whole().output();
+    let shaders = match (class.key.shader, state.shading) {
+        (None, _) if state.layered => Own(shaders!(gbuffer_layered { layers: true } -> { shape, texels, layers })),
+        (None, Shading::Plain) => Own(shaders!(gbuffer_plain -> { shape })),
+        (None, Shading::Textured) => Own(shaders!(gbuffer_textured { layers: false } -> { shape, texels })),
+        (None, _) => Own(shaders!(gbuffer_cutout { layers: false } -> { shape, texels })),
+        (Some((user, _)), _) if state.layered => {
+            Linked(shaders!(user_gbuffer_layered { layers: true } -> { shape, texels, layers }), user)
+        }
+        (Some((user, _)), Shading::Plain | Shading::Textured) => {
+            Linked(shaders!(user_gbuffer_textured { layers: false } -> { shape, texels }), user)
+        }
+        (Some((user, _)), _) => Linked(shaders!(user_gbuffer_cutout { layers: false } -> { shape, texels }), user),
     };
-    Style { pipeline, cull: own_culling(state), textured: state.shading != Shading::Plain, shader }
+    let textured = state.shading != Shading::Plain;
+    Style { shaders, state: mesh_state(state.topology), cull: own_culling(state), textured }
 }

@@ -1,31 +1,27 @@
 //! Turns a camera's G-buffer into its part of the picture: ambient occlusion, then light.
 
-use super::Recorder;
-use crate::Result;
+use super::{Recorder, debug_view};
 use crate::plan::CameraPlan;
 use crate::vulkan::commands::Use;
-use crate::vulkan::constants::Constants;
-use crate::vulkan::pipelines::Compute;
+use crate::vulkan::generated::{Set, lighting, sets, ssao};
+use crate::{Result, ShadowFilter};
 
-pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan) -> Result<()> {
-    let (Recorder { commands, pipelines, targets, settings, .. }, pixels) =
-        (recorder, camera.camera.size.as_uvec2().into());
-    let read = [&targets.depth, &targets.shape, &targets.texels, &targets.layers].map(|image| (image, Use::SAMPLE));
-    commands.prepare(read.into_iter().chain([(&targets.output, Use::STORAGE), (&targets.picture, Use::STORAGE)]));
+pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: Set<sets::Camera>) -> Result<()> {
+    let Recorder { commands, pipelines, targets, settings, .. } = recorder;
+    let pixels = camera.camera.size.as_uvec2().into();
+    let sets = (recorder.frame_set, set);
+    let read = [&*targets.depth, &*targets.shape, &*targets.texels, &*targets.layers].map(|image| (image, Use::SAMPLE));
+    commands.prepare(read.into_iter().chain([(&*targets.output, Use::STORAGE), (&*targets.picture, Use::STORAGE)]));
     if settings.ssao {
-        pipelines.dispatch(commands, Compute { shader: "ssao.comp", constants: Constants::for_pixels() }, pixels)?;
-        commands.prepare([(&targets.output, Use::STORAGE)]);
+        pipelines.dispatch(commands, ssao::Pipeline, sets, &(), pixels)?;
+        commands.prepare([(&*targets.output, Use::STORAGE)]);
     }
-    let constants = Constants {
+    let pipeline = lighting::Pipeline {
+        soft_shadows: settings.shadow_filter == ShadowFilter::Soft,
         ssao: settings.ssao,
-        debug_view: settings.debug_view,
+        debug_view: debug_view(settings),
         layers: camera.draws.has_layers,
         user_surfaces: !recorder.user_sets.surfaces.is_empty(),
-        ..Constants::for_pixels()
     };
-    pipelines.dispatch(
-        commands,
-        Compute { shader: "lighting.comp", constants: constants.with_filter(settings) },
-        pixels,
-    )
+    pipelines.dispatch(commands, pipeline, sets, &(), pixels)
 }

@@ -14,17 +14,17 @@ pub(super) mod user;
 use ash::vk;
 
 use super::commands::Commands;
-use super::descriptors::Set;
-use super::pipelines::{Graphics, Pipelines};
-use super::streams::Attribute;
-use super::targets::{DEPTH_FORMAT, Targets};
+use super::descriptors::PlainLayout;
+use super::generated::{HasPush, HasSet, Set, layouts, sets};
+use super::pipelines::{Pipelines, Shaders, State};
+use super::targets::Targets;
 use super::textures::Textures;
 use super::user::UserSets;
-use crate::contract::CameraUBO;
+use crate::contract::{self as c, CameraUBO};
 use crate::gather::{Class, Classes, Programs, RasterState};
 use crate::plan::Draw;
 use crate::scene::ShaderId;
-use crate::{Result, Settings, Topology};
+use crate::{DebugView, Result, Settings, Topology};
 
 /// What the passes after posing record with.
 pub(super) struct Recorder<'a> {
@@ -34,60 +34,92 @@ pub(super) struct Recorder<'a> {
     pub programs: &'a Programs,
     pub textures: &'a Textures,
     pub user_sets: &'a UserSets,
+    pub frame_set: Set<sets::Frame>,
     pub targets: &'a Targets,
     pub settings: Settings,
 }
 
+/// The layout of some pipelines that draw meshes.
+trait MeshLayout: PlainLayout + HasSet<sets::Material> + HasPush<()> + Copy {
+    /// The same sets and one more, for the pipelines that users' functions are linked into.
+    type ForUsers: PlainLayout + Copy;
+}
+
+impl MeshLayout for layouts::Scene {
+    type ForUsers = layouts::UserScene;
+}
+
+impl MeshLayout for layouts::Shadow {
+    type ForUsers = layouts::UserShadow;
+}
+
+#[derive(Clone, Copy)]
+enum MeshShaders<L: MeshLayout> {
+    Own(Shaders<L>),
+    /// With the user's shader to link into them.
+    Linked(Shaders<L::ForUsers>, ShaderId),
+}
+
+impl<L: MeshLayout> PartialEq for MeshShaders<L> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Own(ours), Self::Own(theirs)) => ours == theirs,
+            (Self::Linked(ours, our_user), Self::Linked(theirs, their_user)) => {
+                ours == theirs && our_user == their_user
+            }
+            _ => false,
+        }
+    }
+}
+
 /// How a pass draws one class.
-#[derive(Clone, Copy, PartialEq)]
-struct Style {
-    pipeline: Graphics,
+#[derive(Clone, Copy)]
+struct Style<L: MeshLayout> {
+    shaders: MeshShaders<L>,
+    state: State,
     cull: vk::CullModeFlags,
     textured: bool,
-    /// The shader to link into the pipeline's modules, and the slot of its material.
-    shader: Option<(ShaderId, u32)>,
 }
 
 impl Recorder<'_> {
-    /// For both graphics and compute.
-    pub fn bind(&self, set: Set) {
-        for point in [vk::PipelineBindPoint::GRAPHICS, vk::PipelineBindPoint::COMPUTE] {
-            self.pipelines.layouts.bind(self.commands.raw, point, set);
-        }
-    }
-
     /// Records draws, setting only the state that differs from the draw before.
-    fn draw(&self, draws: &[Draw], style: impl Fn(&Class) -> Style) -> Result<()> {
-        self.draw_styled(draws.iter().map(|draw| (draw, style(self.classes.get(draw.class)))))
-    }
-
-    fn draw_styled<'d>(&self, draws: impl Iterator<Item = (&'d Draw, Style)>) -> Result<()> {
-        let (mut last_pipeline, mut last_faces, mut last_textures) = (None, None, None);
-        for (Draw { class, piece, level, items }, Style { pipeline, cull, textured, shader }) in draws {
+    ///
+    /// `sets` gives all the sets of the layout, from that of a material.
+    fn draw<'d, L: MeshLayout>(
+        &self,
+        sets: impl Fn(Set<sets::Material>) -> L::Sets,
+        draws: impl Iterator<Item = (&'d Draw, Style<L>)>,
+    ) -> Result<()> {
+        let Self { commands, pipelines, .. } = self;
+        let layout = pipelines.layouts.get::<L>()?;
+        let mut last_pipeline = None;
+        let mut last_faces = None;
+        let mut last_textures = None;
+        for (Draw { class, piece, level, items }, Style { shaders, state, cull, textured }) in draws {
             let class = self.classes.get(*class);
-            let (shader, material) = shader.unzip();
-            if last_pipeline.replace((pipeline, shader)) != Some((pipeline, shader)) {
-                match shader {
-                    Some(shader) => {
-                        self.pipelines.bind_linked(self.commands, pipeline, shader, self.programs.get(shader))?
+            if last_pipeline != Some((shaders, state)) {
+                last_pipeline = Some((shaders, state));
+                match &shaders {
+                    MeshShaders::Own(own) => pipelines.bind(commands, own, state)?,
+                    MeshShaders::Linked(linked, shader) => {
+                        pipelines.bind_linked::<L, _>(commands, linked, state, *shader, self.programs.get(*shader))?;
                     }
-                    None => self.pipelines.bind(self.commands, pipeline)?,
                 }
-            }
-            if let Some(material) = material {
-                self.user_sets.surfaces[&material].bind(self.commands, vk::PipelineBindPoint::GRAPHICS);
             }
             let faces = (cull, class.key.state.mirrored);
             if last_faces.replace(faces) != Some(faces) {
-                self.commands.set_faces(faces.0, faces.1);
+                commands.set_faces(faces.0, faces.1);
             }
             let textures = &class.key.textures;
-            if textured && last_textures.replace(textures) != Some(textures) {
-                self.pipelines.layouts.bind(
-                    self.commands.raw,
-                    vk::PipelineBindPoint::GRAPHICS,
-                    self.textures.set(textures),
-                );
+            if last_textures.is_none() || textured && last_textures != Some(textures) {
+                let set = self.textures.set(textures);
+                match last_textures.replace(textures) {
+                    None => layout.supply(commands, vk::PipelineBindPoint::GRAPHICS, sets(set), &()),
+                    Some(_) => layout.replace(commands, set),
+                }
+            }
+            if let (MeshShaders::Linked(..), Some((_, material))) = (shaders, class.key.shader) {
+                self.user_sets.surfaces[&material].bind(commands, vk::PipelineBindPoint::GRAPHICS);
             }
             let (indices, first_vertex) = (class.indices(*piece, *level), class.first_vertex as i32);
             let (count, instances) = (indices.len() as u32, items.len() as u32);
@@ -106,37 +138,50 @@ impl Recorder<'_> {
         }
         Ok(())
     }
+
+    /// Each draw with the style of its class.
+    fn styled<'d, L: MeshLayout>(
+        &'d self,
+        draws: &'d [Draw],
+        style: impl Fn(&Class) -> Style<L> + 'd,
+    ) -> impl Iterator<Item = (&'d Draw, Style<L>)> {
+        draws.iter().map(move |draw| (draw, style(self.classes.get(draw.class))))
+    }
+
+    /// [`draw`](Self::draw), in the view of a camera.
+    fn draw_for<'d>(
+        &self,
+        camera: Set<sets::Camera>,
+        draws: impl Iterator<Item = (&'d Draw, Style<layouts::Scene>)>,
+    ) -> Result<()> {
+        self.draw(|material| (self.frame_set, material, camera), draws)
+    }
 }
 
 fn own_culling(state: RasterState) -> vk::CullModeFlags {
     if state.double_sided { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK }
 }
 
-/// The vertex stage and depth state of a camera's draw of a mesh with all its attributes.
-fn textured_mesh(topology: Topology) -> Graphics {
-    use Attribute::{Colour, Mesh, Normal, Position, Tangent, Uvs};
-    Graphics {
-        vertex: "mesh.vert#textured",
-        fragment: None,
-        attributes: &[Mesh, Position, Normal, Tangent, Uvs, Colour],
-        topology: match topology {
-            Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
-            Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
-            Topology::Points => vk::PrimitiveTopology::POINT_LIST,
-        },
-        outputs: &[],
-        depth_format: DEPTH_FORMAT,
-        depth_write: true,
-        depth_clamp: false,
-        viewports: 1,
-        constants: Default::default(),
-    }
+/// That of a camera's opaque draw.
+fn mesh_state(topology: Topology) -> State {
+    let topology = match topology {
+        Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
+        Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+        Topology::Points => vk::PrimitiveTopology::POINT_LIST,
+    };
+    State { topology, ..State::OPAQUE }
 }
 
-/// The same for a class, whose material may have a user's shader.
-fn mesh_of(class: &Class) -> Graphics {
-    let textured = textured_mesh(class.key.state.topology);
-    if class.key.shader.is_some() { Graphics { vertex: "mesh.vert#user", ..textured } } else { textured }
+/// The value of the specialization constant `DEBUG_VIEW`.
+fn debug_view(settings: &Settings) -> i32 {
+    match settings.debug_view {
+        None => c::DEBUG_NONE,
+        Some(DebugView::RawDepth) => c::DEBUG_RAW_DEPTH,
+        Some(DebugView::Cascades) => c::DEBUG_CASCADES,
+        Some(DebugView::ShadowVisibility) => c::DEBUG_SHADOW_VISIBILITY,
+        Some(DebugView::Normals) => c::DEBUG_NORMALS,
+        Some(DebugView::Ssao) => c::DEBUG_SSAO,
+    }
 }
 
 fn area(min: glam::UVec2, size: glam::UVec2) -> vk::Rect2D {

@@ -10,12 +10,11 @@ use crate::contract::{self as c, InfluenceRecord, MorphOffset, MorphUBO, RestVer
 use crate::gather::{Classes, Mirror, Pose};
 use crate::scene::Handedness;
 use crate::vulkan::commands::{BLOCK_ALIGNMENT, Commands};
-use crate::vulkan::constants::Constants;
-use crate::vulkan::descriptors::Write;
-use crate::vulkan::environment::EnvironmentImages;
+use crate::vulkan::descriptors::storage;
+use crate::vulkan::generated::deform;
 use crate::vulkan::memory::Buffer;
 use crate::vulkan::meshes::MeshBuffers;
-use crate::vulkan::pipelines::{Compute, Pipelines};
+use crate::vulkan::pipelines::Pipelines;
 use crate::vulkan::streams::{self, entry};
 use crate::vulkan::upload;
 use crate::{Geometry, GeometryData, Result};
@@ -53,11 +52,9 @@ impl PoseSources {
         commands: &mut Commands,
         pipelines: &Pipelines,
         buffers: &MeshBuffers,
-        environment: &EnvironmentImages,
         mirror: &Mirror,
         slots: &[u32],
     ) -> Result<()> {
-        let deform = Compute { shader: "deform.comp", constants: Constants { group: [64, 1], ..Constants::default() } };
         for &slot in slots {
             let class = mirror.classes.get(mirror.placed[slot as usize].class);
             let Some(Pose { joints, morph_weights }) = mirror.tracked(slot).and_then(|mesh| mesh.shape.pose.as_deref())
@@ -69,26 +66,23 @@ impl PoseSources {
             let joints = joints.as_ref().map_or(&[][..], |joints| &joints[..geometry.joint_count()]);
             let block = source.block(geometry, joints, morph_weights);
 
-            let [_, position, frame, _] = streams::STRIDES.map(|stride| stride as u64);
+            let [position, frame] =
+                [size_of::<c::VertexPosition>(), size_of::<c::VertexFrame>()].map(|size| size as u64);
             let (first, count) = (u64::from(class.first_vertex), u64::from(block.vertex_count));
             let [rest, offsets, influences] = source.parts;
-            let writes = [
-                Write::Block(MorphUBO::BINDING, commands.stage(&[block])?),
-                Write::Block(c::SkinJoints::BINDING, commands.stage_start_of(joints, c::SkinJoints::SIZE)?),
-                Write::Block(c::RestVertices::BINDING, rest),
-                Write::Block(c::MorphOffsets::BINDING, offsets),
-                Write::Block(c::JointInfluences::BINDING, influences),
-                Write::Block(c::PosedPositions::BINDING, buffers.positions.span(first * position, count * position)),
-                Write::Block(c::PosedFrames::BINDING, buffers.frames.span(first * frame, count * frame)),
-                environment.idle_source(),
-            ];
-            let set = commands.sets.allocate(&pipelines.layouts, c::DEFORM_SET)?;
-            pipelines.layouts.bind(
-                commands.raw,
-                vk::PipelineBindPoint::COMPUTE,
-                pipelines.layouts.write(set, &writes)?,
-            );
-            pipelines.dispatch(commands, deform, [block.vertex_count, 1])?;
+            let positions = buffers.positions.span(first * position, count * position);
+            let frames = buffers.frames.span(first * frame, count * frame);
+            let blocks = deform::Set3 {
+                pose: commands.stage_uniform(&block)?,
+                skin_joints: commands.stage_storage::<c::SkinJoints, _>(joints)?,
+                rest_vertices: storage::<c::RestVertices>(&commands.context, rest)?,
+                morph_offsets: storage::<c::MorphOffsets>(&commands.context, offsets)?,
+                joint_influences: storage::<c::JointInfluences>(&commands.context, influences)?,
+                posed_positions: storage::<c::PosedPositions>(&commands.context, positions)?,
+                posed_frames: storage::<c::PosedFrames>(&commands.context, frames)?,
+            };
+            let sets = (commands.sets.create(&blocks)?,);
+            pipelines.dispatch(commands, deform::Pipeline, sets, &(), [block.vertex_count, 1])?;
         }
         Ok(())
     }

@@ -5,12 +5,12 @@ use glam::UVec2;
 
 use super::area;
 use crate::Result;
-use crate::contract::{self as c, FilterPush};
+use crate::contract::FilterPush;
 use crate::vulkan::commands::{Commands, Use};
-use crate::vulkan::constants::Constants;
-use crate::vulkan::descriptors::Write;
+use crate::vulkan::generated::view::D2;
+use crate::vulkan::generated::{ColourOutputs, Float, Output, layouts, present};
 use crate::vulkan::outputs::Content;
-use crate::vulkan::pipelines::{Graphics, Output, Pipelines};
+use crate::vulkan::pipelines::{Pipelines, State, shaders};
 use crate::vulkan::targets::Targets;
 
 /// A format that an output can be drawn into.
@@ -18,13 +18,12 @@ pub(in crate::vulkan) struct TargetFormat {
     pub content: Content,
     /// Whether it encodes what is written as sRGB.
     pub encodes: bool,
-    replace: Output,
-    over: Output,
+    format: Format,
 }
 
 impl TargetFormat {
     const fn new(format: Format, content: Content) -> Self {
-        Self { content, encodes: false, replace: Output::Replace(format), over: Output::Over(format) }
+        Self { content, encodes: false, format }
     }
 
     const fn srgb(format: Format) -> Self {
@@ -32,7 +31,7 @@ impl TargetFormat {
     }
 
     pub fn format(&self) -> Format {
-        self.replace.format()
+        self.format
     }
 }
 
@@ -67,35 +66,22 @@ pub(in crate::vulkan) fn record(
     targets: &Targets,
     Destination { view, format, size, blend }: Destination,
 ) -> Result<()> {
-    let layouts = &pipelines.layouts;
     let image = targets.holding(format.content).expect("the caller made it");
     commands.prepare([(image, Use::SAMPLE)]);
-    let source = Write::sampled(c::FILTER_SOURCE_BINDING, [(*image.view, *targets.exact)]);
-    let set = layouts.write(commands.sets.allocate(layouts, c::FILTER_SET)?, &[source])?;
-    layouts.bind(commands.raw, vk::PipelineBindPoint::GRAPHICS, set);
+    // Every content, and every one of the formats above, holds floats.
+    let source = image.whole_as::<D2, Float>().sampled(*targets.exact, Use::SAMPLE.layout);
+    let colour = Output::<Float, 4>::from_raw(format.format, view);
+    let sets = (commands.sets.create(&present::Set3 { source })?,);
     let extent = UVec2::from(targets.size).as_vec2() / UVec2::from(image.shape.size).as_vec2();
-    layouts.push(commands.raw, &FilterPush { extent, ..FilterPush::default() });
+    let push = FilterPush { extent, ..FilterPush::default() };
+    pipelines.layouts.get::<layouts::Present>()?.supply(commands, vk::PipelineBindPoint::GRAPHICS, sets, &push);
 
-    let (output, load) = if blend { (&format.over, Load::LOAD) } else { (&format.replace, Load::DONT_CARE) };
-    let pipeline = Graphics {
-        vertex: "present.vert",
-        fragment: Some("present.frag"),
-        attributes: &[],
-        topology: vk::PrimitiveTopology::TRIANGLE_LIST,
-        outputs: std::slice::from_ref(output),
-        depth_format: Format::UNDEFINED,
-        depth_write: false,
-        depth_clamp: false,
-        viewports: 1,
-        constants: Constants {
-            straight_alpha: format.content == Content::Display,
-            target_encodes_srgb: format.encodes,
-            ..Constants::default()
-        },
-    };
+    let straight_alpha = format.content == Content::Display;
+    let shaders = shaders!(present { straight_alpha, target_encodes_srgb: format.encodes } -> { colour });
+    let load = if blend { Load::LOAD } else { Load::DONT_CARE };
     let whole = area(UVec2::ZERO, size.into());
-    commands.render((whole, 1), &[(view, load)], (vk::ImageView::null(), Load::DONT_CARE), || {
-        pipelines.bind(commands, pipeline)?;
+    commands.render((whole, 1), &present::Outputs { colour }.attachments().map(|it| (it, load)), None, || {
+        pipelines.bind(commands, &shaders, State { lays_over: blend, depth_write: false, ..State::OPAQUE })?;
         commands.set_view(whole, &[whole]);
         commands.set_faces(vk::CullModeFlags::NONE, false);
         // SAFETY: recording, in a render pass.

@@ -3,11 +3,11 @@
 use ash::vk;
 use glam::{UVec2, Vec2};
 
-use super::Recorder;
-use super::filter::Filter;
+use super::{Recorder, filter};
 use crate::Result;
 use crate::contract::{CameraUBO, FilterPush};
 use crate::vulkan::commands::Use;
+use crate::vulkan::generated::{resample, sets};
 
 /// Four bilinear taps this far from the middle of four texels weigh those around by 1, 3, 3, 1 each way.
 const TENT: f32 = 0.75;
@@ -27,7 +27,7 @@ pub(in crate::vulkan) fn record_backdrop(recorder: &Recorder, camera: &CameraUBO
     let (origin, extent) = (camera.origin.as_vec2() / picture, camera.size.as_vec2() / picture);
     resample(recorder, None, Some(0), FilterPush { origin, extent, ..copying() })?;
     descend(recorder)?;
-    recorder.commands.prepare([(&recorder.targets.pyramid.image, Use::SAMPLE)]);
+    recorder.commands.prepare([(&*recorder.targets.pyramid.image, Use::SAMPLE)]);
     Ok(())
 }
 
@@ -56,12 +56,11 @@ fn descend(recorder: &Recorder) -> Result<()> {
 
 fn resample(recorder: &Recorder, from: Level, to: Level, push: FilterPush) -> Result<()> {
     let Recorder { commands, pipelines, targets, .. } = recorder;
-    let view = |level: Level| level.map_or(*targets.picture.view, |level| *targets.pyramid.levels[level]);
+    let view = |level: Level| level.map_or(targets.picture.whole(), |level| *targets.pyramid.levels[level]);
     let vk::Extent3D { width, height, .. } = targets.picture.shape.extent(to.unwrap_or(0) as u32);
     // One layout serves for reading one level and writing another.
-    commands.prepare([(&targets.picture, Use::STORAGE), (&targets.pyramid.image, Use::STORAGE)]);
-    let source =
-        vk::DescriptorImageInfo { sampler: *targets.smooth, image_view: view(from), image_layout: Use::STORAGE.layout };
-    Filter { shader: "resample.comp", source, target: view(to), size: [width, height], push }
-        .record(commands, pipelines)
+    commands.prepare([(&*targets.picture, Use::STORAGE), (&*targets.pyramid.image, Use::STORAGE)]);
+    let images =
+        sets::Filter { source: view(from).sampled(*targets.smooth, Use::STORAGE.layout), target: view(to).storage() };
+    filter::record(commands, pipelines, resample::Pipeline, images, push, [width, height])
 }

@@ -3,15 +3,15 @@
 use ash::vk::{self, AttachmentLoadOp as Load};
 use glam::UVec2;
 
+use super::MeshShaders::{Linked, Own};
 use super::{Recorder, Style, area, own_culling};
 use crate::Result;
 use crate::gather::{Class, Shading};
 use crate::plan::{Family, Group, ShadowPlan, Start, VIEWPORT_COUNT};
-use crate::vulkan::commands::Use;
-use crate::vulkan::constants::Constants;
-use crate::vulkan::pipelines::Graphics;
+use crate::vulkan::commands::{DepthAttachment, Use};
+use crate::vulkan::generated::layouts;
+use crate::vulkan::pipelines::{State, shaders};
 use crate::vulkan::shadow_maps::{ShadowMap, ShadowMaps};
-use crate::vulkan::streams::Attribute::{Colour, Job, Mesh, Normal, Position, Tangent, Uvs};
 
 pub(in crate::vulkan) fn record(
     recorder: &Recorder,
@@ -42,8 +42,12 @@ fn record_groups(
         let scissors: [_; VIEWPORT_COUNT] =
             std::array::from_fn(|at| scissor((group.jobs.start + at).min(group.jobs.end - 1)));
         commands.set_view(all, &scissors);
-        recorder.draw(&group.draws, |class| style(class, family, image.shape.format))
+        recorder.draw(
+            |material| (recorder.frame_set, material),
+            recorder.styled(&group.draws, |class| style(class, family)),
+        )
     };
+    let depth = |view, load| Some(DepthAttachment { view, format: image.shape.format, load });
     let (alone, layered): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.start == Start::OwnPass);
 
     if !alone.is_empty() {
@@ -51,7 +55,7 @@ fn record_groups(
     }
     for group in alone {
         let layer = *map.layers[jobs.layers[group.jobs.start] as usize];
-        commands.render((scissor(group.jobs.start), 1), &[], (layer, Load::CLEAR), || draw(group))?;
+        commands.render((scissor(group.jobs.start), 1), &[], depth(layer, Load::CLEAR), || draw(group))?;
     }
     if layered.is_empty() {
         return Ok(());
@@ -61,7 +65,7 @@ fn record_groups(
     let cleared = layered.iter().filter(|group| group.start == Start::Cleared);
     let clears: Vec<_> = cleared.flat_map(|group| group.jobs.clone()).map(clear).collect();
     commands.prepare([(image, Use::DEPTH)]);
-    commands.render((all, image.shape.all().layer_count), &[], (*image.view, Load::LOAD), || {
+    commands.render((all, image.shape.all().layer_count), &[], depth(*image.view, Load::LOAD), || {
         let farthest = [vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH)];
         if !clears.is_empty() {
             // SAFETY: recording, in a render pass that holds every rectangle and layer of the plan.
@@ -71,36 +75,20 @@ fn record_groups(
     })
 }
 
-fn style(class: &Class, family: Family, depth_format: vk::Format) -> Style {
+fn style(class: &Class, family: Family) -> Style<layouts::Shadow> {
     let textured = class.key.state.shading >= Shading::Cutout;
     let glass = class.key.state.shading.transmits();
-    let pipeline = Graphics {
-        vertex: match textured {
-            _ if glass => "shadow.vert#glass",
-            true => "shadow.vert#cutout",
-            false => "shadow.vert",
-        },
-        fragment: textured.then_some(if glass { "shadow.frag#glass" } else { "shadow.frag" }),
-        attributes: if textured { &[Mesh, Job, Position, Uvs, Colour] } else { &[Mesh, Job, Position] },
-        topology: vk::PrimitiveTopology::TRIANGLE_LIST,
-        outputs: &[],
-        depth_format,
-        depth_write: true,
-        depth_clamp: family.is_orthographic(),
-        viewports: VIEWPORT_COUNT as u32,
-        constants: Default::default(),
+    let shaders = match class.key.shader.filter(|_| !class.key.state.keeps_shape()) {
+        None if glass => Own(shaders!(shadow_glass)),
+        None if textured => Own(shaders!(shadow_cutout)),
+        None => Own(shaders!(shadow)),
+        Some((user, _)) if glass => Linked(shaders!(user_shadow_glass { layers: true }), user),
+        Some((user, _)) if textured => Linked(shaders!(user_shadow_cutout { layers: false }), user),
+        Some((user, _)) => Linked(shaders!(user_shadow), user),
     };
-    let shader = class.key.shader.filter(|_| !class.key.state.keeps_shape());
-    let linked = Graphics {
-        vertex: "shadow.vert#user",
-        fragment: textured.then_some(if glass { "shadow.frag#user_glass" } else { "shadow.frag#user" }),
-        attributes: &[Mesh, Job, Position, Normal, Tangent, Uvs, Colour],
-        constants: Constants { layers: glass, ..Default::default() },
-        ..pipeline
-    };
-    let pipeline = if shader.is_some() { linked } else { pipeline };
+    let state = State { depth_clamp: family.is_orthographic(), viewports: VIEWPORT_COUNT as u32, ..State::OPAQUE };
     // A self map holds a solid's second surface, so that no lit side is ever compared with itself.
     let second_surface = family == Family::SelfShadow && !textured && class.key.geometry().draw_indices().solid;
     let cull = if second_surface { vk::CullModeFlags::FRONT } else { own_culling(class.key.state) };
-    Style { pipeline, cull, textured, shader }
+    Style { shaders, state, cull, textured }
 }

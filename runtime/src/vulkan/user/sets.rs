@@ -8,7 +8,7 @@ use crate::contract::{self as c, PassInputs, SurfaceInputs};
 use crate::gather::{Mirror, UserMaterial};
 use crate::plan::{CameraPlan, FramePlan};
 use crate::scene::{Arguments, ShaderId};
-use crate::vulkan::commands::{Commands, Use};
+use crate::vulkan::commands::Commands;
 use crate::vulkan::targets::Targets;
 use crate::vulkan::textures::Textures;
 use crate::{Result, ShaderTexture};
@@ -17,7 +17,7 @@ use crate::{Result, ShaderTexture};
 #[derive(Clone, Copy)]
 pub(in crate::vulkan) struct UserSet {
     raw: vk::DescriptorSet,
-    layout: vk::PipelineLayout,
+    pub(super) layout: vk::PipelineLayout,
 }
 
 impl UserSet {
@@ -78,9 +78,9 @@ impl UserSets {
         }
 
         let images = [
-            (c::PASS_PICTURE_BINDING, image(*targets.picture.view, *targets.smooth, Use::SAMPLE)),
-            (c::PASS_DEPTH_BINDING, image(*targets.depth.view, *targets.exact, Use::SAMPLE)),
-            (c::PASS_TARGET_BINDING, image(*targets.passed.view, vk::Sampler::null(), Use::STORAGE)),
+            (c::PASS_PICTURE_BINDING, targets.picture.sampled(*targets.smooth).descriptor()),
+            (c::PASS_DEPTH_BINDING, targets.depth.sampled(*targets.exact).descriptor()),
+            (c::PASS_TARGET_BINDING, targets.passed.whole().storage().descriptor()),
         ];
         let count = plan.cameras.iter().map(|camera| camera.passes.len()).sum();
         let mut writer = Writer::new(commands, &pipelines.passes, textures, count)?;
@@ -106,10 +106,6 @@ fn pass_inputs(CameraPlan { camera, .. }: &CameraPlan, time: f32, supersampling:
         supersampling: supersampling as i32,
         ..PassInputs::default()
     }
-}
-
-fn image(image_view: vk::ImageView, sampler: vk::Sampler, usage: Use) -> vk::DescriptorImageInfo {
-    vk::DescriptorImageInfo { sampler, image_view, image_layout: usage.layout }
 }
 
 /// Fills sets of one layout, from a pool that goes when the frame has finished.
@@ -151,8 +147,8 @@ impl<'a> Writer<'a> {
             (c::USER_INPUTS_BINDING, self.commands.stage(&[inputs])?),
         ];
         let texture = |at: i32| {
-            let (view, sampler) = self.textures.of_user(arguments.textures.get(at as usize));
-            (c::USER_TEXTURE_BINDING + at, image(view, sampler, Use::SAMPLE))
+            let texture = self.textures.of_user(arguments.textures.get(at as usize));
+            (c::USER_TEXTURE_BINDING + at, texture.descriptor())
         };
         let images: Vec<_> = (0..c::MAX_USER_TEXTURES).map(texture).chain(more.iter().copied()).collect();
 

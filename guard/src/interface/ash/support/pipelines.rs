@@ -235,9 +235,9 @@ impl<N, const COMPONENTS: u32> Output<N, COMPONENTS> {
         Self(format, view, ::core::marker::PhantomData)
     }
 
-    pub(super) const fn attachment(&self) -> ColourAttachment {
+    pub(super) const fn attachment(&self, has_second_source: bool) -> ColourAttachment {
         let written = vk::ColorComponentFlags::from_raw((1 << COMPONENTS) - 1);
-        ColourAttachment { format: self.0, view: self.1, written }
+        ColourAttachment { format: self.0, view: self.1, written, has_second_source }
     }
 }
 
@@ -250,12 +250,14 @@ pub struct ColourAttachment {
     pub view: vk::ImageView,
     /// The components that the shader writes: the `color_write_mask`.
     pub written: vk::ColorComponentFlags,
+    /// Whether the shader also writes a second source for blending.
+    pub has_second_source: bool,
 }
 
 impl ColourAttachment {
     /// Stands at a location that the shader skips.
     pub const UNUSED: Self =
-        Self { format: vk::Format::UNDEFINED, view: vk::ImageView::null(), written: vk::ColorComponentFlags::empty() };
+        Self { format: vk::Format::UNDEFINED, view: vk::ImageView::null(), written: vk::ColorComponentFlags::empty(), has_second_source: false };
 
     /// Writes what the shader gives, without blending.
     pub fn blend_state(&self) -> vk::PipelineColorBlendAttachmentState {

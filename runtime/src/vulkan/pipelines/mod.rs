@@ -1,0 +1,188 @@
+//! Builds each pipeline from its generated description, when a frame first needs it.
+
+mod graphics;
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use ash::prelude::VkResult;
+use ash::vk;
+use rustc_hash::FxHashMap;
+
+pub(super) use self::graphics::{GraphicsKey, Shaders, State, shaders};
+use super::commands::Commands;
+use super::context::{Context, Owned};
+use super::descriptors::{Layouts, PlainLayout};
+use super::generated::{self, ComputePipeline, HasPush, Pipeline, PipelineLayout, Stage};
+use super::user::{Linkage, UserPipelines};
+use crate::Result;
+
+/// The room for the values of one pipeline's specialization constants.
+const CONSTANT_BYTES: usize = 32;
+
+/// A generated pipeline with the values of its constants, whatever its type.
+#[derive(Clone, Copy)]
+pub(super) struct Program {
+    name: &'static str,
+    stages: &'static [Stage],
+    constants: [u8; CONSTANT_BYTES],
+}
+
+impl Program {
+    fn of<P: Pipeline>(pipeline: P) -> Self {
+        const { assert!(size_of::<P::Data>() <= CONSTANT_BYTES, "raise CONSTANT_BYTES") };
+        let mut constants = [0; CONSTANT_BYTES];
+        constants[..size_of::<P::Data>()].copy_from_slice(pipeline.specialization_data().as_ref());
+        Self { name: P::NAME, stages: P::STAGES, constants }
+    }
+}
+
+impl PartialEq for Program {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name, self.constants) == (other.name, other.constants)
+    }
+}
+
+impl Eq for Program {}
+
+impl Hash for Program {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.name, self.constants).hash(state);
+    }
+}
+
+pub(super) struct Pipelines {
+    graphics: RefCell<FxHashMap<GraphicsKey, Owned<vk::Pipeline>>>,
+    compute: RefCell<FxHashMap<Program, Owned<vk::Pipeline>>>,
+    /// Modules that stand in for the built-in ones of the same names.
+    replaced: Vec<(String, Vec<u32>)>,
+    pub user: UserPipelines,
+    pub layouts: Layouts,
+    context: Arc<Context>,
+}
+
+impl Pipelines {
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
+        let layouts = Layouts::new(context);
+        Ok(Self {
+            graphics: RefCell::default(),
+            compute: RefCell::default(),
+            replaced: Vec::new(),
+            user: UserPipelines::new(context, &layouts)?,
+            layouts,
+            context: context.clone(),
+        })
+    }
+
+    #[cfg(feature = "watch")]
+    pub fn with_shaders(context: &Arc<Context>, shaders: super::CheckedShaders) -> Result<Self> {
+        Ok(Self { replaced: shaders.into_modules(), ..Self::new(context)? })
+    }
+
+    /// Binds a pipeline for the render pass that is being recorded.
+    pub fn bind<L: PlainLayout>(&self, commands: &Commands, shaders: &Shaders<L>, state: State) -> Result<()> {
+        let key = shaders.key(state, &commands.attachments())?;
+        commands.bind_graphics(cached(&self.graphics, key, || self.build_graphics(shaders, &key, None))?);
+        Ok(())
+    }
+
+    /// Runs at least this many threads each way, or as many as every device allows.
+    pub fn dispatch<P, B>(
+        &self,
+        commands: &Commands,
+        pipeline: P,
+        sets: <P::Layout as PipelineLayout>::Sets,
+        push: &B,
+        threads: [u32; 2],
+    ) -> Result<()>
+    where
+        P: ComputePipeline<Layout: PlainLayout + HasPush<B>>,
+        B: bytemuck::Pod,
+    {
+        let raw = cached(&self.compute, Program::of(pipeline), || self.build_compute(pipeline, None))?;
+        self.layouts.get::<P::Layout>()?.supply(commands, vk::PipelineBindPoint::COMPUTE, sets, push);
+        // SAFETY: it was built from this description, and all that its layout has was just supplied.
+        unsafe { dispatch(commands, raw, pipeline, threads) };
+        Ok(())
+    }
+
+    pub fn build_compute<P>(&self, pipeline: P, user: Option<&Linkage>) -> Result<Owned<vk::Pipeline>>
+    where
+        P: ComputePipeline<Layout: PlainLayout>,
+    {
+        let layout = self.layout::<P::Layout>(user)?;
+        self.build(Program::of(pipeline), user, |stages| {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+            // SAFETY: the layout serves the stage.
+            only(unsafe { self.context.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
+        })
+    }
+
+    pub fn build_graphics<L: PlainLayout>(
+        &self,
+        shaders: &Shaders<L>,
+        key: &GraphicsKey,
+        user: Option<&Linkage>,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let layout = self.layout::<L>(user)?;
+        // SAFETY: the stages are the program's, and the layout serves them.
+        self.build(key.program, user, |stages| unsafe { shaders.create(&self.context.device, key, stages, layout) })
+    }
+
+    fn layout<L: PlainLayout>(&self, user: Option<&Linkage>) -> Result<vk::PipelineLayout> {
+        user.map_or_else(|| Ok(self.layouts.get::<L>()?.raw()), |user| Ok(user.layout))
+    }
+
+    fn build(
+        &self,
+        program: Program,
+        user: Option<&Linkage>,
+        create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo]) -> VkResult<vk::Pipeline>,
+    ) -> Result<Owned<vk::Pipeline>> {
+        let mut code: FxHashMap<&str, Cow<[u32]>> = FxHashMap::default();
+        for &Stage { stage, module, .. } in program.stages {
+            let replaced = self.replaced.iter().find(|(name, _)| name == module.name);
+            let words = replaced.map_or(module.words, |(_, words)| words);
+            code.insert(module.name, user.map_or(Ok(words.into()), |user| user.link(stage, words))?);
+        }
+        let words = |module: &generated::Module| &*code[module.name];
+        // SAFETY: each module is the compiler's output, and the guard has checked it against what the renderer supplies.
+        self.context.own(unsafe {
+            generated::with_stages(&self.context.device, program.stages, &program.constants, words, create)
+        })
+    }
+}
+
+/// # Safety
+/// `raw` must have been built from `pipeline`, and all that its shader uses must be bound.
+pub(super) unsafe fn dispatch(
+    commands: &Commands,
+    raw: vk::Pipeline,
+    pipeline: impl ComputePipeline,
+    threads: [u32; 2],
+) {
+    let [across, down, _] = pipeline.groups_for([threads[0], threads[1], 1]).map(|groups| groups.min(u16::MAX.into()));
+    // SAFETY: recording, and the caller's promise.
+    unsafe {
+        commands.device().cmd_bind_pipeline(commands.raw, vk::PipelineBindPoint::COMPUTE, raw);
+        commands.device().cmd_dispatch(commands.raw, across, down, 1);
+    }
+}
+
+fn only(made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> VkResult<vk::Pipeline> {
+    made.map(|pipelines| pipelines[0]).map_err(|(_, cause)| cause)
+}
+
+pub(super) fn cached<K: Eq + Hash>(
+    cache: &RefCell<FxHashMap<K, Owned<vk::Pipeline>>>,
+    key: K,
+    build: impl FnOnce() -> Result<Owned<vk::Pipeline>>,
+) -> Result<vk::Pipeline> {
+    Ok(match cache.borrow_mut().entry(key) {
+        Entry::Occupied(entry) => **entry.get(),
+        Entry::Vacant(entry) => **entry.insert(build()?),
+    })
+}
