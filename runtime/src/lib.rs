@@ -33,6 +33,7 @@ mod gather;
 mod import;
 mod layers;
 mod model;
+mod non_exhaustive;
 mod picking;
 mod plan;
 mod readback;

@@ -1,5 +1,7 @@
 //! What a renderer is made with, and what can be switched between frames.
 
+use crate::non_exhaustive::NonExhaustive;
+
 /// What is fixed for the life of a [`Renderer`](crate::Renderer).
 ///
 /// ```
@@ -24,6 +26,8 @@ pub struct Options {
     pub shadow_sizes: ShadowSizes,
     /// How frames reach a window.
     pub present_mode: PresentMode,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Options {
@@ -35,6 +39,7 @@ impl Default for Options {
             memory_budget: None,
             shadow_sizes: ShadowSizes::default(),
             present_mode: PresentMode::Fifo,
+            _non_exhaustive: NonExhaustive,
         }
     }
 }
@@ -42,6 +47,7 @@ impl Default for Options {
 /// How frames reach a window. A mode that the window lacks gives way to `Fifo`, with a warning in the log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum PresentMode {
     /// One frame for each refresh of the display, without tearing.
     Fifo,
@@ -122,6 +128,8 @@ pub struct Settings {
     pub keep_depth: bool,
     /// Shows something other than the finished picture.
     pub debug_view: Option<DebugView>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Settings {
@@ -142,6 +150,7 @@ impl Default for Settings {
             transparent: false,
             keep_depth: false,
             debug_view: None,
+            _non_exhaustive: NonExhaustive,
         }
     }
 }
@@ -154,6 +163,7 @@ impl Settings {
 /// How a shadow map is sampled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum ShadowFilter {
     /// One bilinear comparison of 2×2 texels.
     Hardware,
@@ -164,6 +174,7 @@ pub enum ShadowFilter {
 /// A picture of one of the renderer's inner values, on opaque surfaces, without tone mapping or anti-aliasing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum DebugView {
     /// The depth in the sun's cascade at each pixel, or magenta where the cascades are not valid.
     RawDepth,

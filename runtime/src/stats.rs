@@ -100,6 +100,7 @@ pub struct Passes {
 
 /// The counters of the five shadow families.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Families {
     /// The sun's cascades.
     pub cascade: FamilyStats,

@@ -47,6 +47,7 @@ impl Cutout {
                     thickness_texture: _,
                     attenuation_colour: _,
                     attenuation_distance: _,
+                    _non_exhaustive: _,
                 },
             // It decides whether the material transmits.
             unlit: _,
@@ -66,6 +67,7 @@ impl Cutout {
             specular: _,
             clearcoat: _,
             sheen: _,
+            _non_exhaustive: _,
         } = material;
         let glass = material.transmits().then(|| Glass {
             tint: base_colour.truncate(),
@@ -147,7 +149,17 @@ impl Presence {
 
 /// Splits a mesh into the two, given what its skin and material handles name.
 pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &Look) -> (Shape, Presence) {
-    let Mesh { geometry, transform, morph_weights, layers, visible, cast_shadows, skin: _, material: _ } = mesh;
+    let Mesh {
+        geometry,
+        transform,
+        morph_weights,
+        layers,
+        visible,
+        cast_shadows,
+        skin: _,
+        material: _,
+        _non_exhaustive: _,
+    } = mesh;
     let morph_weights = &morph_weights[..morph_weights.iter().rposition(|&w| w != 0.0).map_or(0, |last| last + 1)];
     let bounds = geometry.posed_bounds(joints.as_deref().unwrap_or_default(), morph_weights);
     let bounds = within_reach(bounds, look.reach).padded().transformed(transform).padded();

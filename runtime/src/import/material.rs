@@ -9,6 +9,7 @@ use super::{Context, invalid, item};
 use crate::contract::as_usize as c;
 use crate::error::require;
 use crate::model::properties::{MaterialFactors, UvTransform};
+use crate::non_exhaustive::NonExhaustive;
 use crate::{
     AlphaMode, Clearcoat, Filter, Material, Result, Sampler, Sheen, Specular, Texture, TextureRef, Transmission, Wrap,
 };
@@ -144,6 +145,7 @@ impl<'a> Converter<'a> {
                 sampler,
                 uv_set: u32::from(uv_set(info) != sets[0]),
                 transform: uv_transform(info).affine(),
+                _non_exhaustive: NonExhaustive,
             });
         }
         Ok(textures)
@@ -223,6 +225,7 @@ fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, text
             colour: specular.specular_color_factor.map_or(Vec3::ONE, Vec3::from),
             strength_texture: textures[c::TEXTURE_SPECULAR].take(),
             colour_texture: textures[c::TEXTURE_SPECULAR_COLOUR].take(),
+            _non_exhaustive: NonExhaustive,
         };
     }
     if let Some(clearcoat) = &extensions.clearcoat {
@@ -233,6 +236,7 @@ fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, text
             strength_texture: textures[c::TEXTURE_CLEARCOAT].take(),
             roughness_texture: textures[c::TEXTURE_CLEARCOAT_ROUGHNESS].take(),
             normal_texture: textures[c::TEXTURE_CLEARCOAT_NORMAL].take(),
+            _non_exhaustive: NonExhaustive,
         };
     }
     if let Some(sheen) = &extensions.sheen {
@@ -241,6 +245,7 @@ fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, text
             roughness: sheen.sheen_roughness_factor,
             colour_texture: textures[c::TEXTURE_SHEEN_COLOUR].take(),
             roughness_texture: textures[c::TEXTURE_SHEEN_ROUGHNESS].take(),
+            _non_exhaustive: NonExhaustive,
         };
     }
     let volume = extensions.volume.as_deref();
@@ -252,6 +257,7 @@ fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, text
         attenuation_distance: volume.and_then(|it| it.attenuation_distance).filter(|&distance| distance != 0.0),
         strength_texture: textures[c::TEXTURE_TRANSMISSION].take(),
         thickness_texture: textures[c::TEXTURE_THICKNESS].take(),
+        _non_exhaustive: NonExhaustive,
     };
 }
 

@@ -28,6 +28,7 @@ use self::error::{Context, invalid, unreadable};
 pub use self::error::{LoadError, LoadErrorKind};
 use self::resources::{Request, Resources, WHOLE_FILE};
 use crate::error::require;
+use crate::non_exhaustive::NonExhaustive;
 use crate::{Model, Result};
 
 /// What a model may read while it is loaded.
@@ -44,6 +45,8 @@ use crate::{Model, Result};
 pub struct LoadOptions {
     /// A folder below which the model may read files, besides its own. Links count where they lead.
     pub asset_root: Option<PathBuf>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Model {

@@ -9,6 +9,7 @@ use super::material::Coordinates;
 use super::schema::{Attributes, Primitive, Whole};
 use super::{Context, invalid};
 use crate::error::require;
+use crate::non_exhaustive::NonExhaustive;
 use crate::{Geometry, GeometryData, Influences, MorphTarget, Result, Topology};
 
 /// glTF's codes for what indices draw.
@@ -81,6 +82,7 @@ impl<'a> Shape<'a> {
             indices,
             normals,
             tangents,
+            _non_exhaustive: NonExhaustive,
         };
         if let Some(set) = self.coordinates.tangent_set.filter(|&set| data.can_have_tangents(set)) {
             data.generate_tangents(set)?;
@@ -141,7 +143,13 @@ impl Vertices<'_> {
         let [positions, normals, tangents] = accessors.map(|accessor| {
             accessor.map_or(Ok(Vec::new()), |(name, accessor)| self.read_some::<f32, Vec3>(name, accessor, wanted))
         });
-        Ok(MorphTarget { vertices, positions: positions?, normals: normals?, tangents: tangents? })
+        Ok(MorphTarget {
+            vertices,
+            positions: positions?,
+            normals: normals?,
+            tangents: tangents?,
+            _non_exhaustive: NonExhaustive,
+        })
     }
 
     fn colours(&self, attributes: &Attributes) -> Result<Vec<Vec4>> {

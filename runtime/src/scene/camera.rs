@@ -7,10 +7,12 @@ use glam::{IVec2, Mat3, Mat4, UVec2, Vec2, Vec3};
 use super::sealed::Checked;
 use super::{Handle, Scene, check_transform};
 use crate::error::require;
+use crate::non_exhaustive::NonExhaustive;
 use crate::{RenderLayers, Result};
 
 /// A lens. The width follows from the viewport's shape, so that nothing is stretched.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Projection {
     /// Distant things are smaller.
     Perspective {
@@ -53,6 +55,7 @@ impl Viewport {
 
 /// How exposed light becomes a displayable colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToneMap {
     /// Clips at white.
     None,
@@ -104,6 +107,8 @@ pub struct Camera {
     pub first_cascade: f32,
     /// The distance at which the sun's shadows have faded out.
     pub shadow_distance: f32,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Camera {
@@ -122,6 +127,7 @@ impl Default for Camera {
             shadow_start: None,
             first_cascade: 10.0,
             shadow_distance: 100.0,
+            _non_exhaustive: NonExhaustive,
         }
     }
 }

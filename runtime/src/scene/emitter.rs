@@ -5,6 +5,7 @@ use glam::{Vec3, Vec4};
 use super::sealed::Checked;
 use super::{Handle, Scene, check_amounts};
 use crate::error::{require, require_within};
+use crate::non_exhaustive::NonExhaustive;
 use crate::{RenderLayers, Result};
 
 const MOST_PARTICLES: u32 = 1 << 22;
@@ -43,6 +44,8 @@ pub struct Emitter {
     pub seed: u32,
     /// Which cameras see it.
     pub layers: RenderLayers,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Emitter {
@@ -59,6 +62,7 @@ impl Default for Emitter {
             colours: [Vec4::new(4.0, 2.0, 0.5, 0.0), Vec4::new(1.0, 0.1, 0.0, 0.0)],
             seed: 0,
             layers: RenderLayers::default(),
+            _non_exhaustive: NonExhaustive,
         }
     }
 }

@@ -7,10 +7,12 @@ use glam::Vec3;
 use super::sealed::Checked;
 use super::{Handle, Scene, check_amounts};
 use crate::error::{require, require_within};
+use crate::non_exhaustive::NonExhaustive;
 use crate::{RenderLayers, Result};
 
 /// The shape of a light.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum LightKind {
     /// Parallel rays. The brightest one that casts shadows is a camera's sun, and gets the cascades.
     Directional,
@@ -58,6 +60,8 @@ pub struct Light {
     pub shadow_bias: f32,
     /// Which cameras see it and which meshes it reaches.
     pub layers: RenderLayers,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Light {
@@ -74,6 +78,7 @@ impl Light {
             cast_shadows: true,
             shadow_bias: 1.0,
             layers: RenderLayers::default(),
+            _non_exhaustive: NonExhaustive,
         }
     }
 

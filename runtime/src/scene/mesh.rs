@@ -5,6 +5,7 @@ use glam::Mat4;
 use super::sealed::Checked;
 use super::{Geometry, Handle, Material, Scene, check_transform, within_reach};
 use crate::error::{require, require_within};
+use crate::non_exhaustive::NonExhaustive;
 use crate::{Aabb, RenderLayers, Result};
 
 /// One placement of a geometry with a material. Meshes that share a [`Geometry`] are drawn as instances.
@@ -36,13 +37,25 @@ pub struct Mesh {
     pub visible: bool,
     /// Whether it casts shadows. It always receives them.
     pub cast_shadows: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Mesh {
     /// A visible caster on layer 0.
     pub fn new(geometry: Geometry, material: Handle<Material>, transform: Mat4) -> Self {
         let (morph_weights, layers) = (Vec::new(), RenderLayers::default());
-        Self { geometry, material, transform, skin: None, morph_weights, layers, visible: true, cast_shadows: true }
+        Self {
+            geometry,
+            material,
+            transform,
+            skin: None,
+            morph_weights,
+            layers,
+            visible: true,
+            cast_shadows: true,
+            _non_exhaustive: NonExhaustive,
+        }
     }
 
     /// A box in the world that holds the mesh in its present pose, wherever its material's shader moves it.

@@ -29,7 +29,8 @@ fn load_both(tree: &Path, stem: &str, asset_root: Option<&Path>) -> [Result<(), 
     texts.map(|text| {
         let path = tree.join("model/a.gltf");
         fs::write(&path, text).unwrap();
-        Model::load_with(path, &LoadOptions { asset_root: asset_root.map(Path::to_owned) }).map(drop)
+        Model::load_with(path, &LoadOptions { asset_root: asset_root.map(Path::to_owned), ..LoadOptions::default() })
+            .map(drop)
     })
 }
 

@@ -44,7 +44,8 @@ fn open(arguments: &Arguments) -> Result<Model, Failure> {
             Err(Failure::refused(format!("{}: neither a file nor a built-in scene ({names})", path.display())))
         }
         _ => {
-            Model::load_with(path, &LoadOptions { asset_root: arguments.asset_root.clone() }).map_err(Failure::refused)
+            Model::load_with(path, &LoadOptions { asset_root: arguments.asset_root.clone(), ..LoadOptions::default() })
+                .map_err(Failure::refused)
         }
     }
 }

@@ -29,6 +29,7 @@ pub(super) fn family_of(light: &Light) -> Option<Family> {
         intensity: _,
         enabled: _,
         shadow_bias: _,
+        _non_exhaustive: _,
     } = light;
     (*cast_shadows && shines(light)).then_some(match *kind {
         LightKind::Directional => Family::Cascade,

@@ -10,6 +10,7 @@ pub(crate) use sky::SKY;
 use super::check_amounts;
 use crate::Result;
 use crate::error::require;
+use crate::non_exhaustive::NonExhaustive;
 
 /// A sky over a ground: it lights every mesh, is mirrored in smooth ones, and is the background. An
 /// [`EnvironmentMap`] takes the place of the sky, the ground and the soft boxes.
@@ -42,6 +43,8 @@ pub struct Environment {
     pub background: Option<Vec3>,
     /// How far ambient occlusion looks around a point.
     pub occlusion_radius: f32,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Environment {
@@ -55,6 +58,7 @@ impl Default for Environment {
             rotation: 0.0,
             background: None,
             occlusion_radius: 0.5,
+            _non_exhaustive: NonExhaustive,
         }
     }
 }

@@ -4,10 +4,12 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::Result;
 use crate::error::require;
+use crate::non_exhaustive::NonExhaustive;
 
 /// What the indices draw. Lines and points are one pixel wide, and cast no shadow. Without normals they show their
 /// base colour plus their emission, and without tangents they take no normal texture.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Topology {
     /// Three indices each, counter-clockwise from the front.
     #[default]
@@ -49,6 +51,8 @@ pub struct MorphTarget {
     pub normals: Vec<Vec3>,
     /// Added to tangents.
     pub tangents: Vec<Vec3>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl MorphTarget {
@@ -63,7 +67,7 @@ impl MorphTarget {
     }
 
     fn check(&self, vertex_count: usize) -> Result<()> {
-        let Self { vertices, positions, normals, tangents } = self;
+        let Self { vertices, positions, normals, tangents, .. } = self;
         let in_range = vertices.last().is_none_or(|&last| (last as usize) < vertex_count);
         require!(
             in_range && vertices.is_sorted_by(|a, b| a < b),
@@ -96,6 +100,8 @@ pub struct GeometryData {
     pub influences: Vec<Influences>,
     /// Shapes that a mesh's morph weights mix in. There may be any number.
     pub morph_targets: Vec<MorphTarget>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl GeometryData {

@@ -53,8 +53,18 @@ impl GeometryData {
 
     /// Appends a copy of each of these vertices, with all but its tangent.
     fn copy_vertices(&mut self, originals: &[u32]) {
-        let Self { positions, normals, uvs, colours, influences, morph_targets, tangents: _, topology: _, indices: _ } =
-            self;
+        let Self {
+            positions,
+            normals,
+            uvs,
+            colours,
+            influences,
+            morph_targets,
+            tangents: _,
+            topology: _,
+            indices: _,
+            _non_exhaustive: _,
+        } = self;
         morph_targets.iter_mut().for_each(|target| target.copy_vertices(originals, positions.len() as u32));
         append_copies(positions, originals);
         append_copies(normals, originals);

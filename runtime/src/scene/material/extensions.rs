@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::TextureRef;
+use crate::non_exhaustive::NonExhaustive;
 
 /// How a surface that is not metal reflects, as in `KHR_materials_specular`.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,11 +16,19 @@ pub struct Specular {
     pub strength_texture: Option<TextureRef>,
     /// sRGB.
     pub colour_texture: Option<TextureRef>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Specular {
     fn default() -> Self {
-        Self { strength: 1.0, colour: Vec3::ONE, strength_texture: None, colour_texture: None }
+        Self {
+            strength: 1.0,
+            colour: Vec3::ONE,
+            strength_texture: None,
+            colour_texture: None,
+            _non_exhaustive: NonExhaustive,
+        }
     }
 }
 
@@ -38,6 +47,8 @@ pub struct Clearcoat {
     pub roughness_texture: Option<TextureRef>,
     /// A normal in tangent space. Without it the coat is smooth, whatever lies under it.
     pub normal_texture: Option<TextureRef>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Clearcoat {
@@ -49,6 +60,7 @@ impl Default for Clearcoat {
             strength_texture: None,
             roughness_texture: None,
             normal_texture: None,
+            _non_exhaustive: NonExhaustive,
         }
     }
 }
@@ -64,6 +76,8 @@ pub struct Sheen {
     pub colour_texture: Option<TextureRef>,
     /// Roughness in alpha.
     pub roughness_texture: Option<TextureRef>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 /// Light that passes through, as in `KHR_materials_transmission` and `KHR_materials_volume`.
@@ -88,6 +102,8 @@ pub struct Transmission {
     pub strength_texture: Option<TextureRef>,
     /// Thickness in green.
     pub thickness_texture: Option<TextureRef>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Transmission {
@@ -99,6 +115,7 @@ impl Default for Transmission {
             attenuation_distance: None,
             strength_texture: None,
             thickness_texture: None,
+            _non_exhaustive: NonExhaustive,
         }
     }
 }

@@ -10,9 +10,11 @@ use super::{Handle, Scene, SurfaceShader, TextureRef, check_amounts};
 use crate::Result;
 use crate::contract::as_usize as c;
 use crate::error::require;
+use crate::non_exhaustive::NonExhaustive;
 
 /// What the alpha of the base colour means.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub enum AlphaMode {
     /// Nothing.
     #[default]
@@ -74,6 +76,8 @@ pub struct Material {
     pub transmission: Transmission,
     /// A crate's own functions, which start from all of the above. See [`include_shaders!`](crate::include_shaders).
     pub shader: Option<SurfaceShader>,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Default for Material {
@@ -99,6 +103,7 @@ impl Default for Material {
             sheen: Sheen::default(),
             transmission: Transmission::default(),
             shader: None,
+            _non_exhaustive: NonExhaustive,
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Full-screen passes.
 
 use super::PassShader;
+use crate::non_exhaustive::NonExhaustive;
 use crate::scene::sealed::Checked;
 use crate::{Handle, RenderLayers, Result, Scene};
 
 /// A user's function over each pixel of a camera's viewport, after blending and before bloom and tone mapping.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Pass {
     /// The function, with its block and textures.
     pub shader: PassShader,
@@ -16,12 +16,20 @@ pub struct Pass {
     pub layers: RenderLayers,
     /// Off, it costs nothing.
     pub enabled: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl Pass {
     /// An enabled pass on layer 0.
     pub fn new(shader: impl Into<PassShader>) -> Self {
-        Self { shader: shader.into(), order: 0, layers: RenderLayers::default(), enabled: true }
+        Self {
+            shader: shader.into(),
+            order: 0,
+            layers: RenderLayers::default(),
+            enabled: true,
+            _non_exhaustive: NonExhaustive,
+        }
     }
 }
 

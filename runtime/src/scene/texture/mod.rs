@@ -14,6 +14,7 @@ use glam::Affine2;
 use super::table::next_serial;
 use crate::Result;
 use crate::error::require;
+use crate::non_exhaustive::NonExhaustive;
 
 /// An immutable RGBA image. A clone is cheap and is the same texture; to change the pixels, make a new one.
 ///
@@ -96,6 +97,7 @@ impl fmt::Debug for Texture {
 
 /// How texels are mixed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// Takes the closest.
     Nearest,
@@ -105,6 +107,7 @@ pub enum Filter {
 
 /// What lies outside coordinates 0 to 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The image again.
     Repeat,
@@ -144,11 +147,19 @@ pub struct TextureRef {
     pub uv_set: u32,
     /// Applied to the coordinates.
     pub transform: Affine2,
+    #[doc(hidden)]
+    pub _non_exhaustive: NonExhaustive,
 }
 
 impl From<Texture> for TextureRef {
     fn from(texture: Texture) -> Self {
-        Self { texture, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
+        Self {
+            texture,
+            sampler: Sampler::default(),
+            uv_set: 0,
+            transform: Affine2::IDENTITY,
+            _non_exhaustive: NonExhaustive,
+        }
     }
 }
 

@@ -77,6 +77,7 @@ fn a_volume_absorbs_by_its_thickness_in_the_world() {
         attenuation_colour: vec3(0.5, 0.8, 0.0),
         attenuation_distance: Some(2.0),
         strength_texture: None,
+        ..Transmission::default()
     };
     add_pane(&mut stage, 0.0, Material { transmission, roughness: 0.0, ..Material::default() });
     let found = linear(&device.draw(&stage.scene)[(26, 16)]);

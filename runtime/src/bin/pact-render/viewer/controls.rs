@@ -79,6 +79,7 @@ impl Controls {
             Projection::Orthographic { half_height, far, .. } => {
                 (*half_height, *far) = (*half_height * scale, *far + strayed);
             }
+            _ => {}
         }
     }
 }
