@@ -57,7 +57,7 @@ impl Context {
             physical_device: adapter.physical,
             debug_settings: Default::default(),
             buffer_device_address: false,
-            allocation_sizes: AllocationSizes::new(16 << 20, 4 << 20),
+            allocation_sizes: AllocationSizes::new(8 << 20, 4 << 20).with_max_device_memblock_size(16 << 20),
         })?;
         Ok(Self {
             device: device.clone(),

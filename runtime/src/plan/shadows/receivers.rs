@@ -1,11 +1,15 @@
 //! Which tiles of a view the surfaces in a camera's picture can sample.
 //!
 //! Every test here errs towards yes. A tile that is left out answers fully lit.
+//!
+//! A box that passes a test still passes when it grows, whatever the rounding. So no answer depends on the index's shape.
 
-use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
+use glam::{UVec2, Vec2, Vec3, Vec3A, Vec4Swizzles};
+use rayon::prelude::*;
 
 use super::Family;
 use super::fit::{Subject, View};
+use super::grid::Grid;
 use super::tile::Lens;
 use super::view_set::Request;
 use crate::Aabb;
@@ -15,6 +19,21 @@ use crate::plan::camera::Sight;
 
 /// The most texels by which `liftPerTexel` in the shaders moves a lookup, besides the light's bias.
 const MOST_LIFT: f32 = 7.0;
+/// From this many tiles on, they are tested on several threads.
+const WORTH_THREADS: usize = 1024;
+
+/// A view, with those of its tiles that can be sampled, row by row.
+pub(super) type Sampled = (View, Vec<UVec2>);
+
+/// The views of each request, at its grid. `receivers` is by camera.
+pub(super) fn sample_all(requests: &[Request], grids: &[Grid], receivers: &[Receivers]) -> Vec<Vec<Sampled>> {
+    let sample = |(request, &grid): (&Request, &Grid)| receivers[request.camera].sample(request, grid);
+    if requests.iter().zip(grids).map(|(request, &grid)| request.tile_count(grid)).sum::<usize>() < WORTH_THREADS {
+        requests.iter().zip(grids).map(sample).collect()
+    } else {
+        requests.par_iter().zip(grids).map(sample).collect()
+    }
+}
 
 pub(super) struct Receivers<'a> {
     mirror: &'a Mirror,
@@ -39,22 +58,30 @@ impl<'a> Receivers<'a> {
 
     /// Whether a mesh that takes a request's shadows reaches farther than this from a point, in view or not.
     pub fn any_beyond(&self, request: &Request, point: Vec3, distance: f32) -> bool {
-        let beyond = |bounds: &Aabb| {
-            !bounds.is_empty() && ((bounds.centre() - point).abs() + bounds.half_size()).length() > distance
-        };
+        let beyond =
+            |bounds: &Aabb| !bounds.is_empty() && (bounds.max - point).max(point - bounds.min).length() > distance;
         self.mirror.index.any_where(&beyond, &mut |slot| self.receives(request, slot))
     }
 
-    /// The tiles that can be sampled, row by row.
-    pub fn cells(&self, request: &Request, view: &View) -> Vec<UVec2> {
+    pub fn sample(&self, request: &Request, grid: Grid) -> Vec<Sampled> {
+        let mut last_found = None;
+        let with_cells = |view| {
+            let cells = self.cells(request, &view, &mut last_found);
+            (view, cells)
+        };
+        request.views(grid).map(with_cells).collect()
+    }
+
+    fn cells(&self, request: &Request, view: &View, last_found: &mut Option<u32>) -> Vec<UVec2> {
         let (grid, lens) = (view.grid, &view.lens);
         // Away from the axis of a perspective view, a step in the world crosses more texels.
         let slant =
             if request.family.is_orthographic() { 1.0 } else { (lens.texel * grid.size as f32 / 2.0).hypot(1.0) };
         let margin = (MOST_LIFT + request.bias.abs()) * slant;
-        let sampled = |first: UVec2, extent: UVec2| {
+        let mut sampled = |first: UVec2, extent: UVec2| {
             let corners = [first.as_vec2() - margin, (first + extent).as_vec2() + margin];
-            self.any_within(request, &Beam::new(request.family, lens, corners.map(|texels| grid.to_clip(texels))))
+            let beam = Beam::new(request.family, lens, corners.map(|texels| grid.to_clip(texels)));
+            self.any_within(request, &beam, last_found)
         };
         if !sampled(UVec2::ZERO, UVec2::splat(grid.size)) {
             return Vec::new();
@@ -75,7 +102,8 @@ impl<'a> Receivers<'a> {
         samples && mesh.visible && mesh.layers.intersects(&self.sight.camera.layers)
     }
 
-    fn any_within(&self, request: &Request, beam: &Beam) -> bool {
+    /// The receiver that served the tile before is tried first, since it is mostly the floor.
+    fn any_within(&self, request: &Request, beam: &Beam, last_found: &mut Option<u32>) -> bool {
         let lit_and_in_view = |bounds: &Aabb| {
             let reached = match request.subject {
                 Subject::Sphere { depths: [start, end], .. } => {
@@ -94,17 +122,27 @@ impl<'a> Receivers<'a> {
                 beam.frustum.touches(&bounds) && lit_and_in_view(&bounds)
             }
         };
-        self.mirror.index.any_where(&may_hold_one, &mut |slot| {
+        let serves = |slot: u32| {
             self.drawn.as_ref().is_none_or(|drawn| drawn[slot as usize]) && self.receives(request, slot) && {
                 let part = beam.clip(&self.widened(&self.mirror.placed[slot as usize].presence.bounds));
                 let shows = || self.drawn.is_none() || self.sight.draws.may_show(&self.widened(&part));
                 !part.is_empty() && lit_and_in_view(&part) && shows()
             }
-        })
+        };
+        last_found.is_some_and(|slot| may_hold_one(&self.mirror.placed[slot as usize].presence.bounds) && serves(slot))
+            || self.mirror.index.any_where(&may_hold_one, &mut |slot| {
+                let found = serves(slot);
+                *last_found = if found { Some(slot) } else { *last_found };
+                found
+            })
     }
 
+    /// The least and the greatest view depth in a box.
+    #[inline]
     fn depths(&self, bounds: &Aabb) -> [f32; 2] {
-        self.sight.eye.depths_of(std::iter::once(*bounds)).unwrap_or_default()
+        let eye = &self.sight.eye;
+        let [low, high] = [bounds.min, bounds.max].map(|corner| Vec3A::from((corner - eye.position) * eye.forward()));
+        [low.min(high).element_sum(), low.max(high).element_sum()]
     }
 
     /// A pixel is shaded at its middle, which may lie beside a line, a point or a simplified mesh, and at a depth that

@@ -2,7 +2,7 @@
 
 use super::fit::Subject;
 use super::grid::Grid;
-use super::receivers::Receivers;
+use super::receivers::{Receivers, Sampled, sample_all};
 use super::view_set::Request;
 use super::{Family, MapLimits};
 use crate::plan::camera::Sight;
@@ -74,7 +74,10 @@ impl Sizing<'_> {
                 }
                 Subject::Sphere { radius, .. } => width >= 2.0 * radius * SUN_TEXELS,
                 Subject::Cone { position, range, spread, .. } => {
-                    serves(position, range, width / (2.0 * spread * TYPICAL_REACH))
+                    // Along the axis a texel never outgrows a pixel by more than it does nearest to the eye, where it is
+                    // at most this far from the light. That keeps a torch's map small.
+                    let along_axis = width >= 2.0 * spread * position.distance(eye.position).max(eye.near);
+                    (along_axis && !eye.orthographic) || serves(position, range, width / (2.0 * spread * TYPICAL_REACH))
                 }
                 Subject::Cube { position, range } => serves(position, range, width / (2.0 * TYPICAL_REACH)),
             }
@@ -86,12 +89,12 @@ impl Sizing<'_> {
     /// Takes a column and a row of tiles from one request after another, the farthest first and the cascades only when
     /// nothing else is left. Returns whether they fit in the end.
     fn shrink(&self, grids: &mut [Grid], ladders: &Ladders) -> bool {
-        let all =
-            self.requests.iter().zip(&*grids).map(|(request, grid)| request.subject.view_count() * grid.tile_count());
+        let all = self.requests.iter().zip(&*grids).map(|(request, &grid)| request.tile_count(grid));
         if self.fit(&all.collect::<Vec<_>>(), grids) {
             return true;
         }
-        let mut counts: Vec<_> = self.requests.iter().zip(&*grids).map(|(it, &grid)| self.sampled(it, grid)).collect();
+        let count = |views: Vec<Sampled>| views.iter().map(|(_, cells)| cells.len()).sum();
+        let mut counts: Vec<_> = sample_all(self.requests, grids, self.receivers).into_iter().map(count).collect();
         let far = |at: usize| distance(&self.requests[at], &self.sights[self.requests[at].camera].eye);
         let mut order: Vec<_> = (0..grids.len()).rev().collect();
         order.sort_by(|&a, &b| far(b).total_cmp(&far(a)));
@@ -103,17 +106,12 @@ impl Sizing<'_> {
                 let ladder = &ladders[self.requests[at].family as usize];
                 if let Some(&smaller) = ladder.iter().rfind(|grid| grid.across() < grids[at].across()) {
                     grids[at] = smaller;
-                    counts[at] = self.sampled(&self.requests[at], smaller);
+                    counts[at] = count(self.receivers[self.requests[at].camera].sample(&self.requests[at], smaller));
                     turns.push_back(at);
                 }
             }
         }
         self.fit(&counts, grids)
-    }
-
-    fn sampled(&self, request: &Request, grid: Grid) -> usize {
-        let views = (0..request.subject.view_count()).map(|face| request.subject.view(request.family, grid, face));
-        views.map(|view| self.receivers[request.camera].cells(request, &view).len()).sum()
     }
 
     /// Whether there is room for so many tiles of each request.
@@ -137,7 +135,7 @@ fn distance(request: &Request, eye: &Eye) -> f32 {
         // A narrow beam may end far from its lamp, and close to the eye.
         Subject::Cone { position, range, axis, .. } => {
             let along = (eye.position - position).dot(axis).clamp(0.0, range.unwrap_or(f32::MAX));
-            (position + axis * along).distance(eye.position)
+            (position + axis * along).distance(eye.position).max(eye.near)
         }
         Subject::Cube { position, .. } => position.distance(eye.position),
     }

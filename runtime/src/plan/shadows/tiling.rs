@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::fit::{Placement, View};
 use super::grid::Grid;
-use super::receivers::Receivers;
+use super::receivers::{Receivers, sample_all};
 use super::sizing::{Sizes, Sizing};
 use super::tile::{Identity, Lens, Tile};
 use super::view_set::Request;
@@ -75,13 +75,21 @@ impl Tiling {
         // A view that no request fills points at the first entry, which is no tile.
         let mut tables = vec![Table { views, tiles: vec![None] }; sights.len()];
         let mut families: [FamilyTiles; Family::ALL.len()] = Default::default();
-        let mut drawn: Vec<Option<Receivers>> = sights.iter().map(|_| None).collect();
-        for (request, grid) in requests.iter().zip(grids) {
+        let sampled = if limits.culls && !requests.is_empty() {
+            let drawn: Vec<_> = sights.iter().map(|sight| Receivers::drawn(mirror, sight)).collect();
+            sample_all(requests, &grids, &drawn)
+        } else {
+            let whole = |view: View| {
+                let cells = view.grid.cells().collect();
+                (view, cells)
+            };
+            requests.iter().zip(grids).map(|(request, grid)| request.views(grid).map(whole).collect()).collect()
+        };
+        for (request, views) in requests.iter().zip(sampled) {
             let (sight, table) = (&sights[request.camera], &mut tables[request.camera]);
-            let receivers = drawn[request.camera].get_or_insert_with(|| Receivers::drawn(mirror, sight));
             let family = &mut families[request.family as usize];
-            for face in 0..request.subject.view_count() {
-                let view = request.subject.view(request.family, grid, face);
+            for (face, (view, cells)) in views.into_iter().enumerate() {
+                let grid = view.grid;
                 let first_tile = table.tiles.len();
                 table.views[request.family.matrix_base() + request.first + face] = ShadowViewRecord {
                     view_proj: view.lens.view_proj_from(sight.eye.position),
@@ -94,7 +102,7 @@ impl Tiling {
                     ..ShadowViewRecord::default()
                 };
                 table.tiles.resize(first_tile + grid.tile_count(), None);
-                for cell in if limits.culls { receivers.cells(request, &view) } else { grid.cells().collect() } {
+                for cell in cells {
                     let (tile, depth_shift) = tile_of(request, face, &view, cell, settings.shadow_lod);
                     let entry = Entry { family: request.family, tile: family.tiles.len(), depth_shift };
                     table.tiles[first_tile + (cell.y * grid.across() + cell.x) as usize] = Some(entry);

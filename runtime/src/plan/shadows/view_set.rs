@@ -1,7 +1,8 @@
 //! The views that a frame's cameras need. When slots are short, a ranking by the present scene alone decides.
 
 use super::Family;
-use super::fit::{Splits, Subject};
+use super::fit::{Splits, Subject, View};
+use super::grid::Grid;
 use super::tile::Admission;
 use super::validity::Validity;
 use crate::contract::{self, as_usize::SHADOW_CASCADE_COUNT};
@@ -60,6 +61,17 @@ pub(super) struct Request {
     pub admission: Admission,
     /// It moves lookups, and so decides which tiles they can reach.
     pub bias: f32,
+}
+
+impl Request {
+    pub fn views(&self, grid: Grid) -> impl Iterator<Item = View> {
+        (0..self.subject.view_count()).map(move |face| self.subject.view(self.family, grid, face))
+    }
+
+    /// Of all its views, sampled or not.
+    pub fn tile_count(&self, grid: Grid) -> usize {
+        self.subject.view_count() * grid.tile_count()
+    }
 }
 
 /// One camera's share of the view set.

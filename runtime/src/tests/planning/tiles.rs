@@ -2,10 +2,10 @@
 
 use glam::{Mat4, Vec3, vec3};
 
-use crate::contract::as_usize::SHADOW_POINT_MATRIX_BASE;
+use crate::contract::as_usize::{SHADOW_POINT_MATRIX_BASE, SHADOW_SPOT_MATRIX_BASE};
 use crate::plan::FramePlan;
 use crate::tests::support::{Dice, Dry, Stage, counts, each_light, shapes};
-use crate::{Camera, Handle, Light, Mesh};
+use crate::{Camera, Handle, Light, Mesh, Projection};
 
 const MIB: u64 = 1 << 20;
 
@@ -64,6 +64,19 @@ fn a_light_without_a_range_is_sized_by_how_far_the_meshes_reach() {
     assert!(cube_size(&full_hd().plan(&stage.scene)) > small * 3.0);
     stage.edit(floor, |mesh| mesh.layers = [1].into());
     assert_eq!(cube_size(&full_hd().plan(&stage.scene)), small);
+}
+
+#[test]
+fn a_torch_gets_about_a_texel_for_each_pixel_and_a_far_beam_on_the_eye_s_feet_gets_more() {
+    let size = |position: Vec3| {
+        let mut stage = Stage::seen_from(vec3(0.0, 1.7, 2.0), Vec3::ZERO);
+        stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(100.0));
+        stage.add(Light::spot(position, -position, 0.3, 10.0));
+        stage.edit_camera(|camera| camera.projection = Projection::Perspective { fov_y: 0.6, near: 0.1, far: None });
+        Dry::fitting().plan(&stage.scene).cameras[0].shadow_views[SHADOW_SPOT_MATRIX_BASE].size
+    };
+    assert!((480.0..1024.0).contains(&size(vec3(0.2, 1.5, 1.9))));
+    assert!(size(vec3(30.0, 30.0, 0.0)) > 2000.0);
 }
 
 #[test]
