@@ -7,6 +7,7 @@ use std::sync::Arc;
 use range_alloc::RangeAllocator;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::runs::Runs;
 use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
 use crate::scene::{DrawIndices, Part, ShaderId};
 use crate::{Geometry, Handle, Mesh, Sampler, Texture, Topology};
@@ -83,6 +84,11 @@ impl ClassKey {
         &self.vertices.0
     }
 
+    /// Whether it is drawn from the geometry's draw indices, with its vertices at rest.
+    fn is_as_made(&self) -> bool {
+        self.vertices.1.is_none() && !self.state.displaced && !self.state.shading.is_forward()
+    }
+
     fn indices(&self) -> IndexKey {
         (self.geometry().clone(), self.state.shading.is_forward())
     }
@@ -94,6 +100,8 @@ pub(crate) struct Class {
     first_index: u32,
     /// Whether shadow views draw it piece by piece.
     pub in_pieces: bool,
+    /// Empty unless its triangles are drawn where the geometry has them.
+    pub runs: Runs,
     /// The error of each level after the first; infinite for one that it lacks or may not use.
     errors: [f32; DrawIndices::MOST_LEVELS - 1],
     /// In the order in which they were added to the scene.
@@ -109,14 +117,18 @@ impl Class {
 
     /// What a camera may simplify and cull one by one: nothing, unless the G-buffer gets the geometry as it was made.
     pub fn parts(&self) -> &[Part] {
-        let as_made =
-            self.key.vertices.1.is_none() && !self.key.state.displaced && !self.key.state.shading.is_forward();
-        if as_made { &self.key.geometry().draw_indices().parts } else { &[] }
+        if self.key.is_as_made() { &self.key.geometry().draw_indices().parts } else { &[] }
     }
 
     /// Where one level of detail lies in the index buffer. A blended class has level 0 alone.
     pub fn indices(&self, piece: Option<u32>, level: usize) -> Range<u32> {
-        let Range { start, end } = self.key.geometry().draw_indices().range(piece, level);
+        self.indices_in_run(piece, level, None)
+    }
+
+    /// The same, for all of the level or for its share of one of the [`runs`](Self::runs).
+    pub fn indices_in_run(&self, piece: Option<u32>, level: usize, run: Option<u32>) -> Range<u32> {
+        let whole = self.key.geometry().draw_indices().range(piece, level);
+        let Range { start, end } = run.map_or(whole.clone(), |run| Runs::cut(whole, run));
         self.first_index + start..self.first_index + end
     }
 }
@@ -186,6 +198,7 @@ impl Classes {
             let usable = |level: usize| levels.get(level).filter(|_| key.state.keeps_shape());
             let class = Class {
                 in_pieces: key.state.keeps_shape() && !key.geometry().draw_indices().pieces.is_empty(),
+                runs: if key.is_as_made() { Runs::of(key.geometry()) } else { Runs::default() },
                 errors: std::array::from_fn(|at| usable(at + 1).map_or(f32::INFINITY, |level| level.error)),
                 first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),
                 first_index: self.indices.place(key.indices(), indices_of(&key.indices()).len() as u32),

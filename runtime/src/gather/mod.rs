@@ -4,6 +4,7 @@
 mod classes;
 mod content;
 mod materials;
+mod runs;
 mod user;
 
 use std::collections::BTreeSet;

@@ -17,6 +17,8 @@ pub(crate) struct Draw {
     /// Of a large mesh, or `None` for all of it.
     pub piece: Option<u32>,
     pub level: usize,
+    /// One of the class's runs, or `None` for all of the level.
+    pub run: Option<u32>,
     pub items: Range<u32>,
 }
 
@@ -204,7 +206,7 @@ impl CameraDraws {
                 let (band, piece, level) = instances[0].0;
                 let level = piece.map_or(0, |_| DrawIndices::FIRST_DETAIL + level as usize);
                 let items = self.push_items(instances.iter().map(|&(.., slot)| slot));
-                draws.push((band, Draw { class: class[0].class, piece, level, items }));
+                draws.push((band, Draw { class: class[0].class, piece, level, run: None, items }));
             }
         }
         draws.sort_by_key(|&(band, _)| band);
@@ -216,7 +218,7 @@ impl CameraDraws {
         forward.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.mesh.cmp(&b.mesh)));
         for run in forward.chunk_by(|a, b| a.class == b.class && !is_drawn_by_sides(mirror.classes.get(a.class))) {
             let items = self.push_items(run.iter().map(|forward| forward.mesh.slot()));
-            self.blended.push(Draw { class: run[0].class, piece: None, level: 0, items });
+            self.blended.push(Draw { class: run[0].class, piece: None, level: 0, run: None, items });
         }
     }
 }

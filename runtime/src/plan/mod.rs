@@ -77,7 +77,7 @@ impl Planner {
         stats.shadow_bytes = shadows.bytes();
         stats.families = shadows.families.each_ref().map(|family| family.stats).into();
 
-        let shadow_draws = shadows.families.iter().flat_map(|family| &family.groups).flat_map(|group| &group.draws);
+        let shadow_draws = shadows.draws();
         let poses = self.poses.next(mirror, sights.iter().flat_map(|sight| sight.draws.all()).chain(shadow_draws));
         stats.meshes.posed = poses.now.len() as u64;
         for MeshStats { drawn, hidden, triangles, .. } in sights.iter().map(|sight| sight.draws.stats) {

@@ -94,8 +94,21 @@ impl<'a> Changes<'a> {
 }
 
 /// Joins rectangles wherever one costs no more texels than two.
-fn merge(rects: &mut Vec<Rect>, mut new: Rect) {
-    while let Some(at) = rects.iter().position(|&old| old.union(new).area() <= old.area() + new.area()) {
+fn merge(rects: &mut Vec<Rect>, new: Rect) {
+    join_where(rects, new, |a, b| a.union(b).area() <= a.area() + b.area());
+}
+
+/// Joins rectangles until none overlap, as those of one copy must not.
+pub(super) fn disjoint(rects: Vec<Rect>) -> Vec<Rect> {
+    let mut joined = Vec::new();
+    rects
+        .into_iter()
+        .for_each(|rect| join_where(&mut joined, rect, |a, b| a.min.max(b.min).cmplt(a.max.min(b.max)).all()));
+    joined
+}
+
+fn join_where(rects: &mut Vec<Rect>, mut new: Rect, joins: impl Fn(Rect, Rect) -> bool) {
+    while let Some(at) = rects.iter().position(|&old| joins(old, new)) {
         new = new.union(rects.swap_remove(at));
     }
     rects.push(new);

@@ -19,8 +19,9 @@ pub(crate) const VIEWPORT_COUNT: usize = 16;
 
 /// The level that has every triangle, with vertices at one place joined.
 const WELDED: usize = 1;
-/// Jobs times the scene's casters, from which groups are made on several threads.
-const WORTH_THREADS: usize = 1 << 20;
+/// Jobs times the scene's casters, from which groups are made on several threads. Jobs that draw only movers are cheap,
+/// and do not count.
+const WORTH_THREADS: usize = 1 << 22;
 
 /// What a job draws over.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -101,7 +102,8 @@ impl Jobs {
             }
         }
         let collect = |&(first, batch): &(usize, &[Job])| Batch::of(mirror, batch, first);
-        let collected: Vec<_> = if batches.len() > 1 && jobs.len() * mirror.caster_count >= WORTH_THREADS {
+        let costly = jobs.iter().filter(|job| job.start() != Start::Restored).count();
+        let collected: Vec<_> = if costly * mirror.caster_count >= WORTH_THREADS {
             batches.par_iter().map(collect).collect()
         } else {
             batches.iter().map(collect).collect()
@@ -135,6 +137,7 @@ struct Key {
     class: u32,
     piece: Option<u32>,
     level: u32,
+    run: Option<u32>,
 }
 
 struct Bucket {
@@ -178,7 +181,8 @@ impl<'a> Batch<'a> {
                     Some(tolerance) => class.level_within(tolerance),
                     None => class.level_within(0.0).min(WELDED),
                 };
-                self.put(Key { class: *number, piece: None, level: level as u32 }, DrawItem { mesh, job })
+                let key = Key { class: *number, piece: None, level: level as u32, run: None };
+                self.collect_runs(&frustum, &presence.bounds, key, DrawItem { mesh, job })
             };
             tally.casters += 1;
             tally.triangles += triangles;
@@ -197,17 +201,38 @@ impl<'a> Batch<'a> {
             if frustum.touches(&bounds) {
                 let within = |tolerance| piece.levels[1..].iter().filter(|level| level.error <= tolerance).count();
                 let level = tolerance(tile, &bounds, stretch).map_or(WELDED, within);
-                triangles += self.put(Key { class, piece: Some(number), level: level as u32 }, item);
+                let key = Key { class, piece: Some(number), level: level as u32, run: None };
+                triangles += self.collect_runs(frustum, &bounds, key, item);
             }
         }
         triangles
+    }
+
+    /// Takes a level, or those of its runs that the frustum touches. Returns how many triangles that draws.
+    #[inline]
+    fn collect_runs(&mut self, frustum: &Frustum, bounds: &Aabb, key: Key, item: DrawItem) -> u64 {
+        let class = self.mirror.classes.get(key.class);
+        let geometry = class.key.geometry();
+        let runs = class.runs.within(|| geometry.draw_indices().range(key.piece, key.level as usize));
+        if let Some(runs) = runs.filter(|_| !frustum.contains(bounds))
+            && let Some(Tracked { shape, .. }) = self.mirror.tracked(item.mesh)
+        {
+            let inside =
+                |&run: &u32| frustum.touches(&class.runs.bounds(geometry, run).transformed(&shape.transform).padded());
+            let touched: Vec<_> = runs.clone().filter(inside).collect();
+            // Each run is a draw, which is worth it only if a fair share is spared.
+            if touched.len() * 3 <= runs.len() * 2 {
+                return touched.into_iter().map(|run| self.put(Key { run: Some(run), ..key }, item)).sum();
+            }
+        }
+        self.put(key, item)
     }
 
     /// Returns how many triangles that draws.
     #[inline]
     fn put(&mut self, key: Key, item: DrawItem) -> u64 {
         let bucket = self.buckets.entry(key).or_insert_with(|| {
-            let indices = self.mirror.classes.get(key.class).indices(key.piece, key.level as usize);
+            let indices = self.mirror.classes.get(key.class).indices_in_run(key.piece, key.level as usize, key.run);
             Bucket { triangles: indices.len() as u64 / 3, items: Vec::new() }
         });
         bucket.items.push(item);
@@ -222,10 +247,10 @@ impl<'a> Batch<'a> {
             let size = mirror.placed[bucket.items[0].mesh as usize].presence.bounds.half_size().max_element();
             (mirror.classes.get(key.class).key.state, size.to_bits())
         });
-        let draws = buckets.into_iter().map(|(Key { class, piece, level }, bucket)| {
+        let draws = buckets.into_iter().map(|(Key { class, piece, level, run }, bucket)| {
             let first = items.len() as u32;
             items.extend(bucket.items);
-            Draw { class, piece, level: level as usize, items: first..items.len() as u32 }
+            Draw { class, piece, level: level as usize, run, items: first..items.len() as u32 }
         });
         draws.collect()
     }

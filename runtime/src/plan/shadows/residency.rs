@@ -19,6 +19,7 @@ use super::view_set::{ViewSet, family_of};
 use super::{Family, ImagePlan, MapLimits, Rect};
 use crate::contract::{ShadowTileRecord, ShadowViewRecord};
 use crate::gather::Mirror;
+use crate::plan::Draw;
 use crate::plan::camera::Sight;
 use crate::{FamilyStats, Scene, Settings};
 
@@ -111,6 +112,11 @@ impl ShadowPlan {
     /// A camera's share of the block `ShadowViews`.
     pub fn records(&self, camera: usize) -> (Vec<ShadowViewRecord>, Vec<ShadowTileRecord>) {
         self.tiling.records(camera, |family, tile| self.families[family as usize].layers.assigned[tile])
+    }
+
+    pub fn draws(&self) -> impl Iterator<Item = &Draw> {
+        let groups = self.families.iter().flat_map(|family| family.backing_groups.iter().chain(&family.groups));
+        groups.flat_map(|group| &group.draws)
     }
 
     /// Of all its images.

@@ -9,8 +9,8 @@ use crate::plan::camera::Sight;
 use crate::plan::eye::Eye;
 use crate::{Settings, ShadowSizes};
 
-/// A local light's texel is a pixel wide at this share of its reach. Beyond that its light is a quarter or less.
-const TYPICAL_REACH: f32 = 0.5;
+/// A local light's texel is a pixel wide at this share of its reach. Farther out, its light is faint.
+const TYPICAL_REACH: f32 = 0.4;
 /// The sun's shadows stretch over the ground, so its views have this many texels to a pixel.
 const SUN_TEXELS: f32 = 2.0;
 /// Tiles in use take this many eighths of the budget at most, so that the images need not grow at every turn.

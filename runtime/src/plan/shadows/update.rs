@@ -6,16 +6,18 @@
 
 use std::sync::Arc;
 
-use super::damage::Changes;
+use super::damage::{Changes, disjoint};
 use super::jobs::{Casters, Job, Jobs};
 use super::pool::Demand;
 use super::residency::{FamilyPlan, Layers, Place, Resident, Restore, Wanted};
-use super::{ImagePlan, MapLimits, Rect};
+use super::{ImagePlan, MapLimits};
 use crate::FamilyStats;
 use crate::gather::Mirror;
 
 /// A backing is given up after this many frames without a repair.
 const QUIET_FRAMES: u32 = 120;
+/// A tile with a backing is cheap to restore whole, so it is repaired in as few rectangles as one of this many casters.
+const BACKED_POPULATION: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Backing {
@@ -65,7 +67,8 @@ impl<'a> Updater<'a> {
                 continue;
             };
             // What a layer holds went by its old admission, so that decides which changes touch it.
-            let rects = self.changes.damage(&old.tile, if old.backing.is_some() { 0 } else { old.population });
+            let rects =
+                self.changes.damage(&old.tile, if old.backing.is_some() { BACKED_POPULATION } else { old.population });
             if let Some(Backing { layer, revision }) = old.backing {
                 let stale = self.awakenings.departures(&old.tile, old.population, revision);
                 backing_jobs.extend(stale.into_iter().map(|rect| job(layer, rect, Casters::UpTo(revision))));
@@ -78,17 +81,19 @@ impl<'a> Updater<'a> {
             old.tile.admission.clone_from(&tile.admission);
             old.quiet = if rects.is_empty() { old.quiet.saturating_add(1) } else { 0 };
 
-            work.push(match (&mut old.backing, rects.iter().copied().reduce(Rect::union)) {
-                (Some(backing), Some(rect)) => {
-                    plan.restores.push(Restore { from: backing.layer as u32, to: layer as u32, rect });
-                    jobs.push(job(layer, rect, Casters::After(backing.revision)));
+            work.push(match old.backing {
+                _ if rects.is_empty() => Work::Nothing,
+                Some(backing) => {
+                    for rect in disjoint(rects) {
+                        plan.restores.push(Restore { from: backing.layer as u32, to: layer as u32, rect });
+                        jobs.push(job(layer, rect, Casters::After(backing.revision)));
+                    }
                     Work::Repair
                 }
-                (None, Some(_)) => {
+                None => {
                     jobs.extend(rects.iter().map(|&rect| job(layer, rect, Casters::All)));
                     if rects == [tile.whole()] { Work::Whole } else { Work::Repair }
                 }
-                (_, None) => Work::Nothing,
             });
         }
         plan.backing_groups = self.jobs.add(self.mirror, backing_jobs, &mut plan.stats).0;

@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 
 use crate::tests::support::{Device, Dice, Stage, assert_same, differing, each_light, keep, shapes};
-use crate::{DebugView, Error, Light, Options};
+use crate::{DebugView, Error, Geometry, Light, Options};
 
 const MIB: u64 = 1 << 20;
 
@@ -81,4 +81,25 @@ fn a_card_of_512_mib_draws_32_point_lights_and_gets_its_memory_back() {
     assert_eq!(reserved(&stage).gpu_reserved_bytes, bare);
     device.set(|settings| settings.fixed_shadow_sizes = true);
     assert_eq!(device.render(&scene), Err(Error::OutOfMemory));
+}
+
+#[test]
+fn tiles_draw_only_their_share_of_a_large_mesh_and_lose_none_of_its_shadow() {
+    let mut device = Device::with(Options { size: [96, 72], ..Options::default() });
+    device.set(|settings| (settings.shadow_lod, settings.debug_view) = (false, Some(DebugView::ShadowVisibility)));
+    let mut stage = Stage::floor();
+    let roof = shapes::terrain(100, |at| 0.02 * (at.x * 40.0).sin());
+    let triangles = roof.indices.len() as u64 / 3;
+    let roof = stage.place(Geometry::new(roof).unwrap(), Vec3::Y * 2.0, vec3(60.0, 1.0, 60.0));
+    stage.edit(roof, |mesh| mesh.layers = [1].into());
+    stage.edit_camera(|camera| camera.shadow_layers = [1].into());
+    stage.add(Light { layers: [0, 1].into(), ..Light::point(Vec3::Y * 6.0, 10.0) });
+    let picture = device.draw(&stage.scene);
+    let point = device.stats().families.point;
+    assert!(point.drawn_draws > 10 && point.triangles < triangles * point.drawn_draws / 4, "{point:?} of {triangles}");
+
+    // One block casts the same shadow.
+    stage.edit(roof, |mesh| mesh.geometry = shapes::cube());
+    assert_same(&device.draw(&stage.scene), &picture, "under a plain roof");
+    assert!(picture.pixels().filter(|pixel| pixel[0] == 0).count() > 1000);
 }

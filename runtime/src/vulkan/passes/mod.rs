@@ -95,7 +95,7 @@ impl Recorder<'_> {
         let mut last_pipeline = None;
         let mut last_faces = None;
         let mut last_textures = None;
-        for (Draw { class, piece, level, items }, Style { shaders, state, cull, textured }) in draws {
+        for (Draw { class, piece, level, run, items }, Style { shaders, state, cull, textured }) in draws {
             let class = self.classes.get(*class);
             if last_pipeline != Some((shaders, state)) {
                 last_pipeline = Some((shaders, state));
@@ -121,7 +121,7 @@ impl Recorder<'_> {
             if let (MeshShaders::Linked(..), Some((_, material))) = (shaders, class.key.shader) {
                 self.user_sets.surfaces[&material].bind(commands, vk::PipelineBindPoint::GRAPHICS);
             }
-            let (indices, first_vertex) = (class.indices(*piece, *level), class.first_vertex as i32);
+            let (indices, first_vertex) = (class.indices_in_run(*piece, *level, *run), class.first_vertex as i32);
             let (count, instances) = (indices.len() as u32, items.len() as u32);
             // SAFETY: recording, in a render pass. A geometry's indices were checked against its vertices when it was
             // made, and all ranges come from the plan that filled the buffers.
