@@ -90,6 +90,12 @@ pub struct Arguments {
     /// Draw whole meshes into shadow maps, never simpler ones
     #[arg(long, help_heading = "Picture")]
     no_shadow_lod: bool,
+    /// Give every shadow map its full size, whatever the picture can show
+    #[arg(long, help_heading = "Picture")]
+    fixed_shadow_sizes: bool,
+    /// The most that shadow maps may hold [default: a quarter of the device's memory, up to 512]
+    #[arg(long, value_name = "MIB", conflicts_with = "fixed_shadow_sizes", help_heading = "Picture")]
+    shadow_budget: Option<u32>,
     /// Draw whole meshes for the camera, never simpler ones
     #[arg(long, help_heading = "Picture")]
     no_mesh_lod: bool,
@@ -144,6 +150,8 @@ impl Arguments {
             mesh_lod: !self.no_mesh_lod,
             occlusion_culling: !self.no_occlusion_culling,
             shadow_lod: !self.no_shadow_lod,
+            fixed_shadow_sizes: self.fixed_shadow_sizes,
+            shadow_budget: self.shadow_budget.map(|mebibytes| u64::from(mebibytes) << 20),
             shadow_filter: self.shadow_filter,
             ssao: !self.no_ssao,
             anti_aliasing: !self.no_aa,
