@@ -9,8 +9,7 @@
 layout(set = FILTER_SET, binding = FILTER_TARGET_BINDING, r32f) uniform writeonly image2D viewDepths;
 
 void main() {
-    // A mean of depths lies on no surface, so one sample stands for the pixel.
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), middle = pixel * SUPERSAMPLING + SUPERSAMPLING / 2;
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), middle = middleSample(pixel);
     if (!inViewport(middle)) return;
     float depth = texelFetch(depthImage, middle, 0).r;
     if (depth > 0.0) {

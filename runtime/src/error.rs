@@ -32,6 +32,9 @@ pub enum Error {
         /// The names that it has.
         available: Vec<String>,
     },
+    /// There is no frame to read.
+    #[error("there is no frame to read: none was drawn, or the last one failed")]
+    NoFrame,
     /// A file was refused. It lets `?` pass a [`LoadError`](crate::LoadError) on.
     #[error(transparent)]
     Load(#[from] crate::LoadError),

@@ -21,6 +21,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`Renderer::read_hdr`] and its like give a frame's other outputs, and [`host`] draws on a Vulkan device of your own.
+//!
 //! The feature `watch` adds `ShaderWatcher`, and `cli` (on by default) the `pact-render` binary. An embedder wants
 //! `default-features = false`.
 
@@ -56,7 +58,7 @@ pub use import::{LoadError, LoadErrorKind, LoadOptions};
 pub use layers::{MESH_LIGHT_INTERACTION_MAX, RenderLayers};
 pub use model::{Animation, Instance, Model, Playback};
 pub use picking::{Hit, Ray};
-pub use readback::{DepthImage, Readback};
+pub use readback::{DepthImage, MeshImage, Readback};
 pub use renderer::Renderer;
 #[doc(hidden)]
 pub use scene::generated;
@@ -70,5 +72,5 @@ pub use settings::{DebugView, Options, PresentMode, Settings, ShadowFilter, Shad
 pub use stats::{Families, FamilyStats, FrameStats, MeshStats, Passes};
 pub use vulkan::host;
 #[cfg(feature = "watch")]
-pub use watch::ShaderWatcher;
+pub use watch::{ReloadError, ShaderWatcher};
 pub use {glam, image};

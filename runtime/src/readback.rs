@@ -4,11 +4,36 @@ use half::f16;
 use image::{ImageBuffer, Luma, Pixel, Rgba32FImage, RgbaImage};
 
 use crate::vulkan::{Content, Download};
-use crate::{Renderer, Result};
+use crate::{Handle, Mesh, Renderer, Result};
 
 /// For each pixel, how far its surface is ahead of its camera, along the camera's axis and in the scene's units. It is
 /// infinite where there is none.
 pub type DepthImage = ImageBuffer<Luma<f32>, Vec<f32>>;
+
+/// For each pixel, the opaque or cut-out mesh that was drawn there, as users' shaders moved and cut it.
+///
+/// It looks through blended surfaces and glass, which [`Scene::pick`](crate::Scene::pick) finds.
+#[derive(Debug, Clone)]
+pub struct MeshImage {
+    /// Indices into `meshes`, whose first entry is `None`.
+    numbers: ImageBuffer<Luma<u32>, Vec<u32>>,
+    meshes: Vec<Option<Handle<Mesh>>>,
+}
+
+impl MeshImage {
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.numbers.dimensions().into()
+    }
+
+    /// `None` where there is no such mesh, and outside the picture. The mesh may have been removed since.
+    pub fn get(&self, x: u32, y: u32) -> Option<Handle<Mesh>> {
+        *self.meshes.get(self.numbers.get_pixel_checked(x, y)?[0] as usize)?
+    }
+}
+
+/// From a download's size and bytes to its image.
+type Decoder<I> = Box<dyn FnOnce([u32; 2], &[u8]) -> I + Send>;
 
 /// A copy of one frame that the GPU makes while the program goes on. Later frames do not change it.
 ///
@@ -26,7 +51,7 @@ pub type DepthImage = ImageBuffer<Luma<f32>, Vec<f32>>;
 #[must_use = "dropping it waits for the copy, and throws that away"]
 pub struct Readback<I> {
     download: Download,
-    decode: fn([u32; 2], &[u8]) -> I,
+    decode: Decoder<I>,
 }
 
 impl<I> Readback<I> {
@@ -63,30 +88,50 @@ impl Renderer {
         self.request_depth()?.wait()
     }
 
+    /// Waits for the last frame, and returns its meshes. It must have been drawn with
+    /// [`Settings::keep_meshes`](crate::Settings::keep_meshes).
+    pub fn read_meshes(&mut self) -> Result<MeshImage> {
+        self.finish()?;
+        self.request_meshes()?.wait()
+    }
+
     /// [`read_pixels`](Self::read_pixels) without waiting.
     pub fn request_pixels(&mut self) -> Result<Readback<RgbaImage>> {
-        let download = self.download(Content::Display)?;
-        Ok(Readback { download, decode: |size, bytes| image_of(size, bytes.to_vec()) })
+        self.request(Content::Display, |size, bytes| image_of(size, bytes.to_vec()))
     }
 
     /// [`read_hdr`](Self::read_hdr) without waiting.
     pub fn request_hdr(&mut self) -> Result<Readback<Rgba32FImage>> {
-        let decode = |size, bytes: &[u8]| {
+        self.request(Content::Hdr, |size, bytes| {
             let halves: Vec<f16> = bytemuck::pod_collect_to_vec(bytes);
             image_of(size, halves.into_iter().map(f32::from).collect())
-        };
-        Ok(Readback { download: self.download(Content::Hdr)?, decode })
+        })
     }
 
     /// [`read_depth`](Self::read_depth) without waiting.
     pub fn request_depth(&mut self) -> Result<Readback<DepthImage>> {
-        let download = self.download(Content::Depth)?;
-        Ok(Readback { download, decode: |size, bytes| image_of(size, bytemuck::pod_collect_to_vec(bytes)) })
+        self.request(Content::Depth, |size, bytes| image_of(size, bytemuck::pod_collect_to_vec(bytes)))
     }
 
-    fn download(&mut self, content: Content) -> Result<Download> {
+    /// [`read_meshes`](Self::read_meshes) without waiting.
+    pub fn request_meshes(&mut self) -> Result<Readback<MeshImage>> {
+        // A later frame may give a slot to another mesh.
+        let slots = (0..self.mirror.placed.len() as u32).map(|slot| Some(self.mirror.tracked(slot)?.handle));
+        let meshes = [None].into_iter().chain(slots).collect();
+        self.request(Content::Meshes, |size, bytes| MeshImage {
+            numbers: image_of(size, bytemuck::pod_collect_to_vec(bytes)),
+            meshes,
+        })
+    }
+
+    fn request<I>(
+        &mut self,
+        content: Content,
+        decode: impl FnOnce([u32; 2], &[u8]) -> I + Send + 'static,
+    ) -> Result<Readback<I>> {
         self.gpu.check_holds(content)?;
-        self.recovering(|renderer| renderer.gpu.download(content))
+        let download = self.recovering(|renderer| renderer.gpu.download(content))?;
+        Ok(Readback { download, decode: Box::new(decode) })
     }
 }
 

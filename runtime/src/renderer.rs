@@ -46,7 +46,7 @@ const SMALLEST_MAP: u32 = ShadowSizes::SMALLEST;
 /// ```
 pub struct Renderer {
     pub(crate) gpu: Gpu,
-    mirror: Mirror,
+    pub(crate) mirror: Mirror,
     planner: Planner,
     pub(crate) map_limits: MapLimits,
     options: Options,

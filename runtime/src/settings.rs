@@ -126,6 +126,8 @@ pub struct Settings {
     pub transparent: bool,
     /// Keeps each pixel's depth, for [`read_depth`](crate::Renderer::read_depth).
     pub keep_depth: bool,
+    /// Keeps which mesh each pixel shows, for [`read_meshes`](crate::Renderer::read_meshes).
+    pub keep_meshes: bool,
     /// Shows something other than the finished picture.
     pub debug_view: Option<DebugView>,
     #[doc(hidden)]
@@ -149,6 +151,7 @@ impl Default for Settings {
             bloom: false,
             transparent: false,
             keep_depth: false,
+            keep_meshes: false,
             debug_view: None,
             _non_exhaustive: NonExhaustive,
         }

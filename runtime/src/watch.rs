@@ -13,6 +13,21 @@ use crate::vulkan::CheckedShaders;
 
 const PERIOD: Duration = Duration::from_millis(200);
 
+/// Why shaders were not swapped in. It displays as a compiler's error.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReloadError {
+    /// The `guard.toml` cannot be read.
+    #[error("{0}")]
+    Config(String),
+    /// A shader does not compile, breaks a rule of the guard, or needs what the running program does not supply.
+    #[error("{0}")]
+    Refused(String),
+    /// The shaders passed, and the renderer failed to take them.
+    #[error(transparent)]
+    Renderer(#[from] crate::Error),
+}
+
 /// Recompiles the renderer's shaders, and the crate's own that it has drawn with, when their files change. Needs the feature `watch`.
 ///
 /// Shaders are swapped in only if the guard passes them, they need nothing that the running program does not supply,
@@ -44,7 +59,7 @@ type Stamp = Option<(SystemTime, u64)>;
 
 impl ShaderWatcher {
     /// Watches the tree of a `guard.toml`; by default, the one that this crate was built from.
-    pub fn new(config: Option<&Path>) -> Result<Self, String> {
+    pub fn new(config: Option<&Path>) -> Result<Self, ReloadError> {
         let config = config.map(Path::to_owned);
         let watcher = Self { config, watches_renderer: true, ..Self::for_user_shaders() };
         watcher.guard().map(|_| watcher)
@@ -64,15 +79,15 @@ impl ShaderWatcher {
 
     /// Call this between frames; it looks at the files five times a second. On the first call, and when something has
     /// changed, it says whether the shaders were swapped in or why not. After a refusal the renderer draws as before.
-    pub fn poll(&mut self, renderer: &mut Renderer) -> Option<Result<(), String>> {
+    pub fn poll(&mut self, renderer: &mut Renderer) -> Option<Result<(), ReloadError>> {
         if Instant::now() < self.next_look {
             return None;
         }
         self.next_look = Instant::now() + PERIOD;
-        self.poll_renderer(renderer).or_else(|| self.user.poll(renderer))
+        self.poll_renderer(renderer).or_else(|| Some(self.user.poll(renderer)?.map_err(ReloadError::Refused)))
     }
 
-    fn poll_renderer(&mut self, renderer: &mut Renderer) -> Option<Result<(), String>> {
+    fn poll_renderer(&mut self, renderer: &mut Renderer) -> Option<Result<(), ReloadError>> {
         if !self.watches_renderer || !self.compiled.is_empty() && stamps(&self.files) == self.compiled {
             return None;
         }
@@ -82,19 +97,16 @@ impl ShaderWatcher {
         self.files.sort();
         self.files.dedup();
         self.compiled = stamps(&self.files);
-        let modules = guard.and_then(|guard| CheckedShaders::new(&guard));
+        let modules = guard.and_then(|guard| CheckedShaders::new(&guard).map_err(ReloadError::Refused));
         // What was saved during the check may not be what was checked. The next look takes it up.
-        (stamps(&self.files) == self.compiled)
-            .then(|| renderer.set_shaders(modules?).map_err(|error| error.to_string()))
+        (stamps(&self.files) == self.compiled).then(|| Ok(renderer.set_shaders(modules?)?))
     }
 
-    fn guard(&self) -> Result<Guard, String> {
+    fn guard(&self) -> Result<Guard, ReloadError> {
         let own = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/guard.toml"));
         let path = self.config.as_deref().unwrap_or(own);
-        let guard = Guard::new(
-            Config::load(path)
-                .map_err(|error| Report::from(error).render(Format::Human, path.parent().unwrap_or(path), false))?,
-        );
+        let describe = |error| Report::from(error).render(Format::Human, path.parent().unwrap_or(path), false);
+        let guard = Guard::new(Config::load(path).map_err(describe).map_err(ReloadError::Config)?);
         Ok(if self.config.is_none() { guard.host(["src"]) } else { guard })
     }
 }

@@ -21,4 +21,7 @@ layout(constant_id = TRANSPARENT_ID) const bool TRANSPARENT = false;
 layout(constant_id = STRAIGHT_ALPHA_ID) const bool STRAIGHT_ALPHA = false;
 layout(constant_id = TARGET_ENCODES_SRGB_ID) const bool TARGET_ENCODES_SRGB = false;
 
+// The sample that stands for a pixel of the finished picture, where a mean would make no sense.
+ivec2 middleSample(ivec2 pixel) { return pixel * SUPERSAMPLING + SUPERSAMPLING / 2; }
+
 #endif

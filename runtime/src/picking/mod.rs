@@ -100,6 +100,9 @@ impl Scene {
     /// It follows layers, poses, sidedness and cut-outs. Glass counts, and so does a blended surface wherever it shows
     /// at all. Lines and points are a pixel wide.
     ///
+    /// It runs no [shader](crate::Material::shader), and so meets a mesh that has one undisplaced and uncut.
+    /// [`Renderer::read_meshes`](crate::Renderer::read_meshes) has those as they were drawn.
+    ///
     /// ```
     /// # use shaderpact_runtime::{glam::*, *};
     /// let mut scene = Scene::new();

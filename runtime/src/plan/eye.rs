@@ -42,9 +42,8 @@ pub(super) struct Eye {
 impl Eye {
     /// `None` if its viewport has no pixel.
     pub fn new(camera: &Camera, picture: [u32; 2]) -> Option<Self> {
-        let pixel = |fraction| (Vec2::from(fraction) * glam::UVec2::from(picture).as_vec2()).round().as_ivec2();
-        let origin = pixel(camera.viewport.min);
-        let size = Some(pixel(camera.viewport.max) - origin).filter(|size| size.min_element() > 0)?;
+        let [origin, end] = camera.viewport.pixels(picture);
+        let size = Some(end - origin).filter(|size| size.min_element() > 0)?;
         let shape = Vec2::new(size.x as f32 / size.y as f32, 1.0);
         let (half_size, projection, near, far) = match camera.projection {
             Projection::Perspective { fov_y, near, far } => {

@@ -19,7 +19,7 @@ use super::passes::pose::PoseSources;
 use super::passes::{Recorder, blend, gbuffer, lighting, pyramid, shadow, user};
 use super::pipelines::Pipelines;
 use super::shadow_maps::{self, ShadowMaps};
-use super::targets::{Targets, fill};
+use super::targets::{Targets, fill, keep_output};
 use super::textures::Textures;
 use super::timer::{Part, Timer};
 use super::user::{UserSets, textures_in};
@@ -179,12 +179,15 @@ impl Resources {
         let &Recorder { commands, pipelines, targets, settings, .. } = recorder;
         let is_matte = background == Background::Matte;
         let view_depths = targets.view_depths.as_ref().filter(|_| !is_matte);
+        let mesh_numbers = targets.mesh_numbers.as_ref().filter(|_| !is_matte);
+        let finisher = Finisher { commands, pipelines, targets, settings };
         let covers = |CameraPlan { camera, .. }: &CameraPlan| {
             camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.picture.shape.size.into()
         };
         if !plan.cameras.first().is_some_and(covers) {
             fill(commands, &targets.picture, is_matte.into());
             view_depths.inspect(|image| fill(commands, image, f32::INFINITY));
+            mesh_numbers.inspect(|image| fill(commands, image, 0.0));
         }
         for ((camera, &set), passes) in plan.cameras.iter().zip(sets).zip(&recorder.user_sets.passes) {
             self.meshes.bind(commands, self.items_of(camera).expect("the upload made one for each camera"));
@@ -192,6 +195,7 @@ impl Resources {
             timer.stamp(commands, Part::GBuffer);
             lighting::record(recorder, camera, set)?;
             timer.stamp(commands, Part::Lighting);
+            mesh_numbers.map_or(Ok(()), |image| finisher.record_meshes(set, image))?;
             if blend::record(recorder, camera, set)? {
                 timer.stamp(commands, Part::Blend);
             }
@@ -199,9 +203,7 @@ impl Resources {
                 user::record(recorder, camera, passes)?;
                 timer.stamp(commands, Part::Finish);
             }
-            if let Some(image) = view_depths {
-                Finisher { commands, pipelines, targets, settings }.record_depth(set, image)?;
-            }
+            view_depths.map_or(Ok(()), |image| finisher.record_depth(set, image))?;
         }
         Ok(())
     }
@@ -211,9 +213,7 @@ impl Resources {
         if content != Content::Hdr {
             return Ok(());
         }
-        if self.targets.hdr.is_none() {
-            self.targets.hdr = Some(self.targets.new_output(&commands.context)?);
-        }
+        keep_output(commands, &mut self.targets.hdr, true, self.targets.size)?;
         let finisher = Finisher { commands, pipelines, targets: &self.targets, settings: self.settings };
         self.targets.hdr.iter().try_for_each(|hdr| finisher.record_hdr(hdr))
     }

@@ -203,9 +203,13 @@ impl Gpu {
 
     /// Fails unless the last frame can give this.
     pub fn check_holds(&self, content: Content) -> Result<()> {
-        require!(self.resources.is_some(), "there is no frame to read: none was drawn, or the last one failed");
-        let has_depth = self.resources.as_ref().is_some_and(|resources| resources.targets.view_depths.is_some());
-        require!(has_depth || content != Content::Depth, "the last frame was drawn without `Settings::keep_depth`");
+        let targets = &self.resources.as_ref().ok_or(Error::NoFrame)?.targets;
+        let setting = match content {
+            Content::Display | Content::Hdr => return Ok(()),
+            Content::Depth => "keep_depth",
+            Content::Meshes => "keep_meshes",
+        };
+        require!(targets.holding(content).is_some(), "the last frame was drawn without `Settings::{setting}`");
         Ok(())
     }
 

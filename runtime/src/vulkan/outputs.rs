@@ -16,12 +16,14 @@ pub(crate) enum Content {
     Hdr,
     /// One 32-bit float.
     Depth,
+    /// One 32-bit integer: one more than a mesh's slot, or 0.
+    Meshes,
 }
 
 impl Content {
     fn texel_bytes(self) -> usize {
         match self {
-            Self::Display | Self::Depth => 4,
+            Self::Display | Self::Depth | Self::Meshes => 4,
             Self::Hdr => 8,
         }
     }

@@ -35,9 +35,10 @@ pub(super) struct Targets {
     pub picture: Typed<Light>,
     /// Until the last pass fills its top left with the finished picture, it holds ambient occlusion.
     pub output: Typed<format::R8G8B8A8_UNORM>,
-    /// These two have the finished picture's size. The first is filled when it is asked for.
+    /// These three have the finished picture's size. The first is filled when it is asked for.
     pub hdr: Option<Typed<Light>>,
     pub view_depths: Option<Typed<format::R32_SFLOAT>>,
+    pub mesh_numbers: Option<Typed<format::R32_UINT>>,
     /// Of the finished picture.
     pub size: [u32; 2],
     pub supersampling: u32,
@@ -77,6 +78,7 @@ impl Targets {
             output: Typed::flat(context, Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC, samples)?,
             hdr: None,
             view_depths: None,
+            mesh_numbers: None,
             size,
             supersampling,
             exact: sampler(context, Default::default())?,
@@ -98,11 +100,8 @@ impl Targets {
         if passes {
             self.passed.resize(commands, size)?;
         }
-        if !plan.settings.keep_depth {
-            commands.retire(self.view_depths.take());
-        } else if self.view_depths.is_none() {
-            self.view_depths = Some(self.new_output(&commands.context)?);
-        }
+        keep_output(commands, &mut self.view_depths, plan.settings.keep_depth, self.size)?;
+        keep_output(commands, &mut self.mesh_numbers, plan.settings.keep_meshes, self.size)?;
         let blurs = plan.settings.bloom || plan.cameras.iter().any(|camera| camera.draws.refracts);
         if self.pyramid.image.shape.size != size && blurs {
             let larger = Pyramid::new(&commands.context, size)?;
@@ -121,13 +120,8 @@ impl Targets {
             Content::Display => Some(&self.output),
             Content::Hdr => self.hdr.as_deref(),
             Content::Depth => self.view_depths.as_deref(),
+            Content::Meshes => self.mesh_numbers.as_deref(),
         }
-    }
-
-    /// An image of the finished picture's size, for a pass to write and the host to take.
-    pub fn new_output<F: Format>(&self, context: &Arc<Context>) -> Result<Typed<F>> {
-        let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        Typed::flat(context, usage, self.size)
     }
 
     /// Copies the picture to the matte.
@@ -135,6 +129,22 @@ impl Targets {
         let [width, height] = self.picture.shape.size;
         copy(commands, &self.picture, &self.matte, vk::Extent2D { width, height }.into());
     }
+}
+
+/// Makes or frees an image of the finished picture's size, for a pass to write and the host to take.
+pub(super) fn keep_output<F: Format + Send + 'static>(
+    commands: &mut Commands,
+    image: &mut Option<Typed<F>>,
+    wanted: bool,
+    size: [u32; 2],
+) -> Result<()> {
+    if !wanted {
+        commands.retire(image.take());
+    } else if image.is_none() {
+        let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        *image = Some(Typed::flat(&commands.context, usage, size)?);
+    }
+    Ok(())
 }
 
 /// Copies an area between two grown targets of the picture's format.
@@ -148,7 +158,7 @@ pub(super) fn copy(commands: &Commands, from: &Image, to: &Image, area: vk::Rect
     unsafe { commands.device().cmd_copy_image(commands.raw, *from.raw, source, *to.raw, target, &region) }
 }
 
-/// Gives every channel of a float image one value.
+/// Gives every channel of an image the bits of one float.
 pub(super) fn fill(commands: &Commands, image: &Image, value: f32) {
     commands.prepare([(image, Use::COPY_TO)]);
     let (colour, all) = (vk::ClearColorValue { float32: [value; 4] }, [image.shape.all()]);

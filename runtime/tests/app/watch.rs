@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use shaderpact_runtime::{Renderer, ShaderWatcher};
+use shaderpact_runtime::{ReloadError, Renderer, ShaderWatcher};
 
 use crate::edits::EDITS;
 use crate::gltf::Gltf;
@@ -23,7 +23,7 @@ fn outcome(watcher: &mut ShaderWatcher, renderer: &mut Renderer) -> Result<(), S
     let start = Instant::now();
     loop {
         match watcher.poll(renderer) {
-            Some(outcome) => return outcome,
+            Some(outcome) => return outcome.map_err(|error| error.to_string()),
             None => assert!(start.elapsed() < Duration::from_secs(60), "the edit was not noticed"),
         }
         std::thread::sleep(Duration::from_millis(20));
@@ -36,6 +36,7 @@ fn the_tree_that_the_crate_was_built_from_passes_and_then_is_left_alone() {
     assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
     std::thread::sleep(Duration::from_millis(300));
     assert_eq!(watcher.poll(&mut renderer), None);
+    assert!(matches!(ShaderWatcher::new(Some(Path::new("absent.toml"))), Err(ReloadError::Config(_))));
 }
 
 /// A copy of the tree that the crate was built from, and its watcher.

@@ -22,7 +22,7 @@ fn a_resized_renderer_draws_what_a_new_one_would_and_keeps_its_lights_maps() {
 #[test]
 fn a_size_that_cannot_be_drawn_is_an_error_after_which_the_renderer_works() {
     let (mut device, stage) = (Device::new([40, 30]), Stage::courtyard());
-    assert!(matches!(device.read_pixels(), Err(Error::Invalid(_))));
+    assert!(matches!(device.read_pixels(), Err(Error::NoFrame)));
     let picture = device.draw(&stage.scene);
     assert!(matches!(device.resize([0, 30]), Err(Error::Invalid(_))));
     let result = device.resize([1 << 20, 30]).and_then(|()| device.render(&stage.scene));

@@ -2,6 +2,7 @@
 
 use glam::{Affine2, Mat4, Vec2, Vec3, vec2, vec3, vec4};
 
+use crate::tests::support::user::{Cloth, sieve};
 use crate::tests::support::{Device, Stage, masked, shapes};
 use crate::{
     AlphaMode, Environment, Geometry, GeometryData, Handle, Material, Mesh, Projection, Ray, Sampler, Topology,
@@ -28,10 +29,13 @@ fn colour_code(stage: &mut Stage) -> Vec<(u8, Handle<Mesh>)> {
 #[track_caller]
 fn assert_picks_what_is_drawn(device: &mut Device, stage: &mut Stage) -> Vec<Handle<Mesh>> {
     let codes = colour_code(stage);
+    device.set(|settings| settings.keep_meshes = true);
     let picture = device.draw(&stage.scene);
+    let kept = device.read_meshes().unwrap();
     let (mut seen, mut wrong) = (Vec::new(), Vec::new());
     for (x, y, pixel) in picture.enumerate_pixels() {
         let drawn = codes.iter().find(|(byte, _)| byte.abs_diff(pixel[0]) <= 2).map(|&(_, mesh)| mesh);
+        assert_eq!(kept.get(x, y), drawn, "at {x}, {y}");
         if stage.scene.pick(SIZE, vec2(x as f32, y as f32) + 0.5).map(|hit| hit.mesh) != drawn {
             wrong.push([x, y]);
         }
@@ -141,4 +145,26 @@ fn lines_and_points_are_a_pixel_wide_and_no_ray_slips_between_two_triangles() {
     let ground = stage.place(Geometry::new(shapes::terrain(8, |_| 0.0)).unwrap(), Vec3::Y, Vec3::splat(16.0));
     stage.edit(ground, |mesh| mesh.transform *= Mat4::from_rotation_y(std::f32::consts::FRAC_PI_2));
     assert!((1..32).all(|x| (1..32).all(|y| picked(&stage, x as f32, y as f32) == Some(ground))));
+}
+
+#[test]
+fn the_renderer_names_meshes_as_shaders_moved_and_cut_them_and_as_they_were_in_that_frame() {
+    let (mut device, mut stage) = (Device::new([32, 32]), Stage::flat());
+    let [pushed, cut, pane] = [(-8.0, 0.0, 8.0), (8.0, 0.0, 8.0), (0.0, 5.0, 32.0)]
+        .map(|(z, height, width)| stage.place(shapes::sheet(), vec3(0.0, height, z), Vec3::splat(width)));
+    stage.paint(pushed, Material::shaded(Cloth { push: Vec3::X, reach: 1.0, ..Cloth::default() }));
+    stage.paint(cut, Material { roughness: 1.0, ..Material::shaded(sieve(0.5, 0.0)) });
+    stage.paint(pane, Material { alpha: AlphaMode::Blend, base_colour: glam::Vec4::splat(0.5), ..Material::default() });
+    device.render(&stage.scene).unwrap();
+    assert!(device.read_meshes().is_err_and(|error| error.to_string().contains("keep_meshes")));
+
+    device.set(|settings| (settings.keep_meshes, settings.transparent, settings.supersampling) = (true, true, 2));
+    device.render(&stage.scene).unwrap();
+    let readback = device.request_meshes().unwrap();
+    stage.remove(pushed);
+    stage.block(Vec3::ZERO, Vec3::ONE);
+    device.render(&stage.scene).unwrap();
+    let meshes = readback.wait().unwrap();
+    let found = [(16, 8), (24, 8), (14, 24), (18, 24), (32, 0)].map(|(x, y)| meshes.get(x, y));
+    assert_eq!((meshes.size(), found), ([32, 32], [None, Some(pushed), None, Some(cut), None]));
 }

@@ -19,7 +19,7 @@ fn outcome(watcher: &mut ShaderWatcher, device: &mut Device) -> Result<(), Strin
     let start = Instant::now();
     loop {
         match watcher.poll(device) {
-            Some(outcome) => return outcome,
+            Some(outcome) => return outcome.map_err(|error| error.to_string()),
             None => assert!(start.elapsed() < Duration::from_secs(60), "the edit was not noticed"),
         }
         std::thread::sleep(Duration::from_millis(20));

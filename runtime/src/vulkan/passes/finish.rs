@@ -1,8 +1,8 @@
-//! Turns the picture into the outputs: the finished picture, its light before tone mapping, and its depths.
+//! Turns the picture into the outputs: the finished picture, its light before tone mapping, its depths and its meshes.
 
 use super::debug_view;
 use crate::vulkan::commands::{Commands, Use};
-use crate::vulkan::generated::{Set, depth, finish, finish_hdr, format, sets};
+use crate::vulkan::generated::{Set, depth, finish, finish_hdr, format, mesh_numbers, sets};
 use crate::vulkan::images::Typed;
 use crate::vulkan::pipelines::Pipelines;
 use crate::vulkan::targets::{Light, Targets};
@@ -55,6 +55,15 @@ impl Finisher<'_> {
         let pipeline = depth::Pipeline { supersampling: settings.supersampling as i32 };
         let target = commands.sets.create(&depth::Set3 { view_depths: view_depths.whole().storage() })?;
         commands.prepare([(&*targets.depth, Use::SAMPLE), (&**view_depths, Use::STORAGE)]);
+        pipelines.dispatch(commands, pipeline, (camera, target), &(), targets.size)
+    }
+
+    /// Keeps the meshes in the G-buffer of the camera that has just filled it.
+    pub fn record_meshes(&self, camera: Set<sets::Camera>, numbers: &Typed<format::R32_UINT>) -> Result<()> {
+        let Self { commands, pipelines, targets, settings } = self;
+        let pipeline = mesh_numbers::Pipeline { supersampling: settings.supersampling as i32 };
+        let target = commands.sets.create(&mesh_numbers::Set3 { mesh_numbers: numbers.whole().storage() })?;
+        commands.prepare([(&*targets.depth, Use::SAMPLE), (&*targets.shape, Use::SAMPLE), (&**numbers, Use::STORAGE)]);
         pipelines.dispatch(commands, pipeline, (camera, target), &(), targets.size)
     }
 }
