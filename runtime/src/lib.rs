@@ -21,6 +21,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`include_shaders!`] brings in a crate's own materials and full-screen passes.
+//!
 //! [`Renderer::read_hdr`] and its like give a frame's other outputs, and [`host`] draws on a Vulkan device of your own.
 //!
 //! The feature `watch` adds `ShaderWatcher`, and `cli` (on by default) the `pact-render` binary. An embedder wants

@@ -1,8 +1,10 @@
+#![forbid(unsafe_code)]
+
 use glam::{Mat4, Vec3, vec2, vec3};
 use shaderpact_runtime::*;
 
 include_shaders!(mod shaders);
-use shaders::flag::{self, Flag};
+use shaders::flag::{self, Flag, FlagMembers};
 use shaders::fog::{self, Fog};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -12,17 +14,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let grass = scene.add(Material::coloured(vec3(0.2, 0.3, 0.1)))?;
     scene.add(Mesh::new(Geometry::new(shapes::plane(vec2(200.0, 200.0)))?, grass, Mat4::IDENTITY))?;
 
-    // A field that the shader lacks, or one left out, does not compile.
-    let disc =
-        |at: u32| if vec2((at % 192) as f32, (at / 192) as f32).distance(vec2(80.0, 64.0)) < 34.0 { 255 } else { 0 };
-    let emblem = Texture::new([192, 128], (0..192 * 128).flat_map(|at| [255, 220, 90, disc(at)]).collect())?;
+    let is_disc = |at: u32| vec2((at % 192) as f32, (at / 192) as f32).distance(vec2(80.0, 64.0)) < 34.0;
+    let texel = |at| if is_disc(at) { [255, 220, 90, 255] } else { [255, 220, 90, 0] };
+    let emblem = Texture::new([192, 128], (0..192 * 128).flat_map(texel).collect())?;
+    // A member or a texture that the shader lacks, or one left out, does not compile.
     let inputs = flag::Inputs {
-        block: Flag { tint: vec3(0.05, 0.1, 0.5), swing: 0.3, wear: 0.12, ..Default::default() },
+        block: FlagMembers { tint: vec3(0.05, 0.1, 0.5), swing: 0.3, wear: 0.12 }.build(),
         emblem: ShaderTexture::colour(emblem),
         reach: 0.3,
     };
     let cloth = scene.add(Material { double_sided: true, ..Material::shaded(inputs) })?;
-    scene.add(Pass::new(fog::Inputs { block: Fog { colour: vec3(0.6, 0.65, 0.7), density: 0.04 } }))?;
+    scene.add(Pass::new(fog::Inputs { block: Fog::new(vec3(0.6, 0.65, 0.7), 0.04) }))?;
 
     let sheet = Geometry::new(shapes::grid([48, 32], |uv| (vec3(3.0 * uv.x, 4.0 - 2.0 * uv.y, 0.0), Vec3::Z)))?;
     let pole = Geometry::new(shapes::cylinder(0.04, 4.2, 12))?;

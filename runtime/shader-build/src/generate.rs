@@ -1,12 +1,13 @@
 //! The Rust that `include_shaders!` takes in: a module for each shader.
 //!
-//! It has no `unsafe` of its own. The macro declares `shaderpact_checked`, which only this code can reach.
+//! It has no `unsafe` of its own. The macro declares `shaderpact_checked`, which only this code can reach. It also
+//! names the renderer as `shaderpact_support`, whatever the crate calls that dependency.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use shaderpact_contract::emit::names::{Names, snake_case};
+use shaderpact_contract::emit::names::{Names, rust_field, rust_identifier};
 
 use crate::{Interface, Program, VERSION};
 
@@ -21,7 +22,7 @@ pub(crate) fn module_name(file: &str) -> String {
     let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
     let words = stem.replace(|c: char| !c.is_alphabetic() && !c.is_ascii_digit(), "_");
     let prefix = if words.starts_with(char::is_alphabetic) { "" } else { "_" };
-    snake_case(&format!("{prefix}{words}"))
+    rust_field(&format!("{prefix}{words}"))
 }
 
 pub(crate) fn program_file(index: usize) -> String {
@@ -31,14 +32,17 @@ pub(crate) fn program_file(index: usize) -> String {
 /// `shaders` are by the names of their modules.
 pub(crate) fn rust(shaders: &BTreeMap<String, Shader>, [headers, folder]: [&Path; 2]) -> String {
     let mismatch = format!("shaderpact-build is {VERSION} in build.rs, and the renderer has another version of it");
-    let mut out = format!(
-        "const _: () = ::core::assert!(::shaderpact_runtime::generated::is_version({VERSION:?}), {mismatch:?});\n"
-    );
+    let mut out =
+        format!("const _: () = ::core::assert!(shaderpact_support::is_version({VERSION:?}), {mismatch:?});\n");
     let (headers, folder) = (headers.to_string_lossy(), folder.to_string_lossy());
     for (index, (name, Shader { file, program })) in shaders.iter().enumerate() {
         let path = format!("{folder}/{file}");
         let bytes = format!("/shaderpact/{}", program_file(index));
         let doc = format!("The constants, the block and the inputs of `{path}`.");
+        // With `Default`, a member that is added to the block would be a silent zero.
+        let omit =
+            program.interface.block.iter().map(|block| format!(", omit({}) = [Default]", rust_identifier(&block.name)));
+        let options = format!("include = [{headers:?}, {folder:?}], constructors{}", String::from_iter(omit));
         let inputs = inputs(&program.interface);
         _ = write!(
             out,
@@ -46,12 +50,12 @@ pub(crate) fn rust(shaders: &BTreeMap<String, Shader>, [headers, folder]: [&Path
 #[doc = {doc:?}]
 pub mod {name} {{
     mod contract {{
-        ::shaderpact_runtime::generated::limits!({path:?}, include = [{headers:?}, {folder:?}]);
+        super::super::shaderpact_support::limits!({path:?}, {options});
     }}
     pub use self::contract::*;
 
-    static SHADERPACT_SHADER: ::shaderpact_runtime::generated::Shader = super::shaderpact_checked(
-        ::shaderpact_runtime::generated::Origin {{ package: ::core::env!(\"CARGO_MANIFEST_DIR\"), folder: {folder:?}, file: {file:?} }},
+    static SHADERPACT_SHADER: super::shaderpact_support::Shader = super::shaderpact_checked(
+        super::shaderpact_support::Origin {{ package: ::core::env!(\"CARGO_MANIFEST_DIR\"), folder: {folder:?}, file: {file:?} }},
         ::core::include_bytes!(::core::concat!(::core::env!(\"OUT_DIR\"), {bytes:?})),
     );
 {inputs}}}
@@ -70,12 +74,12 @@ fn inputs(Interface { is_pass, displaces, block, textures }: &Interface) -> Stri
         _ = writeln!(fields, "        /// {doc}\n        pub {name}: {ty},");
         format!("inputs.{name}")
     };
-    let block_type = block.as_ref().map(|block| format!("self::contract::{}", block.name));
+    let block_type = block.as_ref().map(|block| format!("self::contract::{}", rust_identifier(&block.name)));
     let block_value = block_type.as_ref().map_or("()".into(), |ty| field("block", ty, "The uniform block."));
     let reach = "How far `displace` may move a vertex, in the geometry's own units.";
     let reach = if *displaces { field("reach", "f32", reach) } else { "0.0".into() };
     let texture =
-        |name: &String| field(&snake_case(name), "::shaderpact_runtime::ShaderTexture", &format!("`{name}`."));
+        |name: &String| field(&rust_field(name), "super::shaderpact_support::ShaderTexture", &format!("`{name}`."));
     let textures = textures.iter().map(texture).collect::<Vec<_>>().join(", ");
 
     let (target, conversion) = match is_pass {
@@ -94,7 +98,7 @@ fn inputs(Interface { is_pass, displaces, block, textures }: &Interface) -> Stri
     pub struct Inputs {{
 {fields}    }}
 
-    impl ::core::convert::From<Inputs> for ::shaderpact_runtime::{target} {{
+    impl ::core::convert::From<Inputs> for super::shaderpact_support::{target} {{
         #[allow(unused_variables)]
         fn from(inputs: Inputs) -> Self {{
             SHADERPACT_SHADER.{conversion}
@@ -102,4 +106,15 @@ fn inputs(Interface { is_pass, displaces, block, textures }: &Interface) -> Stri
     }}
 "
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::module_name;
+
+    #[test]
+    fn any_file_gives_a_name_that_a_module_can_have() {
+        let files = ["effects/Heat Haze.glsl", "oldFilm.GLSL", "loop.glsl", "super.glsl", "8-bit.glsl", "brûlé.glsl"];
+        assert_eq!(files.map(module_name), ["heat_haze", "old_film", "r#loop", "super_", "_8_bit", "brûlé"]);
+    }
 }

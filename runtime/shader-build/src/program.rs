@@ -31,6 +31,8 @@ pub struct Program {
     pub dependence: Dependence,
     /// The value of each constant that the host sees too, as GLSL.
     pub constants: BTreeMap<String, String>,
+    /// The tokens of the renderer's header, which says what the renderer supplies.
+    pub header: String,
 }
 
 impl Program {

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use shaderpact_contract::{Contract, Options};
+use shaderpact_contract::{Contract, Options, preprocess};
 use shaderpact_guard::{Config, Guard};
 
 use self::code::Code;
@@ -97,6 +97,7 @@ impl Compiler {
             hooks: compiled,
             dependence: dependence::of_shadow(&results),
             constants: constants.collect(),
+            header: self.tokens(&header),
         })
     }
 
@@ -123,6 +124,11 @@ impl Compiler {
     /// Where `#include` looks, after the folder of the including file.
     pub(crate) fn include_folders(&self) -> [&Path; 2] {
         [&self.headers, &self.folder]
+    }
+
+    fn tokens(&self, file: &Path) -> String {
+        let text = preprocess(file, &self.options());
+        text.tokens.iter().map(|token| text.text(token)).collect::<Vec<_>>().join(" ")
     }
 
     fn options(&self) -> Options {

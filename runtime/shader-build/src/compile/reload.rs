@@ -19,7 +19,8 @@ impl Compiler {
             let (name, value) = changed.clone().find(|(name, _)| is_named_in(host, name))?;
             Some(format!("`{name}` is no longer {value}, which the program's own code has"))
         };
-        match difference(&built.interface, &program.interface).or_else(constant) {
+        let header = || (program.header != built.header).then(|| "the renderer's header has changed".to_owned());
+        match difference(&built.interface, &program.interface).or_else(header).or_else(constant) {
             Some(what) => Err(Error::in_file(&self.folder.join(file), format!("{what}; build the program again"))),
             None => Ok(program),
         }

@@ -136,6 +136,8 @@ fn check_block(block: &Block, most_bytes: u32) -> Result<(), Error> {
         format!("`{name}` is a {kind} block; a user's shader has one uniform block and its textures")
     } else if block.slot().is_none() {
         format!("`{name}` has no binding; write `layout(binding = 0)` before it")
+    } else if block.count != Length::Fixed(1) {
+        format!("`{name}` is an array of blocks; put the array inside one block")
     } else if block.runtime_array().is_some() {
         format!("`{name}` ends in an array without a length")
     } else if *size > most_bytes {

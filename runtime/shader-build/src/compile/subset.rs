@@ -15,6 +15,8 @@ use crate::Hook;
 const MAX_INSTRUCTIONS: u64 = 200_000;
 const MAX_VARIABLE_BYTES: u64 = 128 << 10;
 const MAX_CALL_DEPTH: usize = 64;
+/// In one function. The analysis of its branches takes the square of this.
+const MAX_BLOCKS: u64 = 4096;
 
 const CAPABILITIES: [Capability; 4] =
     [Capability::Shader, Capability::ImageQuery, Capability::DerivativeControl, Capability::DemoteToHelperInvocation];
@@ -158,6 +160,7 @@ impl Sizes<'_> {
         if let Some(size) = known {
             return Ok(size);
         }
+        self.within(self.code.function(function).blocks.len() as u64, MAX_BLOCKS, "basic blocks in one function")?;
         let mut size = Size::default();
         for instruction in self.code.function(function).all_inst_iter() {
             let own = match instruction.class.opcode {

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::{SURFACE, compiled, folder};
+use shaderpact_build::Compiler;
+
+use crate::{HEADERS, SURFACE, compiled, folder};
 
 const FLAG: &str = "#include <shaderpact/surface.glsl>
 const float SPEED = 2.0;
@@ -56,4 +58,15 @@ fn an_edit_is_reloaded_unless_the_program_s_own_code_would_have_to_change() {
         let said = edited(old, new).unwrap_err();
         assert!(said.contains(cause) && said.contains("build the program again"), "{said}");
     }
+}
+
+#[test]
+fn nothing_is_reloaded_against_a_header_that_promises_more_than_the_running_renderer_has() {
+    let read = |file: &str| fs::read_to_string(format!("{HEADERS}/shaderpact/{file}")).unwrap();
+    let more = read("user_set.glsl") + "layout(set = USER_SET, binding = 40) uniform sampler2D unbound;";
+    let (headers, _) =
+        folder(&[("shaderpact/surface.glsl", &read("surface.glsl")), ("shaderpact/user_set.glsl", &more)]);
+    let (own, _) = folder(&[("flag.glsl", FLAG)]);
+    let refusal = Compiler::new(own.path(), headers.path()).recompile("flag.glsl", &compiled(FLAG), own.path());
+    assert!(refusal.unwrap_err().to_string().contains("the renderer's header has changed"));
 }

@@ -2,6 +2,7 @@
 
 mod dependence;
 mod files;
+mod random;
 mod refusals;
 mod validity;
 

@@ -24,7 +24,7 @@ fn a_resource_that_the_renderer_does_not_supply_is_named() {
             &["second block", "a.glsl:3"],
         ),
         ("layout(binding = 0) uniform A { vec4 x[1025]; };\nEMPTY", &["16400", "16384"]),
-        ("layout(binding = 0) uniform A { float x; } a[2];\nEMPTY", &["set 0, binding 0"]),
+        ("layout(binding = 0) uniform A { float x; } a[2];\nEMPTY", &["array of blocks"]),
         ("layout(binding = 1) uniform samplerCube sky;\nEMPTY", &["`sky` must be a single `sampler2D`"]),
         ("layout(binding = 1) uniform sampler2D many[2];\nEMPTY", &["`many` must be a single"]),
         ("layout(binding = 1) uniform sampler2DShadow map;\nEMPTY", &["`map`"]),
@@ -100,6 +100,10 @@ fn what_hardening_cannot_make_safe_is_refused() {
                 "float f0(float x) {{ return x; }}\n{doubling}void surface(inout Surface s) {{ s.alpha = f29(1.0); }}"
             ),
             &["instructions"],
+        ),
+        (
+            &format!("void surface(inout Surface s) {{ {} }}", "if (s.time > 0.0) return;".repeat(2048)),
+            &["basic blocks"],
         ),
         ("void surface(inout Surface s) { if (s.time > 0.0) for (;;) {} }", &["no way out"]),
         ("void surface(inout Surface s) { s.alpha = float(double(s.time) * 2.0lf); }", &["Float64"]),

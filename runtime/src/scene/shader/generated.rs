@@ -9,7 +9,8 @@ use bytemuck::Pod;
 use shaderpact_build::Program;
 pub use shaderpact_macro::limits;
 
-use super::{Arguments, PassShader, ShaderTexture, SurfaceShader};
+use super::Arguments;
+pub use super::{PassShader, ShaderTexture, SurfaceShader};
 
 /// Where a shader's source was when it was built.
 #[derive(Debug, Clone, Copy)]

@@ -13,38 +13,6 @@ use self::generated::ShaderId;
 use super::{Handle, Material, Object, Sampler, Scene, Texture, check_amounts};
 use crate::{Aabb, Error, Result};
 
-/// Declares a module that holds a module for each shader that `shaderpact_build::shaders` compiled in the build script.
-///
-/// Each has the constants and the block of its file, as `limits!` gives them, and a struct `Inputs` with a field for
-/// the block, one for each texture and, if the file defines `displace`, one for its reach. `Inputs` converts into a
-/// [`SurfaceShader`] or a [`PassShader`], and nothing else makes those. `docs/user-shaders.md` has a whole crate.
-///
-/// ```text
-/// shaderpact_runtime::include_shaders!(mod shaders);
-/// ```
-#[macro_export]
-macro_rules! include_shaders {
-    ($(#[$attribute:meta])* $visibility:vis mod $name:ident) => {
-        $(#[$attribute])*
-        #[allow(dead_code, unused_imports)]
-        $visibility mod $name {
-            /// Private to this module, all of whose other code the build script wrote.
-            const fn shaderpact_checked(
-                origin: $crate::generated::Origin,
-                program: &'static [u8],
-            ) -> $crate::generated::Shader {
-                // SAFETY: the generated code passes what `shaderpact_build` stored, and asserts that crate's version.
-                unsafe { $crate::generated::Shader::new(origin, program) }
-            }
-
-            ::core::include!(::core::concat!(
-                ::core::env!("OUT_DIR", "call `shaderpact_build::shaders` in this crate's build.rs"),
-                "/shaderpact/shaders.rs"
-            ));
-        }
-    };
-}
-
 /// A texture for a user's shader, which reads it at coordinates of its own.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]

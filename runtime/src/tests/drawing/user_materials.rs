@@ -134,12 +134,16 @@ fn emission_keeps_its_strength_through_the_g_buffer() {
 #[test]
 fn a_surface_is_told_where_it_is_and_how_it_is_seen() {
     let mut device = Device::unsmoothed([3, 3]);
+    let image = quarters([[255, 0, 255, 255], [0; 4], [0; 4], [0; 4]]);
     let mut shown = |show| {
-        light_of(&mut device, Material { alpha: AlphaMode::Blend, ..Material::shaded(probe(show, 0, 0.0, white())) })
+        light_of(
+            &mut device,
+            Material { alpha: AlphaMode::Blend, ..Material::shaded(probe(show, 0, 0.0, image.clone())) },
+        )
     };
-    // The camera is 10 above the origin, and the time is one half.
+    // The camera is 10 above the origin, and the time is one half. The vertices read a texel without green.
     for (show, wanted) in
-        [Vec3::Y, vec3(0.95, 1.0, 0.9), vec3(2.5, 1.5, 4.5), vec3(1.0, 9.0, 1.0)].into_iter().enumerate()
+        [Vec3::Y, vec3(0.95, 1.0, 0.9), vec3(2.5, 0.5, 4.5), vec3(1.0, 9.0, 1.0)].into_iter().enumerate()
     {
         let found = shown(show as i32);
         assert!(found.abs_diff_eq(wanted, 0.01), "{show}: {found}");

@@ -14,7 +14,7 @@ layout(binding = 1) uniform sampler2D image;
 vec3 unitOr(vec3 v, vec3 otherwise) { return v; }
 
 void displace(inout Vertex vertex) {
-    vertex.custom = vertex.toWorld[3] + vertex.time;
+    vertex.custom = vertex.toWorld[3] * texture(image, vec2(0.25)) + vertex.time;
     vertex.position += probe.huge * probe.huge * 0.0;
 }
 
