@@ -108,7 +108,7 @@ impl Build {
         let mut files: Vec<_> = modules.iter().map(|it| (it.output.clone(), little_endian(&it.words))).collect();
         let interface = self.generator.as_ref().map(|_| interface(&project, &survey)).transpose()?;
         if let Some((generator, interface)) = self.generator.as_ref().zip(interface.as_ref()) {
-            files.extend(generated_files(generator, interface));
+            files.extend(generated_files(generator, interface)?);
         }
         write(&files, &out).map_err(|error| fail(Error::unwritable(out.display().to_string(), &error)))?;
         Ok(Compiled { config: project.config, modules, interface })
@@ -120,13 +120,14 @@ fn little_endian(words: &[u32]) -> Vec<u8> {
 }
 
 /// The code, and the modules that it embeds as words of the target.
-fn generated_files(generator: &Generator, interface: &Interface) -> Vec<(String, Vec<u8>)> {
+fn generated_files(generator: &Generator, interface: &Interface) -> Result<Vec<(String, Vec<u8>)>, Box<Report>> {
     let is_big_endian = env::var("CARGO_CFG_TARGET_ENDIAN").is_ok_and(|order| order == "big");
     let bytes = if is_big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
     let modules = interface.modules.iter().map(|module| {
         (format!("{MODULE_FOLDER}/{}.spv", module.name), module.words.iter().copied().flat_map(bytes).collect())
     });
-    modules.chain([("pipelines.rs".to_owned(), generator.code_with(interface, Words::InFiles).into_bytes())]).collect()
+    let code = generator.code_with(interface, Words::InFiles)?;
+    Ok(modules.chain([(generator.file_name().to_owned(), code.into_bytes())]).collect())
 }
 
 /// Has cargo show what is unverified and not accepted.

@@ -49,7 +49,7 @@ pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String,
                 Language::C => style.c(&contract),
             }
         }
-        HostLanguage::Pipelines(generator) => generator.code(&checked_interface(project)?),
+        HostLanguage::Pipelines(generator) => generator.code(&checked_interface(project)?)?,
     })
 }
 

@@ -1,6 +1,9 @@
 //! Chooses the generator of host code for an API.
 
-use super::{Interface, ash};
+use shaderpact_contract::emit::{Language, Math, Style};
+
+use super::{Interface, ash, vulkan_h, wgpu};
+use crate::{Error, Report};
 
 /// The folder of the modules that a build script's code embeds, beside that code.
 pub(crate) const MODULE_FOLDER: &str = "pipelines";
@@ -11,6 +14,10 @@ pub(crate) const MODULE_FOLDER: &str = "pipelines";
 pub enum Api {
     /// Vulkan in Rust, through `ash`.
     Ash,
+    /// WebGPU in Rust, through `wgpu`.
+    Wgpu,
+    /// Vulkan in C++17, through `vulkan.h`.
+    VulkanH,
 }
 
 /// Writes the host's side of a project's pipelines.
@@ -25,7 +32,7 @@ pub enum Api {
 pub struct Generator {
     pub(crate) api: Api,
     pub(crate) contract: Option<String>,
-    pub(crate) plain_arrays: bool,
+    pub(crate) style: Style,
 }
 
 /// Where generated code has the words of the modules.
@@ -40,27 +47,53 @@ pub(crate) enum Words {
 impl Generator {
     /// One that declares a struct for every block.
     pub fn new(api: Api) -> Self {
-        Self { api, contract: None, plain_arrays: false }
+        Self { api, contract: None, style: Style::default() }
     }
 
-    /// Takes the structs of the contract's blocks from the Rust module at this path, where `limits!` put them.
+    /// Takes the structs of the contract's blocks from the Rust module at this path, where `limits!` put them, or from
+    /// this C++ namespace.
     pub fn contract(self, path: impl Into<String>) -> Self {
         Self { contract: Some(path.into()), ..self }
     }
 
     /// In Rust, uses arrays for vectors and matrices, in place of `glam`'s types.
-    pub fn plain_arrays(self, plain_arrays: bool) -> Self {
-        Self { plain_arrays, ..self }
+    pub fn plain_arrays(mut self, plain_arrays: bool) -> Self {
+        self.style.math = plain_arrays.then_some(Math::Arrays);
+        self
     }
 
-    /// The code, as one file that holds the modules too.
-    pub fn code(&self, interface: &Interface) -> String {
+    /// In C++, puts the code in this namespace, in place of `pipelines`.
+    pub fn namespace(mut self, name: impl Into<String>) -> Self {
+        self.style.namespace = Some(name.into());
+        self
+    }
+
+    /// Shapes the structs of the blocks as those of a contract can be: their vector types, derives and constructors.
+    /// It replaces what [`plain_arrays`](Self::plain_arrays) and [`namespace`](Self::namespace) have set.
+    pub fn style(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// The code, as one file that holds the modules too; or a report of what the shaders need and the API lacks.
+    pub fn code(&self, interface: &Interface) -> Result<String, Box<Report>> {
         self.code_with(interface, Words::Inline)
     }
 
-    pub(crate) fn code_with(&self, interface: &Interface, words: Words) -> String {
+    /// The name of the code's file in a build script's folder.
+    pub(crate) fn file_name(&self) -> &'static str {
+        if self.api == Api::VulkanH { "pipelines.hpp" } else { "pipelines.rs" }
+    }
+
+    pub(crate) fn code_with(&self, interface: &Interface, words: Words) -> Result<String, Box<Report>> {
+        let language = if self.api == Api::VulkanH { Language::Cpp } else { Language::Rust };
+        let checked = self.style.check(&interface.structs(self.contract.is_none()), language);
+        checked.map_err(|message| Report::from(Error::in_file(self.file_name(), message)))?;
         match self.api {
-            Api::Ash => ash::generate(interface, self, words),
+            Api::Ash => Ok(ash::generate(interface, self, words)),
+            Api::Wgpu => {
+                wgpu::generate(interface, self).map_err(|errors| Report { errors, ..Report::default() }.into())
+            }
+            Api::VulkanH => Ok(vulkan_h::generate(interface, self)),
         }
     }
 }

@@ -18,6 +18,10 @@ mod model;
 pub(crate) mod names;
 mod replacement;
 mod rust;
+mod text;
+mod vulkan;
+mod vulkan_h;
+mod wgpu;
 
 pub use generate::{Api, Generator};
 pub use model::*;

@@ -44,6 +44,12 @@ pub(crate) fn take_camel(names: &mut Names, wanted: &str) -> String {
     }
 }
 
+/// A type for each of some names, all different.
+pub(crate) fn type_names<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut taken = Names::default();
+    names.map(|name| take_camel(&mut taken, &camel(name, "Type"))).collect()
+}
+
 fn ascii(name: &str) -> String {
     let spelled = |c: char| match c {
         _ if c.is_ascii_alphanumeric() => c.to_string(),

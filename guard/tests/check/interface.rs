@@ -238,3 +238,21 @@ fn entry_points_choose_what_a_pipeline_runs_and_what_is_compared() {
     assert_eq!(pipeline_names(&described(&config("tinted"), &[("a.wgsl", text)])), ["sky"]);
     project(&config("bare"), &[("a.wgsl", text)]).expect(&["interface a.wgsl:4"]);
 }
+
+#[test]
+fn what_wgpu_lacks_is_an_error_at_its_declaration() {
+    let tree = Sandbox::empty();
+    let declarations = "layout(binding = 0) uniform sampler2D combined;
+        layout(binding = 1) writeonly uniform image2D formatless;
+        layout(binding = 2) uniform textureBuffer texels;";
+    tree.write("guard.toml", "shaders = ['.']")
+        .write("a.comp", format!("#version 460\n{declarations}\nvoid main() {{}}"));
+    let (status, text) = tree.run(&["emit", "--lang", "wgpu"]);
+    let wanted =
+        ["a.comp:2", "declare a texture and a sampler", "a.comp:3", "has no format", "a.comp:4", "texel buffer"];
+    assert!(status == 2 && wanted.iter().all(|words| text.contains(words)), "{text}");
+    assert_eq!(tree.run(&["emit", "--lang", "vulkan-h", "--math", "glm", "--out", "a.hpp"]).0, 0);
+    assert_eq!(tree.run(&["emit", "--lang", "vulkan-h", "--math", "glm", "--check", "a.hpp"]).0, 0);
+    tree.edit("a.comp", "binding = 2", "binding = 3");
+    assert_eq!(tree.run(&["emit", "--lang", "vulkan-h", "--math", "glm", "--check", "a.hpp"]).0, 1);
+}

@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "the tests of the contract use the rest")]
 #[path = "../contract/user.rs"]
 mod user;
+mod vulkan_h;
 
 use std::path::Path;
 
@@ -12,14 +13,17 @@ use crate::user::{BYTEMUCK, Crate, GLAM, run, shaderpact_macro};
 
 const PRELUDE: &str = include_str!("prelude.rs");
 
+fn project() -> Guard {
+    Guard::new(Config::load(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pipelines/project/guard.toml")).unwrap())
+}
+
 /// A crate with the pipelines of `project/`, and a program that starts with the prelude.
 fn user(name: &str, head: &str, program: &str) -> Crate {
-    let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pipelines/project");
-    let interface = Guard::new(Config::load(project.join("guard.toml")).unwrap()).interface().unwrap();
+    let interface = project().interface().unwrap();
     let ash = "ash = { version = '0.38', default-features = false, features = ['debug', 'std'] }\n";
     let user = Crate::new(name, &[&shaderpact_macro(), ash, BYTEMUCK, GLAM].concat());
     user.write("shaders/shared.glsl", include_str!("project/shaders/shared.glsl"));
-    user.write("src/pipelines.rs", &Generator::new(Api::Ash).contract("crate::contract").code(&interface));
+    user.write("src/pipelines.rs", &Generator::new(Api::Ash).contract("crate::contract").code(&interface).unwrap());
     user.write("src/main.rs", &[head, PRELUDE, program].concat());
     user
 }

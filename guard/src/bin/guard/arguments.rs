@@ -93,13 +93,13 @@ pub enum Command {
         /// Write the code to this file, unless it holds it already
         #[arg(long, short, value_name = "FILE", conflicts_with = "check")]
         out: Option<PathBuf>,
-        /// The namespace of the C++, or the prefix of every name in C
-        #[arg(long, value_name = "NAME", default_value = "contract")]
-        namespace: String,
+        /// The namespace of the C++, or the prefix of every name in C [default: contract, or pipelines]
+        #[arg(long, value_name = "NAME")]
+        namespace: Option<String>,
         /// In Rust, use arrays in place of glam's types
         #[arg(long)]
         plain_arrays: bool,
-        /// For pipelines in Rust, the module that has the contract's structs [default: declare them again]
+        /// For pipelines, the Rust module or C++ namespace that has the contract's structs [default: declare them again]
         #[arg(long, value_name = "PATH")]
         contract_module: Option<String>,
         #[command(flatten)]
@@ -123,7 +123,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "The contract's structs")]
+#[command(next_help_heading = "The structs")]
 pub struct StyleOptions {
     /// The types of vectors and matrices [default: glam in Rust, else arrays]
     #[arg(long, value_name = "LIBRARY", conflicts_with = "plain_arrays")]
@@ -223,4 +223,6 @@ pub enum Language {
     Cpp,
     C,
     Ash,
+    Wgpu,
+    VulkanH,
 }

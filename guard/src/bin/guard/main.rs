@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use shaderpact_guard::{Api, Config, Draft, Error, Format, Generator, Guard, HostLanguage, Math, Style};
+use shaderpact_guard::{Api, Config, Draft, Error, Format, Generator, Guard, HostLanguage, Math};
 
 use crate::arguments::{Arguments, Command, Compiler, ConfigFile, Language, PlainFormat, Setup};
 use crate::terminal::{Progress, Terminal};
@@ -82,26 +82,23 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
             let refuse = |message| Arguments::command().error(ErrorKind::InvalidValue, message).exit();
             let mut style = style.style().unwrap_or_else(refuse);
             match lang {
-                Language::Rust if plain_arrays => style.math = Some(Math::Arrays),
-                Language::Rust => {}
-                Language::Cpp | Language::C => style.namespace = Some(namespace),
-                _ if style == Style::default() => {}
-                _ => {
-                    _ = refuse(
-                        "these options shape the contract's structs; give them where you emit the contract".into(),
-                    )
-                }
+                Language::Rust | Language::Ash | Language::Wgpu if plain_arrays => style.math = Some(Math::Arrays),
+                Language::Rust | Language::Ash | Language::Wgpu => {}
+                Language::Cpp | Language::C => style.namespace = namespace.or(Some("contract".to_owned())),
+                Language::VulkanH => style.namespace = namespace,
             }
             let guard = Guard::new(setup.load(NO_PATHS)?);
-            let pipelines = |api| {
-                let generator = Generator::new(api).plain_arrays(plain_arrays);
+            let pipelines = |api, style| {
+                let generator = Generator::new(api).style(style);
                 HostLanguage::Pipelines(contract_module.into_iter().fold(generator, Generator::contract))
             };
             let language = match lang {
                 Language::Rust => HostLanguage::Styled(shaderpact_guard::Language::Rust, style),
                 Language::Cpp => HostLanguage::Styled(shaderpact_guard::Language::Cpp, style),
                 Language::C => HostLanguage::Styled(shaderpact_guard::Language::C, style),
-                Language::Ash => pipelines(Api::Ash),
+                Language::Ash => pipelines(Api::Ash, style),
+                Language::Wgpu => pipelines(Api::Wgpu, style),
+                Language::VulkanH => pipelines(Api::VulkanH, style),
             };
             let report = match (check, out) {
                 (Some(file), _) => guard.check_emitted(&language, &file),

@@ -1,8 +1,9 @@
 //! A type for each pipeline layout, which says what sets it has and what may be pushed.
 
-use super::sets::{array_of, sampler, slice_of, title};
+use super::sets::sampler;
 use super::{IMPORTS, Writer, list, stage_flags};
 use crate::interface::names::Names;
+use crate::interface::rust::sets::{array_of, slice_of, title};
 use crate::interface::rust::{ident, module, quoted};
 use crate::interface::{Count, PipelineLayout, PushRange};
 

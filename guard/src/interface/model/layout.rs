@@ -61,6 +61,17 @@ pub struct SetLayout {
 }
 
 impl SetLayout {
+    /// The bindings that a host writes. An immutable sampler is part of the layout.
+    pub fn written(&self) -> impl Iterator<Item = &Binding> {
+        self.bindings.iter().filter(|it| !(it.kind == DescriptorKind::Sampler && it.has_immutable_samplers))
+    }
+
+    /// How many offsets are given when the set is bound.
+    pub fn dynamic_offsets(&self) -> u64 {
+        let dynamic = self.bindings.iter().filter(|binding| binding.is_dynamic);
+        dynamic.map(|binding| u64::from(binding.count.capacity())).sum()
+    }
+
     /// What one set takes from a pool: the number of descriptors of each type, with one binding of that type.
     pub fn pool_sizes(&self) -> Vec<(&Binding, u32)> {
         let mut sizes: Vec<(&Binding, u32)> = Vec::new();
@@ -157,6 +168,15 @@ pub struct ImageType {
     pub numbers: Numbers,
     /// The format of a storage image, as GLSL spells it: `rgba16f`.
     pub format: Option<String>,
+}
+
+impl ImageType {
+    /// What generated code calls its type of view, such as `D2Array`.
+    pub(crate) fn view_name(&self) -> String {
+        let multisampled = if self.is_multisampled { "Multisampled" } else { "" };
+        let array = if self.is_array && self.dimension != Dimension::D3 { "Array" } else { "" };
+        format!("{:?}{multisampled}{array}", self.dimension)
+    }
 }
 
 /// The shape of an image view.

@@ -99,6 +99,11 @@ impl Pipeline {
         self.constants.last().map_or(0, |last| last.offset + last.size())
     }
 
+    /// How many locations its vertex inputs take.
+    pub fn vertex_locations(&self) -> usize {
+        self.vertex_buffers.iter().flat_map(|buffer| &buffer.attributes).map(|it| it.locations.len()).sum()
+    }
+
     /// The workgroup of the stage that a dispatch or a draw of mesh tasks counts the groups of.
     pub fn workgroup(&self) -> Option<[Side; 3]> {
         self.entry_points.first()?.workgroup

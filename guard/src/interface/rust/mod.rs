@@ -1,12 +1,16 @@
 //! What the generators of Rust share, whatever their API: names, literals, the blocks and the checks of vertex structs.
 
+pub(super) mod pipeline;
+pub(super) mod sets;
 pub(super) mod vertex;
+mod writer;
 
 use shaderpact_contract::emit::names::one_line;
-use shaderpact_contract::emit::{self, RustOptions};
 use shaderpact_contract::{Scalar, Value};
 
-use super::names::{Names, camel, take_camel};
+pub(super) use self::writer::{Parts, Writer, module_static, words};
+use super::names::type_names;
+pub(super) use super::text::indented;
 use super::{Generator, Interface};
 use crate::read::generated::PIPELINES_BANNER as BANNER;
 
@@ -21,12 +25,6 @@ pub(super) fn ident(name: &str) -> String {
         _ if KEYWORDS.split_ascii_whitespace().any(|keyword| keyword == name) => format!("r#{name}"),
         _ => name.to_owned(),
     }
-}
-
-/// A type for each of some names, all different.
-pub(super) fn type_names<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let mut taken = Names::default();
-    names.map(|name| take_camel(&mut taken, &camel(name, "Type"))).collect()
 }
 
 /// A user's text as a code span of a doc comment, where it stays text.
@@ -59,9 +57,9 @@ pub(super) fn module(name: &str, doc: &str, items: &str) -> String {
     format!("/// {doc}\npub mod {name} {{\n{}}}\n\n", indented(items))
 }
 
-pub(super) fn indented(text: &str) -> String {
-    let line = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
-    text.trim_end().lines().map(line).collect()
+/// An array of some expressions, for an item that is indented by `depth` levels.
+pub(super) fn list(items: impl IntoIterator<Item = String>, depth: usize) -> String {
+    format!("[{}]", super::text::lines(items, depth))
 }
 
 /// A whole file, to be a module or to be `include!`d.
@@ -76,7 +74,7 @@ pub(super) fn file(items: &str) -> String {
 /// The items of the module `blocks`: a struct for each of [`Interface::blocks`], under its name there.
 pub(super) fn blocks(interface: &Interface, generator: &Generator) -> String {
     let own = interface.structs(generator.contract.is_none());
-    let mut items = emit::rust_for_macro(&own, &RustOptions { plain_arrays: generator.plain_arrays });
+    let mut items = generator.style.rust_for_macro(&own);
     if let Some(path) = &generator.contract {
         for block in &interface.blocks {
             if let Some(name) = &block.in_contract {

@@ -3,9 +3,11 @@
 //! The macro finds each member by its name, so a missing one is an error that names it. Its type must implement a
 //! trait that stands for the input, whose error names the input too.
 
+use std::cmp::Reverse;
+
 use super::{ident, module, primitive, type_names};
 use crate::interface::names::identifier;
-use crate::interface::{Attribute, Pipeline};
+use crate::interface::{Attribute, Pipeline, VertexBuffer};
 
 /// The macro, for the top of the file.
 pub(in crate::interface) const MACRO: &str = r#"/// The vertex input of a pipeline, from structs whose members are named as the shader's inputs are.
@@ -67,7 +69,16 @@ pub(in crate::interface) fn items(
     }
 
     let bounds: String = attributes().zip(&traits).map(|(attribute, name)| input_trait(attribute, name)).collect();
-    let mut out = module("inputs", "What a member must be to feed each vertex input.", &bounds);
+    let mut out = String::new();
+    for buffer in &pipeline.vertex_buffers {
+        put!(out, "/// Where the vertex buffer `{}` is bound.", buffer.name);
+        put!(out, "pub const {}_BINDING: u32 = {};\n", buffer.name.to_uppercase(), buffer.binding);
+    }
+    let names = type_names(pipeline.vertex_buffers.iter().map(|buffer| &buffer.name));
+    let structs: String =
+        pipeline.vertex_buffers.iter().zip(&names).map(|(it, name)| vertex_struct(it, name)).collect();
+    out += &module("structs", "A struct for each vertex buffer, for a host that has none of its own.", &structs);
+    out += &module("inputs", "What a member must be to feed each vertex input.", &bounds);
     put!(out, "#[doc(hidden)]\npub const fn from_members<\n{generics}>(\n{parameters}) -> {result} {{");
     put!(out, "{checks}{}}}\n", super::indented(&value(&buffers)));
     out + &members_macro(pipeline)
@@ -80,6 +91,47 @@ fn title(attribute: &Attribute) -> String {
     format!("the vertex input `{ty} {name}` at location {}", attribute.locations[0])
 }
 
+/// The member that feeds an input.
+fn member(attribute: &Attribute) -> String {
+    ident(attribute.field.as_ref().unwrap_or(&attribute.name))
+}
+
+/// The number or the array that holds an attribute.
+fn plain_type(attribute: &Attribute) -> String {
+    let (scalar, count) = attribute.format.stored();
+    let lengths = [count as usize, attribute.locations.len()].into_iter().filter(|&length| length > 1);
+    lengths.fold(primitive(scalar), |element, length| format!("[{element}; {length}]"))
+}
+
+/// Its members come widest first, so that there is no gap between them.
+fn vertex_struct(buffer: &VertexBuffer, name: &str) -> String {
+    let mut attributes = Vec::from_iter(&buffer.attributes);
+    attributes.sort_by_key(|attribute| (Reverse(alignment(attribute)), member(attribute)));
+    attributes.dedup_by_key(|attribute| member(attribute));
+    attributes.sort_by_key(|attribute| (Reverse(alignment(attribute)), attribute.locations[0]));
+    let mut out =
+        format!("/// One element of `{}`.\n#[derive(Clone, Copy, Debug, PartialEq)]\n#[repr(C)]\n", buffer.name);
+    put!(out, "pub struct {name} {{");
+    for attribute in &attributes {
+        put!(out, "    /// For {}.\n    pub {}: {},", title(attribute), member(attribute), plain_type(attribute));
+    }
+    let size: u32 = attributes.iter().map(|it| it.format.size() * it.locations.len() as u32).sum();
+    let stride = size.next_multiple_of(attributes.iter().map(|it| alignment(it)).fold(4, u32::max));
+    if stride > size {
+        put!(out, "    /// It only fills the stride.\n    pub _padding: [u8; {}],", stride - size);
+    }
+    put!(out, "}}\n\nconst _: () = ::core::assert!(::core::mem::size_of::<{name}>() == {stride});");
+    put!(out, "// SAFETY: it holds only numbers, and has no gap.");
+    put!(out, "unsafe impl ::bytemuck::Zeroable for {name} {{}}\nunsafe impl ::bytemuck::Pod for {name} {{}}\n");
+    out
+}
+
+/// What the offset of an attribute must be a multiple of in every API.
+fn alignment(attribute: &Attribute) -> u32 {
+    let whole = 1 << attribute.format.size().trailing_zeros().min(2);
+    attribute.format.stored().0.size().max(whole)
+}
+
 fn input_trait(attribute: &Attribute, name: &str) -> String {
     let (scalar, count) = attribute.format.stored();
     let (component, columns, size) = (primitive(scalar), attribute.locations.len(), attribute.format.size());
@@ -87,12 +139,7 @@ fn input_trait(attribute: &Attribute, name: &str) -> String {
     // Each is a generic parameter and the type that it is part of.
     let mut forms: Vec<(String, String)> = Vec::new();
     let into = |ty: &str| format!("<T: ::core::convert::Into<{ty}>>");
-    let plain = match (count, columns) {
-        (1, 1) => component.clone(),
-        (1, _) => format!("[{component}; {columns}]"),
-        (_, 1) => vector.clone(),
-        _ => format!("[{vector}; {columns}]"),
-    };
+    let plain = plain_type(attribute);
     match (count, columns) {
         (1, _) => forms.push((String::new(), plain.clone())),
         (_, 1) => forms.push((into(&vector), "T".to_owned())),
@@ -129,7 +176,7 @@ fn members_macro(pipeline: &Pipeline) -> String {
         for buffer in &pipeline.vertex_buffers {
             let ty = only.map_or_else(|| ident(&buffer.name), str::to_owned);
             for attribute in &buffer.attributes {
-                let member = ident(attribute.field.as_ref().unwrap_or(&attribute.name));
+                let member = member(attribute);
                 put!(call, "            (::core::mem::offset_of!({ty}, {member}), |it: &{ty}| it.{member}),");
             }
         }

@@ -17,7 +17,7 @@ mod rust;
 mod style;
 
 #[cfg(feature = "cpp")]
-pub use c_family::{COptions, CppOptions, c, cpp, hide_macros};
+pub use c_family::{COptions, CppOptions, c, cpp, cpp_literal, hide_macros};
 pub use rust::{RustOptions, rust, rust_for_macro};
 pub use style::{Language, Math, Style};
 

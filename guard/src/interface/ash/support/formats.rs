@@ -1,83 +1,13 @@
-/// Texels that a shader reads as floats, in a format that is not known until the program runs.
-#[derive(Clone, Copy, Debug)]
-pub enum Float {}
-
-/// Texels that a shader reads as signed integers.
-#[derive(Clone, Copy, Debug)]
-pub enum Sint {}
-
-/// Texels that a shader reads as unsigned integers.
-#[derive(Clone, Copy, Debug)]
-pub enum Uint {}
-
-/// Depths, which a shader may compare with.
-#[derive(Clone, Copy, Debug)]
-pub enum Depth {}
+/// What a [`Format`] stands for.
+pub type RawFormat = vk::Format;
 
 /// Stands for the view and the texels in an array that shaders declare with several types of image.
 #[derive(Clone, Copy, Debug)]
 pub enum Any {}
 
-/// What an image holds: a [`Format`], or only a kind of number.
-pub trait Texel: Copy {
-    /// What a shader reads: [`Float`], [`Sint`] or [`Uint`].
-    type Numbers: Copy;
-}
-
-/// Texels that hold depths.
-#[diagnostic::on_unimplemented(message = "`{Self}` holds no depths, so a shader cannot compare with it")]
-pub trait DepthTexel: Texel {}
-
-/// A `VkFormat`, as a type. Implement it for one that [`format`](mod@format) lacks.
-pub trait Format: Texel {
-    /// The format.
-    const RAW: vk::Format;
-}
-
-/// A format that has no component which a colour output of `COMPONENTS` would leave undefined.
-#[diagnostic::on_unimplemented(message = "a colour output of {COMPONENTS} component(s) cannot fill `{Self}`")]
-pub trait FilledBy<const COMPONENTS: u32>: Format {}
-
-impl Texel for Float {
-    type Numbers = Self;
-}
-
-impl Texel for Sint {
-    type Numbers = Self;
-}
-
-impl Texel for Uint {
-    type Numbers = Self;
-}
-
-impl Texel for Depth {
-    type Numbers = Float;
-}
-
-impl DepthTexel for Depth {}
-
 /// The formats, named as in `vk::Format`.
 pub mod format {
-    use super::{DepthTexel, FilledBy, Float, Format, Sint, Texel, Uint, vk};
-
-    macro_rules! shaderpact_formats {
-        ($($numbers:ident $traits:tt: $($name:ident)*;)*) => {$($(shaderpact_formats!($name $numbers $traits);)*)*};
-        ($name:ident $numbers:ident [$($also:path),*]) => {
-            #[doc = ::core::concat!("`VK_FORMAT_", ::core::stringify!($name), "`.")]
-            #[derive(Clone, Copy)]
-            pub enum $name {}
-
-            impl Texel for $name {
-                type Numbers = $numbers;
-            }
-
-            impl Format for $name {
-                const RAW: vk::Format = vk::Format::$name;
-            }
-
-            $(impl $also for $name {})*
-        };
-    }
+    use super::{DepthTexel, FilledBy, Float, Format, RawFormat, Sint, Texel, Uint, shaderpact_formats};
 
     shaderpact_formats! {
         Float [FilledBy<1>, FilledBy<2>, FilledBy<3>, FilledBy<4>]:

@@ -1,13 +1,3 @@
-#[doc(hidden)]
-#[repr(C, align(4))]
-pub struct Aligned<Bytes: ?Sized>(pub Bytes);
-
-#[doc(hidden)]
-pub const fn words(bytes: &Aligned<[u8]>) -> &[u32] {
-    // SAFETY: the bytes are aligned, and any four are a word.
-    unsafe { ::core::slice::from_raw_parts(bytes.0.as_ptr().cast(), bytes.0.len() / 4) }
-}
-
 /// One build of a shader.
 pub struct Module {
     /// What `guard.toml` calls it.
@@ -104,18 +94,6 @@ pub trait Pipeline: Copy {
 
 fn only(created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> VkResult<vk::Pipeline> {
     created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
-}
-
-/// A pipeline whose first stage runs in workgroups: a compute, task or mesh shader.
-pub trait Workgroups: Pipeline {
-    /// The invocations of one workgroup, each way.
-    fn workgroup_size(&self) -> [u32; 3];
-
-    /// The fewest groups that give an invocation to each element of an extent.
-    fn groups_for(&self, extent: [u32; 3]) -> [u32; 3] {
-        let size = self.workgroup_size();
-        [0, 1, 2].map(|axis| extent[axis].div_ceil(size[axis]))
-    }
 }
 
 /// A pipeline that is dispatched.

@@ -6,7 +6,7 @@ mod cpp;
 use std::collections::BTreeSet;
 
 pub use self::c::{COptions, c};
-pub use self::cpp::{CppOptions, cpp};
+pub use self::cpp::{CppOptions, cpp, cpp_literal};
 use super::names::{cpp_identifier, one_line};
 use super::plan::{Field, Record};
 use super::{Style, exported_scalar};

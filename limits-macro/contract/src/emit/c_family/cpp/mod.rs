@@ -7,7 +7,7 @@ use crate::emit::names::{Names, cpp_identifier};
 use crate::emit::plan::{Host, Plan, Record, Slot};
 use crate::emit::{Math, Style, first_name, preface};
 use crate::shape::Shape;
-use crate::{Contract, Matrix, MatrixOrder, Scalar};
+use crate::{Contract, Matrix, MatrixOrder, Scalar, Value};
 
 /// Choices for the generated C++.
 ///
@@ -67,11 +67,21 @@ struct Padded {
 
 ";
 
+/// A value as an expression of C++. A half is written as a `float`.
+pub fn cpp_literal(value: Value) -> String {
+    CPP.literal(value)
+}
+
 impl Style {
+    /// The names of the nested namespaces that hold the C++, outermost first.
+    pub fn cpp_namespace(&self) -> Vec<String> {
+        self.namespace_parts().iter().map(|part| cpp_identifier(part)).collect()
+    }
+
     /// The contract as a C++17 header.
     pub fn cpp(&self, contract: &Contract) -> String {
         let plan = Plan::new(contract, self);
-        let namespace: Vec<String> = self.namespace_parts().iter().map(|part| cpp_identifier(part)).collect();
+        let namespace = self.cpp_namespace();
         let mut names = Names::default();
         let declared = plan.take_names(&mut names, cpp_identifier);
         let beside = namespace.iter().map(String::as_str).chain(first_name(contract));

@@ -1,0 +1,7 @@
+//! Generates the pipelines that the tests create.
+
+use shaderpact_guard::{Api, Build};
+
+fn main() {
+    Build::new("guard.toml").pipelines(Api::Wgpu).run();
+}
