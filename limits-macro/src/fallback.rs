@@ -34,7 +34,10 @@ pub fn stand_ins(contract: &Contract, error: &Error) -> TokenStream {
     let suffixed =
         |name| ["", "Element", "Members", "Std140", "Std430", "Scalar"].map(|suffix| format!("{name}{suffix}"));
     let mut types: BTreeSet<String> = names.iter().flat_map(suffixed).collect();
-    types.extend(["Bool32", "Half", "ExactSize", "PushRange", "descriptor_of", "specialization_of"].map(str::to_owned));
+    types.extend(
+        ["Bool32", "Half", "ExactSize", "PushRange", "RuntimeArray", "descriptor_of", "specialization_of"]
+            .map(str::to_owned),
+    );
 
     let constants: String = names.iter().map(|name| format!("pub const r#{name}: __Fault = loop {{}};")).collect();
     let types: String = types.iter().map(|name| format!("pub type r#{name} = __Fault;")).collect();

@@ -57,6 +57,7 @@ const MAX_ERRORS: usize = 10;
 /// | `omit = [Default]`, `omit(Light) = [Default]` | Leaves `Default`, `Debug` or `PartialEq` for you to implement |
 /// | `constructors` | `Light::new` and `LightMembers`, which take every member and work in a `const` |
 /// | `exact_push_blocks` | The struct of a push block has no padding at its end |
+/// | `reflection` | The tables `BLOCKS`, `MEMBERS` and `RESOURCES`, for look-up by name |
 /// | `pad(Frame) = 256` | Rounds the size of a block up, as dynamic offsets need |
 ///
 /// ```

@@ -8,7 +8,7 @@ use crate::{Contract, ContractSettings, Diagnostic, DiagnosticKind, Files, Optio
 
 const EXPECTED: &str = "expected a path in quotes, or one of `include = [\"dir\"]`, `defines = { NAME = 1 }`, \
     `plain_arrays`, `math = mint`, `types = { vec3 = Path }`, `derive = [Trait]`, `omit = [Default]`, \
-    `pad(Block) = 256`, `constructors` and `exact_push_blocks`";
+    `pad(Block) = 256`, `constructors`, `exact_push_blocks` and `reflection`";
 
 /// A token of Rust, as far as the arguments need it.
 #[derive(Clone, Debug)]
@@ -101,7 +101,9 @@ impl Call {
                 self.defines.extend(split(list).map(define).collect::<Result<Vec<_>, _>>()?);
             }
             ("plain_arrays", [_], None) => set("math", "arrays")?,
-            (flag @ ("constructors" | "exact_push_blocks"), [_], None) => set(&flag.replace('_', "-"), "")?,
+            (flag @ ("constructors" | "exact_push_blocks" | "reflection"), [_], None) => {
+                set(&flag.replace('_', "-"), "")?
+            }
             ("math", [_], Some(library)) => set("math", &spelled(library))?,
             ("types", [_], Some([Group(_, list, _)])) => split(list).try_for_each(|map| set("type", &spelled(map)))?,
             ("pad", [_, _], Some(bytes)) => {

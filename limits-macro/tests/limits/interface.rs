@@ -64,6 +64,25 @@ fn a_push_block_gives_the_bytes_that_its_shader_declares() {
 }
 
 #[test]
+fn a_buffer_with_a_runtime_array_is_written_and_read_back_at_any_address() {
+    let head = Points { scale: 2.0, ..Default::default() };
+    let bytes = [&[0][..], &head.bytes_with_elements(&[7, 8]).concat(), &[0]].concat();
+    let (read, ids) = Points::read_with_elements(&bytes[1..]).unwrap();
+    assert_eq!((read, Vec::from_iter(ids), &bytes[61..65]), (head, vec![7, 8], &7_u32.to_ne_bytes()[..]));
+    assert!(Points::read_with_elements(&bytes[..59]).is_none());
+}
+
+#[test]
+fn blocks_members_and_resources_are_found_by_name() {
+    shaderpact_macro::limits!("tests/glsl/interface.glsl", reflection);
+    let view = MEMBERS.iter().find(|member| member.block == "Frame" && member.name == "view").unwrap();
+    let maps = RESOURCES.iter().find(|resource| resource.name == "shadowMaps").unwrap();
+    assert_eq!((view.glsl_type, view.offset, view.size), ("mat4", 96, 64));
+    assert_eq!((maps.set, maps.binding, maps.descriptor_type, maps.count), (2, 5, 1, 4));
+    assert_eq!((BLOCKS[2].name, BLOCKS[2].size), ("Brush", 36));
+}
+
+#[test]
 fn an_exact_push_block_has_one_size() {
     shaderpact_macro::limits!("tests/glsl/interface.glsl", exact_push_blocks, pad(Frame) = 4096);
     assert_eq!([Brush::SIZE, size_of::<Brush>(), bytes_of(&Brush::default()).len()], [36; 3]);

@@ -40,7 +40,7 @@ fn all_headers(options: &str, emit: fn(&Style, &shaderpact_contract::Contract) -
 
 #[test]
 fn every_c_header_passes_its_own_asserts_as_c_and_as_cpp() {
-    let (headers, program) = all_headers("constructors", Style::c);
+    let (headers, program) = all_headers("constructors reflection", Style::c);
     for compiler in [C, CLANG, CPP] {
         build_and_run(compiler, &headers, &program);
     }
@@ -48,7 +48,7 @@ fn every_c_header_passes_its_own_asserts_as_c_and_as_cpp() {
 
 #[test]
 fn every_header_with_glm_passes_its_own_asserts_even_where_glm_aligns_its_types() {
-    let (headers, program) = all_headers("math=glm constructors", Style::cpp);
+    let (headers, program) = all_headers("math=glm constructors reflection", Style::cpp);
     let aligned = "#define GLM_FORCE_INTRINSICS\n#define GLM_FORCE_DEFAULT_ALIGNED_GENTYPES\n";
     build_and_run(CPP, &headers, &format!("{aligned}{program}"));
 }
@@ -73,10 +73,11 @@ fn c_has_the_numbers_of_vulkan_and_the_bytes_of_the_shader() {
             expected[40 + 640] = 7, expected[40 + 641] = 1;
             assert(gpu_SHEAR[1][0] == 4 && gpu_steps[1][1] == -1 && gpu_CUT_AT_DEFAULT == 0x3800);
             assert(gpu_Points_size_for(2) == 68);
+            assert(strcmp(gpu_MEMBERS[2].name, "view") == 0 && gpu_MEMBERS[2].offset == 96);
             return memcmp(&frame, expected, sizeof frame);
         }
     "#;
-    build_and_run(C, &[style("namespace=gpu constructors").c(&load(INTERFACE))], program);
+    build_and_run(C, &[style("namespace=gpu constructors reflection").c(&load(INTERFACE))], program);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn generated_rust_passes_pedantic_clippy_without_std_or_unsafe() {
     for (index, header) in headers().enumerate() {
         let plain_arrays = index % 3 == 2;
         let math = if plain_arrays { "plain_arrays," } else { "" };
-        let more = if index < 3 || index % 4 == 3 { "constructors, exact_push_blocks" } else { "" };
+        let more = if index < 3 || index % 4 == 3 { "constructors, exact_push_blocks, reflection" } else { "" };
         let call = format!("shaderpact_macro::limits!(\"{index}.glsl\", {math} {more});");
         user.write(&format!("{index}.glsl"), &header);
         writeln!(root, "#[forbid(unsafe_code, dead_code, nonstandard_style)] mod private{index} {{ {call} }}").unwrap();

@@ -15,6 +15,7 @@ mod numbers;
 mod plan;
 mod rust;
 mod style;
+mod tables;
 
 #[cfg(feature = "cpp")]
 pub use c_family::{COptions, CppOptions, c, cpp, cpp_literal, hide_macros};

@@ -35,7 +35,7 @@ fn slot_numbers(set: Option<u32>, binding: Option<u32>) -> Vec<Number> {
 }
 
 /// Where the last member ends. As in SPIR-V, nothing pads the last member of a struct.
-fn end_of(members: &[Member]) -> u32 {
+pub(super) fn end_of(members: &[Member]) -> u32 {
     let end = |member: &Member| match &member.ty {
         Type::Struct(inner) => member.offset + end_of(&inner.members),
         other => member.offset + other.size(),
@@ -95,6 +95,14 @@ pub(super) struct Group<'a> {
     pub numbers: Vec<Number>,
 }
 
+impl Group<'_> {
+    /// The number of that name, if it has one.
+    pub fn integer(&self, name: &str) -> Option<i128> {
+        let number = self.numbers.iter().find(|number| number.name == name)?;
+        if let Quantity::Stored(value) = number.quantity { value.as_integer() } else { None }
+    }
+}
+
 /// A module or a namespace of groups.
 pub(super) struct Section<'a> {
     pub name: &'static str,
@@ -104,14 +112,10 @@ pub(super) struct Section<'a> {
 
 /// The sections that are not empty.
 pub(super) fn sections(contract: &Contract) -> impl Iterator<Item = Section<'_>> {
-    let handles = contract
-        .descriptors
-        .iter()
-        .map(|own| resource(&own.name, own.kind, slot_numbers(Some(own.slot.set), Some(own.slot.binding)), own.count));
     let descriptors = Section {
         name: "descriptor_of",
         summary: "The set, binding, type and count of each resource.",
-        groups: contract.blocks.iter().filter_map(buffer).chain(handles).collect(),
+        groups: descriptors(contract),
     };
     let specializations = Section {
         name: "specialization_of",
@@ -119,6 +123,14 @@ pub(super) fn sections(contract: &Contract) -> impl Iterator<Item = Section<'_>>
         groups: contract.pipeline_constants.iter().map(specialization).collect(),
     };
     [descriptors, specializations].into_iter().filter(|section| !section.groups.is_empty())
+}
+
+pub(super) fn descriptors(contract: &Contract) -> Vec<Group<'_>> {
+    let handles = contract
+        .descriptors
+        .iter()
+        .map(|own| resource(&own.name, own.kind, slot_numbers(Some(own.slot.set), Some(own.slot.binding)), own.count));
+    contract.blocks.iter().filter_map(buffer).chain(handles).collect()
 }
 
 fn buffer(block: &Block) -> Option<Group<'_>> {

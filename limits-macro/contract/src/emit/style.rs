@@ -78,6 +78,8 @@ pub struct Style {
     pub constructors: bool,
     /// Whether the struct of a push block ends with its last member. In C it always does.
     pub exact_push_blocks: bool,
+    /// Whether to write tables of the blocks, their members and the resources, for look-up by name.
+    pub reflection: bool,
     /// Each a GLSL type, a struct or a `Struct.member`, with the host's own type for it.
     pub(super) types: Vec<(String, String)>,
     /// Each a struct, or nothing for all, with the path of a derive.
@@ -96,7 +98,7 @@ impl Style {
     /// |---|---|
     /// | `math` | `arrays`, `glam`, `mint`, `nalgebra`, `cgmath` or `glm` |
     /// | `namespace` | a name |
-    /// | `constructors`, `exact-push-blocks` | nothing |
+    /// | `constructors`, `exact-push-blocks`, `reflection` | nothing |
     /// | `type` | `vec3=Path`, `Struct=Path` or `Struct.member=Path` |
     /// | `derive`, `omit` | `Trait` or `Struct=Trait` |
     /// | `pad` | `Block=256` |
@@ -111,6 +113,7 @@ impl Style {
         match key {
             "constructors" => self.constructors = true,
             "exact-push-blocks" => self.exact_push_blocks = true,
+            "reflection" => self.reflection = true,
             "namespace" => self.namespace = Some(value.to_owned()),
             "math" => match Math::ALL.into_iter().find(|math| math.name() == value) {
                 Some(math) => self.math = Some(math),
@@ -210,6 +213,7 @@ impl Style {
         options.extend(self.namespace.as_ref().map(|_| ("namespace", self.namespace_parts().join("::"))));
         options.extend(self.constructors.then(|| ("constructors", String::new())));
         options.extend(self.exact_push_blocks.then(|| ("exact-push-blocks", String::new())));
+        options.extend(self.reflection.then(|| ("reflection", String::new())));
         options.extend(self.types.iter().map(|entry| ("type", pair(entry))));
         options.extend(self.derives.iter().map(|entry| ("derive", pair(entry))));
         options.extend(self.omitted.iter().map(|entry| ("omit", pair(entry))));

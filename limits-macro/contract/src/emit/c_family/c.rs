@@ -6,6 +6,7 @@ use super::{Dialect, doc, field_doc, hide_macros, includes, stored};
 use crate::emit::names::{Names, c_identifier, snake_case};
 use crate::emit::numbers::{Number, Quantity, sections};
 use crate::emit::plan::{Host, Plan, Slot};
+use crate::emit::tables::tables;
 use crate::emit::{Style, preface};
 use crate::{Composite, Contract, Enumeration, Scalar, Type, Value};
 
@@ -37,6 +38,7 @@ pub fn c(contract: &Contract, options: &COptions) -> String {
 const C: Dialect = Dialect {
     std: "",
     message: ", \"the layout differs from the shader's\"",
+    constant_qualifiers: "static const",
     infinity: |ty| format!("({ty})INFINITY"),
     nan: |ty| format!("({ty})NAN"),
 };
@@ -67,6 +69,10 @@ impl Style {
         contract.enums.iter().enumerate().for_each(|(index, own)| writer.enumeration(own, index));
         plan.written().for_each(|index| writer.record(index));
         writer.sections(contract);
+        for table in self.reflection.then(|| tables(contract)).into_iter().flatten() {
+            let [row_type, name] = [table.row_type, table.name].map(|own| writer.names.take(&format!("{prefix}{own}")));
+            C.table(&mut writer.out, &table, &row_type, &name);
+        }
 
         let mut standard = vec!["assert.h", "stdbool.h", "stddef.h", "stdint.h"];
         standard.extend([")INFINITY", ")NAN"].iter().any(|name| writer.out.contains(name)).then_some("math.h"));

@@ -9,6 +9,7 @@ pub use self::c::{COptions, c};
 pub use self::cpp::{CppOptions, cpp, cpp_literal};
 use super::names::{cpp_identifier, one_line};
 use super::plan::{Field, Record};
+use super::tables::{Column, Table};
 use super::{Style, exported_scalar};
 use crate::{MatrixOrder, Scalar, TokenKind, Type, Value, lexer};
 
@@ -18,6 +19,7 @@ struct Dialect {
     std: &'static str,
     /// What follows the condition of a `static_assert`, which in C11 needs a message.
     message: &'static str,
+    constant_qualifiers: &'static str,
     infinity: fn(&str) -> String,
     nan: fn(&str) -> String,
 }
@@ -63,6 +65,18 @@ impl Dialect {
         for (field, field_name) in record.fields().zip(fields) {
             self.assert(out, &format!("offsetof({name}, {field_name}) == {}", field.offset));
         }
+    }
+
+    /// Writes a table as an array of structs.
+    fn table(&self, out: &mut String, table: &Table, row_type: &str, name: &str) {
+        put!(out, "/// A row of `{name}`.\ntypedef struct {row_type} {{");
+        for Column { name, meaning, is_text } in &table.columns {
+            let ty = if *is_text { "const char*".to_owned() } else { self.storage(Scalar::U32) };
+            put!(out, "    /// {meaning}\n    {ty} {name};");
+        }
+        put!(out, "}} {row_type};\n\n/// {}\n{} {row_type} {name}[] = {{", table.summary, self.constant_qualifiers);
+        table.rows.iter().for_each(|row| put!(out, "    {{{}}},", row.join(", ")));
+        put!(out, "}};\n");
     }
 
     fn assert(&self, out: &mut String, condition: &str) {
@@ -117,7 +131,7 @@ fn includes(standard: &[&str], style: &Style) -> String {
 /// assert!(code.contains("#undef OPAQUE\n") && !code.contains("#undef VK_TRUE"));
 /// ```
 pub fn hide_macros(code: &str, is_needed: impl Fn(&str) -> bool) -> String {
-    const STANDARD: [&str; 6] = ["assert", "defined", "memcpy", "memset", "offsetof", "pragma"];
+    const STANDARD: [&str; 7] = ["assert", "define", "defined", "memcpy", "memset", "offsetof", "pragma"];
     let lexemes = lexer::lex(code);
     let names = lexemes.iter().filter(|lexeme| lexeme.kind == TokenKind::Identifier).map(|name| &code[name.range()]);
     let mut names: BTreeSet<&str> = names.collect();

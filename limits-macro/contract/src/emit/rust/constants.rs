@@ -4,6 +4,7 @@ use super::types::{library_type, primitive};
 use super::{Writer, doc};
 use crate::emit::names::{Names, rust_identifier};
 use crate::emit::numbers::{Number, Quantity, Section};
+use crate::emit::tables::{Column, Table};
 use crate::emit::{Math, exported_scalar, indented};
 use crate::shape::Shape;
 use crate::{Composite, Constant, Scalar, Type, Value};
@@ -93,6 +94,20 @@ impl Writer<'_> {
         let name = self.names.take(section.name);
         let module = format!("/// {}\npub mod {name} {{\n{}}}\n", section.summary, indented(&modules));
         self.types.definitions.insert(name, module);
+    }
+
+    pub(super) fn table(&mut self, table: &Table, out: &mut String) {
+        let row_type = self.names.take(table.row_type);
+        put!(out, "/// A row of `{}`.\n#[derive(Clone, Copy, Debug)]\npub struct {row_type} {{", table.name);
+        for Column { name, meaning, is_text } in &table.columns {
+            put!(out, "    /// {meaning}\n    pub {name}: {},", if *is_text { "&'static str" } else { "u32" });
+        }
+        put!(out, "}}\n\n/// {}\npub const {}: &[{row_type}] = &[", table.summary, self.names.take(table.name));
+        for row in &table.rows {
+            let fields = table.columns.iter().zip(row).map(|(column, value)| format!("{}: {value}", column.name));
+            put!(out, "    {row_type} {{ {} }},", fields.collect::<Vec<_>>().join(", "));
+        }
+        put!(out, "];\n");
     }
 
     /// The indented items of a module or an `impl`.

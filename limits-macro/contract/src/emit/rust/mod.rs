@@ -13,6 +13,7 @@ use self::types::Types;
 use super::names::{Names, one_line, rust_identifier};
 use super::numbers::sections;
 use super::plan::Plan;
+use super::tables::tables;
 use super::{Math, Style, first_name, indented, preface};
 use crate::Contract;
 
@@ -120,6 +121,9 @@ fn items(contract: &Contract, style: &Style, support: &str) -> String {
     }
     writer.composites(&contract.composites, &mut additions);
     sections(contract).for_each(|section| writer.section(&section));
+    if style.reflection {
+        tables(contract).for_each(|table| writer.table(&table, &mut additions));
+    }
     if !additions.is_empty() {
         let items = indented(additions.trim_end());
         put!(writer.out, "pub use {additions_module}::*;\n\nmod {additions_module} {{\n{items}\n}}\n");

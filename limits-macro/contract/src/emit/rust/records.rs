@@ -98,7 +98,9 @@ impl Writer<'_> {
             format!("An element of `{} {}`, the runtime array that ends `{}`.", member.ty, member.name, record.name);
         doc(&mut self.out, "", &member.prose(), &summary);
         let alias = self.names.take(&format!("{}Element", record.name));
-        put!(self.out, "pub type {alias} = {};\n", self.types.name(element));
+        put!(self.out, "pub type {alias} = {};\n", self.types.element(element));
+        let helper = self.types.helper(Helper::RuntimeArray);
+        put!(self.out, "impl {helper} for {name} {{\n    type Element = {alias};\n}}\n");
     }
 
     fn traits(&mut self, record: &Record<'_>, name: &str, fields: &[String]) {

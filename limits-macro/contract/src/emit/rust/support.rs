@@ -16,6 +16,7 @@ pub(super) enum Helper {
     RowMajor,
     ExactSize,
     PushRange,
+    RuntimeArray,
     UnlessOveraligned,
 }
 
@@ -34,6 +35,7 @@ impl Helper {
             Self::RowMajor => include_str!("helpers/row_major.rs"),
             Self::ExactSize => include_str!("helpers/exact_size.rs"),
             Self::PushRange => include_str!("helpers/push_range.rs"),
+            Self::RuntimeArray => include_str!("helpers/runtime_array.rs"),
             Self::UnlessOveraligned => include_str!("helpers/unless_overaligned.rs"),
         }
     }

@@ -126,6 +126,17 @@ impl<'a> Types<'a> {
         name
     }
 
+    /// The type of a runtime array's element. It must be `Pod` by itself, and of the libraries only `glam` has that.
+    pub fn element(&mut self, ty: &Host) -> String {
+        let name = self.name(ty);
+        if matches!(self.math, Math::Glam | Math::Arrays) || !name.trim_start_matches('[').starts_with("::") {
+            return name;
+        }
+        let padded = format!("{}<{name}, 0>", self.helper(Helper::Padded));
+        self.sizes.insert(padded.clone(), (self.plan.measure(ty).0, true));
+        padded
+    }
+
     pub fn helper(&mut self, helper: Helper) -> String {
         self.helpers.insert(helper);
         format!("{}::{helper:?}", self.module)

@@ -5,6 +5,7 @@ use crate::emit::c_family::{doc, stored};
 use crate::emit::exported_scalar;
 use crate::emit::names::{Names, cpp_identifier, pascal_case};
 use crate::emit::numbers::{Number, Quantity, Section, sections};
+use crate::emit::tables::tables;
 use crate::shape::Shape;
 use crate::{Constant, Contract, Enumeration, Type, Value};
 
@@ -29,7 +30,7 @@ pub(super) fn number(out: &mut String, indent: &str, linkage: &str, name: &str, 
 }
 
 impl Writer<'_> {
-    /// The enumerations, the composite constants and the sections.
+    /// The enumerations, the composite constants, the sections and the tables.
     pub(super) fn additions(&mut self, contract: &Contract, enums: &[String]) -> String {
         let mut out = String::new();
         for (own, name) in contract.enums.iter().zip(enums) {
@@ -48,6 +49,9 @@ impl Writer<'_> {
         }
         for own in sections(contract) {
             section(&mut out, &own, &self.names.take(own.name));
+        }
+        for table in self.plan.style.reflection.then(|| tables(contract)).into_iter().flatten() {
+            CPP.table(&mut out, &table, &self.names.take(table.row_type), &self.names.take(table.name));
         }
         out
     }

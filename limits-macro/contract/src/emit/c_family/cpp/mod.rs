@@ -46,6 +46,7 @@ pub fn cpp(contract: &Contract, options: &CppOptions) -> String {
 const CPP: Dialect = Dialect {
     std: "std::",
     message: "",
+    constant_qualifiers: "inline constexpr",
     infinity: |ty| format!("std::numeric_limits<{ty}>::infinity()"),
     nan: |ty| format!("std::numeric_limits<{ty}>::quiet_NaN()"),
 };

@@ -93,14 +93,14 @@ pub(super) mod long_array {
     pub fn deserialize<'de, D, T, const N: usize>(from: D) -> Result<[T; N], D::Error>
     where
         D: Deserializer<'de>,
-        T: Deserialize<'de> + ::bytemuck::Pod,
+        T: Deserialize<'de> + Copy,
     {
         from.deserialize_tuple(N, Elements(PhantomData))
     }
 
     struct Elements<T, const N: usize>(PhantomData<T>);
 
-    impl<'de, T: Deserialize<'de> + ::bytemuck::Pod, const N: usize> Visitor<'de> for Elements<T, N> {
+    impl<'de, T: Deserialize<'de> + Copy, const N: usize> Visitor<'de> for Elements<T, N> {
         type Value = [T; N];
 
         fn expecting(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
@@ -108,9 +108,10 @@ pub(super) mod long_array {
         }
 
         fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<[T; N], A::Error> {
-            let mut array = [T::zeroed(); N];
-            for (index, element) in array.iter_mut().enumerate() {
-                *element = elements.next_element()?.ok_or_else(|| Error::invalid_length(index, &self))?;
+            let mut next = |index| elements.next_element()?.ok_or_else(|| A::Error::invalid_length(index, &self));
+            let mut array = [next(0)?; N];
+            for (index, element) in array.iter_mut().enumerate().skip(1) {
+                *element = next(index)?;
             }
             Ok(array)
         }
