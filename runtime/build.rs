@@ -1,18 +1,28 @@
 //! Compiles the shaders, has the guard check the very modules that are embedded, and hands the renderer their
 //! pipelines and the device profile.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use shaderpact_guard::{Api, Build, Generator};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // A checkout on Windows has text files in place of the links to `shaders` and `guard.toml`.
+    let has_links = Path::new("shaders").is_dir();
+    let root = if has_links { "" } else { "../" };
+    println!("cargo::rustc-check-cfg=cfg(without_links)");
+    if !has_links {
+        println!("cargo::rustc-cfg=without_links");
+    }
+
     let generator = Generator::new(Api::Ash).contract("crate::contract");
-    let built = Build::new("guard.toml").host(["src"]).pipelines(generator).run();
+    let built = Build::new(format!("{root}guard.toml")).host(["src"]).pipelines(generator).run();
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
 
     // The public headers: for a user's build script, and for `ShaderWatcher`.
-    let headers = format!("{}/shaders/include", std::env::var("CARGO_MANIFEST_DIR")?);
+    let package = std::env::var("CARGO_MANIFEST_DIR")?;
+    let headers = format!("{package}/{root}shaders/include");
     println!("cargo::metadata=include={headers}\ncargo::rustc-env=SHADERPACT_INCLUDE={headers}");
+    println!("cargo::rustc-env=SHADERPACT_CONFIG={package}/{root}guard.toml");
 
     // What `ShaderWatcher` holds edited shaders and an edited contract against.
     std::fs::write(out.join("supplies.bin"), built.interface.ok_or("the pipelines were asked for")?.supplies())?;

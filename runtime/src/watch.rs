@@ -103,7 +103,7 @@ impl ShaderWatcher {
     }
 
     fn guard(&self) -> Result<Guard, ReloadError> {
-        let own = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/guard.toml"));
+        let own = Path::new(env!("SHADERPACT_CONFIG"));
         let path = self.config.as_deref().unwrap_or(own);
         let describe = |error| Report::from(error).render(Format::Human, path.parent().unwrap_or(path), false);
         let guard = Guard::new(Config::load(path).map_err(describe).map_err(ReloadError::Config)?);
