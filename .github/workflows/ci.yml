@@ -36,3 +36,27 @@ jobs:
         with:
           name: demo
           path: target/demo.png
+
+  # These runners have no Vulkan device, so the renderer is built and not run.
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [windows-2025, macos-15]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      # As Git for Windows does by default, so that each link becomes a text file.
+      - run: git config --global core.symlinks false
+      - uses: actions/checkout@v4
+      - run: rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo build --locked --package shaderpact-guard --package shaderpact-runtime
+      - run: cargo test --locked --package shaderpact-contract --features wgsl
+      - run: cargo run --locked --package shaderpact-example
+      - run: target/debug/guard check
+      - run: echo "$GITHUB_WORKSPACE/target/debug" >>"$GITHUB_PATH"
+      - run: cmake -S examples/cpp -B target/example-cpp && cmake --build target/example-cpp

@@ -9,7 +9,7 @@ fn a_fault_in_the_configuration_is_an_error_with_its_line() {
     for (text, line, cause) in [
         ("shaders = []\nshader = []", 2, "unknown field `shader`"),
         ("[device]\nmax_push_constants_size = 1", 2, "unknown field"),
-        ("[[pipeline]]\nstages = []\nname = 'a'", 3, "unknown field `name`"),
+        ("[[pipeline]]\nstages = []\ntitle = 'a'", 3, "unknown field `title`"),
         ("[[gate]]\nimage = 'a'\nmask = 'A.b'\nbit = 'C'\nbits = 'D'", 5, "unknown field `bits`"),
         ("[[gate]]\nset = 0\nmask = 'A.b'\nbit = 'C'", 1, "both `set` and `binding`"),
         ("shaders = 'shaders'", 1, "expected a sequence"),

@@ -21,6 +21,7 @@ mod mutate;
 mod output;
 mod outside;
 mod redeclared;
+mod schema;
 mod stages;
 mod stale;
 mod subset;

@@ -115,6 +115,11 @@ pub enum Command {
         #[command(flatten)]
         config: ConfigFile,
     },
+    /// Print a file that other tools take
+    Print {
+        /// The file
+        file: BundledFile,
+    },
     /// Print a script that completes this command in a shell
     Completions {
         /// The shell
@@ -150,6 +155,9 @@ pub struct StyleOptions {
     /// End the struct of a push block with its last member
     #[arg(long)]
     exact_push_blocks: bool,
+    /// Add tables of the blocks, their members and the resources, for look-up by name
+    #[arg(long)]
+    reflection: bool,
 }
 
 impl StyleOptions {
@@ -157,6 +165,7 @@ impl StyleOptions {
         let mut style = Style::default();
         style.constructors = self.constructors;
         style.exact_push_blocks = self.exact_push_blocks;
+        style.reflection = self.reflection;
         let lists = [
             ("math", self.math.as_slice()),
             ("type", &self.types),
@@ -169,6 +178,23 @@ impl StyleOptions {
             values.iter().try_for_each(|value| style.set(key, value))?;
         }
         Ok(style)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum BundledFile {
+    /// The CMake module, for `include`
+    Cmake,
+    /// The JSON schema of guard.toml, for editors
+    Schema,
+}
+
+impl BundledFile {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Cmake => include_str!("../../../install/data/share/cmake/shaderpact/shaderpactConfig.cmake"),
+            Self::Schema => include_str!("../../../install/data/share/shaderpact/guard.schema.json"),
+        }
     }
 }
 

@@ -125,6 +125,7 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
                 }
             }
         }
+        Command::Print { file } => terminal.print(file.text(), 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "guard", &mut script);

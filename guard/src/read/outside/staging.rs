@@ -27,7 +27,8 @@ impl<'a> Staging<'a> {
         let top = tempfile::tempdir()?;
         // The root lies deep enough for every name that climbs out of it to stay in the copy.
         let climbs = |name: &String| Path::new(name).components().filter(|part| *part == Component::ParentDir).count();
-        let mut root = top.path().canonicalize()?;
+        // On Windows the standard library would give `\\?\C:\…`, and the compilers name files without that prefix.
+        let mut root = dunce::canonicalize(top.path())?;
         root.extend(std::iter::repeat_n("_", 1 + texts.keys().map(climbs).max().unwrap_or(0)));
         fs::create_dir_all(&root)?;
         // A file on another drive has no relative name, and is read where it is.
