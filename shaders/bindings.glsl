@@ -57,6 +57,11 @@ const int STRAIGHT_ALPHA_ID = 10;
 const int TARGET_ENCODES_SRGB_ID = 11;
 // Whether any material has a user's shader.
 const int USER_SURFACES_ID = 20;
+// What one draw into the G-buffer needs.
+const int NORMAL_TEXTURE_ID = 21;
+const int OTHER_TEXTURES_ID = 22;
+const int VERTEX_COLOURS_ID = 23;
+const int LINES_OR_POINTS_ID = 24;
 
 const int DEBUG_NONE = 0;
 const int DEBUG_RAW_DEPTH = 1;

@@ -1,6 +1,9 @@
 // Stores an opaque surface for lighting.comp. A mesh without textures or colours fills the first target alone.
 #version 460
 #extension GL_GOOGLE_include_directive : require
+#if defined(TEXTURED) && !defined(LAYERED) && !defined(USER)
+#define SPECIALISED
+#endif
 #include "lib/fragment.glsl"
 
 layout(location = 0) out uvec2 shape;
@@ -15,7 +18,7 @@ void main() {
     float alpha;
     Fragment fragment = readFragment(alpha);
 #ifdef CUTOUT
-    if (alpha < materials[meshes[inMesh].material].cutoff) discard;
+    if (alpha < inFactors.y) discard;
 #endif
     shape = packShape(fragment);
 #if defined(USER)

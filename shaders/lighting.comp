@@ -11,12 +11,15 @@ layout(set = CAMERA_SET, binding = CASCADE_DEPTH_BINDING) uniform sampler2DArray
 // Averages one whole pattern of kernel turns, leaving out pixels on other surfaces.
 float occlusionAround(ivec2 pixel, vec3 offset, vec3 face) {
     float sum = imageLoad(outputImage, pixel).r * 1e-3, weights = 1e-3;
+    // A point in clip space is above the surface by the ratio of its products with these two, in fifths of the radius.
+    vec4 plane = vec4(face, -dot(offset, face)) / (0.2 * ssao.radius) * camera.inverseViewProj;
+    vec4 scale = transpose(camera.inverseViewProj)[3];
     for (int i = 0; i < OCCLUSION_PATTERN * OCCLUSION_PATTERN; ++i) {
         ivec2 other = pixel + ivec2(i % OCCLUSION_PATTERN, i / OCCLUSION_PATTERN) - OCCLUSION_PATTERN / 2;
         other = clamp(other, camera.origin, camera.origin + camera.size - 1);
-        float depth = texelFetch(depthImage, other, 0).r;
-        if (depth == 0.0) continue;
-        float weight = saturate(1.0 - abs(dot(offsetAt(other, depth) - offset, face)) / (0.2 * ssao.radius));
+        vec4 there = vec4(viewportUv(other) * 2.0 - 1.0, texelFetch(depthImage, other, 0).r, 1.0);
+        // Without a branch, all the loads can be under way at once.
+        float weight = there.z > 0.0 ? saturate(1.0 - abs(dot(plane, there) / dot(scale, there))) : 0.0;
         sum += imageLoad(outputImage, other).r * weight;
         weights += weight;
     }

@@ -17,6 +17,25 @@ layout(location = 3) in vec4 inTangent;
 layout(location = 4) in vec4 inColour;
 layout(location = 5) in vec2 inUvs[CORE_TEXTURE_COUNT];
 layout(location = 5 + CORE_TEXTURE_COUNT) in vec4 inUvSets;
+// The material's alpha, cutoff and normal scale, which would take each fragment two loads in a row.
+layout(location = 6 + CORE_TEXTURE_COUNT) flat in vec3 inFactors;
+
+// Most surfaces go through pipelines that know what they lack, and neither sample nor interpolate it.
+#ifdef SPECIALISED
+layout(constant_id = NORMAL_TEXTURE_ID) const bool NORMAL_TEXTURE = true;
+// The metallic-roughness, occlusion and emissive ones.
+layout(constant_id = OTHER_TEXTURES_ID) const bool OTHER_TEXTURES = true;
+layout(constant_id = VERTEX_COLOURS_ID) const bool VERTEX_COLOURS = true;
+layout(constant_id = LINES_OR_POINTS_ID) const bool LINES_OR_POINTS = false;
+
+bool hasNormalTexture() { return NORMAL_TEXTURE; }
+bool isLineOrPoint() { return LINES_OR_POINTS; }
+#else
+const bool NORMAL_TEXTURE = true, OTHER_TEXTURES = true, VERTEX_COLOURS = true;
+
+bool hasNormalTexture() { return materials[meshes[inMesh].material].mappings[TEXTURE_NORMAL].present != 0u; }
+bool isLineOrPoint() { return (meshes[inMesh].flags & MESH_LINES_OR_POINTS) != 0u; }
+#endif
 
 #define TEXEL(slot) texture(textures[slot], inUvs[slot])
 
@@ -45,14 +64,12 @@ vec4 extensionTexel(sampler2D image, uint material, int slot, Slopes slopes) {
 
 #define EXTENSION_TEXEL(slot) extensionTexel(textures[slot], material, slot, slopes)
 
-// A normal under the texel of a normal texture.
-vec3 tilted(vec3 normal, vec3 texel, float scale, uint material, int slot, Slopes slopes) {
+// A normal under the texel of a normal texture, whose coordinates have the slopes `change`.
+vec3 tilted(vec3 normal, vec3 texel, float scale, mat2 change, Slopes slopes) {
     bool given = largest(abs(inTangent.xyz)) > 0.0;
-    bool hasTangents = given || (meshes[inMesh].flags & MESH_LINES_OR_POINTS) == 0u;
-    if (materials[material].mappings[slot].present == 0u || !hasTangents) return normal;
+    if (!given && isLineOrPoint()) return normal;
 
     // The directions in which u grows and v shrinks, for a geometry without tangents.
-    mat2 change = uvSlopes(material, slot, slopes);
     float turn = sign(determinant(change));
     vec3 across = (slopes.offsetX * change[1].y - slopes.offsetY * change[0].y) * turn;
     vec3 up = (slopes.offsetX * change[1].x - slopes.offsetY * change[0].x) * turn;
@@ -68,7 +85,9 @@ vec3 tilted(vec3 normal, vec3 texel, float scale, uint material, int slot, Slope
 void readExtensions(inout Fragment fragment, uint material, Slopes slopes) {
     vec3 tilt = EXTENSION_TEXEL(TEXTURE_CLEARCOAT_NORMAL).xyz;
     float scale = materials[material].clearcoatNormalScale;
-    fragment.layers.coatNormal = tilted(fragment.normal, tilt, scale, material, TEXTURE_CLEARCOAT_NORMAL, slopes);
+    mat2 change = uvSlopes(material, TEXTURE_CLEARCOAT_NORMAL, slopes);
+    bool tilts = materials[material].mappings[TEXTURE_CLEARCOAT_NORMAL].present != 0u;
+    fragment.layers.coatNormal = tilts ? tilted(fragment.normal, tilt, scale, change, slopes) : fragment.normal;
     fragment.layers.coat = EXTENSION_TEXEL(TEXTURE_CLEARCOAT).r;
     fragment.layers.coatRoughness = EXTENSION_TEXEL(TEXTURE_CLEARCOAT_ROUGHNESS).g;
     fragment.layers.sheenColour = EXTENSION_TEXEL(TEXTURE_SHEEN_COLOUR).rgb;
@@ -88,30 +107,33 @@ void readExtensions(inout Fragment fragment, uint material, Slopes slopes) {
 Fragment readFragment(out float alpha) {
     Fragment fragment = bareFragment(inMesh);
     // Window y runs downwards, so this always faces the eye.
-    fragment.face = unitOr(cross(dFdy(inOffset), dFdx(inOffset)), unitOr(inNormal, vec3(0.0, 1.0, 0.0)));
+    fragment.face = unitOr(cross(dFdy(inOffset), dFdx(inOffset)), renormalisedOr(inNormal, vec3(0.0, 1.0, 0.0)));
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    fragment.normal = unitOr(inNormal, fragment.face * side);
+    fragment.normal = renormalisedOr(inNormal, fragment.face * side);
     alpha = 1.0;
 #ifdef TEXTURED
-    uint material = meshes[inMesh].material;
-    vec4 base = TEXEL(TEXTURE_BASE_COLOUR) * inColour;
-    vec4 finish = TEXEL(TEXTURE_METALLIC_ROUGHNESS);
+    vec4 base = TEXEL(TEXTURE_BASE_COLOUR);
+    if (VERTEX_COLOURS) base *= inColour;
 #ifdef USER
     alpha = base.a;
 #else
-    alpha = base.a * materials[material].baseColour.a;
+    alpha = base.a * inFactors.x;
 #endif
     fragment.base = base.rgb;
-    fragment.roughness = finish.g;
-    fragment.metallic = finish.b;
-    fragment.occlusion = TEXEL(TEXTURE_OCCLUSION).r;
-    fragment.emissive = TEXEL(TEXTURE_EMISSIVE).rgb;
-    vec3 tilt = TEXEL(TEXTURE_NORMAL).xyz;
+    if (OTHER_TEXTURES) {
+        vec4 finish = TEXEL(TEXTURE_METALLIC_ROUGHNESS);
+        fragment.roughness = finish.g;
+        fragment.metallic = finish.b;
+        fragment.occlusion = TEXEL(TEXTURE_OCCLUSION).r;
+        fragment.emissive = TEXEL(TEXTURE_EMISSIVE).rgb;
+    }
+    vec3 tilt = NORMAL_TEXTURE ? TEXEL(TEXTURE_NORMAL).xyz : vec3(0.0);
+    mat2 change = mat2(dFdx(inUvs[TEXTURE_NORMAL]), dFdy(inUvs[TEXTURE_NORMAL]));
     Slopes slopes = Slopes(dFdx(inOffset), dFdy(inOffset), dFdx(inUvSets), dFdy(inUvSets));
     // A line or a point has no plane of its own.
-    if ((meshes[inMesh].flags & MESH_LINES_OR_POINTS) != 0u) fragment.face = unitOr(inNormal, fragment.face);
-    if (LAYERS) readExtensions(fragment, material, slopes);
-    fragment.normal = tilted(fragment.normal, tilt, materials[material].normalScale, material, TEXTURE_NORMAL, slopes);
+    if (isLineOrPoint()) fragment.face = renormalisedOr(inNormal, fragment.face);
+    if (LAYERS) readExtensions(fragment, meshes[inMesh].material, slopes);
+    if (hasNormalTexture()) fragment.normal = tilted(fragment.normal, tilt, inFactors.z, change, slopes);
 #endif
     fragment.normal *= side;
     fragment.layers.coatNormal *= side;

@@ -27,6 +27,12 @@ vec3 unitOr(vec3 v, vec3 otherwise) {
     return scale > 1e-36 ? normalize(v / scale) : otherwise;
 }
 
+// For a vector that is zero, or was made from unit ones.
+vec3 renormalisedOr(vec3 v, vec3 otherwise) {
+    float squared = dot(v, v);
+    return squared > 1e-36 ? v * inversesqrt(squared) : otherwise;
+}
+
 // What `linear` does to normals, up to length. It exists even where `linear` flattens.
 mat3 normalMatrix(mat3 linear) {
     mat3 cofactors = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));

@@ -82,7 +82,12 @@ Taps tapsAt(int index, vec3 position, vec3 lift) {
 
 // The maps have no mipmaps, and neighbouring pixels may be in other views.
 float tap(sampler2DArrayShadow map, Taps taps, vec2 uv) {
+#ifdef GL_COMPUTE_SHADER
+    // Here this reads level 0, and far faster than with gradients.
+    return texture(map, vec4(uv, taps.layerAndDepth));
+#else
     return textureGrad(map, vec4(uv, taps.layerAndDepth), vec2(0.0), vec2(0.0));
+#endif
 }
 
 bool hasTile(Taps taps) { return taps.layerAndDepth.x >= 0.0; }

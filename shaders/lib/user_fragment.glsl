@@ -8,10 +8,10 @@
 #define HOOK_TYPE Surface
 #include "hook.glsl"
 
-layout(location = 6 + CORE_TEXTURE_COUNT) in vec4 inCustom;
-layout(location = 7 + CORE_TEXTURE_COUNT) in vec3 inRestPosition;
-layout(location = 8 + CORE_TEXTURE_COUNT) flat in vec3 inEye;
-layout(location = 9 + CORE_TEXTURE_COUNT) flat in vec3 inTowardEye;
+layout(location = 7 + CORE_TEXTURE_COUNT) in vec4 inCustom;
+layout(location = 8 + CORE_TEXTURE_COUNT) in vec3 inRestPosition;
+layout(location = 9 + CORE_TEXTURE_COUNT) flat in vec3 inEye;
+layout(location = 10 + CORE_TEXTURE_COUNT) flat in vec3 inTowardEye;
 
 #ifdef SHADOW_VIEW
 const bool IN_SHADOW_VIEW = true;

@@ -6,10 +6,10 @@
 #define HOOK_TYPE Vertex
 #include "hook.glsl"
 
-layout(location = 6 + CORE_TEXTURE_COUNT) out vec4 outCustom;
-layout(location = 7 + CORE_TEXTURE_COUNT) out vec3 outRestPosition;
-layout(location = 8 + CORE_TEXTURE_COUNT) flat out vec3 outEye;
-layout(location = 9 + CORE_TEXTURE_COUNT) flat out vec3 outTowardEye;
+layout(location = 7 + CORE_TEXTURE_COUNT) out vec4 outCustom;
+layout(location = 8 + CORE_TEXTURE_COUNT) out vec3 outRestPosition;
+layout(location = 9 + CORE_TEXTURE_COUNT) flat out vec3 outEye;
+layout(location = 10 + CORE_TEXTURE_COUNT) flat out vec3 outTowardEye;
 
 Vertex displaced(mat3x4 transform, vec3 eye, vec3 towardEye) {
     mat4 toWorld = transpose(mat4(transform));

@@ -19,10 +19,13 @@ layout(location = 3) out vec4 outTangent;
 layout(location = 4) out vec4 outColour;
 layout(location = 5) out vec2 outUvs[CORE_TEXTURE_COUNT];
 layout(location = 5 + CORE_TEXTURE_COUNT) out vec4 outUvSets;
+layout(location = 6 + CORE_TEXTURE_COUNT) flat out vec3 outFactors;
 
 void writeTextured(mat3 linear, vec4 tangent, vec4 uvs, vec4 colour) {
     outTangent = vec4(unitOr(linear * tangent.xyz, vec3(0.0)), determinant(linear) < 0.0 ? -tangent.w : tangent.w);
-    for (int slot = 0; slot < CORE_TEXTURE_COUNT; ++slot) outUvs[slot] = mappedUv(meshes[mesh].material, slot, uvs);
+    uint material = meshes[mesh].material;
+    for (int slot = 0; slot < CORE_TEXTURE_COUNT; ++slot) outUvs[slot] = mappedUv(material, slot, uvs);
+    outFactors = vec3(materials[material].baseColour.a, materials[material].cutoff, materials[material].normalScale);
     outUvSets = uvs;
     outColour = colour;
 }

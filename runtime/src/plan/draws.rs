@@ -87,26 +87,13 @@ struct Forward {
     class: u32,
 }
 
-/// Opaque meshes are drawn by the depth at which they end, so that floors and walls follow what stands before them.
-/// A draw takes the instances that end within one doubling of the depth, and orders them in 32 steps.
-const STEPS_IN_A_BAND: u32 = 32;
-
-/// Meshes in one step keep the order in which they were added, which settles ties in depth. An orthographic camera
-/// has a single step, since its flat layers tie exactly.
-fn depth_step(eye: &Eye, candidate: &Candidate) -> u32 {
-    let dropped_bits = f32::MANTISSA_DIGITS - 1 - STEPS_IN_A_BAND.ilog2();
-    // Round numbers, where scenes put their planes, fall in the middle of a step.
-    let rounded = candidate.farthest.max(eye.near).to_bits() + (1 << (dropped_bits - 1));
-    if eye.orthographic { 0 } else { rounded >> dropped_bits }
-}
-
 impl CameraDraws {
     pub(super) fn new(mirror: &Mirror, inputs: DrawInputs) -> Self {
         let DrawInputs { eye, ref layers, lod, culling, .. } = inputs;
-        let (frustum, chooser) = (eye.frustum(), Chooser { mirror, eye: &eye, lod });
+        let frustum = eye.frustum();
         let presence = |slot: u32| &mirror.placed[slot as usize].presence;
         let shown = |slot: u32| presence(slot).visible && presence(slot).layers.intersects(layers);
-        let mut candidates = Vec::new();
+        let mut opaque = Vec::new();
         let mut forward = Vec::new();
         let mut skins = Vec::new();
         let mut has_layers = false;
@@ -127,10 +114,11 @@ impl CameraDraws {
                     forward.push(Forward { depth, mesh, class: number });
                 } else {
                     has_layers |= state.layered;
-                    chooser.add(class, slot, &mut candidates);
+                    opaque.push(slot);
                 }
             }
         }
+        let mut candidates = Chooser { mirror, eye: &eye, frustum, lod }.candidates(&opaque);
         let forward_bounds = |forward: &Forward| presence(forward.mesh.slot()).bounds;
         let all_bounds = candidates.iter().map(|candidate| candidate.bounds).chain(forward.iter().map(forward_bounds));
         let mut draws = Self {
@@ -151,7 +139,7 @@ impl CameraDraws {
         candidates.retain(|candidate| draws.may_show(&candidate.bounds));
         // Which draws lie between the refracting ones decides when the picture is copied for them.
         forward.retain(|forward| refracts || draws.may_show(&forward_bounds(forward)));
-        draws.add_opaque(mirror, &eye, &candidates);
+        draws.add_opaque(mirror, &candidates);
         draws.add_blended(mirror, forward);
         let triangles = |draw: &Draw| {
             let class = mirror.classes.get(draw.class);
@@ -189,24 +177,18 @@ impl CameraDraws {
     }
 
     /// The candidates are in the order of their classes.
-    fn add_opaque(&mut self, mirror: &Mirror, eye: &Eye, candidates: &[Candidate]) {
+    fn add_opaque(&mut self, mirror: &Mirror, candidates: &[Candidate]) {
         let mut draws = Vec::new();
         let mut keys = Vec::new();
         for class in candidates.chunk_by(|a, b| a.class == b.class) {
-            // A plain surface costs too little to shade for the order within a draw to matter.
-            let plain = mirror.classes.get(class[0].class).key.state.shading == Shading::Plain;
             keys.clear();
-            keys.extend(class.iter().map(|candidate| {
-                let step = depth_step(eye, candidate);
-                let draw = (step / STEPS_IN_A_BAND, candidate.part, candidate.level);
-                (draw, if plain { 0 } else { step }, candidate.slot)
-            }));
-            keys.sort_by_key(|&(draw, step, _)| (draw, step));
-            for instances in keys.chunk_by(|a, b| a.0 == b.0) {
-                let (band, piece, level) = instances[0].0;
-                let level = piece.map_or(0, |_| DrawIndices::FIRST_DETAIL + level as usize);
-                let items = self.push_items(instances.iter().map(|&(.., slot)| slot));
-                draws.push((band, Draw { class: class[0].class, piece, level, run: None, items }));
+            keys.extend(class.iter().map(|candidate| (candidate.order(), candidate)));
+            keys.sort_by_key(|&(order, _)| order);
+            for instances in keys.chunk_by(|a, b| a.1.draw() == b.1.draw()) {
+                let Candidate { class, band, part, level, .. } = *instances[0].1;
+                let level = part.map_or(0, |_| DrawIndices::FIRST_DETAIL + usize::from(level));
+                let items = self.push_items(instances.iter().map(|(_, candidate)| candidate.slot));
+                draws.push((band, Draw { class, piece: part.map(u32::from), level, run: None, items }));
             }
         }
         draws.sort_by_key(|&(band, _)| band);

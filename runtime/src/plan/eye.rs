@@ -2,7 +2,7 @@
 //!
 //! Every projection has reversed depth (1 is nearest) and Vulkan's downward y.
 
-use glam::{IVec2, Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{IVec2, Mat3, Mat4, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::bounds::Frustum;
 use crate::{Aabb, Camera, Projection};
@@ -90,8 +90,15 @@ impl Eye {
     /// The least and the greatest depth within a box.
     #[inline]
     pub fn depths_in(&self, bounds: &Aabb) -> [f32; 2] {
-        let reach = bounds.half_size().dot(self.forward().abs());
-        [-reach, reach].map(|step| self.depth_of(bounds.centre()) + step)
+        let forward = Vec3A::from(self.forward());
+        let [one, other] = self.offsets(bounds).map(|corner| corner * forward);
+        [one.min(other).element_sum(), one.max(other).element_sum()]
+    }
+
+    /// Of a box's lowest and highest corner, from the eye.
+    #[inline]
+    fn offsets(&self, bounds: &Aabb) -> [Vec3A; 2] {
+        [bounds.min, bounds.max].map(|corner| Vec3A::from(corner) - Vec3A::from(self.position))
     }
 
     /// How many times as far a step can carry a point of a box across the picture as it would in the middle.
@@ -100,9 +107,10 @@ impl Eye {
         if self.orthographic {
             return 1.0;
         }
-        let farthest = (bounds.min - self.position).abs().max((bounds.max - self.position).abs());
+        let [low, high] = self.offsets(bounds);
+        let farthest = low.abs().max(high.abs());
         let in_a_corner = 1.0 + self.half_size.length_squared();
-        (farthest.length_squared() / least_depth.max(self.near).powi(2)).clamp(1.0, in_a_corner).sqrt()
+        (farthest.length_squared() / (least_depth * least_depth)).clamp(1.0, in_a_corner).sqrt()
     }
 
     /// The projection to draw with, and how far the rounding of its depths can move a point.

@@ -36,14 +36,9 @@ impl Occlusion {
     /// `None` if nothing in view is worth drawing as an occluder.
     pub fn new(mirror: &Mirror, eye: &Eye, candidates: &[Candidate]) -> Option<Self> {
         let size = Some(eye.size.as_uvec2()).filter(|size| size.max_element() <= Canvas::LARGEST)?;
-        let pixels = size.as_vec2().element_product();
-        let is_large = |candidate: &&Candidate| {
-            let Footprint { area, triangles } = candidate.footprint;
-            let worthwhile = SMALLEST_OCCLUDER.max(SMALLEST_TRIANGLE * triangles as f32);
-            area > pixels * worthwhile
-        };
         let with_distance = |candidate: &'_ Candidate| candidate.bounds.distance_squared(eye.position);
-        let mut occluders: Vec<_> = candidates.iter().filter(is_large).map(|one| (with_distance(one), one)).collect();
+        let occluders = candidates.iter().filter(|candidate| candidate.occludes);
+        let mut occluders: Vec<_> = occluders.map(|one| (with_distance(one), one)).collect();
         if occluders.is_empty() {
             return None;
         }
@@ -73,12 +68,11 @@ impl Occlusion {
     }
 }
 
-/// What a mesh offers as an occluder. One that can hide nothing has no area.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Footprint {
-    /// About the pixels that it covers when it is seen from its best side.
-    pub area: f32,
-    pub triangles: u32,
+/// The area that a surface of so many triangles needs in the picture, in pixels, to be drawn as an occluder.
+#[inline]
+pub(super) fn worthwhile_area(eye: &Eye, triangles: usize) -> f32 {
+    let share = SMALLEST_TRIANGLE * triangles.min(Occluder::MOST_TRIANGLES) as i32 as f32;
+    eye.size.as_vec2().element_product() * share.max(SMALLEST_OCCLUDER)
 }
 
 /// From the world to pixels and depths.
@@ -86,6 +80,8 @@ struct Projector {
     eye: Vec3,
     /// From offsets from the eye to `(x, y, depth, 1) × w`.
     to_pixels: DMat4,
+    /// The same in single precision, and its rows.
+    single: Mat4,
     rows: [Vec4; 4],
     /// How far rounding can move an occluder or its depth in the world. Every box is grown by it.
     padding: f32,
@@ -99,7 +95,7 @@ impl Projector {
         let rows = [0, 1, 2, 3].map(|row| to_pixels.row(row).as_vec4());
         // Orthographic depth is as coarse as its range is long.
         let padding = eye.far.filter(|_| eye.orthographic).map_or(0.0, |far| ROUNDING * (far.abs() + eye.near.abs()));
-        Self { eye: eye.position, to_pixels, rows, padding }
+        Self { eye: eye.position, to_pixels, single: to_pixels.as_mat4(), rows, padding }
     }
 
     /// Also returns how far the device may move its vertices in the world.
@@ -111,7 +107,7 @@ impl Projector {
     ) -> Option<(&'a Occluder, Placement, f32)> {
         let shape = &mirror.tracked(candidate.slot)?.shape;
         let indices = shape.geometry.draw_indices();
-        let detail = &indices.parts[candidate.part? as usize].details[candidate.level as usize];
+        let detail = &indices.parts[usize::from(candidate.part?)].details[usize::from(candidate.level)];
         let occluder = detail.occluder(&shape.geometry.data().positions, &indices.all);
 
         let offset = shape.transform.w_axis.truncate() - self.eye;
@@ -131,6 +127,12 @@ impl Projector {
 
     #[inline]
     fn hides(&self, depths: &Depths, bounds: &Aabb) -> bool {
+        // Most boxes that show at all show their centres, which is quicker to find.
+        let centre = self.single * (bounds.centre() - self.eye).extend(1.0);
+        !depths.show((centre / centre.w).truncate()) && self.hides_corners(depths, bounds)
+    }
+
+    fn hides_corners(&self, depths: &Depths, bounds: &Aabb) -> bool {
         let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
         let padding = self.padding + 2.0 * ROUNDING * min.abs().max(max.abs()).max_element();
         let (min, max) = (min - padding, max + padding);

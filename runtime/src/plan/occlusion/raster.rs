@@ -7,7 +7,6 @@
 //! Edges are lines in homogeneous coordinates, so no triangle needs clipping.
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4Swizzles};
-use smallvec::SmallVec;
 
 use super::tiles::{Canvas, DepthBound};
 use crate::scene::Occluder;
@@ -128,8 +127,7 @@ pub(super) fn draw(canvas: &mut Canvas, occluder: &Occluder, placement: &Placeme
         if canvas.work > most_work || canvas.depths.hide(face.corners[0], face.corners[1], face.nearest) {
             continue;
         }
-        let edges: SmallVec<[_; 4]> = face.sides(None, face.margin).collect();
-        canvas.fill(&edges, face.corners, |column, row| face.depth.over_tile(column, row));
+        canvas.fill(face.sides(None, face.margin), face.corners, [face.depth; 2]);
         drawn[*number] = Some(face);
         for (corner, neighbour) in occluder.triangles[*number].neighbours.into_iter().enumerate() {
             let Some((other, its_corner)) = neighbour else { continue };
@@ -146,8 +144,6 @@ fn close_crack(canvas: &mut Canvas, (one, corner): (&Face, usize), (other, its_c
     // Wider than the crack, so that no rounding leaves a pixel out of both.
     let strip = [one.edges[corner], other.edges[its_corner]].map(|edge| DVec3::Z * 1.25 * margin - edge);
     let outline = one.sides(Some(corner), margin).chain(other.sides(Some(its_corner), margin));
-    let edges: SmallVec<[_; 8]> = outline.chain(strip).collect();
     let corners = [one.corners[0].max(other.corners[0]) - 1.0, one.corners[1].min(other.corners[1]) + 1.0];
-    canvas
-        .fill(&edges, corners, |column, row| one.depth.over_tile(column, row).min(other.depth.over_tile(column, row)));
+    canvas.fill(outline.chain(strip), corners, [one.depth, other.depth]);
 }

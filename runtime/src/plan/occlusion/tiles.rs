@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use glam::{DVec3, UVec2, Vec2, Vec3};
+use smallvec::SmallVec;
 
 /// The side of a tile in pixels, and the number of bits in a row of its mask.
 const SIDE: usize = 16;
@@ -12,17 +13,6 @@ const SIDE: usize = 16;
 /// One bit for each pixel of a tile.
 type Mask = [u16; SIDE];
 const FULL: Mask = [u16::MAX; SIDE];
-
-/// The bits below each position.
-const BELOW: [u16; SIDE + 1] = {
-    let mut table = [u16::MAX; SIDE + 1];
-    let mut position = 0;
-    while position < SIDE {
-        table[position] = (1 << position) - 1;
-        position += 1;
-    }
-    table
-};
 
 /// For each tile, a depth that no pixel of it will be farther than.
 pub(super) struct Depths {
@@ -38,6 +28,13 @@ impl Depths {
         let [columns, rows] = self.touched(low, high);
         let row = |row: usize| &self.farthest[row * self.columns..][columns.clone()];
         rows.map(row).all(|tiles| tiles.iter().fold(true, |all, &tile| all & (tile > depth)))
+    }
+
+    /// Whether a point in the picture is at least as near as its tile.
+    #[inline]
+    pub fn show(&self, point: Vec3) -> bool {
+        let (column, row) = ((point.x as i32 as usize) / SIDE, (point.y as i32 as usize) / SIDE);
+        column < self.columns && row < self.rows && self.farthest[row * self.columns + column] <= point.z
     }
 
     #[inline]
@@ -59,13 +56,24 @@ pub(super) struct DepthBound {
 }
 
 impl DepthBound {
+    /// Over each tile of a row, as a function of its column.
     #[inline]
-    pub fn over_tile(&self, column: usize, row: usize) -> f32 {
+    fn over_row(self, row: usize) -> impl Fn(i32) -> f32 {
         let step = self.plane.truncate() * SIDE as f32;
-        let start = self.plane.z + step.y * row as u32 as f32 + step.min(Vec2::ZERO).element_sum();
-        let depth = start + step.x * column as u32 as f32;
-        if depth > self.least { depth } else { self.least }
+        let start = self.plane.z + step.y * row as i32 as f32 + min(step.x, 0.0) + min(step.y, 0.0);
+        move |column| max(start + step.x * column as f32, self.least)
     }
+}
+
+/// This and [`min`] lack the usual care for NaN, which would keep loops from being vectorised.
+#[inline]
+fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline]
+fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 /// The pixels of a tile that are known to be nearer than the rest, and how near at least.
@@ -99,39 +107,44 @@ impl Canvas {
         Self { depths, layer_numbers: vec![0; columns * rows], layers: Vec::new(), work: 0 }
     }
 
-    /// Covers the pixels whose centres `(x, y, 1)` have a product of at least 0 with every edge.
-    ///
-    /// Only the tiles between two corners are looked at. Each edge's normal has length 1.
-    pub fn fill(&mut self, edges: &[DVec3], [low, high]: [Vec2; 2], bound: impl Fn(usize, usize) -> f32) {
+    /// Covers the pixels whose centres `(x, y, 1)` have a product of at least 0 with every edge, at the farther of two
+    /// depths. Each edge's normal has length 1. Only the tiles between two corners are looked at.
+    pub fn fill(&mut self, edges: impl Iterator<Item = DVec3>, [low, high]: [Vec2; 2], bounds: [DepthBound; 2]) {
         let [columns, rows] = self.depths.touched(low, high);
+        let edges: SmallVec<[Edge; 8]> = edges.map(Edge::new).collect();
         for row in rows {
-            let (firsts, ends) = spans(edges, row, &columns);
-            let (mut first, mut end) = (i16::MAX, 0);
-            for (&from, &to) in firsts.iter().zip(&ends) {
-                first = first.min(if from < to { from } else { i16::MAX });
-                end = end.max(if from < to { to } else { 0 });
+            let (firsts, ends) = spans(&edges, row, &columns);
+            let first = (0..SIDE).map(|line| if firsts[line] < ends[line] { firsts[line] } else { i16::MAX });
+            let end = (0..SIDE).map(|line| if firsts[line] < ends[line] { ends[line] } else { 0 });
+            let (first, end) = (first.fold(i16::MAX, i16::min) as usize, end.fold(0, i16::max) as usize);
+            self.work += 20;
+            if first >= end {
+                continue;
             }
-            let touched = first as usize / SIDE..(end as usize).div_ceil(SIDE);
-            self.work += 30 + 2 * touched.len();
-            let (inner_first, inner_end) = (firsts.into_iter().fold(0, i16::max), ends.into_iter().fold(end, i16::min));
-            let whole = (inner_first as usize).div_ceil(SIDE)..inner_end as usize / SIDE;
-            for column in touched {
-                let (tile, depth) = (row * self.depths.columns + column, bound(column, row));
-                if depth <= self.depths.farthest[tile] {
-                    continue;
+            let touched = first / SIDE..end.div_ceil(SIDE);
+            let whole_start = (firsts.into_iter().fold(0, i16::max) as usize).div_ceil(SIDE).min(touched.end);
+            let whole_end = (ends.into_iter().fold(i16::MAX, i16::min) as usize / SIDE).max(whole_start);
+            self.work += 10 + touched.len() / 2;
+
+            let [one, other] = bounds.map(|bound| bound.over_row(row));
+            let depth_at = |column: i32| min(one(column), other(column));
+            let start = row * self.depths.columns;
+            let whole = &mut self.depths.farthest[start + whole_start..start + whole_end];
+            for (at, tile) in whole.iter_mut().enumerate() {
+                *tile = max(*tile, depth_at((whole_start + at) as i32));
+            }
+            for column in (touched.start..whole_start).chain(whole_end..touched.end) {
+                let depth = depth_at(column as i32);
+                if depth > self.depths.farthest[start + column] {
+                    let [firsts, ends] = [&firsts, &ends].map(|xs| bits_below(xs, column));
+                    self.merge(start + column, std::array::from_fn(|line| ends[line] & !firsts[line]), depth);
                 }
-                if whole.contains(&column) {
-                    self.depths.farthest[tile] = depth;
-                    continue;
-                }
-                let below = |x: i16| BELOW[(x - (column * SIDE) as i16).clamp(0, SIDE as i16) as usize];
-                self.merge(tile, std::array::from_fn(|line| below(ends[line]) & !below(firsts[line])), depth);
             }
         }
     }
 
     fn merge(&mut self, tile: usize, mask: Mask, depth: f32) {
-        self.work += 25;
+        self.work += 15;
         if mask == Layer::EMPTY.mask {
             return;
         }
@@ -155,28 +168,53 @@ impl Canvas {
     }
 }
 
+/// An edge as the x at which it crosses each y.
+struct Edge {
+    at_zero: f64,
+    slope: f64,
+    is_left: bool,
+}
+
+impl Edge {
+    fn new(line: DVec3) -> Self {
+        /// A level edge is tilted by this much, which moves it by far less than its margin.
+        const TILT: f64 = 1e-9;
+        let scale = -1.0 / line.x.abs().max(TILT).copysign(line.x);
+        Self { at_zero: line.z * scale, slope: line.y * scale, is_left: scale < 0.0 }
+    }
+}
+
+/// Adding this to a small float leaves the nearest whole number in its low bits.
+const ROUNDER: f32 = (1 << 23) as f32;
+
 /// For each line of pixels in a row of tiles, the first pixel that is inside all the edges, and the one after the last.
 #[inline]
-fn spans(edges: &[DVec3], row: usize, columns: &Range<usize>) -> ([i16; SIDE], [i16; SIDE]) {
-    /// A level edge is tilted by this much, which moves it by far less than its margin.
-    const TILT: f64 = 1e-9;
-    /// Adding this to a small float leaves the nearest whole number in its low bits.
-    const ROUNDER: f32 = (1 << 23) as f32;
-    let [start, end] = [columns.start, columns.end].map(|column| (column * SIDE) as f32);
+fn spans(edges: &[Edge], row: usize, columns: &Range<usize>) -> ([i16; SIDE], [i16; SIDE]) {
+    let [start, end] = [columns.start, columns.end].map(|column| (column * SIDE) as i32 as f32);
     let (mut lefts, mut rights) = ([start; SIDE], [end; SIDE]);
     for edge in edges {
-        let scale = -1.0 / edge.x.abs().max(TILT).copysign(edge.x);
-        let top = ((edge.y * ((row * SIDE) as f64 + 0.5) + edge.z) * scale) as f32;
-        let step = (edge.y * scale) as f32;
-        let crossings: [f32; SIDE] = std::array::from_fn(|line| top + step * line as f32);
-        if scale < 0.0 {
-            lefts =
-                std::array::from_fn(|line| if crossings[line] > lefts[line] { crossings[line] } else { lefts[line] });
+        let top = (edge.at_zero + edge.slope * (f64::from((row * SIDE) as i32) + 0.5)) as f32;
+        let crossing = |line: usize| top + edge.slope as f32 * line as f32;
+        if edge.is_left {
+            (0..SIDE).for_each(|line| lefts[line] = max(crossing(line), lefts[line]));
         } else {
-            rights =
-                std::array::from_fn(|line| if crossings[line] < rights[line] { crossings[line] } else { rights[line] });
+            (0..SIDE).for_each(|line| rights[line] = min(crossing(line), rights[line]));
         }
     }
     let whole = |x: f32| (x + ROUNDER).to_bits() as i16;
-    (lefts.map(|x| whole(if x < end { x } else { end })), rights.map(|x| whole(if x > start { x } else { start })))
+    (
+        std::array::from_fn(|line| whole(min(lefts[line], end))),
+        std::array::from_fn(|line| whole(max(rights[line], start))),
+    )
+}
+
+/// For each line of a column's tile, its pixels to the left of an x.
+#[inline]
+fn bits_below(xs: &[i16; SIDE], column: usize) -> Mask {
+    std::array::from_fn(|line| {
+        let count = (xs[line] - (column * SIDE) as i16).clamp(0, SIDE as i16);
+        // 2 to that power, by way of a float's exponent, since baseline x86 cannot shift each lane by its own count.
+        let power = f32::from_bits((count as u32 + 127) << 23);
+        ((power + ROUNDER).to_bits() - 1) as u16
+    })
 }

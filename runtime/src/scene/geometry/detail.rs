@@ -31,6 +31,8 @@ pub(crate) struct Part {
     pub bounds: Aabb,
     /// The real surface, and then ever coarser ones.
     pub details: Vec<Detail>,
+    /// Their errors again, side by side, and then infinities.
+    errors: [f32; Self::MOST_DETAILS],
 }
 
 pub(crate) struct Detail {
@@ -45,10 +47,16 @@ pub(crate) struct Detail {
 impl Part {
     pub const MOST_DETAILS: usize = 16;
 
+    pub(super) fn new(bounds: Aabb, details: Vec<Detail>) -> Self {
+        let errors = std::array::from_fn(|level| details.get(level).map_or(f32::INFINITY, |detail| detail.error));
+        Self { bounds, details, errors }
+    }
+
     /// The coarsest level within an error.
     #[inline]
     pub fn level_within(&self, tolerance: f32) -> usize {
-        self.details[1..].iter().take_while(|detail| detail.error <= tolerance).count()
+        let within: u32 = self.errors.iter().map(|&error| u32::from(error <= tolerance)).sum();
+        (within as usize).clamp(1, self.details.len()) - 1
     }
 }
 

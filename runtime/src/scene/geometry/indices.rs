@@ -100,7 +100,7 @@ impl DrawIndices {
         let mut levels = vec![piece.levels[0].clone()];
         levels.extend(simpler.iter().map(|(indices, error)| self.append(indices, *error)));
         let detail = |Level { range, error }| Detail::new(&data.positions, &self.all, range, error);
-        Part { bounds: piece.bounds, details: levels.into_iter().map(detail).collect() }
+        Part::new(piece.bounds, levels.into_iter().map(detail).collect())
     }
 
     fn append(&mut self, part: &[u32], error: f32) -> Level {

@@ -4,13 +4,14 @@ use ash::vk::AttachmentLoadOp as Load;
 
 use super::MeshShaders::{Linked, Own};
 use super::{Recorder, Style, mesh_state, own_culling, viewport};
-use crate::Result;
+use crate::contract::as_usize::{TEXTURE_EMISSIVE, TEXTURE_METALLIC_ROUGHNESS, TEXTURE_NORMAL, TEXTURE_OCCLUSION};
 use crate::gather::{Class, Shading};
 use crate::plan::CameraPlan;
 use crate::vulkan::commands::Use;
 use crate::vulkan::generated::{ColourOutputs, Set, gbuffer_layered, gbuffer_textured, layouts, sets};
 use crate::vulkan::pipelines::shaders;
 use crate::vulkan::targets::Targets;
+use crate::{Result, Topology};
 
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: Set<sets::Camera>) -> Result<()> {
     let Recorder { commands, targets, .. } = recorder;
@@ -37,11 +38,22 @@ fn style(class: &Class, targets: &Targets) -> Style<layouts::Scene> {
     let shape = targets.shape.whole().output();
     let texels = targets.texels.whole().output();
     let layers = targets.layers.whole().output();
+    let has = |slot: usize| class.key.textures[slot].is_some();
+    let normal_texture = has(TEXTURE_NORMAL);
+    let other_textures = [TEXTURE_METALLIC_ROUGHNESS, TEXTURE_OCCLUSION, TEXTURE_EMISSIVE].into_iter().any(has);
+    let vertex_colours = !class.key.geometry().data().colours.is_empty();
+    let lines_or_points = state.topology != Topology::Triangles;
     let shaders = match (class.key.shader, state.shading) {
         (None, _) if state.layered => Own(shaders!(gbuffer_layered { layers: true } -> { shape, texels, layers })),
         (None, Shading::Plain) => Own(shaders!(gbuffer_plain -> { shape })),
-        (None, Shading::Textured) => Own(shaders!(gbuffer_textured { layers: false } -> { shape, texels })),
-        (None, _) => Own(shaders!(gbuffer_cutout { layers: false } -> { shape, texels })),
+        (None, Shading::Textured) => Own(shaders!(
+            gbuffer_textured { layers: false, normal_texture, other_textures, vertex_colours, lines_or_points }
+                -> { shape, texels }
+        )),
+        (None, _) => Own(shaders!(
+            gbuffer_cutout { layers: false, normal_texture, other_textures, vertex_colours, lines_or_points }
+                -> { shape, texels }
+        )),
         (Some((user, _)), _) if state.layered => {
             Linked(shaders!(user_gbuffer_layered { layers: true } -> { shape, texels, layers }), user)
         }

@@ -59,6 +59,8 @@ impl Field {
         lamp_scale: 1.0,
         eye: vec3(0.0, 34.0, 55.0),
     };
+    /// The least that fills a picture: the floor and one block under the sun, from above.
+    pub const BARE: Self = Self { casters: 1, lamps: 0, eye: vec3(0.0, 14.0, 1.0), ..Self::SMALL };
 
     pub fn build(&self, regime: Regime) -> Glb {
         let mut glb = Glb::new();

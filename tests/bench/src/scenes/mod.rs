@@ -39,7 +39,8 @@ pub struct Ingredients {
 impl Ingredients {
     /// Builds each scene of the comparison whose name is wanted, and hands it over.
     pub fn each(&self, wanted: impl Fn(&str) -> bool, mut take: impl FnMut(String, Glb) -> Result<()>) -> Result<()> {
-        for (name, field, regime) in fields().filter(|(name, ..)| wanted(name)) {
+        let bare = ("bare".to_owned(), Field::BARE, Regime::Static);
+        for (name, field, regime) in std::iter::once(bare).chain(fields()).filter(|(name, ..)| wanted(name)) {
             take(name, Field { seed: self.seed, ..field }.build(regime))?;
         }
         let Some(models) = self.models.as_deref().map(Models::find).transpose()? else { return Ok(()) };

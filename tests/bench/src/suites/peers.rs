@@ -48,7 +48,7 @@ fn target(scene: &str) -> Option<f64> {
         "small-all" | "large-all" => Some(3.0),
         "outdoors-still" => Some(5.0),
         "outdoors-play" => Some(4.0),
-        "bricks-still" | "bricks-play" => None,
+        "bare" | "bricks-still" | "bricks-play" => None,
         _ => Some(10.0),
     }
 }
