@@ -4,9 +4,11 @@ use std::path::Path;
 
 use bevy::animation::AnimationTargetId;
 use bevy::camera::{Exposure, RenderTarget};
+use bevy::core_pipeline::prepass::DepthPrepass;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap, PointLightShadowMap, ShadowFilteringMethod};
 use bevy::prelude::*;
+use bevy::render::occlusion_culling::OcclusionCulling;
 use bevy::render::render_resource::TextureFormat;
 
 use crate::method::{self, Job, Result};
@@ -46,6 +48,9 @@ fn set_up_camera(world: &mut World, [width, height]: [u32; 2]) -> Result<Handle<
     world.entity_mut(camera).insert((
         RenderTarget::Image(target.clone().into()),
         Exposure { ev100: method::EV100 },
+        // Bevy culls by the depths of a prepass.
+        DepthPrepass,
+        OcclusionCulling,
         Msaa::Off,
         Tonemapping::None,
         DebandDither::Disabled,
