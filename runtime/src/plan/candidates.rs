@@ -14,9 +14,9 @@ pub(super) const LOD_PIXELS: f32 = 0.5;
 /// Meshes are drawn by the depth at which they end, so that floors and walls follow what stands before them.
 /// A draw takes the instances that end within one doubling of the depth, and orders them in this many steps.
 const STEPS_IN_A_BAND: u32 = 32;
-/// Meshes are shared out among threads in runs of this many, once there are a few runs.
+/// Meshes are shared out among threads in runs of this many, once there are many runs.
 const RUN: usize = 1024;
-const WORTH_THREADS: usize = 4 * RUN;
+const WORTH_THREADS: usize = 16 * RUN;
 
 /// A mesh, or one part of a large one.
 #[derive(Clone, Copy)]

@@ -87,8 +87,12 @@ pub(super) fn simplified(data: &GeometryData, vertices: &[u32], indices: &[u32])
         return levels;
     }
     let positions: Vec<Vec3> = vertices.iter().map(|&vertex| data.positions[vertex as usize]).collect();
-    let attributes = Attributes::new(data, vertices, &positions, indices);
     let radius = Aabb::around(positions.iter().copied()).radius();
+    // Beyond these sizes, the fourth powers by which errors are measured leave the range of a float.
+    if !(1e-7..1e8).contains(&radius) {
+        return levels;
+    }
+    let attributes = Attributes::new(data, vertices, &positions, indices);
     let surface = |indices| Surface::new(&positions, indices).with_texture(&attributes.texture_places);
     let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse | SimplifyOptions::LockBorder;
     let unlocked = vec![false; positions.len()];

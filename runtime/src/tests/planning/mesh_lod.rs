@@ -90,6 +90,16 @@ fn the_border_of_a_sheet_keeps_every_vertex_so_that_it_meets_its_neighbours() {
 }
 
 #[test]
+fn a_ball_of_positions_alone_is_simplified_unless_its_size_is_too_extreme_to_measure() {
+    let ball = sphere(1.0, 16);
+    for (size, simplified) in [(0.0, false), (1e-30, false), (1e-5, true), (1.0, true), (1e6, true), (1e18, false)] {
+        let positions = ball.positions.iter().map(|position| position * size).collect();
+        let geometry = Geometry::new(GeometryData { positions, indices: ball.indices.clone(), ..Default::default() });
+        assert_eq!(geometry.unwrap().draw_indices().parts[0].details.len() > 1, simplified, "size {size}");
+    }
+}
+
+#[test]
 fn with_the_setting_off_a_camera_draws_every_triangle() {
     let data = sphere(1.0, 28);
     assert!(drawn(&data, false).all(|(_, indices)| indices.len() == data.indices.len()));

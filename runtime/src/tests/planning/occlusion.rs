@@ -94,6 +94,16 @@ fn a_wall_that_is_morphed_out_of_the_way_hides_nothing() {
 }
 
 #[test]
+fn a_wall_whose_vertices_were_moved_away_hides_nothing_even_after_the_first_one_did() {
+    let sheet = shapes::sheet();
+    let (mut stage, wall) = walled(sheet.clone());
+    let mut dry = Dry::after(&stage.scene);
+    let moved = sheet.with_vertices(|vertices| vertices.positions.iter_mut().for_each(|position| position.x += 1.0));
+    stage.edit(wall, |wall| wall.geometry = moved.unwrap());
+    assert_eq!(dry.frame(&stage.scene).meshes.hidden, 0);
+}
+
+#[test]
 fn the_part_of_a_wall_before_the_near_plane_hides_nothing() {
     for (near, wanted) in [(4.0, 1), (6.0, 0), (7.0, 0)] {
         let (mut stage, wall) = walled(shapes::sheet());
