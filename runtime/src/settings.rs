@@ -104,7 +104,7 @@ pub struct Settings {
     /// Gives every shadow view the full size of [`Options::shadow_sizes`], whatever the picture and the budget.
     pub fixed_shadow_sizes: bool,
     /// The bytes that shadow maps may hold. `None` is a quarter of the device's memory or of
-    /// [`Options::memory_budget`], and at most 512 MiB.
+    /// [`Options::memory_budget`], and at most 256 MiB.
     pub shadow_budget: Option<u64>,
     /// Lets a camera draw a simpler mesh that is within half a pixel of the real one.
     pub mesh_lod: bool,

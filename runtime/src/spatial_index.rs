@@ -138,23 +138,53 @@ impl SpatialIndex {
 
     /// The same for any test that a box still passes when it grows.
     pub fn any_where(&self, passes: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32) -> bool) -> bool {
-        !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, passes, found)
+        self.any_among(None, passes, found)
+    }
+
+    /// The same among selected boxes, without a look at the rest.
+    pub fn any_among(
+        &self,
+        selection: Option<&Selection>,
+        passes: &impl Fn(&Aabb) -> bool,
+        found: &mut impl FnMut(u32) -> bool,
+    ) -> bool {
+        !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, selection, passes, found)
+    }
+
+    /// It holds until the next [`set`](Self::set).
+    pub fn select(&self, numbers: impl Iterator<Item = u32>) -> Selection {
+        let mut levels: Vec<_> = self.levels.iter().map(|level| vec![false; level.len()]).collect();
+        for number in numbers {
+            let mut place = self.places[number as usize] as usize;
+            for level in &mut levels {
+                if std::mem::replace(&mut level[place], true) {
+                    break;
+                }
+                place /= FAN_OUT;
+            }
+        }
+        Selection(levels)
     }
 
     fn search(
         &self,
         level: usize,
         first: usize,
+        selection: Option<&Selection>,
         passes: &impl Fn(&Aabb) -> bool,
         found: &mut impl FnMut(u32) -> bool,
     ) -> bool {
         let boxes = self.levels[level][first..].iter().take(FAN_OUT).zip(first..);
-        boxes.filter(|(aabb, _)| passes(aabb)).any(|(_, place)| match level {
+        let selected = boxes.filter(|&(_, place)| selection.is_none_or(|selection| selection.0[level][place]));
+        selected.filter(|(aabb, _)| passes(aabb)).any(|(_, place)| match level {
             0 => found(self.numbers[place]),
-            _ => self.search(level - 1, place * FAN_OUT, passes, found),
+            _ => self.search(level - 1, place * FAN_OUT, selection, passes, found),
         })
     }
 }
+
+/// Some of an index's boxes: for each level, which places hold any of them.
+pub(crate) struct Selection(Vec<Vec<bool>>);
 
 /// Orders numbered points so that each aligned run of `run` of them, or of any higher power of two, is compact.
 pub(crate) fn bisect(points: &mut [(Vec3, u32)], run: usize) {
@@ -203,7 +233,16 @@ mod tests {
                     index.each_since(since, &frustum, |number| found.push(number as usize));
                     found.sort_unstable();
                     let scanned = (0..700).filter(|&n| stamps[n] >= since && frustum.touches(&boxes[n]));
-                    prop_assert_eq!(found, scanned.collect::<Vec<_>>());
+                    prop_assert_eq!(&found, &scanned.collect::<Vec<_>>());
+
+                    let selection = index.select((0..700).filter(|&n| stamps[n as usize] >= since.max(1)));
+                    let mut selected = Vec::new();
+                    index.any_among(Some(&selection), &|aabb| frustum.touches(aabb), &mut |number| {
+                        selected.push(number as usize);
+                        false
+                    });
+                    selected.sort_unstable();
+                    prop_assert_eq!(selected, found);
                 }
             }
         }

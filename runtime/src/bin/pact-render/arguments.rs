@@ -93,7 +93,7 @@ pub struct Arguments {
     /// Give every shadow map its full size, whatever the picture can show
     #[arg(long, help_heading = "Picture")]
     fixed_shadow_sizes: bool,
-    /// The most that shadow maps may hold [default: a quarter of the device's memory, up to 512]
+    /// The most that shadow maps may hold [default: a quarter of the device's memory, up to 256]
     #[arg(long, value_name = "MIB", conflicts_with = "fixed_shadow_sizes", help_heading = "Picture")]
     shadow_budget: Option<u32>,
     /// Draw whole meshes for the camera, never simpler ones

@@ -4,7 +4,7 @@ use crate::{Options, Settings, ShadowSizes};
 
 /// The default budget is this share of the device's memory, up to a ceiling.
 const SHARE_OF_HEAP: u64 = 4;
-const DEFAULT_CEILING: u64 = 512 << 20;
+const DEFAULT_CEILING: u64 = 256 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct MapLimits {

@@ -16,6 +16,7 @@ use crate::Aabb;
 use crate::bounds::Frustum;
 use crate::gather::Mirror;
 use crate::plan::camera::Sight;
+use crate::spatial_index::Selection;
 
 /// The most texels by which `liftPerTexel` in the shaders moves a lookup, besides the light's bias.
 const MOST_LIFT: f32 = 7.0;
@@ -39,20 +40,26 @@ pub(super) struct Receivers<'a> {
     mirror: &'a Mirror,
     sight: &'a Sight<'a>,
     frustum: Frustum,
-    /// By slot, whether the camera draws the mesh. Without it, nothing counts as hidden behind anything else.
-    drawn: Option<Vec<bool>>,
+    /// The meshes that the camera draws. Without it, nothing counts as hidden behind anything else.
+    drawn: Option<Selection>,
+    /// How far a shaded point may be from its mesh: at any depth, and for each unit of depth.
+    slack: [f32; 2],
 }
 
 impl<'a> Receivers<'a> {
     /// All that is in the camera's frustum. Sizes follow these, so that occlusion culling changes no pixel.
     pub fn in_frustum(mirror: &'a Mirror, sight: &'a Sight<'a>) -> Self {
-        Self { mirror, sight, frustum: sight.eye.frustum(), drawn: None }
+        let eye = &sight.eye;
+        // A pixel is shaded at its middle, which may lie beside a line, a point or a simplified mesh, and at a place
+        // that was rounded.
+        let everywhere = 2.0 * eye.pixel_at(0.0) + 8e-6 * eye.position.abs().max_element();
+        let by_depth = 2.0 * (eye.pixel_at(1.0) - eye.pixel_at(0.0)) + 3e-5;
+        Self { mirror, sight, frustum: eye.frustum(), drawn: None, slack: [everywhere, by_depth] }
     }
 
     /// What the camera draws.
     pub fn drawn(mirror: &'a Mirror, sight: &'a Sight<'a>) -> Self {
-        let mut drawn = vec![false; mirror.placed.len()];
-        sight.draws.items.iter().for_each(|item| drawn[item.mesh as usize] = true);
+        let drawn = mirror.index.select(sight.draws.items.iter().map(|item| item.mesh));
         Self { drawn: Some(drawn), ..Self::in_frustum(mirror, sight) }
     }
 
@@ -123,14 +130,14 @@ impl<'a> Receivers<'a> {
             }
         };
         let serves = |slot: u32| {
-            self.drawn.as_ref().is_none_or(|drawn| drawn[slot as usize]) && self.receives(request, slot) && {
+            self.receives(request, slot) && {
                 let part = beam.clip(&self.widened(&self.mirror.placed[slot as usize].presence.bounds));
                 let shows = || self.drawn.is_none() || self.sight.draws.may_show(&self.widened(&part));
                 !part.is_empty() && lit_and_in_view(&part) && shows()
             }
         };
         last_found.is_some_and(|slot| may_hold_one(&self.mirror.placed[slot as usize].presence.bounds) && serves(slot))
-            || self.mirror.index.any_where(&may_hold_one, &mut |slot| {
+            || self.mirror.index.any_among(self.drawn.as_ref(), &may_hold_one, &mut |slot| {
                 let found = serves(slot);
                 *last_found = if found { Some(slot) } else { *last_found };
                 found
@@ -145,12 +152,11 @@ impl<'a> Receivers<'a> {
         [low.min(high).element_sum(), low.max(high).element_sum()]
     }
 
-    /// A pixel is shaded at its middle, which may lie beside a line, a point or a simplified mesh, and at a depth that
-    /// was rounded.
+    /// Around every point that is shaded as part of a box.
+    #[inline]
     fn widened(&self, bounds: &Aabb) -> Aabb {
-        let [least, greatest] = self.depths(bounds);
-        let slack = 2.0 * self.sight.eye.pixel_at(greatest.max(0.0)) + 1e-5 * least.abs().max(greatest.abs());
-        Aabb { min: bounds.min - slack, max: bounds.max + slack }.padded()
+        let slack = self.slack[0] + self.slack[1] * self.depths(bounds)[1].max(-self.sight.eye.near).max(0.0);
+        Aabb { min: bounds.min - slack, max: bounds.max + slack }
     }
 }
 

@@ -140,6 +140,7 @@ fn no_image_has_more_layers_than_the_device_allows() {
 fn memory_goes_back_with_the_lights_but_a_flash_makes_no_new_image() {
     let (mut stage, lights) = under_many_lights();
     let mut dry = full_hd();
+    dry.settings.shadow_budget = Some(512 * MIB);
     let all = dry.frame(&stage.scene).shadow_bytes;
     lights[2..].iter().for_each(|&light| _ = stage.remove(light));
     let stats = dry.frame(&stage.scene);
