@@ -1,6 +1,7 @@
 //! Shadow planning: which views a frame needs, how large they are, which of their tiles can be sampled, and what must
 //! be drawn to make those current.
 
+mod beam;
 mod damage;
 mod family;
 mod fit;

@@ -4,13 +4,13 @@
 //!
 //! A box that passes a test still passes when it grows, whatever the rounding. So no answer depends on the index's shape.
 
-use glam::{UVec2, Vec2, Vec3, Vec3A, Vec4Swizzles};
+use glam::{UVec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::Family;
+use super::beam::Beam;
 use super::fit::{Subject, View};
 use super::grid::Grid;
-use super::tile::Lens;
 use super::view_set::Request;
 use crate::Aabb;
 use crate::bounds::Frustum;
@@ -21,7 +21,7 @@ use crate::spatial_index::Selection;
 /// The most texels by which `liftPerTexel` in the shaders moves a lookup, besides the light's bias.
 const MOST_LIFT: f32 = 7.0;
 /// From this many tiles on, they are tested on several threads.
-const WORTH_THREADS: usize = 1024;
+const WORTH_THREADS: usize = 2560;
 
 /// A view, with those of its tiles that can be sampled, row by row.
 pub(super) type Sampled = (View, Vec<UVec2>);
@@ -87,7 +87,7 @@ impl<'a> Receivers<'a> {
         let margin = (MOST_LIFT + request.bias.abs()) * slant;
         let mut sampled = |first: UVec2, extent: UVec2| {
             let corners = [first.as_vec2() - margin, (first + extent).as_vec2() + margin];
-            let beam = Beam::new(request.family, lens, corners.map(|texels| grid.to_clip(texels)));
+            let beam = Beam::new(lens, request.family.is_orthographic(), corners.map(|texels| grid.to_clip(texels)));
             self.any_within(request, &beam, last_found)
         };
         if !sampled(UVec2::ZERO, UVec2::splat(grid.size)) {
@@ -157,58 +157,5 @@ impl<'a> Receivers<'a> {
     fn widened(&self, bounds: &Aabb) -> Aabb {
         let slack = self.slack[0] + self.slack[1] * self.depths(bounds)[1].max(-self.sight.eye.near).max(0.0);
         Aabb { min: bounds.min - slack, max: bounds.max + slack }
-    }
-}
-
-/// All that projects into a rectangle of a view.
-struct Beam<'a> {
-    lens: &'a Lens,
-    orthographic: bool,
-    corners: [Vec2; 2],
-    frustum: Frustum,
-}
-
-impl<'a> Beam<'a> {
-    fn new(family: Family, lens: &'a Lens, corners: [Vec2; 2]) -> Self {
-        let frustum = Frustum::new(&lens.view_proj, corners[0], corners[1], false);
-        Self { lens, orthographic: family.is_orthographic(), corners, frustum }
-    }
-
-    /// A box around the part of another that is in the beam. It is tight for a floor or a wall, of which a tile sees
-    /// only a patch.
-    fn clip(&self, bounds: &Aabb) -> Aabb {
-        let (origin, [x, y, z, w]) = (self.lens.origin, [0, 1, 2, 3].map(|row| self.lens.from_origin.row(row)));
-        let axis = if self.orthographic { z.xyz().normalize() } else { w.xyz() };
-        let (middle, reach) = ((bounds.centre() - origin).dot(axis), bounds.half_size().dot(axis.abs()));
-        let mut ends = [middle - reach, middle + reach];
-        if !self.orthographic {
-            ends = ends.map(|end| end.clamp(0.0, self.lens.range.unwrap_or(f32::MAX)));
-        }
-
-        // The beam between those two depths, as offsets from the origin.
-        let [right, down] = [x, y].map(|row| row.xyz() / row.xyz().length_squared());
-        let corners: [Vec3; 8] = std::array::from_fn(|corner| {
-            let depth = ends[corner >> 2];
-            let clip = Vec2::new(self.corners[corner & 1].x, self.corners[corner >> 1 & 1].y);
-            let aside = clip * if self.orthographic { 1.0 } else { depth } - Vec2::new(x.w, y.w);
-            axis * depth + right * aside.x + down * aside.y
-        });
-        if !corners.iter().all(|corner| corner.is_finite()) {
-            return *bounds;
-        }
-
-        // Its edges, cut to the slab of the box's thinnest axis, span all of it that lies in that slab.
-        let thin = bounds.half_size().min_position();
-        let slab = [bounds.min[thin] - origin[thin], bounds.max[thin] - origin[thin]];
-        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
-        let crossings = edges.flat_map(|(from, to)| {
-            let (from, to) = (corners[from], corners[to]);
-            let shares = slab.map(|level| (level - from[thin]) / (to[thin] - from[thin]));
-            shares.into_iter().filter(|share| (0.0..=1.0).contains(share)).map(move |share| from.lerp(to, share))
-        });
-        let inside = corners.into_iter().filter(|corner| (slab[0]..=slab[1]).contains(&corner[thin]));
-        let around = Aabb::around(inside.chain(crossings).map(|offset| origin + offset)).padded();
-        let (min, max) = (around.min.max(bounds.min), around.max.min(bounds.max));
-        if min.cmple(max).all() { Aabb { min, max } } else { Aabb::EMPTY }
     }
 }

@@ -1,0 +1,119 @@
+//! The volume that projects into a rectangle of a view, and the part of a box that lies in it.
+
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use super::tile::Lens;
+use crate::Aabb;
+use crate::bounds::Frustum;
+
+/// Four points: all their x, all their y, and all their z.
+type Points = [Vec4; 3];
+
+pub(super) struct Beam {
+    pub frustum: Frustum,
+    origin: Vec3,
+    axis: Vec3,
+    /// The depths along the axis between which it lies.
+    depths: [f32; 2],
+    /// Its four edges in turn: their offsets from the origin at depth 0, and their steps for each unit of depth.
+    starts: Points,
+    steps: Points,
+}
+
+impl Beam {
+    /// The lens is a whole view's, and the rectangle's corners are in its clip space.
+    pub fn new(lens: &Lens, orthographic: bool, [low, high]: [Vec2; 2]) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| lens.from_origin.row(row));
+        let [right, down] = [x, y].map(|row| row.xyz() / row.xyz().length_squared());
+        let across = Vec4::new(low.x, high.x, high.x, low.x) - x.w;
+        let along = Vec4::new(low.y, low.y, high.y, high.y) - y.w;
+        let aside: Points = std::array::from_fn(|at| across * right[at] + along * down[at]);
+        let frustum = Frustum::new(&lens.view_proj, low, high, false);
+        let origin = lens.origin;
+        if orthographic {
+            let axis = z.xyz().normalize();
+            let steps = axis.to_array().map(Vec4::splat);
+            Self { frustum, origin, axis, depths: [f32::MIN, f32::MAX], starts: aside, steps }
+        } else {
+            let steps = std::array::from_fn(|at| aside[at] + w[at]);
+            let depths = [0.0, lens.range.unwrap_or(f32::MAX)];
+            Self { frustum, origin, axis: w.xyz(), depths, starts: [Vec4::ZERO; 3], steps }
+        }
+    }
+
+    /// A box around the part of another that is in the beam. It is tight for a floor or a wall, of which a tile sees
+    /// only a patch.
+    pub fn clip(&self, bounds: &Aabb) -> Aabb {
+        let middle = (bounds.centre() - self.origin).dot(self.axis);
+        let reach = bounds.half_size().dot(self.axis.abs());
+        let [near, far] = [middle - reach, middle + reach].map(|depth| -> Points {
+            let depth = depth.clamp(self.depths[0], self.depths[1]);
+            std::array::from_fn(|at| self.starts[at] + self.steps[at] * depth)
+        });
+        if !(near.iter().chain(&far)).all(|lanes| lanes.is_finite()) {
+            return *bounds;
+        }
+
+        // The beam's twelve edges between those depths, cut to the slab of the box's thinnest axis, span all of it that
+        // lies in that slab.
+        let thin = bounds.half_size().min_position();
+        let slab = [bounds.min[thin], bounds.max[thin]].map(|level| level - self.origin[thin]);
+        let mut least = [Vec4::MAX; 3];
+        let mut greatest = [Vec4::MIN; 3];
+        for (from, to) in [(near, far), (near, near.map(Vec4::yzwx)), (far, far.map(Vec4::yzwx))] {
+            // An edge that runs along the slab gets infinite shares: of both signs if it is inside, else of one.
+            let [one, other] = slab.map(|level| (level - from[thin]) / (to[thin] - from[thin]));
+            let (enters, leaves) = (one.min(other).max(Vec4::ZERO), one.max(other).min(Vec4::ONE));
+            let inside = enters.cmple(leaves);
+            for at in 0..3 {
+                let [first, last] = [enters, leaves].map(|share| from[at] + (to[at] - from[at]) * share);
+                least[at] = Vec4::select(inside, least[at].min(first.min(last)), least[at]);
+                greatest[at] = Vec4::select(inside, greatest[at].max(first.max(last)), greatest[at]);
+            }
+        }
+        let min = self.origin + Vec3::from(least.map(Vec4::min_element));
+        let around = Aabb { min, max: self.origin + Vec3::from(greatest.map(Vec4::max_element)) }.padded();
+        let part = Aabb { min: around.min.max(bounds.min), max: around.max.min(bounds.max) };
+        if part.min.cmple(part.max).all() { part } else { Aabb::EMPTY }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Family;
+    use super::super::fit::Subject;
+    use super::super::grid::Grid;
+    use super::*;
+    use crate::tests::support::Dice;
+
+    #[test]
+    fn it_keeps_every_point_of_a_box_that_projects_into_the_rectangle_and_little_of_a_floor() {
+        let mut dice = Dice(3);
+        let mut kept = 0;
+        for case in 0..600 {
+            let position = dice.within(Vec3::splat(3.0));
+            let axis = if case % 4 < 2 { Vec3::NEG_Y } else { dice.within(Vec3::ONE).normalize() };
+            let (family, subject) = match case % 2 {
+                0 => (Family::Cascade, Subject::Sphere { sun: axis, centre: position, radius: 6.0, depths: [0.0; 2] }),
+                _ => (Family::Spot, Subject::Cone { position, range: None, axis, spread: 1.0 }),
+            };
+            let lens = subject.view(family, Grid::single(256), 0).lens;
+            let low = dice.within(Vec3::splat(0.7)).truncate();
+            let half = Vec3::from(std::array::from_fn(|_| dice.pick(&[0.01, 2.0, 9.0, 9.0])));
+            let centre = dice.within(Vec3::splat(4.0));
+            let beam = Beam::new(&lens, family.is_orthographic(), [low, low + 0.3]);
+            let part = beam.clip(&Aabb { min: centre - half, max: centre + half });
+            for point in (0..300).map(|_| centre + dice.within(half)) {
+                let clip = lens.view_proj * point.extend(1.0);
+                if clip.w > 0.0 && (clip.xy() / clip.w - low - 0.15).abs().max_element() < 0.149 {
+                    assert_eq!(part.distance_squared(point), 0.0, "case {case}");
+                    kept += 1;
+                }
+            }
+            if axis == Vec3::NEG_Y && half.y < 1.0 && half.min_position() == 1 && !part.is_empty() {
+                assert!(part.half_size().max_element() < 1.5, "case {case}: {part:?}");
+            }
+        }
+        assert!(kept > 1000, "only {kept} points were in a beam");
+    }
+}
