@@ -22,7 +22,10 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// A model has no camera, animation or variant of this name or index.
-    #[error("the scene has no {kind} named {name:?}; it has {}", if available.is_empty() { "none".into() } else { format!("{available:?}") })]
+    #[error(
+        "the scene has no {kind} named {name:?}; it has {}",
+        if available.is_empty() { "none".into() } else { format!("{available:?}") }
+    )]
     #[non_exhaustive]
     NotFound {
         /// `"camera"`, `"animation"` or `"variant"`.

@@ -41,7 +41,8 @@ const SMALLEST_MAP: u32 = ShadowSizes::SMALLEST;
 ///
 /// renderer.render(&scene)?;
 /// renderer.finish()?;
-/// assert_eq!(renderer.take_stats()[1].families.cascade.reused, 4);
+/// let cascades = renderer.take_stats()[1].families.cascade;
+/// assert!(cascades.recorded == 0 && cascades.reused > 0);
 /// # Ok::<(), shaderpact_runtime::Error>(())
 /// ```
 pub struct Renderer {

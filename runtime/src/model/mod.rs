@@ -29,8 +29,9 @@ use crate::{Aabb, Camera, Environment, EnvironmentMap, Error, Handle, Projection
 /// A glTF file or a [built-in scene](crate::Builtin), ready to draw: a [`Scene`] that is a function of the time.
 ///
 /// A file without a camera is framed, one without a light gets a sun, and the exposure is metered. These depend on
-/// the file alone, never on the time or the animation shown. This staging runs when the model's own scene or cameras are
-/// first used, and never for [`add_to`](Self::add_to), [`bounds`](Self::bounds) or the lists of animations and variants.
+/// the file alone, never on the time or the animation shown. This staging runs when the model's own scene or cameras
+/// are first used, and never for [`add_to`](Self::add_to), [`bounds`](Self::bounds) or the lists of animations and
+/// variants.
 ///
 /// ```
 /// use shaderpact_runtime::glam::{Mat4, Vec3};
@@ -200,8 +201,8 @@ impl Model {
 
     /// Looks through a still camera of your own, named `placed`, which replaces any that was placed before.
     ///
-    /// It takes the selected camera's layers and exposure, and the supplied sun stays where it is, so that pictures from
-    /// several places agree. Its cascades and ambient occlusion are fitted to what it sees.
+    /// It takes the selected camera's layers and exposure, and the supplied sun stays where it is, so that pictures
+    /// from several places agree. Its cascades and ambient occlusion are fitted to what it sees.
     pub fn place_camera(&mut self, transform: Mat4, projection: Projection) -> Result<()> {
         self.show();
         let bounds = self.bounds();

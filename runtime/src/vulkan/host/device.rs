@@ -46,7 +46,8 @@ impl Requirements {
         })
     }
 
-    /// The limits that [`of`](Self::of) checks, each with its least value, by their names in [`vk::PhysicalDeviceLimits`].
+    /// The limits that [`of`](Self::of) checks, each with its least value, by their names in
+    /// [`vk::PhysicalDeviceLimits`].
     pub fn limits() -> Vec<(&'static str, u32)> {
         select::profile::limits(&Default::default()).map(|(name, least, _)| (name, least)).into()
     }
