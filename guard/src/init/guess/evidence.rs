@@ -78,6 +78,8 @@ pub(super) struct Evidence {
     is_other_kind: bool,
     /// Whether it speaks of push constants, and the block is one.
     is_same_kind: bool,
+    /// Whether it speaks of uniforms, and the block is a uniform block.
+    are_uniforms: bool,
 }
 
 impl Evidence {
@@ -131,6 +133,7 @@ impl Evidence {
                 kind => kind.is_some() && is_push,
             },
             is_same_kind: is_push && declaration.kind() == Some(BlockKind::Push),
+            are_uniforms: is_uniform && declaration.kind() == Some(BlockKind::Uniform),
         }
     }
 
@@ -156,6 +159,9 @@ impl Evidence {
             || subject(&host.found.body.name).is_empty();
         let by_bytes = self.is_exact && (is_hinted || self.members > 2) || self.agrees && self.of_shader >= 0.5;
         let by_members = self.shared > 2 && self.of_shader >= 0.75 && (self.of_host >= 0.5 || self.agrees);
+        // Engines keep such structs in a header of types, which names no shader.
+        let is_half_renamed = self.members > 1 && self.of_shader >= 0.5 && self.of_host >= 0.5;
+        let by_kind = self.is_exact && is_half_renamed && (self.is_same_kind || self.are_uniforms);
         is_named
             && (self.of_shader >= 0.3
                 || self.agrees && self.shared > 0
@@ -163,7 +169,7 @@ impl Evidence {
                 || self.names == Names::Equal && is_sole && self.shared > 0)
             || is_near && (is_related || by_bytes)
             || self.nearness == Nearness::Unknown
-                && (by_members || is_twin && (self.names == Names::Generic || self.shared > 1 && self.is_exact))
+                && (by_members || by_kind || is_twin && (self.names == Names::Generic || self.shared > 1 && self.is_exact))
     }
 
     /// Orders the host structs for one declaration. Agreement counts for less than names do, since drift is what is

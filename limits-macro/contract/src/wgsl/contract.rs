@@ -7,6 +7,7 @@ use std::sync::Arc;
 use naga::AddressSpace;
 use naga::proc::Layouter;
 
+use super::blame;
 use super::comments::Comments;
 use super::link::{Item, Keep, Linked, Linker};
 use super::types::{self, Types};
@@ -172,8 +173,10 @@ pub fn compile(text: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Co
     let causes = |error: &dyn std::error::Error| {
         std::iter::successors(Some(error), |error| error.source()).map(|e| e.to_string()).collect::<Vec<_>>().join(": ")
     };
-    let module = naga::front::wgsl::parse_str(text)
-        .map_err(|error| (error.labels().next().and_then(|(span, _)| span.to_range()), causes(&error)))?;
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| {
+        let place = error.labels().next().and_then(|(span, _)| span.to_range());
+        (place.or_else(|| blame::function(text, error.message())), causes(&error))
+    })?;
     // An override is read through a private variable, which that analysis takes to differ between invocations.
     let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
     let info = Validator::new(flags, Capabilities::all())

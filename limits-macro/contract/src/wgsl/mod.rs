@@ -3,6 +3,7 @@
 //! A [`Linker`] makes one text of a file and its imports, whether they are written as in WESL, naga_oil or vello. It
 //! works on tokens, so that every byte of that text leads back to the user's files. naga does all the rest.
 
+mod blame;
 mod comments;
 mod composites;
 mod conditions;
