@@ -9,7 +9,7 @@ fn ranges(all: &[vk::PushConstantRange]) -> Vec<(vk::ShaderStageFlags, u32, u32)
 fn writes(set: &impl DescriptorSet) -> Vec<(u32, vk::DescriptorType)> {
     let mut found = Vec::new();
     set.with_writes(vk::DescriptorSet::null(), |all| {
-        found.extend(all.iter().map(|it| (it.dst_binding, it.descriptor_type)))
+        found.extend(all.iter().map(|it| (it.dst_binding, it.descriptor_type)));
     });
     found
 }
