@@ -1,11 +1,14 @@
 //! Compiles the shaders, has the guard check the very modules that are embedded, and hands the renderer their
 //! pipelines and the device profile.
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
+use shaderpact_guard::interface::Interface;
 use shaderpact_guard::{Api, Build, Generator};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Box<dyn Error>> {
     // A checkout on Windows has text files in place of the links to `shaders` and `guard.toml`.
     let has_links = Path::new("shaders").is_dir();
     let root = if has_links { "" } else { "../" };
@@ -15,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let generator = Generator::new(Api::Ash).contract("crate::contract");
-    let built = Build::new(format!("{root}guard.toml")).host(["src"]).pipelines(generator).run();
+    let built = Build::new(format!("{root}guard.toml")).host(["src"]).pipelines(generator.clone()).run();
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
 
     // The public headers: for a user's build script, and for `ShaderWatcher`.
@@ -24,8 +27,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::metadata=include={headers}\ncargo::rustc-env=SHADERPACT_INCLUDE={headers}");
     println!("cargo::rustc-env=SHADERPACT_CONFIG={package}/{root}guard.toml");
 
-    // What `ShaderWatcher` holds edited shaders and an edited contract against.
-    std::fs::write(out.join("supplies.bin"), built.interface.ok_or("the pipelines were asked for")?.supplies())?;
+    let mut interface = built.interface.ok_or("the pipelines were asked for")?;
+    link_modules(&mut interface, &out)?;
+    let code = generator.code(&interface).map_err(|report| format!("{report:?}"))?;
+    std::fs::write(out.join("pipelines_without_words.rs"), code)?;
+
+    // What `ShaderWatcher` holds an edited contract against.
     let language = shaderpact_guard::HostLanguage::Rust { plain_arrays: false };
     let contract = shaderpact_guard::Guard::new(built.config.clone()).emit(&language);
     std::fs::write(out.join("contract.rs"), contract.map_err(|report| format!("{report:?}"))?)?;
@@ -53,4 +60,39 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         pub fn limits(has: &ash::vk::PhysicalDeviceLimits) -> [(&'static str, u32, u32); {count}] {{ [{limits}] }}"
     );
     Ok(std::fs::write(out.join("profile.rs"), profile)?)
+}
+
+/// Moves the words of the modules to an object file of their own, which `src/vulkan/linked.rs` reads.
+///
+/// An edit to a shader then changes nothing in the crate's own code, so an incremental build optimises none of it again.
+fn link_modules(interface: &mut Interface, out: &Path) -> Result<(), Box<dyn Error>> {
+    let supplies = interface.supplies();
+    let to_bytes = if std::env::var("CARGO_CFG_TARGET_ENDIAN")? == "big" { u32::to_be_bytes } else { u32::to_le_bytes };
+    let mut bytes = Vec::new();
+    let mut bounds = vec![0];
+    for module in &mut interface.modules {
+        bytes.extend(std::mem::take(&mut module.words).into_iter().flat_map(to_bytes));
+        bounds.push(bytes.len());
+    }
+    bytes.extend(supplies);
+    bounds.push(bytes.len());
+    let names: Vec<_> = interface.modules.iter().map(|module| &module.build).collect();
+    std::fs::write(out.join("module_names.rs"), format!("&{names:?}"))?;
+    std::fs::write(out.join("linked.bin"), &bytes)?;
+
+    let [bound_count, byte_count] = [bounds.len(), bytes.len()];
+    let source = format!(
+        "#![no_std] #![allow(warnings, unsafe_code)]
+        #[repr(C, align(4))] pub struct Aligned([u8; {byte_count}]);
+        #[unsafe(no_mangle)] pub static SHADERPACT_BYTES: Aligned = Aligned(*include_bytes!(\"linked.bin\"));
+        #[unsafe(no_mangle)] pub static SHADERPACT_BOUNDS: [usize; {bound_count}] = {bounds:?};"
+    );
+    std::fs::write(out.join("linked.rs"), source)?;
+    let mut rustc = Command::new(std::env::var("RUSTC")?);
+    rustc.args(["--edition=2024", "--crate-type=lib", "--emit=obj", "--target", &std::env::var("TARGET")?]);
+    rustc.args(std::env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
+    if !rustc.arg("-o").arg(out.join("linked.o")).arg(out.join("linked.rs")).status()?.success() {
+        return Err("rustc could not make an object of the modules".into());
+    }
+    Ok(cc::Build::new().object(out.join("linked.o")).try_compile("shaderpact_modules")?)
 }

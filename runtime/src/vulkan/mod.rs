@@ -10,6 +10,7 @@ mod generated;
 pub mod host;
 mod images;
 mod instance;
+mod linked;
 mod memory;
 mod meshes;
 mod outputs;

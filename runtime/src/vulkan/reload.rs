@@ -4,8 +4,6 @@ use shaderpact_guard::{Format, Guard, HostLanguage, Report};
 
 /// The contract that this crate was compiled against, as the guard emits it.
 const COMPILED_CONTRACT: &str = include_str!(concat!(env!("OUT_DIR"), "/contract.rs"));
-/// What this crate gives to its pipelines.
-static SUPPLIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/supplies.bin"));
 
 /// The name and the words of each module of a tree that has passed the guard, has the contract that this crate was
 /// compiled against, and needs nothing that the renderer does not supply.
@@ -24,7 +22,7 @@ impl CheckedShaders {
   now:      {now}"
             ));
         }
-        let unsupplied = interface.check_against(SUPPLIES);
+        let unsupplied = interface.check_against(super::linked::supplies());
         if !unsupplied.passed() {
             return Err(describe(&unsupplied));
         }

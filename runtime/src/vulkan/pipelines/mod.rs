@@ -145,7 +145,7 @@ impl Pipelines {
         let mut code: FxHashMap<&str, Cow<[u32]>> = FxHashMap::default();
         for &Stage { stage, module, .. } in program.stages {
             let replaced = self.replaced.iter().find(|(name, _)| name == module.name);
-            let words = replaced.map_or(module.words, |(_, words)| words);
+            let words = replaced.map_or_else(|| super::linked::words(module), |(_, words)| words);
             code.insert(module.name, user.map_or(Ok(words.into()), |user| user.link(stage, words))?);
         }
         let words = |module: &generated::Module| &*code[module.name];
