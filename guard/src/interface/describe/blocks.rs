@@ -1,6 +1,6 @@
 //! The types of the blocks: one for each that differs, named so that all can be declared side by side.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use shaderpact_contract::{Array, Block, BlockKind, BlockVariable, Contract, Location, Member, Struct, Type};
@@ -33,13 +33,37 @@ impl<'a> Source<'a> {
 #[derive(Default)]
 pub(super) struct Blocks {
     pub all: Vec<BlockType>,
-    names: Names,
+    /// The name of the set or the layout whose blocks are being added.
+    pub scope: String,
+    names: TypeNames,
     /// By name and contents.
     indices: HashMap<String, usize>,
     structs: HashMap<String, Arc<Struct>>,
 }
 
+#[derive(Default)]
+struct TypeNames {
+    taken: Names,
+    /// Those that several types have. Each of them gets its scope before it, so that none changes its meaning when a
+    /// shader is added.
+    contested: HashSet<String>,
+}
+
+impl TypeNames {
+    fn take(&mut self, wanted: &str, scope: &str) -> String {
+        let scope = if self.contested.contains(wanted) { camel(scope, "Scope") } else { String::new() };
+        let name = take_camel(&mut self.taken, &(scope + wanted));
+        self.contested.extend((name != wanted).then(|| wanted.to_owned()));
+        name
+    }
+}
+
 impl Blocks {
+    /// An empty list, which knows from the start the names that have turned out to be contested.
+    pub fn again(self) -> Self {
+        Self { names: TypeNames { contested: self.names.contested, ..TypeNames::default() }, ..Self::default() }
+    }
+
     /// The index of a block's type. One without a name is called after `owner`.
     pub fn add(&mut self, Source { block, in_contract }: Source, owner: &str) -> usize {
         let (name, members) = match &block.members[..] {
@@ -53,7 +77,7 @@ impl Blocks {
         let members = self.members(members);
         let key = format!("{wanted} {in_contract} {:?} {}", block.kind, contents(&members));
         *self.indices.entry(key).or_insert_with(|| {
-            let name = take_camel(&mut self.names, &wanted);
+            let name = self.names.take(&wanted, &self.scope);
             // Push constants are sent in whole words.
             let least_align = if block.kind == BlockKind::Push { 4 } else { 1 };
             let own = match in_contract {
@@ -94,7 +118,7 @@ impl Blocks {
                 let size = inner.size.max(stride);
                 let key = format!("{wanted} {size} {}", contents(&members));
                 let known = self.structs.entry(key).or_insert_with(|| {
-                    let name = take_camel(&mut self.names, &wanted);
+                    let name = self.names.take(&wanted, &self.scope);
                     Arc::new(Struct { name, members, size, location: Location::default(), ..(**inner).clone() })
                 });
                 Type::Struct(Arc::clone(known))

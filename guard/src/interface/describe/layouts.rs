@@ -61,18 +61,27 @@ pub(super) fn describe(
         }
     }
 
-    let mut blocks = Blocks::default();
     let mut applied = BTreeSet::new();
-    let merged = sets.iter().map(|set| set.merge(config, selection, &mut blocks, &mut applied, report)).collect();
+    let mut fill = |blocks: &mut Blocks, report: &mut Report| {
+        let merged: Vec<_> =
+            sets.iter().map(|set| set.merge(config, selection, blocks, &mut applied, report)).collect();
+        let mut layouts = Vec::new();
+        let mut pushed = PushedBlocks::new();
+        for (index, (layout, entries)) in selection.layouts.iter().zip(&entries).enumerate() {
+            blocks.scope.clone_from(&layout.name);
+            let (push_ranges, pushes) = push::describe(entries, index, contract, blocks, &mut pushed);
+            layouts.push(PipelineLayout { name: layout.name.clone(), sets: Vec::new(), push_ranges, pushes });
+        }
+        (merged, layouts, pushed)
+    };
+    // The first time only shows which names of blocks are contested.
+    let mut blocks = Blocks::default();
+    fill(&mut blocks, &mut Report::default());
+    let mut blocks = blocks.again();
+    let (merged, mut layouts, pushed) = fill(&mut blocks, report);
     for (_, unused) in config.interface.bindings.iter().enumerate().filter(|(index, _)| !applied.contains(index)) {
         let scope = unused.layout.as_ref().map_or("any pipeline".to_owned(), |name| format!("the layout `{name}`"));
         vacuous::no_such_part(&unused.name, &format!("a binding of {scope}"), report);
-    }
-    let mut layouts = Vec::new();
-    let mut pushed = PushedBlocks::new();
-    for (index, (layout, entries)) in selection.layouts.iter().zip(&entries).enumerate() {
-        let (push_ranges, pushes) = push::describe(entries, (index, &layout.name), contract, &mut blocks, &mut pushed);
-        layouts.push(PipelineLayout { name: layout.name.clone(), sets: Vec::new(), push_ranges, pushes });
     }
     for ((layout, number), set) in places {
         let own = &mut layouts[layout].sets;
@@ -143,10 +152,8 @@ impl Gathered<'_> {
     ) -> SetLayout {
         let layouts = || self.layouts.iter().map(|&layout| &selection.layouts[layout]);
         let is_within = |confined: Option<&str>| layouts().any(|layout| layout.is_within(confined));
-        let owner = match layouts().next().filter(|_| !self.is_named) {
-            Some(layout) => format!("the layout `{}`", layout.name),
-            None => format!("the shared set `{}`", self.name),
-        };
+        blocks.scope.clone_from(layouts().next().filter(|_| !self.is_named).map_or(&self.name, |layout| &layout.name));
+        let owner = format!("the {} `{}`", if self.is_named { "shared set" } else { "layout" }, blocks.scope);
         let is_own = |settings: &&LayoutSettings| is_within(Some(&settings.name.path));
         let more_stages: Vec<_> = config.interface.layouts.iter().filter(is_own).flat_map(|it| &it.stages).collect();
         let mut names = Names::default();

@@ -15,7 +15,7 @@ pub(super) type PushedBlocks = BTreeMap<(usize, usize, usize), usize>;
 
 pub(super) fn describe(
     entries: &[Entry],
-    (layout_index, layout): (usize, &str),
+    layout: usize,
     contract: &Contract,
     blocks: &mut Blocks,
     pushed: &mut PushedBlocks,
@@ -45,14 +45,12 @@ pub(super) fn describe(
     let mut by_bytes: BTreeMap<(u32, u32), Stages> = BTreeMap::new();
     by_stage.iter().for_each(|(&stage, own)| _ = by_bytes.entry((own.start, own.end)).or_default().insert(stage));
     let ranges = by_bytes.into_iter().map(|((offset, end), stages)| PushRange { stages, offset, size: end - offset });
-    let push = |source: Source| Push {
-        block: blocks.add(source, &format!("{layout}_push")),
-        writes: writes(bytes(source.block), &by_stage),
-    };
+    let push =
+        |source: Source| Push { block: blocks.add(source, "push"), writes: writes(bytes(source.block), &by_stage) };
     let pushes: Vec<Push> = sources.iter().copied().map(push).collect();
     for (entry, own) in takers {
         let sent = sources.iter().position(|known| covers(known.block, own.block));
-        pushed.extend(sent.map(|at| ((layout_index, entry.module, entry.index), pushes[at].block)));
+        pushed.extend(sent.map(|at| ((layout, entry.module, entry.index), pushes[at].block)));
     }
     (ranges.collect(), pushes)
 }
