@@ -54,7 +54,8 @@ pub(crate) fn emit(project: &Project, language: &HostLanguage) -> Result<String,
 }
 
 fn checked_contract(project: &Project) -> Result<Contract, Box<Report>> {
-    let (tree, mut report) = (project.tree(Edits::new()), Report::default());
+    let tree = project.tree(Edits::new());
+    let mut report = Report::default();
     let (contract, diagnostics) = load_contract(&project.config, &Reader::new(&tree));
     check_contract(project, &contract, &diagnostics, &tree, &mut report);
     if project.config.contract.is_empty() {

@@ -47,7 +47,8 @@ impl Guard {
     /// Checks only these files and folders, given from the working directory, and the pipelines that they are part of.
     /// Any shader may include a header or read a struct of the host, so naming either checks the whole tree.
     pub fn only(mut self, paths: &[impl AsRef<Path>]) -> Self {
-        let (config, paths) = (&self.project.config, self.project.config.arguments(paths));
+        let config = &self.project.config;
+        let paths = self.project.config.arguments(paths);
         let reaches_all = |path: &Listed| {
             let is_imported = |kind: Kind| {
                 (kind.language().is_some() || kind.has_imports())

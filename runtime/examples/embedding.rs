@@ -15,7 +15,8 @@ const FRAMES: u32 = 6;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut scene = Scene::new();
-    let (eye, middle) = (vec3(3.0, 3.0, 9.0), vec3(1.5, 2.5, 4.0));
+    let eye = vec3(3.0, 3.0, 9.0);
+    let middle = vec3(1.5, 2.5, 4.0);
     scene.add(Camera::looking_at(eye, middle))?;
 
     // Any glTF file would do: `Model::load("courtyard.glb")?`.
@@ -58,7 +59,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let [x, y] = SIZE.map(|side| side / 2);
     let hit = scene.pick(SIZE, Vec2::new(x as f32, y as f32) + 0.5).ok_or("nothing is under the cursor")?;
-    let (depth, light) = (renderer.read_depth()?[(x, y)][0], renderer.read_hdr()?[(x, y)].0);
+    let depth = renderer.read_depth()?[(x, y)][0];
+    let light = renderer.read_hdr()?[(x, y)].0;
     println!("the banner is {} away, at a depth of {depth}, and gives the light {light:?}", hit.distance);
     assert!(hit.mesh == banner && (hit.distance - depth).abs() < 0.01);
 

@@ -54,7 +54,8 @@ unsafe fn create_device(instance: &ash::Instance) -> Result<HostDevice> {
         let usable = |physical| Some((physical, Requirements::of(instance, physical).ok()?));
         let (physical, needs) =
             instance.enumerate_physical_devices()?.into_iter().find_map(usable).ok_or("no device will do")?;
-        let (mut features, family) = (needs.features, needs.queue_families[0]);
+        let mut features = needs.features;
+        let family = needs.queue_families[0];
         // An engine switches its own features on here.
         features.v12.timeline_semaphore = vk::TRUE;
 

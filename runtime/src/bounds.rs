@@ -57,7 +57,8 @@ impl Aabb {
         if self.is_empty() {
             return *self;
         }
-        let (centre, half) = (transform.transform_point3(self.centre()), self.half_size());
+        let centre = transform.transform_point3(self.centre());
+        let half = self.half_size();
         let half = transform.x_axis.abs() * half.x + transform.y_axis.abs() * half.y + transform.z_axis.abs() * half.z;
         Self { min: centre - half.truncate(), max: centre + half.truncate() }
     }
@@ -110,7 +111,8 @@ impl Frustum {
     /// May answer yes for a box just outside a corner. A box that passes still passes when it grows.
     #[inline]
     pub fn touches(&self, aabb: &Aabb) -> bool {
-        let (min, max) = (aabb.min, aabb.max);
+        let min = aabb.min;
+        let max = aabb.max;
         !aabb.is_empty()
             && self.groups.iter().all(|&[x, y, z, w]| {
                 let farthest = (x * min.x).max(x * max.x) + (y * min.y).max(y * max.y) + (z * min.z).max(z * max.z);

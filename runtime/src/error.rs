@@ -83,7 +83,8 @@ macro_rules! require {
 /// Fails with [`Error::Limit`] if a count exceeds the named constant of the contract.
 macro_rules! require_within {
     ($found:expr, $limit:ident, $what:literal) => {
-        let (found, limit) = ($found, $crate::contract::$limit as usize);
+        let found = $found;
+        let limit = $crate::contract::$limit as usize;
         if found > limit {
             return Err($crate::Error::Limit { what: $what, name: stringify!($limit), limit, found });
         }

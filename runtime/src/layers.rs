@@ -134,7 +134,8 @@ mod tests {
 
     #[test]
     fn high_layers_sort_cameras_exactly_but_not_lights() {
-        let (mesh, light) = (RenderLayers::layer(15), RenderLayers::layer(16));
+        let mesh = RenderLayers::layer(15);
+        let light = RenderLayers::layer(16);
         assert!(light.reaches(&mesh));
         assert!(!light.intersects(&mesh));
         assert!(!RenderLayers::layer(14).reaches(&mesh));

@@ -143,7 +143,8 @@ impl Renderer {
         let mut stats = self.planner.commit(plan);
         self.mirror.commit();
 
-        let (end, ms) = (Instant::now(), |time: std::time::Duration| time.as_secs_f64() * 1e3);
+        let end = Instant::now();
+        let ms = |time: std::time::Duration| time.as_secs_f64() * 1e3;
         stats.wall_ms = ms(end - self.last_frame_end.replace(end).unwrap_or(start));
         (stats.cpu_ms, stats.plan_ms) = (ms(end - start - waited), ms(planned - start));
         stats.frame = self.frames;

@@ -80,7 +80,8 @@ pub fn lathe(outline: &[Vec2], segments: u32) -> GeometryData {
 fn revolved([segments, rows]: [u32; 2], ring: impl Fn(f32) -> (Vec2, Vec2)) -> GeometryData {
     grid([segments.max(3), rows], |uv| {
         // The last column must land on the first exactly, or the shape has a crack.
-        let ((point, normal), (sin, cos)) = (ring(uv.y), (TAU * uv.x.fract()).sin_cos());
+        let (point, normal) = ring(uv.y);
+        let (sin, cos) = (TAU * uv.x.fract()).sin_cos();
         let turned = |flat: Vec2| Vec3::new(flat.x * sin, flat.y, flat.x * cos) + 0.0;
         (turned(point), turned(normal))
     })
@@ -95,7 +96,8 @@ pub fn grid(cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3)) -> GeometryD
     let uvs: Vec<Vec2> = cells(columns + 1, rows + 1).map(uv).collect();
     let (positions, normals): (Vec<_>, Vec<_>) = uvs.iter().map(|&uv| vertex(uv)).unzip();
     let triangles = cells(columns, rows).flat_map(|(column, row)| {
-        let (above, below) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
+        let above = row * (columns + 1) + column;
+        let below = (row + 1) * (columns + 1) + column;
         [[above, below, below + 1], [above, below + 1, above + 1]]
     });
     let has_area = |corners: &[u32; 3]| {
@@ -110,7 +112,8 @@ pub fn grid(cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3)) -> GeometryD
 pub(crate) fn merged(pieces: impl IntoIterator<Item = (GeometryData, Mat4)>) -> GeometryData {
     let mut all = GeometryData::default();
     for (piece, transform) in pieces {
-        let (first, turn) = (all.positions.len() as u32, Mat3::from_mat4(transform).inverse().transpose());
+        let first = all.positions.len() as u32;
+        let turn = Mat3::from_mat4(transform).inverse().transpose();
         all.indices.extend(piece.indices.iter().map(|index| first + index));
         all.positions.extend(piece.positions.iter().map(|&position| transform.transform_point3(position)));
         all.normals.extend(piece.normals.iter().map(|&normal| (turn * normal).normalize_or_zero()));

@@ -45,7 +45,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 unsafe fn draw(gpu: &Gpu) -> VkResult<Vec<[u8; 4]>> {
     use vk::ImageUsageFlags as Usage;
-    let (device, commands) = (&gpu.device, gpu.commands);
+    let device = &gpu.device;
+    let commands = gpu.commands;
     // The texture's type, and so its format, is the one that `stripes::Set0` asks for.
     let texture = gpu.image(SIDE, Usage::STORAGE | Usage::SAMPLED)?;
     let picture: Image<pipelines::format::R8G8B8A8_UNORM> =

@@ -15,7 +15,8 @@ fn main() {
 
     // These are the bytes to copy into the uniform buffer.
     let bytes = bytemuck::bytes_of(&block);
-    let (set, binding) = (LightUBO::SET, LightUBO::BINDING);
+    let set = LightUBO::SET;
+    let binding = LightUBO::BINDING;
     println!("{} of {MAX_LIGHTS} lights: {} bytes for set {set}, binding {binding}", block.light_count, bytes.len());
     println!("lit.frag: {} bytes of SPIR-V", LIT_FRAG.len());
 }

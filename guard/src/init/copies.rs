@@ -33,19 +33,19 @@ pub(super) struct Choice<'a> {
 }
 
 /// A block of a source or of a module, for comparison.
-struct Specimen {
+struct BlockCopy {
     location: Location,
     layout: Layout,
     slot: Option<Slot>,
 }
 
-impl From<&Block> for Specimen {
+impl From<&Block> for BlockCopy {
     fn from(block: &Block) -> Self {
         Self { location: (&block.location).into(), layout: layout(block), slot: block.slot() }
     }
 }
 
-impl From<&Reflected> for Specimen {
+impl From<&Reflected> for BlockCopy {
     fn from(block: &Reflected) -> Self {
         Self { location: Location::file(&block.file), layout: block.layout.clone(), slot: block.slot }
     }
@@ -89,8 +89,8 @@ pub(super) fn choose(inventory: &Inventory, drafts_header: bool) -> Choice<'_> {
         let best = best_of(sources);
         let names = BTreeSet::from([name.to_owned(), plain_name(name)]);
         let reflected = names.iter().filter_map(|name| inventory.reflected.get(name)).flatten();
-        let copies: Vec<Specimen> =
-            sources.iter().map(|&block| block.into()).chain(reflected.map(Specimen::from)).collect();
+        let copies: Vec<BlockCopy> =
+            sources.iter().map(|&block| block.into()).chain(reflected.map(BlockCopy::from)).collect();
         if sources.iter().all(|copy| are_related(copy, best)) && is_one_thing(&copies, best) {
             choice.disagreements.extend(disagreements(&copies, best));
             let has_slot = copies.iter().all(|copy| copy.slot == best.slot());
@@ -233,10 +233,10 @@ fn are_related(a: &Block, b: &Block) -> bool {
 }
 
 /// Whether related blocks are likely to read one buffer: each agrees with the best, or lies close to it.
-fn is_one_thing(copies: &[Specimen], best: &Block) -> bool {
+fn is_one_thing(copies: &[BlockCopy], best: &Block) -> bool {
     let home = file(&best.location);
     let expected = layout(best);
-    let is_close = |copy: &Specimen| match subject(&best.name).is_empty() {
+    let is_close = |copy: &BlockCopy| match subject(&best.name).is_empty() {
         true => split(&copy.location.file).0 == split(home).0 && copy.slot.is_some() && copy.slot == best.slot(),
         false => are_close(&copy.location.file, home),
     };
@@ -268,10 +268,10 @@ fn best_of<'a>(copies: &[&'a Block]) -> &'a Block {
         .map_or(copies[0], |(block, ..)| block)
 }
 
-fn disagreements(copies: &[Specimen], best: &Block) -> Vec<Finding> {
+fn disagreements(copies: &[BlockCopy], best: &Block) -> Vec<Finding> {
     let expected = layout(best);
     let there = file(&best.location);
-    let disagreement = |copy: &Specimen| {
+    let disagreement = |copy: &BlockCopy| {
         let differences = copy.layout.differences(&expected, &format!("in {there}"));
         let message = format!("two copies of `{}` disagree: {}", best.name, differences.first()?.message);
         let table = copy.layout.beside(&expected, &differences, [split(&copy.location.file).1, split(there).1]);
@@ -290,8 +290,8 @@ fn disagreements_within_pipelines(blocks: &[&Block]) -> Vec<Finding> {
     }
     let compare = |blocks: Vec<&Block>| {
         let best = best_of(&blocks);
-        let related: Vec<Specimen> =
-            blocks.into_iter().filter(|block| are_related(block, best)).map(Specimen::from).collect();
+        let related: Vec<BlockCopy> =
+            blocks.into_iter().filter(|block| are_related(block, best)).map(BlockCopy::from).collect();
         disagreements(&related, best)
     };
     together.into_values().flat_map(compare).collect()

@@ -145,7 +145,8 @@ impl<'a> Comparison<'a> {
         let Some(needed) = entry.push else { return };
         let given = old_entry.push.map(|block| self.running.contents(block));
         if !given.is_some_and(|given| self.edited.contents(needed).differences(&given, "").is_empty()) {
-            let (user, block) = (&self.edited.modules[entry.module].build, &self.edited.blocks[needed].block.name);
+            let user = &self.edited.modules[entry.module].build;
+            let block = &self.edited.blocks[needed].block.name;
             let message =
                 format!("{user} uses the push constants `{block}`, which the running program does not send it");
             self.refuse(Rule::Binding, &self.file_of(entry), message);
@@ -178,7 +179,8 @@ impl<'a> Comparison<'a> {
             };
             entry.workgroup.into_iter().flatten().map(side).collect::<Vec<_>>().join(" × ")
         };
-        let (needed, given) = (sides(new, entry), sides(old, old_entry));
+        let needed = sides(new, entry);
+        let given = sides(old, old_entry);
         if needed != given {
             let message = format!("its workgroup is {needed}, and the running program counts groups of {given}");
             self.refuse(Rule::Interface, &self.file_of(entry), message);

@@ -19,7 +19,7 @@ pub(super) struct Change<'a> {
 }
 
 /// A batch that may take more changes.
-struct Filling<'a> {
+struct OpenBatch<'a> {
     reached: HashSet<&'a str>,
     changes: Vec<Change<'a>>,
 }
@@ -45,7 +45,7 @@ pub(super) fn batches<'a>(breaks: &'a [Break], survey: &'a Survey) -> Vec<Vec<Ch
         alike.entry((broken.family.name, &broken.edits, own_config)).or_default().push((index, broken));
     }
     let mut alone = Vec::new();
-    let mut by_family: BTreeMap<&str, Vec<Filling>> = BTreeMap::new();
+    let mut by_family: BTreeMap<&str, Vec<OpenBatch>> = BTreeMap::new();
     for ((family, ..), breaks) in alike {
         let change = Change { reach: reach_of(&breaks), breaks };
         let Some(reach) = &change.reach else {
@@ -58,7 +58,7 @@ pub(super) fn batches<'a>(breaks: &'a [Break], survey: &'a Survey) -> Vec<Vec<Ch
                 batch.reached.extend(reach);
                 batch.changes.push(change);
             }
-            None => open.push(Filling { reached: reach.iter().copied().collect(), changes: vec![change] }),
+            None => open.push(OpenBatch { reached: reach.iter().copied().collect(), changes: vec![change] }),
         }
     }
     by_family.into_values().flatten().map(|batch| batch.changes).chain(alone).collect()

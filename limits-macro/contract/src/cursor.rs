@@ -86,7 +86,8 @@ impl<'a> Cursor<'a> {
 
     /// Passes one token, or a bracket with all up to its partner.
     pub fn skip(&mut self) -> Result<(), Fault> {
-        let (first, span) = (self.peek(), self.span());
+        let first = self.peek();
+        let span = self.span();
         let mut depth = 0;
         loop {
             match self.take() {

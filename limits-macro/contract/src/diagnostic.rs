@@ -79,7 +79,8 @@ impl fmt::Display for Diagnostic {
         let marks = "^".repeat(location.text().chars().take(after.len()).count().max(1));
         let excerpt: String = before.iter().rev().chain(&after).collect();
         let line = location.line().to_string();
-        let (gutter, indent) = (" ".repeat(line.len()), " ".repeat(before.len()));
+        let gutter = " ".repeat(line.len());
+        let indent = " ".repeat(before.len());
         write!(f, "\n{gutter}--> {location}\n{gutter} |\n{line} | {}\n{gutter} | {indent}{marks}", excerpt.trim_end())
     }
 }

@@ -82,7 +82,9 @@ impl Layouts {
         }
         let Placed { members, end, align } = self.place(&declared.fields, packing, order)?;
         let size = if packing == Packing::Scalar { end } else { end.next_multiple_of(align) };
-        let (name, doc, location) = (declared.name.clone(), declared.doc.clone(), declared.location.clone());
+        let name = declared.name.clone();
+        let doc = declared.doc.clone();
+        let location = declared.location.clone();
         let laid_out = Arc::new(Struct { name, doc, location, packing, order, members, size, align });
         self.structs.push(laid_out.clone());
         self.done.insert((index, packing, order), laid_out.clone());
@@ -106,7 +108,9 @@ impl Layouts {
                 u64::from(field.offset.unwrap_or(next)).next_multiple_of(align.max(field.align.unwrap_or(1)).into());
             next = bounded(start + u64::from(ty.size()), field)?;
             (placed.end, placed.align) = (placed.end.max(next), placed.align.max(align));
-            let (name, doc, location) = (field.name.clone(), field.doc.clone(), field.location.clone());
+            let name = field.name.clone();
+            let doc = field.doc.clone();
+            let location = field.location.clone();
             placed.members.push(Member { name, doc, location, offset: start as u32, ty, spelling: String::new() });
         }
         if fields.iter().any(|field| field.offset.is_some()) {

@@ -61,7 +61,8 @@ fn a_struct_has_one_type_for_each_layout_that_differs() {
 
 #[test]
 fn wrappers_give_back_what_went_in() {
-    let (turn, askew) = (Mat2::from_cols_array(&[1.0, 2.0, 3.0, 4.0]), Mat4::from_translation(Vec3::X));
+    let turn = Mat2::from_cols_array(&[1.0, 2.0, 3.0, 4.0]);
+    let askew = Mat4::from_translation(Vec3::X);
     let mut uniforms = Uniforms { turn: turn.into(), levels: [0.5.into(), 2.0.into()], ..Default::default() };
     *uniforms.weights[1] += 2.0;
     assert_eq!((uniforms.turn.get(), uniforms.weights[1].get(), uniforms.levels[0].get().get()), (turn, 2.0, 0.5));
@@ -72,7 +73,8 @@ fn wrappers_give_back_what_went_in() {
 
 #[test]
 fn what_precedes_a_runtime_array_ends_where_the_array_starts() {
-    let (head, items) = (Counted { bounds: Vec4::ONE.into(), count: 2 }, [7 as CountedElement, 8]);
+    let head = Counted { bounds: Vec4::ONE.into(), count: 2 };
+    let items = [7 as CountedElement, 8];
     assert_eq!([bytes_of(&head), cast_slice(&items)].concat().len(), Counted::size_for(2));
     assert_eq!((Counted::SET, Counted::BINDING, Counted::SIZE, Counted::TAIL_OFFSET), (0, 1, 20, 20));
     assert_eq!(bytemuck::cast::<StorageElement, [f32; 4]>(Vec3::ONE.into()), [1.0, 1.0, 1.0, 0.0]);

@@ -34,7 +34,8 @@ pub(crate) fn rust(shaders: &BTreeMap<String, Shader>, [headers, folder]: [&Path
     let mismatch = format!("shaderpact-build is {VERSION} in build.rs, and the renderer has another version of it");
     let mut out =
         format!("const _: () = ::core::assert!(shaderpact_support::is_version({VERSION:?}), {mismatch:?});\n");
-    let (headers, folder) = (headers.to_string_lossy(), folder.to_string_lossy());
+    let headers = headers.to_string_lossy();
+    let folder = folder.to_string_lossy();
     for (index, (name, Shader { file, program })) in shaders.iter().enumerate() {
         let path = format!("{folder}/{file}");
         let bytes = format!("/shaderpact/{}", program_file(index));

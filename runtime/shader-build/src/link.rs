@@ -29,7 +29,8 @@ pub enum LinkError {
 /// The renderer's module `host`, calling one of a [`Program`](crate::Program)'s hooks.
 pub fn link(host: &[u32], hook: &[u32]) -> Result<Vec<u32>, LinkError> {
     let load = |words| rspirv::dr::load_words(words).map_err(|error| LinkError::Unreadable(error.to_string()));
-    let (mut host, hook) = (load(host)?, load(hook)?);
+    let mut host = load(host)?;
+    let hook = load(hook)?;
     let bound = |module: &Module| module.header.as_ref().map(|header| header.bound).ok_or(LinkError::Missing("header"));
     let mut ids = Ids { shift: bound(&host)?, shared: HashMap::new() };
     let sum = ids.shift + bound(&hook)?;

@@ -9,9 +9,12 @@ use crate::{Camera, Environment, Geometry, Light, Model, Projection, RenderLayer
 
 /// Outdoors is layer 0 and indoors is layer 1. The walls, the moon and the camera are on both.
 pub fn house(lamp_layers: RenderLayers) -> Result<Model> {
-    let (mut set, both) = (Set::new(1.0)?, RenderLayers::from([0, 1]));
-    let (grass, stone) = (set.paint([0.2, 0.34, 0.14], 1.0), set.paint([0.45, 0.44, 0.42], 0.9));
-    let (needles, wood) = (set.paint([0.06, 0.2, 0.1], 0.9), set.paint([0.42, 0.24, 0.11], 0.6));
+    let mut set = Set::new(1.0)?;
+    let both = RenderLayers::from([0, 1]);
+    let grass = set.paint([0.2, 0.34, 0.14], 1.0);
+    let stone = set.paint([0.45, 0.44, 0.42], 0.9);
+    let needles = set.paint([0.06, 0.2, 0.1], 0.9);
+    let wood = set.paint([0.42, 0.24, 0.11], 0.6);
     let ground = set.shape(WORLD, shapes::plane(Vec2::splat(200.0)), grass, Mat4::IDENTITY)?.node;
     set.name(ground, "ground");
     for step in 0..4 {
@@ -41,14 +44,16 @@ pub fn house(lamp_layers: RenderLayers) -> Result<Model> {
     set.layers = RenderLayers::layer(1);
     let floor = set.block(WORLD, wood, [-3.8, 0.0, -2.4], [3.8, 0.06, 2.4]);
     set.name(floor, "floor");
-    let (linen, blue, red) =
-        (set.paint([0.8; 3], 0.9), set.paint([0.1, 0.22, 0.5], 0.9), set.paint([0.55, 0.1, 0.07], 0.9));
+    let linen = set.paint([0.8; 3], 0.9);
+    let blue = set.paint([0.1, 0.22, 0.5], 0.9);
+    let red = set.paint([0.55, 0.1, 0.07], 0.9);
     set.block(WORLD, blue, [1.5, 0.06, -2.4], [3.0, 0.55, -0.3]);
     set.block(WORLD, linen, [1.65, 0.55, -2.3], [2.85, 0.68, -1.8]);
     set.block(WORLD, red, [-3.2, 0.06, -2.4], [-0.8, 0.5, -1.6]);
     set.block(WORLD, red, [-3.2, 0.5, -2.4], [-0.8, 1.0, -2.15]);
     set.shape(WORLD, shapes::cylinder(0.55, 0.5, 32), linen, at(-2.0, 0.31, -0.5))?;
-    let (bulb, glow) = (Geometry::new(shapes::sphere(0.11, 20))?, set.glow([8.0, 5.5, 2.5]));
+    let bulb = Geometry::new(shapes::sphere(0.11, 20))?;
+    let glow = set.glow([8.0, 5.5, 2.5]);
     for (x, z) in [(-2.0, 0.2), (2.3, 0.6)] {
         let lamp =
             Light { colour: Vec3::new(1.0, 0.72, 0.4), range: Some(12.0), ..Light::point(Vec3::new(x, 2.0, z), 16.0) };
@@ -69,9 +74,12 @@ pub fn house(lamp_layers: RenderLayers) -> Result<Model> {
 
 /// The player walks to and fro under a slatted roof, whose shadows cross the thing in their hands.
 pub fn first_person() -> Result<Model> {
-    let (mut set, both) = (Set::new(12.0)?, RenderLayers::from([0, 1]));
-    let (sand, plaster) = (set.paint([0.52, 0.44, 0.33], 0.95), set.paint([0.75, 0.72, 0.66], 0.9));
-    let (wood, teal) = (set.paint([0.36, 0.2, 0.1], 0.7), set.paint([0.07, 0.33, 0.36], 0.5));
+    let mut set = Set::new(12.0)?;
+    let both = RenderLayers::from([0, 1]);
+    let sand = set.paint([0.52, 0.44, 0.33], 0.95);
+    let plaster = set.paint([0.75, 0.72, 0.66], 0.9);
+    let wood = set.paint([0.36, 0.2, 0.1], 0.7);
+    let teal = set.paint([0.07, 0.33, 0.36], 0.5);
     let ground = set.shape(WORLD, shapes::plane(Vec2::splat(400.0)), sand, Mat4::IDENTITY)?.node;
     set.name(ground, "ground");
     for z in (0..6).map(|bay| 4.0 - 3.6 * bay as f32) {
@@ -90,7 +98,8 @@ pub fn first_person() -> Result<Model> {
     set.light(WORLD, "sun", Light { layers: both.clone(), ..sun });
     let lamp =
         Light { colour: Vec3::new(1.0, 0.45, 0.15), range: Some(7.0), ..Light::point(Vec3::new(1.75, 2.3, -3.2), 5.0) };
-    let (lamp, glow) = (set.light(WORLD, "lamp", Light { layers: both, ..lamp }), set.glow([8.0, 3.5, 1.0]));
+    let lamp = set.light(WORLD, "lamp", Light { layers: both, ..lamp });
+    let glow = set.glow([8.0, 3.5, 1.0]);
     set.shape(lamp, shapes::sphere(0.1, 20), glow, Mat4::IDENTITY)?.cast_shadows = false;
 
     set.block(lamp, wood, [0.0, 0.1, -0.02], [0.45, 0.14, 0.02]);
@@ -107,7 +116,8 @@ pub fn first_person() -> Result<Model> {
 
     set.layers = RenderLayers::layer(1);
     let hand = set.node(head, at(0.2, -0.17, -0.55) * Mat4::from_rotation_y(0.14));
-    let (shell, steel) = (set.paint([0.85, 0.3, 0.05], 0.45), set.metal([0.75, 0.76, 0.8], 0.35));
+    let shell = set.paint([0.85, 0.3, 0.05], 0.45);
+    let steel = set.metal([0.75, 0.76, 0.8], 0.35);
     let body = [[0.0, 0.14], [0.032, 0.14], [0.05, 0.09], [0.058, 0.0], [0.054, -0.1], [0.04, -0.15], [0.0, -0.17]];
     let forwards = Mat4::from_rotation_x(-FRAC_PI_2);
     let body = set.shape(hand, shapes::lathe(&body.map(Vec2::from), 32), shell, forwards)?.node;
@@ -117,7 +127,8 @@ pub fn first_person() -> Result<Model> {
         set.shape(body, shapes::torus(radius, 0.007, 32), steel, at(0.0, along, 0.0))?;
     }
     set.block(hand, wood, [-0.02, -0.25, 0.05], [0.02, -0.03, 0.11]);
-    let (layers, shadow_layers) = (RenderLayers::layer(1), RenderLayers::layer(0));
+    let layers = RenderLayers::layer(1);
+    let shadow_layers = RenderLayers::layer(0);
     let on_top =
         Camera { projection: lens(0.9, 0.01), order: 1, overlay: true, layers, shadow_layers, ..Camera::default() };
     set.camera(head, "view-model", Camera { first_cascade: 1.0, shadow_distance: 4.0, ..on_top });
@@ -126,7 +137,8 @@ pub fn first_person() -> Result<Model> {
 
 pub fn mismatch() -> Result<Model> {
     let mut set = Set::new(1.0)?;
-    let (grey, orange) = (set.paint([0.6; 3], 0.9), set.paint([0.8, 0.35, 0.1], 0.6));
+    let grey = set.paint([0.6; 3], 0.9);
+    let orange = set.paint([0.8, 0.35, 0.1], 0.6);
     set.layers = RenderLayers::layer(1);
     let ground = set.shape(WORLD, shapes::plane(Vec2::splat(100.0)), grey, Mat4::IDENTITY)?.node;
     set.name(ground, "ground");

@@ -40,11 +40,13 @@ pub fn room(moving: Moving) -> Result<Model> {
 
     let circle =
         |centre: Vec3, radius: f32| move |angle: f32| centre + Vec3::new(angle.cos(), 0.0, angle.sin()) * radius;
-    let (red, path) = (set.paint([0.8, 0.08, 0.04], 0.35), circle(Vec3::Y * 1.1, 0.9));
+    let red = set.paint([0.8, 0.08, 0.04], 0.35);
+    let path = circle(Vec3::Y * 1.1, 0.9);
     let mover = set.shape(WORLD, shapes::sphere(0.24, 24), red, Mat4::from_translation(path(0.0)))?.node;
     set.name(mover, "mover");
     let lamp = Light { colour: Vec3::new(1.0, 0.88, 0.72), range: Some(30.0), ..Light::point(LAMP, 70.0) };
-    let (lamp, glow) = (set.light(WORLD, "lamp", lamp), set.glow([9.0, 7.0, 4.5]));
+    let lamp = set.light(WORLD, "lamp", lamp);
+    let glow = set.glow([9.0, 7.0, 4.5]);
     set.shape(lamp, shapes::sphere(0.14, 24), glow, at(0.0, 0.0, 0.0))?.cast_shadows = false;
     match moving {
         Moving::Caster => set.travel(mover, path),

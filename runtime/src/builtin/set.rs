@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Mat4, Quat, Vec3};
 
-use crate::model::blueprint::{Blueprint, Node, Part, Viewpoint};
+use crate::model::blueprint::{Blueprint, Node, NodeCamera, Part};
 use crate::model::clip::{Clip, Interpolation, Property, Track};
 use crate::{Camera, Environment, Geometry, GeometryData, Light, Material, Model, RenderLayers, Result, shapes};
 
@@ -64,7 +64,9 @@ impl Set {
 
     /// A mesh on a new node.
     pub fn put(&mut self, parent: usize, geometry: &Geometry, material: usize, transform: Mat4) -> &mut Part {
-        let (node, geometry, layers) = (self.node(parent, transform), geometry.clone(), self.layers.clone());
+        let node = self.node(parent, transform);
+        let geometry = geometry.clone();
+        let layers = self.layers.clone();
         let index = self.blueprint.parts.len();
         self.blueprint.parts.push(Part {
             node,
@@ -86,7 +88,8 @@ impl Set {
 
     /// A box between two corners. Returns its node.
     pub fn block(&mut self, parent: usize, material: usize, from: [f32; 3], to: [f32; 3]) -> usize {
-        let (from, to) = (Vec3::from(from), Vec3::from(to));
+        let to = Vec3::from(to);
+        let from = Vec3::from(from);
         let transform = Mat4::from_scale_rotation_translation((to - from).abs(), Quat::IDENTITY, from.midpoint(to));
         self.put(parent, &self.cube.clone(), material, transform).node
     }
@@ -100,7 +103,7 @@ impl Set {
 
     /// A camera composed for a wide picture.
     pub fn camera(&mut self, node: usize, name: &str, camera: Camera) {
-        self.blueprint.viewpoints.push(Viewpoint { node, name: Some(name.into()), camera, aspect: Some(4.0 / 3.0) });
+        self.blueprint.viewpoints.push(NodeCamera { node, name: Some(name.into()), camera, aspect: Some(4.0 / 3.0) });
     }
 
     /// Keys a property over the loop. `value` takes an angle that makes one turn in that time.

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::budget::Budget;
-use super::schema::{Document, Sparse, Whole};
+use super::schema::{Document, Sparse, WholeNumber};
 use super::{Context, invalid, item};
 use crate::Result;
 use crate::error::require;
@@ -20,9 +20,9 @@ pub struct Source<'a> {
 
 pub fn slice<'a>(
     buffers: &[Option<&'a [u8]>],
-    index: Whole,
-    Whole(start): Whole,
-    Whole(length): Whole,
+    index: WholeNumber,
+    WholeNumber(start): WholeNumber,
+    WholeNumber(length): WholeNumber,
 ) -> Result<&'a [u8]> {
     let buffer =
         item(buffers, index, "buffer")?.ok_or_else(|| invalid(format!("buffer {} has no uri and no data", index.0)))?;
@@ -41,7 +41,7 @@ pub enum Component {
 }
 
 impl Component {
-    fn new(Whole(code): Whole) -> Result<Self> {
+    fn new(WholeNumber(code): WholeNumber) -> Result<Self> {
         Ok(match code {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -124,7 +124,7 @@ impl Elements<'_> {
 
 impl<'a> Source<'a> {
     /// The bytes of a buffer view, and its stride.
-    pub fn view(&self, index: Whole) -> Result<(&'a [u8], Option<usize>)> {
+    pub fn view(&self, index: WholeNumber) -> Result<(&'a [u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "bufferView")?;
         let bytes = match &self.unpacked[index.0] {
             Some(words) => Ok(&bytemuck::cast_slice(words)[..view.byte_length.0]),
@@ -135,8 +135,8 @@ impl<'a> Source<'a> {
 
     fn elements(
         &self,
-        view: Whole,
-        offset: Whole,
+        view: WholeNumber,
+        offset: WholeNumber,
         count: usize,
         width: usize,
         component: Component,
@@ -146,13 +146,14 @@ impl<'a> Source<'a> {
         let stride = stride.filter(|&stride| stride > 0).unwrap_or(size);
         require!(stride >= size, "its elements of {size} bytes overlap at a byteStride of {stride}");
         let end = offset.0 as u128 + count.saturating_sub(1) as u128 * stride as u128 + size as u128;
-        let (view, length) = (view.0, bytes.len());
+        let view = view.0;
+        let length = bytes.len();
         require!(end <= length as u128, "a count of {count} needs {end} bytes, and bufferView {view} has {length}");
         Ok(Elements { bytes: &bytes[offset.0..], stride, component, normalised: false })
     }
 
     /// How many elements an accessor claims, and how many components each has.
-    pub fn shape(&self, index: Whole) -> Result<(usize, usize)> {
+    pub fn shape(&self, index: WholeNumber) -> Result<(usize, usize)> {
         let accessor = item(&self.document.accessors, index, "accessor")?;
         let width = match accessor.r#type.as_str() {
             "SCALAR" => 1,
@@ -167,7 +168,7 @@ impl<'a> Source<'a> {
     }
 
     /// The only elements of an accessor that may be other than zero, or `None` if it stores them all.
-    pub fn stored_elements(&self, index: Whole) -> Result<Option<Vec<u32>>> {
+    pub fn stored_elements(&self, index: WholeNumber) -> Result<Option<Vec<u32>>> {
         let (_, width) = self.shape(index)?;
         let accessor = &self.document.accessors[index.0];
         let places = match (accessor.buffer_view, &accessor.sparse) {
@@ -181,20 +182,21 @@ impl<'a> Source<'a> {
     }
 
     /// Reads an accessor whose elements are as wide as a `T` made of `N`s: all of them, or the ascending `chosen` ones.
-    pub fn read<N: Number, T: Pod>(&self, index: Whole, chosen: Option<&[u32]>) -> Result<Vec<T>> {
+    pub fn read<N: Number, T: Pod>(&self, index: WholeNumber, chosen: Option<&[u32]>) -> Result<Vec<T>> {
         let (count, width) = self.shape(index)?;
         self.read_shaped::<N, T>(index, count, width, chosen).within(|| format!("accessor {}", index.0))
     }
 
     fn read_shaped<N: Number, T: Pod>(
         &self,
-        index: Whole,
+        index: WholeNumber,
         count: usize,
         width: usize,
         chosen: Option<&[u32]>,
     ) -> Result<Vec<T>> {
         let accessor = &self.document.accessors[index.0];
-        let (component, normalised) = (Component::new(accessor.component_type)?, accessor.normalized);
+        let component = Component::new(accessor.component_type)?;
+        let normalised = accessor.normalized;
         let wanted = size_of::<T>() / size_of::<N>();
         require!(width == wanted, "its type is {:?}, where {wanted} component(s) are needed", accessor.r#type);
         require!(!N::INTEGER || component != Component::F32, "it holds floats, where whole numbers are needed");
@@ -231,7 +233,7 @@ impl<'a> Source<'a> {
 
     /// Which elements are replaced, and by what.
     fn sparse(&self, sparse: &Sparse, width: usize, component: Component) -> Result<(Vec<u32>, Elements<'a>)> {
-        let Sparse { count: Whole(count), indices, values } = sparse;
+        let Sparse { count: WholeNumber(count), indices, values } = sparse;
         let kind = Component::new(indices.component_type)?;
         require!(kind != Component::F32, "its indices are floats");
         let stored = self.elements(indices.buffer_view, indices.byte_offset, *count, 1, kind)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::accessor::Source;
-use super::schema::{Animation, Channel, Target, Whole};
+use super::schema::{Animation, Channel, Target, WholeNumber};
 use super::{Context, invalid, item, material, pointer};
 use crate::Result;
 use crate::error::require;
@@ -17,7 +17,7 @@ use crate::model::clip::{Clip, Property, Track};
 pub fn add_clips(
     source: &Source,
     node_places: &[usize],
-    material_places: &FxHashMap<Option<Whole>, usize>,
+    material_places: &FxHashMap<Option<WholeNumber>, usize>,
     blueprint: &mut Blueprint,
 ) -> Result<()> {
     let document = source.document;
@@ -53,7 +53,7 @@ pub fn add_clips(
 }
 
 /// For each of the file's lights or cameras, those of the blueprint that were made from it.
-fn places_of(origins: impl Iterator<Item = Option<Whole>>) -> FxHashMap<Option<Whole>, Vec<usize>> {
+fn places_of(origins: impl Iterator<Item = Option<WholeNumber>>) -> FxHashMap<Option<WholeNumber>, Vec<usize>> {
     let mut places = FxHashMap::<_, Vec<_>>::default();
     origins.enumerate().for_each(|(place, origin)| places.entry(origin).or_default().push(place));
     places
@@ -66,13 +66,13 @@ struct Reader<'a> {
     source: &'a Source<'a>,
     blueprint: &'a Blueprint,
     node_places: &'a [usize],
-    material_places: &'a FxHashMap<Option<Whole>, usize>,
-    light_places: FxHashMap<Option<Whole>, Vec<usize>>,
-    camera_places: FxHashMap<Option<Whole>, Vec<usize>>,
+    material_places: &'a FxHashMap<Option<WholeNumber>, usize>,
+    light_places: FxHashMap<Option<WholeNumber>, Vec<usize>>,
+    camera_places: FxHashMap<Option<WholeNumber>, Vec<usize>>,
     /// The accessors read so far, by index and width. Channels often share them.
-    lists: FxHashMap<(Whole, usize), List>,
+    lists: FxHashMap<(WholeNumber, usize), List>,
     /// From their places in the blueprint to their indices in the file.
-    animated_materials: FxHashMap<usize, Whole>,
+    animated_materials: FxHashMap<usize, WholeNumber>,
     /// The pointers to what is not animated here.
     ignored: BTreeSet<String>,
 }
@@ -105,7 +105,7 @@ impl Reader<'_> {
     }
 
     /// The index in the file of what a channel animates, and the property.
-    fn target(&mut self, target: &Target) -> Result<Option<(Whole, Property)>> {
+    fn target(&mut self, target: &Target) -> Result<Option<(WholeNumber, Property)>> {
         match (target.path.as_str(), target.node, &target.extensions.pointer) {
             ("pointer", _, Some(extension)) => {
                 let parsed = pointer::parse(&extension.pointer);
@@ -122,7 +122,7 @@ impl Reader<'_> {
     }
 
     /// The objects of the blueprint that have this property of one of the file's. What is not shown has none.
-    fn objects(&mut self, index: Whole, property: Property) -> Result<Vec<usize>> {
+    fn objects(&mut self, index: WholeNumber, property: Property) -> Result<Vec<usize>> {
         let document = self.source.document;
         let places = match property {
             Property::Material(_) => {
@@ -149,7 +149,7 @@ impl Reader<'_> {
         Ok(places.get(&Some(index)).cloned().unwrap_or_default())
     }
 
-    fn list(&mut self, accessor: Whole, width: usize) -> Result<List> {
+    fn list(&mut self, accessor: WholeNumber, width: usize) -> Result<List> {
         if let Some(known) = self.lists.get(&(accessor, width)) {
             return Ok(known.clone());
         }

@@ -48,7 +48,8 @@ impl Budget {
 
     fn check(&self, count: usize, total: u64) -> Result<()> {
         let within = total <= self.limit;
-        let (what, limit) = (self.what, self.limit / MIB);
+        let what = self.what;
+        let limit = self.limit / MIB;
         refuse_unless!(
             within,
             TooLarge,

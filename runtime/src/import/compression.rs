@@ -13,7 +13,9 @@ use crate::error::require;
 pub fn unpack(document: &Document, buffers: &[Option<&[u8]>], budget: &Budget) -> Result<Vec<Option<Vec<u32>>>> {
     in_parallel(&document.buffer_views, |index, view| {
         let unpacked = view.extensions.compression.as_ref().map(|packing| {
-            let (count, stride, length) = (packing.count.0, packing.byte_stride.0, view.byte_length.0);
+            let count = packing.count.0;
+            let stride = packing.byte_stride.0;
+            let length = view.byte_length.0;
             require!(count.checked_mul(stride) == Some(length), "{count} elements of {stride} bytes are not {length}");
             budget.spend(count, stride)?;
             decode(packing, slice(buffers, packing.buffer, packing.byte_offset, packing.byte_length)?)
@@ -40,7 +42,9 @@ fn vertices<const WORDS: usize>(packed: &[u8], count: usize) -> meshopt::Result<
 
 /// The library asserts on the counts and strides, so only the combinations that the extension allows reach it.
 fn decode(packing: &Compression, packed: &[u8]) -> Result<Vec<u32>> {
-    let (mode, count, stride) = (packing.mode.as_str(), packing.count.0, packing.byte_stride.0);
+    let mode = packing.mode.as_str();
+    let count = packing.count.0;
+    let stride = packing.byte_stride.0;
     let words = |shorts: Vec<u16>| pod_collect_to_vec(&shorts);
     macro_rules! decode {
         ($($words:literal)*) => {

@@ -101,7 +101,9 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let (version, length) = word(bytes, 4).zip(word(bytes, 8)).ok_or_else(|| invalid("truncated in its header"))?;
     refuse_unless!(version == 2, Unsupported, "this is binary glTF {version}, and only version 2 is read");
     require!(length <= bytes.len(), "truncated: its header says {length} bytes, and there are {}", bytes.len());
-    let (mut rest, mut json, mut binary) = (bytes.get(12..length).unwrap_or_default(), None, None);
+    let mut rest = bytes.get(12..length).unwrap_or_default();
+    let mut json = None;
+    let mut binary = None;
     while let Some(size) = word(rest, 0).filter(|_| rest.len() >= 8) {
         let chunk = rest[8..].split_at_checked(size);
         let (data, after) =

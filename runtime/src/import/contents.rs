@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::accessor::Source;
 use super::meshes::{Meshes, Primitive};
 use super::resources::Resources;
-use super::schema::{self, Attributes, Whole};
+use super::schema::{self, Attributes, WholeNumber};
 use super::tree::Tree;
 use super::{Context, animation, container, extras, invalid, item};
 use crate::error::{require, require_within};
-use crate::model::blueprint::{Blueprint, Node, Part, Skeleton, Trs, Viewpoint, label};
+use crate::model::blueprint::{Blueprint, Node, NodeCamera, Part, Skeleton, Trs, label};
 use crate::model::clip::unit_rotation;
 use crate::{Camera, Light, LightKind, Projection, RenderLayers, Result};
 
@@ -36,11 +36,12 @@ pub fn blueprint(source: &Source, resources: &Resources) -> Result<Blueprint> {
     let variants = document.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
     let warnings = container::ignored_extensions(document).chain(warnings).collect();
     let blueprint = Blueprint { nodes, materials, variants, warnings, ..Blueprint::default() };
-    let mut filler = Filler { source, places: &places, blueprint, skeletons: FxHashMap::default(), layers: Vec::new() };
+    let mut builder =
+        BlueprintBuilder { source, places: &places, blueprint, skeletons: FxHashMap::default(), layers: Vec::new() };
     for (index, shown) in shown.into_iter().enumerate() {
-        filler.fill(index, shown, &primitives).within(|| filler.blueprint.nodes[index].label())?;
+        builder.fill(index, shown, &primitives).within(|| builder.blueprint.nodes[index].label())?;
     }
-    let mut blueprint = filler.blueprint;
+    let mut blueprint = builder.blueprint;
     blueprint.viewpoints.sort_by_key(|view| document.nodes[blueprint.nodes[view.node].number].camera);
     if blueprint.parts.is_empty() {
         blueprint.warnings.push("its scene has no mesh to draw".into());
@@ -49,18 +50,18 @@ pub fn blueprint(source: &Source, resources: &Resources) -> Result<Blueprint> {
     Ok(blueprint)
 }
 
-struct Filler<'a> {
+struct BlueprintBuilder<'a> {
     source: &'a Source<'a>,
     places: &'a [usize],
     blueprint: Blueprint,
     /// Where each of the file's skins went. Nodes that share one are one character.
-    skeletons: FxHashMap<Whole, usize>,
+    skeletons: FxHashMap<WholeNumber, usize>,
     /// Of each node so far, for its children to inherit.
     layers: Vec<RenderLayers>,
 }
 
-impl Filler<'_> {
-    fn fill(&mut self, index: usize, shown: bool, primitives: &FxHashMap<Whole, Vec<Primitive>>) -> Result<()> {
+impl BlueprintBuilder<'_> {
+    fn fill(&mut self, index: usize, shown: bool, primitives: &FxHashMap<WholeNumber, Vec<Primitive>>) -> Result<()> {
         let document = self.source.document;
         let Node { number, parent, .. } = self.blueprint.nodes[index];
         let node = &document.nodes[number];
@@ -81,7 +82,8 @@ impl Filler<'_> {
             Ok(given.unwrap_or_else(|| layers.clone()))
         };
         if let Some(number) = node.mesh {
-            let (mesh, primitives) = (&document.meshes[number.0], &primitives[&number]);
+            let mesh = &document.meshes[number.0];
+            let primitives = &primitives[&number];
             let targets = primitives.iter().map(|it| it.geometry.data().morph_targets.len()).max().unwrap_or(0);
             self.source.budget.spend(targets, size_of::<f32>())?;
             let given = node.weights.iter().chain(&mesh.weights).next().into_iter().flatten().copied();
@@ -123,21 +125,21 @@ impl Filler<'_> {
         }
         if let Some(camera) = node.camera {
             let camera = item(&document.cameras, camera, "camera")?;
-            self.source.budget.spend(1, size_of::<Viewpoint>() + camera.name.as_ref().map_or(0, String::len))?;
+            self.source.budget.spend(1, size_of::<NodeCamera>() + camera.name.as_ref().map_or(0, String::len))?;
             let (projection, aspect) = lens(camera)?;
             let [of_node, of_camera] =
                 [&node.extras, &camera.extras].map(|extras| extras::layers(extras, "shadowLayers"));
             let shadow_layers = of_node?.or(of_camera?).unwrap_or_else(RenderLayers::none);
             let layers = layers_of(&camera.extras)?;
             self.source.budget.spend(1, bytes_of(&layers) + bytes_of(&shadow_layers))?;
-            let (name, camera) =
-                (camera.name.clone(), Camera { projection, layers, shadow_layers, ..Camera::default() });
-            self.blueprint.viewpoints.push(Viewpoint { node: index, name, camera, aspect });
+            let name = camera.name.clone();
+            let camera = Camera { projection, layers, shadow_layers, ..Camera::default() };
+            self.blueprint.viewpoints.push(NodeCamera { node: index, name, camera, aspect });
         }
         Ok(())
     }
 
-    fn skeleton(&mut self, index: Whole) -> Result<usize> {
+    fn skeleton(&mut self, index: WholeNumber) -> Result<usize> {
         if let Some(&known) = self.skeletons.get(&index) {
             return Ok(known);
         }
@@ -173,7 +175,8 @@ impl Filler<'_> {
         let template = Node { number: self.blueprint.nodes[parent].number, ..Node::new(Some(parent), Mat4::IDENTITY) };
         source.budget.spend(count, size_of::<Node>())?;
         let vectors = |name| attributes.get(name).map(|&accessor| source.read::<f32, Vec3>(accessor, None)).transpose();
-        let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+        let translations = vectors("TRANSLATION")?;
+        let scales = vectors("SCALE")?;
         let rotations = attributes.get("ROTATION").map(|&list| source.read::<f32, [f32; 4]>(list, None)).transpose()?;
         let first = self.blueprint.nodes.len();
         self.blueprint.nodes.extend((0..count).map(|copy| {

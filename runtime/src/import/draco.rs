@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder, PointIndex};
 
 use super::accessor::{Component, Elements, Number, Source};
-use super::schema::{Attributes, Whole};
+use super::schema::{Attributes, WholeNumber};
 use super::{invalid, item};
 use crate::Result;
 use crate::error::require;
@@ -19,7 +19,7 @@ pub struct DracoMesh<'a> {
 }
 
 impl<'a> DracoMesh<'a> {
-    pub fn decode(source: &Source, view: Whole, ids: &'a Attributes) -> Result<Self> {
+    pub fn decode(source: &Source, view: WholeNumber, ids: &'a Attributes) -> Result<Self> {
         let (bytes, _) = source.view(view)?;
         let left = source.budget.left();
         let limits = DecodeLimits::default()
@@ -46,7 +46,7 @@ impl<'a> DracoMesh<'a> {
     }
 
     /// Reads an attribute that it [holds](Self::holds). The accessor says whether whole numbers stand for fractions.
-    pub fn read<N: Number, T: Pod>(&self, source: &Source, name: &str, accessor: Whole) -> Result<Vec<T>> {
+    pub fn read<N: Number, T: Pod>(&self, source: &Source, name: &str, accessor: WholeNumber) -> Result<Vec<T>> {
         let id = self.ids[name].0 as u32;
         let attribute = self.mesh.attribute_by_unique_id(id);
         let attribute = attribute.ok_or_else(|| invalid(format!("the Draco data has no attribute {id}")))?;

@@ -4,14 +4,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::invalid;
-use super::schema::Whole;
+use super::schema::WholeNumber;
 use crate::{RenderLayers, Result};
 
 /// A list of layers, or one alone. A float property holds whole numbers as `2.0`.
 pub fn layers(extras: &Value, key: &str) -> Result<Option<RenderLayers>> {
     let Some(value) = extras.get(key) else { return Ok(None) };
     let list = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    let layers = list.iter().map(|layer| Whole::deserialize(layer).map(|layer| layer.0 as u32));
+    let layers = list.iter().map(|layer| WholeNumber::deserialize(layer).map(|layer| layer.0 as u32));
     let expected = "a list of whole numbers from 0, such as [0, 2]";
     layers.collect::<Result<_, _>>().map(Some).map_err(|_| refusal(key, expected, value))
 }

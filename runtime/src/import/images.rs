@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::accessor::Source;
 use super::budget::Budget;
 use super::resources::{Request, Resources, WHOLE_FILE};
-use super::schema::Whole;
+use super::schema::WholeNumber;
 use super::{Context, in_parallel, invalid, item, ktx};
 use crate::error::require;
 use crate::model::blueprint::label;
@@ -19,7 +19,11 @@ use crate::{Result, Texture};
 const MOST_PIXELS_ACROSS: u32 = 16_384;
 
 /// Images that name the same bytes become one texture. The budget is what is left for more pixels.
-pub fn decode(source: &Source, resources: &Resources, wanted: &[Whole]) -> Result<(FxHashMap<Whole, Texture>, Budget)> {
+pub fn decode(
+    source: &Source,
+    resources: &Resources,
+    wanted: &[WholeNumber],
+) -> Result<(FxHashMap<WholeNumber, Texture>, Budget)> {
     let images =
         wanted.iter().map(|&index| item(&source.document.images, index, "image")).collect::<Result<Vec<_>>>()?;
     let name = |at: usize| {
@@ -30,7 +34,9 @@ pub fn decode(source: &Source, resources: &Resources, wanted: &[Whole]) -> Resul
         images.iter().map(|image| Request { uri: image.uri.as_deref(), length: WHOLE_FILE }).collect();
     let files = resources.read_all(&requests, name)?;
 
-    let (mut distinct, mut numbers, mut number_of) = (Vec::new(), FxHashMap::default(), Vec::new());
+    let mut distinct = Vec::new();
+    let mut numbers = FxHashMap::default();
+    let mut number_of = Vec::new();
     for (at, (image, file)) in images.iter().zip(&files).enumerate() {
         let bytes = match (file, image.buffer_view) {
             (Some(file), _) => Ok(&file[..]),

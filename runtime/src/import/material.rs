@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::budget::Budget;
-use super::schema::{self, Document, TextureInfo, Whole};
+use super::schema::{self, Document, TextureInfo, WholeNumber};
 use super::{Context, invalid, item};
 use crate::contract::as_usize as c;
 use crate::error::require;
@@ -87,12 +87,12 @@ impl Coordinates {
 }
 
 /// An extension's image comes before the one that is there for readers without that extension.
-fn image_of(texture: &schema::Texture) -> Option<Whole> {
+fn image_of(texture: &schema::Texture) -> Option<WholeNumber> {
     texture.extensions.basis.source.or(texture.extensions.webp.source).or(texture.source)
 }
 
 /// The indices of the images that a material shows.
-pub fn images(document: &Document, material: &schema::Material) -> Result<Vec<Whole>> {
+pub fn images(document: &Document, material: &schema::Material) -> Result<Vec<WholeNumber>> {
     let source = |info: &TextureInfo| item(&document.textures, info.index, "texture").map(image_of);
     slots(material).into_iter().flatten().filter_map(|info| source(info).transpose()).collect()
 }
@@ -108,14 +108,14 @@ pub fn factors(material: &schema::Material) -> MaterialFactors {
 pub struct Converter<'a> {
     document: &'a Document,
     /// Holds all the [`images`] of the materials to convert.
-    decoded: &'a FxHashMap<Whole, Texture>,
+    decoded: &'a FxHashMap<WholeNumber, Texture>,
     budget: &'a Budget,
     /// By the texture and the bits of the glossiness factor that each was made from.
     roughness_textures: FxHashMap<(Texture, u32), Texture>,
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(document: &'a Document, decoded: &'a FxHashMap<Whole, Texture>, budget: &'a Budget) -> Self {
+    pub fn new(document: &'a Document, decoded: &'a FxHashMap<WholeNumber, Texture>, budget: &'a Budget) -> Self {
         Self { document, decoded, budget, roughness_textures: FxHashMap::default() }
     }
 
@@ -264,7 +264,7 @@ fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, text
 /// The codes are OpenGL's.
 fn sampler(sampler: &schema::Sampler) -> Result<Sampler> {
     use Filter::{Linear, Nearest};
-    let filter = |code: Option<Whole>| match code.map_or(9987, |code| code.0) {
+    let filter = |code: Option<WholeNumber>| match code.map_or(9987, |code| code.0) {
         9728 => Ok((Nearest, None)),
         9729 => Ok((Linear, None)),
         9984 => Ok((Nearest, Some(Nearest))),
@@ -273,12 +273,13 @@ fn sampler(sampler: &schema::Sampler) -> Result<Sampler> {
         9987 => Ok((Linear, Some(Linear))),
         code => Err(invalid(format!("{code} is not a sampler's filter"))),
     };
-    let wrap = |code: Option<Whole>| match code.map_or(10497, |code| code.0) {
+    let wrap = |code: Option<WholeNumber>| match code.map_or(10497, |code| code.0) {
         10497 => Ok(Wrap::Repeat),
         33071 => Ok(Wrap::Clamp),
         33648 => Ok(Wrap::Mirror),
         code => Err(invalid(format!("{code} is not a sampler's wrapping mode"))),
     };
-    let ((magnify, _), (minify, mipmaps)) = (filter(sampler.mag_filter)?, filter(sampler.min_filter)?);
+    let (magnify, _) = filter(sampler.mag_filter)?;
+    let (minify, mipmaps) = filter(sampler.min_filter)?;
     Ok(Sampler { magnify, minify, mipmaps, wrap: [wrap(sampler.wrap_s)?, wrap(sampler.wrap_t)?] })
 }

@@ -9,7 +9,7 @@ use super::accessor::Source;
 use super::material::{Converter, Coordinates};
 use super::primitive::Shape;
 use super::resources::Resources;
-use super::schema::{self, Document, Whole};
+use super::schema::{self, Document, WholeNumber};
 use super::{Context, images, in_parallel, item, material};
 use crate::model::blueprint::{VariantPart, label};
 use crate::{Geometry, Material, Result};
@@ -24,9 +24,9 @@ pub struct Primitive {
 pub struct Meshes {
     pub materials: Vec<Material>,
     /// Where each of the file's materials went, if it is used. `None` stands for glTF's default material.
-    pub material_places: FxHashMap<Option<Whole>, usize>,
+    pub material_places: FxHashMap<Option<WholeNumber>, usize>,
     /// For each of the file's meshes that is shown.
-    pub primitives: FxHashMap<Whole, Vec<Primitive>>,
+    pub primitives: FxHashMap<WholeNumber, Vec<Primitive>>,
     pub warnings: BTreeSet<String>,
 }
 
@@ -43,8 +43,8 @@ struct Needs<'a> {
     /// Each with how messages name it.
     materials: Vec<(&'a schema::Material, String)>,
     shapes: Vec<(Shape<'a>, String)>,
-    images: BTreeSet<Whole>,
-    material_places: FxHashMap<Option<Whole>, usize>,
+    images: BTreeSet<WholeNumber>,
+    material_places: FxHashMap<Option<WholeNumber>, usize>,
     shape_places: FxHashMap<Shape<'a>, usize>,
 }
 
@@ -54,7 +54,7 @@ impl<'a> Needs<'a> {
         &mut self,
         document: &'a Document,
         (primitive, place): (&'a schema::Primitive, &str),
-        index: Option<Whole>,
+        index: Option<WholeNumber>,
         plain: &'a schema::Material,
     ) -> Result<Pairing> {
         let surface = index.map_or(Ok(plain), |index| item(&document.materials, index, "material")).within(|| place)?;
@@ -75,7 +75,7 @@ impl<'a> Needs<'a> {
 
 impl Meshes {
     /// `wanted` are in range, and each is there once.
-    pub fn load(source: &Source, resources: &Resources, wanted: &[Whole]) -> Result<Self> {
+    pub fn load(source: &Source, resources: &Resources, wanted: &[WholeNumber]) -> Result<Self> {
         let document = source.document;
         let plain = schema::Material::default();
         let mut needs = Needs::default();

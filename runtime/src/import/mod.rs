@@ -115,7 +115,7 @@ fn import(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<
 }
 
 /// Follows an index of the file.
-fn item<'a, T>(list: &'a [T], schema::Whole(index): schema::Whole, kind: &str) -> Result<&'a T> {
+fn item<'a, T>(list: &'a [T], schema::WholeNumber(index): schema::WholeNumber, kind: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| invalid(format!("{kind} index {index} is out of range: there are {}", list.len())))
 }
 

@@ -1,15 +1,15 @@
 //! The JSON pointers of `KHR_animation_pointer`, by the paths of glTF's asset object model.
 
-use super::schema::Whole;
+use super::schema::WholeNumber;
 use crate::contract::as_usize as c;
 use crate::model::clip::Property;
 use crate::model::properties::{CameraProperty, LightProperty, MaterialProperty};
 
 /// The index of an object in the file, and its property. `None` for a property that is not animated here.
-pub fn parse(pointer: &str) -> Option<(Whole, Property)> {
+pub fn parse(pointer: &str) -> Option<(WholeNumber, Property)> {
     let in_list = |list: &str| {
         let (index, path) = pointer.strip_prefix(list)?.split_once('/')?;
-        Some((Whole(index.parse().ok()?), path))
+        Some((WholeNumber(index.parse().ok()?), path))
     };
     if let Some((index, path)) = in_list("/nodes/") {
         Some((index, of_node(path)?))

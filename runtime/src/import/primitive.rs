@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use super::accessor::{Number, Source};
 use super::draco::DracoMesh;
 use super::material::Coordinates;
-use super::schema::{Attributes, Primitive, Whole};
+use super::schema::{Attributes, Primitive, WholeNumber};
 use super::{Context, invalid};
 use crate::error::require;
 use crate::non_exhaustive::NonExhaustive;
@@ -21,10 +21,10 @@ const TRIANGLES: usize = 4;
 pub struct Shape<'a> {
     attributes: &'a Attributes,
     targets: &'a [Attributes],
-    indices: Option<Whole>,
+    indices: Option<WholeNumber>,
     mode: usize,
     /// The buffer view and the attributes of its Draco data.
-    draco: Option<(Whole, &'a Attributes)>,
+    draco: Option<(WholeNumber, &'a Attributes)>,
     coordinates: Coordinates,
 }
 
@@ -102,7 +102,7 @@ struct Vertices<'a> {
 
 impl Vertices<'_> {
     /// Reads the indices. Some exporters give all primitives one list of vertices, of which each uses a few.
-    fn choose(&mut self, indices: Whole) -> Result<Vec<u32>> {
+    fn choose(&mut self, indices: WholeNumber) -> Result<Vec<u32>> {
         let mut order = self.source.read::<u32, u32>(indices, None).within(|| "indices")?;
         let highest = order.iter().max().map_or(0, |&highest| highest as usize);
         require!(highest < self.count, "index {highest} is out of range for {} vertices", self.count);
@@ -119,14 +119,14 @@ impl Vertices<'_> {
         }
     }
 
-    fn read_some<N: Number, T: Pod>(&self, name: &str, accessor: Whole, some: Option<&[u32]>) -> Result<Vec<T>> {
+    fn read_some<N: Number, T: Pod>(&self, name: &str, accessor: WholeNumber, some: Option<&[u32]>) -> Result<Vec<T>> {
         let (count, _) = self.source.shape(accessor).within(|| name)?;
         require!(count == self.count, "{name} has a count of {count}, and POSITION of {}", self.count);
         self.source.read::<N, T>(accessor, some).within(|| name)
     }
 
     /// From the names and accessors of its positions, normals and tangents. It stays sparse if they all are.
-    fn morph_target(&self, accessors: [Option<(&str, Whole)>; 3]) -> Result<MorphTarget> {
+    fn morph_target(&self, accessors: [Option<(&str, WholeNumber)>; 3]) -> Result<MorphTarget> {
         let stored = accessors.iter().flatten().map(|&(name, list)| self.source.stored_elements(list).within(|| name));
         let mut moved = stored.collect::<Result<Option<Vec<_>>>>()?.map(|lists| lists.concat());
         let mut vertices = Vec::new();

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Quat, Vec3};
 
-use super::schema::{self, Document, Whole};
+use super::schema::{self, Document, WholeNumber};
 use super::{Context, invalid, item};
 use crate::Result;
 use crate::error::require;
@@ -27,7 +27,9 @@ impl Tree {
             for &child in &node.children {
                 item(nodes, child, "node").within(|| format!("{}: children", name(number)))?;
                 if let Some(other) = parents[child.0].replace(number) {
-                    let (child, first, second) = (name(child.0), name(other), name(number));
+                    let child = name(child.0);
+                    let first = name(other);
+                    let second = name(number);
                     let cause = format!("{child} is a child of both {first} and {second}");
                     return Err(invalid(cause + "; nodes must form trees, without a cycle or a shared child"));
                 }
@@ -55,7 +57,7 @@ impl Tree {
 
 /// Whether the default scene, or else the first, lists each node. A file without scenes shows every node.
 fn listed(document: &Document) -> Result<Vec<bool>> {
-    let first = (!document.scenes.is_empty()).then_some(Whole(0));
+    let first = (!document.scenes.is_empty()).then_some(WholeNumber(0));
     let Some(index) = document.scene.or(first) else { return Ok(vec![true; document.nodes.len()]) };
     let mut listed = vec![false; document.nodes.len()];
     for &root in &item(&document.scenes, index, "scene")?.nodes {

@@ -21,7 +21,7 @@ pub(crate) struct Blueprint {
     /// Each in the space of its node.
     pub lights: Vec<(usize, Light)>,
     pub emitters: Vec<(usize, Emitter)>,
-    pub viewpoints: Vec<Viewpoint>,
+    pub viewpoints: Vec<NodeCamera>,
     pub clips: Vec<Clip>,
     /// What the file has and the picture lacks.
     pub warnings: Vec<String>,
@@ -121,7 +121,7 @@ pub(crate) struct Skeleton {
 
 /// A camera on a node.
 #[derive(Debug, Clone)]
-pub(crate) struct Viewpoint {
+pub(crate) struct NodeCamera {
     pub node: usize,
     /// The camera's own name. It also answers to its node's.
     pub name: Option<String>,
@@ -130,7 +130,7 @@ pub(crate) struct Viewpoint {
     pub aspect: Option<f32>,
 }
 
-impl Viewpoint {
+impl NodeCamera {
     /// The lens that shows all that was composed, unstretched, in a picture of this width over height.
     pub fn projection_for(&self, aspect: f32) -> Projection {
         let taller = self.aspect.map_or(1.0, |composed| composed / aspect);

@@ -61,7 +61,8 @@ impl Track {
 
     /// Writes the value at a time, which is held before the first key and after the last. `out` has its width.
     pub fn sample(&self, time: f32, out: &mut [f32]) {
-        let (width, per_key) = (out.len(), self.interpolation.values_per_key());
+        let width = out.len();
+        let per_key = self.interpolation.values_per_key();
         let slot = |key: usize, part: usize| &self.values[(key * per_key + part) * width..][..width];
         let next = self.times.partition_point(|&key| key <= time);
         let key = next.saturating_sub(1);
@@ -69,10 +70,13 @@ impl Track {
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return out.copy_from_slice(from);
         }
-        let (to, span) = (slot(next, per_key / 2), self.times[next] - self.times[key]);
+        let to = slot(next, per_key / 2);
+        let span = self.times[next] - self.times[key];
         let t = (time - self.times[key]) / span;
         if self.interpolation == Interpolation::CubicSpline {
-            let (leaving, arriving, u) = (slot(key, 2), slot(next, 0), 1.0 - t);
+            let leaving = slot(key, 2);
+            let arriving = slot(next, 0);
+            let u = 1.0 - t;
             for (i, out) in out.iter_mut().enumerate() {
                 let bend = span * t * u * (u * leaving[i] - t * arriving[i]);
                 *out = from[i] + (to[i] - from[i]) * t * t * (3.0 - 2.0 * t) + bend;

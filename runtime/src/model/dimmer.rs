@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::blueprint::Blueprint;
 use super::exposure::{HIGHLIGHTS, KEY, daylight, placed_lights};
-use super::meter::{Spot, quantile};
+use super::meter::{SurfacePoint, quantile};
 use super::pose::Pose;
 use crate::{Light, Topology};
 
@@ -28,7 +28,7 @@ pub(super) fn light_scale(blueprint: &Blueprint, pose: &Pose, exposure: f32) -> 
 /// On a surface that faces the lamp.
 fn illuminance(lamp: &Light, position: Vec3) -> f32 {
     let (normal, distance) = (lamp.position - position).normalize_and_length();
-    Spot { depth: 0.0, position, normal }.illuminance(lamp) * (distance / NEAREST).min(1.0).powi(2)
+    SurfacePoint { depth: 0.0, position, normal }.illuminance(lamp) * (distance / NEAREST).min(1.0).powi(2)
 }
 
 /// Spread evenly over the triangles, and so thickest where the model has its detail. A file of lights alone has

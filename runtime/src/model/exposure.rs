@@ -1,9 +1,9 @@
 //! The exposure of a file's cameras, from the light on what they see.
 
-use super::blueprint::{Blueprint, Viewpoint};
+use super::blueprint::{Blueprint, NodeCamera};
 use super::clip::non_conflicting;
 use super::instance::placed_light;
-use super::meter::{Spot, look, quantile};
+use super::meter::{SurfacePoint, look, quantile};
 use super::pose::Pose;
 use super::shade::sun_reaches;
 use crate::{Aabb, Light, LightKind};
@@ -21,7 +21,7 @@ const MOMENTS: [f64; 4] = [0.2, 0.4, 0.6, 0.8];
 pub(super) fn exposures(
     blueprint: &Blueprint,
     pose: &Pose,
-    seen: &[Vec<Spot>],
+    seen: &[Vec<SurfacePoint>],
     bounds: &Aabb,
     effort: &mut usize,
 ) -> Vec<f32> {
@@ -29,9 +29,9 @@ pub(super) fn exposures(
     let shared = shared_lux(daylight(&suns), &lamps, seen, bounds);
     let usable = |exposure: &f32| (1e-30..1e30).contains(exposure);
     let exposure = Some(KEY / shared).filter(usable).unwrap_or(1.0);
-    let mut own = |(index, view): (usize, &Viewpoint)| {
-        let spots = seen.get(index).filter(|_| !lamps.is_empty())?;
-        let stops = (shared / typical_lux(blueprint, pose, view, spots, effort)?).log2().round();
+    let mut own = |(index, view): (usize, &NodeCamera)| {
+        let surface_points = seen.get(index).filter(|_| !lamps.is_empty())?;
+        let stops = (shared / typical_lux(blueprint, pose, view, surface_points, effort)?).log2().round();
         (stops.abs() >= STOPS_OFF).then(|| exposure * stops.clamp(-30.0, 30.0).exp2()).filter(usable)
     };
     blueprint.viewpoints.iter().enumerate().map(|view| own(view).unwrap_or(exposure)).collect()
@@ -51,18 +51,20 @@ pub(super) fn daylight(suns: &[Light]) -> f32 {
 }
 
 /// The lux of the brightest part of what lamps light, shadows aside. `None` if they light none of the spots.
-pub(super) fn highlights(lamps: &[Light], spots: &[Spot]) -> Option<f32> {
-    let lux = spots.iter().map(|spot| lamps.iter().map(|lamp| spot.illuminance(lamp)).sum::<f32>());
+pub(super) fn highlights(lamps: &[Light], surface_points: &[SurfacePoint]) -> Option<f32> {
+    let lux = surface_points
+        .iter()
+        .map(|surface_point| lamps.iter().map(|lamp| surface_point.illuminance(lamp)).sum::<f32>());
     quantile(lux.filter(|&lux| lux > 0.0).collect(), 1.0 - HIGHLIGHTS)
 }
 
 /// The daylight plus the highlights of the lamps. The sum is rounded to half stops, so that a small edit of a file
 /// does not change the brightness of all of it.
-fn shared_lux(daylight: f32, lamps: &[Light], seen: &[Vec<Spot>], bounds: &Aabb) -> f32 {
+fn shared_lux(daylight: f32, lamps: &[Light], seen: &[Vec<SurfacePoint>], bounds: &Aabb) -> f32 {
     let at_centre =
         |lamp: &Light| lamp.brightness() / lamp.position.distance(bounds.centre()).max(bounds.radius()).powi(2);
     let unseen = || if daylight > 0.0 { 0.0 } else { lamps.iter().map(at_centre).sum() };
-    let lamplight = seen.iter().find_map(|spots| highlights(lamps, spots)).unwrap_or_else(unseen);
+    let lamplight = seen.iter().find_map(|surface_points| highlights(lamps, surface_points)).unwrap_or_else(unseen);
     if lamplight > 0.25 * daylight { (((daylight + lamplight).log2() * 2.0).round() / 2.0).exp2() } else { daylight }
 }
 
@@ -70,11 +72,11 @@ fn shared_lux(daylight: f32, lamps: &[Light], seen: &[Vec<Spot>], bounds: &Aabb)
 fn typical_lux(
     blueprint: &Blueprint,
     pose: &Pose,
-    view: &Viewpoint,
-    spots: &[Spot],
+    view: &NodeCamera,
+    surface_points: &[SurfacePoint],
     effort: &mut usize,
 ) -> Option<f32> {
-    let mut readings = Vec::from_iter(lux_on(blueprint, pose, spots, effort));
+    let mut readings = Vec::from_iter(lux_on(blueprint, pose, surface_points, effort));
     let lamps = blueprint.lights.iter().filter(|(_, light)| light.kind != LightKind::Directional);
     if lamps.map(|&(node, _)| node).chain([view.node]).any(|node| pose.moves[node]) {
         let playing = non_conflicting(&blueprint.clips);
@@ -85,22 +87,22 @@ fn typical_lux(
                 break;
             }
             let pose = Pose::looping(blueprint, &playing, moment * f64::from(duration));
-            let spots = look(blueprint, &pose, view, effort);
+            let surface_points = look(blueprint, &pose, view, effort);
             // A look that was cut short saw through walls.
-            readings.extend(lux_on(blueprint, &pose, &spots, effort).filter(|_| *effort > 0));
+            readings.extend(lux_on(blueprint, &pose, &surface_points, effort).filter(|_| *effort > 0));
         }
     }
     quantile(readings, 0.5)
 }
 
 /// `None` unless lamps light some of the spots.
-fn lux_on(blueprint: &Blueprint, pose: &Pose, spots: &[Spot], effort: &mut usize) -> Option<f32> {
+fn lux_on(blueprint: &Blueprint, pose: &Pose, surface_points: &[SurfacePoint], effort: &mut usize) -> Option<f32> {
     let (mut suns, lamps) = placed_lights(blueprint, pose);
-    let lamplight = highlights(&lamps, spots)?;
+    let lamplight = highlights(&lamps, surface_points)?;
     // Only the sun that gets the cascades can be shut out, and a weak one is not worth the rays.
     let casting = (0..suns.len()).filter(|&sun| suns[sun].cast_shadows && suns[sun].brightness() > lamplight);
     let brightest = casting.max_by(|&a, &b| suns[a].brightness().total_cmp(&suns[b].brightness()));
-    if let Some(sun) = brightest.filter(|&sun| !sun_reaches(blueprint, pose, &suns[sun], spots, effort)) {
+    if let Some(sun) = brightest.filter(|&sun| !sun_reaches(blueprint, pose, &suns[sun], surface_points, effort)) {
         suns.remove(sun);
     }
     Some(daylight(&suns) + lamplight)

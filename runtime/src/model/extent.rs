@@ -38,7 +38,8 @@ impl Extent {
         // Only framing needs tight boxes.
         let tight = viewpoints.is_empty() && moves.sum::<usize>().saturating_mul(all_moments) <= VERTEX_EFFORT;
 
-        let (mut boxes, mut eyes) = (vec![Aabb::EMPTY; parts.len()], vec![Aabb::EMPTY; viewpoints.len()]);
+        let mut boxes = vec![Aabb::EMPTY; parts.len()];
+        let mut eyes = vec![Aabb::EMPTY; viewpoints.len()];
         for playing in &plays {
             let mut pose = Pose::looping(blueprint, playing, 0.0);
             for (moment, seconds) in moments(blueprint, playing, count).into_iter().enumerate() {

@@ -48,7 +48,9 @@ fn subject(extent: &Extent, skies: &[usize]) -> Vec<Aabb> {
 pub(super) fn framing(extent: &Extent, skies: &[usize]) -> (Mat4, Camera, f32) {
     let subject = subject(extent, skies);
     let whole = union(&subject);
-    let (centre, radius, size) = (whole.centre(), whole.radius(), whole.half_size());
+    let centre = whole.centre();
+    let radius = whole.radius();
+    let size = whole.half_size();
     // Something long is seen more from the side, and something flat more from above.
     let yaw = if size.z > 1.5 * size.x { 0.95 } else { 0.45 };
     let pitch = if size.y < 0.25 * size.x.min(size.z) { 0.7 } else { 0.3 };

@@ -97,7 +97,8 @@ impl Instance {
     }
 
     fn add_objects(&mut self, scene: &mut Scene, cameras: bool) -> Result<()> {
-        let (blueprint, pose) = (&*self.blueprint, &self.pose);
+        let blueprint = &*self.blueprint;
+        let pose = &self.pose;
         for material in &blueprint.materials {
             self.materials.push(scene.add(material.clone())?);
         }
@@ -185,7 +186,9 @@ impl Instance {
     fn switch_to(&mut self, scene: &mut Scene, playlist: Playlist) -> Result<()> {
         // What only the earlier animations changed goes back to rest.
         self.write_pointers(scene, &self.pointers.at_rest())?;
-        let (earlier, moved, blinked) = (self.animated.clone(), self.pose.moves.clone(), self.pose.blinks.clone());
+        let earlier = self.animated.clone();
+        let moved = self.pose.moves.clone();
+        let blinked = self.pose.blinks.clone();
         self.pointers = Pointers::new(&self.blueprint, &playlist);
         self.pose.playlist = playlist;
         self.repose();
@@ -293,12 +296,14 @@ impl Instance {
     }
 
     fn write(&self, scene: &mut Scene, selection: &Selection, moves: impl Fn(usize) -> bool) -> Result<()> {
-        let (blueprint, pose) = (&*self.blueprint, &self.pose);
+        let blueprint = &*self.blueprint;
+        let pose = &self.pose;
         for &index in &selection.skeletons {
             unless_removed(scene.set(self.skins[index], Skin { joints: pose.joints(&blueprint.skeletons[index]) }))?;
         }
         for &index in &selection.parts {
-            let (part, mesh) = (&blueprint.parts[index], self.meshes[index]);
+            let part = &blueprint.parts[index];
+            let mesh = self.meshes[index];
             let mut written = scene.set_transform(mesh, pose.transform(part));
             if let weights @ [_, ..] = pose.weights(blueprint, part) {
                 written = written.and_then(|()| scene.edit(mesh, |mesh| weights.clone_into(&mut mesh.morph_weights)));

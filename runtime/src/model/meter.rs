@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
-use super::blueprint::{Blueprint, Viewpoint};
+use super::blueprint::{Blueprint, NodeCamera};
 use super::instance::placed_camera;
 use super::pose::Pose;
 use crate::{AlphaMode, Light, LightKind, Projection, Topology};
@@ -14,7 +14,7 @@ const GRID: usize = 24;
 
 /// What one ray met first.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct SurfacePoint {
     /// Along the camera's axis.
     pub depth: f32,
     pub position: Vec3,
@@ -22,17 +22,15 @@ pub(super) struct Spot {
     pub normal: Vec3,
 }
 
-impl Spot {
+impl SurfacePoint {
     /// The lux that a point or spot light gives here, shadows aside.
     pub fn illuminance(&self, light: &Light) -> f32 {
         let (towards, distance) = (light.position - self.position).normalize_and_length();
-        let cone = match light.kind {
-            LightKind::Directional => 0.0,
-            LightKind::Point => 1.0,
-            LightKind::Spot { inner, outer } => {
-                (-towards.dot(light.direction) - outer.cos()) / (inner.cos() - outer.cos()).max(1e-3)
-            }
-        };
+        if light.kind == LightKind::Directional {
+            return 0.0;
+        }
+        let (scale, offset) = light.kind.cone_falloff();
+        let cone = -towards.dot(light.direction.normalize_or_zero()) * scale + offset;
         let window = light.range.map_or(1.0, |range| 1.0 - (distance / range).powi(4)).max(0.0);
         let share = cone.clamp(0.0, 1.0).powi(2) * window * self.normal.dot(towards).max(0.0);
         light.brightness() * share / (distance * distance).max(f32::MIN_POSITIVE)
@@ -58,7 +56,9 @@ impl Grid {
 
     /// The columns and rows of the rays that may meet the hull of some points.
     fn cells(&self, points: &[Vec3]) -> [Range<usize>; 2] {
-        let (mut low, mut high, mut behind) = (Vec2::MAX, Vec2::MIN, 0);
+        let mut low = Vec2::MAX;
+        let mut high = Vec2::MIN;
+        let mut behind = 0;
         for point in points {
             let across = point.truncate() / if self.orthographic { 1.0 } else { -point.z };
             (low, high, behind) = (low.min(across), high.max(across), behind + usize::from(-point.z <= self.near));
@@ -75,7 +75,8 @@ impl Grid {
         let [columns, rows] = self.cells(&[a, b, c]);
         let tried = columns.len() * rows.len();
         for cell in rows.flat_map(|row| columns.clone().map(move |column| row * GRID + column)) {
-            let ((origin, direction), normal) = (self.ray(cell), (b - a).cross(c - a).normalize_or_zero());
+            let (origin, direction) = self.ray(cell);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
             let facing = -normal.dot(direction);
             let depth = normal.dot(origin - a) / facing;
             let point = origin + direction * depth;
@@ -91,7 +92,7 @@ impl Grid {
 
 /// What a camera sees, whatever the layers. Each triangle and ray tried spends from `effort`, and none is tried once
 /// that is gone.
-pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort: &mut usize) -> Vec<Spot> {
+pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &NodeCamera, effort: &mut usize) -> Vec<SurfacePoint> {
     let to_world = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
     let (half_height, orthographic, near, far) = match view.camera.projection {
         Projection::Perspective { fov_y, near, far } => ((fov_y / 2.0).tan(), false, near, far.unwrap_or(f32::MAX)),
@@ -128,7 +129,7 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &Viewpoint, effort:
     met.map(|(cell, &(depth, normal))| {
         let (origin, direction) = grid.ray(cell);
         let position = to_world.transform_point3(origin + direction * depth);
-        Spot { depth, position, normal: to_world.transform_vector3(normal) }
+        SurfacePoint { depth, position, normal: to_world.transform_vector3(normal) }
     })
     .collect()
 }

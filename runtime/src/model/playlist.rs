@@ -55,13 +55,13 @@ impl Playback {
 
 /// Clips that started together.
 #[derive(Debug, Clone)]
-struct Cue {
+struct ClipGroup {
     clips: Vec<usize>,
     start: f64,
     playback: Playback,
 }
 
-impl Cue {
+impl ClipGroup {
     /// Its share against all earlier cues.
     fn weight(&self, seconds: f64) -> f32 {
         let fade = self.playback.fade;
@@ -88,7 +88,7 @@ pub(super) struct Driver {
 
 /// The earliest cue first. It has at least one, and what it shows depends on the time alone.
 #[derive(Debug, Clone)]
-pub(super) struct Playlist(Vec<Cue>);
+pub(super) struct Playlist(Vec<ClipGroup>);
 
 impl Default for Playlist {
     fn default() -> Self {
@@ -99,13 +99,13 @@ impl Default for Playlist {
 impl Playlist {
     /// Clips that loop from time 0.
     pub fn looping(clips: &[usize]) -> Self {
-        Self(vec![Cue { clips: clips.to_vec(), start: 0.0, playback: Playback::LOOP }])
+        Self(vec![ClipGroup { clips: clips.to_vec(), start: 0.0, playback: Playback::LOOP }])
     }
 
     /// With one more clip from `start` on, and without the cues that no longer show by then.
     pub fn then(&self, clip: usize, start: f64, playback: Playback) -> Self {
         let mut cues = self.0.clone();
-        cues.push(Cue { clips: vec![clip], start, playback });
+        cues.push(ClipGroup { clips: vec![clip], start, playback });
         cues.drain(..first_shown(&cues, start));
         Self(cues)
     }
@@ -128,7 +128,7 @@ impl Playlist {
 }
 
 /// A cue at its full weight hides all before it.
-fn first_shown(cues: &[Cue], seconds: f64) -> usize {
+fn first_shown(cues: &[ClipGroup], seconds: f64) -> usize {
     cues.iter().rposition(|cue| cue.weight(seconds) >= 1.0).unwrap_or(0)
 }
 
@@ -136,7 +136,7 @@ fn first_shown(cues: &[Cue], seconds: f64) -> usize {
 #[derive(Clone, Copy)]
 pub(super) struct Moment<'a> {
     pub blueprint: &'a Blueprint,
-    cues: &'a [Cue],
+    cues: &'a [ClipGroup],
     first: usize,
     seconds: f64,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec4;
 
-use super::blueprint::{Blueprint, Viewpoint};
+use super::blueprint::{Blueprint, NodeCamera};
 use super::clip::{Property, Track};
 use super::playlist::{Driver, Moment, Playlist, nearer};
 use super::properties::{CameraProperty, LightProperty, MaterialProperty};
@@ -80,7 +80,7 @@ impl Pointers {
         self.lenses.keys().copied()
     }
 
-    pub fn viewpoint(&self, moment: Moment, index: usize) -> Viewpoint {
+    pub fn viewpoint(&self, moment: Moment, index: usize) -> NodeCamera {
         let rest = &moment.blueprint.viewpoints[index];
         let mut view = rest.clone();
         for (property, drivers) in self.lenses.get(&index).into_iter().flatten() {

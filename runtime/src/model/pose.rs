@@ -144,7 +144,8 @@ impl Pose {
 
     /// A part's vertices in the world, and then after one more transform.
     pub fn vertices(&self, blueprint: &Blueprint, part: &Part, then: &Mat4) -> Vec<Vec3> {
-        let (joints, weights) = (self.joints_of(blueprint, part), self.weights(blueprint, part));
+        let joints = self.joints_of(blueprint, part);
+        let weights = self.weights(blueprint, part);
         part.geometry.posed_positions(&joints, weights, &(*then * self.transform(part)))
     }
 }

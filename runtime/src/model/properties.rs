@@ -6,7 +6,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::blueprint::Viewpoint;
+use super::blueprint::NodeCamera;
 use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
 use crate::{AlphaMode, Light, LightKind, Material, Projection};
 
@@ -214,7 +214,7 @@ pub(crate) enum CameraProperty {
 
 impl CameraProperty {
     /// `None` if the lens has no such value.
-    pub fn get(self, view: &Viewpoint) -> Option<f32> {
+    pub fn get(self, view: &NodeCamera) -> Option<f32> {
         match (self, view.camera.projection) {
             (Self::FieldOfView, Projection::Perspective { fov_y, .. }) => Some(fov_y),
             (Self::AspectRatio, Projection::Perspective { .. }) => view.aspect,
@@ -227,7 +227,7 @@ impl CameraProperty {
         }
     }
 
-    pub fn set(self, view: &mut Viewpoint, value: f32) {
+    pub fn set(self, view: &mut NodeCamera, value: f32) {
         let beyond = |near: f32, far: f32| far.max(near + near.abs() * 1e-3 + SMALLEST);
         let size = value.abs().max(SMALLEST);
         match (self, &mut view.camera.projection) {

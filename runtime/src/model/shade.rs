@@ -3,7 +3,7 @@
 use glam::{Mat4, Quat, Vec3, Vec3Swizzles};
 
 use super::blueprint::Blueprint;
-use super::meter::Spot;
+use super::meter::SurfacePoint;
 use super::pose::Pose;
 use crate::picking::weights_at_origin;
 use crate::{Aabb, AlphaMode, Light, Topology};
@@ -13,13 +13,25 @@ const SUNLIT_SHARE: f32 = 0.03;
 
 /// False only if nearly every spot is turned away or shaded, whatever the layers. Each triangle and ray tried spends
 /// from `effort`, and none is tried once that is gone.
-pub(super) fn sun_reaches(blueprint: &Blueprint, pose: &Pose, sun: &Light, spots: &[Spot], effort: &mut usize) -> bool {
+pub(super) fn sun_reaches(
+    blueprint: &Blueprint,
+    pose: &Pose,
+    sun: &Light,
+    surface_points: &[SurfacePoint],
+    effort: &mut usize,
+) -> bool {
     // In the sun's space it shines down Z. The open spots are sorted by X, so that a triangle finds its own quickly.
     let to_sun = Mat4::from_quat(Quat::from_rotation_arc(sun.direction, Vec3::NEG_Z));
-    let lifted = |spot: &Spot| to_sun.transform_point3(spot.position + spot.normal * (2e-3 * spot.depth));
-    let mut open: Vec<Vec3> = spots.iter().filter(|spot| spot.normal.dot(sun.direction) < 0.0).map(lifted).collect();
+    let lifted = |surface_point: &SurfacePoint| {
+        to_sun.transform_point3(surface_point.position + surface_point.normal * (2e-3 * surface_point.depth))
+    };
+    let mut open: Vec<Vec3> = surface_points
+        .iter()
+        .filter(|surface_point| surface_point.normal.dot(sun.direction) < 0.0)
+        .map(lifted)
+        .collect();
     open.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
-    let enough = (SUNLIT_SHARE * spots.len() as f32).ceil() as usize;
+    let enough = (SUNLIT_SHARE * surface_points.len() as f32).ceil() as usize;
 
     for part in pose.visible_parts(blueprint).filter(|part| part.cast_shadows) {
         let data = part.geometry.data();
@@ -35,7 +47,8 @@ pub(super) fn sun_reaches(blueprint: &Blueprint, pose: &Pose, sun: &Light, spots
         if !solid || !open[across(&open, &Aabb { min, max })].iter().any(below) {
             continue;
         }
-        let (front, vertices) = (pose.front(blueprint, part), pose.vertices(blueprint, part, &to_sun));
+        let front = pose.front(blueprint, part);
+        let vertices = pose.vertices(blueprint, part, &to_sun);
         for corners in data.indices.chunks_exact(3) {
             let triangle = [0, 1, 2].map(|i| vertices[corners[i] as usize]);
             let candidates = across(&open, &Aabb::around(triangle));

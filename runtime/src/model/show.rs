@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use super::blueprint::{Blueprint, Node, Viewpoint};
+use super::blueprint::{Blueprint, Node, NodeCamera};
 use super::instance::{Instance, unless_removed};
 use super::staging::{self, Stage};
 use crate::{Aabb, Camera, Environment, EnvironmentMap, Handle, Light, Projection, Result, Scene};
@@ -106,7 +106,7 @@ impl Show {
             }
             None => blueprint.add_node(Node::new(None, Mat4::IDENTITY)),
         };
-        let mut view = Viewpoint { node, name: Some(PLACED.into()), camera, aspect: None };
+        let mut view = NodeCamera { node, name: Some(PLACED.into()), camera, aspect: None };
         let occlusion_radius = staging::fit_distances(blueprint, &mut view, bounds);
         let fitted = view.camera.clone();
         // A blueprint's exposures stay as they were metered, whatever the scene's cameras were given since.

@@ -2,13 +2,13 @@
 
 use glam::{Mat4, Vec3};
 
-use super::blueprint::{Blueprint, Node, Viewpoint};
+use super::blueprint::{Blueprint, Node, NodeCamera};
 use super::clip::non_conflicting;
 use super::exposure::{KEY, exposures, highlights};
 use super::extent::Extent;
 use super::framing::{framing, is_painted, skies};
 use super::instance::placed_camera;
-use super::meter::{Spot, look, quantile};
+use super::meter::{SurfacePoint, look, quantile};
 use super::pose::Pose;
 use super::shade::sun_reaches;
 use crate::{Aabb, Camera, Environment, EnvironmentMap, Light, LightKind, Projection, RenderLayers};
@@ -38,14 +38,15 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
         extent.whole = usable(&bounds);
         extent.parts = vec![extent.whole; blueprint.parts.len().max(1)];
     }
-    let (skies, framed) = (skies(blueprint, &extent), blueprint.viewpoints.is_empty());
+    let skies = skies(blueprint, &extent);
+    let framed = blueprint.viewpoints.is_empty();
     let any_time = any_time(blueprint);
     let needs_sun = needs_sun(blueprint, &any_time);
     if framed {
         let (transform, mut camera, aspect) = framing(&extent, &skies);
         camera.layers = layers_in_use(blueprint);
         let node = blueprint.add_node(Node::new(None, transform));
-        blueprint.viewpoints.push(Viewpoint { node, name: Some("framed".into()), camera, aspect: Some(aspect) });
+        blueprint.viewpoints.push(NodeCamera { node, name: Some("framed".into()), camera, aspect: Some(aspect) });
         extent.eyes.push(Aabb::around([transform.w_axis.truncate()]));
     }
 
@@ -61,9 +62,9 @@ pub(super) fn stage(blueprint: &mut Blueprint) -> Stage {
 
     let mut heights = Vec::new();
     for (index, (view, eye)) in blueprint.viewpoints.iter_mut().zip(&extent.eyes).enumerate() {
-        let spots = seen.get(index).map_or(&[][..], Vec::as_slice);
+        let surface_points = seen.get(index).map_or(&[][..], Vec::as_slice);
         view.camera.exposure = exposures[index];
-        heights.push(set_distances(&mut view.camera, spots, eye, &extent.whole));
+        heights.push(set_distances(&mut view.camera, surface_points, eye, &extent.whole));
         if framed || !any_time.moves[view.node] {
             let placed = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
             close_in(&mut view.camera, &placed, &extent.whole);
@@ -102,11 +103,12 @@ pub(super) fn open_skies(blueprint: &mut Blueprint) {
 }
 
 /// Fits the cascades of a still camera to what it sees. Returns the radius of ambient occlusion that suits it.
-pub(super) fn fit_distances(blueprint: &Blueprint, view: &mut Viewpoint, bounds: &Aabb) -> f32 {
+pub(super) fn fit_distances(blueprint: &Blueprint, view: &mut NodeCamera, bounds: &Aabb) -> f32 {
     let pose = Pose::looping(blueprint, &non_conflicting(&blueprint.clips), 0.0);
-    let spots = look(blueprint, &pose, view, &mut { METERING_EFFORT });
+    let surface_points = look(blueprint, &pose, view, &mut { METERING_EFFORT });
     let placed = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
-    let height = set_distances(&mut view.camera, &spots, &Aabb::around([placed.w_axis.truncate()]), &usable(bounds));
+    let height =
+        set_distances(&mut view.camera, &surface_points, &Aabb::around([placed.w_axis.truncate()]), &usable(bounds));
     close_in(&mut view.camera, &placed, &usable(bounds));
     OCCLUSION_SHARE * height
 }
@@ -141,21 +143,24 @@ fn sun_for(camera: &Camera) -> Light {
 }
 
 /// Stands in for the sun indoors: halfway to what the camera sees nearest the sun's side, so never inside a wall.
-fn lamp_for(camera: &Camera, sun: &Light, spots: &[Spot]) -> Option<Light> {
+fn lamp_for(camera: &Camera, sun: &Light, surface_points: &[SurfacePoint]) -> Option<Light> {
     let eye = camera.transform.w_axis.truncate();
-    let away = |spot: &&Spot| (spot.position - eye).normalize_or_zero().dot(sun.direction);
-    let corner = spots.iter().min_by(|a, b| away(a).total_cmp(&away(b)))?;
+    let away = |surface_point: &&SurfacePoint| (surface_point.position - eye).normalize_or_zero().dot(sun.direction);
+    let corner = surface_points.iter().min_by(|a, b| away(a).total_cmp(&away(b)))?;
     let lamp = Light { kind: LightKind::Point, position: eye.midpoint(corner.position), intensity: 1.0, ..sun.clone() };
-    let intensity = KEY / highlights(std::slice::from_ref(&lamp), spots)?;
+    let intensity = KEY / highlights(std::slice::from_ref(&lamp), surface_points)?;
     intensity.is_finite().then_some(Light { intensity, ..lamp })
 }
 
 /// Spreads the cascades over what the camera sees. Returns the height of the picture at its subject.
-fn set_distances(camera: &mut Camera, spots: &[Spot], eye: &Aabb, bounds: &Aabb) -> f32 {
+fn set_distances(camera: &mut Camera, surface_points: &[SurfacePoint], eye: &Aabb, bounds: &Aabb) -> f32 {
     let usable = |distance: &f32| (1e-18..1e18).contains(distance);
     let farthest = Some((bounds.max - eye.min).max(eye.max - bounds.min).length()).filter(usable).unwrap_or(1.0);
-    let depth = |share| quantile(spots.iter().map(|spot| spot.depth).filter(usable).collect(), share);
-    let (foreground, subject) = (depth(0.15).unwrap_or(farthest / 8.0), depth(0.5).unwrap_or(farthest / 2.0));
+    let depth = |share| {
+        quantile(surface_points.iter().map(|surface_point| surface_point.depth).filter(usable).collect(), share)
+    };
+    let foreground = depth(0.15).unwrap_or(farthest / 8.0);
+    let subject = depth(0.5).unwrap_or(farthest / 2.0);
     let (far, height) = match camera.projection {
         Projection::Perspective { fov_y, far, .. } => (far.unwrap_or(f32::MAX), 2.0 * subject * (fov_y / 2.0).tan()),
         Projection::Orthographic { half_height, far, .. } => (far, 2.0 * half_height),

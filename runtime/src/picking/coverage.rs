@@ -37,7 +37,8 @@ fn alpha_at(TextureRef { texture, sampler, transform, .. }: &TextureRef, uv: Vec
     if sampler.magnify == Filter::Nearest {
         return texel(place.floor().as_ivec2());
     }
-    let (corner, share) = ((place - 0.5).floor().as_ivec2(), (place - 0.5).fract_gl());
+    let corner = (place - 0.5).floor().as_ivec2();
+    let share = (place - 0.5).fract_gl();
     let [top, bottom] = [0, 1].map(|y| {
         let [left, right] = [0, 1].map(|x| texel(corner.saturating_add(IVec2::new(x, y))));
         left + (right - left) * share.x

@@ -50,7 +50,9 @@ impl Probe {
 
     /// The hit's normal is still in the ray's space.
     fn meet(&self, scene: &Scene, handle: Handle<Mesh>, mesh: &Mesh, to_ray: &Mat4, mut reach: f32) -> Option<Hit> {
-        let (data, joints, material) = (mesh.geometry.data(), mesh.joints(scene), scene.get(mesh.material).ok()?);
+        let data = mesh.geometry.data();
+        let joints = mesh.joints(scene);
+        let material = scene.get(mesh.material).ok()?;
         let vertices = mesh.geometry.posed_positions(joints, &mesh.morph_weights, to_ray);
         let front = mesh.geometry.winding(joints, to_ray).filter(|_| !material.shows_both_sides());
         let count = data.topology.corners();
@@ -64,7 +66,8 @@ impl Probe {
             let distance = -weights.dot(Vec3::new(a.z, b.z, c.z));
             if (self.ray.range.start..reach).contains(&distance) && shows(material, data, indices, weights) {
                 let normal = (b - a).cross(c - a).normalize_or(Vec3::Z);
-                let (position, normal) = (self.ray.at(distance), normal * normal.z.signum());
+                let position = self.ray.at(distance);
+                let normal = normal * normal.z.signum();
                 nearest = Some(Hit { mesh: handle, distance, position, normal, primitive, weights });
                 reach = distance;
             }

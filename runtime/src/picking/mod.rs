@@ -76,7 +76,8 @@ impl Camera {
         // In half heights of the viewport, from its middle and upwards.
         let pixel = 2.0 / (max.y - min.y);
         let across = (point - min.midpoint(max)) * Vec2::new(pixel, -pixel);
-        let (eye, rotation) = (self.transform.w_axis.truncate(), self.rotation()?);
+        let eye = self.transform.w_axis.truncate();
+        let rotation = self.rotation()?;
         Some(match self.projection {
             Projection::Perspective { fov_y, near, far } => {
                 let spread = (fov_y / 2.0).tan();

@@ -48,13 +48,7 @@ impl<'a> SeenLight<'a> {
     /// Without its shadow, which the view set adds.
     pub fn record(&self, eye: &Eye, exposure: f32) -> LightRecord {
         let light = self.light;
-        let (cone_scale, cone_offset) = match light.kind {
-            LightKind::Spot { inner, outer } => {
-                let scale = (inner.cos() - outer.cos()).max(1e-5).recip();
-                (scale, -outer.cos() * scale)
-            }
-            _ => (0.0, 1.0),
-        };
+        let (cone_scale, cone_offset) = light.kind.cone_falloff();
         let kind = if light.kind == LightKind::Directional { contract::LIGHT_DIRECTIONAL } else { 0 };
         LightRecord {
             position: light.position - eye.position,

@@ -27,6 +27,16 @@ pub enum LightKind {
     },
 }
 
+impl LightKind {
+    /// The scale and the offset that turn the cosine of an angle from the axis into the share of light there, before
+    /// that is clamped and squared. glTF's sample code keeps the two cosines 0.001 apart, which would dim a narrow beam.
+    pub(crate) fn cone_falloff(self) -> (f32, f32) {
+        let Self::Spot { inner, outer } = self else { return (0.0, 1.0) };
+        let scale = (inner.cos() - outer.cos()).max(1e-5).recip();
+        (scale, -outer.cos() * scale)
+    }
+}
+
 /// A light.
 ///
 /// ```

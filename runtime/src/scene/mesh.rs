@@ -44,7 +44,8 @@ pub struct Mesh {
 impl Mesh {
     /// A visible caster on layer 0.
     pub fn new(geometry: Geometry, material: Handle<Material>, transform: Mat4) -> Self {
-        let (morph_weights, layers) = (Vec::new(), RenderLayers::default());
+        let morph_weights = Vec::new();
+        let layers = RenderLayers::default();
         Self {
             geometry,
             material,
@@ -70,7 +71,8 @@ impl Mesh {
     }
 
     fn check_skin(&self, skin: &Skin) -> Result<()> {
-        let (used, given) = (self.geometry.joint_count(), skin.joints.len());
+        let used = self.geometry.joint_count();
+        let given = skin.joints.len();
         require!(used > 0, "a mesh with a skin needs a geometry with joint influences");
         require!(used <= given, "a geometry uses joint {}, and its skin has {given} joints", used - 1);
         Ok(())
@@ -84,7 +86,8 @@ impl Checked for Mesh {
         require!(meshes <= most, "a scene holds at most {most} meshes");
         scene.get(self.material)?;
         check_transform("a mesh's transform", &self.transform)?;
-        let (weights, targets) = (&self.morph_weights, self.geometry.data().morph_targets.len());
+        let weights = &self.morph_weights;
+        let targets = self.geometry.data().morph_targets.len();
         require!(weights.len() <= targets, "a mesh has {} morph weights for {targets} targets", weights.len());
         require!(weights.iter().all(|weight| weight.is_finite()), "morph weights must be finite, and are {weights:?}");
         let active = weights.iter().filter(|&&weight| weight != 0.0).count();

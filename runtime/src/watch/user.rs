@@ -29,7 +29,8 @@ impl UserShaders {
         if !is_new && stamps(files) == *compiled {
             return None;
         }
-        let (origin, built) = (shader.0.origin, shader.0.program());
+        let origin = shader.0.origin;
+        let built = shader.0.program();
         let package = Path::new(origin.package);
         let compiler = Compiler::new(package.join(origin.folder), env!("SHADERPACT_INCLUDE"));
         // A broken file may hide some inputs, so none is forgotten.

@@ -95,7 +95,9 @@ fn joints_alone_place_a_skinned_mesh_and_nodes_with_one_skin_are_one_character()
 
 #[test]
 fn a_mirrored_character_shows_the_same_side_as_a_mirrored_mesh() {
-    let (mut character, mut rigid, mut renderer) = (skinned(), Gltf::triangle(), renderer([48, 48]));
+    let mut character = skinned();
+    let mut rigid = Gltf::triangle();
+    let mut renderer = renderer([48, 48]);
     character.json["nodes"][1]["scale"] = json!([-1, 1, 1]);
     rigid.json["nodes"][0]["scale"] = json!([-1, 1, 1]);
     let [character, rigid, empty] =

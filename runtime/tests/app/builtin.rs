@@ -5,7 +5,8 @@ use shaderpact_runtime::{AlphaMode, Builtin, Emitter, Families, Material, Mesh, 
 use crate::{all, difference, picture, renderer};
 
 fn families(scene: Builtin, reuse: bool, times: &[f64]) -> Vec<Families> {
-    let (mut model, mut renderer) = (scene.model().unwrap(), renderer([64, 36]));
+    let mut model = scene.model().unwrap();
+    let mut renderer = renderer([64, 36]);
     renderer.set_settings(Settings { reuse, ..Settings::default() });
     for &seconds in times {
         model.set_time(seconds).and_then(|()| renderer.render(model.scene())).unwrap();
@@ -46,7 +47,8 @@ fn a_moving_light_and_no_reuse_both_record_all_six_faces() {
 
 #[test]
 fn each_scene_has_its_own_name_and_is_a_function_of_the_time_alone() {
-    let (mut renderer, mut earlier) = (renderer([64, 36]), Vec::new());
+    let mut renderer = renderer([64, 36]);
+    let mut earlier = Vec::new();
     for scene in Builtin::ALL {
         assert_eq!(Builtin::named(scene.name()), Some(scene));
         let [mut direct, mut winding] = [(); 2].map(|()| scene.model().unwrap());

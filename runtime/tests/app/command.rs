@@ -24,7 +24,8 @@ pub fn run(command: &mut Command) -> (i32, String) {
 
 /// A folder with `cube.glb`, which slides.
 pub fn folder() -> TempDir {
-    let (folder, mut file) = (tempfile::tempdir().unwrap(), Gltf::new());
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = Gltf::new();
     let mesh = file.cube();
     let node = file.add("nodes", json!({"mesh": mesh}));
     file.animation("Slide", node, "translation", "VEC3", &[&[0.0; 3], &[1.0, 0.0, 0.0]]);
@@ -182,7 +183,9 @@ fn a_placed_camera_gives_linear_light_depths_and_a_transparent_background() {
         assert_eq!(run(&mut pact_render(folder.path(), &format!("{view} {outputs}"))), (0, String::new()));
     }
     let [light, depth, shown] = ["a.EXR", "d.exr", "a.png"].map(|name| image::open(folder.path().join(name)).unwrap());
-    let (light, depth, shown) = (light.into_rgba32f(), depth.into_rgb32f(), shown.into_rgba8());
+    let light = light.into_rgba32f();
+    let depth = depth.into_rgb32f();
+    let shown = shown.into_rgba8();
     assert!(light[(32, 32)][1] > 10.0 && light[(32, 32)][3] == 1.0 && light[(0, 0)].0 == [0.0; 4]);
     // The cube's back is 4 away, where the picture is 8 wide: it covers 8 by 8 pixels.
     assert!((depth[(30, 33)][0] - 4.0).abs() < 1e-4 && depth[(0, 0)][0] == f32::INFINITY);

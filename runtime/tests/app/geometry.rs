@@ -17,7 +17,8 @@ fn data(model: &Model) -> GeometryData {
 
 #[test]
 fn every_way_of_saving_a_file_gives_the_same_mesh() {
-    let (folder, mut file) = (tempfile::tempdir().unwrap(), Gltf::triangle());
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = Gltf::triangle();
     file.paint(json!({"uri": "t%C3%A9x/pr%C3%A9%20vu.PNG"}));
     fs::create_dir(folder.path().join("téx")).unwrap();
     fs::write(folder.path().join("téx/pré vu.PNG"), png([1, 2, 3, 4])).unwrap();

@@ -56,7 +56,8 @@ impl Gltf {
     /// `components` is flat.
     pub fn accessor<T: Pod>(&mut self, shape: &str, kind: u32, components: &[T]) -> usize {
         let width = if shape == "MAT4" { 16 } else { shape[3..].parse().unwrap_or(1) };
-        let (view, count) = (self.view(components), components.len() / width);
+        let view = self.view(components);
+        let count = components.len() / width;
         self.add("accessors", json!({"bufferView": view, "componentType": kind, "type": shape, "count": count}))
     }
 

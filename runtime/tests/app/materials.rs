@@ -63,7 +63,9 @@ fn a_texture_has_its_sampler_its_transform_and_any_set_of_coordinates() {
     file.primitive()["attributes"]["TEXCOORD_4"] = file.floats("VEC2", &[0.25; 6]).into();
     let model = file.load();
     let texture = all::<Material>(&model).remove(0).base_colour_texture.unwrap();
-    let (magnify, minify, mipmaps) = (Filter::Nearest, Filter::Linear, Some(Filter::Nearest));
+    let magnify = Filter::Nearest;
+    let minify = Filter::Linear;
+    let mipmaps = Some(Filter::Nearest);
     assert_eq!(texture.sampler, Sampler { magnify, minify, mipmaps, wrap: [Wrap::Repeat, Wrap::Mirror] });
     assert!(texture.transform.transform_point2(Vec2::ONE).abs_diff_eq(Vec2::new(8.0, 5.0), 1e-5));
     assert_eq!(all::<Mesh>(&model)[0].geometry.data().uvs[texture.uv_set as usize], [Vec2::splat(0.25); 3]);

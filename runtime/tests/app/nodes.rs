@@ -58,7 +58,8 @@ fn layers_are_inherited_until_a_child_has_its_own_and_casting_is_not() {
 
 #[test]
 fn layers_on_a_mesh_light_or_camera_itself_come_between_its_nodes_own_and_inherited_ones() {
-    let (mut file, extras) = (Gltf::triangle(), json!({"renderLayers": [3], "shadowLayers": [4]}));
+    let mut file = Gltf::triangle();
+    let extras = json!({"renderLayers": [3], "shadowLayers": [4]});
     file.json["meshes"][0]["extras"] = extras.clone();
     let camera = file.add("cameras", json!({"perspective": {"yfov": 1, "znear": 1}, "extras": extras}));
     let light = file.light(json!({"type": "point", "extras": extras}), json!({"camera": camera}));
@@ -116,7 +117,8 @@ fn cameras_answer_to_their_names_and_are_never_cropped() {
 fn copies_in_another_scene_share_geometry_move_apart_and_leave_nothing_behind() {
     let mut file = Gltf::triangle();
     file.animation("Rise", 0, "translation", "VEC3", &[&[0.0; 3], &[0.0, 4.0, 0.0]]);
-    let (model, mut scene) = (file.load(), Scene::new());
+    let model = file.load();
+    let mut scene = Scene::new();
     let [mut a, mut b] = [1.0, 2.0].map(|x| model.add_to(&mut scene, Mat4::from_translation(Vec3::X * x)).unwrap());
     a.set_time(&mut scene, 0.5).unwrap();
     b.set_transform(&mut scene, Mat4::from_translation(Vec3::Z)).unwrap();

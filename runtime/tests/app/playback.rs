@@ -104,7 +104,8 @@ fn a_character_halfway_through_a_fade_is_drawn_as_one_that_was_posed_there() {
         }
         file.load()
     };
-    let (mut fading, mut renderer) = (lifted(&[1.0, 2.0]), renderer([48, 48]));
+    let mut fading = lifted(&[1.0, 2.0]);
+    let mut renderer = renderer([48, 48]);
     fading.play("2", Playback::LOOP.fading_in(2.0)).unwrap();
     let first = picture(&mut renderer, &mut fading);
     fading.set_time(1.0).unwrap();
@@ -115,7 +116,8 @@ fn a_character_halfway_through_a_fade_is_drawn_as_one_that_was_posed_there() {
 
 #[test]
 fn copies_play_apart_and_a_refused_request_changes_nothing() {
-    let (model, mut scene) = (walker().load(), Scene::new());
+    let model = walker().load();
+    let mut scene = Scene::new();
     let mut copies = [(); 2].map(|()| model.add_to(&mut scene, Mat4::IDENTITY).unwrap());
     copies[1].play(&mut scene, "Jump", Playback::ONCE).unwrap();
     let missing = copies[0].play(&mut scene, "Fly", Playback::ONCE).unwrap_err();

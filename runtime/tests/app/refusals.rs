@@ -96,7 +96,8 @@ fn a_bad_value_is_named_with_its_place() {
 #[test]
 fn a_truncated_file_says_so() {
     let file = everything();
-    let (glb, text) = (file.glb(), file.text(Some(&data_uri(&file.buffer))));
+    let glb = file.glb();
+    let text = file.text(Some(&data_uri(&file.buffer)));
     for cut in [&glb[..6], &glb[..40], &glb[..glb.len() - 1], &text.as_bytes()[..text.len() / 2]] {
         assert_refused(cut, "truncated");
     }
@@ -154,7 +155,8 @@ fn numbers(json: &Value, path: &str) -> Vec<String> {
 
 #[test]
 fn no_number_anywhere_makes_the_loader_panic() {
-    let (mut loaded, mut refused) = (0, 0);
+    let mut loaded = 0;
+    let mut refused = 0;
     for file in [everything(), compressed()] {
         for path in numbers(&file.json, "") {
             for value in [0.0, 1.0, 2.0, 5.0, 5121.0, -1.0, 1e-38, 4_294_967_295.0, 3e38, 1e39] {

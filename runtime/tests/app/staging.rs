@@ -42,7 +42,8 @@ fn a_file_looks_the_same_in_millimetres_and_in_kilometres() {
 
 #[test]
 fn a_ground_that_runs_to_the_horizon_does_not_cost_the_subject_its_shadow() {
-    let (mut renderer, mut file) = (renderer([96, 64]), yard(1.0, 10_000.0));
+    let mut renderer = renderer([96, 64]);
+    let mut file = yard(1.0, 10_000.0);
     assert!(shadowed_share(&mut renderer, &file) > 0.005);
     look_from(&mut file, 0.0);
     assert!(shadowed_share(&mut renderer, &file) > 0.005);
@@ -55,7 +56,8 @@ fn a_moving_model_fills_its_frame_and_stays_in_it_at_any_shape() {
     let node = file.add("nodes", json!({"mesh": mesh}));
     file.animation("Rest", node, "translation", "VEC3", &[&[0.0; 3], &[0.0; 3]]);
     file.animation("Leap", node, "translation", "VEC3", &[&[0.0; 3], &[3.0, 2.0, 0.0], &[0.0; 3]]);
-    let (mut model, mut renderer) = (file.load(), renderer([1, 1]));
+    let mut model = file.load();
+    let mut renderer = renderer([1, 1]);
     let framed = all::<Camera>(&model);
     model.select_animation("Leap").and_then(|()| model.set_time(1.0)).unwrap();
     assert_eq!(all::<Camera>(&model), framed);
@@ -109,7 +111,8 @@ fn look_from(file: &mut Gltf, x: f32) {
 /// Puts a closed box around everything.
 fn enclose(file: &mut Gltf, size: f32, mut material: Value) {
     material["doubleSided"] = true.into();
-    let (mesh, material) = (file.cube(), file.add("materials", material));
+    let mesh = file.cube();
+    let material = file.add("materials", material);
     file.json["meshes"][mesh]["primitives"][0]["material"] = material.into();
     file.add("nodes", json!({"mesh": mesh, "scale": vec![size; 3]}));
 }
@@ -154,7 +157,8 @@ fn a_lamp_that_flies_in_does_not_burn_out_the_picture() {
     let mut file = yard(1.0, 8.0);
     look_from(&mut file, 0.0);
     let lamp = file.light(json!({"type": "point", "intensity": 20}), json!({}));
-    let (far, near): (&[f32], &[f32]) = (&[0.0, 40.0, 40.0], &[0.0, 3.0, 1.0]);
+    let far: &[f32] = &[0.0, 40.0, 40.0];
+    let near: &[f32] = &[0.0, 3.0, 1.0];
     file.animation("Arrive", lamp, "translation", "VEC3", &[far, near, near, near]);
     let mut model = file.load();
     model.set_time(2.0).unwrap();
@@ -171,7 +175,8 @@ fn cameras_share_an_exposure_unless_one_stands_in_far_other_light() {
         file.light(json!({"type": "point", "intensity": intensity, "range": 30}), json!({"translation": [x, 3, 1]}));
         look_from(&mut file, x);
     }
-    let (mut model, mut renderer) = (file.load(), renderer([96, 64]));
+    let mut model = file.load();
+    let mut renderer = renderer([96, 64]);
     let exposures: Vec<_> = all::<Camera>(&model).iter().map(|camera| camera.exposure).collect();
     assert_eq!(exposures, [1.0, 1.0, 1024.0].map(|factor| factor * exposures[0]));
     let [first, third, again] = ["0", "2", "0"].map(|name| {
@@ -249,7 +254,8 @@ fn lights_that_suit_the_scenes_exposure_are_added_as_they_are_and_others_keep_th
 
 #[test]
 fn a_placed_camera_gets_shadows_for_what_it_sees_and_replaces_the_one_placed_before() {
-    let (mut renderer, mut model) = (renderer([96, 64]), yard(1.0, 4.0).load());
+    let mut renderer = renderer([96, 64]);
+    let mut model = yard(1.0, 4.0).load();
     let lights = all::<Light>(&model);
     let [near, far] = [4.0, 4000.0].map(|distance: f32| {
         let view = Camera::looking_at(vec3(0.6, 0.8, 0.0) * distance, Vec3::ZERO).transform;

@@ -58,7 +58,8 @@ impl Screen {
     fn shot(&self) -> RgbaImage {
         let xwd = std::fs::read(&self.file).unwrap();
         let field = |index: usize| u32::from_be_bytes(xwd[index * 4..][..4].try_into().unwrap());
-        let (start, row) = (field(0) + 12 * field(19), field(12));
+        let start = field(0) + 12 * field(19);
+        let row = field(12);
         RgbaImage::from_fn(field(4), field(5), |x, y| {
             let bgr = &xwd[(start + y * row + x * 4) as usize..];
             Rgba([bgr[2], bgr[1], bgr[0], 255])
@@ -95,7 +96,8 @@ fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
     let screen = Screen::new(folder.path(), 24);
     let mut command = pact_render(folder.path(), "cube.glb --window --validate --size 640x300 --out last.png");
     let mut viewer = Process(command.env("DISPLAY", &screen.display).spawn().unwrap());
-    let (black, magenta) = (Rgba([0, 0, 0, 255]), Rgba([255, 0, 255, 255]));
+    let black = Rgba([0, 0, 0, 255]);
+    let magenta = Rgba([255, 0, 255, 255]);
     screen.when(|shot| letters(shot) > 100 && *shot.get_pixel(630, 290) != black && *shot.get_pixel(650, 290) == black);
     let window = screen.xdotool("search --name pact-render");
     let titled =

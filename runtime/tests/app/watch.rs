@@ -32,7 +32,8 @@ fn outcome(watcher: &mut ShaderWatcher, renderer: &mut Renderer) -> Result<(), S
 
 #[test]
 fn the_tree_that_the_crate_was_built_from_passes_and_then_is_left_alone() {
-    let (mut watcher, mut renderer) = (ShaderWatcher::new(None).unwrap(), renderer([16, 16]));
+    let mut watcher = ShaderWatcher::new(None).unwrap();
+    let mut renderer = renderer([16, 16]);
     assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
     std::thread::sleep(Duration::from_millis(300));
     assert_eq!(watcher.poll(&mut renderer), None);
@@ -41,7 +42,8 @@ fn the_tree_that_the_crate_was_built_from_passes_and_then_is_left_alone() {
 
 /// A copy of the tree that the crate was built from, and its watcher.
 fn watched_copy() -> (tempfile::TempDir, ShaderWatcher) {
-    let (tree, own) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let tree = tempfile::tempdir().unwrap();
+    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
     for (from, to) in
         [("guard.toml", "guard.toml"), ("guard.lock", "guard.lock"), ("shaders", "shaders"), ("src", "runtime/src")]
     {
@@ -72,7 +74,8 @@ fn an_edit_that_needs_more_of_the_host_is_refused_by_name_and_drawing_goes_on() 
 #[test]
 fn a_good_edit_is_drawn_and_a_bad_one_leaves_the_picture_as_it_was() {
     let (tree, mut watcher) = watched_copy();
-    let (mut renderer, mut model) = (renderer([16, 16]), Gltf::triangle().load());
+    let mut renderer = renderer([16, 16]);
+    let mut model = Gltf::triangle().load();
     assert_eq!(outcome(&mut watcher, &mut renderer), Ok(()));
     let original = picture(&mut renderer, &mut model);
 

@@ -55,7 +55,8 @@ fn decode(scalar: Scalar, bits: u64) -> Value {
 
 #[test]
 fn glslang_gives_every_value_offset_and_stride_that_we_do() {
-    let (mut constants, mut blocks) = (0, 0);
+    let mut constants = 0;
+    let mut blocks = 0;
     for seed in 0..cases() {
         let header = Header::new(seed, false);
         let contract = load(&header.text);
@@ -100,7 +101,8 @@ fn assert_same(module: &naga::Module, theirs: &[naga::StructMember], ours: &[Mem
     assert_eq!(theirs.len(), ours.len(), "{context}");
     for (theirs, ours) in theirs.iter().zip(ours) {
         assert_eq!(theirs.offset, ours.offset, "{} {context}", ours.name);
-        let (mut their_type, mut our_type) = (&module.types[theirs.ty].inner, &ours.ty);
+        let mut their_type = &module.types[theirs.ty].inner;
+        let mut our_type = &ours.ty;
         while let (naga::TypeInner::Array { base, stride, .. }, Type::Array(array)) = (their_type, our_type) {
             assert_eq!(*stride, array.stride, "{} {context}", ours.name);
             (their_type, our_type) = (&module.types[*base].inner, &array.element);

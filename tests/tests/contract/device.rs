@@ -72,7 +72,8 @@ impl Device {
                 let family =
                     families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))? as u32;
                 let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-                let (mut v11, mut v12) = (v11, v12);
+                let mut v11 = v11;
+                let mut v12 = v12;
                 let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&core);
                 let device =
                     instance.create_device(physical, &info.push_next(&mut v11).push_next(&mut v12), None).ok()?;
@@ -137,7 +138,9 @@ impl Device {
 
     /// Runs one invocation with the buffers in set 0, and waits for it.
     pub fn dispatch(&self, code: &[u32], bindings: &[(u32, Buffer, vk::DescriptorType)], push: &[u8]) {
-        let (device, stage, point) = (&self.device, vk::ShaderStageFlags::COMPUTE, vk::PipelineBindPoint::COMPUTE);
+        let device = &self.device;
+        let stage = vk::ShaderStageFlags::COMPUTE;
+        let point = vk::PipelineBindPoint::COMPUTE;
         let slot = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stage);
         let slots: Vec<_> =
             bindings.iter().map(|&(binding, _, ty)| slot.binding(binding).descriptor_type(ty)).collect();
@@ -182,7 +185,8 @@ impl Device {
             device.cmd_bind_descriptor_sets(list, point, layout, 0, &sets, &[]);
             device.cmd_push_constants(list, layout, stage, 0, push);
             device.cmd_dispatch(list, 1, 1, 1);
-            let (from, to) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
+            let from = vk::PipelineStageFlags::COMPUTE_SHADER;
+            let to = vk::PipelineStageFlags::HOST;
             device.cmd_pipeline_barrier(list, from, to, vk::DependencyFlags::empty(), &[to_host], &[], &[]);
             device.end_command_buffer(list).unwrap();
             let queue = device.get_device_queue(self.family, 0);

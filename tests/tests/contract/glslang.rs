@@ -36,7 +36,8 @@ pub struct Module<'a> {
 
 impl<'a> Module<'a> {
     pub fn read(words: &'a [u32]) -> Self {
-        let (mut this, mut rest) = (Self::default(), &words[5..]);
+        let mut this = Self::default();
+        let mut rest = &words[5..];
         while let Some(head) = rest.first() {
             let (instruction, after) = rest.split_at((head >> 16) as usize);
             rest = after;

@@ -41,7 +41,8 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
         Command::Bless { approved, lower, config } => {
             let guard = Guard::new(config.load()?);
             let report = guard.bless(&approved.iter().map(PathBuf::as_path).collect::<Vec<_>>(), lower);
-            let (uses, modules) = (report.checked.locked_uses, report.checked.modules);
+            let uses = report.checked.locked_uses;
+            let modules = report.checked.modules;
             match report.passed() {
                 true => {
                     let accepted = report.entries(guard.config().folder(), terminal.color);

@@ -169,7 +169,9 @@ impl Evidence {
                 || self.names == Names::Equal && is_sole && self.shared > 0)
             || is_near && (is_related || by_bytes)
             || self.nearness == Nearness::Unknown
-                && (by_members || by_kind || is_twin && (self.names == Names::Generic || self.shared > 1 && self.is_exact))
+                && (by_members
+                    || by_kind
+                    || is_twin && (self.names == Names::Generic || self.shared > 1 && self.is_exact))
     }
 
     /// Orders the host structs for one declaration. Agreement counts for less than names do, since drift is what is

@@ -60,7 +60,8 @@ impl Writer<'_> {
         let mut elements = String::new();
         let mut calls = String::new();
         for (at, &index) in layout.sets.iter().flatten().enumerate() {
-            let (set, name) = (&self.interface.sets[index], format!("super::sets::{}", self.sets[index]));
+            let set = &self.interface.sets[index];
+            let name = format!("super::sets::{}", self.sets[index]);
             if set.bindings.iter().any(|binding| binding.is_dynamic) {
                 elements += &format!("(support::Set<{name}>, <{name} as support::DescriptorSet>::Offsets), ");
                 put!(calls, "        take({}, (sets.{at}).0.raw(), &(sets.{at}).1);", set.number);

@@ -33,7 +33,8 @@ impl Writer<'_> {
     fn stages(&self, pipeline: &Pipeline, out: &mut String) {
         let stage = |entry: &EntryPoint| {
             let map_entry = |&(id, index): &(u32, usize)| {
-                let (offset, size) = (pipeline.constants[index].offset, pipeline.constants[index].size());
+                let offset = pipeline.constants[index].offset;
+                let size = pipeline.constants[index].size();
                 format!("vk::SpecializationMapEntry {{ constant_id: {id}, offset: {offset}, size: {size} }}")
             };
             format!(

@@ -67,7 +67,8 @@ impl Declaration<'_> {
 
     /// Why one descriptor cannot serve both.
     fn conflict(&self, other: &Self) -> Option<String> {
-        let (here, there) = (self.descriptor, other.descriptor);
+        let here = self.descriptor;
+        let there = other.descriptor;
         if here.kind != there.kind && !(is_combinable(here.kind) && is_combinable(there.kind)) {
             return Some("their types differ".to_owned());
         }

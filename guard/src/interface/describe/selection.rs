@@ -173,15 +173,15 @@ fn joined<'a>(words: impl Iterator<Item = &'a str>) -> String {
 
 /// Takes a name for each pair of a wanted name and a folder. All that want the same one get their folders before it,
 /// so that a new file never takes over the name of an old one.
-pub(super) fn distinct<'a>(wishes: impl Iterator<Item = (&'a str, &'a str)>, names: &mut Names) -> Vec<String> {
-    let wishes: Vec<_> = wishes.map(|(name, folder)| (snake(name, "shader"), folder)).collect();
+pub(super) fn distinct<'a>(wanted_names: impl Iterator<Item = (&'a str, &'a str)>, names: &mut Names) -> Vec<String> {
+    let wanted_names: Vec<_> = wanted_names.map(|(name, folder)| (snake(name, "shader"), folder)).collect();
     let mut folders: HashMap<&str, HashSet<&str>> = HashMap::new();
-    wishes.iter().for_each(|(name, folder)| _ = folders.entry(name).or_default().insert(folder));
+    wanted_names.iter().for_each(|(name, folder)| _ = folders.entry(name).or_default().insert(folder));
     let take = |(name, folder): &(String, &str)| match folders[&**name].len() {
         1 => names.take(name),
         _ => names.take(&snake(&format!("{folder}_{name}"), "shader")),
     };
-    wishes.iter().map(take).collect()
+    wanted_names.iter().map(take).collect()
 }
 
 fn name<'a>(drafts: Vec<Draft<'a>>, report: &mut Report) -> Selection<'a> {

@@ -134,7 +134,9 @@ fn alignment(attribute: &Attribute) -> u32 {
 
 fn input_trait(attribute: &Attribute, name: &str) -> String {
     let (scalar, count) = attribute.format.stored();
-    let (component, columns, size) = (primitive(scalar), attribute.locations.len(), attribute.format.size());
+    let component = primitive(scalar);
+    let columns = attribute.locations.len();
+    let size = attribute.format.size();
     let vector = format!("[{component}; {count}]");
     // Each is a generic parameter and the type that it is part of.
     let mut forms: Vec<(String, String)> = Vec::new();

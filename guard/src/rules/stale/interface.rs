@@ -81,7 +81,8 @@ fn block_mismatch(own: &BlockVariable, source: &Shader, has_all_members: bool) -
         let is_missing = own.block.slot().is_none() && own.block.kind != BlockKind::Reference;
         return is_missing.then(|| Mismatch::new(format!("the source has no {} block", own.block.kind)));
     };
-    let (here, there) = (Layout::of(own), Layout::of(other));
+    let here = Layout::of(own);
+    let there = Layout::of(other);
     let differences = here.differences(&there, THERE);
     let fault = match differences.first() {
         Some(first) => first.message.clone(),

@@ -95,12 +95,15 @@ impl Names {
     }
 
     /// Takes a name for each pair of a spelling in GLSL and a wanted name. Those that need no change choose first.
-    pub fn take_all(&mut self, wishes: &[(&str, String)]) -> Vec<String> {
+    pub fn take_all(&mut self, wanted_names: &[(&str, String)]) -> Vec<String> {
         let kept = |(glsl, wanted): &(&str, String)| {
             (*glsl == wanted.trim_start_matches("r#") && self.taken.insert(wanted.clone())).then(|| wanted.clone())
         };
-        let kept: Vec<Option<String>> = wishes.iter().map(kept).collect();
-        kept.into_iter().zip(wishes).map(|(kept, (_, wanted))| kept.unwrap_or_else(|| self.take(wanted))).collect()
+        let kept: Vec<Option<String>> = wanted_names.iter().map(kept).collect();
+        kept.into_iter()
+            .zip(wanted_names)
+            .map(|(kept, (_, wanted))| kept.unwrap_or_else(|| self.take(wanted)))
+            .collect()
     }
 }
 
@@ -163,7 +166,7 @@ mod tests {
 
     #[test]
     fn a_name_that_needs_no_change_wins_a_collision() {
-        let wishes = ["fooBar", "foo_bar", "foo_bar_2"].map(|name| (name, snake_case(name)));
-        assert_eq!(Names::default().take_all(&wishes), ["foo_bar_3", "foo_bar", "foo_bar_2"]);
+        let wanted_names = ["fooBar", "foo_bar", "foo_bar_2"].map(|name| (name, snake_case(name)));
+        assert_eq!(Names::default().take_all(&wanted_names), ["foo_bar_3", "foo_bar", "foo_bar_2"]);
     }
 }

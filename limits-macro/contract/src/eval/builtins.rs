@@ -32,7 +32,8 @@ impl Folder {
         let left = if name == "distance" { self.operate("-", &arguments[1], &first)? } else { first };
         let products = self.operate("*", &left, if name == "dot" { &arguments[1] } else { &left })?;
         let products = products.components()?;
-        let (scalar, sum) = (products[0].scalar(), products.iter().fold(0.0, |sum, &product| sum + to_float(product)));
+        let scalar = products[0].scalar();
+        let sum = products.iter().fold(0.0, |sum, &product| sum + to_float(product));
         let length = Data::Scalar(Value::Float(scalar, sum.sqrt()));
         match name {
             _ if sum.is_nan() => Ok(Data::Scalar(self.undefined(scalar, format!("`{name}` of infinities")))),

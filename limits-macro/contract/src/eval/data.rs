@@ -87,7 +87,8 @@ impl Data {
     }
 
     pub(super) fn index(&self, index: &Self) -> Result<Self, String> {
-        let (length, index) = (self.length()?, index.scalar()?);
+        let length = self.length()?;
+        let index = index.scalar()?;
         let within = index.as_integer().and_then(|index| usize::try_from(index).ok()).filter(|&index| index < length);
         let index = within.ok_or_else(|| format!("{index} is not an index of {length} elements"))?;
         Ok(match self {
@@ -114,7 +115,8 @@ impl Data {
             return Err(format!("expected {count} components, found {}", values.len()));
         }
         if !promotes(from, scalar) {
-            let (from, to) = (from.glsl_name(), scalar.glsl_name());
+            let from = from.glsl_name();
+            let to = scalar.glsl_name();
             return Err(format!("`{from}` does not convert to `{to}` by itself; write `{to}(…)`"));
         }
         Folder::default().construct(shape, std::slice::from_ref(self))

@@ -7,7 +7,8 @@ use crate::{Scalar, Value};
 impl Folder {
     /// `matCxR(x)` of one scalar or one matrix. Other arguments fill a matrix as they fill a vector.
     pub(super) fn matrix_of(&mut self, scalar: Scalar, columns: u32, rows: u32, argument: &Data) -> Option<Data> {
-        let (columns, rows) = (columns as usize, rows as usize);
+        let columns = columns as usize;
+        let rows = rows as usize;
         let component = |column: usize, row: usize| match argument {
             Data::Matrix(values, height) if row < *height && column < values.len() / height => {
                 Some(values[column * height + row])
@@ -22,7 +23,8 @@ impl Folder {
 
     /// `*` of two matrices, or of a matrix and a vector, which is a row on the left and a column on the right.
     pub(super) fn product(&mut self, left: &Data, right: &Data) -> Result<Data, String> {
-        let (a, b) = (left.components()?, right.components()?);
+        let a = left.components()?;
+        let b = right.components()?;
         let rows = if let Data::Matrix(_, rows) = left { *rows } else { 1 };
         let inner = if let Data::Matrix(_, rows) = right { *rows } else { b.len() };
         if a.len() != rows * inner {

@@ -28,7 +28,8 @@ impl Parser<'_> {
         tokens.retain(|token| !scratch.text(token).trim().is_empty());
         let mut cursor = Cursor::new(scratch, &tokens, line);
         let condition = cursor.expression()?;
-        let (span, length) = (condition.whole(), condition.tokens.len());
+        let span = condition.whole();
+        let length = condition.tokens.len();
         let mut reason = String::new();
         if cursor.eat(",") {
             if !cursor.is(TokenKind::String) {

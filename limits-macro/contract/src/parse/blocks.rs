@@ -88,7 +88,9 @@ impl Parser<'_> {
         for field in &mut fields {
             field.align = field.align.or(block_align).filter(|_| aligns);
         }
-        let (mut set, mut binding, mut depends_on) = (qualifiers.binding.map(|_| 0), None, Vec::new());
+        let mut set = qualifiers.binding.map(|_| 0);
+        let mut binding = None;
+        let mut depends_on = Vec::new();
         for (slot, value, what) in
             [(&mut set, qualifiers.set, "a set"), (&mut binding, qualifiers.binding, "a binding")]
         {

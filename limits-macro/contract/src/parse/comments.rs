@@ -26,7 +26,9 @@ pub(super) fn above(text: &Preprocessed, first: Span) -> Vec<Span> {
 
 pub(crate) fn lexemes_above(lexemes: &[Lexeme], start: u32) -> Vec<&Lexeme> {
     let before = &lexemes[..lexemes.partition_point(|lexeme| lexeme.start < start)];
-    let (mut found, mut settled, mut line_is_blank) = (Vec::new(), 0, false);
+    let mut found = Vec::new();
+    let mut settled = 0;
+    let mut line_is_blank = false;
     for lexeme in before.iter().rev() {
         match lexeme.kind {
             TokenKind::Comment => {

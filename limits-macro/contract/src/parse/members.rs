@@ -25,7 +25,8 @@ impl Parser<'_> {
     }
 
     fn member_list(&mut self, owner: &str) -> Result<Vec<Field>, Fault> {
-        let (mut fields, mut names) = (Vec::new(), HashSet::new());
+        let mut fields = Vec::new();
+        let mut names = HashSet::new();
         while fields.is_empty() || !self.cursor.eat("}") {
             if !fields.is_empty() && self.cursor.eat(";") {
                 continue;
@@ -39,7 +40,8 @@ impl Parser<'_> {
             let offset =
                 qualifiers.offset.map(|value| self.scope.count(value, 0, || "an offset".to_owned())).transpose()?;
             let align = self.scope.alignment(qualifiers.align)?;
-            let (first_field, mut ends) = (fields.len(), Vec::new());
+            let first_field = fields.len();
+            let mut ends = Vec::new();
             loop {
                 let (name, token) = self.name("the name of a member")?;
                 let span = token.place();

@@ -34,7 +34,7 @@ impl Contract {
             scope: Scope::default(),
             layouts: Layouts::default(),
             defaults: Defaults::default(),
-            wishes: Vec::new(),
+            requested_packings: Vec::new(),
             constants: Vec::new(),
             composite_room: Composite::MAX_VALUES,
             contract: Self {
@@ -68,7 +68,7 @@ struct Parser<'a> {
     layouts: Layouts,
     defaults: Defaults,
     /// For each declared struct, the packings that its `@layout` asks for, and the default for a storage block there.
-    wishes: Vec<(Vec<Packing>, Packing)>,
+    requested_packings: Vec<(Vec<Packing>, Packing)>,
     /// Each with the number of tokens before its end.
     constants: Vec<(usize, Constant)>,
     /// How many more components the exported composites may have.
@@ -111,7 +111,8 @@ impl<'a> Parser<'a> {
     }
 
     fn declaration(&mut self) -> Result<(), Fault> {
-        let (start, first) = (self.cursor.at, self.cursor.rest()[0].site);
+        let start = self.cursor.at;
+        let first = self.cursor.rest()[0].site;
         let qualifiers = Qualifiers::read(&mut self.cursor)?;
         let is_qualified = self.cursor.at > start;
         if self.cursor.eat(";") {
@@ -217,7 +218,8 @@ impl<'a> Parser<'a> {
     fn recover(&mut self, start: usize) {
         self.cursor.at = start;
         while !self.cursor.is_done() {
-            let (word, token) = (self.cursor.peek(), self.cursor.rest()[0]);
+            let word = self.cursor.peek();
+            let token = self.cursor.rest()[0];
             let ends_function = word == "{" && self.cursor.at > start && self.text.text(&self.previous()) == ")";
             if token.kind == TokenKind::Identifier
                 && self.scope.meaning(word).is_none()

@@ -46,7 +46,8 @@ impl Parser<'_> {
 
     fn declare_struct(&mut self, name: &str, token: Token, fields: Vec<Field>, comments: &[Span]) -> Result<(), Fault> {
         refuse_open_arrays(&fields, false)?;
-        let (mut depth, mut has_matrix) = (1, false);
+        let mut depth = 1;
+        let mut has_matrix = false;
         for field in &fields {
             if field.order.is_some() || field.offset.is_some() || field.align.is_some() {
                 return Err(Fault::syntax("only a member of a block may have a layout qualifier", field.span));
@@ -60,14 +61,15 @@ impl Parser<'_> {
         if depth > MAX_DEPTH {
             return Err(Fault::limit(format!("structs nest more than {MAX_DEPTH} deep"), token.place()));
         }
-        let mut wished = Vec::new();
+        let mut requested = Vec::new();
         for line in comments.iter().flat_map(|&comment| comments::annotations(self.text, comment, "@layout")) {
             for word in self.text.spelling(line).split(',') {
                 let fault = || Fault::syntax("`@layout` takes std140, std430 or scalar, or several with commas", line);
-                wished.push(Packing::from_name(word.trim()).ok_or_else(fault)?);
+                requested.push(Packing::from_name(word.trim()).ok_or_else(fault)?);
             }
         }
-        let (doc, location) = (comments::doc(self.text, comments.iter().copied()), self.text.location(token.place()));
+        let doc = comments::doc(self.text, comments.iter().copied());
+        let location = self.text.location(token.place());
         self.scope.declare(name, token, Meaning::Struct(self.layouts.declared.len()));
         self.layouts.declared.push(Arc::new(Declared {
             name: name.to_owned(),
@@ -77,15 +79,15 @@ impl Parser<'_> {
             depth,
             has_matrix,
         }));
-        self.wishes.push((wished, self.defaults.buffer.0));
+        self.requested_packings.push((requested, self.defaults.buffer.0));
         Ok(())
     }
 
     /// Lays out the structs that ask for a layout, and then those that nothing has given one.
     pub(super) fn lay_out_remaining_structs(&mut self) {
-        let wishes = std::mem::take(&mut self.wishes);
-        for (index, (wished, _)) in wishes.iter().enumerate() {
-            for &packing in wished {
+        let requested_packings = std::mem::take(&mut self.requested_packings);
+        for (index, (requested, _)) in requested_packings.iter().enumerate() {
+            for &packing in requested {
                 self.lay_out(index, (packing, MatrixOrder::ColumnMajor));
             }
         }
@@ -95,7 +97,7 @@ impl Parser<'_> {
             let held = |field: &Field| if let Base::Struct(inner) = field.base { rules[inner] } else { None };
             rules.push(self.layouts.first_use(index).or_else(|| declared.fields.iter().find_map(held)));
         }
-        for (index, (rule, (_, default))) in rules.into_iter().zip(wishes).enumerate() {
+        for (index, (rule, (_, default))) in rules.into_iter().zip(requested_packings).enumerate() {
             if self.layouts.first_use(index).is_none() {
                 self.lay_out(index, rule.unwrap_or((default, MatrixOrder::ColumnMajor)));
             }

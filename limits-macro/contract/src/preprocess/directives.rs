@@ -90,7 +90,8 @@ impl Reader<'_> {
     }
 
     fn define(&mut self, tokens: &[Token], directive: Span, pass: &mut Pass) -> Result<(), Fault> {
-        let (live, lines) = (pass.is_live(), pass.lines);
+        let live = pass.is_live();
+        let lines = pass.lines;
         let own_name = |open: &&mut Conditional| open.unless.as_deref() == tokens.first().map(|t| self.out.text(t));
         let own_test = pass.conditionals.last_mut().filter(|open| open.unless.is_some()).filter(own_name);
         if !live && own_test.is_none() {
@@ -115,7 +116,8 @@ impl Reader<'_> {
             body = self.out.make_all(&value.to_glsl(), body_span);
             self.out.active.remove(&name);
         }
-        let (is_default, mut is_include_guard) = (own_test.is_some(), false);
+        let is_default = own_test.is_some();
+        let mut is_include_guard = false;
         if let Some(open) = own_test.filter(|open| live && parameters.is_none() && open.line + 1 == lines) {
             is_include_guard = body.is_empty() && open.line == 1;
             open.guard = (self.out.spelling(body_span) == "1").then_some(self.out.macros.len());
@@ -176,7 +178,8 @@ impl Reader<'_> {
     /// Whether the first of `tokens` names a macro.
     fn test_defined(&mut self, tokens: &[Token], directive: Span) -> Result<bool, Fault> {
         let (name, span) = Cursor::new(&self.out, tokens, directive).name("a macro's name")?;
-        let (name, defined) = (name.to_owned(), self.out.is_defined(name));
+        let defined = self.out.is_defined(name);
+        let name = name.to_owned();
         self.out.tested.push(Tested { name, span, by_value: false, defined });
         Ok(defined)
     }
@@ -203,7 +206,8 @@ impl Reader<'_> {
             }
             input.push(*token);
         }
-        let (mut expanded, first_use) = (Vec::new(), self.out.macro_uses.len());
+        let mut expanded = Vec::new();
+        let first_use = self.out.macro_uses.len();
         let result = self.out.expand(&input, &mut expanded);
         for used in &mut self.out.macro_uses[first_use..] {
             used.position = self.code.len();

@@ -51,7 +51,8 @@ impl Preprocessed {
 
     /// What an object-like macro that is still defined expands to, placed inside its `#define`.
     pub(crate) fn replacement(&mut self, define: &Macro) -> Result<Vec<Token>, Fault> {
-        let (id, mut output) = (self.active[&define.name].id, Vec::new());
+        let id = self.active[&define.name].id;
+        let mut output = Vec::new();
         self.states[id] = State::Busy;
         let result = self.expand(&define.body, &mut output);
         self.states[id] = State::Ready;
@@ -151,7 +152,8 @@ impl Preprocessed {
             if is(self, index, "##") || is(self, index, "#") && !arguments.is_empty() {
                 continue;
             }
-            let (start, pastes) = (replacement.len(), is(self, index.wrapping_sub(1), "##"));
+            let start = replacement.len();
+            let pastes = is(self, index.wrapping_sub(1), "##");
             let span = if definition.listed.is_some() { token.span } else { name.span };
             match parameter {
                 None => replacement.push(Token { span, origin, ..token }),
@@ -184,7 +186,9 @@ impl Preprocessed {
 
     /// Reads the arguments of a call whose `(` has been taken, and gives the span of the whole call.
     fn arguments(&mut self, name: Token, count: usize, scan: &mut Scan<'_>) -> Result<(Vec<Vec<Token>>, Span), Fault> {
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0_usize);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0_usize;
         let site = loop {
             let Some(token) = scan.next(&mut self.states) else {
                 return Err(Fault::syntax(format!("this call of `{}` is never closed", self.text(&name)), name.site));

@@ -48,7 +48,8 @@ impl Preprocessed {
 
     /// Defines a macro that no file spells. `head` is its name, with any parameters.
     pub(super) fn predefine(&mut self, head: &str, body: &str) -> Option<()> {
-        let (head, body) = (self.make_all(head, Span::default()), self.make_all(body, Span::default()));
+        let head = self.make_all(head, Span::default());
+        let body = self.make_all(body, Span::default());
         let (name, rest) = head.split_first().filter(|(name, _)| name.kind == TokenKind::Identifier)?;
         let parameters = match rest {
             [] => None,

@@ -263,7 +263,8 @@ impl Preprocessed {
 
     /// The names of the macros whose expansion gave any of `tokens`.
     pub(crate) fn macros_behind(&self, tokens: &[Token]) -> Vec<String> {
-        let (mut seen, mut names) = (std::collections::HashSet::new(), Vec::new());
+        let mut seen = std::collections::HashSet::new();
+        let mut names = Vec::new();
         for token in tokens {
             let mut origin = token.origin;
             while let Some(index) = origin.filter(|&index| seen.insert(index)) {

@@ -16,7 +16,9 @@ const BUDGET_PER_TOKEN: usize = 8;
 
 pub(super) fn read(paths: &[&Path], options: &Options, each_once: bool) -> Preprocessed {
     let out = Preprocessed { budget: BUDGET, ..Preprocessed::default() };
-    let (files, by_path, stack) = Default::default();
+    let files = Default::default();
+    let by_path = Default::default();
+    let stack = Default::default();
     let mut reader = Reader {
         out,
         options,
@@ -149,7 +151,8 @@ impl Reader<'_> {
     }
 
     fn find(&mut self, name: &str, quoted: bool, span: Span) -> Result<u32, Fault> {
-        let (includer, options) = (self.out.sources[span.file as usize].clone(), self.options);
+        let includer = self.out.sources[span.file as usize].clone();
+        let options = self.options;
         let beside = includer.path().parent().filter(|_| quoted);
         let mut tried = Vec::new();
         let mut directories = beside.into_iter().chain(options.include_dirs.iter().map(PathBuf::as_path));

@@ -51,9 +51,10 @@ const EXTRAS: [&str; 14] = [
 fn mangle(rng: &mut Rng, pieces: &[&str]) -> String {
     let mut text = pieces.to_vec();
     for _ in 0..rng.u32(1..5) {
-        let (at, from) = (rng.usize(..text.len()), rng.usize(..pieces.len()));
-        let (end, run) =
-            ((at + rng.usize(1..12)).min(text.len()), &pieces[from..(from + rng.usize(1..12)).min(pieces.len())]);
+        let at = rng.usize(..text.len());
+        let from = rng.usize(..pieces.len());
+        let end = (at + rng.usize(1..12)).min(text.len());
+        let run = &pieces[from..(from + rng.usize(1..12)).min(pieces.len())];
         match rng.u32(0..8) {
             0 => text[at] = "",
             1 => text[at..end].fill(""),

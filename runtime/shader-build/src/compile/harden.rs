@@ -166,7 +166,8 @@ impl Rewriter<'_> {
         }
         let private = Operand::StorageClass(StorageClass::Private);
         let pointer = self.global(Op::TypePointer, None, vec![private.clone(), Operand::IdRef(truth)]);
-        let (no, variable) = (self.global(Op::ConstantFalse, Some(truth), Vec::new()), self.new_id());
+        let no = self.global(Op::ConstantFalse, Some(truth), Vec::new());
+        let variable = self.new_id();
         self.globals.push(Instruction::new(
             Op::Variable,
             Some(pointer),
@@ -180,7 +181,9 @@ impl Rewriter<'_> {
     /// what glslang asks for, and this way it takes no feature of the device.
     fn discard_last(&mut self, main: &mut Function) {
         let Some(discarded) = self.discarded else { return };
-        let (kill, merge, truth) = (self.new_id(), self.new_id(), self.global(Op::TypeBool, None, Vec::new()));
+        let kill = self.new_id();
+        let merge = self.new_id();
+        let truth = self.global(Op::TypeBool, None, Vec::new());
         let condition = self.emit(Op::Load, truth, &[discarded]);
         let plain = |op, operands| Instruction::new(op, None, None, operands);
         let choice = Operand::SelectionControl(SelectionControl::NONE);
@@ -206,7 +209,8 @@ impl Rewriter<'_> {
 
     /// Returns the type of the part. A negative index counts as a large one.
     fn clamp_index(&mut self, whole: Word, index: &mut Operand) -> Word {
-        let (given, constant) = (index.unwrap_id_ref(), self.code.constant(index.unwrap_id_ref()));
+        let given = index.unwrap_id_ref();
+        let constant = self.code.constant(index.unwrap_id_ref());
         match self.code.shape(whole) {
             Shape::Struct(members) => members[constant.expect("a member's index is constant") as usize],
             Shape::Array(part, count) | Shape::Matrix(part, count) | Shape::Vector(part, count) => {
@@ -223,7 +227,8 @@ impl Rewriter<'_> {
 
     /// Divides by one in place of zero, and where the quotient would overflow.
     fn guard_divisor(&mut self, division: &mut Instruction, is_signed: bool) {
-        let (dividend, divisor) = (id(division, 0), id(division, 1));
+        let dividend = id(division, 0);
+        let divisor = id(division, 1);
         let mut unusable = self.equals(divisor, 0);
         let ty = self.code.type_of(divisor);
         let truth = self.truth_of(ty);
@@ -269,7 +274,8 @@ impl Rewriter<'_> {
 
     fn equals(&mut self, value: Word, bits: u32) -> Word {
         let ty = self.code.type_of(value);
-        let (truth, constant) = (self.truth_of(ty), self.constant(ty, bits));
+        let truth = self.truth_of(ty);
+        let constant = self.constant(ty, bits);
         self.emit(Op::IEqual, truth, &[value, constant])
     }
 

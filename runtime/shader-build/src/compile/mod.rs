@@ -49,7 +49,9 @@ impl Hook {
     /// A shader that does nothing but call the function. The user's text comes last, so that its macros change none of
     /// this. Every hook is compiled for the fragment stage, so that one file can hold both of a surface's.
     fn caller(self, file: &str) -> String {
-        let (header, function, argument) = (self.header(), self.function(), self.argument());
+        let header = self.header();
+        let function = self.function();
+        let argument = self.argument();
         format!(
             "#version 460\n#include <{header}>\n{argument} {HOOK_VALUE};\nvoid {function}(inout {argument} value);\n\
              void main() {{ {function}({HOOK_VALUE}); }}\n#include \"{file}\"\n"

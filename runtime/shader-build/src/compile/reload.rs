@@ -28,7 +28,8 @@ impl Compiler {
 }
 
 fn difference(built: &Interface, now: &Interface) -> Option<String> {
-    let (built, now) = (needs(built), needs(now));
+    let built = needs(built);
+    let now = needs(now);
     let added = now.iter().find(|need| !built.contains(need));
     let added = added.map(|need| format!("it now has {need}, which the running program does not supply"));
     let removed = || built.iter().find(|need| !now.contains(need));

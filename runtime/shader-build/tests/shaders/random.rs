@@ -213,14 +213,16 @@ fn results(functions: &[Vec<Statement>], inputs: [i32; INPUTS]) -> (bool, i32) {
 #[test]
 fn no_input_that_the_analysis_leaves_out_changes_alpha_or_a_discard() {
     let cases = std::env::var("CONTRACT_CASES").map_or(100, |text| text.parse().expect("a number of cases"));
-    let (mut left_out, mut mattered) = (0, 0);
+    let mut left_out = 0;
+    let mut mattered = 0;
     for seed in 0..cases {
         let mut generator = Generator(Rng::with_seed(seed));
         let functions: Vec<_> = (0..FUNCTIONS).map(|function| generator.block(function, 0, false)).collect();
         let dependence = compiled(&shader(&functions)).dependence;
         for input in 0..INPUTS {
             let has = |inputs: &Inputs| inputs.block.iter().any(|bytes| bytes.contains(&(4 * input as u32)));
-            let (mut cuts, mut fades) = (false, false);
+            let mut cuts = false;
+            let mut fades = false;
             for _ in 0..64 {
                 let mut inputs = [(); INPUTS].map(|()| generator.0.i32(-2..4));
                 let before = results(&functions, inputs);

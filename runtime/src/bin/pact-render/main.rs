@@ -63,7 +63,8 @@ fn draw_offscreen(arguments: &Arguments, mut outputs: Outputs) -> Result<(), Fai
         let renderer = Renderer::new(arguments.options());
         (joined(model), renderer)
     });
-    let (mut model, mut renderer) = (model?, renderer?);
+    let mut model = model?;
+    let mut renderer = renderer?;
     renderer.set_settings(arguments.settings());
 
     let frames = arguments.frames.unwrap_or(1);

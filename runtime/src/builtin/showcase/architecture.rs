@@ -30,17 +30,21 @@ pub fn build(set: &mut Set, marble: usize, brass: usize) -> Result<()> {
     let paving = set.material(surfaced(textures::paving()?, 10.0, 0.5));
     set.shape(WORLD, shapes::plane(Vec2::splat(24.0)), paving, at(CORNER.x + 11.6, 0.0, CORNER.z + 11.6))?;
 
-    let (masonry, roof) = (set.material(surfaced(textures::masonry()?, 1.0, 0.9)), set.paint([0.42, 0.15, 0.08], 0.7));
+    let masonry = set.material(surfaced(textures::masonry()?, 1.0, 0.9));
+    let roof = set.paint([0.42, 0.15, 0.08], 0.7);
     let cloth = Material { alpha: AlphaMode::Mask(0.5), double_sided: true, roughness: 0.9, ..Material::default() };
     let cloth = set.material(Material { base_colour_texture: Some(textures::banner()?.into()), ..cloth });
-    let (arch, column, banner) = (Geometry::new(arch())?, Geometry::new(column())?, Geometry::new(banner())?);
+    let arch = Geometry::new(arch())?;
+    let column = Geometry::new(column())?;
+    let banner = Geometry::new(banner())?;
     let baluster = [[0.05, 0.72], [0.035, 0.6], [0.045, 0.45], [0.075, 0.3], [0.07, 0.22], [0.04, 0.12]];
     let baluster = Geometry::new(shapes::lathe(&outline(&baluster), 10))?;
     // Each arcade runs along its own X, and the second is the first mirrored across the corner.
     let mirrored = Mat4::from_rotation_y(FRAC_PI_2) * Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
     for (side, turn) in [Mat4::IDENTITY, mirrored].into_iter().enumerate() {
         let arcade = set.node(WORLD, Mat4::from_translation(CORNER) * turn);
-        let (start, end) = (if side == 0 { -0.4 } else { 0.4 }, BAY * BAYS as f32);
+        let start = if side == 0 { -0.4 } else { 0.4 };
+        let end = BAY * BAYS as f32;
         set.block(arcade, marble, [start, TOP, -0.4], [end, TOP + 0.14, 0.4]);
         set.block(arcade, roof, [start * 1.25, TOP + 0.14, -0.5], [end, TOP + 0.24, 0.5]);
         set.block(arcade, marble, [start, 0.0, -0.4], [end, 0.12, 0.4]);

@@ -42,7 +42,8 @@ impl Dancer {
         let dress: Vec<_> = bodice.into_iter().chain(skirt).chain([[0.0, 0.3]]).collect();
         let mut dress = shapes::lathe(&outline(&dress), 72);
         for (point, normal) in dress.positions.iter_mut().zip(&mut dress.normals) {
-            let (outwards, depth) = (point.with_y(0.0), (1.0 - point.y).max(0.0));
+            let outwards = point.with_y(0.0);
+            let depth = (1.0 - point.y).max(0.0);
             let (sin, cos) = (9.0 * point.x.atan2(point.z)).sin_cos();
             *point += outwards * 0.11 * depth * sin + Vec3::Y * 0.05 * depth * outwards.length() * sin;
             *normal = (*normal - Vec3::Y.cross(outwards).normalize_or_zero() * 0.9 * depth * cos).normalize();
@@ -99,7 +100,8 @@ impl Dancer {
 /// Shares each vertex between the two joints that it lies between.
 fn weighted(mut shape: GeometryData) -> Result<Geometry> {
     let influence = |point: &Vec3| {
-        let (reach, shoulder) = (point.x.abs(), SHOULDERS[usize::from(point.x < 0.0)]);
+        let reach = point.x.abs();
+        let shoulder = SHOULDERS[usize::from(point.x < 0.0)];
         let (from, to, share) = match point.y {
             1.445.. => (HEAD, HEAD, 0.0),
             1.2.. if reach > 0.3 => (shoulder, shoulder + 1, (reach - 0.34) / 0.16),

@@ -14,7 +14,8 @@ use crate::{Camera, Environment, Light, Model, Projection, Result};
 pub fn courtyard() -> Result<Model> {
     let mut set = Set::new(16.0)?;
     let marble = set.paint([0.74, 0.66, 0.57], 0.55);
-    let (gold, brass) = (set.metal([1.0, 0.66, 0.24], 0.42), set.metal([0.6, 0.38, 0.16], 0.4));
+    let gold = set.metal([1.0, 0.66, 0.24], 0.42);
+    let brass = set.metal([0.6, 0.38, 0.16], 0.4);
     architecture::build(&mut set, marble, brass)?;
     let [pool, tree, lantern, brazier] =
         [(-0.5, -2.1), (3.7, -3.7), (4.7, 2.6), (-3.6, 2.5)].map(|(x, z)| set.node(WORLD, at(x, 0.0, z)));
@@ -23,20 +24,23 @@ pub fn courtyard() -> Result<Model> {
     props::lantern(&mut set, lantern, brass)?;
     props::brazier(&mut set, brazier, brass)?;
 
-    let (dancer, skin) = (figures::Dancer::new()?, set.paint([0.55, 0.32, 0.2], 0.6));
+    let dancer = figures::Dancer::new()?;
+    let skin = set.paint([0.55, 0.32, 0.2], 0.6);
     for (x, z, robe, phase) in [
         (-0.3, 4.3, [0.62, 0.035, 0.03], 0.3),
         (3.1, 0.3, [0.85, 0.82, 0.76], 2.9),
         (-0.55, 1.5, [0.03, 0.25, 0.42], 0.9),
     ] {
-        let (place, robe) = (set.node(WORLD, at(x, 0.0, z)), set.paint(robe, 0.7));
+        let place = set.node(WORLD, at(x, 0.0, z));
+        let robe = set.paint(robe, 0.7);
         dancer.add(&mut set, place, [robe, skin, gold], phase);
     }
 
     let sun = Light { colour: Vec3::new(1.0, 0.62, 0.3), ..Light::sun(Vec3::new(1.0, -0.33, -0.2), 12.0) };
     backdrop::build(&mut set, -sun.direction.normalize())?;
     set.light(WORLD, "sun", sun);
-    let (from, to) = (Vec3::new(4.5, 4.6, 10.5), Vec3::new(0.2, 1.5, 0.4));
+    let from = Vec3::new(4.5, 4.6, 10.5);
+    let to = Vec3::new(0.2, 1.5, 0.4);
     let spot =
         Light { colour: Vec3::new(0.8, 0.86, 1.0), range: Some(19.0), ..Light::spot(from, to - from, 0.3, 210.0) };
     set.light(WORLD, "spot", spot);

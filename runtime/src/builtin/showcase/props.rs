@@ -50,17 +50,21 @@ pub fn pool(set: &mut Set, place: usize, marble: usize, gold: usize) -> Result<(
 }
 
 pub fn tree(set: &mut Set, place: usize, marble: usize) -> Result<()> {
-    let (bark, soil) = (set.paint([0.11, 0.065, 0.045], 0.9), set.paint([0.05, 0.06, 0.025], 1.0));
+    let bark = set.paint([0.11, 0.065, 0.045], 0.9);
+    let soil = set.paint([0.05, 0.06, 0.025], 1.0);
     let kerb = [[0.75, 0.1], [0.75, 0.3], [0.92, 0.3], [0.92, 0.0]];
     set.shape(place, shapes::lathe(&outline(&kerb), 40), marble, Mat4::IDENTITY)?;
     set.shape(place, shapes::cylinder(0.76, 0.2, 24), soil, at(0.0, 0.1, 0.0))?;
 
     // Each limb is its number, its base's transform and its length; the short ones bear the leaves.
-    let (mut pending, mut limbs, mut sprays) = (vec![(1, Mat4::IDENTITY, 1.7_f32)], Vec::new(), Vec::new());
+    let mut pending = vec![(1, Mat4::IDENTITY, 1.7_f32)];
+    let mut limbs = Vec::new();
+    let mut sprays = Vec::new();
     while let Some((number, base, length)) = pending.pop() {
         let girth = 0.075 * length * length.min(1.2);
         limbs.push((shapes::lathe(&outline(&[[0.0, length + girth], [girth * 0.68, length], [girth, 0.0]]), 10), base));
-        let (tip, luck) = (base * at(0.0, length, 0.0), |salt: u32| chance(number * 131 + salt));
+        let tip = base * at(0.0, length, 0.0);
+        let luck = |salt: u32| chance(number * 131 + salt);
         if length > 0.7 {
             pending.extend((0..3).map(|fork| {
                 let around = Mat4::from_rotation_y(TAU * (fork as f32 + 0.5 * luck(fork)) / 3.0);
@@ -104,7 +108,8 @@ pub fn lantern(set: &mut Set, place: usize, brass: usize) -> Result<()> {
     set.shape(place, shapes::lathe(&outline(&stand), 24), brass, Mat4::IDENTITY)?;
     set.shape(ball, shapes::lathe(&outline(&[[0.0, 0.45], [0.025, 0.34], [0.08, 0.29]]), 16), brass, Mat4::IDENTITY)?;
     let flame = Light { colour: Vec3::new(1.0, 0.6, 0.25), range: Some(7.0), ..Light::point(Vec3::Y * 0.98, 13.0) };
-    let (flame, glow) = (set.light(place, "lantern", flame), set.glow([9.0, 5.0, 1.5]));
+    let flame = set.light(place, "lantern", flame);
+    let glow = set.glow([9.0, 5.0, 1.5]);
     set.shape(flame, shapes::sphere(0.08, 16), glow, Mat4::IDENTITY)?.cast_shadows = false;
     Ok(())
 }

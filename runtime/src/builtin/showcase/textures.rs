@@ -34,7 +34,8 @@ fn cell_chance(cell: IVec2, period: i32) -> f32 {
 /// Smooth, from 0 to 1, and seamless.
 fn noise(uv: Vec2, period: i32) -> f32 {
     let point = uv * period as f32;
-    let (cell, inside) = (point.floor().as_ivec2(), point - point.floor());
+    let cell = point.floor().as_ivec2();
+    let inside = point - point.floor();
     let ease = inside * inside * (3.0 - 2.0 * inside);
     let row =
         |y| cell_chance(cell + IVec2::new(0, y), period).lerp(cell_chance(cell + IVec2::new(1, y), period), ease.x);

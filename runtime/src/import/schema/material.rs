@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Whole;
+use super::WholeNumber;
 
 objects! {
     Material {
@@ -79,8 +79,8 @@ objects! {
         attenuation_color: Option<[f32; 3]>,
     }
     TextureInfo {
-        index: Whole,
-        #[serde(default)] tex_coord: Whole,
+        index: WholeNumber,
+        #[serde(default)] tex_coord: WholeNumber,
         scale: Option<f32>,
         strength: Option<f32>,
         #[serde(default)] extensions: TextureInfoExtensions,
@@ -92,7 +92,7 @@ objects! {
         #[serde(default)] offset: [f32; 2],
         #[serde(default)] rotation: f32,
         scale: Option<[f32; 2]>,
-        tex_coord: Option<Whole>,
+        tex_coord: Option<WholeNumber>,
     }
 }
 

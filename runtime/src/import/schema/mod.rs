@@ -10,9 +10,9 @@ use crate::model::clip::Interpolation;
 /// An index, count or code. glTF lets it be written as `3`, `3.0` or `3e0`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "f64")]
-pub struct Whole(pub usize);
+pub struct WholeNumber(pub usize);
 
-impl TryFrom<f64> for Whole {
+impl TryFrom<f64> for WholeNumber {
     type Error = String;
 
     fn try_from(number: f64) -> Result<Self, String> {
@@ -34,7 +34,7 @@ mod material;
 
 pub use material::*;
 
-pub type Attributes = BTreeMap<String, Whole>;
+pub type Attributes = BTreeMap<String, WholeNumber>;
 
 objects! {
     Preamble {
@@ -49,7 +49,7 @@ objects! {
         asset: Asset,
         #[serde(default)] extensions_used: Vec<String>,
         #[serde(default)] extensions_required: Vec<String>,
-        scene: Option<Whole>,
+        scene: Option<WholeNumber>,
         #[serde(default)] scenes: Vec<Scene>,
         #[serde(default)] nodes: Vec<Node>,
         #[serde(default)] meshes: Vec<Mesh>,
@@ -76,18 +76,18 @@ objects! {
         name: Option<String>,
     }
     Scene {
-        #[serde(default)] nodes: Vec<Whole>,
+        #[serde(default)] nodes: Vec<WholeNumber>,
     }
     Node {
         name: Option<String>,
-        #[serde(default)] children: Vec<Whole>,
+        #[serde(default)] children: Vec<WholeNumber>,
         matrix: Option<Box<[f32; 16]>>,
         translation: Option<[f32; 3]>,
         rotation: Option<[f32; 4]>,
         scale: Option<[f32; 3]>,
-        mesh: Option<Whole>,
-        skin: Option<Whole>,
-        camera: Option<Whole>,
+        mesh: Option<WholeNumber>,
+        skin: Option<WholeNumber>,
+        camera: Option<WholeNumber>,
         weights: Option<Vec<f32>>,
         #[serde(default)] extensions: NodeExtensions,
         #[serde(default)] extras: Value,
@@ -101,7 +101,7 @@ objects! {
         visible: Option<bool>,
     }
     NodeLight {
-        light: Whole,
+        light: WholeNumber,
     }
     Instancing {
         attributes: Attributes,
@@ -114,9 +114,9 @@ objects! {
     }
     Primitive {
         attributes: Attributes,
-        indices: Option<Whole>,
-        material: Option<Whole>,
-        mode: Option<Whole>,
+        indices: Option<WholeNumber>,
+        material: Option<WholeNumber>,
+        mode: Option<WholeNumber>,
         #[serde(default)] targets: Vec<Attributes>,
         #[serde(default)] extensions: PrimitiveExtensions,
     }
@@ -125,20 +125,20 @@ objects! {
         #[serde(default, rename = "KHR_materials_variants")] variants: Mappings,
     }
     Draco {
-        buffer_view: Whole,
+        buffer_view: WholeNumber,
         attributes: Attributes,
     }
     Mappings {
         #[serde(default)] mappings: Vec<Mapping>,
     }
     Mapping {
-        material: Whole,
-        variants: Vec<Whole>,
+        material: WholeNumber,
+        variants: Vec<WholeNumber>,
     }
     Skin {
         name: Option<String>,
-        joints: Vec<Whole>,
-        inverse_bind_matrices: Option<Whole>,
+        joints: Vec<WholeNumber>,
+        inverse_bind_matrices: Option<WholeNumber>,
     }
     Camera {
         name: Option<String>,
@@ -179,11 +179,11 @@ objects! {
         #[serde(default)] samplers: Vec<Keys>,
     }
     Channel {
-        sampler: Whole,
+        sampler: WholeNumber,
         target: Target,
     }
     Target {
-        node: Option<Whole>,
+        node: Option<WholeNumber>,
         path: String,
         #[serde(default)] extensions: TargetExtensions,
     }
@@ -194,13 +194,13 @@ objects! {
         pointer: String,
     }
     Keys {
-        input: Whole,
-        output: Whole,
+        input: WholeNumber,
+        output: WholeNumber,
         #[serde(default)] interpolation: Interpolation,
     }
     Texture {
-        sampler: Option<Whole>,
-        source: Option<Whole>,
+        sampler: Option<WholeNumber>,
+        source: Option<WholeNumber>,
         #[serde(default)] extensions: TextureExtensions,
     }
     TextureExtensions {
@@ -208,47 +208,47 @@ objects! {
         #[serde(default, rename = "EXT_texture_webp")] webp: ImageSource,
     }
     ImageSource {
-        source: Option<Whole>,
+        source: Option<WholeNumber>,
     }
     Sampler {
-        mag_filter: Option<Whole>,
-        min_filter: Option<Whole>,
-        wrap_s: Option<Whole>,
-        wrap_t: Option<Whole>,
+        mag_filter: Option<WholeNumber>,
+        min_filter: Option<WholeNumber>,
+        wrap_s: Option<WholeNumber>,
+        wrap_t: Option<WholeNumber>,
     }
     Image {
         name: Option<String>,
         uri: Option<String>,
-        buffer_view: Option<Whole>,
+        buffer_view: Option<WholeNumber>,
     }
     Accessor {
-        buffer_view: Option<Whole>,
-        #[serde(default)] byte_offset: Whole,
-        component_type: Whole,
+        buffer_view: Option<WholeNumber>,
+        #[serde(default)] byte_offset: WholeNumber,
+        component_type: WholeNumber,
         #[serde(default)] normalized: bool,
-        count: Whole,
+        count: WholeNumber,
         r#type: String,
         sparse: Option<Box<Sparse>>,
     }
     Sparse {
-        count: Whole,
+        count: WholeNumber,
         indices: SparseIndices,
         values: SparseValues,
     }
     SparseIndices {
-        buffer_view: Whole,
-        #[serde(default)] byte_offset: Whole,
-        component_type: Whole,
+        buffer_view: WholeNumber,
+        #[serde(default)] byte_offset: WholeNumber,
+        component_type: WholeNumber,
     }
     SparseValues {
-        buffer_view: Whole,
-        #[serde(default)] byte_offset: Whole,
+        buffer_view: WholeNumber,
+        #[serde(default)] byte_offset: WholeNumber,
     }
     BufferView {
-        buffer: Whole,
-        #[serde(default)] byte_offset: Whole,
-        byte_length: Whole,
-        byte_stride: Option<Whole>,
+        buffer: WholeNumber,
+        #[serde(default)] byte_offset: WholeNumber,
+        byte_length: WholeNumber,
+        byte_stride: Option<WholeNumber>,
         #[serde(default)] extensions: BufferViewExtensions,
     }
     BufferViewExtensions {
@@ -256,16 +256,16 @@ objects! {
         compression: Option<Box<Compression>>,
     }
     Compression {
-        buffer: Whole,
-        #[serde(default)] byte_offset: Whole,
-        byte_length: Whole,
-        byte_stride: Whole,
-        count: Whole,
+        buffer: WholeNumber,
+        #[serde(default)] byte_offset: WholeNumber,
+        byte_length: WholeNumber,
+        byte_stride: WholeNumber,
+        count: WholeNumber,
         mode: String,
         filter: Option<String>,
     }
     Buffer {
         uri: Option<String>,
-        byte_length: Whole,
+        byte_length: WholeNumber,
     }
 }

@@ -43,7 +43,8 @@ impl<'a> Surface<'a> {
         simpler.indices.iter().for_each(|&kept| settled[kept as usize] = true);
         let lost = self.indices.iter().filter(|&&at| !std::mem::replace(&mut settled[at as usize], true));
         let slivers = self.triangles().filter(|&corners| {
-            let ([from, to], [a, b, c]) = (self.longest_edge(corners), corners.map(|at| self.position(at)));
+            let [from, to] = self.longest_edge(corners);
+            let [a, b, c] = corners.map(|at| self.position(at));
             self.position(from).distance_squared(self.position(to)) > SLIVER * (b - a).cross(c - a).length()
         });
         let points = lost.map(|&at| self.point(at)).chain(slivers.map(|corners| self.middle(corners)));
@@ -69,7 +70,9 @@ impl<'a> Surface<'a> {
 
     fn longest_edge(&self, [a, b, c]: [u32; 3]) -> [u32; 2] {
         let length = |from: u32, to: u32| self.position(from).distance_squared(self.position(to));
-        let (ab, bc, ca) = (length(a, b), length(b, c), length(c, a));
+        let ab = length(a, b);
+        let bc = length(b, c);
+        let ca = length(c, a);
         if ab >= bc.max(ca) { [a, b] } else { [c, if bc >= ca { b } else { a }] }
     }
 
@@ -135,7 +138,8 @@ fn distance_squared(point: Vec3A, [a, b, c]: Triangle) -> f32 {
     let normal = (b - a).cross(c - a);
     // Outside the triangle, the nearest point is on an edge that the point lies beyond.
     let beyond = |from: Vec3A, to: Vec3A| {
-        let (edge, offset) = (to - from, point - from);
+        let edge = to - from;
+        let offset = point - from;
         let along = || (offset.dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
         if edge.cross(offset).dot(normal) > 0.0 { f32::INFINITY } else { offset.distance_squared(edge * along()) }
     };

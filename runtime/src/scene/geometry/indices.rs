@@ -68,7 +68,8 @@ impl DrawIndices {
         let mut pieces: Vec<_> =
             made.iter().map(|levels| Piece { bounds: bounds(&levels[0].0), levels: Vec::new() }).collect();
         for level in 0..made.iter().map(Vec::len).max().unwrap_or(0) {
-            let (start, mut worst) = (indices.all.len() as u32, 0.0_f32);
+            let start = indices.all.len() as u32;
+            let mut worst = 0.0_f32;
             for (piece, levels) in pieces.iter_mut().zip(&made) {
                 let (part, error) = &levels[level.min(levels.len() - 1)];
                 piece.levels.push(indices.append(part, *error));
@@ -137,7 +138,8 @@ pub(super) fn snapped(positions: &[Vec3], radius: f32) -> Vec<Vec3> {
 /// The levels of one run of triangles, and the simpler ones that a camera draws.
 fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> (Levels, Levels) {
     // The optimiser's time grows with the highest index, so a piece gets a numbering of its own.
-    let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
+    let mut vertices = Vec::new();
+    let mut numbers = FxHashMap::default();
     let mut number = |vertex: u32| {
         *numbers.entry(vertex).or_insert_with(|| {
             vertices.push(vertex);
@@ -165,7 +167,8 @@ fn piece_levels(data: &GeometryData, piece: &[u32], whole: bool) -> (Levels, Lev
     let limit = radius * COARSEST;
     let borders = if whole { SimplifyOptions::None } else { SimplifyOptions::LockBorder };
     let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse | borders;
-    let (mut current, mut error) = (Surface::new(&positions, welded), 0.0);
+    let mut current = Surface::new(&positions, welded);
+    let mut error = 0.0;
     while levels.len() < DrawIndices::MOST_LEVELS && current.indices.len() > 3 * 16 {
         let mut step = 0.0;
         let target = current.indices.len() / 6 * 3;

@@ -60,9 +60,11 @@ impl PoseBounds {
     }
 
     pub fn posed(&self, joints: &[Mat4], morph_weights: &[f32]) -> Aabb {
-        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        let mut low = Vec3::ZERO;
+        let mut high = Vec3::ZERO;
         for (offsets, &weight) in self.offsets.iter().zip(morph_weights) {
-            let (a, b) = (offsets.min * weight, offsets.max * weight);
+            let a = offsets.min * weight;
+            let b = offsets.max * weight;
             (low, high) = (low + a.min(b), high + a.max(b));
         }
         let morphed = |rest: &Aabb| Aabb { min: rest.min + low, max: rest.max + high };

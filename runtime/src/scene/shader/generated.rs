@@ -50,7 +50,8 @@ impl Shader {
         let wanted = &self.program().interface;
         let size = wanted.block.as_ref().map_or(0, |block| block.size as usize);
         assert_eq!((is_pass, size_of::<B>(), textures.len()), (wanted.is_pass, size, wanted.textures.len()));
-        let (shader, block) = (ShaderId(self), bytemuck::bytes_of(&block).into());
+        let shader = ShaderId(self);
+        let block = bytemuck::bytes_of(&block).into();
         Arguments { shader, block, block_type: TypeId::of::<B>(), textures }
     }
 
@@ -86,7 +87,8 @@ impl fmt::Debug for ShaderId {
 
 /// Whether the renderer reads what this version of `shaderpact-build` writes.
 pub const fn is_version(version: &str) -> bool {
-    let (mut given, mut own) = (version.as_bytes(), shaderpact_build::VERSION.as_bytes());
+    let mut given = version.as_bytes();
+    let mut own = shaderpact_build::VERSION.as_bytes();
     while let ([a, given_rest @ ..], [b, own_rest @ ..]) = (given, own)
         && *a == *b
     {

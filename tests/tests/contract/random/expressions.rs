@@ -85,8 +85,8 @@ impl Expressions<'_> {
             }
             5 => format!("({} ? {} : {})", self.chain(Bool, depth), self.chain(ty, depth), self.convertible(ty, depth)),
             6 | 7 if ty == Bool => {
-                let (compared, operator) =
-                    (pick(self.rng, &SCALARS[1..]), pick(self.rng, &["<", "<=", ">", ">=", "==", "!="]));
+                let compared = pick(self.rng, &SCALARS[1..]);
+                let operator = pick(self.rng, &["<", "<=", ">", ">=", "==", "!="]);
                 format!("({} {operator} {})", self.operand(compared, depth), self.convertible(compared, depth))
             }
             6 => format!(
@@ -156,7 +156,9 @@ impl Expressions<'_> {
             F32 => &["", "", "f", "F"],
             F64 => &["lf", "LF"],
         };
-        let (whole, fraction, all) = (rng.u32(..120), rng.u32(..1000), u64::MAX >> (64 - 8 * ty.size()));
+        let whole = rng.u32(..120);
+        let fraction = rng.u32(..1000);
+        let all = u64::MAX >> (64 - 8 * ty.size());
         let number = [all, all / 2, all / 2 + 1, rng.u64(..=all), rng.u64(..=all), whole.into(), whole.into(), 1, 2, 3];
         let number = pick(rng, &number);
         let digits = match (ty.is_float(), rng.u32(0..6)) {

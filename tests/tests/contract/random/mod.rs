@@ -47,7 +47,8 @@ impl Header {
         let mut operands = Vec::new();
         while self.constants.len() < 6 {
             let mut expressions = Expressions { rng: &mut self.rng, known: &operands };
-            let (name, ty) = (format!("C{}", self.constants.len()), expressions.scalar());
+            let name = format!("C{}", self.constants.len());
+            let ty = expressions.scalar();
             let (line, operand) = match expressions.rng.u32(0..5) {
                 0 => (format!("#define {name} {}\n", expressions.chain(ty, 3)), format!("({name})")),
                 1 => (format!("#define {name} ({})\n", expressions.chain(ty, 3)), name.clone()),
@@ -105,7 +106,8 @@ impl Header {
                 _ => String::new(),
             };
             let before = if self.basic { String::new() } else { self.dimensions(12) };
-            let (ty, after) = (self.base_type(), self.dimensions(4));
+            let ty = self.base_type();
+            let after = self.dimensions(4);
             let second = if self.chance(8) { format!(", n{index}") } else { String::new() };
             writeln!(text, "    {qualifier}{ty}{before} m{index}{after}{second};").unwrap();
         }

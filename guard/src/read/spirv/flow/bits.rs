@@ -98,7 +98,8 @@ impl Bits {
 /// The result of arithmetic on two known words, where every device gives the same.
 fn fold(op: Binary, a: u32, b: u32) -> Option<u32> {
     use Number::{Float, Signed, Unsigned};
-    let (x, y) = (f32::from_bits(a), f32::from_bits(b));
+    let x = f32::from_bits(a);
+    let y = f32::from_bits(b);
     Some(match op {
         Binary::Add(Float) => (x + y).to_bits(),
         Binary::Subtract(Float) => (x - y).to_bits(),
@@ -129,7 +130,8 @@ mod tests {
 
     /// What a device computes, where the specification says.
     fn concrete(op: Binary, a: u32, b: u32) -> Option<u32> {
-        let (x, y) = (a as i32, b as i32);
+        let x = a as i32;
+        let y = b as i32;
         match op {
             Binary::And => Some(a & b),
             Binary::Or => Some(a | b),

@@ -112,7 +112,8 @@ impl<'a> Builder<'a> {
         let callers_cells = state.cells.len();
         let mut incoming: HashMap<usize, Vec<(u32, State)>> = HashMap::from([(0, vec![(0, state)])]);
         let mut carried: HashMap<usize, Vec<(usize, Source<'a>)>> = HashMap::new();
-        let (mut returns, mut results) = (Vec::new(), Vec::new());
+        let mut returns = Vec::new();
+        let mut results = Vec::new();
         for (index, block) in function.blocks.iter().enumerate() {
             let Some(edges) = incoming.remove(&index) else { continue };
             let mut state = self.enter(block, edges);
@@ -244,7 +245,8 @@ impl<'a> Builder<'a> {
             }
             Exit::Switch { selector, default, cases } => {
                 let selector = self.value(*selector);
-                let (mut edges, mut none_matched) = (Vec::new(), None);
+                let mut edges = Vec::new();
+                let mut none_matched = None;
                 for &(literal, target) in cases {
                     let literal = literal.map(|value| self.graph.int(value)).unwrap_or_else(|| self.graph.unknown());
                     let matched = self.graph.binary(Binary::Equal(Number::Signed), selector, literal);

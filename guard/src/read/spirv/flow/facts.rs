@@ -24,7 +24,8 @@ impl Facts {
         is_settled: impl Fn(Id) -> bool,
     ) -> Self {
         let mut facts = Self::default();
-        let (mut pending, mut seen) = (given.to_vec(), HashSet::new());
+        let mut pending = given.to_vec();
+        let mut seen = HashSet::new();
         while let Some(fact @ (id, truth)) = pending.pop() {
             if !seen.insert(fact) || (truth && is_settled(id)) {
                 continue;

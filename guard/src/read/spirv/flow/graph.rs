@@ -126,7 +126,9 @@ pub(super) struct Graph {
 
 impl Default for Graph {
     fn default() -> Self {
-        let (interned, parts, here) = (HashMap::new(), HashMap::new(), Place::default());
+        let interned = HashMap::new();
+        let parts = HashMap::new();
+        let here = Place::default();
         let mut graph =
             Self { nodes: vec![], interned, repeats: HashMap::new(), time: 0, parts, carried: vec![], here };
         graph.int(1);

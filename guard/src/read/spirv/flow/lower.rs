@@ -22,7 +22,8 @@ impl<'a> Builder<'a> {
             Op::Phi => return,
             Op::Line => return self.graph.here = Place { file: word(0), line: word(1) },
             Op::Store | Op::CopyMemory => {
-                let (target, source) = (self.value(word(0)), self.value(word(1)));
+                let target = self.value(word(0));
+                let source = self.value(word(1));
                 let value = if op == Op::Store { source } else { self.load(source, state) };
                 return self.store(target, value, state);
             }
@@ -36,7 +37,8 @@ impl<'a> Builder<'a> {
         }
         for &operand in self.written_pointers(instruction) {
             if self.type_of(operand).is_some_and(|ty| ty.is(Op::TypePointer)) {
-                let (pointer, value) = (self.value(operand), self.graph.unknown());
+                let pointer = self.value(operand);
+                let value = self.graph.unknown();
                 self.store(pointer, value, state);
             }
         }

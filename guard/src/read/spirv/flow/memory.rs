@@ -105,7 +105,9 @@ impl<'a> Builder<'a> {
             } else if outer.is(Op::TypeArray)
                 && let Some(length) = declarations.default_value(outer.word(2))
             {
-                let (reached, time, place) = (state.reached, self.graph.time(), self.graph.here);
+                let reached = state.reached;
+                let time = self.graph.time();
+                let place = self.graph.here;
                 let is_specialized = !declarations.definition(outer.word(2)).is_some_and(|id| id.is(Op::Constant));
                 self.program.indexings.push(Indexing { index, reached, time, array, length, is_specialized, place });
             }

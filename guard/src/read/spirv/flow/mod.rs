@@ -91,7 +91,9 @@ impl Program {
 
     /// The variables that a read's image may come from, or `None` if it may come from anywhere.
     pub fn images(&self, read: &Read) -> Option<BTreeSet<u32>> {
-        let (mut variables, mut seen, mut pending) = (BTreeSet::new(), HashSet::new(), vec![read.image]);
+        let mut variables = BTreeSet::new();
+        let mut seen = HashSet::new();
+        let mut pending = vec![read.image];
         while let Some(id) = pending.pop() {
             match &self.graph[id] {
                 _ if !seen.insert(id) => {}
@@ -119,7 +121,8 @@ impl Program {
         let Some(member) = indices.next().flatten().and_then(|index| bound.block.members.get(index as usize)) else {
             return false;
         };
-        let (mut ty, mut at) = (&member.ty, u64::from(member.offset));
+        let mut ty = &member.ty;
+        let mut at = u64::from(member.offset);
         while let Some(index) = indices.next() {
             let Some(index) = index else { return false };
             let step = |stride: u32| at.saturating_add(u64::from(index) * u64::from(stride));

@@ -65,7 +65,8 @@ impl Range {
         let corners = [self.low, self.high].map(|a| [other.low, other.high].map(|b| function(a, b)));
         // Zero times infinity is NaN, which `min` and `max` pass over.
         let extreme = |pick: fn(f64, f64) -> f64| corners.into_iter().flatten().fold(f64::NAN, pick);
-        let (low, high) = (extreme(f64::min), extreme(f64::max));
+        let low = extreme(f64::min);
+        let high = extreme(f64::max);
         let known = Self { low, high, bound: self.bound.or(other.bound), rounded: self.rounded || other.rounded };
         if low.is_nan() { Self::ANY } else { known }
     }
@@ -91,7 +92,8 @@ pub(crate) struct Ranges<'a> {
 
 impl<'a> Ranges<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let (relations, guesses) = (Relations::new(&program.graph), HashMap::new());
+        let relations = Relations::new(&program.graph);
+        let guesses = HashMap::new();
         Self {
             program,
             graph: &program.graph,
@@ -253,7 +255,8 @@ impl<'a> Ranges<'a> {
         }
         let carried = &self.graph.carried[index];
         let entry = self.afresh(|ranges| ranges.range(carried.entry, carried.entered))?;
-        let (mut guess, mut round) = (entry, 0);
+        let mut guess = entry;
+        let mut round = 0;
         let mut solved = loop {
             self.guesses.insert(index, guess);
             self.known.push(HashMap::new());

@@ -195,7 +195,10 @@ impl<'a> Plan<'a> {
 
     fn fill(&mut self, index: usize) {
         let Record { members, size, sure_align, .. } = self.records[index];
-        let (mut slots, mut tail, mut end, mut align) = (Vec::new(), None, 0, 1);
+        let mut slots = Vec::new();
+        let mut tail = None;
+        let mut end = 0;
+        let mut align = 1;
         for (member, room) in rooms(members, size) {
             let member_align = align_of(member.offset, sure_align);
             if let Type::Array(array) = &member.ty
@@ -245,7 +248,8 @@ impl<'a> Plan<'a> {
     /// The fields for a member, with their offsets in it. Under `scalar`, the next member may lie where the padding of
     /// an array's last element would be; that element then becomes a field of its own.
     fn split(&self, mut ty: &Type, room: u32, mut align: u32) -> Vec<(u32, Host)> {
-        let (mut parts, mut start) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut start = 0;
         while let Type::Array(array) = ty
             && let Some(length) = array.length
             && u64::from(array.stride) * u64::from(length) > u64::from(room - start)

@@ -80,9 +80,9 @@ impl Record<'_> {
             name if field.lasts == 0 => name,
             name => name.trim_start_matches("r#").to_owned() + &"_last".repeat(field.lasts),
         };
-        let wishes: Vec<_> = self.fields().map(|field| (&*field.member.name, wanted(field))).collect();
+        let wanted_names: Vec<_> = self.fields().map(|field| (&*field.member.name, wanted(field))).collect();
         let mut names = Names::default();
-        let fields = names.take_all(&wishes);
+        let fields = names.take_all(&wanted_names);
         let paddings = (0..self.slots.len() - fields.len()).map(|index| names.take(&format!("_pad{index}"))).collect();
         (fields, paddings)
     }
@@ -93,7 +93,8 @@ impl Record<'_> {
         fields: &'n [String],
         paddings: &'n [String],
     ) -> impl Iterator<Item = (&Slot<'_>, &'n String)> {
-        let (mut fields, mut paddings) = (fields.iter(), paddings.iter());
+        let mut fields = fields.iter();
+        let mut paddings = paddings.iter();
         let name = move |slot| Some((slot, if let &Slot::Field(_) = slot { fields.next()? } else { paddings.next()? }));
         self.slots.iter().map_while(name)
     }

@@ -74,8 +74,8 @@ impl Writer<'_> {
             true => rust_identifier(name),
             false => rust_identifier(&name.to_ascii_uppercase()),
         };
-        let wishes: Vec<_> = composites.iter().map(|own| (&*own.name, wanted(&own.name))).collect();
-        for (own, name) in composites.iter().zip(self.names.take_all(&wishes)) {
+        let wanted_names: Vec<_> = composites.iter().map(|own| (&*own.name, wanted(&own.name))).collect();
+        for (own, name) in composites.iter().zip(self.names.take_all(&wanted_names)) {
             let (ty, value) = composite(&own.ty, &own.values, self.types.math);
             doc(out, "", &own.doc, &format!("The `{}` `{}`.", own.ty, own.name));
             put!(out, "#[allow(clippy::approx_constant, clippy::large_const_arrays)]");
@@ -84,9 +84,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn section(&mut self, section: &Section<'_>) {
-        let wishes: Vec<_> = section.groups.iter().map(|group| (group.name, rust_identifier(group.name))).collect();
+        let wanted_names: Vec<_> =
+            section.groups.iter().map(|group| (group.name, rust_identifier(group.name))).collect();
         let mut modules = String::new();
-        for (group, name) in section.groups.iter().zip(Names::default().take_all(&wishes)) {
+        for (group, name) in section.groups.iter().zip(Names::default().take_all(&wanted_names)) {
             let numbers = self.numbers(&group.numbers, "pub ");
             doc(&mut modules, "", group.doc, &group.summary);
             put!(modules, "pub mod {name} {{\n{numbers}}}");

@@ -14,8 +14,9 @@ pub(super) fn enumeration(out: &mut String, own: &Enumeration, name: &str, has_s
         put!(out, "#[derive(::serde::Serialize, ::serde::Deserialize)]\n#[serde(transparent)]");
     }
     put!(out, "pub struct {name}(pub {integer});\n\nimpl {name} {{");
-    let wishes: Vec<_> = own.variants.iter().map(|v| (&*v.name, snake_case(&v.name).to_ascii_uppercase())).collect();
-    let names = Names::default().take_all(&wishes);
+    let wanted_names: Vec<_> =
+        own.variants.iter().map(|v| (&*v.name, snake_case(&v.name).to_ascii_uppercase())).collect();
+    let names = Names::default().take_all(&wanted_names);
     for (variant, name) in own.variants.iter().zip(&names) {
         doc(out, "    ", &variant.doc, &format!("The value {}.", variant.value));
         put!(out, "    pub const {name}: Self = Self({});", variant.value);

@@ -136,7 +136,8 @@ fn items(contract: &Contract, style: &Style, support: &str) -> String {
 fn doc(out: &mut String, indent: &str, prose: &str, summary: &str) {
     for line in prose.lines().map(one_line) {
         let has_code_spans = line.matches('`').count() % 2 == 0 && !line.contains("``");
-        let (mut escaped, mut in_code) = (String::with_capacity(line.len() + 1), false);
+        let mut escaped = String::with_capacity(line.len() + 1);
+        let mut in_code = false;
         escaped.extend((!line.is_empty()).then_some(' '));
         for c in line.chars() {
             if c == '`' && has_code_spans {

@@ -107,7 +107,8 @@ impl Writer<'_> {
         let super::Parameters { formatter: f, other, .. } = &self.parameters;
         // A field of a packed struct is copied out, since it may not be borrowed.
         let (open, close) = if record.packed.is_some() { ("{ ", " }") } else { ("", "") };
-        let (mut shown, mut compared) = (String::new(), Vec::new());
+        let mut shown = String::new();
+        let mut compared = Vec::new();
         for field in fields {
             put!(shown, "            .field({:?}, &{open}self.{field}{close})", field.trim_start_matches("r#"));
             compared.push(format!("{open}self.{field}{close} == {open}{other}.{field}{close}"));

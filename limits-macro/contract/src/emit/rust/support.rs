@@ -89,7 +89,8 @@ impl Types<'_> {
             }
         }
         if !parts.is_empty() {
-            let (module, gap) = (&self.module, if out.is_empty() { "" } else { "\n" });
+            let module = &self.module;
+            let gap = if out.is_empty() { "" } else { "\n" };
             put!(out, "{gap}pub use {module}::*;\n\nmod {module} {{\n{}}}", indented(&parts.join("\n")));
         }
         out

@@ -104,7 +104,8 @@ impl<'a> Analysis<'a> {
         memory: Memory,
         called_if: &Sources,
     ) -> Result<Option<Returned>, Error> {
-        let (blocks, control) = (&self.code.function(function).blocks, self.control(function)?);
+        let blocks = &self.code.function(function).blocks;
+        let control = self.control(function)?;
         let callers: Vec<Word> = memory.keys().copied().collect();
         let mut entries: Vec<Option<Memory>> = vec![None; blocks.len()];
         entries[0] = Some(memory);

@@ -7,7 +7,8 @@ use super::value::{Part, Sources, Value, filled, join};
 use crate::compile::code::{Code, Shape, id, ids};
 
 pub(super) fn result(code: &Code, instruction: &Instruction, ty: Word, value: impl Fn(Word) -> Value) -> Value {
-    let (leaves, none) = (code.leaves(ty), Sources::default());
+    let leaves = code.leaves(ty);
+    let none = Sources::default();
     let operands: Vec<Value> = ids(instruction).map(value).collect();
     let literals = instruction.operands.iter().filter_map(|operand| match operand {
         Operand::LiteralBit32(literal) => Some(*literal),

@@ -74,8 +74,14 @@ impl Open {
         let window = Arc::new(events.create_window(attributes).map_err(Failure::failed)?);
         let mut renderer = Renderer::with_window(arguments.options(), window.clone())?;
         renderer.set_settings(arguments.settings());
-        let (session, last_frame) = (Session::new(model, renderer, arguments.time)?, Instant::now());
-        let (title, occluded, frames, keys, button, cursor) = Default::default();
+        let session = Session::new(model, renderer, arguments.time)?;
+        let last_frame = Instant::now();
+        let title = Default::default();
+        let occluded = Default::default();
+        let frames = Default::default();
+        let keys = Default::default();
+        let button = Default::default();
+        let cursor = Default::default();
         Ok(Self { session, window, title, occluded, frames, last_frame, keys, button, cursor })
     }
 
@@ -108,7 +114,8 @@ impl Open {
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = Vec2::new(position.x as f32, position.y as f32);
                 let moved = cursor - self.cursor.replace(cursor).unwrap_or(cursor);
-                let (drag, flying) = (moved / self.session.renderer.size()[1] as f32, self.session.flying);
+                let drag = moved / self.session.renderer.size()[1] as f32;
+                let flying = self.session.flying;
                 match self.button {
                     Some(MouseButton::Left) => self.session.controls()?.turn(drag, flying),
                     Some(_) => self.session.controls()?.pan(drag),

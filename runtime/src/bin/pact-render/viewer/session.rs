@@ -169,7 +169,8 @@ impl Session {
         let [shadows, reuse, ssao, smooth] = [settings.shadows, settings.reuse, settings.ssao, settings.anti_aliasing]
             .map(|on| if on { "on " } else { "off" });
         let view = view_name(settings.debug_view).unwrap_or("picture".into());
-        let (pause, mode) = (if self.paused { "play " } else { "pause" }, if self.flying { "fly" } else { "orbit" });
+        let pause = if self.paused { "play " } else { "pause" };
+        let mode = if self.flying { "fly" } else { "orbit" };
         format!(
             "{text}
 1 shadows {shadows}   2 reuse {reuse}   3 ssao {ssao}

@@ -82,8 +82,8 @@ fn enumeration(out: &mut String, own: &Enumeration, name: &str) {
     doc(out, "", &own.doc, "");
     put!(out, "enum class {name} : {integer} {{");
     // In upper case they would meet the macros of `windows.h`, such as `OPAQUE`.
-    let wishes: Vec<_> = own.variants.iter().map(|v| (&*v.name, cpp_identifier(&pascal_case(&v.name)))).collect();
-    for (variant, name) in own.variants.iter().zip(Names::default().take_all(&wishes)) {
+    let wanted_names: Vec<_> = own.variants.iter().map(|v| (&*v.name, cpp_identifier(&pascal_case(&v.name)))).collect();
+    for (variant, name) in own.variants.iter().zip(Names::default().take_all(&wanted_names)) {
         doc(out, "    ", &variant.doc, "");
         put!(out, "    {name} = {},", CPP.literal(Value::Int(own.scalar, variant.value)));
     }
@@ -105,9 +105,9 @@ fn enumeration(out: &mut String, own: &Enumeration, name: &str) {
 }
 
 fn section(out: &mut String, section: &Section<'_>, name: &str) {
-    let wishes: Vec<_> = section.groups.iter().map(|group| (group.name, cpp_identifier(group.name))).collect();
+    let wanted_names: Vec<_> = section.groups.iter().map(|group| (group.name, cpp_identifier(group.name))).collect();
     let mut groups = String::new();
-    for (group, name) in section.groups.iter().zip(Names::default().take_all(&wishes)) {
+    for (group, name) in section.groups.iter().zip(Names::default().take_all(&wanted_names)) {
         doc(&mut groups, "", group.doc, &group.summary);
         put!(groups, "namespace {name} {{");
         group.numbers.iter().for_each(|own| number(&mut groups, "", "inline", own.name, own));
