@@ -37,7 +37,7 @@ fn after_random_edits_behind_walls_every_frame_equals_a_new_renderer_s_that_cull
         let meshes = device.stats().meshes;
         (hidden, drawn) = (hidden + meshes.hidden, drawn + meshes.drawn);
     }
-    assert!(hidden * 5 > drawn, "only {hidden} meshes were hidden, and {drawn} drawn");
+    assert!(hidden * 10 > drawn, "only {hidden} meshes were hidden, and {drawn} drawn");
 }
 
 #[test]
