@@ -107,7 +107,7 @@ impl ShaderWatcher {
         let path = self.config.as_deref().unwrap_or(own);
         let describe = |error| Report::from(error).render(Format::Human, path.parent().unwrap_or(path), false);
         let guard = Guard::new(Config::load(path).map_err(describe).map_err(ReloadError::Config)?);
-        Ok(if self.config.is_none() { guard.host(["src"]) } else { guard })
+        Ok(if self.config.is_none() { guard.host([env!("SHADERPACT_HOST")]) } else { guard })
     }
 }
 
