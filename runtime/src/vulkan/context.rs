@@ -38,13 +38,17 @@ impl Context {
             // SAFETY: the adapter was checked for these features and this queue.
             unsafe { instance.raw.create_device(adapter.physical, &info.push_next(features), None) }
         })?;
-        let mut context = Self::borrowing(instance, adapter, &device, 0, budget)?;
+        // SAFETY: the device was just made with that queue, and the context is about to own it.
+        let mut context = unsafe { Self::borrowing(instance, adapter, &device, 0, budget) }?;
         context.owns_device = true;
         Ok(Arc::new(context))
     }
 
-    /// On a device that it does not destroy, which must have that queue in the adapter's family.
-    pub fn borrowing(
+    /// On a device that it does not destroy.
+    ///
+    /// # Safety
+    /// The device must have that queue in the adapter's family, and outlive the context.
+    pub unsafe fn borrowing(
         instance: Arc<Instance>,
         adapter: Adapter,
         device: &ash::Device,

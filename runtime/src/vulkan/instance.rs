@@ -95,8 +95,9 @@ impl Instance {
         Ok(instance)
     }
 
-    /// The host's instance, which must outlive it.
-    pub fn borrowed(raw: &ash::Instance) -> Self {
+    /// # Safety
+    /// The host's instance must outlive it.
+    pub unsafe fn borrowed(raw: &ash::Instance) -> Self {
         Self { entry: None, raw: raw.clone(), messenger: None, messages: Default::default() }
     }
 

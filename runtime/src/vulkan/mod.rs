@@ -155,7 +155,7 @@ impl Gpu {
         let resized = self.resources.as_ref().is_some_and(|resources| misfits(&resources.targets));
         if resized {
             self.context.wait_idle()?;
-            self.presenter.iter_mut().for_each(Presenter::release);
+            self.presenter.iter_mut().for_each(|presenter| presenter.release(&self.context));
         }
         let targets = || Targets::new(&self.context, options.size, supersampling);
         match &mut self.resources {
@@ -179,7 +179,7 @@ impl Gpu {
         let finished = self.finish().unwrap_or_default();
         self.slots.clear();
         self.resources = None;
-        self.presenter.iter_mut().for_each(Presenter::release);
+        self.presenter.iter_mut().for_each(|presenter| presenter.release(&self.context));
         // The procedural sky is the same in every scene.
         self.environment.take_if(|images| images.map.is_some());
         finished

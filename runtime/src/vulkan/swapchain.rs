@@ -41,16 +41,17 @@ impl Presenter {
         }
     }
 
-    /// The device must be idle.
-    pub fn release(&mut self) {
+    /// Waits for the frames that use the swapchain, and drops it.
+    pub fn release(&mut self, context: &Context) {
+        // A lost device is as idle as a waited one, and says so again at the next call.
+        let _ = context.wait_idle();
         self.swapchain = None;
     }
 
     /// Leaves it without a swapchain while the window has no pixels.
     pub fn fit(&mut self, context: &Arc<Context>, options: &Options) -> Result<()> {
         if let Some(cause) = self.stale.take() {
-            context.wait_idle()?;
-            self.release();
+            self.release(context);
             if cause == vk::Result::ERROR_SURFACE_LOST_KHR {
                 self.surface = None;
                 self.losses += 1;

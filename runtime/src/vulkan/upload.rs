@@ -47,7 +47,7 @@ pub(super) fn write<T: bytemuck::Pod>(
 
 /// Fills an image's first levels with tightly packed texels or blocks, and halves the last of those into the rest.
 ///
-/// Each list must be exactly its level's size, and the rest must be of a format that every device can blit.
+/// It panics if a list is too short for its level, or if blocks are given for only some levels.
 pub(super) fn write_image<'a>(
     commands: &mut Commands,
     image: &Image,
@@ -57,15 +57,20 @@ pub(super) fn write_image<'a>(
     let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
     make_room(commands)?;
     commands.prepare([(image, Use::COPY_TO)]);
+    let (block_side, block_bytes) = block_of(shape.format);
     let mut given = 0;
     for bytes in levels {
+        let vk::Extent3D { width, height, .. } = shape.extent(given);
+        let blocks = width.div_ceil(block_side) as usize * height.div_ceil(block_side) as usize;
+        assert!(given < shape.levels && bytes.len() >= blocks * block_bytes, "the bytes fill a level of the image");
         let from = commands.stage(bytes)?;
         let region = vk::BufferImageCopy::default().buffer_offset(from.offset).image_subresource(shape.level(given));
         let region = [region.image_extent(shape.extent(given))];
-        // SAFETY: recording; the caller's promise.
+        // SAFETY: recording; the level exists, and the bytes fill it.
         unsafe { commands.device().cmd_copy_buffer_to_image(commands.raw, from.buffer, raw, target, &region) };
         given += 1;
     }
+    assert!(block_side == 1 || given == shape.levels, "blocks cannot be blitted");
     for level in 0..shape.levels {
         let range = shape.all().base_mip_level(level).level_count(1);
         commands.image_barriers(&[Use::COPY_TO.then(Use::COPY_FROM, raw, range)]);
@@ -76,7 +81,7 @@ pub(super) fn write_image<'a>(
                 dst_subresource: shape.level(level + 1),
                 dst_offsets: [Default::default(), shape.corner(level + 1)],
             };
-            // SAFETY: recording; both levels exist, and the caller vouches for the format.
+            // SAFETY: recording; both levels exist, and every device can blit these formats.
             unsafe {
                 commands.device().cmd_blit_image(commands.raw, raw, source, raw, target, &[blit], vk::Filter::LINEAR)
             };
@@ -85,6 +90,17 @@ pub(super) fn write_image<'a>(
     image.last_use.set(Use::COPY_FROM);
     commands.prepare([(image, Use::SAMPLE)]);
     Ok(())
+}
+
+/// The texels across one block of a format that is uploaded, and the bytes of the block.
+fn block_of(format: vk::Format) -> (u32, usize) {
+    use vk::Format as F;
+    match format {
+        F::R8G8B8A8_UNORM | F::R8G8B8A8_SRGB => (1, 4),
+        F::R16G16B16A16_SFLOAT => (1, 8),
+        F::BC7_UNORM_BLOCK | F::BC7_SRGB_BLOCK | F::ASTC_4X4_UNORM_BLOCK | F::ASTC_4X4_SRGB_BLOCK => (4, 16),
+        other => panic!("no image of the format {other:?} is uploaded"),
+    }
 }
 
 fn copy(commands: &Commands, from: vk::Buffer, to: &Buffer, regions: &[vk::BufferCopy]) {

@@ -114,8 +114,11 @@ impl Renderer {
         let adapter =
             select::examine(&host.instance, host.physical_device, None, &|family| family == host.queue_family);
         let adapter = adapter.and_then(|adapter| adapter.made_with(&host.features)).map_err(Error::Unsupported)?;
-        let instance = Arc::new(Instance::borrowed(&host.instance));
-        let context = Context::borrowing(instance, adapter, &host.device, host.queue_index, options.memory_budget)?;
+        // SAFETY: the caller's promises about the instance, the device and its queue.
+        let context = unsafe {
+            let instance = Arc::new(Instance::borrowed(&host.instance));
+            Context::borrowing(instance, adapter, &host.device, host.queue_index, options.memory_budget)
+        }?;
         Self::on(options, |_| Gpu::on(Arc::new(context), None))
     }
 }

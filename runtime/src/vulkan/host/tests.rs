@@ -48,7 +48,8 @@ impl Host {
     /// For the host's own images and commands.
     fn context(&self) -> Arc<Context> {
         let adapter = select::choose(&self.instance, None, None).unwrap();
-        Arc::new(Context::borrowing(self.instance.clone(), adapter, &self.handles.device, 0, None).unwrap())
+        // SAFETY: the device was made with that queue, and outlives the context.
+        Arc::new(unsafe { Context::borrowing(self.instance.clone(), adapter, &self.handles.device, 0, None) }.unwrap())
     }
 
     fn renderer(&self, settings: Settings) -> Renderer {
