@@ -55,7 +55,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         max_compute_work_group_invocations,
         max_compute_shared_memory_size
     );
-    let (features, count, limits) = (&device.features, limits.len(), limits.join(", "));
+    let features = &device.features;
+    let count = limits.len();
+    let limits = limits.join(", ");
     let profile = format!(
         "pub const FEATURES: &[&str] = &{features:?};
         pub fn limits(has: &ash::vk::PhysicalDeviceLimits) -> [(&'static str, u32, u32); {count}] {{ [{limits}] }}"

@@ -19,8 +19,8 @@ pub(crate) struct SpatialIndex {
     places: Vec<u32>,
     moved: Vec<usize>,
     /// The summed size of the lowest unions, now and when the boxes were last sorted.
-    sprawl: f64,
-    sorted_sprawl: f64,
+    surface_area_cost: f64,
+    cost_when_sorted: f64,
 }
 
 impl SpatialIndex {
@@ -51,10 +51,10 @@ impl SpatialIndex {
 
     pub fn settle(&mut self) {
         self.refit();
-        if self.sprawl > 2.0 * self.sorted_sprawl {
+        if self.surface_area_cost > 2.0 * self.cost_when_sorted {
             self.sort();
             self.refit();
-            self.sorted_sprawl = self.sprawl;
+            self.cost_when_sorted = self.surface_area_cost;
         }
     }
 
@@ -90,7 +90,7 @@ impl SpatialIndex {
                 self.stamps[level][parent] = stamps.fold(0, |latest, &stamp| latest.max(stamp));
                 if level == 1 {
                     let size = |aabb: Aabb| if aabb.is_empty() { 0.0 } else { aabb.half_size().as_dvec3().length() };
-                    self.sprawl += size(union) - size(old);
+                    self.surface_area_cost += size(union) - size(old);
                 }
             }
         }
@@ -211,40 +211,41 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
 
-        #[test]
-        fn after_any_edits_it_finds_what_a_scan_finds(
-            rounds in prop::collection::vec(prop::collection::vec((0..700u32, any::<Option<[i8; 3]>>()), 0..90), 1..9)
-        ) {
-            let frustum = Frustum::new(&Mat4::from_scale(Vec3::splat(0.02)), -Vec2::ONE, Vec2::ONE, true);
-            let (mut index, mut boxes) = (SpatialIndex::default(), [Aabb::EMPTY; 700]);
-            let mut stamps = [0; 700];
-            for (round, stamp) in rounds.into_iter().zip(1..) {
-                for (number, corner) in round {
-                    let corner = corner.map(|corner| Vec3::from(corner.map(f32::from)));
-                    boxes[number as usize] = corner.map_or(Aabb::EMPTY, |min| Aabb { min, max: min + 9.0 });
-                    stamps[number as usize] = stamp;
-                    index.set(number, boxes[number as usize], stamp);
-                }
-                index.settle();
-                for since in 0..=stamp {
-                    let mut found = Vec::new();
-                    index.each_since(since, &frustum, |number| found.push(number as usize));
-                    found.sort_unstable();
-                    let scanned = (0..700).filter(|&n| stamps[n] >= since && frustum.touches(&boxes[n]));
-                    prop_assert_eq!(&found, &scanned.collect::<Vec<_>>());
+            #[test]
+            fn after_any_edits_it_finds_what_a_scan_finds(
+                rounds in prop::collection::vec(prop::collection::vec((0..700u32, any::<Option<[i8; 3]>>()), 0..90), 1..9)
+            ) {
+                let frustum = Frustum::new(&Mat4::from_scale(Vec3::splat(0.02)), -Vec2::ONE, Vec2::ONE, true);
+                let mut index = SpatialIndex::default();
+    let mut boxes = [Aabb::EMPTY; 700];
+                let mut stamps = [0; 700];
+                for (round, stamp) in rounds.into_iter().zip(1..) {
+                    for (number, corner) in round {
+                        let corner = corner.map(|corner| Vec3::from(corner.map(f32::from)));
+                        boxes[number as usize] = corner.map_or(Aabb::EMPTY, |min| Aabb { min, max: min + 9.0 });
+                        stamps[number as usize] = stamp;
+                        index.set(number, boxes[number as usize], stamp);
+                    }
+                    index.settle();
+                    for since in 0..=stamp {
+                        let mut found = Vec::new();
+                        index.each_since(since, &frustum, |number| found.push(number as usize));
+                        found.sort_unstable();
+                        let scanned = (0..700).filter(|&n| stamps[n] >= since && frustum.touches(&boxes[n]));
+                        prop_assert_eq!(&found, &scanned.collect::<Vec<_>>());
 
-                    let selection = index.select((0..700).filter(|&n| stamps[n as usize] >= since.max(1)));
-                    let mut selected = Vec::new();
-                    index.any_among(Some(&selection), &|aabb| frustum.touches(aabb), &mut |number| {
-                        selected.push(number as usize);
-                        false
-                    });
-                    selected.sort_unstable();
-                    prop_assert_eq!(selected, found);
+                        let selection = index.select((0..700).filter(|&n| stamps[n as usize] >= since.max(1)));
+                        let mut selected = Vec::new();
+                        index.any_among(Some(&selection), &|aabb| frustum.touches(aabb), &mut |number| {
+                            selected.push(number as usize);
+                            false
+                        });
+                        selected.sort_unstable();
+                        prop_assert_eq!(selected, found);
+                    }
                 }
             }
         }
-    }
 }

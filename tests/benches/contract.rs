@@ -48,7 +48,8 @@ fn expansion() {
     let config: toml::Table = std::fs::read_to_string(workspace().join("guard.toml")).unwrap().parse().unwrap();
     let listed = config["contract"].as_array().unwrap();
     let paths: Vec<PathBuf> = listed.iter().map(|path| workspace().join(path.as_str().unwrap())).collect();
-    let (ours, code) = (best(100, || expand(&paths)), expand(&paths));
+    let ours = best(100, || expand(&paths));
+    let code = expand(&paths);
     println!("  the renderer's contract, to {} lines of Rust: {ours:.2?}", code.lines().count());
 
     let user = Crate::new("expanded", &[BYTEMUCK, GLAM].concat());

@@ -43,7 +43,7 @@ fn an_option_that_would_have_no_effect_is_refused() {
         (["--lang=c", "--derive=Hash"], "only to Rust"),
         (["--lang=rust", "--omit=Missing=Default"], "`Missing`"),
         (["--lang=rust", "--pad=SkinUBO=100"], "power of two"),
-        (["--lang=ash", "--constructors"], "where you emit the contract"),
+        (["--lang=vulkan-h", "--derive=Hash"], "only to Rust"),
     ] {
         let (status, text) = tree.run(&[&["emit"], &options[..]].concat());
         assert!(status == 2 && text.contains(words), "{text}");

@@ -260,7 +260,8 @@ fn what_wgpu_lacks_is_an_error_at_its_declaration() {
 #[test]
 fn blocks_that_share_only_a_name_are_called_after_their_layouts() {
     let shader = |ty| format!("layout(binding = 0) buffer Out {{ {ty} first; }};\nvoid main() {{ first = 1; }}");
-    let (words, floats) = (shader("uint"), shader("float"));
+    let words = shader("uint");
+    let floats = shader("float");
     let names =
         |shaders: &[_]| -> Vec<_> { described("", shaders).blocks.into_iter().map(|it| it.block.name).collect() };
     assert_eq!(names(&[("a.comp", &*words), ("b.comp", &*words)]), ["Out"]);

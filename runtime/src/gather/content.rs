@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::materials::Look;
+use super::materials::MaterialState;
 use super::user::ShaderContent;
 use crate::blind::differs;
 use crate::scene::{Handedness, within_reach};
@@ -126,7 +126,7 @@ impl Shape {
 
 /// Decides which views admit a mesh.
 #[derive(Debug, Clone)]
-pub(crate) struct Presence {
+pub(crate) struct MeshVisibility {
     pub bounds: Aabb,
     pub layers: RenderLayers,
     pub visible: bool,
@@ -134,7 +134,7 @@ pub(crate) struct Presence {
     pub skinned: bool,
 }
 
-impl Presence {
+impl MeshVisibility {
     pub fn absent() -> Self {
         let layers = RenderLayers::none();
         Self { bounds: Aabb::EMPTY, layers, visible: false, casts: false, skinned: false }
@@ -148,7 +148,7 @@ impl Presence {
 }
 
 /// Splits a mesh into the two, given what its skin and material handles name.
-pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &Look) -> (Shape, Presence) {
+pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &MaterialState) -> (Shape, MeshVisibility) {
     let Mesh {
         geometry,
         transform,
@@ -165,7 +165,7 @@ pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &Look) -> (S
     let bounds = within_reach(bounds, look.reach).padded().transformed(transform).padded();
     // Finite transforms can still multiply to more than a float holds.
     let visible = *visible && bounds.min.is_finite() && bounds.max.is_finite();
-    let presence = Presence {
+    let presence = MeshVisibility {
         bounds,
         layers: layers.clone(),
         visible,

@@ -17,7 +17,7 @@ const CLEAR_ROUGHNESS: f32 = 0.075;
 
 /// The part of a material that its meshes copy. An edit of the rest touches no mesh.
 #[derive(PartialEq)]
-pub(super) struct Look {
+pub(super) struct MaterialState {
     pub shading: Shading,
     pub layered: bool,
     pub has_solid_parts: bool,
@@ -31,7 +31,7 @@ pub(super) struct Look {
 }
 
 /// `program` is that of the material's shader.
-pub(super) fn split(material: &Material, program: Option<&Program>, time: f32) -> (Look, MaterialRecord) {
+pub(super) fn split(material: &Material, program: Option<&Program>, time: f32) -> (MaterialState, MaterialRecord) {
     let record = match material.shader {
         // The shader is given these factors, and its results are final.
         Some(_) => MaterialRecord {
@@ -46,7 +46,7 @@ pub(super) fn split(material: &Material, program: Option<&Program>, time: f32) -
     (look(material, program, time), record)
 }
 
-fn look(material: &Material, program: Option<&Program>, time: f32) -> Look {
+fn look(material: &Material, program: Option<&Program>, time: f32) -> MaterialState {
     let shader = material.shader.as_ref().zip(program);
     // A shader may make any surface rough, and any alpha whole.
     let may_be_rough = material.roughness > CLEAR_ROUGHNESS || shader.is_some();
@@ -65,7 +65,7 @@ fn look(material: &Material, program: Option<&Program>, time: f32) -> Look {
         AlphaMode::Mask(_) => Shading::Cutout,
         AlphaMode::Blend => Shading::Blend,
     };
-    Look {
+    MaterialState {
         shading,
         layered,
         has_solid_parts: shading == Shading::Blend && may_be_solid,

@@ -11,12 +11,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use classes::{Class, Classes, RasterState, Shading, TextureSet, indices_of};
-pub(crate) use content::{Pose, Presence, Shape};
+pub(crate) use content::{MeshVisibility, Pose, Shape};
 use glam::Mat4;
 pub(crate) use user::{Programs, UserMaterial};
 
 use self::classes::ClassKey;
-use self::materials::Look;
+use self::materials::MaterialState;
 use self::user::UserMaterials;
 use crate::contract::{self, MaterialRecord, MeshRecord};
 use crate::scene::Cursor;
@@ -25,7 +25,7 @@ use crate::{Aabb, Handle, Mesh, Scene, Skin, Topology};
 
 /// What culling reads of a mesh, apart from the rest so that it stays in the cache.
 pub(crate) struct Placed {
-    pub presence: Presence,
+    pub presence: MeshVisibility,
     pub class: u32,
     /// The most that its transform can stretch a length.
     pub stretch: f32,
@@ -35,7 +35,7 @@ pub(crate) struct Placed {
 
 impl Default for Placed {
     fn default() -> Self {
-        Self { presence: Presence::absent(), class: 0, stretch: 0.0, changed_at: 0 }
+        Self { presence: MeshVisibility::absent(), class: 0, stretch: 0.0, changed_at: 0 }
     }
 }
 
@@ -53,8 +53,8 @@ struct TrackedSkin {
 
 /// One caster before and after an edit.
 pub(crate) struct Change {
-    pub before: Presence,
-    pub after: Presence,
+    pub before: MeshVisibility,
+    pub after: MeshVisibility,
     /// If not, only views that admit one side and not the other are touched.
     pub reshaped: bool,
     /// The revision of its change before this one.
@@ -83,7 +83,7 @@ impl<T: Default + PartialEq> Records<T> {
 #[derive(Default)]
 pub(crate) struct Mirror {
     cursors: [Cursor; 3],
-    looks: Vec<Option<Look>>,
+    looks: Vec<Option<MaterialState>>,
     skins: Vec<TrackedSkin>,
     tracked: Vec<Option<Tracked>>,
     pub placed: Vec<Placed>,
@@ -138,8 +138,8 @@ impl Mirror {
             meshes.extend(users.map(|(handle, _)| handle.slot()));
         }
         for slot in skins {
-            let (joints, skin) =
-                (scene.skins.at(slot).map_or(&[][..], |s| &s.1.joints), slot_mut(&mut self.skins, slot));
+            let joints = scene.skins.at(slot).map_or(&[][..], |s| &s.1.joints);
+            let skin = slot_mut(&mut self.skins, slot);
             if *skin.joints != *joints {
                 skin.joints = joints.into();
                 meshes.extend(&skin.meshes);
@@ -228,7 +228,8 @@ impl Mirror {
 
     /// Gives a mesh its class and its record. `old` is what its slot held, and in which class.
     fn place(&mut self, handle: Handle<Mesh>, mesh: &Mesh, old: Option<(&Tracked, u32)>) -> Tracked {
-        let (slot, data) = (handle.slot(), mesh.geometry.data());
+        let slot = handle.slot();
+        let data = mesh.geometry.data();
         let look = self.looks[mesh.material.slot() as usize].as_ref().expect("a material outlasts its meshes");
         let joints = mesh.skin.map(|skin| self.skins[skin.slot() as usize].joints.clone());
         let (shape, presence) = content::split(mesh, joints, look);

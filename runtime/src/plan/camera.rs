@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::draws::CameraDraws;
-use super::eye::Eye;
+use super::eye::CameraView;
 use super::lights::{self, SeenLight};
 use super::shadows::{CameraViews, ShadowPlan};
 use crate::contract::{
@@ -15,9 +15,9 @@ use crate::contract::{
 use crate::{Aabb, Camera, Emitter, PassShader, Scene, ToneMap};
 
 /// A camera before the frame's shadow views have layers.
-pub(super) struct Sight<'a> {
+pub(super) struct CulledCamera<'a> {
     pub camera: &'a Camera,
-    pub eye: Eye,
+    pub eye: CameraView,
     pub draws: Arc<CameraDraws>,
     pub lights: Vec<SeenLight<'a>>,
 }
@@ -39,8 +39,8 @@ pub(crate) struct CameraPlan {
 
 impl CameraPlan {
     /// Every sampling input comes from the completed view set, whatever the frame records.
-    pub(super) fn new(scene: &Scene, sight: Sight, views: &CameraViews, shadows: &ShadowPlan) -> Self {
-        let Sight { camera, eye, draws, lights } = sight;
+    pub(super) fn new(scene: &Scene, culled_camera: CulledCamera, views: &CameraViews, shadows: &ShadowPlan) -> Self {
+        let CulledCamera { camera, eye, draws, lights } = culled_camera;
         let (clusters, slice_start, slice_scale) = lights::cluster(&lights, views.sun, &eye, &draws);
         let mut lights: Vec<_> = lights.iter().map(|light| light.record(&eye, camera.exposure)).collect();
         for slot in &views.lights {
@@ -91,7 +91,7 @@ fn particle_bounds(emitter: &Emitter) -> Aabb {
     Aabb { min: emitter.position - reach, max: emitter.position + reach }
 }
 
-fn camera_block(scene: &Scene, camera: &Camera, eye: &Eye, depths: Option<[f32; 2]>) -> CameraUBO {
+fn camera_block(scene: &Scene, camera: &Camera, eye: &CameraView, depths: Option<[f32; 2]>) -> CameraUBO {
     let (view_proj, depth_error) = eye.fitted_to(depths);
     let environment = scene.environment().scaled(camera.exposure);
     let flags = c::flags([

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::eye::Eye;
+use super::eye::CameraView;
 use super::occlusion::worthwhile_area;
 use crate::Aabb;
 use crate::bounds::Frustum;
@@ -50,7 +50,7 @@ impl Candidate {
 
 pub(super) struct Chooser<'a> {
     pub mirror: &'a Mirror,
-    pub eye: &'a Eye,
+    pub eye: &'a CameraView,
     pub frustum: Frustum,
     pub lod: bool,
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::candidates::{Candidate, Chooser, LOD_PIXELS};
-use super::eye::Eye;
+use super::eye::CameraView;
 use super::occlusion::Occlusion;
 use crate::contract::DrawItem;
 use crate::gather::{Class, Mirror, Shading};
@@ -34,14 +34,14 @@ pub(super) struct Character {
 #[derive(PartialEq)]
 pub(super) struct DrawInputs {
     revision: u64,
-    eye: Eye,
+    eye: CameraView,
     layers: RenderLayers,
     lod: bool,
     culling: bool,
 }
 
 impl DrawInputs {
-    pub fn new(mirror: &Mirror, eye: &Eye, layers: &RenderLayers, settings: &Settings) -> Self {
+    pub fn new(mirror: &Mirror, eye: &CameraView, layers: &RenderLayers, settings: &Settings) -> Self {
         let Settings { mesh_lod: lod, occlusion_culling: culling, .. } = *settings;
         Self { revision: mirror.revision, eye: *eye, layers: layers.clone(), lod, culling }
     }
@@ -76,7 +76,7 @@ pub(crate) fn is_drawn_by_sides(class: &Class) -> bool {
 }
 
 /// Glass sorts by about its near side, so that what it holds is drawn first and shows through it.
-fn sorting_depth(eye: &Eye, bounds: &Aabb, shading: Shading) -> f32 {
+fn sorting_depth(eye: &CameraView, bounds: &Aabb, shading: Shading) -> f32 {
     eye.depth_of(bounds.centre()) - if shading.transmits() { bounds.half_size().min_element() } else { 0.0 }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn view(rotation: Mat3) -> Mat4 {
 
 /// One camera in one picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Eye {
+pub(super) struct CameraView {
     pub position: Vec3,
     pub rotation: Mat3,
     /// From offsets from the position.
@@ -39,7 +39,7 @@ pub(super) struct Eye {
     half_size: Vec2,
 }
 
-impl Eye {
+impl CameraView {
     /// `None` if its viewport has no pixel.
     pub fn new(camera: &Camera, picture: [u32; 2]) -> Option<Self> {
         let [origin, end] = camera.viewport.pixels(picture);
@@ -119,7 +119,8 @@ impl Eye {
     pub fn fitted_to(&self, depths: Option<[f32; 2]>) -> (Mat4, f32) {
         let (Some([least, greatest]), Some(far)) = (depths, self.far) else { return (self.view_proj, 0.0) };
         let margin = self.half_size.y + 1e-3 * least.abs().max(greatest.abs());
-        let (near, far) = (self.near.max(least - margin), far.min(greatest + margin));
+        let near = self.near.max(least - margin);
+        let far = far.min(greatest + margin);
         if near >= far {
             return (self.view_proj, 0.0);
         }

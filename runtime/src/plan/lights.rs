@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_4;
 use glam::{Vec3, Vec4};
 
 use super::draws::CameraDraws;
-use super::eye::Eye;
+use super::eye::CameraView;
 use crate::contract::{self, Clusters, LightRecord};
 use crate::{Aabb, Camera, Handle, Light, LightKind, Scene};
 
@@ -46,7 +46,7 @@ impl<'a> SeenLight<'a> {
     }
 
     /// Without its shadow, which the view set adds.
-    pub fn record(&self, eye: &Eye, exposure: f32) -> LightRecord {
+    pub fn record(&self, eye: &CameraView, exposure: f32) -> LightRecord {
         let light = self.light;
         let (cone_scale, cone_offset) = light.kind.cone_falloff();
         let kind = if light.kind == LightKind::Directional { contract::LIGHT_DIRECTIONAL } else { 0 };
@@ -69,7 +69,7 @@ pub(super) fn shines(light: &Light) -> bool {
 }
 
 /// In the order in which they were added, which is the order in which the shaders sum them.
-pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &Eye) -> Vec<SeenLight<'a>> {
+pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &CameraView) -> Vec<SeenLight<'a>> {
     let frustum = eye.frustum();
     let shining = || scene.lights.iter().filter(|(_, light)| shines(light) && light.layers.intersects(&camera.layers));
     let endless = shining().filter(|(_, light)| light.range.is_none() && light.kind != LightKind::Directional).count();
@@ -86,7 +86,7 @@ pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &Eye) -> V
 pub(super) fn cluster(
     lights: &[SeenLight],
     sun: Option<usize>,
-    eye: &Eye,
+    eye: &CameraView,
     draws: &CameraDraws,
 ) -> (Box<Clusters>, f32, f32) {
     use contract::as_usize::{CLUSTER_COLUMNS, CLUSTER_ROWS, CLUSTER_SLICES};
@@ -109,7 +109,8 @@ pub(super) fn cluster(
     for (index, light) in
         lights.iter().enumerate().filter(|&(index, light)| Some(index) != sun && light.may_show(draws))
     {
-        let (word, bit) = (index / u32::BITS as usize, 1 << (index % u32::BITS as usize));
+        let word = index / u32::BITS as usize;
+        let bit = 1 << (index % u32::BITS as usize);
         let (centre, radius) = light.sphere.unwrap_or((eye.position, f32::INFINITY));
         let offset = (centre - eye.position).extend(1.0);
         for (masks, fences) in [&mut clusters.columns[word][..], &mut clusters.rows[word][..]].into_iter().zip(&fences)

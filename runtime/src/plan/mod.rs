@@ -15,9 +15,9 @@ pub(crate) use camera::CameraPlan;
 pub(crate) use draws::{CameraDraws, Draw, is_drawn_by_sides};
 pub(crate) use shadows::{Family, Group, ImagePlan, MapLimits, ShadowPlan, Start, VIEWPORT_COUNT};
 
-use self::camera::Sight;
+use self::camera::CulledCamera;
 use self::draws::DrawInputs;
-use self::eye::Eye;
+use self::eye::CameraView;
 use self::poses::Poses;
 use self::shadows::{Residency, ViewSet};
 use crate::gather::Mirror;
@@ -57,37 +57,43 @@ impl Planner {
         let size = size.map(|side| side.saturating_mul(supersampling));
         let mut cameras: Vec<_> = scene.cameras.iter().filter(|(_, camera)| camera.active).collect();
         cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
-        let sights = cameras.into_iter().filter_map(|(_, camera)| {
-            let eye = Eye::new(camera, size)?;
+        let culled_cameras = cameras.into_iter().filter_map(|(_, camera)| {
+            let eye = CameraView::new(camera, size)?;
             let inputs = DrawInputs::new(mirror, &eye, &camera.layers, settings);
             let known = self.draws.iter().find(|draws| draws.inputs == inputs);
             let draws = known.cloned().unwrap_or_else(|| Arc::new(CameraDraws::new(mirror, inputs)));
-            Some(Sight { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) })
+            Some(CulledCamera { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) })
         });
-        let sights: Vec<_> = sights.collect();
+        let culled_cameras: Vec<_> = culled_cameras.collect();
 
         let mut views = ViewSet::new(scene);
-        let tables: Vec<_> = sights.iter().map(|sight| views.add_camera(sight)).collect();
+        let tables: Vec<_> = culled_cameras.iter().map(|culled_camera| views.add_camera(culled_camera)).collect();
         let validity = views.validity(settings.shadows);
         let mut stats = FrameStats { valid_mask: validity.mask(), ..FrameStats::default() };
         if validity.mask() != 0 {
             (stats.unshadowed_lights, stats.unslotted_characters) = views.outranked();
         }
-        let shadows = self.residency.plan(views, &sights, scene, mirror, settings, maps);
+        let shadows = self.residency.plan(views, &culled_cameras, scene, mirror, settings, maps);
         stats.shadow_bytes = shadows.bytes();
         stats.families = shadows.families.each_ref().map(|family| family.stats).into();
 
         let shadow_draws = shadows.draws();
-        let poses = self.poses.next(mirror, sights.iter().flat_map(|sight| sight.draws.all()).chain(shadow_draws));
+        let poses = self.poses.next(
+            mirror,
+            culled_cameras.iter().flat_map(|culled_camera| culled_camera.draws.all()).chain(shadow_draws),
+        );
         stats.meshes.posed = poses.now.len() as u64;
-        for MeshStats { drawn, hidden, triangles, .. } in sights.iter().map(|sight| sight.draws.stats) {
+        for MeshStats { drawn, hidden, triangles, .. } in
+            culled_cameras.iter().map(|culled_camera| culled_camera.draws.stats)
+        {
             stats.meshes.drawn += drawn;
             stats.meshes.hidden += hidden;
             stats.meshes.triangles += triangles;
         }
 
-        let cameras = sights.into_iter().zip(&tables);
-        let cameras = cameras.map(|(sight, table)| CameraPlan::new(scene, sight, table, &shadows)).collect();
+        let cameras = culled_cameras.into_iter().zip(&tables);
+        let cameras =
+            cameras.map(|(culled_camera, table)| CameraPlan::new(scene, culled_camera, table, &shadows)).collect();
         let settings = Settings {
             ssao: settings.ssao && scene.environment().occlusion_radius > 0.0,
             bloom: settings.bloom && settings.debug_view.is_none(),

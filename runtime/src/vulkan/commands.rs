@@ -75,7 +75,8 @@ impl Use {
     }
 
     const fn new<const N: usize>(stage: Stage, accesses: [Access; N], layout: Layout) -> Self {
-        let (mut access, mut index) = (0, 0);
+        let mut access = 0;
+        let mut index = 0;
         while index < N {
             access |= accesses[index].as_raw();
             index += 1;
@@ -124,7 +125,9 @@ impl Commands {
             let fence = context.own(device.create_fence(&Default::default(), None))?;
             (device.allocate_command_buffers(&request)?[0], pool, fence)
         };
-        let (context, sets, retired) = (context.clone(), DescriptorArena::new(context), Vec::new());
+        let retired = Vec::new();
+        let sets = DescriptorArena::new(context);
+        let context = context.clone();
         Ok(Self {
             context,
             raw,
@@ -185,7 +188,8 @@ impl Commands {
             let info = vk::SemaphoreSubmitInfo::default().stage_mask(stage);
             semaphores.iter().map(|&(semaphore, value)| info.semaphore(semaphore).value(value)).collect()
         };
-        let (wait, signal) = (at(Stage::COLOR_ATTACHMENT_OUTPUT, wait), at(Stage::ALL_COMMANDS, signal));
+        let wait = at(Stage::COLOR_ATTACHMENT_OUTPUT, wait);
+        let signal = at(Stage::ALL_COMMANDS, signal);
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.raw)];
         let submit = vk::SubmitInfo2::default().wait_semaphore_infos(&wait).signal_semaphore_infos(&signal);
         // SAFETY: recording; the fence is unsignalled, and nothing else uses the queue meanwhile.
@@ -225,7 +229,8 @@ impl Commands {
 
     /// Copies values to the start of a span of at least `size` bytes. The rest of it holds anything.
     fn stage_start_of<T: bytemuck::Pod>(&mut self, values: &[T], size: usize) -> Result<vk::DescriptorBufferInfo> {
-        let (bytes, size): (&[u8], _) = (bytemuck::cast_slice(values), size.max(size_of_val(values)) as u64);
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        let size = size.max(size_of_val(values)) as u64;
         let capacity = self.host.as_ref().map_or(0, |host| host.size);
         let host = match &mut self.host {
             Some(host) if self.host_used + size <= capacity => host,
@@ -329,7 +334,8 @@ impl Commands {
 
     /// Sets as many equal viewports as there are scissors.
     pub fn set_view(&self, area: vk::Rect2D, scissors: &[vk::Rect2D]) {
-        let (vk::Offset2D { x, y }, vk::Extent2D { width, height }) = (area.offset, area.extent);
+        let vk::Offset2D { x, y } = area.offset;
+        let vk::Extent2D { width, height } = area.extent;
         let [x, y, width, height] = [x as f32, y as f32, width as f32, height as f32];
         let viewports = vec![vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 }; scissors.len()];
         // SAFETY: recording; the profile has `multiViewport`.

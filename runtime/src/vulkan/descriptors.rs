@@ -104,10 +104,10 @@ pub(super) fn storage<B: Block>(context: &Context, span: vk::DescriptorBufferInf
 pub(super) struct DescriptorArena {
     context: Arc<Context>,
     /// By the type of the set.
-    shelves: RefCell<FxHashMap<TypeId, Shelf>>,
+    by_type: RefCell<FxHashMap<TypeId, SetPools>>,
 }
 
-struct Shelf {
+struct SetPools {
     pools: Vec<Owned<vk::DescriptorPool>>,
     /// Vulkan takes it for the same as any other that was made from the same description.
     layout: Owned<vk::DescriptorSetLayout>,
@@ -119,18 +119,19 @@ impl DescriptorArena {
     const SETS_PER_POOL: usize = 64;
 
     pub fn new(context: &Arc<Context>) -> Self {
-        Self { context: context.clone(), shelves: RefCell::default() }
+        Self { context: context.clone(), by_type: RefCell::default() }
     }
 
     pub fn create<S: DescriptorSet + 'static>(&self, resources: &S) -> Result<Set<S>> {
-        let (context, device) = (&self.context, &self.context.device);
-        let mut shelves = self.shelves.borrow_mut();
-        let Shelf { pools, layout, used } = match shelves.entry(TypeId::of::<S>()) {
+        let context = &self.context;
+        let device = &self.context.device;
+        let mut by_type = self.by_type.borrow_mut();
+        let SetPools { pools, layout, used } = match by_type.entry(TypeId::of::<S>()) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 // SAFETY: plain creation, within the profile's limits.
                 let layout = context.own(unsafe { S::LAYOUT.create(device, Default::default(), &()) })?;
-                entry.insert(Shelf { pools: Vec::new(), layout, used: 0 })
+                entry.insert(SetPools { pools: Vec::new(), layout, used: 0 })
             }
         };
         if *used == pools.len() * Self::SETS_PER_POOL {
@@ -149,7 +150,7 @@ impl DescriptorArena {
     /// # Safety
     /// No pending frame may use any of its sets, and none of them may be used again.
     pub unsafe fn reset(&mut self) -> Result<()> {
-        for Shelf { pools, used, .. } in self.shelves.get_mut().values_mut() {
+        for SetPools { pools, used, .. } in self.by_type.get_mut().values_mut() {
             for pool in &pools[..std::mem::take(used).div_ceil(Self::SETS_PER_POOL)] {
                 // SAFETY: the caller's promise.
                 unsafe { self.context.device.reset_descriptor_pool(**pool, Default::default()) }?;

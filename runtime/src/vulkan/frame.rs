@@ -132,7 +132,9 @@ impl Resources {
             timer.stamp(commands, Part::Pose);
         }
 
-        let (commands, targets, settings) = (&*commands, &self.targets, plan.settings);
+        let commands = &*commands;
+        let targets = &self.targets;
+        let settings = plan.settings;
         let recorder = Recorder {
             commands,
             pipelines,

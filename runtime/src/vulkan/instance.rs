@@ -62,7 +62,8 @@ impl Instance {
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&synchronization);
 
         let application = vk::ApplicationInfo::default().engine_name(c"shaderpact").api_version(vk::API_VERSION_1_3);
-        let (layers, mut extensions) = ([VALIDATION_LAYER.as_ptr()], extensions.to_vec());
+        let layers = [VALIDATION_LAYER.as_ptr()];
+        let mut extensions = extensions.to_vec();
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         // SAFETY: a query without a layer's name.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();

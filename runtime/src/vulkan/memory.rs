@@ -194,7 +194,9 @@ pub(super) struct Image {
 
 impl Image {
     pub fn new(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
-        let (limits, layers, [width, height]) = (&context.adapter.limits, shape.layers.unwrap_or(1), shape.size);
+        let limits = &context.adapter.limits;
+        let layers = shape.layers.unwrap_or(1);
+        let [width, height] = shape.size;
         let side = limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
         let most_layers = most_layers(context);
         if width.max(height) > side || layers > most_layers {

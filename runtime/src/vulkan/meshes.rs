@@ -27,12 +27,15 @@ pub(super) struct MeshBuffers {
 impl MeshBuffers {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         let empty = || Buffer::new(context, 0, MemoryLocation::GpuOnly);
-        let (positions, frames, surfaces) = (empty()?, empty()?, empty()?);
+        let positions = empty()?;
+        let frames = empty()?;
+        let surfaces = empty()?;
         Ok(Self { positions, frames, surfaces, indices: empty()?, meshes: empty()?, materials: empty()? })
     }
 
     pub fn upload(&mut self, commands: &mut Commands, mirror: &Mirror) -> Result<()> {
-        let (vertices, indices) = (&mirror.classes.vertices.fresh, &mirror.classes.indices.fresh);
+        let vertices = &mirror.classes.vertices.fresh;
+        let indices = &mirror.classes.indices.fresh;
         let vertex_end = vertices.iter().map(|((geometry, _), first)| first + geometry.data().positions.len() as u64);
         let vertex_end = vertex_end.max().unwrap_or(0);
         let index_end = indices.iter().map(|(key, first)| first + indices_of(key).len() as u64).max().unwrap_or(0);
@@ -48,7 +51,8 @@ impl MeshBuffers {
         upload::grow(commands, &mut self.indices, index_end * size_of::<u32>() as u64)?;
 
         for ((geometry, posed_in), first) in vertices {
-            let (data, count) = (geometry.data(), geometry.data().positions.len());
+            let data = geometry.data();
+            let count = geometry.data().positions.len();
             upload::write(commands, &self.surfaces, first * surface, count, |vertex| streams::surface(data, vertex))?;
             // The pose pass writes these for a mesh that is out of its rest shape.
             if posed_in.is_none() {

@@ -114,7 +114,8 @@ impl Gpu {
     /// Waits until there is room for one more frame, and returns the statistics of one that this saw finish.
     pub fn make_room(&mut self) -> Result<Option<FrameStats>> {
         if self.slots.len() < FRAMES_IN_FLIGHT {
-            let (commands, timer) = (Commands::new(&self.context)?, Timer::new(&self.context)?);
+            let commands = Commands::new(&self.context)?;
+            let timer = Timer::new(&self.context)?;
             self.slots.push_front(Slot { commands, timer, stats: None });
         }
         self.slots[0].finish()
@@ -233,11 +234,13 @@ impl Gpu {
     /// Fills every shadow map outside the mask with the nearest depth, which would shadow everything.
     #[cfg(test)]
     pub fn spoil_maps_outside(&mut self, valid_mask: u32) -> Result<()> {
-        let (Some(resources), mut commands) = (&self.resources, Commands::new(&self.context)?) else { return Ok(()) };
+        let Some(resources) = &self.resources else { return Ok(()) };
+        let mut commands = Commands::new(&self.context)?;
         commands.begin()?;
         let maps = crate::plan::Family::ALL.into_iter().zip(resources.shadows.maps.iter().map(|map| &map.image));
         for (_, map) in maps.filter(|(family, _)| family.valid_bit() & valid_mask == 0) {
-            let (into, nearest) = (commands::Use::COPY_TO, ash::vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 });
+            let into = commands::Use::COPY_TO;
+            let nearest = ash::vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
             commands.prepare([(map, into)]);
             let all = [map.shape.all()];
             // SAFETY: recording.

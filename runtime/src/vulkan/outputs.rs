@@ -45,7 +45,8 @@ impl Download {
         let buffer = Buffer::new(&commands.context, length as u64, MemoryLocation::GpuToCpu)?;
         commands.prepare([(image, Use::COPY_FROM)]);
         let region = vk::BufferImageCopy::default().image_subresource(image.shape.level(0));
-        let (region, layout) = ([region.image_extent(vk::Extent3D { width, height, depth: 1 })], Use::COPY_FROM.layout);
+        let region = [region.image_extent(vk::Extent3D { width, height, depth: 1 })];
+        let layout = Use::COPY_FROM.layout;
         // SAFETY: recording; the buffer holds the whole region, and is not dropped before the fence is waited for.
         unsafe { commands.device().cmd_copy_image_to_buffer(commands.raw, *image.raw, layout, *buffer.raw, &region) };
         commands.full_barrier();

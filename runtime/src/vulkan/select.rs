@@ -130,7 +130,8 @@ pub(super) fn is_usable(family: &vk::QueueFamilyProperties) -> bool {
 pub(super) fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<&Surface>) -> Result<Adapter> {
     // SAFETY: the instance is live. A loader whose drivers find no hardware reports that as a failure.
     let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
-    let (mut capable, mut reasons) = (Vec::new(), String::new());
+    let mut capable = Vec::new();
+    let mut reasons = String::new();
     for physical in devices {
         let reaches_window = |family| surface.is_none_or(|surface| surface.accepts(physical, family));
         match examine(&instance.raw, physical, wanted, &reaches_window) {
@@ -190,7 +191,8 @@ pub(super) fn examine(
     use vk::PhysicalDeviceType as Kind;
     let kinds = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU];
     let slowness = kinds.iter().take_while(|&&kind| kind != properties.device_type).count();
-    let (timestamp_bits, software) = (family.timestamp_valid_bits, properties.device_type == Kind::CPU);
+    let timestamp_bits = family.timestamp_valid_bits;
+    let software = properties.device_type == Kind::CPU;
     let block_format = features.block_format();
     Ok(Adapter {
         physical,

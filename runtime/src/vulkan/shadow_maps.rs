@@ -43,7 +43,8 @@ impl ShadowMap {
     }
 
     fn fit(&mut self, commands: &mut Commands, family: Family, plan: &ImagePlan) -> Result<()> {
-        let (old, new) = (self.image.shape, Self::shape(family, plan));
+        let old = self.image.shape;
+        let new = Self::shape(family, plan);
         if (old.size, old.layers) != (new.size, new.layers) {
             let retired = std::mem::replace(self, Self::new(&commands.context, family, plan)?);
             let runs = plan.carried.chunk_by(|a, b| a.map(|layer| layer + 1) == *b);

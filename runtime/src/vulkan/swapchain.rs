@@ -193,7 +193,8 @@ impl Swapchain {
 
     /// Returns whether the swapchain no longer suits the window.
     fn present(&self, context: &Context, drawn: &[vk::Semaphore], index: u32) -> VkResult<bool> {
-        let (swapchains, indices) = ([*self.raw], [index]);
+        let swapchains = [*self.raw];
+        let indices = [index];
         let info = vk::PresentInfoKHR::default().wait_semaphores(drawn).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, and its semaphore's signal is submitted.
         unsafe { self.calls.queue_present(context.queue, &info) }

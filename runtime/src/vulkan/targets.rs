@@ -150,10 +150,12 @@ pub(super) fn keep_output<F: Format + Send + 'static>(
 /// Copies an area between two grown targets of the picture's format.
 pub(super) fn copy(commands: &Commands, from: &Image, to: &Image, area: vk::Rect2D) {
     commands.prepare([(from, Use::COPY_FROM), (to, Use::COPY_TO)]);
-    let (level, corner) = (from.shape.level(0), vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 });
+    let level = from.shape.level(0);
+    let corner = vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 };
     let region = vk::ImageCopy::default().src_subresource(level).src_offset(corner);
     let region = [region.dst_subresource(level).dst_offset(corner).extent(area.extent.into())];
-    let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
+    let source = Use::COPY_FROM.layout;
+    let target = Use::COPY_TO.layout;
     // SAFETY: recording; the two have one format and one size, and the area lies within them.
     unsafe { commands.device().cmd_copy_image(commands.raw, *from.raw, source, *to.raw, target, &region) }
 }
@@ -161,7 +163,8 @@ pub(super) fn copy(commands: &Commands, from: &Image, to: &Image, area: vk::Rect
 /// Gives every channel of an image the bits of one float.
 pub(super) fn fill(commands: &Commands, image: &Image, value: f32) {
     commands.prepare([(image, Use::COPY_TO)]);
-    let (colour, all) = (vk::ClearColorValue { float32: [value; 4] }, [image.shape.all()]);
+    let colour = vk::ClearColorValue { float32: [value; 4] };
+    let all = [image.shape.all()];
     // SAFETY: recording.
     unsafe { commands.device().cmd_clear_color_image(commands.raw, *image.raw, Use::COPY_TO.layout, &colour, &all) }
 }

@@ -38,9 +38,9 @@ type ImageKey = (Texture, bool);
 pub(super) type Set = generated::Set<sets::Material>;
 
 /// A set that goes back to the spares when it is dropped, which a retired one is once no frame uses it.
-struct Lent(Set, mpsc::Sender<Set>);
+struct PooledSet(Set, mpsc::Sender<Set>);
 
-impl Drop for Lent {
+impl Drop for PooledSet {
     fn drop(&mut self) {
         // If the spares are gone, so is the pool.
         let _ = self.1.send(self.0);
@@ -48,7 +48,7 @@ impl Drop for Lent {
 }
 
 pub(super) struct Textures {
-    sets: FxHashMap<TextureSet, Lent>,
+    sets: FxHashMap<TextureSet, PooledSet>,
     spares: (mpsc::Sender<Set>, mpsc::Receiver<Set>),
     arena: DescriptorArena,
     images: FxHashMap<ImageKey, Image>,
@@ -61,9 +61,15 @@ pub(super) struct Textures {
 
 impl Textures {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
-        let (sets, images, samplers) = Default::default();
-        let (arena, white) = (DescriptorArena::new(context), Texture::new([1, 1], vec![u8::MAX; 4])?);
-        Ok(Self { sets, spares: mpsc::channel(), arena, images, samplers, of_users: FxHashSet::default(), white })
+        Ok(Self {
+            sets: FxHashMap::default(),
+            spares: mpsc::channel(),
+            arena: DescriptorArena::new(context),
+            images: FxHashMap::default(),
+            samplers: FxHashMap::default(),
+            of_users: FxHashSet::default(),
+            white: Texture::new([1, 1], vec![u8::MAX; 4])?,
+        })
     }
 
     pub fn set(&self, textures: &TextureSet) -> Set {
@@ -113,7 +119,7 @@ impl Textures {
                     Ok(spare) => unsafe { Set::write(commands.device(), spare.raw(), &filling) },
                     Err(_) => self.arena.create(&filling)?,
                 };
-                self.sets.insert(textures.clone(), Lent(set, self.spares.0.clone()));
+                self.sets.insert(textures.clone(), PooledSet(set, self.spares.0.clone()));
             }
         }
         Ok(())

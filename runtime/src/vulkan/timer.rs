@@ -51,7 +51,8 @@ impl Timer {
     }
 
     fn write(&self, commands: &Commands) {
-        let (stage, query) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.parts.len() as u32);
+        let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
+        let query = self.parts.len() as u32;
         // SAFETY: recording; the query is in the pool and was reset.
         unsafe { commands.device().cmd_write_timestamp2(commands.raw, stage, *self.pool, query) };
     }

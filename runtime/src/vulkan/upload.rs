@@ -53,8 +53,10 @@ pub(super) fn write_image<'a>(
     image: &Image,
     levels: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result<()> {
-    let (raw, shape) = (*image.raw, image.shape);
-    let (source, target) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
+    let raw = *image.raw;
+    let shape = image.shape;
+    let source = Use::COPY_FROM.layout;
+    let target = Use::COPY_TO.layout;
     make_room(commands)?;
     commands.prepare([(image, Use::COPY_TO)]);
     let (block_side, block_bytes) = block_of(shape.format);

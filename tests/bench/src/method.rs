@@ -57,7 +57,8 @@ impl Job {
 
     /// Calls `frame` until the job's frames or its seconds are used up, and records what the process spent on that.
     pub fn time(&self, samples: &mut Samples, mut frame: impl FnMut(usize) -> Result<()>) -> Result<usize> {
-        let (began, cpu_before) = (Instant::now(), process_cpu_ms()?);
+        let began = Instant::now();
+        let cpu_before = process_cpu_ms()?;
         let mut drawn = 0;
         while drawn < FEWEST_FRAMES || (drawn < self.frames && began.elapsed().as_secs_f64() < self.seconds) {
             frame(drawn)?;

@@ -14,7 +14,8 @@ pub fn require_identical(a: &Run, b: &Run) -> Result<()> {
 
 /// The mean absolute difference of the channels, out of 255.
 pub fn mean_difference(a: &Run, b: &Run) -> Result<f64> {
-    let (a, b) = (open(a)?, open(b)?);
+    let a = open(a)?;
+    let b = open(b)?;
     Ok(a.iter().zip(b.iter()).map(|(&a, &b)| f64::from(a.abs_diff(b))).sum::<f64>() / a.len() as f64)
 }
 

@@ -50,7 +50,8 @@ struct Runner {
 }
 
 pub fn run(job: &Job) -> Result<()> {
-    let (start, mut samples) = (Instant::now(), Samples::default());
+    let start = Instant::now();
+    let mut samples = Samples::default();
     let model = load(job)?;
     samples.add("load_ms", ms(start.elapsed()));
     let mut runner = Runner::new(job, model)?;
@@ -59,7 +60,8 @@ pub fn run(job: &Job) -> Result<()> {
     samples.add("first_frame_ms", ms(start.elapsed()));
 
     (1..job.warm_up).try_for_each(|frame| runner.draw(frame as f64 / FRAME_RATE))?;
-    let (mut stats, mut steps) = (Vec::new(), Vec::new());
+    let mut stats = Vec::new();
+    let mut steps = Vec::new();
     let drawn = job.time(&mut samples, |frame| {
         let before = Instant::now();
         runner.advance((job.warm_up + frame) as f64 / FRAME_RATE)?;
@@ -98,7 +100,8 @@ fn load(job: &Job) -> Result<Model> {
             camera.shadow_start = None;
             (camera.first_cascade, camera.shadow_distance) = (method::FIRST_CASCADE, method::SHADOW_DISTANCE);
         })?;
-        let (ambient, background) = (Vec3::splat(method::AMBIENT), Some(Vec3::splat(method::BACKGROUND)));
+        let ambient = Vec3::splat(method::AMBIENT);
+        let background = Some(Vec3::splat(method::BACKGROUND));
         model.scene_mut().set_environment(Environment { background, ..Environment::uniform(ambient) })?;
     }
     Ok(model)
@@ -107,7 +110,8 @@ fn load(job: &Job) -> Result<Model> {
 impl Runner {
     fn new(job: &Job, model: Model) -> Result<Self> {
         let mode = Mode::from_str(&job.mode, false)?;
-        let (large, point) = (method::CASCADE_AND_SPOT_MAP_SIZE, method::POINT_MAP_SIZE);
+        let large = method::CASCADE_AND_SPOT_MAP_SIZE;
+        let point = method::POINT_MAP_SIZE;
         let shadow_sizes = ShadowSizes { cascade: large, spot: large, point, ..ShadowSizes::default() };
         let mut renderer = Renderer::new(Options { size: job.size, shadow_sizes, ..Options::default() })?;
         let plain = Settings {
@@ -144,7 +148,8 @@ impl Runner {
 }
 
 fn record(stats: &FrameStats, animation_ms: f64, samples: &mut Samples) {
-    let (shadows, passes) = (stats.families.total(), stats.passes);
+    let shadows = stats.families.total();
+    let passes = stats.passes;
     for (series, value) in [
         ("frame_ms", stats.wall_ms),
         ("busy_ms", stats.cpu_ms + animation_ms),

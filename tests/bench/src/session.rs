@@ -141,8 +141,11 @@ impl Session {
         let [.., device, series] = output.lines().collect::<Vec<_>>()[..] else {
             return Err("a runner printed no samples".into());
         };
-        let (figures, size) = (reduce(serde_json::from_str(series)?), [self.plan.width, self.plan.height]);
-        let (scene, renderer, device) = (scene.name.clone(), renderer.to_owned(), device.to_owned());
+        let figures = reduce(serde_json::from_str(series)?);
+        let size = [self.plan.width, self.plan.height];
+        let scene = scene.name.clone();
+        let renderer = renderer.to_owned();
+        let device = device.to_owned();
         let run = Run { scene, renderer, mode, device, size, figures, picture };
         eprintln!("{} {mode} {}: {:.3} ms", run.scene, run.renderer, run.figure("frame_ms"));
         if let Some(other) = self.runs.first().filter(|first| first.device != run.device) {

@@ -11,7 +11,7 @@ use glam::{DMat4, DVec4, Mat4, Vec2, Vec3, Vec4};
 use self::raster::Placement;
 use self::tiles::{Canvas, Depths};
 use super::candidates::Candidate;
-use super::eye::Eye;
+use super::eye::CameraView;
 use crate::Aabb;
 use crate::gather::Mirror;
 use crate::scene::Occluder;
@@ -34,7 +34,7 @@ pub(super) struct Occlusion {
 
 impl Occlusion {
     /// `None` if nothing in view is worth drawing as an occluder.
-    pub fn new(mirror: &Mirror, eye: &Eye, candidates: &[Candidate]) -> Option<Self> {
+    pub fn new(mirror: &Mirror, eye: &CameraView, candidates: &[Candidate]) -> Option<Self> {
         let size = Some(eye.size.as_uvec2()).filter(|size| size.max_element() <= Canvas::LARGEST)?;
         let with_distance = |candidate: &'_ Candidate| candidate.bounds.distance_squared(eye.position);
         let occluders = candidates.iter().filter(|candidate| candidate.occludes);
@@ -70,7 +70,7 @@ impl Occlusion {
 
 /// The area that a surface of so many triangles needs in the picture, in pixels, to be drawn as an occluder.
 #[inline]
-pub(super) fn worthwhile_area(eye: &Eye, triangles: usize) -> f32 {
+pub(super) fn worthwhile_area(eye: &CameraView, triangles: usize) -> f32 {
     let share = SMALLEST_TRIANGLE * triangles.min(Occluder::MOST_TRIANGLES) as i32 as f32;
     eye.size.as_vec2().element_product() * share.max(SMALLEST_OCCLUDER)
 }
@@ -88,7 +88,7 @@ struct Projector {
 }
 
 impl Projector {
-    fn new(eye: &Eye) -> Self {
+    fn new(eye: &CameraView) -> Self {
         let half = eye.size.as_dvec2() / 2.0;
         let viewport = DMat4::from_cols(DVec4::X * half.x, DVec4::Y * half.y, DVec4::Z, half.extend(0.0).extend(1.0));
         let to_pixels = viewport * eye.view_proj.as_dmat4();
@@ -102,7 +102,7 @@ impl Projector {
     fn place<'a>(
         &self,
         mirror: &'a Mirror,
-        eye: &Eye,
+        eye: &CameraView,
         candidate: &Candidate,
     ) -> Option<(&'a Occluder, Placement, f32)> {
         let shape = &mirror.tracked(candidate.slot)?.shape;
@@ -133,11 +133,14 @@ impl Projector {
     }
 
     fn hides_corners(&self, depths: &Depths, bounds: &Aabb) -> bool {
-        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
+        let min = bounds.min - self.eye;
+        let max = bounds.max - self.eye;
         let padding = self.padding + 2.0 * ROUNDING * min.abs().max(max.abs()).max_element();
-        let (min, max) = (min - padding, max + padding);
+        let min = min - padding;
+        let max = max + padding;
         // The four lower corners and the four upper ones, across lanes.
-        let (xs, zs) = (Vec4::new(min.x, max.x, min.x, max.x), Vec4::new(min.z, min.z, max.z, max.z));
+        let xs = Vec4::new(min.x, max.x, min.x, max.x);
+        let zs = Vec4::new(min.z, min.z, max.z, max.z);
         let [x, y, depth, w] = self.rows.map(|row| {
             let level = xs * row.x + zs * row.z + row.w;
             [level + min.y * row.y, level + max.y * row.y]
@@ -147,7 +150,8 @@ impl Projector {
         let [x, y, depth] = [x, y, depth].map(|[lower, upper]| [lower * scales[0], upper * scales[1]]);
         let least = |[lower, upper]: [Vec4; 2]| lower.min(upper).min_element();
         let most = |[lower, upper]: [Vec4; 2]| lower.max(upper).max_element();
-        let (low, high) = (Vec2::new(least(x), least(y)) - FRINGE, Vec2::new(most(x), most(y)) + FRINGE);
+        let low = Vec2::new(least(x), least(y)) - FRINGE;
+        let high = Vec2::new(most(x), most(y)) + FRINGE;
         behind_near_plane && (low + high).is_finite() && depths.hide(low, high, most(depth))
     }
 }

@@ -93,14 +93,16 @@ fn with_unit_normal(line: DVec3) -> DVec3 {
 /// Of what lies behind the near plane: two corners around it, and its least and greatest depth.
 /// `None` if none of that is in the picture.
 fn extent(vertices: [DVec4; 3], size: DVec2) -> Option<([Vec2; 2], f64, f64)> {
-    let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
+    let mut low = DVec3::MAX;
+    let mut high = DVec3::MIN;
     let mut include = |vertex: DVec4| {
         let point = vertex.xyz() / vertex.w;
         (low, high) = (low.min(point), high.max(point));
     };
     for (index, vertex) in vertices.into_iter().enumerate() {
         let next = vertices[(index + 1) % 3];
-        let (here, there) = (vertex.w - vertex.z, next.w - next.z);
+        let here = vertex.w - vertex.z;
+        let there = next.w - next.z;
         if here > 0.0 {
             include(vertex);
         }

@@ -33,13 +33,15 @@ impl Depths {
     /// Whether a point in the picture is at least as near as its tile.
     #[inline]
     pub fn show(&self, point: Vec3) -> bool {
-        let (column, row) = ((point.x as i32 as usize) / SIDE, (point.y as i32 as usize) / SIDE);
+        let column = (point.x as i32 as usize) / SIDE;
+        let row = (point.y as i32 as usize) / SIDE;
         column < self.columns && row < self.rows && self.farthest[row * self.columns + column] <= point.z
     }
 
     #[inline]
     fn touched(&self, low: Vec2, high: Vec2) -> [Range<usize>; 2] {
-        let (first, end) = (low / SIDE as f32, high / SIDE as f32 + 1.0);
+        let first = low / SIDE as f32;
+        let end = high / SIDE as f32 + 1.0;
         let range = |first: f32, end: f32, most: usize| {
             let end = (end as u32 as usize).min(most);
             (first as u32 as usize).min(end)..end
@@ -116,7 +118,8 @@ impl Canvas {
             let (firsts, ends) = spans(&edges, row, &columns);
             let first = (0..SIDE).map(|line| if firsts[line] < ends[line] { firsts[line] } else { i16::MAX });
             let end = (0..SIDE).map(|line| if firsts[line] < ends[line] { ends[line] } else { 0 });
-            let (first, end) = (first.fold(i16::MAX, i16::min) as usize, end.fold(0, i16::max) as usize);
+            let first = first.fold(i16::MAX, i16::min) as usize;
+            let end = end.fold(0, i16::max) as usize;
             self.work += 20;
             if first >= end {
                 continue;
@@ -152,8 +155,8 @@ impl Canvas {
             self.layers.push(Layer::EMPTY);
             self.layer_numbers[tile] = self.layers.len() as u32;
         }
-        let (layer, farthest) =
-            (&mut self.layers[self.layer_numbers[tile] as usize - 1], &mut self.depths.farthest[tile]);
+        let layer = &mut self.layers[self.layer_numbers[tile] as usize - 1];
+        let farthest = &mut self.depths.farthest[tile];
         // A layer that a whole shape has overtaken would only hold the new pixels back.
         if layer.depth <= *farthest {
             *layer = Layer::EMPTY;
@@ -191,7 +194,8 @@ const ROUNDER: f32 = (1 << 23) as f32;
 #[inline]
 fn spans(edges: &[Edge], row: usize, columns: &Range<usize>) -> ([i16; SIDE], [i16; SIDE]) {
     let [start, end] = [columns.start, columns.end].map(|column| (column * SIDE) as i32 as f32);
-    let (mut lefts, mut rights) = ([start; SIDE], [end; SIDE]);
+    let mut lefts = [start; SIDE];
+    let mut rights = [end; SIDE];
     for edge in edges {
         let top = (edge.at_zero + edge.slope * (f64::from((row * SIDE) as i32) + 0.5)) as f32;
         let crossing = |line: usize| top + edge.slope as f32 * line as f32;

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec4Swizzles};
 use super::tile::Tile;
 use crate::Aabb;
 use crate::bounds::Frustum;
-use crate::gather::{Change, Presence};
+use crate::gather::{Change, MeshVisibility};
 use crate::spatial_index::SpatialIndex;
 
 /// A tile is repaired while fewer than one in this many of its casters changed.
@@ -74,7 +74,12 @@ impl<'a> Changes<'a> {
         self.rects(tile, population, |change| [(change.unchanged_since <= revision).then_some(&change.before), None])
     }
 
-    fn rects(&self, tile: &Tile, population: usize, sides: impl Fn(&Change) -> [Option<&Presence>; 2]) -> Vec<Rect> {
+    fn rects(
+        &self,
+        tile: &Tile,
+        population: usize,
+        sides: impl Fn(&Change) -> [Option<&MeshVisibility>; 2],
+    ) -> Vec<Rect> {
         let mut rects = Vec::new();
         if self.changes.is_empty() {
             return rects;
@@ -116,8 +121,9 @@ fn join_where(rects: &mut Vec<Rect>, mut new: Rect, joins: impl Fn(Rect, Rect) -
 
 /// The texels that anything in a box can cover, with one to spare for rounding.
 fn footprint(tile: &Tile, bounds: &Aabb) -> Option<Rect> {
-    let corners = bounds.corners().map(|corner| tile.lens.view_proj * corner.extend(1.0));
-    let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+    let corners = bounds.corners().map(|corner| tile.shadow_projection.view_proj * corner.extend(1.0));
+    let mut low = Vec2::MAX;
+    let mut high = Vec2::MIN;
     for (index, &corner) in corners.iter().enumerate().filter(|(_, corner)| corner.w > 0.0) {
         (low, high) = (low.min(corner.xy() / corner.w), high.max(corner.xy() / corner.w));
         // An edge that passes the light runs off the tile, in the direction in which it crosses w = 0.

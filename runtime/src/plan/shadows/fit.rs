@@ -4,9 +4,9 @@ use glam::{DVec3, I64Vec2, I64Vec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::Family;
 use super::grid::Grid;
-use super::tile::Lens;
+use super::tile::ShadowProjection;
 use crate::contract::as_usize::{CUBE_FACE_COUNT, SHADOW_CASCADE_COUNT};
-use crate::plan::eye::{self, Eye};
+use crate::plan::eye::{self, CameraView};
 use crate::scene::facing;
 use crate::{Aabb, Camera, Light, LightKind};
 
@@ -34,7 +34,7 @@ pub(crate) struct Splits {
 }
 
 impl Splits {
-    pub(super) fn new(camera: &Camera, eye: &Eye) -> Self {
+    pub(super) fn new(camera: &Camera, eye: &CameraView) -> Self {
         let near = camera.shadow_start.map_or(eye.near, |start| start.max(eye.near));
         let last = eye.far.map_or(camera.shadow_distance, |far| far.min(camera.shadow_distance));
         let span = (last - near).max(near.abs() * 1e-3).max(1e-20);
@@ -80,7 +80,7 @@ pub(super) enum Subject {
 }
 
 impl Subject {
-    pub fn cascade(sun: &Light, eye: &Eye, splits: &Splits, cascade: usize) -> Self {
+    pub fn cascade(sun: &Light, eye: &CameraView, splits: &Splits, cascade: usize) -> Self {
         let start = cascade.checked_sub(1).map_or(splits.start, |before| splits.blend_starts[before]);
         let (centre, radius) = eye.sphere_between(start, splits.ends[cascade]);
         Self::Sphere { sun: sun.direction.normalize(), centre, radius, depths: [start, splits.ends[cascade]] }
@@ -108,9 +108,9 @@ impl Subject {
     }
 
     /// Its one view, or one face of its cube.
-    pub fn view(&self, family: Family, grid: Grid, face: usize) -> View {
+    pub fn view(&self, family: Family, grid: Grid, face: usize) -> ShadowView {
         const AXES: [Vec3; CUBE_FACE_COUNT] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
-        let local = |lens| View { lens, grid, lattice: None };
+        let local = |shadow_projection| ShadowView { shadow_projection, grid, texel_grid: None };
         match *self {
             Self::Sphere { sun, centre, radius, .. } => along_sun(sun, centre, radius, family, grid),
             Self::Cone { position, range, axis, spread } => local(from_point(position, range, axis, spread, grid.size)),
@@ -120,28 +120,32 @@ impl Subject {
 }
 
 /// What a receiver samples, as if it were one image.
-pub(super) struct View {
-    pub lens: Lens,
+pub(super) struct ShadowView {
+    pub shadow_projection: ShadowProjection,
     pub grid: Grid,
     /// Of a cascade in tiles, and where its centre is in it.
-    lattice: Option<(Lattice, I64Vec3)>,
+    texel_grid: Option<(TexelGrid, I64Vec3)>,
 }
 
 /// Where one tile of a view is.
 pub(super) struct Placement {
-    pub lens: Lens,
+    pub shadow_projection: ShadowProjection,
     pub cell: I64Vec2,
     /// What a depth in the view gains in the tile.
     pub depth_shift: f32,
 }
 
-impl View {
+impl ShadowView {
     /// A cascade's tile is fitted to its place in the world alone, so it stays as it is while the cascade scrolls.
     pub fn place(&self, cell: UVec2) -> Placement {
-        let Some((lattice, centre)) = &self.lattice else {
+        let Some((texel_grid, centre)) = &self.texel_grid else {
             let corner = self.grid.corner(cell).as_vec2();
             let [low, high] = [corner, corner + self.grid.tile as f32].map(|texels| self.grid.to_clip(texels));
-            return Placement { lens: self.lens.cropped(low, high), cell: cell.as_i64vec2(), depth_shift: 0.0 };
+            return Placement {
+                shadow_projection: self.shadow_projection.cropped(low, high),
+                cell: cell.as_i64vec2(),
+                depth_shift: 0.0,
+            };
         };
         // In half steps, since a cascade may be an even number of tiles wide. Rows run against the sun's y.
         let offset = (cell.as_i64vec2() * 2 + 1 - i64::from(self.grid.across())) * I64Vec2::new(1, -1);
@@ -150,13 +154,13 @@ impl View {
         let turn = (cell.x >> 1).wrapping_add((cell.y >> 1).wrapping_mul(3));
         let ahead = DEPTH_TURNS / 2 - centre.z.wrapping_sub(turn).rem_euclid(DEPTH_TURNS);
         let middle = (cell.as_dvec2() / 2.0).extend(centre.z as f64 + ahead as f64);
-        let depth_shift = -(ahead as f64 * lattice.pitch) as f32 / (2.0 * lattice.half_depth);
-        Placement { lens: lattice.lens(middle, self.grid.tile), cell, depth_shift }
+        let depth_shift = -(ahead as f64 * texel_grid.pitch) as f32 / (2.0 * texel_grid.half_depth);
+        Placement { shadow_projection: texel_grid.shadow_projection(middle, self.grid.tile), cell, depth_shift }
     }
 }
 
 /// A grid of whole texels in the sun's own axes.
-struct Lattice {
+struct TexelGrid {
     rotation: Mat3,
     /// The length of a step in the world.
     pitch: f64,
@@ -164,43 +168,51 @@ struct Lattice {
     half_depth: f32,
 }
 
-impl Lattice {
+impl TexelGrid {
     /// `middle` is in steps, and `size` in texels.
-    fn lens(&self, middle: DVec3, size: u32) -> Lens {
-        let (axes, snapped) = (self.rotation.transpose().as_dmat3(), middle * self.pitch);
+    fn shadow_projection(&self, middle: DVec3, size: u32) -> ShadowProjection {
+        let axes = self.rotation.transpose().as_dmat3();
+        let snapped = middle * self.pitch;
         // What rounding takes from the origin goes into the matrix, so that the grid holds far from the world's origin.
         let origin = (axes.inverse() * snapped).as_vec3();
         let to_light =
             Mat4::from_translation((axes * origin.as_dvec3() - snapped).as_vec3()) * eye::view(self.rotation);
         let half_size = Vec2::splat(self.texel * size as f32 / 2.0);
         let from_origin = eye::orthographic(half_size, -self.half_depth, self.half_depth) * to_light;
-        Lens::new(origin, from_origin, self.texel, self.texel * LOD_TEXELS)
+        ShadowProjection::new(origin, from_origin, self.texel, self.texel * LOD_TEXELS)
     }
 }
 
-/// A box around a sphere, snapped to a lattice.
-fn along_sun(sun: Vec3, centre: Vec3, radius: f32, family: Family, grid: Grid) -> View {
+/// A box around a sphere, snapped to whole texels.
+fn along_sun(sun: Vec3, centre: Vec3, radius: f32, family: Family, grid: Grid) -> ShadowView {
     let scrolls = family.is_cascaded() && grid.across() > 1;
     let steps = if family.is_cascaded() { CASCADE_STEPS } else { SELF_STEPS };
     let step = if scrolls { grid.stride() } else { (grid.size / steps).max(1) } as f32;
     let texel = 2.0 * radius / (grid.size as f32 - step - 2.0 * BORDER);
     let lead = if scrolls { step * (DEPTH_TURNS / 2) as f32 } else { 0.0 };
-    let lattice = Lattice {
+    let texel_grid = TexelGrid {
         rotation: facing(sun),
         pitch: f64::from(step) * f64::from(texel),
         texel,
         half_depth: texel * (grid.size as f32 / 2.0 + lead),
     };
-    let middle = (lattice.rotation.transpose().as_dmat3() * centre.as_dvec3() / lattice.pitch).round();
-    View { lens: lattice.lens(middle, grid.size), grid, lattice: scrolls.then_some((lattice, middle.as_i64vec3())) }
+    let middle = (texel_grid.rotation.transpose().as_dmat3() * centre.as_dvec3() / texel_grid.pitch).round();
+    ShadowView {
+        shadow_projection: texel_grid.shadow_projection(middle, grid.size),
+        grid,
+        texel_grid: scrolls.then_some((texel_grid, middle.as_i64vec3())),
+    }
 }
 
-fn from_point(position: Vec3, range: Option<f32>, axis: Vec3, spread: f32, size: u32) -> Lens {
+fn from_point(position: Vec3, range: Option<f32>, axis: Vec3, spread: f32, size: u32) -> ShadowProjection {
     let texel = 2.0 * spread / (size as f32 - 2.0 * BORDER);
     let spread = texel * size as f32 / 2.0;
     let near = range.map_or(NEAREST, |range| (range * 1e-3).min(0.01));
     let projection = eye::perspective(Vec2::splat(spread), near, range);
     // Towards the edges, a step in the world crosses more texels.
     let tolerance = texel * LOD_TEXELS / spread.hypot(1.0);
-    Lens { range, ..Lens::new(position, projection * eye::view(facing(axis)), texel, tolerance) }
+    ShadowProjection {
+        range,
+        ..ShadowProjection::new(position, projection * eye::view(facing(axis)), texel, tolerance)
+    }
 }

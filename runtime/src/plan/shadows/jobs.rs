@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Rect;
 use super::pool::WIDEST_LAYERED;
-use super::tile::{Lens, Tile};
+use super::tile::{ShadowProjection, Tile};
 use crate::bounds::Frustum;
 use crate::contract::{DrawItem, ShadowJob};
 use crate::gather::{Mirror, Placed, Tracked};
@@ -61,7 +61,7 @@ impl Job<'_> {
 
 /// What one job draws.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
+pub(super) struct DrawCounts {
     pub casters: usize,
     pub triangles: u64,
     /// Those of the triangles whose casters are at rest.
@@ -92,7 +92,7 @@ impl Jobs {
         mirror: &Mirror,
         mut jobs: Vec<Job>,
         stats: &mut FamilyStats,
-    ) -> (Vec<Group>, Vec<(usize, Tally)>) {
+    ) -> (Vec<Group>, Vec<(usize, DrawCounts)>) {
         jobs.sort_by_key(|job| job.start() as u8);
         let mut batches = Vec::new();
         for run in jobs.chunk_by(|a, b| a.start() == b.start()) {
@@ -123,7 +123,7 @@ impl Jobs {
     }
 
     fn push(&mut self, job: &Job, viewport: i32) {
-        let Lens { from_origin: view_proj, origin, .. } = job.tile.lens;
+        let ShadowProjection { from_origin: view_proj, origin, .. } = job.tile.shadow_projection;
         let layer = if job.start() == Start::OwnPass { 0 } else { job.layer as i32 };
         self.records.push(ShadowJob { view_proj, origin, layer, viewport, ..Default::default() });
         self.layers.push(job.layer as u32);
@@ -149,7 +149,7 @@ struct Bucket {
 struct Batch<'a> {
     mirror: &'a Mirror,
     buckets: FxHashMap<Key, Bucket>,
-    tallies: Vec<Tally>,
+    tallies: Vec<DrawCounts>,
 }
 
 impl<'a> Batch<'a> {
@@ -160,14 +160,15 @@ impl<'a> Batch<'a> {
         batch
     }
 
-    fn collect(&mut self, &Job { tile, rect, casters, .. }: &Job, job: u32) -> Tally {
-        let (mirror, frustum) = (self.mirror, tile.frustum(rect));
+    fn collect(&mut self, &Job { tile, rect, casters, .. }: &Job, job: u32) -> DrawCounts {
+        let mirror = self.mirror;
+        let frustum = tile.frustum(rect);
         let (earliest, latest) = match casters {
             Casters::All => (0, u64::MAX),
             Casters::UpTo(revision) => (0, revision),
             Casters::After(revision) => (revision + 1, u64::MAX),
         };
-        let mut tally = Tally::default();
+        let mut tally = DrawCounts::default();
         mirror.index.each_since(earliest, &frustum, |mesh| {
             let Placed { presence, class: number, stretch, changed_at } = &mirror.placed[mesh as usize];
             if !tile.admits(presence) || *changed_at > latest {
@@ -260,7 +261,7 @@ impl<'a> Batch<'a> {
 /// repair draws what a whole tile would, and neighbouring tiles draw the same.
 #[inline]
 fn tolerance(tile: &Tile, bounds: &Aabb, stretch: f32) -> Option<f32> {
-    let w = tile.lens.view_proj.row(3);
+    let w = tile.shadow_projection.view_proj.row(3);
     let nearest = w.dot(bounds.centre().extend(1.0)) - w.truncate().abs().dot(bounds.half_size());
-    tile.lens.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
+    tile.shadow_projection.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
 }

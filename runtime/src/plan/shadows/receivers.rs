@@ -9,13 +9,13 @@ use rayon::prelude::*;
 
 use super::Family;
 use super::beam::Beam;
-use super::fit::{Subject, View};
+use super::fit::{ShadowView, Subject};
 use super::grid::Grid;
 use super::view_set::Request;
 use crate::Aabb;
 use crate::bounds::Frustum;
 use crate::gather::Mirror;
-use crate::plan::camera::Sight;
+use crate::plan::camera::CulledCamera;
 use crate::spatial_index::Selection;
 
 /// The most texels by which `liftPerTexel` in the shaders moves a lookup, besides the light's bias.
@@ -24,7 +24,7 @@ const MOST_LIFT: f32 = 7.0;
 const WORTH_THREADS: usize = 2560;
 
 /// A view, with those of its tiles that can be sampled, row by row.
-pub(super) type Sampled = (View, Vec<UVec2>);
+pub(super) type Sampled = (ShadowView, Vec<UVec2>);
 
 /// The views of each request, at its grid. `receivers` is by camera.
 pub(super) fn sample_all(requests: &[Request], grids: &[Grid], receivers: &[Receivers]) -> Vec<Vec<Sampled>> {
@@ -38,7 +38,7 @@ pub(super) fn sample_all(requests: &[Request], grids: &[Grid], receivers: &[Rece
 
 pub(super) struct Receivers<'a> {
     mirror: &'a Mirror,
-    sight: &'a Sight<'a>,
+    culled_camera: &'a CulledCamera<'a>,
     frustum: Frustum,
     /// The meshes that the camera draws. Without it, nothing counts as hidden behind anything else.
     drawn: Option<Selection>,
@@ -48,19 +48,19 @@ pub(super) struct Receivers<'a> {
 
 impl<'a> Receivers<'a> {
     /// All that is in the camera's frustum. Sizes follow these, so that occlusion culling changes no pixel.
-    pub fn in_frustum(mirror: &'a Mirror, sight: &'a Sight<'a>) -> Self {
-        let eye = &sight.eye;
+    pub fn in_frustum(mirror: &'a Mirror, culled_camera: &'a CulledCamera<'a>) -> Self {
+        let eye = &culled_camera.eye;
         // A pixel is shaded at its middle, which may lie beside a line, a point or a simplified mesh, and at a place
         // that was rounded.
         let everywhere = 2.0 * eye.pixel_at(0.0) + 8e-6 * eye.position.abs().max_element();
         let by_depth = 2.0 * (eye.pixel_at(1.0) - eye.pixel_at(0.0)) + 3e-5;
-        Self { mirror, sight, frustum: eye.frustum(), drawn: None, slack: [everywhere, by_depth] }
+        Self { mirror, culled_camera, frustum: eye.frustum(), drawn: None, slack: [everywhere, by_depth] }
     }
 
     /// What the camera draws.
-    pub fn drawn(mirror: &'a Mirror, sight: &'a Sight<'a>) -> Self {
-        let drawn = mirror.index.select(sight.draws.items.iter().map(|item| item.mesh));
-        Self { drawn: Some(drawn), ..Self::in_frustum(mirror, sight) }
+    pub fn drawn(mirror: &'a Mirror, culled_camera: &'a CulledCamera<'a>) -> Self {
+        let drawn = mirror.index.select(culled_camera.draws.items.iter().map(|item| item.mesh));
+        Self { drawn: Some(drawn), ..Self::in_frustum(mirror, culled_camera) }
     }
 
     /// Whether a mesh that takes a request's shadows reaches farther than this from a point, in view or not.
@@ -79,15 +79,23 @@ impl<'a> Receivers<'a> {
         request.views(grid).map(with_cells).collect()
     }
 
-    fn cells(&self, request: &Request, view: &View, last_found: &mut Option<u32>) -> Vec<UVec2> {
-        let (grid, lens) = (view.grid, &view.lens);
+    fn cells(&self, request: &Request, view: &ShadowView, last_found: &mut Option<u32>) -> Vec<UVec2> {
+        let grid = view.grid;
+        let shadow_projection = &view.shadow_projection;
         // Away from the axis of a perspective view, a step in the world crosses more texels.
-        let slant =
-            if request.family.is_orthographic() { 1.0 } else { (lens.texel * grid.size as f32 / 2.0).hypot(1.0) };
+        let slant = if request.family.is_orthographic() {
+            1.0
+        } else {
+            (shadow_projection.texel * grid.size as f32 / 2.0).hypot(1.0)
+        };
         let margin = (MOST_LIFT + request.bias.abs()) * slant;
         let mut sampled = |first: UVec2, extent: UVec2| {
             let corners = [first.as_vec2() - margin, (first + extent).as_vec2() + margin];
-            let beam = Beam::new(lens, request.family.is_orthographic(), corners.map(|texels| grid.to_clip(texels)));
+            let beam = Beam::new(
+                shadow_projection,
+                request.family.is_orthographic(),
+                corners.map(|texels| grid.to_clip(texels)),
+            );
             self.any_within(request, &beam, last_found)
         };
         if !sampled(UVec2::ZERO, UVec2::splat(grid.size)) {
@@ -98,7 +106,7 @@ impl<'a> Receivers<'a> {
 
     fn receives(&self, request: &Request, slot: u32) -> bool {
         let mesh = &self.mirror.placed[slot as usize].presence;
-        let lit = mesh.layers.bits_compact_lossy() & request.admission.light_bits != 0;
+        let lit = mesh.layers.bits_compact_lossy() & request.caster_filter.light_bits != 0;
         let samples = match request.family {
             // A debug view shows the cascades on every surface.
             Family::Cascade => true,
@@ -106,7 +114,7 @@ impl<'a> Receivers<'a> {
             Family::SelfShadow => lit && self.mirror.tracked(slot).is_some_and(|mesh| mesh.skin == request.character),
             Family::Spot | Family::Point => lit,
         };
-        samples && mesh.visible && mesh.layers.intersects(&self.sight.camera.layers)
+        samples && mesh.visible && mesh.layers.intersects(&self.culled_camera.camera.layers)
     }
 
     /// The receiver that served the tile before is tried first, since it is mostly the floor.
@@ -132,7 +140,7 @@ impl<'a> Receivers<'a> {
         let serves = |slot: u32| {
             self.receives(request, slot) && {
                 let part = beam.clip(&self.widened(&self.mirror.placed[slot as usize].presence.bounds));
-                let shows = || self.drawn.is_none() || self.sight.draws.may_show(&self.widened(&part));
+                let shows = || self.drawn.is_none() || self.culled_camera.draws.may_show(&self.widened(&part));
                 !part.is_empty() && lit_and_in_view(&part) && shows()
             }
         };
@@ -147,7 +155,7 @@ impl<'a> Receivers<'a> {
     /// The least and the greatest view depth in a box.
     #[inline]
     fn depths(&self, bounds: &Aabb) -> [f32; 2] {
-        let eye = &self.sight.eye;
+        let eye = &self.culled_camera.eye;
         let [low, high] = [bounds.min, bounds.max].map(|corner| Vec3A::from((corner - eye.position) * eye.forward()));
         [low.min(high).element_sum(), low.max(high).element_sum()]
     }
@@ -155,7 +163,7 @@ impl<'a> Receivers<'a> {
     /// Around every point that is shaded as part of a box.
     #[inline]
     fn widened(&self, bounds: &Aabb) -> Aabb {
-        let slack = self.slack[0] + self.slack[1] * self.depths(bounds)[1].max(-self.sight.eye.near).max(0.0);
+        let slack = self.slack[0] + self.slack[1] * self.depths(bounds)[1].max(-self.culled_camera.eye.near).max(0.0);
         Aabb { min: bounds.min - slack, max: bounds.max + slack }
     }
 }

@@ -20,7 +20,7 @@ use super::{Family, ImagePlan, MapLimits, Rect};
 use crate::contract::{ShadowTileRecord, ShadowViewRecord};
 use crate::gather::Mirror;
 use crate::plan::Draw;
-use crate::plan::camera::Sight;
+use crate::plan::camera::CulledCamera;
 use crate::{FamilyStats, Scene, Settings};
 
 #[derive(Clone)]
@@ -149,7 +149,7 @@ impl Residency {
     pub(in crate::plan) fn plan(
         &self,
         mut set: ViewSet,
-        sights: &[Sight],
+        culled_cameras: &[CulledCamera],
         scene: &Scene,
         mirror: &Mirror,
         settings: &Settings,
@@ -159,11 +159,11 @@ impl Residency {
         let validity = set.validity(settings.shadows);
         set.requests.retain(|request| validity.allows(request.family));
         let lights = if settings.shadows { set.lights } else { Default::default() };
-        let draws = sights.iter().map(|sight| sight.draws.clone()).collect();
+        let draws = culled_cameras.iter().map(|culled_camera| culled_camera.draws.clone()).collect();
         let inputs = Inputs { requests: set.requests, draws, limits: *limits, settings: *settings };
         let known = self.tiling.clone().filter(|tiling| tiling.inputs == inputs);
         let idle = known.is_some() && settings.reuse && mirror.changes.is_empty() && lights == self.lights;
-        let tiling = known.unwrap_or_else(|| Arc::new(Tiling::new(inputs, sights, mirror)));
+        let tiling = known.unwrap_or_else(|| Arc::new(Tiling::new(inputs, culled_cameras, mirror)));
         if idle && self.families.iter().all(|layers| layers.pool.is_settled() && layers.backings.layers == 0) {
             let families = self.families.each_ref().map(FamilyPlan::unchanged);
             return ShadowPlan { validity, families, jobs: Jobs::default(), tiling, lights };
@@ -171,7 +171,8 @@ impl Residency {
 
         let wanted = tiling.families.each_ref().map(|tiles| share(tiles, mirror));
         let demands = Family::ALL.map(|family| {
-            let (at, largest) = (family as usize, tiling.largest[family as usize]);
+            let at = family as usize;
+            let largest = tiling.largest[family as usize];
             let unseen = if family.is_orthographic() { 0 } else { lights[at].min(family.slots()) * family.unit() };
             let most = (tiling.families[at].view_count.max(unseen) * largest.tile_count()).min(limits.layers);
             Demand {

@@ -5,8 +5,8 @@ use super::grid::Grid;
 use super::receivers::{Receivers, Sampled, sample_all};
 use super::view_set::Request;
 use super::{Family, MapLimits};
-use crate::plan::camera::Sight;
-use crate::plan::eye::Eye;
+use crate::plan::camera::CulledCamera;
+use crate::plan::eye::CameraView;
 use crate::{Settings, ShadowSizes};
 
 /// A local light's texel is a pixel wide at this share of its reach. Farther out, its light is faint.
@@ -25,14 +25,14 @@ pub(super) struct Sizes {
 
 pub(super) struct Sizing<'a> {
     pub requests: &'a [Request],
-    pub sights: &'a [Sight<'a>],
+    pub culled_cameras: &'a [CulledCamera<'a>],
     /// For each camera, all that is in its frustum.
     pub receivers: &'a [Receivers<'a>],
     pub limits: &'a MapLimits,
     pub settings: &'a Settings,
 }
 
-type Ladders = [Vec<Grid>; Family::ALL.len()];
+type GridSizes = [Vec<Grid>; Family::ALL.len()];
 
 impl Sizing<'_> {
     pub fn sizes(&self) -> Sizes {
@@ -43,12 +43,12 @@ impl Sizing<'_> {
         let mut halvings = 0;
         loop {
             let size = |family: Family| (family.size(&self.limits.sizes) >> halvings).max(ShadowSizes::SMALLEST);
-            let ladders = Family::ALL.map(|family| Grid::ladder(family, size(family)));
-            let mut grids: Vec<_> = self.requests.iter().map(|request| self.shown(request, &ladders)).collect();
+            let grid_sizes = Family::ALL.map(|family| Grid::ladder(family, size(family)));
+            let mut grids: Vec<_> = self.requests.iter().map(|request| self.shown(request, &grid_sizes)).collect();
             // If the fewest tiles are still too many, the tiles themselves must shrink.
             let smallest = Family::ALL.into_iter().all(|family| size(family) == ShadowSizes::SMALLEST);
-            if self.shrink(&mut grids, &ladders) || smallest {
-                return Sizes { grids, largest: ladders.map(|ladder| ladder[ladder.len() - 1]) };
+            if self.shrink(&mut grids, &grid_sizes) || smallest {
+                return Sizes { grids, largest: grid_sizes.map(|ladder| ladder[ladder.len() - 1]) };
             }
             halvings += 1;
         }
@@ -58,8 +58,8 @@ impl Sizing<'_> {
     ///
     /// A local light's does not depend on where the camera looks or on how bright the light is, so that neither a turn
     /// nor a flicker redraws it.
-    fn shown(&self, request: &Request, ladders: &Ladders) -> Grid {
-        let eye = &self.sights[request.camera].eye;
+    fn shown(&self, request: &Request, grid_sizes: &GridSizes) -> Grid {
+        let eye = &self.culled_cameras[request.camera].eye;
         let pixel =
             eye.pixel_at(distance(request, eye)) / (self.limits.fewest_rows as f32 / eye.size.y as f32).max(1.0);
         let serves = |position, range: Option<f32>, reach: f32| {
@@ -82,20 +82,20 @@ impl Sizing<'_> {
                 Subject::Cube { position, range } => serves(position, range, width / (2.0 * TYPICAL_REACH)),
             }
         };
-        let ladder = &ladders[request.family as usize];
+        let ladder = &grid_sizes[request.family as usize];
         *ladder.iter().find(fine_enough).unwrap_or(&ladder[ladder.len() - 1])
     }
 
     /// Takes a column and a row of tiles from one request after another, the farthest first and the cascades only when
     /// nothing else is left. Returns whether they fit in the end.
-    fn shrink(&self, grids: &mut [Grid], ladders: &Ladders) -> bool {
+    fn shrink(&self, grids: &mut [Grid], grid_sizes: &GridSizes) -> bool {
         let all = self.requests.iter().zip(&*grids).map(|(request, &grid)| request.tile_count(grid));
         if self.fit(&all.collect::<Vec<_>>(), grids) {
             return true;
         }
         let count = |views: Vec<Sampled>| views.iter().map(|(_, cells)| cells.len()).sum();
         let mut counts: Vec<_> = sample_all(self.requests, grids, self.receivers).into_iter().map(count).collect();
-        let far = |at: usize| distance(&self.requests[at], &self.sights[self.requests[at].camera].eye);
+        let far = |at: usize| distance(&self.requests[at], &self.culled_cameras[self.requests[at].camera].eye);
         let mut order: Vec<_> = (0..grids.len()).rev().collect();
         order.sort_by(|&a, &b| far(b).total_cmp(&far(a)));
         let (cascades, others) = order.into_iter().partition(|&at| self.requests[at].family.is_cascaded());
@@ -103,7 +103,7 @@ impl Sizing<'_> {
             let mut turns: std::collections::VecDeque<usize> = turns;
             while !self.fit(&counts, grids) {
                 let Some(at) = turns.pop_front() else { break };
-                let ladder = &ladders[self.requests[at].family as usize];
+                let ladder = &grid_sizes[self.requests[at].family as usize];
                 if let Some(&smaller) = ladder.iter().rfind(|grid| grid.across() < grids[at].across()) {
                     grids[at] = smaller;
                     counts[at] = count(self.receivers[self.requests[at].camera].sample(&self.requests[at], smaller));
@@ -128,7 +128,7 @@ impl Sizing<'_> {
 }
 
 /// How far from the eye a request's shadows are seen.
-fn distance(request: &Request, eye: &Eye) -> f32 {
+fn distance(request: &Request, eye: &CameraView) -> f32 {
     match request.subject {
         Subject::Sphere { depths: [start, _], .. } if request.family.is_cascaded() => start.max(0.0),
         Subject::Sphere { centre, radius, .. } => (centre.distance(eye.position) - radius).max(0.0),

@@ -5,7 +5,7 @@ use glam::{I64Vec2, Mat4, UVec2, Vec2, Vec3};
 use super::{Family, Rect};
 use crate::blind::differs;
 use crate::bounds::Frustum;
-use crate::gather::{Mirror, Presence};
+use crate::gather::{MeshVisibility, Mirror};
 use crate::{Handle, Light, RenderLayers};
 
 /// What a tile is found by from one frame to the next.
@@ -21,7 +21,7 @@ pub(super) struct Identity {
 
 /// Where a view or a tile looks.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Lens {
+pub(super) struct ShadowProjection {
     /// A point in or at the view. The device works with offsets from it, which stay precise anywhere.
     pub origin: Vec3,
     pub from_origin: Mat4,
@@ -35,7 +35,7 @@ pub(super) struct Lens {
     pub range: Option<f32>,
 }
 
-impl Lens {
+impl ShadowProjection {
     pub fn new(origin: Vec3, from_origin: Mat4, texel: f32, tolerance: f32) -> Self {
         let view_proj = from_origin * Mat4::from_translation(-origin);
         Self { origin, from_origin, view_proj, texel, tolerance: Some(tolerance), range: None }
@@ -56,7 +56,7 @@ impl Lens {
 
 /// Which casters a view takes.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Admission {
+pub(super) struct CasterFilter {
     /// The light must reach them.
     pub light_bits: u16,
     /// The camera must see them, or ask for their shadows.
@@ -66,24 +66,27 @@ pub(super) struct Admission {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Tile {
     pub family: Family,
-    /// The width of its layer, which its lens covers.
+    /// The width of its layer, which its projection covers.
     pub size: u32,
     /// How much of the layer is in use. A view's last column and row of tiles may be narrower than the rest.
     pub extent: UVec2,
     pub identity: Identity,
-    pub lens: Lens,
-    pub admission: Admission,
+    pub shadow_projection: ShadowProjection,
+    pub caster_filter: CasterFilter,
 }
 
 impl Tile {
     #[inline]
-    pub fn admits(&self, caster: &Presence) -> bool {
-        let Admission { light_bits, camera_layers } = &self.admission;
+    pub fn admits(&self, caster: &MeshVisibility) -> bool {
+        let CasterFilter { light_bits, camera_layers } = &self.caster_filter;
         caster.casts
             && self.family.takes(caster.skinned)
             && caster.layers.bits_compact_lossy() & light_bits != 0
             && caster.layers.intersects(camera_layers)
-            && self.lens.range.is_none_or(|range| caster.bounds.distance_squared(self.lens.origin) < range * range)
+            && self
+                .shadow_projection
+                .range
+                .is_none_or(|range| caster.bounds.distance_squared(self.shadow_projection.origin) < range * range)
     }
 
     pub fn whole(&self) -> Rect {
@@ -93,20 +96,22 @@ impl Tile {
     /// All that can draw into a rectangle of it, with a texel to spare for rounding.
     pub fn frustum(&self, rect: Rect) -> Frustum {
         let clip = |texels: Vec2| texels * (2.0 / self.size as f32) - 1.0;
-        let (low, high) = (clip(rect.min.as_vec2() - 1.0), clip(rect.max.as_vec2() + 1.0));
-        Frustum::new(&self.lens.view_proj, low, high, !self.family.is_orthographic())
+        let low = clip(rect.min.as_vec2() - 1.0);
+        let high = clip(rect.max.as_vec2() + 1.0);
+        Frustum::new(&self.shadow_projection.view_proj, low, high, !self.family.is_orthographic())
     }
 
     /// Whether two tiles of one identity would get the same texels from the present scene.
     pub fn draws_like(&self, other: &Self, mirror: &Mirror) -> bool {
-        let Self { lens, admission, family: _, size: _, extent: _, identity: _ } = self;
+        let Self { shadow_projection, caster_filter, family: _, size: _, extent: _, identity: _ } = self;
         let disagree = |slot: u32| {
             let caster = &mirror.placed[slot as usize].presence;
             self.admits(caster) != other.admits(caster)
         };
         let other_casters = || {
-            differs("admission", admission, &other.admission) && mirror.index.any(&self.frustum(self.whole()), disagree)
+            differs("admission", caster_filter, &other.caster_filter)
+                && mirror.index.any(&self.frustum(self.whole()), disagree)
         };
-        !(differs("lens", lens, &other.lens) || other_casters())
+        !(differs("lens", shadow_projection, &other.shadow_projection) || other_casters())
     }
 }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::fit::{Placement, View};
+use super::fit::{Placement, ShadowView};
 use super::grid::Grid;
 use super::receivers::{Receivers, sample_all};
 use super::sizing::{Sizes, Sizing};
-use super::tile::{Identity, Lens, Tile};
+use super::tile::{Identity, ShadowProjection, Tile};
 use super::view_set::Request;
 use super::{Family, MapLimits};
 use crate::contract::{self, ShadowTileRecord, ShadowViewRecord};
 use crate::gather::{Mirror, character_number};
 use crate::plan::CameraDraws;
-use crate::plan::camera::Sight;
+use crate::plan::camera::CulledCamera;
 use crate::{Handle, Settings};
 
 /// All that a tiling depends on. A camera's draws stand for its eye and for the meshes.
@@ -66,34 +66,38 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    pub fn new(inputs: Inputs, sights: &[Sight], mirror: &Mirror) -> Self {
+    pub fn new(inputs: Inputs, culled_cameras: &[CulledCamera], mirror: &Mirror) -> Self {
         let Inputs { requests, limits, settings, .. } = &inputs;
-        let in_frustum: Vec<_> = sights.iter().map(|sight| Receivers::in_frustum(mirror, sight)).collect();
-        let Sizes { grids, largest } = Sizing { requests, sights, receivers: &in_frustum, limits, settings }.sizes();
+        let in_frustum: Vec<_> =
+            culled_cameras.iter().map(|culled_camera| Receivers::in_frustum(mirror, culled_camera)).collect();
+        let Sizes { grids, largest } =
+            Sizing { requests, culled_cameras, receivers: &in_frustum, limits, settings }.sizes();
 
         let views = vec![ShadowViewRecord::default(); contract::as_usize::SHADOW_TOTAL_MATRIX_COUNT];
         // A view that no request fills points at the first entry, which is no tile.
-        let mut tables = vec![Table { views, tiles: vec![None] }; sights.len()];
+        let mut tables = vec![Table { views, tiles: vec![None] }; culled_cameras.len()];
         let mut families: [FamilyTiles; Family::ALL.len()] = Default::default();
         let sampled = if limits.culls && !requests.is_empty() {
-            let drawn: Vec<_> = sights.iter().map(|sight| Receivers::drawn(mirror, sight)).collect();
+            let drawn: Vec<_> =
+                culled_cameras.iter().map(|culled_camera| Receivers::drawn(mirror, culled_camera)).collect();
             sample_all(requests, &grids, &drawn)
         } else {
-            let whole = |view: View| {
+            let whole = |view: ShadowView| {
                 let cells = view.grid.cells().collect();
                 (view, cells)
             };
             requests.iter().zip(grids).map(|(request, grid)| request.views(grid).map(whole).collect()).collect()
         };
         for (request, views) in requests.iter().zip(sampled) {
-            let (sight, table) = (&sights[request.camera], &mut tables[request.camera]);
+            let culled_camera = &culled_cameras[request.camera];
+            let table = &mut tables[request.camera];
             let family = &mut families[request.family as usize];
             for (face, (view, cells)) in views.into_iter().enumerate() {
                 let grid = view.grid;
                 let first_tile = table.tiles.len();
                 table.views[request.family.matrix_base() + request.first + face] = ShadowViewRecord {
-                    view_proj: view.lens.view_proj_from(sight.eye.position),
-                    texel: view.lens.texel,
+                    view_proj: view.shadow_projection.view_proj_from(culled_camera.eye.position),
+                    texel: view.shadow_projection.texel,
                     size: grid.size as f32,
                     tile_size: grid.tile as f32,
                     tiles_across: grid.across() as i32,
@@ -133,8 +137,8 @@ impl Tiling {
 }
 
 /// With what a depth in the view gains in it.
-fn tile_of(request: &Request, face: usize, view: &View, cell: UVec2, lod: bool) -> (Tile, f32) {
-    let Placement { lens, cell: place, depth_shift } = view.place(cell);
+fn tile_of(request: &Request, face: usize, view: &ShadowView, cell: UVec2, lod: bool) -> (Tile, f32) {
+    let Placement { shadow_projection, cell: place, depth_shift } = view.place(cell);
     let part = match request.character {
         Some(character) => Handle::serial(character),
         None => (request.first % request.family.unit() + face) as u64,
@@ -144,8 +148,11 @@ fn tile_of(request: &Request, face: usize, view: &View, cell: UVec2, lod: bool) 
         size: view.grid.tile,
         extent: view.grid.extent(cell),
         identity: Identity { light: request.light, part, view_size: view.grid.size, cell: place },
-        lens: Lens { tolerance: lens.tolerance.filter(|_| lod), ..lens },
-        admission: request.admission.clone(),
+        shadow_projection: ShadowProjection {
+            tolerance: shadow_projection.tolerance.filter(|_| lod),
+            ..shadow_projection
+        },
+        caster_filter: request.caster_filter.clone(),
     };
     (tile, depth_shift)
 }

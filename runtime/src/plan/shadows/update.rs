@@ -56,7 +56,9 @@ impl<'a> Updater<'a> {
     pub fn update(&mut self, mut layers: Layers, wanted: &Wanted, places: &[Place], demand: Demand) -> FamilyPlan {
         let (backings, mut free_backings) = self.fit_backings(&mut layers, demand);
         let mut plan = FamilyPlan { backings, ..FamilyPlan::default() };
-        let (mut jobs, mut backing_jobs, mut work) = (Vec::new(), Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut backing_jobs = Vec::new();
+        let mut work = Vec::new();
         for (&tile, &Place { layer, resident }) in wanted.tiles.iter().zip(places) {
             let job = |layer, rect, casters| Job { tile, layer, rect, casters };
             let slot = &mut layers.residents[layer];
@@ -66,7 +68,7 @@ impl<'a> Updater<'a> {
                 work.push(Work::Whole);
                 continue;
             };
-            // What a layer holds went by its old admission, so that decides which changes touch it.
+            // What a layer holds went by its old filter of casters, so that decides which changes touch it.
             let rects =
                 self.changes.damage(&old.tile, if old.backing.is_some() { BACKED_POPULATION } else { old.population });
             if let Some(Backing { layer, revision }) = old.backing {
@@ -78,7 +80,7 @@ impl<'a> Updater<'a> {
                 old.backing = Some(Backing { layer, revision });
                 backing_jobs.push(job(layer, tile.whole(), Casters::UpTo(revision)));
             }
-            old.tile.admission.clone_from(&tile.admission);
+            old.tile.caster_filter.clone_from(&tile.caster_filter);
             old.quiet = if rects.is_empty() { old.quiet.saturating_add(1) } else { 0 };
 
             work.push(match old.backing {
@@ -120,15 +122,15 @@ impl<'a> Updater<'a> {
 
     /// Sizes the image of the backings by what is left of the budget. Returns it with its free layers.
     fn fit_backings(&mut self, layers: &mut Layers, map: Demand) -> (ImagePlan, Vec<usize>) {
-        let mut wishes = 0;
+        let mut wanted_backings = 0;
         for resident in layers.residents.iter_mut().flatten().filter(|resident| resident.idle == 0) {
             if resident.quiet > QUIET_FRAMES {
                 (resident.backing, resident.wasted) = (None, 0);
             }
-            wishes += usize::from(resident.backing.is_some() || wants_backing(resident));
+            wanted_backings += usize::from(resident.backing.is_some() || wants_backing(resident));
         }
         let most = ((self.spare / map.layer_bytes) as usize).min(map.most);
-        let mut pool = layers.backings.after(Demand { layers: wishes.min(most), most, ..map });
+        let mut pool = layers.backings.after(Demand { layers: wanted_backings.min(most), most, ..map });
         pool.layers = pool.layers.min((self.spare / map.layer_bytes) as usize);
         self.spare -= pool.layers as u64 * map.layer_bytes;
 

@@ -35,7 +35,8 @@ mod tests {
     fn every_combination_of_inputs_gives_the_bits_of_the_law() {
         const COUNTS: usize = 14;
         for case in 0..COUNTS.pow(5) * 4 {
-            let (shadows, sun) = (case & 1 != 0, case & 2 != 0);
+            let shadows = case & 1 != 0;
+            let sun = case & 2 != 0;
             let views: [usize; 5] = std::array::from_fn(|family| case / 4 / COUNTS.pow(family as u32) % COUNTS);
             let [cascade, world_only, own, spot, point] = views;
             let bits = [

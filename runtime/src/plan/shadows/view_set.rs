@@ -1,12 +1,12 @@
 //! The views that a frame's cameras need. When slots are short, a ranking by the present scene alone decides.
 
 use super::Family;
-use super::fit::{Splits, Subject, View};
+use super::fit::{ShadowView, Splits, Subject};
 use super::grid::Grid;
-use super::tile::Admission;
+use super::tile::CasterFilter;
 use super::validity::Validity;
 use crate::contract::{self, as_usize::SHADOW_CASCADE_COUNT};
-use crate::plan::camera::Sight;
+use crate::plan::camera::CulledCamera;
 use crate::plan::lights::{SeenLight, shines};
 use crate::{Handle, Light, LightKind, Scene, Skin};
 
@@ -20,7 +20,7 @@ pub(super) fn family_of(light: &Light) -> Option<Family> {
     let Light {
         kind,
         cast_shadows,
-        // Raster inputs: in the view's lens and admission.
+        // Raster inputs: in the view's projection and its filter of casters.
         position: _,
         direction: _,
         range: _,
@@ -58,13 +58,13 @@ pub(super) struct Request {
     pub light: Handle<Light>,
     pub character: Option<Handle<Skin>>,
     pub subject: Subject,
-    pub admission: Admission,
+    pub caster_filter: CasterFilter,
     /// It moves lookups, and so decides which tiles they can reach.
     pub bias: f32,
 }
 
 impl Request {
-    pub fn views(&self, grid: Grid) -> impl Iterator<Item = View> {
+    pub fn views(&self, grid: Grid) -> impl Iterator<Item = ShadowView> {
         (0..self.subject.view_count()).map(move |face| self.subject.view(self.family, grid, face))
     }
 
@@ -121,50 +121,64 @@ impl ViewSet {
         (once(&self.unshadowed), once(&self.unslotted))
     }
 
-    pub(in crate::plan) fn add_camera(&mut self, sight: &Sight) -> CameraViews {
-        let splits = Splits::new(sight.camera, &sight.eye);
+    pub(in crate::plan) fn add_camera(&mut self, culled_camera: &CulledCamera) -> CameraViews {
+        let splits = Splits::new(culled_camera.camera, &culled_camera.eye);
         let mut camera = CameraViews { number: self.cameras, splits, sun: None, self_count: 0, lights: Vec::new() };
-        if let Some(index) = self.ranked_lights(sight, Family::Cascade).pop() {
-            let sun = &sight.lights[index];
+        if let Some(index) = self.ranked_lights(culled_camera, Family::Cascade).pop() {
+            let sun = &culled_camera.lights[index];
             (self.has_sun, camera.sun) = (true, Some(index));
-            self.add_cascades(sight, sun, &splits, Family::Cascade);
-            self.add_characters(sight, sun, &mut camera);
+            self.add_cascades(culled_camera, sun, &splits, Family::Cascade);
+            self.add_characters(culled_camera, sun, &mut camera);
         }
         for (family, flag) in [(Family::Spot, contract::LIGHT_HAS_SPOT_VIEW), (Family::Point, contract::LIGHT_HAS_CUBE)]
         {
-            for (slot, index) in self.ranked_lights(sight, family).into_iter().enumerate() {
-                let seen = &sight.lights[index];
+            for (slot, index) in self.ranked_lights(culled_camera, family).into_iter().enumerate() {
+                let seen = &culled_camera.lights[index];
                 camera.lights.push(LightSlot { light: index, flag, slot });
-                self.request(sight, seen, (family, slot * family.unit()), Subject::local(seen.light, family), None);
+                self.request(
+                    culled_camera,
+                    seen,
+                    (family, slot * family.unit()),
+                    Subject::local(seen.light, family),
+                    None,
+                );
             }
         }
         self.cameras += 1;
         camera
     }
 
-    fn add_cascades(&mut self, sight: &Sight, sun: &SeenLight, splits: &Splits, family: Family) {
+    fn add_cascades(&mut self, culled_camera: &CulledCamera, sun: &SeenLight, splits: &Splits, family: Family) {
         for cascade in 0..SHADOW_CASCADE_COUNT {
-            self.request(sight, sun, (family, cascade), Subject::cascade(sun.light, &sight.eye, splits, cascade), None);
+            self.request(
+                culled_camera,
+                sun,
+                (family, cascade),
+                Subject::cascade(sun.light, &culled_camera.eye, splits, cascade),
+                None,
+            );
         }
     }
 
     /// The lights that get a family's slots: those that shine most on the camera's surroundings.
-    fn ranked_lights(&mut self, sight: &Sight, family: Family) -> Vec<usize> {
+    fn ranked_lights(&mut self, culled_camera: &CulledCamera, family: Family) -> Vec<usize> {
         let weight = |SeenLight { light, reach, .. }: &SeenLight| match light.kind {
             LightKind::Directional => light.brightness(),
-            _ => light.brightness() / light.position.distance(sight.eye.position).max(reach * 0.01).powi(2),
+            _ => light.brightness() / light.position.distance(culled_camera.eye.position).max(reach * 0.01).powi(2),
         };
-        let casting = sight.lights.iter().enumerate().filter(|(_, seen)| family_of(seen.light) == Some(family));
+        let casting = culled_camera.lights.iter().enumerate().filter(|(_, seen)| family_of(seen.light) == Some(family));
         let (winners, rest) = ranked(casting.map(|(index, seen)| (weight(seen), index)), family);
-        self.unshadowed.extend(rest.into_iter().map(|index| sight.lights[index].handle));
+        self.unshadowed.extend(rest.into_iter().map(|index| culled_camera.lights[index].handle));
         winners
     }
 
     /// Self maps for the characters that look largest, and with them the cascades that leave characters out.
-    fn add_characters(&mut self, sight: &Sight, sun: &SeenLight, camera: &mut CameraViews) {
-        let (eye, characters) = (&sight.eye, &sight.draws.characters);
+    fn add_characters(&mut self, culled_camera: &CulledCamera, sun: &SeenLight, camera: &mut CameraViews) {
+        let eye = &culled_camera.eye;
+        let characters = &culled_camera.draws.characters;
         let receivers = characters.iter().enumerate().filter_map(|(index, character)| {
-            let (bounds, radius) = (&character.bounds, character.bounds.radius());
+            let bounds = &character.bounds;
+            let radius = character.bounds.radius();
             let lit = character.layer_bits & sun.light.layers.bits_compact_lossy() != 0;
             let near = eye.depth_of(bounds.centre()) - radius < camera.splits.last();
             let distance = if eye.orthographic { 1.0 } else { bounds.distance_squared(eye.position).sqrt() + radius };
@@ -175,28 +189,37 @@ impl ViewSet {
         camera.self_count = winners.len();
         for (slot, character) in winners.into_iter().map(|index| &characters[index]).enumerate() {
             let subject = Subject::character(sun.light, &camera.splits, &character.bounds);
-            self.request(sight, sun, (Family::SelfShadow, slot), subject, Some(character.skin));
+            self.request(culled_camera, sun, (Family::SelfShadow, slot), subject, Some(character.skin));
         }
         if camera.self_count > 0 {
-            self.add_cascades(sight, sun, &camera.splits, Family::WorldOnly);
+            self.add_cascades(culled_camera, sun, &camera.splits, Family::WorldOnly);
         }
     }
 
     fn request(
         &mut self,
-        sight: &Sight,
+        culled_camera: &CulledCamera,
         seen: &SeenLight,
         (family, first): (Family, usize),
         subject: Subject,
         character: Option<Handle<Skin>>,
     ) {
-        let admission = Admission {
+        let caster_filter = CasterFilter {
             light_bits: seen.light.layers.bits_compact_lossy(),
-            camera_layers: sight.camera.layers.union(&sight.camera.shadow_layers),
+            camera_layers: culled_camera.camera.layers.union(&culled_camera.camera.shadow_layers),
         };
         let bias = seen.light.shadow_bias;
         let light = seen.handle;
-        self.requests.push(Request { camera: self.cameras, family, first, light, character, subject, admission, bias });
+        self.requests.push(Request {
+            camera: self.cameras,
+            family,
+            first,
+            light,
+            character,
+            subject,
+            caster_filter,
+            bias,
+        });
     }
 }
 

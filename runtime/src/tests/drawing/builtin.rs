@@ -15,7 +15,8 @@ fn mesh(model: &Model, name: &str) -> Handle<Mesh> {
 }
 
 fn pixels_of(model: &Model, name: &str) -> Pixels {
-    let (tracer, mesh) = (Tracer::new(model.scene(), SIZE), mesh(model, name));
+    let tracer = Tracer::new(model.scene(), SIZE);
+    let mesh = mesh(model, name);
     let all = (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| (x, y)));
     let pixels: Pixels = all.filter(|&(x, y)| tracer.surface(x, y).is_some_and(|hit| hit.mesh == mesh)).collect();
     assert!(pixels.len() > 30, "{name} is hardly in the picture");
@@ -42,7 +43,8 @@ fn the_house_s_lamps_light_its_floor_and_no_longer_leak_onto_the_ground() {
     let [before, after] = [Builtin::RenderLayersBefore, Builtin::RenderLayers].map(|builtin| {
         let model = builtin.model().unwrap();
         let lamps_off = with_each(model.scene(), |_, light: &mut Light| light.enabled = light.cast_shadows);
-        let (on, off) = (device.draw(model.scene()), device.draw(&lamps_off));
+        let on = device.draw(model.scene());
+        let off = device.draw(&lamps_off);
         ["floor", "ground"].map(|name| brighter(&pixels_of(&model, name), &on, &off))
     });
     assert!(before[0] == 1.0 && before[1] > 0.5, "{before:?}");
@@ -51,18 +53,20 @@ fn the_house_s_lamps_light_its_floor_and_no_longer_leak_onto_the_ground() {
 
 #[test]
 fn the_view_model_is_drawn_over_the_world_under_its_lights_and_shadows_and_casts_none_on_it() {
-    let (mut device, model) =
-        (Device::with(Options { size: SIZE, ..Options::default() }), Builtin::FirstPerson.model());
+    let mut device = Device::with(Options { size: SIZE, ..Options::default() });
+    let model = Builtin::FirstPerson.model();
     device.set(|settings| settings.anti_aliasing = false);
     let (scene, eye) = model.map(|model| (model.scene().clone(), model.camera())).unwrap();
     let world_alone = with_each(&scene, |_, camera: &mut Camera| camera.active = !camera.overlay);
-    let (picture, world) = (device.draw(&scene), device.draw(&world_alone));
+    let picture = device.draw(&scene);
+    let world = device.draw(&world_alone);
     let held = picture.enumerate_pixels().filter(|&(x, y, pixel)| *pixel != world[(x, y)]);
     let held: Pixels = held.map(|(x, y, _)| (x, y)).collect();
     assert!((50..600).contains(&held.len()), "{} pixels show the view model", held.len());
 
     let mut walled = scene.clone();
-    let (paint, face) = (walled.add(Material::default()).unwrap(), scene.get(eye).unwrap().transform);
+    let paint = walled.add(Material::default()).unwrap();
+    let face = scene.get(eye).unwrap().transform;
     let close = face * Mat4::from_translation(Vec3::NEG_Z * 0.7);
     walled.add(Mesh { cast_shadows: false, ..Mesh::new(shapes::cube(), paint, close) }).unwrap();
     let walled = device.draw(&walled);
@@ -79,8 +83,10 @@ fn the_view_model_is_drawn_over_the_world_under_its_lights_and_shadows_and_casts
 
 #[test]
 fn a_mesh_off_the_light_s_layers_is_neither_lit_nor_casting() {
-    let (mut device, model) = (Device::unsmoothed(SIZE), Builtin::LayerMismatch.model().unwrap());
-    let (picture, ground) = (device.draw(model.scene()), pixels_of(&model, "ground"));
+    let mut device = Device::unsmoothed(SIZE);
+    let model = Builtin::LayerMismatch.model().unwrap();
+    let picture = device.draw(model.scene());
+    let ground = pixels_of(&model, "ground");
     let unlit = device.draw(&with_each(model.scene(), |_, light: &mut Light| light.enabled = false));
     let [matched, mismatched] = ["matched", "mismatched"].map(|name| {
         let block = mesh(&model, name);

@@ -16,8 +16,12 @@ fn wall_before(camera: &Camera, dice: &mut Dice) -> Mat4 {
 #[test]
 fn after_random_edits_behind_walls_every_frame_equals_a_new_renderer_s_that_culls_nothing() {
     let [mut device, mut reference] = [(); 2].map(|()| Device::new([1, 1]));
-    let (frames, mut hidden, mut drawn) = (frames_or(120), 0, 0);
-    let (mut editor, mut dice, mut walls) = (Editor::new(7), Dice(7), [None; 3]);
+    let frames = frames_or(120);
+    let mut hidden = 0;
+    let mut drawn = 0;
+    let mut editor = Editor::new(7);
+    let mut dice = Dice(7);
+    let mut walls = [None; 3];
     for frame in 0..frames {
         editor.step();
         let stage = &mut editor.stage;
@@ -44,13 +48,15 @@ fn after_random_edits_behind_walls_every_frame_equals_a_new_renderer_s_that_cull
 fn what_shows_through_a_crack_of_less_than_a_pixel_is_drawn() {
     let [mut device, mut reference] = [(); 2].map(|()| Device::unsmoothed([96, 96]));
     reference.set(|settings| settings.occlusion_culling = false);
-    let (mut dice, mut hidden) = (Dice(2), 0);
+    let mut dice = Dice(2);
+    let mut hidden = 0;
     for case in 0..60 {
         let mut stage = Stage::seen_from(Vec3::Y * 6.0 + dice.within(Vec3::splat(0.3)), Vec3::ZERO);
         let glow = stage.block(Vec3::NEG_Y * 3.0, Vec3::splat(0.5));
         stage.paint(glow, Material { unlit: true, ..Material::coloured(Vec3::X) });
         // A pixel is about 0.05 wide there.
-        let (gap, turn) = (dice.pick(&[-0.02, 0.0, 0.001, 0.005, 0.02]), Mat4::from_rotation_y(dice.between(0.0, 3.0)));
+        let gap = dice.pick(&[-0.02, 0.0, 0.001, 0.005, 0.02]);
+        let turn = Mat4::from_rotation_y(dice.between(0.0, 3.0));
         for side in [-1.0, 1.0] {
             let half = Mat4::from_translation(Vec3::X * side * (2.0 + gap / 2.0)) * Mat4::from_scale(Vec3::splat(4.0));
             stage.add(Mesh::new(shapes::sheet(), stage.white, turn * half));

@@ -12,7 +12,8 @@ fn unlit(colour: Vec4, alpha: AlphaMode) -> Material {
 
 #[test]
 fn particles_and_occlusion_depend_on_the_time_shown_and_not_on_the_way_there() {
-    let (mut device, mut stage) = (Device::new([64, 48]), Stage::courtyard());
+    let mut device = Device::new([64, 48]);
+    let mut stage = Stage::courtyard();
     stage.add(Emitter { position: vec3(1.0, 1.0, 2.0), size: 0.1, count: 40, spread: 1.0, ..Emitter::default() });
     let mut at = |time: f64| {
         stage.scene.set_time(time).unwrap();
@@ -29,7 +30,8 @@ fn particles_and_occlusion_depend_on_the_time_shown_and_not_on_the_way_there() {
 
 #[test]
 fn a_particle_flies_by_its_velocity_and_hides_behind_what_is_nearer() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::flat());
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut stage = Stage::flat();
     let steady = Emitter { radius: 0.0, spread: 0.0, count: 1, size: 2.0, lifetime: 3.0, ..Emitter::default() };
     stage.add(Emitter { position: Vec3::X * -12.0, velocity: Vec3::X * 8.0, colours: [Vec4::X * 0.9; 2], ..steady });
     let columns = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5].map(|time| {
@@ -45,7 +47,8 @@ fn a_particle_flies_by_its_velocity_and_hides_behind_what_is_nearer() {
 
 #[test]
 fn every_emitter_up_to_the_limit_is_drawn_for_the_cameras_that_see_its_layers() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::flat());
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut stage = Stage::flat();
     let pixel = |at: usize| (at as u32 % 8 * 4 + 2, at as u32 / 8 * 4 + 2);
     for at in 0..MAX_PARTICLE_EMITTERS {
         let position = vec3(pixel(at).0 as f32 - 15.5, 0.0, pixel(at).1 as f32 - 15.5);
@@ -58,7 +61,8 @@ fn every_emitter_up_to_the_limit_is_drawn_for_the_cameras_that_see_its_layers() 
 
 #[test]
 fn occlusion_darkens_a_crease_and_leaves_open_surfaces_alone() {
-    let (mut device, mut stage) = (Device::new([64, 64]), Stage::seen_from(vec3(0.0, 2.0, 2.0), Vec3::ZERO));
+    let mut device = Device::new([64, 64]);
+    let mut stage = Stage::seen_from(vec3(0.0, 2.0, 2.0), Vec3::ZERO);
     stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(20.0));
     stage.block(vec3(0.0, 2.0, -0.5), vec3(20.0, 4.0, 1.0));
     device.set(|settings| settings.debug_view = Some(DebugView::Ssao));
@@ -88,7 +92,8 @@ fn blended_surfaces_mix_from_back_to_front_in_whatever_order_they_were_added() {
 
 #[test]
 fn smoothing_brings_a_slanted_edge_nearer_to_its_true_coverage() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::flat());
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut stage = Stage::flat();
     let sheet = stage.place(shapes::sheet(), Vec3::Z * 50.0, Vec3::splat(100.0));
     stage.edit(sheet, |mesh| mesh.transform = glam::Mat4::from_rotation_y(0.2) * mesh.transform);
     stage.paint(sheet, unlit(Vec4::ONE, AlphaMode::Opaque));

@@ -31,7 +31,8 @@ fn ball_stage(eye: Vec3) -> Stage {
 
 #[test]
 fn a_mirror_shows_what_is_behind_the_eye_and_the_background_what_is_before_it_at_any_rotation() {
-    let (mut device, mut stage) = (Device::unsmoothed([33, 33]), ball_stage(Vec3::Z));
+    let mut device = Device::unsmoothed([33, 33]);
+    let mut stage = ball_stage(Vec3::Z);
     stage.edit(stage.white, |white| (white.metallic, white.roughness) = (1.0, 0.0));
     // An odd size, whose mipmaps are the hard ones.
     stage.scene.set_environment_map(Some(panorama([126, 63], compass)));
@@ -80,13 +81,18 @@ fn a_panorama_lights_a_ball_as_the_same_light_does_from_a_thousand_directions() 
 
 #[test]
 fn a_sun_of_one_texel_beyond_a_half_float_s_range_lights_by_lambert_s_law_without_mottle() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), ball_stage(Vec3::Z * 2.7));
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut stage = ball_stage(Vec3::Z * 2.7);
     stage.edit(stage.white, |white| white.specular.strength = 0.0);
-    let (width, height, column, row) = (512, 256, 340, 90);
+    let width = 512;
+    let height = 256;
+    let column = 340;
+    let row = 90;
     let mut pixels = vec![Vec3::ZERO; width * height];
     pixels[row * width + column] = Vec3::splat(1e7);
     stage.scene.set_environment_map(Some(EnvironmentMap::new([width as u32, height as u32], pixels).unwrap()));
-    let (around, down) = ((column as f32 + 0.5) / 256.0 * PI - PI, (row as f32 + 0.5) / 256.0 * PI);
+    let around = (column as f32 + 0.5) / 256.0 * PI - PI;
+    let down = (row as f32 + 0.5) / 256.0 * PI;
     let towards_sun = vec3(down.sin() * around.cos(), down.cos(), down.sin() * around.sin());
     let lux = 1e7 * (PI / 256.0).powi(2) * down.sin();
     stage.edit_camera(|camera| camera.exposure = 0.8 * PI / lux);
@@ -101,7 +107,8 @@ fn a_sun_of_one_texel_beyond_a_half_float_s_range_lights_by_lambert_s_law_withou
 
 #[test]
 fn the_default_environment_gives_a_mirror_highlights_that_are_not_in_the_background() {
-    let (mut device, mut stage) = (Device::unsmoothed([48, 48]), ball_stage(Vec3::Z * 2.7));
+    let mut device = Device::unsmoothed([48, 48]);
+    let mut stage = ball_stage(Vec3::Z * 2.7);
     stage.edit(stage.white, |white| (white.metallic, white.roughness) = (1.0, 0.1));
     let picture = device.draw(&stage.scene);
     assert!(picture.pixels().filter(|pixel| pixel[0] == 255).count() > 20);
@@ -111,7 +118,8 @@ fn the_default_environment_gives_a_mirror_highlights_that_are_not_in_the_backgro
 
 #[test]
 fn a_frame_shows_the_present_map_whichever_came_before() {
-    let (mut device, mut stage) = (Device::unsmoothed([16, 16]), ball_stage(Vec3::Z * 4.0));
+    let mut device = Device::unsmoothed([16, 16]);
+    let mut stage = ball_stage(Vec3::Z * 4.0);
     let sky = device.draw(&stage.scene);
     for map in [panorama([8, 4], compass), panorama([8, 4], |direction| compass(-direction))] {
         let before = device.draw(&stage.scene);

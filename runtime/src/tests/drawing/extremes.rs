@@ -26,8 +26,10 @@ fn an_object_that_can_show_nothing_changes_no_pixel() {
         ("no particles", |stage| _ = stage.add(Emitter { count: 0, ..Emitter::default() })),
         ("no pixels", |stage| _ = stage.second_camera(|it| it.viewport = Viewport { min: [0.0; 2], max: [1e-6; 2] })),
     ];
-    let (mut device, mut stage) = (Device::new([48, 36]), Stage::courtyard());
-    let (usual, picture) = (stage.scene.clone(), device.draw(&stage.scene));
+    let mut device = Device::new([48, 36]);
+    let mut stage = Stage::courtyard();
+    let usual = stage.scene.clone();
+    let picture = device.draw(&stage.scene);
     for (name, add) in oddities {
         add(&mut stage);
         assert_same(&device.draw(&stage.scene), &picture, name);
@@ -52,8 +54,11 @@ fn an_extreme_light_or_lens_draws_without_error_and_leaves_nothing_behind() {
         ("no cascades", |stage| stage.edit_camera(|it| (it.first_cascade, it.shadow_distance) = (1e30, 1e-30))),
         ("far away", |stage| _ = stage.add(Camera::looking_at(Vec3::splat(1e18), Vec3::ZERO))),
     ];
-    let (mut device, mut stage) = (Device::new([48, 36]), Stage::courtyard());
-    let (usual, picture, ball) = (stage.scene.clone(), device.draw(&stage.scene), stage.all()[2]);
+    let mut device = Device::new([48, 36]);
+    let mut stage = Stage::courtyard();
+    let usual = stage.scene.clone();
+    let picture = device.draw(&stage.scene);
+    let ball = stage.all()[2];
     for (name, add) in oddities {
         add(&mut stage);
         device.render(&stage.scene).unwrap();
@@ -66,7 +71,8 @@ fn an_extreme_light_or_lens_draws_without_error_and_leaves_nothing_behind() {
 
 #[test]
 fn a_light_that_is_too_bright_for_a_float_shows_as_white() {
-    let (mut device, mut stage) = (Device::unsmoothed([16, 16]), Stage::flat());
+    let mut device = Device::unsmoothed([16, 16]);
+    let mut stage = Stage::flat();
     stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(40.0));
     stage.edit_camera(|camera| camera.exposure = 1e3);
     stage.add_each([Light::sun(Vec3::NEG_Y, f32::MAX), Light::point(Vec3::Y, f32::MAX)]);

@@ -183,7 +183,8 @@ fn a_caster_outside_the_camera_s_view_casts_into_it() {
 fn an_edit_while_nothing_keeps_the_maps_current_shows_afterwards() {
     type Switch = fn(&mut Rig, Handle<Light>, bool);
     under_each_light(|rig| {
-        let (sheet, light) = (rig.sheet(), rig.stage.all::<Light>()[0]);
+        let sheet = rig.sheet();
+        let light = rig.stage.all::<Light>()[0];
         // A second light keeps the family valid while the camera is away from the first.
         rig.stage.add(Light { position: vec3(500.0, 8.0, 0.0), intensity: 0.1, ..rig.light.clone() });
         let switches: [Switch; 4] = [

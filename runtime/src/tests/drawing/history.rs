@@ -14,7 +14,8 @@ const RUN: usize = 250;
 
 /// Fails at the first frame that differs. The reference keeps its device and nothing else; at times it is wholly new.
 fn run([device, reference]: &mut [Device; 2], seed: u64, frames: usize) -> Result<FamilyStats, String> {
-    let (mut editor, mut sum) = (Editor::new(seed), FamilyStats::default());
+    let mut editor = Editor::new(seed);
+    let mut sum = FamilyStats::default();
     for frame in 0..frames {
         editor.step();
         if frame == RUN - 1 {
@@ -28,7 +29,8 @@ fn run([device, reference]: &mut [Device; 2], seed: u64, frames: usize) -> Resul
         // Tiles that nothing visible can sample must make no difference either.
         reference.map_limits.culls = frame % 3 > 0;
         let scene = &editor.stage.scene;
-        let (found, blind) = (device.draw(scene), BLIND_TO.take());
+        let found = device.draw(scene);
+        let blind = BLIND_TO.take();
         let wanted = if frame % 2 == 1 { reference.draw_afresh(&rebuilt(scene)) } else { reference.draw_afresh(scene) };
         BLIND_TO.set(blind);
         if let pixels @ 1.. = differing(&found, &wanted, 0) {
@@ -65,7 +67,8 @@ fn the_random_edits_find_a_stale_pixel_when_any_content_field_is_dropped() {
 
 #[test]
 fn frames_that_overlap_on_the_device_equal_frames_that_are_waited_for() {
-    let (mut device, mut editor) = (Device::new([48, 36]), Editor::new(3));
+    let mut device = Device::new([48, 36]);
+    let mut editor = Editor::new(3);
     for _ in 0..6 {
         for _ in 0..12 {
             editor.step();
@@ -81,9 +84,12 @@ fn many_small_repairs_of_large_maps_equal_forced_redraws() {
     let options = Options { size: [128, 96], shadow_sizes, ..Options::default() };
     let [mut device, mut forced] = [options.clone(), options].map(Device::with);
     forced.set(|settings| settings.reuse = false);
-    let (mut stage, mut dice, ball) = (Stage::courtyard(), Dice(5), shapes::ball(10));
+    let mut stage = Stage::courtyard();
+    let mut dice = Dice(5);
+    let ball = shapes::ball(10);
     let scatter = |_| stage.place(ball.clone(), dice.within(vec3(4.0, 1.0, 4.0)) + Vec3::Y, Vec3::splat(0.15));
-    let (balls, mut repaired) = ((0..200).map(scatter).collect::<Vec<_>>(), 0);
+    let balls = (0..200).map(scatter).collect::<Vec<_>>();
+    let mut repaired = 0;
     for frame in 0..8 {
         (0..1 + 2 * frame).for_each(|_| stage.shift(dice.pick(&balls), dice.within(Vec3::splat(0.5))));
         assert_same(&device.draw(&stage.scene), &forced.draw(&stage.scene), &format!("frame {frame}"));

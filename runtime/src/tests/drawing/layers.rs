@@ -118,7 +118,9 @@ fn each_stated_case_holds_for_every_light_and_surface() {
 
 #[test]
 fn for_random_layers_the_shaders_follow_the_law() {
-    let (mut device, mut dice, mut outcomes) = (Device::unsmoothed([24, 24]), Dice(11), Vec::new());
+    let mut device = Device::unsmoothed([24, 24]);
+    let mut dice = Dice(11);
+    let mut outcomes = Vec::new();
     for (light, alpha) in each_way() {
         for _ in 0..25 {
             let [camera, shadow_layers, light_layers, floor, caster] = [(); 5].map(|()| dice.layers());

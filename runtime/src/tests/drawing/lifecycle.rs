@@ -8,12 +8,14 @@ use crate::{Camera, Error, Geometry, Light, Material, Options, Renderer, Scene, 
 
 #[test]
 fn a_resized_renderer_draws_what_a_new_one_would_and_keeps_its_lights_maps() {
-    let (mut device, stage) = (Device::new([40, 30]), Stage::courtyard());
+    let mut device = Device::new([40, 30]);
+    let stage = Stage::courtyard();
     device.map_limits.culls = false;
     device.render(&stage.scene).unwrap();
     for size in [[97, 13], [1, 1], [33, 65]] {
         device.resize(size).unwrap();
-        let (picture, stats) = (device.draw(&stage.scene), device.stats());
+        let picture = device.draw(&stage.scene);
+        let stats = device.stats();
         assert_eq!((picture.dimensions().into(), stats.families.point.recorded), (size, 0));
         assert_same(&picture, &device.draw_afresh(&stage.scene), "after a resize");
     }
@@ -21,7 +23,8 @@ fn a_resized_renderer_draws_what_a_new_one_would_and_keeps_its_lights_maps() {
 
 #[test]
 fn a_size_that_cannot_be_drawn_is_an_error_after_which_the_renderer_works() {
-    let (mut device, stage) = (Device::new([40, 30]), Stage::courtyard());
+    let mut device = Device::new([40, 30]);
+    let stage = Stage::courtyard();
     assert!(matches!(device.read_pixels(), Err(Error::NoFrame)));
     let picture = device.draw(&stage.scene);
     assert!(matches!(device.resize([0, 30]), Err(Error::Invalid(_))));
@@ -43,12 +46,13 @@ fn a_scene_without_a_camera_is_black_whatever_was_drawn_before() {
 
 #[test]
 fn each_viewport_shows_what_its_camera_would_show_alone() {
-    let (mut device, mut stage) = (Device::new([96, 64]), Stage::courtyard());
+    let mut device = Device::new([96, 64]);
+    let mut stage = Stage::courtyard();
     device.set(|settings| settings.anti_aliasing = false);
     let corners = [(0, 0), (1, 0), (1, 1)];
     let cameras = corners.map(|(column, row)| {
-        let (min, eye) =
-            ([column as f32 / 2.0, row as f32 / 2.0], vec3(9.0 * column as f32 - 4.0, 5.0, 7.0 - 14.0 * row as f32));
+        let min = [column as f32 / 2.0, row as f32 / 2.0];
+        let eye = vec3(9.0 * column as f32 - 4.0, 5.0, 7.0 - 14.0 * row as f32);
         let viewport = Viewport { min, max: min.map(|edge| edge + 0.5) };
         stage.second_camera(|camera| {
             (camera.viewport, camera.transform) = (viewport, Camera::looking_at(eye, Vec3::ZERO).transform)
@@ -70,7 +74,8 @@ fn each_viewport_shows_what_its_camera_would_show_alone() {
 
 #[test]
 fn an_overlay_is_drawn_over_nearer_things_and_leaves_the_rest() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::floor());
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut stage = Stage::floor();
     let world = device.draw(&stage.scene);
     let buried = stage.block(vec3(-0.25, -3.0, -3.5), Vec3::splat(2.0));
     stage.edit(buried, |mesh| mesh.layers = [1].into());
@@ -90,7 +95,9 @@ fn running_out_of_memory_is_an_error_after_which_the_renderer_works() {
     let mut free = Device::new([48, 36]);
     free.set(|settings| settings.fixed_shadow_sizes = true);
     (0..3).for_each(|_| free.render(&stage.scene).unwrap());
-    let (picture, usual, whole) = (free.read_pixels().unwrap(), free.stats().gpu_bytes, stage.scene.clone());
+    let picture = free.read_pixels().unwrap();
+    let usual = free.stats().gpu_bytes;
+    let whole = stage.scene.clone();
     let memory_budget = Some(usual + (1 << 20));
     let mut device =
         Device::with(Options { size: [48, 36], shadow_sizes: SMALL_MAPS, memory_budget, ..Options::default() });

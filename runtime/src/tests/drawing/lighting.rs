@@ -26,8 +26,10 @@ fn arriving(light: &Light, point: DVec3) -> (DVec3, f64) {
 }
 
 fn reflected(material: &Material, hit: &Hit, to_light: DVec3) -> DVec3 {
-    let (base, metallic) = (material.base_colour.truncate().as_dvec3(), f64::from(material.metallic));
-    let (halfway, alpha2) = ((to_light + hit.towards_origin).normalize(), f64::from(material.roughness).powi(4));
+    let base = material.base_colour.truncate().as_dvec3();
+    let metallic = f64::from(material.metallic);
+    let halfway = (to_light + hit.towards_origin).normalize();
+    let alpha2 = f64::from(material.roughness).powi(4);
     let [light, eye, half] = [to_light, hit.towards_origin, halfway].map(|way| hit.normal.dot(way).max(0.0));
     let distribution = alpha2 / (PI * (half * half * (alpha2 - 1.0) + 1.0).powi(2));
     let masking = |one: f64, other: f64| one * (alpha2 + (1.0 - alpha2) * other * other).sqrt();
@@ -40,7 +42,8 @@ fn reflected(material: &Material, hit: &Hit, to_light: DVec3) -> DVec3 {
 
 /// Returns how many pixels were neither dark nor clipped.
 fn assert_sums(device: &mut Device, stage: &Stage) -> usize {
-    let (picture, tracer) = (device.draw(&stage.scene), Tracer::new(&stage.scene, device.size()));
+    let picture = device.draw(&stage.scene);
+    let tracer = Tracer::new(&stage.scene, device.size());
     let lights: Vec<_> = stage.scene.iter::<Light>().map(|(_, light)| light).collect();
     let mut telling = 0;
     for (x, y, pixel) in picture.enumerate_pixels().filter(|(x, y, _)| (x + y) % 2 == 0) {
@@ -72,11 +75,14 @@ fn dark_stage() -> Stage {
 
 #[test]
 fn a_thousand_clustered_lights_equal_their_sum() {
-    let (mut device, mut stage, mut dice) = (Device::unsmoothed(SIZE), dark_stage(), Dice(2));
+    let mut device = Device::unsmoothed(SIZE);
+    let mut stage = dark_stage();
+    let mut dice = Dice(2);
     let wall = stage.block(vec3(-2.0, 1.5, -2.0), vec3(5.0, 3.0, 1.0));
     stage.paint(wall, Material { alpha: AlphaMode::Blend, ..Material::default() });
     for _ in 0..MAX_LIGHTS {
-        let (position, range) = (dice.within(vec3(10.0, 0.8, 10.0)) + Vec3::Y * 1.1, dice.between(0.8, 2.5));
+        let position = dice.within(vec3(10.0, 0.8, 10.0)) + Vec3::Y * 1.1;
+        let range = dice.between(0.8, 2.5);
         let spot = Light::spot(position, dice.within(Vec3::ONE) - Vec3::Y, dice.between(0.4, 1.5), 0.6);
         let light = dice.pick(&[spot, Light::point(position, 0.3)]);
         stage.add(Light { range: Some(range), colour: dice.within(Vec3::ONE).abs(), cast_shadows: false, ..light });
@@ -93,7 +99,8 @@ fn a_thousand_clustered_lights_equal_their_sum() {
 
 #[test]
 fn metals_and_dielectrics_reflect_each_kind_of_light_by_the_formulas() {
-    let (mut device, mut stage) = (Device::unsmoothed(SIZE), dark_stage());
+    let mut device = Device::unsmoothed(SIZE);
+    let mut stage = dark_stage();
     for light in crate::tests::support::each_light(vec3(-2.0, 3.0, -4.0)) {
         stage.add(Light { range: None, cast_shadows: false, intensity: light.intensity / 4.0, ..light });
     }
@@ -106,7 +113,9 @@ fn metals_and_dielectrics_reflect_each_kind_of_light_by_the_formulas() {
 
 #[test]
 fn a_thousand_lights_without_a_range_that_all_reach_one_pixel_equal_their_sum() {
-    let (mut device, mut stage, mut dice) = (Device::unsmoothed([8, 6]), dark_stage(), Dice(3));
+    let mut device = Device::unsmoothed([8, 6]);
+    let mut stage = dark_stage();
+    let mut dice = Dice(3);
     stage.edit_camera(|camera| camera.projection = Projection::Perspective { fov_y: 0.2, near: 0.05, far: None });
     let faint =
         |_| Light { cast_shadows: false, ..Light::point(dice.within(vec3(9.0, 1.0, 9.0)) + Vec3::Y * 4.0, 0.05) };

@@ -34,7 +34,8 @@ fn decoded(order: [usize; 4]) -> [Vec3; 4] {
 
 #[test]
 fn a_texture_follows_its_set_of_coordinates_its_transform_and_its_wrapping() {
-    let (mut device, mut data) = (Device::unsmoothed([32, 32]), shapes::sheet_data());
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut data = shapes::sheet_data();
     data.uvs[1] = data.uvs[0].iter().map(|uv| Vec2::new(uv.y, uv.x)).collect();
     let beyond = Affine2::from_translation(Vec2::X);
     let cases = [
@@ -63,7 +64,8 @@ fn a_texture_that_is_finer_than_the_pixels_shows_its_mean_light() {
 
 #[test]
 fn factors_and_vertex_colours_multiply_their_textures() {
-    let (mut device, factor) = (Device::unsmoothed([32, 32]), vec3(0.5, 1.0, 0.25));
+    let mut device = Device::unsmoothed([32, 32]);
+    let factor = vec3(0.5, 1.0, 0.25);
     let tinted = GeometryData { colours: vec![Vec4::new(1.0, 0.5, 1.0, 1.0); 4], ..shapes::sheet_data() };
     let base = Material { base_colour: factor.extend(1.0), ..unlit(texture(QUARTERS)) };
     let wanted = decoded([0, 1, 2, 3]).map(|texel| texel * factor);

@@ -35,7 +35,8 @@ fn add_pane(stage: &mut Stage, height: f32, material: Material) {
 
 #[test]
 fn linear_light_is_lamberts_however_bright_and_however_many_samples_it_has() {
-    let (mut device, mut stage) = (Device::new([32, 32]), Stage::flat());
+    let mut device = Device::new([32, 32]);
+    let mut stage = Stage::flat();
     let mut matt = Material::coloured(vec3(0.8, 0.4, 0.1));
     matt.specular.strength = 0.0;
     add_pane(&mut stage, 0.0, matt);
@@ -51,7 +52,8 @@ fn linear_light_is_lamberts_however_bright_and_however_many_samples_it_has() {
 
 #[test]
 fn depth_is_the_distance_along_each_cameras_own_axis_and_infinite_where_nothing_is() {
-    let (mut device, mut stage) = (Device::new([64, 32]), Stage::seen_from(Vec3::Y * 7.0, Vec3::ZERO));
+    let mut device = Device::new([64, 32]);
+    let mut stage = Stage::seen_from(Vec3::Y * 7.0, Vec3::ZERO);
     device.render(&stage.scene).unwrap();
     assert!(matches!(device.read_depth(), Err(Error::Invalid(text)) if text.contains("keep_depth")));
 
@@ -77,7 +79,8 @@ fn depth_is_the_distance_along_each_cameras_own_axis_and_infinite_where_nothing_
 
 #[test]
 fn a_transparent_frame_laid_over_a_colour_is_the_frame_with_that_background() {
-    let (mut device, mut stage) = (Device::unsmoothed([48, 48]), Stage::seen_from(Vec3::Z * 9.0, Vec3::ZERO));
+    let mut device = Device::unsmoothed([48, 48]);
+    let mut stage = Stage::seen_from(Vec3::Z * 9.0, Vec3::ZERO);
     stage.add(Light::sun(vec3(-1.0, -1.0, -1.0), 9.0));
     let lit = Material { alpha: AlphaMode::Blend, base_colour: vec4(0.9, 0.5, 0.1, 0.4), ..Material::default() };
     let materials = [Material::default(), lit, glass(Vec3::splat(0.7), 0.0), glass(Vec3::splat(0.8), 0.4)];
@@ -96,7 +99,8 @@ fn a_transparent_frame_laid_over_a_colour_is_the_frame_with_that_background() {
         device.set(|settings| settings.transparent = true);
         let found = hdr(&mut device, &stage.scene);
         for (x, y, _) in found.enumerate_pixels() {
-            let (pixel, wanted) = (at(&found, x, y), at(&wanted, x, y).truncate());
+            let pixel = at(&found, x, y);
+            let wanted = at(&wanted, x, y).truncate();
             let over = pixel.truncate() + (1.0 - pixel.w) * background;
             assert!(over.abs_diff_eq(wanted, 0.02 * wanted.max_element().max(0.5)), "{over} for {wanted} at {x}, {y}");
         }
@@ -129,7 +133,8 @@ fn eight_bit_alpha_is_straight_and_tinted_glass_keeps_its_colour() {
 
 #[test]
 fn an_outline_is_smoothed_in_alpha_alone_and_covers_its_true_area() {
-    let (mut device, mut stage) = (Device::new([32, 32]), Stage::flat());
+    let mut device = Device::new([32, 32]);
+    let mut stage = Stage::flat();
     stage.place(shapes::ball(32), Vec3::ZERO, Vec3::splat(9.0));
     for (colour, supersampling) in [(Vec4::W, 1), (Vec4::ONE, 1), (Vec4::ONE, 3)] {
         stage.edit(stage.white, |paint| *paint = unlit(colour));
@@ -144,17 +149,20 @@ fn an_outline_is_smoothed_in_alpha_alone_and_covers_its_true_area() {
 
 #[test]
 fn a_glow_over_nothing_is_light_without_alpha_in_floats_and_takes_alpha_in_eight_bits() {
-    let (mut device, mut stage) = (Device::unsmoothed([32, 32]), Stage::flat());
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut stage = Stage::flat();
     add_pane(&mut stage, 0.0, Material { emissive: vec3(6.0, 3.0, 0.0), ..Material::coloured(Vec3::ZERO) });
     device.set(|settings| (settings.transparent, settings.bloom) = (true, true));
-    let (bytes, glow) = (device.draw(&stage.scene)[(14, 16)], at(&device.read_hdr().unwrap(), 14, 16));
+    let bytes = device.draw(&stage.scene)[(14, 16)];
+    let glow = at(&device.read_hdr().unwrap(), 14, 16);
     assert!(glow.x > 0.05 && glow.w == 0.0, "{glow}");
     assert!((linear(&bytes) * f32::from(bytes[3]) / 255.0).abs_diff_eq(glow.truncate(), 0.005));
 }
 
 #[test]
 fn a_readback_holds_its_own_frame_through_later_frames_resizes_and_the_renderers_end() {
-    let (mut device, mut stage) = (Device::new([24, 16]), Stage::floor());
+    let mut device = Device::new([24, 16]);
+    let mut stage = Stage::floor();
     let mut fresh = Device::new([24, 16]);
     let mut frames = Vec::new();
     for step in 0..4 {

@@ -32,7 +32,8 @@ fn assert_picks_what_is_drawn(device: &mut Device, stage: &mut Stage) -> Vec<Han
     device.set(|settings| settings.keep_meshes = true);
     let picture = device.draw(&stage.scene);
     let kept = device.read_meshes().unwrap();
-    let (mut seen, mut wrong) = (Vec::new(), Vec::new());
+    let mut seen = Vec::new();
+    let mut wrong = Vec::new();
     for (x, y, pixel) in picture.enumerate_pixels() {
         let drawn = codes.iter().find(|(byte, _)| byte.abs_diff(pixel[0]) <= 2).map(|&(_, mesh)| mesh);
         assert_eq!(kept.get(x, y), drawn, "at {x}, {y}");
@@ -47,7 +48,8 @@ fn assert_picks_what_is_drawn(device: &mut Device, stage: &mut Stage) -> Vec<Han
 
 #[test]
 fn skinned_morphed_mirrored_and_one_sided_meshes_are_picked_where_they_are_drawn() {
-    let (mut device, mut stage) = (Device::unsmoothed(SIZE), Stage::floor());
+    let mut device = Device::unsmoothed(SIZE);
+    let mut stage = Stage::floor();
     let (bent, _) = stage.character(vec3(-1.0, 0.0, 1.0), 1.4);
     let (carried, _) = stage.character(vec3(0.0, 0.0, 2.0), -0.7);
     stage.edit(carried, |mesh| mesh.morph_weights = vec![0.5, 0.8]);
@@ -66,7 +68,8 @@ fn skinned_morphed_mirrored_and_one_sided_meshes_are_picked_where_they_are_drawn
 
 #[test]
 fn a_ray_passes_through_the_holes_of_a_cut_out_however_it_is_mapped() {
-    let (mut device, mut stage) = (Device::unsmoothed(SIZE), Stage::floor());
+    let mut device = Device::unsmoothed(SIZE);
+    let mut stage = Stage::floor();
     for (wrap, x) in [(Wrap::Repeat, -3.0), (Wrap::Mirror, 0.0), (Wrap::Clamp, 3.0)] {
         let mut material = masked([255, 0, 40, 200]);
         let texture = material.base_colour_texture.as_mut().unwrap();
@@ -88,7 +91,8 @@ fn a_ray_passes_through_the_holes_of_a_cut_out_however_it_is_mapped() {
 
 #[test]
 fn each_pixel_is_picked_through_the_camera_that_drew_it_last_on_that_cameras_layers() {
-    let (mut device, mut stage) = (Device::unsmoothed(SIZE), Stage::floor());
+    let mut device = Device::unsmoothed(SIZE);
+    let mut stage = Stage::floor();
     let [_, buried, unseen] = [(0, 0.5), (1, -3.0), (2, 3.0)].map(|(layer, height)| {
         let block = stage.block(vec3(layer as f32 - 1.0, height, height), Vec3::splat(2.0));
         stage.edit(block, |mesh| mesh.layers = [layer].into());
@@ -149,7 +153,8 @@ fn lines_and_points_are_a_pixel_wide_and_no_ray_slips_between_two_triangles() {
 
 #[test]
 fn the_renderer_names_meshes_as_shaders_moved_and_cut_them_and_as_they_were_in_that_frame() {
-    let (mut device, mut stage) = (Device::new([32, 32]), Stage::flat());
+    let mut device = Device::new([32, 32]);
+    let mut stage = Stage::flat();
     let [pushed, cut, pane] = [(-8.0, 0.0, 8.0), (8.0, 0.0, 8.0), (0.0, 5.0, 32.0)]
         .map(|(z, height, width)| stage.place(shapes::sheet(), vec3(0.0, height, z), Vec3::splat(width)));
     stage.paint(pushed, Material::shaded(Cloth { push: Vec3::X, reach: 1.0, ..Cloth::default() }));

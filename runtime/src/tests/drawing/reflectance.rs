@@ -35,7 +35,8 @@ fn even(luminance: f32) -> impl Fn(&mut Stage) {
 
 #[test]
 fn in_a_white_furnace_whatever_absorbs_nothing_vanishes() {
-    let (mut device, mut stage) = (Device::unsmoothed([24, 24]), Stage::seen_from(Vec3::Z * 3.0, Vec3::ZERO));
+    let mut device = Device::unsmoothed([24, 24]);
+    let mut stage = Stage::seen_from(Vec3::Z * 3.0, Vec3::ZERO);
     even(0.25)(&mut stage);
     stage.edit_camera(|camera| camera.exposure = 2.0);
     stage.place(shapes::ball(8), Vec3::ZERO, Vec3::ONE);
@@ -57,7 +58,8 @@ fn in_a_white_furnace_whatever_absorbs_nothing_vanishes() {
 
 #[test]
 fn a_white_furnace_made_of_lights_loses_none_of_its_light_to_a_rough_metal() {
-    let (mut device, mut stage) = (Device::unsmoothed([12, 12]), Stage::seen_from(Vec3::Z * 3.0, Vec3::ZERO));
+    let mut device = Device::unsmoothed([12, 12]);
+    let mut stage = Stage::seen_from(Vec3::Z * 3.0, Vec3::ZERO);
     even(0.0)(&mut stage);
     stage.place(shapes::ball(8), Vec3::ZERO, Vec3::ONE);
     stage.add_each(all_around(800, |_| Vec3::splat(0.5)));
@@ -131,7 +133,8 @@ fn a_clearcoat_has_a_highlight_of_its_own_that_follows_its_own_normal_and_roughn
 
 #[test]
 fn a_sheen_glows_in_its_own_colour_at_the_rim() {
-    let (mut device, mut stage) = (Device::unsmoothed([25, 25]), Stage::seen_from(Vec3::Z * 2.7, Vec3::ZERO));
+    let mut device = Device::unsmoothed([25, 25]);
+    let mut stage = Stage::seen_from(Vec3::Z * 2.7, Vec3::ZERO);
     even(0.0)(&mut stage);
     stage.place(shapes::ball(12), Vec3::ZERO, Vec3::ONE);
     stage.add(Light::sun(Vec3::NEG_Z, 6.0));

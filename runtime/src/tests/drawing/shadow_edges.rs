@@ -76,14 +76,17 @@ fn an_orthographic_camera_s_shadows_do_not_depend_on_how_distant_its_planes_are(
 
 #[test]
 fn a_seam_whose_sides_differ_by_rounding_leaves_no_crack_in_a_simplified_shadow() {
-    let (rings, columns) = (32, 64);
+    let rings = 32;
+    let columns = 64;
     let vertex = |uv: glam::Vec2| {
-        let (down, around) = (uv.y * std::f32::consts::PI, uv.x * std::f32::consts::TAU);
+        let down = uv.y * std::f32::consts::PI;
+        let around = uv.x * std::f32::consts::TAU;
         let position = vec3(down.sin() * around.cos(), down.cos(), -down.sin() * around.sin());
         (position, position)
     };
     let ball = crate::Geometry::new(crate::shapes::grid([columns, rings], vertex)).unwrap();
-    let (data, indices) = (ball.data(), ball.draw_indices());
+    let data = ball.data();
+    let indices = ball.draw_indices();
     assert_ne!(data.positions[16 * 65], data.positions[16 * 65 + 64]);
     for level in &indices.levels[1..] {
         let triangles = indices.all[level.range.start as usize..level.range.end as usize].chunks(3);

@@ -11,7 +11,8 @@ const MIB: u64 = 1 << 20;
 fn field() -> Stage {
     let mut stage = Stage::seen_from(vec3(1.0, 14.0, 22.0), Vec3::ZERO);
     stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(30.0));
-    let (mut dice, ball) = (Dice(2), shapes::ball(12));
+    let mut dice = Dice(2);
+    let ball = shapes::ball(12);
     for _ in 0..20 {
         stage.place(ball.clone(), dice.within(vec3(7.0, 0.0, 7.0)) + Vec3::Y * 0.6, Vec3::splat(0.5));
         stage.block(dice.within(vec3(7.0, 0.0, 7.0)) + Vec3::Y * 0.75, vec3(0.3, 1.5, 0.3));

@@ -41,7 +41,8 @@ fn verdict(tracer: &Tracer, light: &Light, hit: &Hit, edge: f64) -> Option<Optio
         let origin = point + hit.face * edge * 1e-3;
         Some(tracer.cast(origin, direction, distance, |mesh| mesh.cast_shadows).map(|blocker| blocker.mesh))
     };
-    let (middle, (right, up)) = (blocker(hit.position)?, to_light.any_orthonormal_pair());
+    let middle = blocker(hit.position)?;
+    let (right, up) = to_light.any_orthonormal_pair();
     let around = (0..10).map(|step| {
         let (sine, cosine) = (f64::from(step) * TAU / 10.0).sin_cos();
         let aside = (right * cosine + up * sine) * edge;
@@ -67,9 +68,13 @@ impl Judged {
 #[track_caller]
 fn judge(device: &mut Device, stage: &mut Stage, light: Light, edge: f64) -> Judged {
     let handle = stage.add(light);
-    let (picture, light) = (device.draw(&stage.scene), stage.remove(handle));
-    let (tracer, mut marked, mut judged) = (Tracer::new(&stage.scene, SIZE), picture.clone(), Vec::new());
-    let (mut acne, mut leaks) = (0, 0);
+    let picture = device.draw(&stage.scene);
+    let light = stage.remove(handle);
+    let tracer = Tracer::new(&stage.scene, SIZE);
+    let mut marked = picture.clone();
+    let mut judged = Vec::new();
+    let mut acne = 0;
+    let mut leaks = 0;
     for (x, y, pixel) in marked.enumerate_pixels_mut() {
         let Some(hit) = tracer.surface(x, y) else { continue };
         let Some(blocker) = verdict(&tracer, &light, &hit, edge) else { continue };
@@ -102,7 +107,8 @@ fn judge_props(device: &mut Device, (stage, meshes): &mut (Stage, [Handle<Mesh>;
 
 #[test]
 fn each_kind_of_light_agrees_with_the_ray_cast_under_either_filter() {
-    let (mut device, mut props) = (device(), props());
+    let mut device = device();
+    let mut props = props();
     for filter in [ShadowFilter::Soft, ShadowFilter::Hardware] {
         device.set(|settings| settings.shadow_filter = filter);
         for light in each_light(FROM) {
@@ -113,7 +119,8 @@ fn each_kind_of_light_agrees_with_the_ray_cast_under_either_filter() {
 
 #[test]
 fn wide_spots_and_lights_without_a_range_agree_with_the_ray_cast() {
-    let (mut device, mut props) = (device(), props());
+    let mut device = device();
+    let mut props = props();
     for outer in [1.1, 1.2, std::f32::consts::FRAC_PI_2] {
         judge_props(&mut device, &mut props, Light::spot(FROM, vec3(1.0, -3.0, 0.0), outer, 80.0), 2.0 * EDGE);
     }
@@ -122,7 +129,8 @@ fn wide_spots_and_lights_without_a_range_agree_with_the_ray_cast() {
 
 #[test]
 fn a_point_light_shadows_through_all_six_faces_and_across_their_seams() {
-    let (mut device, mut stage) = (device(), Stage::seen_from(Vec3::ZERO, Vec3::Z));
+    let mut device = device();
+    let mut stage = Stage::seen_from(Vec3::ZERO, Vec3::Z);
     let room = stage.block(Vec3::ZERO, Vec3::splat(8.0));
     stage.paint(room, masked([255; 4]));
     stage.edit_camera(|camera| camera.projection = Projection::Perspective { fov_y: 1.6, near: 0.05, far: None });
@@ -140,7 +148,8 @@ fn a_point_light_shadows_through_all_six_faces_and_across_their_seams() {
 
 #[test]
 fn an_orthographic_camera_agrees_with_the_ray_cast() {
-    let (mut device, mut props) = (device(), props());
+    let mut device = device();
+    let mut props = props();
     props
         .0
         .edit_camera(|camera| camera.projection = Projection::Orthographic { half_height: 3.5, near: 0.0, far: 20.0 });
@@ -151,8 +160,10 @@ fn an_orthographic_camera_agrees_with_the_ray_cast() {
 
 /// Draws the props, the camera and each light scaled and then moved.
 fn judge_transplanted(scale: f32, offset: Vec3) {
-    let (mut device, mut props) = (device(), props());
-    let (stage, transplant) = (&mut props.0, Mat4::from_translation(offset) * Mat4::from_scale(Vec3::splat(scale)));
+    let mut device = device();
+    let mut props = props();
+    let stage = &mut props.0;
+    let transplant = Mat4::from_translation(offset) * Mat4::from_scale(Vec3::splat(scale));
     stage.edit_each(|mesh: &mut Mesh| mesh.transform = transplant * mesh.transform);
     stage.edit_camera(|camera| {
         camera.transform.w_axis = transplant * camera.transform.w_axis;
@@ -183,8 +194,10 @@ fn a_scene_a_thousand_kilometres_from_the_origin_agrees_with_the_ray_cast() {
 
 #[test]
 fn grazing_light_leaves_no_acne_and_keeps_the_shadow_on_its_caster() {
-    let (mut device, mut stage) = (device(), Stage::floor());
-    let (floor, wall) = (stage.all()[0], stage.block(vec3(-1.0, 0.75, 0.0), vec3(0.02, 1.5, 2.0)));
+    let mut device = device();
+    let mut stage = Stage::floor();
+    let floor = stage.all()[0];
+    let wall = stage.block(vec3(-1.0, 0.75, 0.0), vec3(0.02, 1.5, 2.0));
     // Tilted, so that the floor's normal is not one that any encoding holds exactly.
     let tilt = Mat4::from_rotation_z(0.11) * Mat4::from_rotation_x(0.07);
     stage.edit_each(|mesh: &mut Mesh| mesh.transform = tilt * mesh.transform);
@@ -196,7 +209,8 @@ fn grazing_light_leaves_no_acne_and_keeps_the_shadow_on_its_caster() {
 }
 
 fn judge_thin_wall(shadow_bias: f32) {
-    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.3, 0.3, 0.5), Vec3::ZERO));
+    let mut device = device();
+    let mut stage = Stage::seen_from(vec3(0.3, 0.3, 0.5), Vec3::ZERO);
     stage.edit_camera(|camera| camera.first_cascade = 2.0);
     let floor = stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(14.0));
     let wall = stage.block(Vec3::Y * 0.1, vec3(0.002, 0.2, 0.4));
@@ -220,7 +234,8 @@ fn the_ray_cast_notices_a_shadow_that_too_much_bias_has_detached() {
 
 #[test]
 fn shadows_hold_through_all_four_cascades_and_their_seams() {
-    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.0, 1.5, 0.0), vec3(0.0, 0.0, -6.0)));
+    let mut device = device();
+    let mut stage = Stage::seen_from(vec3(0.0, 1.5, 0.0), vec3(0.0, 0.0, -6.0));
     stage.edit_camera(|camera| (camera.first_cascade, camera.shadow_distance) = (3.5, 20.0));
     let floor = stage.place(shapes::sheet(), Vec3::NEG_Z * 8.0, Vec3::splat(18.0));
     // High enough to lie before every cascade's near plane.
@@ -239,8 +254,10 @@ fn shadows_hold_through_all_four_cascades_and_their_seams() {
 
 #[test]
 fn a_cut_out_casts_its_shape() {
-    let (mut device, mut stage) = (device(), Stage::floor());
-    let (floor, leaf) = (stage.all()[0], stage.place(shapes::sheet(), vec3(-1.5, 1.5, 0.0), Vec3::splat(3.0)));
+    let mut device = device();
+    let mut stage = Stage::floor();
+    let floor = stage.all()[0];
+    let leaf = stage.place(shapes::sheet(), vec3(-1.5, 1.5, 0.0), Vec3::splat(3.0));
     let mut material = masked([255, 0, 100, 200]);
     material.base_colour_texture.as_mut().unwrap().transform = Affine2::from_angle_translation(0.3, Vec2::splat(0.2));
     stage.paint(leaf, material);
@@ -269,7 +286,8 @@ fn judge_couple(device: &mut Device, stage: &mut Stage, [floor, first, second, r
 
 #[test]
 fn characters_shadow_themselves_and_each_other_and_are_shadowed_by_the_world() {
-    let (mut device, (mut stage, meshes)) = (device(), couple());
+    let mut device = device();
+    let (mut stage, meshes) = couple();
     for light in each_light(vec3(-5.0, 5.0, 0.5)) {
         let own_maps = if light.kind == LightKind::Directional { 2 } else { 0 };
         judge_couple(&mut device, &mut stage, meshes, light);
@@ -279,7 +297,8 @@ fn characters_shadow_themselves_and_each_other_and_are_shadowed_by_the_world() {
 
 #[test]
 fn a_character_without_a_self_map_is_shadowed_by_the_plain_cascades() {
-    let (mut device, (mut stage, meshes)) = (device(), couple());
+    let mut device = device();
+    let (mut stage, meshes) = couple();
     for _ in 0..MAX_SELF_SHADOW_CASTERS {
         // Larger in the picture, and under the floor.
         let (giant, _) = stage.character(Vec3::NEG_Y * 5.2, 0.0);
@@ -291,7 +310,8 @@ fn a_character_without_a_self_map_is_shadowed_by_the_plain_cascades() {
 
 #[test]
 fn edges_are_soft_and_softer_under_the_soft_filter() {
-    let (mut device, (mut stage, _)) = (Device::new(SIZE), props());
+    let mut device = Device::new(SIZE);
+    let (mut stage, _) = props();
     stage.add(Light::sun(-FROM, 2.0));
     let [hardware, soft] = [ShadowFilter::Hardware, ShadowFilter::Soft].map(|filter| {
         device.set(|it| (it.shadow_filter, it.debug_view) = (filter, Some(DebugView::ShadowVisibility)));
@@ -302,7 +322,8 @@ fn edges_are_soft_and_softer_under_the_soft_filter() {
 
 #[test]
 fn a_floor_of_two_triangles_and_ten_kilometres_has_no_acne() {
-    let (mut device, mut props) = (device(), props());
+    let mut device = device();
+    let mut props = props();
     props
         .0
         .edit(props.1[0], |floor| floor.transform = Mat4::from_rotation_z(0.03) * Mat4::from_scale(Vec3::splat(1e4)));
@@ -313,7 +334,8 @@ fn a_floor_of_two_triangles_and_ten_kilometres_has_no_acne() {
 
 #[test]
 fn a_character_s_inside_out_outline_does_not_shadow_it() {
-    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.0, 1.2, 2.0), Vec3::Y * 1.2));
+    let mut device = device();
+    let mut stage = Stage::seen_from(vec3(0.0, 1.2, 2.0), Vec3::Y * 1.2);
     stage.add(Light::sun(vec3(0.2, -0.3, -1.0), 2.0));
     let (body, _) = stage.character(Vec3::ZERO, 0.0);
     let mut outline = stage.scene.get(body).unwrap().clone();
@@ -327,7 +349,8 @@ fn a_character_s_inside_out_outline_does_not_shadow_it() {
 
 #[test]
 fn a_simplified_caster_leaves_no_acne_on_the_real_surface() {
-    let (mut device, mut stage) = (Device::new([128, 96]), Stage::seen_from(vec3(0.5, 6.0, 7.0), Vec3::ZERO));
+    let mut device = Device::new([128, 96]);
+    let mut stage = Stage::seen_from(vec3(0.5, 6.0, 7.0), Vec3::ZERO);
     device.set(|settings| settings.debug_view = Some(DebugView::ShadowVisibility));
     let hills = shapes::terrain(48, |uv| (uv.x * 30.0).sin() * (uv.y * 23.0).cos() * 0.03);
     stage.place(Geometry::new(hills).unwrap(), Vec3::ZERO, Vec3::splat(4.0));

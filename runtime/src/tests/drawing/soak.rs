@@ -31,7 +31,8 @@ fn cycle(device: &mut Device, seed: u64) -> u64 {
     let stage = &mut editor.stage;
     let ballast = GeometryData { positions: vec![Vec3::ZERO; 1 << 15], ..shapes::terrain(1, |_| 0.0) };
     let ballast = Geometry::new(GeometryData { uvs: Default::default(), ..ballast }).unwrap();
-    let (mesh, texture) = (stage.place(ballast, Vec3::Y, Vec3::ONE), Texture::new([512; 2], vec![9; 1 << 20]).unwrap());
+    let mesh = stage.place(ballast, Vec3::Y, Vec3::ONE);
+    let texture = Texture::new([512; 2], vec![9; 1 << 20]).unwrap();
     stage.paint(mesh, Material { emissive_texture: Some(texture.into()), ..Material::default() });
 
     let last = [clear::<Mesh>, clear::<Skin>, clear::<Material>, clear::<Light>, clear::<Emitter>, clear::<Camera>];

@@ -22,11 +22,14 @@ fn normal(pixel: &Rgba<u8>) -> Vec3 {
 /// The outline and the normals must be those of the pose that the CPU finds.
 #[track_caller]
 fn assert_posed(device: &mut Device, stage: &Stage) {
-    let (picture, tracer) = (device.draw(&stage.scene), Tracer::new(&stage.scene, SIZE));
-    let (mut judged, mut strays) = (0, 0);
+    let picture = device.draw(&stage.scene);
+    let tracer = Tracer::new(&stage.scene, SIZE);
+    let mut judged = 0;
+    let mut strays = 0;
     for (x, y, pixel) in picture.enumerate_pixels() {
         if let Some(hit) = tracer.surface(x, y) {
-            let (found, wanted) = (normal(pixel), hit.normal.as_vec3());
+            let found = normal(pixel);
+            let wanted = hit.normal.as_vec3();
             assert!(found.distance(wanted) < 0.03, "({x}, {y}): {found}, not {wanted}: {:?}", keep("found", &picture));
             judged += 1;
         } else if pixel.0[..3] != [0; 3] && tracer.look(glam::uvec2(x, y).as_dvec2() + 0.5).is_none() {
@@ -38,7 +41,8 @@ fn assert_posed(device: &mut Device, stage: &Stage) {
 
 #[test]
 fn skinning_and_morphing_give_the_pose_that_the_cpu_finds() {
-    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(1.0, 2.0, 4.5), Vec3::Y));
+    let mut device = device();
+    let mut stage = Stage::seen_from(vec3(1.0, 2.0, 4.5), Vec3::Y);
     let (mesh, skin) = stage.character(Vec3::ZERO, 0.0);
     for (bend, weights, skinned) in
         [(0.0, [0.0; 2], true), (0.7, [0.0; 2], true), (-0.5, [0.5, 0.1], true), (0.7, [0.8, -0.2], false)]
@@ -51,7 +55,9 @@ fn skinning_and_morphing_give_the_pose_that_the_cpu_finds() {
 
 #[test]
 fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
-    let (mut device, mut stage, mut dice) = (device(), Stage::seen_from(Vec3::Y * 3.0, Vec3::ZERO), Dice(4));
+    let mut device = device();
+    let mut stage = Stage::seen_from(Vec3::Y * 3.0, Vec3::ZERO);
+    let mut dice = Dice(4);
     let mut data = shapes::terrain(5, |_| 0.0);
     let vertices = 0..data.positions.len();
     // Eight influences for each vertex, which between them name every joint.
@@ -69,7 +75,8 @@ fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
     };
     data.morph_targets = (0..2 * MAX_MORPH_TARGETS).map(target).collect();
     let joints = (0..MAX_JOINTS).map(|_| Mat4::from_translation(dice.within(Vec3::Y * 0.3))).collect();
-    let (mesh, skin) = (stage.place(Geometry::new(data).unwrap(), Vec3::ZERO, Vec3::ONE), stage.add(Skin { joints }));
+    let mesh = stage.place(Geometry::new(data).unwrap(), Vec3::ZERO, Vec3::ONE);
+    let skin = stage.add(Skin { joints });
     let weights =
         (0..MAX_MORPH_TARGETS).flat_map(|_| [0.0, dice.between(0.5, 1.0) * dice.pick(&[-1.0, 1.0])]).collect();
     stage.edit(mesh, |mesh| (mesh.skin, mesh.morph_weights) = (Some(skin), weights));
@@ -78,7 +85,8 @@ fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
 
 #[test]
 fn a_mirrored_stretched_or_sheared_mesh_keeps_its_outside_out() {
-    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(1.0, 2.0, 6.0), Vec3::Y * 0.5));
+    let mut device = device();
+    let mut stage = Stage::seen_from(vec3(1.0, 2.0, 6.0), Vec3::Y * 0.5);
     let (_, skin) = stage.character(Vec3::NEG_Y * 0.5, 0.5);
     stage.place(shapes::ball(6), Vec3::X * 1.4, Vec3::splat(0.6));
     stage.block(Vec3::X * -1.4, Vec3::ONE);
@@ -94,7 +102,8 @@ fn a_mirrored_stretched_or_sheared_mesh_keeps_its_outside_out() {
 
 #[test]
 fn a_mirrored_joint_turns_neither_its_own_triangles_nor_the_others_inside_out() {
-    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.5, 1.0, 5.0), Vec3::ZERO));
+    let mut device = device();
+    let mut stage = Stage::seen_from(vec3(0.5, 1.0, 5.0), Vec3::ZERO);
     // Two balls in one geometry, each on a joint of its own.
     let ball = crate::shapes::sphere(0.9, 12);
     let count = ball.positions.len();
@@ -111,7 +120,8 @@ fn a_mirrored_joint_turns_neither_its_own_triangles_nor_the_others_inside_out() 
         }],
         ..GeometryData::default()
     };
-    let (mesh, skin) = (stage.place(Geometry::new(data).unwrap(), Vec3::ZERO, Vec3::ONE), stage.add(shapes::bent(0.0)));
+    let mesh = stage.place(Geometry::new(data).unwrap(), Vec3::ZERO, Vec3::ONE);
+    let skin = stage.add(shapes::bent(0.0));
     stage.edit(mesh, |mesh| mesh.skin = Some(skin));
     let place = |x: f32, mirror: f32| Mat4::from_translation(Vec3::X * x) * Mat4::from_scale(vec3(mirror, 1.0, 1.0));
     let [unmirrored, mirrored @ ..] = [[1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]].map(|[left, right]| {
@@ -124,7 +134,8 @@ fn a_mirrored_joint_turns_neither_its_own_triangles_nor_the_others_inside_out() 
 
 #[test]
 fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
-    let (mut device, mut stage) = (device(), Stage::seen_from(vec3(0.0, -2.0, 1.0), Vec3::ZERO));
+    let mut device = device();
+    let mut stage = Stage::seen_from(vec3(0.0, -2.0, 1.0), Vec3::ZERO);
     stage.place(shapes::sheet(), Vec3::ZERO, Vec3::ONE);
     assert!(device.draw(&stage.scene).pixels().all(|pixel| pixel.0[..3] == [0; 3]));
     stage.edit(stage.white, |white| white.double_sided = true);
@@ -134,10 +145,12 @@ fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
 #[test]
 fn a_normal_map_tilts_the_same_way_with_and_without_tangents_however_it_is_placed() {
     // Red is to the right in the image, and green is up, which on the sheet is −Z.
-    let (texel, tilted) = ([189, 209, 204, 255], vec3(0.48, 0.6, -0.64));
+    let texel = [189, 209, 204, 255];
+    let tilted = vec3(0.48, 0.6, -0.64);
     let mut device = device();
     for (given, flipped_uvs) in [(true, false), (false, false), (true, true), (false, true)] {
-        let (mut data, u) = (shapes::sheet_data(), if flipped_uvs { -1.0 } else { 1.0 });
+        let mut data = shapes::sheet_data();
+        let u = if flipped_uvs { -1.0 } else { 1.0 };
         data.uvs[0].iter_mut().for_each(|uv| uv.x *= u);
         let tangents = if given { vec![Vec4::new(u, 0.0, 0.0, u); 4] } else { Vec::new() };
         let geometry = Geometry::new(GeometryData { tangents, ..data }).unwrap();

@@ -7,7 +7,8 @@ use crate::{Error, Geometry, GeometryData};
 
 #[test]
 fn changed_vertices_show_and_cast_as_a_geometry_made_with_them_does() {
-    let (mut device, mut stage) = (Device::new([64, 48]), Stage::courtyard());
+    let mut device = Device::new([64, 48]);
+    let mut stage = Stage::courtyard();
     device.set(|settings| (settings.shadow_lod, settings.mesh_lod) = (false, false));
     let flat = shapes::terrain(12, |_| 0.0);
     let cloth = stage.place(Geometry::new(flat.clone()).unwrap(), vec3(1.0, 2.0, 2.0), Vec3::ONE);
@@ -37,7 +38,8 @@ fn changed_vertices_show_and_cast_as_a_geometry_made_with_them_does() {
 
 #[test]
 fn no_shadow_view_draws_a_simpler_version_of_the_shape_before_the_change() {
-    let (mut device, mut stage) = (Device::new([48, 36]), Stage::floor());
+    let mut device = Device::new([48, 36]);
+    let mut stage = Stage::floor();
     stage.light_three_ways();
     // A flat sheet simplifies to its corners without error, and a ridge in its middle is nowhere in that.
     let cloth = stage.place(Geometry::new(shapes::terrain(16, |_| 0.0)).unwrap(), Vec3::Y * 0.1, Vec3::splat(3.0));

@@ -26,7 +26,8 @@ fn top_row(device: &mut Device, stage: &Stage) -> Vec<f32> {
 
 #[test]
 fn a_pass_that_copies_the_picture_leaves_it_as_it_was() {
-    let (mut stage, mut device) = (Stage::courtyard(), Device::new([64, 32]));
+    let mut stage = Stage::courtyard();
+    let mut device = Device::new([64, 32]);
     let wanted = device.draw(&stage.scene);
     stage.add(Pass::new(Grade::default()));
     assert_same(&device.draw(&stage.scene), &wanted, "copied");

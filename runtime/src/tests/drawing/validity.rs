@@ -18,9 +18,12 @@ fn stage() -> Stage {
 
 #[test]
 fn garbage_in_every_invalid_map_changes_no_pixel() {
-    let (mut device, mut masks) = (Device::new([64, 48]), std::collections::BTreeSet::new());
+    let mut device = Device::new([64, 48]);
+    let mut masks = std::collections::BTreeSet::new();
     let mut stage = stage();
-    let (whole, lights, character) = (stage.scene.clone(), stage.all::<Light>(), stage.all::<crate::Mesh>()[3]);
+    let whole = stage.scene.clone();
+    let lights = stage.all::<Light>();
+    let character = stage.all::<crate::Mesh>()[3];
     for case in 0..17 {
         device.set(|settings| settings.shadows = true);
         let first = device.draw(&whole);
@@ -31,7 +34,8 @@ fn garbage_in_every_invalid_map_changes_no_pixel() {
         }
         stage.edit(character, |mesh| mesh.visible = case & 8 == 0);
         device.set(|settings| settings.shadows = case < 16);
-        let (clean, mask) = (device.draw(&stage.scene), device.stats().valid_mask);
+        let clean = device.draw(&stage.scene);
+        let mask = device.stats().valid_mask;
         device.gpu.spoil_maps_outside(mask).unwrap();
         assert_same(&device.draw(&stage.scene), &clean, &format!("with garbage outside {mask:#b}"));
         masks.insert(mask);
@@ -44,7 +48,8 @@ fn garbage_in_every_invalid_map_changes_no_pixel() {
 
 #[test]
 fn the_same_garbage_in_any_valid_map_does_show() {
-    let (mut device, stage) = (Device::new([64, 48]), stage());
+    let mut device = Device::new([64, 48]);
+    let stage = stage();
     for bit in 0..5 {
         let clean = device.draw_afresh(&stage.scene);
         device.gpu.spoil_maps_outside(!(1 << bit)).unwrap();
@@ -54,7 +59,8 @@ fn the_same_garbage_in_any_valid_map_does_show() {
 
 #[test]
 fn without_shadows_no_family_has_a_pass_or_any_time_and_every_receiver_is_lit() {
-    let (mut device, mut stage) = (Device::new([64, 48]), stage());
+    let mut device = Device::new([64, 48]);
+    let mut stage = stage();
     device.map_limits.culls = false;
     let shadowed = device.draw(&stage.scene);
     let on = device.stats();
@@ -63,7 +69,8 @@ fn without_shadows_no_family_has_a_pass_or_any_time_and_every_receiver_is_lit() 
     assert_eq!(device.stats().families.total(), FamilyStats { reused: 16, ..FamilyStats::default() });
 
     device.set(|settings| settings.shadows = false);
-    let (unshadowed, off) = (device.draw(&stage.scene), device.stats());
+    let unshadowed = device.draw(&stage.scene);
+    let off = device.stats();
     assert_eq!((off.valid_mask, off.families), (0, Default::default()));
     assert_eq!(off.to_string().matches("skipped recorded=0 reused=0 0.000ms").count(), 5);
     assert!(differing(&shadowed, &unshadowed, 8) > 100);
@@ -75,7 +82,8 @@ fn without_shadows_no_family_has_a_pass_or_any_time_and_every_receiver_is_lit() 
 
 #[test]
 fn raw_depth_is_magenta_just_when_the_cascades_are_not_valid() {
-    let (mut device, mut stage) = (Device::new([32, 24]), stage());
+    let mut device = Device::new([32, 24]);
+    let mut stage = stage();
     let mut magenta = |stage: &Stage, shadows| {
         device.set(|settings| (settings.debug_view, settings.shadows) = (Some(DebugView::RawDepth), shadows));
         device.draw(&stage.scene).pixels().filter(|&&pixel| pixel == MAGENTA).count()
@@ -87,7 +95,8 @@ fn raw_depth_is_magenta_just_when_the_cascades_are_not_valid() {
 
 #[test]
 fn with_frames_in_flight_each_frame_s_decision_stays_with_its_own_counters_and_times() {
-    let (mut device, stage) = (Device::new([32, 24]), stage());
+    let mut device = Device::new([32, 24]);
+    let stage = stage();
     let switches = [true, false, false, true, false, true];
     for shadows in switches {
         device.set(|settings| settings.shadows = shadows);

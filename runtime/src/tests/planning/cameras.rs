@@ -31,7 +31,8 @@ fn cascades_move_by_whole_texels_so_that_edges_do_not_crawl() {
             .map(|at| views[at])
             .map(|view| (view.texel, view.view_proj.project_point3(-eye).truncate() * view.size / 2.0))
     };
-    let (first, second) = (origin_in_texels(vec3(0.5, 6.0, 7.0)), origin_in_texels(vec3(-31.7, 2.2, 13.1)));
+    let first = origin_in_texels(vec3(0.5, 6.0, 7.0));
+    let second = origin_in_texels(vec3(-31.7, 2.2, 13.1));
     for ((texel, here), (other_texel, there)) in first.into_iter().zip(second) {
         let moved = there - here;
         assert!(texel == other_texel && moved.length() > 1.0 && moved.abs_diff_eq(moved.round(), 1e-2), "{moved}");
@@ -105,7 +106,8 @@ fn a_far_camera_whose_shadows_start_at_its_subject_gets_texels_as_fine_as_a_near
         let mut scene = Scene::new();
         scene.add(Light::sun(Vec3::NEG_ONE, 1.0)).unwrap();
         let projection = Projection::Orthographic { half_height: 5.0, near: 0.1, far: 2000.0 };
-        let (first_cascade, shadow_distance) = (distance + 2.0, distance + 10.0);
+        let first_cascade = distance + 2.0;
+        let shadow_distance = distance + 10.0;
         scene.add(Camera { projection, shadow_start, first_cascade, shadow_distance, ..Default::default() }).unwrap();
         Dry::new().plan(&scene).cameras[0].shadow_views[0].texel
     };

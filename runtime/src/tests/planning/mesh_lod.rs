@@ -14,12 +14,14 @@ const PIXEL: f32 = 0.01;
 fn drawn(data: &GeometryData, lod: bool) -> impl Iterator<Item = (f32, Vec<u32>)> {
     let geometry = Geometry::new(data.clone()).unwrap();
     (0..24).map(|step| 0.8_f32.powi(step)).map(move |scale| {
-        let (mut stage, mut dry) = (Stage::seen_from(vec3(0.0, 6.0, 8.0), Vec3::ZERO), Dry::new());
+        let mut stage = Stage::seen_from(vec3(0.0, 6.0, 8.0), Vec3::ZERO);
+        let mut dry = Dry::new();
         let fov_y = 2.0 * (dry.size[1] as f32 / 2.0 * PIXEL / 10.0).atan();
         stage.edit_camera(|camera| camera.projection = Projection::Perspective { fov_y, near: 0.1, far: None });
         stage.place(geometry.clone(), Vec3::ZERO, Vec3::splat(scale));
         dry.settings.mesh_lod = lod;
-        let (plan, indices) = (dry.plan(&stage.scene), geometry.draw_indices());
+        let plan = dry.plan(&stage.scene);
+        let indices = geometry.draw_indices();
         let ranges = plan.cameras[0].draws.all().flat_map(|draw| indices.range(draw.piece, draw.level));
         (scale, ranges.map(|at| indices.all[at as usize]).collect())
     })
@@ -41,7 +43,8 @@ fn a_simplified_ball_ring_or_landscape_with_a_spire_is_within_half_a_pixel() {
     let spire = |uv| if uv == Vec2::splat(0.5) { 0.6 } else { 0.0 };
     let land = shapes::terrain(20, |uv| (uv.x * 9.0).sin() * (uv.y * 7.0).cos() * 0.1 + spire(uv));
     for data in [sphere(1.0, 28), torus(1.0, 0.1, 28), land] {
-        let (real, levels) = (triangles(&data.positions, &data.indices), levels(&data));
+        let real = triangles(&data.positions, &data.indices);
+        let levels = levels(&data);
         for (scale, indices) in &levels {
             let level = triangles(&data.positions, indices);
             let pixels = farthest(&real, &level).max(farthest(&level, &real)) * scale / PIXEL;

@@ -170,7 +170,9 @@ fn opaque_meshes_are_drawn_from_front_to_back() {
 
 #[test]
 fn whatever_a_ray_through_a_pixel_meets_may_show_and_much_that_is_behind_it_may_not() {
-    let (size, mut behind, mut hidden) = ([160, 96], 0, 0);
+    let size = [160, 96];
+    let mut behind = 0;
+    let mut hidden = 0;
     for seed in 0..12 {
         let mut dice = Dice(seed);
         let middle = Vec3::splat(dice.pick(&[0.0, 3000.0]));
@@ -186,7 +188,8 @@ fn whatever_a_ray_through_a_pixel_meets_may_show_and_much_that_is_behind_it_may_
         }
         let mut dry = Dry::new();
         (dry.size, dry.settings.mesh_lod) = (size, false);
-        let (plan, tracer) = (dry.plan(&stage.scene), Tracer::new(&stage.scene, size));
+        let plan = dry.plan(&stage.scene);
+        let tracer = Tracer::new(&stage.scene, size);
         let may_show = |point: glam::DVec3| plan.cameras[0].draws.may_show(&Aabb::around([point.as_vec3()]).padded());
         for (x, y) in (0..size[0]).flat_map(|x| (0..size[1]).map(move |y| (x, y))) {
             let Some(hit) = tracer.look(dvec2(x.into(), y.into()) + 0.5) else { continue };

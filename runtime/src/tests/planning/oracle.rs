@@ -66,15 +66,18 @@ impl<'a> Caster<'a> {
             (None, Some(sieve)) => (&sieve.arguments.block, material.roughness.to_bits()).hash(&mut style),
             (None, None) => {}
         }
-        let (vertices, step) = (posed(scene, mesh), mesh.transform.transform_vector3(step).as_dvec3());
+        let vertices = posed(scene, mesh);
+        let step = mesh.transform.transform_vector3(step).as_dvec3();
         let points = vertices.iter().step_by(vertices.len().div_ceil(9)).map(|vertex| vertex.0 + step).collect();
         Self { mesh, points, style: style.finish() }
     }
 
     fn dots(&self, family: Family, size: u32, job: &ShadowJob) -> impl Iterator<Item = Dot> {
-        let (view_proj, size) = (projection(job), f64::from(size));
+        let view_proj = projection(job);
+        let size = f64::from(size);
         // The corners of a spot or cube view reach past the light's range, where nothing is lit.
-        let (origin, far_plane) = (job.origin.as_dvec3(), job.view_proj.as_dmat4().row(2));
+        let origin = job.origin.as_dvec3();
+        let far_plane = job.view_proj.as_dmat4().row(2);
         let range = if family.is_orthographic() { f64::INFINITY } else { far_plane.w / far_plane.xyz().length() };
         self.points.iter().filter(move |point| point.distance(origin) < range).filter_map(move |point| {
             let clip = view_proj * point.extend(1.0);
@@ -88,8 +91,10 @@ impl<'a> Caster<'a> {
 
 /// The rows of a camera's table that a light's receivers may sample.
 fn rows_of(index: usize, camera: &CameraPlan) -> Vec<(Family, usize)> {
-    let (light, sun) = (&camera.lights[index], camera.frame.sun == index as i32);
-    let (slot, characters) = (light.shadow_slot as usize, camera.frame.self_shadow_count as usize);
+    let light = &camera.lights[index];
+    let sun = camera.frame.sun == index as i32;
+    let slot = light.shadow_slot as usize;
+    let characters = camera.frame.self_shadow_count as usize;
     let slots = [
         (sun, Family::Cascade, 0..1),
         (sun, Family::WorldOnly, 0..characters.min(1)),
@@ -152,7 +157,8 @@ impl Image {
             layer.dots.retain(|dot| start == Start::Restored || !inside(job, dot));
         }
         for at in groups.iter().flat_map(|group| &group.draws).flat_map(|draw| draw.items.clone()) {
-            let (job, mesh) = (jobs.items[at as usize].job as usize, jobs.items[at as usize].mesh);
+            let job = jobs.items[at as usize].job as usize;
+            let mesh = jobs.items[at as usize].mesh;
             let dots = casters[&mesh].dots(family, self.size, &jobs.records[job]);
             self.layers[jobs.layers[job] as usize].dots.extend(dots.filter(|dot| inside(job, dot)));
         }
@@ -196,7 +202,8 @@ impl Maps {
             let eye = DMat4::from_translation(planned.camera.eye.as_dvec3());
             for (index, light) in planned.lights.iter().enumerate() {
                 for (family, row) in rows_of(index, planned) {
-                    let (view, map) = (&planned.shadow_views[row], &self.0[family as usize][0]);
+                    let view = &planned.shadow_views[row];
+                    let map = &self.0[family as usize][0];
                     let taken = casters.values().filter(|caster| belongs(caster.mesh, family, light, camera));
                     let tiles =
                         planned.shadow_tiles[view.first_tile as usize..].iter().zip(0..view.tiles_across.pow(2));
@@ -229,7 +236,8 @@ fn run(seed: u64, frames: usize) -> Result<[usize; 3], String> {
     for frame in 0..frames {
         editor.step();
         (dry.settings, dry.size) = (editor.settings, editor.size);
-        let (scene, plan) = (&editor.stage.scene, dry.plan(&editor.stage.scene));
+        let scene = &editor.stage.scene;
+        let plan = dry.plan(&editor.stage.scene);
         // As if the queue had refused it.
         if frame % 11 == 10 {
             continue;

@@ -10,7 +10,8 @@ use crate::tests::support::{Dry, Stage, counts, each_light};
 fn the_light_that_matters_least_now_goes_without_whoever_came_first() {
     for (kind, slots, views) in [(1, MAX_SPOT_SHADOW_CASTERS, 1), (2, MAX_POINT_SHADOW_CASTERS, 6)] {
         assert!(slots >= 32);
-        let (mut stage, light) = (Stage::floor(), each_light(Vec3::Y * 4.0)[kind].clone());
+        let mut stage = Stage::floor();
+        let light = each_light(Vec3::Y * 4.0)[kind].clone();
         let dimmest = stage.add(Light { intensity: 1.0, ..light.clone() });
         let others: Vec<_> = (1..slots).map(|_| stage.add(light.clone())).collect();
         let mut dry = Dry::new();
@@ -59,7 +60,8 @@ fn the_character_that_looks_smallest_goes_without_a_self_map() {
     stage.add(Light::sun(Vec3::NEG_ONE, 2.0));
     let (far_mesh, far) = stage.character(vec3(0.0, 0.0, -6.0), 0.0);
     let row = (0..MAX_SELF_SHADOW_CASTERS).map(|at| stage.character(Vec3::Z * 0.1 * at as f32, 0.0).1);
-    let (row, mut dry) = (row.collect::<Vec<_>>(), Dry::new());
+    let row = row.collect::<Vec<_>>();
+    let mut dry = Dry::new();
     let stats = dry.frame(&stage.scene);
     assert_eq!((stats.families.self_shadow.recorded as usize, stats.unslotted_characters), (row.len(), vec![far]));
     stage.shift(far_mesh, Vec3::Z * 8.0);

@@ -134,14 +134,16 @@ fn a_paused_character_is_neither_posed_nor_recorded_again() {
         let plan = dry.plan(&stage.scene);
         (dry.mirror.reposed.len(), dry.commit(plan).families.named().map(|(_, family)| family.recorded > 0))
     };
-    let (moved, paused) = ((1, [true, false, true, true, true]), (0, [false; 5]));
+    let moved = (1, [true, false, true, true, true]);
+    let paused = (0, [false; 5]);
     assert_eq!([show(0.5, 0.0), show(0.5, 0.0), show(0.5, 0.2), show(0.5, 0.2)], [moved, paused, moved, paused]);
 }
 
 #[test]
 fn edits_that_no_shadow_can_show_record_nothing() {
     let mut stage = Stage::courtyard();
-    let (block, ghost) = (stage.block(Vec3::Y, Vec3::ONE), stage.block(Vec3::X, Vec3::ONE));
+    let block = stage.block(Vec3::Y, Vec3::ONE);
+    let ghost = stage.block(Vec3::X, Vec3::ONE);
     stage.edit(ghost, |mesh| mesh.cast_shadows = false);
     let mut dry = Dry::after(&stage.scene);
     stage.edit(stage.white, |white| (white.roughness, white.base_colour.w) = (0.1, 0.3));
@@ -170,7 +172,8 @@ fn a_dirty_view_is_repaired_where_the_mover_was_and_is_and_nowhere_between() {
     let whole = dry.families(&stage.scene).total();
     stage.shift(mover, vec3(2.0, 0.0, 2.0));
     let plan = dry.plan(&stage.scene);
-    let (repair, rects) = (plan.stats.families.total(), &plan.shadows.jobs.rects);
+    let repair = plan.stats.families.total();
+    let rects = &plan.shadows.jobs.rects;
     assert!(repair.recorded >= 3 && repair.repaired == repair.recorded, "{repair:?}");
     assert!(repair.drawn_draws * 30 < whole.drawn_draws, "{repair:?} against {whole:?}");
     assert!(rects.iter().all(|rect| (rect.max - rect.min).max_element() < 64), "{rects:?}");
@@ -196,7 +199,8 @@ fn an_idle_frame_looks_at_no_caster() {
     dry.commit(first);
 
     // Gathering, culling or comparing any mesh would now index an empty list.
-    let (revision, _) = (dry.mirror.revision, std::mem::take(&mut dry.mirror.placed));
+    let revision = dry.mirror.revision;
+    let _ = std::mem::take(&mut dry.mirror.placed);
     let idle = dry.plan(&stage.scene);
     assert_eq!((dry.mirror.revision, dry.mirror.mesh_records.stale.len()), (revision, 0));
     assert!(idle.cameras.iter().zip(&lists).all(|(camera, list)| Arc::ptr_eq(&camera.draws, list)));
@@ -235,7 +239,8 @@ fn a_renderer_that_fell_behind_the_journal_still_finds_just_what_changed() {
 #[test]
 fn a_clone_of_the_scene_records_what_differs_and_another_scene_records_all() {
     let (mut stage, _, [_, left, ..]) = six_faces();
-    let (mut dry, clone) = (Dry::after(&stage.scene), stage.scene.clone());
+    let mut dry = Dry::after(&stage.scene);
+    let clone = stage.scene.clone();
     assert_eq!(counts(dry.families(&clone).point), (0, 6));
     stage.remove(left);
     for scene in [&stage.scene, &clone, &stage.scene] {

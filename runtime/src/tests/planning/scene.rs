@@ -11,7 +11,8 @@ use crate::{
 
 #[test]
 fn a_handle_is_stale_once_removed_even_if_its_slot_is_used_again_and_in_any_other_scene() {
-    let (mut stage, mut other) = (Stage::floor(), Stage::courtyard());
+    let mut stage = Stage::floor();
+    let mut other = Stage::courtyard();
     let old = stage.block(Vec3::ZERO, Vec3::ONE);
     let mesh = stage.remove(old);
     let new = stage.add(mesh.clone());

@@ -12,7 +12,8 @@ use crate::{Geometry, GeometryData, Light};
 pub type Triangle = [Vec3; 3];
 
 fn distance(point: Vec3, [a, b, c]: Triangle) -> f32 {
-    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    let normal = (b - a).cross(c - a);
+    let edges = [(a, b), (b, c), (c, a)];
     if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
         return (point - a).dot(normal.normalize()).abs();
     }
@@ -43,7 +44,8 @@ pub fn farthest(from: &[Triangle], to: &[Triangle]) -> f32 {
 }
 
 fn true_errors(geometry: &Geometry) -> Vec<f32> {
-    let (positions, drawn) = (&geometry.data().positions, geometry.draw_indices());
+    let positions = &geometry.data().positions;
+    let drawn = geometry.draw_indices();
     let triangles = |indices: &[u32]| -> Vec<Triangle> {
         indices.chunks(3).map(|corners| [0, 1, 2].map(|at| positions[corners[at] as usize])).collect()
     };
@@ -58,7 +60,8 @@ fn true_errors(geometry: &Geometry) -> Vec<f32> {
 /// Draws the shape ever smaller under each light, and checks every level that a view picks.
 fn check(data: GeometryData) {
     let geometry = Geometry::new(data).unwrap();
-    let (errors, mut coarsest) = (true_errors(&geometry), 0);
+    let errors = true_errors(&geometry);
+    let mut coarsest = 0;
     for scale in (0..60).map(|step| 2.0 * 0.9_f32.powi(step)) {
         let mut stage = Stage::seen_from(vec3(0.0, 2.0, 6.0), Vec3::ZERO);
         stage.place(geometry.clone(), Vec3::ZERO, Vec3::splat(scale));

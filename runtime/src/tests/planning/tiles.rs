@@ -177,7 +177,8 @@ fn a_camera_that_walks_and_turns_never_redraws_much_at_once() {
 /// The triangles that a frame draws for ten movers among balls at rest, once they have moved for a while.
 fn cost_of_movers(resting: usize, budget: Option<u64>) -> u64 {
     let mut stage = Stage::floor();
-    let (mut dice, ball) = (Dice(1), shapes::ball(24));
+    let mut dice = Dice(1);
+    let ball = shapes::ball(24);
     let scatter = |_| stage.place(ball.clone(), dice.within(vec3(2.0, 0.2, 2.0)) + Vec3::Y, Vec3::splat(0.3));
     let balls: Vec<Handle<Mesh>> = (0..10 + resting).map(scatter).collect();
     stage.add_each(each_light(vec3(0.5, 6.0, 0.0)));

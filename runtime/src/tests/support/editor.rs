@@ -101,11 +101,14 @@ const EDITS: &[(usize, &str, Edit)] = &[
 impl Editor {
     pub fn new(seed: u64) -> Self {
         let lines = Geometry::new(GeometryData { topology: Topology::Lines, ..shapes::sheet_data() }).unwrap();
-        let (mut stage, sheet) = (Stage::floor(), shapes::sheet());
+        let mut stage = Stage::floor();
+        let sheet = shapes::sheet();
         let shapes = vec![stage.cube.clone(), sheet.clone(), sheet, shapes::ball(6), lines, shapes::limb()];
         stage.light_three_ways();
         stage.character(Vec3::ZERO, 0.5);
-        let (saved, settings, dice) = (Scene::new(), Settings::default(), Dice(seed));
+        let saved = Scene::new();
+        let settings = Settings::default();
+        let dice = Dice(seed);
         let mut editor = Self { stage, settings, size: [48, 36], log: Vec::new(), dice, shapes, saved };
         for _ in 0..9 {
             editor.add_below(5, material);
@@ -169,7 +172,8 @@ impl Editor {
     }
 
     fn add_mesh(&mut self) -> Option<()> {
-        let (geometry, material) = (self.dice.pick(&self.shapes), self.any()?);
+        let geometry = self.dice.pick(&self.shapes);
+        let material = self.any()?;
         let skin = self.any().filter(|_| geometry.joint_count() > 0);
         self.add_below(16, |dice| Mesh { skin, ..Mesh::new(geometry, material, placement(dice)) })
     }
@@ -183,7 +187,8 @@ impl Editor {
 
     /// They may leave their old bounds, in a mesh that is posed, cut out, or shares its geometry.
     fn move_vertices(&mut self) -> Option<()> {
-        let (mesh, dice) = (self.prop()?, &mut self.dice);
+        let mesh = self.prop()?;
+        let dice = &mut self.dice;
         let change = |vertices: &mut crate::Vertices| match dice.below(4) {
             0 => vertices.uvs[0].iter_mut().for_each(|uv| uv.x += 0.5),
             _ => {
@@ -196,7 +201,8 @@ impl Editor {
     }
 
     fn reskin(&mut self) -> Option<()> {
-        let (limb, skin) = (self.shapes.last()?.clone(), self.any().filter(|_| !self.dice.one_in(4)));
+        let limb = self.shapes.last()?.clone();
+        let skin = self.any().filter(|_| !self.dice.one_in(4));
         self.mesh(|mesh, _| (mesh.geometry, mesh.skin) = (limb, skin))
     }
 
@@ -210,7 +216,8 @@ impl Editor {
     }
 
     fn reconfigure(&mut self) -> Option<()> {
-        let (settings, dice) = (&mut self.settings, &mut self.dice);
+        let settings = &mut self.settings;
+        let dice = &mut self.dice;
         match dice.below(13) {
             0 => settings.shadows = false,
             1 => settings.reuse = false,
@@ -343,7 +350,8 @@ pub fn rebuilt(scene: &Scene) -> Scene {
         in_order.into_iter().map(|(handle, object)| (handle, to.add(fix(object.clone())).unwrap())).collect()
     }
     let mut new = Scene::new();
-    let (materials, skins) = (copy(scene, &mut new, |same| same), copy(scene, &mut new, |same| same));
+    let materials = copy(scene, &mut new, |same| same);
+    let skins = copy(scene, &mut new, |same| same);
     copy(scene, &mut new, |mesh: Mesh| Mesh {
         material: materials[&mesh.material],
         skin: mesh.skin.map(|skin| skins[&skin]),

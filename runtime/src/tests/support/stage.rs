@@ -19,7 +19,8 @@ impl Stage {
     pub fn seen_from(eye: Vec3, target: Vec3) -> Self {
         let mut scene = Scene::new();
         let camera = Camera { first_cascade: 6.0, shadow_distance: 28.0, ..Camera::looking_at(eye, target) };
-        let (camera, white) = (scene.add(camera).unwrap(), scene.add(Material::default()).unwrap());
+        let camera = scene.add(camera).unwrap();
+        let white = scene.add(Material::default()).unwrap();
         Self { scene, camera, white, cube: shapes::cube() }
     }
 
@@ -101,7 +102,8 @@ impl Stage {
     }
 
     pub fn character(&mut self, foot: Vec3, bend: f32) -> (Handle<Mesh>, Handle<Skin>) {
-        let (mesh, skin) = (self.place(shapes::limb(), foot, Vec3::ONE), self.add(shapes::bent(bend)));
+        let mesh = self.place(shapes::limb(), foot, Vec3::ONE);
+        let skin = self.add(shapes::bent(bend));
         self.edit(mesh, |mesh| mesh.skin = Some(skin));
         (mesh, skin)
     }

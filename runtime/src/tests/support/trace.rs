@@ -9,7 +9,8 @@ pub fn posed(scene: &Scene, mesh: &Mesh) -> Vec<(DVec3, DVec3)> {
     let data = mesh.geometry.data();
     let vertex = |at: usize| {
         let entry = |list: &[Vec3]| list.get(at).copied().unwrap_or_default().as_dvec3();
-        let (mut position, mut normal) = (entry(&data.positions), entry(&data.normals).normalize_or_zero());
+        let mut position = entry(&data.positions);
+        let mut normal = entry(&data.normals).normalize_or_zero();
         for (target, &weight) in data.morph_targets.iter().zip(&mesh.morph_weights) {
             let listed = target.vertices.iter().position(|&vertex| vertex as usize == at);
             let Some(place) = listed.or(target.vertices.is_empty().then_some(at)) else { continue };
@@ -69,10 +70,13 @@ impl<'a> Tracer<'a> {
     pub fn new(scene: &'a Scene, size: [u32; 2]) -> Self {
         let mut patches = Vec::new();
         for (handle, mesh) in scene.iter::<Mesh>().filter(|(_, mesh)| mesh.visible) {
-            let (data, vertices, material) = (mesh.geometry.data(), posed(scene, mesh), scene.get(mesh.material));
+            let data = mesh.geometry.data();
+            let vertices = posed(scene, mesh);
+            let material = scene.get(mesh.material);
             let triangle = |indices: &[u32]| {
                 let indices = [0, 1, 2].map(|corner| indices[corner] as usize);
-                let ([a, b, c], normals) = (indices.map(|at| vertices[at].0), indices.map(|at| vertices[at].1));
+                let [a, b, c] = indices.map(|at| vertices[at].0);
+                let normals = indices.map(|at| vertices[at].1);
                 let uvs = indices.map(|at| data.uvs[0].get(at).copied().unwrap_or_default());
                 Triangle { corner: a, edges: [b - a, c - a], normals, uvs }
             };
@@ -114,16 +118,21 @@ impl<'a> Tracer<'a> {
                 continue;
             }
             for Triangle { corner, edges: [first, second], normals, uvs } in &patch.triangles {
-                let (face, offset) = (first.cross(*second), origin - *corner);
-                let (slant, turn) = (-direction.dot(face), offset.cross(direction));
-                let (distance, u, v) = (offset.dot(face) / slant, second.dot(turn) / slant, -first.dot(turn) / slant);
+                let face = first.cross(*second);
+                let offset = origin - *corner;
+                let slant = -direction.dot(face);
+                let turn = offset.cross(direction);
+                let distance = offset.dot(face) / slant;
+                let u = second.dot(turn) / slant;
+                let v = -first.dot(turn) / slant;
                 let inside = u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0 && distance < reach;
                 if inside
                     && is_solid(patch.material, uvs[0] + (uvs[1] - uvs[0]) * u as f32 + (uvs[2] - uvs[0]) * v as f32)
                 {
                     let face = face.normalize() * slant.signum();
                     let normal = (normals[0] * (1.0 - u - v) + normals[1] * u + normals[2] * v).normalize_or(face);
-                    let (position, normal) = (origin + direction * distance, normal * normal.dot(face).signum());
+                    let position = origin + direction * distance;
+                    let normal = normal * normal.dot(face).signum();
                     nearest = Some(Hit { mesh: patch.handle, position, face, normal, towards_origin: -direction });
                     reach = distance;
                 }

@@ -85,7 +85,9 @@ impl HostDevice {
         features: &Features,
         queue_family: u32,
     ) -> Self {
-        let (instance, device, features) = (instance.clone(), device.clone(), features.clone());
+        let instance = instance.clone();
+        let device = device.clone();
+        let features = features.clone();
         Self { instance, physical_device, device, features, queue_family, queue_index: 0 }
     }
 }

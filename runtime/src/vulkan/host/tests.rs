@@ -117,7 +117,8 @@ fn value_of(context: &Context, semaphore: vk::Semaphore) -> u64 {
 fn the_hosts_images_get_what_a_renderer_on_its_own_device_reads_back() {
     let host = Host::new();
     let settings = Settings { keep_depth: true, supersampling: 2, ..Settings::default() };
-    let (context, stage) = (host.context(), Stage::courtyard());
+    let context = host.context();
+    let stage = Stage::courtyard();
     let mut own = Device::new(SIZE);
     own.set_settings(settings);
     let wanted = own.draw(&stage.scene);
@@ -142,7 +143,8 @@ fn the_hosts_images_get_what_a_renderer_on_its_own_device_reads_back() {
 #[test]
 fn a_transparent_frame_is_laid_over_what_the_host_drew_before() {
     let host = Host::new();
-    let (context, mut stage) = (host.context(), Stage::flat());
+    let context = host.context();
+    let mut stage = Stage::flat();
     let pane = stage.place(shapes::sheet(), vec3(8.0, 0.0, 0.0), Vec3::splat(16.0));
     let base_colour = vec4(1.0, 0.0, 0.0, 0.5);
     stage.paint(pane, Material { unlit: true, alpha: AlphaMode::Blend, base_colour, ..Material::default() });
@@ -164,9 +166,11 @@ fn a_transparent_frame_is_laid_over_what_the_host_drew_before() {
 #[test]
 fn a_frame_waits_for_the_hosts_semaphore_and_neither_it_nor_a_readback_holds_up_the_caller() {
     let host = Host::new();
-    let (context, stage) = (host.context(), Stage::floor());
-    let ((image, target), gate, done) =
-        (canvas(&context, Format::R8G8B8A8_UNORM), timeline(&context), timeline(&context));
+    let context = host.context();
+    let stage = Stage::floor();
+    let (image, target) = canvas(&context, Format::R8G8B8A8_UNORM);
+    let gate = timeline(&context);
+    let done = timeline(&context);
     let mut renderer = host.renderer(Settings::default());
     render_into(&mut renderer, &stage.scene, &HostFrame::new(target).wait_for(*gate, 5).signal(*done, 7)).unwrap();
     let readback = renderer.request_pixels().unwrap();
@@ -182,8 +186,10 @@ fn a_frame_waits_for_the_hosts_semaphore_and_neither_it_nor_a_readback_holds_up_
 #[test]
 fn a_frame_that_is_not_submitted_signals_nothing_and_leaves_no_stale_shadow() {
     let host = Host::new();
-    let (context, mut stage) = (host.context(), Stage::courtyard());
-    let ((image, target), done) = (canvas(&context, Format::R8G8B8A8_UNORM), timeline(&context));
+    let context = host.context();
+    let mut stage = Stage::courtyard();
+    let (image, target) = canvas(&context, Format::R8G8B8A8_UNORM);
+    let done = timeline(&context);
     let mut renderer = lend(&host.handles, Options { memory_budget: Some(40 << 20), ..options() }).unwrap();
     render_into(&mut renderer, &stage.scene, &HostFrame::new(target)).unwrap();
     let first = picture_in(&context, &image);
@@ -219,7 +225,8 @@ fn a_frame_that_is_not_submitted_signals_nothing_and_leaves_no_stale_shadow() {
 fn a_device_that_lacks_a_feature_or_the_queue_is_refused_by_name() {
     let host = Host::new();
     let refusal = |change: fn(&mut HostDevice, &mut Options)| {
-        let (mut handles, mut options) = (host.handles.clone(), options());
+        let mut handles = host.handles.clone();
+        let mut options = options();
         change(&mut handles, &mut options);
         lend(&handles, options).err().expect("it is refused").to_string()
     };

@@ -17,7 +17,8 @@ const MOST_BACKDROPS: usize = 4;
 
 /// Returns whether there was anything to draw.
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: Set<sets::Camera>) -> Result<bool> {
-    let (Recorder { commands, targets, settings, .. }, area) = (recorder, viewport(&camera.camera));
+    let Recorder { commands, targets, settings, .. } = recorder;
+    let area = viewport(&camera.camera);
     // A debug view shows opaque surfaces alone, under whatever a later camera lays over them.
     let debugging = settings.debug_view.is_some() && camera.camera.flags & CAMERA_OVERLAY == 0;
     if debugging || camera.draws.blended.is_empty() && camera.particle_counts.is_empty() {

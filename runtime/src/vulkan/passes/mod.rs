@@ -121,8 +121,10 @@ impl Recorder<'_> {
             if let (MeshShaders::Linked(..), Some((_, material))) = (shaders, class.key.shader) {
                 self.user_sets.surfaces[&material].bind(commands, vk::PipelineBindPoint::GRAPHICS);
             }
-            let (indices, first_vertex) = (class.indices_in_run(*piece, *level, *run), class.first_vertex as i32);
-            let (count, instances) = (indices.len() as u32, items.len() as u32);
+            let indices = class.indices_in_run(*piece, *level, *run);
+            let first_vertex = class.first_vertex as i32;
+            let count = indices.len() as u32;
+            let instances = items.len() as u32;
             // SAFETY: recording, in a render pass. A geometry's indices were checked against its vertices when it was
             // made, and all ranges come from the plan that filled the buffers.
             unsafe {

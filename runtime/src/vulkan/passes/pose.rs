@@ -68,7 +68,8 @@ impl PoseSources {
 
             let [position, frame] =
                 [size_of::<c::VertexPosition>(), size_of::<c::VertexFrame>()].map(|size| size as u64);
-            let (first, count) = (u64::from(class.first_vertex), u64::from(block.vertex_count));
+            let first = u64::from(class.first_vertex);
+            let count = u64::from(block.vertex_count);
             let [rest, offsets, influences] = source.parts;
             let positions = buffers.positions.span(first * position, count * position);
             let frames = buffers.frames.span(first * frame, count * frame);
@@ -147,7 +148,8 @@ impl Source {
             })?;
         }
         upload::write(commands, &self.buffer, influences, count * data.influences.len(), |at| {
-            let (set, at) = (&data.influences[at / count], at % count);
+            let set = &data.influences[at / count];
+            let at = at % count;
             InfluenceRecord { joints: set.joints[at].map(u32::from).into(), weights: set.weights[at] }
         })
     }

@@ -24,7 +24,8 @@ type Level = Option<usize>;
 /// Fills the pyramid from one camera's part of the picture, and leaves it ready to be sampled.
 pub(in crate::vulkan) fn record_backdrop(recorder: &Recorder, camera: &CameraUBO) -> Result<()> {
     let picture = UVec2::from(recorder.targets.picture.shape.size).as_vec2();
-    let (origin, extent) = (camera.origin.as_vec2() / picture, camera.size.as_vec2() / picture);
+    let origin = camera.origin.as_vec2() / picture;
+    let extent = camera.size.as_vec2() / picture;
     resample(recorder, None, Some(0), FilterPush { origin, extent, ..copying() })?;
     descend(recorder)?;
     recorder.commands.prepare([(&*recorder.targets.pyramid.image, Use::SAMPLE)]);

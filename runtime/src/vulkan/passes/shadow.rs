@@ -35,7 +35,9 @@ fn record_groups(
     groups: &[Group],
     map: &ShadowMap,
 ) -> Result<()> {
-    let (commands, jobs, image) = (recorder.commands, &plan.jobs, &map.image);
+    let commands = recorder.commands;
+    let jobs = &plan.jobs;
+    let image = &map.image;
     let all = area(UVec2::ZERO, image.shape.size.into());
     let scissor = |job: usize| area(jobs.rects[job].min, jobs.rects[job].max - jobs.rects[job].min);
     let draw = |group: &Group| {

@@ -42,7 +42,8 @@ impl<L> Shaders<L> {
         let own = outputs.attachments();
         let mut outputs = [ColourAttachment::UNUSED; MAX_COLOURS];
         outputs[..own.as_ref().len()].copy_from_slice(own.as_ref());
-        let (bindings, attributes) = (input.bindings(), input.attributes());
+        let bindings = input.bindings();
+        let attributes = input.attributes();
         Self { program: Program::of(pipeline), bindings, attributes, outputs, layout: PhantomData }
     }
 }

@@ -120,7 +120,8 @@ impl<'a> Writer<'a> {
     fn new(commands: &'a mut Commands, layout: &'a UserLayout, textures: &'a Textures, count: usize) -> Result<Self> {
         let mut empty = Vec::new();
         if count > 0 {
-            let (context, descriptor_count) = (commands.context.clone(), count as u32);
+            let context = commands.context.clone();
+            let descriptor_count = count as u32;
             let sizes: Vec<_> =
                 layout.bindings.iter().map(|&(_, ty)| vk::DescriptorPoolSize { ty, descriptor_count }).collect();
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(descriptor_count).pool_sizes(&sizes);

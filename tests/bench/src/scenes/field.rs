@@ -91,8 +91,10 @@ impl Field {
             }
             casters.push(node);
         }
-        let (casters, lights) = (glb.group(&casters), self.lights(&mut glb, &mut rng));
-        let (floor, rig) = (self.floor(&mut glb), self.camera_rig(&mut glb));
+        let casters = glb.group(&casters);
+        let lights = self.lights(&mut glb, &mut rng);
+        let floor = self.floor(&mut glb);
+        let rig = self.camera_rig(&mut glb);
         glb.add("scenes", json!({ "nodes": [floor, casters, lights, rig] }));
 
         let turning: &[(usize, f32)] = match regime {
@@ -108,16 +110,20 @@ impl Field {
     }
 
     fn floor(&self, glb: &mut Glb) -> usize {
-        let (slab, grey) = (glb.primitive(&shapes::block(self.extent * 0.75, -0.2, 0.0)), glb.material([0.5; 3], 0.9));
+        let slab = glb.primitive(&shapes::block(self.extent * 0.75, -0.2, 0.0));
+        let grey = glb.material([0.5; 3], 0.9);
         let mesh = glb.mesh(slab, grey);
         glb.node(json!({ "mesh": mesh }), Vec3::ZERO, Quat::IDENTITY)
     }
 
     fn lights(&self, glb: &mut Glb, rng: &mut Rng) -> usize {
         let mut nodes = vec![super::sun(glb)];
-        let (columns, rows, scale) = (self.lamp_columns, self.lamps.div_ceil(self.lamp_columns), self.lamp_scale);
+        let columns = self.lamp_columns;
+        let rows = self.lamps.div_ceil(self.lamp_columns);
+        let scale = self.lamp_scale;
         for index in 0..self.lamps {
-            let (row, column) = (index / columns, index % columns);
+            let row = index / columns;
+            let column = index % columns;
             let [x, z] = [(column, columns), (row, rows)]
                 .map(|(cell, cells)| ((cell as f32 + between(rng, 0.35, 0.65)) / cells as f32 - 0.5) * self.extent);
             let (mut lamp, candela, range, height, rotation) = if (row + column) % 2 == 1 {

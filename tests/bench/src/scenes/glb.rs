@@ -61,7 +61,8 @@ impl Glb {
     }
 
     fn accessor<T: bytemuck::Pod>(&mut self, values: &[T], component: u32, width: usize) -> usize {
-        let (view, count) = (self.view(bytemuck::cast_slice(values)), values.len() / width);
+        let view = self.view(bytemuck::cast_slice(values));
+        let count = values.len() / width;
         let ty = match width {
             1 => "SCALAR".into(),
             16 => "MAT4".into(),
@@ -145,7 +146,8 @@ impl Glb {
         let mut text = serde_json::to_vec(&self.document)?;
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |value: usize| u32::try_from(value).map(u32::to_le_bytes);
-        let (text_length, buffer_length) = (word(text.len())?, word(self.buffer.len())?);
+        let text_length = word(text.len())?;
+        let buffer_length = word(self.buffer.len())?;
         let body = [&text_length[..], b"JSON", &text, &buffer_length, b"BIN\0", &self.buffer].concat();
         Ok(std::fs::write(path, [&b"glTF"[..], &word(2)?, &word(12 + body.len())?, &body].concat())?)
     }

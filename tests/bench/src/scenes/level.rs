@@ -46,7 +46,8 @@ impl<'a> Level<'a> {
 
     /// Places a mesh, turned at random, at a size between two.
     pub fn scatter(&mut self, mesh: usize, foot: Vec3, [smallest, largest]: [f32; 2]) {
-        let (size, turn) = (between(&mut self.rng, smallest, largest), self.any_turn());
+        let size = between(&mut self.rng, smallest, largest);
+        let turn = self.any_turn();
         self.nodes.push(self.glb.node(json!({ "mesh": mesh, "scale": ([size; 3]) }), foot, turn));
     }
 
@@ -64,7 +65,8 @@ impl<'a> Level<'a> {
 
     /// A character who walks round a point once in each loop.
     pub fn person(&mut self, centre: Vec3) {
-        let (playing, turn) = (self.action == Action::Play, self.any_turn());
+        let playing = self.action == Action::Play;
+        let turn = self.any_turn();
         let body = self.character.place(&mut self.glb, Vec3::NEG_X, Quat::IDENTITY, PERSON_HEIGHT, playing);
         let pivot = self.glb.node(json!({ "children": [body] }), centre, turn);
         if playing {

@@ -184,7 +184,8 @@ pub struct Prefab<'a> {
 impl Prefab<'_> {
     /// Stands a copy on a point, scaled so that its longest side is `size`. Returns its node.
     pub fn place(&self, glb: &mut Glb, foot: Vec3, turn: Quat, size: f32, animated: bool) -> usize {
-        let (nodes, skins) = (glb.count("nodes"), glb.count("skins"));
+        let nodes = glb.count("nodes");
+        let skins = glb.count("skins");
         for node in self.source.list("nodes") {
             let mut copy = renumbered(node, &[("children", nodes), ("skin", skins), ("mesh", self.first_mesh)]);
             copy.as_object_mut().map(|fields| fields.remove("camera"));

@@ -47,7 +47,8 @@ impl Hills {
             shape.positions.push(self.ground(at).into());
             shape.normals.push(slope(Vec2::Y).cross(slope(Vec2::X)).normalize().into());
             if row < CHUNK && column < CHUNK {
-                let (here, below) = (row * (CHUNK + 1) + column, (row + 1) * (CHUNK + 1) + column);
+                let here = row * (CHUNK + 1) + column;
+                let below = (row + 1) * (CHUNK + 1) + column;
                 shape.indices.extend([here, below, here + 1, here + 1, below, below + 1]);
             }
         }
@@ -68,7 +69,9 @@ pub fn build(mut level: Level) -> Result<Glb> {
     }
 
     let Level { glb, rng, .. } = &mut level;
-    let (tree, tuft, rock) = (tree(glb, rng)?, tuft(glb, rng)?, rock(glb));
+    let tree = tree(glb, rng)?;
+    let tuft = tuft(glb, rng)?;
+    let rock = rock(glb);
     for (mesh, count, reach, sizes, clearance) in [
         (tree, TREES, HALF_WIDTH, [0.7, 1.4], 5.0),
         (rock, ROCKS, HALF_WIDTH, [0.3, 1.5], 2.0),
@@ -113,7 +116,8 @@ fn tuft(glb: &mut Glb, rng: &mut Rng) -> Result<usize> {
 /// A mesh of two-sided, cut-out squares, each given by its centre, its turn and half its width.
 fn cards(glb: &mut Glb, cards: impl Iterator<Item = (Vec3, Quat, f32)>, pattern: textures::Pattern) -> Result<usize> {
     const CORNERS: [Vec2; 4] = [vec2(-1.0, -1.0), vec2(1.0, -1.0), vec2(1.0, 1.0), vec2(-1.0, 1.0)];
-    let (mut shape, mut uvs) = (Shape::default(), Vec::new());
+    let mut shape = Shape::default();
+    let mut uvs = Vec::new();
     for (centre, turn, half) in cards {
         shape.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| shape.positions.len() as u32 + corner));
         shape.positions.extend(CORNERS.map(|corner| (centre + turn * corner.extend(0.0) * half).to_array()));

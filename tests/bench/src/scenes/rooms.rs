@@ -30,7 +30,9 @@ pub fn build(mut level: Level, bricks: bool) -> Result<Glb> {
     let primitive = level.glb.primitive(&cube);
     let plain = level.glb.mesh(primitive, material);
     let slab = |level: &mut Level, low: Vec3, high: Vec3| {
-        let (centre, size, mut mesh) = ((low + high) / 2.0, (high - low).abs(), plain);
+        let centre = (low + high) / 2.0;
+        let size = (high - low).abs();
+        let mut mesh = plain;
         if bricks {
             let uvs = cube.projected_uvs(|point| (centre + point * size) / 2.0);
             let primitive = level.glb.textured_primitive(&cube, &uvs);
@@ -43,7 +45,8 @@ pub fn build(mut level: Level, bricks: bool) -> Result<Glb> {
     slab(&mut level, vec3(line(0), -THICKNESS, line(0)), vec3(line(ROOMS), 0.0, line(ROOMS)));
     for (across, along) in (0..=ROOMS).flat_map(|across| (0..ROOMS).map(move |along| (across, along))) {
         for swap in [|point: Vec3| point, Vec3::zyx] {
-            let (start, end) = (line(along), line(along + 1));
+            let start = line(along);
+            let end = line(along + 1);
             let wall = |[from, to]: [f32; 2], bottom: f32| {
                 let [near, far] = [-0.5, 0.5].map(|side| line(across) + side * THICKNESS);
                 [swap(vec3(from, bottom, near)), swap(vec3(to, HEIGHT, far))]

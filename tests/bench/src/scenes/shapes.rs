@@ -55,7 +55,8 @@ pub fn lathe(segments: u32, strips: &[Strip]) -> Shape {
         for (ring, pair) in (base..).step_by(segments as usize).zip(strip.windows(2)) {
             let off_axis = |end: usize| pair[end][0].x > 1e-6;
             for segment in 0..segments {
-                let (a, b) = (ring + segment, ring + (segment + 1) % segments);
+                let a = ring + segment;
+                let b = ring + (segment + 1) % segments;
                 shape.indices.extend(off_axis(0).then_some([a, b, b + segments]).into_iter().flatten());
                 shape.indices.extend(off_axis(1).then_some([a, b + segments, a + segments]).into_iter().flatten());
             }

@@ -32,14 +32,16 @@ pub fn lights(count: usize) -> Glb {
 
 /// Swaying spindles of 3,000 triangles, each with a skeleton of its own.
 pub fn characters(count: usize) -> Glb {
-    let (mut glb, bone) = (Glb::new(), CHARACTER_HEIGHT / (JOINTS - 1) as f32);
+    let mut glb = Glb::new();
+    let bone = CHARACTER_HEIGHT / (JOINTS - 1) as f32;
     let outline = shapes::arc(vec2(0.0, 0.5), 0.5, PI, 48).into_iter();
     let stretch = vec2(0.5, CHARACTER_HEIGHT);
     let body = shapes::lathe(
         32,
         &[outline.map(|[point, normal]| [point * stretch, (normal / stretch).normalize()]).collect()],
     );
-    let (mut joints, mut weights) = (Vec::new(), Vec::new());
+    let mut joints = Vec::new();
+    let mut weights = Vec::new();
     for [_, height, _] in &body.positions {
         let below = ((height / bone) as u16).min(JOINTS as u16 - 2);
         let share = (height / bone - f32::from(below)).clamp(0.0, 1.0);
@@ -73,13 +75,15 @@ pub fn characters(count: usize) -> Glb {
 
 /// One ribbed ring, which turns under the lights.
 pub fn one_mesh(triangles: usize) -> Glb {
-    let (mut glb, side) = (Glb::new(), (triangles / 2).isqrt() as u32);
+    let mut glb = Glb::new();
+    let side = (triangles / 2).isqrt() as u32;
     let rib = |[point, normal]: [Vec2; 2]| {
         let (height, slope) = (40.0 * normal.to_angle()).sin_cos();
         [point + 0.03 * height * normal, (normal - 0.8 * slope * normal.perp()).normalize()]
     };
     let ring = shapes::lathe(side, &[shapes::arc(vec2(7.0, 1.6), 1.5, TAU, side).into_iter().map(rib).collect()]);
-    let (primitive, blue) = (glb.primitive(&ring), glb.material([0.2, 0.4, 0.7], 0.4));
+    let primitive = glb.primitive(&ring);
+    let blue = glb.material([0.2, 0.4, 0.7], 0.4);
     let mesh = glb.mesh(primitive, blue);
     Field { casters: 1, ..Field::SMALL }
         .build_with(glb, Regime::All, |glb, _, position, _| glb.node(json!({ "mesh": mesh }), position, Quat::IDENTITY))
@@ -87,7 +91,8 @@ pub fn one_mesh(triangles: usize) -> Glb {
 
 /// Boxes that each have a material and a texture of their own.
 pub fn textured(count: usize, texture_size: u32) -> Result<Glb> {
-    let (mut glb, mut rng) = (Glb::new(), Rng::with_seed(2));
+    let mut glb = Glb::new();
+    let mut rng = Rng::with_seed(2);
     let block @ Shape { positions, .. } = &shapes::block(0.4, 0.0, 0.8);
     let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
     let primitive = glb.textured_primitive(block, &corners.repeat(positions.len() / corners.len()));
@@ -95,7 +100,8 @@ pub fn textured(count: usize, texture_size: u32) -> Result<Glb> {
     for _ in 0..count {
         let view = glb.view(&noisy_png(texture_size, &mut rng)?);
         let image = glb.add("images", json!({ "bufferView": view, "mimeType": "image/png" }));
-        let (texture, material) = (glb.add("textures", json!({ "source": image })), glb.material([1.0; 3], rng.f32()));
+        let texture = glb.add("textures", json!({ "source": image }));
+        let material = glb.material([1.0; 3], rng.f32());
         glb.document["materials"][material]["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": texture });
         meshes.push(glb.mesh(primitive.clone(), material));
     }

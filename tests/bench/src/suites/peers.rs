@@ -54,7 +54,8 @@ fn target(scene: &str) -> Option<f64> {
 }
 
 fn compare(ours: &Run, peer: &Run) -> [String; 6] {
-    let (frame, peers_frame) = (ours.figure("frame_ms"), peer.figure("frame_ms"));
+    let frame = ours.figure("frame_ms");
+    let peers_frame = peer.figure("frame_ms");
     let target = target(&ours.scene).filter(|_| ours.mode == Mode::Shadows);
     [
         peer.renderer.clone(),
