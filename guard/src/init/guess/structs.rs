@@ -144,7 +144,9 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
         });
         level = parts.filter(|part| !chosen.contains_key(part)).collect();
     }
-    chosen.retain(|index, _| !paired.contains(index));
+    // A block that only wraps a struct of its name is written as that struct is, so it needs no entry beside it.
+    let paired_names: HashSet<String> = paired.iter().map(|&it| of_shader(&declarations[it]).to_string()).collect();
+    chosen.retain(|&index, _| !paired_names.contains(&of_shader(&declarations[index]).to_string()));
     adopt_copies(declarations, &mut chosen);
     drop_alternatives(declarations, &mut chosen);
 
