@@ -55,6 +55,7 @@ const int REFRACTION_ID = 8;
 const int TRANSPARENT_ID = 9;
 const int STRAIGHT_ALPHA_ID = 10;
 const int TARGET_ENCODES_SRGB_ID = 11;
+const int MATTE_ID = 15;
 // Whether any material has a user's shader.
 const int USER_SURFACES_ID = 20;
 // What one draw into the G-buffer needs.

@@ -43,7 +43,7 @@ void main() {
     if (coverage == 0.0) discard;
 
     Shaded shaded = shade(fragment, inOffset, ivec2(gl_FragCoord.xy), 1.0);
-    if (cameraHas(CAMERA_MATTE)) shaded.light = vec4(0.0);
+    if (MATTE) shaded.light = vec4(0.0);
     vec4 passed = vec4(shaded.transmitted, largest(shaded.transmitted));
     added = coverage * (REFRACTION ? shaded.light + passed * refracted(fragment, material) : shaded.light);
     kept = mix(vec4(1.0), REFRACTION ? vec4(0.0) : passed, coverage);

@@ -6,8 +6,6 @@ const uint CAMERA_ORTHOGRAPHIC = 1u;
 const uint CAMERA_OVERLAY = 2u;
 const uint CAMERA_TONE_MAP = 4u;
 const uint CAMERA_FLAT_BACKGROUND = 8u;
-// Surfaces add no light and the background is white, so that the picture becomes the share of the background that shows.
-const uint CAMERA_MATTE = 16u;
 
 // Depth is reversed: 1 is nearest. All light is already multiplied by the exposure.
 layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {

@@ -90,7 +90,7 @@ void main() {
     if (!inViewport(pixel)) return;
     float depth = texelFetch(depthImage, pixel, 0).r;
     if (depth > 0.0) {
-        imageStore(picture, pixel, cameraHas(CAMERA_MATTE) ? vec4(0.0) : foreground(pixel, depth));
+        imageStore(picture, pixel, MATTE ? vec4(0.0) : foreground(pixel, depth));
     } else if (!cameraHas(CAMERA_OVERLAY)) {
         imageStore(picture, pixel, background(pixel));
     }

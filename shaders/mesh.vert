@@ -8,7 +8,8 @@
 invariant gl_Position;
 
 void main() {
-    vec3 towardEye = (camera.flags & CAMERA_ORTHOGRAPHIC) != 0u ? -camera.forward : vec3(0.0);
+    // Without a branch. See cameraHas.
+    vec3 towardEye = mix(vec3(0.0), -camera.forward, bvec3((camera.flags & CAMERA_ORTHOGRAPHIC) != 0u));
     gl_Position = camera.viewProj * vec4(placeVertex(camera.eye, towardEye), 1.0);
 #ifdef TEXTURED
     gl_PointSize = 1.0;

@@ -1,6 +1,7 @@
 // A round particle with a soft edge.
 #version 460
 #extension GL_GOOGLE_include_directive : require
+#include "lib/settings.glsl"
 #include "lib/view.glsl"
 
 layout(location = 0) in vec2 corner;
@@ -12,6 +13,6 @@ void main() {
     float inside = max(1.0 - dot(corner, corner), 0.0);
     float strength = inside * inside, coverage = min(colour.a, 1.0) * strength;
     added = vec4(min(colour.rgb * strength, BRIGHTEST), exactPeak(colour.rgb, false) * coverage);
-    if (cameraHas(CAMERA_MATTE)) added = vec4(0.0);
+    if (MATTE) added = vec4(0.0);
     kept = vec4(1.0 - coverage);
 }

@@ -16,6 +16,8 @@ layout(constant_id = USER_SURFACES_ID) const bool USER_SURFACES = true;
 layout(constant_id = REFRACTION_ID) const bool REFRACTION = true;
 // Whether the background is left out, and a matte says how much of it would show.
 layout(constant_id = TRANSPARENT_ID) const bool TRANSPARENT = false;
+// Whether this pass draws that matte: surfaces add no light, and the background is white.
+layout(constant_id = MATTE_ID) const bool MATTE = false;
 // Of a copy to another image: whether the source's colours are yet to be multiplied by its alpha, and whether the
 // target's format encodes what is written.
 layout(constant_id = STRAIGHT_ALPHA_ID) const bool STRAIGHT_ALPHA = false;

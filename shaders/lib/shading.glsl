@@ -52,7 +52,7 @@ Shaded shade(Fragment fragment, vec3 offset, ivec2 pixel, float screenOcclusion)
     int selfSlot = character == NO_CHARACTER ? -1 : selfSlotOf(character);
     vec3 outside = offset + surface.toEye * camera.depthError;
     // A simplified surface may lie inside the real one, and so in its shadow.
-    float clipW = cameraHas(CAMERA_ORTHOGRAPHIC) ? 1.0 : viewDepth(offset);
+    float clipW = mix(viewDepth(offset), 1.0, cameraHas(CAMERA_ORTHOGRAPHIC));
     if ((flags & MESH_SIMPLIFIABLE) != 0u) outside += fragment.face * (camera.lodError * clipW);
     Receiver receiver = Receiver(outside, fragment.face, surface.toEye, viewDepth(offset), selfSlot);
 

@@ -4,6 +4,8 @@
 #include "../camera_ubo.glsl"
 #include "math.glsl"
 
+// Where meshes are drawn, select by these with `mix`. A branch can make lavapipe 22 compile a user's material anew for
+// each draw, and keep every copy.
 bool cameraHas(uint flag) { return (camera.flags & flag) != 0u; }
 
 bool inViewport(ivec2 pixel) {
@@ -20,12 +22,12 @@ vec3 offsetAt(ivec2 pixel, float depth) {
 
 float viewDepth(vec3 offset) { return dot(offset, camera.forward); }
 
-vec3 towardEye(vec3 offset) { return cameraHas(CAMERA_ORTHOGRAPHIC) ? -camera.forward : -normalize(offset); }
+vec3 towardEye(vec3 offset) { return -mix(normalize(offset), camera.forward, bvec3(cameraHas(CAMERA_ORTHOGRAPHIC))); }
 
 // What the picture's alpha holds for light that is to be shown as it is, or else tone-mapped. See tone_map.glsl.
 float exactPeak(vec3 colour, bool exact) {
     // Twice what it takes to clip, so that no rounding in a blend falls short of that.
-    return !cameraHas(CAMERA_TONE_MAP) ? 2.0 : exact ? largest(colour) : 0.0;
+    return mix(2.0, exact ? largest(colour) : 0.0, cameraHas(CAMERA_TONE_MAP));
 }
 
 #endif

@@ -32,7 +32,7 @@ use crate::{Result, Settings};
 ///
 /// The picture is the surfaces' light plus a share of the background. So a transparent frame is drawn twice, once for
 /// each term, and glass, blending and particles need no rule of their own.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Background {
     /// The scene's.
     Own,
@@ -47,7 +47,7 @@ impl Background {
         match self {
             Self::Own => camera,
             Self::Black => c::CameraUBO { flags, background: Vec3::ZERO, ..camera },
-            Self::Matte => c::CameraUBO { flags: flags | c::CAMERA_MATTE, background: Vec3::ONE, ..camera },
+            Self::Matte => c::CameraUBO { flags, background: Vec3::ONE, ..camera },
         }
     }
 }
@@ -145,6 +145,7 @@ impl Resources {
             user_sets: &user_sets,
             targets,
             settings,
+            matte: false,
         };
         self.meshes.bind(commands, shadow_items);
         for family in Family::ALL {
@@ -156,11 +157,11 @@ impl Resources {
         commands.prepare(self.shadows.maps.iter().map(|map| (&map.image, Use::SAMPLE)));
 
         if settings.transparent {
-            let unoccluded = Recorder { settings: Settings { ssao: false, ..settings }, ..recorder };
-            self.record_cameras(&unoccluded, timer, plan, &matte_sets, Background::Matte)?;
+            let matte = Recorder { settings: Settings { ssao: false, ..settings }, matte: true, ..recorder };
+            self.record_cameras(&matte, timer, plan, &matte_sets)?;
             targets.keep_matte(commands);
         }
-        self.record_cameras(&recorder, timer, plan, &camera_sets, background)?;
+        self.record_cameras(&recorder, timer, plan, &camera_sets)?;
         if settings.bloom {
             pyramid::record_bloom(&recorder)?;
         }
@@ -176,18 +177,16 @@ impl Resources {
         timer: &mut Timer,
         plan: &FramePlan,
         sets: &[Set<sets::Camera>],
-        background: Background,
     ) -> Result<()> {
-        let &Recorder { commands, pipelines, targets, settings, .. } = recorder;
-        let is_matte = background == Background::Matte;
-        let view_depths = targets.view_depths.as_ref().filter(|_| !is_matte);
-        let mesh_numbers = targets.mesh_numbers.as_ref().filter(|_| !is_matte);
+        let &Recorder { commands, pipelines, targets, settings, matte, .. } = recorder;
+        let view_depths = targets.view_depths.as_ref().filter(|_| !matte);
+        let mesh_numbers = targets.mesh_numbers.as_ref().filter(|_| !matte);
         let finisher = Finisher { commands, pipelines, targets, settings };
         let covers = |CameraPlan { camera, .. }: &CameraPlan| {
             camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.picture.shape.size.into()
         };
         if !plan.cameras.first().is_some_and(covers) {
-            fill(commands, &targets.picture, is_matte.into());
+            fill(commands, &targets.picture, matte.into());
             view_depths.inspect(|image| fill(commands, image, f32::INFINITY));
             mesh_numbers.inspect(|image| fill(commands, image, 0.0));
         }
@@ -201,7 +200,7 @@ impl Resources {
             if blend::record(recorder, camera, set)? {
                 timer.stamp(commands, Part::Blend);
             }
-            if !passes.is_empty() && !is_matte && settings.debug_view.is_none() {
+            if !passes.is_empty() && !matte && settings.debug_view.is_none() {
                 user::record(recorder, camera, passes)?;
                 timer.stamp(commands, Part::Finish);
             }

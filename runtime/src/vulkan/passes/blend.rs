@@ -95,15 +95,15 @@ fn draw_surfaces(recorder: &Recorder, camera: Set<sets::Camera>, draws: &[Draw])
     recorder.draw_for(camera, sides)
 }
 
-fn style(class: &Class, Recorder { targets, settings, .. }: &Recorder) -> Style<layouts::Scene> {
+fn style(class: &Class, &Recorder { targets, settings, matte, .. }: &Recorder) -> Style<layouts::Scene> {
     let state = class.key.state;
     let soft_shadows = settings.shadow_filter == ShadowFilter::Soft;
     let layers = state.layered || state.shading.transmits();
     let refraction = state.shading == Shading::Refracting;
     let added = targets.picture.whole().output();
     let shaders = match class.key.shader {
-        None => Own(shaders!(blend { soft_shadows, layers, refraction } -> { added })),
-        Some((user, _)) => Linked(shaders!(user_blend { soft_shadows, layers, refraction } -> { added }), user),
+        None => Own(shaders!(blend { soft_shadows, layers, refraction, matte } -> { added })),
+        Some((user, _)) => Linked(shaders!(user_blend { soft_shadows, layers, refraction, matte } -> { added }), user),
     };
     // A refracting surface replaces what is behind it, so its own farther triangles must not replace it in turn.
     let blended = State { depth_write: refraction, ..mesh_state(state.topology) };
@@ -112,12 +112,12 @@ fn style(class: &Class, Recorder { targets, settings, .. }: &Recorder) -> Style<
 
 fn draw_particles(recorder: &Recorder, camera: Set<sets::Camera>, counts: &[u32]) -> Result<()> {
     const CORNERS: u32 = 4;
-    let Recorder { commands, pipelines, targets, .. } = recorder;
+    let &Recorder { commands, pipelines, targets, matte, .. } = recorder;
     if counts.is_empty() {
         return Ok(());
     }
     let state = State { topology: vk::PrimitiveTopology::TRIANGLE_STRIP, depth_write: false, ..State::OPAQUE };
-    pipelines.bind(commands, &shaders!(particles -> { added: targets.picture.whole().output() }), state)?;
+    pipelines.bind(commands, &shaders!(particles { matte } -> { added: targets.picture.whole().output() }), state)?;
     commands.set_faces(vk::CullModeFlags::NONE, false);
     let layout = pipelines.layouts.get::<layouts::Particles>()?;
     for (&count, emitter) in counts.iter().zip(0..) {

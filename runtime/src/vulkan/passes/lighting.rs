@@ -21,6 +21,7 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: S
         ssao: settings.ssao,
         debug_view: debug_view(settings),
         layers: camera.draws.has_layers,
+        matte: recorder.matte,
         user_surfaces: !recorder.user_sets.surfaces.is_empty(),
     };
     pipelines.dispatch(commands, pipeline, sets, &(), pixels)

@@ -37,6 +37,8 @@ pub(super) struct Recorder<'a> {
     pub frame_set: Set<sets::Frame>,
     pub targets: &'a Targets,
     pub settings: Settings,
+    /// Whether the picture is to hold the share of the background that shows, in place of light.
+    pub matte: bool,
 }
 
 /// The layout of some pipelines that draw meshes.
