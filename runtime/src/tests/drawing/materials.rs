@@ -125,7 +125,9 @@ fn at_any_size_every_texel_counts_towards_a_distant_texture() {
             let image = crate::Texture::new([width, height], texels.collect()).unwrap();
             let distant = TextureRef { transform: Affine2::from_scale(Vec2::splat(301.7)), ..image.into() };
             let found = linear(&device.draw(&filled(shapes::sheet_data(), unlit(distant)).scene)[(9, 9)]).x;
-            assert!((found * width as f32 - 1.0).abs() < 0.04, "{found} for column {white} of {width}×{height}");
+            // A device may round a mip level either way. Near 1/125, one step of 8-bit sRGB is 0.0006.
+            let allowed = (0.04 / width as f32).max(0.0006);
+            assert!((found - 1.0 / width as f32).abs() < allowed, "{found} for column {white} of {width}×{height}");
         }
     }
 }
