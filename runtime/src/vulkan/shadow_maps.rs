@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::{self, ImageUsageFlags as Usage};
 use glam::UVec2;
 
-use super::commands::{Commands, Use};
+use super::commands::{Commands, DepthAttachment, Use};
 use super::context::{Context, Owned};
 use super::generated::view::D2Array;
 use super::generated::{CombinedImageSampler, ComparisonSampler, Depth, Format, ImageView, StorageBuffer};
@@ -47,11 +47,24 @@ impl ShadowMap {
         let new = Self::shape(family, plan);
         if (old.size, old.layers) != (new.size, new.layers) {
             let retired = std::mem::replace(self, Self::new(&commands.context, family, plan)?);
+            if !plan.carried.is_empty() {
+                self.clear(commands)?;
+            }
             let runs = plan.carried.chunk_by(|a, b| a.map(|layer| layer + 1) == *b);
             self.copy(commands, &retired, runs.map(|run| (run[0], run.len() as u32, [UVec2::ZERO, new.size.into()])));
             commands.retire(retired);
         }
         Ok(())
+    }
+
+    /// A precaution before a copy into a new image. NVIDIA's driver has shown wrong tiles in layers that were still
+    /// undefined when others were copied in, and then drawn.
+    fn clear(&self, commands: &Commands) -> Result<()> {
+        let shape = self.image.shape;
+        let all = vk::Rect2D::from(vk::Extent2D { width: shape.size[0], height: shape.size[1] });
+        let depth = DepthAttachment { view: *self.image.view, format: shape.format, load: vk::AttachmentLoadOp::CLEAR };
+        commands.prepare([(&self.image, Use::DEPTH)]);
+        commands.render((all, shape.all().layer_count), &[], Some(depth), || Ok(()))
     }
 
     /// Copies from another map of its format. Each part is a first layer there and here, a number of layers, and the
