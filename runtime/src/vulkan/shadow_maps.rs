@@ -10,6 +10,7 @@ use super::context::{Context, Owned};
 use super::generated::view::D2Array;
 use super::generated::{CombinedImageSampler, ComparisonSampler, Depth, Format, ImageView, StorageBuffer};
 use super::memory::{Image, ImageShape};
+use super::passes::area;
 use super::targets::Depths;
 use crate::Result;
 use crate::contract as c;
@@ -61,7 +62,7 @@ impl ShadowMap {
     /// undefined when others were copied in, and then drawn.
     fn clear(&self, commands: &Commands) -> Result<()> {
         let shape = self.image.shape;
-        let all = vk::Rect2D::from(vk::Extent2D { width: shape.size[0], height: shape.size[1] });
+        let all = area(UVec2::ZERO, shape.size.into());
         let depth = DepthAttachment { view: *self.image.view, format: shape.format, load: vk::AttachmentLoadOp::CLEAR };
         commands.prepare([(&self.image, Use::DEPTH)]);
         commands.render((all, shape.all().layer_count), &[], Some(depth), || Ok(()))

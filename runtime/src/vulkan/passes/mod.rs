@@ -188,7 +188,7 @@ fn debug_view(settings: &Settings) -> i32 {
     }
 }
 
-fn area(min: glam::UVec2, size: glam::UVec2) -> vk::Rect2D {
+pub(super) fn area(min: glam::UVec2, size: glam::UVec2) -> vk::Rect2D {
     let offset = vk::Offset2D { x: min.x as i32, y: min.y as i32 };
     vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } }
 }
