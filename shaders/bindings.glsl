@@ -1,5 +1,5 @@
-// The numbers of whatever is not a block: images, vertex attributes and specialization constants. They keep the shaders
-// apart from each other. The host takes them from the compiled modules.
+// Descriptor sets, image bindings, vertex locations and specialization constant ids. Listing them in one file keeps two
+// shaders from taking the same number. The host reads the numbers from the compiled modules.
 #ifndef BINDINGS_GLSL
 #define BINDINGS_GLSL
 
@@ -7,12 +7,12 @@ const int FRAME_SET = 0;
 const int MATERIAL_SET = 1;
 const int CAMERA_SET = 2;
 const int DEFORM_SET = 3;
-// A pass that makes one image from another takes the same set, which changes with each dispatch.
+// Passes that make one image from another reuse the deform set's number. Both sets change with each dispatch.
 const int FILTER_SET = DEFORM_SET;
 
 const int MATERIAL_TEXTURES_BINDING = 0;
 
-// In the camera's set, after its blocks.
+// Images in the camera's set, numbered after its blocks.
 const int CASCADE_MAP_BINDING = 10;
 const int WORLD_ONLY_MAP_BINDING = 11;
 const int SELF_MAP_BINDING = 12;
@@ -30,7 +30,7 @@ const int ENVIRONMENT_BINDING = 23;
 const int ALBEDO_TABLE_BINDING = 24;
 const int BACKDROP_BINDING = 25;
 
-// In the filter set, after the blocks for deforming.
+// Images in the filter set, numbered after the deform set's blocks.
 const int FILTER_SOURCE_BINDING = 10;
 const int FILTER_TARGET_BINDING = 11;
 
@@ -42,23 +42,23 @@ const int TANGENT_LOCATION = 4;
 const int UV_LOCATION = 5;
 const int COLOUR_LOCATION = 6;
 
-// The settings, so that a pipeline holds no code for what is switched off.
+// These follow the renderer's settings, so that a pipeline holds no code for a feature that is off.
 const int SOFT_SHADOWS_ID = 2;
 const int SSAO_ID = 3;
 const int ANTI_ALIASING_ID = 4;
 const int DEBUG_VIEW_ID = 5;
 const int SUPERSAMPLING_ID = 6;
-// What the materials need, for the same reason.
+// These follow the features that the scene's materials use.
 const int LAYERS_ID = 7;
 const int REFRACTION_ID = 8;
-// What the outputs need.
+// These follow the output's alpha and format.
 const int TRANSPARENT_ID = 9;
 const int STRAIGHT_ALPHA_ID = 10;
 const int TARGET_ENCODES_SRGB_ID = 11;
 const int MATTE_ID = 15;
 // Whether any material has a user's shader.
 const int USER_SURFACES_ID = 20;
-// What one draw into the G-buffer needs.
+// These follow the features that one draw into the G-buffer uses.
 const int NORMAL_TEXTURE_ID = 21;
 const int OTHER_TEXTURES_ID = 22;
 const int VERTEX_COLOURS_ID = 23;

@@ -7,9 +7,9 @@ const uint CAMERA_OVERLAY = 2u;
 const uint CAMERA_TONE_MAP = 4u;
 const uint CAMERA_FLAT_BACKGROUND = 8u;
 
-// Depth is reversed: 1 is nearest. All light is already multiplied by the exposure.
+// Depth is reversed: 1 is nearest. Every light and colour here is already multiplied by the exposure.
 layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {
-    // From offsets from the eye, which keep their precision far from the world's origin.
+    // Both matrices work on camera-relative positions, which keep their precision far from the world's origin.
     mat4 viewProj;
     mat4 inverseViewProj;
     vec3 eye;
@@ -19,14 +19,15 @@ layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {
     // The viewport, in pixels.
     ivec2 origin;
     ivec2 size;
-    // The light that each channel of the panorama stands for. Its alpha is not shown in the background.
+    // Each column is the colour of one channel of the panorama. The alpha channel lights the scene, but is not drawn in
+    // the background.
     mat4 environmentColours;
-    // The cosine and sine of its turn about the vertical.
+    // The cosine and sine of the environment's rotation about the vertical axis.
     vec2 environmentTurn;
-    // How far the rounding of depth can move a point along its ray.
+    // The furthest that depth rounding can move a point along its view ray.
     float depthError;
     vec3 background;
-    // How far a simplified mesh can be from the real one, where clip w is 1.
+    // The furthest that a simplified mesh can lie from the full one, at clip w = 1.
     float lodError;
 } camera;
 

@@ -1,4 +1,4 @@
-// Morphs and skins one mesh, once for each change of pose, into the vertices that every pass then draws.
+// Morphs and skins one mesh. It runs once for each change of pose, and every later pass draws its output.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "deform_blocks.glsl"
@@ -9,11 +9,12 @@ layout(local_size_x = 64) in;
 vec4 unpackVector(uvec2 words) { return vec4(unpackSnorm2x16(words.x), unpackSnorm2x16(words.y)); }
 
 uvec2 packVector(vec3 direction, float w) {
-    vec3 unit = unitOr(direction, vec3(0.0));
+    vec3 unit = normalizeOr(direction, vec3(0.0));
     return uvec2(packSnorm2x16(unit.xy), packSnorm2x16(vec2(unit.z, w)));
 }
 
-// The one offset of a target that may be for this vertex: the last whose own vertex is not higher.
+// Binary-searches a sparse morph target for the last offset whose vertex is at most `vertex`.
+// The caller must still check that the offset belongs to this vertex.
 uint findOffset(uint first, uint count, uint vertex) {
     if (count == pose.vertexCount) return first + vertex;
     while (count > 1u) {
@@ -25,11 +26,13 @@ uint findOffset(uint first, uint count, uint vertex) {
 }
 
 void poseVertex(uint vertex) {
-    vec3 position = rest[vertex].position, normal = unpackVector(rest[vertex].frame.normal).xyz;
+    vec3 position = rest[vertex].position;
+    vec3 normal = unpackVector(rest[vertex].frame.normal).xyz;
     vec4 tangent = unpackVector(rest[vertex].frame.tangent);
 
     for (uint target = 0u; target < min(pose.targetCount, uint(MAX_MORPH_TARGETS)); ++target) {
-        uint row = target / 4u, column = target % 4u;
+        uint row = target / 4u;
+        uint column = target % 4u;
         uint found = findOffset(pose.firstOffsets[row][column], pose.offsetCounts[row][column], vertex);
         MorphOffset offset = offsets[found];
         float weight = offset.vertex == vertex ? pose.weights[row][column] : 0.0;
@@ -50,7 +53,7 @@ void poseVertex(uint vertex) {
         normal = normalMatrix(mat3(skin)) * normal;
         bool mirrored = determinant(mat3(skin)) < 0.0;
         tangent = vec4(mat3(skin) * tangent.xyz, mirrored ? -tangent.w : tangent.w);
-        // Its triangles will pass for back faces, whose frames the fragment stage turns round again.
+        // These triangles will be rasterized as back faces, and the fragment stage will flip their frames back.
         if (mirrored && pose.mixedHandedness != 0u) {
             normal = -normal;
             tangent = -tangent;

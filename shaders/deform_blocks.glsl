@@ -10,7 +10,7 @@ layout(set = DEFORM_SET, binding = 0, std140) uniform MorphUBO {
     uvec4 offsetCounts[MORPH_WEIGHT_VEC4_COUNT];
     uint targetCount;
     uint vertexCount;
-    // Zero for a mesh without a skin.
+    // The number of sets of four joint influences. It is zero for a mesh without a skin.
     uint influenceSets;
     // Not zero if some joints mirror and others do not.
     uint mixedHandedness;
@@ -29,7 +29,7 @@ layout(set = DEFORM_SET, binding = 2, std430) readonly buffer RestVertices {
     RestVertex rest[];
 };
 
-// The offset between two unit vectors may reach this, and is stored divided by it.
+// The difference between two unit vectors can be this large, so offsets of frames are stored divided by it.
 const float MORPH_FRAME_RANGE = 2.0;
 
 struct MorphOffset {
@@ -38,7 +38,7 @@ struct MorphOffset {
     VertexFrame frame;
 };
 
-// Target by target, and within one by ascending vertex.
+// Sorted by morph target, and within a target by vertex.
 layout(set = DEFORM_SET, binding = 3, std430) readonly buffer MorphOffsets {
     MorphOffset offsets[];
 };
@@ -48,7 +48,7 @@ struct InfluenceRecord {
     vec4 weights;
 };
 
-// Set by set.
+// Holds every vertex's first set of influences, then every vertex's second set, and so on.
 layout(set = DEFORM_SET, binding = 4, std430) readonly buffer JointInfluences {
     InfluenceRecord influences[];
 };

@@ -1,11 +1,11 @@
-// Keeps how far ahead of the camera each of its pixels is, before the next camera clears the depth buffer.
+// Saves each pixel's view depth, before the next camera clears the depth buffer.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lib/settings.glsl"
 #include "lib/targets.glsl"
 #include "lib/view.glsl"
 
-// Of the finished picture's size.
+// This image has the output's size, without supersampling.
 layout(set = FILTER_SET, binding = FILTER_TARGET_BINDING, r32f) uniform writeonly image2D viewDepths;
 
 void main() {

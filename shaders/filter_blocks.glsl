@@ -5,9 +5,9 @@ layout(push_constant) uniform FilterPush {
     // The part of the source that is read, in texture coordinates.
     vec2 origin;
     vec2 extent;
-    // For resample.comp: how far its four taps lie from the middle, in texels of the source.
+    // For resample.comp: the distance of its four taps from the centre, in texels of the source.
     float spread;
-    // If above 0, only the light above this is taken.
+    // The bloom threshold. If it is above 0, only the light that exceeds it is kept.
     float threshold;
     // The target becomes gain * source + kept * target.
     float gain;
@@ -16,7 +16,7 @@ layout(push_constant) uniform FilterPush {
     int face;
     int level;
     int sampleCount;
-    // If above 0, the samples lie on a grid of this many rows over the whole panorama, and not within the lobe.
+    // If this is above 0, the panorama is sampled on a grid of this many rows, and not by importance.
     int gridRows;
 } filtering;
 

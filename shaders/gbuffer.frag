@@ -1,4 +1,5 @@
-// Stores an opaque surface for lighting.comp. A mesh without textures or colours fills the first target alone.
+// Writes an opaque surface to the G-buffer, for lighting.comp. A mesh without textures or vertex colours writes only
+// the first target.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #if defined(TEXTURED) && !defined(LAYERED) && !defined(USER)
@@ -22,7 +23,7 @@ void main() {
 #endif
     shape = packShape(fragment);
 #if defined(USER)
-    texels = packBrightTexels(fragment);
+    texels = packEmissiveTexels(fragment);
 #elif defined(TEXTURED)
     texels = packTexels(fragment);
 #endif

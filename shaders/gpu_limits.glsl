@@ -5,7 +5,7 @@
 // Lights in one scene.
 const int MAX_LIGHTS = 1024;
 
-// The grid that sorts lights by where they are in a camera's view. Each line of it has one bit for each light.
+// The light clusters of a camera's view. Each column, row and depth slice has a mask with one bit for each light.
 const int CLUSTER_COLUMNS = 60;
 const int CLUSTER_ROWS = 34;
 const int CLUSTER_SLICES = 48;
@@ -25,13 +25,13 @@ const int MAX_PARTICLE_EMITTERS = 64;
 // Depth samples that ambient occlusion takes for each pixel.
 const int SSAO_KERNEL_SIZE = 16;
 
-// Mipmap levels of the environment's cube, from a mirror's to the roughest.
+// Mipmap levels of the prefiltered environment cube map, from roughness 0 to roughness 1.
 const int ENVIRONMENT_LEVEL_COUNT = 5;
-// Texels each way in the table of how much light a surface reflects in all.
+// The width and height of the table of directional albedo.
 const int ALBEDO_TABLE_SIZE = 32;
 
 // @assert MESH_INDEX_BITS <= 20, "the face normal needs the other 12 bits of the G-buffer word"
-// Bits that name a mesh in the G-buffer, and so the number of meshes in one scene.
+// The width of a mesh's index in the G-buffer, which limits the number of meshes in one scene.
 const int MESH_INDEX_BITS = 20;
 const int MAX_MESHES = 1 << MESH_INDEX_BITS;
 
@@ -54,9 +54,9 @@ const int SHADOW_TOTAL_MATRIX_COUNT = SHADOW_POINT_MATRIX_BASE + MAX_POINT_SHADO
 
 // A view is a square grid of tiles, at most this many across. Each is one layer of its family's image.
 const int SHADOW_TILES_ACROSS = 6;
-// The texels at each side of a tile that only the filter's rim reads. Its neighbour has them too.
+// The border of a tile, in texels. It overlaps the neighbouring tile, so that a filter never crosses two tiles.
 const int SHADOW_TILE_APRON = 2;
-// The first entry of a camera's table of tiles is no tile.
+// The first entry of a camera's table of tiles is reserved to mean "no tile".
 const int SHADOW_TOTAL_TILE_COUNT = 1 + SHADOW_TOTAL_MATRIX_COUNT * SHADOW_TILES_ACROSS * SHADOW_TILES_ACROSS;
 
 // The bits of LightUBO.shadowMapValidMask. A family is kept current, and may be sampled, only while its bit is set.

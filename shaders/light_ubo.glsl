@@ -7,14 +7,15 @@ layout(set = CAMERA_SET, binding = 1, std140) uniform LightUBO {
     // The view depth at which each cascade ends, and that at which it starts to blend into the next.
     vec4 cascadeSplits;
     vec4 cascadeBlendStarts;
-    // The view depth at which the first one starts.
+    // The view depth at which the first cascade starts.
     float cascadeStart;
     int lightCount;
     int selfShadowCount;
     int shadowMapValidMask;
-    // The light that has this camera's cascades, which is in no cluster, or -1. Another camera's may set their bit.
+    // The index of the light that owns this camera's cascades, or -1. That light is in no cluster.
+    // The cascades' valid bit is not enough to tell, since another camera's sun may have set it.
     int sun;
-    // Slices are even in the square root of (view depth - sliceStart) * sliceScale.
+    // Depth slices are evenly spaced in sqrt((view depth - sliceStart) * sliceScale).
     float sliceStart;
     float sliceScale;
 } frame;
@@ -24,7 +25,7 @@ const uint LIGHT_HAS_SPOT_VIEW = 2u;
 const uint LIGHT_HAS_CUBE = 4u;
 
 struct LightRecord {
-    // From the eye.
+    // Relative to the camera.
     vec3 position;
     float inverseRangeSquared;
     vec3 colour;
@@ -34,7 +35,7 @@ struct LightRecord {
     int shadowSlot;
     float coneScale;
     float coneOffset;
-    // In texels.
+    // In shadow-map texels.
     float shadowBias;
 };
 
@@ -42,26 +43,26 @@ layout(set = CAMERA_SET, binding = 2, std430) readonly buffer Lights {
     LightRecord lights[MAX_LIGHTS];
 };
 
-// What it takes to sample one shadow view.
+// The data needed to sample one shadow view.
 struct ShadowViewRecord {
-    // From offsets from the eye.
+    // Transforms camera-relative positions.
     mat4 viewProj;
-    // The width of a texel in the world, where clip w is 1.
+    // The width of a texel in world units, at clip w = 1.
     float texel;
     // The widths of the view and of one tile, in texels.
     float size;
     float tileSize;
-    // Its tiles in shadowTiles, row by row.
+    // The view's tiles are consecutive in shadowTiles, row by row.
     int firstTile;
     int tilesAcross;
-    // Whose self map it is.
+    // For a self-shadow map, the character that it belongs to.
     uint character;
 };
 
 struct ShadowTileRecord {
-    // Negative for a tile that nothing visible can sample, and that no layer holds.
+    // The array layer. It is negative for a tile that is not resident, because nothing visible can sample it.
     float layer;
-    // What a depth in the view gains in this tile.
+    // Added to a depth in the view to get the depth in this tile.
     float depthShift;
 };
 

@@ -8,17 +8,19 @@
 // The cascades again, read without comparing.
 layout(set = CAMERA_SET, binding = CASCADE_DEPTH_BINDING) uniform sampler2DArray cascadeDepth;
 
-// Averages one whole pattern of kernel turns, leaving out pixels on other surfaces.
+// Blurs ambient occlusion over one whole pattern of kernel rotations, leaving out pixels on other surfaces.
 float occlusionAround(ivec2 pixel, vec3 offset, vec3 face) {
-    float sum = imageLoad(outputImage, pixel).r * 1e-3, weights = 1e-3;
-    // A point in clip space is above the surface by the ratio of its products with these two, in fifths of the radius.
+    float sum = imageLoad(outputImage, pixel).r * 1e-3;
+    float weights = 1e-3;
+    // For a point p in clip space, dot(plane, p) / dot(scale, p) is its height above the surface, in fifths of the SSAO
+    // radius.
     vec4 plane = vec4(face, -dot(offset, face)) / (0.2 * ssao.radius) * camera.inverseViewProj;
     vec4 scale = transpose(camera.inverseViewProj)[3];
     for (int i = 0; i < OCCLUSION_PATTERN * OCCLUSION_PATTERN; ++i) {
         ivec2 other = pixel + ivec2(i % OCCLUSION_PATTERN, i / OCCLUSION_PATTERN) - OCCLUSION_PATTERN / 2;
         other = clamp(other, camera.origin, camera.origin + camera.size - 1);
         vec4 there = vec4(viewportUv(other) * 2.0 - 1.0, texelFetch(depthImage, other, 0).r, 1.0);
-        // Without a branch, all the loads can be under way at once.
+        // This selects and does not branch, so that all the loads can be in flight at once.
         float weight = there.z > 0.0 ? saturate(1.0 - abs(dot(plane, there) / dot(scale, there))) : 0.0;
         sum += imageLoad(outputImage, other).r * weight;
         weights += weight;
@@ -57,15 +59,17 @@ vec3 debugBackground() {
 
 vec4 background(ivec2 pixel) {
     if (DEBUG_VIEW != DEBUG_NONE) return vec4(debugBackground(), 1.0);
-    if (cameraHas(CAMERA_FLAT_BACKGROUND)) return vec4(min(camera.background, 1.0), exactPeak(camera.background, true));
-    vec3 light = min(environmentBehind(-towardEye(offsetAt(pixel, 1.0))), BRIGHTEST);
-    return vec4(light, exactPeak(light, false));
+    if (cameraHas(CAMERA_FLAT_BACKGROUND)) {
+        return vec4(min(camera.background, 1.0), pictureAlpha(camera.background, true));
+    }
+    vec3 light = min(environmentBackground(-towardEye(offsetAt(pixel, 1.0))), MAX_RADIANCE);
+    return vec4(light, pictureAlpha(light, false));
 }
 
 vec4 foreground(ivec2 pixel, float depth) {
     Fragment fragment = unpackShape(texelFetch(shapeImage, pixel, 0).xy);
     if (USER_SURFACES && (meshes[fragment.mesh].flags & MESH_USER_SHADER) != 0u) {
-        unpackBrightTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
+        unpackEmissiveTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
     } else if ((meshes[fragment.mesh].flags & MESH_TEXTURED) != 0u) {
         unpackTexels(texelFetch(texelImage, pixel, 0).xy, fragment);
     }
@@ -77,8 +81,8 @@ vec4 foreground(ivec2 pixel, float depth) {
     Shaded shaded = shade(fragment, offset, pixel, occlusion);
     switch (DEBUG_VIEW) {
         case DEBUG_RAW_DEPTH: return vec4(rawDepth(offset), 1.0);
-        case DEBUG_CASCADES: return vec4(cascadeTint(viewDepth(offset)) * mix(0.5, 1.0, shaded.leastVisibility), 1.0);
-        case DEBUG_SHADOW_VISIBILITY: return vec4(shaded.leastVisibility);
+        case DEBUG_CASCADES: return vec4(cascadeTint(viewDepth(offset)) * mix(0.5, 1.0, shaded.minVisibility), 1.0);
+        case DEBUG_SHADOW_VISIBILITY: return vec4(shaded.minVisibility);
         case DEBUG_NORMALS: return vec4(fragment.normal * 0.5 + 0.5, 1.0);
         case DEBUG_SSAO: return vec4(occlusion);
         default: return shaded.light;

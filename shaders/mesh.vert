@@ -4,11 +4,11 @@
 #include "camera_ubo.glsl"
 #include "lib/vertex.glsl"
 
-// A blended mesh is drawn twice, and must meet its own depths.
+// A blended mesh is drawn twice, and both draws must produce the same depths.
 invariant gl_Position;
 
 void main() {
-    // Without a branch. See cameraHas.
+    // This must not branch. See cameraHas in view.glsl.
     vec3 towardEye = mix(vec3(0.0), -camera.forward, bvec3((camera.flags & CAMERA_ORTHOGRAPHIC) != 0u));
     gl_Position = camera.viewProj * vec4(placeVertex(camera.eye, towardEye), 1.0);
 #ifdef TEXTURED

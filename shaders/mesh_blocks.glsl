@@ -5,7 +5,7 @@
 // One instance of a draw.
 struct DrawItem {
     uint mesh;
-    // In a shadow pass, which of ShadowJobs it is drawn for.
+    // In a shadow pass, the index of its job in ShadowJobs.
     uint job;
 };
 
@@ -14,7 +14,7 @@ struct VertexPosition {
     float position[3];
 };
 
-// Four 16-bit signed fractions each. Zero means that the geometry has none.
+// Each vector is four snorm16 values. It is zero if the geometry lacks that attribute.
 struct VertexFrame {
     uvec2 normal;
     uvec2 tangent;
@@ -22,21 +22,21 @@ struct VertexFrame {
 
 struct VertexSurface {
     float uvs[4];
-    // Four 16-bit fractions.
+    // Four unorm16 values.
     uvec2 colour;
 };
 
 const uint MESH_UNLIT = 1u;
 // The G-buffer's second target holds this mesh's texels.
 const uint MESH_TEXTURED = 2u;
-// Its third holds the clearcoat, sheen and specular texels.
+// The G-buffer's third target holds this mesh's clearcoat, sheen and specular texels.
 const uint MESH_LAYERED = 4u;
 const uint MESH_LINES_OR_POINTS = 8u;
-// It is unlit for want of normals, and so still shows its emission.
+// The mesh is unlit only because it has no normals, so it still shows its emission.
 const uint MESH_UNLIT_EMISSIVE = 16u;
-// A user's shader made its texels, which are packed by packBrightTexels.
+// A user's shader made this mesh's texels, which are packed by packEmissiveTexels.
 const uint MESH_USER_SHADER = 64u;
-// A camera may draw a simpler version of it than the one that casts its shadow.
+// A camera may draw a coarser level of detail of this mesh than the one that casts its shadow.
 const uint MESH_SIMPLIFIABLE = 128u;
 // The character of a mesh without a skin.
 const uint NO_CHARACTER = 0u;
@@ -60,7 +60,7 @@ const int TEXTURE_METALLIC_ROUGHNESS = 1;
 const int TEXTURE_NORMAL = 2;
 const int TEXTURE_OCCLUSION = 3;
 const int TEXTURE_EMISSIVE = 4;
-// Those above are glTF's core textures, whose coordinates the vertex stage maps.
+// The slots above are glTF's core textures. The vertex stage transforms their coordinates.
 const int CORE_TEXTURE_COUNT = TEXTURE_EMISSIVE + 1;
 const int TEXTURE_SPECULAR = 5;
 const int TEXTURE_SPECULAR_COLOUR = 6;
@@ -82,7 +82,7 @@ struct TextureMapping {
     uint present;
 };
 
-// A surface casts a shadow where it stops at least this share of the light.
+// A surface casts a shadow where it blocks at least this fraction of the light.
 const float SHADOW_OPACITY = 0.5;
 
 struct MaterialRecord {
@@ -94,7 +94,7 @@ struct MaterialRecord {
     float occlusionStrength;
     // The alpha below which a cut-out, or the shadow of a blended surface, has a hole.
     float cutoff;
-    // The head-on reflectance where it is not metal, before the strength and the textures.
+    // The dielectric's reflectance at normal incidence (f0), before the specular strength and textures apply.
     vec3 specularColour;
     float specular;
     vec3 sheenColour;
@@ -103,11 +103,11 @@ struct MaterialRecord {
     float clearcoatRoughness;
     float clearcoatNormalScale;
     float transmission;
-    // The share of the light that is lost in each unit of distance inside it, as an exponent.
+    // The Beer-Lambert absorption coefficient, for each unit of distance inside the volume.
     vec3 absorption;
     float thickness;
     float inverseIor;
-    // Not zero if alpha is coverage.
+    // Not zero if the alpha mode is blend.
     uint blends;
     TextureMapping mappings[MATERIAL_TEXTURE_COUNT];
 };
@@ -118,10 +118,10 @@ layout(set = FRAME_SET, binding = 1, std430) readonly buffer Materials {
 
 // One tile of a shadow view, or one rectangle of it, to be drawn in this frame.
 struct ShadowJob {
-    // From offsets from the origin below, which keep their precision far from the world's.
+    // Transforms positions relative to `origin`, which keep their precision far from the world's origin.
     mat4 viewProj;
     vec3 origin;
-    // Among the layers that its render pass has.
+    // The layer, counted from the first that its render pass has attached.
     int layer;
     // Selects the scissor.
     int viewport;

@@ -1,4 +1,4 @@
-// Keeps which mesh each of a camera's pixels shows in the G-buffer, before anything is blended over it.
+// Saves which mesh the G-buffer holds at each pixel. Blended surfaces are not in the G-buffer, and do not count.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lib/settings.glsl"
@@ -6,7 +6,7 @@
 #include "lib/targets.glsl"
 #include "lib/view.glsl"
 
-// Of the finished picture's size: one more than the mesh's slot, or 0 for none.
+// This image has the output's size. A texel is the mesh's slot plus one, or 0 where there is no mesh.
 layout(set = FILTER_SET, binding = FILTER_TARGET_BINDING, r32ui) uniform writeonly uimage2D meshNumbers;
 
 void main() {

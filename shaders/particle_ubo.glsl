@@ -14,7 +14,7 @@ struct EmitterRecord {
     vec4 deathColour;
     float size;
     uint seed;
-    // The time in lifetimes, split so that it stays exact however long the scene has run.
+    // The scene's time in particle lifetimes, split into whole and fraction so that it stays exact in a long run.
     uint cycle;
     float phase;
 };

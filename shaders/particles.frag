@@ -11,8 +11,9 @@ layout(location = 0, index = 1) out vec4 kept;
 
 void main() {
     float inside = max(1.0 - dot(corner, corner), 0.0);
-    float strength = inside * inside, coverage = min(colour.a, 1.0) * strength;
-    added = vec4(min(colour.rgb * strength, BRIGHTEST), exactPeak(colour.rgb, false) * coverage);
+    float strength = inside * inside;
+    float coverage = min(colour.a, 1.0) * strength;
+    added = vec4(min(colour.rgb * strength, MAX_RADIANCE), pictureAlpha(colour.rgb, false) * coverage);
     if (MATTE) added = vec4(0.0);
     kept = vec4(1.0 - coverage);
 }

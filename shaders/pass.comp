@@ -16,7 +16,7 @@ void main() {
     if (any(greaterThanEqual(texel, passInputs.size))) return;
     hookValue = pixelAt((vec2(texel) + 0.5) / vec2(passInputs.size));
     runHook();
-    // Alpha is for tone_map.glsl, and stays as it was.
-    float exact = texelFetch(passPicture, passInputs.origin + texel, 0).a;
-    imageStore(passTarget, passInputs.origin + texel, vec4(clamp(finite(hookValue.colour), 0.0, BRIGHTEST), exact));
+    // Alpha is an input of tone_map.glsl, so it is passed through.
+    float alpha = texelFetch(passPicture, passInputs.origin + texel, 0).a;
+    imageStore(passTarget, passInputs.origin + texel, vec4(clamp(finite(hookValue.colour), 0.0, MAX_RADIANCE), alpha));
 }

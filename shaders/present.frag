@@ -1,4 +1,4 @@
-// Copies an output to a window or to the host's image. Colours leave multiplied by their alpha.
+// Copies an output to a window or to the host's image, with premultiplied alpha.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lib/settings.glsl"

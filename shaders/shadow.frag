@@ -1,4 +1,4 @@
-// Cuts the holes of a masked, blended or transmissive caster.
+// Discards the fragments of a masked, blended or transmissive caster that cast no shadow.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lib/material.glsl"
@@ -23,7 +23,8 @@ void main() {
     float alpha;
     Fragment fragment = readFragment(alpha);
     vec4 base = vec4(fragment.base, alpha);
-    float metallic = fragment.metallic, transmission = fragment.transmission * materials[material].transmission;
+    float metallic = fragment.metallic;
+    float transmission = fragment.transmission * materials[material].transmission;
 #else
     vec4 base = texture(textures[TEXTURE_BASE_COLOUR], uv) * vertexColour * materials[material].baseColour;
 #ifdef GLASS
@@ -32,9 +33,9 @@ void main() {
 #endif
 #endif
 #ifdef GLASS
-    float passed = saturate(transmission) * (1.0 - saturate(metallic)) * saturate(largest(base.rgb));
+    float transmittance = saturate(transmission) * (1.0 - saturate(metallic)) * saturate(maxComponent(base.rgb));
     float coverage = materials[material].blends != 0u ? base.a : 1.0;
-    if (coverage * (1.0 - passed) < SHADOW_OPACITY) discard;
+    if (coverage * (1.0 - transmittance) < SHADOW_OPACITY) discard;
 #endif
     if (base.a < materials[material].cutoff) discard;
 }

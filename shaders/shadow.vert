@@ -6,7 +6,7 @@
 
 layout(location = JOB_LOCATION) in uint job;
 #ifdef USER
-// A user's functions get all that they get in a camera's view, so that they do the same.
+// A user's functions get the same inputs as in a camera's view, so that the shadow matches the surface.
 #include "lib/vertex.glsl"
 #else
 layout(location = MESH_LOCATION) in uint mesh;
@@ -29,7 +29,8 @@ void main() {
 #ifdef USER
     // In the sun's views, w is the same everywhere and depth grows towards the sun.
     mat4 rows = transpose(jobs[job].viewProj);
-    vec3 offset = placeVertex(jobs[job].origin, rows[3].xyz == vec3(0.0) ? unitOr(rows[2].xyz, vec3(0.0)) : vec3(0.0));
+    vec3 towardSun = rows[3].xyz == vec3(0.0) ? normalizeOr(rows[2].xyz, vec3(0.0)) : vec3(0.0);
+    vec3 offset = placeVertex(jobs[job].origin, towardSun);
 #else
     vec3 offset = offsetFrom(jobs[job].origin, toWorld(mesh), position);
 #endif

@@ -1,4 +1,4 @@
-// Measures how open each pixel is to ambient light.
+// Screen-space ambient occlusion. It writes the fraction of ambient light that reaches each pixel.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lib/surface.glsl"
@@ -14,23 +14,23 @@ void main() {
 
     vec3 offset = offsetAt(pixel, depth);
     vec3 face = unpackShape(texelFetch(shapeImage, pixel, 0).xy).face;
-    // The turn depends on the pixel alone, never on the frame.
+    // The kernel's rotation depends only on the pixel, never on the frame.
     ivec2 cell = pixel % OCCLUSION_PATTERN;
-    float turn = 2.0 * PI * fract(float(cell.x * OCCLUSION_PATTERN + cell.y) * 0.4375);
-    vec3 tangent = basisAround(face) * vec3(cos(turn), sin(turn), 0.0);
+    float angle = 2.0 * PI * fract(float(cell.x * OCCLUSION_PATTERN + cell.y) * 0.4375);
+    vec3 tangent = basisAround(face) * vec3(cos(angle), sin(angle), 0.0);
     mat3 basis = mat3(tangent, cross(face, tangent), face) * ssao.radius;
 
-    float closed = 0.0;
+    float occluded = 0.0;
     for (int i = 0; i < SSAO_KERNEL_SIZE; ++i) {
         vec4 clip = camera.viewProj * vec4(offset + basis * ssao.kernel[i].xyz, 1.0);
         ivec2 other = camera.origin + ivec2(floor((clip.xy / clip.w * 0.5 + 0.5) * vec2(camera.size)));
         if (clip.w <= 0.0 || !inViewport(other) || other == pixel) continue;
         float otherDepth = texelFetch(depthImage, other, 0).r;
         if (otherDepth == 0.0) continue;
-        // What is seen there closes off as much sky as it rises above the surface, less the face normal's rounding.
+        // A sample occludes by the sine of its elevation above the surface. The bias covers the face normal's rounding.
         vec3 toOther = offsetAt(other, otherDepth) - offset;
-        float apart = length(toOther);
-        closed += saturate((dot(toOther, face) / apart - 0.15) * 1.8) * saturate(2.0 - apart / ssao.radius);
+        float separation = length(toOther);
+        occluded += saturate((dot(toOther, face) / separation - 0.15) * 1.8) * saturate(2.0 - separation / ssao.radius);
     }
-    imageStore(outputImage, pixel, vec4(1.0 - closed / float(SSAO_KERNEL_SIZE)));
+    imageStore(outputImage, pixel, vec4(1.0 - occluded / float(SSAO_KERNEL_SIZE)));
 }

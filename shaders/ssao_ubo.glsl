@@ -4,7 +4,7 @@
 #include "gpu_limits.glsl"
 
 layout(set = CAMERA_SET, binding = 5, std140) uniform SsaoUBO {
-    // Points in the unit half ball around +Z.
+    // Sample points in the unit hemisphere around +Z.
     vec4 kernel[SSAO_KERNEL_SIZE];
     float radius;
 } ssao;

@@ -1,4 +1,4 @@
-// The light from all around.
+// Samples the environment: the panorama for the background, and the prefiltered cube map for lighting.
 #ifndef ENVIRONMENT_GLSL
 #define ENVIRONMENT_GLSL
 #include "../camera_ubo.glsl"
@@ -7,26 +7,29 @@
 layout(set = CAMERA_SET, binding = PANORAMA_BINDING) uniform sampler2D panorama;
 layout(set = CAMERA_SET, binding = ENVIRONMENT_BINDING) uniform samplerCube environmentCube;
 
-// From the world to the panorama's own axes.
-vec3 unturned(vec3 direction) {
-    vec2 turn = camera.environmentTurn;
-    return vec3(turn.x * direction.x - turn.y * direction.z, direction.y, turn.y * direction.x + turn.x * direction.z);
+// Rotates a direction from world space into the panorama's space.
+vec3 toPanoramaSpace(vec3 direction) {
+    vec2 rotation = camera.environmentTurn;
+    return vec3(rotation.x * direction.x - rotation.y * direction.z,
+                direction.y,
+                rotation.y * direction.x + rotation.x * direction.z);
 }
 
-vec3 environmentBehind(vec3 direction) {
-    return mat3(camera.environmentColours) * textureLod(panorama, panoramaUv(unturned(direction)), 0.0).rgb;
+vec3 environmentBackground(vec3 direction) {
+    return mat3(camera.environmentColours) * textureLod(panorama, panoramaUv(toPanoramaSpace(direction)), 0.0).rgb;
 }
 
-// What a surface of some roughness mirrors around a direction. At 1, it is what a matt one that faces that way gathers.
-vec3 environmentAround(vec3 direction, float roughness) {
-    vec4 channels = textureLod(environmentCube, unturned(direction), levelOfRoughness(roughness));
+// The environment around a direction, prefiltered for a roughness. A roughness of 1 gives diffuse lighting.
+vec3 prefilteredEnvironment(vec3 direction, float roughness) {
+    vec4 channels = textureLod(environmentCube, toPanoramaSpace(direction), levelOfRoughness(roughness));
     return (camera.environmentColours * channels).rgb;
 }
 
-// The rougher a surface is, the nearer to its normal lies the middle of what it mirrors.
-vec3 environmentMirrored(vec3 normal, vec3 toEye, float roughness) {
+// Samples in the dominant direction of the specular lobe, which leans towards the normal as roughness grows.
+vec3 environmentReflection(vec3 normal, vec3 toEye, float roughness) {
     float alpha = roughness * roughness;
-    return environmentAround(unitOr(mix(reflect(-toEye, normal), normal, alpha * roughness), normal), roughness);
+    vec3 dominant = normalizeOr(mix(reflect(-toEye, normal), normal, alpha * roughness), normal);
+    return prefilteredEnvironment(dominant, roughness);
 }
 
 #endif

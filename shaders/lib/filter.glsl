@@ -1,4 +1,4 @@
-// The two images of a pass that makes one from the other.
+// The source and target of a compute pass that makes one image from another.
 #ifndef FILTER_GLSL
 #define FILTER_GLSL
 #include "../bindings.glsl"

@@ -1,7 +1,7 @@
-// The place of a user's function. Define HOOK_TYPE as the struct that it takes, and then include this.
+// The call site of a user's function. Define HOOK_TYPE as the struct that it takes, and then include this file.
 //
-// The function is compiled on its own, so it sees no name of ours and its macros reach none of our code. The linker
-// finds `hookValue` and `runHook` by name, and has each call of the latter run the user's function on the former.
+// The function is compiled separately, so it sees none of our names and its macros cannot change our code. The linker
+// finds `hookValue` and `runHook` by name, and makes `runHook` call the user's function on `hookValue`.
 #ifndef HOOK_GLSL
 #define HOOK_GLSL
 
@@ -9,7 +9,7 @@ HOOK_TYPE hookValue;
 
 void runHook() {}
 
-// Zero in place of what is infinite or not a number. It looks at bits, since a compiler may take isnan to be false.
+// Replaces infinity and NaN with zero. It tests the bits, since a compiler may assume that isnan is false.
 vec4 finite(vec4 value) {
     const uvec4 EXPONENT = uvec4(0x7f800000u);
     return mix(value, vec4(0.0), equal(floatBitsToUint(value) & EXPONENT, EXPONENT));

@@ -1,4 +1,4 @@
-// A material's textures. An empty slot holds a white one, and the index of a slot must be a constant.
+// A material's textures. An empty slot holds a white texture. The array may be indexed only by constants.
 #ifndef MATERIAL_GLSL
 #define MATERIAL_GLSL
 #include "../mesh_blocks.glsl"

@@ -12,18 +12,17 @@ layout(constant_id = SUPERSAMPLING_ID) const int SUPERSAMPLING = 1;
 layout(constant_id = LAYERS_ID) const bool LAYERS = true;
 // Whether any surface that is shaded has a user's shader.
 layout(constant_id = USER_SURFACES_ID) const bool USER_SURFACES = true;
-// Whether what lies behind a surface is bent or blurred by it.
+// Whether the surface refracts or blurs what lies behind it.
 layout(constant_id = REFRACTION_ID) const bool REFRACTION = true;
-// Whether the background is left out, and a matte says how much of it would show.
+// Whether the background is transparent. A matte then holds how much of it shows through each pixel.
 layout(constant_id = TRANSPARENT_ID) const bool TRANSPARENT = false;
 // Whether this pass draws that matte: surfaces add no light, and the background is white.
 layout(constant_id = MATTE_ID) const bool MATTE = false;
-// Of a copy to another image: whether the source's colours are yet to be multiplied by its alpha, and whether the
-// target's format encodes what is written.
+// For present.frag: whether the source has straight alpha, and whether the target's format encodes sRGB on a write.
 layout(constant_id = STRAIGHT_ALPHA_ID) const bool STRAIGHT_ALPHA = false;
 layout(constant_id = TARGET_ENCODES_SRGB_ID) const bool TARGET_ENCODES_SRGB = false;
 
-// The sample that stands for a pixel of the finished picture, where a mean would make no sense.
+// The supersample that represents an output pixel, for values that cannot be averaged, such as depth.
 ivec2 middleSample(ivec2 pixel) { return pixel * SUPERSAMPLING + SUPERSAMPLING / 2; }
 
 #endif

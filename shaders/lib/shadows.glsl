@@ -1,4 +1,4 @@
-// Every read of a shadow map. Each asks its family's bit first, and answers fully lit without it.
+// All shadow-map lookups. Each tests its family's valid bit first, and returns fully lit if the bit is clear.
 #ifndef SHADOWS_GLSL
 #define SHADOWS_GLSL
 #include "../light_ubo.glsl"
@@ -12,12 +12,12 @@ layout(set = CAMERA_SET, binding = SPOT_MAP_BINDING) uniform sampler2DArrayShado
 layout(set = CAMERA_SET, binding = POINT_MAP_BINDING) uniform sampler2DArrayShadow pointMap;
 
 struct Receiver {
-    // From the eye.
+    // Relative to the camera.
     vec3 position;
     vec3 face;
     vec3 toEye;
     float viewDepth;
-    // The slot of its character's self map, or -1.
+    // The slot of the self-shadow map of the receiver's character, or -1.
     int selfSlot;
 };
 
@@ -30,27 +30,29 @@ int selfSlotOf(uint character) {
     return -1;
 }
 
-// A filter that reaches r texels sideways meets a receiver's own plane, unless it looks from r * sin(angle to the
-// light) texels above that plane.
-float clearance(float cosine, float bias) {
-    float reach = SOFT_SHADOWS ? 2.0 : 1.3;
-    return bias + reach * sqrt(saturate(1.0 - cosine * cosine));
+// The normal offset, in texels, that prevents acne. A filter of radius r texels intersects the receiver's own plane
+// unless it is centred r * sin(angle to the light) texels above that plane.
+float normalOffset(float cosine, float bias) {
+    float radius = SOFT_SHADOWS ? 2.0 : 1.3;
+    return bias + radius * sqrt(saturate(1.0 - cosine * cosine));
 }
 
-// Where to look from, as a step in the world for each unit of texel width. A shadow map cannot tell the two sides of
-// a thin wall apart at its foot, but the eye is always on the side that is seen, so the step starts towards the eye.
-// The host keeps only the tiles that a lookup can reach, and takes this to be at most 7 longer than the bias.
-vec3 liftPerTexel(Receiver receiver, vec3 toLight, float bias) {
+// Returns the offset of the lookup from the receiver, in world units for each unit of texel width.
+// A shadow map cannot tell the two sides of a thin wall apart at its foot. The eye is always on the visible side, so
+// the offset starts towards the eye.
+// The host keeps only the tiles that a lookup can reach, and assumes that this offset is at most the bias plus 7.
+vec3 lookupOffset(Receiver receiver, vec3 toLight, float bias) {
     const float EYE_STEP = 2.5;
-    float risen = EYE_STEP * dot(receiver.toEye, receiver.face);
-    return EYE_STEP * receiver.toEye + receiver.face * max(clearance(dot(receiver.face, toLight), bias) - risen, 0.0);
+    float eyeStepHeight = EYE_STEP * dot(receiver.toEye, receiver.face);
+    return EYE_STEP * receiver.toEye
+         + receiver.face * max(normalOffset(dot(receiver.face, toLight), bias) - eyeStepHeight, 0.0);
 }
 
-// In a corner, part of the filter still reaches through the wall. So a point that is mostly shadowed is wholly so.
-float sealed(float visibility) { return saturate(1.5 * visibility - 0.5); }
+// In a corner, part of the filter reaches through the wall. So a point that is mostly in shadow is made fully dark.
+float reduceLeaks(float visibility) { return saturate(1.5 * visibility - 0.5); }
 
-// Where to compare, within one tile. The soft filter is a cubic B-spline over four texels each way, of which one bilinear tap, placed
-// between them, weighs two.
+// The coordinates of a lookup within one tile. The soft filter is a cubic B-spline over 4x4 texels. It takes four
+// bilinear taps, each placed so that it weighs its 2x2 texels correctly.
 struct Taps {
     vec2 centre;
     vec2 layerAndDepth;
@@ -59,31 +61,36 @@ struct Taps {
     vec2 highWeight;
 };
 
-Taps tapsAt(int index, vec3 position, vec3 lift) {
+Taps tapsAt(int index, vec3 position, vec3 offset) {
     ShadowViewRecord view = shadowViews[index];
     vec4 clip = view.viewProj * vec4(position, 1.0);
-    clip += view.viewProj * vec4(lift * (view.texel * clip.w), 0.0);
+    clip += view.viewProj * vec4(offset * (view.texel * clip.w), 0.0);
     const float APRON = float(SHADOW_TILE_APRON);
     vec2 inView = clamp((clip.xy / clip.w * 0.5 + 0.5) * view.size, APRON, view.size - APRON);
     float stride = view.tileSize - 2.0 * APRON;
-    ivec2 place = clamp(ivec2((inView - APRON) / stride), 0, view.tilesAcross - 1);
-    int entry = view.firstTile + place.y * view.tilesAcross + place.x;
+    ivec2 tileCoord = clamp(ivec2((inView - APRON) / stride), 0, view.tilesAcross - 1);
+    int entry = view.firstTile + tileCoord.y * view.tilesAcross + tileCoord.x;
     ShadowTileRecord tile = shadowTiles[clamp(entry, 0, SHADOW_TOTAL_TILE_COUNT - 1)];
-    vec2 inTile = inView - vec2(place) * stride;
+    vec2 inTile = inView - vec2(tileCoord) * stride;
 
     vec2 centred = inTile - 0.5;
-    vec2 cell = floor(centred), t = centred - cell, s = 1.0 - t;
-    vec2 second = (4.0 + t * t * (3.0 * t - 6.0)) / 6.0, fourth = t * t * t / 6.0;
-    vec2 lowWeight = s * s * s / 6.0 + second, highWeight = 1.0 - lowWeight;
+    vec2 cell = floor(centred);
+    vec2 t = centred - cell;
+    vec2 s = 1.0 - t;
+    // The B-spline's weights of the second and fourth texels, and the sums for the lower and the higher pair.
+    vec2 second = (4.0 + t * t * (3.0 * t - 6.0)) / 6.0;
+    vec2 fourth = t * t * t / 6.0;
+    vec2 lowWeight = s * s * s / 6.0 + second;
+    vec2 highWeight = 1.0 - lowWeight;
     return Taps(inTile / view.tileSize, vec2(tile.layer, saturate(clip.z / clip.w + tile.depthShift)),
                 (cell - 0.5 + second / lowWeight) / view.tileSize, (cell + 1.5 + fourth / highWeight) / view.tileSize,
                 highWeight);
 }
 
-// The maps have no mipmaps, and neighbouring pixels may be in other views.
+// Samples without implicit derivatives. The maps have no mipmaps, and neighbouring pixels may use other views.
 float tap(sampler2DArrayShadow map, Taps taps, vec2 uv) {
 #ifdef GL_COMPUTE_SHADER
-    // Here this reads level 0, and far faster than with gradients.
+    // In a compute shader this reads level 0, and is far faster than textureGrad.
     return texture(map, vec4(uv, taps.layerAndDepth));
 #else
     return textureGrad(map, vec4(uv, taps.layerAndDepth), vec2(0.0), vec2(0.0));
@@ -92,7 +99,7 @@ float tap(sampler2DArrayShadow map, Taps taps, vec2 uv) {
 
 bool hasTile(Taps taps) { return taps.layerAndDepth.x >= 0.0; }
 
-float filtered(sampler2DArrayShadow map, Taps taps) {
+float filterShadow(sampler2DArrayShadow map, Taps taps) {
     if (!hasTile(taps)) return 1.0;
     if (!SOFT_SHADOWS) return tap(map, taps, taps.centre);
     float above = mix(tap(map, taps, taps.low), tap(map, taps, vec2(taps.high.x, taps.low.y)), taps.highWeight.x);
@@ -100,7 +107,7 @@ float filtered(sampler2DArrayShadow map, Taps taps) {
     return mix(above, below, taps.highWeight.y);
 }
 
-// SHADOW_CASCADE_COUNT beyond the last.
+// Returns SHADOW_CASCADE_COUNT for a depth beyond the last cascade.
 int cascadeAt(float depth) {
     int cascade = 0;
     for (int i = 0; i < SHADOW_CASCADE_COUNT; ++i) cascade += int(depth > frame.cascadeSplits[i]);
@@ -112,48 +119,55 @@ float cascadeBlend(int cascade, float depth) {
     return smoothstep(frame.cascadeBlendStarts[cascade], frame.cascadeSplits[cascade], depth);
 }
 
-// A character with a self map is shadowed by the world in one family, and by characters in the other.
-float cascadeLookup(Receiver receiver, int cascade, vec3 lift) {
+// A character with a self-shadow map reads the world-only cascades here. Its own map adds the characters' shadows.
+float cascadeLookup(Receiver receiver, int cascade, vec3 offset) {
     bool character = receiver.selfSlot >= 0;
     int base = character ? SHADOW_WORLD_ONLY_MATRIX_BASE : SHADOW_CASCADE_MATRIX_BASE;
-    Taps taps = tapsAt(base + cascade, receiver.position, lift);
-    if (character) return isValid(SHADOW_MAP_VALID_WORLD_ONLY) ? filtered(worldOnlyMap, taps) : 1.0;
-    return isValid(SHADOW_MAP_VALID_CASCADES) ? filtered(cascadeMap, taps) : 1.0;
+    Taps taps = tapsAt(base + cascade, receiver.position, offset);
+    if (character) return isValid(SHADOW_MAP_VALID_WORLD_ONLY) ? filterShadow(worldOnlyMap, taps) : 1.0;
+    return isValid(SHADOW_MAP_VALID_CASCADES) ? filterShadow(cascadeMap, taps) : 1.0;
 }
 
-// A lift moves a shadow sideways, and by more in each cascade. So the edge of a shadow is looked up along the ray to
-// the sun instead, from far enough along it to clear the receiver. What that skips is found from the lifted point.
-float cascadeVisibility(Receiver receiver, int cascade, vec3 lift, vec3 toLight, float skipped) {
+// A normal offset moves a shadow's edge sideways, and further in each coarser cascade. So the edge is looked up along
+// the ray to the sun instead, starting `skipped` texels away to clear the receiver. Casters within that distance are
+// found by lookups from the offset point.
+float cascadeVisibility(Receiver receiver, int cascade, vec3 offset, vec3 toLight, float skipped) {
     // The two ranges overlap by this many texels, so that a steep caster cannot slip between them.
     const float OVERLAP = 16.0;
-    // From along the ray, from the lifted point, and from beyond the near casters of the lifted point.
-    vec3 seen = vec3(1.0);
+    // The results of three lookups: along the ray, at the offset point, and at the offset point past the near casters.
+    // The loop stops early once the remaining ones cannot change the result.
+    vec3 visibility = vec3(1.0);
     int lookup = 0;
     do {
-        vec3 from = lookup == 0 ? toLight * skipped : lookup == 1 ? lift : lift + toLight * (skipped + OVERLAP);
-        seen = mix(seen, vec3(cascadeLookup(receiver, cascade, from)), equal(ivec3(lookup), ivec3(0, 1, 2)));
-    } while (++lookup == 1 ? seen.x > 0.0 : lookup == 2 && seen.y < 1.0);
-    return min(seen.x, sealed(1.0 - (seen.z - seen.y)));
+        vec3 from = lookup == 0 ? toLight * skipped
+                  : lookup == 1 ? offset
+                                : offset + toLight * (skipped + OVERLAP);
+        visibility = mix(visibility, vec3(cascadeLookup(receiver, cascade, from)),
+                         equal(ivec3(lookup), ivec3(0, 1, 2)));
+    } while (++lookup == 1 ? visibility.x > 0.0 : lookup == 2 && visibility.y < 1.0);
+    return min(visibility.x, reduceLeaks(1.0 - (visibility.z - visibility.y)));
 }
 
-float selfVisibility(Receiver receiver, vec3 lift) {
+float selfVisibility(Receiver receiver, vec3 offset) {
     if (receiver.selfSlot < 0 || !isValid(SHADOW_MAP_VALID_SELF)) return 1.0;
-    return filtered(selfMap, tapsAt(SHADOW_SELF_MATRIX_BASE + receiver.selfSlot, receiver.position, lift));
+    return filterShadow(selfMap, tapsAt(SHADOW_SELF_MATRIX_BASE + receiver.selfSlot, receiver.position, offset));
 }
 
 float sunVisibility(Receiver receiver, vec3 toLight, float bias) {
-    // How wrong the cosine may be, from the few bits that the G-buffer has for a face.
+    // The largest error in the cosine, given the few bits that the G-buffer has for a face normal.
     const float FACE_ERROR = 0.04;
     int cascade = cascadeAt(receiver.viewDepth);
     if (cascade >= SHADOW_CASCADE_COUNT || receiver.viewDepth < frame.cascadeStart) return 1.0;
-    vec3 lift = liftPerTexel(receiver, toLight, bias);
+    vec3 offset = lookupOffset(receiver, toLight, bias);
     float cosine = dot(receiver.face, toLight);
-    float skipped = clearance(cosine, bias) / max(cosine - FACE_ERROR, 2e-3) + 2.0;
-    float own = selfVisibility(receiver, lift), blend = cascadeBlend(cascade, receiver.viewDepth);
-    float shadow = 0.0, weight = 1.0 - blend;
-    // Its own cascade, and near a seam the next. What lies beyond the last is lit.
+    float skipped = normalOffset(cosine, bias) / max(cosine - FACE_ERROR, 2e-3) + 2.0;
+    float selfShadow = selfVisibility(receiver, offset);
+    float blend = cascadeBlend(cascade, receiver.viewDepth);
+    float shadow = 0.0;
+    float weight = 1.0 - blend;
+    // Samples the receiver's cascade, and near a split the next one too. Everything beyond the last cascade is lit.
     do {
-        shadow += weight * (1.0 - min(own, cascadeVisibility(receiver, cascade, lift, toLight, skipped)));
+        shadow += weight * (1.0 - min(selfShadow, cascadeVisibility(receiver, cascade, offset, toLight, skipped)));
         weight = blend;
         blend = 0.0;
     } while (weight > 0.0 && ++cascade < SHADOW_CASCADE_COUNT);
@@ -167,14 +181,14 @@ int cubeFace(vec3 ray) {
     return size.y >= size.z ? 2 + int(ray.y < 0.0) : 4 + int(ray.z < 0.0);
 }
 
-float punctualVisibility(Receiver receiver, uint flags, int slot, vec3 toLight, vec3 lift) {
+float punctualVisibility(Receiver receiver, uint flags, int slot, vec3 toLight, vec3 offset) {
     if ((flags & (LIGHT_HAS_SPOT_VIEW | LIGHT_HAS_CUBE)) == 0u) return 1.0;
     bool cube = (flags & LIGHT_HAS_CUBE) != 0u;
     int view = cube ? SHADOW_POINT_MATRIX_BASE + slot * CUBE_FACE_COUNT : SHADOW_SPOT_MATRIX_BASE + slot;
-    if (cube) view += cubeFace(lift * (shadowViews[view].texel * largest(abs(toLight))) - toLight);
-    Taps taps = tapsAt(view, receiver.position, lift);
-    if (cube) return isValid(SHADOW_MAP_VALID_POINT) ? sealed(filtered(pointMap, taps)) : 1.0;
-    return isValid(SHADOW_MAP_VALID_SPOT) ? sealed(filtered(spotMap, taps)) : 1.0;
+    if (cube) view += cubeFace(offset * (shadowViews[view].texel * maxComponent(abs(toLight))) - toLight);
+    Taps taps = tapsAt(view, receiver.position, offset);
+    if (cube) return isValid(SHADOW_MAP_VALID_POINT) ? reduceLeaks(filterShadow(pointMap, taps)) : 1.0;
+    return isValid(SHADOW_MAP_VALID_SPOT) ? reduceLeaks(filterShadow(spotMap, taps)) : 1.0;
 }
 
 #endif

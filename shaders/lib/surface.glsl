@@ -1,4 +1,4 @@
-// A point of a mesh before its material's factors apply, and its form in the G-buffer.
+// The inputs of shading before the material's factors apply, and their packing in the G-buffer.
 #ifndef SURFACE_GLSL
 #define SURFACE_GLSL
 #include "../gpu_limits.glsl"
@@ -16,10 +16,11 @@ struct Layers {
 
 struct Fragment {
     uint mesh;
-    // The triangle's own normal, which shadow bias follows, and the one to shade with.
+    // The triangle's geometric normal, which shadow bias follows.
     vec3 face;
+    // The shading normal.
     vec3 normal;
-    // Texels.
+    // The remaining members are texels, which the material's factors will multiply.
     vec3 base;
     vec3 emissive;
     float roughness;
@@ -31,7 +32,7 @@ struct Fragment {
     float thickness;
 };
 
-Fragment bareFragment(uint mesh) {
+Fragment untexturedFragment(uint mesh) {
     Layers layers = Layers(vec3(0.0, 1.0, 0.0), 1.0, 1.0, vec3(1.0), 1.0, vec3(1.0), 1.0);
     return Fragment(mesh, vec3(0.0), vec3(0.0), vec3(1.0), vec3(1.0), 1.0, 1.0, 1.0, layers, 1.0, 1.0);
 }
@@ -41,7 +42,7 @@ const int NORMAL_AXIS_BITS = 12;
 
 vec2 foldOctahedron(vec2 v) { return (1.0 - abs(v.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(v, vec2(0.0))); }
 
-// An odd number of steps, so that the axes are exact.
+// Octahedral encoding. Each axis has an odd number of steps, so that the coordinate axes are exact.
 uint packDirection(vec3 unit, int bits) {
     vec3 v = unit / dot(abs(unit), vec3(1.0));
     float middle = float((1 << (bits - 1)) - 1);
@@ -63,20 +64,20 @@ uvec2 packShape(Fragment fragment) {
 }
 
 Fragment unpackShape(uvec2 words) {
-    Fragment fragment = bareFragment(words.x & uint(MAX_MESHES - 1));
+    Fragment fragment = untexturedFragment(words.x & uint(MAX_MESHES - 1));
     fragment.face = unpackDirection(words.x >> MESH_INDEX_BITS, FACE_AXIS_BITS);
     fragment.normal = unpackDirection(words.y, NORMAL_AXIS_BITS);
     fragment.roughness = unpackUnorm4x8(words.y).w;
     return fragment;
 }
 
-// Colours are stored as square roots, which spends the eight bits where the eye needs them.
-uint packColour(vec3 colour, float share) { return packUnorm4x8(vec4(sqrt(max(colour, 0.0)), share)); }
+// Colours are stored as square roots, which gives dark values more of the eight bits.
+uint packColour(vec3 colour, float alpha) { return packUnorm4x8(vec4(sqrt(max(colour, 0.0)), alpha)); }
 
-void unpackColour(uint word, out vec3 colour, out float share) {
+void unpackColour(uint word, out vec3 colour, out float alpha) {
     vec4 parts = unpackUnorm4x8(word);
     colour = parts.rgb * parts.rgb;
-    share = parts.a;
+    alpha = parts.a;
 }
 
 uvec2 packTexels(Fragment fragment) {
@@ -88,23 +89,23 @@ void unpackTexels(uvec2 words, inout Fragment fragment) {
     unpackColour(words.y, fragment.emissive, fragment.metallic);
 }
 
-// The emission of a user's surface has no factor to bring it within 1. So the top three bits of the metalness give way
-// to a power of four.
-const int EMISSION_POWER_SHIFT = 29;
-const float METALLIC_SHARE = 31.0 / 255.0;
+// A user's shader can emit more than 1, and no material factor scales that. So its emission is stored with a shared
+// base-4 exponent, which takes the top three bits of the metallic value.
+const int EMISSION_EXPONENT_SHIFT = 29;
+const float METALLIC_SCALE = 31.0 / 255.0;
 
-uvec2 packBrightTexels(Fragment fragment) {
+uvec2 packEmissiveTexels(Fragment fragment) {
     float peak = max(max(fragment.emissive.r, fragment.emissive.g), max(fragment.emissive.b, 1.0));
-    float power = min(ceil(0.5 * log2(peak)), 7.0);
-    fragment.emissive *= exp2(-2.0 * power);
-    fragment.metallic *= METALLIC_SHARE;
-    return packTexels(fragment) | uvec2(0u, uint(power) << EMISSION_POWER_SHIFT);
+    float exponent = min(ceil(0.5 * log2(peak)), 7.0);
+    fragment.emissive *= exp2(-2.0 * exponent);
+    fragment.metallic *= METALLIC_SCALE;
+    return packTexels(fragment) | uvec2(0u, uint(exponent) << EMISSION_EXPONENT_SHIFT);
 }
 
-void unpackBrightTexels(uvec2 words, inout Fragment fragment) {
-    unpackTexels(uvec2(words.x, bitfieldExtract(words.y, 0, EMISSION_POWER_SHIFT)), fragment);
-    fragment.emissive *= exp2(2.0 * float(words.y >> EMISSION_POWER_SHIFT));
-    fragment.metallic /= METALLIC_SHARE;
+void unpackEmissiveTexels(uvec2 words, inout Fragment fragment) {
+    unpackTexels(uvec2(words.x, bitfieldExtract(words.y, 0, EMISSION_EXPONENT_SHIFT)), fragment);
+    fragment.emissive *= exp2(2.0 * float(words.y >> EMISSION_EXPONENT_SHIFT));
+    fragment.metallic /= METALLIC_SCALE;
 }
 
 uvec4 packLayers(Layers layers) {

@@ -9,12 +9,12 @@ layout(set = CAMERA_SET, binding = DEPTH_BINDING) uniform sampler2D depthImage;
 layout(set = CAMERA_SET, binding = GBUFFER_SHAPE_BINDING) uniform usampler2D shapeImage;
 layout(set = CAMERA_SET, binding = GBUFFER_TEXELS_BINDING) uniform usampler2D texelImage;
 layout(set = CAMERA_SET, binding = GBUFFER_LAYERS_BINDING) uniform usampler2D layerImage;
-// Linear, exposed and unbounded. Its alpha is for tone_map.glsl.
+// Linear HDR light, multiplied by the exposure. Its alpha is an input of tone_map.glsl.
 layout(set = CAMERA_SET, binding = PICTURE_BINDING, rgba16f) uniform image2D picture;
-// The finished picture in sRGB, from its top left. Before the last pass, it lends its red channel to ambient occlusion.
+// The finished picture in sRGB, at the image's top left. Until the last pass, its red channel holds ambient occlusion.
 layout(set = CAMERA_SET, binding = OUTPUT_BINDING, rgba8) uniform image2D outputImage;
 
-// The side of the square of pixels over which occlusion turns its kernel, and lighting averages it.
+// SSAO's kernel rotations repeat in squares of this many pixels each way, and lighting averages over one such square.
 const int OCCLUSION_PATTERN = 4;
 
 #endif

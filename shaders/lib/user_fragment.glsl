@@ -1,6 +1,6 @@
 // Runs a user's `surface`. It is part of fragment.glsl.
 //
-// The build's analysis has a table of what each member is made from here, in runtime/shader-build/src/dependence.rs.
+// runtime/shader-build/src/compile/dependence.rs lists what each member of Surface is made from. Keep it in step.
 #ifndef USER_FRAGMENT_GLSL
 #define USER_FRAGMENT_GLSL
 #include "../include/shaderpact/surface.glsl"
@@ -19,11 +19,11 @@ const bool IN_SHADOW_VIEW = true;
 const bool IN_SHADOW_VIEW = false;
 #endif
 
-// Takes texels, and leaves the surface's own values in their place.
+// On entry the fragment holds texels. On return it holds the surface's final values.
 void runSurface(inout Fragment fragment, inout float alpha) {
-    bool parallel = inTowardEye != vec3(0.0);
-    vec3 toEye = parallel ? inTowardEye : unitOr(-inOffset, fragment.face);
-    float eyeDistance = parallel && IN_SHADOW_VIEW ? FAR_AWAY : dot(-inOffset, toEye);
+    bool orthographic = inTowardEye != vec3(0.0);
+    vec3 toEye = orthographic ? inTowardEye : normalizeOr(-inOffset, fragment.face);
+    float eyeDistance = orthographic && IN_SHADOW_VIEW ? FAR_AWAY : dot(-inOffset, toEye);
     hookValue = Surface(
         fragment.base * surfaceInputs.baseColour.rgb, alpha * surfaceInputs.baseColour.a, fragment.normal,
         fragment.emissive * surfaceInputs.emissive, fragment.roughness * surfaceInputs.roughness,
@@ -32,15 +32,15 @@ void runSurface(inout Fragment fragment, inout float alpha) {
         toEye, eyeDistance, gl_FragCoord.xy, gl_FrontFacing, IN_SHADOW_VIEW, surfaceInputs.time);
     runHook();
 
-    vec4 shares = vec4(hookValue.alpha, hookValue.roughness, hookValue.metallic, hookValue.occlusion);
-    shares = clamp(finite(shares), 0.0, 1.0);
-    alpha = shares.x;
-    fragment.roughness = shares.y;
-    fragment.metallic = shares.z;
-    fragment.occlusion = shares.w;
+    vec4 fractions = vec4(hookValue.alpha, hookValue.roughness, hookValue.metallic, hookValue.occlusion);
+    fractions = clamp(finite(fractions), 0.0, 1.0);
+    alpha = fractions.x;
+    fragment.roughness = fractions.y;
+    fragment.metallic = fractions.z;
+    fragment.occlusion = fractions.w;
     fragment.base = clamp(finite(hookValue.colour), 0.0, 1.0);
-    fragment.emissive = clamp(finite(hookValue.emission), 0.0, BRIGHTEST);
-    fragment.normal = unitOr(finite(hookValue.normal), fragment.face);
+    fragment.emissive = clamp(finite(hookValue.emission), 0.0, MAX_RADIANCE);
+    fragment.normal = normalizeOr(finite(hookValue.normal), fragment.face);
 }
 
 #endif

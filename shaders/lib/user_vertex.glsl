@@ -17,10 +17,11 @@ Vertex displaced(mat3x4 transform, vec3 eye, vec3 towardEye) {
     runHook();
     Vertex vertex = hookValue;
 
-    // Culling and the repair of shadows rely on this, whatever the function did.
-    vec3 step = finite(vertex.position - position);
+    // Clamps the displacement. Culling and shadow repair rely on this bound, whatever the user's function did.
+    vec3 displacement = finite(vertex.position - position);
     float reach = surfaceInputs.reach;
-    vertex.position = position + (length(step) < reach ? step : unitOr(step, vec3(0.0)) * reach);
+    vertex.position =
+        position + (length(displacement) < reach ? displacement : normalizeOr(displacement, vec3(0.0)) * reach);
     vertex.normal = finite(vertex.normal);
     vertex.tangent = finite(vertex.tangent);
 

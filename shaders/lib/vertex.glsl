@@ -1,4 +1,4 @@
-// From a vertex's attributes to the inputs of fragment.glsl.
+// Turns a vertex's attributes into the inputs of fragment.glsl.
 #ifndef VERTEX_GLSL
 #define VERTEX_GLSL
 #include "math.glsl"
@@ -22,7 +22,7 @@ layout(location = 5 + CORE_TEXTURE_COUNT) out vec4 outUvSets;
 layout(location = 6 + CORE_TEXTURE_COUNT) flat out vec3 outFactors;
 
 void writeTextured(mat3 linear, vec4 tangent, vec4 uvs, vec4 colour) {
-    outTangent = vec4(unitOr(linear * tangent.xyz, vec3(0.0)), determinant(linear) < 0.0 ? -tangent.w : tangent.w);
+    outTangent = vec4(normalizeOr(linear * tangent.xyz, vec3(0.0)), determinant(linear) < 0.0 ? -tangent.w : tangent.w);
     uint material = meshes[mesh].material;
     for (int slot = 0; slot < CORE_TEXTURE_COUNT; ++slot) outUvs[slot] = mappedUv(material, slot, uvs);
     outFactors = vec3(materials[material].baseColour.a, materials[material].cutoff, materials[material].normalScale);
@@ -35,19 +35,22 @@ void writeTextured(mat3 linear, vec4 tangent, vec4 uvs, vec4 colour) {
 #include "user_vertex.glsl"
 #endif
 
-// Writes the outputs, and returns the offset from the eye. `towardEye` is zero unless the view's rays are parallel.
+// Writes the outputs, and returns the camera-relative position. `towardEye` is zero unless the view is orthographic.
 vec3 placeVertex(vec3 eye, vec3 towardEye) {
     mat3x4 transform = toWorld(mesh);
     mat3 linear = transpose(mat3(transform));
 #ifdef USER
     Vertex vertex = displaced(transform, eye, towardEye);
-    // These hide the attributes.
-    vec3 position = vertex.position, normal = vertex.normal;
-    vec4 tangent = vertex.tangent, uvs = vec4(vertex.uv, vertex.uv1), colour = vertex.colour;
+    // These locals shadow the vertex attributes of the same names.
+    vec3 position = vertex.position;
+    vec3 normal = vertex.normal;
+    vec4 tangent = vertex.tangent;
+    vec4 uvs = vec4(vertex.uv, vertex.uv1);
+    vec4 colour = vertex.colour;
 #endif
     outMesh = mesh;
     outOffset = offsetFrom(eye, transform, position);
-    outNormal = unitOr(normalMatrix(linear) * normal, vec3(0.0));
+    outNormal = normalizeOr(normalMatrix(linear) * normal, vec3(0.0));
 #ifdef TEXTURED
     writeTextured(linear, tangent, uvs, colour);
 #endif

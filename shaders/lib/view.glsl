@@ -1,11 +1,11 @@
-// Between pixels and offsets from the eye.
+// Converts between pixels and camera-relative positions, which the shaders call offsets.
 #ifndef VIEW_GLSL
 #define VIEW_GLSL
 #include "../camera_ubo.glsl"
 #include "math.glsl"
 
-// Where meshes are drawn, select by these with `mix`. A branch can make lavapipe 22 compile a user's material anew for
-// each draw, and keep every copy.
+// In vertex and fragment shaders, select on these flags with `mix`. A branch can make lavapipe 22 compile a user's
+// material again for each draw, and keep every copy.
 bool cameraHas(uint flag) { return (camera.flags & flag) != 0u; }
 
 bool inViewport(ivec2 pixel) {
@@ -24,10 +24,10 @@ float viewDepth(vec3 offset) { return dot(offset, camera.forward); }
 
 vec3 towardEye(vec3 offset) { return -mix(normalize(offset), camera.forward, bvec3(cameraHas(CAMERA_ORTHOGRAPHIC))); }
 
-// What the picture's alpha holds for light that is to be shown as it is, or else tone-mapped. See tone_map.glsl.
-float exactPeak(vec3 colour, bool exact) {
-    // Twice what it takes to clip, so that no rounding in a blend falls short of that.
-    return mix(2.0, exact ? largest(colour) : 0.0, cameraHas(CAMERA_TONE_MAP));
+// Returns the picture's alpha for a colour. An `exact` colour is shown without tone mapping. See tone_map.glsl.
+float pictureAlpha(vec3 colour, bool exact) {
+    // Without tone mapping, any alpha of 1 or more clamps. 2 leaves a margin for rounding in blending.
+    return mix(2.0, exact ? maxComponent(colour) : 0.0, cameraHas(CAMERA_TONE_MAP));
 }
 
 #endif

@@ -1,4 +1,4 @@
-//! The device, and ownership of what is made from it.
+//! The logical device, and ownership of the objects that are created from it.
 
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
@@ -20,8 +20,9 @@ pub(super) struct Context {
     pub queue: vk::Queue,
     pub adapter: Adapter,
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
-    /// Bytes in buffers and images, and the most that there may be.
+    /// The bytes allocated for buffers and images.
     pub allocated: AtomicU64,
+    /// The most bytes that may be allocated.
     pub budget: u64,
     pub instance: Arc<Instance>,
 }
@@ -44,7 +45,7 @@ impl Context {
         Ok(Arc::new(context))
     }
 
-    /// On a device that it does not destroy.
+    /// Creates a context on a device that it will not destroy.
     ///
     /// # Safety
     /// The device must have that queue in the adapter's family, and outlive the context.
@@ -76,12 +77,12 @@ impl Context {
         })
     }
 
-    /// Takes a handle that was just made from this device.
+    /// Takes ownership of a handle that was just created from this device.
     pub fn own<H: Destroy>(self: &Arc<Self>, made: ash::prelude::VkResult<H>) -> Result<Owned<H>> {
         Ok(Owned { handle: made?, context: self.clone() })
     }
 
-    /// Afterwards anything may be destroyed, even if the device was lost.
+    /// Waits for the queue. Afterwards any object may be destroyed, even if this failed because the device was lost.
     pub fn wait_idle(&self) -> Result<()> {
         // SAFETY: no other thread uses the queue during a call of the renderer. The host's other queues are left alone.
         Ok(unsafe { self.device.queue_wait_idle(self.queue) }?)
@@ -90,7 +91,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: whatever was made from the device holds this context, and so is gone.
+        // SAFETY: every object of the device holds this context, so all of them have been destroyed.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
             if self.owns_device {
@@ -100,8 +101,8 @@ impl Drop for Context {
     }
 }
 
-/// A handle that is destroyed on drop. Its owner sees to it that the device is no longer using it by then: what a
-/// frame may still use goes to [`Commands::retire`](super::commands::Commands::retire).
+/// A handle that is destroyed on drop. Its owner must ensure that the device has stopped using it by then. Pass a
+/// handle that a frame may still use to [`Commands::retire`](super::commands::Commands::retire).
 pub(super) struct Owned<H: Destroy> {
     handle: H,
     context: Arc<Context>,

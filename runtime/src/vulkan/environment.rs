@@ -1,6 +1,6 @@
-//! The images for light from all around: the panorama, its cube for each roughness, and the table of albedos.
+//! The images for image-based lighting: the panorama, its prefiltered cube map, and the table of directional albedo.
 //!
-//! They are made in a submission of their own, so they are whole whatever becomes of the frame that asked for them.
+//! They are built in a submission of their own, so they are complete even if the frame that asked for them fails.
 
 use std::sync::Arc;
 
@@ -24,9 +24,9 @@ use crate::{EnvironmentMap, Result};
 /// How one level of the cube samples the panorama.
 #[derive(Clone, Copy)]
 enum Sampling {
-    /// This many directions within the lobe.
+    /// Importance sampling of the lobe, with this many samples.
     Lobe(i32),
-    /// The whole sphere, in this many rows.
+    /// A grid over the whole sphere, with this many rows.
     Grid(i32),
 }
 
@@ -36,7 +36,7 @@ struct Quality {
     levels: [Sampling; c::as_usize::ENVIRONMENT_LEVEL_COUNT],
 }
 
-/// The procedural sky is smooth, and every renderer filters it before its first frame.
+/// The procedural sky needs fewer samples, since it is smooth. Every renderer filters it before its first frame.
 const SKY_QUALITY: Quality = Quality { face: 128, levels: [Lobe(1), Lobe(12), Lobe(64), Grid(16), Grid(16)] };
 const MAP_QUALITY: Quality = Quality { face: 256, levels: [Lobe(1), Lobe(32), Lobe(256), Grid(16), Grid(32)] };
 

@@ -1,4 +1,4 @@
-//! Images and samplers whose types say what they are, so that they fit only the bindings and outputs that they suit.
+//! Images and samplers whose Rust types carry their format and view type, so that a wrong binding does not compile.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -35,12 +35,12 @@ impl<F: Format, V: View> Typed<F, V> {
         self.image.whole_as()
     }
 
-    /// For a shader to read while the image is [prepared](Commands::prepare) for sampling.
+    /// Returns the descriptor for sampling. The image must be [prepared](Commands::prepare) for that when it is read.
     pub fn sampled(&self, sampler: Sampler) -> CombinedImageSampler<V, F::Numbers> {
         self.whole().sampled(sampler, Use::SAMPLE.layout)
     }
 
-    /// A flat view of one level of one layer. It must go before the image does.
+    /// Creates a 2D view of one level of one layer. It must be dropped before the image.
     pub fn part(&self, context: &Arc<Context>, level: u32, layer: u32) -> Result<Owned<ImageView<D2, F>>> {
         let all = self.shape.all();
         assert!(level < all.level_count && layer < all.layer_count, "the image has that part");
@@ -49,7 +49,7 @@ impl<F: Format, V: View> Typed<F, V> {
         context.own(unsafe { ImageView::create(&context.device, *self.raw, range) })
     }
 
-    /// Puts an empty image of another size in its place.
+    /// Replaces the image with an uninitialised one, if `size` differs from its own.
     pub fn resize(&mut self, commands: &mut Commands, size: [u32; 2]) -> Result<()> {
         if self.shape.size != size {
             let other = Image::new(&commands.context, ImageShape { size, ..self.shape })?;
@@ -68,7 +68,7 @@ impl<F, V> Deref for Typed<F, V> {
 }
 
 impl Image {
-    /// Its whole view, where the format is chosen at run time. The caller names the kind of texel that all its choices have.
+    /// Returns the whole view of an image whose format is chosen at run time. `T` must suit every format it may have.
     pub fn whole_as<V: View, T: Texel>(&self) -> ImageView<V, T> {
         assert!(self.shape.view_type() == V::RAW, "the image has that type of view");
         ImageView::from_raw(*self.view)
@@ -80,7 +80,7 @@ pub(super) fn sampler(context: &Arc<Context>, info: vk::SamplerCreateInfo) -> Re
     context.own(unsafe { Sampler::create(&context.device, info) })
 }
 
-/// Trilinear, and clamped at the top and the bottom.
+/// Creates a trilinear sampler that clamps vertically. `across` is its horizontal address mode.
 pub(super) fn smooth_sampler(context: &Arc<Context>, across: vk::SamplerAddressMode) -> Result<Owned<Sampler>> {
     let info = vk::SamplerCreateInfo::default()
         .mag_filter(vk::Filter::LINEAR)

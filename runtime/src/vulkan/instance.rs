@@ -8,17 +8,17 @@ use ash::{ext, khr, vk};
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-/// A fault in a frame repeats in every frame.
-const MOST_MESSAGES: usize = 32;
+/// The number of validation messages that are kept. An error in one frame usually repeats in every frame.
+const MAX_MESSAGES: usize = 32;
 
 pub(super) const INSTALL_DRIVER: &str = "Install your GPU's Vulkan driver, or Mesa's lavapipe to draw without a GPU \
      (on Debian and Ubuntu: apt install mesa-vulkan-drivers)";
 
-pub(super) fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+pub(super) fn has_extension(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
     extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
-/// What the validation layer has said. It outlives the instance, so that leaks can be read after teardown.
+/// The validation layer's messages. They outlive the instance, so that leaks can be read after teardown.
 #[derive(Default)]
 pub(super) struct Messages(Mutex<Vec<String>>);
 
@@ -28,7 +28,8 @@ impl Messages {
     }
 
     pub fn check(&self) -> Result<()> {
-        Some(self.take()).filter(|messages| !messages.is_empty()).map_or(Ok(()), |all| Err(Error::Validation(all)))
+        let messages = self.take();
+        if messages.is_empty() { Ok(()) } else { Err(Error::Validation(messages)) }
     }
 }
 
@@ -49,14 +50,14 @@ impl Instance {
             ))
         })?;
         let messages = std::sync::Arc::<Messages>::default();
-        let listener = vk::DebugUtilsMessengerCreateInfoEXT::default()
+        let messenger_info = vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(
                 vk::DebugUtilsMessageSeverityFlagsEXT::WARNING | vk::DebugUtilsMessageSeverityFlagsEXT::ERROR,
             )
             .message_type(
                 vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION | vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE,
             )
-            .pfn_user_callback(Some(listen))
+            .pfn_user_callback(Some(on_message))
             .user_data(std::sync::Arc::as_ptr(&messages).cast_mut().cast());
         let synchronization = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&synchronization);
@@ -68,7 +69,7 @@ impl Instance {
         // SAFETY: a query without a layer's name.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
         // The loader hides a driver that is layered on another API, such as MoltenVK, unless it is asked for.
-        if offers(&offered, khr::portability_enumeration::NAME) {
+        if has_extension(&offered, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
@@ -91,7 +92,8 @@ impl Instance {
         let mut instance = Self { entry: Some(entry), raw, messenger: None, messages };
         if validate {
             // SAFETY: the user data is `instance.messages`, which outlives the messenger.
-            instance.messenger = Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&listener, None) }?);
+            instance.messenger =
+                Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&messenger_info, None) }?);
         }
         Ok(instance)
     }
@@ -116,7 +118,7 @@ impl Drop for Instance {
         if self.entry.is_none() {
             return;
         }
-        // SAFETY: whatever was made from the instance holds it, and so is gone.
+        // SAFETY: every object of the instance holds it, so all of them have been destroyed.
         unsafe {
             self.messenger.inspect(|&messenger| self.debug_utils().destroy_debug_utils_messenger(messenger, None));
             self.raw.destroy_instance(None);
@@ -124,16 +126,17 @@ impl Drop for Instance {
     }
 }
 
-unsafe extern "system" fn listen(
+unsafe extern "system" fn on_message(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     messages: *mut c_void,
 ) -> vk::Bool32 {
-    // SAFETY: the layer passes valid data, and the user data that `Instance::new` gave it.
-    let (id, text, messages) =
-        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*messages.cast::<Messages>()) };
-    if let Some(mut messages) = messages.0.lock().ok().filter(|messages| messages.len() < MOST_MESSAGES) {
+    // SAFETY: the layer passes valid callback data.
+    let [id, text] = unsafe { [(*data).message_id_name_as_c_str(), (*data).message_as_c_str()] };
+    // SAFETY: this is the user data that `Instance::new` gave to the messenger.
+    let messages = unsafe { &*messages.cast::<Messages>() };
+    if let Some(mut messages) = messages.0.lock().ok().filter(|messages| messages.len() < MAX_MESSAGES) {
         let [id, text] = [id, text].map(|part| part.unwrap_or_default().to_string_lossy());
         messages.push(format!("{id}: {text}"));
     }

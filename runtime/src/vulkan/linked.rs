@@ -1,11 +1,12 @@
-//! What changes with every edit to a shader. The build script puts it in an object file of its own.
+//! The renderer's SPIR-V. The build script puts it in a separate object file, so that editing a shader does not make
+//! rustc optimise this crate again.
 
 const MODULE_NAMES: &[&str] = include!(concat!(env!("OUT_DIR"), "/module_names.rs"));
 
 unsafe extern "C" {
-    /// The words of each module in turn, and then what the renderer supplies to them.
+    /// The words of each module in turn, followed by the description of what the renderer supplies to them.
     static SHADERPACT_BYTES: [u32; 0];
-    /// Where each of those starts, and where the last ends.
+    /// The byte offset of each of those parts, followed by the total length.
     safe static SHADERPACT_BOUNDS: [usize; MODULE_NAMES.len() + 2];
 }
 
@@ -22,7 +23,7 @@ pub(super) fn words(module: &super::generated::Module) -> &'static [u32] {
     bytemuck::cast_slice(part(index.expect("the names come from the same description")))
 }
 
-/// What the renderer gives to its pipelines, for the guard to hold edited shaders against.
+/// The description of what the renderer supplies to its pipelines. The guard checks edited shaders against it.
 #[cfg(feature = "watch")]
 pub(super) fn supplies() -> &'static [u8] {
     part(MODULE_NAMES.len())

@@ -1,4 +1,4 @@
-//! What can be taken of a frame, and its way back to the CPU.
+//! The images that a frame outputs, and their download to the CPU.
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
@@ -29,7 +29,7 @@ impl Content {
     }
 }
 
-/// A copy that the queue has accepted, with a fence of its own.
+/// A submitted copy of an image to host memory. It has its own fence.
 pub(crate) struct Download {
     pub size: [u32; 2],
     length: usize,
@@ -38,7 +38,7 @@ pub(crate) struct Download {
 }
 
 impl Download {
-    /// Ends and submits the commands with a copy of the image's top left.
+    /// Records a copy of the top left `size` texels of the image, and submits the commands.
     pub(super) fn submit(mut commands: Commands, image: &Image, content: Content, size: [u32; 2]) -> Result<Self> {
         let [width, height] = size;
         let length = width as usize * height as usize * content.texel_bytes();
@@ -59,7 +59,7 @@ impl Download {
         self.commands.is_finished()
     }
 
-    /// The tightly packed texels.
+    /// Waits for the copy, and returns the tightly packed texels.
     pub fn wait(&mut self) -> Result<&[u8]> {
         self.commands.wait()?;
         self.commands.context.instance.messages.check()?;
@@ -69,7 +69,7 @@ impl Download {
 
 impl Drop for Download {
     fn drop(&mut self) {
-        // A lost device is as idle as a waited one.
+        // A lost device is idle too, so the buffer can be freed either way.
         let _ = self.commands.wait();
     }
 }

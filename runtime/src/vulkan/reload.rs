@@ -1,12 +1,12 @@
-//! Shaders that may take the place of the built-in ones.
+//! Checks edited shaders before they replace the built-in ones.
 
 use shaderpact_guard::{Format, Guard, HostLanguage, Report};
 
 /// The contract that this crate was compiled against, as the guard emits it.
 const COMPILED_CONTRACT: &str = include_str!(concat!(env!("OUT_DIR"), "/contract.rs"));
 
-/// The name and the words of each module of a tree that has passed the guard, has the contract that this crate was
-/// compiled against, and needs nothing that the renderer does not supply.
+/// The name and SPIR-V of each module of a shader tree that is safe to load. The tree has passed the guard, has the
+/// contract that this crate was compiled against, and needs nothing that the renderer does not supply.
 pub(crate) struct CheckedShaders(Vec<(String, Vec<u32>)>);
 
 impl CheckedShaders {
@@ -34,7 +34,7 @@ impl CheckedShaders {
     }
 }
 
-/// The lines that are not comments, and then a mark, so that a shorter text differs too.
+/// Returns the lines of code, followed by an end marker so that a shorter text also compares unequal.
 fn code(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")).chain(["(the end)"])
 }

@@ -6,65 +6,71 @@ use std::ptr::null_mut;
 use ash::vk;
 
 use super::generated::Format;
-use super::instance::{INSTALL_DRIVER, Instance, offers};
+use super::instance::{INSTALL_DRIVER, Instance, has_extension};
 use super::surface::Surface;
 use crate::scene::BlockFormat;
 use crate::{Error, Result};
 
-/// `FEATURES`, and `limits`, which pairs each limit of the profile with a device's.
+/// The device profile of `guard.toml`. `FEATURES` lists its features, and `limits` pairs its limits with a device's.
 pub(super) mod profile {
     include!(concat!(env!("OUT_DIR"), "/profile.rs"));
 }
 
-/// What every Vulkan 1.3 device has, but must be made with.
+/// Features that every Vulkan 1.3 device supports, but that must still be enabled.
 const GUARANTEED: [&str; 2] = ["dynamicRendering", "synchronization2"];
 
 /// The features of a logical device.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Features {
-    /// Those of Vulkan 1.0.
+    /// The features of Vulkan 1.0.
     pub core: vk::PhysicalDeviceFeatures,
-    /// Those of Vulkan 1.2.
+    /// The features of Vulkan 1.2.
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
-    /// Those of Vulkan 1.3.
+    /// The features of Vulkan 1.3.
     pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
-    /// For a device that has only a subset of Vulkan.
+    /// The features of `VK_KHR_portability_subset`, for a device that has that extension.
     pub subset: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
 
 impl Features {
-    /// The profile's, the adapter's block format, and those of Vulkan 1.3's own guarantees that must be switched on.
+    /// The features that the renderer enables: the profile's, the guaranteed ones, and the adapter's texture
+    /// compression.
     pub(super) fn required(adapter: &Adapter) -> Self {
         let subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().mutable_comparison_samplers(true);
         let mut features = Self { subset: adapter.is_subset.then_some(subset), ..Self::default() };
         profile::FEATURES.iter().chain(&GUARANTEED).for_each(|name| *features.named(name) = vk::TRUE);
-        adapter.block_format.into_iter().for_each(|format| *features.sampling(format) = vk::TRUE);
+        adapter.block_format.into_iter().for_each(|format| *features.compression_feature(format) = vk::TRUE);
         features
     }
 
-    /// The names of those that the renderer needs, and that are off.
-    fn absent(&mut self, is_subset: bool) -> Vec<String> {
-        let compares = !is_subset || self.subset.is_some_and(|subset| subset.mutable_comparison_samplers == vk::TRUE);
-        let absent = profile::FEATURES.iter().chain(&GUARANTEED).copied().filter(|name| *self.named(name) == vk::FALSE);
-        absent.chain((!compares).then_some("mutableComparisonSamplers")).map(String::from).collect()
+    /// Returns the names of the features that the renderer needs and that are off.
+    fn missing(&mut self, is_subset: bool) -> Vec<String> {
+        let needed = profile::FEATURES.iter().chain(&GUARANTEED).copied();
+        let mut missing: Vec<_> = needed.filter(|name| *self.named(name) == vk::FALSE).map(String::from).collect();
+        if is_subset && self.subset.is_none_or(|subset| subset.mutable_comparison_samplers == vk::FALSE) {
+            missing.push("mutableComparisonSamplers".into());
+        }
+        missing
     }
 
     fn block_format(&mut self) -> Option<BlockFormat> {
-        [BlockFormat::Bc7, BlockFormat::Astc].into_iter().find(|&format| *self.sampling(format) == vk::TRUE)
+        [BlockFormat::Bc7, BlockFormat::Astc].into_iter().find(|&format| *self.compression_feature(format) == vk::TRUE)
     }
 
-    fn sampling(&mut self, format: BlockFormat) -> &mut vk::Bool32 {
+    fn compression_feature(&mut self, format: BlockFormat) -> &mut vk::Bool32 {
         match format {
             BlockFormat::Bc7 => &mut self.core.texture_compression_bc,
             BlockFormat::Astc => &mut self.core.texture_compression_astc_ldr,
         }
     }
 
-    /// Calls with these as one chain, for [`vk::DeviceCreateInfo::push_next`]. Their own `p_next` is ignored.
+    /// Passes these features to `call` as one chain, for [`vk::DeviceCreateInfo::push_next`]. Their own `p_next`
+    /// pointers are ignored.
     pub fn with_chain<T>(&mut self, call: impl FnOnce(&mut vk::PhysicalDeviceFeatures2) -> T) -> T {
-        // An earlier chain may have left pointers to what has since moved.
-        (self.v12.p_next, self.v13.p_next) = (null_mut(), null_mut());
+        // An earlier call may have left pointers to structures that have since moved.
+        self.v12.p_next = null_mut();
+        self.v13.p_next = null_mut();
         let chain = vk::PhysicalDeviceFeatures2::default().features(self.core);
         let mut chain = chain.push_next(&mut self.v12).push_next(&mut self.v13);
         if let Some(subset) = &mut self.subset {
@@ -92,6 +98,7 @@ impl Features {
     }
 }
 
+/// A physical device that meets the profile.
 pub(super) struct Adapter {
     pub physical: vk::PhysicalDevice,
     pub name: String,
@@ -104,22 +111,24 @@ pub(super) struct Adapter {
     pub block_format: Option<BlockFormat>,
     /// Whether it has `VK_KHR_portability_subset`, which must then be enabled.
     pub is_subset: bool,
-    slowness: usize,
+    /// The rank of its device type. The lowest is preferred, and a discrete GPU has 0.
+    type_rank: usize,
 }
 
 impl Adapter {
-    /// Those that any logical device of it needs.
+    /// The extensions that every logical device of this adapter must enable.
     pub fn extensions(&self) -> Vec<&'static CStr> {
         self.is_subset.then_some(ash::khr::portability_subset::NAME).into_iter().collect()
     }
 
-    /// As a logical device with these features alone can use it.
-    pub fn made_with(self, features: &Features) -> Result<Self, String> {
+    /// Restricts the adapter to the features that the host enabled. Fails if one that the renderer needs is off.
+    pub fn with_enabled_features(self, features: &Features) -> Result<Self, String> {
         let mut features = features.clone();
-        match features.absent(self.is_subset).join(", ") {
-            none if none.is_empty() => Ok(Self { block_format: features.block_format(), ..self }),
-            absent => Err(format!("the host's device was made without {absent}")),
+        let missing = features.missing(self.is_subset);
+        if !missing.is_empty() {
+            return Err(format!("the host's device was made without {}", missing.join(", ")));
         }
+        Ok(Self { block_format: features.block_format(), ..self })
     }
 }
 
@@ -133,31 +142,30 @@ pub(super) fn choose(instance: &Instance, wanted: Option<&str>, surface: Option<
     let mut capable = Vec::new();
     let mut reasons = String::new();
     for physical in devices {
-        let reaches_window = |family| surface.is_none_or(|surface| surface.accepts(physical, family));
-        match examine(&instance.raw, physical, wanted, &reaches_window) {
+        let can_present = |family| surface.is_none_or(|surface| surface.can_present(physical, family));
+        match check_device(&instance.raw, physical, wanted, &can_present) {
             Ok(adapter) => capable.push(adapter),
             Err(reason) => reasons += &format!("{reason}. "),
         }
     }
-    let best = capable.into_iter().min_by_key(|adapter| adapter.slowness);
+    let best = capable.into_iter().min_by_key(|adapter| adapter.type_rank);
     best.ok_or_else(|| Error::Unsupported(format!("no usable Vulkan device was found. {reasons}{INSTALL_DRIVER}")))
 }
 
-/// The physical device must be the instance's. Only a queue family that `may_use` accepts is taken.
-pub(super) fn examine(
+/// Checks one physical device of the instance against the profile, or says why it is unsuitable.
+/// Only queue families that `may_use` accepts are considered.
+pub(super) fn check_device(
     raw: &ash::Instance,
     physical: vk::PhysicalDevice,
     wanted: Option<&str>,
     may_use: &dyn Fn(u32) -> bool,
 ) -> Result<Adapter, String> {
-    // SAFETY: the handle came from this instance.
-    let (properties, families, depth) = unsafe {
-        (
-            raw.get_physical_device_properties(physical),
-            raw.get_physical_device_queue_family_properties(physical),
-            raw.get_physical_device_format_properties(physical, super::targets::Depths::RAW),
-        )
-    };
+    // SAFETY: the physical device belongs to this instance.
+    let properties = unsafe { raw.get_physical_device_properties(physical) };
+    // SAFETY: as above.
+    let families = unsafe { raw.get_physical_device_queue_family_properties(physical) };
+    // SAFETY: as above.
+    let depth = unsafe { raw.get_physical_device_format_properties(physical, super::targets::Depths::RAW) };
     let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
     if let Some(wanted) = wanted.filter(|wanted| !name.to_lowercase().contains(&wanted.to_lowercase())) {
         return Err(format!("{name} is not named like {wanted:?}"));
@@ -168,15 +176,15 @@ pub(super) fn examine(
 
     // SAFETY: as above.
     let extensions = unsafe { raw.enumerate_device_extension_properties(physical) }.unwrap_or_default();
-    let is_subset = offers(&extensions, ash::khr::portability_subset::NAME);
+    let is_subset = has_extension(&extensions, ash::khr::portability_subset::NAME);
     let mut features = Features { subset: is_subset.then(Default::default), ..Features::default() };
     // SAFETY: as above, and the chain holds only structures of Vulkan 1.3 and of an extension that the device has.
     features.with_chain(|chain| unsafe { raw.get_physical_device_features2(physical, chain) });
-    let mut lacks = features.absent(is_subset);
-    let short = profile::limits(&properties.limits).into_iter().filter(|(_, needs, has)| has < needs);
-    lacks.extend(short.map(|(limit, needs, has)| format!("a {limit} of {needs} (it has {has})")));
+    let mut missing = features.missing(is_subset);
+    let too_low = profile::limits(&properties.limits).into_iter().filter(|(_, needs, has)| has < needs);
+    missing.extend(too_low.map(|(limit, needs, has)| format!("a {limit} of {needs} (it has {has})")));
     if !depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT) {
-        lacks.push("32-bit float depth".into());
+        missing.push("32-bit float depth".into());
     }
     let queue = families.iter().zip(0..).find(|&(family, index)| is_usable(family) && may_use(index));
     let Some((family, queue_family)) = queue else {
@@ -184,13 +192,13 @@ pub(super) fn examine(
             "{name} has no queue that draws, computes and keeps time, of those that reach the window or that the host gave"
         ));
     };
-    if !lacks.is_empty() {
-        return Err(format!("{name} lacks {}", lacks.join(", ")));
+    if !missing.is_empty() {
+        return Err(format!("{name} lacks {}", missing.join(", ")));
     }
 
     use vk::PhysicalDeviceType as Kind;
     let kinds = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU];
-    let slowness = kinds.iter().take_while(|&&kind| kind != properties.device_type).count();
+    let type_rank = kinds.iter().take_while(|&&kind| kind != properties.device_type).count();
     let timestamp_bits = family.timestamp_valid_bits;
     let software = properties.device_type == Kind::CPU;
     let block_format = features.block_format();
@@ -203,6 +211,6 @@ pub(super) fn examine(
         software,
         block_format,
         is_subset,
-        slowness,
+        type_rank,
     })
 }

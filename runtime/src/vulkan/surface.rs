@@ -1,4 +1,4 @@
-//! A window as Vulkan knows it, and the choice among what it offers.
+//! A window's surface, and the choice of its format, present mode and extent.
 
 use std::sync::Arc;
 
@@ -23,12 +23,12 @@ fn no_handle(cause: raw_window_handle::HandleError) -> Error {
 
 pub(super) struct Surface {
     pub raw: vk::SurfaceKHR,
-    calls: khr::surface::Instance,
+    loader: khr::surface::Instance,
     _owners: (Arc<Instance>, Arc<dyn Window>),
 }
 
-/// What a surface offers one device.
-pub(super) struct Offer {
+/// What a surface supports on one physical device.
+pub(super) struct SurfaceSupport {
     pub capabilities: vk::SurfaceCapabilitiesKHR,
     formats: Vec<vk::SurfaceFormatKHR>,
     modes: Vec<vk::PresentModeKHR>,
@@ -44,22 +44,22 @@ impl Surface {
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
         // SAFETY: the instance has the window's extensions, and the surface keeps the window alive.
         let raw = unsafe { ash_window::create_surface(instance.entry(), &instance.raw, display, handle, None) }?;
-        let calls = khr::surface::Instance::new(instance.entry(), &instance.raw);
-        Ok(Self { raw, calls, _owners: (instance.clone(), window.clone()) })
+        let loader = khr::surface::Instance::new(instance.entry(), &instance.raw);
+        Ok(Self { raw, loader, _owners: (instance.clone(), window.clone()) })
     }
 
-    pub fn accepts(&self, physical: vk::PhysicalDevice, queue_family: u32) -> bool {
+    pub fn can_present(&self, physical: vk::PhysicalDevice, queue_family: u32) -> bool {
         // SAFETY: both come from this surface's instance.
-        unsafe { self.calls.get_physical_device_surface_support(physical, queue_family, self.raw) }.unwrap_or(false)
+        unsafe { self.loader.get_physical_device_surface_support(physical, queue_family, self.raw) }.unwrap_or(false)
     }
 
-    pub fn offer(&self, physical: vk::PhysicalDevice) -> VkResult<Offer> {
+    pub fn support(&self, physical: vk::PhysicalDevice) -> VkResult<SurfaceSupport> {
         // SAFETY: the device comes from this surface's instance.
         unsafe {
-            Ok(Offer {
-                capabilities: self.calls.get_physical_device_surface_capabilities(physical, self.raw)?,
-                modes: self.calls.get_physical_device_surface_present_modes(physical, self.raw)?,
-                formats: self.calls.get_physical_device_surface_formats(physical, self.raw)?,
+            Ok(SurfaceSupport {
+                capabilities: self.loader.get_physical_device_surface_capabilities(physical, self.raw)?,
+                modes: self.loader.get_physical_device_surface_present_modes(physical, self.raw)?,
+                formats: self.loader.get_physical_device_surface_formats(physical, self.raw)?,
             })
         }
     }
@@ -67,12 +67,12 @@ impl Surface {
 
 impl Drop for Surface {
     fn drop(&mut self) {
-        // SAFETY: its swapchain holds it, and so is gone.
-        unsafe { self.calls.destroy_surface(self.raw, None) }
+        // SAFETY: a swapchain holds its surface, so any swapchain has been destroyed.
+        unsafe { self.loader.destroy_surface(self.raw, None) }
     }
 }
 
-impl Offer {
+impl SurfaceSupport {
     pub fn format(&self) -> Result<&'static TargetFormat> {
         let offered = |target: &&TargetFormat| {
             self.formats.contains(&vk::SurfaceFormatKHR { format: target.format(), color_space: COLOUR_SPACE })
@@ -94,16 +94,13 @@ impl Offer {
         self.modes.contains(&mode).then_some(mode)
     }
 
-    /// The window's own size, or the nearest that it takes if it leaves that to the swapchain, as Wayland does.
+    /// Returns the window's size. If the swapchain decides that, as on Wayland, returns the nearest supported size.
     pub fn extent(&self, [width, height]: [u32; 2]) -> vk::Extent2D {
-        let vk::SurfaceCapabilitiesKHR { current_extent, min_image_extent: least, max_image_extent: most, .. } =
+        let vk::SurfaceCapabilitiesKHR { current_extent, min_image_extent: min, max_image_extent: max, .. } =
             self.capabilities;
         if current_extent.width != u32::MAX {
             return current_extent;
         }
-        vk::Extent2D {
-            width: width.min(most.width).max(least.width),
-            height: height.min(most.height).max(least.height),
-        }
+        vk::Extent2D { width: width.min(max.width).max(min.width), height: height.min(max.height).max(min.height) }
     }
 }

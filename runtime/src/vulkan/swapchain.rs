@@ -15,10 +15,10 @@ use super::surface::{COLOUR_SPACE, Surface, Window};
 use super::targets::Targets;
 use crate::{Error, Options, Result};
 
-/// How many surfaces in a row may be lost before a frame is shown on one. Then the window itself is gone.
-const MOST_LOSSES: u32 = 3;
+/// How many surfaces may be lost in a row without showing a frame, before the window itself is taken to be gone.
+const MAX_SURFACE_LOSSES: u32 = 3;
 
-/// A window, with the surface and the swapchain that it has at present. Each is made again when it goes stale.
+/// A window with its current surface and swapchain. Each is recreated when it goes stale.
 pub(super) struct Presenter {
     swapchain: Option<Swapchain>,
     surface: Option<Arc<Surface>>,
@@ -43,12 +43,12 @@ impl Presenter {
 
     /// Waits for the frames that use the swapchain, and drops it.
     pub fn release(&mut self, context: &Context) {
-        // A lost device is as idle as a waited one, and says so again at the next call.
+        // A lost device is idle too, and the next call reports the loss.
         let _ = context.wait_idle();
         self.swapchain = None;
     }
 
-    /// Leaves it without a swapchain while the window has no pixels.
+    /// Creates the surface and the swapchain if they are missing or stale. A window without pixels gets no swapchain.
     pub fn fit(&mut self, context: &Arc<Context>, options: &Options) -> Result<()> {
         if let Some(cause) = self.stale.take() {
             self.release(context);
@@ -57,7 +57,7 @@ impl Presenter {
                 self.losses += 1;
             }
         }
-        if self.losses > MOST_LOSSES {
+        if self.losses > MAX_SURFACE_LOSSES {
             self.losses = 0;
             return Err(Error::Unsupported("the window's surface was lost, and so was each new one".into()));
         }
@@ -68,50 +68,52 @@ impl Presenter {
             Some(surface) => surface.clone(),
             None => self.surface.insert(Arc::new(Surface::new(&context.instance, &self.window)?)).clone(),
         };
-        let Some(offer) = self.unless_stale(surface.offer(context.adapter.physical))? else { return Ok(()) };
-        let extent = offer.extent(options.size);
+        let Some(support) = self.unless_stale(surface.support(context.adapter.physical))? else { return Ok(()) };
+        let extent = support.extent(options.size);
         if extent.width == 0 || extent.height == 0 {
             return Ok(());
         }
-        let mode = offer.present_mode(options.present_mode);
+        let mode = support.present_mode(options.present_mode);
         if mode.is_none() && !std::mem::replace(&mut self.warned_of_mode, true) {
             tracing::warn!("the window has no present mode {:?}, so Fifo is used", options.present_mode);
         }
 
-        let can = offer.capabilities;
-        let format = offer.format()?;
+        let capabilities = support.capabilities;
+        let format = support.format()?;
         let shape =
             ImageShape::flat(format.format(), vk::ImageUsageFlags::COLOR_ATTACHMENT, [extent.width, extent.height]);
-        let most_images = if can.max_image_count == 0 { u32::MAX } else { can.max_image_count };
-        let alpha = can.supported_composite_alpha.as_raw();
+        let max_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
+        let alpha_modes = capabilities.supported_composite_alpha.as_raw();
+        // The lowest bit is OPAQUE, if the surface supports that.
+        let composite_alpha = vk::CompositeAlphaFlagsKHR::from_raw(1 << alpha_modes.trailing_zeros());
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
-            .min_image_count((can.min_image_count + 1).min(most_images))
+            .min_image_count((capabilities.min_image_count + 1).min(max_images))
             .image_format(shape.format)
             .image_color_space(COLOUR_SPACE)
             .image_extent(extent)
             .image_array_layers(1)
             .image_usage(shape.usage)
-            .pre_transform(can.current_transform)
-            .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha & alpha.wrapping_neg()))
+            .pre_transform(capabilities.current_transform)
+            .composite_alpha(composite_alpha)
             .present_mode(mode.unwrap_or(vk::PresentModeKHR::FIFO))
             .clipped(true);
-        let calls = khr::swapchain::Device::new(&context.instance.raw, &context.device);
+        let loader = khr::swapchain::Device::new(&context.instance.raw, &context.device);
         // SAFETY: the surface has no other swapchain, and every value is one that it offered.
-        let Some(raw) = self.unless_stale(unsafe { calls.create_swapchain(&info, None) })? else { return Ok(()) };
+        let Some(raw) = self.unless_stale(unsafe { loader.create_swapchain(&info, None) })? else { return Ok(()) };
         let raw = context.own(Ok(raw))?;
         // SAFETY: the swapchain is live.
-        let images = unsafe { calls.get_swapchain_images(*raw) }?;
+        let images = unsafe { loader.get_swapchain_images(*raw) }?;
         // SAFETY: each image has the swapchain's shape, and the views are dropped before the swapchain.
         let view = |raw| unsafe { shape.view(context, raw, shape.all()) };
         let image = |raw| Ok(WindowImage { raw, view: view(raw)?, drawn: semaphore(context)? });
         let images = images.into_iter().map(image).collect::<Result<_>>()?;
-        self.swapchain = Some(Swapchain { images, raw, calls, shape, format, _surface: surface });
+        self.swapchain = Some(Swapchain { images, raw, loader, shape, format, _surface: surface });
         Ok(())
     }
 
-    /// Submits the frame, with a copy of the finished picture to the window if that can take one now.
-    /// Returns how long the window kept it waiting.
+    /// Submits the frame, and presents the finished picture if the window has a swapchain.
+    /// Returns the time spent waiting to acquire and to present.
     pub fn submit(&mut self, commands: &mut Commands, pipelines: &Pipelines, targets: &Targets) -> Result<Duration> {
         let Some(swapchain) = &self.swapchain else { return commands.submit(&[], &[]).map(|()| Duration::ZERO) };
         let acquired = semaphore(&commands.context)?;
@@ -119,7 +121,7 @@ impl Presenter {
         commands.retire(acquired);
         let start = Instant::now();
         // SAFETY: the semaphore is new.
-        let next = unsafe { swapchain.calls.acquire_next_image(*swapchain.raw, u64::MAX, wait, vk::Fence::null()) };
+        let next = unsafe { swapchain.loader.acquire_next_image(*swapchain.raw, u64::MAX, wait, vk::Fence::null()) };
         let mut waited = start.elapsed();
 
         let suboptimal = match next {
@@ -140,7 +142,7 @@ impl Presenter {
         Ok(waited)
     }
 
-    /// `None` for a failure that a new swapchain or surface mends, which the next frame then makes.
+    /// Turns an out-of-date swapchain or a lost surface into `None`, and marks it to be recreated in the next frame.
     fn unless_stale<T>(&mut self, result: VkResult<T>) -> Result<Option<T>> {
         match result {
             Err(cause @ (vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::ERROR_SURFACE_LOST_KHR)) => {
@@ -168,7 +170,7 @@ struct WindowImage {
 struct Swapchain {
     images: Vec<WindowImage>,
     raw: Owned<vk::SwapchainKHR>,
-    calls: khr::swapchain::Device,
+    loader: khr::swapchain::Device,
     shape: ImageShape,
     format: &'static TargetFormat,
     _surface: Arc<Surface>,
@@ -197,7 +199,7 @@ impl Swapchain {
         let indices = [index];
         let info = vk::PresentInfoKHR::default().wait_semaphores(drawn).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired, and its semaphore's signal is submitted.
-        unsafe { self.calls.queue_present(context.queue, &info) }
+        unsafe { self.loader.queue_present(context.queue, &info) }
     }
 }
 

@@ -37,12 +37,12 @@ type ImageKey = (Texture, bool);
 
 pub(super) type Set = generated::Set<sets::Material>;
 
-/// A set that goes back to the spares when it is dropped, which a retired one is once no frame uses it.
+/// A descriptor set that returns to the list of spares on drop. Retiring it delays that until no frame uses it.
 struct PooledSet(Set, mpsc::Sender<Set>);
 
 impl Drop for PooledSet {
     fn drop(&mut self) {
-        // If the spares are gone, so is the pool.
+        // Sending fails only if the pool itself has been dropped.
         let _ = self.1.send(self.0);
     }
 }
@@ -53,9 +53,9 @@ pub(super) struct Textures {
     arena: DescriptorArena,
     images: FxHashMap<ImageKey, Image>,
     samplers: FxHashMap<Sampler, Owned<generated::Sampler>>,
-    /// Those that the last frame gave to users' shaders.
-    of_users: FxHashSet<(ImageKey, Sampler)>,
-    /// Fills the empty slots.
+    /// The images and samplers that the last frame gave to users' shaders.
+    user_slots: FxHashSet<(ImageKey, Sampler)>,
+    /// The texture that fills empty slots.
     white: Texture,
 }
 
@@ -67,7 +67,7 @@ impl Textures {
             arena: DescriptorArena::new(context),
             images: FxHashMap::default(),
             samplers: FxHashMap::default(),
-            of_users: FxHashSet::default(),
+            user_slots: FxHashSet::default(),
             white: Texture::new([1, 1], vec![u8::MAX; 4])?,
         })
     }
@@ -76,48 +76,47 @@ impl Textures {
         self.sets[textures].0
     }
 
-    /// One that was uploaded for a user's shader, or else what fills an empty slot.
+    /// Returns an uploaded texture of a user's shader, or the white texture for `None`.
     pub fn of_user(&self, texture: Option<&ShaderTexture>) -> CombinedImageSampler<D2, Float> {
-        let (key, sampler) = texture.map_or_else(|| self.empty_slot(), user_slot);
-        self.sampled(&(key, sampler))
+        self.sampled(&texture.map_or_else(|| self.empty_slot(), user_slot))
     }
 
-    /// One that was [prepared](Self::prepare). Every format of a texture is read as floats.
+    /// Returns the descriptor of a [prepared](Self::prepare) texture. Every texture format is read as floats.
     fn sampled(&self, (key, sampler): &(ImageKey, Sampler)) -> CombinedImageSampler<D2, Float> {
         self.images[key].whole_as::<D2, Float>().sampled(*self.samplers[sampler], Use::SAMPLE.layout)
     }
 
-    /// Drops what no class and no user's shader uses any more, and uploads what is new.
+    /// Retires the textures that no draw class or user's shader uses any more, and uploads the new ones.
     #[expect(clippy::mutable_key_type, reason = "a texture hashes by its serial number alone")]
     pub fn upload<'a>(
         &mut self,
         commands: &mut Commands,
         classes: &Classes,
-        of_users: impl Iterator<Item = &'a ShaderTexture>,
+        user_slots: impl Iterator<Item = &'a ShaderTexture>,
     ) -> Result<()> {
-        let of_users: FxHashSet<_> = of_users.map(user_slot).chain([self.empty_slot()]).collect();
-        if !classes.changed && of_users == self.of_users {
+        let user_slots: FxHashSet<_> = user_slots.map(user_slot).chain([self.empty_slot()]).collect();
+        if !classes.changed && user_slots == self.user_slots {
             return Ok(());
         }
         let live: FxHashSet<_> = classes.in_order().map(|(_, class)| &class.key.textures).collect();
         commands.retire(self.sets.extract_if(|textures, _| !live.contains(textures)).collect::<Vec<_>>());
-        let slots = live.iter().flat_map(|textures| self.slots(textures)).chain(of_users.iter().cloned());
+        let slots = live.iter().flat_map(|textures| self.slots(textures)).chain(user_slots.iter().cloned());
         let used: FxHashSet<_> = slots.map(|(key, _)| key).collect();
         commands.retire(self.images.extract_if(|key, _| !used.contains(key)).collect::<Vec<_>>());
 
-        for (key, sampler) in &of_users {
+        for (key, sampler) in &user_slots {
             self.prepare(commands, key.clone(), *sampler)?;
         }
-        self.of_users = of_users;
+        self.user_slots = user_slots;
         for textures in live {
             if !self.sets.contains_key(textures) {
                 let slots = self.slots(textures);
                 slots.iter().cloned().try_for_each(|(key, sampler)| self.prepare(commands, key, sampler))?;
-                let filling = sets::Material { textures: slots.each_ref().map(|slot| self.sampled(slot)) };
+                let descriptors = sets::Material { textures: slots.each_ref().map(|slot| self.sampled(slot)) };
                 let set = match self.spares.1.try_recv() {
                     // SAFETY: a set becomes a spare only once no frame uses it.
-                    Ok(spare) => unsafe { Set::write(commands.device(), spare.raw(), &filling) },
-                    Err(_) => self.arena.create(&filling)?,
+                    Ok(spare) => unsafe { Set::write(commands.device(), spare.raw(), &descriptors) },
+                    Err(_) => self.arena.create(&descriptors)?,
                 };
                 self.sets.insert(textures.clone(), PooledSet(set, self.spares.0.clone()));
             }
@@ -137,8 +136,8 @@ impl Textures {
     }
 
     fn prepare(&mut self, commands: &mut Commands, key: ImageKey, sampler: Sampler) -> Result<()> {
-        if let Entry::Vacant(place) = self.samplers.entry(sampler) {
-            place.insert(make_sampler(&commands.context, sampler)?);
+        if let Entry::Vacant(entry) = self.samplers.entry(sampler) {
+            entry.insert(make_sampler(&commands.context, sampler)?);
         }
         if !self.images.contains_key(&key) {
             self.add_image(commands, &key)?;
@@ -155,16 +154,16 @@ impl Textures {
             None => [Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB],
         };
         let shape = ImageShape::flat(formats[usize::from(*srgb)], USAGE, texture.size()).with_mipmaps();
-        // It is kept before it is filled, so that it outlives the commands even if those fail half way.
+        // The image is stored before it is filled, so that it outlives the commands even if recording fails half way.
         let image = self.images.entry(key.clone()).or_insert(Image::new(&commands.context, shape)?);
         match blocks {
             Some((_, levels)) => upload::write_image(commands, image, levels.iter().map(Vec::as_slice)),
             None => {
-                let below = mipmaps::uneven_levels(texture.size(), texture.rgba(), *srgb);
+                let mip_levels = mipmaps::uneven_levels(texture.size(), texture.rgba(), *srgb);
                 upload::write_image(
                     commands,
                     image,
-                    [texture.rgba()].into_iter().chain(below.iter().map(Vec::as_slice)),
+                    [texture.rgba()].into_iter().chain(mip_levels.iter().map(Vec::as_slice)),
                 )
             }
         }
@@ -191,7 +190,7 @@ fn make_sampler(context: &Arc<Context>, sampler: Sampler) -> Result<Owned<genera
         .mipmap_mode(if trilinear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
         .address_mode_u(across)
         .address_mode_v(down)
-        // A quarter still tells magnifying from minifying, and always rounds to the full image.
+        // A maximum LOD of 0.25 always selects level 0, and still lets the minification filter apply.
         .max_lod(if sampler.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 })
         .anisotropy_enable(anisotropic)
         .max_anisotropy(if anisotropic { ANISOTROPY } else { 1.0 });

@@ -11,7 +11,7 @@ use crate::{FrameStats, Result};
 
 const QUERIES: usize = 256;
 
-/// What the time since the previous stamp was spent on.
+/// The work that was done since the previous timestamp.
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     Upload,
@@ -42,7 +42,7 @@ impl Timer {
         self.write(commands);
     }
 
-    /// With too many cameras for the pool, the last ones' time counts as finishing.
+    /// Writes a timestamp. If there are too many cameras for the query pool, the last ones count as [`Part::Finish`].
     pub fn stamp(&mut self, commands: &Commands, part: Part) {
         if self.parts.len() + 2 < QUERIES || matches!(part, Part::Finish) {
             self.parts.push(part);
@@ -57,18 +57,19 @@ impl Timer {
         unsafe { commands.device().cmd_write_timestamp2(commands.raw, stage, *self.pool, query) };
     }
 
-    /// Call once the frame has finished.
+    /// Adds the GPU times to `stats`. Call it once the frame has finished.
     pub fn read(&self, context: &Context, stats: &mut FrameStats) -> Result<()> {
         let mut ticks = vec![0u64; self.parts.len() + 1];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: all these queries were written.
         unsafe { context.device.get_query_pool_results(*self.pool, 0, &mut ticks, flags) }?;
         let mut families = stats.families.named().map(|(_, family)| family);
+        let valid_bits = u64::MAX >> (u64::BITS - context.adapter.timestamp_bits);
         for (pair, part) in ticks.windows(2).zip(&self.parts) {
-            let elapsed = pair[1].wrapping_sub(pair[0]) & u64::MAX >> (u64::BITS - context.adapter.timestamp_bits);
+            let elapsed = pair[1].wrapping_sub(pair[0]) & valid_bits;
             let ms = elapsed as f64 * f64::from(context.adapter.limits.timestamp_period) / 1e6;
             stats.gpu_ms += ms;
-            *match *part {
+            let total = match *part {
                 Part::Upload => &mut stats.passes.upload_ms,
                 Part::Pose => &mut stats.passes.pose_ms,
                 Part::Shadow(family) => &mut families[family as usize].gpu_ms,
@@ -76,7 +77,8 @@ impl Timer {
                 Part::Lighting => &mut stats.passes.lighting_ms,
                 Part::Blend => &mut stats.passes.blend_ms,
                 Part::Finish => &mut stats.passes.finish_ms,
-            } += ms;
+            };
+            *total += ms;
         }
         stats.families = families.into();
         Ok(())

@@ -15,25 +15,25 @@ struct Pixel {
     // Linear and exposed: 1 is white, and more is brighter.
     vec3 colour;
 
-    // The rest is only read.
+    // The remaining members are inputs. Changing them has no effect.
     // From 0 at the viewport's top left to 1 at its bottom right.
     vec2 uv;
-    // The viewport's, in pixels of the finished picture.
+    // The viewport's size, in pixels of the finished picture.
     vec2 size;
-    // The nearest solid surface in the world, and how far that lies in front of the camera.
+    // The world position of the nearest opaque surface, and its distance in front of the camera.
     vec3 position;
     float depth;
-    // Whether there is none. The depth is then FAR_AWAY.
+    // Whether the pixel shows no opaque surface. The depth is then FAR_AWAY.
     bool background;
-    // The camera's place, and the unit direction in which it sees this pixel.
+    // The camera's position, and the unit direction from it through this pixel.
     vec3 eye;
     vec3 ray;
-    // The scene's, in seconds.
+    // The scene's time, in seconds.
     float time;
 };
 
 layout(set = USER_SET, binding = USER_INPUTS_BINDING, std140) uniform PassInputs {
-    // To offsets from the eye.
+    // Transforms clip space to camera-relative positions.
     mat4 inverseViewProj;
     vec3 eye;
     float time;
@@ -48,19 +48,19 @@ layout(set = USER_SET, binding = USER_INPUTS_BINDING, std140) uniform PassInputs
 layout(set = USER_SET, binding = PASS_PICTURE_BINDING) uniform sampler2D passPicture;
 layout(set = USER_SET, binding = PASS_DEPTH_BINDING) uniform sampler2D passDepth;
 
-// The picture as it was before this pass, filtered. Outside the viewport, its edge goes on.
+// Samples the picture as it was before this pass, with bilinear filtering. It clamps to the viewport's edge.
 vec3 colourAt(vec2 uv) {
     vec2 size = vec2(passInputs.size), inside = clamp(uv * size, vec2(0.5), size - 0.5);
     return textureLod(passPicture, (vec2(passInputs.origin) + inside) / vec2(textureSize(passPicture, 0)), 0.0).rgb;
 }
 
-// From the eye to the point of a depth buffer's value, where 1 is nearest.
+// Returns the camera-relative position for a value of the depth buffer, in which 1 is nearest.
 vec3 passOffset(vec2 uv, float stored) {
     vec4 offset = passInputs.inverseViewProj * vec4(uv * 2.0 - 1.0, stored, 1.0);
     return offset.xyz / offset.w;
 }
 
-// The pixel nearest to a place in the viewport, as it was before this pass.
+// Returns the pixel nearest to `uv`, as it was before this pass.
 Pixel pixelAt(vec2 uv) {
     ivec2 texel = clamp(ivec2(uv * vec2(passInputs.size)), ivec2(0), passInputs.size - 1);
     float stored = texelFetch(passDepth, passInputs.origin + texel, 0).r;

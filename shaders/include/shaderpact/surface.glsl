@@ -10,7 +10,7 @@
 
 // One vertex in the geometry's own space, after morphing and skinning.
 struct Vertex {
-    // It stays within the material's reach of where it was. A longer step is cut short.
+    // A displacement longer than the material's reach is shortened to that length.
     vec3 position;
     // These two are zero if the geometry has none.
     vec3 normal;
@@ -21,9 +21,9 @@ struct Vertex {
     // Starts as zero, and arrives interpolated as Surface.custom.
     vec4 custom;
 
-    // The rest is only read.
+    // The remaining members are inputs. Changing them has no effect.
     mat4 toWorld;
-    // The scene's, in seconds.
+    // The scene's time, in seconds.
     float time;
 };
 
@@ -31,22 +31,22 @@ struct Vertex {
 struct Surface {
     // Linear, from 0 to 1.
     vec3 colour;
-    // It means what the material's alpha mode says. `discard` cuts a hole in any mode.
+    // The material's alpha mode says how this is used. `discard` cuts a hole in any mode.
     float alpha;
-    // In the world, on the side that is seen. Its length does not matter.
+    // In world space, on the visible side. It need not be normalized.
     vec3 normal;
     // 1 is white at any exposure, and more is brighter.
     vec3 emission;
     float roughness;
     float metallic;
-    // How much of the ambient light arrives.
+    // The fraction of the ambient light that arrives.
     float occlusion;
 
-    // The rest is only read.
+    // The remaining members are inputs. Changing them has no effect.
     vec3 position;
     // In the geometry's own space, before `displace`.
     vec3 restPosition;
-    // The triangle's own normal in the world, on the side that is seen.
+    // The triangle's geometric normal in world space, on the visible side.
     vec3 faceNormal;
     // In the world, with the sign of the bitangent in w. It is zero if the geometry has none.
     vec4 tangent;
@@ -57,11 +57,11 @@ struct Surface {
     // The direction and the distance to the camera or, in a shadow view, to the light.
     vec3 toEye;
     float eyeDistance;
-    // Stand for gl_FragCoord.xy and gl_FrontFacing.
+    // Use these in place of gl_FragCoord.xy and gl_FrontFacing.
     vec2 pixel;
     bool frontFacing;
     bool inShadowView;
-    // The scene's, in seconds.
+    // The scene's time, in seconds.
     float time;
 };
 

@@ -18,7 +18,7 @@ use crate::gather::Mirror;
 use crate::plan::camera::CulledCamera;
 use crate::spatial_index::Selection;
 
-/// The most texels by which `liftPerTexel` in the shaders moves a lookup, besides the light's bias.
+/// The most texels by which `lookupOffset` in the shaders moves a lookup, besides the light's bias.
 const MOST_LIFT: f32 = 7.0;
 /// From this many tiles on, they are tested on several threads.
 const WORTH_THREADS: usize = 2560;

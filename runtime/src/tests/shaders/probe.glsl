@@ -11,7 +11,7 @@ layout(binding = 1) uniform sampler2D image;
 
 // The renderer's own code must not see these.
 #define clamp(value, low, high) (value)
-vec3 unitOr(vec3 v, vec3 otherwise) { return v; }
+vec3 normalizeOr(vec3 v, vec3 otherwise) { return v; }
 
 void displace(inout Vertex vertex) {
     vertex.custom = vertex.toWorld[3] * texture(image, vec2(0.25)) + vertex.time;

@@ -12,21 +12,21 @@ use crate::vulkan::instance::Instance;
 use crate::vulkan::select::{self, Features};
 use crate::{Error, Options, Renderer, Result};
 
-/// What to make a logical device with, so that the renderer can borrow it.
+/// What a logical device must be created with, so that the renderer can borrow it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Requirements {
-    /// Switch on your own as well. Besides what the renderer needs, it has one kind of texture compression, if the
-    /// device has any; that one may be switched off again.
+    /// The features to enable, to which you may add your own. If the device supports texture compression, one kind is
+    /// included. That one is optional, and may be turned off.
     pub features: Features,
     /// Device extensions.
     pub extensions: Vec<&'static CStr>,
-    /// The families whose queues will do. There is at least one.
+    /// The queue families that the renderer can use. There is at least one.
     pub queue_families: Vec<u32>,
 }
 
 impl Requirements {
-    /// The least `VkApplicationInfo::apiVersion`, and the least version of the device.
+    /// The minimum `VkApplicationInfo::apiVersion`, which is also the minimum version of the device.
     pub const API_VERSION: u32 = vk::API_VERSION_1_3;
 
     /// Fails with [`Error::Unsupported`], naming each feature and limit that the device lacks.
@@ -35,7 +35,7 @@ impl Requirements {
     /// The instance must be live and made for [`API_VERSION`](Self::API_VERSION) or later, and the physical device
     /// must be one of its own.
     pub unsafe fn of(instance: &ash::Instance, physical_device: vk::PhysicalDevice) -> Result<Self> {
-        let adapter = select::examine(instance, physical_device, None, &|_| true).map_err(Error::Unsupported)?;
+        let adapter = select::check_device(instance, physical_device, None, &|_| true).map_err(Error::Unsupported)?;
         // SAFETY: the caller's promise.
         let families = unsafe { instance.get_physical_device_queue_family_properties(physical_device) };
         let usable = (0..).zip(&families).filter(|(_, family)| select::is_usable(family));
@@ -46,8 +46,7 @@ impl Requirements {
         })
     }
 
-    /// The limits that [`of`](Self::of) checks, each with its least value, by their names in
-    /// [`vk::PhysicalDeviceLimits`].
+    /// The limits that [`of`](Self::of) checks, as each one's name in [`vk::PhysicalDeviceLimits`] and its minimum.
     pub fn limits() -> Vec<(&'static str, u32)> {
         select::profile::limits(&Default::default()).map(|(name, least, _)| (name, least)).into()
     }
@@ -64,11 +63,11 @@ impl Requirements {
 pub struct HostDevice {
     /// The instance.
     pub instance: ash::Instance,
-    /// What the device was made from.
+    /// The physical device that the logical device was created from.
     pub physical_device: vk::PhysicalDevice,
     /// The logical device.
     pub device: ash::Device,
-    /// What the device was made with.
+    /// The features that the logical device was created with.
     pub features: Features,
     /// The family of the queue that the renderer submits to.
     pub queue_family: u32,
@@ -77,7 +76,7 @@ pub struct HostDevice {
 }
 
 impl HostDevice {
-    /// With the first queue of a family.
+    /// Collects the handles, and selects the first queue of `queue_family`.
     pub fn new(
         instance: &ash::Instance,
         physical_device: vk::PhysicalDevice,
@@ -93,8 +92,8 @@ impl HostDevice {
 }
 
 impl Renderer {
-    /// A renderer on the host's device. It fails, and names the cause, if the device or the queue's family does not
-    /// meet the [`Requirements`].
+    /// Creates a renderer on the host's device. It fails, and names the cause, if the device or the queue's family does
+    /// not meet the [`Requirements`].
     ///
     /// [`Options::device`] and [`Options::validate`] must be left unset, since the host chose the device and the
     /// layers. The validation layer reports to the host's own messenger.
@@ -114,8 +113,9 @@ impl Renderer {
         require!(!options.validate, "`Options::validate` cannot add a layer to the host's instance: enable it there");
         require!(options.device.is_none(), "`Options::device` cannot choose a device, since the host gave one");
         let adapter =
-            select::examine(&host.instance, host.physical_device, None, &|family| family == host.queue_family);
-        let adapter = adapter.and_then(|adapter| adapter.made_with(&host.features)).map_err(Error::Unsupported)?;
+            select::check_device(&host.instance, host.physical_device, None, &|family| family == host.queue_family);
+        let adapter =
+            adapter.and_then(|adapter| adapter.with_enabled_features(&host.features)).map_err(Error::Unsupported)?;
         // SAFETY: the caller's promises about the instance, the device and its queue.
         let context = unsafe {
             let instance = Arc::new(Instance::borrowed(&host.instance));

@@ -1,6 +1,6 @@
 //! The host's images, and the semaphores that order a frame among the host's own work.
 
-use ash::vk::{self, FormatFeatureFlags as Can, ImageLayout};
+use ash::vk::{self, FormatFeatureFlags as FormatFeatures, ImageLayout};
 
 use crate::error::require;
 use crate::vulkan::commands::{Commands, Use};
@@ -12,7 +12,7 @@ use crate::vulkan::pipelines::Pipelines;
 use crate::vulkan::targets::Targets;
 use crate::{Error, Renderer, Result, Scene};
 
-/// An image of the host's that takes a frame in its first level and layer. Its format says what it gets.
+/// An image of the host's, into whose first level and layer a frame is drawn. Its format decides which output it gets.
 ///
 /// | Format | Gets |
 /// |---|---|
@@ -31,21 +31,21 @@ pub struct HostImage {
     pub format: vk::Format,
     /// Its width and height, which must be the [renderer's](Renderer::size).
     pub size: [u32; 2],
-    /// Its layout when the frame starts. `UNDEFINED`, the default, serves unless it is blended into.
+    /// Its layout when the frame starts. The default, `UNDEFINED`, is valid unless the frame is blended into it.
     pub initial_layout: ImageLayout,
     /// The layout that the frame leaves it in.
     pub final_layout: ImageLayout,
-    /// Lays a [transparent](crate::Settings::transparent) frame over what the image holds, in place of replacing that.
+    /// Whether a [transparent](crate::Settings::transparent) frame is blended over the image, rather than replacing it.
     pub blend: bool,
 }
 
 impl HostImage {
-    /// One whose contents are replaced.
+    /// Describes an image whose contents the frame replaces.
     pub fn new(image: vk::Image, format: vk::Format, size: [u32; 2], final_layout: ImageLayout) -> Self {
         Self { image, format, size, initial_layout: ImageLayout::UNDEFINED, final_layout, blend: false }
     }
 
-    /// Lays the frame over what the image holds, which is in this layout.
+    /// Blends the frame over the image's contents. The image must be in `initial_layout` when the frame starts.
     #[must_use]
     pub fn blended_from(self, initial_layout: ImageLayout) -> Self {
         Self { initial_layout, blend: true, ..self }
@@ -71,7 +71,7 @@ impl HostImage {
         require!(!blend || !is_depth, "depths cannot be blended");
         require!(keeps_depth || !is_depth, "an image of {format:?} takes depths, which need `Settings::keep_depth`");
 
-        let needs = if blend { Can::COLOR_ATTACHMENT_BLEND } else { Can::COLOR_ATTACHMENT };
+        let needs = if blend { FormatFeatures::COLOR_ATTACHMENT_BLEND } else { FormatFeatures::COLOR_ATTACHMENT };
         // SAFETY: the adapter is the instance's.
         let has =
             unsafe { context.instance.raw.get_physical_device_format_properties(context.adapter.physical, format) };
@@ -81,7 +81,7 @@ impl HostImage {
         Err(Error::Unsupported(format!("{} lacks {needs:?} for {format:?}", context.adapter.name)))
     }
 
-    /// The targets must hold its [content](Self::content).
+    /// Records the copy into this image. The targets must already hold its [content](Self::content).
     pub(in crate::vulkan) fn record(
         &self,
         commands: &mut Commands,
@@ -101,7 +101,7 @@ impl HostImage {
     }
 }
 
-/// Where one frame goes, and when.
+/// The images that one frame is drawn into, and the semaphores that order it.
 ///
 /// Work on the renderer's own queue needs no semaphore. The images are written after all that was submitted before the
 /// frame, and are ready for all that is submitted after it.
@@ -113,26 +113,26 @@ pub struct HostFrame {
 }
 
 impl HostFrame {
-    /// Into one image.
+    /// Draws the frame into one image.
     pub fn new(image: HostImage) -> Self {
         Self::default().and(image)
     }
 
-    /// Into this image as well.
+    /// Draws the frame into this image as well.
     #[must_use]
     pub fn and(mut self, image: HostImage) -> Self {
         self.images.push(image);
         self
     }
 
-    /// Touches no image before a semaphore reaches this value. A binary semaphore ignores the value.
+    /// Waits for a semaphore to reach this value before writing any image. A binary semaphore ignores the value.
     #[must_use]
     pub fn wait_for(mut self, semaphore: vk::Semaphore, value: u64) -> Self {
         self.wait.push((semaphore, value));
         self
     }
 
-    /// Gives a semaphore this value once the images are ready. A binary semaphore ignores the value.
+    /// Signals a semaphore with this value once the images are ready. A binary semaphore ignores the value.
     #[must_use]
     pub fn signal(mut self, semaphore: vk::Semaphore, value: u64) -> Self {
         self.signal.push((semaphore, value));
@@ -141,7 +141,7 @@ impl HostFrame {
 }
 
 impl Renderer {
-    /// [`render`](Self::render), with the frame drawn into the host's images in the same submission.
+    /// Like [`render`](Self::render), but also draws the frame into the host's images, in the same submission.
     ///
     /// If it fails, the images are untouched and no semaphore was waited for or will be signalled.
     ///

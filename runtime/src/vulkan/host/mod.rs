@@ -1,6 +1,6 @@
 //! Drawing on a Vulkan device that the program already has, and into its images.
 //!
-//! 1. [`Requirements::of`] says whether a physical device will do, and what to make the logical one with.
+//! 1. [`Requirements::of`] checks a physical device, and says what to create the logical one with.
 //! 2. [`Renderer::with_device`](crate::Renderer::with_device) borrows that device and one of its queues.
 //! 3. [`Renderer::render_into`](crate::Renderer::render_into) draws a frame into a [`HostImage`].
 //!
