@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Location as Place, Member, Struct, Type};
 
+use super::context::ModuleContext;
 use super::matching::{Declared, Matched, MemberNames, Overlap};
-use super::subject::Subject;
 use crate::layout::{Layout, is_padding};
 use crate::{Finding, Report, Rule};
 
@@ -28,7 +28,7 @@ pub(super) fn unmatched(blocks: &[Matched<'_>], of_structs: &HashSet<usize>, all
     unmatched.map(|(block, matched)| Unmatched { block, title: describe(matched, all) }).collect()
 }
 
-pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], report: &mut Report) {
+pub(super) fn check(context: &ModuleContext<'_>, blocks: &[Matched<'_>], report: &mut Report) {
     for matched in blocks {
         let Some(declared) = matched.declared else { continue };
         let differences = matched.layout.differences(&declared.layout, THERE);
@@ -39,7 +39,7 @@ pub(super) fn check(subject: &Subject<'_>, blocks: &[Matched<'_>], report: &mut 
             more => format!(" (and {more} more members differ)"),
         };
         let header = &declared.location.file;
-        let help = match (subject.is_prebuilt, matched.location.line) {
+        let help = match (context.is_prebuilt, matched.location.line) {
             (true, _) => format!("rebuild the module, from a source that agrees with {header}"),
             (false, Some(_)) => format!("include {header} in place of this copy, or make the copy agree with it"),
             (false, None) => {

@@ -4,6 +4,7 @@
 
 pub(crate) mod assertion;
 mod binding;
+pub(crate) mod context;
 pub(crate) mod copies;
 pub(crate) mod device_limit;
 pub(crate) mod host;
@@ -19,7 +20,6 @@ pub(crate) mod redeclared;
 #[cfg(all(test, feature = "glsl"))]
 mod sandbox;
 pub(crate) mod stale;
-pub(crate) mod subject;
 pub(crate) mod subset;
 pub(crate) mod undefined;
 pub(crate) mod ungated;

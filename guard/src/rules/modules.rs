@@ -5,8 +5,8 @@ use std::cell::LazyCell;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Shader, StageInterface};
 
+use super::context::ModuleContext;
 use super::matching::{Declared, Matched};
-use super::subject::Subject;
 use super::ungated::Images;
 use super::{binding, device_limit, interface, layout, literal, ungated};
 use crate::config::Listed;
@@ -48,22 +48,22 @@ impl<'a> Expectations<'a> {
     /// Judges one module, of which `shader` is the model.
     pub fn check_module(
         &self,
-        subject: &Subject<'_>,
+        context: &ModuleContext<'_>,
         module: &Module,
         shader: &Shader,
         report: &mut Report,
     ) -> Coverage {
-        let blocks = Matched::all(subject.file, shader, &self.blocks);
-        layout::check(subject, &blocks, report);
+        let blocks = Matched::all(context.file, shader, &self.blocks);
+        layout::check(context, &blocks, report);
         let of_structs = self.structs.check(&blocks, report);
         let shares_block = blocks.iter().any(|matched| matched.declared.is_some());
-        binding::handles::check(self.contract, subject, shader, shares_block, report);
-        binding::check_module(subject, &blocks, &binding::collect(subject.file, shader, &blocks), report);
-        device_limit::check_module(&self.config.device, subject.file, shader, &blocks, report);
+        binding::handles::check(self.contract, context, shader, shares_block, report);
+        binding::check_module(context, &blocks, &binding::collect(context.file, shader, &blocks), report);
+        device_limit::check_module(&self.config.device, context.file, shader, &blocks, report);
         let program = LazyCell::new(|| Program::new(module));
         let program = || program.as_ref().map_err(|&error| error);
-        literal::check(self.contract, subject, module, program, report);
-        let images = ungated::check(&self.gates, subject, module, shader, &blocks, program, report);
+        literal::check(self.contract, context, module, program, report);
+        let images = ungated::check(&self.gates, context, module, shader, &blocks, program, report);
         Coverage { images, unmatched: layout::unmatched(&blocks, &of_structs, &self.blocks) }
     }
 

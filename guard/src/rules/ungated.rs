@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{self as contract, Contract, Descriptor, Image, Shader, Slot};
 
+use super::context::ModuleContext;
 use super::matching::Matched;
-use super::subject::Subject;
 use crate::config::Gate;
 use crate::layout::plain_name;
 use crate::read::spirv::flow::{Program, Reachability, Read, TooComplex};
@@ -135,7 +135,7 @@ struct Candidate {
 
 pub(super) fn check<'p>(
     gates: &[Resolved<'_>],
-    subject: &Subject<'_>,
+    context: &ModuleContext<'_>,
     module: &Module,
     shader: &Shader,
     blocks: &[Matched<'_>],
@@ -158,11 +158,11 @@ pub(super) fn check<'p>(
                 if reads.is_empty() { Ok(reads) } else { gate.unproved(program, &reads, &masks) }
             });
             match unproved {
-                Ok(reads) => report_reads(gate, title, subject, module, &reads, report),
+                Ok(reads) => report_reads(gate, title, context, module, &reads, report),
                 Err(error) => {
                     let message = format!("the gate on {title} cannot be proved for this shader: {error}");
                     report.add(
-                        Finding::new(Rule::Ungated, Location::file(subject.file), message).help("split the shader"),
+                        Finding::new(Rule::Ungated, Location::file(context.file), message).help("split the shader"),
                     );
                 }
             }
@@ -190,13 +190,13 @@ pub(super) fn check<'p>(
     let is_left_out =
         |image: &&Descriptor| image.name.is_empty() && gated.iter().all(|&(_, slot, _)| slot != image.slot);
     let unnamed = images().map(|(_, image)| image).filter(is_left_out).map(|image| image.slot).collect();
-    Images { file: subject.file.into(), gated, candidates, unnamed }
+    Images { file: context.file.into(), gated, candidates, unnamed }
 }
 
 fn report_reads(
     gate: &Resolved<'_>,
     title: &str,
-    subject: &Subject<'_>,
+    context: &ModuleContext<'_>,
     module: &Module,
     reads: &[&Read],
     report: &mut Report,
@@ -204,10 +204,10 @@ fn report_reads(
     let Gate { mask, bit, .. } = gate.gate;
     let mut findings = BTreeMap::new();
     for read in reads {
-        let trail: Vec<Location> = read.trail.iter().filter_map(|&place| subject.locate(module, place)).collect();
+        let trail: Vec<Location> = read.trail.iter().filter_map(|&place| context.locate(module, place)).collect();
         // A helper in a header may be right to leave the asking to its callers, so the shader's own line is blamed.
-        let blamed = trail.iter().rposition(|location| location.file == subject.file);
-        let location = blamed.map_or_else(|| Location::file(subject.file), |index| trail[index].clone());
+        let blamed = trail.iter().rposition(|location| location.file == context.file);
+        let location = blamed.map_or_else(|| Location::file(context.file), |index| trail[index].clone());
         findings.entry(location.clone()).or_insert_with(|| {
             let message =
                 format!("{title} is read on a path that has not found `{bit}` ({:#x}) set in `{mask}`", gate.bits);

@@ -1,6 +1,6 @@
 //! The job of one build of a GLSL source, or of a header that no shader includes.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::read::glsl::GlslBuild;
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::values::ConstantValue;
 use crate::read::{cpp, token, waivers};
-use crate::rules::subject::Subject;
+use crate::rules::context::{ModuleContext, ModuleSource};
 use crate::rules::{assertion, redeclared, undefined};
 use crate::{Config, Error};
 
@@ -56,12 +56,9 @@ pub(super) fn examine(
         return if errors.is_empty() { Ok(()) } else { Err(errors) };
     }
     let words = build.compile()?;
-    let subject = Subject {
-        source: Some(&|overrides| build.with_constants(context.contract, overrides)),
-        constants: own_constants(context.contract, outcome),
-        ..Subject::new(&job.file, false)
-    };
-    context.check_module(&subject, words, &scan.declarations(), outcome)
+    let recompile = |overrides: &[(&str, String)]| build.with_constants(context.contract, overrides);
+    let source = ModuleSource { recompile: &recompile, uses: outcome.uses.clone(), files: reader.sources() };
+    context.check_module(&ModuleContext::compiled(&job.file, Some(source)), words, &scan.declarations(), outcome)
 }
 
 pub(super) fn collect_waivers(reader: &Reader, outcome: &mut Outcome) {
@@ -118,10 +115,4 @@ fn compared_values(config: &Config, declared: &Contract, sources: &[Arc<Source>]
         with_cpp.contains(&file) || listed.contains(&(file, &constant.name))
     };
     declared.constants.iter().filter(is_compared).map(ConstantValue::from).collect()
-}
-
-/// The shared constants that a shader uses outside the files of the contract.
-pub(super) fn own_constants(contract: &Contract, outcome: &Outcome) -> BTreeSet<String> {
-    let own = outcome.uses.0.iter().filter(|(file, _)| !is_shared(contract, Path::new(file)));
-    own.flat_map(|(_, constants)| constants.keys().cloned()).collect()
 }

@@ -28,8 +28,8 @@ use crate::read::token_scan::TokenScan;
 use crate::read::uses::Uses;
 use crate::read::values::ConstantValue;
 use crate::read::{Kind, generated, waivers};
+use crate::rules::context::ModuleContext;
 use crate::rules::modules::{Coverage, Expectations};
-use crate::rules::subject::Subject;
 use crate::rules::{limits_call, redeclared, subset};
 use crate::waiver::Waiver;
 use crate::{Config, Error, Report};
@@ -192,7 +192,7 @@ impl JobContext<'_> {
     /// Runs the rules on a module. `declarations` has the places of its source's global names.
     fn check_module(
         &self,
-        subject: &Subject,
+        origin: &ModuleContext,
         words: Vec<u32>,
         declarations: &HashMap<&str, Location>,
         outcome: &mut Outcome,
@@ -200,13 +200,13 @@ impl JobContext<'_> {
         if self.depth == Depth::Sources {
             return Ok(());
         }
-        let unreadable = |error| vec![Error::in_file(subject.file, error)];
+        let unreadable = |error| vec![Error::in_file(origin.file, error)];
         let module = Module::from_words(words).map_err(unreadable)?;
         let shader = module.located_shader(&|name| declarations.get(name).cloned()).map_err(unreadable)?;
-        outcome.coverage = self.expectations.check_module(subject, &module, &shader, &mut outcome.report);
+        outcome.coverage = self.expectations.check_module(origin, &module, &shader, &mut outcome.report);
         outcome.report.checked.modules += 1;
         outcome.shader = Some(shader);
-        outcome.words = (self.depth == Depth::KeepModules && !subject.is_prebuilt).then(|| module.words().to_vec());
+        outcome.words = (self.depth == Depth::KeepModules && !origin.is_prebuilt).then(|| module.words().to_vec());
         Ok(())
     }
 

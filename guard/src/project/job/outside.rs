@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use shaderpact_contract::{Location, Source};
 
-use super::glsl::{check_tokens, collect_waivers, own_constants};
+use super::glsl::{check_tokens, collect_waivers};
 use super::{Depth, Job, JobContext, Outcome, Role};
 use crate::Error;
 use crate::project::shaders::{outside_build, run_command};
@@ -16,7 +16,7 @@ use crate::read::glsl::scan::ShaderScan;
 use crate::read::glsl::with_constants;
 use crate::read::outside::{self, Language, OutsideBuild, Unavailable};
 use crate::read::{Kind, token};
-use crate::rules::subject::Subject;
+use crate::rules::context::{ModuleContext, ModuleSource};
 
 /// The job of Slang or HLSL.
 pub(super) fn examine(
@@ -65,14 +65,10 @@ pub(super) fn examine(
         let compiled = OutsideBuild::new(&job.file, Some(&compiler), options).compile(&compiler, None);
         compiled.map_err(|_| Error::in_file(&job.file, "it does not compile"))
     };
-    let subject = Subject {
-        source: Some(&recompile),
-        constants: own_constants(context.contract, outcome),
-        ..Subject::new(&job.file, false)
-    };
+    let source = ModuleSource { recompile: &recompile, uses: outcome.uses.clone(), files: reader.sources() };
     let places = build.places();
     let places: HashMap<&str, Location> = places.iter().map(|(name, place)| (&**name, place.clone())).collect();
-    context.check_module(&subject, compiled?, &places, outcome)?;
+    context.check_module(&ModuleContext::compiled(&job.file, Some(source)), compiled?, &places, outcome)?;
 
     for (block, member) in outcome.shader.iter().flat_map(|shader| outside::packed_otherwise_by_dxc(&compiler, shader))
     {
@@ -103,5 +99,5 @@ pub(super) fn examine_command(
     let globals = declarators(&words).into_iter().rev().filter(|declarator| declarator.level == Level::Global);
     let place = |name: token::Token| Location { source: Arc::clone(source), span: name.bytes() };
     let places = globals.map(|global| (words[global.name].text, place(words[global.name]))).collect();
-    context.check_module(&Subject::new(&job.file, false), built.words, &places, outcome)
+    context.check_module(&ModuleContext::compiled(&job.file, None), built.words, &places, outcome)
 }

@@ -19,8 +19,8 @@ use crate::read::glsl::live::{Live, open_macros};
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::outside::{Compiler, OutsideBuild};
 use crate::read::spirv::{Likeness, Module, ModuleError};
+use crate::rules::context::ModuleContext;
 use crate::rules::stale::{self, Mismatch};
-use crate::rules::subject::Subject;
 use crate::{Config, Error, Finding, Rule};
 
 /// The values that a macro is tried with, to see whether it could explain a difference.
@@ -106,7 +106,7 @@ pub(super) fn examine(
         }
         outcome.provenance = Some(provenance);
     }
-    context.check_module(&Subject::new(&job.file, true), module.words().to_vec(), &HashMap::new(), outcome)
+    context.check_module(&ModuleContext::prebuilt(&job.file), module.words().to_vec(), &HashMap::new(), outcome)
 }
 
 /// Whoever has waived a module's layouts or bindings knows that it is not what its source gives.

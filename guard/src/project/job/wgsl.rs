@@ -3,7 +3,6 @@
 //! A file with an entry point is compiled with all that it imports. Of any other the resources are compiled, so that they
 //! are compared even if no build of a shader reaches them.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use shaderpact_contract::wgsl::{Keep, Linked};
@@ -15,7 +14,7 @@ use crate::project::tree::Reader;
 use crate::project::wgsl::{Build, errors};
 use crate::read::wgsl;
 use crate::rules::assertion;
-use crate::rules::subject::Subject;
+use crate::rules::context::{ModuleContext, ModuleSource};
 
 pub(super) fn examine(
     context: &JobContext,
@@ -97,11 +96,9 @@ fn check_module(
         let compiled = build.link(Keep::Shader, values).and_then(|linked| build.compile(&linked, true));
         compiled.map_err(|fault| Error::from(&fault.diagnostic))
     };
-    let is_shared = |file: &str| context.contract.files.iter().any(|shared| shared == file);
-    let own_uses = outcome.uses.iter().filter(|(file, ..)| !is_shared(file));
-    let constants: BTreeSet<String> = own_uses.map(|(_, constant, _)| constant.to_owned()).collect();
-    let subject = Subject { source: Some(&recompile), constants, ..Subject::new(&job.file, false) };
-    context.check_module(&subject, words, &wgsl::declarations(linked), outcome)?;
+    let source = ModuleSource { recompile: &recompile, uses: outcome.uses.clone(), files: linked.sources.clone() };
+    let origin = ModuleContext::compiled(&job.file, Some(source));
+    context.check_module(&origin, words, &wgsl::declarations(linked), outcome)?;
 
     for open in linked.overrides.iter().filter(|own| !own.has_default && own.id.is_none()) {
         let name = open.location.text();

@@ -4,13 +4,13 @@ use shaderpact_contract::{Contract, Descriptor, DescriptorKind, Image, Length, S
 
 use super::departure;
 use crate::layout::plain_name;
-use crate::rules::subject::Subject;
+use crate::rules::context::ModuleContext;
 use crate::{Location, Report};
 
 /// `shares_block` says whether the shader has a block of the contract, and so is written against its bindings.
 pub(in crate::rules) fn check(
     contract: &Contract,
-    subject: &Subject<'_>,
+    context: &ModuleContext<'_>,
     shader: &Shader,
     shares_block: bool,
     report: &mut Report,
@@ -33,9 +33,9 @@ pub(in crate::rules) fn check(
         // If the contract's own text came out differently, the cause lies in the shader that includes it.
         let is_included = own.location.file() == declared.location.file();
         let location =
-            if is_included { Location::file(subject.file) } else { Location::or_file(&own.location, subject.file) };
+            if is_included { Location::file(context.file) } else { Location::or_file(&own.location, context.file) };
         let message = format!("`{}` {here} here and {there} in the contract", declared.name);
-        report.add(departure(subject, location, message, (&declared.location).into()));
+        report.add(departure(context, location, message, (&declared.location).into()));
     }
 }
 

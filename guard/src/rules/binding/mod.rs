@@ -7,8 +7,8 @@ use std::ops::Range;
 use shaderpact_contract::{Block, BlockKind, Descriptor, DescriptorKind, Image, Length, Shader, Slot};
 
 use self::handles::image_difference;
+use super::context::ModuleContext;
 use super::matching::Matched;
-use super::subject::Subject;
 use crate::layout::Layout;
 use crate::{Finding, Location, Report, Rule};
 
@@ -136,7 +136,12 @@ pub(super) fn collect(file: &str, shader: &Shader, blocks: &[Matched<'_>]) -> Ve
     blocks.iter().filter(is_bound).map(of_block).chain(handles).collect()
 }
 
-pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindings: &[Binding], report: &mut Report) {
+pub(super) fn check_module(
+    context: &ModuleContext<'_>,
+    blocks: &[Matched<'_>],
+    bindings: &[Binding],
+    report: &mut Report,
+) {
     for matched in blocks {
         let Some(declared) = matched.declared else { continue };
         let block = matched.block;
@@ -148,7 +153,7 @@ pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindin
             _ => continue,
         };
         let message = format!("{} {message}", matched.title());
-        report.add(departure(subject, matched.location.clone(), message, declared.location.clone()));
+        report.add(departure(context, matched.location.clone(), message, declared.location.clone()));
     }
     for (index, later) in bindings.iter().enumerate() {
         let is_used_with = |other: &Binding| later.users.iter().any(|user| other.users.contains(user));
@@ -162,8 +167,8 @@ pub(super) fn check_module(subject: &Subject<'_>, blocks: &[Matched<'_>], bindin
 }
 
 /// A finding about something that is not as the contract declares it.
-fn departure(subject: &Subject<'_>, location: Location, message: String, declared: Location) -> Finding {
-    let fix = if subject.is_prebuilt { "rebuild the module with" } else { "declare it by including" };
+fn departure(context: &ModuleContext<'_>, location: Location, message: String, declared: Location) -> Finding {
+    let fix = if context.is_prebuilt { "rebuild the module with" } else { "declare it by including" };
     let help = format!("{fix} {}", declared.file);
     Finding::new(Rule::Binding, location, message).related(declared, "the contract declares it here").help(help)
 }

@@ -1,16 +1,15 @@
-//! Loops that run past the end of an array, because a limit has changed and a number has stayed behind.
+//! Loops that run past the end of an array, because a limit has changed and a number has not.
 
 use std::collections::HashMap;
 
-use shaderpact_contract::{Contract, Value};
+use shaderpact_contract::Contract;
 
-use super::{FACTORS, Site, limits, sites};
-use crate::read::spirv::Module;
-use crate::read::spirv::flow::{Program, Ranges};
-use crate::rules::subject::Subject;
+use super::limits::{Limit, limits};
+use super::{FACTORS, Recompiler, Site, array_title, sites};
+use crate::read::spirv::flow::Ranges;
 use crate::{Finding, Location, Report, Rule};
 
-/// An indexing by a loop's counter, whose bound lies past the end of the array.
+/// An array access by a loop's counter, whose bound lies past the end of the array.
 pub(super) struct Overrun {
     pub site: Site,
     pub array: String,
@@ -19,36 +18,38 @@ pub(super) struct Overrun {
     pub bound: Option<Location>,
 }
 
-/// Reports those of which only the array or only the bound follows the limits.
-pub(super) fn check(contract: &Contract, subject: &Subject<'_>, overruns: &[Overrun], report: &mut Report) {
-    let Some(source) = subject.source.filter(|_| !overruns.is_empty()) else { return };
+/// Reports each overrun in which either the array or the bound follows a limit, and the other does not.
+pub(super) fn check(contract: &Contract, recompiler: &Recompiler<'_>, overruns: &[Overrun], report: &mut Report) {
+    if overruns.is_empty() {
+        return;
+    }
     let lengths = overruns.iter().map(|overrun| overrun.length).collect();
-    for (limit, value) in limits(contract, subject, &lengths) {
-        let changed = Value::Int(limit.value.scalar(), value * FACTORS[0]).to_glsl();
-        let Some(module) = source(&[(&limit.name, changed)]).ok().and_then(|words| Module::from_words(words).ok())
-        else {
+    for limit in limits(contract, recompiler.source, &lengths) {
+        let name = &limit.constant.name;
+        let Some((module, program)) = recompiler.compile(&[Limit { value: limit.value * FACTORS[0], ..limit }]) else {
+            let message =
+                format!("a loop runs past the end of an array, and it compiles at no other value of `{name}`");
+            report.add_unverified(recompiler.context.file, message);
             continue;
         };
-        let Ok(program) = Program::new(&module) else { continue };
-        let indexings: HashMap<_, _> = sites(subject, &module, &program).into_iter().collect();
+        let indexings: HashMap<_, _> = sites(recompiler.context, &module, &program).into_iter().collect();
         let mut ranges = Ranges::new(&program);
         for Overrun { site, array, length, largest, bound } in overruns {
             let Some(indexing) = indexings.get(site) else { continue };
+            let length_follows = indexing.length != *length;
             let bound_follows = ranges.largest(indexing).is_some_and(|now| now.value != *largest);
-            let (follows, stays) = match (indexing.length != *length, bound_follows) {
+            let (follows, stays) = match (length_follows, bound_follows) {
                 (true, false) => ("the array's length", "the bound"),
                 (false, true) => ("the bound", "the array's length"),
                 _ => continue,
             };
-            let array = if array.is_empty() { "an array".into() } else { format!("`{array}`") };
             let message = format!(
-                "this loop reaches index {largest} of {array}, which has {length} elements: {follows} follows `{}`, and {stays} does not",
-                limit.name
+                "this loop reaches index {largest} of {}, which has {length} elements: {follows} follows `{name}`, and \
+                 {stays} does not",
+                array_title(array)
             );
-            let location = bound.clone().or_else(|| site.0.clone()).unwrap_or_else(|| Location::file(subject.file));
-            report.add(
-                Finding::new(Rule::Literal, location, message).help(format!("compute {stays} from `{}`", limit.name)),
-            );
+            let finding = Finding::new(Rule::Literal, recompiler.location_of(bound.clone(), site), message);
+            report.add(finding.help(format!("compute {stays} from `{name}`")));
         }
     }
 }

@@ -1,5 +1,5 @@
-use crate::Rule;
 use crate::rules::sandbox::Project;
+use crate::{Report, Rule};
 
 const CONTRACT: &str = "
 const int KERNEL = 16;
@@ -225,4 +225,80 @@ fn a_shader_that_compiles_at_one_value_only_is_unverified() {
     let report = Project::new(CONTRACT).glsl("a.frag", shader).check();
     assert!(report.passed());
     assert!(matches!(&report.unverified[..], [open] if open.message.contains("`SPOTS`")), "{:?}", report.unverified);
+}
+
+#[test]
+fn a_loop_past_an_array_that_compiles_at_one_length_only_is_unverified() {
+    let shader = "#include \"contract.glsl\"
+        const float WEIGHTS[SPOTS] = float[](1.0, 2.0, 3.0, 4.0);
+        layout(location = 0) out float sum;
+        void main() { for (int i = 0; i < 8; ++i) sum += WEIGHTS[i]; }";
+    let report = Project::new(CONTRACT).glsl("a.frag", shader).check();
+    assert!(matches!(&report.unverified[..], [open] if open.message.contains("`SPOTS`")), "{:?}", report.unverified);
+}
+
+/// `SLOT` has the value of an array's length, and the shaders below take every other value that is tried for it.
+const NUMBERED: &str = "const int SLOT = 4; const int NEXT = SLOT + 0; const int TAPS = 4;
+    layout(binding = 0) uniform Data { vec4 taps[TAPS]; int mode; };";
+
+/// Checks a shader that has `declare(number)` and the same for the clashing values, and a loop up to `bound`.
+fn numbered(number: &str, clashing: &[u32], declare: fn(&str) -> String, bound: &str) -> Report {
+    let others: String = clashing.iter().map(|value| declare(&value.to_string())).collect();
+    let shader = format!(
+        "#include \"contract.glsl\"\nconst int OWN = {};\n{}{others}\nlayout(location = 0) out vec4 sum;
+         void main() {{ for (int i = 0; i < {bound}; ++i) sum += taps[i]; }}",
+        if number == "OWN" { "SLOT" } else { "0" },
+        declare(number),
+    );
+    Project::new(NUMBERED).glsl("a.frag", &shader).check()
+}
+
+#[test]
+fn an_id_or_a_location_is_no_limit() {
+    let declarations: [fn(&str) -> String; 2] = [
+        |n| format!("layout(constant_id = {n}) const bool FLAG_{n} = false;"),
+        |n| format!("layout(component = 0, location = ({n})) in vec4 input_{n};"),
+    ];
+    for declare in declarations {
+        for number in ["SLOT", "NEXT"] {
+            let report = numbered(number, &[3, 5, 12, 164], declare, "TAPS");
+            assert_eq!((report.findings, report.unverified), (vec![], vec![]), "{}", declare(number));
+        }
+        let report = numbered("SLOT", &[3, 5, 12, 164], declare, "4");
+        assert!(matches!(&report.findings[..], [only] if only.message.contains("`TAPS`")), "{:?}", report.findings);
+    }
+}
+
+#[test]
+fn an_id_that_a_shader_derives_from_the_contract_is_no_limit() {
+    let declare = |n: &str| format!("layout(constant_id = {n}) const bool FLAG_{n} = false;");
+    assert_eq!(numbered("OWN", &[3, 5, 12], declare, "TAPS").unverified, []);
+}
+
+#[test]
+fn a_case_label_is_no_limit() {
+    let shader = "#include \"contract.glsl\"\nlayout(location = 0) out vec4 sum;\nvoid main() {
+        switch (mode) { case 3: case SLOT: case 5: case 12: case 164: return; }
+        for (int i = 0; i < TAPS; ++i) sum += taps[i]; }";
+    assert_eq!(Project::new(NUMBERED).glsl("a.frag", shader).check().unverified, []);
+}
+
+#[test]
+fn a_constant_that_is_both_a_location_and_a_length_is_still_a_limit() {
+    let shader = "#include \"contract.glsl\"\nlayout(location = SLOT) out vec4 sum;\nvoid main() {
+        vec4 own[SLOT]; for (int i = 0; i < 4; ++i) own[i] = sum; sum = own[mode]; }";
+    assert_eq!(Project::new(NUMBERED).glsl("a.frag", shader).faults(), ["literal a.frag:5"]);
+}
+
+#[cfg(feature = "wgsl")]
+#[test]
+fn an_attribute_of_wgsl_is_no_limit() {
+    let others = [3, 5, 12, 164].map(|id| format!("@id({id}) override flag{id} = false;")).concat();
+    let shader = format!(
+        "{others} @id(SLOT) override flag = false; var<workgroup> taps: array<f32, TAPS>;
+         @compute @workgroup_size(1) fn main() {{ for (var i = 0; i < TAPS; i++) {{ taps[i] = 1.0; }} }}"
+    );
+    let project = Project::new("").file("limits.wgsl", "const SLOT = 4; const TAPS = 4;").file("a.wgsl", &shader);
+    let report = project.file("guard.toml", "contract = ['limits.wgsl']\nshaders = ['a.wgsl']").check();
+    assert_eq!((report.checked.bounds, report.unverified), (1, vec![]));
 }
