@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub(crate) use camera::CameraPlan;
 pub(crate) use draws::{CameraDraws, Draw, is_drawn_by_sides};
-pub(crate) use shadows::{Family, Group, ImagePlan, MapLimits, ShadowPlan, Start, VIEWPORT_COUNT};
+pub(crate) use shadows::{Family, Group, ImagePlan, LayerCopy, MapLimits, Rect, ShadowPlan, Start, VIEWPORT_COUNT};
 
 use self::camera::CulledCamera;
 use self::draws::DrawInputs;

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use ash::vk::{self, ImageUsageFlags as Usage};
 use glam::UVec2;
 
-use super::commands::{Commands, DepthAttachment, Use};
+use super::commands::{Commands, Use};
 use super::context::{Context, Owned};
 use super::generated::view::D2Array;
 use super::generated::{CombinedImageSampler, ComparisonSampler, Depth, Format, ImageView, StorageBuffer};
 use super::memory::{Image, ImageShape};
-use super::passes::area;
 use super::targets::Depths;
 use crate::Result;
 use crate::contract as c;
-use crate::plan::{CameraPlan, Family, ImagePlan, ShadowPlan};
+use crate::plan::{CameraPlan, Family, ImagePlan, LayerCopy, Rect, ShadowPlan};
 
 pub(super) struct ShadowMap {
     /// A view of each layer alone, if its layers get render passes of their own.
@@ -48,35 +47,28 @@ impl ShadowMap {
         let new = Self::shape(family, plan);
         if (old.size, old.layers) != (new.size, new.layers) {
             let retired = std::mem::replace(self, Self::new(&commands.context, family, plan)?);
-            if !plan.carried.is_empty() {
-                self.clear(commands)?;
-            }
-            let runs = plan.carried.chunk_by(|a, b| a.map(|layer| layer + 1) == *b);
-            self.copy(commands, &retired, runs.map(|run| (run[0], run.len() as u32, [UVec2::ZERO, new.size.into()])));
+            let rect = Rect { min: UVec2::ZERO, max: new.size.into() };
+            self.copy(commands, &retired, plan.carried.iter().map(|&[from, to]| LayerCopy { from, to, rect }));
             commands.retire(retired);
         }
         Ok(())
     }
 
-    /// A precaution before a copy into a new image. NVIDIA's driver has shown wrong tiles in layers that were still
-    /// undefined when others were copied in, and then drawn.
-    fn clear(&self, commands: &Commands) -> Result<()> {
-        let shape = self.image.shape;
-        let all = area(UVec2::ZERO, shape.size.into());
-        let depth = DepthAttachment { view: *self.image.view, format: shape.format, load: vk::AttachmentLoadOp::CLEAR };
-        commands.prepare([(&self.image, Use::DEPTH)]);
-        commands.render((all, shape.all().layer_count), &[], Some(depth), || Ok(()))
-    }
-
-    /// Copies from another map of its format. Each part is a first layer there and here, a number of layers, and the
-    /// corners of a rectangle.
-    pub fn copy(&self, commands: &Commands, from: &Self, parts: impl Iterator<Item = ([u32; 2], u32, [UVec2; 2])>) {
-        let regions = parts.map(|(firsts, count, [min, max])| {
-            let [src_subresource, dst_subresource] =
-                firsts.map(|first| self.image.shape.level(0).base_array_layer(first).layer_count(count));
+    /// Copies rectangles from another map of the same format.
+    ///
+    /// Each region has a single layer. Within a region of many, NVIDIA's driver 580 fills some layers from the source
+    /// layer before the right one.
+    pub fn copy(&self, commands: &Commands, from: &Self, copies: impl Iterator<Item = LayerCopy>) {
+        let layer = |layer| self.image.shape.level(0).base_array_layer(layer).layer_count(1);
+        let regions = copies.map(|LayerCopy { from, to, rect: Rect { min, max } }| {
             let offset = vk::Offset3D { x: min.x as i32, y: min.y as i32, z: 0 };
-            let extent = vk::Extent3D { width: max.x - min.x, height: max.y - min.y, depth: 1 };
-            vk::ImageCopy { src_subresource, src_offset: offset, dst_subresource, dst_offset: offset, extent }
+            vk::ImageCopy {
+                src_subresource: layer(from),
+                src_offset: offset,
+                dst_subresource: layer(to),
+                dst_offset: offset,
+                extent: vk::Extent3D { width: max.x - min.x, height: max.y - min.y, depth: 1 },
+            }
         });
         let regions: Vec<_> = regions.collect();
         if !regions.is_empty() {

@@ -18,11 +18,11 @@ mod update;
 mod validity;
 mod view_set;
 
-use damage::Rect;
+pub(crate) use damage::Rect;
 pub(crate) use family::Family;
 pub(crate) use jobs::{Group, Start, VIEWPORT_COUNT};
 pub(crate) use limits::MapLimits;
 pub(crate) use pool::ImagePlan;
 pub(super) use residency::Residency;
-pub(crate) use residency::ShadowPlan;
+pub(crate) use residency::{LayerCopy, ShadowPlan};
 pub(super) use view_set::{CameraViews, ViewSet};

@@ -63,8 +63,9 @@ pub(crate) struct Residency {
     families: [Arc<Layers>; Family::ALL.len()],
 }
 
-/// A rectangle to copy from a layer of the backings to a layer of the map.
-pub(crate) struct Restore {
+/// A rectangle to copy from a layer of one image to the same place in a layer of another.
+#[derive(Clone, Copy)]
+pub(crate) struct LayerCopy {
     pub from: u32,
     pub to: u32,
     pub rect: Rect,
@@ -77,7 +78,7 @@ pub(crate) struct FamilyPlan {
     pub map: ImagePlan,
     pub backings: ImagePlan,
     pub backing_groups: Vec<Group>,
-    pub restores: Vec<Restore>,
+    pub restores: Vec<LayerCopy>,
     pub groups: Vec<Group>,
     pub stats: FamilyStats,
 }

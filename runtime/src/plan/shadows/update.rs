@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::damage::{Changes, disjoint};
 use super::jobs::{Casters, Job, Jobs};
 use super::pool::Demand;
-use super::residency::{FamilyPlan, Layers, Place, Resident, Restore, Wanted};
+use super::residency::{FamilyPlan, LayerCopy, Layers, Place, Resident, Wanted};
 use super::{ImagePlan, MapLimits};
 use crate::FamilyStats;
 use crate::gather::Mirror;
@@ -87,7 +87,7 @@ impl<'a> Updater<'a> {
                 _ if rects.is_empty() => Work::Nothing,
                 Some(backing) => {
                     for rect in disjoint(rects) {
-                        plan.restores.push(Restore { from: backing.layer as u32, to: layer as u32, rect });
+                        plan.restores.push(LayerCopy { from: backing.layer as u32, to: layer as u32, rect });
                         jobs.push(job(layer, rect, Casters::After(backing.revision)));
                     }
                     Work::Repair

@@ -22,8 +22,7 @@ pub(in crate::vulkan) fn record(
     let [map, backings] = [&all.maps, &all.backings].map(|maps| &maps[family as usize]);
     let work = &plan.families[family as usize];
     record_groups(recorder, plan, family, &work.backing_groups, backings)?;
-    let restores = work.restores.iter().map(|it| ([it.from, it.to], 1, [it.rect.min, it.rect.max]));
-    map.copy(recorder.commands, backings, restores);
+    map.copy(recorder.commands, backings, work.restores.iter().copied());
     record_groups(recorder, plan, family, &work.groups, map)
 }
 
