@@ -31,10 +31,6 @@ impl<L: PlainLayout> OwnedLayout<L> {
         self.layout.raw()
     }
 
-    pub fn set_layouts(&self) -> &[vk::DescriptorSetLayout] {
-        self.layout.set_layouts()
-    }
-
     /// Gives its shaders all that they take. `push` is `&()` if they take no push constants.
     pub fn supply<B>(&self, commands: &Commands, point: vk::PipelineBindPoint, sets: L::Sets, push: &B)
     where

@@ -123,7 +123,7 @@ impl Resources {
         let background = if plan.settings.transparent { Background::Black } else { Background::Own };
         let camera_sets = sets(background)?;
         let matte_sets = if plan.settings.transparent { sets(Background::Matte)? } else { Vec::new() };
-        let user_sets = UserSets::new(commands, &pipelines.user, &self.textures, &self.targets, mirror, plan)?;
+        let user_sets = UserSets::new(commands, &self.textures, &self.targets, mirror, plan)?;
         timer.stamp(commands, Part::Upload);
 
         if !plan.poses.now.is_empty() {

@@ -84,7 +84,7 @@ impl Gpu {
     }
 
     fn on(context: Arc<Context>, presenter: Option<Presenter>) -> Result<Self> {
-        let pipelines = Pipelines::new(&context)?;
+        let pipelines = Pipelines::new(&context);
         Ok(Self { slots: VecDeque::new(), resources: None, environment: None, presenter, pipelines, context })
     }
 
@@ -190,7 +190,7 @@ impl Gpu {
     #[cfg(feature = "watch")]
     pub fn set_shaders(&mut self, shaders: CheckedShaders) -> Result<()> {
         self.context.wait_idle()?;
-        self.pipelines = Pipelines::with_shaders(&self.context, shaders)?;
+        self.pipelines = Pipelines::with_shaders(&self.context, shaders);
         self.environment = None;
         Ok(())
     }

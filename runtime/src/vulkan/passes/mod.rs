@@ -44,7 +44,7 @@ pub(super) struct Recorder<'a> {
 /// The layout of some pipelines that draw meshes.
 trait MeshLayout: PlainLayout + HasSet<sets::Material> + HasPush<()> + Copy {
     /// The same sets and one more, for the pipelines that users' functions are linked into.
-    type ForUsers: PlainLayout + Copy;
+    type ForUsers: PlainLayout + HasSet<sets::UserSurface> + Copy;
 }
 
 impl MeshLayout for layouts::Scene {
@@ -121,7 +121,7 @@ impl Recorder<'_> {
                 }
             }
             if let (MeshShaders::Linked(..), Some((_, material))) = (shaders, class.key.shader) {
-                self.user_sets.surfaces[&material].bind(commands, vk::PipelineBindPoint::GRAPHICS);
+                pipelines.layouts.get::<L::ForUsers>()?.replace(commands, self.user_sets.surfaces[&material]);
             }
             let indices = class.indices_in_run(*piece, *level, *run);
             let first_vertex = class.first_vertex as i32;

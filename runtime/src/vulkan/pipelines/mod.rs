@@ -11,13 +11,14 @@ use std::sync::Arc;
 use ash::prelude::VkResult;
 use ash::vk;
 use rustc_hash::FxHashMap;
+use shaderpact_build::Program as UserProgram;
 
 pub(super) use self::graphics::{GraphicsKey, Shaders, State, shaders};
 use super::commands::Commands;
 use super::context::{Context, Owned};
 use super::descriptors::{Layouts, PlainLayout};
 use super::generated::{self, ComputePipeline, HasPush, Pipeline, PipelineLayout, Stage};
-use super::user::{Linkage, UserPipelines};
+use super::user::{UserPipelines, link};
 use crate::Result;
 
 /// The room for the values of one pipeline's specialization constants.
@@ -65,21 +66,20 @@ pub(super) struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
-        let layouts = Layouts::new(context);
-        Ok(Self {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self {
             graphics: RefCell::default(),
             compute: RefCell::default(),
             replaced: Vec::new(),
-            user: UserPipelines::new(context, &layouts)?,
-            layouts,
+            user: UserPipelines::default(),
+            layouts: Layouts::new(context),
             context: context.clone(),
-        })
+        }
     }
 
     #[cfg(feature = "watch")]
-    pub fn with_shaders(context: &Arc<Context>, shaders: super::CheckedShaders) -> Result<Self> {
-        Ok(Self { replaced: shaders.into_modules(), ..Self::new(context)? })
+    pub fn with_shaders(context: &Arc<Context>, shaders: super::CheckedShaders) -> Self {
+        Self { replaced: shaders.into_modules(), ..Self::new(context) }
     }
 
     /// Binds a pipeline for the render pass that is being recorded.
@@ -109,11 +109,11 @@ impl Pipelines {
         Ok(())
     }
 
-    pub fn build_compute<P>(&self, pipeline: P, user: Option<&Linkage>) -> Result<Owned<vk::Pipeline>>
+    pub fn build_compute<P>(&self, pipeline: P, user: Option<&UserProgram>) -> Result<Owned<vk::Pipeline>>
     where
         P: ComputePipeline<Layout: PlainLayout>,
     {
-        let layout = self.layout::<P::Layout>(user)?;
+        let layout = self.layouts.get::<P::Layout>()?.raw();
         self.build(Program::of(pipeline), user, |stages| {
             let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
             // SAFETY: the layout serves the stage.
@@ -125,28 +125,24 @@ impl Pipelines {
         &self,
         shaders: &Shaders<L>,
         key: &GraphicsKey,
-        user: Option<&Linkage>,
+        user: Option<&UserProgram>,
     ) -> Result<Owned<vk::Pipeline>> {
-        let layout = self.layout::<L>(user)?;
+        let layout = self.layouts.get::<L>()?.raw();
         // SAFETY: the stages are the program's, and the layout serves them.
         self.build(key.program, user, |stages| unsafe { shaders.create(&self.context.device, key, stages, layout) })
-    }
-
-    fn layout<L: PlainLayout>(&self, user: Option<&Linkage>) -> Result<vk::PipelineLayout> {
-        user.map_or_else(|| Ok(self.layouts.get::<L>()?.raw()), |user| Ok(user.layout))
     }
 
     fn build(
         &self,
         program: Program,
-        user: Option<&Linkage>,
+        user: Option<&UserProgram>,
         create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo]) -> VkResult<vk::Pipeline>,
     ) -> Result<Owned<vk::Pipeline>> {
         let mut code: FxHashMap<&str, Cow<[u32]>> = FxHashMap::default();
         for &Stage { stage, module, .. } in program.stages {
             let replaced = self.replaced.iter().find(|(name, _)| name == module.name);
             let words = replaced.map_or_else(|| super::linked::words(module), |(_, words)| words);
-            code.insert(module.name, user.map_or(Ok(words.into()), |user| user.link(stage, words))?);
+            code.insert(module.name, user.map_or(Ok(words.into()), |user| link(user, stage, words))?);
         }
         let words = |module: &generated::Module| &*code[module.name];
         // SAFETY: each module is the compiler's output, and the guard has checked it against what the renderer supplies.

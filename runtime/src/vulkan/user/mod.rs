@@ -1,16 +1,16 @@
 //! Users' shaders on the device.
 //!
-//! They run in the renderer's own shaders, with one more descriptor set whose layout is the same for all of them. That
-//! is sound for any [`Program`](shaderpact_build::Program) that `shaderpact_build` compiled: its hooks use nothing but
-//! that set, read no further than the block's size, and were hardened. A program gets here only through
-//! [`Shader::new`], or from the watcher, which compiles it itself.
+//! They are linked into the renderer's own shaders, and take one more descriptor set, which
+//! `shaders/user_resources.glsl` declares. That is sound for any [`Program`](shaderpact_build::Program) that
+//! `shaderpact_build` compiled: its hooks use nothing but that set, read no further than the block's size, and were
+//! hardened. A program gets here only through [`Shader::new`], or from the watcher, which compiles it itself.
 
 mod pipelines;
 mod sets;
 
 use std::sync::OnceLock;
 
-pub(super) use pipelines::{Linkage, UserPipelines};
+pub(super) use pipelines::{UserPipelines, link};
 pub(super) use sets::{PassSets, UserSets, textures_in};
 
 use crate::generated::{Origin, Shader};
