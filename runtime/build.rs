@@ -11,7 +11,10 @@ use shaderpact_guard::{Api, Build, Generator};
 fn main() -> Result<(), Box<dyn Error>> {
     // A checkout on Windows has text files in place of the links to `shaders` and `guard.toml`.
     let has_links = Path::new("shaders").is_dir();
-    let root = if has_links { "" } else { "../" };
+    let package = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").ok_or("cargo sets CARGO_MANIFEST_DIR")?);
+    // This takes the parent, and does not append `..`, which Windows leaves unresolved in a path that starts with `\\?\`.
+    let root = if has_links { &package } else { package.parent().ok_or("the crate is not in its repository")? };
+    let config = root.join("guard.toml");
     let host = if has_links { "src" } else { "runtime/src" };
     println!("cargo::rustc-check-cfg=cfg(without_links)");
     if !has_links {
@@ -19,14 +22,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let generator = Generator::new(Api::Ash).contract("crate::contract");
-    let built = Build::new(format!("{root}guard.toml")).host([host]).pipelines(generator.clone()).run();
+    let built = Build::new(&config).host([host]).pipelines(generator.clone()).run();
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
 
     // The public headers: for a user's build script, and for `ShaderWatcher`.
-    let package = std::env::var("CARGO_MANIFEST_DIR")?;
-    let headers = format!("{package}/{root}shaders/include");
-    println!("cargo::metadata=include={headers}\ncargo::rustc-env=SHADERPACT_INCLUDE={headers}");
-    println!("cargo::rustc-env=SHADERPACT_CONFIG={package}/{root}guard.toml\ncargo::rustc-env=SHADERPACT_HOST={host}");
+    let headers = root.join("shaders").join("include");
+    println!("cargo::metadata=include={}", headers.display());
+    println!("cargo::rustc-env=SHADERPACT_INCLUDE={}", headers.display());
+    println!("cargo::rustc-env=SHADERPACT_CONFIG={}", config.display());
+    println!("cargo::rustc-env=SHADERPACT_HOST={host}");
 
     let mut interface = built.interface.ok_or("the pipelines were asked for")?;
     link_modules(&mut interface, &out)?;

@@ -1,4 +1,4 @@
-//! The comparison of one field of a shadow view's content. A test can blind it, to show that the field is needed.
+//! Compares one field of a shadow view's content. A test can make it ignore a field, to show that the field is needed.
 
 #[cfg(test)]
 thread_local! {

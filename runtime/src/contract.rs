@@ -5,7 +5,7 @@ shaderpact_macro::limits!("guard.toml");
 #[cfg(without_links)]
 shaderpact_macro::limits!("../guard.toml");
 
-/// The bits whose condition holds.
+/// Combines the bits whose condition is true.
 pub(crate) fn flags<const N: usize>(bits: [(bool, u32); N]) -> u32 {
     bits.into_iter().filter(|&(on, _)| on).fold(0, |flags, (_, bit)| flags | bit)
 }

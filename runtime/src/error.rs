@@ -38,7 +38,7 @@ pub enum Error {
     /// There is no frame to read.
     #[error("there is no frame to read: none was drawn, or the last one failed")]
     NoFrame,
-    /// A file was refused. It lets `?` pass a [`LoadError`](crate::LoadError) on.
+    /// A file was refused. This variant lets `?` convert a [`LoadError`](crate::LoadError).
     #[error(transparent)]
     Load(#[from] crate::LoadError),
     /// A capacity of the shader contract is too small.
@@ -56,7 +56,7 @@ pub enum Error {
     /// Vulkan, a layer or a capable device is missing, or the device cannot hold something. The text says what.
     #[error("{0}")]
     Unsupported(String),
-    /// The frame did not fit in GPU memory. The renderer has released the scene's share and can draw again.
+    /// The frame did not fit in GPU memory. The renderer has freed the scene's resources, and can draw again.
     #[error("out of GPU memory")]
     OutOfMemory,
     /// The device is gone. Make a new renderer; the scene is unharmed.

@@ -29,8 +29,9 @@ const _: () = assert!(
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct RenderLayers {
-    /// Ascending and without repeats, so that equal sets compare equal.
+    /// Sorted and without duplicates, so that equal sets compare equal.
     layers: SmallVec<[u32; 4]>,
+    /// The value of [`bits_compact_lossy`](Self::bits_compact_lossy).
     compact: u16,
 }
 
@@ -43,18 +44,18 @@ impl RenderLayers {
         Self { layers: SmallVec::new(), compact: 0 }
     }
 
-    /// One layer alone.
+    /// A set of one layer.
     pub fn layer(layer: u32) -> Self {
         Self::none().with(layer)
     }
 
-    /// This set and one more layer.
+    /// Returns this set with one more layer.
     #[must_use]
     pub fn with(self, layer: u32) -> Self {
         if self.contains(layer) { self } else { self.iter().chain([layer]).collect() }
     }
 
-    /// This set less one layer.
+    /// Returns this set without one layer.
     #[must_use]
     pub fn without(self, layer: u32) -> Self {
         self.iter().filter(|&other| other != layer).collect()
@@ -76,7 +77,7 @@ impl RenderLayers {
         self.layers.iter().copied()
     }
 
-    /// Whether the sets share a layer exactly: the law between a camera and what it sees.
+    /// Whether the sets share a layer. This is the exact test that decides what a camera sees.
     #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
         const HIGH: u16 = 1 << (MESH_LIGHT_INTERACTION_MAX + 1);
@@ -91,7 +92,7 @@ impl RenderLayers {
         self.compact
     }
 
-    /// Whether a light on these layers reaches a mesh on those.
+    /// Whether a light on these layers reaches a mesh on the layers `mesh`.
     pub fn reaches(&self, mesh: &Self) -> bool {
         self.bits_compact_lossy() & mesh.bits_compact_lossy() != 0
     }

@@ -1,4 +1,4 @@
-//! Pictures on their way from the GPU.
+//! Reads a frame's outputs back from the GPU.
 
 use half::f16;
 use image::{ImageBuffer, Luma, Pixel, Rgba32FImage, RgbaImage};
@@ -10,9 +10,9 @@ use crate::{Handle, Mesh, Renderer, Result};
 /// infinite where there is none.
 pub type DepthImage = ImageBuffer<Luma<f32>, Vec<f32>>;
 
-/// For each pixel, the opaque or cut-out mesh that was drawn there, as users' shaders moved and cut it.
+/// For each pixel, the opaque or cut-out mesh that was drawn there, after users' shaders displaced and cut it.
 ///
-/// It looks through blended surfaces and glass, which [`Scene::pick`](crate::Scene::pick) finds.
+/// It ignores blended surfaces and glass. [`Scene::pick`](crate::Scene::pick) finds those.
 #[derive(Debug, Clone)]
 pub struct MeshImage {
     /// Indices into `meshes`, whose first entry is `None`.
@@ -26,13 +26,13 @@ impl MeshImage {
         self.numbers.dimensions().into()
     }
 
-    /// `None` where there is no such mesh, and outside the picture. The mesh may have been removed since.
+    /// Returns `None` where there is no such mesh, and outside the picture. The mesh may have been removed since.
     pub fn get(&self, x: u32, y: u32) -> Option<Handle<Mesh>> {
         *self.meshes.get(self.numbers.get_pixel_checked(x, y)?[0] as usize)?
     }
 }
 
-/// From a download's size and bytes to its image.
+/// Turns a download's size and bytes into an image.
 type Decoder<I> = Box<dyn FnOnce([u32; 2], &[u8]) -> I + Send>;
 
 /// A copy of one frame that the GPU makes while the program goes on. Later frames do not change it.
@@ -60,7 +60,7 @@ impl<I> Readback<I> {
         self.download.is_ready()
     }
 
-    /// Waits for its own frame, and for no later one.
+    /// Waits for the copy of its own frame, but not for later frames.
     pub fn wait(mut self) -> Result<I> {
         let size = self.download.size;
         Ok((self.decode)(size, self.download.wait()?))

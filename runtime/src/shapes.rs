@@ -30,9 +30,9 @@ pub fn plane(size: Vec2) -> GeometryData {
 /// A box with flat sides.
 pub fn cuboid(size: Vec3) -> GeometryData {
     let side = |normal: Vec3| {
-        let turn = crate::scene::facing(-normal);
-        let extent = (turn.transpose() * size).abs();
-        (quad(extent.truncate()), Mat4::from_mat3(turn) * Mat4::from_translation(Vec3::Z * extent.z / 2.0))
+        let rotation = crate::scene::facing(-normal);
+        let extent = (rotation.transpose() * size).abs();
+        (quad(extent.truncate()), Mat4::from_mat3(rotation) * Mat4::from_translation(Vec3::Z * extent.z / 2.0))
     };
     merged(Vec3::AXES.into_iter().flat_map(|axis| [side(axis), side(-axis)]))
 }
@@ -60,8 +60,8 @@ pub fn cylinder(radius: f32, height: f32, segments: u32) -> GeometryData {
     lathe(&[[0.0, half], [radius, half], [radius, -half], [0.0, -half]].map(Vec2::from), segments)
 }
 
-/// An outline turned about the Y axis. Its points are radius and height, from the top down the outside. It is smooth
-/// except where the outline turns by more than about 40°.
+/// A surface of revolution about the Y axis. The outline's points are radius and height, from the top down the outside.
+/// The surface is smooth except where the outline turns by more than about 40°.
 pub fn lathe(outline: &[Vec2], segments: u32) -> GeometryData {
     let sides: Vec<Vec2> = outline.windows(2).map(|ends| (ends[1] - ends[0]).perp().normalize_or_zero()).collect();
     let mut rings = Vec::new();
@@ -76,14 +76,14 @@ pub fn lathe(outline: &[Vec2], segments: u32) -> GeometryData {
     revolved([segments, rows as u32], |v| rings[(v * rows as f32).round() as usize])
 }
 
-/// `ring` gives the radius and height, and the normal in that plane.
+/// Revolves a profile. `ring` returns the radius and height of a row, and its normal in that plane.
 fn revolved([segments, rows]: [u32; 2], ring: impl Fn(f32) -> (Vec2, Vec2)) -> GeometryData {
     grid([segments.max(3), rows], |uv| {
         // The last column must land on the first exactly, or the shape has a crack.
         let (point, normal) = ring(uv.y);
         let (sin, cos) = (TAU * uv.x.fract()).sin_cos();
-        let turned = |flat: Vec2| Vec3::new(flat.x * sin, flat.y, flat.x * cos) + 0.0;
-        (turned(point), turned(normal))
+        let revolve = |flat: Vec2| Vec3::new(flat.x * sin, flat.y, flat.x * cos) + 0.0;
+        (revolve(point), revolve(normal))
     })
 }
 
@@ -108,15 +108,15 @@ pub fn grid(cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3)) -> GeometryD
     GeometryData { positions, normals, indices, uvs: [uvs, Vec::new()], ..GeometryData::default() }
 }
 
-/// Shapes of this module as one, each after a transform that does not mirror.
+/// Merges shapes of this module into one, applying a transform to each. The transforms must not mirror.
 pub(crate) fn merged(pieces: impl IntoIterator<Item = (GeometryData, Mat4)>) -> GeometryData {
     let mut all = GeometryData::default();
     for (piece, transform) in pieces {
         let first = all.positions.len() as u32;
-        let turn = Mat3::from_mat4(transform).inverse().transpose();
+        let normal_matrix = Mat3::from_mat4(transform).inverse().transpose();
         all.indices.extend(piece.indices.iter().map(|index| first + index));
         all.positions.extend(piece.positions.iter().map(|&position| transform.transform_point3(position)));
-        all.normals.extend(piece.normals.iter().map(|&normal| (turn * normal).normalize_or_zero()));
+        all.normals.extend(piece.normals.iter().map(|&normal| (normal_matrix * normal).normalize_or_zero()));
         all.uvs[0].extend(&piece.uvs[0]);
     }
     all

@@ -1,4 +1,4 @@
-//! Swapping edited shaders into a running renderer, behind the same guard that the build has.
+//! Swaps edited shaders into a running renderer, after the same checks that the build makes.
 
 mod user;
 
@@ -11,7 +11,7 @@ use self::user::UserShaders;
 use crate::Renderer;
 use crate::vulkan::CheckedShaders;
 
-const PERIOD: Duration = Duration::from_millis(200);
+const POLL_PERIOD: Duration = Duration::from_millis(200);
 
 /// Why shaders were not swapped in. It displays as a compiler's error.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -28,7 +28,8 @@ pub enum ReloadError {
     Renderer(#[from] crate::Error),
 }
 
-/// Recompiles the renderer's shaders, and the crate's own that it has drawn with, when their files change. Needs the feature `watch`.
+/// Recompiles shaders when their files change: the renderer's own, and the crate's that it has drawn with. It needs the
+/// feature `watch`.
 ///
 /// Shaders are swapped in only if the guard passes them, they need nothing that the running program does not supply,
 /// and the contract still gives the constants and structs that it was compiled with.
@@ -48,17 +49,18 @@ pub enum ReloadError {
 pub struct ShaderWatcher {
     config: Option<PathBuf>,
     files: Vec<PathBuf>,
-    /// The files as they were last compiled; empty before that.
+    /// The files' stamps when they were last compiled. It is empty until then.
     compiled: Vec<Stamp>,
-    next_look: Instant,
+    next_poll: Instant,
     watches_renderer: bool,
     user: UserShaders,
 }
 
+/// A file's modification time and length, or `None` if it cannot be read.
 type Stamp = Option<(SystemTime, u64)>;
 
 impl ShaderWatcher {
-    /// Watches the tree of a `guard.toml`; by default, the one that this crate was built from.
+    /// Watches the shaders of a `guard.toml`. The default is the one that this crate was built from.
     pub fn new(config: Option<&Path>) -> Result<Self, ReloadError> {
         let config = config.map(Path::to_owned);
         let watcher = Self { config, watches_renderer: true, ..Self::for_user_shaders() };
@@ -71,19 +73,20 @@ impl ShaderWatcher {
             config: None,
             files: Vec::new(),
             compiled: Vec::new(),
-            next_look: Instant::now(),
+            next_poll: Instant::now(),
             watches_renderer: false,
             user: UserShaders::default(),
         }
     }
 
-    /// Call this between frames; it looks at the files five times a second. On the first call, and when something has
-    /// changed, it says whether the shaders were swapped in or why not. After a refusal the renderer draws as before.
+    /// Call this between frames. It checks the files at most five times a second. On the first call, and when a file
+    /// has changed, it says whether the shaders were swapped in or why not. After a refusal the renderer draws as
+    /// before.
     pub fn poll(&mut self, renderer: &mut Renderer) -> Option<Result<(), ReloadError>> {
-        if Instant::now() < self.next_look {
+        if Instant::now() < self.next_poll {
             return None;
         }
-        self.next_look = Instant::now() + PERIOD;
+        self.next_poll = Instant::now() + POLL_PERIOD;
         self.poll_renderer(renderer).or_else(|| Some(self.user.poll(renderer)?.map_err(ReloadError::Refused)))
     }
 
@@ -92,13 +95,13 @@ impl ShaderWatcher {
             return None;
         }
         let guard = self.guard();
-        // A broken tree may hide some inputs, so none is forgotten.
+        // A broken tree may not reveal all its inputs, so files are only ever added to the list.
         self.files.extend(guard.iter().flat_map(Guard::inputs).chain(self.config.clone()));
         self.files.sort();
         self.files.dedup();
         self.compiled = stamps(&self.files);
         let modules = guard.and_then(|guard| CheckedShaders::new(&guard).map_err(ReloadError::Refused));
-        // What was saved during the check may not be what was checked. The next look takes it up.
+        // If a file was saved during the check, the result may mix two versions. The next poll compiles again.
         (stamps(&self.files) == self.compiled).then(|| Ok(renderer.set_shaders(modules?)?))
     }
 

@@ -1,7 +1,8 @@
-//! The Rust that `include_shaders!` takes in: a module for each shader.
+//! Generates the Rust that `include_shaders!` includes: one module for each shader.
 //!
-//! It has no `unsafe` of its own. The macro declares `shaderpact_checked`, which only this code can reach. It also
-//! names the renderer as `shaderpact_support`, whatever the crate calls that dependency.
+//! The generated code has no `unsafe` of its own. It calls `shaderpact_checked`, which the macro declares where only
+//! this code can reach it. The macro also imports the renderer as `shaderpact_support`, whatever the crate calls that
+//! dependency.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -12,7 +13,7 @@ use shaderpact_contract::emit::names::{Names, rust_field, rust_identifier};
 use crate::{Interface, Program, VERSION};
 
 pub(crate) struct Shader {
-    /// Within the folder.
+    /// Its path within the shader folder.
     pub file: String,
     pub program: Program,
 }
@@ -29,7 +30,7 @@ pub(crate) fn program_file(index: usize) -> String {
     format!("{index}.bin")
 }
 
-/// `shaders` are by the names of their modules.
+/// Generates the whole file. `shaders` is keyed by module name.
 pub(crate) fn rust(shaders: &BTreeMap<String, Shader>, [headers, folder]: [&Path; 2]) -> String {
     let mismatch = format!("shaderpact-build is {VERSION} in build.rs, and the renderer has another version of it");
     let mut out =
@@ -40,7 +41,7 @@ pub(crate) fn rust(shaders: &BTreeMap<String, Shader>, [headers, folder]: [&Path
         let path = format!("{folder}/{file}");
         let bytes = format!("/shaderpact/{}", program_file(index));
         let doc = format!("The constants, the block and the inputs of `{path}`.");
-        // With `Default`, a member that is added to the block would be a silent zero.
+        // With `Default`, a member that is added to the block would silently be zero.
         let omit =
             program.interface.block.iter().map(|block| format!(", omit({}) = [Default]", rust_identifier(&block.name)));
         let options = format!("include = [{headers:?}, {folder:?}], constructors{}", String::from_iter(omit));
@@ -66,7 +67,7 @@ pub mod {name} {{
     out
 }
 
-/// The struct that holds all that a shader takes, and its conversion for the renderer.
+/// Generates the `Inputs` struct, which holds all that a shader takes, and its conversion for the renderer.
 fn inputs(Interface { is_pass, displaces, block, textures }: &Interface) -> String {
     let mut names = Names::default();
     let mut fields = String::new();

@@ -6,10 +6,10 @@
 //! ```
 //!
 //! The crate then says `shaderpact_runtime::include_shaders!(mod shaders);`. The manual's page `docs/user-shaders.md`
-//! has the whole of it. All else here is what the renderer itself uses.
+//! describes the rest. The other items of this crate are for the renderer's own use.
 //!
-//! A user's function is compiled on its own, held to what the renderer can supply, made safe to run, and analysed. The
-//! renderer [links](link) it into its own shaders when it builds a pipeline.
+//! A user's function is compiled separately, checked against what the renderer can supply, hardened against undefined
+//! behaviour, and analysed. The renderer [links](link) it into its own shaders when it builds a pipeline.
 
 #[cfg(feature = "compile")]
 mod compile;

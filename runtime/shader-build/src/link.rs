@@ -1,4 +1,4 @@
-//! Puts a user's function into one of the renderer's modules, in the place that `shaders/lib/hook.glsl` leaves for it.
+//! Links a user's function into one of the renderer's modules, at the call site of `shaders/lib/hook.glsl`.
 
 use std::collections::HashMap;
 
@@ -6,9 +6,9 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Op, Word};
 
-/// The variable that both sides keep the function's argument in.
+/// The global variable that holds the function's argument in both modules.
 pub(crate) const HOOK_VALUE: &str = "hookValue";
-/// The empty function whose calls go to the user's instead, as glslang names it.
+/// The empty function whose calls are redirected to the user's. This is glslang's mangled name for it.
 const RUN_HOOK: &str = "runHook(";
 
 /// Why two modules do not fit together.
@@ -18,7 +18,7 @@ pub enum LinkError {
     /// One of them is not SPIR-V.
     #[error("a module cannot be read: {0}")]
     Unreadable(String),
-    /// One of them lacks a part that is named here.
+    /// One of them lacks the named part.
     #[error("a module has no {0}")]
     Missing(&'static str),
     /// They were compiled with different headers.
@@ -26,13 +26,13 @@ pub enum LinkError {
     OtherHeader,
 }
 
-/// The renderer's module `host`, calling one of a [`Program`](crate::Program)'s hooks.
+/// Returns the renderer's module `host` with one of a [`Program`](crate::Program)'s hooks linked in.
 pub fn link(host: &[u32], hook: &[u32]) -> Result<Vec<u32>, LinkError> {
     let load = |words| rspirv::dr::load_words(words).map_err(|error| LinkError::Unreadable(error.to_string()));
     let mut host = load(host)?;
     let hook = load(hook)?;
     let bound = |module: &Module| module.header.as_ref().map(|header| header.bound).ok_or(LinkError::Missing("header"));
-    let mut ids = Ids { shift: bound(&host)?, shared: HashMap::new() };
+    let mut ids = IdMap { shift: bound(&host)?, shared: HashMap::new() };
     let sum = ids.shift + bound(&hook)?;
     host.header.iter_mut().for_each(|header| header.bound = sum);
 
@@ -47,8 +47,8 @@ pub fn link(host: &[u32], hook: &[u32]) -> Result<Vec<u32>, LinkError> {
     let variables = add_globals(&mut host, &hook, &mut ids)?;
     let entry = host.entry_points.first_mut().ok_or(LinkError::Missing("entry point"))?;
     entry.operands.extend(variables.into_iter().map(Operand::IdRef));
-    let is_own = |note: &&Instruction| !ids.shared.contains_key(&note.operands[0].unwrap_id_ref());
-    host.annotations.extend(hook.annotations.iter().filter(is_own).map(|note| ids.moved(note)));
+    let is_own = |annotation: &&Instruction| !ids.shared.contains_key(&annotation.operands[0].unwrap_id_ref());
+    host.annotations.extend(hook.annotations.iter().filter(is_own).map(|annotation| ids.remap(annotation)));
 
     let stub = Operand::IdRef(named(&host, RUN_HOOK)?);
     let main = Operand::IdRef(ids.of(entry_function(&hook).ok_or(LinkError::Missing("entry point"))?));
@@ -56,14 +56,14 @@ pub fn link(host: &[u32], hook: &[u32]) -> Result<Vec<u32>, LinkError> {
         host.all_inst_iter_mut().filter(|call| call.class.opcode == Op::FunctionCall && call.operands[0] == stub);
     calls.for_each(|call| call.operands[0] = main.clone());
     for mut function in hook.functions {
-        function.all_inst_iter_mut().for_each(|instruction| *instruction = ids.moved(instruction));
+        function.all_inst_iter_mut().for_each(|instruction| *instruction = ids.remap(instruction));
         host.functions.push(function);
     }
     Ok(host.assemble())
 }
 
 /// Adds the hook's types, constants and variables. Returns the variables.
-fn add_globals(host: &mut Module, hook: &Module, ids: &mut Ids) -> Result<Vec<Word>, LinkError> {
+fn add_globals(host: &mut Module, hook: &Module, ids: &mut IdMap) -> Result<Vec<Word>, LinkError> {
     let (value, structure) = hook_value(hook)?;
     let (host_value, host_structure) = hook_value(host).map(|(value, structure)| (value, structure.clone()))?;
     let mut variables = Vec::new();
@@ -71,49 +71,49 @@ fn add_globals(host: &mut Module, hook: &Module, ids: &mut Ids) -> Result<Vec<Wo
         match global.class.opcode {
             _ if global.result_id == Some(value) => _ = ids.shared.insert(value, host_value),
             _ if global == structure => {
-                if !ids.moved(global).is_type_identical(&host_structure) {
+                if !ids.remap(global).is_type_identical(&host_structure) {
                     return Err(LinkError::OtherHeader);
                 }
                 ids.shared.extend(global.result_id.zip(host_structure.result_id));
             }
-            // SPIR-V allows each other type only once, and these two may differ in their decorations.
+            // SPIR-V forbids declaring a type twice, except for structs and arrays, which may differ in decorations.
             op if op.is_type() && !matches!(op, Op::TypeStruct | Op::TypeArray) => {
                 ids.share_or_add(global, &mut host.types_global_values);
             }
             op => {
-                let moved = ids.moved(global);
-                variables.extend(moved.result_id.filter(|_| op == Op::Variable));
-                host.types_global_values.push(moved);
+                let remapped = ids.remap(global);
+                variables.extend(remapped.result_id.filter(|_| op == Op::Variable));
+                host.types_global_values.push(remapped);
             }
         }
     }
     Ok(variables)
 }
 
-/// The ids that the hook's take in the host.
-struct Ids {
+/// Maps the hook's ids to their ids in the linked module.
+struct IdMap {
     shift: Word,
-    /// Those that the host already has.
+    /// The ids that map to a type, import or variable that the host already has. All others are shifted.
     shared: HashMap<Word, Word>,
 }
 
-impl Ids {
+impl IdMap {
     fn of(&self, id: Word) -> Word {
         self.shared.get(&id).copied().unwrap_or(id + self.shift)
     }
 
-    fn moved(&self, instruction: &Instruction) -> Instruction {
-        let mut moved = instruction.clone();
-        let operands = moved.operands.iter_mut().filter_map(Operand::id_ref_any_mut);
-        operands.chain(&mut moved.result_id).chain(&mut moved.result_type).for_each(|id| *id = self.of(*id));
-        moved
+    fn remap(&self, instruction: &Instruction) -> Instruction {
+        let mut remapped = instruction.clone();
+        let operands = remapped.operands.iter_mut().filter_map(Operand::id_ref_any_mut);
+        operands.chain(&mut remapped.result_id).chain(&mut remapped.result_type).for_each(|id| *id = self.of(*id));
+        remapped
     }
 
     fn share_or_add(&mut self, instruction: &Instruction, section: &mut Vec<Instruction>) {
-        let moved = self.moved(instruction);
-        match section.iter().find(|known| known.is_type_identical(&moved)) {
+        let remapped = self.remap(instruction);
+        match section.iter().find(|known| known.is_type_identical(&remapped)) {
             Some(known) => self.shared.extend(instruction.result_id.zip(known.result_id)),
-            None => section.push(moved),
+            None => section.push(remapped),
         }
     }
 }
@@ -122,7 +122,7 @@ pub(crate) fn entry_function(module: &Module) -> Option<Word> {
     module.entry_points.first()?.operands.get(1)?.id_ref_any()
 }
 
-/// The shared variable, and the struct that it holds.
+/// Returns the id of the shared variable, and the definition of its struct type.
 pub(crate) fn hook_value(module: &Module) -> Result<(Word, &Instruction), LinkError> {
     let definition = |id| module.types_global_values.iter().find(|global| global.result_id == Some(id));
     let variable = named(module, HOOK_VALUE)?;
@@ -130,12 +130,12 @@ pub(crate) fn hook_value(module: &Module) -> Result<(Word, &Instruction), LinkEr
     Ok((variable, structure().ok_or(LinkError::Missing(HOOK_VALUE))?))
 }
 
-/// The global variable or the function of that name. A local variable may have the same.
+/// Finds the global variable or function of this name, ignoring any local variable that has it too.
 fn named(module: &Module, name: &'static str) -> Result<Word, LinkError> {
     let globals = module.types_global_values.iter().filter(|global| global.class.opcode == Op::Variable);
     let ids: Vec<Word> =
         globals.chain(module.functions.iter().flat_map(|f| &f.def)).flat_map(|it| it.result_id).collect();
-    let found = module.debug_names.iter().find_map(|note| match &note.operands[..] {
+    let found = module.debug_names.iter().find_map(|annotation| match &annotation.operands[..] {
         [Operand::IdRef(id), Operand::LiteralString(text)] if text == name && ids.contains(id) => Some(*id),
         _ => None,
     });

@@ -36,7 +36,7 @@ pub struct Program {
 }
 
 impl Program {
-    /// As a build script stores it.
+    /// Serializes the program, as the build script stores it.
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_stdvec(self).expect("every sequence in a program has a length")
     }
@@ -47,7 +47,7 @@ impl Program {
     }
 }
 
-/// All that the host's code is generated from. Programs with equal interfaces can take each other's place.
+/// Everything that the host's code is generated from. Programs with equal interfaces can replace each other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Interface {
@@ -69,25 +69,25 @@ pub struct BlockLayout {
     pub name: String,
     /// In bytes, with the padding at its end.
     pub size: u32,
-    /// The type, name and offset of each member at any depth, in words for a message.
+    /// The type, name and offset of each member at any depth, as text for a message.
     pub members: Vec<String>,
 }
 
-/// What can affect each result that a shadow may show. It errs only towards more.
+/// The inputs that can affect each result that a shadow depends on. It may list too many, but never too few.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Dependence {
-    /// Where a vertex goes.
+    /// The inputs of a vertex's position.
     pub position: Inputs,
-    /// Whether a pixel is discarded, if any can be.
+    /// The inputs that decide whether a fragment is discarded, or `None` if none can be.
     pub discard: Option<Inputs>,
-    /// The surface's alpha.
+    /// The inputs of the surface's alpha.
     pub alpha: Inputs,
-    /// How much light the surface lets through, if it is glass.
+    /// The inputs of how much light the surface lets through, if it is glass.
     pub transmission: Inputs,
 }
 
-/// Some of what a surface shader can read, apart from its mesh and the view.
+/// A subset of what a surface shader can read, leaving aside its mesh and the view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Inputs {

@@ -1,4 +1,4 @@
-//! The one call of a user's build script.
+//! The entry point for a user's build script.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -47,7 +47,7 @@ fn build(folder: &Path) -> Result<(), Vec<Error>> {
                     errors.push(Error::in_file(&folder.join(file), message));
                 }
             }
-            // A fault in a header is found once for each shader that includes it.
+            // An error in a header is found once for each shader that includes it, and is reported once.
             Err(error) if errors.contains(&error) => {}
             Err(error) => errors.push(error),
         }

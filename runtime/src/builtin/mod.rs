@@ -1,9 +1,9 @@
 //! Scenes that need no file. Each is a function of the time alone.
 
+mod builder;
 mod layers;
 mod materials;
 mod motion;
-mod set;
 mod showcase;
 
 use crate::{Model, Result};
@@ -41,7 +41,7 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    /// Every one of them.
+    /// Every built-in scene.
     pub const ALL: [Self; 8] = [
         Self::Showcase,
         Self::CasterMotion,
@@ -58,17 +58,17 @@ impl Builtin {
         Self::ALL.into_iter().find(|scene| scene.name() == name)
     }
 
-    /// What `pact-render` calls it.
+    /// The name that `pact-render` knows it by.
     pub fn name(self) -> &'static str {
-        self.words().0
+        self.name_and_description().0
     }
 
-    /// One line about it.
+    /// A description in one line.
     pub fn description(self) -> &'static str {
-        self.words().1
+        self.name_and_description().1
     }
 
-    fn words(self) -> (&'static str, &'static str) {
+    fn name_and_description(self) -> (&'static str, &'static str) {
         match self {
             Self::Showcase => ("showcase", "A courtyard at sunset, with all five shadow families (the default)"),
             Self::CasterMotion => ("caster-motion", "One caster moves inside one face of a point light's cube"),

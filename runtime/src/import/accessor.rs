@@ -1,4 +1,4 @@
-//! Typed lists out of buffers: any component type, interleaved, quantised or sparse, with every range checked.
+//! Reads accessors of any component type, whether interleaved, quantised or sparse. Every range is checked.
 
 use bytemuck::Pod;
 
@@ -11,9 +11,9 @@ use crate::error::require;
 /// A document with its buffers loaded.
 pub struct Source<'a> {
     pub document: &'a Document,
-    /// Each as long as it claims to be, or `None` if it has no data.
+    /// Each buffer's bytes, cut to its `byteLength`, or `None` if it has no data.
     pub buffers: Vec<Option<&'a [u8]>>,
-    /// For each buffer view, its bytes if it was compressed.
+    /// For each buffer view, its decompressed bytes if it was compressed.
     pub unpacked: &'a [Option<Vec<u32>>],
     pub budget: Budget,
 }
@@ -62,7 +62,7 @@ impl Component {
     }
 }
 
-/// What components are read as.
+/// A type that an accessor's components can be read as.
 pub trait Number: Pod {
     const INTEGER: bool;
     /// `unit` is the value that stands for 1, if the accessor is normalised.
@@ -95,7 +95,7 @@ pub struct Elements<'a> {
 }
 
 impl Elements<'_> {
-    /// Fills each `out` from the start of the element that it is paired with.
+    /// Decodes elements. `wanted` pairs the index of each with the slice that receives its components.
     pub fn decode<'o, N: Number>(&self, wanted: impl Iterator<Item = (usize, &'o mut [N])>) {
         macro_rules! each {
             ($type:ty, $convert:expr) => {
@@ -122,8 +122,14 @@ impl Elements<'_> {
     }
 }
 
+pub struct AccessorShape {
+    pub count: usize,
+    /// The number of components in one element.
+    pub width: usize,
+}
+
 impl<'a> Source<'a> {
-    /// The bytes of a buffer view, and its stride.
+    /// Returns the bytes of a buffer view, and its `byteStride`.
     pub fn view(&self, index: WholeNumber) -> Result<(&'a [u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "bufferView")?;
         let bytes = match &self.unpacked[index.0] {
@@ -152,8 +158,8 @@ impl<'a> Source<'a> {
         Ok(Elements { bytes: &bytes[offset.0..], stride, component, normalised: false })
     }
 
-    /// How many elements an accessor claims, and how many components each has.
-    pub fn shape(&self, index: WholeNumber) -> Result<(usize, usize)> {
+    /// Returns how many elements an accessor claims to have, and how many components each has.
+    pub fn shape(&self, index: WholeNumber) -> Result<AccessorShape> {
         let accessor = item(&self.document.accessors, index, "accessor")?;
         let width = match accessor.r#type.as_str() {
             "SCALAR" => 1,
@@ -164,26 +170,27 @@ impl<'a> Source<'a> {
             other => return Err(invalid(format!("accessor {} has type {other:?}, which has no use here", index.0))),
         };
         require!(accessor.count.0 > 0, "accessor {} has a count of 0", index.0);
-        Ok((accessor.count.0, width))
+        Ok(AccessorShape { count: accessor.count.0, width })
     }
 
-    /// The only elements of an accessor that may be other than zero, or `None` if it stores them all.
+    /// Returns the indices of the only elements that can be non-zero, or `None` if the accessor stores every element.
     pub fn stored_elements(&self, index: WholeNumber) -> Result<Option<Vec<u32>>> {
-        let (_, width) = self.shape(index)?;
+        let width = self.shape(index)?.width;
         let accessor = &self.document.accessors[index.0];
-        let places = match (accessor.buffer_view, &accessor.sparse) {
+        let indices = match (accessor.buffer_view, &accessor.sparse) {
             (Some(_), _) => return Ok(None),
             (None, None) => Ok(Vec::new()),
             (None, Some(sparse)) => Component::new(accessor.component_type)
                 .and_then(|component| self.sparse(sparse, width, component))
-                .map(|(places, _)| places),
+                .map(|(indices, _)| indices),
         };
-        places.map(Some).within(|| format!("accessor {}: sparse", index.0))
+        indices.map(Some).within(|| format!("accessor {}: sparse", index.0))
     }
 
-    /// Reads an accessor whose elements are as wide as a `T` made of `N`s: all of them, or the ascending `chosen` ones.
+    /// Reads an accessor as elements of type `T`, each made of components of type `N`. If `chosen` is given, only the
+    /// elements at those ascending indices are read.
     pub fn read<N: Number, T: Pod>(&self, index: WholeNumber, chosen: Option<&[u32]>) -> Result<Vec<T>> {
-        let (count, width) = self.shape(index)?;
+        let AccessorShape { count, width } = self.shape(index)?;
         self.read_shaped::<N, T>(index, count, width, chosen).within(|| format!("accessor {}", index.0))
     }
 
@@ -219,27 +226,29 @@ impl<'a> Source<'a> {
             }
         }
         if let Some(sparse) = &accessor.sparse {
-            let (places, values) = self.sparse(sparse, width, component).within(|| "sparse")?;
+            let (indices, values) = self.sparse(sparse, width, component).within(|| "sparse")?;
             let values = Elements { normalised, ..values };
-            for (value, place) in places.into_iter().enumerate() {
-                require!((place as usize) < count, "sparse index {place} is out of range for its count of {count}");
-                if let Some(place) = chosen.map_or(Some(place as usize), |chosen| chosen.binary_search(&place).ok()) {
-                    values.decode([(value, &mut numbers[place * width..][..width])].into_iter());
+            for (value, element) in indices.into_iter().enumerate() {
+                require!((element as usize) < count, "sparse index {element} is out of range for its count of {count}");
+                if let Some(element) =
+                    chosen.map_or(Some(element as usize), |chosen| chosen.binary_search(&element).ok())
+                {
+                    values.decode([(value, &mut numbers[element * width..][..width])].into_iter());
                 }
             }
         }
         Ok(list)
     }
 
-    /// Which elements are replaced, and by what.
+    /// Returns the indices of the elements that a sparse accessor replaces, and their values.
     fn sparse(&self, sparse: &Sparse, width: usize, component: Component) -> Result<(Vec<u32>, Elements<'a>)> {
         let Sparse { count: WholeNumber(count), indices, values } = sparse;
         let kind = Component::new(indices.component_type)?;
         require!(kind != Component::F32, "its indices are floats");
         let stored = self.elements(indices.buffer_view, indices.byte_offset, *count, 1, kind)?;
         self.budget.spend(*count, size_of::<u32>())?;
-        let mut places = vec![0; *count];
-        stored.decode(places.chunks_exact_mut(1).enumerate());
-        Ok((places, self.elements(values.buffer_view, values.byte_offset, *count, width, component)?))
+        let mut replaced = vec![0; *count];
+        stored.decode(replaced.chunks_exact_mut(1).enumerate());
+        Ok((replaced, self.elements(values.buffer_view, values.byte_offset, *count, width, component)?))
     }
 }

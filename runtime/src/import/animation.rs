@@ -1,4 +1,4 @@
-//! From glTF animations to clips.
+//! Converts glTF animations to clips.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,75 +10,88 @@ use super::schema::{Animation, Channel, Target, WholeNumber};
 use super::{Context, invalid, item, material, pointer};
 use crate::Result;
 use crate::error::require;
-use crate::model::blueprint::{Blueprint, label};
 use crate::model::clip::{Clip, Property, Track};
+use crate::model::prefab::{Prefab, label};
 
-/// `node_places` and `material_places` say where the file's nodes and materials are in the blueprint.
+/// `node_remap` and `material_remap` map the file's node and material indices to the prefab's.
 pub fn add_clips(
     source: &Source,
-    node_places: &[usize],
-    material_places: &FxHashMap<Option<WholeNumber>, usize>,
-    blueprint: &mut Blueprint,
+    node_remap: &[usize],
+    material_remap: &FxHashMap<Option<WholeNumber>, usize>,
+    prefab: &mut Prefab,
 ) -> Result<()> {
     let document = source.document;
-    let node_of = |node: usize| &document.nodes[blueprint.nodes[node].number];
-    let lights = blueprint.lights.iter().map(|&(node, _)| node_of(node).extensions.punctual.as_ref());
+    let node_of = |node: usize| &document.nodes[prefab.nodes[node].number];
+    let lights = prefab.lights.iter().map(|&(node, _)| node_of(node).extensions.punctual.as_ref());
     let mut reader = Reader {
         source,
-        blueprint,
-        node_places,
-        material_places,
-        light_places: places_of(lights.map(|light| light.map(|light| light.light))),
-        camera_places: places_of(blueprint.viewpoints.iter().map(|view| node_of(view.node).camera)),
+        prefab,
+        node_remap,
+        material_remap,
+        light_remap: remap_of(lights.map(|light| light.map(|light| light.light))),
+        camera_remap: remap_of(prefab.cameras.iter().map(|view| node_of(view.node).camera)),
         lists: FxHashMap::default(),
         animated_materials: FxHashMap::default(),
         ignored: BTreeSet::new(),
     };
     let clip = |(index, animation): (usize, &Animation)| {
         let mut tracks = Vec::new();
+        let mut duration = 0.0_f32;
         for (at, channel) in animation.channels.iter().enumerate() {
             let place = || format!("{}, channel {at}", label("animation", index, &animation.name));
             tracks.extend(reader.tracks(animation, channel).within(place)?);
+            duration = duration.max(reader.end_time(animation, channel).unwrap_or(0.0));
         }
-        Ok(Clip::new(animation.name.clone(), tracks))
+        Ok(Clip { name: animation.name.clone(), tracks, duration })
     };
     let clips = document.animations.iter().enumerate().map(clip).collect::<Result<_>>()?;
     let Reader { animated_materials, ignored, .. } = reader;
-    blueprint.clips = clips;
+    prefab.clips = clips;
     for (place, index) in animated_materials {
-        blueprint.factors.insert(place, material::factors(&document.materials[index.0]));
+        prefab.factors.insert(place, material::factors(&document.materials[index.0]));
     }
-    blueprint.warnings.extend(ignored.iter().map(|pointer| format!("the animation of {pointer:?} is ignored")));
+    prefab.warnings.extend(ignored.iter().map(|pointer| format!("the animation of {pointer:?} is ignored")));
     Ok(())
 }
 
-/// For each of the file's lights or cameras, those of the blueprint that were made from it.
-fn places_of(origins: impl Iterator<Item = Option<WholeNumber>>) -> FxHashMap<Option<WholeNumber>, Vec<usize>> {
+/// Maps each of the file's lights or cameras to the indices of the prefab's that were made from it.
+fn remap_of(origins: impl Iterator<Item = Option<WholeNumber>>) -> FxHashMap<Option<WholeNumber>, Vec<usize>> {
     let mut places = FxHashMap::<_, Vec<_>>::default();
     origins.enumerate().for_each(|(place, origin)| places.entry(origin).or_default().push(place));
     places
 }
 
-/// An accessor's components, and whether they never decrease.
-type List = (Arc<[f32]>, bool);
+/// The components of an accessor of keyframe times or values.
+#[derive(Clone)]
+struct Keyframes {
+    numbers: Arc<[f32]>,
+    is_ascending: bool,
+}
 
 struct Reader<'a> {
     source: &'a Source<'a>,
-    blueprint: &'a Blueprint,
-    node_places: &'a [usize],
-    material_places: &'a FxHashMap<Option<WholeNumber>, usize>,
-    light_places: FxHashMap<Option<WholeNumber>, Vec<usize>>,
-    camera_places: FxHashMap<Option<WholeNumber>, Vec<usize>>,
+    prefab: &'a Prefab,
+    node_remap: &'a [usize],
+    material_remap: &'a FxHashMap<Option<WholeNumber>, usize>,
+    light_remap: FxHashMap<Option<WholeNumber>, Vec<usize>>,
+    camera_remap: FxHashMap<Option<WholeNumber>, Vec<usize>>,
     /// The accessors read so far, by index and width. Channels often share them.
-    lists: FxHashMap<(WholeNumber, usize), List>,
-    /// From their places in the blueprint to their indices in the file.
+    lists: FxHashMap<(WholeNumber, usize), Keyframes>,
+    /// Maps the prefab's index of each animated material to the file's.
     animated_materials: FxHashMap<usize, WholeNumber>,
-    /// The pointers to what is not animated here.
+    /// The JSON pointers to properties that cannot be animated here.
     ignored: BTreeSet<String>,
 }
 
 impl Reader<'_> {
-    /// One for each object of the blueprint that the channel animates.
+    /// Returns the time of a channel's last key. A channel that gives no track, such as one for a light that is not
+    /// shown, still counts towards the length of its animation. Its errors are ignored, like the channel itself.
+    fn end_time(&mut self, animation: &Animation, channel: &Channel) -> Option<f32> {
+        let input = animation.samplers.get(channel.sampler.0)?.input;
+        self.list(input, 1).ok()?.numbers.last().copied()
+    }
+
+    /// Returns one track for each object of the prefab that the channel animates.
     fn tracks(&mut self, animation: &Animation, channel: &Channel) -> Result<Vec<Track>> {
         let Some((index, property)) = self.target(&channel.target)? else { return Ok(Vec::new()) };
         let objects = self.objects(index, property)?;
@@ -90,12 +103,12 @@ impl Reader<'_> {
             Property::Light(property) => property.width(),
             Property::Weights | Property::Weight(_) | Property::Visible | Property::Camera(_) => 1,
         };
-        let width = if property == Property::Weights { self.blueprint.nodes[first].weights.len() } else { stored };
+        let width = if property == Property::Weights { self.prefab.nodes[first].weights.len() } else { stored };
 
         let keys = item(&animation.samplers, channel.sampler, "sampler")?;
-        let (times, ascending) = self.list(keys.input, 1).within(|| "input")?;
-        require!(ascending, "the times in accessor {} go backwards", keys.input.0);
-        let (values, _) = self.list(keys.output, stored).within(|| "output")?;
+        let Keyframes { numbers: times, is_ascending } = self.list(keys.input, 1).within(|| "input")?;
+        require!(is_ascending, "the times in accessor {} go backwards", keys.input.0);
+        let values = self.list(keys.output, stored).within(|| "output")?.numbers;
         let found = values.len() / stored;
         let needed = times.len() * keys.interpolation.values_per_key() * width / stored;
         require!(found == needed, "{} times need {needed} values, and there are {found}", times.len());
@@ -104,7 +117,7 @@ impl Reader<'_> {
         Ok(objects.into_iter().map(|object| Track { object, ..track.clone() }).collect())
     }
 
-    /// The index in the file of what a channel animates, and the property.
+    /// Returns the file's index of the object that a channel animates, and the property.
     fn target(&mut self, target: &Target) -> Result<Option<(WholeNumber, Property)>> {
         match (target.path.as_str(), target.node, &target.extensions.pointer) {
             ("pointer", _, Some(extension)) => {
@@ -112,7 +125,7 @@ impl Reader<'_> {
                 self.ignored.extend(parsed.is_none().then(|| extension.pointer.clone()));
                 Ok(parsed)
             }
-            // glTF says to pass over a channel without a node, which may be that of another extension.
+            // glTF says to ignore a channel without a node, since an extension may define its target.
             ("pointer", ..) | (_, None, _) => Ok(None),
             (path, Some(node), _) => match pointer::of_node(path) {
                 Some(property) => Ok(Some((node, property))),
@@ -121,23 +134,24 @@ impl Reader<'_> {
         }
     }
 
-    /// The objects of the blueprint that have this property of one of the file's. What is not shown has none.
+    /// Returns the prefab's objects that were made from the file's object `index` and have this property. An object
+    /// that is not shown gives none.
     fn objects(&mut self, index: WholeNumber, property: Property) -> Result<Vec<usize>> {
         let document = self.source.document;
         let places = match property {
             Property::Material(_) => {
                 item(&document.materials, index, "material")?;
-                let place = self.material_places.get(&Some(index)).copied();
+                let place = self.material_remap.get(&Some(index)).copied();
                 self.animated_materials.extend(place.zip(Some(index)));
                 return Ok(Vec::from_iter(place));
             }
             Property::Light(_) => {
-                item(&document.extensions.punctual.lights, index, "light").and(Ok(&self.light_places))?
+                item(&document.extensions.punctual.lights, index, "light").and(Ok(&self.light_remap))?
             }
-            Property::Camera(_) => item(&document.cameras, index, "camera").and(Ok(&self.camera_places))?,
+            Property::Camera(_) => item(&document.cameras, index, "camera").and(Ok(&self.camera_remap))?,
             _ => {
-                let node = *item(self.node_places, index, "node")?;
-                let weights = self.blueprint.nodes[node].weights.len();
+                let node = *item(self.node_remap, index, "node")?;
+                let weights = self.prefab.nodes[node].weights.len();
                 let lacks = match property {
                     Property::Weights => weights == 0,
                     Property::Weight(target) => target >= weights,
@@ -149,7 +163,7 @@ impl Reader<'_> {
         Ok(places.get(&Some(index)).cloned().unwrap_or_default())
     }
 
-    fn list(&mut self, accessor: WholeNumber, width: usize) -> Result<List> {
+    fn list(&mut self, accessor: WholeNumber, width: usize) -> Result<Keyframes> {
         if let Some(known) = self.lists.get(&(accessor, width)) {
             return Ok(known.clone());
         }
@@ -164,7 +178,7 @@ impl Reader<'_> {
             "accessor {} holds a value that is not finite",
             accessor.0
         );
-        let ascending = numbers.is_sorted();
-        Ok(self.lists.entry((accessor, width)).or_insert((numbers.into(), ascending)).clone())
+        let keyframes = Keyframes { is_ascending: numbers.is_sorted(), numbers: numbers.into() };
+        Ok(self.lists.entry((accessor, width)).or_insert(keyframes).clone())
     }
 }

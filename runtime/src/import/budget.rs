@@ -1,4 +1,4 @@
-//! A cap on memory, in proportion to the input, so that a small file cannot ask for the whole machine.
+//! A limit on decoded memory in proportion to the input's size, so that a small file cannot exhaust the machine.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -15,12 +15,12 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// For vertices, keyframes and nodes, from the size of the file and its buffers.
+    /// The budget for vertices, keyframes and nodes. `stored` is the size of the file and its buffers.
     pub fn for_data(stored: usize) -> Self {
         Self::new("vertices, keyframes and nodes", 256 * MIB + 64 * stored as u64)
     }
 
-    /// For pixels, from the size of the encoded images. The base is one image of the largest size.
+    /// The budget for pixels. `stored` is the size of the encoded images. One image of the largest size always fits.
     pub fn for_images(stored: usize) -> Self {
         Self::new("images", 1024 * MIB + 256 * stored as u64)
     }
@@ -29,7 +29,7 @@ impl Budget {
         Self { what, limit: limit.min(CEILING), spent: AtomicU64::new(0) }
     }
 
-    /// To be called before `count` things of `size` bytes are allocated.
+    /// Charges the budget. Call it before allocating `count` elements of `size` bytes.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
         self.could_hold(count, size)?;
         let bytes = count as u64 * size as u64;
@@ -41,17 +41,16 @@ impl Budget {
         self.limit.saturating_sub(self.spent.load(Ordering::Relaxed))
     }
 
-    /// Whether that many things would fit if nothing else were spent.
+    /// Checks that the elements would fit in an unspent budget, without charging it.
     pub fn could_hold(&self, count: usize, size: usize) -> Result<()> {
         self.check(count, (count as u64).saturating_mul(size as u64))
     }
 
     fn check(&self, count: usize, total: u64) -> Result<()> {
-        let within = total <= self.limit;
         let what = self.what;
         let limit = self.limit / MIB;
         refuse_unless!(
-            within,
+            total <= self.limit,
             TooLarge,
             "with a count of {count}, the {what} exceed {limit} MiB, the limit for a file of this size"
         );

@@ -9,7 +9,7 @@ use super::{Context, in_parallel, invalid};
 use crate::Result;
 use crate::error::require;
 
-/// For each buffer view, its bytes if it is packed. They are held as words, which the filters need.
+/// Returns each buffer view's decompressed bytes, if it is compressed. The filters need them aligned as words.
 pub fn unpack(document: &Document, buffers: &[Option<&[u8]>], budget: &Budget) -> Result<Vec<Option<Vec<u32>>>> {
     in_parallel(&document.buffer_views, |index, view| {
         let unpacked = view.extensions.compression.as_ref().map(|packing| {
@@ -24,7 +24,7 @@ pub fn unpack(document: &Document, buffers: &[Option<&[u8]>], budget: &Budget) -
     })
 }
 
-/// The decoder takes a vertex's size from a type.
+/// `meshopt` takes the size of a vertex from a type, so each stride needs one.
 #[derive(Clone)]
 #[repr(transparent)]
 struct Vertex<const WORDS: usize>([u32; WORDS]);
@@ -40,7 +40,7 @@ fn vertices<const WORDS: usize>(packed: &[u8], count: usize) -> meshopt::Result<
     Ok(vertices.into_iter().map(|vertex| vertex.0).collect::<Vec<_>>().into_flattened())
 }
 
-/// The library asserts on the counts and strides, so only the combinations that the extension allows reach it.
+/// `meshopt` asserts on bad counts and strides, so only the combinations that the extension allows are passed to it.
 fn decode(packing: &Compression, packed: &[u8]) -> Result<Vec<u32>> {
     let mode = packing.mode.as_str();
     let count = packing.count.0;

@@ -1,4 +1,4 @@
-//! From the bytes of a `.gltf` or `.glb` file to its document.
+//! Parses the bytes of a `.gltf` or `.glb` file into its document.
 
 use std::collections::BTreeSet;
 
@@ -10,8 +10,8 @@ use super::{Context, invalid, refuse_unless};
 use crate::Result;
 use crate::error::require;
 
-/// Two bytes of JSON can stand for hundreds in memory.
-const MOST_OBJECTS: usize = 1 << 22;
+/// The limit on JSON objects. An empty one takes two bytes in the file, and can take hundreds in memory.
+const MAX_OBJECTS: usize = 1 << 22;
 /// The extensions that are read. Any other is refused if it is required, and otherwise named in a warning.
 const SUPPORTED: &[&str] = &[
     "KHR_animation_pointer",
@@ -37,7 +37,7 @@ const SUPPORTED: &[&str] = &[
     "EXT_texture_webp",
 ];
 
-/// The document, and the binary chunk if there is one. The content decides which form it is, not the file's name.
+/// Returns the document, and the binary chunk if there is one. The content decides the format, not the file's name.
 pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     require!(!bytes.is_empty(), "the file is empty");
     super::resources::refuse_lfs_pointer(bytes)?;
@@ -47,24 +47,20 @@ pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     // Some writers pad the JSON chunk with zeros.
     let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
     let objects = json.matches('{').count();
-    refuse_unless!(
-        objects <= MOST_OBJECTS,
-        TooLarge,
-        "its JSON has {objects} objects, and the limit is {MOST_OBJECTS}"
-    );
-    let document: Document = serde_json::from_str(json).or_else(|_| parse_by_way_of_values(json))?;
+    refuse_unless!(objects <= MAX_OBJECTS, TooLarge, "its JSON has {objects} objects, and the limit is {MAX_OBJECTS}");
+    let document: Document = serde_json::from_str(json).or_else(|_| parse_through_values(json))?;
     check_support(&document.asset, &document.extensions_required)?;
     Ok((document, binary))
 }
 
-/// Slower than reading straight into the document, but the later of two equal keys holds, as glTF asks, and a fault
-/// comes with its path.
-fn parse_by_way_of_values(json: &str) -> Result<Document> {
+/// Parses through `serde_json::Value`, which is slower. It accepts duplicate keys, of which the last one counts as glTF
+/// requires, and its errors name the path to the bad value.
+fn parse_through_values(json: &str) -> Result<Document> {
     const INVALID: &str = "not valid glTF JSON";
     let values: Value = serde_json::from_str(json).or_else(|error| {
         Err(invalid(&error)).within(|| if error.is_eof() { "the JSON is truncated" } else { INVALID })
     })?;
-    // Another version or an unknown extension explains a fault better than the fault does.
+    // An unsupported version or extension is the likelier cause of a parse error, so it is reported first.
     if let Ok(Preamble { asset, extensions_required }) = Preamble::deserialize(&values) {
         check_support(&asset, &extensions_required)?;
     }
@@ -74,8 +70,8 @@ fn parse_by_way_of_values(json: &str) -> Result<Document> {
 /// A warning for each optional extension that is not read.
 pub fn ignored_extensions(document: &Document) -> impl Iterator<Item = String> {
     let ignored = document.extensions_used.iter().filter(|name| !SUPPORTED.contains(&name.as_str()));
-    let once_each: BTreeSet<_> = ignored.collect();
-    once_each.into_iter().map(|name| format!("the extension {name:?} is not supported, and is ignored"))
+    let distinct: BTreeSet<_> = ignored.collect();
+    distinct.into_iter().map(|name| format!("the extension {name:?} is not supported, and is ignored"))
 }
 
 fn check_support(asset: &Asset, required: &[String]) -> Result<()> {

@@ -14,7 +14,7 @@ const BYTES_PER_ELEMENT: u64 = 32;
 
 pub struct DracoMesh<'a> {
     mesh: draco_core::Mesh,
-    /// The stream's own number for each attribute that it holds.
+    /// The unique id of each attribute in the Draco stream.
     ids: &'a Attributes,
 }
 
@@ -31,12 +31,12 @@ impl<'a> DracoMesh<'a> {
         Ok(Self { mesh, ids })
     }
 
-    /// Encoding splits and merges vertices, so exporters' accessors do not always agree with this.
+    /// Draco splits and merges vertices, so the counts in exporters' accessors do not always agree with this.
     pub fn vertex_count(&self) -> usize {
         self.mesh.num_points()
     }
 
-    /// Three for each triangle; none for a point cloud.
+    /// Returns three indices for each triangle, or none for a point cloud.
     pub fn indices(&self) -> Vec<u32> {
         self.mesh.faces().iter().flatten().map(|point| point.0).collect()
     }
@@ -45,7 +45,7 @@ impl<'a> DracoMesh<'a> {
         self.ids.contains_key(name)
     }
 
-    /// Reads an attribute that it [holds](Self::holds). The accessor says whether whole numbers stand for fractions.
+    /// Reads an attribute that the stream [holds](Self::holds). The accessor says whether integers are normalised.
     pub fn read<N: Number, T: Pod>(&self, source: &Source, name: &str, accessor: WholeNumber) -> Result<Vec<T>> {
         let id = self.ids[name].0 as u32;
         let attribute = self.mesh.attribute_by_unique_id(id);

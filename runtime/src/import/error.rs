@@ -27,7 +27,7 @@ pub struct LoadError {
     pub cause: String,
 }
 
-/// What a program can do about a [`LoadError`] depends on this.
+/// The category of a [`LoadError`], for a program to match on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoadErrorKind {
@@ -81,7 +81,7 @@ pub(super) fn unreadable(cause: io::Error) -> Error {
 }
 
 pub(super) trait Context<T> {
-    /// Puts a place in the file before an error's text.
+    /// Prefixes an error's message with a place in the file.
     fn within<P: Display>(self, place: impl FnOnce() -> P) -> Result<T>;
 }
 

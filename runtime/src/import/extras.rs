@@ -1,4 +1,4 @@
-//! `renderLayers`, `shadowLayers` and `castShadows`, as Blender's custom properties write them.
+//! Reads `renderLayers`, `shadowLayers` and `castShadows` from `extras`, as Blender's custom properties write them.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -7,7 +7,7 @@ use super::invalid;
 use super::schema::WholeNumber;
 use crate::{RenderLayers, Result};
 
-/// A list of layers, or one alone. A float property holds whole numbers as `2.0`.
+/// Reads a list of layers, or a single one. Blender writes a float property's whole numbers as `2.0`.
 pub fn layers(extras: &Value, key: &str) -> Result<Option<RenderLayers>> {
     let Some(value) = extras.get(key) else { return Ok(None) };
     let list = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
@@ -16,7 +16,7 @@ pub fn layers(extras: &Value, key: &str) -> Result<Option<RenderLayers>> {
     layers.collect::<Result<_, _>>().map(Some).map_err(|_| refusal(key, expected, value))
 }
 
-/// The node's word, or else that of its mesh or light. An integer property says it with 0 and 1.
+/// Reads the node's value, or else that of its mesh or light. Blender writes an integer property as 0 or 1.
 pub fn cast_shadows(node: &Value, object: &Value) -> Result<bool> {
     const KEY: &str = "castShadows";
     let Some(value) = node.get(KEY).or(object.get(KEY)) else { return Ok(true) };

@@ -1,4 +1,4 @@
-//! Decoding PNG, JPEG, WebP and KTX2 images, side by side.
+//! Decodes PNG, JPEG, WebP and KTX2 images in parallel.
 
 use std::io::Cursor;
 
@@ -12,13 +12,14 @@ use super::resources::{Request, Resources, WHOLE_FILE};
 use super::schema::WholeNumber;
 use super::{Context, in_parallel, invalid, item, ktx};
 use crate::error::require;
-use crate::model::blueprint::label;
+use crate::model::prefab::label;
 use crate::{Result, Texture};
 
 /// The widest texture that desktop GPUs hold.
-const MOST_PIXELS_ACROSS: u32 = 16_384;
+const MAX_IMAGE_SIDE: u32 = 16_384;
 
-/// Images that name the same bytes become one texture. The budget is what is left for more pixels.
+/// Decodes the wanted images. Those that name the same bytes become one texture. Also returns the remaining budget, for
+/// textures that are derived from these.
 pub fn decode(
     source: &Source,
     resources: &Resources,
@@ -26,36 +27,39 @@ pub fn decode(
 ) -> Result<(FxHashMap<WholeNumber, Texture>, Budget)> {
     let images =
         wanted.iter().map(|&index| item(&source.document.images, index, "image")).collect::<Result<Vec<_>>>()?;
-    let name = |at: usize| {
-        let file = images[at].uri.clone().filter(|uri| uri.len() < 256 && !uri.starts_with("data:"));
-        label("image", wanted[at].0, &file.or_else(|| images[at].name.clone()))
+    let name = |position: usize| {
+        let file = images[position].uri.clone().filter(|uri| uri.len() < 256 && !uri.starts_with("data:"));
+        label("image", wanted[position].0, &file.or_else(|| images[position].name.clone()))
     };
     let requests: Vec<_> =
         images.iter().map(|image| Request { uri: image.uri.as_deref(), length: WHOLE_FILE }).collect();
     let files = resources.read_all(&requests, name)?;
 
     let mut distinct = Vec::new();
-    let mut numbers = FxHashMap::default();
-    let mut number_of = Vec::new();
-    for (at, (image, file)) in images.iter().zip(&files).enumerate() {
+    let mut distinct_index = FxHashMap::default();
+    let mut texture_indices = Vec::new();
+    for (position, (image, file)) in images.iter().zip(&files).enumerate() {
         let bytes = match (file, image.buffer_view) {
             (Some(file), _) => Ok(&file[..]),
             (None, Some(view)) => source.view(view).map(|(bytes, _)| bytes),
             (None, None) => Err(invalid("it has neither a uri nor a bufferView")),
         };
-        let bytes = bytes.within(|| name(at))?;
-        number_of.push(*numbers.entry(bytes.as_ptr_range()).or_insert_with(|| {
-            distinct.push((at, bytes));
+        let bytes = bytes.within(|| name(position))?;
+        texture_indices.push(*distinct_index.entry(bytes.as_ptr_range()).or_insert_with(|| {
+            distinct.push((position, bytes));
             distinct.len() - 1
         }));
     }
 
-    // Every header is read before any pixel, so that too much is refused at once.
+    // All headers are read before any pixels, so that a file over the budget is refused quickly.
     let budget = Budget::for_images(distinct.iter().map(|(_, bytes)| bytes.len()).sum());
-    in_parallel(&distinct, |_, &(at, bytes)| reserve(bytes, &budget).within(|| name(at)))?;
-    let textures: Vec<_> =
-        distinct.par_iter().with_max_len(1).map(|&(at, bytes)| pixels(bytes).within(|| name(at))).collect();
-    let textures = wanted.iter().zip(number_of).map(|(&index, number)| Ok((index, textures[number].clone()?)));
+    in_parallel(&distinct, |_, &(position, bytes)| charge_budget(bytes, &budget).within(|| name(position)))?;
+    let textures: Vec<_> = distinct
+        .par_iter()
+        .with_max_len(1)
+        .map(|&(position, bytes)| decode_image(bytes).within(|| name(position)))
+        .collect();
+    let textures = wanted.iter().zip(texture_indices).map(|(&index, number)| Ok((index, textures[number].clone()?)));
     Ok((textures.collect::<Result<_>>()?, budget))
 }
 
@@ -64,28 +68,27 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
     let known = matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP));
     require!(known, "it is not a PNG, JPEG, WebP or KTX2 image");
     let mut limits = image::Limits::default();
-    // The largest image at sixteen bits a channel.
-    limits.max_alloc = Some(u64::from(MOST_PIXELS_ACROSS).pow(2) * 9);
+    // This allows the largest image at sixteen bits a channel, with some room for the decoder.
+    limits.max_alloc = Some(u64::from(MAX_IMAGE_SIDE).pow(2) * 9);
     reader.limits(limits);
     Ok(reader)
 }
 
-fn reserve(bytes: &[u8], budget: &Budget) -> Result<()> {
+fn charge_budget(bytes: &[u8], budget: &Budget) -> Result<()> {
     let (width, height) = if ktx::is_ktx2(bytes) {
         ktx::dimensions(bytes)?
     } else {
         reader(bytes)?.into_dimensions().map_err(invalid)?
     };
-    let fits = width.max(height) <= MOST_PIXELS_ACROSS;
     super::refuse_unless!(
-        fits,
+        width.max(height) <= MAX_IMAGE_SIDE,
         TooLarge,
-        "{width}×{height} pixels are more than the limit of {MOST_PIXELS_ACROSS} each way"
+        "{width}×{height} pixels are more than the limit of {MAX_IMAGE_SIDE} each way"
     );
     budget.spend(width as usize * height as usize, 4)
 }
 
-fn pixels(bytes: &[u8]) -> Result<Texture> {
+fn decode_image(bytes: &[u8]) -> Result<Texture> {
     if ktx::is_ktx2(bytes) {
         return ktx::texture(bytes);
     }

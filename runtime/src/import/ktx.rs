@@ -21,11 +21,12 @@ pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32)> {
     reader(bytes).map(|reader| (reader.header().pixel_width, reader.header().pixel_height))
 }
 
-/// Its [`dimensions`] must have been found acceptable.
+/// Decodes the image. The caller must have checked its [`dimensions`] against the budget.
 pub fn texture(bytes: &[u8]) -> Result<Texture> {
     let reader = reader(bytes)?;
     let header = reader.header();
     let flat = header.layer_count <= 1 && header.face_count == 1 && header.pixel_depth == 0;
+    require!(header.pixel_height > 0, "it is a one-dimensional KTX2 image, and a texture has two dimensions");
     require!(flat, "it is a KTX2 array, cube map or volume, and a texture is one flat image");
     let size = [header.pixel_width, header.pixel_height];
     let channels = match header.format {

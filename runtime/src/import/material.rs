@@ -1,4 +1,4 @@
-//! Materials, and how they sample their images.
+//! Converts materials, with their textures and samplers.
 
 use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ use crate::{
 
 type Slots<T> = [Option<T>; c::MATERIAL_TEXTURE_COUNT];
 
-/// The textures that a material shows, each at the index that the shaders know it by.
+/// Returns the textures that a material uses, indexed by the shaders' `TEXTURE_` constants.
 fn slots(material: &schema::Material) -> Slots<&TextureInfo> {
     let schema::Material { pbr_metallic_roughness: pbr, extensions, .. } = material;
     let mut slots = Slots::default();
@@ -60,16 +60,16 @@ fn uv_transform(info: &TextureInfo) -> UvTransform {
     UvTransform { offset: offset.into(), rotation, scale: scale.map_or(Vec2::ONE, Vec2::from) }
 }
 
-/// What a material needs of a geometry.
+/// The texture coordinates that a material needs from a geometry.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Coordinates {
-    /// The `TEXCOORD_n` that become sets 0 and 1. Those two keep their places where they can.
+pub struct UvSets {
+    /// The `TEXCOORD_n` that become sets 0 and 1. `TEXCOORD_0` and `TEXCOORD_1` keep their numbers where possible.
     pub sets: [usize; 2],
     /// Which of the two its normal textures use, if it has any.
     pub tangent_set: Option<usize>,
 }
 
-impl Coordinates {
+impl UvSets {
     pub fn of(material: &schema::Material) -> Result<Self> {
         let slots = slots(material);
         let mut sets: Vec<usize> = slots.into_iter().flatten().map(uv_set).collect();
@@ -86,7 +86,7 @@ impl Coordinates {
     }
 }
 
-/// An extension's image comes before the one that is there for readers without that extension.
+/// Prefers an extension's image to `source`, which is the fallback for readers without that extension.
 fn image_of(texture: &schema::Texture) -> Option<WholeNumber> {
     texture.extensions.basis.source.or(texture.extensions.webp.source).or(texture.source)
 }
@@ -107,10 +107,10 @@ pub fn factors(material: &schema::Material) -> MaterialFactors {
 
 pub struct Converter<'a> {
     document: &'a Document,
-    /// Holds all the [`images`] of the materials to convert.
+    /// The textures of all the [`images`] of the materials to convert.
     decoded: &'a FxHashMap<WholeNumber, Texture>,
     budget: &'a Budget,
-    /// By the texture and the bits of the glossiness factor that each was made from.
+    /// Roughness textures derived so far, keyed by the source texture and the bits of the glossiness factor.
     roughness_textures: FxHashMap<(Texture, u32), Texture>,
 }
 
@@ -121,18 +121,20 @@ impl<'a> Converter<'a> {
 
     pub fn convert(&mut self, material: &schema::Material) -> Result<Material> {
         let mut textures = self.textures(material)?;
-        let mut converted = core(material, &mut textures);
+        let mut converted = convert_core(material, &mut textures);
         match material.extensions.glossy.as_deref().filter(|_| !converted.unlit) {
-            Some(glossy) => self.make_glossy(&mut converted, glossy, textures[c::TEXTURE_SPECULAR_COLOUR].take())?,
-            None => extend(&mut converted, &material.extensions, &mut textures),
+            Some(glossy) => {
+                self.apply_specular_glossiness(&mut converted, glossy, textures[c::TEXTURE_SPECULAR_COLOUR].take())?
+            }
+            None => apply_extensions(&mut converted, &material.extensions, &mut textures),
         }
-        // Checked here, where the error can still name the material.
+        // Adding it to a scene validates it, while the error can still name the material.
         crate::Scene::new().add(converted.clone())?;
         Ok(converted)
     }
 
     fn textures(&self, material: &schema::Material) -> Result<Slots<TextureRef>> {
-        let Coordinates { sets, .. } = Coordinates::of(material)?;
+        let UvSets { sets, .. } = UvSets::of(material)?;
         let mut textures = Slots::default();
         for (info, slot) in slots(material).into_iter().zip(&mut textures) {
             let Some(info) = info else { continue };
@@ -151,8 +153,9 @@ impl<'a> Converter<'a> {
         Ok(textures)
     }
 
-    /// With an infinite index of refraction the specular colour is the reflectance itself, so nothing is lost.
-    fn make_glossy(
+    /// Applies `KHR_materials_pbrSpecularGlossiness`. With an infinite index of refraction, written as 0, the specular
+    /// colour is the reflectance itself. So the conversion is exact.
+    fn apply_specular_glossiness(
         &mut self,
         material: &mut Material,
         glossy: &schema::SpecularGlossiness,
@@ -187,7 +190,7 @@ impl<'a> Converter<'a> {
     }
 }
 
-fn core(material: &schema::Material, textures: &mut Slots<TextureRef>) -> Material {
+fn convert_core(material: &schema::Material, textures: &mut Slots<TextureRef>) -> Material {
     let pbr = &material.pbr_metallic_roughness;
     let MaterialFactors { emissive_colour, emissive_strength, .. } = factors(material);
     Material {
@@ -217,7 +220,11 @@ fn normal_scale(texture: &Option<TextureInfo>) -> f32 {
     texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0)
 }
 
-fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, textures: &mut Slots<TextureRef>) {
+fn apply_extensions(
+    material: &mut Material,
+    extensions: &schema::MaterialExtensions,
+    textures: &mut Slots<TextureRef>,
+) {
     material.ior = extensions.ior.ior.unwrap_or(material.ior);
     if let Some(specular) = &extensions.specular {
         material.specular = Specular {
@@ -253,7 +260,7 @@ fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, text
         strength: extensions.transmission.as_ref().map_or(0.0, |it| it.transmission_factor),
         thickness: volume.map_or(0.0, |it| it.thickness_factor),
         attenuation_colour: volume.and_then(|it| it.attenuation_color).map_or(Vec3::ONE, Vec3::from),
-        // Exporters write a distance of 0 for none.
+        // Exporters write a distance of 0 to mean that there is none.
         attenuation_distance: volume.and_then(|it| it.attenuation_distance).filter(|&distance| distance != 0.0),
         strength_texture: textures[c::TEXTURE_TRANSMISSION].take(),
         thickness_texture: textures[c::TEXTURE_THICKNESS].take(),
@@ -261,7 +268,7 @@ fn extend(material: &mut Material, extensions: &schema::MaterialExtensions, text
     };
 }
 
-/// The codes are OpenGL's.
+/// Converts a sampler. Its filters and wrapping modes are OpenGL's enum values.
 fn sampler(sampler: &schema::Sampler) -> Result<Sampler> {
     use Filter::{Linear, Nearest};
     let filter = |code: Option<WholeNumber>| match code.map_or(9987, |code| code.0) {

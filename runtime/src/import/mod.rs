@@ -1,4 +1,4 @@
-//! Reading glTF 2.0. Every index, length and count in a file is checked before it is used.
+//! The glTF 2.0 importer. Every index, length and count in a file is checked before it is used.
 
 mod accessor;
 mod animation;
@@ -20,6 +20,7 @@ mod schema;
 mod tree;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -28,6 +29,7 @@ use self::error::{Context, invalid, unreadable};
 pub use self::error::{LoadError, LoadErrorKind};
 use self::resources::{Request, Resources, WHOLE_FILE};
 use crate::error::require;
+use crate::model::prefab::label;
 use crate::non_exhaustive::NonExhaustive;
 use crate::{Model, Result};
 
@@ -43,7 +45,7 @@ use crate::{Model, Result};
 /// ```
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct LoadOptions {
-    /// A folder below which the model may read files, besides its own. Links count where they lead.
+    /// A folder below which the model may read files, besides its own. A symbolic link counts as the file it points to.
     pub asset_root: Option<PathBuf>,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,
@@ -60,15 +62,15 @@ impl Model {
         Self::load_with(path, &LoadOptions::default())
     }
 
-    /// The same as [`load`](Self::load), with options.
+    /// Like [`load`](Self::load), with options.
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let model = read_whole_file(path).and_then(|bytes| import(&bytes, path.parent(), options));
         model.map_err(|error| LoadError::new(Some(path), error))
     }
 
-    /// Loads the bytes of a `.gltf` or `.glb` file. Other files are read in and below `folder`; without one, no file
-    /// is opened, which suits data from a stranger.
+    /// Loads the bytes of a `.gltf` or `.glb` file. The files that it names are read in and below `folder`. Without a
+    /// folder no file is opened, which suits untrusted data.
     ///
     /// ```
     /// use shaderpact_runtime::Model;
@@ -81,7 +83,7 @@ impl Model {
         Self::from_bytes_with(bytes, folder, &LoadOptions::default())
     }
 
-    /// The same as [`from_bytes`](Self::from_bytes), with options.
+    /// Like [`from_bytes`](Self::from_bytes), with options.
     pub fn from_bytes_with(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         import(bytes, folder, options).map_err(|error| LoadError::new(None, error))
     }
@@ -97,29 +99,39 @@ fn import(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<
     let requests = document.buffers.iter();
     let requests = requests.map(|buffer| Request { uri: buffer.uri.as_deref(), length: buffer.byte_length.0 as u64 });
     let files = resources.read_all(&requests.collect::<Vec<_>>(), |index| format!("buffer {index}"))?;
-    let mut buffers = Vec::new();
-    for (index, (buffer, file)) in document.buffers.iter().zip(&files).enumerate() {
-        let data = file.as_ref().map(|file| &file[..]).or(binary.filter(|_| index == 0));
-        let claimed = buffer.byte_length.0;
-        let found = data.map_or(claimed, <[u8]>::len);
-        let name =
-            || crate::model::blueprint::label("buffer", index, &buffer.uri.clone().filter(|uri| !uri.contains(':')));
-        require!(found >= claimed, "{} is truncated: its byteLength is {claimed}, and it has {found} bytes", name());
-        buffers.push(data.map(|data| &data[..claimed]));
-    }
+    let buffers = buffer_contents(&document, &files, binary)?;
+    // Buffers that name the same file share its bytes, which count once.
     let sizes: rustc_hash::FxHashMap<_, _> = files.iter().flatten().map(|file| (file.as_ptr(), file.len())).collect();
     let budget = budget::Budget::for_data(bytes.len() + sizes.values().sum::<usize>());
     let unpacked = &compression::unpack(&document, &buffers, &budget)?;
     let source = accessor::Source { document: &document, buffers, unpacked, budget };
-    Model::loaded(contents::blueprint(&source, &resources)?)
+    Model::loaded(contents::build_prefab(&source, &resources)?)
 }
 
-/// Follows an index of the file.
+/// Returns each buffer's bytes, cut to its `byteLength`. A buffer without a URI has none, unless it is a GLB's first.
+fn buffer_contents<'a>(
+    document: &schema::Document,
+    files: &'a [Option<Arc<Vec<u8>>>],
+    binary_chunk: Option<&'a [u8]>,
+) -> Result<Vec<Option<&'a [u8]>>> {
+    let mut buffers = Vec::new();
+    for (index, (buffer, file)) in document.buffers.iter().zip(files).enumerate() {
+        let data = file.as_ref().map(|file| &file[..]).or(binary_chunk.filter(|_| index == 0));
+        let claimed = buffer.byte_length.0;
+        let found = data.map_or(claimed, <[u8]>::len);
+        let name = || label("buffer", index, &buffer.uri.clone().filter(|uri| !uri.contains(':')));
+        require!(found >= claimed, "{} is truncated: its byteLength is {claimed}, and it has {found} bytes", name());
+        buffers.push(data.map(|data| &data[..claimed]));
+    }
+    Ok(buffers)
+}
+
+/// Looks up an index from the file in one of its lists. `kind` names the list in the error.
 fn item<'a, T>(list: &'a [T], schema::WholeNumber(index): schema::WholeNumber, kind: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| invalid(format!("{kind} index {index} is out of range: there are {}", list.len())))
 }
 
-/// Maps on all cores. Of several errors it returns the first in the list, so that a file always gets one answer.
+/// Maps a list in parallel. If several elements fail, it returns the first one's error, so the result is deterministic.
 fn in_parallel<T: Sync, U: Send>(list: &[T], work: impl Fn(usize, &T) -> Result<U> + Sync) -> Result<Vec<U>> {
     let results: Vec<_> = list.par_iter().enumerate().map(|(index, element)| work(index, element)).collect();
     results.into_iter().collect()

@@ -1,11 +1,11 @@
-//! The JSON pointers of `KHR_animation_pointer`, by the paths of glTF's asset object model.
+//! Parses the JSON pointers of `KHR_animation_pointer`, which follow glTF's asset object model.
 
 use super::schema::WholeNumber;
 use crate::contract::as_usize as c;
 use crate::model::clip::Property;
 use crate::model::properties::{CameraProperty, LightProperty, MaterialProperty};
 
-/// The index of an object in the file, and its property. `None` for a property that is not animated here.
+/// Returns the file's index of the object, and its property. `None` means that the property cannot be animated here.
 pub fn parse(pointer: &str) -> Option<(WholeNumber, Property)> {
     let in_list = |list: &str| {
         let (index, path) = pointer.strip_prefix(list)?.split_once('/')?;
@@ -23,7 +23,7 @@ pub fn parse(pointer: &str) -> Option<(WholeNumber, Property)> {
     }
 }
 
-/// The first four are also the paths of a channel without the extension.
+/// Parses a node's property. The first four are also the paths of an ordinary channel.
 pub fn of_node(path: &str) -> Option<Property> {
     Some(match path {
         "translation" => Property::Translation,

@@ -1,42 +1,47 @@
-//! From a glTF primitive to a geometry.
+//! Converts a glTF primitive to a geometry.
 
 use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 
 use super::accessor::{Number, Source};
 use super::draco::DracoMesh;
-use super::material::Coordinates;
+use super::material::UvSets;
 use super::schema::{Attributes, Primitive, WholeNumber};
 use super::{Context, invalid};
 use crate::error::require;
 use crate::non_exhaustive::NonExhaustive;
 use crate::{Geometry, GeometryData, Influences, MorphTarget, Result, Topology};
 
-/// glTF's codes for what indices draw.
+/// glTF's primitive modes.
 const POINTS: usize = 0;
+const LINES: usize = 1;
+const LINE_LOOP: usize = 2;
+const LINE_STRIP: usize = 3;
 const TRIANGLES: usize = 4;
+const TRIANGLE_STRIP: usize = 5;
+const TRIANGLE_FAN: usize = 6;
 
-/// All that decides a geometry. Primitives that agree in it share one, whatever their materials.
+/// Everything that determines a geometry. Primitives with equal keys share one, even if their materials differ.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Shape<'a> {
+pub struct GeometryKey<'a> {
     attributes: &'a Attributes,
     targets: &'a [Attributes],
     indices: Option<WholeNumber>,
     mode: usize,
     /// The buffer view and the attributes of its Draco data.
     draco: Option<(WholeNumber, &'a Attributes)>,
-    coordinates: Coordinates,
+    uv_sets: UvSets,
 }
 
-impl<'a> Shape<'a> {
-    pub fn new(primitive: &'a Primitive, mut coordinates: Coordinates) -> Self {
+impl<'a> GeometryKey<'a> {
+    pub fn new(primitive: &'a Primitive, mut uv_sets: UvSets) -> Self {
         let Primitive { attributes, targets, indices, mode, extensions, material: _ } = primitive;
         let draco = extensions.draco.as_ref().map(|draco| (draco.buffer_view, &draco.attributes));
-        coordinates.tangent_set.take_if(|_| attributes.contains_key("TANGENT"));
-        Self { attributes, targets, indices: *indices, mode: mode.map_or(TRIANGLES, |mode| mode.0), draco, coordinates }
+        uv_sets.tangent_set.take_if(|_| attributes.contains_key("TANGENT"));
+        Self { attributes, targets, indices: *indices, mode: mode.map_or(TRIANGLES, |mode| mode.0), draco, uv_sets }
     }
 
-    /// `None` if it draws nothing.
+    /// Decodes the geometry. Returns `None` if the primitive draws nothing.
     pub fn build(&self, source: &Source) -> Result<Option<Geometry>> {
         let Some(&position) = self.attributes.get("POSITION") else { return Ok(None) };
         let mut vertices = Vertices { source, count: 0, chosen: None, draco: None };
@@ -50,8 +55,8 @@ impl<'a> Shape<'a> {
                 (if triangles.is_some() { TRIANGLES } else { POINTS }, triangles)
             }
             None => {
-                (vertices.count, _) = source.shape(position).within(|| "POSITION")?;
-                (self.mode, self.indices.map(|list| vertices.choose(list)).transpose()?)
+                vertices.count = source.shape(position).within(|| "POSITION")?.count;
+                (self.mode, self.indices.map(|list| vertices.read_indices(list)).transpose()?)
             }
         };
 
@@ -60,13 +65,13 @@ impl<'a> Shape<'a> {
         if indices.is_empty() {
             return Ok(None);
         }
-        // Ordering and simplifying take several copies of the indices.
+        // Reordering and simplifying make several copies of the indices.
         source.budget.spend(indices.len(), 4 * size_of::<u32>())?;
         let normals: Vec<Vec3> = vertices.read::<f32, _>(self.attributes, "NORMAL")?;
         let tangents =
             if normals.is_empty() { Vec::new() } else { vertices.read::<f32, _>(self.attributes, "TANGENT")? };
         let [first, second] =
-            self.coordinates.sets.map(|set| vertices.read::<f32, _>(self.attributes, &format!("TEXCOORD_{set}")));
+            self.uv_sets.sets.map(|set| vertices.read::<f32, _>(self.attributes, &format!("TEXCOORD_{set}")));
         let morphed = [("POSITION", true), ("NORMAL", !normals.is_empty()), ("TANGENT", !tangents.is_empty())];
         let morph_target = |(index, target): (usize, &Attributes)| {
             let accessors = morphed.map(|(name, used)| Some((name, *target.get(name).filter(|_| used)?)));
@@ -84,7 +89,7 @@ impl<'a> Shape<'a> {
             tangents,
             _non_exhaustive: NonExhaustive,
         };
-        if let Some(set) = self.coordinates.tangent_set.filter(|&set| data.can_have_tangents(set)) {
+        if let Some(set) = self.uv_sets.tangent_set.filter(|&set| data.can_have_tangents(set)) {
             data.generate_tangents(set)?;
         }
         Geometry::new(data).map(Some)
@@ -95,14 +100,15 @@ impl<'a> Shape<'a> {
 struct Vertices<'a> {
     source: &'a Source<'a>,
     count: usize,
-    /// Those of them that are drawn, ascending, if that is not all.
+    /// The ascending indices of the vertices that are drawn, unless all are read.
     chosen: Option<Vec<u32>>,
     draco: Option<DracoMesh<'a>>,
 }
 
 impl Vertices<'_> {
-    /// Reads the indices. Some exporters give all primitives one list of vertices, of which each uses a few.
-    fn choose(&mut self, indices: WholeNumber) -> Result<Vec<u32>> {
+    /// Reads the indices, and chooses the vertices to read. Some exporters give all primitives one shared list of
+    /// vertices, of which each uses a few.
+    fn read_indices(&mut self, indices: WholeNumber) -> Result<Vec<u32>> {
         let mut order = self.source.read::<u32, u32>(indices, None).within(|| "indices")?;
         let highest = order.iter().max().map_or(0, |&highest| highest as usize);
         require!(highest < self.count, "index {highest} is out of range for {} vertices", self.count);
@@ -110,22 +116,28 @@ impl Vertices<'_> {
         Ok(order)
     }
 
-    /// Empty if there is no such attribute.
+    /// Reads an attribute. The result is empty if the primitive lacks it.
     fn read<N: Number, T: Pod>(&self, attributes: &Attributes, name: &str) -> Result<Vec<T>> {
         let Some(&accessor) = attributes.get(name) else { return Ok(Vec::new()) };
         match self.draco.as_ref().filter(|draco| draco.holds(name)) {
             Some(draco) => draco.read::<N, T>(self.source, name, accessor).within(|| name),
-            None => self.read_some::<N, T>(name, accessor, self.chosen.as_deref()),
+            None => self.read_chosen::<N, T>(name, accessor, self.chosen.as_deref()),
         }
     }
 
-    fn read_some<N: Number, T: Pod>(&self, name: &str, accessor: WholeNumber, some: Option<&[u32]>) -> Result<Vec<T>> {
-        let (count, _) = self.source.shape(accessor).within(|| name)?;
+    fn read_chosen<N: Number, T: Pod>(
+        &self,
+        name: &str,
+        accessor: WholeNumber,
+        chosen: Option<&[u32]>,
+    ) -> Result<Vec<T>> {
+        let count = self.source.shape(accessor).within(|| name)?.count;
         require!(count == self.count, "{name} has a count of {count}, and POSITION of {}", self.count);
-        self.source.read::<N, T>(accessor, some).within(|| name)
+        self.source.read::<N, T>(accessor, chosen).within(|| name)
     }
 
-    /// From the names and accessors of its positions, normals and tangents. It stays sparse if they all are.
+    /// Reads a morph target from the names and accessors of its positions, normals and tangents. The target stays
+    /// sparse if all its accessors are.
     fn morph_target(&self, accessors: [Option<(&str, WholeNumber)>; 3]) -> Result<MorphTarget> {
         let stored = accessors.iter().flatten().map(|&(name, list)| self.source.stored_elements(list).within(|| name));
         let mut moved = stored.collect::<Result<Option<Vec<_>>>>()?.map(|lists| lists.concat());
@@ -141,7 +153,7 @@ impl Vertices<'_> {
         }
         let wanted = moved.as_deref().or(self.chosen.as_deref());
         let [positions, normals, tangents] = accessors.map(|accessor| {
-            accessor.map_or(Ok(Vec::new()), |(name, accessor)| self.read_some::<f32, Vec3>(name, accessor, wanted))
+            accessor.map_or(Ok(Vec::new()), |(name, accessor)| self.read_chosen::<f32, Vec3>(name, accessor, wanted))
         });
         Ok(MorphTarget {
             vertices,
@@ -153,7 +165,8 @@ impl Vertices<'_> {
     }
 
     fn colours(&self, attributes: &Attributes) -> Result<Vec<Vec4>> {
-        if attributes.get("COLOR_0").is_some_and(|&accessor| matches!(self.source.shape(accessor), Ok((_, 3)))) {
+        let is_rgb = |&accessor| self.source.shape(accessor).is_ok_and(|shape| shape.width == 3);
+        if attributes.get("COLOR_0").is_some_and(is_rgb) {
             return Ok(self.read::<f32, Vec3>(attributes, "COLOR_0")?.into_iter().map(|rgb| rgb.extend(1.0)).collect());
         }
         self.read::<f32, _>(attributes, "COLOR_0")
@@ -185,17 +198,18 @@ fn assemble(mode: usize, mut order: Vec<u32>) -> Result<(Topology, Vec<u32>)> {
     let triangles = 0..order.len().saturating_sub(2);
     Ok(match mode {
         POINTS => (Topology::Points, order),
-        1 => (Topology::Lines, order),
-        2 | 3 => {
-            order.extend(order.first().copied().filter(|_| mode == 2));
+        LINES => (Topology::Lines, order),
+        LINE_LOOP | LINE_STRIP => {
+            order.extend(order.first().copied().filter(|_| mode == LINE_LOOP));
             (Topology::Lines, order.windows(2).flatten().copied().collect())
         }
         TRIANGLES => (Topology::Triangles, order),
-        5 => (
-            Topology::Triangles,
-            triangles.flat_map(|i| [order[i], order[i + 1 + i % 2], order[i + 2 - i % 2]]).collect(),
-        ),
-        6 => (Topology::Triangles, triangles.flat_map(|i| [order[i + 1], order[i + 2], order[0]]).collect()),
+        TRIANGLE_STRIP => {
+            // Every other triangle swaps two corners, so that all have the same winding.
+            let triangle = |i: usize| [order[i], order[i + 1 + i % 2], order[i + 2 - i % 2]];
+            (Topology::Triangles, triangles.flat_map(triangle).collect())
+        }
+        TRIANGLE_FAN => (Topology::Triangles, triangles.flat_map(|i| [order[i + 1], order[i + 2], order[0]]).collect()),
         _ => return Err(invalid(format!("{mode} is not a primitive mode"))),
     })
 }

@@ -1,4 +1,4 @@
-//! The bytes that URIs name: `data:` URIs and files in the folders that the caller allows, never a network address.
+//! Reads what URIs name: `data:` URIs, and files in the folders that the caller allows. It never uses the network.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -15,8 +15,8 @@ use super::{Context, in_parallel, invalid, refuse_unless, unreadable};
 use crate::error::require;
 use crate::{LoadErrorKind, Result};
 
-/// What binary glTF's own lengths can say.
-const MOST_FILE_BYTES: u64 = u32::MAX as u64;
+/// The largest length that a GLB header can hold.
+const MAX_FILE_BYTES: u64 = u32::MAX as u64;
 /// The length to ask for when all of a file is wanted.
 pub const WHOLE_FILE: u64 = u64::MAX;
 const LFS_POINTER_START: &[u8] = b"version https://git-lfs";
@@ -31,7 +31,7 @@ pub fn read_file(path: &Path, length: u64) -> Result<Vec<u8>> {
     let metadata = fs::metadata(path).map_err(unreadable)?;
     require!(metadata.is_file(), "not a regular file");
     let length = length.min(metadata.len());
-    refuse_unless!(length <= MOST_FILE_BYTES, TooLarge, "{length} bytes are more than the limit of 4 GiB");
+    refuse_unless!(length <= MAX_FILE_BYTES, TooLarge, "{length} bytes are more than the limit of 4 GiB");
     let mut bytes = Vec::with_capacity(length as usize);
     File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).map_err(unreadable)?;
     refuse_lfs_pointer(&bytes)?;
@@ -43,21 +43,21 @@ pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// What a buffer or an image asks for.
+/// The data that a buffer or an image needs.
 pub struct Request<'a> {
     pub uri: Option<&'a str>,
-    /// How much of a file it uses.
+    /// How many bytes of a file it uses.
     pub length: u64,
 }
 
 enum Location {
     Embedded(Arc<Vec<u8>>),
-    /// The path has no links left in it.
+    /// A canonical path, with every symbolic link resolved.
     File(PathBuf),
 }
 
 pub struct Resources<'a> {
-    /// Where relative URIs start. Without one, no file is read.
+    /// The base of relative URIs. Without one, no file is read.
     folder: Option<&'a Path>,
     /// The folders below which files may be read, with their links resolved.
     allowed: Vec<PathBuf>,
@@ -72,7 +72,7 @@ impl<'a> Resources<'a> {
         Ok(Self { folder, allowed: own.into_iter().chain(asset_root.transpose()?).collect() })
     }
 
-    /// The bytes of each request that has a URI. `name` says which request an error is about.
+    /// Returns the bytes of each request that has a URI. `name` names a request, by its index, in an error.
     ///
     /// A file is read once, however often and however it is named, and no further than its longest request.
     pub fn read_all(

@@ -1,4 +1,4 @@
-//! The nodes: checked to be a forest, and put in an order where parents come first.
+//! Checks that the nodes form a forest, and sorts them so that parents come first.
 
 use glam::{Mat4, Quat, Vec3};
 
@@ -6,16 +6,16 @@ use super::schema::{self, Document, WholeNumber};
 use super::{Context, invalid, item};
 use crate::Result;
 use crate::error::require;
-use crate::model::blueprint::{Node, Trs, label};
 use crate::model::clip::unit_rotation;
+use crate::model::prefab::{Node, Trs, label};
 
 pub struct Tree {
-    /// All of the file's, for a joint need not be in the scene.
+    /// Every node of the file, since a joint need not be in the scene.
     pub nodes: Vec<Node>,
     /// Whether each of them is in the scene that is shown.
     pub shown: Vec<bool>,
-    /// Where each of the file's nodes went.
-    pub places: Vec<usize>,
+    /// For each node index of the file, that node's index in `nodes`.
+    pub remap: Vec<usize>,
 }
 
 impl Tree {
@@ -35,19 +35,19 @@ impl Tree {
                 }
             }
         }
-        let listed = listed(document)?;
+        let scene_roots = scene_roots(document)?;
 
-        let mut tree = Self { nodes: Vec::new(), shown: Vec::new(), places: vec![usize::MAX; nodes.len()] };
+        let mut tree = Self { nodes: Vec::new(), shown: Vec::new(), remap: vec![usize::MAX; nodes.len()] };
         let mut pending: Vec<usize> = (0..nodes.len()).rev().filter(|&number| parents[number].is_none()).collect();
         while let Some(number) = pending.pop() {
-            let parent = parents[number].map(|parent| tree.places[parent]);
-            tree.places[number] = tree.nodes.len();
-            tree.shown.push(listed[number] || parent.is_some_and(|parent| tree.shown[parent]));
+            let parent = parents[number].map(|parent| tree.remap[parent]);
+            tree.remap[number] = tree.nodes.len();
+            tree.shown.push(scene_roots[number] || parent.is_some_and(|parent| tree.shown[parent]));
             tree.nodes.push(convert(&nodes[number], number, parent).within(|| name(number))?);
             pending.extend(nodes[number].children.iter().rev().map(|child| child.0));
         }
-        if let Some(unreached) = tree.places.iter().position(|&place| place == usize::MAX) {
-            // It may only hang from a cycle, but that many steps up it must be on one.
+        if let Some(unreached) = tree.remap.iter().position(|&position| position == usize::MAX) {
+            // This node may only descend from a cycle. After as many steps up as there are nodes, the walk is on it.
             let inside = (0..nodes.len()).fold(unreached, |number, _| parents[number].unwrap_or(number));
             return Err(invalid(format!("{} is its own ancestor: the nodes form a cycle", name(inside))));
         }
@@ -55,16 +55,16 @@ impl Tree {
     }
 }
 
-/// Whether the default scene, or else the first, lists each node. A file without scenes shows every node.
-fn listed(document: &Document) -> Result<Vec<bool>> {
+/// Returns whether each node is a root of the default scene, or else of the first. Without scenes, every node is shown.
+fn scene_roots(document: &Document) -> Result<Vec<bool>> {
     let first = (!document.scenes.is_empty()).then_some(WholeNumber(0));
     let Some(index) = document.scene.or(first) else { return Ok(vec![true; document.nodes.len()]) };
-    let mut listed = vec![false; document.nodes.len()];
+    let mut scene_roots = vec![false; document.nodes.len()];
     for &root in &item(&document.scenes, index, "scene")?.nodes {
         item(&document.nodes, root, "node").within(|| format!("scene {}", index.0))?;
-        listed[root.0] = true;
+        scene_roots[root.0] = true;
     }
-    Ok(listed)
+    Ok(scene_roots)
 }
 
 fn convert(node: &schema::Node, number: usize, parent: Option<usize>) -> Result<Node> {
@@ -73,8 +73,9 @@ fn convert(node: &schema::Node, number: usize, parent: Option<usize>) -> Result<
         rotation: node.rotation.map_or(Quat::IDENTITY, |xyzw| unit_rotation(&xyzw)),
         scale: node.scale.map_or(Vec3::ONE, Vec3::from),
     };
-    let placed = match &node.matrix {
-        Some(matrix) => Node::new(parent, Mat4::from_cols_array(matrix)),
+    let local = node.matrix.as_deref().map(Mat4::from_cols_array);
+    let placed = match local {
+        Some(local) => Node::new(parent, local),
         None => Node { local: rest.matrix(), rest, ..Node::new(parent, Mat4::IDENTITY) },
     };
     require!(node.rotation.iter().flatten().all(|part| part.is_finite()), "its rotation must be finite");

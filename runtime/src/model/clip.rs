@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::properties::{CameraProperty, LightProperty, MaterialProperty};
 
-/// What a track changes: a property of a node, unless it says otherwise.
+/// The property that a track animates. Those without an object's name belong to a node.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Property {
     Translation,
@@ -28,7 +28,7 @@ pub(crate) enum Interpolation {
     Step,
     #[default]
     Linear,
-    /// Each key holds three values: the slope into it, itself, and the slope out of it.
+    /// Each key holds three values: the in-tangent, the value and the out-tangent.
     CubicSpline,
 }
 
@@ -41,11 +41,11 @@ impl Interpolation {
 /// The keys of one property of one object.
 #[derive(Debug, Clone)]
 pub(crate) struct Track {
-    /// An index into the blueprint's nodes, materials, lights or viewpoints, as the property says.
+    /// An index into the prefab's nodes, materials, lights or cameras, depending on the property.
     pub object: usize,
     pub property: Property,
     pub interpolation: Interpolation,
-    /// At least one, and never decreasing.
+    /// There is at least one time, and the times never decrease.
     pub times: Arc<[f32]>,
     /// The same number of components for each key.
     pub values: Arc<[f32]>,
@@ -59,7 +59,8 @@ impl Track {
         value
     }
 
-    /// Writes the value at a time, which is held before the first key and after the last. `out` has its width.
+    /// Writes the value at a time to `out`, whose length must be the property's width. The value is held before the
+    /// first key and after the last.
     pub fn sample(&self, time: f32, out: &mut [f32]) {
         let width = out.len();
         let per_key = self.interpolation.values_per_key();
@@ -74,12 +75,12 @@ impl Track {
         let span = self.times[next] - self.times[key];
         let t = (time - self.times[key]) / span;
         if self.interpolation == Interpolation::CubicSpline {
-            let leaving = slot(key, 2);
-            let arriving = slot(next, 0);
+            let out_tangent = slot(key, 2);
+            let in_tangent = slot(next, 0);
             let u = 1.0 - t;
             for (i, out) in out.iter_mut().enumerate() {
-                let bend = span * t * u * (u * leaving[i] - t * arriving[i]);
-                *out = from[i] + (to[i] - from[i]) * t * t * (3.0 - 2.0 * t) + bend;
+                let tangent_terms = span * t * u * (u * out_tangent[i] - t * in_tangent[i]);
+                *out = from[i] + (to[i] - from[i]) * t * t * (3.0 - 2.0 * t) + tangent_terms;
             }
         } else if self.property == Property::Rotation {
             unit_rotation(from).slerp(unit_rotation(to), t).write_to_slice(out);
@@ -89,7 +90,7 @@ impl Track {
     }
 }
 
-/// Quantised, rounded and splined quaternions are only nearly of unit length.
+/// Normalises a quaternion. Quantised, rounded and splined ones are only nearly of unit length.
 pub(crate) fn unit_rotation(xyzw: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(xyzw).normalize_or(Vec4::W))
 }
@@ -108,25 +109,25 @@ impl Clip {
         Self { name, tracks, duration }
     }
 
-    /// Where in its loop the clip is. The first pass includes its end, so that the last key can be shown.
+    /// Returns the time within the clip's loop. The first pass includes its end, so that the last key can be shown.
     pub fn phase(&self, seconds: f64) -> f32 {
         let first_pass = seconds >= 0.0 && seconds as f32 <= self.duration;
         (if first_pass || self.duration == 0.0 { seconds } else { seconds.rem_euclid(self.duration.into()) }) as f32
     }
 }
 
-/// The clips that play by default: each that wants no property which an earlier one of them has taken.
+/// Returns the clips that play by default: each one that shares no property with an earlier chosen clip.
 pub(crate) fn non_conflicting(clips: &[Clip]) -> Vec<usize> {
-    let mut taken = FxHashSet::default();
-    let mut fits = |clip: &Clip| {
+    let mut claimed = FxHashSet::default();
+    let mut claim = |clip: &Clip| {
         let wanted = clip.tracks.iter().map(|track| (track.object, track.property));
-        let free = !wanted.clone().any(|channel| taken.contains(&channel));
+        let free = !wanted.clone().any(|channel| claimed.contains(&channel));
         if free {
-            taken.extend(wanted);
+            claimed.extend(wanted);
         }
         free
     };
-    (0..clips.len()).filter(|&clip| fits(&clips[clip])).collect()
+    (0..clips.len()).filter(|&clip| claim(&clips[clip])).collect()
 }
 
 #[cfg(test)]
@@ -166,7 +167,7 @@ mod tests {
     }
 
     #[test]
-    fn a_clip_that_lost_a_fight_keeps_no_other_from_playing() {
+    fn a_clip_that_is_left_out_keeps_no_other_from_playing() {
         let clip = |properties: &[Property]| {
             Clip::new(None, properties.iter().map(|&property| track(property, Interpolation::Step, &[])).collect())
         };

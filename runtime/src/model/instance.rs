@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::blueprint::Blueprint;
+use super::animated_properties::AnimatedProperties;
 use super::clip::non_conflicting;
 use super::find_named;
-use super::playlist::{Animation, Moment, Playback, Playlist};
-use super::pointers::Pointers;
+use super::playlist::{Animation, Playback, Playlist, PlaylistSample};
 use super::pose::Pose;
+use super::prefab::{Part, Prefab};
 use crate::error::require;
 use crate::{Camera, Emitter, Error, Handle, Light, Material, Mesh, Object, Result, Scene, Skin};
 
 /// The objects that [`Model::add_to`](crate::Model::add_to) put into a scene, and the animation that moves them.
 ///
-/// Each call takes that scene. The objects may be edited freely, for only their places, poses and what else is
-/// animated are written again. An animated material is written whole. Objects that were removed are passed over.
+/// Each call takes that scene. The objects may be edited freely: only their transforms, their joints and what is
+/// animated are written again. An animated material is written whole. Objects that were removed are skipped.
 ///
 /// ```
 /// use shaderpact_runtime::glam::Mat4;
@@ -33,10 +33,10 @@ use crate::{Camera, Emitter, Error, Handle, Light, Material, Mesh, Object, Resul
 /// ```
 #[derive(Debug, Clone)]
 pub struct Instance {
-    pub(super) blueprint: Arc<Blueprint>,
+    pub(super) prefab: Arc<Prefab>,
     pub(super) pose: Pose,
-    pointers: Pointers,
-    /// The width over the height of the picture that its cameras are fitted to.
+    properties: AnimatedProperties,
+    /// The aspect ratio of the picture that its cameras are fitted to.
     aspect: f32,
     seconds: f64,
     light_scale: f32,
@@ -50,36 +50,48 @@ pub struct Instance {
     animated: Selection,
 }
 
-/// Indices into the blueprint's skeletons and parts.
+/// Whether an instance adds the prefab's cameras to the scene.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cameras {
+    Add,
+    Omit,
+}
+
+/// The objects to write to the scene, as indices into the prefab's skeletons and parts.
 #[derive(Debug, Clone, Default)]
 struct Selection {
     skeletons: Vec<usize>,
-    parts: Vec<usize>,
+    /// The parts whose transform is written.
+    moved_parts: Vec<usize>,
+    /// The parts whose morph weights are written.
+    morphed_parts: Vec<usize>,
+    /// The parts whose visibility is written.
+    toggled_parts: Vec<usize>,
 }
 
 impl Selection {
-    fn animated(blueprint: &Blueprint, pose: &Pose) -> Self {
-        let bends: Vec<bool> = blueprint.skeletons.iter().map(|skeleton| pose.bends(skeleton)).collect();
-        let changes = |&part: &usize| {
-            let part = &blueprint.parts[part];
-            pose.morphs(part.weights_node)
-                || pose.blinks[part.node]
-                || part.skeleton.map_or(pose.moves[part.node], |skeleton| bends[skeleton])
-        };
-        let parts = (0..blueprint.parts.len()).filter(changes).collect();
-        Self { skeletons: (0..bends.len()).filter(|&skeleton| bends[skeleton]).collect(), parts }
+    /// Selects what the pose's playlist animates.
+    fn animated(prefab: &Prefab, pose: &Pose) -> Self {
+        let Prefab { skeletons, parts, .. } = prefab;
+        let parts_where = |wanted: &dyn Fn(&Part) -> bool| (0..parts.len()).filter(|&it| wanted(&parts[it])).collect();
+        Self {
+            skeletons: (0..skeletons.len()).filter(|&it| pose.is_animated(&skeletons[it])).collect(),
+            moved_parts: parts_where(&|part| part.skeleton.is_none() && pose.moves[part.node]),
+            morphed_parts: parts_where(&|part| pose.morphs(part.source_node)),
+            toggled_parts: parts_where(&|part| pose.toggles[part.node]),
+        }
     }
 }
 
 impl Instance {
-    /// If anything is refused, the scene is left as it was.
-    pub(super) fn new(blueprint: Arc<Blueprint>, scene: &mut Scene, transform: Mat4, cameras: bool) -> Result<Self> {
-        let pose = Pose::new(&blueprint, transform, Playlist::looping(&non_conflicting(&blueprint.clips)), 0.0);
+    /// Adds the prefab's objects to a scene. If any is refused, the scene is left as it was.
+    pub(super) fn new(prefab: Arc<Prefab>, scene: &mut Scene, transform: Mat4, cameras: Cameras) -> Result<Self> {
+        let pose = Pose::new(&prefab, transform, Playlist::looping(&non_conflicting(&prefab.clips)), 0.0);
         let mut instance = Self {
-            animated: Selection::animated(&blueprint, &pose),
-            pointers: Pointers::new(&blueprint, &pose.playlist),
+            animated: Selection::animated(&prefab, &pose),
+            properties: AnimatedProperties::new(&prefab, &pose.playlist),
             aspect: 1.0,
-            blueprint,
+            prefab,
             pose,
             seconds: 0.0,
             light_scale: 1.0,
@@ -90,52 +102,53 @@ impl Instance {
             emitters: Vec::new(),
             cameras: Vec::new(),
         };
-        match instance.add_objects(scene, cameras).and_then(|()| instance.write_pointers(scene, &instance.pointers)) {
+        match instance.add_objects(scene, cameras).and_then(|()| instance.write_properties(scene, &instance.properties))
+        {
             Ok(()) => Ok(instance),
             Err(error) => instance.remove(scene).and(Err(error)),
         }
     }
 
-    fn add_objects(&mut self, scene: &mut Scene, cameras: bool) -> Result<()> {
-        let blueprint = &*self.blueprint;
+    fn add_objects(&mut self, scene: &mut Scene, cameras: Cameras) -> Result<()> {
+        let prefab = &*self.prefab;
         let pose = &self.pose;
-        for material in &blueprint.materials {
+        for material in &prefab.materials {
             self.materials.push(scene.add(material.clone())?);
         }
-        for skeleton in &blueprint.skeletons {
+        for skeleton in &prefab.skeletons {
             self.skins.push(scene.add(Skin { joints: pose.joints(skeleton) })?);
         }
-        for part in &blueprint.parts {
+        for part in &prefab.parts {
             let mesh = Mesh {
                 skin: part.skeleton.map(|skeleton| self.skins[skeleton]),
-                morph_weights: pose.weights(blueprint, part).to_vec(),
+                morph_weights: pose.weights(prefab, part).to_vec(),
                 layers: part.layers.clone(),
                 visible: pose.visible[part.node],
                 cast_shadows: part.cast_shadows,
                 ..Mesh::new(part.geometry.clone(), self.materials[part.material], pose.transform(part))
             };
-            self.meshes.push(scene.add(mesh).map_err(self.blame(part.node))?);
+            self.meshes.push(scene.add(mesh).map_err(self.label_error(part.node))?);
         }
-        for (node, light) in &blueprint.lights {
+        for (node, light) in &prefab.lights {
             let light =
                 Light { enabled: light.enabled && pose.visible[*node], ..placed_light(light, &pose.worlds[*node]) };
-            self.lights.push(scene.add(light).map_err(self.blame(*node))?);
+            self.lights.push(scene.add(light).map_err(self.label_error(*node))?);
         }
-        for (node, emitter) in &blueprint.emitters {
+        for (node, emitter) in &prefab.emitters {
             let position = pose.worlds[*node].transform_point3(emitter.position);
             self.emitters.push(scene.add(Emitter { position, ..emitter.clone() })?);
         }
-        for view in blueprint.viewpoints.iter().filter(|_| cameras) {
+        for view in prefab.cameras.iter().filter(|_| cameras == Cameras::Add) {
             let camera = placed_camera(&view.camera, &pose.worlds[view.node]);
-            self.cameras.push(scene.add(camera).map_err(self.blame(view.node))?);
+            self.cameras.push(scene.add(camera).map_err(self.label_error(view.node))?);
         }
         Ok(())
     }
 
-    /// Names a node in the error of a bad value.
-    fn blame(&self, node: usize) -> impl FnOnce(Error) -> Error {
+    /// Returns a function that prefixes an invalid-value error with a node's label.
+    fn label_error(&self, node: usize) -> impl FnOnce(Error) -> Error {
         move |error| match error {
-            Error::Invalid(cause) => Error::Invalid(format!("{}: {cause}", self.blueprint.nodes[node].label())),
+            Error::Invalid(cause) => Error::Invalid(format!("{}: {cause}", self.prefab.nodes[node].label())),
             other => other,
         }
     }
@@ -144,15 +157,15 @@ impl Instance {
     pub fn set_time(&mut self, scene: &mut Scene, seconds: f64) -> Result<()> {
         require!(seconds.is_finite(), "the time must be finite, and is {seconds}");
         self.seconds = seconds;
-        self.pose.set_time(&self.blueprint, seconds);
-        self.write(scene, &self.animated, |node| self.pose.moves[node])?;
-        self.write_visibility(scene, &self.animated.parts, &self.pose.blinks)?;
-        self.write_pointers(scene, &self.pointers)
+        self.pose.set_time(&self.prefab, seconds);
+        self.write_pose(scene, &self.animated, |node| self.pose.moves[node])?;
+        self.write_visibility(scene, &self.animated.toggled_parts, &self.pose.toggles)?;
+        self.write_properties(scene, &self.properties)
     }
 
     /// Its animations, in the file's order.
     pub fn animations(&self) -> Vec<Animation> {
-        super::animations(&self.blueprint)
+        super::animations(&self.prefab)
     }
 
     /// Plays one animation alone, by its name or its index, as if it had looped since time 0.
@@ -160,8 +173,8 @@ impl Instance {
         self.switch_to(scene, Playlist::looping(&[self.find_clip(name)?]))
     }
 
-    /// Starts an animation, by its name or its index, at the time that was last [set](Self::set_time). It takes the
-    /// place of all that played before, at once or over a fade. A fade may begin during another.
+    /// Starts an animation, by its name or its index, at the time that was last [set](Self::set_time). It replaces all
+    /// that played before, at once or over a cross-fade. A fade may begin during another.
     ///
     /// What only the earlier animations changed goes back to rest. Visibility switches halfway through a fade.
     pub fn play(&mut self, scene: &mut Scene, name: &str, playback: Playback) -> Result<()> {
@@ -174,36 +187,36 @@ impl Instance {
         self.moment().is_finished()
     }
 
-    fn moment(&self) -> Moment<'_> {
-        self.pose.playlist.at(&self.blueprint, self.seconds)
+    fn moment(&self) -> PlaylistSample<'_> {
+        self.pose.playlist.at(&self.prefab, self.seconds)
     }
 
     fn find_clip(&self, name: &str) -> Result<usize> {
-        let names: Vec<_> = self.blueprint.clips.iter().map(|clip| [clip.name.as_deref()]).collect();
+        let names: Vec<_> = self.prefab.clips.iter().map(|clip| [clip.name.as_deref()]).collect();
         find_named("animation", name, &names)
     }
 
     fn switch_to(&mut self, scene: &mut Scene, playlist: Playlist) -> Result<()> {
         // What only the earlier animations changed goes back to rest.
-        self.write_pointers(scene, &self.pointers.at_rest())?;
+        self.write_properties(scene, &self.properties.at_rest())?;
         let earlier = self.animated.clone();
         let moved = self.pose.moves.clone();
-        let blinked = self.pose.blinks.clone();
-        self.pointers = Pointers::new(&self.blueprint, &playlist);
+        let toggled = self.pose.toggles.clone();
+        self.properties = AnimatedProperties::new(&self.prefab, &playlist);
         self.pose.playlist = playlist;
-        self.repose();
-        self.write(scene, &earlier, |node| moved[node])?;
-        self.write_visibility(scene, &earlier.parts, &blinked)?;
+        self.rebuild_pose();
+        self.write_pose(scene, &earlier, |node| moved[node])?;
+        self.write_visibility(scene, &earlier.toggled_parts, &toggled)?;
         self.set_time(scene, self.seconds)
     }
 
-    /// Call when the playlist, the root or the blueprint's nodes have changed.
-    pub(super) fn repose(&mut self) {
-        self.pose = Pose::new(&self.blueprint, self.pose.root, self.pose.playlist.clone(), self.seconds);
-        self.animated = Selection::animated(&self.blueprint, &self.pose);
+    /// Call this when the playlist, the root transform or the prefab's nodes have changed.
+    pub(super) fn rebuild_pose(&mut self) {
+        self.pose = Pose::new(&self.prefab, self.pose.root, self.pose.playlist.clone(), self.seconds);
+        self.animated = Selection::animated(&self.prefab, &self.pose);
     }
 
-    /// What its lights' intensities are multiplied by. See [`Model::add_to`](crate::Model::add_to).
+    /// The factor that multiplies its lights' intensities. See [`Model::add_to`](crate::Model::add_to).
     pub fn light_scale(&self) -> f32 {
         self.light_scale
     }
@@ -216,29 +229,29 @@ impl Instance {
         );
         self.light_scale = scale;
         self.lights.iter().enumerate().try_for_each(|(index, &light)| {
-            let intensity = self.pointers.light(self.moment(), index).intensity * scale;
+            let intensity = self.properties.light(self.moment(), index).intensity * scale;
             unless_removed(scene.edit(light, |light| light.intensity = intensity))
         })
     }
 
-    /// Makes the cameras what the blueprint now says, which may have one more. Even if it fails, each has a handle.
+    /// Updates the cameras from the prefab, which may have gained one. Each has a handle afterwards, even on failure.
     pub(super) fn rebuild_cameras(&mut self, scene: &mut Scene) -> Result<()> {
-        self.repose();
-        for _ in self.cameras.len()..self.blueprint.viewpoints.len() {
+        self.rebuild_pose();
+        for _ in self.cameras.len()..self.prefab.cameras.len() {
             self.cameras.push(scene.add(Camera::default())?);
         }
-        let mut views = self.blueprint.viewpoints.iter().zip(&self.cameras);
+        let mut views = self.prefab.cameras.iter().zip(&self.cameras);
         views.try_for_each(|(view, &camera)| {
             scene.set(camera, placed_camera(&view.camera, &self.pose.worlds[view.node]))
         })
     }
 
-    /// Gives its meshes the materials of one `KHR_materials_variants` variant, by name or index, or else their own.
+    /// Gives its meshes the materials of a `KHR_materials_variants` variant, by name or index. `None` restores their
+    /// own.
     pub fn select_variant(&self, scene: &mut Scene, name: Option<&str>) -> Result<()> {
-        let names: Vec<_> = self.blueprint.variants.iter().map(|name| [name.as_deref()]).collect();
+        let names: Vec<_> = self.prefab.variants.iter().map(|name| [name.as_deref()]).collect();
         let variant = name.map(|name| find_named("variant", name, &names)).transpose()?;
-        for (part, &mesh) in self.blueprint.parts.iter().zip(&self.meshes).filter(|(part, _)| !part.variants.is_empty())
-        {
+        for (part, &mesh) in self.prefab.parts.iter().zip(&self.meshes).filter(|(part, _)| !part.variants.is_empty()) {
             let chosen = part.variants.iter().find(|other| Some(other.variant) == variant);
             unless_removed(scene.edit(mesh, |mesh| {
                 mesh.geometry = chosen.map_or(&part.geometry, |chosen| &chosen.geometry).clone();
@@ -248,39 +261,38 @@ impl Instance {
         Ok(())
     }
 
-    /// Sets the lenses for a picture of this width over height.
+    /// Fits the projections to a picture of this aspect ratio.
     pub(super) fn fit(&mut self, scene: &mut Scene, aspect: f32) -> Result<()> {
         self.aspect = aspect;
-        (0..self.cameras.len()).try_for_each(|index| self.write_lens(scene, &self.pointers, index))
+        (0..self.cameras.len()).try_for_each(|index| self.write_projection(scene, &self.properties, index))
     }
 
-    fn write_lens(&self, scene: &mut Scene, pointers: &Pointers, index: usize) -> Result<()> {
+    fn write_projection(&self, scene: &mut Scene, properties: &AnimatedProperties, index: usize) -> Result<()> {
         let Some(&camera) = self.cameras.get(index) else { return Ok(()) };
-        let projection = pointers.viewpoint(self.moment(), index).projection_for(self.aspect);
+        let projection = properties.camera(self.moment(), index).projection_for(self.aspect);
         unless_removed(scene.edit(camera, |camera| camera.projection = projection))
     }
 
-    fn write_pointers(&self, scene: &mut Scene, pointers: &Pointers) -> Result<()> {
-        for (index, material) in pointers.materials(self.moment()) {
+    fn write_properties(&self, scene: &mut Scene, properties: &AnimatedProperties) -> Result<()> {
+        for (index, material) in properties.materials(self.moment()) {
             unless_removed(scene.set(self.materials[index], material))?;
         }
-        for index in pointers.flickering() {
-            let Light { kind, colour, intensity, range, .. } = pointers.light(self.moment(), index);
+        for index in properties.animated_lights() {
+            let Light { kind, colour, intensity, range, .. } = properties.light(self.moment(), index);
             let intensity = intensity * self.light_scale;
             let edit = |light: &mut Light| *light = Light { kind, colour, intensity, range, ..light.clone() };
             unless_removed(scene.edit(self.lights[index], edit))?;
         }
-        pointers.zooming().try_for_each(|index| self.write_lens(scene, pointers, index))
+        properties.animated_cameras().try_for_each(|index| self.write_projection(scene, properties, index))
     }
 
-    /// For those of `parts`, and of the lights, whose nodes are marked in `nodes`.
+    /// Writes the visibility of the given parts and of all lights, but only on nodes that are marked in `nodes`.
     fn write_visibility(&self, scene: &mut Scene, parts: &[usize], nodes: &[bool]) -> Result<()> {
-        let meshes = parts.iter().map(|&part| (self.blueprint.parts[part].node, self.meshes[part]));
+        let meshes = parts.iter().map(|&part| (self.prefab.parts[part].node, self.meshes[part]));
         for (node, mesh) in meshes.filter(|&(node, _)| nodes[node]) {
             unless_removed(scene.edit(mesh, |mesh| mesh.visible = self.pose.visible[node]))?;
         }
-        for (&(node, _), &light) in self.blueprint.lights.iter().zip(&self.lights).filter(|((node, _), _)| nodes[*node])
-        {
+        for (&(node, _), &light) in self.prefab.lights.iter().zip(&self.lights).filter(|((node, _), _)| nodes[*node]) {
             unless_removed(scene.edit(light, |light| light.enabled = self.pose.visible[node]))?;
         }
         Ok(())
@@ -290,35 +302,42 @@ impl Instance {
     pub fn set_transform(&mut self, scene: &mut Scene, transform: Mat4) -> Result<()> {
         crate::scene::check_transform("a model's transform", &transform)?;
         self.pose.root = transform;
-        self.repose();
-        let all = Selection { skeletons: (0..self.skins.len()).collect(), parts: (0..self.meshes.len()).collect() };
-        self.write(scene, &all, |_| true)
+        self.rebuild_pose();
+        let all = Selection {
+            skeletons: (0..self.skins.len()).collect(),
+            moved_parts: (0..self.meshes.len()).collect(),
+            ..Selection::default()
+        };
+        self.write_pose(scene, &all, |_| true)
     }
 
-    fn write(&self, scene: &mut Scene, selection: &Selection, moves: impl Fn(usize) -> bool) -> Result<()> {
-        let blueprint = &*self.blueprint;
+    /// Writes the pose of the selected objects, and of the lights, emitters and cameras on nodes that `moves` accepts.
+    fn write_pose(&self, scene: &mut Scene, selection: &Selection, moves: impl Fn(usize) -> bool) -> Result<()> {
+        let prefab = &*self.prefab;
         let pose = &self.pose;
         for &index in &selection.skeletons {
-            unless_removed(scene.set(self.skins[index], Skin { joints: pose.joints(&blueprint.skeletons[index]) }))?;
+            unless_removed(scene.set(self.skins[index], Skin { joints: pose.joints(&prefab.skeletons[index]) }))?;
         }
-        for &index in &selection.parts {
-            let part = &blueprint.parts[index];
-            let mesh = self.meshes[index];
-            let mut written = scene.set_transform(mesh, pose.transform(part));
-            if let weights @ [_, ..] = pose.weights(blueprint, part) {
-                written = written.and_then(|()| scene.edit(mesh, |mesh| weights.clone_into(&mut mesh.morph_weights)));
-            }
-            unless_removed(written).map_err(self.blame(part.node))?;
+        for &index in &selection.moved_parts {
+            let part = &prefab.parts[index];
+            let written = scene.set_transform(self.meshes[index], pose.transform(part));
+            unless_removed(written).map_err(self.label_error(part.node))?;
         }
-        for ((node, rest), &light) in blueprint.lights.iter().zip(&self.lights).filter(|((node, _), _)| moves(*node)) {
+        for &index in &selection.morphed_parts {
+            let part = &prefab.parts[index];
+            let weights = pose.weights(prefab, part);
+            let written = scene.edit(self.meshes[index], |mesh| weights.clone_into(&mut mesh.morph_weights));
+            unless_removed(written).map_err(self.label_error(part.node))?;
+        }
+        for ((node, rest), &light) in prefab.lights.iter().zip(&self.lights).filter(|((node, _), _)| moves(*node)) {
             let Light { position, direction, .. } = placed_light(rest, &pose.worlds[*node]);
             unless_removed(scene.edit(light, |light| (light.position, light.direction) = (position, direction)))?;
         }
-        for ((node, rest), &emitter) in blueprint.emitters.iter().zip(&self.emitters).filter(|(e, _)| moves(e.0)) {
+        for ((node, rest), &emitter) in prefab.emitters.iter().zip(&self.emitters).filter(|(e, _)| moves(e.0)) {
             let position = pose.worlds[*node].transform_point3(rest.position);
             unless_removed(scene.edit(emitter, |emitter| emitter.position = position))?;
         }
-        for (view, &camera) in blueprint.viewpoints.iter().zip(&self.cameras).filter(|(view, _)| moves(view.node)) {
+        for (view, &camera) in prefab.cameras.iter().zip(&self.cameras).filter(|(view, _)| moves(view.node)) {
             let transform = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
             unless_removed(scene.edit(camera, |camera| camera.transform = transform))?;
         }
@@ -327,24 +346,25 @@ impl Instance {
 
     /// Its meshes, each with the name of its node. A node has one for each glTF primitive.
     pub fn meshes(&self) -> impl Iterator<Item = (Option<&str>, Handle<Mesh>)> {
-        self.blueprint.parts.iter().zip(&self.meshes).map(|(part, &mesh)| (self.name(part.node), mesh))
+        self.prefab.parts.iter().zip(&self.meshes).map(|(part, &mesh)| (self.name(part.source_node), mesh))
     }
 
     /// Its lights, each with the name of its node.
     pub fn lights(&self) -> impl Iterator<Item = (Option<&str>, Handle<Light>)> {
-        self.blueprint.lights.iter().zip(&self.lights).map(|((node, _), &light)| (self.name(*node), light))
+        self.prefab.lights.iter().zip(&self.lights).map(|((node, _), &light)| (self.name(*node), light))
     }
 
     pub(super) fn name(&self, node: usize) -> Option<&str> {
-        self.blueprint.nodes[node].name.as_deref()
+        self.prefab.nodes[node].name.as_deref()
     }
 
-    /// From the first node of this name to the world, in the present pose: where to put what a hand holds.
+    /// The world transform of the first node of this name, in the current pose. Use it to attach an object to a joint.
     pub fn node_transform(&self, name: &str) -> Option<Mat4> {
-        (0..self.blueprint.nodes.len()).find(|&node| self.name(node) == Some(name)).map(|node| self.pose.worlds[node])
+        (0..self.prefab.nodes.len()).find(|&node| self.name(node) == Some(name)).map(|node| self.pose.worlds[node])
     }
 
-    /// Takes its objects out of the scene. A material or skin that other meshes have come to use stays, and is an error.
+    /// Removes its objects from the scene. A material or skin that other meshes now use stays, and is reported as an
+    /// error.
     pub fn remove(self, scene: &mut Scene) -> Result<()> {
         fn all<T: Object>(scene: &mut Scene, handles: Vec<Handle<T>>) -> Result<()> {
             let removed = handles.into_iter().map(|handle| unless_removed(scene.remove(handle).map(drop)));
@@ -358,17 +378,18 @@ impl Instance {
     }
 }
 
+/// Treats a stale handle as success, since the user may remove any of an instance's objects.
 pub(super) fn unless_removed(result: Result<()>) -> Result<()> {
     result.or_else(|error| if matches!(error, Error::StaleHandle(_)) { Ok(()) } else { Err(error) })
 }
 
-/// A node scaled to nothing has no orientation, and leaves what is on it unturned.
+/// Transforms a light to world space. If the node is scaled to zero, the light points down −Z.
 pub(super) fn placed_light(light: &Light, world: &Mat4) -> Light {
     let direction = world.transform_vector3(light.direction).normalize_or(Vec3::NEG_Z);
     Light { position: world.transform_point3(light.position), direction, ..light.clone() }
 }
 
-/// The result's transform is rigid.
+/// Transforms a camera to world space, leaving out any scale or shear.
 pub(super) fn placed_camera(camera: &Camera, world: &Mat4) -> Camera {
     let mut camera = Camera { transform: *world * camera.transform, ..camera.clone() };
     let eye = Mat4::from_translation(camera.transform.w_axis.truncate());

@@ -1,29 +1,30 @@
-//! A light meter and range finder: a coarse grid of rays through a camera, cast on the CPU.
+//! Casts a coarse grid of rays through a camera on the CPU, to meter light and to measure distances.
 
 use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
-use super::blueprint::{Blueprint, NodeCamera};
 use super::instance::placed_camera;
 use super::pose::Pose;
+use super::prefab::{NodeCamera, Prefab};
 use crate::{AlphaMode, Light, LightKind, Projection, Topology};
 
-/// Rays across and down.
+/// The number of rays across and down.
 const GRID: usize = 24;
 
-/// What one ray met first.
+/// The first surface that one ray hit.
 #[derive(Clone, Copy)]
 pub(super) struct SurfacePoint {
-    /// Along the camera's axis.
+    /// The distance along the camera's axis.
     pub depth: f32,
     pub position: Vec3,
-    /// Towards the camera's side.
+    /// The normal on the side that faces the camera.
     pub normal: Vec3,
 }
 
 impl SurfacePoint {
-    /// The lux that a point or spot light gives here, shadows aside.
+    /// Returns the lux that a point or spot light gives here, ignoring shadows. The falloff is that of `incidentLight`
+    /// in `shaders/lib/clusters.glsl`.
     pub fn illuminance(&self, light: &Light) -> f32 {
         let (towards, distance) = (light.position - self.position).normalize_and_length();
         if light.kind == LightKind::Directional {
@@ -39,7 +40,7 @@ impl SurfacePoint {
 
 /// The rays, in the camera's space.
 struct Grid {
-    /// Half of what is seen: at any depth if orthographic, else at depth 1.
+    /// Half the size of the view: at any depth if it is orthographic, and otherwise at depth 1.
     half: Vec2,
     orthographic: bool,
     near: f32,
@@ -48,20 +49,23 @@ struct Grid {
 }
 
 impl Grid {
+    /// Returns the origin and the direction of a cell's ray.
     fn ray(&self, cell: usize) -> (Vec3, Vec3) {
         let across =
             ((Vec2::new((cell % GRID) as f32, (cell / GRID) as f32) + 0.5) / GRID as f32 * 2.0 - 1.0) * self.half;
         if self.orthographic { (across.extend(0.0), Vec3::NEG_Z) } else { (Vec3::ZERO, across.extend(-1.0)) }
     }
 
-    /// The columns and rows of the rays that may meet the hull of some points.
+    /// Returns the columns and rows of the rays that may hit the convex hull of some points.
     fn cells(&self, points: &[Vec3]) -> [Range<usize>; 2] {
         let mut low = Vec2::MAX;
         let mut high = Vec2::MIN;
         let mut behind = 0;
         for point in points {
             let across = point.truncate() / if self.orthographic { 1.0 } else { -point.z };
-            (low, high, behind) = (low.min(across), high.max(across), behind + usize::from(-point.z <= self.near));
+            low = low.min(across);
+            high = high.max(across);
+            behind += usize::from(-point.z <= self.near);
         }
         if behind > 0 {
             return [0..GRID, 0..if behind < points.len() { GRID } else { 0 }];
@@ -70,8 +74,8 @@ impl Grid {
         [0, 1].map(|axis| low[axis] as usize..(high[axis] as usize).min(GRID))
     }
 
-    /// Returns how many rays were tried.
-    fn cast_at(&mut self, [a, b, c]: [Vec3; 3], front: Option<f32>) -> usize {
+    /// Intersects a triangle with the rays, and returns how many rays were tested.
+    fn intersect(&mut self, [a, b, c]: [Vec3; 3], front: Option<f32>) -> usize {
         let [columns, rows] = self.cells(&[a, b, c]);
         let tried = columns.len() * rows.len();
         for cell in rows.flat_map(|row| columns.clone().map(move |column| row * GRID + column)) {
@@ -90,9 +94,9 @@ impl Grid {
     }
 }
 
-/// What a camera sees, whatever the layers. Each triangle and ray tried spends from `effort`, and none is tried once
-/// that is gone.
-pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &NodeCamera, effort: &mut usize) -> Vec<SurfacePoint> {
+/// Returns the surfaces that a camera sees, ignoring layers. Each triangle and ray that is tested is charged to
+/// `budget`, and the cast stops when that runs out.
+pub(super) fn cast_view_rays(prefab: &Prefab, pose: &Pose, view: &NodeCamera, budget: &mut usize) -> Vec<SurfacePoint> {
     let to_world = placed_camera(&view.camera, &pose.worlds[view.node]).transform;
     let (half_height, orthographic, near, far) = match view.camera.projection {
         Projection::Perspective { fov_y, near, far } => ((fov_y / 2.0).tan(), false, near, far.unwrap_or(f32::MAX)),
@@ -101,10 +105,10 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &NodeCamera, effort
     let half = Vec2::new(view.aspect.unwrap_or(1.5), 1.0) * half_height;
     let mut grid = Grid { half, orthographic, near, nearest: vec![(far, Vec3::ZERO); GRID * GRID] };
     let to_camera = to_world.inverse();
-    for part in pose.visible_parts(blueprint).filter(|part| part.geometry.data().topology == Topology::Triangles) {
-        let material = &blueprint.materials[part.material];
-        *effort = effort.saturating_sub(16);
-        if *effort == 0 {
+    for part in pose.visible_parts(prefab).filter(|part| part.geometry.data().topology == Topology::Triangles) {
+        let material = &prefab.materials[part.material];
+        *budget = budget.saturating_sub(16);
+        if *budget == 0 {
             break;
         } else if material.unlit
             || material.transmits()
@@ -112,21 +116,22 @@ pub(super) fn look(blueprint: &Blueprint, pose: &Pose, view: &NodeCamera, effort
         {
             continue;
         }
-        let bounds = pose.bounds(blueprint, part);
+        let bounds = pose.bounds(prefab, part);
         if grid.cells(&bounds.corners().map(|corner| to_camera.transform_point3(corner))).iter().any(Range::is_empty) {
             continue;
         }
-        let front = pose.front(blueprint, part);
-        let vertices = pose.vertices(blueprint, part, &to_camera);
+        let front = pose.front(prefab, part);
+        let vertices = pose.vertices(prefab, part, &to_camera);
         for corners in part.geometry.data().indices.chunks_exact(3) {
-            *effort = effort.saturating_sub(1 + grid.cast_at([0, 1, 2].map(|i| vertices[corners[i] as usize]), front));
-            if *effort == 0 {
+            *budget =
+                budget.saturating_sub(1 + grid.intersect([0, 1, 2].map(|i| vertices[corners[i] as usize]), front));
+            if *budget == 0 {
                 break;
             }
         }
     }
-    let met = grid.nearest.iter().enumerate().filter(|(_, (depth, _))| *depth < far);
-    met.map(|(cell, &(depth, normal))| {
+    let hits = grid.nearest.iter().enumerate().filter(|(_, (depth, _))| *depth < far);
+    hits.map(|(cell, &(depth, normal))| {
         let (origin, direction) = grid.ray(cell);
         let position = to_world.transform_point3(origin + direction * depth);
         SurfacePoint { depth, position, normal: to_world.transform_vector3(normal) }

@@ -1,37 +1,38 @@
 //! A scene together with the node tree and the animations that move it.
 
-pub(crate) mod blueprint;
+mod animated_properties;
 pub(crate) mod clip;
-mod dimmer;
 mod exposure;
-mod extent;
 mod framing;
 mod instance;
+mod light_scale;
 mod meter;
+mod motion_bounds;
 mod playlist;
-mod pointers;
 mod pose;
+pub(crate) mod prefab;
 pub(crate) mod properties;
-mod shade;
-mod show;
-mod staging;
+mod setup;
+mod standalone;
+mod sunlight;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use blueprint::Blueprint;
 use glam::Mat4;
+use instance::Cameras;
 pub use instance::Instance;
 pub use playlist::{Animation, Playback};
-use show::Show;
+use prefab::Prefab;
+use standalone::Standalone;
 
 use crate::{Aabb, Camera, Environment, EnvironmentMap, Error, Handle, Projection, Result, Scene};
 
 /// A glTF file or a [built-in scene](crate::Builtin), ready to draw: a [`Scene`] that is a function of the time.
 ///
-/// A file without a camera is framed, one without a light gets a sun, and the exposure is metered. These depend on
-/// the file alone, never on the time or the animation shown. This staging runs when the model's own scene or cameras
-/// are first used, and never for [`add_to`](Self::add_to), [`bounds`](Self::bounds) or the lists of animations and
-/// variants.
+/// A file without a camera is framed, one without a light gets a sun, and the exposure is metered. These depend on the
+/// file alone, never on the time or the animation shown. This automatic setup runs when the model's own scene or
+/// cameras are first used. It never runs for [`add_to`](Self::add_to), [`bounds`](Self::bounds) or the lists of
+/// animations and variants.
 ///
 /// ```
 /// use shaderpact_runtime::glam::{Mat4, Vec3};
@@ -49,86 +50,86 @@ use crate::{Aabb, Camera, Environment, EnvironmentMap, Error, Handle, Projection
 /// ```
 #[derive(Debug)]
 pub struct Model {
-    /// The show is in one of these two. It moves to the second when it is first needed.
-    unstaged: Mutex<Option<Show>>,
-    staged: OnceLock<Show>,
+    /// The model's own scene is in one of these two fields. It moves to `ready` when it is first needed and set up.
+    pending: Mutex<Option<Standalone>>,
+    ready: OnceLock<Standalone>,
     bounds: OnceLock<Aabb>,
     warnings: Vec<String>,
 }
 
 impl Clone for Model {
     fn clone(&self) -> Self {
-        let unstaged = self.unstaged().clone();
-        let staged = if unstaged.is_some() { OnceLock::new() } else { self.show().clone().into() };
-        Self { unstaged: unstaged.into(), staged, bounds: self.bounds.clone(), warnings: self.warnings.clone() }
+        let pending = self.pending().clone();
+        let ready = if pending.is_some() { OnceLock::new() } else { self.standalone().clone().into() };
+        Self { pending: pending.into(), ready, bounds: self.bounds.clone(), warnings: self.warnings.clone() }
     }
 }
 
 impl Model {
-    /// For a blueprint that brings its own lights and exposure, and a camera that is not an overlay, first.
-    pub(crate) fn composed(blueprint: Blueprint, environment: Environment) -> Result<Self> {
-        let mut show = Show::new(blueprint)?;
-        show.open(environment, Vec::new())?;
-        Ok(Self { unstaged: Mutex::default(), staged: show.into(), bounds: OnceLock::new(), warnings: Vec::new() })
+    /// Wraps a prefab that needs no setup. It must have its lights and exposure, and a first camera that is no overlay.
+    pub(crate) fn authored(prefab: Prefab, environment: Environment) -> Result<Self> {
+        let mut standalone = Standalone::new(prefab)?;
+        standalone.apply_lighting(environment, Vec::new())?;
+        Ok(Self { pending: Mutex::default(), ready: standalone.into(), bounds: OnceLock::new(), warnings: Vec::new() })
     }
 
-    /// For a blueprint that may lack any of those.
-    pub(crate) fn loaded(mut blueprint: Blueprint) -> Result<Self> {
-        staging::open_skies(&mut blueprint);
-        let warnings = std::mem::take(&mut blueprint.warnings);
-        let unstaged = Mutex::new(Some(Show::new(blueprint)?));
-        Ok(Self { unstaged, staged: OnceLock::new(), bounds: OnceLock::new(), warnings })
+    /// Wraps a prefab that may lack a camera or lights. It is set up on first use.
+    pub(crate) fn loaded(mut prefab: Prefab) -> Result<Self> {
+        setup::disable_sky_shadows(&mut prefab);
+        let warnings = std::mem::take(&mut prefab.warnings);
+        let pending = Mutex::new(Some(Standalone::new(prefab)?));
+        Ok(Self { pending, ready: OnceLock::new(), bounds: OnceLock::new(), warnings })
     }
 
-    fn unstaged(&self) -> MutexGuard<'_, Option<Show>> {
-        self.unstaged.lock().unwrap_or_else(PoisonError::into_inner)
+    fn pending(&self) -> MutexGuard<'_, Option<Standalone>> {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn show(&self) -> &Show {
-        self.staged.get_or_init(|| {
-            let mut show = self.unstaged().take().expect("a model is staged once");
-            let bounds = show.stage();
-            // If they were asked for earlier, they are the same.
+    fn standalone(&self) -> &Standalone {
+        self.ready.get_or_init(|| {
+            let mut standalone = self.pending().take().expect("a model is set up once");
+            let bounds = standalone.set_up();
+            // If the bounds were computed earlier, they have the same value.
             let _ = self.bounds.set(bounds);
-            show
+            standalone
         })
     }
 
-    fn show_mut(&mut self) -> &mut Show {
-        self.show();
-        self.staged.get_mut().expect("it was just staged")
+    fn standalone_mut(&mut self) -> &mut Standalone {
+        self.standalone();
+        self.ready.get_mut().expect("it was just set up")
     }
 
-    /// It stages nothing.
-    fn blueprint(&self) -> Arc<Blueprint> {
-        let unstaged = self.unstaged().as_ref().map(|show| show.instance.blueprint.clone());
-        unstaged.unwrap_or_else(|| self.show().instance.blueprint.clone())
+    /// Returns the prefab without triggering the setup.
+    fn prefab(&self) -> Arc<Prefab> {
+        let pending = self.pending().as_ref().map(|standalone| standalone.instance.prefab.clone());
+        pending.unwrap_or_else(|| self.standalone().instance.prefab.clone())
     }
 
-    /// What to draw.
+    /// The scene to draw.
     pub fn scene(&self) -> &Scene {
-        &self.show().scene
+        &self.standalone().scene
     }
 
     /// The scene, to add to or edit.
     pub fn scene_mut(&mut self) -> &mut Scene {
-        &mut self.show_mut().scene
+        &mut self.standalone_mut().scene
     }
 
-    /// Finds the model's meshes, lights and nodes by name.
+    /// The instance that finds the model's meshes, lights and nodes by name.
     pub fn instance(&self) -> &Instance {
-        &self.show().instance
+        &self.standalone().instance
     }
 
     /// A box around its meshes, through all its animations.
     pub fn bounds(&self) -> Aabb {
-        let blueprint = self.blueprint();
-        *self.bounds.get_or_init(|| extent::Extent::of(&blueprint).whole)
+        let prefab = self.prefab();
+        *self.bounds.get_or_init(|| motion_bounds::MotionBounds::of(&prefab).whole)
     }
 
     /// Shows the playing animations, and the particles, at a time in seconds.
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
-        let Show { scene, instance, .. } = self.show_mut();
+        let Standalone { scene, instance, .. } = self.standalone_mut();
         scene.set_time(seconds)?;
         instance.set_time(scene, seconds)
     }
@@ -138,12 +139,12 @@ impl Model {
     /// For a file without lights, the panorama takes the place of the supplied ones, and the exposure is metered from
     /// it. Under a file's own lights the exposure stays, and the panorama is scaled to be a fill light.
     pub fn light_with(&mut self, map: EnvironmentMap) -> Result<()> {
-        self.show_mut().light_with(map)
+        self.standalone_mut().light_with(map)
     }
 
     /// Its animations, in the file's order.
     pub fn animations(&self) -> Vec<Animation> {
-        animations(&self.blueprint())
+        animations(&self.prefab())
     }
 
     /// The name of each animation, or its index if it has none.
@@ -151,32 +152,32 @@ impl Model {
         self.animations().into_iter().map(|animation| animation.name).collect()
     }
 
-    /// Loops one animation alone, by its name or its index. Until then, every animation loops that does not fight an
-    /// earlier one for a property.
+    /// Loops one animation alone, by its name or its index. By default every animation loops, except those that animate
+    /// the same property as an earlier one.
     pub fn select_animation(&mut self, name: &str) -> Result<()> {
-        let Show { scene, instance, .. } = self.show_mut();
+        let Standalone { scene, instance, .. } = self.standalone_mut();
         instance.select_animation(scene, name)
     }
 
     /// Starts an animation at the present time, as [`Instance::play`] does.
     pub fn play(&mut self, name: &str, playback: Playback) -> Result<()> {
-        let Show { scene, instance, .. } = self.show_mut();
+        let Standalone { scene, instance, .. } = self.standalone_mut();
         instance.play(scene, name, playback)
     }
 
     /// The name of each material variant, or its index if it has none.
     pub fn variant_names(&self) -> Vec<String> {
-        let shown = |(index, name): (usize, &Option<String>)| shown_name(index, &[name.as_deref()]);
-        self.blueprint().variants.iter().enumerate().map(shown).collect()
+        let shown = |(index, name): (usize, &Option<String>)| display_name(index, &[name.as_deref()]);
+        self.prefab().variants.iter().enumerate().map(shown).collect()
     }
 
     /// Shows a variant of `KHR_materials_variants`, by its name or its index. `None` shows the file's own materials.
     pub fn select_variant(&mut self, name: Option<&str>) -> Result<()> {
-        let Show { scene, instance, .. } = self.show_mut();
+        let Standalone { scene, instance, .. } = self.standalone_mut();
         instance.select_variant(scene, name)
     }
 
-    /// One sentence for each thing that the file has and the picture lacks, such as an extension that is ignored.
+    /// One sentence for each part of the file that is not drawn, such as an extension that is ignored.
     ///
     /// ```
     /// let file = br#"{"asset": {"version": "2.0"}, "extensionsUsed": ["ACME_sparkle"]}"#;
@@ -188,15 +189,15 @@ impl Model {
         &self.warnings
     }
 
-    /// The name of each camera's node, or else the camera's own, or else its index.
+    /// The name of each camera. It is its node's name, or else the camera's own, or else its index.
     pub fn camera_names(&self) -> Vec<String> {
-        self.show().selectable().iter().enumerate().map(|(index, names)| shown_name(index, names)).collect()
+        self.standalone().selectable().iter().enumerate().map(|(index, names)| display_name(index, names)).collect()
     }
 
     /// Looks through another camera, by its node's name, its own or its index. Until then, the first is used.
     pub fn select_camera(&mut self, name: &str) -> Result<()> {
-        let show = self.show_mut();
-        show.activate(find_named("camera", name, &show.selectable())?)
+        let standalone = self.standalone_mut();
+        standalone.activate(find_named("camera", name, &standalone.selectable())?)
     }
 
     /// Looks through a still camera of your own, named `placed`, which replaces any that was placed before.
@@ -204,58 +205,59 @@ impl Model {
     /// It takes the selected camera's layers and exposure, and the supplied sun stays where it is, so that pictures
     /// from several places agree. Its cascades and ambient occlusion are fitted to what it sees.
     pub fn place_camera(&mut self, transform: Mat4, projection: Projection) -> Result<()> {
-        self.show();
+        self.standalone();
         let bounds = self.bounds();
-        self.show_mut().place_camera(transform, projection, &bounds)
+        self.standalone_mut().place_camera(transform, projection, &bounds)
     }
 
     /// The selected camera.
     pub fn camera(&self) -> Handle<Camera> {
-        let show = self.show();
-        show.instance.cameras[show.selected]
+        let standalone = self.standalone();
+        standalone.instance.cameras[standalone.selected]
     }
 
-    /// Sets the lenses for a picture of this width and height. A camera that was composed for another shape shows
-    /// more, and is neither cropped nor stretched.
+    /// Fits the projections to a picture of this width and height. A camera with another aspect ratio shows more, and
+    /// is neither cropped nor stretched.
     pub fn fit(&mut self, size: [u32; 2]) -> Result<()> {
-        self.show_mut().fit(size)
+        self.standalone_mut().fit(size)
     }
 
     /// Puts a copy of the model's own meshes, lights and emitters into another scene, without cameras or supplied
-    /// lights. Copies share geometry and textures, and are animated apart.
+    /// lights. Copies share geometry and textures, and are animated independently.
     ///
     /// Exporters write lights in physical units, hundreds of times what suits an exposure of 1. If the file's lights
-    /// would burn it out by four stops or more, they are all dimmed by one factor until it is well exposed. The
-    /// exposure is that of the scene's first camera, or 1. [`Instance::set_light_scale`] sets another factor.
+    /// would overexpose the model by four stops or more, they are all dimmed by one factor until it is well exposed.
+    /// The exposure is that of the scene's first camera, or 1. [`Instance::set_light_scale`] sets another factor.
     pub fn add_to(&self, scene: &mut Scene, transform: Mat4) -> Result<Instance> {
         let cameras = scene.cameras.iter().filter(|(_, camera)| camera.active && !camera.overlay);
         let first = cameras.min_by_key(|&(handle, camera)| (camera.order, handle));
         let exposure = first.map_or(1.0, |(_, camera)| camera.exposure);
-        let mut instance = Instance::new(self.blueprint(), scene, transform, false)?;
-        instance.set_light_scale(scene, dimmer::light_scale(&instance.blueprint, &instance.pose, exposure))?;
+        let mut instance = Instance::new(self.prefab(), scene, transform, Cameras::Omit)?;
+        instance.set_light_scale(scene, light_scale::light_scale(&instance.prefab, &instance.pose, exposure))?;
         Ok(instance)
     }
 }
 
-fn animations(blueprint: &Blueprint) -> Vec<Animation> {
+fn animations(prefab: &Prefab) -> Vec<Animation> {
     let describe = |(index, clip): (usize, &clip::Clip)| Animation {
-        name: shown_name(index, &[clip.name.as_deref()]),
+        name: display_name(index, &[clip.name.as_deref()]),
         duration: clip.duration,
     };
-    blueprint.clips.iter().enumerate().map(describe).collect()
+    prefab.clips.iter().enumerate().map(describe).collect()
 }
 
-fn shown_name(index: usize, names: &[Option<&str>]) -> String {
+fn display_name(index: usize, names: &[Option<&str>]) -> String {
     names.iter().flatten().next().map_or_else(|| index.to_string(), |&name| name.to_owned())
 }
 
-/// The first object that has this among its names, or else has it as its index.
+/// Finds the first object with this name, trying every object's first name before any second one. If none has it,
+/// `wanted` is read as an index.
 fn find_named<const N: usize>(kind: &'static str, wanted: &str, objects: &[[Option<&str>; N]]) -> Result<usize> {
     let named = (0..N).find_map(|rank| objects.iter().position(|names| names[rank] == Some(wanted)));
     named.or_else(|| wanted.parse().ok().filter(|&index| index < objects.len())).ok_or_else(|| Error::NotFound {
         kind,
         name: wanted.to_owned(),
-        available: objects.iter().enumerate().map(|(index, names)| shown_name(index, names)).collect(),
+        available: objects.iter().enumerate().map(|(index, names)| display_name(index, names)).collect(),
     })
 }
 
@@ -264,7 +266,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_file_is_staged_only_when_its_own_scene_is_asked_for() {
+    fn a_file_is_set_up_only_when_its_own_scene_is_asked_for() {
         let file = br#"{
             "asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
             "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
@@ -275,7 +277,7 @@ mod tests {
         model.add_to(&mut world, Mat4::IDENTITY).unwrap();
         let before = (model.bounds(), model.animations(), model.variant_names(), model.warnings().to_vec());
         let copy = model.clone();
-        assert!(model.staged.get().is_none() && copy.staged.get().is_none());
+        assert!(model.ready.get().is_none() && copy.ready.get().is_none());
         assert_eq!(world.iter::<crate::Light>().count(), 0);
 
         assert_eq!((copy.scene().iter::<crate::Light>().count(), copy.bounds()), (1, before.0));

@@ -1,7 +1,7 @@
 //! Which clips play, since when, and how they fade into each other.
 
-use super::blueprint::Blueprint;
 use super::clip::{Clip, Track};
+use super::prefab::Prefab;
 use crate::Result;
 use crate::error::require;
 
@@ -19,27 +19,27 @@ pub struct Animation {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Playback {
-    /// If not, it holds its last pose.
+    /// Whether it repeats. Otherwise it holds its last pose.
     pub looping: bool,
-    /// For how many seconds it is mixed with what played before, which goes on meanwhile.
+    /// The length of the cross-fade in seconds. The earlier animations keep running during it.
     pub fade: f64,
-    /// Seconds of the animation in one of the model's. Below zero, it runs backwards from its end.
+    /// The playback rate. Below zero, the animation runs backwards from its end.
     pub speed: f64,
 }
 
 impl Playback {
-    /// Over and over.
+    /// Repeats the animation.
     pub const LOOP: Self = Self { looping: true, fade: 0.0, speed: 1.0 };
-    /// To its end.
+    /// Plays the animation once, and holds its last pose.
     pub const ONCE: Self = Self { looping: false, ..Self::LOOP };
 
-    /// With a cross-fade of this many seconds.
+    /// Adds a cross-fade of this many seconds.
     #[must_use]
     pub fn fading_in(self, fade: f64) -> Self {
         Self { fade, ..self }
     }
 
-    /// At another speed.
+    /// Sets the playback rate.
     #[must_use]
     pub fn at_speed(self, speed: f64) -> Self {
         Self { speed, ..self }
@@ -62,7 +62,7 @@ struct ClipGroup {
 }
 
 impl ClipGroup {
-    /// Its share against all earlier cues.
+    /// Returns its blend weight over all earlier groups.
     fn weight(&self, seconds: f64) -> f32 {
         let fade = self.playback.fade;
         if fade > 0.0 { ((seconds - self.start) / fade).clamp(0.0, 1.0) as f32 } else { 1.0 }
@@ -78,15 +78,15 @@ impl ClipGroup {
     }
 }
 
-/// One track of one cue.
+/// Identifies one track of one clip of one group of a playlist.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Driver {
-    cue: usize,
+pub(super) struct TrackRef {
+    group: usize,
     clip: usize,
     track: usize,
 }
 
-/// The earliest cue first. It has at least one, and what it shows depends on the time alone.
+/// The groups that are playing, earliest first. There is at least one, and the result depends on the time alone.
 #[derive(Debug, Clone)]
 pub(super) struct Playlist(Vec<ClipGroup>);
 
@@ -102,78 +102,79 @@ impl Playlist {
         Self(vec![ClipGroup { clips: clips.to_vec(), start: 0.0, playback: Playback::LOOP }])
     }
 
-    /// With one more clip from `start` on, and without the cues that no longer show by then.
+    /// Returns this playlist with one more clip from `start` on, and without the groups that have faded out by then.
     pub fn then(&self, clip: usize, start: f64, playback: Playback) -> Self {
-        let mut cues = self.0.clone();
-        cues.push(ClipGroup { clips: vec![clip], start, playback });
-        cues.drain(..first_shown(&cues, start));
-        Self(cues)
+        let mut groups = self.0.clone();
+        groups.push(ClipGroup { clips: vec![clip], start, playback });
+        groups.drain(..first_shown(&groups, start));
+        Self(groups)
     }
 
-    pub fn tracks<'a>(&'a self, blueprint: &'a Blueprint) -> impl Iterator<Item = (Driver, &'a Track)> {
-        let clips = self.0.iter().enumerate().flat_map(|(index, cue)| cue.clips.iter().map(move |&clip| (index, clip)));
-        clips.flat_map(|(cue, clip)| {
-            blueprint.clips[clip]
+    pub fn tracks<'a>(&'a self, prefab: &'a Prefab) -> impl Iterator<Item = (TrackRef, &'a Track)> {
+        let clips =
+            self.0.iter().enumerate().flat_map(|(index, group)| group.clips.iter().map(move |&clip| (index, clip)));
+        clips.flat_map(|(group, clip)| {
+            prefab.clips[clip]
                 .tracks
                 .iter()
                 .enumerate()
-                .map(move |(track, keys)| (Driver { cue, clip, track }, keys))
+                .map(move |(track, keys)| (TrackRef { group, clip, track }, keys))
         })
     }
 
-    pub fn at<'a>(&'a self, blueprint: &'a Blueprint, seconds: f64) -> Moment<'a> {
+    pub fn at<'a>(&'a self, prefab: &'a Prefab, seconds: f64) -> PlaylistSample<'a> {
         let first = first_shown(&self.0, seconds);
-        Moment { blueprint, cues: &self.0, first, seconds }
+        PlaylistSample { prefab, groups: &self.0, first, seconds }
     }
 }
 
-/// A cue at its full weight hides all before it.
-fn first_shown(cues: &[ClipGroup], seconds: f64) -> usize {
-    cues.iter().rposition(|cue| cue.weight(seconds) >= 1.0).unwrap_or(0)
+/// Returns the first group that still contributes. A group at full weight hides all earlier ones.
+fn first_shown(groups: &[ClipGroup], seconds: f64) -> usize {
+    groups.iter().rposition(|group| group.weight(seconds) >= 1.0).unwrap_or(0)
 }
 
 /// A playlist at one time.
 #[derive(Clone, Copy)]
-pub(super) struct Moment<'a> {
-    pub blueprint: &'a Blueprint,
-    cues: &'a [ClipGroup],
+pub(super) struct PlaylistSample<'a> {
+    pub prefab: &'a Prefab,
+    groups: &'a [ClipGroup],
     first: usize,
     seconds: f64,
 }
 
-impl Moment<'_> {
-    /// One object's value. Each cue applies its own tracks to the value at rest, and is mixed over those before it.
+impl PlaylistSample<'_> {
+    /// Evaluates one object. Each group applies its own tracks to the rest value, and is mixed over the earlier groups.
     pub fn value<T: Clone>(
         &self,
         rest: &T,
-        drivers: &[Driver],
+        tracks: &[TrackRef],
         apply: impl Fn(&mut T, &Track, f32),
         mix: impl Fn(T, T, f32) -> T,
     ) -> T {
-        let of_cue = |index: usize| {
+        let of_group = |index: usize| {
             let mut value = rest.clone();
-            for driver in drivers.iter().filter(|driver| driver.cue == index) {
-                let clip = &self.blueprint.clips[driver.clip];
-                apply(&mut value, &clip.tracks[driver.track], self.cues[index].phase(clip, self.seconds));
+            for track_ref in tracks.iter().filter(|track_ref| track_ref.group == index) {
+                let clip = &self.prefab.clips[track_ref.clip];
+                apply(&mut value, &clip.tracks[track_ref.track], self.groups[index].phase(clip, self.seconds));
             }
             value
         };
-        let later = (self.first + 1..self.cues.len()).map(|index| (index, self.cues[index].weight(self.seconds)));
+        let later = (self.first + 1..self.groups.len()).map(|index| (index, self.groups[index].weight(self.seconds)));
         let shown = later.filter(|&(_, weight)| weight > 0.0);
-        shown.fold(of_cue(self.first), |earlier, (index, weight)| mix(earlier, of_cue(index), weight))
+        shown.fold(of_group(self.first), |earlier, (index, weight)| mix(earlier, of_group(index), weight))
     }
 
-    /// Whether the latest cue plays once, and has come to its end.
+    /// Whether the latest group plays once, and has reached its end.
     pub fn is_finished(&self) -> bool {
-        self.cues.last().is_some_and(|cue| {
-            let played = cue.progress(self.seconds) * cue.playback.speed.signum();
-            let ended = |&clip: &usize| played as f32 >= self.blueprint.clips[clip].duration;
-            !cue.playback.looping && cue.clips.iter().all(ended)
+        self.groups.last().is_some_and(|group| {
+            let played = group.progress(self.seconds) * group.playback.speed.signum();
+            let ended = |&clip: &usize| played as f32 >= self.prefab.clips[clip].duration;
+            !group.playback.looping && group.clips.iter().all(ended)
         })
     }
 }
 
-/// Mixes what has no values in between.
-pub(super) fn nearer<T>(earlier: T, later: T, weight: f32) -> T {
+/// Mixes values that cannot be interpolated, by switching halfway.
+pub(super) fn switch_halfway<T>(earlier: T, later: T, weight: f32) -> T {
     if weight < 0.5 { earlier } else { later }
 }

@@ -6,14 +6,14 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::blueprint::NodeCamera;
+use super::prefab::NodeCamera;
 use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
 use crate::{AlphaMode, Light, LightKind, Material, Projection};
 
-/// Stands in for a length or an angle that must be above zero.
-const SMALLEST: f32 = 1e-6;
+/// The minimum of a length or an angle that must be above zero.
+const MIN_POSITIVE: f32 = 1e-6;
 
-/// `KHR_texture_transform`, in the parts that are animated one by one.
+/// `KHR_texture_transform`, in the separate parts that can be animated.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct UvTransform {
     pub offset: Vec2,
@@ -28,7 +28,7 @@ impl UvTransform {
     }
 }
 
-/// The values that a [`Material`] holds only as products.
+/// The animatable values that a [`Material`] holds only in combined form.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct MaterialFactors {
     pub emissive_colour: Vec3,
@@ -58,7 +58,7 @@ pub(crate) enum MaterialProperty {
     Thickness,
     AttenuationColour,
     AttenuationDistance,
-    /// Each with its texture's slot.
+    /// These three hold the slot of their texture.
     UvOffset(usize),
     UvRotation(usize),
     UvScale(usize),
@@ -75,7 +75,7 @@ impl MaterialProperty {
         }
     }
 
-    /// `None` if the material has no such value.
+    /// Returns the value, or `None` if the material has no such value.
     pub fn get(self, material: &Material, factors: &MaterialFactors) -> Option<Vec4> {
         let Material { specular, clearcoat, sheen, transmission, .. } = material;
         let amount = match self {
@@ -143,7 +143,7 @@ impl MaterialProperty {
             Self::Transmission => material.transmission.strength = amount,
             Self::Thickness => material.transmission.thickness = amount,
             Self::AttenuationColour => material.transmission.attenuation_colour = colour,
-            Self::AttenuationDistance => material.transmission.attenuation_distance = Some(amount.max(SMALLEST)),
+            Self::AttenuationDistance => material.transmission.attenuation_distance = Some(amount.max(MIN_POSITIVE)),
             Self::UvOffset(slot) | Self::UvRotation(slot) | Self::UvScale(slot) => {
                 let Some(transform) = &mut factors.uv_transforms[slot] else { return };
                 match self {
@@ -159,7 +159,7 @@ impl MaterialProperty {
     }
 }
 
-/// They are set in this order, so the inner angle is held to an outer one that is already in place.
+/// Properties are set in this order, so the inner angle is clamped to the new outer angle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum LightProperty {
     Colour,
@@ -174,7 +174,7 @@ impl LightProperty {
         if self == Self::Colour { 3 } else { 1 }
     }
 
-    /// `None` if the light has no such value.
+    /// Returns the value, or `None` if the light has no such value.
     pub fn get(self, light: &Light) -> Option<Vec4> {
         match (self, light.kind) {
             (Self::Colour, _) => Some(light.colour.extend(0.0)),
@@ -190,9 +190,9 @@ impl LightProperty {
         match (self, &mut light.kind) {
             (Self::Colour, _) => light.colour = value.truncate().max(Vec3::ZERO),
             (Self::Intensity, _) => light.intensity = value.x.max(0.0),
-            (Self::Range, LightKind::Point | LightKind::Spot { .. }) => light.range = Some(value.x.max(SMALLEST)),
+            (Self::Range, LightKind::Point | LightKind::Spot { .. }) => light.range = Some(value.x.max(MIN_POSITIVE)),
             (Self::OuterAngle, LightKind::Spot { inner, outer }) => {
-                *outer = value.x.clamp(SMALLEST, FRAC_PI_2);
+                *outer = value.x.clamp(MIN_POSITIVE, FRAC_PI_2);
                 *inner = inner.min(*outer);
             }
             (Self::InnerAngle, LightKind::Spot { inner, outer }) => *inner = value.x.min(*outer).max(0.0),
@@ -201,7 +201,7 @@ impl LightProperty {
     }
 }
 
-/// They are set in this order, as a light's are.
+/// Properties are set in this order, so the far plane is kept beyond the new near plane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum CameraProperty {
     FieldOfView,
@@ -213,7 +213,7 @@ pub(crate) enum CameraProperty {
 }
 
 impl CameraProperty {
-    /// `None` if the lens has no such value.
+    /// Returns the value, or `None` if the projection has no such value.
     pub fn get(self, view: &NodeCamera) -> Option<f32> {
         match (self, view.camera.projection) {
             (Self::FieldOfView, Projection::Perspective { fov_y, .. }) => Some(fov_y),
@@ -228,13 +228,13 @@ impl CameraProperty {
     }
 
     pub fn set(self, view: &mut NodeCamera, value: f32) {
-        let beyond = |near: f32, far: f32| far.max(near + near.abs() * 1e-3 + SMALLEST);
-        let size = value.abs().max(SMALLEST);
+        let beyond = |near: f32, far: f32| far.max(near + near.abs() * 1e-3 + MIN_POSITIVE);
+        let size = value.abs().max(MIN_POSITIVE);
         match (self, &mut view.camera.projection) {
-            (Self::FieldOfView, Projection::Perspective { fov_y, .. }) => *fov_y = value.clamp(SMALLEST, 3.1),
+            (Self::FieldOfView, Projection::Perspective { fov_y, .. }) => *fov_y = value.clamp(MIN_POSITIVE, 3.1),
             (Self::AspectRatio, Projection::Perspective { .. }) => view.aspect = Some(size),
             (Self::Near, Projection::Perspective { near, far, .. }) => {
-                *near = value.max(SMALLEST);
+                *near = value.max(MIN_POSITIVE);
                 *far = far.map(|far| beyond(*near, far));
             }
             (Self::Far, Projection::Perspective { near, far, .. }) => *far = Some(beyond(*near, value)),

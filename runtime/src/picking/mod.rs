@@ -1,4 +1,4 @@
-//! Rays through a camera, and the meshes that they meet. It reads the scene alone, and needs no device.
+//! Rays through a camera, and the meshes that they hit. Picking reads only the scene, and needs no device.
 
 mod coverage;
 mod intersect;
@@ -11,20 +11,20 @@ use self::intersect::Probe;
 pub(crate) use self::intersect::weights_at_origin;
 use crate::{Camera, Handle, Mesh, Projection, Scene};
 
-/// A half-line in the world, or a stretch of one.
+/// A ray in world space, limited to a range of distances.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
     /// Where distances are measured from.
     pub origin: Vec3,
-    /// Of length 1.
+    /// The direction, of length 1.
     pub direction: Vec3,
-    /// The distances at which it can meet something.
+    /// The distances at which it can hit something.
     pub range: Range<f32>,
 }
 
 impl Ray {
-    /// An endless ray. A direction of zero meets nothing.
+    /// Creates a ray of unlimited length. A zero direction hits nothing.
     pub fn new(origin: Vec3, direction: Vec3) -> Self {
         Self { origin, direction: direction.normalize_or_zero(), range: 0.0..f32::INFINITY }
     }
@@ -35,21 +35,21 @@ impl Ray {
     }
 }
 
-/// Where a ray meets a mesh, in its present pose.
+/// Where a ray hits a mesh, in the mesh's current pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
     /// The mesh.
     pub mesh: Handle<Mesh>,
-    /// Along the ray.
+    /// The distance along the ray.
     pub distance: f32,
-    /// In the world.
+    /// The position in world space.
     pub position: Vec3,
-    /// The triangle's own, on the side that the ray came from. A line or a point faces the ray.
+    /// The triangle's geometric normal, on the side that the ray came from. A line or a point faces the ray.
     pub normal: Vec3,
     /// Which triangle, line or point of the geometry's indices it is.
     pub primitive: usize,
-    /// The share of each of its vertices.
+    /// The barycentric weights of the primitive's vertices.
     pub weights: Vec3,
 }
 
@@ -73,7 +73,7 @@ impl Camera {
         if !(point.cmpge(min) & point.cmplt(max)).all() {
             return None;
         }
-        // In half heights of the viewport, from its middle and upwards.
+        // `across` is measured from the viewport's centre with Y up, in units of half its height.
         let pixel = 2.0 / (max.y - min.y);
         let across = (point - min.midpoint(max)) * Vec2::new(pixel, -pixel);
         let eye = self.transform.w_axis.truncate();
@@ -96,12 +96,13 @@ impl Camera {
 }
 
 impl Scene {
-    /// The mesh that a picture of this size shows at a [point](Camera::ray), through whichever camera drew that last.
+    /// Returns the mesh that a picture of this size shows at a [point](Camera::ray), through the last camera to draw
+    /// there.
     ///
     /// It follows layers, poses, sidedness and cut-outs. Glass counts, and so does a blended surface wherever it shows
     /// at all. Lines and points are a pixel wide.
     ///
-    /// It runs no [shader](crate::Material::shader), and so meets a mesh that has one undisplaced and uncut.
+    /// It runs no [shader](crate::Material::shader), so it hits a mesh that has one as if it were not displaced or cut.
     /// [`Renderer::read_meshes`](crate::Renderer::read_meshes) has those as they were drawn.
     ///
     /// ```
@@ -132,7 +133,7 @@ impl Scene {
     /// The nearest surface on a ray, among the visible meshes that `wanted` accepts, by the rules of
     /// [`pick`](Self::pick). A ray has no width, and so misses lines and points.
     ///
-    /// It tries each mesh's box, and then every triangle of the meshes whose boxes it meets before a surface.
+    /// It tests each mesh's bounds, and then every triangle of the meshes whose bounds it enters before a hit.
     pub fn cast_ray(&self, ray: &Ray, wanted: impl FnMut(Handle<Mesh>, &Mesh) -> bool) -> Option<Hit> {
         Probe { ray: ray.clone(), radius: 0.0, widening: 0.0 }.nearest(self, wanted)
     }

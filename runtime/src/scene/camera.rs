@@ -10,26 +10,26 @@ use crate::error::require;
 use crate::non_exhaustive::NonExhaustive;
 use crate::{RenderLayers, Result};
 
-/// A lens. The width follows from the viewport's shape, so that nothing is stretched.
+/// A camera's projection. Its width follows from the viewport's aspect ratio, so that nothing is stretched.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Projection {
-    /// Distant things are smaller.
+    /// A perspective projection.
     Perspective {
-        /// The whole vertical angle, in radians.
+        /// The vertical field of view, in radians.
         fov_y: f32,
-        /// The nearest distance shown; above 0.
+        /// The distance to the near plane. It must be above 0.
         near: f32,
-        /// The farthest, if there is one.
+        /// The distance to the far plane, or `None` for an infinite one.
         far: Option<f32>,
     },
-    /// Parallel rays.
+    /// An orthographic projection.
     Orthographic {
         /// Half the height shown.
         half_height: f32,
-        /// The nearest distance shown.
+        /// The distance to the near plane.
         near: f32,
-        /// The farthest.
+        /// The distance to the far plane.
         far: f32,
     },
 }
@@ -44,10 +44,10 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// All of it.
+    /// The whole picture.
     pub const FULL: Self = Self { min: [0.0; 2], max: [1.0; 2] };
 
-    /// Its top left and bottom right corners in a picture of this size, on the nearest edges of pixels.
+    /// Returns its top left and bottom right corners in a picture of this size, rounded to whole pixels.
     pub(crate) fn pixels(&self, picture: [u32; 2]) -> [IVec2; 2] {
         [self.min, self.max].map(|corner| (Vec2::from(corner) * UVec2::from(picture).as_vec2()).round().as_ivec2())
     }
@@ -80,19 +80,19 @@ pub enum ToneMap {
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Camera {
-    /// From the camera to the world. It looks down −Z with +Y up; scale is ignored.
+    /// The transform from camera space to world space. The camera looks down −Z with +Y up. Scale is ignored.
     pub transform: Mat4,
-    /// The lens.
+    /// The projection.
     pub projection: Projection,
-    /// Where its picture goes.
+    /// The part of the picture that it draws.
     pub viewport: Viewport,
-    /// Cameras are drawn from low to high, and in the order they were added among equals.
+    /// Cameras are drawn in ascending order. Those with equal values are drawn in the order in which they were added.
     pub order: i32,
     /// Draws no background, so that earlier cameras show through.
     pub overlay: bool,
     /// An inactive camera is not drawn.
     pub active: bool,
-    /// The meshes and lights that it sees.
+    /// It sees the meshes and lights that share one of these layers.
     pub layers: RenderLayers,
     /// Further layers whose meshes it does not draw, but whose shadows it shows.
     pub shadow_layers: RenderLayers,
@@ -103,7 +103,7 @@ pub struct Camera {
     /// The distance at which the sun's shadows start, if not at the near plane. A camera that is far from all it sees
     /// gets sharper shadows by setting it.
     pub shadow_start: Option<f32>,
-    /// The distance at which the sun's first cascade ends. The others grow evenly in ratio from there.
+    /// The distance at which the sun's first cascade ends. The later ones grow by a constant ratio from there.
     pub first_cascade: f32,
     /// The distance at which the sun's shadows have faded out.
     pub shadow_distance: f32,
@@ -139,7 +139,7 @@ impl Camera {
         Self { transform: Mat4::from_translation(eye) * rotation, ..Self::default() }
     }
 
-    /// The transform's rotation alone, unless it has collapsed.
+    /// Returns the transform's rotation, or `None` if the transform is degenerate.
     pub(crate) fn rotation(&self) -> Option<Mat3> {
         let back = self.transform.z_axis.truncate().try_normalize()?;
         let right = self.transform.y_axis.truncate().cross(back).try_normalize()?;
@@ -159,13 +159,13 @@ impl Checked for Camera {
         check_transform("a camera's transform", &self.transform)?;
         require!(self.rotation().is_some(), "a camera's transform has no orientation: {}", self.transform);
         let positive = |value: f32| value.is_finite() && value > 0.0;
-        let lens = match self.projection {
+        let is_valid = match self.projection {
             Projection::Perspective { fov_y, near, far } => {
                 positive(fov_y) && fov_y < PI && positive(near) && far.is_none_or(|far| positive(far - near))
             }
             Projection::Orthographic { half_height, near, far } => positive(half_height) && positive(far - near),
         };
-        require!(lens, "a camera's projection shows nothing: {:?}", self.projection);
+        require!(is_valid, "a camera's projection shows nothing: {:?}", self.projection);
         let Viewport { min, max } = self.viewport;
         let inside = (0..2).all(|axis| 0.0 <= min[axis] && min[axis] < max[axis] && max[axis] <= 1.0);
         require!(inside, "a camera's viewport must lie within 0 to 1, and is {min:?} to {max:?}");

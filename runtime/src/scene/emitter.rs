@@ -8,7 +8,7 @@ use crate::error::{require, require_within};
 use crate::non_exhaustive::NonExhaustive;
 use crate::{RenderLayers, Result};
 
-const MOST_PARTICLES: u32 = 1 << 22;
+const MAX_PARTICLES: u32 = 1 << 22;
 
 /// A steady stream of glowing points. The GPU places each one from the emitter and the scene's time alone.
 ///
@@ -22,25 +22,26 @@ const MOST_PARTICLES: u32 = 1 << 22;
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Emitter {
-    /// The middle of where they are born.
+    /// The centre of the sphere in which particles are born.
     pub position: Vec3,
-    /// How far from there they may be born.
+    /// The radius of that sphere.
     pub radius: f32,
-    /// Their mean velocity at birth.
+    /// The particles' mean velocity at birth.
     pub velocity: Vec3,
-    /// How far a velocity may be from the mean.
+    /// The most by which a particle's velocity differs from the mean.
     pub spread: f32,
-    /// Gravity or lift.
+    /// A constant acceleration, such as gravity or buoyancy.
     pub acceleration: Vec3,
-    /// Seconds that each one lives.
+    /// The lifetime of each particle, in seconds.
     pub lifetime: f32,
-    /// How many are alive at once; at most 4,194,304.
+    /// How many particles are alive at once, up to 4,194,304.
     pub count: u32,
-    /// The radius of one.
+    /// The radius of one particle.
     pub size: f32,
-    /// At birth and at death: light added, where 1 is white at any exposure, and in alpha how much is hidden behind.
+    /// The colours at birth and at death. RGB is the light added, where 1 is white at any exposure. Alpha is how much
+    /// of the background a particle hides.
     pub colours: [Vec4; 2],
-    /// Emitters that differ in this alone look different.
+    /// The random seed. Give otherwise equal emitters different seeds, so that they look different.
     pub seed: u32,
     /// Which cameras see it.
     pub layers: RenderLayers,
@@ -77,7 +78,7 @@ impl Checked for Emitter {
         check_amounts("an emitter's colours", self.colours.map(|colour| colour.to_array()).as_flattened())?;
         let Self { lifetime, count, .. } = *self;
         require!(lifetime.is_finite() && lifetime > 0.0, "an emitter's lifetime must be above 0, and is {lifetime}");
-        require!(count <= MOST_PARTICLES, "an emitter holds at most {MOST_PARTICLES} particles, not {count}");
+        require!(count <= MAX_PARTICLES, "an emitter holds at most {MAX_PARTICLES} particles, not {count}");
         Ok(())
     }
 }

@@ -16,20 +16,21 @@ use crate::{RenderLayers, Result};
 pub enum LightKind {
     /// Parallel rays. The brightest one that casts shadows is a camera's sun, and gets the cascades.
     Directional,
-    /// Shines every way.
+    /// Shines equally in all directions.
     Point,
-    /// A cone. Its angles are in radians from the axis, at most a quarter turn.
+    /// A cone. Its angles are in radians from the axis, and at most π/2.
     Spot {
-        /// Where it starts to fade.
+        /// The angle at which it starts to fade.
         inner: f32,
-        /// Where it ends.
+        /// The angle at which it has faded out.
         outer: f32,
     },
 }
 
 impl LightKind {
-    /// The scale and the offset that turn the cosine of an angle from the axis into the share of light there, before
-    /// that is clamped and squared. glTF's sample code keeps the two cosines 0.001 apart, which would dim a narrow beam.
+    /// Returns the scale and the offset of the cone's falloff, which is `saturate(cosine * scale + offset)` squared.
+    ///
+    /// glTF's sample code keeps the inner and outer cosines 0.001 apart, which would dim a narrow beam.
     pub(crate) fn cone_falloff(self) -> (f32, f32) {
         let Self::Spot { inner, outer } = self else { return (0.0, 1.0) };
         let scale = (inner.cos() - outer.cos()).max(1e-5).recip();
@@ -56,17 +57,18 @@ pub struct Light {
     pub position: Vec3,
     /// Where it shines, at any length but zero. A point light ignores this.
     pub direction: Vec3,
-    /// Linear.
+    /// Its linear colour, which multiplies the intensity.
     pub colour: Vec3,
     /// Lux for a directional light, otherwise candela.
     pub intensity: f32,
-    /// The distance at which it has faded out. Without one, it ends where the camera could no longer tell.
+    /// The distance at which it has faded out. Without one, it ends where its light becomes too dim for the camera to
+    /// show.
     pub range: Option<f32>,
     /// A disabled light gives no light and takes no shadow slot.
     pub enabled: bool,
     /// Whether it asks for a shadow slot.
     pub cast_shadows: bool,
-    /// How far a receiver is lifted off its surface, in shadow texels, beyond what the filter needs.
+    /// How far a receiver is offset along its normal, in shadow-map texels, beyond what the filter needs.
     pub shadow_bias: f32,
     /// Which cameras see it and which meshes it reaches.
     pub layers: RenderLayers,

@@ -21,11 +21,11 @@ use crate::{Aabb, RenderLayers, Result};
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mesh {
-    /// The shape.
+    /// Its vertices and triangles.
     pub geometry: Geometry,
-    /// The surface.
+    /// Its material.
     pub material: Handle<Material>,
-    /// From the geometry to the world, applied after morphing and skinning. It may mirror.
+    /// The transform to world space, applied after morphing and skinning. It may mirror.
     pub transform: Mat4,
     /// The joints that pose it. Meshes with the same skin are one character, and share one self-shadow map.
     pub skin: Option<Handle<Skin>>,
@@ -42,17 +42,15 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// A visible caster on layer 0.
+    /// Creates a visible mesh on layer 0 that casts shadows.
     pub fn new(geometry: Geometry, material: Handle<Material>, transform: Mat4) -> Self {
-        let morph_weights = Vec::new();
-        let layers = RenderLayers::default();
         Self {
             geometry,
             material,
             transform,
             skin: None,
-            morph_weights,
-            layers,
+            morph_weights: Vec::new(),
+            layers: RenderLayers::default(),
             visible: true,
             cast_shadows: true,
             _non_exhaustive: NonExhaustive,
@@ -81,9 +79,7 @@ impl Mesh {
 
 impl Checked for Mesh {
     fn check(&self, scene: &Scene, replaces: Option<Handle<Self>>) -> Result<()> {
-        let meshes = scene.meshes.len() + usize::from(replaces.is_none());
-        let most = crate::contract::MAX_MESHES as usize;
-        require!(meshes <= most, "a scene holds at most {most} meshes");
+        require_within!(scene.meshes.len() + usize::from(replaces.is_none()), MAX_MESHES, "meshes");
         scene.get(self.material)?;
         check_transform("a mesh's transform", &self.transform)?;
         let weights = &self.morph_weights;
@@ -119,7 +115,7 @@ impl Checked for Mesh {
 /// ```
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Skin {
-    /// For each joint, from the geometry's rest pose to the present one: its transform times its inverse bind matrix.
+    /// The skinning matrix of each joint: its current transform times its inverse bind matrix.
     pub joints: Vec<Mat4>,
 }
 

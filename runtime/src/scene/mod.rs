@@ -47,11 +47,11 @@ mod sealed {
     }
 
     pub trait Checked: Sized {
-        /// Whether the scene can take this, as a new object or in place of another.
+        /// Checks that the scene can accept this, either as a new object or in place of `replaces`.
         fn check(&self, scene: &Scene, replaces: Option<super::Handle<Self>>) -> Result<()>;
 
-        /// Counts this object as a user of what it refers to, or uncounts it.
-        fn link(&self, _scene: &mut Scene, _users: i32) {}
+        /// Adds `delta` to the user count of each object that this one refers to.
+        fn link(&self, _scene: &mut Scene, _delta: i32) {}
     }
 }
 
@@ -78,7 +78,7 @@ objects!(
 
 /// Everything that a picture depends on. Edit it at any time, and hand it to any number of renderers.
 ///
-/// Every edit is checked, and one that fails changes nothing. Setting an equal value is no edit.
+/// Every edit is validated, and one that fails changes nothing. Setting an equal value does not count as an edit.
 ///
 /// ```
 /// use shaderpact_runtime::glam::Vec3;
@@ -148,7 +148,7 @@ impl Scene {
         self.set(handle, object)
     }
 
-    /// Moves a mesh. The same as an [`edit`](Self::edit) of its transform, and quicker.
+    /// Moves a mesh. This is the same as an [`edit`](Self::edit) of its transform, but faster.
     pub fn set_transform(&mut self, mesh: Handle<Mesh>, transform: Mat4) -> Result<()> {
         if self.get(mesh)?.transform != transform {
             check_transform("a mesh's transform", &transform)?;
@@ -157,13 +157,13 @@ impl Scene {
         Ok(())
     }
 
-    /// Gives a mesh [a changed copy](Geometry::with_vertices) of its geometry. Other meshes that shared that keep it.
+    /// Gives a mesh [a changed copy](Geometry::with_vertices) of its geometry. Other meshes keep the old geometry.
     pub fn edit_vertices(&mut self, mesh: Handle<Mesh>, change: impl FnOnce(&mut Vertices)) -> Result<()> {
         let geometry = self.get(mesh)?.geometry.with_vertices(change)?;
         self.edit(mesh, |mesh| mesh.geometry = geometry)
     }
 
-    /// Takes an object out. A material or skin must outlast the meshes that use it.
+    /// Removes an object. A material or skin cannot be removed while meshes use it.
     pub fn remove<T: Object>(&mut self, handle: Handle<T>) -> Result<T> {
         if let meshes @ 1.. = T::table(self).users(handle) {
             return Err(Error::InUse { kind: T::KIND, meshes });
@@ -190,8 +190,8 @@ impl Scene {
         self.environment_map.as_ref()
     }
 
-    /// Lights the scene with a panorama, or with `None`, by the sky of its [`Environment`] again. A renderer filters a
-    /// map when it first meets it, so that frame takes longer.
+    /// Lights the scene with a panorama. `None` restores the sky of its [`Environment`]. A renderer prefilters a map
+    /// the first time that it draws with it, so that frame takes longer.
     pub fn set_environment_map(&mut self, map: Option<EnvironmentMap>) {
         self.environment_map = map;
     }
@@ -217,7 +217,7 @@ pub(crate) fn check_transform(what: &str, transform: &Mat4) -> Result<()> {
     Ok(())
 }
 
-/// Colours, intensities and sizes: finite, and not negative.
+/// Checks that colours, intensities or sizes are finite and not negative.
 fn check_amounts(what: &str, amounts: &[f32]) -> Result<()> {
     let good = amounts.iter().all(|amount| (0.0..f32::INFINITY).contains(amount));
     require!(good, "{what} must be finite and not negative, and is {amounts:?}");

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A number that nothing else in the process has. Later things get higher ones.
+/// Returns a number that is unique in the process, and higher than every earlier one.
 pub(crate) fn next_serial() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
@@ -13,7 +13,7 @@ pub(crate) fn next_serial() -> u64 {
 
 /// Names an object in a [`Scene`](super::Scene) and in its clones. Once the object is removed it never names another.
 ///
-/// Handles order by when their objects were added.
+/// Handles are ordered by when their objects were added.
 pub struct Handle<T> {
     serial: u64,
     slot: u32,
@@ -70,7 +70,7 @@ impl<T> fmt::Debug for Handle<T> {
     }
 }
 
-/// Written as the object's slot: among objects of one kind that were only ever added, its place in that order.
+/// A handle is serialized as its slot. If no object of its kind was ever removed, that is its index in order of adding.
 impl<T> serde::Serialize for Handle<T> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u32(self.slot)
@@ -81,7 +81,7 @@ impl<T> serde::Serialize for Handle<T> {
 struct Entry<T> {
     handle: Handle<T>,
     value: T,
-    /// Meshes that refer to this object.
+    /// The number of meshes that refer to this object.
     users: u32,
 }
 
@@ -92,21 +92,23 @@ pub(crate) struct Cursor {
     edits: usize,
 }
 
-/// The slots edited lately. It is bounded, and a reader that fell behind looks at every slot instead.
+/// The slots that were edited recently. Its length is bounded, and a reader that falls behind checks every slot
+/// instead.
 #[derive(Debug)]
 struct Journal {
     identity: u64,
-    forgotten: usize,
+    /// The number of edits that have been dropped from the front of `slots`.
+    dropped: usize,
     slots: Vec<u32>,
 }
 
 impl Default for Journal {
     fn default() -> Self {
-        Self { identity: next_serial(), forgotten: 0, slots: Vec::new() }
+        Self { identity: next_serial(), dropped: 0, slots: Vec::new() }
     }
 }
 
-/// A clone is edited apart from its original, so no cursor may carry over.
+/// A cloned scene is edited separately, so its journal gets a new identity that no existing cursor matches.
 impl Clone for Journal {
     fn clone(&self) -> Self {
         Self::default()
@@ -144,14 +146,15 @@ impl<T> Table<T> {
         self.entries.iter().flatten().map(|entry| (entry.handle, &entry.value))
     }
 
-    /// The slots that may differ from what the cursor's owner last saw in its `known` slots, ascending.
+    /// Returns the slots that may have changed since the cursor, in ascending order, and advances the cursor. `known`
+    /// is the number of slots in the reader's own copy.
     pub(crate) fn edited_since(&self, cursor: &mut Cursor, known: usize) -> Vec<u32> {
-        let Journal { identity, forgotten, ref slots } = self.journal;
-        let seen = std::mem::replace(cursor, Cursor { journal: identity, edits: forgotten + slots.len() });
-        if seen.journal != identity || seen.edits < forgotten {
+        let Journal { identity, dropped, ref slots } = self.journal;
+        let seen = std::mem::replace(cursor, Cursor { journal: identity, edits: dropped + slots.len() });
+        if seen.journal != identity || seen.edits < dropped {
             return (0..known.max(self.entries.len()) as u32).collect();
         }
-        let mut edited = slots[seen.edits - forgotten..].to_vec();
+        let mut edited = slots[seen.edits - dropped..].to_vec();
         edited.sort_unstable();
         edited.dedup();
         edited
@@ -164,14 +167,14 @@ impl<T> Table<T> {
         });
         let handle = Handle { serial: next_serial(), slot, kind: PhantomData };
         self.entries[slot as usize] = Some(Entry { handle, value, users: 0 });
-        self.note(slot);
+        self.journal_edit(slot);
         handle
     }
 
-    /// The object, to be edited.
+    /// Records an edit in the journal, and returns the object to be edited.
     pub(super) fn touch(&mut self, handle: Handle<T>) -> Option<&mut T> {
         self.get(handle)?;
-        self.note(handle.slot);
+        self.journal_edit(handle.slot);
         self.entries[handle.slot as usize].as_mut().map(|entry| &mut entry.value)
     }
 
@@ -182,7 +185,8 @@ impl<T> Table<T> {
     }
 
     pub(super) fn users(&self, handle: Handle<T>) -> u32 {
-        self.get(handle).and(self.entries.get(handle.slot as usize)).into_iter().flatten().map(|e| e.users).sum()
+        let entry = self.entries.get(handle.slot as usize).and_then(Option::as_ref);
+        entry.filter(|entry| entry.handle == handle).map_or(0, |entry| entry.users)
     }
 
     /// The handle must be live.
@@ -192,13 +196,14 @@ impl<T> Table<T> {
         }
     }
 
-    fn note(&mut self, slot: u32) {
-        // Keeping as many edits as there are slots means that falling behind never costs more than the edits did.
+    fn journal_edit(&mut self, slot: u32) {
+        // The journal keeps at least as many edits as there are slots, so a full scan never costs more than the edits
+        // did.
         let kept = self.entries.len() + 64;
         let journal = &mut self.journal;
         if journal.slots.len() >= 2 * kept {
             journal.slots.drain(..kept);
-            journal.forgotten += kept;
+            journal.dropped += kept;
         }
         journal.slots.push(slot);
     }

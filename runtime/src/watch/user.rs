@@ -9,12 +9,12 @@ use super::{Stamp, stamps};
 use crate::Renderer;
 use crate::scene::ShaderId;
 
-/// The files of each shader that a renderer has drawn with, as they were last compiled.
+/// For each shader that a renderer has drawn with, its files and their stamps when it was last compiled.
 #[derive(Debug, Default)]
 pub(super) struct UserShaders(FxHashMap<ShaderId, (Vec<PathBuf>, Vec<Stamp>)>);
 
 impl UserShaders {
-    /// Compiles each shader that is new here or has changed. Says nothing if that changes none and refuses none.
+    /// Compiles each shader that is new or has changed. Returns `None` if none was swapped in or refused.
     pub fn poll(&mut self, renderer: &mut Renderer) -> Option<Result<(), String>> {
         let outcomes: Vec<_> = renderer.user_shaders().into_iter().filter_map(|it| self.reload(it, renderer)).collect();
         let mut refusals: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.clone().err()).collect();
@@ -33,14 +33,14 @@ impl UserShaders {
         let built = shader.0.program();
         let package = Path::new(origin.package);
         let compiler = Compiler::new(package.join(origin.folder), env!("SHADERPACT_INCLUDE"));
-        // A broken file may hide some inputs, so none is forgotten.
+        // A broken file may not reveal all its inputs, so files are only ever added to the list.
         files.extend(compiler.inputs(origin.file));
         files.sort();
         files.dedup();
         *compiled = stamps(files);
         let program = compiler.recompile(origin.file, built, package);
         match program {
-            // What was saved meanwhile may not be what was checked. The next look takes it up.
+            // If a file was saved meanwhile, the result may mix two versions. The next poll compiles again.
             _ if stamps(files) != *compiled => None,
             Ok(program) if is_new && program == **built => None,
             Ok(program) => {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use shaderpact_runtime::glam::{Mat4, Vec3};
-use shaderpact_runtime::{Camera, Light, Mesh, Model, Skin};
+use shaderpact_runtime::{Camera, Light, Mesh, Model, Scene, Skin};
 
 use crate::gltf::{Gltf, SHORT, UNSIGNED_BYTE};
 use crate::{all, difference, picture, renderer};
@@ -103,4 +103,38 @@ fn a_mirrored_character_shows_the_same_side_as_a_mirrored_mesh() {
     let [character, rigid, empty] =
         [character, rigid, Gltf::new()].map(|file| picture(&mut renderer, &mut file.load()));
     assert!(difference(&character, &rigid) < 0.01 && difference(&rigid, &empty) > 0.15);
+}
+
+#[test]
+fn morph_weights_that_no_clip_animates_are_left_as_the_program_set_them() {
+    let mut file = skinned();
+    file.primitive()["targets"] = json!([{"POSITION": 0}]);
+    file.add("nodes", json!({"mesh": 0}));
+    file.animation("Bend", 1, "translation", "VEC3", &[&[0.0; 3], &[2.0, 0.0, 0.0]]);
+    file.animation("Slide", 2, "translation", "VEC3", &[&[0.0; 3], &[2.0, 0.0, 0.0]]);
+    let mut scene = Scene::new();
+    let mut copy = file.load().add_to(&mut scene, Mat4::IDENTITY).unwrap();
+    for (_, mesh) in copy.meshes() {
+        scene.edit(mesh, |mesh| mesh.morph_weights = vec![0.5]).unwrap();
+    }
+    copy.set_time(&mut scene, 0.5).unwrap();
+    copy.set_transform(&mut scene, Mat4::from_translation(Vec3::Y)).unwrap();
+    copy.select_animation(&mut scene, "Bend").unwrap();
+    let weights: Vec<_> = scene.iter::<Mesh>().map(|(_, mesh)| mesh.morph_weights.clone()).collect();
+    assert_eq!(weights, [[0.5], [0.5]]);
+}
+
+#[test]
+fn a_channel_that_is_ignored_still_counts_towards_the_length_of_its_animation() {
+    let mut file = Gltf::triangle();
+    let walk = file.animation("Walk", 0, "translation", "VEC3", &[&[0.0; 3], &[2.0, 0.0, 0.0]]);
+    let times = file.floats("SCALAR", &[0.0, 4.0]);
+    let pointer = json!({"KHR_animation_pointer": {"pointer": "/extensions/ACME_wind/speed"}});
+    let animation = &mut file.json["animations"][walk];
+    animation["samplers"].as_array_mut().unwrap().push(json!({"input": times, "output": times}));
+    let channel = json!({"sampler": 1, "target": {"path": "pointer", "extensions": pointer}});
+    animation["channels"].as_array_mut().unwrap().push(channel);
+    let mut model = file.load();
+    assert_eq!(model.animations()[0].duration, 4.0);
+    assert_eq!(transform_at(&mut model, 2.5), Mat4::from_translation(Vec3::X * 2.0));
 }

@@ -113,3 +113,13 @@ fn a_ktx2_file_of_plain_pixels_is_read_with_or_without_zstandard() {
         assert_eq!(texture(&toy_with("KHR_texture_basisu", &file).unwrap()).rgba(), [1, 2, 3, 255, 4, 5, 6, 255]);
     }
 }
+
+#[test]
+fn a_ktx2_image_without_a_height_is_refused_as_one_dimensional() {
+    const PIXEL_HEIGHT: std::ops::Range<usize> = 24..28;
+    for image in KTX2 {
+        let mut file = image.to_vec();
+        file[PIXEL_HEIGHT].fill(0);
+        assert!(toy_with("KHR_texture_basisu", &file).unwrap_err().cause.contains("one-dimensional"));
+    }
+}

@@ -39,7 +39,9 @@ fn instances_are_placed_within_their_node() {
     let places = file.floats("VEC3", &[1.0, 0.0, 0.0, 0.0, 2.0, 0.0]);
     file.json["nodes"][0]["scale"] = json!([3, 3, 3]);
     file.json["nodes"][0]["extensions"] = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}});
-    assert_eq!(origins(&file.load()), [Vec3::X * 3.0, Vec3::Y * 6.0]);
+    let model = file.load();
+    assert_eq!(origins(&model), [Vec3::X * 3.0, Vec3::Y * 6.0]);
+    assert_eq!(Vec::from_iter(model.instance().meshes().map(|(name, _)| name)), [Some("Thing"); 2]);
 }
 
 #[test]

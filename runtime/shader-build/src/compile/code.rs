@@ -9,16 +9,16 @@ use rspirv::spirv::{Op, Word};
 use super::Error;
 use crate::link;
 
-/// A type, as far as its parts go.
+/// The structure of a type.
 pub(super) enum Shape {
     Struct(Vec<Word>),
-    /// These three have the type of a part, and how many there are.
+    /// These three hold the element type and the element count.
     Array(Word, u32),
     Matrix(Word, u32),
     Vector(Word, u32),
     Pointer(Word),
-    /// A number, an image, or nothing.
-    Whole,
+    /// A type without parts: a scalar, an image or void.
+    Opaque,
 }
 
 pub(super) struct Code {
@@ -78,7 +78,7 @@ impl Code {
             Op::TypeMatrix => Shape::Matrix(id(ty, 0), ty.operands[1].unwrap_literal_bit32()),
             Op::TypeVector => Shape::Vector(id(ty, 0), ty.operands[1].unwrap_literal_bit32()),
             Op::TypePointer => Shape::Pointer(id(ty, 1)),
-            _ => Shape::Whole,
+            _ => Shape::Opaque,
         }
     }
 
@@ -94,12 +94,12 @@ impl Code {
         name.map_or("", String::as_str)
     }
 
-    /// A fault of the shader as a whole.
+    /// Makes an error about the shader as a whole.
     pub fn refuse(&self, message: impl Into<String>) -> Error {
         Error::in_file(&self.file, message)
     }
 
-    /// A fault of an instruction of this very module, with the line that it came from.
+    /// Makes an error at the source line of an instruction, which must be a reference into this module.
     pub fn refuse_at(&self, fault: &Instruction, message: impl Into<String>) -> Error {
         let before = self.module.all_inst_iter().take_while(|&instruction| !std::ptr::eq(instruction, fault));
         match before.filter(|instruction| instruction.class.opcode == Op::Line).last() {

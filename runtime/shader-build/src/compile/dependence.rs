@@ -1,4 +1,4 @@
-//! From the flow within each hook to what a shadow depends on, through the renderer's own code between the hooks.
+//! Combines the data flow within each hook, and through the renderer's code between them, into a shadow's dependencies.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -8,7 +8,7 @@ use shaderpact_contract::Type;
 use super::Error;
 use super::code::{Code, Shape};
 use super::flow::{self, Source, Sources};
-use super::resources::{Bound, Resource};
+use super::resources::{Bindings, Resource};
 use crate::{Dependence, Hook, Inputs, MaterialInput};
 
 /// Something that a hook reads.
@@ -16,19 +16,19 @@ use crate::{Dependence, Hook, Inputs, MaterialInput};
 enum Read {
     /// A member of its argument.
     Member(String),
-    /// The first byte of the block, and the one past the last.
+    /// A range of the block's bytes, as its start and its exclusive end.
     Bytes(u32, u32),
     Texture(usize),
 }
 
-/// What each result of one hook is made from.
+/// The inputs of each result of one hook.
 pub(super) struct Results {
     members: BTreeMap<String, BTreeSet<Read>>,
     discard: Option<BTreeSet<Read>>,
 }
 
 impl Results {
-    pub fn new(code: &Code, bound: &Bound) -> Result<Self, Error> {
+    pub fn new(code: &Code, bindings: &Bindings) -> Result<Self, Error> {
         let flow = flow::analyse(code)?;
         let argument = code.pointee(code.value).expect("a variable is a pointer");
         let Shape::Struct(members) = code.shape(argument) else { unreachable!("a hook takes a struct") };
@@ -37,7 +37,7 @@ impl Results {
 
         let mut leaves =
             BTreeMap::from([(code.value, names.iter().map(|&name| vec![Read::Member(name.into())]).collect())]);
-        leaves.extend(bound.iter().map(|(&variable, (resource, _))| (variable, leaves_of(resource))));
+        leaves.extend(bindings.iter().map(|(&variable, (resource, _))| (variable, leaves_of(resource))));
         let reads = |sources: &Sources| -> BTreeSet<Read> {
             sources.iter().flat_map(|Source { variable, leaf }| &leaves[&variable][leaf]).cloned().collect()
         };
@@ -49,7 +49,7 @@ impl Results {
     }
 }
 
-/// What each leaf of a resource's variable stands for.
+/// Returns the reads that each leaf of a resource's variable stands for.
 fn leaves_of(resource: &Resource) -> Vec<Vec<Read>> {
     match resource {
         Resource::Texture(index) => vec![vec![Read::Texture(*index)]],
@@ -60,7 +60,7 @@ fn leaves_of(resource: &Resource) -> Vec<Vec<Read>> {
     }
 }
 
-/// A leaf within an array has a range in each element.
+/// Returns the byte ranges of each leaf of a type. A leaf within an array has one range in each element.
 fn bytes_of_leaves(ty: &Type, at: u32) -> Vec<Vec<Range<u32>>> {
     let one = |start: u32, size: u32| Vec::from_iter(Some(start..start + size));
     match ty {
@@ -78,8 +78,8 @@ fn bytes_of_leaves(ty: &Type, at: u32) -> Vec<Vec<Range<u32>>> {
     }
 }
 
-/// What `shaders/lib/user_fragment.glsl` makes a member of `Surface` from, apart from the mesh, the view and the time:
-/// the material's share, and the members of `Vertex`.
+/// Returns what `shaders/lib/user_fragment.glsl` makes a member of `Surface` from: the material's input, and the
+/// members of `Vertex`. The mesh, the view and the time are left out.
 fn origin(member: &str) -> (Option<MaterialInput>, &'static [&'static str]) {
     match member {
         "colour" => (Some(MaterialInput::Colour), &["uv", "uv1", "colour"]),
@@ -96,7 +96,7 @@ fn origin(member: &str) -> (Option<MaterialInput>, &'static [&'static str]) {
         "uv1" => (None, &["uv1"]),
         "vertexColour" => (None, &["colour"]),
         "custom" => (None, &["custom"]),
-        // What moves a vertex is counted whatever the surface does.
+        // The inputs of a vertex's position count for the shadow anyway.
         "position" | "restPosition" | "pixel" | "frontFacing" | "inShadowView" | "time" => (None, &[]),
         _ => unreachable!("`Surface.{member}` needs a line here"),
     }

@@ -16,7 +16,7 @@ pub enum Error {
     Refused {
         /// The file at fault.
         file: PathBuf,
-        /// The line in it, counted from 1, if one is.
+        /// The line, counted from 1, if the fault is on one.
         line: Option<u32>,
         /// The cause, and what to do.
         message: String,

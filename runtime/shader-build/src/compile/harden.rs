@@ -12,14 +12,14 @@ use rspirv::spirv::{
 };
 
 use super::code::{Code, Shape, id};
-use super::resources::Bound;
+use super::resources::Bindings;
 use crate::Hook;
 
-/// The greatest floats that a signed and an unsigned integer hold.
-const GREATEST_INT: f32 = 2_147_483_520.0;
-const GREATEST_UINT: f32 = 4_294_967_040.0;
+/// The largest floats that fit in a signed and an unsigned 32-bit integer.
+const MAX_INT_FLOAT: f32 = 2_147_483_520.0;
+const MAX_UINT_FLOAT: f32 = 4_294_967_040.0;
 
-pub(super) fn harden(code: &Code, hook: Hook, bound: &Bound) -> Vec<u32> {
+pub(super) fn harden(code: &Code, hook: Hook, bound: &Bindings) -> Vec<u32> {
     let mut module = code.module.clone();
     strip(&mut module, code.value);
     rebind(&mut module, bound);
@@ -47,7 +47,7 @@ pub(super) fn harden(code: &Code, hook: Hook, bound: &Bound) -> Vec<u32> {
         .functions
         .iter_mut()
         .filter(|it| it.def_id() == Some(code.main))
-        .for_each(|main| rewriter.discard_last(main));
+        .for_each(|main| rewriter.discard_at_end(main));
     module.extensions.clear();
     module.capabilities.retain(|it| it.operands[0] != Operand::Capability(Capability::DemoteToHelperInvocation));
     let queries = Instruction::new(Op::Capability, None, None, vec![Operand::Capability(Capability::ImageQuery)]);
@@ -70,7 +70,7 @@ fn strip(module: &mut Module, value: Word) {
     }
 }
 
-fn rebind(module: &mut Module, bound: &Bound) {
+fn rebind(module: &mut Module, bound: &Bindings) {
     for note in &mut module.annotations {
         if let [Operand::IdRef(variable), Operand::Decoration(kind), Operand::LiteralBit32(number)] =
             &mut note.operands[..]
@@ -90,7 +90,7 @@ struct Rewriter<'a> {
     glsl: Word,
     next_id: Word,
     globals: Vec<Instruction>,
-    /// The types and constants among those, without their ids.
+    /// The id of each type and constant in `globals`, keyed by its instruction without a result id.
     known: HashMap<Instruction, Word>,
     /// The block that is being written.
     body: Vec<Instruction>,
@@ -110,7 +110,7 @@ impl Rewriter<'_> {
         self.globals.push(global);
     }
 
-    /// Changes an instruction, after writing what it then needs.
+    /// Rewrites an instruction in place, after emitting any instructions that it now depends on.
     fn rewrite(&mut self, instruction: &mut Instruction) {
         let change_to = |instruction: &mut Instruction, op| {
             let operands = std::mem::take(&mut instruction.operands);
@@ -138,8 +138,8 @@ impl Rewriter<'_> {
                 let mask = self.constant(ty, u32::BITS - 1);
                 instruction.operands[1] = Operand::IdRef(self.emit(Op::BitwiseAnd, ty, &[id(instruction, 1), mask]));
             }
-            Op::ConvertFToS => self.clamp_float(instruction, [i32::MIN as f32, GREATEST_INT]),
-            Op::ConvertFToU => self.clamp_float(instruction, [0.0, GREATEST_UINT]),
+            Op::ConvertFToS => self.clamp_float(instruction, [i32::MIN as f32, MAX_INT_FLOAT]),
+            Op::ConvertFToU => self.clamp_float(instruction, [0.0, MAX_UINT_FLOAT]),
             Op::ImageQuerySizeLod => _ = self.clamp_level(instruction, 1),
             Op::ImageFetch => self.clamp_fetch(instruction),
             Op::ImageSampleImplicitLod if self.hook != Hook::Surface => {
@@ -149,8 +149,8 @@ impl Rewriter<'_> {
                 change_to(instruction, Op::ImageSampleExplicitLod);
             }
             Op::DemoteToHelperInvocation => {
-                let truth = self.global(Op::TypeBool, None, Vec::new());
-                let operands = [self.discarded(truth), self.global(Op::ConstantTrue, Some(truth), Vec::new())];
+                let bool_type = self.global(Op::TypeBool, None, Vec::new());
+                let operands = [self.discarded(bool_type), self.global(Op::ConstantTrue, Some(bool_type), Vec::new())];
                 instruction.operands = operands.map(Operand::IdRef).into();
                 change_to(instruction, Op::Store);
             }
@@ -160,31 +160,31 @@ impl Rewriter<'_> {
         }
     }
 
-    fn discarded(&mut self, truth: Word) -> Word {
+    fn discarded(&mut self, bool_type: Word) -> Word {
         if let Some(variable) = self.discarded {
             return variable;
         }
         let private = Operand::StorageClass(StorageClass::Private);
-        let pointer = self.global(Op::TypePointer, None, vec![private.clone(), Operand::IdRef(truth)]);
-        let no = self.global(Op::ConstantFalse, Some(truth), Vec::new());
+        let pointer = self.global(Op::TypePointer, None, vec![private.clone(), Operand::IdRef(bool_type)]);
+        let false_value = self.global(Op::ConstantFalse, Some(bool_type), Vec::new());
         let variable = self.new_id();
         self.globals.push(Instruction::new(
             Op::Variable,
             Some(pointer),
             Some(variable),
-            vec![private, Operand::IdRef(no)],
+            vec![private, Operand::IdRef(false_value)],
         ));
         *self.discarded.insert(variable)
     }
 
-    /// A pixel that was discarded runs on to the end of `main`, so that its neighbours keep their derivatives. That is
-    /// what glslang asks for, and this way it takes no feature of the device.
-    fn discard_last(&mut self, main: &mut Function) {
+    /// Moves the discard to the end of `main`, so that a discarded fragment's neighbours keep their derivatives. That
+    /// gives the demotion that glslang asks for, without needing the device feature.
+    fn discard_at_end(&mut self, main: &mut Function) {
         let Some(discarded) = self.discarded else { return };
         let kill = self.new_id();
         let merge = self.new_id();
-        let truth = self.global(Op::TypeBool, None, Vec::new());
-        let condition = self.emit(Op::Load, truth, &[discarded]);
+        let bool_type = self.global(Op::TypeBool, None, Vec::new());
+        let condition = self.emit(Op::Load, bool_type, &[discarded]);
         let plain = |op, operands| Instruction::new(op, None, None, operands);
         let choice = Operand::SelectionControl(SelectionControl::NONE);
         self.body.push(plain(Op::SelectionMerge, vec![Operand::IdRef(merge), choice]));
@@ -207,7 +207,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Returns the type of the part. A negative index counts as a large one.
+    /// Clamps an index into a composite, and returns the type of the element. A negative index counts as a large one.
     fn clamp_index(&mut self, whole: Word, index: &mut Operand) -> Word {
         let given = index.unwrap_id_ref();
         let constant = self.code.constant(index.unwrap_id_ref());
@@ -221,7 +221,7 @@ impl Rewriter<'_> {
                 }
                 part
             }
-            Shape::Pointer(_) | Shape::Whole => unreachable!("the subset has no other type with parts"),
+            Shape::Pointer(_) | Shape::Opaque => unreachable!("the subset has no other type with parts"),
         }
     }
 
@@ -231,11 +231,11 @@ impl Rewriter<'_> {
         let divisor = id(division, 1);
         let mut unusable = self.equals(divisor, 0);
         let ty = self.code.type_of(divisor);
-        let truth = self.truth_of(ty);
+        let bool_type = self.bool_type_like(ty);
         if is_signed {
             let both = [self.equals(dividend, i32::MIN.cast_unsigned()), self.equals(divisor, u32::MAX)];
-            let overflows = self.emit(Op::LogicalAnd, truth, &both);
-            unusable = self.emit(Op::LogicalOr, truth, &[unusable, overflows]);
+            let overflows = self.emit(Op::LogicalAnd, bool_type, &both);
+            unusable = self.emit(Op::LogicalOr, bool_type, &[unusable, overflows]);
         }
         let one = self.constant(ty, 1);
         division.operands[1] = Operand::IdRef(self.emit(Op::Select, ty, &[unusable, one, divisor]));
@@ -264,7 +264,7 @@ impl Rewriter<'_> {
         fetch.operands[1] = Operand::IdRef(self.clamp_below(id(fetch, 1), size));
     }
 
-    /// From zero to one less than `count`.
+    /// Clamps a value to the range from zero to `count - 1`.
     fn clamp_below(&mut self, value: Word, count: Word) -> Word {
         let ty = self.code.type_of(value);
         let [zero, one] = [0, 1].map(|bits| self.constant(ty, bits));
@@ -274,19 +274,19 @@ impl Rewriter<'_> {
 
     fn equals(&mut self, value: Word, bits: u32) -> Word {
         let ty = self.code.type_of(value);
-        let truth = self.truth_of(ty);
+        let bool_type = self.bool_type_like(ty);
         let constant = self.constant(ty, bits);
-        self.emit(Op::IEqual, truth, &[value, constant])
+        self.emit(Op::IEqual, bool_type, &[value, constant])
     }
 
-    /// The type of booleans with as many components.
-    fn truth_of(&mut self, ty: Word) -> Word {
+    /// Returns the boolean type with as many components as `ty`.
+    fn bool_type_like(&mut self, ty: Word) -> Word {
         let scalar = self.global(Op::TypeBool, None, Vec::new());
         let Shape::Vector(_, count) = self.code.shape(ty) else { return scalar };
         self.global(Op::TypeVector, None, vec![Operand::IdRef(scalar), Operand::LiteralBit32(count)])
     }
 
-    /// A scalar, or a vector of equal components.
+    /// Returns a scalar constant, or a vector constant with equal components.
     fn constant(&mut self, ty: Word, bits: u32) -> Word {
         let declared = self.globals.iter().find(|global| global.result_id == Some(ty));
         match declared.map(|ty| (ty.class.opcode, ty.operands.clone())) {
@@ -302,7 +302,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A type or a constant, which is declared if the module lacks it.
+    /// Returns the id of a type or a constant, declaring it if the module lacks it.
     fn global(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
         let wanted = Instruction::new(op, ty, None, operands);
         if let Some(&id) = self.known.get(&wanted) {

@@ -1,4 +1,4 @@
-//! From a folder of GLSL files to [`Program`]s.
+//! Compiles a folder of GLSL files to [`Program`]s.
 
 mod code;
 mod dependence;
@@ -46,8 +46,8 @@ impl Hook {
         if self == Self::Pass { "shaderpact/pass.glsl" } else { "shaderpact/surface.glsl" }
     }
 
-    /// A shader that does nothing but call the function. The user's text comes last, so that its macros change none of
-    /// this. Every hook is compiled for the fragment stage, so that one file can hold both of a surface's.
+    /// Returns a shader that only calls the function. The user's text comes last, so that its macros cannot change this
+    /// code. Every hook is compiled for the fragment stage, so that one file can hold both `displace` and `surface`.
     fn caller(self, file: &str) -> String {
         let header = self.header();
         let function = self.function();
@@ -77,7 +77,7 @@ impl Compiler {
         let path = self.folder.join(file);
         let hooks = self.scan(file).hooks()?;
         let header = self.headers.join(hooks[0].header());
-        let modules = self.guard(file, &hooks, &header)?;
+        let modules = self.compile_guarded(file, &hooks, &header)?;
 
         let load = |files: &[&Path]| Contract::load(files, &self.options()).0;
         let contract = load(&[&header, &path]);
@@ -87,11 +87,11 @@ impl Compiler {
         for (&hook, words) in hooks.iter().zip(modules) {
             let code = Code::read(&words, &path)?;
             subset::check(&code, hook)?;
-            let bound = resources.bind(&code, words)?;
+            let bindings = resources.bind(&code, words)?;
             if hook != Hook::Pass {
-                results.insert(hook, dependence::Results::new(&code, &bound)?);
+                results.insert(hook, dependence::Results::new(&code, &bindings)?);
             }
-            compiled.insert(hook, harden::harden(&code, hook, &bound));
+            compiled.insert(hook, harden::harden(&code, hook, &bindings));
         }
         let constants = contract.constants.iter().map(|constant| (constant.name.clone(), constant.value.to_glsl()));
         Ok(Program {
@@ -103,8 +103,8 @@ impl Compiler {
         })
     }
 
-    /// The module of each hook, once the guard has passed it. The user's file is the contract, as it is for `limits!`.
-    fn guard(&self, file: &str, hooks: &[Hook], header: &Path) -> Result<Vec<Vec<u32>>, Error> {
+    /// Compiles each hook and checks it with the guard. The user's file is the contract, as it is for `limits!`.
+    fn compile_guarded(&self, file: &str, hooks: &[Hook], header: &Path) -> Result<Vec<Vec<u32>>, Error> {
         let scratch = tempfile::tempdir().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
         let name = |hook: &Hook| format!("calls-{}.frag", hook.function());
         for hook in hooks {

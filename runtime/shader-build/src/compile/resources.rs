@@ -20,15 +20,15 @@ pub(super) enum Resource {
     Texture(usize),
 }
 
-/// The user's variables of one module, each with its place in the renderer's set.
-pub(super) type Bound = HashMap<Word, (Resource, Slot)>;
+/// The user's variables in one module, each with its resource and its slot in the renderer's set.
+pub(super) type Bindings = HashMap<Word, (Resource, Slot)>;
 
 /// What the user declares, as `limits!` reads it.
 pub(super) struct Resources {
     block: Option<Block>,
-    /// By name, so that their order in the file does not matter.
+    /// The textures, sorted by name so that their order in the file does not matter.
     textures: Vec<Descriptor>,
-    /// The slots of the header's own.
+    /// The slots that the renderer's header declares.
     reserved: BTreeSet<Slot>,
     set: u32,
     block_binding: u32,
@@ -64,8 +64,11 @@ impl Resources {
             header.blocks.iter().flat_map(Block::slot).chain(header.descriptors.iter().map(|it| it.slot)).collect();
         let mut taken = reserved.clone();
         taken.extend(block.iter().flat_map(Block::slot));
-        if let Some(twice) = textures.iter().find(|texture| !taken.insert(texture.slot)) {
-            return Err(Error::at(&twice.location, format!("`{}` shares {} with another", twice.name, twice.slot)));
+        if let Some(duplicate) = textures.iter().find(|texture| !taken.insert(texture.slot)) {
+            return Err(Error::at(
+                &duplicate.location,
+                format!("`{}` shares {} with another", duplicate.name, duplicate.slot),
+            ));
         }
         Ok(Self {
             block,
@@ -91,13 +94,14 @@ impl Resources {
         }
     }
 
-    /// Accounts for every descriptor of a module. What the compiler saw decides, and not what the text seemed to say.
-    pub fn bind(&self, code: &Code, words: Vec<u32>) -> Result<Bound, Error> {
+    /// Assigns a slot to every descriptor of a module. It works from the compiled module, and refuses a descriptor that
+    /// the contract reader did not see in the source.
+    pub fn bind(&self, code: &Code, words: Vec<u32>) -> Result<Bindings, Error> {
         let module = Module::from_words(words).map_err(|cause| code.refuse(cause.to_string()))?;
         let variables: HashMap<Slot, Word> =
             code.variables().flat_map(|it| it.result_id).filter_map(|id| Some((slot_of(code, id)?, id))).collect();
         let mut seen = BTreeSet::new();
-        let mut bound = Bound::new();
+        let mut bound = Bindings::new();
         for descriptor in module.descriptors() {
             let Descriptor { name, slot, .. } = descriptor;
             if !seen.insert(slot) {
@@ -130,7 +134,7 @@ impl Resources {
     }
 }
 
-fn check_block(block: &Block, most_bytes: u32) -> Result<(), Error> {
+fn check_block(block: &Block, max_bytes: u32) -> Result<(), Error> {
     let Block { name, kind, size, .. } = block;
     let fault = if *kind != BlockKind::Uniform {
         format!("`{name}` is a {kind} block; a user's shader has one uniform block and its textures")
@@ -140,8 +144,8 @@ fn check_block(block: &Block, most_bytes: u32) -> Result<(), Error> {
         format!("`{name}` is an array of blocks; put the array inside one block")
     } else if block.runtime_array().is_some() {
         format!("`{name}` ends in an array without a length")
-    } else if *size > most_bytes {
-        format!("`{name}` has {size} bytes, and the limit is {most_bytes}")
+    } else if *size > max_bytes {
+        format!("`{name}` has {size} bytes, and the limit is {max_bytes}")
     } else {
         return Ok(());
     };

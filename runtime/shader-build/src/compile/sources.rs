@@ -16,19 +16,19 @@ pub(super) struct Scan {
 }
 
 impl Compiler {
-    /// The path within the folder of each `.glsl` file that defines a hook, in order.
+    /// Returns the sorted paths, within the folder, of the `.glsl` files that define a hook.
     pub fn shaders(&self) -> Result<Vec<String>, Error> {
         let scans: Vec<_> = self.files()?.into_iter().map(|file| (self.scan(&file), file)).collect();
         let included: BTreeSet<_> =
             scans.iter().flat_map(|(scan, _)| scan.files().skip(1)).flat_map(Path::canonicalize).collect();
         let mut shaders = Vec::new();
         for (scan, file) in scans {
-            // A misspelt function must not make a shader vanish in silence.
-            let is_meant = || {
+            // A file that looks like a shader is listed even without a hook, so that a misspelt function is reported.
+            let looks_like_shader = || {
                 let is_header = scan.path.canonicalize().is_ok_and(|path| included.contains(&path));
-                !is_header && (scan.fault().is_some() || scan.files().any(|file| file.starts_with(&self.headers)))
+                !is_header && (scan.error().is_some() || scan.files().any(|file| file.starts_with(&self.headers)))
             };
-            if !scan.defined().is_empty() || is_meant() {
+            if !scan.defined().is_empty() || looks_like_shader() {
                 shaders.push(file);
             }
         }
@@ -76,11 +76,11 @@ impl Compiler {
 }
 
 impl Scan {
-    /// The hooks that a shader defines: at least one, and of one kind.
+    /// Returns the hooks that a shader defines. There must be at least one, and a pass cannot also be a surface.
     pub fn hooks(&self) -> Result<Vec<Hook>, Error> {
         let hooks = self.defined();
-        if let Some(fault) = self.fault() {
-            return Err(fault);
+        if let Some(error) = self.error() {
+            return Err(error);
         }
         let refuse = |message| Err(Error::in_file(&self.path, message));
         match hooks[..] {
@@ -96,13 +96,14 @@ impl Scan {
         self.text.sources.iter().map(|source| source.path())
     }
 
-    fn fault(&self) -> Option<Error> {
+    fn error(&self) -> Option<Error> {
         let text = &self.text;
-        if let Some(fault) = text.diagnostics.iter().find(|diagnostic| diagnostic.kind != DiagnosticKind::Undefined) {
-            let in_file = || Error::in_file(&fault.file, &fault.message);
-            return Some(fault.location.as_ref().map_or_else(in_file, |place| Error::at(place, &fault.message)));
+        if let Some(error) = text.diagnostics.iter().find(|diagnostic| diagnostic.kind != DiagnosticKind::Undefined) {
+            let in_file = || Error::in_file(&error.file, &error.message);
+            return Some(error.location.as_ref().map_or_else(in_file, |place| Error::at(place, &error.message)));
         }
-        // These let a shader write any SPIR-V, valid or not, and `#extension all` would leave no trace of them.
+        // These qualifiers let a shader write arbitrary SPIR-V. They are found as tokens, since a shader that enables
+        // them with `#extension all` leaves no trace of the extension in its module.
         let raw = text.tokens.iter().find(|token| text.text(token).starts_with("spirv_"))?;
         Some(Error::at(&text.location(raw.site), "a user's shader cannot use GL_EXT_spirv_intrinsics"))
     }

@@ -1,4 +1,4 @@
-//! Holds a hook to plain computation on its argument, its block and its textures.
+//! Restricts a hook to plain computation on its argument, its block and its textures.
 //!
 //! All that is not listed here is refused. Hardening and the analysis rely on that.
 
@@ -11,11 +11,11 @@ use super::Error;
 use super::code::{Code, Shape, id, ids};
 use crate::Hook;
 
-/// Limits on a hook with every call inlined, as drivers do. Its variables go on the stack of a CPU device.
+/// Limits on a hook with every call inlined, as drivers compile it. A CPU device keeps its variables on the stack.
 const MAX_INSTRUCTIONS: u64 = 200_000;
 const MAX_VARIABLE_BYTES: u64 = 128 << 10;
 const MAX_CALL_DEPTH: usize = 64;
-/// In one function. The analysis of its branches takes the square of this.
+/// The most basic blocks in one function. The analysis of control dependence is quadratic in this.
 const MAX_BLOCKS: u64 = 4096;
 
 const CAPABILITIES: [Capability; 4] =
@@ -83,9 +83,9 @@ fn is_shadow_sampler(code: &Code, variable: &Instruction) -> bool {
     image.is_some_and(|image| image.operands[2] != Operand::LiteralBit32(0))
 }
 
-/// What is wrong with an instruction of a function's body.
+/// Returns why an instruction of a function's body is not allowed, if it is not.
 fn fault(code: &Code, instruction: &Instruction, hook: Hook) -> Option<String> {
-    let for_surfaces = |what: &str| {
+    let surface_only = |what: &str| {
         (hook != Hook::Surface).then(|| format!("`{}` cannot {what}; only `surface` can", hook.function()))
     };
     let image_operands = instruction.operands.iter().find_map(|operand| match operand {
@@ -96,17 +96,17 @@ fn fault(code: &Code, instruction: &Instruction, hook: Hook) -> Option<String> {
         Op::Load | Op::Store | Op::AccessChain | Op::FunctionCall => None,
         Op::Line | Op::NoLine | Op::SelectionMerge | Op::LoopMerge => None,
         Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue | Op::Unreachable => None,
-        Op::DemoteToHelperInvocation | Op::TerminateInvocation => for_surfaces("discard"),
-        // Hardening has this read the full image where there are no derivatives, as GLSL does.
+        Op::DemoteToHelperInvocation | Op::TerminateInvocation => surface_only("discard"),
+        // Where there are no derivatives, hardening makes this read level 0, as GLSL does.
         Op::ImageSampleImplicitLod if image_operands.is_none() => None,
         Op::ImageSampleImplicitLod | Op::ImageSampleProjImplicitLod | Op::ImageQueryLod => {
-            for_surfaces("have a texture's level chosen for it")
+            surface_only("have a texture's level chosen for it")
         }
-        op if (Op::DPdx..=Op::FwidthCoarse).contains(&op) => for_surfaces("take derivatives"),
+        op if (Op::DPdx..=Op::FwidthCoarse).contains(&op) => surface_only("take derivatives"),
         Op::ImageFetch | Op::ImageGather if image_operands.is_some_and(|given| given != ImageOperands::LOD) => {
             Some("a fetch or a gather cannot have an offset; add it to the coordinates".into())
         }
-        // Barriers, atomics and the like: whatever else has an effect has no result, or takes a pointer.
+        // Every other instruction with a side effect, such as a barrier or an atomic, has no result or takes a pointer.
         _ if instruction.result_id.is_none() || ids(instruction).any(|operand| code.pointee(operand).is_some()) => {
             Some(format!("a user's shader cannot use Op{}", instruction.class.opname))
         }
@@ -123,13 +123,13 @@ struct Size {
 
 struct Sizes<'a> {
     code: &'a Code,
-    /// In bytes.
+    /// The size of each type, in bytes.
     types: HashMap<Word, u64>,
     functions: HashMap<Word, Size>,
 }
 
 impl Sizes<'_> {
-    /// Types are declared after their parts.
+    /// Records a type's size. SPIR-V declares a type after its parts, so theirs are already known.
     fn add_type(&mut self, global: &Instruction) -> Result<(), Error> {
         let Some(ty) = global.result_id.filter(|_| global.class.opcode.is_type()) else { return Ok(()) };
         let bytes = match self.code.shape(ty) {
@@ -137,7 +137,7 @@ impl Sizes<'_> {
             Shape::Array(part, count) | Shape::Matrix(part, count) | Shape::Vector(part, count) => {
                 self.types[&part] * u64::from(count)
             }
-            Shape::Pointer(_) | Shape::Whole => 4,
+            Shape::Pointer(_) | Shape::Opaque => 4,
         };
         self.types.insert(ty, bytes);
         self.within(bytes, MAX_VARIABLE_BYTES, "bytes in one array or struct")

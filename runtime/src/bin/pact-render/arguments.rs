@@ -6,7 +6,7 @@ use clap::{Parser, ValueHint};
 use shaderpact_runtime::glam::Vec3;
 use shaderpact_runtime::{Builtin, DebugView, Options, PresentMode, Settings, ShadowFilter};
 
-const LONGEST_SIDE: u32 = 16_384;
+const MAX_SIDE: u32 = 16_384;
 
 /// Draws a glTF file or a built-in scene through Vulkan, to a PNG or OpenEXR file or in a window.
 #[derive(Debug, Parser)]
@@ -39,7 +39,7 @@ pub struct Arguments {
     /// Look through this camera, by name or index [default: the first]
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
-    /// Play this animation alone, by name or index [default: all that do not fight an earlier one]
+    /// Play this animation alone, by name or index [default: all that do not conflict with an earlier one]
     #[arg(long, value_name = "NAME")]
     pub animation: Option<String>,
     /// Show this material variant, by name or index [default: the file's own materials]
@@ -106,7 +106,7 @@ pub struct Arguments {
     #[arg(long, help_heading = "Picture")]
     no_aa: bool,
 
-    /// Show one of the renderer's inner values
+    /// Show one of the renderer's intermediate results
     #[arg(long, value_name = "VIEW", help_heading = "Diagnosis")]
     debug_view: Option<DebugView>,
     /// Redraw every shadow view in every frame; the picture is the same
@@ -115,7 +115,7 @@ pub struct Arguments {
     /// Draw what is hidden behind other meshes too; the picture is the same
     #[arg(long, help_heading = "Diagnosis")]
     no_occlusion_culling: bool,
-    /// Fail if the Vulkan validation layer is missing or says anything
+    /// Fail if the Vulkan validation layer is missing or reports anything
     #[arg(long, help_heading = "Diagnosis")]
     validate: bool,
     /// Write each frame's times and shadow counters
@@ -184,9 +184,9 @@ Exit status: 0 if it drew, 2 if the arguments or the scene were refused, 1 if dr
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected a width and a height from 1 to {LONGEST_SIDE}, such as 1920x1080"))
+    sides.ok_or_else(|| format!("expected a width and a height from 1 to {MAX_SIDE}, such as 1920x1080"))
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

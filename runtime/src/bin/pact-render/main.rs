@@ -23,14 +23,14 @@ fn main() -> ExitCode {
     match run(&Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure { message, status }) => {
-            say(format_args!("error: {message}"));
+            print_message(format_args!("error: {message}"));
             ExitCode::from(status)
         }
     }
 }
 
-/// A closed standard error is no reason to stop.
-fn say(message: impl std::fmt::Display) {
+/// Prints a line to standard error. If that is closed, the run goes on.
+fn print_message(message: impl std::fmt::Display) {
     writeln!(io::stderr(), "{message}").ok();
 }
 
@@ -51,8 +51,8 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 fn start_logging() {
     let asked = std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty());
-    let parsed =
-        asked.and_then(|filter| filter.parse().inspect_err(|error| say(format_args!("RUST_LOG: {error}"))).ok());
+    let parsed = asked
+        .and_then(|filter| filter.parse().inspect_err(|error| print_message(format_args!("RUST_LOG: {error}"))).ok());
     let filter = parsed.unwrap_or_else(|| Targets::new().with_target("shaderpact_runtime", LevelFilter::WARN));
     tracing_subscriber::registry().with(tracing_subscriber::fmt::layer().with_writer(io::stderr)).with(filter).init();
 }
@@ -61,7 +61,7 @@ fn draw_offscreen(arguments: &Arguments, mut outputs: Outputs) -> Result<(), Fai
     let (model, renderer) = thread::scope(|scope| {
         let model = scope.spawn(|| scene::load(arguments));
         let renderer = Renderer::new(arguments.options());
-        (joined(model), renderer)
+        (join(model), renderer)
     });
     let mut model = model?;
     let mut renderer = renderer?;
@@ -69,11 +69,11 @@ fn draw_offscreen(arguments: &Arguments, mut outputs: Outputs) -> Result<(), Fai
 
     let frames = arguments.frames.unwrap_or(1);
     let style = ProgressStyle::with_template("frame {pos}/{len} {wide_bar} {eta} left").map_err(Failure::failed)?;
-    // The log has a line for each frame, which would tear the bar.
+    // The debug log prints a line for each frame, which would break up the bar.
     let quiet = frames == 1 || tracing::enabled!(target: "shaderpact_runtime", tracing::Level::DEBUG);
     let progress = if quiet { ProgressBar::hidden() } else { ProgressBar::new(frames).with_style(style) };
     for frame in 0..frames {
-        model.set_time(arguments.time_of(frame)).map_err(scene::blame(arguments))?;
+        model.set_time(arguments.time_of(frame)).map_err(scene::scene_failure(arguments))?;
         renderer.render(model.scene())?;
         outputs.record(renderer.take_stats());
         progress.inc(1);
@@ -85,15 +85,15 @@ fn draw_offscreen(arguments: &Arguments, mut outputs: Outputs) -> Result<(), Fai
     outputs.save(renderer)?;
     match &arguments.out {
         None if arguments.stats.is_none() && arguments.depth.is_none() => {
-            say(format_args!("{summary}; to see it, add --out FILE.png or --window"))
+            print_message(format_args!("{summary}; to see it, add --out FILE.png or --window"))
         }
-        Some(out) if io::stderr().is_terminal() => say(format_args!("{summary}: {}", out.display())),
+        Some(out) if io::stderr().is_terminal() => print_message(format_args!("{summary}: {}", out.display())),
         _ => {}
     }
     Ok(())
 }
 
-/// A thread's result, or its panic.
-fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
+/// Returns a thread's result, or resumes its panic.
+fn join<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

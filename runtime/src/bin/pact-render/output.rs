@@ -1,4 +1,4 @@
-//! The picture, its depths and the statistics. An existing file is replaced only when the whole run has succeeded.
+//! Saves the picture, its depths and the statistics. An existing file is replaced only if the whole run succeeds.
 
 use std::fs;
 use std::io::Cursor;
@@ -29,7 +29,7 @@ struct Statistics<'a> {
 }
 
 impl Outputs {
-    /// Finds out now, and not after a long run, that a file cannot be written.
+    /// Opens the outputs at the start, so that an unwritable path is reported before a long run and not after it.
     pub fn new(arguments: &Arguments) -> Result<Self, Failure> {
         let target =
             |path: &PathBuf| OutputFile::replace(path).map_err(|error| Failure::refused(cannot_write(path, error)));
@@ -68,12 +68,12 @@ impl Outputs {
         Ok(())
     }
 
-    /// Whether a frame is saved.
+    /// Whether any image is to be saved.
     pub fn has_images(&self) -> bool {
         self.picture.is_some() || self.depth.is_some()
     }
 
-    /// Closes the renderer first, for what validation says then fails the run too.
+    /// Saves the outputs. The renderer is closed first, so that validation errors at teardown also fail the run.
     pub fn save(self, mut renderer: Renderer) -> Result<(), Failure> {
         let mut images: Vec<DynamicImage> = Vec::new();
         if self.picture.is_some() {
@@ -81,13 +81,13 @@ impl Outputs {
         }
         if self.depth.is_some() {
             let depths = renderer.read_depth()?;
-            images
-                .push(Rgb32FImage::from_fn(depths.width(), depths.height(), |x, y| Rgb([depths[(x, y)][0]; 3])).into());
+            let grey = Rgb32FImage::from_fn(depths.width(), depths.height(), |x, y| Rgb([depths[(x, y)][0]; 3]));
+            images.push(grey.into());
         }
         let device = renderer.device_name().to_owned();
         let (closed, encoded) = std::thread::scope(|scope| {
             let encoded = scope.spawn(|| images.into_iter().map(encode).collect::<Result<Vec<_>, _>>());
-            (renderer.close(), crate::joined(encoded))
+            (renderer.close(), crate::join(encoded))
         });
         closed?;
         let json =
@@ -104,7 +104,7 @@ fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> String {
     format!("cannot write {}: {cause}", path.display())
 }
 
-/// Bytes as PNG, and floats as OpenEXR.
+/// Encodes an 8-bit image as PNG, and a float image as OpenEXR.
 fn encode(image: DynamicImage) -> Result<Vec<u8>, Failure> {
     let mut file = Cursor::new(Vec::new());
     let written = match image {

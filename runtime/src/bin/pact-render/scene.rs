@@ -14,8 +14,8 @@ pub fn title(arguments: &Arguments) -> String {
     arguments.scene.as_deref().unwrap_or(Path::new(Builtin::default().name())).display().to_string()
 }
 
-/// For an error that the scene's content caused.
-pub fn blame(arguments: &Arguments) -> impl Fn(shaderpact_runtime::Error) -> Failure {
+/// Returns a function that reports an error as the scene's fault, with the scene's title.
+pub fn scene_failure(arguments: &Arguments) -> impl Fn(shaderpact_runtime::Error) -> Failure {
     move |error| Failure::refused(format!("{}: {error}", title(arguments)))
 }
 
@@ -26,11 +26,14 @@ pub fn load(arguments: &Arguments) -> Result<Model, Failure> {
     }
     let mut model = open(arguments)?;
     if let Some(path) = &arguments.environment {
-        model.light_with(EnvironmentMap::load(path).map_err(Failure::refused)?).map_err(blame(arguments))?;
+        model.light_with(EnvironmentMap::load(path).map_err(Failure::refused)?).map_err(scene_failure(arguments))?;
     }
-    arrange(&mut model, arguments).map_err(blame(arguments))?;
+    apply_arguments(&mut model, arguments).map_err(scene_failure(arguments))?;
     spinner.finish_and_clear();
-    model.warnings().iter().for_each(|warning| crate::say(format_args!("warning: {}: {warning}", title(arguments))));
+    model
+        .warnings()
+        .iter()
+        .for_each(|warning| crate::print_message(format_args!("warning: {}: {warning}", title(arguments))));
     Ok(model)
 }
 
@@ -50,7 +53,7 @@ fn open(arguments: &Arguments) -> Result<Model, Failure> {
     }
 }
 
-fn arrange(model: &mut Model, arguments: &Arguments) -> shaderpact_runtime::Result<()> {
+fn apply_arguments(model: &mut Model, arguments: &Arguments) -> shaderpact_runtime::Result<()> {
     arguments.camera.iter().try_for_each(|name| model.select_camera(name))?;
     place_camera(model, arguments)?;
     arguments.animation.iter().try_for_each(|name| model.select_animation(name))?;

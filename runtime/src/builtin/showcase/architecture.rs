@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use glam::{Affine2, Mat4, Vec2, Vec3};
 
 use super::{outline, textures};
-use crate::builtin::set::{Set, WORLD, at};
+use crate::builtin::builder::{ROOT, SceneBuilder, at};
 use crate::model::clip::Property;
 use crate::shapes::{self, grid, merged};
 use crate::{AlphaMode, Geometry, GeometryData, Material, MorphTarget, Result, Texture, TextureRef};
@@ -15,25 +15,27 @@ const CORNER: Vec3 = Vec3::new(-6.0, 0.0, -6.0);
 const BAY: f32 = 2.6;
 const BAYS: u32 = 7;
 const ARCH_RADIUS: f32 = 1.02;
-/// The heights of the columns and of the wall that they carry, and half that wall's thickness.
+/// The height of the columns, where the arches spring.
 const SPRING: f32 = 2.5;
+/// The height of the wall that they carry.
 const TOP: f32 = 4.0;
+/// Half the thickness of that wall.
 const DEPTH: f32 = 0.26;
 
-fn surfaced([colour, normals]: [Texture; 2], repeats: f32, roughness: f32) -> Material {
+fn tiled_material([colour, normals]: [Texture; 2], repeats: f32, roughness: f32) -> Material {
     let tiled =
         |texture: Texture| Some(TextureRef { transform: Affine2::from_scale(Vec2::splat(repeats)), ..texture.into() });
     Material { base_colour_texture: tiled(colour), normal_texture: tiled(normals), roughness, ..Material::default() }
 }
 
-pub fn build(set: &mut Set, marble: usize, brass: usize) -> Result<()> {
-    let paving = set.material(surfaced(textures::paving()?, 10.0, 0.5));
-    set.shape(WORLD, shapes::plane(Vec2::splat(24.0)), paving, at(CORNER.x + 11.6, 0.0, CORNER.z + 11.6))?;
+pub fn build(builder: &mut SceneBuilder, marble: usize, brass: usize) -> Result<()> {
+    let paving = builder.material(tiled_material(textures::paving()?, 10.0, 0.5));
+    builder.shape(ROOT, shapes::plane(Vec2::splat(24.0)), paving, at(CORNER.x + 11.6, 0.0, CORNER.z + 11.6))?;
 
-    let masonry = set.material(surfaced(textures::masonry()?, 1.0, 0.9));
-    let roof = set.paint([0.42, 0.15, 0.08], 0.7);
+    let masonry = builder.material(tiled_material(textures::masonry()?, 1.0, 0.9));
+    let roof = builder.dielectric([0.42, 0.15, 0.08], 0.7);
     let cloth = Material { alpha: AlphaMode::Mask(0.5), double_sided: true, roughness: 0.9, ..Material::default() };
-    let cloth = set.material(Material { base_colour_texture: Some(textures::banner()?.into()), ..cloth });
+    let cloth = builder.material(Material { base_colour_texture: Some(textures::banner()?.into()), ..cloth });
     let arch = Geometry::new(arch())?;
     let column = Geometry::new(column())?;
     let banner = Geometry::new(banner())?;
@@ -42,30 +44,30 @@ pub fn build(set: &mut Set, marble: usize, brass: usize) -> Result<()> {
     // Each arcade runs along its own X, and the second is the first mirrored across the corner.
     let mirrored = Mat4::from_rotation_y(FRAC_PI_2) * Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
     for (side, turn) in [Mat4::IDENTITY, mirrored].into_iter().enumerate() {
-        let arcade = set.node(WORLD, Mat4::from_translation(CORNER) * turn);
+        let arcade = builder.node(ROOT, Mat4::from_translation(CORNER) * turn);
         let start = if side == 0 { -0.4 } else { 0.4 };
         let end = BAY * BAYS as f32;
-        set.block(arcade, marble, [start, TOP, -0.4], [end, TOP + 0.14, 0.4]);
-        set.block(arcade, roof, [start * 1.25, TOP + 0.14, -0.5], [end, TOP + 0.24, 0.5]);
-        set.block(arcade, marble, [start, 0.0, -0.4], [end, 0.12, 0.4]);
-        set.block(arcade, marble, [0.0, 0.72, -0.1], [end, 0.8, 0.1]);
+        builder.block(arcade, marble, [start, TOP, -0.4], [end, TOP + 0.14, 0.4]);
+        builder.block(arcade, roof, [start * 1.25, TOP + 0.14, -0.5], [end, TOP + 0.24, 0.5]);
+        builder.block(arcade, marble, [start, 0.0, -0.4], [end, 0.12, 0.4]);
+        builder.block(arcade, marble, [0.0, 0.72, -0.1], [end, 0.8, 0.1]);
         for bay in 0..BAYS {
             let x = BAY * bay as f32;
-            set.put(arcade, &arch, masonry, at(x + BAY / 2.0, 0.0, 0.0));
-            set.put(arcade, &column, marble, at(x + BAY * side as f32, 0.0, 0.0));
+            builder.mesh(arcade, &arch, masonry, at(x + BAY / 2.0, 0.0, 0.0));
+            builder.mesh(arcade, &column, marble, at(x + BAY * side as f32, 0.0, 0.0));
             for post in 1..8 {
-                set.put(arcade, &baluster, marble, at(x + BAY * post as f32 / 8.0, 0.0, 0.0));
+                builder.mesh(arcade, &baluster, marble, at(x + BAY * post as f32 / 8.0, 0.0, 0.0));
             }
             if bay % 2 == 1 - side as u32 {
-                let pole = set.node(arcade, at(x + BAY, TOP - 0.15, DEPTH + 0.2));
-                set.block(pole, brass, [-0.4, -0.015, -0.015], [0.4, 0.015, 0.015]);
-                let node = set.put(pole, &banner, cloth, Mat4::IDENTITY).node;
-                set.blueprint.nodes[node].weights = vec![0.0; 2];
-                set.animate(node, Property::Weights, |angle| Vec2::from_angle(5.0 * angle + bay as f32).to_array());
+                let pole = builder.node(arcade, at(x + BAY, TOP - 0.15, DEPTH + 0.2));
+                builder.block(pole, brass, [-0.4, -0.015, -0.015], [0.4, 0.015, 0.015]);
+                let node = builder.mesh(pole, &banner, cloth, Mat4::IDENTITY).node;
+                builder.prefab.nodes[node].weights = vec![0.0; 2];
+                builder.animate(node, Property::Weights, |angle| Vec2::from_angle(5.0 * angle + bay as f32).to_array());
             }
         }
     }
-    set.block(WORLD, masonry, [CORNER.x - DEPTH, SPRING, CORNER.z - DEPTH], [CORNER.x, TOP, CORNER.z]);
+    builder.block(ROOT, masonry, [CORNER.x - DEPTH, SPRING, CORNER.z - DEPTH], [CORNER.x, TOP, CORNER.z]);
     Ok(())
 }
 
@@ -97,7 +99,7 @@ fn column() -> GeometryData {
     merged([(turned, Mat4::IDENTITY), (slab(0.12), at(0.0, SPRING - 0.06, 0.0)), (slab(0.18), at(0.0, 0.21, 0.0))])
 }
 
-/// Its two morph targets are one wave a quarter turn apart, so that weights going round a circle make it travel.
+/// Its two morph targets are one wave, a quarter period apart. Weights that go round a circle make the wave travel.
 fn banner() -> GeometryData {
     let mut cloth = grid([6, 16], |uv| (Vec3::new((uv.x - 0.5) * 0.62, -1.55 * uv.y, 0.0), Vec3::Z));
     let wave = |shift: f32| {

@@ -4,15 +4,15 @@ use std::f32::consts::TAU;
 
 use glam::{Mat4, Vec3};
 
-use crate::builtin::set::{Set, WORLD, chance};
+use crate::builtin::builder::{ROOT, SceneBuilder, random};
 use crate::shapes::{self, grid};
 use crate::{Material, Result};
 
-pub fn build(set: &mut Set, towards_sun: Vec3) -> Result<()> {
-    let paint = set.material(Material { unlit: true, double_sided: true, ..Material::default() });
+pub fn build(builder: &mut SceneBuilder, towards_sun: Vec3) -> Result<()> {
+    let paint = builder.material(Material { unlit: true, double_sided: true, ..Material::default() });
     let mut dome = shapes::sphere(300.0, 128);
     dome.colours = dome.normals.iter().map(|&direction| sky(direction, towards_sun).extend(1.0)).collect();
-    set.shape(WORLD, dome, paint, Mat4::IDENTITY)?.cast_shadows = false;
+    builder.shape(ROOT, dome, paint, Mat4::IDENTITY)?.cast_shadows = false;
 
     // Each ring of hills is farther, higher in the picture and deeper in haze than the one before.
     for (ring, (radius, rise, haze)) in
@@ -21,7 +21,7 @@ pub fn build(set: &mut Set, towards_sun: Vec3) -> Result<()> {
         let mut ridge = grid([480, 2], |uv| {
             let angle = TAU * uv.x.fract();
             let swell =
-                |waves: u32| (waves as f32 * angle + TAU * chance(waves + 100 * ring as u32)).sin() / waves as f32;
+                |waves: u32| (waves as f32 * angle + TAU * random(waves + 100 * ring as u32)).sin() / waves as f32;
             let crest = rise + 0.11 * [11, 17, 29, 47, 83].map(swell).iter().sum::<f32>();
             (Vec3::new(angle.sin(), crest - 0.3 * uv.y.powi(3), angle.cos()) * radius, Vec3::Y)
         });
@@ -30,7 +30,7 @@ pub fn build(set: &mut Set, towards_sun: Vec3) -> Result<()> {
             Vec3::new(0.03, 0.035, 0.11).lerp(mist, haze + 0.14 * uv.y).extend(1.0)
         };
         ridge.colours = ridge.positions.iter().zip(&ridge.uvs[0]).map(colour).collect();
-        set.shape(WORLD, ridge, paint, Mat4::IDENTITY)?.cast_shadows = false;
+        builder.shape(ROOT, ridge, paint, Mat4::IDENTITY)?.cast_shadows = false;
     }
     Ok(())
 }

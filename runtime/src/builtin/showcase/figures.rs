@@ -3,8 +3,8 @@
 use glam::{Mat4, Quat, Vec3, Vec4};
 
 use super::outline;
-use crate::builtin::set::{Set, at};
-use crate::model::blueprint::Skeleton;
+use crate::builtin::builder::{SceneBuilder, at};
+use crate::model::prefab::Skeleton;
 use crate::shapes::{self, merged};
 use crate::{Geometry, GeometryData, Influences, Result};
 
@@ -12,7 +12,7 @@ const HEM: u16 = 0;
 const WAIST: u16 = 1;
 const CHEST: u16 = 2;
 const HEAD: u16 = 3;
-/// Each is followed by its elbow.
+/// The shoulders' joints. Each one's elbow is the next joint.
 const SHOULDERS: [u16; 2] = [4, 6];
 /// Each joint's parent and its place at rest, with the arms stretched along X.
 const JOINTS: [(Option<u16>, [f32; 3]); 8] = [
@@ -61,44 +61,47 @@ impl Dancer {
         let trim =
             [(shapes::lathe(&outline(&hat), 28), Mat4::IDENTITY), (shapes::torus(0.115, 0.028, 24), at(0.0, 1.0, 0.0))];
         Ok(Self {
-            robe: weighted(merged(sleeves.into_iter().chain([(dress, Mat4::IDENTITY)])))?,
-            skin: weighted(merged(
+            robe: skinned(merged(sleeves.into_iter().chain([(dress, Mat4::IDENTITY)])))?,
+            skin: skinned(merged(
                 hands.into_iter().chain(legs).chain([(shapes::sphere(0.11, 24), at(0.0, 1.55, 0.0))]),
             ))?,
-            trim: weighted(merged(trim))?,
+            trim: skinned(merged(trim))?,
         })
     }
 
-    /// Adds one that turns on the spot, `phase` ahead in the dance. The materials are the robe's, skin's and trim's.
-    pub fn add(&self, set: &mut Set, parent: usize, materials: [usize; 3], phase: f32) {
+    /// Adds a dancer who turns on the spot, `phase` ahead in the dance. The materials are for the robe, skin and trim.
+    pub fn add(&self, builder: &mut SceneBuilder, parent: usize, materials: [usize; 3], phase: f32) {
         let mut joints: Vec<(usize, Mat4)> = Vec::new();
         for (above, place) in JOINTS {
             let (node, bind) = above.map_or((parent, Mat4::IDENTITY), |above| joints[usize::from(above)]);
             let rest = Mat4::from_translation(place.into());
-            joints.push((set.node(node, bind * rest), rest.inverse()));
+            joints.push((builder.node(node, bind * rest), rest.inverse()));
         }
         let node = |joint: u16| joints[usize::from(joint)].0;
         let beat = move |angle: f32| 4.0 * angle + phase;
-        set.turn(node(HEM), |angle| {
+        builder.animate_rotation(node(HEM), |angle| {
             Quat::from_rotation_y(2.0 * angle + phase * 0.25) * Quat::from_rotation_z(0.07 * beat(angle).cos())
         });
         for (joint, sway) in [(WAIST, -0.15), (CHEST, -0.13), (HEAD, -0.1)] {
-            set.turn(node(joint), |angle| Quat::from_rotation_z(sway * beat(angle).cos()));
+            builder.animate_rotation(node(joint), |angle| Quat::from_rotation_z(sway * beat(angle).cos()));
         }
         for (shoulder, side) in SHOULDERS.into_iter().zip([1.0, -1.0]) {
-            set.turn(node(shoulder), |angle| Quat::from_rotation_z(side * 0.1 + 0.55 * beat(angle).cos()));
-            set.turn(node(shoulder + 1), |angle| Quat::from_rotation_z(side * 0.45 + 0.35 * (beat(angle) - 0.6).cos()));
+            builder
+                .animate_rotation(node(shoulder), |angle| Quat::from_rotation_z(side * 0.1 + 0.55 * beat(angle).cos()));
+            builder.animate_rotation(node(shoulder + 1), |angle| {
+                Quat::from_rotation_z(side * 0.45 + 0.35 * (beat(angle) - 0.6).cos())
+            });
         }
-        let skeleton = Some(set.blueprint.skeletons.len());
-        set.blueprint.skeletons.push(Skeleton { joints });
+        let skeleton = Some(builder.prefab.skeletons.len());
+        builder.prefab.skeletons.push(Skeleton { joints });
         for (geometry, material) in [&self.robe, &self.skin, &self.trim].into_iter().zip(materials) {
-            set.put(parent, geometry, material, Mat4::IDENTITY).skeleton = skeleton;
+            builder.mesh(parent, geometry, material, Mat4::IDENTITY).skeleton = skeleton;
         }
     }
 }
 
-/// Shares each vertex between the two joints that it lies between.
-fn weighted(mut shape: GeometryData) -> Result<Geometry> {
+/// Skins a shape, weighting each vertex to the two joints that it lies between.
+fn skinned(mut shape: GeometryData) -> Result<Geometry> {
     let influence = |point: &Vec3| {
         let reach = point.x.abs();
         let shoulder = SHOULDERS[usize::from(point.x < 0.0)];

@@ -1,4 +1,5 @@
-//! The parts of glTF 2.0's JSON that are read, with the specification's defaults. Nothing here is trusted yet.
+//! The parts of glTF 2.0's JSON that are read, with the specification's defaults. None of these values is validated
+//! yet.
 
 use std::collections::BTreeMap;
 

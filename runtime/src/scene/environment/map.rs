@@ -15,10 +15,10 @@ use crate::scene::mipmaps::{halve, halved};
 use crate::{Error, LoadError, Result};
 
 /// A wider panorama is halved until it fits.
-const WIDEST: u32 = 8192;
-/// A file with more pixels is refused: one of 16384×8192.
-const MOST_PIXELS: u64 = 1 << 27;
-/// What the brightest texel is stored as, which leaves a 16-bit float its range for the dim ones.
+const MAX_SIDE: u32 = 8192;
+/// The most pixels that a file may have. It is the size of a 16384×8192 panorama.
+const MAX_PIXELS: u64 = 1 << 27;
+/// Texels are scaled so that the brightest is stored as this, which leaves most of a 16-bit float's range for dim ones.
 const STORED_PEAK: f32 = 32_768.0;
 
 /// An immutable equirectangular panorama in linear light. A clone is cheap and is the same map.
@@ -40,13 +40,13 @@ pub(crate) struct Panorama {
     pub size: [u32; 2],
     /// Every mipmap level.
     pub levels: Vec<Vec<[f16; 4]>>,
-    /// From what is stored to light.
+    /// The factor that turns stored texels back into light.
     pub scale: f32,
     mean_luminance: f32,
 }
 
 impl EnvironmentMap {
-    /// Takes the pixels, top row first. What is negative or not finite counts as black.
+    /// Creates a panorama from its pixels, top row first. A channel that is negative or not finite counts as zero.
     pub fn new(size @ [width, height]: [u32; 2], pixels: Vec<Vec3>) -> Result<Self> {
         let wanted = u64::from(width) * u64::from(height);
         require!(wanted > 0, "a panorama of {width}×{height} has no pixels");
@@ -78,8 +78,8 @@ impl EnvironmentMap {
         reader.no_limits();
         let decoder = reader.into_decoder().map_err(invalid)?;
         let (width, height) = decoder.dimensions();
-        let fits = u64::from(width) * u64::from(height) <= MOST_PIXELS;
-        refuse_unless!(fits, TooLarge, "{width}×{height} pixels are more than the limit of {MOST_PIXELS}");
+        let fits = u64::from(width) * u64::from(height) <= MAX_PIXELS;
+        refuse_unless!(fits, TooLarge, "{width}×{height} pixels are more than the limit of {MAX_PIXELS}");
         let image = image::DynamicImage::from_decoder(decoder).map_err(invalid)?.into_rgb32f();
         Self::new([width, height], image.pixels().map(|pixel| pixel.0.into()).collect())
     }
@@ -88,7 +88,7 @@ impl EnvironmentMap {
         let encode = |texel: Vec4| texel.to_array().map(f16::from_f32);
         let decode = |texel: [f16; 4]| Vec4::from(texel.map(f16::to_f32));
         let mut level: Vec<_> = texels.map(encode).collect();
-        while size[0].max(size[1]) > WIDEST {
+        while size[0].max(size[1]) > MAX_SIDE {
             level = halve(size, &level, decode, encode);
             size = halved(size);
         }
@@ -103,7 +103,7 @@ impl EnvironmentMap {
         Self(Arc::new(Panorama { size, levels, scale, mean_luminance }))
     }
 
-    /// The mean over all directions.
+    /// The mean luminance over all directions.
     pub fn mean_luminance(&self) -> f32 {
         self.0.mean_luminance
     }

@@ -12,10 +12,10 @@ use crate::Result;
 use crate::error::require;
 use crate::non_exhaustive::NonExhaustive;
 
-/// A sky over a ground: it lights every mesh, is mirrored in smooth ones, and is the background. An
-/// [`EnvironmentMap`] takes the place of the sky, the ground and the soft boxes.
+/// A procedural sky over a ground. It lights every mesh, is reflected in smooth ones, and is the background. An
+/// [`EnvironmentMap`] replaces the sky, the ground and the soft boxes.
 ///
-/// Its colours are luminances, which exposure multiplies. An even 1 shows a white surface as white at exposure 1.
+/// Its colours are luminances, which exposure multiplies. A uniform 1 shows a white surface as white at exposure 1.
 ///
 /// ```
 /// # use shaderpact_runtime::{glam::*, *};
@@ -26,22 +26,22 @@ use crate::non_exhaustive::NonExhaustive;
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Environment {
-    /// Straight up.
+    /// The colour straight up.
     pub sky: Vec3,
-    /// Just above the horizon.
+    /// The colour just above the horizon.
     pub horizon: Vec3,
-    /// Below the horizon.
+    /// The colour below the horizon.
     pub ground: Vec3,
     /// How bright a few large lamps around the scene are, as a multiple of the horizon. They give metals something to
     /// mirror, cast no shadows, and are not shown in the background.
     pub soft_boxes: f32,
     /// Multiplies the scene's environment map, if it has one.
     pub map_intensity: f32,
-    /// The turn of the soft boxes or the map about +Y, in radians.
+    /// The rotation of the soft boxes or the map about +Y, in radians.
     pub rotation: f32,
     /// A flat colour to show behind the scene in place of the sky, where 1 is white at any exposure.
     pub background: Option<Vec3>,
-    /// How far ambient occlusion looks around a point.
+    /// The radius of ambient occlusion, in world units.
     pub occlusion_radius: f32,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,
@@ -64,12 +64,12 @@ impl Default for Environment {
 }
 
 impl Environment {
-    /// The same light from every side. Zero leaves the scene to its lights alone.
+    /// Gives the same light from every direction. Zero leaves the scene to its lights alone.
     pub fn uniform(luminance: Vec3) -> Self {
         Self { sky: luminance, horizon: luminance, ground: luminance, soft_boxes: 0.0, ..Self::default() }
     }
 
-    /// Dim walls and bright soft boxes, for an eye on the +Z side. It is contrast that makes a metal look like one.
+    /// Dim walls and bright soft boxes, arranged for a camera on the +Z side. The contrast makes metals look metallic.
     pub fn studio() -> Self {
         Self {
             sky: Vec3::new(0.11, 0.145, 0.23),

@@ -10,11 +10,11 @@ use crate::non_exhaustive::NonExhaustive;
 pub struct Specular {
     /// Scales the reflection at every angle, from 0 to 1.
     pub strength: f32,
-    /// Multiplies the head-on reflectance that the index of refraction gives.
+    /// Multiplies the reflectance at normal incidence that the index of refraction gives.
     pub colour: Vec3,
-    /// Strength in alpha.
+    /// A texture with the strength in its alpha channel.
     pub strength_texture: Option<TextureRef>,
-    /// sRGB.
+    /// An sRGB texture that multiplies the colour.
     pub colour_texture: Option<TextureRef>,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,
@@ -39,13 +39,13 @@ pub struct Clearcoat {
     pub strength: f32,
     /// From 0 to 1.
     pub roughness: f32,
-    /// Scales the tilt of its normal texture.
+    /// Scales the X and Y of its normal texture.
     pub normal_scale: f32,
-    /// Strength in red.
+    /// A texture with the strength in its red channel.
     pub strength_texture: Option<TextureRef>,
-    /// Roughness in green.
+    /// A texture with the roughness in its green channel.
     pub roughness_texture: Option<TextureRef>,
-    /// A normal in tangent space. Without it the coat is smooth, whatever lies under it.
+    /// A tangent-space normal map. Without one the coat follows the vertex normals, not the base's normal map.
     pub normal_texture: Option<TextureRef>,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,
@@ -68,13 +68,13 @@ impl Default for Clearcoat {
 /// The glow of fibres at grazing angles, as in `KHR_materials_sheen`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sheen {
-    /// Black for none.
+    /// The sheen's colour. Black turns it off.
     pub colour: Vec3,
     /// From 0 to 1.
     pub roughness: f32,
-    /// sRGB.
+    /// An sRGB texture that multiplies the colour.
     pub colour_texture: Option<TextureRef>,
-    /// Roughness in alpha.
+    /// A texture with the roughness in its alpha channel.
     pub roughness_texture: Option<TextureRef>,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,
@@ -92,15 +92,16 @@ pub struct Sheen {
 pub struct Transmission {
     /// The share of the light that enters the surface and comes out behind, tinted by the base colour. From 0 to 1.
     pub strength: f32,
-    /// In the mesh's own units. At 0 the surface is a thin wall, which neither bends nor absorbs light.
+    /// The volume's thickness, in the mesh's own units. At 0 the surface is a thin wall, which neither refracts nor
+    /// absorbs.
     pub thickness: f32,
     /// What white light turns into over the attenuation distance.
     pub attenuation_colour: Vec3,
-    /// In the world's units. `None` absorbs nothing.
+    /// That distance, in world units. With `None` the volume absorbs nothing.
     pub attenuation_distance: Option<f32>,
-    /// Strength in red.
+    /// A texture with the strength in its red channel.
     pub strength_texture: Option<TextureRef>,
-    /// Thickness in green.
+    /// A texture with the thickness in its green channel.
     pub thickness_texture: Option<TextureRef>,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,

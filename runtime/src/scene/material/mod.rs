@@ -16,12 +16,12 @@ use crate::non_exhaustive::NonExhaustive;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored.
     #[default]
     Opaque,
     /// The surface, and its shadow, exist where alpha is at least the cutoff.
     Mask(f32),
-    /// Coverage. The surface casts a shadow where it is at least one half.
+    /// Alpha is coverage. The surface casts a shadow where it is at least one half.
     Blend,
 }
 
@@ -42,9 +42,9 @@ pub struct Material {
     pub metallic: f32,
     /// From 0 to 1.
     pub roughness: f32,
-    /// Light given off, in the picture's own units: 1 is white at any exposure.
+    /// The emitted light, in the picture's own units: 1 is white at any exposure.
     pub emissive: Vec3,
-    /// Scales the tilt of the normal texture.
+    /// Scales the X and Y of the normal texture.
     pub normal_scale: f32,
     /// How much of the occlusion texture applies, from 0 to 1.
     pub occlusion_strength: f32,
@@ -54,27 +54,27 @@ pub struct Material {
     pub double_sided: bool,
     /// Shows the base colour as it is, whatever the light.
     pub unlit: bool,
-    /// sRGB colour and linear alpha.
+    /// A texture of sRGB colour and linear alpha.
     pub base_colour_texture: Option<TextureRef>,
-    /// Roughness in green, metalness in blue.
+    /// A texture with roughness in its green channel and metalness in its blue.
     pub metallic_roughness_texture: Option<TextureRef>,
-    /// A normal in tangent space.
+    /// A tangent-space normal map.
     pub normal_texture: Option<TextureRef>,
-    /// Ambient occlusion in red.
+    /// A texture with ambient occlusion in its red channel.
     pub occlusion_texture: Option<TextureRef>,
-    /// sRGB.
+    /// An sRGB texture that multiplies the emission.
     pub emissive_texture: Option<TextureRef>,
     /// The index of refraction, which sets how much a surface that is not metal reflects. 0 stands for infinity.
     pub ior: f32,
     /// The strength and colour of that reflection.
     pub specular: Specular,
-    /// A varnish.
+    /// A clear coat over the surface.
     pub clearcoat: Clearcoat,
-    /// The fibres of cloth.
+    /// A sheen, for cloth.
     pub sheen: Sheen,
-    /// Glass and liquids.
+    /// Transmission, for glass and liquids.
     pub transmission: Transmission,
-    /// A crate's own functions, which start from all of the above. See [`include_shaders!`](crate::include_shaders).
+    /// A crate's own shader, which starts from the values above. See [`include_shaders!`](crate::include_shaders).
     pub shader: Option<SurfaceShader>,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,
@@ -108,7 +108,7 @@ impl Default for Material {
     }
 }
 
-/// Borrows each texture field of a material, at the index that the shaders know it by.
+/// Borrows each texture field of a material, indexed by the shaders' `TEXTURE_` constants.
 macro_rules! texture_slots {
     ($material:expr, $borrow:ident) => {{
         let mut slots: [_; c::MATERIAL_TEXTURE_COUNT] = Default::default();
@@ -164,7 +164,7 @@ impl Material {
         self.transmits() && self.transmission.thickness > 0.0
     }
 
-    /// The boundary of a volume has one side, whatever the material says.
+    /// The boundary of a volume is single-sided, whatever `double_sided` says.
     pub(crate) fn shows_both_sides(&self) -> bool {
         self.double_sided && !self.is_volume()
     }

@@ -1,4 +1,4 @@
-//! What the code of [`include_shaders!`](crate::include_shaders) uses. It is no part of the API.
+//! Support for the code that [`include_shaders!`](crate::include_shaders) generates. It is not part of the API.
 
 use std::any::TypeId;
 use std::fmt;
@@ -17,13 +17,13 @@ pub use super::{PassShader, ShaderTexture, SurfaceShader};
 pub struct Origin {
     /// The crate's folder.
     pub package: &'static str,
-    /// The folder that the build script named, from there.
+    /// The folder that the build script named, relative to the crate's.
     pub folder: &'static str,
-    /// The file, from that.
+    /// The file, relative to that folder.
     pub file: &'static str,
 }
 
-/// One compiled shader. Its only constructor is unsafe, and lies with the code that relies on it, in `vulkan::user`.
+/// One compiled shader. Its only constructor is unsafe, and is in `vulkan::user` with the code that relies on it.
 pub struct Shader {
     pub(crate) origin: Origin,
     pub(crate) bytes: &'static [u8],
@@ -31,7 +31,7 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// Panics unless it is a surface's, and takes just these.
+    /// Panics unless this is a surface shader that takes exactly this block and these textures.
     pub fn surface<const N: usize>(
         &'static self,
         block: impl Pod,
@@ -41,7 +41,7 @@ impl Shader {
         SurfaceShader { arguments: self.arguments(false, block, textures.into()), reach }
     }
 
-    /// Panics unless it is a pass's, and takes just these.
+    /// Panics unless this is a pass that takes exactly this block and these textures.
     pub fn pass<const N: usize>(&'static self, block: impl Pod, textures: [ShaderTexture; N]) -> PassShader {
         PassShader { arguments: self.arguments(true, block, textures.into()) }
     }
@@ -55,13 +55,13 @@ impl Shader {
         Arguments { shader, block, block_type: TypeId::of::<B>(), textures }
     }
 
-    /// As it was built.
+    /// Returns the program that the build script compiled, ignoring any reload.
     pub(crate) fn program(&self) -> &Arc<Program> {
         self.program.get_or_init(|| Arc::new(Program::from_bytes(self.bytes).expect("the build script stored it")))
     }
 }
 
-/// A shader, known by its address.
+/// A shader's identity, which is its address.
 #[derive(Clone, Copy)]
 pub(crate) struct ShaderId(pub &'static Shader);
 

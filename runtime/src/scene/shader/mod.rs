@@ -31,12 +31,12 @@ impl ShaderTexture {
         Self { texture, sampler: Sampler::default(), srgb: true }
     }
 
-    /// Numbers, such as noise or heights, which the shader reads as they are: 255 is 1.
+    /// Data such as noise or heights, which the shader reads without sRGB decoding: 255 is 1.
     pub fn data(texture: Texture) -> Self {
         Self { srgb: false, ..Self::colour(texture) }
     }
 
-    /// The same with another sampler.
+    /// Replaces the sampler.
     pub fn with_sampler(self, sampler: Sampler) -> Self {
         Self { sampler, ..self }
     }
@@ -46,7 +46,7 @@ impl ShaderTexture {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Arguments {
     pub(crate) shader: ShaderId,
-    /// As many bytes as the shader's block has.
+    /// The block's bytes, exactly as many as the shader declares.
     pub(crate) block: Arc<[u8]>,
     block_type: TypeId,
     pub(crate) textures: Arc<[ShaderTexture]>,
@@ -81,7 +81,7 @@ impl SurfaceShader {
     }
 }
 
-/// A box that holds all that can be displaced from within another.
+/// Grows bounds by the distance that a shader may displace a vertex.
 pub(crate) fn within_reach(bounds: Aabb, reach: f32) -> Aabb {
     Aabb { min: bounds.min - reach, max: bounds.max + reach }
 }

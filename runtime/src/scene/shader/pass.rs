@@ -10,11 +10,12 @@ use crate::{Handle, RenderLayers, Result, Scene};
 pub struct Pass {
     /// The function, with its block and textures.
     pub shader: PassShader,
-    /// Lower runs first, and each reads what the one before it left. Equal ones run in the order in which they were added.
+    /// Passes run in ascending order, and each reads the output of the one before. Those with equal values run in the
+    /// order in which they were added.
     pub order: i32,
-    /// It runs for each camera that shares one of these.
+    /// It runs for each camera that shares one of these layers.
     pub layers: RenderLayers,
-    /// Off, it costs nothing.
+    /// A disabled pass does not run, and costs nothing.
     pub enabled: bool,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,
@@ -40,7 +41,7 @@ impl Checked for Pass {
 }
 
 impl Scene {
-    /// What runs for a camera with these layers, in order.
+    /// Returns the passes that run for a camera with these layers, in order.
     pub(crate) fn passes_for(&self, layers: &RenderLayers) -> Vec<PassShader> {
         let mut passes: Vec<_> =
             self.passes.iter().filter(|(_, it)| it.enabled && it.layers.intersects(layers)).collect();

@@ -18,7 +18,7 @@ pub(crate) enum BlockFormat {
 pub(super) struct BasisImage {
     file: Vec<u8>,
     pub size: [u32; 2],
-    /// Each mipmap level. Making them proves that the file is whole, and most GPUs take them as they are.
+    /// Each mipmap level as BC7, which most GPUs use. Transcoding them also proves that the file is intact.
     bc7: Vec<Vec<u8>>,
     rgba: OnceLock<Vec<u8>>,
 }
@@ -29,7 +29,7 @@ impl BasisImage {
         let transcoder = Transcoder::new(&file).map_err(|_| Error::Invalid(unreadable.into()))?;
         require!(matches!(transcoder.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr), "{unreadable}");
         let size = transcoder.base_dimensions().into();
-        let count = transcoder.level_count().clamp(1, full_chain(size));
+        let count = transcoder.level_count().clamp(1, full_level_count(size));
         let bc7 = levels(&transcoder, TargetFormat::Bc7Rgba, count)
             .map_err(|cause| Error::Invalid(format!("its KTX2 data is damaged ({cause:?})")))?;
         Ok(Self { file, size, bc7, rgba: OnceLock::new() })
@@ -39,9 +39,9 @@ impl BasisImage {
         self.rgba.get_or_init(|| self.transcode(TargetFormat::Rgba32, 1).swap_remove(0))
     }
 
-    /// `None` if the file lacks some mipmap levels, since those can be made only from plain pixels.
+    /// Returns every mipmap level, or `None` if the file lacks some. Missing levels can be made only from plain pixels.
     pub fn blocks(&self, format: BlockFormat) -> Option<Cow<'_, [Vec<u8>]>> {
-        let count = full_chain(self.size);
+        let count = full_level_count(self.size);
         (self.bc7.len() == count as usize).then(|| match format {
             BlockFormat::Bc7 => Cow::Borrowed(&self.bc7[..]),
             BlockFormat::Astc => Cow::Owned(self.transcode(TargetFormat::Astc4x4Rgba, count)),
@@ -54,7 +54,7 @@ impl BasisImage {
     }
 }
 
-fn full_chain([width, height]: [u32; 2]) -> u32 {
+fn full_level_count([width, height]: [u32; 2]) -> u32 {
     width.max(height).ilog2() + 1
 }
 

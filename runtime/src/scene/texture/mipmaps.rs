@@ -1,4 +1,4 @@
-//! Mipmap levels in which every texel counts equally, at any size.
+//! Generates mipmap levels with a box filter that weighs every texel equally, at any size.
 
 use glam::Vec4;
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ pub(crate) fn halved(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| (side / 2).max(1))
 }
 
-/// The next level. Each of its texels is the mean over the area that it covers, in the space that `decode` gives.
+/// Returns the next level. Each texel is the mean over the area that it covers, in the space that `decode` gives.
 pub(crate) fn halve<T: Copy + Send + Sync>(
     size: [u32; 2],
     texels: &[T],
@@ -27,7 +27,7 @@ pub(crate) fn halve<T: Copy + Send + Sync>(
     rows.par_iter().flat_map_iter(row).collect()
 }
 
-/// For each texel along one side of the next level, the texels that it covers and their shares of it.
+/// For each texel along one side of the next level, returns the texels that it covers and their weights.
 fn footprints(side: u32) -> Vec<Vec<(usize, f32)>> {
     let half = side as usize / 2;
     let share = |part: usize| part as f32 / side as f32;
@@ -39,8 +39,8 @@ fn footprints(side: u32) -> Vec<Vec<(usize, f32)>> {
     (0..half.max(1)).map(footprint).collect()
 }
 
-/// The levels below an 8-bit image, down to the first whose sides are powers of two. A GPU's blit halves that one
-/// exactly, but passes over texels of a side that is odd.
+/// Returns the levels below an 8-bit image, down to the first whose sides are powers of two. A GPU's blit halves such a
+/// level exactly, but skips texels of an odd side.
 pub(crate) fn uneven_levels(mut size: [u32; 2], rgba: &[u8], srgb: bool) -> Vec<Vec<u8>> {
     let to_linear = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
     let to_srgb = |value: f32| if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };

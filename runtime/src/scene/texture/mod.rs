@@ -66,7 +66,7 @@ impl Texture {
         }
     }
 
-    /// Every mipmap level in a block format, if it came compressed.
+    /// Returns every mipmap level in a block format, if the texture was loaded in compressed form.
     pub(crate) fn blocks(&self, format: BlockFormat) -> Option<Cow<'_, [Vec<u8>]>> {
         match &*self.pixels {
             Pixels::Rgba(_) => None,
@@ -99,34 +99,34 @@ impl fmt::Debug for Texture {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
-    /// Takes the closest.
+    /// Takes the nearest texel.
     Nearest,
-    /// Mixes the neighbours.
+    /// Interpolates between the neighbouring texels.
     Linear,
 }
 
-/// What lies outside coordinates 0 to 1.
+/// How coordinates outside 0 to 1 are addressed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Wrap {
-    /// The image again.
+    /// Repeats the image.
     Repeat,
-    /// The image, mirrored each time.
+    /// Repeats the image, mirrored each time.
     Mirror,
-    /// The edge.
+    /// Extends the edge.
     Clamp,
 }
 
 /// How a texture is filtered. The default is trilinear, anisotropic and repeating.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Sampler {
-    /// When a texel is larger than a pixel.
+    /// The filter when a texel is larger than a pixel.
     pub magnify: Filter,
-    /// When a texel is smaller than a pixel.
+    /// The filter when a texel is smaller than a pixel.
     pub minify: Filter,
-    /// Between mipmap levels; `None` uses the full image alone.
+    /// The filter between mipmap levels. `None` uses only the full image.
     pub mipmaps: Option<Filter>,
-    /// Across and down.
+    /// The wrapping across and down.
     pub wrap: [Wrap; 2],
 }
 
@@ -145,7 +145,7 @@ pub struct TextureRef {
     pub sampler: Sampler,
     /// Which of the geometry's two sets of coordinates it uses: 0 or 1.
     pub uv_set: u32,
-    /// Applied to the coordinates.
+    /// A transform that is applied to the coordinates.
     pub transform: Affine2,
     #[doc(hidden)]
     pub _non_exhaustive: NonExhaustive,

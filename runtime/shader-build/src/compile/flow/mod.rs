@@ -1,8 +1,8 @@
-//! Which inputs can affect each result of a hook, through its data or through its branches.
+//! A taint analysis: which inputs can affect each result of a hook, through data flow or control flow.
 //!
-//! The hook is run on sets of inputs in place of numbers. Both ways of each branch are taken, a loop repeats until
-//! nothing grows, and a function is run anew for each call. Whatever is computed or stored in a block also depends on
-//! the conditions that decide whether that block runs.
+//! The hook is interpreted on sets of inputs in place of numbers. Both sides of each branch are taken, a loop repeats
+//! until a fixed point, and a function is analysed again for each call. Whatever is computed or stored in a block also
+//! depends on the conditions that decide whether that block runs.
 //!
 //! A derivative reads the same variable in neighbouring pixels, which has the same inputs there.
 
@@ -16,14 +16,14 @@ use std::rc::Rc;
 use rspirv::dr::{Block, Instruction, Operand};
 use rspirv::spirv::{Op, StorageClass, Word};
 
-use self::control::{Control, terminator};
-use self::value::{Part, Value, filled, join, with};
+use self::control::{ControlFlow, terminator};
+use self::value::{Part, Value, filled, join, tainted};
 
 pub(super) use self::value::{Source, Sources};
 use super::Error;
 use super::code::{Code, id, ids};
 
-/// Instructions run and variables joined. Loops that are nested through calls multiply it.
+/// The limit on instructions interpreted and variables joined. Loops that are nested through calls multiply the work.
 const MAX_WORK: usize = 1 << 25;
 
 pub(super) struct Flow {
@@ -54,12 +54,12 @@ type Memory = BTreeMap<Word, Value>;
 /// The memory after a function, and its result.
 type Returned = (Memory, Value);
 
-/// The ids of one call of a function.
+/// The values and pointers of one call of a function.
 struct Frame<'a> {
     code: &'a Code,
     values: HashMap<Word, Value>,
     pointers: HashMap<Word, (Word, Part)>,
-    /// Whether anything has grown in this pass over the blocks.
+    /// Whether any set has grown in this pass over the blocks.
     grew: bool,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Frame<'a> {
         Self { code, values: HashMap::new(), pointers: HashMap::new(), grew: false }
     }
 
-    /// A constant depends on nothing, and nor as yet does a value that a later block will compute.
+    /// Returns a value's sources. A constant has none, and nor does a value that a later block has yet to compute.
     fn value(&self, id: Word) -> Value {
         let leaves = || self.code.definition(id).result_type.map_or(0, |ty| self.code.leaves(ty));
         self.values.get(&id).cloned().unwrap_or_else(|| filled(leaves(), &Sources::default()))
@@ -78,7 +78,8 @@ impl<'a> Frame<'a> {
         Sources::all(&*self.value(id))
     }
 
-    /// The variable, and the part of it. Any pointer that is neither a parameter nor a chain is a variable.
+    /// Returns the variable that a pointer points into, and the part. A pointer that is neither a parameter nor an
+    /// access chain is a whole variable.
     fn pointer(&self, id: Word) -> (Word, Part) {
         self.pointers.get(&id).cloned().unwrap_or_else(|| (id, Part::whole(self.code, pointee(self.code, id))))
     }
@@ -90,13 +91,13 @@ impl<'a> Frame<'a> {
 
 struct Analysis<'a> {
     code: &'a Code,
-    controls: HashMap<Word, Rc<Control>>,
+    controls: HashMap<Word, Rc<ControlFlow>>,
     discard: Option<Sources>,
     work: usize,
 }
 
 impl<'a> Analysis<'a> {
-    /// `called_if` decides whether the call happens. Returns nothing if the function always discards.
+    /// Interprets a call. `called_if` holds the sources of whether it happens. Returns `None` if it always discards.
     fn call(
         &mut self,
         function: Word,
@@ -109,22 +110,22 @@ impl<'a> Analysis<'a> {
         let callers: Vec<Word> = memory.keys().copied().collect();
         let mut entries: Vec<Option<Memory>> = vec![None; blocks.len()];
         entries[0] = Some(memory);
-        // What decides whether each block runs, and what decides where it goes on to.
+        // For each block, the sources of whether it runs, and the sources of which successor it takes.
         let mut runs_if = vec![called_if.clone(); blocks.len()];
-        let mut leaves_by = runs_if.clone();
+        let mut branch_sources = runs_if.clone();
         let mut returned: Option<Returned> = None;
         loop {
             frame.grew = false;
             for (index, block) in blocks.iter().enumerate() {
                 let Some(memory) = entries[index].clone() else { continue };
-                run_phis(block, &mut frame, |label| &leaves_by[control.index_of[&label]]);
+                run_phis(block, &mut frame, |label| &branch_sources[control.index_of[&label]]);
                 let Some(mut memory) = self.run(block, &mut frame, memory, &runs_if[index])? else { continue };
                 let end = terminator(block);
                 let chosen_by = ids(end).next().map(|first| frame.sources(first)).unwrap_or_default();
-                frame.grew |= grow(&mut leaves_by[index], &runs_if[index].and(&chosen_by));
-                self.spend(control.decided[index].len() + memory.len())?;
-                for &decided in &control.decided[index] {
-                    frame.grew |= grow(&mut runs_if[decided], &leaves_by[index]);
+                frame.grew |= grow(&mut branch_sources[index], &runs_if[index].union(&chosen_by));
+                self.spend(control.dependents[index].len() + memory.len())?;
+                for &dependent in &control.dependents[index] {
+                    frame.grew |= grow(&mut runs_if[dependent], &branch_sources[index]);
                 }
                 for &next in &control.successors[index] {
                     let joined = entries[next].as_ref().map_or_else(|| memory.clone(), |old| join_memory(old, &memory));
@@ -136,7 +137,7 @@ impl<'a> Analysis<'a> {
                     Op::Return | Op::ReturnValue => {
                         memory.retain(|variable, _| callers.binary_search(variable).is_ok());
                         let result =
-                            ids(end).next().map(|id| with(&frame.value(id), &runs_if[index])).unwrap_or_default();
+                            ids(end).next().map(|id| tainted(&frame.value(id), &runs_if[index])).unwrap_or_default();
                         returned = Some(match returned {
                             Some((old, old_result)) => (join_memory(&old, &memory), join(&old_result, &result)),
                             None => (memory, result),
@@ -145,13 +146,13 @@ impl<'a> Analysis<'a> {
                     _ => {}
                 }
             }
-            if !(control.jumps_back && frame.grew) {
+            if !(control.has_back_edge && frame.grew) {
                 return Ok(returned);
             }
         }
     }
 
-    /// Runs a block up to its terminator. Returns nothing if a call in it never returns.
+    /// Interprets a block up to its terminator. Returns `None` if a call in it never returns.
     fn run(
         &mut self,
         block: &Block,
@@ -164,7 +165,7 @@ impl<'a> Analysis<'a> {
         for instruction in &block.instructions {
             if instruction.class.opcode == Op::Store {
                 let (variable, part) = frame.pointer(id(instruction, 0));
-                let stored = part.write(&memory[&variable], &with(&frame.value(id(instruction, 1)), runs_if));
+                let stored = part.write(&memory[&variable], &tainted(&frame.value(id(instruction, 1)), runs_if));
                 memory.insert(variable, stored);
             }
             if instruction.class.opcode == Op::DemoteToHelperInvocation {
@@ -199,14 +200,14 @@ impl<'a> Analysis<'a> {
                 }
                 _ => operations::result(code, instruction, ty, |operand| frame.value(operand)),
             };
-            frame.define(result, with(&value, runs_if));
+            frame.define(result, tainted(&value, runs_if));
         }
         Ok(Some(memory))
     }
 
-    fn control(&mut self, function: Word) -> Result<Rc<Control>, Error> {
+    fn control(&mut self, function: Word) -> Result<Rc<ControlFlow>, Error> {
         if !self.controls.contains_key(&function) {
-            self.controls.insert(function, Rc::new(Control::new(self.code, self.code.function(function))?));
+            self.controls.insert(function, Rc::new(ControlFlow::new(self.code, self.code.function(function))?));
         }
         Ok(self.controls[&function].clone())
     }
@@ -221,10 +222,11 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// A choice among values also depends on what decided the way here.
-fn run_phis<'s>(block: &Block, frame: &mut Frame<'_>, leaves_by: impl Fn(Word) -> &'s Sources) {
+/// Interprets a block's phis. A phi also depends on whatever chose the edge that led to it.
+fn run_phis<'s>(block: &Block, frame: &mut Frame<'_>, branch_sources: impl Fn(Word) -> &'s Sources) {
     for phi in block.instructions.iter().filter(|instruction| instruction.class.opcode == Op::Phi) {
-        let choice = |pair: &[Operand]| with(&frame.value(pair[0].unwrap_id_ref()), leaves_by(pair[1].unwrap_id_ref()));
+        let choice =
+            |pair: &[Operand]| tainted(&frame.value(pair[0].unwrap_id_ref()), branch_sources(pair[1].unwrap_id_ref()));
         let chosen = phi.operands.chunks_exact(2).map(choice).reduce(|one, other| join(&one, &other));
         phi.result_id.zip(chosen).into_iter().for_each(|(id, value)| frame.define(id, value));
     }
@@ -243,14 +245,14 @@ fn arguments<'a>(call: &Instruction, caller: &Frame<'a>) -> Frame<'a> {
     callee
 }
 
-/// Both have the same variables, since a function declares all of its own in its first block.
+/// Joins two memories. Both have the same variables, since a function declares all of its own in its first block.
 fn join_memory(one: &Memory, other: &Memory) -> Memory {
     one.iter().map(|(variable, value)| (*variable, join(value, &other[variable]))).collect()
 }
 
-/// Returns whether that added any.
+/// Adds sources to a set, and returns whether it grew.
 fn grow(sources: &mut Sources, more: &Sources) -> bool {
-    let grown = sources.and(more);
+    let grown = sources.union(more);
     std::mem::replace(sources, grown) != *sources
 }
 

@@ -1,4 +1,4 @@
-//! The result of an instruction that has no effect. Unless more is known, each leaf depends on every operand.
+//! The transfer functions of instructions without side effects. By default, each leaf depends on every operand.
 
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};

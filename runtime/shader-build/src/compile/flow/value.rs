@@ -1,6 +1,7 @@
-//! What is known of a value: for each of its leaves, the inputs that can affect it.
+//! The abstract value of the analysis: for each leaf of a value, the inputs that can affect it.
 //!
-//! A leaf is a scalar, a component of a vector, a whole matrix or an image. The elements of an array share theirs.
+//! A leaf is a scalar, a component of a vector, a whole matrix or an image. All elements of an array share their
+//! leaves.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -26,10 +27,10 @@ impl Sources {
     }
 
     pub fn all<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        parts.into_iter().fold(Self::default(), |all, part| all.and(part))
+        parts.into_iter().fold(Self::default(), |all, part| all.union(part))
     }
 
-    pub(super) fn and(&self, other: &Self) -> Self {
+    pub(super) fn union(&self, other: &Self) -> Self {
         if Rc::ptr_eq(&self.0, &other.0) || other.0.is_subset(&self.0) {
             self.clone()
         } else if self.0.is_subset(&other.0) {
@@ -46,18 +47,19 @@ impl Sources {
 
 pub(super) type Value = Rc<[Sources]>;
 
-/// A value with every leaf alike.
+/// Returns a value whose leaves all have the same sources.
 pub(super) fn filled(leaves: usize, sources: &Sources) -> Value {
     vec![sources.clone(); leaves].into()
 }
 
-/// What is true of either of two values of one type.
+/// Returns the leaf-by-leaf union of two values of one type.
 pub(super) fn join(one: &Value, other: &Value) -> Value {
-    if Rc::ptr_eq(one, other) { one.clone() } else { one.iter().zip(&**other).map(|(a, b)| a.and(b)).collect() }
+    if Rc::ptr_eq(one, other) { one.clone() } else { one.iter().zip(&**other).map(|(a, b)| a.union(b)).collect() }
 }
 
-pub(super) fn with(value: &Value, more: &Sources) -> Value {
-    value.iter().map(|leaf| leaf.and(more)).collect()
+/// Returns a value with more sources added to every leaf.
+pub(super) fn tainted(value: &Value, more: &Sources) -> Value {
+    value.iter().map(|leaf| leaf.union(more)).collect()
 }
 
 impl Code {
@@ -66,18 +68,18 @@ impl Code {
             Shape::Struct(members) => members.into_iter().map(|member| self.leaves(member)).sum(),
             Shape::Array(element, _) => self.leaves(element),
             Shape::Vector(_, count) => count as usize,
-            Shape::Matrix(..) | Shape::Pointer(_) | Shape::Whole => 1,
+            Shape::Matrix(..) | Shape::Pointer(_) | Shape::Opaque => 1,
         }
     }
 }
 
-/// Where a chain of indices leads within a value.
+/// The part of a value that a chain of indices selects.
 #[derive(Clone)]
 pub(super) struct Part {
     leaves: Range<usize>,
-    /// The type whose leaves those are. Without one, the part lies somewhere among them.
+    /// The part's type, if those leaves are exactly its own. Otherwise the part lies somewhere among them.
     ty: Option<Word>,
-    /// Whether other parts have these leaves too, so that a write leaves the old sources in them.
+    /// Whether other parts share these leaves. A write is then a weak update, which keeps the old sources.
     is_shared: bool,
     /// The sources of the indices.
     chosen_by: Sources,
@@ -88,9 +90,9 @@ impl Part {
         Self { leaves: 0..code.leaves(ty), ty: Some(ty), is_shared: false, chosen_by: Sources::default() }
     }
 
-    /// One level down. `index` is given if it is constant.
+    /// Selects one level deeper. `index` is given if it is constant.
     pub fn step(self, code: &Code, index: Option<u32>, chosen_by: &Sources) -> Self {
-        let part = Self { chosen_by: self.chosen_by.and(chosen_by), ..self };
+        let part = Self { chosen_by: self.chosen_by.union(chosen_by), ..self };
         let exactly = |skipped: usize, ty: Word| {
             let start = part.leaves.start + skipped;
             Self { leaves: start..start + code.leaves(ty), ty: Some(ty), ..part.clone() }
@@ -105,22 +107,22 @@ impl Part {
         }
     }
 
-    /// `leaves` is how many the part itself has.
+    /// Reads this part of a value. `leaves` is the number of leaves that the part's own type has.
     pub fn read(&self, whole: &Value, leaves: usize) -> Value {
         let found = &whole[self.leaves.clone()];
         match self.ty {
-            Some(_) => found.iter().map(|leaf| leaf.and(&self.chosen_by)).collect(),
-            None => filled(leaves, &Sources::all(found).and(&self.chosen_by)),
+            Some(_) => found.iter().map(|leaf| leaf.union(&self.chosen_by)).collect(),
+            None => filled(leaves, &Sources::all(found).union(&self.chosen_by)),
         }
     }
 
-    /// The whole, after a write to this part of it.
+    /// Returns the whole value after a write to this part of it.
     pub fn write(&self, whole: &Value, value: &Value) -> Value {
         let value = if self.ty.is_some() { value } else { &filled(self.leaves.len(), &Sources::all(&**value)) };
         let mut whole = whole.to_vec();
         for (leaf, written) in whole[self.leaves.clone()].iter_mut().zip(&**value) {
-            let written = written.and(&self.chosen_by);
-            *leaf = if self.is_shared { leaf.and(&written) } else { written };
+            let written = written.union(&self.chosen_by);
+            *leaf = if self.is_shared { leaf.union(&written) } else { written };
         }
         whole.into()
     }

@@ -3,21 +3,21 @@
 use shaderpact_runtime::glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
 use shaderpact_runtime::{Aabb, Camera, Projection};
 
-/// Radians for a drag of the window's height.
-const TURN: f32 = 3.0;
-const STEEPEST: f32 = 1.55;
-/// The share of the distance that is left after one notch of the wheel.
+/// The rotation, in radians, for a drag as long as the window's height.
+const DRAG_ANGLE: f32 = 3.0;
+const MAX_PITCH: f32 = 1.55;
+/// The factor by which one notch of the wheel multiplies the distance.
 const ZOOM: f32 = 0.88;
 
 /// A camera that the user has taken over from the scene.
 pub struct Controls {
-    /// As the scene had it.
+    /// The camera as it was before the user took it over.
     pub original: Camera,
     original_distance: f32,
     eye: Vec3,
     yaw: f32,
     pitch: f32,
-    /// To the point ahead that it orbits. It also sets the speed of flight.
+    /// The distance to the point that it orbits. It also sets the speed of flight.
     distance: f32,
 }
 
@@ -38,11 +38,11 @@ impl Controls {
         self.rotation() * Vec3::NEG_Z * self.distance
     }
 
-    /// Turns about the eye in flight, and otherwise about the point ahead. Drags are in heights of the window.
+    /// Rotates about the eye in flight, and otherwise about the orbit's centre. `drag` is in window heights.
     pub fn turn(&mut self, drag: Vec2, flying: bool) {
         let pivot = self.eye + self.ahead();
-        self.yaw -= drag.x * TURN;
-        self.pitch = (self.pitch - drag.y * TURN).clamp(-STEEPEST, STEEPEST);
+        self.yaw -= drag.x * DRAG_ANGLE;
+        self.pitch = (self.pitch - drag.y * DRAG_ANGLE).clamp(-MAX_PITCH, MAX_PITCH);
         if !flying {
             self.eye = pivot - self.ahead();
         }
@@ -52,7 +52,7 @@ impl Controls {
         self.travel(Vec3::new(-drag.x, drag.y, 0.0) * 0.7);
     }
 
-    /// Along the camera's own axes, in distances to the point ahead.
+    /// Moves along the camera's own axes. `step` is in units of the orbit's distance.
     pub fn travel(&mut self, step: Vec3) {
         self.eye += self.rotation() * step * self.distance;
     }
@@ -64,20 +64,24 @@ impl Controls {
         self.eye = pivot - self.ahead();
     }
 
-    /// Takes a camera with the scene's lens. The near plane and the cascades follow the zoom.
+    /// Overrides a camera that still has the scene's projection. The near plane and the cascades follow the zoom.
     pub fn apply(&self, camera: &mut Camera) {
         let scale = self.distance / self.original_distance;
-        let strayed = self.eye.distance(self.original.transform.w_axis.truncate());
+        let displacement = self.eye.distance(self.original.transform.w_axis.truncate());
         camera.transform = Mat4::from_rotation_translation(self.rotation(), self.eye);
         camera.shadow_start = None;
         camera.first_cascade = self.original.first_cascade * scale;
-        // In steps, so that a camera that moves slowly keeps its cascades.
-        let reach = (1.0 + strayed / self.original.shadow_distance).max(scale);
+        // The distance changes in half stops, so that a camera that moves slowly can reuse its cascades.
+        let reach = (1.0 + displacement / self.original.shadow_distance).max(scale);
         camera.shadow_distance = self.original.shadow_distance * ((reach.log2() * 2.0).round() / 2.0).exp2();
         match &mut camera.projection {
-            Projection::Perspective { near, far, .. } => (*near, *far) = (*near * scale.min(1.0), None),
+            Projection::Perspective { near, far, .. } => {
+                *near *= scale.min(1.0);
+                *far = None;
+            }
             Projection::Orthographic { half_height, far, .. } => {
-                (*half_height, *far) = (*half_height * scale, *far + strayed);
+                *half_height *= scale;
+                *far += displacement;
             }
             _ => {}
         }

@@ -22,7 +22,7 @@ use crate::failure::Failure;
 use crate::output::Outputs;
 use crate::scene;
 
-/// How often a window that cannot be seen looks whether it can again.
+/// How often a hidden window checks whether it is visible again.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(100);
 
 pub fn run(arguments: &Arguments, outputs: Outputs) -> Result<(), Failure> {
@@ -49,13 +49,13 @@ struct Viewer<'a> {
     arguments: &'a Arguments,
     outputs: Option<Outputs>,
     watcher: Option<ShaderWatcher>,
-    /// Until the window is open.
+    /// The model, until the window opens and takes it.
     model: Option<Model>,
-    open: Option<Open>,
+    open: Option<OpenWindow>,
     outcome: Result<(), Failure>,
 }
 
-struct Open {
+struct OpenWindow {
     session: Session,
     window: Arc<Window>,
     title: String,
@@ -67,7 +67,7 @@ struct Open {
     cursor: Option<Vec2>,
 }
 
-impl Open {
+impl OpenWindow {
     fn new(events: &ActiveEventLoop, arguments: &Arguments, model: Model) -> Result<Self, Failure> {
         let size = PhysicalSize::<u32>::from(arguments.size);
         let attributes = Window::default_attributes().with_title("pact-render").with_inner_size(size);
@@ -75,17 +75,20 @@ impl Open {
         let mut renderer = Renderer::with_window(arguments.options(), window.clone())?;
         renderer.set_settings(arguments.settings());
         let session = Session::new(model, renderer, arguments.time)?;
-        let last_frame = Instant::now();
-        let title = Default::default();
-        let occluded = Default::default();
-        let frames = Default::default();
-        let keys = Default::default();
-        let button = Default::default();
-        let cursor = Default::default();
-        Ok(Self { session, window, title, occluded, frames, last_frame, keys, button, cursor })
+        Ok(Self {
+            session,
+            window,
+            title: String::new(),
+            occluded: false,
+            frames: 0,
+            last_frame: Instant::now(),
+            keys: Vec::new(),
+            button: None,
+            cursor: None,
+        })
     }
 
-    /// `None` while it is minimised or covered.
+    /// Returns the window's size, or `None` while it is minimised or covered.
     fn visible_size(&self) -> Option<[u32; 2]> {
         let size: [u32; 2] = self.window.inner_size().into();
         (!self.occluded && !size.contains(&0) && self.window.is_minimized() != Some(true)).then_some(size)
@@ -139,25 +142,29 @@ impl Viewer<'_> {
                 Ok(()) => "shaders reloaded".to_owned(),
                 Err(findings) => format!("shaders refused; still drawing with the last good ones\n\n{findings}"),
             };
-            crate::say(&session.notice);
+            crate::print_message(&session.notice);
         }
         if self.arguments.frames.is_some() {
             session.time = if session.paused { session.time } else { self.arguments.time_of(open.frames) };
         } else if !session.paused && open.frames > 0 {
             session.time += elapsed.as_secs_f64();
         }
-        session.hold(&open.keys, elapsed.as_secs_f32().min(0.25))?;
-        // On Wayland a window that cannot be seen then gets no more requests to draw, where presenting would block.
+        session.move_camera(&open.keys, elapsed.as_secs_f32().min(0.25))?;
+        // With this notice, Wayland stops asking a hidden window to draw. Presenting to one would block.
         if self.arguments.options().present_mode == PresentMode::Fifo {
             open.window.pre_present_notify();
         }
         session.draw(size, (open.window.scale_factor().round() as u32).max(1))?;
 
         let finished = session.renderer.take_stats();
-        finished.last().into_iter().for_each(|last| session.latest = last.clone());
-        self.outputs.iter_mut().zip([finished]).for_each(|(outputs, finished)| outputs.record(finished));
-        let title =
-            [vec![format!("pact-render: {}", scene::title(self.arguments))], session.modes()].concat().join(", ");
+        if let Some(last) = finished.last() {
+            session.latest = last.clone();
+        }
+        if let Some(outputs) = &mut self.outputs {
+            outputs.record(finished);
+        }
+        let mut title = format!("pact-render: {}", scene::title(self.arguments));
+        title.extend(session.modes().iter().map(|mode| format!(", {mode}")));
         if title != open.title {
             open.window.set_title(&title);
             open.title = title;
@@ -180,7 +187,7 @@ impl Viewer<'_> {
 impl ApplicationHandler for Viewer<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if let Some(model) = self.model.take() {
-            let opened = Open::new(events, self.arguments, model).map(|open| self.open = Some(open));
+            let opened = OpenWindow::new(events, self.arguments, model).map(|open| self.open = Some(open));
             self.stop_on_error(events, opened);
         }
     }
@@ -210,7 +217,7 @@ impl ApplicationHandler for Viewer<'_> {
         events.set_control_flow(ControlFlow::wait_duration(HIDDEN_PERIOD));
     }
 
-    /// The surface must go while the connection to the display is still there.
+    /// Saves and closes here, since the surface must be destroyed while the display connection is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let (Some(open), Some(outputs), Ok(())) = (self.open.take(), self.outputs.take(), &self.outcome) {
             self.outcome = save(open.session, outputs);

@@ -11,13 +11,14 @@ const LAYER: u32 = u32::MAX;
 const CELL: [usize; 2] = [get_raster_width(FontWeight::Regular, RasterHeight::Size16), RasterHeight::Size16.val()];
 const MARGIN: usize = 8;
 const PANEL_COLUMNS: usize = 44;
-const PAPER: [u8; 4] = [10, 12, 18, 225];
-const INK: [u8; 4] = [240, 240, 235, 255];
+const BACKGROUND: [u8; 4] = [10, 12, 18, 225];
+const FOREGROUND: [u8; 4] = [240, 240, 235, 255];
 
 pub struct Overlay {
     camera: Handle<Camera>,
     material: Handle<Material>,
     quad: Handle<Mesh>,
+    /// The text, the window's size and the scale that were last shown.
     shown: (String, [u32; 2], u32),
 }
 
@@ -36,7 +37,8 @@ impl Overlay {
         })
     }
 
-    /// Shows text, or with none, nothing. A texel covers `scale` pixels each way; what does not fit is cut off.
+    /// Shows text, or hides the overlay if the text is empty. A texel covers `scale` pixels each way. Text that does
+    /// not fit is cut off.
     pub fn show(&mut self, scene: &mut Scene, text: String, window: [u32; 2], scale: u32) -> Result<()> {
         let wanted = (text, window, scale);
         if wanted == self.shown {
@@ -68,15 +70,19 @@ fn rasterise(text: &str, most: [usize; 2]) -> Result<Texture> {
     let [width, height] = [0, 1].map(|axis| (cells[axis] * CELL[axis] + 2 * MARGIN).min(most[axis]));
     let mut pixels = vec![[0; 4]; width * height];
     for (row, line) in text.lines().enumerate() {
-        // Paper lies behind the panel and behind longer lines, and leaves the rest of the picture clear.
-        let paper = (line.chars().count().max(PANEL_COLUMNS) * CELL[0] + 2 * MARGIN).min(width);
+        // The background covers the panel and any longer line, and leaves the rest of the picture clear.
+        let background_width = (line.chars().count().max(PANEL_COLUMNS) * CELL[0] + 2 * MARGIN).min(width);
         let rows = pixels.chunks_exact_mut(width).skip(row * CELL[1]).take(CELL[1] + 2 * MARGIN);
-        rows.flat_map(|row| &mut row[..paper]).filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = PAPER);
+        rows.flat_map(|row| &mut row[..background_width])
+            .filter(|pixel| pixel[3] == 0)
+            .for_each(|pixel| *pixel = BACKGROUND);
         for (column, letter) in line.chars().enumerate() {
             let Some(glyph) = get_raster(letter, FontWeight::Regular, RasterHeight::Size16) else { continue };
             for (y, coverages) in (MARGIN + row * CELL[1]..height).zip(glyph.rows()) {
                 for (x, &coverage) in (MARGIN + column * CELL[0]..width).zip(coverages) {
-                    let mix = |i: usize| PAPER[i] + (u16::from(INK[i] - PAPER[i]) * u16::from(coverage) / 255) as u8;
+                    let mix = |i: usize| {
+                        BACKGROUND[i] + (u16::from(FOREGROUND[i] - BACKGROUND[i]) * u16::from(coverage) / 255) as u8
+                    };
                     pixels[y * width + x] = std::array::from_fn(mix);
                 }
             }

@@ -1,4 +1,4 @@
-//! What the viewer shows, and what input does to it. It knows a window only by its size.
+//! The viewer's state, and how input changes it. It knows nothing of the window but its size.
 
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -11,9 +11,9 @@ use winit::keyboard::KeyCode;
 use super::controls::Controls;
 use super::overlay::Overlay;
 
-/// Figures that change faster than this cannot be read.
+/// How often the overlay's figures are updated. They cannot be read if they change faster.
 const OVERLAY_PERIOD: Duration = Duration::from_millis(250);
-/// The terminal has the rest.
+/// How many lines of a notice the window shows. The terminal gets all of them.
 const NOTICE_LINES: usize = 12;
 const KEYS: &str = "drag turn   right-drag pan   wheel zoom
 WASD QE move   R reset   H hide   Esc quit";
@@ -24,7 +24,7 @@ pub struct Session {
     pub time: f64,
     pub paused: bool,
     pub flying: bool,
-    /// Shown under the figures: what became of the last edit of a shader.
+    /// The outcome of the last edit to a shader, which is shown under the figures.
     pub notice: String,
     pub latest: FrameStats,
     /// `None` while the scene's own camera is in charge.
@@ -32,9 +32,9 @@ pub struct Session {
     overlay: Overlay,
     overlay_hidden: bool,
     overlay_written: Option<Instant>,
-    /// How often the keys have asked for the next camera and the next animation.
-    camera_turn: usize,
-    animation_turn: usize,
+    /// How many times the keys for the next camera and the next animation have been pressed.
+    camera_presses: usize,
+    animation_presses: usize,
 }
 
 impl Session {
@@ -51,8 +51,8 @@ impl Session {
             controls: None,
             overlay_hidden: false,
             overlay_written: None,
-            camera_turn: 0,
-            animation_turn: 0,
+            camera_presses: 0,
+            animation_presses: 0,
         })
     }
 
@@ -85,12 +85,12 @@ impl Session {
             KeyCode::KeyR => self.release_camera()?,
             KeyCode::KeyC => {
                 self.release_camera()?;
-                self.camera_turn += 1;
-                self.model.select_camera(&(self.camera_turn % self.model.camera_names().len()).to_string())?;
+                self.camera_presses += 1;
+                self.model.select_camera(&(self.camera_presses % self.model.camera_names().len()).to_string())?;
             }
             KeyCode::KeyN => {
-                self.animation_turn += 1;
-                if let Some(index) = self.animation_turn.checked_rem(self.model.animation_names().len()) {
+                self.animation_presses += 1;
+                if let Some(index) = self.animation_presses.checked_rem(self.model.animation_names().len()) {
                     self.model.select_animation(&index.to_string())?;
                 }
             }
@@ -101,8 +101,8 @@ impl Session {
         Ok(())
     }
 
-    /// Moves the camera for as long as keys were held.
-    pub fn hold(&mut self, keys: &[KeyCode], seconds: f32) -> Result<()> {
+    /// Moves the camera by the keys that were held for this many seconds.
+    pub fn move_camera(&mut self, keys: &[KeyCode], seconds: f32) -> Result<()> {
         let direction = |key: &KeyCode| match key {
             KeyCode::KeyW | KeyCode::ArrowUp => Vec3::NEG_Z,
             KeyCode::KeyS | KeyCode::ArrowDown => Vec3::Z,
@@ -130,7 +130,7 @@ impl Session {
             self.model.scene_mut().edit(camera, |camera| controls.apply(camera))?;
         }
         if resized || self.overlay_written.is_none_or(|written| written.elapsed() >= OVERLAY_PERIOD) {
-            let text = if self.overlay_hidden { String::new() } else { self.figures() };
+            let text = if self.overlay_hidden { String::new() } else { self.overlay_text() };
             let text = self.notice.lines().take(NOTICE_LINES).fold(text, |text, line| text + line + "\n");
             self.overlay.show(self.model.scene_mut(), text.trim_end().to_owned(), size, scale)?;
             self.overlay_written = Some(Instant::now());
@@ -138,14 +138,14 @@ impl Session {
         self.renderer.render(self.model.scene())
     }
 
-    /// Draws the last frame again without the overlay. The window may be hidden or gone, so it is left out too.
+    /// Draws the last frame again, without the overlay. It detaches the window first, which may be hidden or gone.
     pub fn draw_for_saving(&mut self) -> Result<()> {
         self.renderer.detach_window()?;
         self.overlay.show(self.model.scene_mut(), String::new(), self.renderer.size(), 1)?;
         self.renderer.render(self.model.scene())
     }
 
-    /// The switches that are not as they start, for the window's title.
+    /// Returns the modes that differ from their defaults, for the window's title.
     pub fn modes(&self) -> Vec<String> {
         let settings = self.renderer.settings();
         let switches = [
@@ -158,7 +158,7 @@ impl Session {
         named.chain(view_name(settings.debug_view)).collect()
     }
 
-    fn figures(&self) -> String {
+    fn overlay_text(&self) -> String {
         let FrameStats { wall_ms, cpu_ms, gpu_ms, families, .. } = &self.latest;
         let mut text = format!("frame {wall_ms:.1} ms   cpu {cpu_ms:.2}   gpu {gpu_ms:.2}\n\n");
         text += "family        recorded   reused    gpu ms\n";

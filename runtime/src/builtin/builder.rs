@@ -1,20 +1,20 @@
-//! Short ways to write a scene in code.
+//! A builder for writing a scene in code.
 
 use std::f32::consts::TAU;
 
 use glam::{Mat4, Quat, Vec3};
 
-use crate::model::blueprint::{Blueprint, Node, NodeCamera, Part};
 use crate::model::clip::{Clip, Interpolation, Property, Track};
+use crate::model::prefab::{Node, NodeCamera, Part, Prefab};
 use crate::{Camera, Environment, Geometry, GeometryData, Light, Material, Model, RenderLayers, Result, shapes};
 
-/// The node that everything hangs from.
-pub const WORLD: usize = 0;
+/// The root node.
+pub const ROOT: usize = 0;
 const KEYS_PER_SECOND: f32 = 20.0;
 
-pub struct Set {
-    pub blueprint: Blueprint,
-    /// Given to each mesh that is put from now on.
+pub struct SceneBuilder {
+    pub prefab: Prefab,
+    /// The layers of each mesh that is added from now on.
     pub layers: RenderLayers,
     tracks: Vec<Track>,
     /// The seconds after which all motion repeats.
@@ -22,26 +22,26 @@ pub struct Set {
     cube: Geometry,
 }
 
-impl Set {
+impl SceneBuilder {
     pub fn new(period: f32) -> Result<Self> {
-        let blueprint = Blueprint { nodes: vec![Node::new(None, Mat4::IDENTITY)], ..Blueprint::default() };
+        let prefab = Prefab { nodes: vec![Node::new(None, Mat4::IDENTITY)], ..Prefab::default() };
         let cube = Geometry::new(shapes::cuboid(Vec3::ONE))?;
-        Ok(Self { blueprint, layers: RenderLayers::default(), tracks: Vec::new(), period, cube })
+        Ok(Self { prefab, layers: RenderLayers::default(), tracks: Vec::new(), period, cube })
     }
 
     pub fn finish(mut self, environment: Environment) -> Result<Model> {
         if !self.tracks.is_empty() {
-            self.blueprint.clips.push(Clip::new(Some("loop".into()), self.tracks));
+            self.prefab.clips.push(Clip::new(Some("loop".into()), self.tracks));
         }
-        Model::composed(self.blueprint, environment)
+        Model::authored(self.prefab, environment)
     }
 
     pub fn material(&mut self, material: Material) -> usize {
-        self.blueprint.materials.push(material);
-        self.blueprint.materials.len() - 1
+        self.prefab.materials.push(material);
+        self.prefab.materials.len() - 1
     }
 
-    pub fn paint(&mut self, colour: [f32; 3], roughness: f32) -> usize {
+    pub fn dielectric(&mut self, colour: [f32; 3], roughness: f32) -> usize {
         self.material(Material { roughness, ..Material::coloured(colour.into()) })
     }
 
@@ -49,28 +49,28 @@ impl Set {
         self.material(Material { roughness, metallic: 1.0, ..Material::coloured(colour.into()) })
     }
 
-    pub fn glow(&mut self, emissive: [f32; 3]) -> usize {
+    pub fn emissive(&mut self, emissive: [f32; 3]) -> usize {
         self.material(Material { emissive: emissive.into(), ..Material::coloured(Vec3::ZERO) })
     }
 
     pub fn node(&mut self, parent: usize, transform: Mat4) -> usize {
-        self.blueprint.add_node(Node::new(Some(parent), transform))
+        self.prefab.add_node(Node::new(Some(parent), transform))
     }
 
     pub fn name(&mut self, node: usize, name: &str) -> usize {
-        self.blueprint.nodes[node].name = Some(name.into());
+        self.prefab.nodes[node].name = Some(name.into());
         node
     }
 
-    /// A mesh on a new node.
-    pub fn put(&mut self, parent: usize, geometry: &Geometry, material: usize, transform: Mat4) -> &mut Part {
+    /// Adds a mesh on a new node.
+    pub fn mesh(&mut self, parent: usize, geometry: &Geometry, material: usize, transform: Mat4) -> &mut Part {
         let node = self.node(parent, transform);
         let geometry = geometry.clone();
         let layers = self.layers.clone();
-        let index = self.blueprint.parts.len();
-        self.blueprint.parts.push(Part {
+        let index = self.prefab.parts.len();
+        self.prefab.parts.push(Part {
             node,
-            weights_node: node,
+            source_node: node,
             geometry,
             material,
             variants: Default::default(),
@@ -78,48 +78,48 @@ impl Set {
             layers,
             cast_shadows: true,
         });
-        &mut self.blueprint.parts[index]
+        &mut self.prefab.parts[index]
     }
 
-    /// A mesh whose shape is used once.
+    /// Adds a mesh with a geometry that no other mesh shares.
     pub fn shape(&mut self, parent: usize, shape: GeometryData, material: usize, transform: Mat4) -> Result<&mut Part> {
-        Ok(self.put(parent, &Geometry::new(shape)?, material, transform))
+        Ok(self.mesh(parent, &Geometry::new(shape)?, material, transform))
     }
 
-    /// A box between two corners. Returns its node.
+    /// Adds a box between two corners, and returns its node.
     pub fn block(&mut self, parent: usize, material: usize, from: [f32; 3], to: [f32; 3]) -> usize {
         let to = Vec3::from(to);
         let from = Vec3::from(from);
         let transform = Mat4::from_scale_rotation_translation((to - from).abs(), Quat::IDENTITY, from.midpoint(to));
-        self.put(parent, &self.cube.clone(), material, transform).node
+        self.mesh(parent, &self.cube.clone(), material, transform).node
     }
 
-    /// A light on a new node, which is returned.
+    /// Adds a light on a new node, and returns that node.
     pub fn light(&mut self, parent: usize, name: &str, light: Light) -> usize {
         let node = self.node(parent, Mat4::from_translation(light.position));
-        self.blueprint.lights.push((node, Light { position: Vec3::ZERO, ..light }));
+        self.prefab.lights.push((node, Light { position: Vec3::ZERO, ..light }));
         self.name(node, name)
     }
 
-    /// A camera composed for a wide picture.
+    /// Adds a camera with an aspect ratio of 4:3.
     pub fn camera(&mut self, node: usize, name: &str, camera: Camera) {
-        self.blueprint.viewpoints.push(NodeCamera { node, name: Some(name.into()), camera, aspect: Some(4.0 / 3.0) });
+        self.prefab.cameras.push(NodeCamera { node, name: Some(name.into()), camera, aspect: Some(4.0 / 3.0) });
     }
 
-    /// Keys a property over the loop. `value` takes an angle that makes one turn in that time.
+    /// Adds keys for a property over the whole loop. `value` takes an angle that makes one full turn in that time.
     pub fn animate<const N: usize>(&mut self, node: usize, property: Property, value: impl Fn(f32) -> [f32; N]) {
         let steps = (self.period * KEYS_PER_SECOND) as usize;
-        let shares = (0..=steps).map(|step| step as f32 / steps as f32);
-        let times = shares.clone().map(|share| share * self.period).collect();
-        let values = shares.flat_map(|share| value(share * TAU)).collect();
+        let fractions = (0..=steps).map(|step| step as f32 / steps as f32);
+        let times = fractions.clone().map(|fraction| fraction * self.period).collect();
+        let values = fractions.flat_map(|fraction| value(fraction * TAU)).collect();
         self.tracks.push(Track { object: node, property, interpolation: Interpolation::Linear, times, values });
     }
 
-    pub fn turn(&mut self, node: usize, rotation: impl Fn(f32) -> Quat) {
+    pub fn animate_rotation(&mut self, node: usize, rotation: impl Fn(f32) -> Quat) {
         self.animate(node, Property::Rotation, |angle| rotation(angle).to_array());
     }
 
-    pub fn travel(&mut self, node: usize, position: impl Fn(f32) -> Vec3) {
+    pub fn animate_translation(&mut self, node: usize, position: impl Fn(f32) -> Vec3) {
         self.animate(node, Property::Translation, |angle| position(angle).to_array());
     }
 }
@@ -128,8 +128,8 @@ pub fn at(x: f32, y: f32, z: f32) -> Mat4 {
     Mat4::from_translation(Vec3::new(x, y, z))
 }
 
-/// A number from 0 to 1 that looks random and depends on the seed alone.
-pub fn chance(seed: u32) -> f32 {
-    let stir = |bits: u32| (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d).wrapping_add(0x297a_2d39);
-    (stir(stir(stir(seed))) >> 8) as f32 / (1 << 24) as f32
+/// Hashes a seed to a pseudo-random number from 0 to 1.
+pub fn random(seed: u32) -> f32 {
+    let mix = |bits: u32| (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d).wrapping_add(0x297a_2d39);
+    (mix(mix(mix(seed))) >> 8) as f32 / (1 << 24) as f32
 }

@@ -1,50 +1,50 @@
-//! A model in a scene of its own, with what staging supplies.
+//! A model in a scene of its own, with the camera, lights and environment that the automatic setup supplies.
 
 use std::sync::Arc;
 
 use glam::Mat4;
 
-use super::blueprint::{Blueprint, Node, NodeCamera};
-use super::instance::{Instance, unless_removed};
-use super::staging::{self, Stage};
+use super::instance::{Cameras, Instance, unless_removed};
+use super::prefab::{Node, NodeCamera, Prefab};
+use super::setup::{self, Setup};
 use crate::{Aabb, Camera, Environment, EnvironmentMap, Handle, Light, Projection, Result, Scene};
 
-/// The name of the camera that the user put somewhere.
+/// The name of the camera that [`Standalone::place_camera`] adds.
 const PLACED: &str = "placed";
 
 #[derive(Debug, Clone)]
-pub(super) struct Show {
+pub(super) struct Standalone {
     pub scene: Scene,
     pub instance: Instance,
-    /// The index of the selected viewpoint.
+    /// The index of the selected camera.
     pub selected: usize,
-    /// That of the one which the user placed.
+    /// The index of the camera that the user placed.
     placed: Option<usize>,
     /// The lights that were supplied, for a file that has none.
     supplied: Vec<Handle<Light>>,
 }
 
-impl Show {
-    /// The blueprint as it is. Adding its objects checks every value.
-    pub fn new(blueprint: Blueprint) -> Result<Self> {
+impl Standalone {
+    /// Instantiates the prefab without any setup. Adding its objects to the scene validates every value.
+    pub fn new(prefab: Prefab) -> Result<Self> {
         let mut scene = Scene::new();
-        let instance = Instance::new(Arc::new(blueprint), &mut scene, Mat4::IDENTITY, true)?;
+        let instance = Instance::new(Arc::new(prefab), &mut scene, Mat4::IDENTITY, Cameras::Add)?;
         Ok(Self { scene, instance, selected: 0, placed: None, supplied: Vec::new() })
     }
 
-    /// Supplies whatever the blueprint lacks for a good picture, and returns its bounds.
-    pub fn stage(&mut self) -> Aabb {
-        let Stage { bounds, environment, lights } = staging::stage(Arc::make_mut(&mut self.instance.blueprint));
-        // The file's own values have been checked. What follows from them can still overflow, or meet a limit.
+    /// Supplies whatever the prefab lacks for a good picture, and returns its bounds.
+    pub fn set_up(&mut self) -> Aabb {
+        let Setup { bounds, environment, lights } = setup::set_up(Arc::make_mut(&mut self.instance.prefab));
+        // The file's own values are valid, but those derived from them can still overflow or exceed a limit.
         let cameras = self.instance.rebuild_cameras(&mut self.scene);
-        if let Err(error) = cameras.and(self.open(environment, lights)) {
+        if let Err(error) = cameras.and(self.apply_lighting(environment, lights)) {
             tracing::warn!("the model is shown without some of what would be supplied: {error}");
         }
         bounds
     }
 
-    /// Lights it, and looks through its first camera.
-    pub fn open(&mut self, environment: Environment, lights: Vec<Light>) -> Result<()> {
+    /// Sets the environment, adds the supplied lights and selects the first camera.
+    pub fn apply_lighting(&mut self, environment: Environment, lights: Vec<Light>) -> Result<()> {
         self.activate(0)?;
         self.scene.set_environment(environment)?;
         self.fit(crate::Options::default().size)?;
@@ -53,10 +53,11 @@ impl Show {
     }
 
     pub fn light_with(&mut self, map: EnvironmentMap) -> Result<()> {
-        let metered = staging::exposure_for(&map);
+        let metered = setup::exposure_for(&map);
         let mut map_intensity = 1.0;
         if self.supplied.is_empty() {
-            map_intensity = staging::FILL * metered / self.instance.blueprint.viewpoints[self.selected].camera.exposure;
+            map_intensity =
+                setup::FILL_STRENGTH * metered / self.instance.prefab.cameras[self.selected].camera.exposure;
         } else {
             for &light in &self.supplied {
                 unless_removed(self.scene.remove(light).map(drop))?;
@@ -70,15 +71,16 @@ impl Show {
         self.scene.set_environment(environment)
     }
 
-    /// Overlays come last, and are always drawn.
+    /// Returns the node's name and the camera's name of each camera that can be selected. That leaves out overlays,
+    /// which come last and are always drawn.
     pub fn selectable(&self) -> Vec<[Option<&str>; 2]> {
-        let views = self.instance.blueprint.viewpoints.iter().take_while(|view| !view.camera.overlay);
+        let views = self.instance.prefab.cameras.iter().take_while(|view| !view.camera.overlay);
         views.map(|view| [self.instance.name(view.node), view.name.as_deref()]).collect()
     }
 
     pub fn activate(&mut self, selected: usize) -> Result<()> {
-        // The sky stays as bright in the picture. Exposures differ by whole stops, so this loses nothing.
-        let [old, new] = [self.selected, selected].map(|view| self.instance.blueprint.viewpoints[view].camera.exposure);
+        // The sky is rescaled to keep its brightness in the picture. Exposures differ by whole stops, so that is exact.
+        let [old, new] = [self.selected, selected].map(|view| self.instance.prefab.cameras[view].camera.exposure);
         self.scene.set_environment(self.scene.environment().scaled(old / new))?;
         self.selected = selected;
         self.instance.cameras.iter().enumerate().try_for_each(|(index, &camera)| {
@@ -97,23 +99,23 @@ impl Show {
         let handle = self.scene.add(camera.clone())?;
 
         let index = self.placed.unwrap_or_else(|| self.selectable().len());
-        let blueprint = Arc::make_mut(&mut self.instance.blueprint);
-        let exposure = blueprint.viewpoints[self.selected].camera.exposure;
+        let prefab = Arc::make_mut(&mut self.instance.prefab);
+        let exposure = prefab.cameras[self.selected].camera.exposure;
         let node = match self.placed.replace(index) {
             Some(_) => {
                 unless_removed(self.scene.remove(self.instance.cameras.remove(index)).map(drop))?;
-                blueprint.viewpoints.remove(index).node
+                prefab.cameras.remove(index).node
             }
-            None => blueprint.add_node(Node::new(None, Mat4::IDENTITY)),
+            None => prefab.add_node(Node::new(None, Mat4::IDENTITY)),
         };
         let mut view = NodeCamera { node, name: Some(PLACED.into()), camera, aspect: None };
-        let occlusion_radius = staging::fit_distances(blueprint, &mut view, bounds);
+        let occlusion_radius = setup::fit_distances(prefab, &mut view, bounds);
         let fitted = view.camera.clone();
-        // A blueprint's exposures stay as they were metered, whatever the scene's cameras were given since.
+        // The prefab keeps the metered exposure, even if the scene's cameras have been given another.
         view.camera.exposure = exposure;
-        blueprint.viewpoints.insert(index, view);
+        prefab.cameras.insert(index, view);
         self.instance.cameras.insert(index, handle);
-        self.instance.repose();
+        self.instance.rebuild_pose();
         self.activate(index)?;
         self.scene.set(handle, fitted)?;
         self.scene.set_environment(Environment { occlusion_radius, ..*self.scene.environment() })
