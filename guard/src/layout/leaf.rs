@@ -1,24 +1,28 @@
-//! One member of a block, at any depth.
+//! A member of a block at any depth, flattened so that two layouts can be compared member by member.
 
 use std::fmt;
 
 use shaderpact_contract::{Length, MatrixOrder, Member, Scalar, Type};
 
-use super::names::{is_padding, plain_name};
+use super::names::{is_padding, paths_agree, plain_name};
 
-/// A number, vector or matrix of a block, with the arrays that repeat it.
+/// A scalar, vector or matrix of a block, with the arrays that repeat it. A struct member is described in the same way,
+/// so that its members can be derived from it.
 #[derive(Clone, Debug)]
 pub(super) struct Leaf {
-    /// As GLSL would reach it, with each array's length for an index: `lights[8].range`.
+    /// The GLSL expression that reaches it, with each array's length as the index: `lights[8].range`.
     pub path: String,
-    /// The plain names along the path.
+    /// The member names along the path, without case and underscores.
     pub names: Vec<String>,
     /// The same names as they are declared.
-    pub declared: Vec<String>,
+    pub declared_names: Vec<String>,
     /// Where its first element lies in the block.
     pub offset: u64,
     /// The length and stride of each array, outermost first.
     pub arrays: Vec<(Length, u32)>,
+    /// How many of those arrays come before its own name in the path, and so belong to the structs around it.
+    pub inherited_arrays: usize,
+    /// The type under all of the arrays.
     pub ty: Type,
     /// Whether its name says that it only fills a gap.
     pub is_padding: bool,
@@ -26,8 +30,16 @@ pub(super) struct Leaf {
     pub is_specialized: bool,
 }
 
+/// The scalars that a leaf consists of. Two leaves at one offset read the same bytes exactly if these are equal.
+#[derive(Debug, PartialEq)]
+pub(super) struct Scalars {
+    pub scalar: Scalar,
+    /// The length and stride of each array, matrix and vector that repeats the scalar, outermost first.
+    pub dimensions: Vec<(Length, u32)>,
+}
+
 impl Leaf {
-    /// A member of the struct that `outer` is, or of the block itself.
+    /// Describes a member of the struct `outer`, or of the block itself.
     pub fn new(outer: Option<&Self>, member: &Member) -> Self {
         let ty = member.ty.innermost().clone();
         let mut leaf = match outer {
@@ -35,9 +47,10 @@ impl Leaf {
             None => Self {
                 path: String::new(),
                 names: vec![],
-                declared: vec![],
+                declared_names: vec![],
                 offset: 0,
                 arrays: vec![],
+                inherited_arrays: 0,
                 ty,
                 is_padding: false,
                 is_specialized: false,
@@ -47,7 +60,8 @@ impl Leaf {
         if !member.name.is_empty() {
             leaf.path += if leaf.path.is_empty() { "" } else { "." };
             leaf.path += &member.name;
-            leaf.declared.push(member.name.clone());
+            leaf.inherited_arrays = leaf.arrays.len();
+            leaf.declared_names.push(member.name.clone());
             leaf.names.push(plain_name(&member.name));
             leaf.is_padding |= is_padding(&member.name);
         }
@@ -61,9 +75,9 @@ impl Leaf {
         leaf
     }
 
-    /// The scalar type and every level at which it repeats, which is all that decides the bytes read. A block
-    /// stores a `bool` as a `uint`, and a reference as a `uint64_t`.
-    pub fn bytes(&self) -> Option<(Scalar, Vec<(Length, u32)>)> {
+    /// Breaks the leaf down into scalars, unless it is a struct or opaque. A block stores a `bool` as a `uint`, and a
+    /// reference as a `uint64_t`.
+    pub fn scalars(&self) -> Option<Scalars> {
         let components = |scalar: Scalar, count| (Length::Fixed(count), scalar.size());
         let (scalar, inner) = match self.ty {
             Type::Scalar(scalar) => (scalar, vec![]),
@@ -76,25 +90,21 @@ impl Leaf {
             _ => return None,
         };
         let scalar = if scalar == Scalar::Bool { Scalar::U32 } else { scalar };
-        Some((scalar, [self.arrays.as_slice(), &inner].concat()))
+        Some(Scalars { scalar, dimensions: [self.arrays.as_slice(), &inner].concat() })
     }
 
-    /// Whether it is the `int` as which Slang stores the `bool` that `other` is.
+    /// Whether `other` is a `bool` and this leaf is the `int` that Slang stores in its place.
     pub fn stores_bool(&self, other: &Self) -> bool {
         matches!(other.ty, Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _))
-            && self.bytes() == other.bytes().map(|(_, levels)| (Scalar::I32, levels))
+            && self.scalars() == other.scalars().map(|scalars| Scalars { scalar: Scalar::I32, ..scalars })
     }
 
-    /// Wrappers add names to a path, so two paths agree if one is the other with names left out.
-    pub fn is_named_as(&self, other: &Self) -> bool {
-        let within = |short: &[String], long: &[String]| {
-            let mut rest = long.iter();
-            short.iter().all(|name| rest.any(|candidate| candidate == name))
-        };
-        within(&self.names, &other.names) || within(&other.names, &self.names)
+    pub fn has_same_name(&self, other: &Self) -> bool {
+        paths_agree(&self.names, &other.names)
     }
 
-    /// The leaf with as many elements in its outermost array as `other` has, which may be one and no array.
+    /// A copy whose outermost array has the length of `other`'s. If `other` has one array fewer, the copy loses that
+    /// array.
     pub fn with_length_of(&self, other: &Self) -> Self {
         let mut fitted = self.clone();
         match (fitted.arrays.as_mut_slice(), other.arrays.as_slice()) {
@@ -106,17 +116,17 @@ impl Leaf {
     }
 
     /// Whether the length of its outermost array is only known when a pipeline is made or a buffer is bound.
-    pub fn is_open(&self) -> bool {
+    pub fn has_dynamic_length(&self) -> bool {
         self.is_specialized || self.arrays.first().is_some_and(|(length, _)| !matches!(length, Length::Fixed(_)))
     }
 
     /// Its own name as declared, without the path to it.
     pub fn name(&self) -> &str {
-        self.declared.last().map_or("", String::as_str)
+        self.declared_names.last().map_or("", String::as_str)
     }
 
-    /// Its type with the lengths of all arrays around it.
-    pub fn spelled(&self) -> String {
+    /// Its type with the lengths of all arrays around it, such as `vec4[8][2]`.
+    pub fn full_type(&self) -> String {
         self.arrays.iter().fold(self.ty.to_string(), |ty, (length, _)| format!("{ty}{length}"))
     }
 
@@ -124,15 +134,13 @@ impl Leaf {
         if let Type::Matrix(matrix) = self.ty { Some(matrix.order) } else { None }
     }
 
-    /// What a message calls it: its name without lengths, or failing that the name that `other` has.
-    pub fn title(&self, other: Option<&Self>) -> String {
-        match if self.names.is_empty() { other.filter(|other| !other.names.is_empty()) } else { Some(self) } {
-            Some(named) => {
-                let names: Vec<_> = named.path.split('.').filter_map(|part| part.split('[').next()).collect();
-                format!("`{}`", names.join(".").trim_start_matches('.'))
-            }
-            None => format!("the member at offset {}", self.offset),
+    /// What a message calls it: its path without the array lengths, or its offset if it has no name.
+    pub fn label(&self) -> String {
+        if self.names.is_empty() {
+            return format!("the member at offset {}", self.offset);
         }
+        let names: Vec<_> = self.path.split('.').filter_map(|part| part.split('[').next()).collect();
+        format!("`{}`", names.join(".").trim_start_matches('.'))
     }
 }
 

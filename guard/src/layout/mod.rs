@@ -1,4 +1,4 @@
-//! The one comparison of two layouts. It sees the model alone, whichever reader gave it.
+//! Compares two layouts. All comparisons are made here, on the model, whichever reader produced it.
 
 mod host;
 mod leaf;
@@ -9,7 +9,7 @@ mod suggestion;
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use shaderpact_contract::{BlockVariable, Length, Matrix, MatrixOrder, Member, Scalar, Type};
+use shaderpact_contract::{BlockVariable, Length, Matrix, MatrixOrder, Member, Type};
 
 pub(crate) use self::host::{HostComparison, Renamed};
 use self::leaf::Leaf;
@@ -22,12 +22,13 @@ const TABLE_ROWS: usize = 32;
 /// A member that two layouts disagree about.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Difference {
+    /// The member's index among the leaves of the layout that was checked.
     leaf: usize,
     /// A clause that names the member and both values.
     pub message: String,
 }
 
-/// The leaves of a block, by offset.
+/// The members of a block, flattened and sorted by offset.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
     leaves: Vec<Leaf>,
@@ -69,7 +70,8 @@ impl Layout {
         self.leaves.len() == other.leaves.len() && self.differences(other, "").is_empty()
     }
 
-    /// The members that are not as in `expected`, which a message calls `there`: "in the contract".
+    /// The members that differ from `expected`. Messages refer to that side with the phrase `there`, such as "in the
+    /// contract".
     ///
     /// Members of `expected` may be missing, since a shader declares or an optimiser keeps only what is used.
     pub fn differences(&self, expected: &Self, there: &str) -> Vec<Difference> {
@@ -80,38 +82,42 @@ impl Layout {
         while let Some(found) = self.leaves.get(index) {
             let wanted = by_offset.get(&found.offset).copied();
             let joined = wanted.and_then(|wanted| join_columns(&self.leaves[index..], wanted));
-            let (found, taken) = joined.as_ref().map_or((found, 1), |(matrix, columns)| (matrix, *columns));
+            let found = joined.as_ref().unwrap_or(found);
             let message = match wanted {
                 _ if found.is_padding => None,
-                Some(wanted) if found.is_named_as(wanted) && self.is_structured => {
-                    shape_difference(&found.with_length_of(wanted), wanted, there)
+                Some(wanted) if found.has_same_name(wanted) && self.is_structured => {
+                    type_difference(&found.with_length_of(wanted), wanted, there)
                 }
-                Some(wanted) if found.is_named_as(wanted) => shape_difference(found, wanted, there),
+                Some(wanted) if found.has_same_name(wanted) => type_difference(found, wanted, there),
                 _ => {
-                    let mut tails = (0..found.names.len()).map(|skipped| &found.names[skipped..]);
-                    Some(place_difference(found, tails.find_map(|tail| by_name.get(tail).copied()), wanted, there))
+                    let mut suffixes = (0..found.names.len()).map(|skipped| &found.names[skipped..]);
+                    let same_name = suffixes.find_map(|suffix| by_name.get(suffix).copied());
+                    Some(offset_difference(found, same_name, wanted, there))
                 }
             };
             differences.extend(message.map(|message| Difference { leaf: index, message }));
-            index += taken;
+            index += joined.as_ref().map_or(1, column_count);
         }
         differences
     }
 
     /// The [`differences`](Self::differences) that remain when either layout may leave members out.
     pub fn conflicts(&self, other: &Self, there: &str) -> Vec<Difference> {
-        let to_last = |&(length, stride): &(Length, u32)| match length {
+        let last_element_offset = |&(length, stride): &(Length, u32)| match length {
             Length::Fixed(length) => u64::from(length.saturating_sub(1)) * u64::from(stride),
             _ => 0,
         };
         let end = |leaf: &Leaf| {
-            leaf.arrays.iter().map(to_last).fold(leaf.offset + u64::from(leaf.ty.size()), u64::saturating_add)
+            leaf.arrays
+                .iter()
+                .map(last_element_offset)
+                .fold(leaf.offset + u64::from(leaf.ty.size()), u64::saturating_add)
         };
         let overlap = |a: &Leaf, b: &Leaf| a.offset < end(b) && b.offset < end(a);
-        let meets =
+        let collides =
             |a: &Leaf, b: &Leaf| !b.is_padding && (overlap(a, b) || (!a.names.is_empty() && a.names == b.names));
         let mut differences = self.differences(other, there);
-        differences.retain(|difference| other.leaves.iter().any(|leaf| meets(&self.leaves[difference.leaf], leaf)));
+        differences.retain(|difference| other.leaves.iter().any(|leaf| collides(&self.leaves[difference.leaf], leaf)));
         differences
     }
 
@@ -136,14 +142,17 @@ impl Layout {
     }
 }
 
-/// The matrix that naga split into the first of `leaves`, and how many they are, if `wanted` is a matrix.
-fn join_columns(leaves: &[Leaf], wanted: &Leaf) -> Option<(Leaf, usize)> {
+/// naga splits a matrix of two rows into a member for each column. If `wanted` is such a matrix and `leaves` starts
+/// with its columns, this joins them again.
+fn join_columns(leaves: &[Leaf], wanted: &Leaf) -> Option<Leaf> {
     let Type::Matrix(Matrix { columns, rows: 2, .. }) = wanted.ty else { return None };
     let all @ [first, second, ..] = leaves.get(..columns as usize)? else { return None };
     let &Type::Vector(scalar, rows) = &first.ty else { return None };
     let stride = second.offset - first.offset;
     let is_column = |(leaf, column): (&Leaf, u64)| {
-        (&leaf.ty, &leaf.arrays, leaf.offset) == (&first.ty, &first.arrays, first.offset + column * stride)
+        leaf.ty == first.ty
+            && leaf.arrays == first.arrays
+            && leaf.offset == first.offset + column * stride
             && leaf.names.last().is_none_or(|name| name.ends_with(&format!("col{column}")))
     };
     if !all.iter().zip(0..).all(is_column) {
@@ -155,16 +164,21 @@ fn join_columns(leaves: &[Leaf], wanted: &Leaf) -> Option<(Leaf, usize)> {
     joined.path = joined.path.trim_end_matches("col0").trim_end_matches(['_', '.']).into();
     let stem = joined.names.pop().map(|name| name.trim_end_matches("col0").to_owned());
     joined.names.extend(stem.filter(|stem| !stem.is_empty()));
-    Some((joined, all.len()))
+    Some(joined)
 }
 
-/// Describes a member that is not at its offset. `namesake` has its name, and `occupant` has its offset.
-fn place_difference(found: &Leaf, namesake: Option<&Leaf>, occupant: Option<&Leaf>, there: &str) -> String {
-    let name = found.title(None);
+fn column_count(leaf: &Leaf) -> usize {
+    if let Type::Matrix(matrix) = leaf.ty { matrix.columns as usize } else { 1 }
+}
+
+/// Describes a member that the other side does not have at this offset. On that side, `same_name` is the member with
+/// its name, and `occupant` the one at its offset.
+fn offset_difference(found: &Leaf, same_name: Option<&Leaf>, occupant: Option<&Leaf>, there: &str) -> String {
+    let name = found.label();
     let offset = found.offset;
-    match (namesake, occupant) {
-        (Some(namesake), _) => format!("{name} is at offset {offset} here and at {} {there}", namesake.offset),
-        (None, Some(other)) => format!("offset {offset} holds {name} here and {} {there}", other.title(None)),
+    match (same_name, occupant) {
+        (Some(same_name), _) => format!("{name} is at offset {offset} here and at {} {there}", same_name.offset),
+        (None, Some(other)) => format!("offset {offset} holds {name} here and {} {there}", other.label()),
         (None, None) => {
             let member = format!("{} {}", found.ty, found.path);
             format!("offset {offset} holds `{}` here, and no member starts at it {there}", member.trim_end())
@@ -173,22 +187,22 @@ fn place_difference(found: &Leaf, namesake: Option<&Leaf>, occupant: Option<&Lea
 }
 
 /// Describes how two members at one offset differ, if they do.
-fn shape_difference(found: &Leaf, wanted: &Leaf, there: &str) -> Option<String> {
-    let name = found.title(Some(wanted));
+fn type_difference(found: &Leaf, wanted: &Leaf, there: &str) -> Option<String> {
+    let name = if found.names.is_empty() { wanted.label() } else { found.label() };
     let order = |order| if order == MatrixOrder::RowMajor { "row-major" } else { "column-major" };
     if let (Some(here), Some(other)) = (found.order(), wanted.order())
         && here != other
     {
         return Some(format!("{name} is {} here and {} {there}", order(here), order(other)));
     }
-    if found.bytes() == wanted.bytes() || found.stores_bool(wanted) || wanted.stores_bool(found) {
+    if found.scalars() == wanted.scalars() || found.stores_bool(wanted) || wanted.stores_bool(found) {
         return None;
     }
-    let strides = |leaf: &Leaf| leaf.bytes().unwrap_or((Scalar::U8, vec![])).1.into_iter().map(|(_, stride)| stride);
+    let strides = |leaf: &Leaf| leaf.scalars().into_iter().flat_map(|it| it.dimensions).map(|(_, stride)| stride);
     Some(match strides(found).zip(strides(wanted)).find(|(here, other)| here != other) {
-        Some((here, other)) if found.spelled() == wanted.spelled() => {
+        Some((here, other)) if found.full_type() == wanted.full_type() => {
             format!("{name} has a stride of {here} bytes here and of {other} {there}")
         }
-        _ => format!("{name} is `{}` here and `{}` {there}", found.spelled(), wanted.spelled()),
+        _ => format!("{name} is `{}` here and `{}` {there}", found.full_type(), wanted.full_type()),
     })
 }

@@ -1,11 +1,11 @@
-//! When two names are the same name.
+//! Rules for deciding that two sides mean the same name.
 
-/// A name in the form that `skyTint`, `SkyTint` and `sky_tint` share.
+/// A name in lower case and without underscores, so that `skyTint`, `SkyTint` and `sky_tint` are equal.
 pub(crate) fn plain_name(name: &str) -> String {
     name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
 }
 
-/// The plain name of a member, without a prefix that only says what it is part of, as in `m_near` and `uNear`.
+/// The [`plain_name`] of a member, without a prefix of a naming convention, as in `m_near` and `uNear`.
 pub(crate) fn member_key(name: &str) -> String {
     match name.as_bytes() {
         [b'm' | b'u' | b'g', b'_' | b'A'..=b'Z', b'a'..=b'z', ..] => plain_name(&name[1..]),
@@ -17,7 +17,19 @@ pub(crate) fn member_key(name: &str) -> String {
 pub(crate) fn is_padding(name: &str) -> bool {
     const WORDS: [&str; 7] = ["pad", "padding", "unused", "reserved", "dummy", "filler", "alignment"];
     let plain = plain_name(name);
-    let is_lettered = matches!(name.as_bytes(), [.., b'_', b'a'..=b'z']);
-    let stem = plain[..plain.len() - usize::from(is_lettered)].trim_end_matches(|c: char| c.is_ascii_digit());
-    WORDS.iter().any(|word| stem == *word || name.starts_with('_') && (stem.starts_with(word) || stem.ends_with(word)))
+    let has_letter_suffix = matches!(name.as_bytes(), [.., b'_', b'a'..=b'z']);
+    let stem = plain[..plain.len() - usize::from(has_letter_suffix)].trim_end_matches(|c: char| c.is_ascii_digit());
+    let matches =
+        |word: &str| stem == word || name.starts_with('_') && (stem.starts_with(word) || stem.ends_with(word));
+    WORDS.into_iter().any(matches)
+}
+
+/// Whether two paths of member names may mean the same member. Wrapper structs add names to a path, so it is enough
+/// that one is a subsequence of the other.
+pub(super) fn paths_agree(a: &[String], b: &[String]) -> bool {
+    let is_subsequence = |short: &[String], long: &[String]| {
+        let mut rest = long.iter();
+        short.iter().all(|name| rest.any(|candidate| candidate == name))
+    };
+    is_subsequence(a, b) || is_subsequence(b, a)
 }

@@ -1,53 +1,62 @@
-//! Which scalar lies at which byte of a host struct.
+//! Finds the scalar that a host struct has at a given byte.
 
 use shaderpact_contract::{Member, Scalar, Type};
 
 use super::names::is_padding;
 
-/// A scalar of the host that covers some byte.
+/// A scalar of the host that covers the byte that was asked about.
 #[derive(Clone, Debug)]
-pub(super) struct Found {
+pub(super) struct HostScalar {
     pub scalar: Scalar,
-    /// How many bytes before that one it starts.
-    pub before: u64,
+    /// The position of that byte within the scalar.
+    pub byte: u64,
     pub is_padding: bool,
-    /// For each array around it, the stride and how many elements follow.
-    arrays: Vec<(u64, u64)>,
+    /// The arrays around it, innermost first.
+    arrays: Vec<EnclosingArray>,
 }
 
-impl Found {
+#[derive(Clone, Copy, Debug)]
+struct EnclosingArray {
+    stride: u64,
+    /// How many elements follow the one that holds the scalar.
+    following: u64,
+}
+
+impl HostScalar {
     /// How many steps of `stride` bytes surely lead to a scalar like this one.
     pub fn repeats(&self, stride: u64) -> u64 {
-        let even = self.arrays.iter().filter(|(own, _)| stride.is_multiple_of(*own));
-        even.filter_map(|(own, following)| following.checked_div(stride / own)).max().unwrap_or(0)
+        let aligned = self.arrays.iter().filter(|array| stride.is_multiple_of(array.stride));
+        aligned.filter_map(|array| array.following.checked_div(stride / array.stride)).max().unwrap_or(0)
     }
 }
 
 /// The scalars that cover a byte. Only a union or bit-fields give more than one.
-pub(super) fn scalars_at(members: &[Member], offset: u64) -> Vec<Found> {
+pub(super) fn scalars_at(members: &[Member], offset: u64) -> Vec<HostScalar> {
     let mut found = Vec::new();
     for member in members {
         if let Some(within) = offset.checked_sub(member.offset.into()) {
-            let scalars = in_type(&member.ty, within).into_iter();
-            found.extend(scalars.map(|one| Found { is_padding: one.is_padding || is_padding(&member.name), ..one }));
+            let scalars = scalars_in_type(&member.ty, within).into_iter();
+            found.extend(
+                scalars.map(|host| HostScalar { is_padding: host.is_padding || is_padding(&member.name), ..host }),
+            );
         }
     }
     found
 }
 
-fn in_type(ty: &Type, offset: u64) -> Vec<Found> {
+fn scalars_in_type(ty: &Type, offset: u64) -> Vec<HostScalar> {
     let in_array = |element: &Type, length: Option<u32>, stride: u32| {
         let stride = u64::from(stride);
         let last = length.map_or(Some(u64::MAX), |length| u64::from(length).checked_sub(1));
         let following = offset.checked_div(stride).zip(last).and_then(|(index, last)| last.checked_sub(index));
         let Some(following) = following else { return Vec::new() };
-        let mut found = in_type(element, offset % stride);
-        found.iter_mut().for_each(|one| one.arrays.push((stride, following)));
+        let mut found = scalars_in_type(element, offset % stride);
+        found.iter_mut().for_each(|host| host.arrays.push(EnclosingArray { stride, following }));
         found
     };
     match *ty {
         Type::Scalar(scalar) if offset < scalar.size().into() => {
-            vec![Found { scalar, before: offset, is_padding: false, arrays: Vec::new() }]
+            vec![HostScalar { scalar, byte: offset, is_padding: false, arrays: Vec::new() }]
         }
         Type::Vector(scalar, count) => in_array(&Type::Scalar(scalar), Some(count), scalar.size()),
         Type::Matrix(matrix) => {
@@ -56,24 +65,24 @@ fn in_type(ty: &Type, offset: u64) -> Vec<Found> {
         }
         // An array of no elements is the older spelling of a flexible one.
         Type::Array(ref array) => in_array(&array.element, array.length.filter(|&length| length > 0), array.stride),
-        Type::Struct(ref inner) if offset < inner.size.into() || ends_open(&inner.members) => {
+        Type::Struct(ref inner) if offset < inner.size.into() || ends_in_flexible_array(&inner.members) => {
             scalars_at(&inner.members, offset)
         }
-        Type::Reference(_) => in_type(&Type::Scalar(Scalar::U64), offset),
+        Type::Reference(_) => scalars_in_type(&Type::Scalar(Scalar::U64), offset),
         _ => Vec::new(),
     }
 }
 
 /// Whether the last member is a flexible array.
-pub(super) fn ends_open(members: &[Member]) -> bool {
+pub(super) fn ends_in_flexible_array(members: &[Member]) -> bool {
     members.last().is_some_and(|last| match &last.ty {
         Type::Array(array) => array.length.is_none_or(|length| length == 0),
-        Type::Struct(inner) => ends_open(&inner.members),
+        Type::Struct(inner) => ends_in_flexible_array(&inner.members),
         _ => false,
     })
 }
 
-/// How well a scalar of the host stands for one of a shader.
+/// How well a scalar of the host matches one of a shader. The better match sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Exact,

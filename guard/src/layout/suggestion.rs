@@ -1,7 +1,6 @@
 //! Prints a host struct as it should be to agree with a shader.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use shaderpact_contract::{Member, Scalar, Struct, Type};
 
@@ -15,29 +14,32 @@ pub(crate) enum Syntax {
     Rust,
 }
 
-/// The struct `host` with the shader's `members`, which it holds from `start` on, and with at least `size` bytes.
+/// Declares the struct `host` anew, so that it holds the shader's `members` from offset `start` on and has at least
+/// `size` bytes.
 ///
-/// Members that are right keep their names and types. The structs that the others need stand before it.
+/// Members that are right keep their names and types. Any nested structs that the others need are declared first.
 pub(crate) fn suggestion(syntax: Syntax, members: &[Member], host: &Struct, start: u32, size: u32) -> String {
-    let mut writer = Writer { syntax, needed: BTreeMap::new() };
+    let mut writer = Writer { syntax, nested: BTreeMap::new() };
     let own = writer.declaration(&host.name, members, &host.members, start, size);
-    writer.needed.into_values().chain([own]).collect::<Vec<_>>().join("\n")
+    writer.nested.into_values().chain([own]).collect::<Vec<_>>().join("\n")
 }
 
 struct Writer {
     syntax: Syntax,
     /// The declarations of nested structs, by depth and name, so that each follows those that it holds.
-    needed: BTreeMap<(usize, String), String>,
+    nested: BTreeMap<(usize, String), String>,
 }
 
-/// A type as a name and the lengths of the arrays around it, outermost first, with the bytes that it takes.
-struct Written {
+/// A type as the host's source will write it.
+struct HostType {
     element: String,
+    /// The lengths of the arrays around `element`, outermost first.
     lengths: Vec<Option<u32>>,
     size: u32,
 }
 
 impl Writer {
+    /// Declares one struct. `old` has the members that the host has now.
     fn declaration(&mut self, name: &str, members: &[Member], old: &[Member], start: u32, size: u32) -> String {
         let mut members: Vec<&Member> = members.iter().filter(|member| !is_padding(&member.name)).collect();
         members.sort_by_key(|member| member.offset);
@@ -46,14 +48,14 @@ impl Writer {
         for (index, member) in members.iter().enumerate() {
             self.pad(member.offset.saturating_sub(end), &mut lines);
             let room = members.get(index + 1).map_or(u32::MAX, |next| next.offset - member.offset);
-            let namesake = old.iter().find(|own| member_key(&own.name) == member_key(&member.name));
-            let written = match namesake.filter(|own| fits(member, own, room)) {
-                Some(own) => self.kept(own),
-                None => self.plain(&member.ty, namesake.map(|own| &own.ty), 0),
+            let existing = old.iter().find(|own| member_key(&own.name) == member_key(&member.name));
+            let host_type = match existing.filter(|own| fits(member, own, room)) {
+                Some(own) => self.existing_type(own),
+                None => self.spell(&member.ty, existing.map(|own| &own.ty), 0),
             };
-            let name = namesake.map_or_else(|| self.name_for(member, index), |own| own.name.clone());
-            lines.push(self.line(&name, &written));
-            end = member.offset.saturating_add(written.size);
+            let name = existing.map_or_else(|| self.name_for(member, index), |own| own.name.clone());
+            lines.push(self.line(&name, &host_type));
+            end = member.offset.saturating_add(host_type.size);
         }
         self.pad(size.saturating_sub(end), &mut lines);
         let body = lines.concat();
@@ -66,19 +68,20 @@ impl Writer {
     fn pad(&self, bytes: u32, lines: &mut Vec<String>) {
         let unit = if bytes.is_multiple_of(4) { Scalar::U32 } else { Scalar::U8 };
         if bytes > 0 {
-            let written = Written { element: self.scalar(unit), lengths: vec![Some(bytes / unit.size())], size: bytes };
+            let host_type =
+                HostType { element: self.scalar(unit), lengths: vec![Some(bytes / unit.size())], size: bytes };
             let earlier = lines.iter().filter(|line| line.contains(" _pad")).count();
-            lines.push(self.line(&format!("_pad{earlier}"), &written));
+            lines.push(self.line(&format!("_pad{earlier}"), &host_type));
         }
     }
 
-    fn line(&self, name: &str, Written { element, lengths, .. }: &Written) -> String {
+    fn line(&self, name: &str, HostType { element, lengths, .. }: &HostType) -> String {
         let text = |length: &Option<u32>| length.map(|length| length.to_string());
         match self.syntax {
             Syntax::Cpp => {
-                let mut line = format!("    {element} {name}");
-                lengths.iter().for_each(|length| _ = write!(line, "[{}]", text(length).unwrap_or_default()));
-                line + ";\n"
+                let suffix: String =
+                    lengths.iter().map(|length| format!("[{}]", text(length).unwrap_or_default())).collect();
+                format!("    {element} {name}{suffix};\n")
             }
             Syntax::Rust => {
                 let wrap = |inner, length| format!("[{inner}; {}]", text(length).as_deref().unwrap_or("0"));
@@ -87,57 +90,64 @@ impl Writer {
         }
     }
 
-    /// A shader's name in the host's style.
+    /// The name of a shader's member in the host's style, which for Rust is snake case.
     fn name_for(&self, member: &Member, index: usize) -> String {
         if member.name.is_empty() {
             return format!("member{index}");
         }
-        let mut name = String::new();
-        for (at, letter) in member.name.char_indices() {
-            let follows_lower = member.name[..at].ends_with(|c: char| c.is_lowercase());
-            name.extend((self.syntax == Syntax::Rust && letter.is_uppercase() && follows_lower).then_some('_'));
-            name.push(if self.syntax == Syntax::Rust { letter.to_ascii_lowercase() } else { letter });
+        if self.syntax == Syntax::Cpp {
+            return member.name.clone();
         }
-        name
+        let mut snake_case = String::new();
+        for (at, letter) in member.name.char_indices() {
+            if letter.is_uppercase() && member.name[..at].ends_with(char::is_lowercase) {
+                snake_case.push('_');
+            }
+            snake_case.push(letter.to_ascii_lowercase());
+        }
+        snake_case
     }
 
-    /// The type that a member of the host has now. In C++ the lengths move behind the name.
-    fn kept(&self, own: &Member) -> Written {
-        let (element, lengths) = match own.spelling.split_once('[').filter(|_| self.syntax == Syntax::Cpp) {
-            Some((element, rest)) => (element, rest.split('[').map(|n| n.trim_end_matches(']').parse().ok()).collect()),
-            None => (&*own.spelling, Vec::new()),
-        };
-        Written { element: element.trim().to_owned(), lengths, size: own.ty.size() }
+    /// The type that a member of the host has now. C++ writes the array lengths after the member's name.
+    fn existing_type(&self, own: &Member) -> HostType {
+        let (element, lengths) =
+            match own.spelling.split_once('[').filter(|_| self.syntax == Syntax::Cpp && own.spelling.ends_with(']')) {
+                Some((element, rest)) => {
+                    (element, rest.split('[').map(|n| n.trim_end_matches(']').parse().ok()).collect())
+                }
+                None => (&*own.spelling, Vec::new()),
+            };
+        HostType { element: element.trim().to_owned(), lengths, size: own.ty.size() }
     }
 
-    /// A type in scalars, arrays and structs alone. As an element of an array it is stretched to `stride`.
-    fn plain(&mut self, ty: &Type, old: Option<&Type>, stride: u32) -> Written {
-        let lanes = |scalar: Scalar, count: u32| {
+    /// Spells a shader's type with scalars, arrays and structs alone. An element of an array is padded to `stride`.
+    fn spell(&mut self, ty: &Type, old: Option<&Type>, stride: u32) -> HostType {
+        let components = |scalar: Scalar, count: u32| {
             let count = count.max(stride / scalar.size());
             let lengths = if count > 1 { vec![Some(count)] } else { Vec::new() };
-            Written { element: self.scalar(scalar), lengths, size: count * scalar.size() }
+            HostType { element: self.scalar(scalar), lengths, size: count * scalar.size() }
         };
         match ty {
-            Type::Scalar(scalar) => lanes(*scalar, 1),
-            Type::Vector(scalar, count) => lanes(*scalar, *count),
-            Type::Reference(_) => lanes(Scalar::U64, 1),
-            Type::Opaque { size, .. } => lanes(Scalar::U8, *size),
+            Type::Scalar(scalar) => components(*scalar, 1),
+            Type::Vector(scalar, count) => components(*scalar, *count),
+            Type::Reference(_) => components(Scalar::U64, 1),
+            Type::Opaque { size, .. } => components(Scalar::U8, *size),
             Type::Matrix(matrix) => {
                 let (vectors, count) = matrix.shape_in_memory();
-                self.plain(&Type::array(Type::Vector(matrix.scalar, count), Some(vectors), matrix.stride), None, 0)
+                self.spell(&Type::array(Type::Vector(matrix.scalar, count), Some(vectors), matrix.stride), None, 0)
             }
             Type::Array(array) => {
-                let mut written = self.plain(&array.element, old.map(Type::innermost), array.stride);
-                written.lengths.insert(0, array.length);
-                Written { size: array.length.unwrap_or(0).saturating_mul(array.stride), ..written }
+                let mut host_type = self.spell(&array.element, old.map(Type::innermost), array.stride);
+                host_type.lengths.insert(0, array.length);
+                HostType { size: array.length.unwrap_or(0).saturating_mul(array.stride), ..host_type }
             }
             Type::Struct(inner) => {
                 let old = if let Some(Type::Struct(old)) = old { &old.members[..] } else { &[] };
                 let name = if inner.name.is_empty() { "Element" } else { &inner.name };
                 let size = stride.max(inner.size);
                 let declaration = self.declaration(name, &inner.members, old, 0, size);
-                self.needed.insert((depth(ty), name.to_owned()), declaration);
-                Written { element: name.to_owned(), lengths: Vec::new(), size }
+                self.nested.insert((depth(ty), name.to_owned()), declaration);
+                HostType { element: name.to_owned(), lengths: Vec::new(), size }
             }
         }
     }

@@ -8,7 +8,7 @@ use shaderpact_contract::{Contract, Source};
 use super::Kind;
 use super::token::Token;
 
-/// Opens every file of generated pipelines.
+/// The first line of every file of generated pipelines.
 pub(crate) const PIPELINES_BANNER: &str =
     "// Generated from shaders and guard.toml by shaderpact. Do not edit: change those and generate it again.";
 
@@ -28,9 +28,9 @@ fn has_banner(source: &Source, banner: &str) -> bool {
 }
 
 /// Whether a generated file is what `guard emit` would write now, under the options that it records and however it was formatted.
-pub(crate) fn is_current(source: &Source, words: &[Token], kind: Kind, contract: &Contract) -> bool {
-    fn code<'a>(words: &[Token<'a>]) -> Vec<&'a str> {
-        words.iter().filter(|word| word.is_code() && !word.is(",")).map(|word| word.text).collect()
+pub(crate) fn is_current(source: &Source, tokens: &[Token], kind: Kind, contract: &Contract) -> bool {
+    fn code<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
+        tokens.iter().filter(|token| token.is_code() && !token.is(",")).map(|token| token.text).collect()
     }
 
     let style = Style::of_generated(source.text());
@@ -39,5 +39,5 @@ pub(crate) fn is_current(source: &Source, words: &[Token], kind: Kind, contract:
         _ => vec![style.cpp(contract), style.c(contract)],
     };
     let mut candidates = candidates.into_iter().map(|text| Arc::new(Source::new("", text)));
-    candidates.any(|candidate| kind.tokens(&candidate).is_ok_and(|tokens| code(&tokens) == code(words)))
+    candidates.any(|candidate| kind.tokens(&candidate).is_ok_and(|expected| code(&expected) == code(tokens)))
 }

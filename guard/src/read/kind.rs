@@ -1,4 +1,4 @@
-//! Which reader takes a file, and all else that depends on its language. Other modules ask here.
+//! The kinds of file. Whatever depends on a file's language is decided here, and other modules only ask.
 
 use std::sync::Arc;
 
@@ -22,15 +22,16 @@ pub(crate) enum Kind {
     /// WGSL or WESL.
     Wgsl,
     Slang,
-    /// HLSL, with its stage if it has the extension of a stage of GLSL.
+    /// HLSL. It has a stage if it is saved with a GLSL stage's extension, as `sky.frag` is.
     Hlsl(Option<Stage>),
-    /// Whatever a `[[command]]` compiles.
+    /// A source that a `[[command]]` compiles.
     Command,
     Spirv,
     Rust,
     Cpp,
 }
 
+/// A file's stem, and its extension in lower case.
 fn extension(name: &str) -> Option<(&str, String)> {
     split(name).1.rsplit_once('.').map(|(stem, extension)| (stem, extension.to_ascii_lowercase()))
 }
@@ -54,7 +55,7 @@ impl Kind {
         }
     }
 
-    /// The kind of a source for which a command line may name the stage. Then any extension will do.
+    /// The kind of a source on a compiler's command line. If that names a stage, the source may have any extension.
     pub fn of_build(name: &str, stage: Option<&str>) -> Option<Self> {
         let own = Self::of_shader(name);
         let is_glsl = own.is_none_or(|kind| matches!(kind, Self::Stage(_) | Self::Glsl));
@@ -106,7 +107,7 @@ impl Kind {
         Self::of_shader(name).filter(|kind| kind.has_imports() || kind.needs_other_compiler()).unwrap_or(Self::Glsl)
     }
 
-    /// Whether its name leaves open that other files include it.
+    /// Whether its name allows it to be a header.
     pub fn may_be_header(self) -> bool {
         self == Self::Glsl
     }
@@ -125,7 +126,7 @@ impl Kind {
         }
     }
 
-    /// The kind of a file whose name has suggested this one. HLSL is often saved as `sky.frag`.
+    /// Corrects the kind that a file's name gave by reading the file, since HLSL is often saved as `sky.frag`.
     pub fn by_content(self, source: impl FnOnce() -> Option<Arc<Source>>) -> Self {
         match self {
             Self::Stage(stage) if source().is_some_and(|source| outside::is_hlsl(&source)) => Self::Hlsl(Some(stage)),
@@ -144,7 +145,7 @@ impl Kind {
             || self.is_preprocessed() && glsl::is_shader(self.stage(), source)
     }
 
-    /// Whether a file that the guard does not compile is a shader all the same, as `fog.frag.in` is.
+    /// Whether a file that the guard does not compile seems to be a shader, as `fog.frag.in` does.
     pub fn looks_like_shader(name: &str, source: &Source) -> bool {
         let (stem, extension) = extension(name).unwrap_or_default();
         let is_backup = name.ends_with('~') || matches!(extension.as_str(), "bak" | "orig" | "rej" | "swp" | "tmp");
@@ -171,7 +172,7 @@ impl Kind {
         self == Self::Rust
     }
 
-    /// The structs of a host file. In Rust a search of the text is enough, since its reader has the last word.
+    /// The structs of a host file. For Rust a search of the text is enough, since the Rust reader checks each result.
     pub fn outline(self, source: &Source) -> Outline {
         if self == Self::Cpp {
             return cpp::outline(source);
@@ -179,11 +180,10 @@ impl Kind {
         Outline::after_keywords(source, &["struct", "union", "type"])
     }
 
-    /// The wanted constants of a file whose tokens alone give their values.
+    /// The `wanted` constants of a file, for the languages in which the tokens alone give their values.
     pub fn constants_in_tokens(self, source: &Source, wanted: &dyn Fn(&str) -> bool) -> Vec<ConstantValue> {
-        let mut words = source.text().split(|c: char| !c.is_alphanumeric() && c != '_');
         let all = match self {
-            _ if !words.any(|word| !word.is_empty() && wanted(word)) => Vec::new(),
+            _ if !token::words(source.text()).any(wanted) => Vec::new(),
             Self::Cpp | Self::Slang | Self::Hlsl(_) | Self::Command => cpp::constants(source),
             Self::Wgsl => wgsl::constants(source),
             _ => Vec::new(),
@@ -191,12 +191,13 @@ impl Kind {
         all.into_iter().filter(|constant| wanted(&constant.name)).collect()
     }
 
-    /// Whether the uses in a file are locked. Tests come and go, and in Rust whole files hold nothing else.
+    /// Whether the lock records the uses in a file. It leaves out Rust's test files, which change too often.
     pub fn counts_uses(self, file: &str) -> bool {
         self != Self::Rust || !file.split('/').any(|part| matches!(part, "tests" | "tests.rs"))
     }
 
-    /// How a file of this kind gets the shared constant `name`, which `header` declares, in place of a copy.
+    /// Advice on how a file of this kind can use the shared constant `name`, which `header` declares, in place of a
+    /// copy.
     pub fn how_to_share(self, name: &str, header: &str) -> String {
         match self {
             Self::Rust => format!("use the `{name}` that `limits!` generates, or define this one as it"),
@@ -210,7 +211,7 @@ impl Kind {
         }
     }
 
-    /// A declaration of a constant in the host's language. A shader's file has none.
+    /// The declaration of a constant in the host's language, or `None` for a shader.
     pub fn host_constant(self, name: &str, value: &str) -> Option<String> {
         match self {
             Self::Rust => Some(format!("const {name}: _ = {value};")),

@@ -22,7 +22,7 @@ pub(crate) mod wgsl;
 
 pub(crate) use kind::Kind;
 
-/// A module's words, or why there are none.
+/// The words of a compiled module, or the compiler's errors.
 pub(crate) type Compilation = Result<Vec<u32>, Vec<crate::Error>>;
 
 #[cfg(not(all(feature = "glsl", feature = "wgsl")))]

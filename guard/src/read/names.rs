@@ -1,4 +1,4 @@
-//! The shared names, and the spellings that count for them.
+//! The names of the contract's constants, and the other spellings that count as the same name.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,9 +10,9 @@ use super::token::words;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Spelling {
     Exact,
-    /// As only constants are named: `kMaxLights`, `k_max_lights`.
+    /// In a style that only constants have: `kMaxLights`, `k_max_lights`.
     Constant,
-    /// As anything may be named: `maxLights`, `max_lights`, `MaxLights`.
+    /// In a style that a variable or a type may have too: `maxLights`, `max_lights`, `MaxLights`.
     Loose,
 }
 
@@ -24,11 +24,11 @@ pub(crate) struct SharedNames<'a> {
 
 impl<'a> SharedNames<'a> {
     pub fn new(contract: &'a Contract) -> Self {
-        // Reversed, so that the first of two declarations is the one that is kept.
+        // The order is reversed so that the first of two declarations is the one that is kept.
         let constants = || contract.constants.iter().rev();
         Self {
             exact: constants().map(|constant| (&*constant.name, constant)).collect(),
-            by_letters: constants().map(|constant| (letters(stem(&constant.name).0), constant)).collect(),
+            by_letters: constants().map(|constant| (letters(stem(&constant.name)), constant)).collect(),
         }
     }
 
@@ -40,44 +40,49 @@ impl<'a> SharedNames<'a> {
     pub fn are_mentioned_in(&self, text: &str) -> bool {
         // Few words have as many letters as a shared name, and counting them is much cheaper than looking them up.
         let lengths: HashSet<usize> = self.by_letters.keys().map(String::len).collect();
-        let may_match = |word: &str| lengths.contains(&stem(word).0.bytes().filter(|&byte| byte != b'_').count());
+        let may_match = |word: &str| lengths.contains(&stem(word).bytes().filter(|&byte| byte != b'_').count());
         !self.exact.is_empty() && words(text).any(|word| may_match(word) && self.find(word).is_some())
     }
 
-    /// The constant that `name` stands for.
+    /// The constant that `name` stands for, and how it is spelled.
     pub fn find(&self, name: &str) -> Option<(&'a Constant, Spelling)> {
         if let Some(constant) = self.exact(name) {
             return Some((constant, Spelling::Exact));
         }
-        let (words, has_k) = stem(name);
-        let constant = *self.by_letters.get(&letters(words))?;
-        let shared = stem(&constant.name).0;
-        if has_k || !name.contains(char::is_lowercase) {
-            Some((constant, Spelling::Constant))
-        } else {
-            // One word, such as `pi` or `Count`, matches by chance too often.
-            let has_hump =
-                shared.chars().zip(shared.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
-            (shared.contains('_') || has_hump).then_some((constant, Spelling::Loose))
+        let constant = *self.by_letters.get(&letters(stem(name)))?;
+        if is_spelled_as_constant(name) {
+            return Some((constant, Spelling::Constant));
         }
+        // A name of one word, such as `pi` or `Count`, matches by chance too often.
+        has_several_words(stem(&constant.name)).then_some((constant, Spelling::Loose))
     }
 }
 
-/// A name without a prefix such as `k` or `s_`, and whether that prefix marks a constant.
-fn stem(name: &str) -> (&str, bool) {
-    match name.as_bytes() {
-        [b'k' | b'c', b'A'..=b'Z' | b'_', ..] | [b'K', b'_', ..] => (&name[1..], true),
-        [b'g' | b's' | b'm', b'A'..=b'Z' | b'_', ..] => (&name[1..], false),
-        _ => (name, false),
-    }
+/// A name without the letter that a naming convention puts first, as in `kMaxLights` and `s_count`.
+fn stem(name: &str) -> &str {
+    let has_scope_prefix = matches!(name.as_bytes(), [b'g' | b's' | b'm', b'A'..=b'Z' | b'_', ..]);
+    if has_scope_prefix || has_constant_prefix(name) { &name[1..] } else { name }
 }
 
+fn has_constant_prefix(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'k' | b'c', b'A'..=b'Z' | b'_', ..] | [b'K', b'_', ..])
+}
+
+fn is_spelled_as_constant(name: &str) -> bool {
+    has_constant_prefix(name) || !name.contains(char::is_lowercase)
+}
+
+fn has_several_words(name: &str) -> bool {
+    let is_camel_case = name.chars().zip(name.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+    name.contains('_') || is_camel_case
+}
+
+/// A name in upper case and without underscores.
 fn letters(name: &str) -> String {
     name.chars().filter(|&c| c != '_').map(|c| c.to_ascii_uppercase()).collect()
 }
 
-/// What all spellings of a constant share, unless it is spelt as a variable might be.
+/// A key that is equal for all spellings of a constant's name. A name that could be a variable's has none.
 pub(crate) fn constant_key(name: &str) -> Option<String> {
-    let (words, has_k) = stem(name);
-    (has_k || !name.contains(char::is_lowercase)).then(|| letters(words))
+    is_spelled_as_constant(name).then(|| letters(stem(name)))
 }

@@ -1,5 +1,7 @@
-//! Tokens of GLSL, C++, Rust and WGSL in one form, and the lexer for C++ and WGSL. It only has to know where code is
-//! and where comments and literals are, so it takes any text, even that of a file in mid-edit.
+//! One token type for GLSL, C++, Rust and WGSL, and the lexer for C++ and WGSL.
+//!
+//! The lexer only has to tell code from comments and literals, so it accepts any text, even a file that is being
+//! edited.
 
 use std::ops::Range;
 
@@ -36,26 +38,32 @@ pub(crate) fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-/// All that could be an identifier, in code or not.
+/// Every run of characters that could be an identifier, including those in comments and strings.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
+    text.split(|character| !is_in_word(character)).filter(|run| !run.is_empty())
 }
 
-/// The text of `words[at]`, or nothing outside the slice.
-pub(crate) fn text_at<'a>(words: &[Token<'a>], at: usize) -> &'a str {
-    words.get(at).map_or("", |word| word.text)
+/// The text of `tokens[at]`, which is empty if there is no such token.
+pub(crate) fn text_at<'a>(tokens: &[Token<'a>], at: usize) -> &'a str {
+    tokens.get(at).map_or("", |token| token.text)
 }
 
-/// Whether an expression has no number and no arithmetic, as a name has with its path and its casts.
-pub(crate) fn only_names(words: &[Token]) -> bool {
-    words.iter().all(|word| word.is_name() || matches!(word.text, "(" | ")" | "{" | "}" | "<" | ">" | "::" | "."))
+/// The text of the token before `tokens[at]`, which is empty at the start.
+pub(crate) fn text_before<'a>(tokens: &[Token<'a>], at: usize) -> &'a str {
+    at.checked_sub(1).map_or("", |before| text_at(tokens, before))
 }
 
-/// The first of `stops` from `start` on that is outside brackets, or else the bracket that closes the enclosing group.
-pub(crate) fn find_end(words: &[Token], start: usize, stops: &[&str]) -> usize {
+/// Whether an expression consists only of names, paths and casts, with no literal and no arithmetic.
+pub(crate) fn only_names(tokens: &[Token]) -> bool {
+    tokens.iter().all(|token| token.is_name() || matches!(token.text, "(" | ")" | "{" | "}" | "<" | ">" | "::" | "."))
+}
+
+/// The index of the first of `stops` from `start` on that is outside brackets. Without one, it is the index of the
+/// bracket that closes the enclosing group.
+pub(crate) fn find_end(tokens: &[Token], start: usize, stops: &[&str]) -> usize {
     let mut depth = 0;
-    for (at, word) in words.iter().enumerate().skip(start) {
-        match word.text {
+    for (at, token) in tokens.iter().enumerate().skip(start) {
+        match token.text {
             text if depth == 0 && stops.contains(&text) => return at,
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" if depth == 0 => return at,
@@ -63,7 +71,7 @@ pub(crate) fn find_end(words: &[Token], start: usize, stops: &[&str]) -> usize {
             _ => {}
         }
     }
-    words.len().max(start)
+    tokens.len().max(start)
 }
 
 /// Every token of a GLSL file before preprocessing, with comments and line ends.
@@ -86,18 +94,18 @@ pub(crate) enum Language {
 
 /// Every token, with comments and line ends.
 pub(crate) fn lex(text: &str, language: Language) -> Vec<Token<'_>> {
-    let mut words = Vec::new();
+    let mut tokens = Vec::new();
     let mut start = 0;
     while start < text.len() {
-        let (kind, length) = token(&text[start..], language);
-        words.extend(kind.map(|kind| Token { kind, text: &text[start..start + length], start }));
+        let (kind, length) = next_token(&text[start..], language);
+        tokens.extend(kind.map(|kind| Token { kind, text: &text[start..start + length], start }));
         start += length;
     }
-    words
+    tokens
 }
 
-/// The kind and length of the token that starts `rest`. Space has no kind.
-fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
+/// The kind and length of the token that starts `rest`. White space has no kind.
+fn next_token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
     let is_cpp = language == Language::Cpp;
     let (kind, length) = match rest.as_bytes() {
         [b'\\', b'\r', b'\n', ..] => return (None, 3),
@@ -111,8 +119,8 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
             };
             (TokenKind::Comment, ends.find(|at| !is_continued(at)).unwrap_or(rest.len()))
         }
-        [b'/', b'*', ..] => (TokenKind::Comment, block_comment(rest.as_bytes(), !is_cpp)),
-        [b'"' | b'\'', ..] => (TokenKind::String, quoted(rest)),
+        [b'/', b'*', ..] => (TokenKind::Comment, block_comment_length(rest.as_bytes(), !is_cpp)),
+        [b'"' | b'\'', ..] => (TokenKind::String, quoted_length(rest)),
         [b'0'..=b'9', ..] => {
             let continues = |at: usize, c: char| match c {
                 '.' => !rest[at + 1..].starts_with('.'),
@@ -129,7 +137,7 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
             // Compilers take a form feed for a space, and some a no-break space too.
             0 if rest.starts_with(char::is_whitespace) => return (None, rest.ceil_char_boundary(1)),
             0 => (TokenKind::Punctuation, rest.ceil_char_boundary(1)),
-            length => match raw_string(rest, length) {
+            length => match raw_string_length(rest, length) {
                 Some(length) => (TokenKind::String, length),
                 None => (TokenKind::Identifier, length),
             },
@@ -138,13 +146,19 @@ fn token(rest: &str, language: Language) -> (Option<TokenKind>, usize) {
     (Some(kind), length)
 }
 
-fn block_comment(bytes: &[u8], nests: bool) -> usize {
+fn block_comment_length(bytes: &[u8], nests: bool) -> usize {
     let mut depth = 1;
     let mut at = 2;
     while depth > 0 && at < bytes.len() {
         match bytes[at..] {
-            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
-            [b'/', b'*', ..] if nests => (depth, at) = (depth + 1, at + 2),
+            [b'*', b'/', ..] => {
+                depth -= 1;
+                at += 2;
+            }
+            [b'/', b'*', ..] if nests => {
+                depth += 1;
+                at += 2;
+            }
             _ => at += 1,
         }
     }
@@ -152,7 +166,7 @@ fn block_comment(bytes: &[u8], nests: bool) -> usize {
 }
 
 /// The length of the literal that starts `rest`, whose first byte is its quote.
-fn quoted(rest: &str) -> usize {
+fn quoted_length(rest: &str) -> usize {
     let bytes = rest.as_bytes();
     let mut at = 1;
     while at < bytes.len() {
@@ -168,9 +182,9 @@ fn quoted(rest: &str) -> usize {
 }
 
 /// The length of the raw string that starts `rest`, if the word of `prefix` bytes opens one.
-fn raw_string(rest: &str, prefix: usize) -> Option<usize> {
-    let (word, after) = rest.split_at(prefix);
-    let opened = after.strip_prefix('"').filter(|_| matches!(word, "R" | "LR" | "uR" | "UR" | "u8R"))?;
+fn raw_string_length(rest: &str, prefix: usize) -> Option<usize> {
+    let (marker, after) = rest.split_at(prefix);
+    let opened = after.strip_prefix('"').filter(|_| matches!(marker, "R" | "LR" | "uR" | "UR" | "u8R"))?;
     let (delimiter, body) = opened.split_once('(')?;
     let closer = format!("){delimiter}\"");
     Some(body.find(&closer).map_or(rest.len(), |end| rest.len() - body.len() + end + closer.len()))
@@ -183,7 +197,7 @@ mod tests {
     use super::*;
 
     fn names(text: &str, language: Language) -> Vec<&str> {
-        lex(text, language).iter().filter(|word| word.is_name()).map(|word| word.text).collect()
+        lex(text, language).iter().filter(|token| token.is_name()).map(|token| token.text).collect()
     }
 
     #[test]
@@ -206,7 +220,7 @@ mod tests {
         fn any_text_is_split_without_losing_a_visible_character(text in "[rRé0e.+#\"'/*()\\\\ \r\n]{0,40}") {
             for language in [Language::Cpp, Language::Wgsl] {
                 let visible = |text: &str| text.replace([' ', '\\', '\r', '\n'], "");
-                let joined: String = lex(&text, language).iter().map(|word| word.text).collect();
+                let joined: String = lex(&text, language).iter().map(|token| token.text).collect();
                 prop_assert_eq!(visible(&joined), visible(&text));
             }
         }

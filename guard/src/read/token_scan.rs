@@ -5,39 +5,48 @@ use std::collections::{HashMap, HashSet};
 use shaderpact_contract::{Constant, Source};
 
 use super::names::{SharedNames, Spelling};
-use super::token::{Token, only_names, text_at};
+use super::token::{Token, only_names, text_before};
 use super::uses::{Form, Namesake, Use, Uses};
 use super::{Kind, cpp, rust};
 use crate::Location;
 use crate::paths::name_of;
 
 /// A declared name, with its initialiser.
-pub(crate) type Declared<'a> = (Token<'a>, Form, Vec<Token<'a>>);
+pub(crate) struct Declared<'a> {
+    pub name: Token<'a>,
+    pub form: Form,
+    /// It is empty if the declaration has none.
+    pub initializer: Vec<Token<'a>>,
+}
 
-/// The live code of a file.
+/// The declarations and names in a file, outside comments and dead branches.
 #[derive(Default)]
 pub(crate) struct TokenScan<'a> {
     pub declared: Vec<Declared<'a>>,
     /// The names that stand in expressions and types.
     mentioned: Vec<Token<'a>>,
-    /// What `use … as` has renamed, by its new name.
+    /// Maps each name that `use … as` introduces to the original.
     pub(super) renamed: HashMap<&'a str, &'a str>,
-    /// The file's other constants that an initialiser names, if they are in turn only a wanted name.
+    /// Maps each constant that is a mere alias of a wanted name to that name. Only the constants that a wanted
+    /// declaration refers to are listed.
     aliases: HashMap<&'a str, Token<'a>>,
 }
 
 impl<'a> TokenScan<'a> {
     /// Scans the tokens of a file, keeping the declarations whose name is `wanted`.
-    pub fn new(words: &[Token<'a>], kind: Kind, wanted: &dyn Fn(&str) -> bool) -> Self {
-        let mut scan = Self::read(words, kind, wanted);
-        let indirect = scan.declared.iter().filter(|(.., value)| !value.iter().any(|word| wanted(word.text)));
-        let names = indirect.flat_map(|(.., value)| value).filter(|word| word.is_name());
-        let names: HashSet<&str> = names.map(|word| word.text).collect();
+    pub fn new(tokens: &[Token<'a>], kind: Kind, wanted: &dyn Fn(&str) -> bool) -> Self {
+        let mut scan = Self::read(tokens, kind, wanted);
+        let is_wanted = |token: &&Token| wanted(token.text);
+        let initializers = scan.declared.iter().map(|declared| &declared.initializer);
+        let indirect = initializers.filter(|initializer| !initializer.iter().any(|token| wanted(token.text)));
+        let names: HashSet<&str> = indirect.flatten().filter(|token| token.is_name()).map(|token| token.text).collect();
         if !names.is_empty() {
             let mut seen = HashSet::new();
-            for (name, form, value) in Self::read(words, kind, &|name| names.contains(name)).declared {
-                let is_sole = seen.insert(name.text) && form == Form::Fixed && only_names(&value);
-                match value.iter().find(|word| is_sole && wanted(word.text)) {
+            for Declared { name, form, initializer } in Self::read(tokens, kind, &|name| names.contains(name)).declared
+            {
+                // A name that is declared twice could mean either declaration.
+                let is_alias = seen.insert(name.text) && form == Form::Fixed && only_names(&initializer);
+                match initializer.iter().find(is_wanted).filter(|_| is_alias) {
                     Some(&target) => scan.aliases.insert(name.text, target),
                     None => scan.aliases.remove(name.text),
                 };
@@ -46,17 +55,18 @@ impl<'a> TokenScan<'a> {
         scan
     }
 
-    fn read(words: &[Token<'a>], kind: Kind, wanted: &dyn Fn(&str) -> bool) -> Self {
+    fn read(tokens: &[Token<'a>], kind: Kind, wanted: &dyn Fn(&str) -> bool) -> Self {
         let mut scan = Self::default();
         match kind {
-            Kind::Cpp => cpp::scan::read(&mut scan, words, wanted),
-            _ => rust::scan::read(&mut scan, words, wanted),
+            Kind::Cpp => cpp::scan::read(&mut scan, tokens, wanted),
+            _ => rust::scan::read(&mut scan, tokens, wanted),
         }
         scan
     }
 
+    /// The declarations whose name is that of a shared constant, in any spelling.
     pub fn namesakes(&self, source: &Source, shared: &SharedNames<'a>) -> Vec<Namesake<'a>> {
-        let namesake = |(name, form, initializer): &Declared<'a>| {
+        let namesake = |Declared { name, form, initializer }: &Declared<'a>| {
             let (shared, spelling) = shared.find(name.text)?;
             let location = Location::within(source, name.bytes());
             Some(Namesake {
@@ -65,30 +75,31 @@ impl<'a> TokenScan<'a> {
                 name: name.text,
                 location,
                 form: *form,
-                initializer: initializer.iter().map(|word| *self.aliases.get(word.text).unwrap_or(word)).collect(),
+                initializer: initializer.iter().map(|token| *self.aliases.get(token.text).unwrap_or(token)).collect(),
             })
         };
         self.declared.iter().filter_map(namesake).collect()
     }
 
     pub fn uses(&self, source: &Source, shared: &SharedNames) -> Uses {
-        let declared: HashSet<usize> = self.declared.iter().map(|(name, ..)| name.start).collect();
+        let declared: HashSet<usize> = self.declared.iter().map(|declared| declared.name.start).collect();
         let constant = |name: &str| -> Option<&Constant> {
             let name = self.renamed.get(name).copied().unwrap_or(name);
             shared.find(name).filter(|(_, spelling)| *spelling != Spelling::Loose).map(|(constant, _)| constant)
         };
         let mut uses = Uses::default();
-        for word in self.mentioned.iter().filter(|word| !declared.contains(&word.start)) {
-            if let Some(constant) = constant(word.text) {
-                uses.add(name_of(source), &constant.name, Use::new(word.bytes()));
+        for token in self.mentioned.iter().filter(|token| !declared.contains(&token.start)) {
+            if let Some(constant) = constant(token.text) {
+                uses.add(name_of(source), &constant.name, Use::new(token.bytes()));
             }
         }
         uses
     }
 
-    pub(super) fn mention(&mut self, words: &[Token<'a>], at: usize) {
-        if words[at].is_name() && text_at(words, at.wrapping_sub(1)) != "." {
-            self.mentioned.push(words[at]);
+    /// Records the token at `at` if it is a name, unless it names a member after a `.`.
+    pub(super) fn mention(&mut self, tokens: &[Token<'a>], at: usize) {
+        if tokens[at].is_name() && text_before(tokens, at) != "." {
+            self.mentioned.push(tokens[at]);
         }
     }
 }
@@ -107,13 +118,13 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn in_any_soup_of_tokens_an_initialiser_is_a_stretch_of_code_without_its_own_name(
+        fn in_any_sequence_of_tokens_an_initialiser_holds_only_code_and_not_the_declared_name(
             pieces in prop::collection::vec(prop::sample::select(PIECES.split(' ').collect::<Vec<_>>()), 0..60),
         ) {
             let text = pieces.join(" ");
             for (kind, language) in [(Kind::Cpp, Language::Cpp), (Kind::Wgsl, Language::Wgsl)] {
-                for (name, _, value) in TokenScan::new(&lex(&text, language), kind, &|name| name == "N").declared {
-                    prop_assert!(name.is("N") && value.iter().all(|word| word.is_code() && word.start != name.start));
+                for Declared { name, initializer: value, .. } in TokenScan::new(&lex(&text, language), kind, &|name| name == "N").declared {
+                    prop_assert!(name.is("N") && value.iter().all(|token| token.is_code() && token.start != name.start));
                 }
             }
         }

@@ -10,14 +10,14 @@ use super::names::Spelling;
 use super::token::Token;
 use crate::Location;
 
-/// What a declaration promises of its value.
+/// Whether a declared name keeps its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     /// It may be assigned again.
     Variable,
     /// `const`, `let`, a macro, or a function that only returns a value.
     Fixed,
-    /// It has a value even without an initialiser.
+    /// A member of an enum, which has a value even without an initialiser.
     Enumerator,
 }
 
@@ -28,28 +28,28 @@ pub(crate) struct Namesake<'a> {
     pub name: &'a str,
     pub location: Location,
     pub form: Form,
-    /// As written, before macros are expanded. Empty if there is none.
+    /// The initialiser as written, before macros are expanded. It is empty if there is none.
     pub initializer: Vec<Token<'a>>,
 }
 
 /// One use of a shared constant in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Use(
+pub(crate) struct Use {
     /// The first byte of the name, or of the call of a macro whose body holds it.
-    pub(super) u32,
+    pub(super) start: u32,
     /// Just past the last byte.
-    pub(super) u32,
-    /// Tells apart the uses that macros make of one stretch of text.
-    pub(super) u32,
-);
+    pub(super) end: u32,
+    /// Distinguishes the uses that several expansions of a macro make of the same bytes.
+    pub(super) expansion: u32,
+}
 
 impl Use {
     pub fn new(bytes: Range<usize>) -> Self {
-        Self(bytes.start as u32, bytes.end as u32, 0)
+        Self { start: bytes.start as u32, end: bytes.end as u32, expansion: 0 }
     }
 
     pub fn bytes(self) -> Range<usize> {
-        self.0 as usize..self.1 as usize
+        self.start as usize..self.end as usize
     }
 }
 

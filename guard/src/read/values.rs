@@ -1,24 +1,27 @@
-//! The values of constants in C, C++, Rust and WGSL, as far as their tokens tell.
+//! Evaluates the constants of C, C++, Rust and WGSL from their tokens.
 //!
-//! An initialiser is translated to GLSL with 64-bit numbers, and the contract's evaluator does the rest.
+//! An initialiser is translated to GLSL with 64-bit numbers, which the contract's evaluator then computes.
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Constant, Contract, HostConstant, Scalar, Source, TokenKind, Value};
 
-use super::token::{Token, text_at};
+use super::token::{Token, find_end, text_at, text_before};
 use super::token_scan::Declared;
 use super::uses::Form;
 use crate::Location;
 
+/// An initialiser with casts nested deeper than this is not evaluated.
+const MAX_NESTED_CASTS: usize = 64;
+
 /// A declaration of a constant.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ConstantValue {
-    /// With its scopes, where the reader knows them.
+    /// The name, qualified by its scopes if the reader knows them.
     pub name: String,
     pub location: Location,
-    /// Nothing if it could not be evaluated.
+    /// It is `None` if the initialiser could not be evaluated.
     pub value: Option<Value>,
 }
 
@@ -34,7 +37,7 @@ impl From<&HostConstant> for ConstantValue {
     }
 }
 
-/// Whether a word names a type of numbers.
+/// Whether a name is that of a numeric type.
 pub(crate) fn is_number_type(name: &str) -> bool {
     const TYPES: &str = "usize isize u8 u16 u32 u64 i8 i16 i32 i64 int uint unsigned signed short long auto \
         GLint GLuint GLsizei UINT DWORD VkDeviceSize VkFlags int32 uint32 int64 uint64";
@@ -42,7 +45,8 @@ pub(crate) fn is_number_type(name: &str) -> bool {
 }
 
 fn is_float_type(name: &str) -> bool {
-    matches!(name, "f32" | "f64" | "float" | "double")
+    const TYPES: &str = "f16 f32 f64 float double float_t double_t float16_t float32_t float64_t GLfloat GLdouble";
+    TYPES.split(' ').any(|known| known == name)
 }
 
 /// Whether two constants are the same number, at the precision of the narrower.
@@ -67,13 +71,12 @@ pub(crate) fn same_value(a: Value, b: Value) -> bool {
 
 /// The value of an initialiser. `lookup` gives those of the names in it, without their scopes.
 pub(crate) fn evaluate(tokens: &[Token], lookup: &dyn Fn(&str) -> Option<Value>) -> Option<Value> {
-    let cast = |name: &str| if is_float_type(name) { " double" } else { " int64_t" };
     let mut glsl = String::new();
+    // A C cast becomes a constructor. This holds the index at which each open one needs its `)`, innermost last.
+    let mut cast_ends: Vec<usize> = Vec::new();
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         let next = text_at(tokens, at + 1);
-        let type_after =
-            |from: usize| tokens[from..].iter().take_while(|token| token.is_name() || token.is("::")).count();
         match token.text {
             "::" => {}
             _ if token.is_name() && next == "::" => {}
@@ -81,28 +84,76 @@ pub(crate) fn evaluate(tokens: &[Token], lookup: &dyn Fn(&str) -> Option<Value>)
             "as" if is_float_type(next) && at + 2 < tokens.len() => return None,
             "as" => at += 1,
             "static_cast" if next == "<" => {
-                at += 2 + type_after(at + 2);
-                glsl += cast(text_at(tokens, at - 1));
+                at = path_end(tokens, at + 2);
+                glsl += constructor(text_before(tokens, at));
             }
-            "(" if text_at(tokens, at + 1 + type_after(at + 1)) == ")"
-                && is_number_type(text_at(tokens, at + type_after(at + 1))) =>
-            {
-                at += 1 + type_after(at + 1);
-                glsl += if is_float_type(text_at(tokens, at - 1)) { " 1.0lf * " } else { "" };
-            }
+            "(" => match c_cast_end(tokens, at) {
+                Some(close) if cast_ends.len() < MAX_NESTED_CASTS => {
+                    glsl += constructor(text_before(tokens, close));
+                    glsl.push('(');
+                    cast_ends.push(operand_end(tokens, close + 1));
+                    at = close;
+                }
+                Some(_) => return None,
+                None => glsl.push('('),
+            },
             "{" => glsl.push('('),
             "}" => glsl.push(')'),
             "true" | "false" => glsl += token.text,
-            name if token.is_name() && matches!(next, "(" | "{") && is_number_type(name) => glsl += cast(name),
+            name if token.is_name() && matches!(next, "(" | "{") && is_number_type(name) => glsl += constructor(name),
             name if token.is_name() => glsl += &widened(lookup(name)?),
             number if token.kind == TokenKind::Number => glsl += &literal(number, glsl.ends_with('.'))?,
             other => glsl += other,
         }
         at += 1;
+        while cast_ends.pop_if(|end| *end <= at).is_some() {
+            glsl.push(')');
+        }
     }
     Contract::default().evaluate(&glsl).ok()
 }
 
+/// The 64-bit GLSL type that stands for a numeric type of the source.
+fn constructor(type_name: &str) -> &'static str {
+    match type_name {
+        "uint64_t" | "uint64" | "u64" | "VkDeviceSize" => " uint64_t",
+        _ if is_float_type(type_name) => " double",
+        _ => " int64_t",
+    }
+}
+
+/// The index just past the names and `::` that start at `start`, such as `std::size_t` or `unsigned int`.
+fn path_end(tokens: &[Token], start: usize) -> usize {
+    start + tokens.iter().skip(start).take_while(|token| token.is_name() || token.is("::")).count()
+}
+
+/// The index of the `)` of a cast such as `(float)`, if one starts at `at`.
+fn c_cast_end(tokens: &[Token], at: usize) -> Option<usize> {
+    let close = path_end(tokens, at + 1);
+    let is_cast = text_at(tokens, at) == "(" && text_at(tokens, close) == ")";
+    (is_cast && is_number_type(text_before(tokens, close))).then_some(close)
+}
+
+/// The index just past the operand of a cast, which starts at `at`. A cast binds tighter than any binary operator.
+fn operand_end(tokens: &[Token], mut at: usize) -> usize {
+    loop {
+        at = match c_cast_end(tokens, at) {
+            Some(close) => close + 1,
+            None if matches!(text_at(tokens, at), "-" | "+" | "~" | "!" | ".") => at + 1,
+            None => break,
+        };
+    }
+    if tokens.get(at).is_some_and(|token| token.kind == TokenKind::Number) {
+        return at + 1;
+    }
+    at = match text_at(tokens, at) {
+        "static_cast" => path_end(tokens, at + 2) + 1,
+        _ => path_end(tokens, at),
+    };
+    if matches!(text_at(tokens, at), "(" | "{") { find_end(tokens, at + 1, &[]) + 1 } else { at }
+}
+
+/// A value as a 64-bit GLSL literal.
 fn widened(value: Value) -> String {
     let wide = match value {
         Value::Int(_, number) => {
@@ -114,7 +165,8 @@ fn widened(value: Value) -> String {
     format!(" {} ", wide.to_glsl())
 }
 
-/// A number of any of the languages as GLSL. The lexer leaves the point of `.5` to the token before.
+/// Translates a numeric literal of any of the languages to GLSL. The lexer splits `.5` into two tokens, and
+/// `follows_point` says that this is the second.
 fn literal(text: &str, follows_point: bool) -> Option<String> {
     let text = text.replace(['_', '\''], "").to_ascii_lowercase();
     let (radix, rest) = match text.split_at_checked(2) {
@@ -133,16 +185,17 @@ fn literal(text: &str, follows_point: bool) -> Option<String> {
     Some(widened(Value::Int(Scalar::I64, u64::from_str_radix(digits, radix).ok()?.into())))
 }
 
-/// The constants among a file's declarations, in their order. A name in an initialiser means the nearest one before
-/// it, or else, as in a macro, a later one.
+/// The constants among a file's declarations, in their order. A name in an initialiser means the nearest declaration
+/// before it. If there is none it means a later one, as it may in a macro.
 pub(crate) fn constants(source: &Source, declared: &[Declared]) -> Vec<ConstantValue> {
-    let mut fixed: Vec<&Declared> =
-        declared.iter().filter(|(_, form, value)| *form != Form::Variable && !value.is_empty()).collect();
-    fixed.sort_by_key(|(name, ..)| name.start);
+    let has_value = |declared: &&Declared| declared.form != Form::Variable && !declared.initializer.is_empty();
+    let mut fixed: Vec<&Declared> = declared.iter().filter(has_value).collect();
+    fixed.sort_by_key(|declared| declared.name.start);
     let mut values = vec![None; fixed.len()];
     let mut known: HashMap<&str, Value> = HashMap::new();
+    // The second pass resolves the names that are declared later.
     for _ in 0..2 {
-        for ((name, _, initializer), value) in fixed.iter().zip(&mut values) {
+        for (Declared { name, initializer, .. }, value) in fixed.iter().zip(&mut values) {
             *value = value.or_else(|| evaluate(initializer, &|name| known.get(name).copied()));
             match value {
                 Some(value) => known.insert(name.text, *value),
@@ -150,7 +203,7 @@ pub(crate) fn constants(source: &Source, declared: &[Declared]) -> Vec<ConstantV
             };
         }
     }
-    let constant = |((name, ..), value): (&Declared, _)| ConstantValue {
+    let constant = |(Declared { name, .. }, value): (&Declared, _)| ConstantValue {
         name: name.text.to_owned(),
         location: Location::within(source, name.bytes()),
         value,
@@ -196,5 +249,21 @@ mod tests {
         assert!(same_value(Value::Int(Scalar::U32, u32::MAX.into()), Value::Int(Scalar::I64, -1)));
         assert!(same_value(Value::from(8), Value::Float(Scalar::F32, 8.0)));
         assert!(!same_value(Value::from(8), Value::Int(Scalar::I64, 8 + (1 << 32))));
+    }
+
+    #[test]
+    fn a_c_cast_applies_to_its_operand_alone() {
+        for (text, expected) in [
+            ("1.0f / (float)FOUR", "0.25"),
+            ("1 / (double)(FOUR + 4) * 2", "0.25"),
+            ("(int)2.5f * 2", "4"),
+            ("(int)(2.6f * FOUR)", "10"),
+            ("2 / (float)(int)-4.5f", "-0.5"),
+            ("1 / (float)static_cast<int>(gpu::FOUR) + 1", "1.25"),
+            ("(uint64_t)0xFFFFFFFFFFFFFFFF", "18446744073709551615"),
+            ("float32_t(0.5)", "0.5"),
+        ] {
+            assert_eq!(value(text).as_deref(), Some(expected), "{text}");
+        }
     }
 }

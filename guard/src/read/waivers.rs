@@ -8,7 +8,7 @@ use crate::{Finding, Location, Report, Rule};
 
 const MARK: &str = "@allow";
 
-/// Whether a file may hold a waiver, which is known without its tokens.
+/// Whether a file may hold a waiver. This is much cheaper than lexing it.
 pub(crate) fn may_be_in(source: &Source) -> bool {
     source.text().contains(MARK)
 }
@@ -22,17 +22,20 @@ pub(crate) fn collect<'a>(
     if !may_be_in(source) {
         return Vec::new();
     }
-    let words = lex();
+    let tokens = lex();
     let mut waivers = Vec::new();
-    for (at, comment) in words.iter().enumerate().filter(|(_, word)| word.kind == TokenKind::Comment) {
+    for (at, comment) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Comment) {
         let body = comment.text.trim_start_matches(['/', '*', ' ', '\t']);
         let Some(rest) = body.strip_prefix(MARK).filter(|rest| !rest.starts_with(char::is_alphanumeric)) else {
             continue;
         };
         let location = Location::within(source, comment.bytes());
-        let code_before =
-            words[..at].iter().rev().take_while(|word| word.kind != TokenKind::Newline).find(|word| word.is_code());
-        let code = code_before.or_else(|| words[at..].iter().find(|word| word.is_code())).unwrap_or(comment);
+        let code_before = tokens[..at]
+            .iter()
+            .rev()
+            .take_while(|token| token.kind != TokenKind::Newline)
+            .find(|token| token.is_code());
+        let code = code_before.or_else(|| tokens[at..].iter().find(|token| token.is_code())).unwrap_or(comment);
         let line = Some(source.line_column(code.start).0 as u32);
         match parse(rest.trim_end_matches("*/")) {
             Ok(rule) => waivers.push(Waiver { file: location.file.clone(), location, rule, line }),

@@ -70,7 +70,7 @@ pub(super) fn check<'p>(
     report: &mut Report,
 ) {
     let Some(source) = &context.source else { return };
-    let mut arrays = module.declarations.head().filter(|instruction| instruction.is(Op::TypeArray));
+    let mut arrays = module.declarations.globals().filter(|instruction| instruction.is(Op::TypeArray));
     let has_sized_array = arrays.any(|array| module.declarations.default_value(array.word(2)).is_some());
     if !has_sized_array || contract.constants.is_empty() {
         return;

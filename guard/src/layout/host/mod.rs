@@ -1,30 +1,30 @@
-//! A shader's layout against a struct of the host.
+//! Compares a shader's layout with a struct of the host.
 //!
-//! The host may build a vector or a matrix from anything, so types are not compared. Every scalar that the shader
-//! declares must be one of the same kind and width there, and a name that both use must lie at the same offset.
+//! The host may build a vector or a matrix from anything, so types are not compared. The host must have a scalar of the
+//! same kind and width for every scalar that the shader declares, and a name that both use must lie at the same offset.
 
 mod bytes;
 mod strides;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use shaderpact_contract::{Length, Member, Struct, Type};
 
 use super::leaf::Leaf;
-use super::names::member_key;
-use super::scalars::ends_open;
+use super::names::{member_key, paths_agree};
+use super::scalars::ends_in_flexible_array;
 use super::{Difference, Layout};
 
-/// The host's names for the members that a shader calls something else, by the shader's.
+/// Maps the shader's name of a member to the host's, where the two differ.
 pub(crate) type Renamed = BTreeMap<String, String>;
 
-/// What came of comparing a shader's layout with a host struct.
+/// The result of comparing a shader's layout with a host struct.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HostComparison {
     pub differences: Vec<Difference>,
-    /// Clauses on what differs and is often harmless.
+    /// Differences that are often harmless, each as a clause for a message.
     pub doubts: Vec<String>,
     /// The host's members, as finely divided as the shader's.
     pub host: Layout,
@@ -32,7 +32,7 @@ pub(crate) struct HostComparison {
     pub start: u32,
     /// Whether the block ends in a runtime array that the host struct stops short of.
     pub omits_tail: bool,
-    /// The members that have no namesake, but a member of the host at their offset.
+    /// The shader's members that the host has at the same offset under another name.
     pub renamed: Renamed,
 }
 
@@ -41,100 +41,140 @@ impl Layout {
     ///
     /// A block whose members start at an offset may be filled from a struct that starts there, as push constants are.
     pub fn compare_with_host(&self, host: &Struct, renamed: &Renamed) -> HostComparison {
-        let whole = Comparer::new(self, host, 0, renamed).run();
-        let first = self.leaves.first().map_or(0, |leaf| leaf.offset as u32);
-        if first == 0 || whole.differences.is_empty() {
-            return whole;
+        let from_zero = Comparer::new(self, host, 0, renamed).run();
+        let first_offset = self.leaves.first().map_or(0, |leaf| leaf.offset as u32);
+        if first_offset == 0 || from_zero.differences.is_empty() {
+            return from_zero;
         }
-        let shifted = Comparer::new(self, host, first, renamed).run();
-        if shifted.differences.len() <= whole.differences.len() { shifted } else { whole }
-    }
-
-    /// Whether a member of the host holds several of the shader's, and so is more than one vector or matrix.
-    fn divides(&self, host: &Leaf) -> bool {
-        let end = host.offset + u64::from(host.ty.size());
-        let index = |offset: u64| self.leaves.partition_point(|leaf| leaf.offset < offset);
-        let is_same_struct = |own: &Leaf| member_key(own.name()) == member_key(host.name());
-        index(end) - index(host.offset) > 1 || self.structs.iter().any(is_same_struct)
+        let shifted = Comparer::new(self, host, first_offset, renamed).run();
+        if shifted.differences.len() <= from_zero.differences.len() { shifted } else { from_zero }
     }
 }
 
 /// A member of the host, at any depth.
 struct HostMember {
     leaf: Leaf,
-    /// With its own arrays.
+    /// Its size in bytes, with its own arrays and without those of the structs around it.
     size: u64,
-    /// Whether its members are listed too.
-    is_divided: bool,
+    /// Whether it is a struct whose members are listed too. One that stands for a vector or a matrix is not.
+    is_expanded: bool,
 }
 
+/// The member of the host that stands for one of the shader's.
+struct Counterpart<'a> {
+    member: &'a HostMember,
+    /// If not, the two only share their offset.
+    has_same_name: bool,
+}
+
+/// One comparison. Members are looked up by their [`member_key`].
 struct Comparer<'a> {
     shader: &'a Layout,
+    /// The offsets at which the shader has a member with each key.
+    shader_offsets: HashMap<String, HashSet<u64>>,
+    shader_struct_keys: HashSet<String>,
     host: &'a Struct,
+    /// The offset in the block at which the host struct starts.
     start: u32,
+    /// The named members of the host, at every depth.
     members: Vec<HostMember>,
+    /// Indices into `members`.
     by_name: HashMap<String, Vec<usize>>,
-    /// The keys of those of the shader's names that the host has under another and not under their own.
+    by_offset: HashMap<u64, Vec<usize>>,
+    /// Maps the shader's key to the host's, for the renamed members whose key the host does not have.
     renamed: HashMap<String, String>,
     result: HostComparison,
 }
 
 impl<'a> Comparer<'a> {
     fn new(shader: &'a Layout, host: &'a Struct, start: u32, renamed: &Renamed) -> Self {
-        let result = HostComparison { start, ..HostComparison::default() };
-        let mut comparer =
-            Self { shader, host, start, members: Vec::new(), by_name: HashMap::new(), renamed: HashMap::new(), result };
-        comparer.list(&host.members, None);
-        let keys = renamed.iter().map(|(own, other)| (member_key(own), member_key(other)));
-        comparer.renamed = keys.filter(|(own, _)| !comparer.by_name.contains_key(own)).collect();
+        let mut shader_offsets: HashMap<String, HashSet<u64>> = HashMap::new();
+        for leaf in shader.leaves.iter().chain(&shader.structs) {
+            shader_offsets.entry(member_key(leaf.name())).or_default().insert(leaf.offset);
+        }
+        let mut comparer = Self {
+            shader,
+            shader_offsets,
+            shader_struct_keys: shader.structs.iter().map(|leaf| member_key(leaf.name())).collect(),
+            host,
+            start,
+            members: Vec::new(),
+            by_name: HashMap::new(),
+            by_offset: HashMap::new(),
+            renamed: HashMap::new(),
+            result: HostComparison { start, ..HostComparison::default() },
+        };
+        comparer.add_host_members(&host.members, None);
+        let keys = renamed.iter().map(|(in_shader, on_host)| (member_key(in_shader), member_key(on_host)));
+        comparer.renamed = keys.filter(|(in_shader, _)| !comparer.by_name.contains_key(in_shader)).collect();
         comparer.result.host.leaves.sort_by_key(|leaf| leaf.offset);
-        // Of a union, such as GLM's `x`, `r` and `s`, the table shows the first member.
+        // The table shows only the first member of a union, such as GLM's `x`, `r` and `s`.
         comparer.result.host.leaves.dedup_by_key(|leaf| (leaf.offset, leaf.ty.size()));
         comparer
     }
 
-    fn list(&mut self, members: &[Member], outer: Option<&Leaf>) {
+    fn add_host_members(&mut self, members: &[Member], outer: Option<&Leaf>) {
         for member in members {
             let mut leaf = Leaf::new(outer, member);
             leaf.offset += if outer.is_none() { self.start.into() } else { 0 };
-            let inner = match member.ty.innermost() {
-                Type::Struct(inner) if member.name.is_empty() || self.shader.divides(&leaf) => Some(inner),
+            let expanded = match member.ty.innermost() {
+                Type::Struct(inner) if member.name.is_empty() || self.is_struct_in_shader(&leaf) => Some(inner),
                 _ => None,
             };
-            match inner {
-                Some(inner) => self.list(&inner.members, Some(&leaf)),
+            match expanded {
+                Some(inner) => self.add_host_members(&inner.members, Some(&leaf)),
                 None => self.result.host.leaves.push(as_written(&leaf, member)),
             }
             if !member.name.is_empty() {
                 self.by_name.entry(member_key(&member.name)).or_default().push(self.members.len());
-                self.members.push(HostMember { leaf, size: member.ty.size().into(), is_divided: inner.is_some() });
+                self.by_offset.entry(leaf.offset).or_default().push(self.members.len());
+                self.members.push(HostMember { leaf, size: member.ty.size().into(), is_expanded: expanded.is_some() });
             }
         }
     }
 
+    /// Whether a struct member of the host is more than one vector or matrix to the shader: it covers several of the
+    /// shader's members, or the shader has a struct member of that name.
+    fn is_struct_in_shader(&self, host: &Leaf) -> bool {
+        let end = host.offset + u64::from(host.ty.size());
+        let index = |offset: u64| self.shader.leaves.partition_point(|leaf| leaf.offset < offset);
+        index(end) - index(host.offset) > 1 || self.shader_struct_keys.contains(&member_key(host.name()))
+    }
+
+    /// The offset in the block at which the host struct ends.
+    fn host_end(&self) -> u64 {
+        u64::from(self.start) + u64::from(self.host.size)
+    }
+
+    fn host_members_at(&self, offset: u64) -> impl Iterator<Item = &HostMember> {
+        self.by_offset.get(&offset).into_iter().flatten().map(|&index| &self.members[index])
+    }
+
     fn run(mut self) -> HostComparison {
         let shader = self.shader;
-        let end = u64::from(self.start) + u64::from(self.host.size);
         let is_runtime = |leaf: &&Leaf| matches!(leaf.arrays.first(), Some((Length::Runtime, _)));
         let tail = shader.leaves.iter().chain(&shader.structs).filter(is_runtime).map(|leaf| leaf.offset).min();
-        let omitted = tail.filter(|&tail| tail > 0 && end <= tail && !ends_open(&self.host.members));
+        let omitted =
+            tail.filter(|&tail| tail > 0 && self.host_end() <= tail && !ends_in_flexible_array(&self.host.members));
         self.result.omits_tail = omitted.is_some();
         let is_compared = |leaf: &Leaf| !leaf.is_padding && omitted.is_none_or(|tail| leaf.offset < tail);
 
-        // A fault of a struct is told at its first leaf, in place of those that follow from it.
-        let mut faults: HashMap<u64, String> = HashMap::new();
-        for holder in shader.structs.iter().filter(|holder| is_compared(holder)) {
-            faults.extend(self.moved(holder).or_else(|| self.strides(holder)).map(|fault| (holder.offset, fault)));
+        // A difference of a whole struct is reported at its first leaf, in place of that leaf's own.
+        let mut of_structs: BTreeMap<u64, String> = BTreeMap::new();
+        for member in shader.structs.iter().filter(|member| is_compared(member)) {
+            let message = self.offset_difference(member).or_else(|| self.stride_difference(member));
+            of_structs.extend(message.map(|message| (member.offset, message)));
         }
         for (index, leaf) in shader.leaves.iter().enumerate().filter(|(_, leaf)| is_compared(leaf)) {
-            let fault = faults.remove(&leaf.offset).or_else(|| self.moved(leaf));
-            let fault = fault.or_else(|| self.strides(leaf)).or_else(|| self.bytes(leaf));
-            self.result.differences.extend(fault.map(|message| Difference { leaf: index, message }));
+            let message = of_structs
+                .remove(&leaf.offset)
+                .or_else(|| self.offset_difference(leaf))
+                .or_else(|| self.stride_difference(leaf))
+                .or_else(|| self.scalar_difference(leaf));
+            self.result.differences.extend(message.map(|message| Difference { leaf: index, message }));
         }
-        // Those of structs that start with padding.
-        let mut rest: Vec<(u64, String)> = faults.into_iter().collect();
-        rest.sort();
-        for (offset, message) in rest {
+        // The structs that remain start with padding, which the loop above skipped.
+        for (offset, message) in of_structs {
             let leaf = shader.leaves.partition_point(|leaf| leaf.offset < offset);
             self.result.differences.push(Difference { leaf, message });
         }
@@ -145,70 +185,68 @@ impl<'a> Comparer<'a> {
         self.result
     }
 
-    /// The host's members that have the name of one of the shader's, and lie in the same structs or in fewer or more.
-    fn namesakes(&self, own: &Leaf) -> impl Iterator<Item = &HostMember> {
-        let keys = |leaf: &Leaf| -> Vec<String> { leaf.declared.iter().map(|name| member_key(name)).collect() };
+    /// The host's members that have the name of one of the shader's, under a path that [agrees](paths_agree).
+    fn same_named(&self, own: &Leaf) -> impl Iterator<Item = &HostMember> {
+        let keys = |leaf: &Leaf| -> Vec<String> { leaf.declared_names.iter().map(|name| member_key(name)).collect() };
         let own_keys: Vec<String> =
             keys(own).into_iter().map(|key| self.renamed.get(&key).cloned().unwrap_or(key)).collect();
-        let is_within = |short: &[String], long: &[String]| {
-            let mut rest = long.iter();
-            short.iter().all(|name| rest.any(|candidate| candidate == name))
-        };
-        let named = own_keys
-            .last()
-            .and_then(|key| self.by_name.get(key))
-            .into_iter()
-            .flatten()
-            .map(|&index| &self.members[index]);
-        named.filter(move |host| {
+        let indices = own_keys.last().and_then(|key| self.by_name.get(key)).into_iter().flatten();
+        indices.map(|&index| &self.members[index]).filter(move |host| {
             let host_keys = keys(&host.leaf);
-            // The components of a vector have letters for names.
+            // A deeper member with a one-letter name is a vector's component, such as the `a` of a colour.
             let is_component = host_keys.len() > own_keys.len() && host.leaf.name().len() == 1;
-            !is_component && (is_within(&own_keys, &host_keys) || is_within(&host_keys, &own_keys))
+            !is_component && paths_agree(&own_keys, &host_keys)
         })
     }
 
-    fn moved(&self, own: &Leaf) -> Option<String> {
-        if self.namesakes(own).any(|host| host.leaf.offset == own.offset) {
+    /// Describes a member that the host has at another offset.
+    fn offset_difference(&self, own: &Leaf) -> Option<String> {
+        if self.same_named(own).any(|host| host.leaf.offset == own.offset) {
             return None;
         }
         let key = member_key(own.name());
-        let is_taken = |host: &&HostMember| {
-            let mut all = self.shader.leaves.iter().chain(&self.shader.structs);
-            all.any(|other| other.offset == host.leaf.offset && member_key(other.name()) == key)
+        // Another member of the shader may have this name too, in another struct.
+        let matches_another = |host: &HostMember| {
+            self.shader_offsets.get(&key).is_some_and(|offsets| offsets.contains(&host.leaf.offset))
         };
-        let host = &self.namesakes(own).find(|host| !is_taken(host))?.leaf;
-        let there = match member_key(host.name()) == key {
-            true => host.offset.to_string(),
-            false => format!("{}, as `{}`,", host.offset, host.name()),
+        let host = &self.same_named(own).find(|host| !matches_another(host))?.leaf;
+        let there = if member_key(host.name()) == key {
+            host.offset.to_string()
+        } else {
+            format!("{}, as `{}`,", host.offset, host.name())
         };
-        Some(format!("{} is at offset {} here and at {there} on the host", own.title(None), own.offset))
+        Some(format!("{} is at offset {} here and at {there} on the host", own.label(), own.offset))
     }
 
-    /// The host's member that stands for one of the shader's: its namesake, or else one at its offset.
-    fn counterpart(&self, own: &Leaf) -> Option<(&HostMember, bool)> {
-        let is_there = |host: &&HostMember| host.leaf.offset == own.offset;
-        let is_alike = |host: &&HostMember| host.is_divided == matches!(own.ty, Type::Struct(_));
-        let namesake = self.namesakes(own).find(is_there).map(|host| (host, true));
-        namesake.or_else(|| self.members.iter().filter(is_there).find(is_alike).map(|host| (host, false)))
+    /// The host's member at the offset of one of the shader's, preferring one with the same name.
+    fn counterpart(&self, own: &Leaf) -> Option<Counterpart<'_>> {
+        if let Some(member) = self.same_named(own).find(|host| host.leaf.offset == own.offset) {
+            return Some(Counterpart { member, has_same_name: true });
+        }
+        let is_struct = matches!(own.ty, Type::Struct(_));
+        let member = self.host_members_at(own.offset).find(|host| host.is_expanded == is_struct)?;
+        Some(Counterpart { member, has_same_name: false })
     }
 
+    /// The host's name for a member, if neither side uses the other's name for anything else.
     fn other_name(&self, own: &Leaf) -> Option<String> {
-        let (host, _) = self.counterpart(own).filter(|_| !self.by_name.contains_key(&member_key(own.name())))?;
-        let key = member_key(host.leaf.name());
-        let is_used =
-            self.shader.leaves.iter().chain(&self.shader.structs).any(|other| member_key(other.name()) == key);
-        (!is_used && !host.leaf.is_padding && self.by_name.get(&key).is_some_and(|all| all.len() == 1))
-            .then(|| host.leaf.name().to_owned())
+        if self.by_name.contains_key(&member_key(own.name())) {
+            return None;
+        }
+        let host = &self.counterpart(own)?.member.leaf;
+        let key = member_key(host.name());
+        let is_unique = self.by_name.get(&key).is_some_and(|all| all.len() == 1);
+        (is_unique && !host.is_padding && !self.shader_offsets.contains_key(&key)).then(|| host.name().to_owned())
     }
 }
 
-/// A member of the host with the type that its source gives it.
+/// A member of the host as a table shows it, with its type spelled as in the host's source.
 fn as_written(leaf: &Leaf, member: &Member) -> Leaf {
     if member.spelling.is_empty() {
         return leaf.clone();
     }
-    let own: usize = member.ty.dimensions().map(|(length, _)| length.to_string().len()).sum();
-    let path = leaf.path[..leaf.path.len() - own].to_owned();
+    // The spelling already includes the member's own array lengths.
+    let suffix_length: usize = member.ty.dimensions().map(|(length, _)| length.to_string().len()).sum();
+    let path = leaf.path[..leaf.path.len() - suffix_length].to_owned();
     Leaf { path, ty: Type::Opaque { name: member.spelling.clone(), size: member.ty.size() }, ..leaf.clone() }
 }

@@ -78,7 +78,7 @@ fn a_member_that_starts_on_the_hosts_padding_is_never_written() {
 }
 
 #[test]
-fn the_letters_of_a_vector_are_no_namesakes() {
+fn the_components_of_a_vector_do_not_match_members_by_name() {
     let lanes = ["r", "g", "b", "a"].map(|name| (name, Type::Scalar(F32)));
     let vector = Type::Struct(Arc::new(packed(&lanes)));
     assert_eq!(verdict("uniform B { float a, b, c, d; }", &[("plane", vector)]), "");
@@ -89,6 +89,16 @@ fn an_array_of_a_quarter_of_a_billion_is_not_walked() {
     let length = 1 << 28;
     assert_eq!(verdict(&format!("buffer B {{ float a[{length}]; }}"), &[("b", many(F32, length))]), "");
     assert!(verdict(&format!("buffer B {{ float a[{length}]; }}"), &[("b", many(F32, length - 1))]).contains("only"));
+}
+
+#[test]
+fn a_huge_array_of_packed_integers_or_without_a_stride_is_not_walked() {
+    let length = 1 << 28;
+    let packed_bytes = verdict(&format!("buffer B {{ uint a[{length}]; }}"), &[("a", many(U8, 4 * length))]);
+    assert_eq!(packed_bytes, "? `a` is several narrower integers on the host");
+
+    let no_stride = Layout::new(&[Member::new("a", 0, Type::array(Type::Scalar(F32), Some(u32::MAX), 0))]);
+    assert_eq!(no_stride.compare_with_host(&packed(&[("a", Type::Scalar(F32))]), &Renamed::new()).differences, []);
 }
 
 proptest! {

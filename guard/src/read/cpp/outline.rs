@@ -5,7 +5,10 @@ use shaderpact_contract::Source;
 use super::scan::LiveCode;
 use crate::Location;
 use crate::read::outline::Outline;
-use crate::read::token::{self, Language, Token, text_at};
+use crate::read::token::{self, Language, Token, find_end, text_at, text_before};
+
+/// How many tokens are read before and after a body. Attributes and base classes take far fewer.
+const MAX_TOKENS: usize = 256;
 
 pub(crate) fn outline(source: &Source) -> Outline {
     let live = LiveCode::new(&token::lex(source.text(), Language::Cpp));
@@ -20,24 +23,25 @@ pub(crate) fn outline(source: &Source) -> Outline {
     }
 }
 
-/// The name of each struct, class and union with a body: its tag, and what a `typedef` calls it. One without a tag has
-/// the name of its variable.
+/// The names of each struct, class and union that has a body: its tag, and what a `typedef` calls it. One without a tag
+/// takes the name of its variable.
 fn definitions<'a>(code: &[Token<'a>]) -> Vec<Token<'a>> {
     let mut names = Vec::new();
-    // For each open brace, whether the name that follows its end counts.
+    // For each open brace, whether the names after its closing brace are names of a struct.
     let mut braces: Vec<bool> = Vec::new();
-    let mut body = None;
+    // The index of the next brace for which that is so.
+    let mut named_after = None;
     for (at, token) in code.iter().enumerate() {
-        let before = text_at(code, at.wrapping_sub(1));
+        let before = text_before(code, at);
         match token.text {
             "struct" | "class" | "union" if before != "enum" => {
-                if let Some((tag, open)) = head(code, at + 1) {
+                if let Some(Head { tag, open_brace }) = head(code, at + 1) {
                     names.extend(tag);
-                    body = Some((open, tag.is_none() || before == "typedef"));
+                    named_after = (tag.is_none() || before == "typedef").then_some(open_brace);
                 }
             }
-            "{" => braces.push(body.take_if(|(open, _)| *open == at).is_some_and(|(_, is_named_after)| is_named_after)),
-            "}" if braces.pop() == Some(true) => names.extend(code.get(at + 1).filter(|name| name.is_name())),
+            "{" => braces.push(named_after == Some(at)),
+            "}" if braces.pop() == Some(true) => names.extend(names_after_body(&code[at + 1..])),
             _ => {}
         }
     }
@@ -46,10 +50,30 @@ fn definitions<'a>(code: &[Token<'a>]) -> Vec<Token<'a>> {
     names
 }
 
-/// The tag and the opening brace of a definition whose head starts at `from`.
-fn head<'a>(code: &[Token<'a>], from: usize) -> Option<(Option<Token<'a>>, usize)> {
-    /// Far more than attributes and base classes take.
-    const MAX_TOKENS: usize = 256;
+/// The names that are declared after a struct's closing brace, without pointers and attributes.
+fn names_after_body<'a>(rest: &[Token<'a>]) -> Vec<Token<'a>> {
+    let rest = &rest[..rest.len().min(MAX_TOKENS)];
+    let mut names = Vec::new();
+    let mut at = 0;
+    while let Some(token) = rest.get(at).filter(|token| !matches!(token.text, ";" | "=" | "{" | "}")) {
+        if matches!(token.text, "(" | "[") {
+            at = find_end(rest, at + 1, &[]);
+        } else if token.is_name() && text_at(rest, at + 1) != "(" && text_before(rest, at) != "*" {
+            names.push(*token);
+        }
+        at += 1;
+    }
+    names
+}
+
+/// What stands between `struct` and the body.
+struct Head<'a> {
+    tag: Option<Token<'a>>,
+    open_brace: usize,
+}
+
+/// Reads the head that starts at `from`, unless it belongs to no definition.
+fn head<'a>(code: &[Token<'a>], from: usize) -> Option<Head<'a>> {
     let mut tag = None;
     let mut depth = 0;
     let mut in_bases = false;
@@ -59,7 +83,9 @@ fn head<'a>(code: &[Token<'a>], from: usize) -> Option<(Option<Token<'a>>, usize
             ")" | "]" | ">" if depth == 0 => return None,
             ")" | "]" | ">" => depth -= 1,
             // In `struct Sun make() {`, the brace opens a function.
-            "{" if depth == 0 => return (text_at(code, at - 1) != ")" || tag.is_none()).then_some((tag, at)),
+            "{" if depth == 0 => {
+                return (text_at(code, at - 1) != ")" || tag.is_none()).then_some(Head { tag, open_brace: at });
+            }
             ";" => return None,
             _ if depth > 0 || in_bases => {}
             ":" => in_bases = true,
@@ -84,5 +110,13 @@ mod tests {
         let Outline { structs, includes } = outline(&Source::new("a.cpp", text));
         assert_eq!(structs.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["A", "C", "D", "b", "c"]);
         assert_eq!(includes, ["a.h"]);
+    }
+
+    #[test]
+    fn a_typedef_is_found_behind_attributes_and_other_declarators() {
+        let text = "typedef struct { int x; } __attribute__((aligned(16))) A; typedef struct { int x; } *P, B; \
+            typedef struct { int x; } ALIGN(16) C;";
+        let Outline { structs, .. } = outline(&Source::new("a.c", text));
+        assert_eq!(structs.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["A", "B", "C"]);
     }
 }

@@ -1,4 +1,4 @@
-//! Tells the kinds of binary apart, and finds the debug information of each: within it, or in a companion file.
+//! Recognises the kinds of binary, and finds the debug information of each, either inside it or in a companion file.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -12,14 +12,14 @@ use object::{BinaryFormat, FileKind, Object};
 use super::dwarf::{self, Image};
 use super::found::Found;
 use super::search::{Search, recorded_or_beside};
-use super::{Fault, Result, codeview};
+use super::{ReadError, Result, codeview};
 
 /// A universal binary may hold archives, and those hold objects.
 const MAX_NESTING: u32 = 4;
 
 /// Whether the file is an object, archive, library, program or PDB, judging by its first bytes.
 pub fn is_binary(path: &Path) -> bool {
-    // This reaches past the MS-DOS stub of a Windows program.
+    // This many bytes reach past the MS-DOS stub of a Windows program.
     const HEAD: u64 = 1024;
     let mut head = Vec::with_capacity(HEAD as usize);
     path.is_file()
@@ -47,7 +47,8 @@ fn kind(data: &[u8]) -> Option<Kind> {
         // A Java class has the same magic number, followed by a version from 45 up instead of a count.
         FileKind::MachOFat32 => (data[4..8] < [0, 0, 0, 45][..]).then_some(Kind::Universal32),
         FileKind::MachOFat64 => Some(Kind::Universal64),
-        // COFF has only a machine number to go by, so we also ask that it lack a program's optional header.
+        // COFF has no magic number but its machine type, so also require that it has no optional header, as objects do
+        // not.
         FileKind::Coff => (data.get(16..18)? == [0, 0]).then_some(Kind::Object),
         FileKind::CoffImport => None,
         _ => Some(Kind::Object),
@@ -59,11 +60,11 @@ pub fn read(path: &Path, search: &Search) -> Result<Found> {
     match kind(&data) {
         Some(Kind::Pdb) => codeview::read_pdb(data, search),
         Some(_) => Container { path, search, nesting: 0 }.read(&data),
-        None => Err(Fault::new("it is not an object, archive, library, program or PDB")),
+        None => Err(ReadError::new("it is not an object, archive, library, program or PDB")),
     }
 }
 
-/// A file, or a part of one.
+/// A file, an archive member or a slice of a universal binary.
 #[derive(Clone, Copy)]
 struct Container<'a> {
     path: &'a Path,
@@ -74,7 +75,7 @@ struct Container<'a> {
 impl Container<'_> {
     fn read(self, data: &[u8]) -> Result<Found> {
         if self.nesting > MAX_NESTING {
-            return Err(Fault::new(format!("its archives are nested more than {MAX_NESTING} deep")));
+            return Err(ReadError::new(format!("its archives are nested more than {MAX_NESTING} deep")));
         }
         let inner = Self { nesting: self.nesting + 1, ..self };
         match kind(data) {
@@ -90,7 +91,7 @@ impl Container<'_> {
         let mut members = Vec::new();
         for member in ArchiveFile::parse(data)?.members() {
             let member = member?;
-            self.search.mappings.note_read(member.size().min(data.len() as u64) as usize);
+            self.search.mappings.record_read(member.size().min(data.len() as u64) as usize);
             members.extend(is_chosen(member.name()).then_some(member));
         }
         Found::from_parts(&members, |member| self.member(member, data))
@@ -103,8 +104,8 @@ impl Container<'_> {
         }
         let data = member.data(archive)?;
         let found = self.read(data);
-        self.search.mappings.note_read(data.len());
-        found.map_err(|fault| Fault { reason: format!("{} (in the member {name})", fault.reason), ..fault })
+        self.search.mappings.record_read(data.len());
+        found.map_err(|error| ReadError { reason: format!("{} (in the member {name})", error.reason), ..error })
     }
 
     /// Reads the first of the paths that exists.
@@ -119,7 +120,7 @@ impl Container<'_> {
 
     fn object(self, data: &[u8]) -> Result<Found> {
         let file = object::File::parse(data)?;
-        if dwarf::is_in(&file) {
+        if dwarf::has_dwarf(&file) {
             return dwarf::read(&file, &Image::new(&file), self.path, self.search);
         }
         match file.format() {
@@ -142,7 +143,7 @@ impl Container<'_> {
                 let mut actual = flate2::Crc::new();
                 for chunk in data.chunks(1 << 20) {
                     actual.update(chunk);
-                    self.search.mappings.note_read(chunk.len());
+                    self.search.mappings.record_read(chunk.len());
                 }
                 if actual.sum() != checksum {
                     return Ok(None);

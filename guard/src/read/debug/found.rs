@@ -1,4 +1,4 @@
-//! What a pass has found, with each definition kept once.
+//! The structs and constants that one pass over a file has found, with each definition kept once.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use shaderpact_contract::Value;
 
-use super::shape::{Place, Record, hash};
+use super::raw_type::{Record, SourceLine, hash};
 use super::{Result, SourceFile};
 
 pub struct FoundStruct {
@@ -18,7 +18,7 @@ pub struct FoundStruct {
 pub struct FoundConstant {
     pub scope: String,
     pub name: String,
-    pub place: Option<Place>,
+    pub place: Option<SourceLine>,
     pub value: Value,
 }
 
@@ -30,7 +30,7 @@ pub struct FoundUnit {
 }
 
 impl FoundUnit {
-    /// Adds those sources that it lacks. A file that is listed twice may have its checksum in either place.
+    /// Adds the sources that the unit does not have yet. If a file is listed twice, either entry may have its checksum.
     pub fn add_sources(&mut self, sources: impl IntoIterator<Item = SourceFile>) {
         let mut positions: HashMap<String, usize> =
             self.sources.iter().map(|known| known.name.clone()).zip(0..).collect();
@@ -47,15 +47,17 @@ impl FoundUnit {
 #[derive(Default)]
 pub struct Found {
     pub units: Vec<FoundUnit>,
-    /// Counts the units that were dropped too.
+    /// How many units were read, including those that had nothing new.
     units_read: usize,
+    /// The hashes of the definitions in `units`.
     seen: HashSet<u64>,
 }
 
 impl Found {
     /// Reads the parts of a file in parallel. The result is that of reading them in order.
     pub fn from_parts<T: Sync>(parts: &[T], read: impl Fn(&T) -> Result<Self> + Sync) -> Result<Self> {
-        // Until it is merged, each thread's result repeats the common headers. Merging often keeps that memory small.
+        // Each thread's result repeats the definitions of common headers until it is merged. Merging after each small
+        // batch keeps that memory low.
         let mut found = Self::default();
         for batch in parts.chunks((4 * rayon::current_num_threads()).max(32)) {
             let results = batch.par_iter().map(&read);
@@ -73,6 +75,7 @@ impl Found {
         found
     }
 
+    /// Appends `other`, without the definitions that are here already.
     pub fn followed_by(mut self, other: Self) -> Self {
         self.units_read += other.units_read;
         other.units.into_iter().for_each(|unit| self.push(unit));

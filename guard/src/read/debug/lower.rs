@@ -1,4 +1,4 @@
-//! Turns shapes into the model, putting definitions in the place of declared types.
+//! Lowers raw types to the model, replacing each declared type with its definition.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -7,10 +7,10 @@ use shaderpact_contract::{HostConstant, HostStruct, Member, Scalar, Struct, Type
 
 use super::Unit;
 use super::found::{Found, FoundConstant, FoundStruct};
+use super::raw_type::{Extent, Field, MAX_DEPTH, MAX_STEPS, RawArray, RawType, Record, hash, location};
 use super::search::qualified;
-use super::shape::{ArrayShape, Extent, Field, MAX_DEPTH, MAX_STEPS, Record, Shape, hash, location};
 
-/// How many members the type of one member may have, counting those of a struct each time that it is held.
+/// How many members a type may have at all depths. Those of a nested struct count once for each use of it.
 const MAX_MEMBERS: u64 = 1 << 16;
 
 /// The definitions of types that some unit only declares, by qualified name.
@@ -24,9 +24,9 @@ impl Definitions {
     /// The declared types in `found` that no earlier call has returned.
     pub fn newly_missing(&mut self, found: &Found) -> HashSet<String> {
         let mut missing = HashSet::new();
-        for record in Record::with_all_within(found.structs().map(|found| &*found.record)) {
+        for record in Record::with_nested(found.structs().map(|found| &*found.record)) {
             for field in record.fields.iter() {
-                if let Shape::Declared(name) = field.shape.innermost()
+                if let RawType::Declared(name) = field.raw_type.innermost()
                     && self.asked_for.insert(name.clone())
                 {
                     missing.insert(name.to_string());
@@ -70,14 +70,16 @@ fn constant(FoundConstant { scope, name, place, value }: &FoundConstant) -> Host
     HostConstant { scope: scope.clone(), name: name.clone(), location: location(place.as_ref()), value: *value }
 }
 
+/// A type of the model, with what the struct that holds it needs to know.
 #[derive(Clone)]
 struct Lowered {
     ty: Type,
-    /// With the padding of a three-lane vector, which the type leaves out.
+    /// The size, including the padding of a three-lane vector, which `ty` leaves out.
     size: u32,
     align: u32,
     unknown: Option<UnknownLayout>,
     depth: u32,
+    /// The number of members at all depths.
     members: u64,
     layout_hash: u64,
 }
@@ -127,35 +129,35 @@ impl Lowered {
 
 struct Lowering<'a> {
     definitions: &'a Definitions,
-    /// By address, which is stable since every record outlives this.
+    /// The results by the record's address, which is stable because every record outlives the lowering.
     records: HashMap<*const Record, Lowered>,
     declared: HashMap<Arc<str>, Lowered>,
 }
 
 impl Lowering<'_> {
-    fn shape(&mut self, shape: &Shape, steps: u32) -> Lowered {
-        let lowered = match shape {
+    fn raw_type(&mut self, raw_type: &RawType, steps: u32) -> Lowered {
+        let lowered = match raw_type {
             _ if steps > MAX_STEPS => Lowered::too_deep(),
-            Shape::TooDeep => Lowered::too_deep(),
-            Shape::Ambiguous(name) => Lowered::ambiguous(name),
-            Shape::Scalar(scalar) => Lowered::scalar(*scalar),
-            Shape::Bool => Lowered::scalar(Scalar::U8),
-            Shape::Opaque { name, size } => match u32::try_from(*size) {
+            RawType::TooDeep => Lowered::too_deep(),
+            RawType::Ambiguous(name) => Lowered::ambiguous(name),
+            RawType::Scalar(scalar) => Lowered::scalar(*scalar),
+            RawType::Bool => Lowered::scalar(Scalar::U8),
+            RawType::Opaque { name, size } => match u32::try_from(*size) {
                 Ok(size) => {
                     let align = 1 << size.trailing_zeros().min(4);
                     Lowered::leaf(Type::Opaque { name: name.to_string(), size }, align, hash(size))
                 }
                 Err(_) => Lowered::too_large(name),
             },
-            Shape::Array(array) => self.array(array, steps + 1),
-            Shape::Record(record) => self.record(record, steps + 1),
-            Shape::Declared(name) => self.declared(name, steps + 1),
+            RawType::Array(array) => self.array(array, steps + 1),
+            RawType::Record(record) => self.record(record, steps + 1),
+            RawType::Declared(name) => self.declared(name, steps + 1),
         };
         lowered.within_limits()
     }
 
-    fn array(&mut self, array: &ArrayShape, steps: u32) -> Lowered {
-        let element = self.shape(&array.element, steps);
+    fn array(&mut self, array: &RawArray, steps: u32) -> Lowered {
+        let element = self.raw_type(&array.element, steps);
         let stride = u64::from(element.size);
         let length = match array.extent {
             Extent::Flexible => 0,
@@ -183,7 +185,7 @@ impl Lowering<'_> {
         if let Some(known) = self.declared.get(name) {
             return known.clone();
         }
-        // A definition that holds its own declaration finds this.
+        // A definition that holds its own declaration finds this entry, which ends the cycle.
         self.declared.insert(name.clone(), Lowered::too_deep());
         let records = self.definitions.records.get(&**name).into_iter().flatten();
         let candidates: Vec<Lowered> = records.map(|record| self.record(record, steps)).collect();
@@ -207,30 +209,32 @@ impl Lowering<'_> {
             return known.clone();
         }
         let size = u32::try_from(record.size);
-        let mut whole = match size {
+        let mut outer = match size {
             Ok(size) => Lowered { size, ..Lowered::leaf(Type::Scalar(Scalar::U8), 1, hash(size)) },
             Err(_) => Lowered::too_large(&record.name),
         };
         let mut members = Vec::new();
         for (index, field) in record.fields.iter().enumerate() {
-            let part = self.shape(&field.shape, steps);
-            let is_flexible = index + 1 == record.fields.len() && matches!(part.ty, Type::Array(_));
-            if !part.is_empty() || is_flexible {
-                members.push(add_member(&mut whole, record, field, part));
+            let inner = self.raw_type(&field.raw_type, steps);
+            let is_flexible = index + 1 == record.fields.len() && matches!(inner.ty, Type::Array(_));
+            if !inner.is_empty() || is_flexible {
+                members.push(add_member(&mut outer, record, field, inner));
             }
         }
-        // Packing is not recorded, but it shows in a size that the members' alignment does not divide.
-        let inferred = whole.align.min(1 << whole.size.trailing_zeros().min(31));
-        whole.align = alignment(record.align).unwrap_or(inferred);
-        let body = Struct::new(record.name.clone(), members, whole.size, whole.align);
-        whole.ty = Type::Struct(Arc::new(Struct { location: location(record.place.as_ref()), ..body }));
-        self.records.insert(Arc::as_ptr(record), whole.clone());
-        whole
+        // Debug information does not say that a struct is packed. It shows in a size that is no multiple of the
+        // members' alignment.
+        let inferred = outer.align.min(1 << outer.size.trailing_zeros().min(31));
+        outer.align = alignment(record.align).unwrap_or(inferred);
+        let body = Struct::new(record.name.clone(), members, outer.size, outer.align);
+        outer.ty = Type::Struct(Arc::new(Struct { location: location(record.place.as_ref()), ..body }));
+        self.records.insert(Arc::as_ptr(record), outer.clone());
+        outer
     }
 }
 
-fn add_member(whole: &mut Lowered, record: &Record, field: &Field, part: Lowered) -> Member {
-    let within = |offset: &u64| offset.saturating_add(part.size.into()) <= u32::MAX.into() && *offset <= record.size;
+/// Makes the model's member for a field, and updates `outer`, the struct that holds it.
+fn add_member(outer: &mut Lowered, record: &Record, field: &Field, inner: Lowered) -> Member {
+    let within = |offset: &u64| offset.saturating_add(inner.size.into()) <= u32::MAX.into() && *offset <= record.size;
     let offset = field.offset.filter(within).map(|offset| offset as u32);
     let misplaced = match (field.offset, offset) {
         (None, _) => Some(UnknownLayout::Unspecified(format!("`{}` has a virtual base class", record.name))),
@@ -238,16 +242,16 @@ fn add_member(whole: &mut Lowered, record: &Record, field: &Field, part: Lowered
         _ => None,
     };
     let offset = offset.unwrap_or(0);
-    let align = alignment(field.align).unwrap_or(part.align);
-    whole.unknown = whole.unknown.take().or(misplaced).or(part.unknown);
-    whole.align = whole.align.max(align.min(1 << offset.trailing_zeros().min(31)));
-    whole.depth = whole.depth.max(part.depth + 1);
-    whole.members += part.members + 1;
-    whole.layout_hash = hash((whole.layout_hash, &field.name, offset, part.layout_hash));
+    let align = alignment(field.align).unwrap_or(inner.align);
+    outer.unknown = outer.unknown.take().or(misplaced).or(inner.unknown);
+    outer.align = outer.align.max(align.min(1 << offset.trailing_zeros().min(31)));
+    outer.depth = outer.depth.max(inner.depth + 1);
+    outer.members += inner.members + 1;
+    outer.layout_hash = hash((outer.layout_hash, &field.name, offset, inner.layout_hash));
     Member {
         spelling: field.spelling.clone(),
         location: location(field.place.as_ref()),
-        ..Member::new(field.name.clone(), offset, part.ty)
+        ..Member::new(field.name.clone(), offset, inner.ty)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Files mapped into memory, whose pages are given back as reading goes on.
+//! Memory-mapped files, whose pages are released during reading so that a large binary takes little memory.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -13,7 +13,7 @@ use super::Result;
 /// How many bytes are read between two releases.
 const RELEASE_INTERVAL: usize = 32 << 20;
 
-/// More bytes than this are gathered in a temporary file, whose pages can be released, instead of in memory.
+/// Generated data larger than this goes to a temporary file, whose pages can be released.
 pub const MAX_IN_MEMORY: u64 = 16 << 20;
 
 #[derive(Clone, Debug)]
@@ -60,8 +60,8 @@ impl Mappings {
         Ok(map)
     }
 
-    /// Gathers the `size` bytes that `write` makes.
-    pub fn gather(&self, size: u64, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Bytes<'static>> {
+    /// Collects the `size` bytes that `write` produces, in memory or in a temporary file.
+    pub fn collect_bytes(&self, size: u64, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Bytes<'static>> {
         if size <= MAX_IN_MEMORY {
             let mut bytes = Vec::with_capacity(size as usize);
             write(&mut bytes)?;
@@ -73,8 +73,9 @@ impl Mappings {
         Ok(Bytes::Mapped(map.clone(), 0..map.len()))
     }
 
-    /// Notes that so many mapped bytes were read, and now and then takes all pages out of the resident set.
-    pub fn note_read(&self, bytes: usize) {
+    /// Records that some mapped bytes were read. After every [`RELEASE_INTERVAL`], it releases the pages of all
+    /// mappings.
+    pub fn record_read(&self, bytes: usize) {
         let before = self.bytes_read.fetch_add(bytes, Ordering::Relaxed);
         if before % RELEASE_INTERVAL + bytes >= RELEASE_INTERVAL {
             self.live.lock().expect("no reader panics").iter().filter_map(Weak::upgrade).for_each(|map| release(&map));

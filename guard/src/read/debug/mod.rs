@@ -12,8 +12,8 @@
 //! # Ok::<(), debug_info::DebugError>(())
 //! ```
 //!
-//! Each format is first read into shapes, in which a type may be only declared. The file is then searched for the
-//! definitions of those types, and the shapes are lowered to the model.
+//! Each format is first read into raw types, which may refer to types that their compilation unit only declares. The
+//! file is then searched for the definitions of those, and the raw types are lowered to the model.
 
 mod codeview;
 mod container;
@@ -21,8 +21,8 @@ mod dwarf;
 mod found;
 mod lower;
 mod mapped;
+mod raw_type;
 mod search;
-mod shape;
 
 use std::path::{Path, PathBuf};
 
@@ -41,13 +41,14 @@ pub struct Wanted<'a> {
     /// The path is as the compiler recorded it, joined with the compilation directory. It may be a Windows path, and
     /// may hold `..`.
     pub file: &'a (dyn Fn(&str) -> Option<String> + Sync),
-    /// Whether to return a struct or constant with this name, which has no scope.
+    /// Whether to return a struct or constant with this unqualified name.
     ///
-    /// It alone decides where no file is recorded: for rustc's types, and for CodeView's constants outside a class.
+    /// This is the only filter where the compiler records no file: for rustc's types, and for CodeView's constants
+    /// outside a class.
     pub name: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
-/// What one object, archive, library, program or PDB says of the project.
+/// The project's structs and constants in one object, archive, library, program or PDB.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DebugInfo {
     /// The units that define something wanted. A definition that several units share is in the first of them only.
@@ -91,14 +92,14 @@ pub fn read(path: &Path, wanted: &Wanted) -> Result<DebugInfo, DebugError> {
     let mut search = Search::new(wanted);
     let mut pass = |goal| {
         search.goal = goal;
-        container::read(path, &search).map_err(|fault| fault.into_error(path))
+        container::read(path, &search).map_err(|error| error.into_error(path))
     };
     let found = pass(Goal::Wanted)?;
 
     // A definition may itself hold types that are only declared, so the search is repeated for those.
     let mut definitions = Definitions::default();
     let mut missing = definitions.newly_missing(&found);
-    for _ in 0..shape::MAX_DEPTH {
+    for _ in 0..raw_type::MAX_DEPTH {
         if missing.is_empty() || found.is_from_one_unit() {
             break;
         }
@@ -109,18 +110,18 @@ pub fn read(path: &Path, wanted: &Wanted) -> Result<DebugInfo, DebugError> {
     Ok(DebugInfo { units: lower::units(found, &definitions), companions: search.into_companions() })
 }
 
-/// Why reading stopped. It names a file once it has left the code that opened that file.
+/// Why reading failed. The code that opened the file adds the path as the error passes through it.
 #[derive(Debug)]
-struct Fault {
+struct ReadError {
     path: Option<PathBuf>,
     reason: String,
-    /// Whether a type is nested too deeply, which spoils only the struct that holds it.
+    /// Whether the cause is a type that is nested too deeply. That makes only the struct that holds it unreadable.
     is_too_deep: bool,
 }
 
-type Result<T, E = Fault> = std::result::Result<T, E>;
+type Result<T, E = ReadError> = std::result::Result<T, E>;
 
-impl Fault {
+impl ReadError {
     fn new(reason: impl Into<String>) -> Self {
         Self { path: None, reason: reason.into(), is_too_deep: false }
     }
@@ -134,7 +135,7 @@ impl Fault {
     }
 }
 
-impl<E: std::error::Error> From<E> for Fault {
+impl<E: std::error::Error> From<E> for ReadError {
     fn from(error: E) -> Self {
         Self::new(error.to_string())
     }

@@ -1,4 +1,4 @@
-//! What is being looked for, and what all readers of one file share.
+//! The state that all readers of one file share, and helpers for the paths and names in debug information.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use memmap2::Mmap;
 
 use super::mapped::{Bytes, MAX_IN_MEMORY, Mappings};
-use super::{Fault, Result, Wanted};
+use super::{ReadError, Result, Wanted};
 
 /// What one pass over a file collects.
 pub enum Goal {
@@ -19,7 +19,7 @@ pub enum Goal {
     Definitions {
         /// Their qualified names.
         names: HashSet<String>,
-        /// The parts of those names, by which most entries are passed over without working out their scope.
+        /// The `::`-separated parts of those names. They let most entries be skipped without computing their scope.
         parts: HashSet<String>,
     },
 }
@@ -67,10 +67,11 @@ impl<'a> Search<'a> {
     }
 
     pub fn open(&self, path: &Path) -> Result<Arc<Mmap>> {
-        File::open(path).and_then(|file| self.mappings.map(&file)).map_err(|error| Fault::from(error).in_file(path))
+        File::open(path).and_then(|file| self.mappings.map(&file)).map_err(|error| ReadError::from(error).in_file(path))
     }
 
-    /// Tries each path that is a file, until `read` accepts one. Every path that is tried becomes a companion.
+    /// Tries each path that exists until `read` returns `Some`. Every path that is tried is recorded as a companion,
+    /// since creating that file would change the result.
     pub fn companion<T>(
         &self,
         paths: impl IntoIterator<Item = PathBuf>,
@@ -79,7 +80,7 @@ impl<'a> Search<'a> {
         for path in paths {
             lock(&self.companions).insert(path.clone());
             if path.is_file()
-                && let Some(accepted) = read(&path, self.open(&path)?).map_err(|fault| fault.in_file(&path))?
+                && let Some(accepted) = read(&path, self.open(&path)?).map_err(|error| error.in_file(&path))?
             {
                 return Ok(Some(accepted));
             }
@@ -87,7 +88,7 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// Gathers the `size` bytes that `write` makes from `compressed`, and keeps them for later passes if they are many.
+    /// The `size` bytes that `write` decompresses from `compressed`. A large result is cached for later passes.
     pub fn decompressed(
         &self,
         compressed: &[u8],
@@ -95,18 +96,18 @@ impl<'a> Search<'a> {
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<Bytes<'static>> {
         if size <= MAX_IN_MEMORY {
-            return self.mappings.gather(size, write);
+            return self.mappings.collect_bytes(size, write);
         }
         let mut hasher = blake3::Hasher::new();
         for chunk in compressed.chunks(1 << 20) {
             hasher.update(chunk);
-            self.mappings.note_read(chunk.len());
+            self.mappings.record_read(chunk.len());
         }
         let key = hasher.finalize();
         if let Some(known) = lock(&self.decompressed).get(&key) {
             return Ok(known.clone());
         }
-        let bytes = self.mappings.gather(size, write)?;
+        let bytes = self.mappings.collect_bytes(size, write)?;
         lock(&self.decompressed).insert(key, bytes.clone());
         Ok(bytes)
     }
@@ -120,7 +121,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("no reader panics")
 }
 
-/// Joins two recorded paths, which may be of another system than this one.
+/// Joins two recorded paths, which may follow the conventions of another operating system.
 pub fn join(directory: &str, path: &str) -> String {
     let is_absolute = matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', ..]);
     if is_absolute || directory.is_empty() {
@@ -129,7 +130,8 @@ pub fn join(directory: &str, path: &str) -> String {
     [directory.trim_end_matches(['/', '\\']), "/", path].concat()
 }
 
-/// Where a file that `holder` names may be: as recorded, or beside `holder` if the build folder has moved.
+/// The paths to try for a file that the binary `holder` refers to: the recorded one, and then the same name beside
+/// `holder`, in case the build folder has moved.
 pub fn recorded_or_beside(recorded: &str, holder: &Path) -> [PathBuf; 2] {
     let file_name = recorded.rsplit(['/', '\\']).next().unwrap_or(recorded);
     [holder.with_file_name("").join(recorded), holder.with_file_name("").join(file_name)]

@@ -32,21 +32,21 @@ impl Drop for Program {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Request {
     pub file: CString,
-    /// What comes before the text without counting as its lines.
+    /// Text that comes before the shader's own and does not count towards its line numbers.
     pub preamble: CString,
-    /// It holds no `#include`.
+    /// The shader's text, with every `#include` already replaced.
     pub text: CString,
     pub stage: Stage,
     pub target: Target,
 }
 
-/// Gives the module's words or else glslang's log, unless glslang crashes.
+/// Compiles in a worker process. The inner result is the module's words, or glslang's log if it refuses the shader.
 pub(super) fn compile(request: Request) -> Result<Result<Vec<u32>, String>, Crash> {
-    isolation::run("glslang", compile_here, request)
+    isolation::run("glslang", compile_in_process, request)
 }
 
-/// Has glslang build its tables for a `#version`, such as `310 es`, once for all workers. That takes 40 MB of scratch
-/// memory, and as long as many shaders do. A worker builds those of a rare version itself.
+/// Makes glslang build its tables of built-ins for a `#version`, such as `310 es`, once for all workers. That takes 40
+/// MB of scratch memory and as long as compiling many shaders. For a rare version, each worker builds its own.
 pub(super) fn warm_up(version: &str, target: Target) {
     const COMMON: [&str; 8] = ["330", "420", "430", "440", "450", "460", "310 es", "320 es"];
     static WARM: Mutex<Vec<&str>> = Mutex::new(Vec::new());
@@ -56,10 +56,10 @@ pub(super) fn warm_up(version: &str, target: Target) {
     let text = CString::new(format!("#version {version}\nvoid main() {{}}")).unwrap_or_default();
     let request =
         Request { file: CString::default(), preamble: CString::default(), text, stage: Stage::Fragment, target };
-    isolation::share(|| _ = compile_here(request));
+    isolation::share(|| _ = compile_in_process(request));
 }
 
-fn compile_here(Request { file, preamble, text, stage, target }: Request) -> Result<Vec<u32>, String> {
+fn compile_in_process(Request { file, preamble, text, stage, target }: Request) -> Result<Vec<u32>, String> {
     glslang::Compiler::acquire().ok_or("glslang could not be initialised")?;
     let limits = glslang::limits::DEFAULT_LIMITS;
     let (client_version, target_language_version) = versions(target);

@@ -1,4 +1,4 @@
-//! The tokens of a shader that go into its module, and the macros that another build may set otherwise.
+//! Finds the tokens of a shader that go into its module, and the macros that another build may define differently.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
@@ -11,17 +11,19 @@ use crate::paths::name_of;
 use crate::read::declarators::Level;
 use crate::read::names::SharedNames;
 use crate::read::outside::is_prelude;
-use crate::read::token::{self, Token, text_at};
+use crate::read::token::{self, Token, text_before};
 
-/// What of a source goes into its module.
+/// The part of a source that goes into its module.
 pub(crate) struct Live {
     /// Its tokens, with the values of the shared constants. Locks hold a digest of this, so its form must stay as it is.
     pub text: String,
+    /// The shared constants that it uses.
     pub constants: BTreeSet<String>,
 }
 
 impl Live {
-    /// For a source whose macros only its own compiler knows, every branch counts. Of the contract, only values do.
+    /// Takes every branch as live, for a source whose macros only its own compiler knows. The contract's files
+    /// contribute only the values of the constants that are used.
     pub fn of_every_branch(scan: &ShaderScan, contract: &Contract, shared: &SharedNames) -> Self {
         let constants = scan.uses(shared).names;
         let is_own =
@@ -29,7 +31,7 @@ impl Live {
         let words =
             scan.preprocessed.sources.iter().filter(is_own).flat_map(|source| token::glsl_with_comments(source));
         let values: Vec<String> = constants.iter().filter_map(|name| shared.exact(name)).map(with_value).collect();
-        let words = words.filter(Token::is_code).map(|word| word.text).chain(values.iter().map(String::as_str));
+        let words = words.filter(Token::is_code).map(|token| token.text).chain(values.iter().map(String::as_str));
         Self { text: Vec::from_iter(words).join(" "), constants }
     }
 }
@@ -40,7 +42,8 @@ fn with_value(constant: &Constant) -> String {
 
 /// One declaration or function at the top level.
 struct Item<'a> {
-    words: Range<usize>,
+    /// The indices of its tokens.
+    range: Range<usize>,
     is_function: bool,
     /// The names by which other items reach it.
     names: Vec<&'a str>,
@@ -52,17 +55,17 @@ fn items<'a>(words: &[Token<'a>]) -> Vec<Item<'a>> {
     let mut start = 0;
     let mut depth = 0_usize;
     let mut is_function = false;
-    for (at, word) in words.iter().enumerate() {
-        match word.text {
+    for (at, token) in words.iter().enumerate() {
+        match token.text {
             "{" => {
-                is_function |= depth == 0 && text_at(words, at.wrapping_sub(1)) == ")";
+                is_function |= depth == 0 && text_before(words, at) == ")";
                 depth += 1;
             }
             "}" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth == 0 && (word.is(";") || word.is("}") && is_function) || at + 1 == words.len() {
-            items.push(Item { words: start..at + 1, is_function: std::mem::take(&mut is_function), names: Vec::new() });
+        if depth == 0 && (token.is(";") || token.is("}") && is_function) || at + 1 == words.len() {
+            items.push(Item { range: start..at + 1, is_function: std::mem::take(&mut is_function), names: Vec::new() });
             start = at + 1;
         }
     }
@@ -70,61 +73,66 @@ fn items<'a>(words: &[Token<'a>]) -> Vec<Item<'a>> {
 }
 
 impl ShaderScan<'_> {
-    /// All that `main` and the stage's inputs and outputs reach, so that an edit of the rest changes nothing.
+    /// The code that `main` and the stage's inputs and outputs depend on. An edit to any other code leaves it the same.
     pub fn live(&self, shared: &SharedNames) -> Live {
-        let mut items = items(&self.words);
-        for declarator in self.declarators.iter().filter(|declarator| declarator.level != Level::Local) {
-            let holder = items.partition_point(|item| item.words.end <= declarator.name);
-            let item = &mut items[holder];
-            let has_instance = self.words[item.words.end.saturating_sub(2)].text != "}";
-            // The members of a block without an instance name are global.
-            if declarator.level == Level::Global || !has_instance && !self.words[item.words.start].is("struct") {
-                item.names.push(self.name(declarator));
-            }
-        }
+        let items = self.named_items();
         let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
         for (index, item) in items.iter().enumerate() {
             item.names.iter().for_each(|name| by_name.entry(name).or_default().push(index));
         }
         let is_root = |item: &Item| {
-            let is_varying = || self.words[item.words.clone()].iter().any(|word| word.is("in") || word.is("out"));
+            let is_varying = || self.words[item.range.clone()].iter().any(|token| token.is("in") || token.is("out"));
             item.names.is_empty() || item.names.contains(&"main") || !item.is_function && is_varying()
         };
         let mut pending: Vec<usize> = (0..items.len()).filter(|&index| is_root(&items[index])).collect();
         let mut live: BTreeSet<usize> = pending.iter().copied().collect();
         let mut named = BTreeSet::new();
         while let Some(index) = pending.pop() {
-            for word in &self.words[items[index].words.clone()] {
-                match shared.exact(word.text) {
-                    Some(constant) => _ = named.insert(&*constant.name),
-                    None => {
-                        pending.extend(by_name.remove(word.text).into_iter().flatten().filter(|&at| live.insert(at)))
-                    }
+            for token in &self.words[items[index].range.clone()] {
+                if let Some(constant) = shared.exact(token.text) {
+                    named.insert(&*constant.name);
+                } else if let Some(declaring) = by_name.remove(token.text) {
+                    pending.extend(declaring.into_iter().filter(|&item| live.insert(item)));
                 }
             }
         }
-        let places: Vec<usize> = live.iter().flat_map(|&index| items[index].words.clone()).collect();
-        let words = places.iter().map(|&at| self.words[at].text);
+        let live_tokens: Vec<usize> = live.iter().flat_map(|&index| items[index].range.clone()).collect();
+        let words = live_tokens.iter().map(|&at| self.words[at].text);
         let values: Vec<String> = named.iter().filter_map(|name| shared.exact(name)).map(with_value).collect();
         let text = Vec::from_iter(words.chain(values.iter().map(String::as_str))).join(" ");
 
-        let spans = places.iter().map(|&at| self.preprocessed.tokens[at].span);
-        let spelled: BTreeSet<(&str, usize)> = spans.map(|span| (self.file(span), span.start as usize)).collect();
+        let spans = live_tokens.iter().map(|&at| self.preprocessed.tokens[at].span);
+        let origins: BTreeSet<(&str, usize)> = spans.map(|span| (self.file(span), span.start as usize)).collect();
         let is_live = |name: &String| {
             shared.exact(name).is_some_and(|constant| {
                 let file = name_of(&constant.initializer.source);
                 let bytes = &constant.initializer.span;
-                // A macro has left only the tokens of its body.
-                named.contains(&**name) || spelled.range((file, bytes.start)..(file, bytes.end)).next().is_some()
+                // A macro's name is gone after expansion, so look for the tokens of its body.
+                named.contains(&**name) || origins.range((file, bytes.start)..(file, bytes.end)).next().is_some()
             })
         };
         Live { text, constants: self.uses(shared).names.into_iter().filter(is_live).collect() }
     }
 
+    /// The items of the shader, each with the global names that it declares.
+    fn named_items(&self) -> Vec<Item<'_>> {
+        let mut items = items(&self.words);
+        for declarator in self.declarators.iter().filter(|declarator| declarator.level != Level::Local) {
+            let index = items.partition_point(|item| item.range.end <= declarator.name);
+            let item = &mut items[index];
+            let has_instance = self.words[item.range.end.saturating_sub(2)].text != "}";
+            // The members of a block without an instance name are global.
+            if declarator.level == Level::Global || !has_instance && !self.words[item.range.start].is("struct") {
+                item.names.push(self.name(declarator));
+            }
+        }
+        items
+    }
+
     /// The text outside the functions, which alone decides layouts and bindings.
     pub fn declared_text(&self) -> String {
         let declarations = items(&self.words).into_iter().filter(|item| !item.is_function);
-        Vec::from_iter(declarations.flat_map(|item| &self.words[item.words]).map(|word| word.text)).join(" ")
+        Vec::from_iter(declarations.flat_map(|item| &self.words[item.range]).map(|token| token.text)).join(" ")
     }
 }
 

@@ -30,7 +30,7 @@ pub(crate) struct GlslBuild {
     file: String,
     stage: Option<Stage>,
     target: Target,
-    /// Without the stage's macro, which glslang defines itself.
+    /// The options without the stage's macro, which glslang defines itself.
     pub options: Options,
     pub preprocessed: Preprocessed,
 }
@@ -38,12 +38,13 @@ pub(crate) struct GlslBuild {
 impl GlslBuild {
     /// Preprocesses a file. Without a stage it is a header.
     pub fn new(file: &str, stage: Option<Stage>, target: Target, options: Options) -> Self {
-        let mut seen = options.clone();
-        seen.defines.extend(stage.map(|stage| (stage::macro_name(stage).to_owned(), "1".to_owned())));
-        Self { preprocessed: preprocess(file, &seen), file: file.to_owned(), stage, target, options }
+        let mut with_stage = options.clone();
+        with_stage.defines.extend(stage.map(|stage| (stage::macro_name(stage).to_owned(), "1".to_owned())));
+        Self { preprocessed: preprocess(file, &with_stage), file: file.to_owned(), stage, target, options }
     }
 
-    /// Preprocesses a shader as the stage that its name or its pragma gives, or else as the first under which it compiles.
+    /// Preprocesses a shader as the stage that its name or its pragma gives. If neither gives one, it takes the first
+    /// stage under which the shader compiles.
     pub fn of_shader(file: &str, named: Option<Stage>, target: Target, options: &Options) -> Self {
         let build = |stage: &Stage| Self::new(file, Some(*stage), target, options.clone());
         let mut stages = named.map_or_else(|| stage::candidates(file), |stage| vec![stage]);
@@ -64,7 +65,7 @@ impl GlslBuild {
         Self::new(&self.file, self.stage, self.target, options)
     }
 
-    /// What kept the preprocessor from reading all of the text.
+    /// The errors that kept the preprocessor from reading all of the text.
     pub fn errors(&self) -> Vec<Error> {
         self.preprocessed.diagnostics.iter().filter(|d| d.kind != DiagnosticKind::Undefined).map(Error::from).collect()
     }
@@ -81,10 +82,10 @@ impl GlslBuild {
 
 /// Whether a file compiles on its own: it starts with `#version` and, unless its name gives a stage, has a `main`.
 pub(super) fn is_shader(named: Option<Stage>, source: &Source) -> bool {
-    let code = || token::glsl_with_comments(source).filter(Token::is_code).map(|word| word.text);
+    let code = || token::glsl_with_comments(source).filter(Token::is_code).map(|token| token.text);
     has_version(source) && (named.is_some() || code().any(|text| matches!(text, "main" | "shader_stage")))
 }
 
 pub(super) fn has_version(source: &Source) -> bool {
-    token::glsl_with_comments(source).filter(Token::is_code).map(|word| word.text).take(2).eq(["#", "version"])
+    token::glsl_with_comments(source).filter(Token::is_code).map(|token| token.text).take(2).eq(["#", "version"])
 }

@@ -12,7 +12,8 @@ use crate::Error;
 use crate::paths::name_of;
 
 impl GlslBuild {
-    /// Compiles with each named constant's initialiser replaced by the GLSL beside it. Derived constants follow.
+    /// Compiles with each named constant's initialiser replaced by the GLSL paired with it. Constants that are derived
+    /// from those change too.
     pub fn with_constants(&self, contract: &Contract, overrides: &[(&str, String)]) -> Result<Vec<u32>, Error> {
         let GlslBuild { file, stage, target, options, .. } = self;
         let options = with_constants(options, contract, overrides);
@@ -22,7 +23,7 @@ impl GlslBuild {
     }
 }
 
-/// The options under which each named constant has the initialiser beside it.
+/// Options under which each named constant has the initialiser that is paired with its name.
 pub(crate) fn with_constants(options: &Options, contract: &Contract, overrides: &[(&str, String)]) -> Options {
     let mut edits: Vec<_> =
         overrides.iter().filter_map(|(name, value)| Some((contract.constant(name)?, value))).collect();
@@ -30,7 +31,7 @@ pub(crate) fn with_constants(options: &Options, contract: &Contract, overrides: 
     let mut texts: HashMap<&str, String> = HashMap::new();
     for (constant, value) in edits {
         let old = &constant.initializer;
-        // The lines keep their numbers, by which the two modules are compared.
+        // Line numbers must stay the same, since the two modules are compared by them.
         let line_end = if constant.kind == ConstantKind::Define { "\\\n" } else { "\n" };
         let new = line_end.repeat(old.text().matches('\n').count()) + " " + value;
         texts
@@ -41,18 +42,19 @@ pub(crate) fn with_constants(options: &Options, contract: &Contract, overrides: 
     let edited =
         texts.into_iter().map(|(name, text)| (PathBuf::from(name), Arc::new(Source::new(name, text)))).collect();
     let mut options =
-        Options { files: Arc::new(Edited { files: Arc::clone(&options.files), edited }), ..options.clone() };
+        Options { files: Arc::new(EditedFiles { files: Arc::clone(&options.files), edited }), ..options.clone() };
     // A macro of the configuration would keep the header's default from taking effect.
     options.defines.retain(|(name, _)| overrides.iter().all(|(changed, _)| changed != name));
     options
 }
 
-struct Edited {
+/// The same files, some of them with other text.
+struct EditedFiles {
     files: Arc<dyn Files>,
     edited: HashMap<PathBuf, Arc<Source>>,
 }
 
-impl Files for Edited {
+impl Files for EditedFiles {
     fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
         self.edited.get(&self.identity(path)).map_or_else(|| self.files.read(path), |source| Ok(Arc::clone(source)))
     }

@@ -9,7 +9,7 @@ use crate::Location;
 use crate::paths::name_of;
 use crate::read::declarators::{Declarator, Level, declarators};
 use crate::read::names::SharedNames;
-use crate::read::token::{self, Language, Token, text_at};
+use crate::read::token::{self, Language, Token, text_before};
 use crate::read::uses::{Form, Namesake, Use, Uses};
 
 /// The live code of one build of a shader.
@@ -24,26 +24,35 @@ pub(crate) struct ShaderScan<'a> {
 #[derive(Default)]
 pub(crate) struct ShaderUses {
     pub places: Uses,
-    /// Without those that only stand in the definition of another.
+    /// The names of the constants, except those that are used only in the definition of another.
     pub names: BTreeSet<String>,
+}
+
+/// A name that refers to a shared constant.
+struct Reference<'a> {
+    constant: &'a Constant,
+    /// Where the name is written.
+    span: Span,
+    /// The use of the macro that produced the name, or `span` again if none did.
+    site: Span,
 }
 
 fn bytes(span: Span) -> Range<usize> {
     span.start as usize..span.end as usize
 }
 
-fn holds(outer: Span, inner: Span) -> bool {
+fn contains(outer: Span, inner: Span) -> bool {
     outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
 }
 
 impl<'a> ShaderScan<'a> {
     pub fn new(preprocessed: &'a Preprocessed) -> Self {
-        let word = |token: &Expanded| Token {
+        let as_token = |token: &Expanded| Token {
             kind: token.kind,
             text: preprocessed.text(token),
             start: token.span.start as usize,
         };
-        let words: Vec<Token> = preprocessed.tokens.iter().map(word).collect();
+        let words: Vec<Token> = preprocessed.tokens.iter().map(as_token).collect();
         Self { preprocessed, declarators: declarators(&words), words }
     }
 
@@ -55,14 +64,14 @@ impl<'a> ShaderScan<'a> {
         Location::within(&self.preprocessed.sources[span.file as usize], bytes(span))
     }
 
-    /// The place of a word or, if a macro's body gave it, of the macro's use.
-    pub fn place_of(&self, word: usize) -> Location {
-        self.place(self.span_of(word))
+    /// The place of a token. For one from a macro's body, it is the place where the macro is used.
+    pub fn place_of(&self, index: usize) -> Location {
+        self.place(self.span_of(index))
     }
 
-    pub fn span_of(&self, word: usize) -> Span {
-        let Expanded { span, site, .. } = self.preprocessed.tokens[word];
-        if holds(site, span) { span } else { site }
+    pub fn span_of(&self, index: usize) -> Span {
+        let Expanded { span, site, .. } = self.preprocessed.tokens[index];
+        if contains(site, span) { span } else { site }
     }
 
     pub fn name(&self, declarator: &Declarator) -> &'a str {
@@ -82,12 +91,12 @@ impl<'a> ShaderScan<'a> {
     /// The tokens from the first of these to the last, as they stand in the file.
     fn as_written(&self, tokens: &[Expanded]) -> Vec<Token<'a>> {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return Vec::new() };
-        let stretch = first.site.to(last.site);
-        let text = &self.preprocessed.sources[stretch.file as usize].text()[bytes(stretch)];
+        let extent = first.site.to(last.site);
+        let text = &self.preprocessed.sources[extent.file as usize].text()[bytes(extent)];
         token::lex(text, Language::Cpp).into_iter().filter(Token::is_code).collect()
     }
 
-    /// The declarations and macros that bear a shared name and are not the contract's own.
+    /// The declarations and macros that have a shared name and are not the contract's own.
     pub fn namesakes(&self, shared: &SharedNames<'a>) -> Vec<Namesake<'a>> {
         let tokens = &self.preprocessed.tokens;
         let find =
@@ -97,7 +106,7 @@ impl<'a> ShaderScan<'a> {
             let (shared, spelling) = find(name, tokens[declarator.name].span)?;
             let value = declarator.initializer(&self.words);
             let Expanded { span, site, .. } = tokens[declarator.name];
-            // A macro that makes the whole declaration has no text of the initialiser at its call.
+            // If a macro produced the whole declaration, its initialiser is not written at the call.
             let initializer = if span == site { self.as_written(&tokens[value]) } else { self.words[value].to_vec() };
             Some(Namesake {
                 shared,
@@ -118,55 +127,20 @@ impl<'a> ShaderScan<'a> {
     }
 
     pub fn uses(&self, shared: &SharedNames) -> ShaderUses {
-        let tokens = &self.preprocessed.tokens;
-        let mut declared = BTreeSet::new();
-        let mut shadows: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
-        // The shared constants' own initialisers, by their last byte.
-        let mut definitions = BTreeSet::new();
-        let mut define = |first: Span, last: Span| definitions.insert((last.file, last.end, first.start));
-        for declarator in &self.declarators {
-            let Some(constant) = shared.exact(self.name(declarator)) else { continue };
-            declared.insert(declarator.name);
-            let initializer = declarator.initializer(&self.words);
-            if !self.is_declaration_of(tokens[declarator.name].span, constant) {
-                shadows
-                    .entry(&constant.name)
-                    .or_default()
-                    .push(initializer.end.max(declarator.name)..declarator.scope_end);
-            } else if let Some(last) = tokens[initializer].last() {
-                define(tokens[declarator.name].site, last.site);
-            }
-        }
-        let shared_macro = |index: usize| {
-            let definition = &self.preprocessed.macros[index];
-            shared.exact(&definition.name).filter(|constant| self.is_declaration_of(definition.span, constant))
-        };
-        for (_, definition) in
-            self.preprocessed.macros.iter().enumerate().filter(|(index, _)| shared_macro(*index).is_some())
-        {
-            define(definition.span, definition.body.last().map_or(definition.span, |last| last.span));
-        }
-
-        let constants = self.words.iter().enumerate().filter(|(_, word)| word.is_name()).filter_map(|(at, word)| {
-            let constant = shared.exact(word.text).filter(|constant| constant.kind == ConstantKind::Const)?;
-            let is_shadowed =
-                shadows.get(word.text).is_some_and(|scopes| scopes.iter().any(|scope| scope.contains(&at)));
-            let is_use = !is_shadowed && !declared.contains(&at) && text_at(&self.words, at.wrapping_sub(1)) != ".";
-            is_use.then_some((constant, tokens[at].span, tokens[at].site))
+        let definitions = self.shared_definitions(shared);
+        let macro_uses = self.preprocessed.macro_uses.iter();
+        let macros = macro_uses.filter_map(|used| {
+            Some(Reference { constant: self.shared_macro(used.definition, shared)?, span: used.span, site: used.site })
         });
-        let macros = self
-            .preprocessed
-            .macro_uses
-            .iter()
-            .filter_map(|used| Some((shared_macro(used.definition)?, used.span, used.site)));
         let mut uses = ShaderUses::default();
-        for (constant, span, site) in constants.chain(macros) {
+        for Reference { constant, span, site } in self.constant_references(shared).into_iter().chain(macros) {
             let around = definitions.range((span.file, span.end, 0)..).next();
             let in_definition = around.is_some_and(|&(file, _, start)| file == span.file && start <= span.start);
-            let mut add =
-                |span: Span, tag: u32| uses.places.add(self.file(span), &constant.name, Use(span.start, span.end, tag));
+            let mut add = |span: Span, expansion: u32| {
+                uses.places.add(self.file(span), &constant.name, Use { start: span.start, end: span.end, expansion })
+            };
             // A name in the body of a macro is used once for each use of the macro.
-            if in_definition || holds(site, span) {
+            if in_definition || contains(site, span) {
                 add(span, 0);
             } else if site.file == span.file {
                 add(span, site.start);
@@ -179,5 +153,50 @@ impl<'a> ShaderScan<'a> {
             }
         }
         uses
+    }
+
+    /// The shared constant that the preprocessor's macro number `index` defines, if it defines one.
+    fn shared_macro<'c>(&self, index: usize, shared: &SharedNames<'c>) -> Option<&'c Constant> {
+        let definition = &self.preprocessed.macros[index];
+        shared.exact(&definition.name).filter(|constant| self.is_declaration_of(definition.span, constant))
+    }
+
+    /// The file, last byte and first byte of each shared constant's own definition.
+    fn shared_definitions(&self, shared: &SharedNames) -> BTreeSet<(u32, u32, u32)> {
+        let tokens = &self.preprocessed.tokens;
+        let extent = |first: Span, last: Span| (last.file, last.end, first.start);
+        let constants = self.declarators.iter().filter_map(|declarator| {
+            let name = tokens[declarator.name];
+            shared.exact(self.name(declarator)).filter(|constant| self.is_declaration_of(name.span, constant))?;
+            Some(extent(name.site, tokens[declarator.initializer(&self.words)].last()?.site))
+        });
+        let macros = self.preprocessed.macros.iter().enumerate().filter_map(|(index, definition)| {
+            self.shared_macro(index, shared)?;
+            Some(extent(definition.span, definition.body.last().map_or(definition.span, |last| last.span)))
+        });
+        constants.chain(macros).collect()
+    }
+
+    /// The names that refer to a shared `const`. Declarations, members and names that a local one shadows do not.
+    fn constant_references<'c>(&self, shared: &SharedNames<'c>) -> Vec<Reference<'c>> {
+        let tokens = &self.preprocessed.tokens;
+        let mut declared = BTreeSet::new();
+        let mut shadowed: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
+        for declarator in &self.declarators {
+            let Some(constant) = shared.exact(self.name(declarator)) else { continue };
+            declared.insert(declarator.name);
+            if !self.is_declaration_of(tokens[declarator.name].span, constant) {
+                // In GLSL a name's scope starts after its initialiser.
+                let start = declarator.initializer(&self.words).end.max(declarator.name);
+                shadowed.entry(&constant.name).or_default().push(start..declarator.scope_end);
+            }
+        }
+        let reference = |(at, name): (usize, &Token)| {
+            let constant = shared.exact(name.text).filter(|constant| constant.kind == ConstantKind::Const)?;
+            let is_shadowed = shadowed.get(name.text).into_iter().flatten().any(|scope| scope.contains(&at));
+            let is_use = !is_shadowed && !declared.contains(&at) && text_before(&self.words, at) != ".";
+            is_use.then_some(Reference { constant, span: tokens[at].span, site: tokens[at].site })
+        };
+        self.words.iter().enumerate().filter(|(_, token)| token.is_name()).filter_map(reference).collect()
     }
 }

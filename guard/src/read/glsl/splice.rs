@@ -21,7 +21,7 @@ pub(crate) fn compile(
 ) -> Compilation {
     let file = name_of(&preprocessed.sources[0]);
     refuse_long_expressions(preprocessed)?;
-    // As in glslc, `#include` needs no `#extension` line; this one also lets `#line` name a file.
+    // As in glslc, `#include` needs no `#extension` line of the user's. This extension also lets `#line` name a file.
     let mut preamble = "#extension GL_GOOGLE_include_directive : enable\n".to_owned();
     preamble.extend(defines.iter().map(|(name, replacement)| format!("#define {name} {replacement}\n")));
     glslang::warm_up(&version(&preprocessed.sources[0]), target);
@@ -45,8 +45,8 @@ fn with_line_feeds(text: String) -> String {
 
 /// What follows `#version`, without the default profile.
 fn version(source: &Source) -> String {
-    let words = token::glsl_with_comments(source).skip_while(|word| !word.is_code()).take_while(Token::is_code);
-    words.skip(2).map(|word| word.text).filter(|&text| text != "core").collect::<Vec<_>>().join(" ")
+    let tokens = token::glsl_with_comments(source).skip_while(|token| !token.is_code()).take_while(Token::is_code);
+    tokens.skip(2).map(|token| token.text).filter(|&text| text != "core").collect::<Vec<_>>().join(" ")
 }
 
 fn refuse_long_expressions(preprocessed: &Preprocessed) -> Result<(), Vec<Error>> {

@@ -43,20 +43,27 @@ const SPELLINGS: [(Stage, &str, &str); 14] = [
     (Stage::Callable, "rcall", "GL_CALLABLE_SHADER_EXT"),
 ];
 
-fn spellings(stage: Stage) -> (Stage, &'static str, &'static str) {
-    SPELLINGS.into_iter().find(|row| row.0 == stage).expect("every stage has a row")
+struct Spelling {
+    extension: &'static str,
+    macro_name: &'static str,
+}
+
+fn spelling(stage: Stage) -> Spelling {
+    let row = SPELLINGS.into_iter().find(|&(own, ..)| own == stage);
+    let (_, extension, macro_name) = row.expect("every stage has a row");
+    Spelling { extension, macro_name }
 }
 
 pub(crate) fn extension(stage: Stage) -> &'static str {
-    spellings(stage).1
+    spelling(stage).extension
 }
 
 pub(crate) fn macro_name(stage: Stage) -> &'static str {
-    spellings(stage).2
+    spelling(stage).macro_name
 }
 
 pub(super) fn of_macro(name: &str) -> Option<Stage> {
-    SPELLINGS.into_iter().find(|row| row.2 == name).map(|row| row.0)
+    SPELLINGS.into_iter().find_map(|(stage, _, macro_name)| (macro_name == name).then_some(stage))
 }
 
 /// The stages to try, best first, for a shader that names none by its extension or by a pragma.

@@ -7,9 +7,9 @@ use std::path::Path;
 use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind, Location, Options, Preprocessed};
 
 use super::compiler::{Dialect, Request};
-use super::entries::{self, Entry};
+use super::entries::{self, EntryPoint};
 use super::imports::{self, Linked};
-use super::items::{self, Form, Item};
+use super::items::{self, Item, ItemKind};
 use super::staging::Texts;
 use super::{Compiler, Memo, constants, places};
 use crate::Error;
@@ -17,19 +17,19 @@ use crate::paths::name_of;
 use crate::read::Compilation;
 use crate::read::glsl::scan::ShaderScan;
 
-/// What the names of the types that are no plain data hold.
+/// The name of every resource type contains one of these.
 const RESOURCES: [&str; 7] = ["Texture", "Sampler", "Buffer", "ParameterBlock", "Acceleration", "Subpass", "RayQuery"];
 
 pub(crate) struct OutsideBuild {
     pub(super) file: String,
-    /// Without the compiler's own macros.
+    /// The options without the macros that the compiler defines itself.
     pub options: Options,
     /// The live code of the source, its headers and the modules that it imports.
     pub preprocessed: Preprocessed,
     pub(super) modules: BTreeSet<String>,
     /// The file names that an `import` may have meant, where none was found.
     pub missing_modules: Vec<String>,
-    entries: Vec<Entry>,
+    entries: Vec<EntryPoint>,
 }
 
 impl OutsideBuild {
@@ -42,9 +42,9 @@ impl OutsideBuild {
             Some(Dialect::Dxc) => &[("__spirv__", "1"), ("__hlsl_dx_compiler", "1"), ("__HLSL_VERSION", "2021")],
             None => &[("__HLSL_VERSION", "2018")],
         };
-        let mut seen = options.clone();
-        seen.defines.extend(own.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
-        let Linked { text, modules, missing } = imports::link(file, &seen);
+        let mut with_builtins = options.clone();
+        with_builtins.defines.extend(own.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
+        let Linked { text, modules, missing } = imports::link(file, &with_builtins);
         let build = Self {
             file: file.to_owned(),
             options,
@@ -56,12 +56,13 @@ impl OutsideBuild {
         Self { entries: entries::find(&build.text(), file), ..build }
     }
 
-    pub(super) fn text(&self) -> Text<'_> {
+    pub(super) fn text(&self) -> ParsedSource<'_> {
         let scan = ShaderScan::new(&self.preprocessed);
         let items = items::items(&scan.words);
-        let types = items.iter().enumerate().filter(|(_, item)| matches!(item.form, Form::Struct | Form::Interface));
+        let types =
+            items.iter().enumerate().filter(|(_, item)| matches!(item.kind, ItemKind::Struct | ItemKind::Interface));
         let types = types.map(|(index, item)| (scan.words[item.name].text, index)).collect();
-        Text { scan, items, types, modules: &self.modules }
+        ParsedSource { scan, items, types, modules: &self.modules }
     }
 
     /// Whether it has an entry point, and so gives a module.
@@ -69,7 +70,8 @@ impl OutsideBuild {
         !self.entries.is_empty()
     }
 
-    /// The faults that would exhaust a compiler too. Any other fault of preprocessing is the compiler's to judge.
+    /// The exceeded limits of the preprocessor, which would exhaust a compiler too. Other errors of preprocessing are
+    /// left for the compiler to report.
     pub fn exceeded_limits(&self) -> Vec<Error> {
         self.preprocessed
             .diagnostics
@@ -79,11 +81,12 @@ impl OutsideBuild {
             .collect()
     }
 
-    /// The code as the rules on tokens take it. They would read `f() : SV_Target {` as the start of a struct.
+    /// The code without the semantics of functions. The rules that scan tokens would read `f() : SV_Target {` as the
+    /// start of a struct.
     pub fn without_semantics(&self) -> Preprocessed {
         let text = self.text();
         let mut plain = self.preprocessed.clone();
-        let functions = text.items.iter().filter(|item| item.form == Form::Function && !item.body.is_empty());
+        let functions = text.items.iter().filter(|item| item.kind == ItemKind::Function && !item.body.is_empty());
         let with_semantic = functions.filter(|function| function.semantic(&text.scan.words).is_some());
         let dropped: BTreeSet<usize> =
             with_semantic.flat_map(|item| [item.body.start - 3, item.body.start - 2]).collect();
@@ -102,7 +105,7 @@ impl OutsideBuild {
         places::places(&self.text(), &self.entries)
     }
 
-    /// Every file that its compiler may read.
+    /// The text of every file that its compiler may read.
     pub(super) fn texts(&self) -> Result<Texts, Vec<Error>> {
         let source = self.options.files.read(Path::new(&self.file));
         let source = source.map_err(|error| vec![Error::unreadable(&self.file, &error)])?;
@@ -110,7 +113,7 @@ impl OutsideBuild {
         Ok(sources.map(|(name, source)| (name, source.text().to_owned())).collect())
     }
 
-    /// Reads every file that its compiler may read, for those who record what is read.
+    /// Reads every file that its compiler may read, so that the cache records them as inputs.
     pub fn read_inputs(&self) {
         _ = self.texts();
     }
@@ -118,13 +121,14 @@ impl OutsideBuild {
     /// Compiles every entry point into one module. `memo` is given with the name of the build.
     pub fn compile(&self, compiler: &Compiler, memo: Option<(&Memo, &str)>) -> Compilation {
         let mut texts = self.texts()?;
-        if compiler.needs_marks(&self.entries) {
-            let mut marks: Vec<_> =
-                self.entries.iter().filter_map(|entry| entry.unmarked_at.zip(entry.stage)).collect();
-            marks.sort_by_key(|(place, _)| Reverse(*place));
-            for (place, stage) in marks {
+        if compiler.needs_shader_attributes(&self.entries) {
+            let mut missing_attributes: Vec<_> =
+                self.entries.iter().filter_map(|entry| entry.attribute_position.zip(entry.stage)).collect();
+            missing_attributes.sort_by_key(|(place, _)| Reverse(*place));
+            for (place, stage) in missing_attributes {
                 let text = texts.get_mut(name_of(&self.preprocessed.sources[place.file as usize]));
-                text.into_iter().for_each(|text| text.insert_str(place.start as usize, &entries::mark(stage)));
+                text.into_iter()
+                    .for_each(|text| text.insert_str(place.start as usize, &entries::shader_attribute(stage)));
             }
         }
         let request =
@@ -133,8 +137,8 @@ impl OutsideBuild {
     }
 }
 
-/// The words and the declarations of a build.
-pub(super) struct Text<'a> {
+/// The tokens and the declarations of a build.
+pub(super) struct ParsedSource<'a> {
     pub scan: ShaderScan<'a>,
     pub items: Vec<Item>,
     /// The index of each struct and interface among the items.
@@ -142,26 +146,26 @@ pub(super) struct Text<'a> {
     modules: &'a BTreeSet<String>,
 }
 
-impl Text<'_> {
-    pub fn place(&self, word: usize) -> Location {
-        self.scan.preprocessed.location(self.scan.span_of(word))
+impl ParsedSource<'_> {
+    pub fn place(&self, index: usize) -> Location {
+        self.scan.preprocessed.location(self.scan.span_of(index))
     }
 
-    pub fn file_of(&self, word: usize) -> &str {
-        self.scan.file(self.scan.span_of(word))
+    pub fn file_of(&self, index: usize) -> &str {
+        self.scan.file(self.scan.span_of(index))
     }
 
-    /// Whether a word is the source's own, and not that of a module that it imports.
-    pub fn is_own(&self, word: usize) -> bool {
-        !self.modules.contains(self.file_of(word))
+    /// Whether a token belongs to the source or its headers, and not to a module that it imports.
+    pub fn is_in_source(&self, index: usize) -> bool {
+        !self.modules.contains(self.file_of(index))
     }
 
-    /// The name of an item after those of its namespaces.
+    /// The name of an item, qualified by its namespaces.
     pub fn path(&self, item: &Item, separator: &str) -> String {
         Vec::from_iter(item.scopes.iter().chain([&item.name]).map(|&at| self.scan.words[at].text)).join(separator)
     }
 
-    /// The struct or interface of that name, without its namespaces.
+    /// The struct or interface with that unqualified name.
     pub fn named_type(&self, name: &str) -> Option<&Item> {
         self.types.get(name).map(|&index| &self.items[index])
     }
@@ -169,7 +173,7 @@ impl Text<'_> {
     /// The members of the struct that a variable holds or a function returns, also within `ParameterBlock<…>`.
     pub fn members_of_type(&self, item: &Item) -> Vec<Item> {
         let words = &self.scan.words;
-        let declared = words[item.ty..item.name].iter().find_map(|word| self.named_type(word.text));
+        let declared = words[item.ty..item.name].iter().find_map(|token| self.named_type(token.text));
         declared.map(|declared| declared.members(words)).unwrap_or_default()
     }
 
@@ -177,7 +181,7 @@ impl Text<'_> {
     pub fn is_plain_data(&self, variable: &Item) -> bool {
         let name = self.scan.words[variable.ty].text;
         match self.named_type(name) {
-            Some(declared) => declared.form == Form::Struct,
+            Some(declared) => declared.kind == ItemKind::Struct,
             None => variable.ty < variable.name && !RESOURCES.iter().any(|part| name.contains(part)),
         }
     }

@@ -13,16 +13,17 @@ use crate::paths::Root;
 
 pub(crate) struct Built {
     pub words: Vec<u32>,
-    /// Whether every file that the command has read is known, and has been read through the options' files.
+    /// Whether all of the command's inputs are known and were read through `Options::files`, so that its result can be
+    /// cached.
     pub is_tracked: bool,
 }
 
 pub(crate) fn run(command: &Command, root: &Root, file: &str, options: &Options) -> Result<Built, Vec<Error>> {
-    let fault = |message: String| vec![Error::in_file(file, message)];
+    let error_list = |message: String| vec![Error::in_file(file, message)];
     let program = find_program(&command.program, root.folder())
-        .ok_or_else(|| fault(format!("its command names `{}`, which is no program", command.program)))?;
+        .ok_or_else(|| error_list(format!("its command names `{}`, which is no program", command.program)))?;
     let scratch =
-        tempfile::tempdir().map_err(|error| fault(format!("cannot make a folder for its module: {error}")))?;
+        tempfile::tempdir().map_err(|error| error_list(format!("cannot make a folder for its module: {error}")))?;
     let [output, depfile] = ["module.spv", "module.d"].map(|name| scratch.path().join(name));
 
     let mut process = std::process::Command::new(program);
@@ -50,14 +51,14 @@ pub(crate) fn run(command: &Command, root: &Root, file: &str, options: &Options)
     let listed = dependencies(&depfile);
     let mut is_tracked = listed.is_some();
     for input in named.chain(listed.into_iter().flatten()) {
-        // One that was saved while the command ran may not be what it has read.
-        let was_settled = root.path(&input).metadata().and_then(|file| file.modified()).is_ok_and(|at| at <= start);
-        is_tracked &= options.files.read(Path::new(&input)).is_ok() && was_settled;
+        // A file that was saved while the command ran may differ from what the command read.
+        let is_unchanged = root.path(&input).metadata().and_then(|file| file.modified()).is_ok_and(|at| at <= start);
+        is_tracked &= options.files.read(Path::new(&input)).is_ok() && is_unchanged;
     }
     Ok(Built { words, is_tracked })
 }
 
-/// The prerequisites in a file of Make's syntax.
+/// The prerequisites in a depfile, which has Make's syntax.
 fn dependencies(depfile: &Path) -> Option<Vec<String>> {
     let text = std::fs::read_to_string(depfile).ok()?;
     // No path holds a NUL, so one can stand for an escaped space while the text is split.

@@ -1,4 +1,4 @@
-//! Which of `slangc` and `dxc` compiles a language, and with which arguments.
+//! Chooses `slangc` or `dxc` for a language, and builds its command line.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use shaderpact_contract::{BlockKind, Options, Packing, Stage};
 
-use super::entries::{self, Entry};
+use super::entries::{self, EntryPoint};
 use super::staging::{Staging, Texts};
 use super::{Language, Memo, find_program, flags, identity, messages, process};
 use crate::config::{CompilerSettings, Target};
@@ -23,7 +23,7 @@ pub(super) enum Dialect {
 pub(crate) struct Compiler {
     pub program: PathBuf,
     pub(super) dialect: Dialect,
-    /// Whether it is `slangc`, taken for HLSL only because there is no `dxc`.
+    /// Whether `slangc` compiles HLSL only because there is no `dxc`.
     pub stands_in: bool,
     language: Language,
     flags: Vec<String>,
@@ -35,7 +35,7 @@ pub(crate) struct Compiler {
 
 /// Why a language has no compiler, as a message.
 pub(crate) enum Unavailable {
-    /// None is installed, or none is wanted. That fails nothing by itself.
+    /// No compiler is installed, or the configuration turns it off. That is not an error in itself.
     Absent(&'static str),
     /// The one that the configuration names is missing.
     Misconfigured(String),
@@ -55,7 +55,7 @@ pub(super) struct Request<'a> {
     pub file: &'a str,
     pub texts: Texts,
     pub options: &'a Options,
-    pub entries: &'a [Entry],
+    pub entries: &'a [EntryPoint],
     /// Whether the resources that no code uses must be in the module too.
     pub keeps_unused: bool,
 }
@@ -127,7 +127,7 @@ impl Compiler {
         self.stands_in && !self.has_flag(&["-fvk-use-gl-layout", "-fvk-use-dx-layout", "-fvk-use-scalar-layout"])
     }
 
-    /// The packing that aligns the structs in such a block as the flags do.
+    /// The packing that gives the structs in a block of this kind the alignments that the flags do.
     pub(super) fn packing(&self, kind: BlockKind) -> Packing {
         match kind {
             _ if self.has_flag(&["-fvk-use-scalar-layout", "-force-glsl-scalar-layout", "-fvk-use-c-layout"]) => {
@@ -141,11 +141,11 @@ impl Compiler {
     }
 
     /// Whether each entry point needs its `[shader("…")]`, since the command line names none.
-    pub(super) fn needs_marks(&self, entries: &[Entry]) -> bool {
+    pub(super) fn needs_shader_attributes(&self, entries: &[EntryPoint]) -> bool {
         self.dialect == Dialect::Slangc || dxc_profile(entries).is_none()
     }
 
-    /// `memo` is given with the name of the build.
+    /// Runs the compiler, unless `memo` already has the result under the name that comes with it.
     pub(super) fn compile(&self, request: &Request, memo: Option<(&Memo, &str)>) -> Compilation {
         let arguments = self.arguments(request);
         let compile = || {
@@ -211,8 +211,9 @@ impl Compiler {
     }
 }
 
-/// The profile and the name of a sole entry point. Several, and those of ray tracing, make a library.
-fn dxc_profile(entries: &[Entry]) -> Option<(&'static str, &str)> {
+/// The profile and the name of the only entry point. With several entry points, or one for ray tracing, DXC compiles a
+/// library instead.
+fn dxc_profile(entries: &[EntryPoint]) -> Option<(&'static str, &str)> {
     let [entry] = entries else { return None };
     let stage: Stage = entry.stage?;
     Some((entries::dxc_profile(stage)?, &entry.name))
@@ -226,7 +227,7 @@ pub(super) fn include_flags(options: &Options) -> impl Iterator<Item = String> {
     options.include_dirs.iter().map(|folder| format!("-I{}", folder.display()))
 }
 
-/// A file's name in a form that no program takes for a flag or for a file of more arguments.
+/// A file's name in a form that no program takes for a flag or for a response file.
 pub(super) fn as_argument(file: &str) -> String {
     if file.starts_with(['-', '@']) { Path::new(".").join(file).display().to_string() } else { file.to_owned() }
 }

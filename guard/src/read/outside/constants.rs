@@ -1,6 +1,6 @@
-//! The constants and assertions of HLSL or Slang.
+//! Reads the constants and assertions of HLSL or Slang.
 //!
-//! Each constant is rewritten as the GLSL that means the same, and the contract's reader does the rest.
+//! Each constant is rewritten as equivalent GLSL, which the contract's reader then evaluates.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -9,21 +9,21 @@ use shaderpact_contract::{
     Composite, Contract, Diagnostic, Location, Matrix, Options, Preprocessed, Skipped, Span, Token as Expanded, Type,
 };
 
-use super::build::Text;
+use super::build::ParsedSource;
 use super::enums;
-use super::items::{Form, Item};
-use crate::read::token::{Token, find_end, text_at};
+use super::items::{Item, ItemKind};
+use crate::read::token::{Token, find_end, text_at, text_before};
 
 /// The scalar types that GLSL spells alike.
 const SCALARS: &str = "bool int uint float double int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t float16_t float32_t float64_t";
-/// The components of the vectors that GLSL has too, with the prefix that it gives each.
+/// The component types whose vectors GLSL has too, each with GLSL's prefix for them.
 const COMPONENTS: [(&str, &str); 5] = [("float", ""), ("double", "d"), ("int", "i"), ("uint", "u"), ("bool", "b")];
 
 fn is_scalar(name: &str) -> bool {
     SCALARS.split(' ').any(|scalar| scalar == name)
 }
 
-/// The type of GLSL that takes the same arguments. For a matrix that is the transpose, since HLSL lists rows.
+/// The GLSL type whose constructor takes the same arguments. For a matrix that is the transpose, since HLSL lists rows.
 fn glsl_type(name: &str) -> Option<String> {
     let is_size = |size: &u8| (b'2'..=b'4').contains(size);
     let composite = |(component, prefix): (&str, &str)| {
@@ -43,7 +43,7 @@ fn is_matrix(name: &str) -> bool {
     glsl_type(name).is_some_and(|ty| ty.contains("mat"))
 }
 
-pub(super) fn declared(text: &Text, options: &Options) -> (Contract, Vec<Diagnostic>) {
+pub(super) fn declared(text: &ParsedSource, options: &Options) -> (Contract, Vec<Diagnostic>) {
     let words = &text.scan.words;
     let mut rewriter = Rewriter { text, glsl: text.scan.preprocessed.clone() };
     rewriter.glsl.tokens.clear();
@@ -51,25 +51,26 @@ pub(super) fn declared(text: &Text, options: &Options) -> (Contract, Vec<Diagnos
     let mut skipped = Vec::new();
     let mut matrices = HashSet::new();
     let mut composites: Vec<Range<Location>> = Vec::new();
-    for item in text.items.iter().filter(|item| item.form == Form::Variable) {
-        let has = |word| item.has(words, word);
-        let is_specialized = has("constant_id") || has("SpecializationConstant");
-        if !(has("static") && has("const") || is_specialized) {
+    for item in text.items.iter().filter(|item| item.kind == ItemKind::Variable) {
+        let has_modifier = |modifier| item.has_modifier(words, modifier);
+        let is_specialized = has_modifier("constant_id") || has_modifier("SpecializationConstant");
+        if !(has_modifier("static") && has_modifier("const") || is_specialized) {
             continue;
         }
         let ty = words[item.ty].text;
         let is_composite = !is_scalar(ty) || text_at(words, item.name + 1) == "[";
-        if let Some(reason) = obstacle(words, item, is_composite, &matrices) {
+        if let Some(reason) = reason_to_skip(words, item, is_composite, &matrices) {
             let name = words[item.name].text.to_owned();
             skipped.push(Skipped { name, location: text.place(item.name), reason: reason.to_owned() });
             continue;
         }
         let names = rewriter.rewrite(item, is_specialized);
         matrices.extend(names.into_iter().map(|name| words[name].text).filter(|_| is_matrix(ty)));
-        composites.extend(is_composite.then(|| text.place(item.ty)..text.place(item.words.end - 1)));
+        composites.extend(is_composite.then(|| text.place(item.ty)..text.place(item.range.end - 1)));
     }
     let (mut contract, mut diagnostics) = Contract::parse(&rewriter.glsl, options);
-    // HLSL has many more ways to fill a vector or an array. One that is not understood is only left out.
+    // HLSL has many more ways to fill a vector or an array than GLSL. A constant that is not understood is left out
+    // without an error.
     let is_in = |place: &Location, own: &Range<Location>| {
         place.file() == own.start.file() && (own.start.span.start..own.end.span.end).contains(&place.span.start)
     };
@@ -83,14 +84,14 @@ pub(super) fn declared(text: &Text, options: &Options) -> (Contract, Vec<Diagnos
 }
 
 /// Why a constant cannot be rewritten, if it cannot.
-fn obstacle(words: &[Token], item: &Item, is_composite: bool, matrices: &HashSet<&str>) -> Option<&'static str> {
+fn reason_to_skip(words: &[Token], item: &Item, is_composite: bool, matrices: &HashSet<&str>) -> Option<&'static str> {
     let ty = words[item.ty].text;
-    let rest = &words[item.name + 1..item.words.end];
-    if item.has(words, "extern") {
+    let rest = &words[item.name + 1..item.range.end];
+    if item.has_modifier(words, "extern") {
         Some("its value is chosen when the module is linked")
     } else if glsl_type(ty).is_none() || item.name != item.ty + 1 {
         Some("GLSL has no such type")
-    } else if !rest.iter().any(|word| word.is("=")) {
+    } else if !rest.iter().any(|token| token.is("=")) {
         Some("it has no value")
     } else if !means_the_same(rest, is_composite, matrices) || is_matrix(ty) && !lists_rows(rest) {
         Some("it computes with matrices, or compares vectors")
@@ -106,7 +107,7 @@ fn means_the_same(words: &[Token], is_composite: bool, matrices: &HashSet<&str>)
         "==" | "!=" => !is_composite,
         name if is_matrix(name) => {
             let close = find_end(words, at + 2, &[]);
-            matches!(text_at(words, at.wrapping_sub(1)), "=" | "{" | ",")
+            matches!(text_before(words, at), "=" | "{" | ",")
                 && text_at(words, at + 1) == "("
                 && find_end(words, at + 2, &[","]) < close
                 && matches!(text_at(words, close + 1), ";" | "," | "}")
@@ -115,7 +116,8 @@ fn means_the_same(words: &[Token], is_composite: bool, matrices: &HashSet<&str>)
     })
 }
 
-/// Whether each matrix is given by a list or a constructor. One number would fill it in HLSL, and its diagonal in GLSL.
+/// Whether each matrix is given by a list or a constructor. A single number would fill the whole matrix in HLSL, but
+/// only its diagonal in GLSL.
 fn lists_rows(words: &[Token]) -> bool {
     words.windows(2).filter(|pair| pair[0].is("=")).all(|pair| pair[1].is("{") || is_matrix(pair[1].text))
 }
@@ -137,13 +139,13 @@ fn transpose(composite: &mut Composite) {
 }
 
 struct Rewriter<'a> {
-    text: &'a Text<'a>,
+    text: &'a ParsedSource<'a>,
     glsl: Preprocessed,
 }
 
 impl Rewriter<'_> {
-    fn token(&self, word: usize) -> Expanded {
-        self.text.scan.preprocessed.tokens[word]
+    fn token(&self, index: usize) -> Expanded {
+        self.text.scan.preprocessed.tokens[index]
     }
 
     fn write(&mut self, code: &str, site: Span) {
@@ -151,24 +153,24 @@ impl Rewriter<'_> {
         self.glsl.tokens.extend(tokens);
     }
 
-    fn copy(&mut self, word: usize) {
-        let own = self.text.scan.words[word].text;
+    fn copy(&mut self, index: usize) {
+        let own = self.text.scan.words[index].text;
         match glsl_type(own).filter(|ty| ty != own) {
-            Some(ty) => self.write(&ty, self.token(word).site),
-            None => self.glsl.tokens.push(self.token(word)),
+            Some(ty) => self.write(&ty, self.token(index).site),
+            None => self.glsl.tokens.push(self.token(index)),
         }
     }
 
-    /// Writes `static const T a = x, b = y;` as `const T a = T(x), b = T(y);`, since HLSL converts any number to any other.
-    /// Gives the words that are the declared names.
+    /// Writes `static const T a = x, b = y;` as `const T a = T(x), b = T(y);`, since HLSL converts any number to any
+    /// other implicitly. Returns the indices of the declared names.
     fn rewrite(&mut self, item: &Item, is_specialized: bool) -> Vec<usize> {
-        let words = &self.text.scan.words[..item.words.end];
+        let words = &self.text.scan.words[..item.range.end];
         let ty = glsl_type(words[item.ty].text).unwrap_or_default();
-        // The comment of a declaration is sought above the site of its first token.
-        let first = self.token(item.words.start).site;
+        // The generated tokens take the place of the first one, since a declaration's comment is looked for above that.
+        let first = self.token(item.range.start).site;
         if is_specialized {
             self.write("layout(constant_id =", first);
-            match (item.words.start..item.ty).find(|&word| words[word].is("constant_id")) {
+            match (item.range.start..item.ty).find(|&index| words[index].is("constant_id")) {
                 Some(attribute) => self.expression(attribute + 2..find_end(words, attribute + 2, &[]).min(item.ty)),
                 None => self.write("gl_ChosenByTheCompiler", first),
             }
@@ -185,7 +187,7 @@ impl Rewriter<'_> {
             if text_at(words, equals) != "=" || start >= end || end >= words.len() {
                 break;
             }
-            (name..start).for_each(|word| self.copy(word));
+            (name..start).for_each(|index| self.copy(index));
             let converts = equals == name + 1 && !words[start].is("{");
             self.write(&if converts { format!("{ty}(") } else { String::new() }, self.token(start).site);
             self.expression(start..end);
@@ -200,23 +202,23 @@ impl Rewriter<'_> {
         names
     }
 
-    /// `(T)x` becomes `T(x)`. Each cast is closed where its operand ends.
+    /// Copies an expression, and rewrites each cast `(T)x` as `T(x)`.
     fn expression(&mut self, range: Range<usize>) {
         let words = &self.text.scan.words;
         let mut casts: Vec<usize> = Vec::new();
-        let mut word = range.start;
-        while word < range.end {
-            if is_cast(words, word) {
-                self.copy(word + 1);
-                self.copy(word);
-                word += 3;
-                casts.push(end_of_operand(words, word));
+        let mut index = range.start;
+        while index < range.end {
+            if is_cast(words, index) {
+                self.copy(index + 1);
+                self.copy(index);
+                index += 3;
+                casts.push(end_of_operand(words, index));
                 continue;
             }
-            self.copy(word);
-            word += 1;
-            while casts.pop_if(|end| *end <= word).is_some() {
-                self.write(")", self.token(word - 1).site);
+            self.copy(index);
+            index += 1;
+            while casts.pop_if(|end| *end <= index).is_some() {
+                self.write(")", self.token(index - 1).site);
             }
         }
     }
@@ -226,8 +228,8 @@ fn is_cast(words: &[Token], at: usize) -> bool {
     text_at(words, at) == "(" && glsl_type(text_at(words, at + 1)).is_some() && text_at(words, at + 2) == ")"
 }
 
-/// The word after the operand of a cast: signs and further casts, and then a number, a name, a call or a group, with
-/// any indices and components.
+/// The index just past the operand of a cast. An operand is any signs and further casts, then a number, a name, a call
+/// or a parenthesised expression, and then any indices and swizzles.
 fn end_of_operand(words: &[Token], mut at: usize) -> usize {
     while is_cast(words, at) || matches!(text_at(words, at), "-" | "+" | "~" | "!") {
         at += if is_cast(words, at) { 3 } else { 1 };

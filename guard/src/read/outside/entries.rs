@@ -1,11 +1,12 @@
-//! Finds the entry points of a source, which in HLSL only a build's command line may have named.
+//! Finds the entry points of a source. In HLSL they are often named only on the build's command line, and must be
+//! inferred.
 
 use std::collections::HashMap;
 
 use shaderpact_contract::{Span, Stage};
 
-use super::build::Text;
-use super::items::{Form, Item};
+use super::build::ParsedSource;
+use super::items::{Item, ItemKind};
 use crate::paths::split;
 use crate::read::glsl;
 use crate::read::token::text_at;
@@ -28,19 +29,19 @@ const STAGES: [(Stage, &str, Option<&str>); 14] = [
     (Stage::Callable, "callable", None),
 ];
 
-/// What the names of entry points start or end with, if they do not hold `main`.
+/// The usual prefixes and suffixes of entry points whose names do not contain `main`.
 const AFFIXES: [&str; 8] = ["vs", "ps", "fs", "vert", "frag", "vertex", "pixel", "fragment"];
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct EntryPoint {
     pub name: String,
-    /// Nothing if it is marked with a stage that only the compiler knows.
+    /// It is `None` if its attribute names a stage that only the compiler knows.
     pub stage: Option<Stage>,
     /// Where its `[shader("…")]` would stand, if it has none.
-    pub unmarked_at: Option<Span>,
+    pub attribute_position: Option<Span>,
 }
 
-pub(super) fn mark(stage: Stage) -> String {
+pub(super) fn shader_attribute(stage: Stage) -> String {
     let name = STAGES.iter().find(|(own, ..)| *own == stage).map_or("", |(_, name, _)| name);
     format!("[shader(\"{name}\")] ")
 }
@@ -49,60 +50,59 @@ pub(super) fn dxc_profile(stage: Stage) -> Option<&'static str> {
     STAGES.iter().find(|(own, ..)| *own == stage)?.2
 }
 
-/// The marked entry points or, if there are none, the functions that can be nothing else.
-pub(super) fn find(text: &Text, file: &str) -> Vec<Entry> {
+/// The functions with a `[shader("…")]` attribute or, if there are none, those that can only be entry points.
+pub(super) fn find(text: &ParsedSource, file: &str) -> Vec<EntryPoint> {
     let words = &text.scan.words;
     if text.items.iter().any(|item| words[item.ty].is("implementing") && text.file_of(item.ty) == file) {
         return Vec::new();
     }
-    // The marks are sought among the words, so that a fault of syntax before one still leads to the compiler.
-    let is_mark = |&at: &usize| {
+    // The attributes are searched for in the tokens, not the items, so that a file with an earlier syntax error still
+    // reaches the compiler.
+    let is_attribute = |&at: &usize| {
         words[at].is("[") && text_at(words, at + 1).eq_ignore_ascii_case("shader") && text_at(words, at + 2) == "("
     };
-    let marked = |at: usize| {
+    let declared_entry = |at: usize| {
         let stage = text_at(words, at + 3).trim_matches('"').replace("fragment", "pixel");
-        let item = text.items.get(text.items.partition_point(|item| item.words.end <= at));
-        Entry {
+        let item = text.items.get(text.items.partition_point(|item| item.range.end <= at));
+        EntryPoint {
             name: item.map_or("main", |item| words[item.name].text).to_owned(),
             stage: STAGES.iter().find(|(_, name, _)| *name == stage).map(|(stage, ..)| *stage),
-            unmarked_at: None,
+            attribute_position: None,
         }
     };
-    let entries: Vec<Entry> = (0..words.len()).filter(is_mark).filter(|&at| text.is_own(at)).map(marked).collect();
+    let entries: Vec<EntryPoint> =
+        (0..words.len()).filter(is_attribute).filter(|&at| text.is_in_source(at)).map(declared_entry).collect();
     if !entries.is_empty() || file.to_ascii_lowercase().ends_with(".hlsli") {
         return entries;
     }
 
     let mut mentions: HashMap<&str, usize> = HashMap::new();
-    words.iter().filter(|word| word.is_name()).for_each(|word| *mentions.entry(word.text).or_default() += 1);
+    words.iter().filter(|token| token.is_name()).for_each(|token| *mentions.entry(token.text).or_default() += 1);
     let inferred = |function: &Item| {
         let name = words[function.name].text;
         let is_uncalled = mentions[name] == 1 && text.file_of(function.name) == file;
-        let stage = infer(text, function, file).filter(|_| is_uncalled || name == "main")?;
-        let unmarked_at = Some(text.scan.preprocessed.tokens[function.words.start].site);
-        Some(Entry { name: name.to_owned(), stage: Some(stage), unmarked_at })
+        let stage = infer_stage(text, function, file).filter(|_| is_uncalled || name == "main")?;
+        let attribute_position = Some(text.scan.preprocessed.tokens[function.range.start].site);
+        Some(EntryPoint { name: name.to_owned(), stage: Some(stage), attribute_position })
     };
-    let is_defined = |item: &&Item| item.form == Form::Function && words[item.words.end - 1].is("}");
-    text.items.iter().filter(is_defined).filter(|item| text.is_own(item.name)).filter_map(inferred).collect()
+    let is_defined = |item: &&Item| item.kind == ItemKind::Function && words[item.range.end - 1].is("}");
+    text.items.iter().filter(is_defined).filter(|item| text.is_in_source(item.name)).filter_map(inferred).collect()
 }
 
-fn infer(text: &Text, function: &Item, file: &str) -> Option<Stage> {
+fn infer_stage(text: &ParsedSource, function: &Item, file: &str) -> Option<Stage> {
     let words = &text.scan.words;
-    let has = |attribute| function.has(words, attribute);
-    if has("numthreads") {
-        let dispatches = words[function.body.clone()].iter().any(|word| word.is("DispatchMesh"));
-        return Some(match has("outputtopology") {
-            true => Stage::Mesh,
-            false if dispatches => Stage::Task,
-            false => Stage::Compute,
-        });
+    let has_modifier = |attribute| function.has_modifier(words, attribute);
+    if has_modifier("numthreads") {
+        let dispatches = words[function.body.clone()].iter().any(|token| token.is("DispatchMesh"));
+        let stage = if dispatches { Stage::Task } else { Stage::Compute };
+        return Some(if has_modifier("outputtopology") { Stage::Mesh } else { stage });
     }
     let by_attribute = [
         ("maxvertexcount", Stage::Geometry),
         ("patchconstantfunc", Stage::TessellationControl),
         ("domain", Stage::TessellationEvaluation),
     ];
-    if let Some((_, stage)) = by_attribute.into_iter().find(|(attribute, _)| has(attribute)) {
+    if let Some((_, stage)) = by_attribute.into_iter().find(|(attribute, _)| has_modifier(attribute)) {
         return Some(stage);
     }
 
@@ -112,16 +112,18 @@ fn infer(text: &Text, function: &Item, file: &str) -> Option<Stage> {
         return None;
     }
     let parameters = function.parameters(words);
-    let outputs = parameters.iter().filter(|parameter| parameter.has(words, "out")).chain([function]);
+    let outputs = parameters.iter().filter(|parameter| parameter.has_modifier(words, "out")).chain([function]);
     let semantics: Vec<String> = outputs
         .flat_map(|output| [vec![output.clone()], text.members_of_type(output)].concat())
         .filter_map(|output| Some(output.semantic(words)?.to_ascii_uppercase()))
         .collect();
-    let gives = |start: &str| semantics.iter().any(|semantic| semantic.starts_with(start));
-    match () {
-        () if gives("SV_TARGET") || gives("SV_DEPTH") => Some(Stage::Fragment),
-        () if gives("SV_POSITION") => Some(Stage::Vertex),
-        () => split_stage(file).1.filter(|_| name == "main"),
+    let has_output = |start: &str| semantics.iter().any(|semantic| semantic.starts_with(start));
+    if has_output("SV_TARGET") || has_output("SV_DEPTH") {
+        Some(Stage::Fragment)
+    } else if has_output("SV_POSITION") {
+        Some(Stage::Vertex)
+    } else {
+        split_stage(file).1.filter(|_| name == "main")
     }
 }
 

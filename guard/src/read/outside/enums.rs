@@ -2,13 +2,13 @@
 
 use shaderpact_contract::{Contract, Enumeration, Scalar, Skipped, Value, Variant};
 
-use super::build::Text;
-use super::items::{Form, Item};
+use super::build::ParsedSource;
+use super::items::{Item, ItemKind};
 use crate::read::token::{find_end, text_at};
 
 /// Adds each `enum`, whose values may name the contract's constants.
-pub(super) fn add(text: &Text, contract: &mut Contract) {
-    for item in text.items.iter().filter(|item| item.form == Form::Enum) {
+pub(super) fn add(text: &ParsedSource, contract: &mut Contract) {
+    for item in text.items.iter().filter(|item| item.kind == ItemKind::Enum) {
         match enumeration(text, item, contract) {
             Ok(enumeration) => contract.enums.push(enumeration),
             Err(reason) => {
@@ -19,7 +19,7 @@ pub(super) fn add(text: &Text, contract: &mut Contract) {
     }
 }
 
-fn enumeration(text: &Text, item: &Item, contract: &Contract) -> Result<Enumeration, String> {
+fn enumeration(text: &ParsedSource, item: &Item, contract: &Contract) -> Result<Enumeration, String> {
     let words = &text.scan.words[..item.body.end];
     let preprocessed = text.scan.preprocessed;
     let doc =
@@ -29,8 +29,9 @@ fn enumeration(text: &Text, item: &Item, contract: &Contract) -> Result<Enumerat
     }
     let integer = item.semantic(words).unwrap_or("int");
     let typed = |number: i128| contract.evaluate(&format!("{integer}({number}l)")).ok();
-    let scalar: Scalar = typed(0).map(Value::scalar).filter(|own| own.is_integer()).ok_or("its type is no integer")?;
-    let is_flags = item.has(words, "Flags");
+    let scalar: Scalar =
+        typed(0).map(Value::scalar).filter(|own| own.is_integer()).ok_or("its type is not an integer")?;
+    let is_flags = item.has_modifier(words, "Flags");
     let mut variants: Vec<Variant> = Vec::new();
     let mut name = item.body.start;
     while name < words.len() {
@@ -57,7 +58,7 @@ fn enumeration(text: &Text, item: &Item, contract: &Contract) -> Result<Enumerat
     }
     Ok(Enumeration {
         name: words[item.name].text.to_owned(),
-        doc: doc(item.words.start, item.words.end - 1),
+        doc: doc(item.range.start, item.range.end - 1),
         location: text.place(item.name),
         is_flags,
         scalar,

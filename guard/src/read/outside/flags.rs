@@ -1,10 +1,11 @@
 //! The flags of a logged command that are passed on to `slangc` or `dxc`.
 //!
-//! A log is not trusted to choose what a compiler runs or writes. So only these flags pass, and only with plain values.
+//! A build log is not trusted to choose what a compiler runs or writes. So only the flags listed here are passed on,
+//! and only with alphanumeric values.
 
 use super::compiler::Dialect;
 
-const OF_BOTH: [&str; 8] = [
+const COMMON_FLAGS: [&str; 8] = [
     "-fvk-use-dx-layout",
     "-fvk-use-gl-layout",
     "-fvk-use-scalar-layout",
@@ -15,7 +16,7 @@ const OF_BOTH: [&str; 8] = [
     "-fvk-bind-globals",
 ];
 
-const OF_SLANGC: [&str; 5] = [
+const SLANGC_FLAGS: [&str; 5] = [
     "-bindless-space-index",
     "-force-glsl-scalar-layout",
     "-fvk-use-c-layout",
@@ -23,7 +24,7 @@ const OF_SLANGC: [&str; 5] = [
     "-matrix-layout-row-major",
 ];
 
-const OF_DXC: [&str; 6] = [
+const DXC_FLAGS: [&str; 6] = [
     "-enable-16bit-types",
     "-fvk-auto-shift-bindings",
     "-fvk-bind-register",
@@ -32,16 +33,16 @@ const OF_DXC: [&str; 6] = [
     "-Zpr",
 ];
 
-/// The arguments that have the effect of a flag and its values, unless the compiler has none.
+/// This compiler's arguments for a logged flag and its values, or `None` if it has no equivalent.
 pub(super) fn translate(flag: &str, dialect: Dialect) -> Option<Vec<&str>> {
-    let words: Vec<&str> = flag.split(' ').collect();
-    let own: &[&str] = match (dialect, words[0]) {
+    let arguments: Vec<&str> = flag.split(' ').collect();
+    let own: &[&str] = match (dialect, arguments[0]) {
         (Dialect::Slangc, "-Zpr") => return Some(vec!["-matrix-layout-row-major"]),
         // Slang's `half` always has 16 bits.
         (Dialect::Slangc, "-enable-16bit-types") => return Some(Vec::new()),
-        (Dialect::Slangc, _) => &OF_SLANGC,
-        (Dialect::Dxc, _) => &OF_DXC,
+        (Dialect::Slangc, _) => &SLANGC_FLAGS,
+        (Dialect::Dxc, _) => &DXC_FLAGS,
     };
-    let has_plain_values = words[1..].iter().all(|value| value.chars().all(|c| c.is_ascii_alphanumeric()));
-    (has_plain_values && (OF_BOTH.contains(&words[0]) || own.contains(&words[0]))).then_some(words)
+    let has_plain_values = arguments[1..].iter().all(|value| value.chars().all(|c| c.is_ascii_alphanumeric()));
+    (has_plain_values && (COMMON_FLAGS.contains(&arguments[0]) || own.contains(&arguments[0]))).then_some(arguments)
 }

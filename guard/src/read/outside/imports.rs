@@ -12,12 +12,12 @@ use crate::paths::name_of;
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::token::{self, Token, text_at};
 
-/// The text that includes a source and its modules. It is the first of [`Preprocessed::sources`].
+/// The name of the generated text that includes a source and its modules. It is the first of [`Preprocessed::sources`].
 const PRELUDE: &str = "<prelude>";
 /// What GLSL's preprocessor defines, and these compilers do not.
 const GLSL_MACROS: [&str; 3] = ["VULKAN", "GL_core_profile", "__VERSION__"];
 
-/// Whether a source is the guard's own text around a shader, and no file.
+/// Whether a source is that generated text, and not a file.
 pub(crate) fn is_prelude(source: &Source) -> bool {
     name_of(source) == PRELUDE
 }
@@ -27,8 +27,8 @@ fn imported_at(words: &[Token], at: usize) -> Vec<String> {
     if !matches!(words[at].text, "import" | "__import" | "__include") {
         return Vec::new();
     }
-    let is_part = |word: &&Token| word.is_name() || word.is(".") || word.kind == TokenKind::String;
-    let parts: Vec<&str> = words[at + 1..].iter().take(64).take_while(is_part).map(|word| word.text).collect();
+    let is_part = |token: &&Token| token.is_name() || token.is(".") || token.kind == TokenKind::String;
+    let parts: Vec<&str> = words[at + 1..].iter().take(64).take_while(is_part).map(|token| token.text).collect();
     let name = parts.concat();
     let path = if name.starts_with('"') { name.trim_matches('"').to_owned() } else { name.replace('.', "/") };
     match path.strip_suffix(".slang").unwrap_or(&path) {
@@ -52,9 +52,9 @@ fn find(names: &[String], [from, shader]: [&str; 2], options: &Options) -> Vec<A
 pub(super) fn reachable(shader: &Arc<Source>, options: &Options) -> BTreeMap<String, Arc<Source>> {
     let mut found = BTreeMap::new();
     let mut pending = vec![Arc::clone(shader)];
-    // An `#include` of a macro may name any file that a macro spells.
-    let mut spelled: Vec<String> = options.defines.iter().map(|(_, value)| unquoted(value)).collect();
-    let mut computing = Vec::new();
+    // An `#include MACRO` may name any file that is the value of some macro.
+    let mut macro_values: Vec<String> = options.defines.iter().map(|(_, value)| unquoted(value)).collect();
+    let mut computed_includers = Vec::new();
     while !pending.is_empty() {
         while let Some(source) = pending.pop() {
             let name = name_of(&source);
@@ -65,16 +65,16 @@ pub(super) fn reachable(shader: &Arc<Source>, options: &Options) -> BTreeMap<Str
             for at in 0..words.len() {
                 let mut names = imported_at(&words, at);
                 match (words[at].text, text_at(&words, at + 1), words.get(at + 2)) {
-                    ("#", "include", Some(operand)) if operand.is_name() => computing.push(name.to_owned()),
+                    ("#", "include", Some(operand)) if operand.is_name() => computed_includers.push(name.to_owned()),
                     ("#", "include", Some(operand)) => names.push(unquoted(&source.text()[operand.start..])),
-                    ("#", "define", _) => spelled.push(unquoted(text_at(&words, at + 3))),
+                    ("#", "define", _) => macro_values.push(unquoted(text_at(&words, at + 3))),
                     _ => {}
                 }
                 pending.extend(find(&names, [name, name_of(shader)], options));
             }
-            spelled.retain(|name| !name.is_empty());
+            macro_values.retain(|name| !name.is_empty());
         }
-        let computed = computing.iter().flat_map(|from| find(&spelled, [from, name_of(shader)], options));
+        let computed = computed_includers.iter().flat_map(|from| find(&macro_values, [from, name_of(shader)], options));
         pending.extend(computed.filter(|source| !found.contains_key(name_of(source))));
     }
     found
@@ -113,7 +113,7 @@ pub(super) fn link(shader: &str, options: &Options) -> Linked {
         let mut lines = format!("#include \"{file}\"\n");
         let alone = read(&lines, options);
         let scan = ShaderScan::new(&alone);
-        // A module keeps its macros to itself.
+        // A module's macros are not visible to its importer.
         for own in alone.macros.iter().filter(|own| file != shader && scan.file(own.span) == file) {
             _ = writeln!(lines, "#undef {}", own.name);
         }

@@ -9,7 +9,7 @@ const MODIFIERS: &str = "public internal private export extern static const unif
     globallycoherent row_major column_major nointerpolation noperspective linear centroid sample groupshared";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum ItemKind {
     Struct,
     /// A `cbuffer` or a `tbuffer`.
     Buffer,
@@ -21,13 +21,13 @@ pub(super) enum Form {
     Other,
 }
 
-/// A declaration. All numbers are indices of words.
+/// A declaration. All numbers are indices of tokens.
 #[derive(Clone, Debug)]
 pub(super) struct Item {
-    pub form: Form,
-    /// All of it, from its first attribute.
-    pub words: Range<usize>,
-    /// The first word after its attributes and modifiers, which for a variable or a function names its type.
+    pub kind: ItemKind,
+    /// The whole declaration, from its first attribute.
+    pub range: Range<usize>,
+    /// The first token after its attributes and modifiers. For a variable or a function, that names its type.
     pub ty: usize,
     pub name: usize,
     /// What stands between its braces, or else the empty range at its end.
@@ -37,9 +37,9 @@ pub(super) struct Item {
 }
 
 impl Item {
-    /// Whether a word is among its attributes and modifiers.
-    pub fn has(&self, words: &[Token], word: &str) -> bool {
-        words[self.words.start..self.ty].iter().any(|own| own.text.eq_ignore_ascii_case(word))
+    /// Whether it has this attribute or modifier.
+    pub fn has_modifier(&self, words: &[Token], modifier: &str) -> bool {
+        words[self.range.start..self.ty].iter().any(|own| own.text.eq_ignore_ascii_case(modifier))
     }
 
     /// What follows its name, up to its body.
@@ -47,7 +47,7 @@ impl Item {
         &words[self.name + 1..self.body.start.max(self.name + 1)]
     }
 
-    /// The word after the colon in `float4 colour : SV_Target`, or in the same place of a function.
+    /// The semantic, such as `SV_Target` in `float4 colour : SV_Target`, of a variable or a function.
     pub fn semantic<'a>(&self, words: &[Token<'a>]) -> Option<&'a str> {
         let suffix = self.suffix(words);
         let colon = find_end(suffix, 0, &[":", "="]);
@@ -56,7 +56,7 @@ impl Item {
 
     pub fn members(&self, words: &[Token]) -> Vec<Self> {
         let mut members = split(words, self.body.clone(), ";");
-        members.retain(|member| member.form == Form::Variable && !member.has(words, "static"));
+        members.retain(|member| member.kind == ItemKind::Variable && !member.has_modifier(words, "static"));
         members
     }
 
@@ -75,17 +75,20 @@ fn split(words: &[Token], range: Range<usize>, separator: &str) -> Vec<Item> {
     let words = &words[..range.end];
     let mut found = Vec::new();
     let mut scopes = Vec::new();
+    // For each open namespace, the length of `scopes` before it. `namespace a.b {` adds two names.
+    let mut outer_lengths = Vec::new();
     let mut at = range.start;
     while at < words.len() {
         if words[at].is("}") {
-            scopes.pop();
+            scopes.truncate(outer_lengths.pop().unwrap_or(0));
             at += 1;
             continue;
         }
         let ty = after_modifiers(words, at);
-        if text_at(words, ty) == "namespace" && text_at(words, ty + 2) == "{" {
-            scopes.push(ty + 1);
-            at = ty + 3;
+        if let Some(open) = namespace_brace(words, ty) {
+            outer_lengths.push(scopes.len());
+            scopes.extend((ty + 1..open).filter(|&name| words[name].is_name()));
+            at = open + 1;
             continue;
         }
         let stop = end_of_name(words, ty);
@@ -99,22 +102,32 @@ fn split(words: &[Token], range: Range<usize>, separator: &str) -> Vec<Item> {
             end..end
         };
         let next = (end + 1).min(words.len()).max(at + 1);
-        let form = match text_at(words, ty) {
-            "struct" | "class" => Form::Struct,
-            "cbuffer" | "tbuffer" => Form::Buffer,
-            "enum" => Form::Enum,
-            "interface" => Form::Interface,
+        let kind = match text_at(words, ty) {
+            "struct" | "class" => ItemKind::Struct,
+            "cbuffer" | "tbuffer" => ItemKind::Buffer,
+            "enum" => ItemKind::Enum,
+            "interface" => ItemKind::Interface,
             "import" | "__include" | "module" | "implementing" | "using" | "typedef" | "typealias" | "extension"
-            | "template" | "property" => Form::Other,
-            _ if text_at(words, stop) == "(" => Form::Function,
-            _ => Form::Variable,
+            | "template" | "property" => ItemKind::Other,
+            _ if text_at(words, stop) == "(" => ItemKind::Function,
+            _ => ItemKind::Variable,
         };
         if let Some(name) = last_name(words, ty..stop).filter(|_| end <= words.len()) {
-            found.push(Item { form, words: at..next, ty, name, body, scopes: scopes.clone() });
+            found.push(Item { kind, range: at..next, ty, name, body, scopes: scopes.clone() });
         }
         at = next;
     }
     found
+}
+
+/// The index of the `{` of the namespace that starts at `at`, if one does. Its name may be `a`, `a.b` or `a::b`.
+fn namespace_brace(words: &[Token], at: usize) -> Option<usize> {
+    if text_at(words, at) != "namespace" {
+        return None;
+    }
+    let is_in_path = |token: &&Token| token.is_name() || matches!(token.text, "." | ":");
+    let open = at + 1 + words[at + 1..].iter().take_while(is_in_path).count();
+    (text_at(words, open) == "{").then_some(open)
 }
 
 fn after_modifiers(words: &[Token], mut at: usize) -> usize {
@@ -122,15 +135,15 @@ fn after_modifiers(words: &[Token], mut at: usize) -> usize {
         at = match text_at(words, at) {
             "[" => find_end(words, at + 1, &[]) + 1,
             "layout" if text_at(words, at + 1) == "(" => find_end(words, at + 2, &[]) + 1,
-            word if MODIFIERS.split(' ').any(|modifier| modifier == word) => at + 1,
+            text if MODIFIERS.split(' ').any(|modifier| modifier == text) => at + 1,
             _ => return at.min(words.len()),
         };
     }
 }
 
-/// How a word changes the depth of angle brackets.
-fn angles(word: &Token) -> i32 {
-    match word.text {
+/// How a token changes the depth of angle brackets.
+fn angle_depth_change(token: &Token) -> i32 {
+    match token.text {
         "<" => 1,
         ">" => -1,
         ">>" => -2,
@@ -138,13 +151,13 @@ fn angles(word: &Token) -> i32 {
     }
 }
 
-/// The first word after a type and a name.
+/// The index just past a type and a name.
 fn end_of_name(words: &[Token], start: usize) -> usize {
     let mut depth = 0;
-    for (at, word) in words.iter().enumerate().skip(start) {
-        depth += angles(word);
+    for (at, token) in words.iter().enumerate().skip(start) {
+        depth += angle_depth_change(token);
         let is_path = [at.wrapping_sub(1), at + 1].iter().any(|&beside| text_at(words, beside) == ":");
-        match word.text {
+        match token.text {
             ";" | "{" | "}" => return at,
             ":" if depth <= 0 && !is_path => return at,
             "(" | ")" | "[" | "]" | "=" | "," if depth <= 0 => return at,
@@ -158,7 +171,7 @@ fn end_of_name(words: &[Token], start: usize) -> usize {
 fn last_name(words: &[Token], range: Range<usize>) -> Option<usize> {
     let mut depth = 0;
     range.rev().find(|&at| {
-        depth += angles(&words[at]);
+        depth += angle_depth_change(&words[at]);
         depth == 0 && words[at].is_name()
     })
 }
@@ -179,15 +192,23 @@ mod tests {
         let source = Source::new("a.slang", text);
         let words = token::glsl(&source);
         let found: Vec<_> =
-            items(&words).iter().map(|item| format!("{:?} {}", item.form, words[item.name].text)).collect();
+            items(&words).iter().map(|item| format!("{:?} {}", item.kind, words[item.name].text)).collect();
         assert_eq!(found, ["Other b", "Variable c", "Struct S", "Buffer B", "Variable K", "Function f"]);
+    }
+
+    #[test]
+    fn the_declarations_in_a_namespace_with_a_qualified_name_are_found() {
+        let source = Source::new("a.slang", "namespace a.b { int x; namespace c::d { int y; } int z; } int w;");
+        let words = token::glsl(&source);
+        let path = |item: &Item| item.scopes.iter().chain([&item.name]).map(|&at| words[at].text).collect::<String>();
+        assert_eq!(items(&words).iter().map(path).collect::<Vec<_>>(), ["abx", "abcdy", "abz", "w"]);
     }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn in_any_soup_of_tokens_each_part_of_an_item_lies_within_it(
+        fn in_any_sequence_of_tokens_each_part_of_an_item_lies_within_it(
             pieces in prop::collection::vec(
                 prop::sample::select("a a struct namespace const layout = , ; : ( ) [ ] { } < >".split(' ').collect::<Vec<_>>()),
                 0..40,
@@ -196,9 +217,9 @@ mod tests {
             let source = Source::new("a.slang", pieces.join(" "));
             let words = token::glsl(&source);
             for item in items(&words) {
-                let parameters = if item.form == Form::Function { item.parameters(&words) } else { Vec::new() };
+                let parameters = if item.kind == ItemKind::Function { item.parameters(&words) } else { Vec::new() };
                 for part in item.members(&words).iter().chain(&parameters).chain([&item]) {
-                    prop_assert!(item.words.contains(&part.name) && part.body.end <= item.words.end);
+                    prop_assert!(item.range.contains(&part.name) && part.body.end <= item.range.end);
                     prop_assert!(part.semantic(&words).is_none() || !part.suffix(&words).is_empty());
                 }
             }

@@ -1,19 +1,19 @@
-//! The last module of each build, so that a compiler is not asked the same thing twice.
+//! Caches the last module of each build, so that a compiler does not run twice on the same input.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::read::Compilation;
 
-/// By build, a digest of all that went into the compiler, and the words that came out.
+/// For each build, a digest of the compiler's inputs and the words of the module.
 pub(crate) type Modules = BTreeMap<String, ([u8; 32], Vec<u32>)>;
 
-/// Its clones share what it holds.
+/// Clones of it share one cache.
 #[derive(Clone, Default)]
 pub(crate) struct Memo {
     modules: Arc<Mutex<Modules>>,
     /// A lock for each build, so that the jobs of a source and of its prebuilt modules share one compilation.
-    turns: Arc<Mutex<BTreeMap<String, Arc<Mutex<()>>>>>,
+    build_locks: Arc<Mutex<BTreeMap<String, Arc<Mutex<()>>>>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -32,8 +32,8 @@ impl Memo {
         compile: impl FnOnce() -> Compilation,
     ) -> Compilation {
         let digest = *blake3::hash(inputs.as_bytes()).as_bytes();
-        let turn = Arc::clone(lock(&self.turns).entry(build.to_owned()).or_default());
-        let _turn = lock(&turn);
+        let build_lock = Arc::clone(lock(&self.build_locks).entry(build.to_owned()).or_default());
+        let _guard = lock(&build_lock);
         if let Some((_, words)) = self.modules().get(build).filter(|(known, _)| *known == digest) {
             return Ok(words.clone());
         }

@@ -21,7 +21,7 @@ pub(super) fn errors(failure: &Failure, file: &str, name: &dyn Fn(&str) -> Optio
     }
     let is_error = |line: &&str| line.starts_with("error");
     let last: Vec<&str> = lines.iter().copied().filter(|line| !line.is_empty()).collect();
-    // Warnings may fill the screen before the error does.
+    // Many warnings may come before the first error.
     let first = last.iter().position(is_error).unwrap_or(last.len().saturating_sub(SHOWN_LINES));
     let shown: String = last[first..].iter().take(SHOWN_LINES).map(|line| format!("\n{}", printable(line))).collect();
     vec![Error::in_file(file, format!("{}{shown}", failure.cause))]
@@ -31,7 +31,7 @@ fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { ' ' } else { c }).take(500).collect()
 }
 
-/// The form of `slangc` and `rustc`: `error[E1]: summary`, then `--> place`, and a label after the marks.
+/// Parses the format of `slangc` and `rustc`: `error[E1]: summary`, then `--> place`, and a label after the carets.
 fn over_several_lines<'a>(lines: &[&'a str]) -> Option<(&'a str, String)> {
     let (_, summary) = lines[0].trim_start_matches("fatal ").strip_prefix("error")?.split_once(": ")?;
     let place = lines.get(1)?.strip_prefix("--> ")?;
@@ -45,7 +45,7 @@ fn over_several_lines<'a>(lines: &[&'a str]) -> Option<(&'a str, String)> {
     Some((place, message))
 }
 
-/// The forms of DXC and glslc, `place: error: …`; of older `slangc`, `place: error 1: …`; and of glslang.
+/// Parses the formats of DXC and glslc (`place: error: …`), of older `slangc` (`place: error 1: …`) and of glslang.
 fn on_one_line(line: &str) -> Option<(&str, String)> {
     if let Some(rest) = line.strip_prefix("ERROR: ") {
         return rest.split_once(": ").map(|(place, message)| (place, message.to_owned()));

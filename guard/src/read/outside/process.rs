@@ -21,7 +21,8 @@ pub(crate) fn find_program(name: &str, folder: &Path) -> Option<PathBuf> {
     std::path::absolute(found).ok()
 }
 
-/// What changes when a program is replaced. Asking `slangc` for its version would take as long as compiling a shader.
+/// A text that changes when a program or its libraries are replaced. Asking `slangc` for its version would take as long
+/// as compiling a shader.
 pub(crate) fn identity(program: &Path) -> String {
     let real = program.canonicalize().unwrap_or_else(|_| program.to_owned());
     let folders = real.parent().into_iter().flat_map(|folder| [folder.to_owned(), folder.join("../lib")]);
@@ -51,13 +52,13 @@ pub(super) fn run(command: &mut Command, module: Option<&Path>, timeout: Duratio
     let name = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
     let failure = |what: String, output| Failure { cause: format!("`{name}` {what}"), output };
     let finished = capture(command, module.is_none(), timeout);
-    let Finished { ending, messages, stdout } =
+    let Finished { termination, messages, stdout } =
         finished.map_err(|error| failure(format!("could not be run: {error}"), String::new()))?;
-    let words = match ending {
-        Ending::Exited(status) if status.success() => read_module(module.map_or(Ok(stdout), File::open)),
-        Ending::Exited(status) => Err(format!("failed ({status})")),
-        Ending::TimedOut => Err(format!("did not finish it in {} seconds", timeout.as_secs())),
-        Ending::Flooded => Err("printed more than 64 MiB".to_owned()),
+    let words = match termination {
+        Termination::Exited(status) if status.success() => read_module(module.map_or(Ok(stdout), File::open)),
+        Termination::Exited(status) => Err(format!("failed ({status})")),
+        Termination::TimedOut => Err(format!("did not finish it in {} seconds", timeout.as_secs())),
+        Termination::TooMuchOutput => Err("printed more than 64 MiB".to_owned()),
     };
     words.map_err(|what| failure(what, messages))
 }
@@ -78,45 +79,46 @@ fn read_start(mut file: &File, most: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-enum Ending {
+enum Termination {
     Exited(ExitStatus),
     TimedOut,
-    Flooded,
+    TooMuchOutput,
 }
 
 struct Finished {
-    ending: Ending,
+    termination: Termination,
     messages: String,
     stdout: File,
 }
 
-/// The output goes to files. A pipe could fill, or be held open by a process that the program has left behind.
+/// Runs a command with its output in temporary files. A pipe could fill up, or be held open by a process that the
+/// program left behind.
 fn capture(command: &mut Command, keeps_stdout_apart: bool, timeout: Duration) -> io::Result<Finished> {
     let stderr = tempfile::tempfile()?;
     let stdout = if keeps_stdout_apart { tempfile::tempfile()? } else { stderr.try_clone()? };
     let mut child = command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-    let ending = wait(&mut child, [&stdout, &stderr], timeout);
-    if !matches!(ending, Ok(Ending::Exited(_))) {
+    let termination = wait(&mut child, [&stdout, &stderr], timeout);
+    if !matches!(termination, Ok(Termination::Exited(_))) {
         _ = child.kill();
         _ = child.wait();
     }
     let messages = String::from_utf8_lossy(&read_start(&stderr, MAX_MESSAGE_BYTES)?).into_owned();
-    Ok(Finished { ending: ending?, messages, stdout })
+    Ok(Finished { termination: termination?, messages, stdout })
 }
 
-fn wait(child: &mut Child, outputs: [&File; 2], timeout: Duration) -> io::Result<Ending> {
+fn wait(child: &mut Child, outputs: [&File; 2], timeout: Duration) -> io::Result<Termination> {
     let start = Instant::now();
     loop {
         if let Some(status) = child.try_wait()? {
-            return Ok(Ending::Exited(status));
+            return Ok(Termination::Exited(status));
         }
         if start.elapsed() > timeout {
-            return Ok(Ending::TimedOut);
+            return Ok(Termination::TimedOut);
         }
         if outputs.iter().any(|file| file.metadata().is_ok_and(|file| file.len() > Module::MAX_BYTES as u64)) {
-            return Ok(Ending::Flooded);
+            return Ok(Termination::TooMuchOutput);
         }
-        // Looking late then costs at most a hundredth of the program's time.
+        // Polling at this rate adds at most a hundredth to the program's time.
         std::thread::sleep((start.elapsed() / 100).clamp(Duration::from_micros(200), Duration::from_millis(20)));
     }
 }

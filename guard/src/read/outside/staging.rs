@@ -1,7 +1,8 @@
-//! A copy of the files that one compilation needs.
+//! A temporary copy of the files that one compilation needs.
 //!
-//! The compiler reads the copy and not the tree. So it sees the very text that was hashed for the cache, with unsaved
-//! edits and in UTF-8, and a file that the guard failed to track is an error and never an outdated result.
+//! The compiler reads the copy and not the tree. So it sees exactly the text that was hashed for the cache, with
+//! unsaved edits and in UTF-8. A file that the guard failed to track then causes an error, and never an outdated
+//! result.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -11,6 +12,7 @@ use spirv::Op;
 use tempfile::TempDir;
 
 use crate::paths::relative;
+use crate::read::spirv::{HEADER_WORDS, Instruction, encode, encode_string};
 
 /// The text of each file, by its name.
 pub(super) type Texts = BTreeMap<String, String>;
@@ -25,11 +27,12 @@ pub(super) struct Staging<'a> {
 impl<'a> Staging<'a> {
     pub fn new(texts: &'a Texts) -> io::Result<Self> {
         let top = tempfile::tempdir()?;
-        // The root lies deep enough for every name that climbs out of it to stay in the copy.
-        let climbs = |name: &String| Path::new(name).components().filter(|part| *part == Component::ParentDir).count();
+        // The root is nested deep enough that every path with `..` stays inside the temporary folder.
+        let parent_steps =
+            |name: &String| Path::new(name).components().filter(|part| *part == Component::ParentDir).count();
         // On Windows the standard library would give `\\?\C:\…`, and the compilers name files without that prefix.
         let mut root = dunce::canonicalize(top.path())?;
-        root.extend(std::iter::repeat_n("_", 1 + texts.keys().map(climbs).max().unwrap_or(0)));
+        root.extend(std::iter::repeat_n("_", 1 + texts.keys().map(parent_steps).max().unwrap_or(0)));
         fs::create_dir_all(&root)?;
         // A file on another drive has no relative name, and is read where it is.
         for (name, text) in texts.iter().filter(|(name, _)| Path::new(name).is_relative()) {
@@ -49,35 +52,17 @@ impl<'a> Staging<'a> {
         Some(relative(&self.root, &self.root.join(path))).filter(|name| self.texts.contains_key(name))
     }
 
-    /// Has a module name the project's files in place of their copies, which also makes it the same in every run.
+    /// Replaces the paths of the copies in a module with the project's names, so that the module is the same in every run.
     pub fn restore_names(&self, words: &[u32]) -> Vec<u32> {
-        let (header, mut rest) = words.split_at(words.len().min(5));
-        let mut restored = header.to_vec();
-        while let Some((instruction, after)) =
-            rest.first().and_then(|first| rest.split_at_checked((*first as usize >> 16).max(1)))
-        {
-            let renamed = match instruction {
-                [first, id, text @ ..] if first & 0xffff == Op::String as u32 => {
-                    self.name(&decode(text)).map(|name| string_instruction(*id, &name))
-                }
-                _ => None,
-            };
-            restored.extend(renamed.as_deref().unwrap_or(instruction));
-            rest = after;
+        let mut restored = Vec::with_capacity(words.len());
+        let mut copied = 0;
+        for string in Instruction::all(words, HEADER_WORDS).filter(|instruction| instruction.is(Op::String)) {
+            let Some(name) = self.name(&string.string(1)) else { continue };
+            restored.extend(&words[copied..string.at]);
+            restored.extend(encode(Op::String, &[vec![string.word(0)], encode_string(&name)].concat()));
+            copied = string.end();
         }
-        restored.extend(rest);
+        restored.extend(&words[copied..]);
         restored
     }
-}
-
-fn decode(words: &[u32]) -> String {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
-fn string_instruction(id: u32, text: &str) -> Vec<u32> {
-    let mut bytes = text.as_bytes().to_vec();
-    bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
-    let first = (2 + bytes.len() as u32 / 4) << 16 | Op::String as u32;
-    [first, id].into_iter().chain(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))).collect()
 }

@@ -1,4 +1,4 @@
-//! Packages, their dependencies and their features, from `Cargo.toml`.
+//! Reads packages, their dependencies and their features from `Cargo.toml`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
@@ -16,7 +16,7 @@ use super::{parse, paths};
 pub(super) enum PackageId {
     /// Its source is in this folder.
     Local(PathBuf),
-    /// It comes from a registry or a repository, under this name with `_` for `-`.
+    /// It comes from a registry or from Git. The name has `_` in place of `-`.
     Remote(String),
 }
 
@@ -25,20 +25,20 @@ pub(super) struct Package {
     /// The name by which the package's other targets reach its library.
     pub library_name: String,
     pub library: PathBuf,
-    /// Whether it is of the first edition.
+    /// Whether its edition is 2015, in which imports start at the crate's root.
     pub is_2015: bool,
-    /// The root files of the targets that the manifest gives a path.
+    /// The root files of the other targets, where the manifest gives a `path`.
     pub other_roots: Vec<PathBuf>,
-    /// By the name that the manifest gives each.
+    /// Each dependency with its key in the manifest.
     dependencies: Vec<(String, Dependency)>,
     features: BTreeMap<String, Vec<String>>,
 }
 
 struct Dependency {
     package: PackageId,
-    /// Whether the key is another name than the package's, and so also replaces the name of its library.
+    /// Whether the key differs from the package's name. It then replaces the name of the library too.
     is_renamed: bool,
-    /// With `default`, unless that is turned off.
+    /// The features that are requested, including `default` unless that is turned off.
     features: Vec<String>,
     is_optional: bool,
     /// Whether it takes part in an ordinary build for the target.
@@ -55,14 +55,14 @@ impl Features {
     }
 }
 
-/// A manifest that is there, or why it cannot be read.
-type Reading<T> = Result<Option<Arc<T>>, Diagnostic>;
+/// The result of reading a manifest, which is `Ok(None)` if the file does not exist.
+type MaybeRead<T> = Result<Option<Arc<T>>, Diagnostic>;
 
 pub(super) struct Cargo<'a> {
     files: &'a dyn Files,
     pub target: Target,
-    manifests: Memo<PathBuf, Reading<Table>>,
-    packages: Memo<PathBuf, Reading<Package>>,
+    manifests: Memo<PathBuf, MaybeRead<Table>>,
+    packages: Memo<PathBuf, MaybeRead<Package>>,
     features: Memo<PathBuf, Arc<Features>>,
 }
 
@@ -72,11 +72,11 @@ impl<'a> Cargo<'a> {
     }
 
     /// The nearest package above a file.
-    pub fn package_of(&self, file: &Path) -> Reading<Package> {
+    pub fn package_of(&self, file: &Path) -> MaybeRead<Package> {
         paths::upwards(paths::folder_of(file)).find_map(|folder| self.package(&folder).transpose()).transpose()
     }
 
-    pub fn package(&self, folder: &Path) -> Reading<Package> {
+    pub fn package(&self, folder: &Path) -> MaybeRead<Package> {
         self.packages.get(folder.to_owned(), || {
             let Some(manifest) = self.manifest(folder)? else { return Ok(None) };
             let Some(name) = text(manifest.get("package"), "name") else { return Ok(None) };
@@ -109,7 +109,8 @@ impl<'a> Cargo<'a> {
         by_key.or_else(by_library).map(|(_, dependency)| dependency.package.clone())
     }
 
-    /// The features in the running build if the package is part of it, and otherwise in a plain `cargo build` of it.
+    /// The features of the running build if the package is part of it, and otherwise those of a plain `cargo build` of
+    /// the package.
     pub fn features(&self, package: &Package) -> Arc<Features> {
         self.features.get(package.folder.clone(), || {
             let building = self.target.package_folder().map(|folder| paths::join(self.files, Path::new(""), folder));
@@ -126,9 +127,9 @@ impl<'a> Cargo<'a> {
         })
     }
 
-    /// Follows features and dependencies from one package, as far as their manifests are local.
+    /// Unifies features as Cargo does, starting from one package and following the dependencies that are local.
     fn unify(&self, root: &Path, requested: Vec<String>) -> Features {
-        /// Stands among a package's features for its being built at all.
+        /// A pseudo-feature that every package in the build has.
         const BUILT: &str = "";
         let enable = |package: &PackageId, features: &[String]| -> Vec<(PackageId, String)> {
             features.iter().map(String::as_str).chain([BUILT]).map(|name| (package.clone(), name.to_owned())).collect()
@@ -159,7 +160,7 @@ impl<'a> Cargo<'a> {
         features
     }
 
-    fn manifest(&self, folder: &Path) -> Reading<Table> {
+    fn manifest(&self, folder: &Path) -> MaybeRead<Table> {
         self.manifests.get(folder.to_owned(), || {
             let path = folder.join("Cargo.toml");
             match self.files.read(&path) {

@@ -1,4 +1,4 @@
-//! Conditions of `cfg`, and the target that they ask about.
+//! `cfg` predicates, and the target against which they are evaluated.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ pub(super) enum Cfg {
     Not(Box<Cfg>),
 }
 
-/// Whether a condition holds, or else the option in it that cannot be known.
+/// Whether a condition holds. If that cannot be known, the error names the option that is unknown.
 pub(super) type Truth = Result<bool, String>;
 
 impl Parse for Cfg {
@@ -60,7 +60,7 @@ impl Cfg {
     }
 }
 
-/// One false condition decides, even beside one that is unknown.
+/// The conjunction of some conditions. It is false if any of them is, even if others are unknown.
 pub(super) fn all(conditions: impl Iterator<Item = Truth>) -> Truth {
     let mut truth = Ok(true);
     for condition in conditions {
@@ -73,7 +73,8 @@ pub(super) fn all(conditions: impl Iterator<Item = Truth>) -> Truth {
     truth
 }
 
-/// What Cargo tells a build script of the build. Elsewhere it is empty, and stands for any 64-bit target.
+/// The variables in which Cargo describes the build to a build script. Outside a build script there are none, and any
+/// 64-bit target is assumed.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Target(BTreeMap<String, String>);
 
@@ -107,11 +108,12 @@ impl Target {
         if size == 8 && is_x86 && self.has("windows", None) == Some(false) { 4 } else { size }
     }
 
+    /// Whether an option is set, or `None` if that is unknown.
     fn has(&self, name: &str, value: Option<&str>) -> Option<bool> {
         match (name, value) {
             ("true", None) => return Some(true),
             ("false" | "test" | "doc" | "doctest" | "docsrs" | "miri" | "clippy", None) => return Some(false),
-            // A build script is told of the target's default, which a profile may change.
+            // Cargo tells a build script only the target's default, which a profile may change.
             ("debug_assertions", None) => return None,
             _ => {}
         }
@@ -126,7 +128,7 @@ impl Target {
         }
         match self.0.get(&format!("CARGO_CFG_{}", name.to_uppercase())) {
             Some(values) => Some(value.is_none_or(|value| values.split(',').any(|given| given == value))),
-            // The build script may yet set any other option itself.
+            // Any other option is unknown, since the build script may still set it.
             None => (name.starts_with("target_") || matches!(name, "unix" | "windows")).then_some(false),
         }
     }

@@ -1,7 +1,7 @@
-//! Descriptions of the standard library and the usual crates, whose source is not in the project.
+//! Descriptions of the standard library and of common crates, whose source is not in the project.
 //!
-//! Each is Rust text, which is read like any other, so imports, globs, generics and features need no code of their
-//! own. It is made of the types in `builtin`, which `resolve::types::Builtin` lists.
+//! Each description is Rust source that is read like any other, so imports, globs, generics and features need no
+//! special code. It is built from the types of the module `builtin`, which `resolve::types::Builtin` lists.
 
 use std::f64::consts;
 
@@ -36,14 +36,17 @@ pub(super) fn find(package: &str) -> Option<(&'static str, Description)> {
 const INTEGERS: [&str; 10] = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "isize", "usize"];
 
 /// One line for each of some values.
-fn each<T>(values: impl IntoIterator<Item = T>, line: impl Fn(T) -> String) -> String {
+fn lines_for<T>(values: impl IntoIterator<Item = T>, line: impl Fn(T) -> String) -> String {
     values.into_iter().map(|value| line(value) + "\n").collect()
 }
 
-/// One line for each pair of numbers from 2 to `most`, with the name `3x4`, and also `3` for a square.
-fn each_shape(most: u32, line: impl Fn(&str, u32, u32) -> String) -> String {
-    let rectangles = each(2..=most, |first| each(2..=most, |second| line(&format!("{first}x{second}"), first, second)));
-    rectangles + &each(2..=most, |side| line(&side.to_string(), side, side))
+/// One line for each matrix shape with sides from 2 to `max_side`. A shape's name is like `3x4`, and a square one is also
+/// named like `3`.
+fn lines_for_shapes(max_side: u32, line: impl Fn(&str, u32, u32) -> String) -> String {
+    let rectangles = lines_for(2..=max_side, |first| {
+        lines_for(2..=max_side, |second| line(&format!("{first}x{second}"), first, second))
+    });
+    rectangles + &lines_for(2..=max_side, |side| line(&side.to_string(), side, side))
 }
 
 fn capitalised(name: &str) -> String {
@@ -51,9 +54,9 @@ fn capitalised(name: &str) -> String {
 }
 
 fn standard_library() -> String {
-    let non_zero = each(INTEGERS, |ty| format!("pub type NonZero{} = NonZero<{ty}>;", capitalised(ty)));
+    let non_zero = lines_for(INTEGERS, |ty| format!("pub type NonZero{} = NonZero<{ty}>;", capitalised(ty)));
     // An atomic is aligned to its size on every target.
-    let atomics = each(INTEGERS.into_iter().chain(["bool"]), |ty| {
+    let atomics = lines_for(INTEGERS.into_iter().chain(["bool"]), |ty| {
         format!(
             "pub type Atomic{} = builtin::Wrapper<builtin::Vector<{ty}, 1, {{ size_of::<{ty}>() }}>>;",
             capitalised(ty)
@@ -76,11 +79,11 @@ fn standard_library() -> String {
         ("FRAC_PI_6", consts::FRAC_PI_6),
         ("FRAC_PI_8", consts::FRAC_PI_8),
     ];
-    let floats = each(["f32", "f64"], |ty| {
-        let constants = each(numbers, |(name, value)| format!("pub const {name}: {ty} = {value:?};"));
+    let floats = lines_for(["f32", "f64"], |ty| {
+        let constants = lines_for(numbers, |(name, value)| format!("pub const {name}: {ty} = {value:?};"));
         format!("pub mod {ty} {{ pub mod consts {{ {constants} }} }}")
     });
-    let integers = each(INTEGERS, |ty| format!("pub mod {ty} {{}}"));
+    let integers = lines_for(INTEGERS, |ty| format!("pub mod {ty} {{}}"));
     format!(
         "{floats} {integers}
         pub mod prelude {{
@@ -112,7 +115,7 @@ fn standard_library() -> String {
 
 fn glam() -> String {
     let prefixes = ["I8", "U8", "I16", "U16", "I", "U", "I64", "U64", "ISize", "USize"].into_iter().zip(INTEGERS);
-    let families = each(prefixes.chain([("", "f32"), ("D", "f64")]), |(prefix, ty)| {
+    let families = lines_for(prefixes.chain([("", "f32"), ("D", "f64")]), |(prefix, ty)| {
         let simd = if ty == "f32" { "if SIMD > 1 { SIMD } else " } else { "" };
         format!(
             "pub mod {ty} {{ pub use super::*; }}
@@ -148,13 +151,13 @@ fn glam() -> String {
 }
 
 /// Vectors and points that are generic over their component.
-fn generic_vectors(most: u32) -> String {
+fn generic_vectors(max_length: u32) -> String {
     let line = |n| format!("pub type Vector{n}<T> = Vector<T, {n}, 1>; pub type Point{n}<T> = Vector{n}<T>;");
-    "use builtin::{Matrix, RowMatrix, Vector};\n".to_owned() + &each(1..=most, line)
+    "use builtin::{Matrix, RowMatrix, Vector};\n".to_owned() + &lines_for(1..=max_length, line)
 }
 
 fn mint() -> String {
-    let matrices = each_shape(4, |name, rows, columns| {
+    let matrices = lines_for_shapes(4, |name, rows, columns| {
         format!(
             "pub type ColumnMatrix{name}<T> = Matrix<Vector{rows}<T>, {columns}, 1>;
             pub type RowMatrix{name}<T> = RowMatrix<Vector{columns}<T>, {rows}, 1>;"
@@ -165,8 +168,8 @@ fn mint() -> String {
 
 fn nalgebra() -> String {
     let matrices =
-        each_shape(6, |name, rows, columns| format!("pub type Matrix{name}<T> = SMatrix<T, {rows}, {columns}>;"));
-    let geometry = each(2..=3, |n| {
+        lines_for_shapes(6, |name, rows, columns| format!("pub type Matrix{name}<T> = SMatrix<T, {rows}, {columns}>;"));
+    let geometry = lines_for(2..=3, |n| {
         format!(
             "pub type UnitVector{n}<T> = Vector{n}<T>; pub type Translation{n}<T> = Vector{n}<T>;
             pub type Scale{n}<T> = Vector{n}<T>; pub type Rotation{n}<T> = Matrix{n}<T>;"
@@ -187,12 +190,12 @@ fn nalgebra() -> String {
 
 fn nalgebra_glm() -> String {
     let plain = [("B", "bool"), ("D", "f64"), ("I", "i32"), ("U", "u32"), ("", "f32")];
-    let vectors = each(1..=4, |n| {
+    let vectors = lines_for(1..=4, |n| {
         format!("pub type TVec{n}<T> = TVec<T, {n}>;")
-            + &each(plain, |(prefix, ty)| format!("pub type {prefix}Vec{n} = TVec{n}<{ty}>;"))
-            + &each(&INTEGERS[..8], |ty| format!("pub type {}Vec{n} = TVec{n}<{ty}>;", capitalised(ty)))
+            + &lines_for(plain, |(prefix, ty)| format!("pub type {prefix}Vec{n} = TVec{n}<{ty}>;"))
+            + &lines_for(&INTEGERS[..8], |ty| format!("pub type {}Vec{n} = TVec{n}<{ty}>;", capitalised(ty)))
     });
-    let matrices = each_shape(4, |name, rows, columns| {
+    let matrices = lines_for_shapes(4, |name, rows, columns| {
         format!(
             "pub type TMat{name}<T> = TMat<T, {rows}, {columns}>;
             pub type Mat{name} = TMat{name}<f32>; pub type DMat{name} = TMat{name}<f64>;"
@@ -206,20 +209,22 @@ fn nalgebra_glm() -> String {
 }
 
 fn cgmath() -> String {
-    let matrices = each(2..=4, |n| format!("pub type Matrix{n}<T> = Matrix<Vector{n}<T>, {n}, 1>;"));
+    let matrices = lines_for(2..=4, |n| format!("pub type Matrix{n}<T> = Matrix<Vector{n}<T>, {n}, 1>;"));
     // The order of a quaternion's members changed in 0.18, so its bytes are given without names.
     let rest = "pub type Quaternion<T> = [T; 4]; pub type Rad<T> = T; pub type Deg<T> = T;";
     generic_vectors(4) + &matrices + rest
 }
 
 fn ultraviolet() -> String {
-    let families = each(2..=4, |n| {
+    let families = lines_for(2..=4, |n| {
         let vector = |(prefix, ty)| format!("pub type {prefix}Vec{n} = builtin::Vector<{ty}, {n}, 1>;");
-        each([("", "f32"), ("D", "f64"), ("I", "i32"), ("U", "u32")], vector)
-            + &each(["", "D"], |prefix| format!("pub type {prefix}Mat{n} = builtin::Matrix<{prefix}Vec{n}, {n}, 1>;"))
+        lines_for([("", "f32"), ("D", "f64"), ("I", "i32"), ("U", "u32")], vector)
+            + &lines_for(["", "D"], |prefix| {
+                format!("pub type {prefix}Mat{n} = builtin::Matrix<{prefix}Vec{n}, {n}, 1>;")
+            })
     });
     let modules =
-        each(["vec", "mat", "int", "rotor", "bivec"], |name| format!("pub mod {name} {{ pub use super::*; }}"));
+        lines_for(["vec", "mat", "int", "rotor", "bivec"], |name| format!("pub mod {name} {{ pub use super::*; }}"));
     let rest = "
         #[repr(C)] pub struct Bivec2 { xy: f32 }
         #[repr(C)] pub struct Bivec3 { xy: f32, xz: f32, yz: f32 }
@@ -229,8 +234,8 @@ fn ultraviolet() -> String {
 }
 
 fn crevice() -> String {
-    each([("std140", 16), ("std430", 8)], |(module, least_stride)| {
-        let types = each(2..=4_u32, |n| {
+    lines_for([("std140", 16), ("std430", 8)], |(module, least_stride)| {
+        let types = lines_for(2..=4_u32, |n| {
             let vector = |(prefix, ty)| format!("pub type {prefix}Vec{n} = builtin::Vector<{ty}, {n}, 1>;");
             let matrix = |(prefix, ty, size): (&str, &str, u32)| {
                 let stride = (size * n.next_power_of_two()).max(least_stride);
@@ -239,8 +244,8 @@ fn crevice() -> String {
                     "#[repr(C, packed({size}))] #[derive(AsStd140, AsStd430)] pub struct {prefix}Mat{n}({columns});"
                 )
             };
-            each([("", "f32"), ("D", "f64"), ("I", "i32"), ("U", "u32"), ("B", "u32")], vector)
-                + &each([("", "f32", 4), ("D", "f64", 8)], matrix)
+            lines_for([("", "f32"), ("D", "f64"), ("I", "i32"), ("U", "u32"), ("B", "u32")], vector)
+                + &lines_for([("", "f32", 4), ("D", "f64", 8)], matrix)
         });
         format!("pub mod {module} {{ pub type Bool = u32; {types} }}")
     })

@@ -14,10 +14,10 @@ use super::paths;
 /// A call of `limits!`, and what it reads.
 pub(crate) struct LimitsCall {
     pub location: Location,
-    /// By their names in the project.
+    /// The headers, by their names in the project.
     pub headers: Vec<PathBuf>,
     pub defines: Vec<(String, String)>,
-    /// All that the headers' faults leave intact. The macro reports those itself.
+    /// As much of the contract as could be read. The macro reports any errors in the headers itself.
     pub contract: Contract,
 }
 
@@ -42,7 +42,7 @@ fn call_tokens(stream: TokenStream) -> Vec<CallToken<()>> {
 }
 
 impl LimitsCall {
-    /// A call in the package of that folder.
+    /// Reads the contract of a call in the package whose folder is `package`.
     pub(super) fn new(call: &Call, location: Location, package: &Path, files: &dyn Files) -> Self {
         let inputs = inputs(call, package, files).unwrap_or_default();
         let contract = read(&inputs, files).0;
@@ -50,7 +50,7 @@ impl LimitsCall {
     }
 }
 
-/// What the macro expands to in the package of that folder, or its first fault.
+/// The macro's expansion in the package whose folder is `package`, or its first error.
 pub(super) fn expand(call: &Call, package: &Path, files: &dyn Files) -> Result<String, Diagnostic> {
     let (contract, diagnostics) = read(&inputs(call, package, files)?, files);
     diagnostics.into_iter().next().map_or_else(|| Ok(call.style.rust_for_macro(&contract)), Err)
@@ -63,7 +63,7 @@ fn inputs(call: &Call, package: &Path, files: &dyn Files) -> Result<CallInputs, 
 fn read(inputs: &CallInputs, files: &dyn Files) -> (Contract, Vec<Diagnostic>) {
     let (sender, requests) = mpsc::channel();
     thread::scope(|scope| {
-        let loading = scope.spawn(move || inputs.load(Arc::new(Relay(sender))));
+        let loading = scope.spawn(move || inputs.load(Arc::new(FilesProxy(sender))));
         requests.into_iter().for_each(|request| request(files));
         loading.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
     })
@@ -71,24 +71,25 @@ fn read(inputs: &CallInputs, files: &dyn Files) -> (Contract, Vec<Diagnostic>) {
 
 type Request = Box<dyn FnOnce(&dyn Files) + Send>;
 
-/// Passes requests on to files that are only borrowed, since the reader of contracts must own its files.
-struct Relay(mpsc::Sender<Request>);
+/// Forwards requests to a borrowed [`Files`] on another thread. The contract's reader needs an `Arc<dyn Files>`, which
+/// cannot hold a borrow.
+struct FilesProxy(mpsc::Sender<Request>);
 
-impl Relay {
-    fn ask<T: Send + 'static>(&self, path: &Path, question: fn(&dyn Files, &Path) -> T) -> T {
+impl FilesProxy {
+    fn forward<T: Send + 'static>(&self, path: &Path, operation: fn(&dyn Files, &Path) -> T) -> T {
         let (sender, answer) = mpsc::channel();
         let path = path.to_owned();
-        _ = self.0.send(Box::new(move |files| _ = sender.send(question(files, &path))));
+        _ = self.0.send(Box::new(move |files| _ = sender.send(operation(files, &path))));
         answer.recv().expect("requests are answered until the relay is dropped")
     }
 }
 
-impl Files for Relay {
+impl Files for FilesProxy {
     fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
-        self.ask(path, |files, path| files.read(path))
+        self.forward(path, |files, path| files.read(path))
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        self.ask(path, |files, path| files.identity(path))
+        self.forward(path, |files, path| files.identity(path))
     }
 }

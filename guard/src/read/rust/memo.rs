@@ -1,10 +1,10 @@
-//! Results that threads share.
+//! A cache that threads share.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// Computes each value once. A thread that needs one in the making waits for that one alone.
+/// Computes each value once. A thread that needs a value that another is computing waits for that value alone.
 pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K, V> Default for Memo<K, V> {

@@ -1,8 +1,8 @@
 //! Reads the structs and constants of Rust from its source, so that a build script can check them before the crate
 //! compiles.
 //!
-//! Each file is parsed at most once, into a [`Summary`], and only when a question leads to it. A [`Resolver`] answers
-//! the question from summaries, as rustc would. What it cannot know it names, and never guesses.
+//! Each file is parsed at most once, into a [`Summary`], and only when a query needs it. A [`Resolver`] answers the
+//! query from summaries, as rustc would. It never guesses: where something cannot be known, the result says what.
 
 mod cargo;
 mod cfg;
@@ -70,7 +70,7 @@ impl<'a> RustReader<'a> {
 
     /// The wanted structs and unions that a file declares, and its aliases that give a generic struct its arguments.
     ///
-    /// A struct that derives several layouts comes once for each that differs. Those of crevice have the packing
+    /// A struct that derives several layouts is returned once for each that differs. crevice's layouts have the packing
     /// `Std140` or `Std430`, and are meant for blocks of that packing.
     pub fn structs(&self, file: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<HostStruct>, Diagnostic> {
         let source = self.source(Path::new(file))?;
@@ -116,7 +116,7 @@ impl<'a> RustReader<'a> {
         }
     }
 
-    /// The calls of `limits!` in a file, but for those that `cfg` leaves out.
+    /// The calls of `limits!` in a file, except those that `cfg` disables.
     pub fn limits_calls(&self, file: &str) -> Result<Vec<LimitsCall>, Diagnostic> {
         let source = self.source(Path::new(file))?;
         let opens_arguments = |rest: &str| rest.trim_start().starts_with(['(', '[', '{']);
@@ -130,10 +130,10 @@ impl<'a> RustReader<'a> {
         &'r self,
         file: &str,
         summary: &Arc<Summary>,
-        question: impl FnOnce(&mut Resolver<'r>) -> Vec<T> + Send,
+        query: impl FnOnce(&mut Resolver<'r>) -> Vec<T> + Send,
     ) -> Result<Vec<T>, Diagnostic> {
         let package = self.cargo.package_of(Path::new(file))?;
-        Ok(parse::on_deep_stack(|| question(&mut Resolver::new(self, package, Path::new(file), summary))))
+        Ok(parse::on_deep_stack(|| query(&mut Resolver::new(self, package, Path::new(file), summary))))
     }
 
     fn source(&self, file: &Path) -> Result<Arc<Source>, Diagnostic> {
@@ -144,7 +144,7 @@ impl<'a> RustReader<'a> {
         self.summaries.get(file.to_owned(), || Summary::new(self.source(file)?))
     }
 
-    /// The description of a crate whose source is not at hand.
+    /// The built-in description of a crate whose source is not in the project.
     fn known_crate(&self, package: &str) -> Option<Parsed> {
         let (name, describe) = known::find(package)?;
         Some(self.known_crates.get(name, || Summary::new(Arc::new(Source::new(name, describe())))))
@@ -157,17 +157,18 @@ impl<'a> RustReader<'a> {
     }
 }
 
-/// Whether the keyword is anywhere followed by a wanted name, or by a comment that may stand before one.
+/// Whether the text has the keyword followed by a wanted name, or by a comment that may come before one. This avoids
+/// parsing most files.
 fn may_declare(text: &str, keyword: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
     text.match_indices(keyword).any(|(at, _)| {
         let after = &text[at + keyword.len()..];
         if text[..at].ends_with(is_in_word) || after.starts_with(is_in_word) {
             return false;
         }
-        let is_prose = || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with("//"));
+        let is_in_comment = || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with("//"));
         let rest = after.trim_start().trim_start_matches("r#");
         let name = &rest[..rest.find(|character| !is_in_word(character)).unwrap_or(rest.len())];
         let is_candidate = if name.is_empty() { rest.starts_with('/') } else { wanted(name) };
-        is_candidate && !is_prose()
+        is_candidate && !is_in_comment()
     })
 }

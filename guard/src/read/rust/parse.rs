@@ -1,4 +1,4 @@
-//! Runs `syn` on a file, whatever the file holds.
+//! Runs `syn` on a file, with limits so that no input can overflow the stack.
 
 use std::panic;
 use std::sync::Arc;
@@ -18,33 +18,36 @@ pub(super) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     deep_stack::join(work).expect("a thread can be started").unwrap_or_else(|cause| panic::resume_unwind(cause))
 }
 
-/// Hands a file's tokens to `read`. The table behind their spans belongs to a thread, and is freed when it ends.
+/// Passes a file's tokens to `read`, on a new thread. `proc_macro2` keeps the text behind spans in thread-local
+/// storage, which is freed when that thread ends.
 pub(super) fn with_tokens<T: Send>(
     source: &Arc<Source>,
     read: impl FnOnce(TokenStream) -> syn::Result<T> + Send,
 ) -> Result<T, Diagnostic> {
     on_deep_stack(|| {
-        let fault = |kind, message: String, span: Span| {
+        let diagnostic = |kind, message: String, span: Span| {
             Diagnostic::new(kind, message, Location { source: Arc::clone(source), span: span.byte_range() })
         };
         let tokens: TokenStream = without_shebang(source.text()).parse().map_err(|error: proc_macro2::LexError| {
             let message = "this is not valid Rust: a bracket, literal or comment is unmatched, or a character is stray";
-            fault(DiagnosticKind::Syntax, message.to_owned(), error.span())
+            diagnostic(DiagnosticKind::Syntax, message.to_owned(), error.span())
         })?;
-        check_depth(tokens.clone(), 0, 0).map_err(|(message, span)| fault(DiagnosticKind::Limit, message, span))?;
+        check_depth(tokens.clone(), 0, 0)
+            .map_err(|(message, span)| diagnostic(DiagnosticKind::Limit, message, span))?;
         read(tokens).map_err(|error| {
-            let mut fault = fault(DiagnosticKind::Syntax, format!("this is not valid Rust: {error}"), error.span());
+            let mut diagnostic =
+                diagnostic(DiagnosticKind::Syntax, format!("this is not valid Rust: {error}"), error.span());
             // The end of the file has no span.
-            if let Some(location) = fault.location.as_mut().filter(|_| error.span().source_text().is_none()) {
+            if let Some(location) = diagnostic.location.as_mut().filter(|_| error.span().source_text().is_none()) {
                 let end = source.text().trim_end().len();
                 location.span = end..end;
             }
-            fault
+            diagnostic
         })
     })
 }
 
-/// Parses a file. One that holds only an expression, for `include!` to place, has no items.
+/// Parses a file. A file that holds only an expression, for use with `include!`, has no items.
 pub(super) fn file(tokens: TokenStream) -> syn::Result<syn::File> {
     syn::parse2(tokens.clone()).or_else(|error| match syn::parse2::<syn::Expr>(tokens) {
         Ok(_) => syn::parse2(TokenStream::new()),
@@ -71,10 +74,21 @@ fn check_depth(tokens: TokenStream, nesting: usize, outer_chain: usize) -> Resul
         chain += 1;
         match &token {
             TokenTree::Punct(punct) => match (punct.as_char(), previous, punct.spacing()) {
-                (';', ..) | ('>', Previous::Equals, _) => (chain, open_lists) = (0, 0),
+                // A statement or a match arm starts a new chain.
+                (';', ..) | ('>', Previous::Equals, _) => {
+                    chain = 0;
+                    open_lists = 0;
+                }
                 (',', ..) => chain = 4 * open_lists,
-                ('#', Previous::Braces, _) => (chain, current) = (0, Previous::Hash),
-                ('#', ..) | ('!', Previous::Hash, _) => (chain, current) = (chain - 1, Previous::Hash),
+                // Attributes and doc comments do not nest, so they add nothing to a chain.
+                ('#', Previous::Braces, _) => {
+                    chain = 0;
+                    current = Previous::Hash;
+                }
+                ('#', ..) | ('!', Previous::Hash, _) => {
+                    chain -= 1;
+                    current = Previous::Hash;
+                }
                 ('<', Previous::Name, Spacing::Alone) | ('|', Previous::Bar, _) => open_lists += 1,
                 ('>', ..) => open_lists = open_lists.saturating_sub(1),
                 ('|', _, Spacing::Alone) => current = Previous::Bar,
@@ -110,7 +124,7 @@ fn check_depth(tokens: TokenStream, nesting: usize, outer_chain: usize) -> Resul
     Ok(())
 }
 
-/// The token before the present one.
+/// The kind of the previous token.
 #[derive(Clone, Copy, PartialEq)]
 enum Previous {
     Name,

@@ -1,4 +1,4 @@
-//! Names of files and folders. The project's own folder has the empty name.
+//! Paths relative to the project's folder, which is itself the empty path.
 
 use std::path::{Component, Path, PathBuf};
 use std::{io, iter};
@@ -8,7 +8,7 @@ use shaderpact_contract::{Diagnostic, DiagnosticKind, Files};
 /// How far above the project's folder a `Cargo.toml` is looked for.
 const MAX_ASCENT: usize = 6;
 
-/// The one name of the place that `path` leads to from `folder`.
+/// Joins `path` to `folder` and normalises it, so that one file always has one name.
 pub(super) fn join(files: &dyn Files, folder: &Path, path: &str) -> PathBuf {
     let mut joined = folder.join(path);
     if joined.is_absolute() || joined.components().any(|part| part == Component::ParentDir) {

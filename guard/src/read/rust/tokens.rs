@@ -50,7 +50,7 @@ impl List<'_> {
                 TokenTree::Ident(_) => self.add(TokenKind::Identifier, start..end),
                 TokenTree::Literal(_) => match text.as_bytes() {
                     [b'0'..=b'9', ..] => self.add(TokenKind::Number, start..end),
-                    // Locks hold counts in which the prefix of `b"…"` and `c"…"` is a name.
+                    // The prefix of `b"…"` and `c"…"` is a name of its own, because existing lock files counted it so.
                     [b'b' | b'c', b'"' | b'\'', ..] => {
                         self.add(TokenKind::Identifier, start..start + 1);
                         self.add(TokenKind::String, start + 1..end);
@@ -79,7 +79,8 @@ impl List<'_> {
         self.tokens.push(Token { kind, start: bytes.start, text: &self.text[bytes] });
     }
 
-    /// Adds the comments and line ends before `next`, which `proc_macro2` drops. They are written as in WGSL.
+    /// Adds the comments and line ends before `next`, which `proc_macro2` drops. The lexer for WGSL reads them, since
+    /// its comments are the same as Rust's.
     fn add_gap(&mut self, next: usize) {
         let gap = token::lex(&self.text[self.end..next], Language::Wgsl).into_iter().filter(|token| !token.is_code());
         self.tokens.extend(gap.map(|token| Token { start: self.end + token.start, ..token }));

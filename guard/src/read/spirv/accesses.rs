@@ -26,7 +26,8 @@ impl Part {
 }
 
 impl Module {
-    /// For each of an entry point's inputs or outputs, the parts that are read or written. `used` has its functions.
+    /// The parts that an entry point reads of each input, or writes of each output. `used` is what
+    /// [`Self::used_variables`] gives, which includes the functions that it calls.
     pub(super) fn accesses(
         &self,
         entry: &EntryPoint,
@@ -62,14 +63,17 @@ impl Module {
                 let Some(vector) = parts.get(&instruction.word(2)) else { continue };
                 instruction.words_from(4).iter().for_each(|&component| _ = add(vector.within([Some(component)])));
             } else {
-                self.consumed(instruction).iter().filter_map(|id| parts.get(id)).for_each(|part| _ = add(part.clone()));
+                self.whole_operands(instruction)
+                    .iter()
+                    .filter_map(|id| parts.get(id))
+                    .for_each(|part| _ = add(part.clone()));
             }
         }
         accessed
     }
 
-    /// The operands that an instruction takes as a whole, without the literals, which could be mistaken for ids.
-    fn consumed<'a>(&self, instruction: Instruction<'a>) -> &'a [u32] {
+    /// The operands that an instruction uses as a whole. Literals are left out, since they could be mistaken for ids.
+    fn whole_operands<'a>(&self, instruction: Instruction<'a>) -> &'a [u32] {
         let operands = |range| instruction.operands.get(range).unwrap_or_default();
         match instruction.op() {
             Op::AccessChain | Op::InBoundsAccessChain | Op::Variable => instruction.words_from(3),

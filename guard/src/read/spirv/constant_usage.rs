@@ -7,7 +7,8 @@ use spirv::Op;
 use super::{Instruction, Module};
 
 impl Module {
-    /// The ids that code or a type depends on, through any operations on specialization constants.
+    /// The ids of the specialization constants that code or a type depends on, directly or through other such
+    /// constants.
     pub(super) fn used_constants(&self) -> HashSet<u32> {
         let declarations = &self.declarations;
         let is_specialized = |id: &u32| {
@@ -18,7 +19,7 @@ impl Module {
                 Some(SpecConstant | SpecConstantTrue | SpecConstantFalse | SpecConstantComposite | SpecConstantOp)
             )
         };
-        let in_head = declarations.head().flat_map(|instruction| match instruction.op() {
+        let in_head = declarations.globals().flat_map(|instruction| match instruction.op() {
             Op::TypeArray | Op::ExecutionModeId | Op::DecorateId => instruction.words_from(2),
             Op::TypeCooperativeMatrixKHR | Op::Variable => instruction.words_from(3),
             _ => &[],

@@ -2,24 +2,26 @@
 
 use spirv::{Decoration, ExecutionModel, Op, StorageClass};
 
-use super::{EntryPoint, Instruction, ModuleError};
+use super::{EntryPoint, HEADER_WORDS, Instruction, ModuleError};
 
-const HEADER_WORDS: usize = 5;
 /// The universal limit of the specification, section 2.17.
 const MAX_ID_BOUND: usize = 4_194_303;
 /// How deep a specialisation constant's expression is followed.
 const MAX_EXPRESSION_DEPTH: u32 = 8;
 
-/// What is known of one id. Zero stands for nothing: word 0 is the magic number, and note 0 is a placeholder.
+/// What is known of one id. Zero means "none" in both fields, since word 0 is the magic number and annotation 0 is a
+/// placeholder.
 #[derive(Clone, Copy, Debug, Default)]
-struct Entry {
+struct IdEntry {
+    /// The word at which its defining instruction starts.
     definition: u32,
-    last_note: u32,
+    /// An index into [`Declarations::annotations`].
+    last_annotation: u32,
 }
 
-/// A name or decoration, linked to the one before it that has the same target.
+/// An `OpName` or a decoration. Those of one id form a linked list, from the last to the first.
 #[derive(Clone, Copy, Debug, Default)]
-struct Note {
+struct Annotation {
     at: u32,
     previous: u32,
 }
@@ -29,13 +31,14 @@ struct Note {
 pub(crate) struct Declarations {
     pub words: Vec<u32>,
     pub entry_points: Vec<EntryPoint>,
-    ids: Vec<Entry>,
-    notes: Vec<Note>,
+    ids: Vec<IdEntry>,
+    annotations: Vec<Annotation>,
+    /// The word at which each global variable is declared.
     variables: Vec<u32>,
-    /// Where each type of device address is declared.
+    /// The word at which each pointer type of the `PhysicalStorageBuffer` class is declared.
     addresses: Vec<u32>,
     /// Where the first function starts.
-    bodies: usize,
+    first_function: usize,
 }
 
 impl Declarations {
@@ -53,27 +56,35 @@ impl Declarations {
         if bound > MAX_ID_BOUND {
             return Err(ModuleError::TooLarge { limit: MAX_ID_BOUND, what: "ids" });
         }
-        let mut notes = Vec::with_capacity(128);
-        notes.push(Note::default());
-        let ids = vec![Entry::default(); bound];
-        let mut index =
-            Self { words: vec![], entry_points: vec![], ids, notes, variables: vec![], addresses: vec![], bodies: 0 };
-        index.bodies = index.read_head(&words)?;
-        index.read_bodies(&words)?;
+        let mut annotations = Vec::with_capacity(128);
+        annotations.push(Annotation::default());
+        let ids = vec![IdEntry::default(); bound];
+        let mut index = Self {
+            words: vec![],
+            entry_points: vec![],
+            ids,
+            annotations,
+            variables: vec![],
+            addresses: vec![],
+            first_function: 0,
+        };
+        index.first_function = index.read_globals(&words)?;
+        index.read_functions(&words)?;
         index.words = words;
         Ok(index)
     }
 
-    fn read_head(&mut self, words: &[u32]) -> Result<usize, ModuleError> {
+    /// Indexes the instructions before the first function, and returns where that starts.
+    fn read_globals(&mut self, words: &[u32]) -> Result<usize, ModuleError> {
         let mut at = HEADER_WORDS;
         while at < words.len() {
-            let instruction = framed(words, at)?;
+            let instruction = checked_instruction(words, at)?;
             match instruction.op() {
                 Op::Function | Op::GraphARM => return Ok(at),
                 Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate => {
-                    let next = self.notes.len() as u32;
-                    let previous = std::mem::replace(&mut self.entry(instruction, 0)?.last_note, next);
-                    self.notes.push(Note { at: at as u32, previous });
+                    let next = self.annotations.len() as u32;
+                    let previous = std::mem::replace(&mut self.entry(instruction, 0)?.last_annotation, next);
+                    self.annotations.push(Annotation { at: at as u32, previous });
                 }
                 Op::EntryPoint => self.entry_points.push(EntryPoint {
                     name: instruction.string(2),
@@ -105,33 +116,36 @@ impl Declarations {
     }
 
     /// Finds the functions, so that a file cut anywhere, even between two of them, is refused.
-    fn read_bodies(&mut self, words: &[u32]) -> Result<(), ModuleError> {
+    fn read_functions(&mut self, words: &[u32]) -> Result<(), ModuleError> {
         let mut called: Vec<u32> = self.entry_points.iter().map(|entry| entry.function).collect();
-        let mut at = self.bodies;
-        let mut open = false;
+        let mut at = self.first_function;
+        let mut in_function = false;
         while at < words.len() {
-            let instruction = framed(words, at)?;
+            let instruction = checked_instruction(words, at)?;
             if instruction.is(Op::Function) || instruction.is(Op::GraphARM) {
-                if std::mem::replace(&mut open, true) {
+                if std::mem::replace(&mut in_function, true) {
                     return Err(instruction.malformed("a function starts inside another"));
                 }
                 self.define(instruction, 1)?;
             } else if instruction.is(Op::FunctionEnd) || instruction.is(Op::GraphEndARM) {
-                open = false;
+                in_function = false;
             } else if instruction.is(Op::FunctionCall) {
                 called.push(instruction.word(2));
             }
             at = instruction.end();
         }
-        let is_function = |&id: &u32| self.ids.get(id as usize).is_some_and(|e| e.definition as usize >= self.bodies);
-        match (open, called.iter().all(is_function)) {
-            (true, _) => Err(ModuleError::Truncated("its last function has no end")),
-            (_, false) => Err(ModuleError::Truncated("a function that it calls is missing")),
-            _ => Ok(()),
+        let is_function =
+            |&id: &u32| self.ids.get(id as usize).is_some_and(|e| e.definition as usize >= self.first_function);
+        if in_function {
+            return Err(ModuleError::Truncated("its last function has no end"));
         }
+        if !called.iter().all(is_function) {
+            return Err(ModuleError::Truncated("a function that it calls is missing"));
+        }
+        Ok(())
     }
 
-    fn entry(&mut self, instruction: Instruction<'_>, operand: usize) -> Result<&mut Entry, ModuleError> {
+    fn entry(&mut self, instruction: Instruction<'_>, operand: usize) -> Result<&mut IdEntry, ModuleError> {
         let id = instruction.word(operand) as usize;
         self.ids.get_mut(id).filter(|_| id != 0).ok_or_else(|| instruction.malformed("an id is out of bounds"))
     }
@@ -149,13 +163,13 @@ impl Declarations {
     }
 
     /// The instructions before the first function.
-    pub fn head(&self) -> impl Iterator<Item = Instruction<'_>> {
-        Instruction::all(&self.words[..self.bodies], HEADER_WORDS)
+    pub fn globals(&self) -> impl Iterator<Item = Instruction<'_>> {
+        Instruction::all(&self.words[..self.first_function], HEADER_WORDS)
     }
 
     /// The instructions of every function.
     pub fn code(&self) -> impl Iterator<Item = Instruction<'_>> {
-        Instruction::all(&self.words, self.bodies)
+        Instruction::all(&self.words, self.first_function)
     }
 
     /// The instructions of a function, from its `OpFunction` to just before its `OpFunctionEnd`.
@@ -196,21 +210,26 @@ impl Declarations {
     }
 
     /// The names and decorations of an id and of its members, last first.
-    pub fn notes(&self, id: u32) -> impl Iterator<Item = Instruction<'_>> {
-        let note = |index: u32| (index != 0).then(|| self.notes[index as usize]);
-        let last = self.ids.get(id as usize).and_then(|entry| note(entry.last_note));
-        std::iter::successors(last, move |later| note(later.previous))
-            .filter_map(|note| Instruction::at(&self.words, note.at as usize))
+    pub fn annotations(&self, id: u32) -> impl Iterator<Item = Instruction<'_>> {
+        let annotation = |index: u32| (index != 0).then(|| self.annotations[index as usize]);
+        let last = self.ids.get(id as usize).and_then(|entry| annotation(entry.last_annotation));
+        std::iter::successors(last, move |later| annotation(later.previous))
+            .filter_map(|annotation| Instruction::at(&self.words, annotation.at as usize))
     }
 
     /// The name of an id, which is empty in a stripped module.
     pub fn name(&self, id: u32) -> String {
-        self.notes(id).find(|note| note.is(Op::Name)).map(|note| note.string(1)).unwrap_or_default()
+        self.annotations(id)
+            .find(|annotation| annotation.is(Op::Name))
+            .map(|annotation| annotation.string(1))
+            .unwrap_or_default()
     }
 
     /// The value of a decoration, which is 0 for one that takes none.
     pub fn decoration(&self, id: u32, decoration: Decoration) -> Option<u32> {
-        self.notes(id).find(|note| note.is(Op::Decorate) && note.word(1) == decoration as u32).map(|note| note.word(2))
+        self.annotations(id)
+            .find(|annotation| annotation.is(Op::Decorate) && annotation.word(1) == decoration as u32)
+            .map(|annotation| annotation.word(2))
     }
 
     /// The value of an integer constant, with every specialisation constant at its default.
@@ -248,8 +267,9 @@ impl Declarations {
     }
 }
 
+/// The instruction at word `at`, or why its length is invalid.
 #[inline]
-fn framed(words: &[u32], at: usize) -> Result<Instruction<'_>, ModuleError> {
+fn checked_instruction(words: &[u32], at: usize) -> Result<Instruction<'_>, ModuleError> {
     Instruction::at(words, at).ok_or_else(|| match words[at] >> 16 {
         0 => ModuleError::Malformed { byte: at * 4, what: "an instruction has no length" },
         _ => ModuleError::Truncated("its last instruction runs past the end of the file"),

@@ -1,4 +1,4 @@
-//! The blocks that a programmer wrote, recovered from those that compilers emit.
+//! Recovers the blocks that the programmer wrote from those that DXC, Slang and naga emit.
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ fn type_name(emitted: &str) -> &str {
 /// stripped module gives none.
 fn type_names(block: &Block) -> impl Iterator<Item = &str> {
     let emitted = block.name.as_str();
-    // A GLSL block that holds one struct is a block in its own right.
+    // Only a generated block counts as a wrapper. A GLSL block that holds one struct keeps its own name.
     let wraps = emitted.is_empty() || type_name(emitted) != emitted;
     let wrapped = match block.members.as_slice() {
         [Member { ty: Type::Struct(inner), .. }] if wraps => inner.name.as_str(),
@@ -69,6 +69,7 @@ pub(super) struct Demangler<'a> {
 }
 
 impl Demangler<'_> {
+    /// Converts a block. `users` has the indices of the entry points that use it.
     pub fn block(&self, emitted: &Block, users: Vec<usize>) -> BlockVariable {
         let name = title(emitted).to_owned();
         let is_structured = is_structured(emitted);
@@ -86,11 +87,11 @@ impl Demangler<'_> {
         BlockVariable { block, type_names, is_named_by_instance, is_structured, users }
     }
 
-    /// A member that a compiler made up loses its name.
+    /// Converts members. Those that the compiler generated lose their names.
     fn members(&self, emitted: &[Member]) -> Vec<Member> {
-        let is_made_up = |name: &str| name.starts_with('@') || name.starts_with("__member");
+        let is_generated = |name: &str| name.starts_with('@') || name.starts_with("__member");
         let member = |member: &Member| {
-            let name = if is_made_up(&member.name) { "" } else { &member.name };
+            let name = if is_generated(&member.name) { "" } else { &member.name };
             Member::new(name, member.offset, self.ty(&member.ty))
         };
         emitted.iter().map(member).collect()

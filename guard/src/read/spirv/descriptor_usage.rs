@@ -1,4 +1,4 @@
-//! What a module's code asks of each descriptor, beyond its type.
+//! How a module's code uses each descriptor: whether it reads, writes, samples or compares.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,15 +7,16 @@ use spirv::{Decoration, Op};
 
 use super::{Instruction, Module};
 
-/// The variables, among other ids, that reach an instruction which samples.
+/// The ids, variables among them, from which a sampling instruction gets its image or sampler.
 #[derive(Default)]
 struct Sampling {
     sampled: HashSet<u32>,
+    /// Those that reach a depth comparison.
     compared: HashSet<u32>,
 }
 
 impl Module {
-    /// One for each of the [`descriptors`](Self::descriptors).
+    /// The usage of each of the [`descriptors`](Self::descriptors).
     pub(super) fn usages(&self) -> Vec<Usage> {
         use DescriptorKind::{CombinedImageSampler, SampledImage, StorageBuffer, StorageImage, StorageTexelBuffer};
         let has_images = self.descriptors().iter().any(|it| matches!(it.kind, CombinedImageSampler | SampledImage));
@@ -25,14 +26,14 @@ impl Module {
             let (element, count) = self.element_of(variable);
             let is_storage =
                 matches!(self.descriptors()[index].kind, StorageBuffer | StorageImage | StorageTexelBuffer);
-            let is = |decoration| {
+            let is_decorated = |decoration| {
                 self.declarations.decoration(variable, decoration).is_some()
                     || element.is_some_and(|ty| self.all_members_are(ty, decoration))
             };
             Usage {
-                may_read: !is_storage || !is(Decoration::NonReadable),
-                may_write: is_storage && !is(Decoration::NonWritable),
-                compares: sampling.compared.contains(&variable) || element.is_some_and(|ty| self.holds_depth(ty)),
+                may_read: !is_storage || !is_decorated(Decoration::NonReadable),
+                may_write: is_storage && !is_decorated(Decoration::NonWritable),
+                compares: sampling.compared.contains(&variable) || element.is_some_and(|ty| self.is_depth_image(ty)),
                 is_sampled: sampling.sampled.contains(&variable),
                 count,
             }
@@ -40,7 +41,8 @@ impl Module {
         (0..self.descriptors().len()).map(usage).collect()
     }
 
-    /// The type of a variable under its arrays, which the reader of resources has found to have no cycle.
+    /// The type of a descriptor's variable under its arrays, and how specialization constants decide their length. The
+    /// loop ends, since a cycle of arrays was refused when the module was opened.
     fn element_of(&self, variable: u32) -> (Option<Instruction<'_>>, Option<Specialized>) {
         let declarations = &self.declarations;
         let mut ty = declarations.definition(variable).and_then(|variable| declarations.pointee(variable));
@@ -56,11 +58,13 @@ impl Module {
     }
 
     fn all_members_are(&self, ty: Instruction<'_>, decoration: Decoration) -> bool {
-        let marks = |note: &Instruction<'_>| note.is(Op::MemberDecorate) && note.word(2) == decoration as u32;
-        ty.is(Op::TypeStruct) && self.declarations.notes(ty.word(0)).filter(marks).count() >= ty.words_from(1).len()
+        let marks =
+            |annotation: &Instruction<'_>| annotation.is(Op::MemberDecorate) && annotation.word(2) == decoration as u32;
+        ty.is(Op::TypeStruct)
+            && self.declarations.annotations(ty.word(0)).filter(marks).count() >= ty.words_from(1).len()
     }
 
-    fn holds_depth(&self, ty: Instruction<'_>) -> bool {
+    fn is_depth_image(&self, ty: Instruction<'_>) -> bool {
         let image = if ty.is(Op::TypeSampledImage) { self.declarations.definition(ty.word(1)) } else { Some(ty) };
         image.is_some_and(|image| image.is(Op::TypeImage) && image.word(3) == 1)
     }
@@ -83,7 +87,7 @@ impl Module {
                 }
                 Op::SampledImage => derives(instruction.words_from(2)),
                 Op::Store => sources.entry(instruction.word(0)).or_default().push(instruction.word(1)),
-                op if compares(op) => _ = found.compared.insert(instruction.word(2)),
+                op if compares_depth(op) => _ = found.compared.insert(instruction.word(2)),
                 op if samples(op) => _ = found.sampled.insert(instruction.word(2)),
                 _ => {}
             }
@@ -104,7 +108,7 @@ impl Module {
     }
 }
 
-fn compares(op: Op) -> bool {
+fn compares_depth(op: Op) -> bool {
     matches!(
         op,
         Op::ImageSampleDrefImplicitLod

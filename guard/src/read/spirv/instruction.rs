@@ -1,8 +1,11 @@
-//! A view of one instruction.
+//! Reading and writing single instructions.
 
 use spirv::Op;
 
 use super::ModuleError;
+
+/// The length of the header that comes before a module's first instruction.
+pub(crate) const HEADER_WORDS: usize = 5;
 
 /// One instruction. An operand that is missing reads as 0, which is no id, so a short instruction names nothing.
 #[derive(Clone, Copy, Debug)]
@@ -67,4 +70,16 @@ impl<'a> Instruction<'a> {
     pub fn malformed(self, what: &'static str) -> ModuleError {
         ModuleError::Malformed { byte: self.at * 4, what }
     }
+}
+
+/// The words of an instruction. There are none if it is longer than an instruction can be.
+pub(crate) fn encode(op: Op, operands: &[u32]) -> Vec<u32> {
+    let Ok(length) = u16::try_from(1 + operands.len()) else { return Vec::new() };
+    [&[u32::from(length) << 16 | op as u32], operands].concat()
+}
+
+/// The words of a string operand, with its terminating zero.
+pub(crate) fn encode_string(text: &str) -> Vec<u32> {
+    let terminated = [text.as_bytes(), &[0; 4]].concat();
+    terminated.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }

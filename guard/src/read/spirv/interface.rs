@@ -1,4 +1,4 @@
-//! A whole module as the model's [`Shader`].
+//! Describes a whole module as the model's [`Shader`].
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -15,8 +15,16 @@ use super::{EntryPoint, Instruction, Module, ModuleError};
 /// Finds where the source declares a block, a struct or a global variable.
 pub(super) type Locate<'a> = &'a dyn Fn(&str) -> Option<Location>;
 
+/// The size of a workgroup along one axis.
+#[derive(Clone, Copy)]
+pub(super) struct WorkgroupAxis {
+    /// The size when every specialization constant has its default.
+    pub size: u32,
+    pub specialized: Option<Specialized>,
+}
+
 impl Module {
-    /// All that the module shares with the host and with other stages, in the terms of its source.
+    /// Everything that the module shares with the host and with other stages, with the names that its source uses.
     pub fn shader(&self) -> Result<Shader, ModuleError> {
         self.located_shader(&|_| None)
     }
@@ -41,7 +49,7 @@ impl Module {
             usages: self.usages(),
             specializations: self
                 .declarations
-                .head()
+                .globals()
                 .filter_map(|found| self.specialization(found, &used_constants, locate))
                 .collect(),
             stages: stages.collect::<Result<_, _>>()?,
@@ -66,28 +74,32 @@ impl Module {
             inputs: varyings(StorageClass::Input)?,
             outputs: varyings(StorageClass::Output)?,
             descriptors: (0..self.descriptors().len()).filter(is_used).collect(),
-            workgroup_size: workgroup.map(|sides| sides.map(|(size, _)| size)),
-            specialized_size: workgroup.map_or([None; 3], |sides| sides.map(|(_, specialized)| specialized)),
+            workgroup_size: workgroup.map(|axes| axes.map(|axis| axis.size)),
+            specialized_size: workgroup.map_or([None; 3], |axes| axes.map(|axis| axis.specialized)),
             shared_memory: self.shared_memory(used)?,
             payloads: self.payloads(entry, used, locate)?,
         })
     }
 
-    /// A constant that is decorated `WorkgroupSize` takes precedence over the execution mode.
-    fn workgroup(&self, entry: &EntryPoint) -> Option<[(u32, Option<Specialized>); 3]> {
+    /// The size of an entry point's workgroups. A constant that is decorated `WorkgroupSize` takes precedence over the
+    /// execution mode.
+    pub(super) fn workgroup(&self, entry: &EntryPoint) -> Option<[WorkgroupAxis; 3]> {
         let declarations = &self.declarations;
         let of_ids = |instruction: Instruction<'_>| {
-            let side = |id| Some((declarations.default_value(id)?, self.specialized(id)));
-            let [x, y, z] = [2, 3, 4].map(|operand| side(instruction.word(operand)));
+            let axis =
+                |id| Some(WorkgroupAxis { size: declarations.default_value(id)?, specialized: self.specialized(id) });
+            let [x, y, z] = [2, 3, 4].map(|operand| axis(instruction.word(operand)));
             Some([x?, y?, z?])
         };
         let mut by_mode = None;
-        for instruction in declarations.head() {
+        for instruction in declarations.globals() {
             let sets =
                 |mode: ExecutionMode| [instruction.word(0), instruction.word(1)] == [entry.function, mode as u32];
             match instruction.op() {
                 Op::ExecutionMode if sets(ExecutionMode::LocalSize) => {
-                    by_mode = Some([2, 3, 4].map(|operand| (instruction.word(operand), None)));
+                    by_mode = Some(
+                        [2, 3, 4].map(|operand| WorkgroupAxis { size: instruction.word(operand), specialized: None }),
+                    );
                 }
                 Op::ExecutionModeId if sets(ExecutionMode::LocalSizeId) => by_mode = of_ids(instruction),
                 Op::Decorate

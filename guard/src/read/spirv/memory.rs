@@ -1,4 +1,4 @@
-//! What an entry point keeps in memory that no host sees: shared variables, and payloads for other stages.
+//! The memory of an entry point that the host never sees: workgroup variables, and payloads for other stages.
 
 use std::collections::HashSet;
 
@@ -22,7 +22,7 @@ impl Module {
             shared.filter(|variable| used.contains(&variable.word(1))).filter_map(|v| declarations.pointee(v))
         {
             let ty = types.read(pointee)?;
-            // Shared blocks have explicit offsets, and all lie on top of each other.
+            // Workgroup blocks have explicit offsets, and all of them alias the same memory.
             match declarations.decoration(pointee.word(0), Decoration::Block) {
                 Some(_) => largest_block = largest_block.max(ty.size()),
                 None => plain.push(Member::new("", 0, ty)),
@@ -57,7 +57,7 @@ impl Module {
                 location: locate(&name).unwrap_or_default(),
                 name,
                 kind,
-                ty: std430(&types.read(pointee)?).0,
+                ty: std430(&types.read(pointee)?).ty,
                 used: used.contains(&variable.word(1)),
             });
         }

@@ -1,7 +1,7 @@
 //! Reads what a SPIR-V module declares: its entry points, blocks and descriptors.
 //!
-//! The reader walks the words itself. It decodes only the declarations that it is asked about, and of the
-//! function bodies it checks only that they are whole.
+//! The reader walks the words itself, and decodes only the declarations that it is asked about. When it opens a module,
+//! it checks the function bodies only for truncation.
 
 mod accesses;
 mod compare;
@@ -16,6 +16,9 @@ mod memory;
 mod packing;
 mod provenance;
 mod resources;
+mod restore_names;
+#[cfg(test)]
+mod tests;
 mod types;
 mod usage;
 mod varyings;
@@ -26,9 +29,10 @@ use spirv::{ExecutionModel, Op};
 pub(crate) use compare::Likeness;
 pub(crate) use declarations::Declarations;
 pub(crate) use demangle::title;
-pub(crate) use instruction::Instruction;
+pub(crate) use instruction::{HEADER_WORDS, Instruction, encode, encode_string};
+pub(crate) use packing::std430;
 pub(crate) use resources::BoundBlock;
-use resources::Resources;
+use resources::{BlockHolder, Resources};
 
 /// Why some bytes are not a module that can be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -125,7 +129,7 @@ impl Module {
 
     /// One of the [`blocks`](Self::blocks), with the variable that holds it.
     pub(crate) fn bound_block(&self, index: usize) -> BoundBlock<'_> {
-        let (variable, is_array) = self.resources.block_variables[index];
+        let BlockHolder { variable, is_array } = self.resources.block_variables[index];
         BoundBlock { block: &self.resources.blocks[index], variable, is_array }
     }
 
@@ -151,7 +155,7 @@ impl Module {
             use spirv::SourceLanguage::{HLSL, Slang};
             instruction.op() == Op::Source && [HLSL as u32, Slang as u32].contains(&instruction.word(0))
         };
-        matches!(self.generator(), DXC | SLANG) || self.declarations.head().any(from_hlsl)
+        matches!(self.generator(), DXC | SLANG) || self.declarations.globals().any(from_hlsl)
     }
 }
 

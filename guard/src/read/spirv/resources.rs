@@ -12,18 +12,26 @@ use super::{Declarations, Instruction, ModuleError};
 #[derive(Clone, Copy)]
 pub(crate) struct BoundBlock<'a> {
     pub block: &'a Block,
-    /// The variable's id. A block that is reached by its address has none, and so 0.
+    /// The variable's id, or 0 for a block that is reached by its device address.
     pub variable: u32,
     /// Whether the variable is an array of such blocks.
+    pub is_array: bool,
+}
+
+/// The part of a [`BoundBlock`] that describes the variable.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct BlockHolder {
+    pub variable: u32,
     pub is_array: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Resources {
     pub blocks: Vec<Block>,
-    /// For each block, the rest of its [`BoundBlock`].
-    pub block_variables: Vec<(u32, bool)>,
+    /// The variable of each of the `blocks`.
+    pub block_variables: Vec<BlockHolder>,
     pub descriptors: Vec<Descriptor>,
+    /// The id of the variable of each of the `descriptors`.
     pub descriptor_variables: Vec<u32>,
 }
 
@@ -71,21 +79,22 @@ impl Resources {
         let name = declarations.name(id);
         let described = match ty {
             Type::Struct(body) if class != UniformConstant => {
-                let old_style = || declarations.decoration(element.word(0), Decoration::BufferBlock).is_some();
+                // Before SPIR-V 1.3, a storage buffer was a `Uniform` variable with this decoration.
+                let is_buffer_block = || declarations.decoration(element.word(0), Decoration::BufferBlock).is_some();
                 let (kind, descriptor) = match class {
                     PushConstant => (BlockKind::Push, None),
                     ShaderRecordBufferKHR => (BlockKind::ShaderRecord, None),
-                    Uniform if !old_style() => (BlockKind::Uniform, Some(DescriptorKind::UniformBuffer)),
+                    Uniform if !is_buffer_block() => (BlockKind::Uniform, Some(DescriptorKind::UniformBuffer)),
                     _ => (BlockKind::Storage, Some(DescriptorKind::StorageBuffer)),
                 };
                 let body = std::sync::Arc::unwrap_or_clone(body);
                 let (set, binding) = descriptor.and(slot).map(|slot| (slot.set, slot.binding)).unzip();
                 let instance = (!name.is_empty()).then(|| name.clone());
                 self.blocks.push(Block { instance, set, binding, ..Block::new(body.name, kind, body.members) });
-                self.block_variables.push((id, element.at != pointee.at));
+                self.block_variables.push(BlockHolder { variable: id, is_array: element.at != pointee.at });
                 descriptor.map(|kind| (kind, None))
             }
-            _ => handle(declarations, types, element),
+            _ => opaque_descriptor(declarations, types, element),
         };
         if let (Some((kind, image)), Some(slot)) = (described, slot) {
             self.descriptors.push(Descriptor { name, location: Location::default(), kind, slot, count, image });
@@ -111,7 +120,7 @@ impl Resources {
             {
                 let body = std::sync::Arc::unwrap_or_clone(body);
                 self.blocks.push(Block::new(body.name, BlockKind::Reference, body.members));
-                self.block_variables.push((0, false));
+                self.block_variables.push(BlockHolder { variable: 0, is_array: false });
             }
         }
         Ok(())
@@ -119,7 +128,7 @@ impl Resources {
 }
 
 /// The descriptor type of an opaque type, and its image.
-fn handle<'a>(
+fn opaque_descriptor<'a>(
     declarations: &'a Declarations,
     types: &mut TypeReader<'a>,
     ty: Instruction<'a>,
@@ -132,16 +141,18 @@ fn handle<'a>(
         _ => return None,
     };
     let dim = Dim::from_u32(image.word(2))?;
-    let storage = image.word(6) == 2;
+    let is_storage = image.word(6) == 2;
     let kind = match dim {
         Dim::DimSubpassData => DescriptorKind::InputAttachment,
-        Dim::DimBuffer if storage => DescriptorKind::StorageTexelBuffer,
+        Dim::DimBuffer if is_storage => DescriptorKind::StorageTexelBuffer,
         Dim::DimBuffer => DescriptorKind::UniformTexelBuffer,
-        _ if storage => DescriptorKind::StorageImage,
+        _ if is_storage => DescriptorKind::StorageImage,
         _ if ty.is(Op::TypeSampledImage) => DescriptorKind::CombinedImageSampler,
         _ => DescriptorKind::SampledImage,
     };
-    let view = match (dim, image.word(4) != 0, image.word(5) != 0) {
+    let is_arrayed = image.word(4) != 0;
+    let is_multisampled = image.word(5) != 0;
+    let view = match (dim, is_arrayed, is_multisampled) {
         (Dim::Dim1D, false, _) => "1D",
         (Dim::Dim1D, true, _) => "1DArray",
         (Dim::Dim3D, ..) => "3D",

@@ -7,7 +7,7 @@ use spirv::Op;
 use super::{EntryPoint, Module};
 
 impl Module {
-    /// The ids that an entry point's code, or code that it calls, uses as pointers.
+    /// The ids that an entry point and its callees use as pointers. The ids of those functions are included.
     pub(crate) fn used_variables(&self, entry: &EntryPoint) -> HashSet<u32> {
         let mut used = HashSet::from([entry.function]);
         let mut functions = vec![entry.function];
@@ -19,6 +19,8 @@ impl Module {
                     Op::Load
                     | Op::AccessChain
                     | Op::InBoundsAccessChain
+                    | Op::PtrAccessChain
+                    | Op::InBoundsPtrAccessChain
                     | Op::CopyObject
                     | Op::ArrayLength
                     | Op::ImageTexelPointer
@@ -39,6 +41,14 @@ impl Module {
                     | Op::AtomicFAddEXT
                     | Op::AtomicFMinEXT
                     | Op::AtomicFMaxEXT => used.extend([instruction.word(2)]),
+                    // These have the type that the pointer is used with as an extra operand.
+                    Op::UntypedAccessChainKHR
+                    | Op::UntypedInBoundsAccessChainKHR
+                    | Op::UntypedPtrAccessChainKHR
+                    | Op::UntypedInBoundsPtrAccessChainKHR
+                    | Op::UntypedArrayLengthKHR => used.extend([instruction.word(3)]),
+                    // With variable pointers, code may choose between two buffers.
+                    Op::Select | Op::Phi => used.extend(instruction.words_from(2)),
                     // `interpolateAtSample` and `modf` take pointers.
                     Op::ExtInst if self.is_glsl_set(instruction.word(2)) => used.extend(instruction.words_from(4)),
                     Op::FunctionCall => {

@@ -1,4 +1,4 @@
-//! What a stage passes to the next.
+//! The inputs and outputs of a stage, with the locations and components that they occupy.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use spirv::{Decoration, ExecutionModel, Op, StorageClass};
 use super::types::TypeReader;
 use super::{EntryPoint, Module, ModuleError};
 
-/// Devices offer a few dozen locations.
+/// The most components that one variable may have. Devices offer a few dozen locations of four.
 const MAX_COMPONENTS: usize = 1 << 14;
 
 impl Module {
@@ -31,13 +31,16 @@ impl Module {
             // An initialiser writes all of it.
             paths.extend((variable.word(3) != 0).then_some(&[][..]));
             let of_variable = |decoration| declarations.decoration(id, decoration);
-            let is = |decoration| of_variable(decoration).is_some();
-            let arrayed = is(Decoration::PerVertexKHR) || (!is(Decoration::Patch) && is_arrayed(entry.model, class));
+            let is_decorated = |decoration| of_variable(decoration).is_some();
+            let arrayed = is_decorated(Decoration::PerVertexKHR)
+                || (!is_decorated(Decoration::Patch) && is_arrayed(entry.model, class));
             if arrayed && let Type::Array(array) = ty {
-                (ty, declared) = (array.element, declarations.definition(declared.word(1)).unwrap_or(declared));
+                ty = array.element;
+                declared = declarations.definition(declared.word(1)).unwrap_or(declared);
                 paths.iter_mut().for_each(|path| *path = path.get(1..).unwrap_or_default());
             }
             let mut location = of_variable(Decoration::Location);
+            // A member without a location of its own follows the one before it. A built-in has none at all.
             let mut add = |name, ty: &Type, paths: &[Steps<'_>], own: &dyn Fn(Decoration) -> Option<u32>| {
                 location = own(Decoration::Location).or(location);
                 let Some(location) = &mut location else { return Ok(()) };
@@ -47,11 +50,12 @@ impl Module {
                     ty: ty.clone(),
                     components: Vec::new(),
                     blend_index: own(Decoration::Index).unwrap_or(0),
-                    per_patch: is(Decoration::Patch) || own(Decoration::Patch).is_some(),
-                    per_primitive: is(Decoration::PerPrimitiveEXT) || own(Decoration::PerPrimitiveEXT).is_some(),
+                    per_patch: is_decorated(Decoration::Patch) || own(Decoration::Patch).is_some(),
+                    per_primitive: is_decorated(Decoration::PerPrimitiveEXT)
+                        || own(Decoration::PerPrimitiveEXT).is_some(),
                     accessed: Vec::new(),
                 };
-                occupy(ty, paths, location, own(Decoration::Component).unwrap_or(0), &mut varying)?;
+                assign_locations(ty, paths, location, own(Decoration::Component).unwrap_or(0), &mut varying)?;
                 varyings.push(varying);
                 Ok(())
             };
@@ -61,8 +65,12 @@ impl Module {
             };
             for (index, member) in (0..).zip(&block.members) {
                 let of_member = |decoration: Decoration| {
-                    let mut notes = declarations.notes(declared.word(0)).filter(|note| note.is(Op::MemberDecorate));
-                    notes.find(|note| note.word(1) == index && note.word(2) == decoration as u32).map(|n| n.word(3))
+                    let mut annotations = declarations
+                        .annotations(declared.word(0))
+                        .filter(|annotation| annotation.is(Op::MemberDecorate));
+                    annotations
+                        .find(|annotation| annotation.word(1) == index && annotation.word(2) == decoration as u32)
+                        .map(|n| n.word(3))
                 };
                 add(member.name.clone(), &member.ty, &descend(&paths, index), &of_member)?;
             }
@@ -95,11 +103,11 @@ fn is_arrayed(model: Option<ExecutionModel>, class: StorageClass) -> bool {
 }
 
 /// Assigns locations as the Vulkan specification does in "Location Assignment", and moves `location` past them.
-fn occupy(
+fn assign_locations(
     ty: &Type,
     paths: &[Steps<'_>],
     location: &mut u32,
-    first: u32,
+    first_component: u32,
     varying: &mut Varying,
 ) -> Result<(), ModuleError> {
     let too_large = ModuleError::TooLarge { limit: MAX_COMPONENTS, what: "components in an input or output" };
@@ -109,14 +117,14 @@ fn occupy(
         Type::Matrix(matrix) => {
             let column = Type::Vector(matrix.scalar, matrix.rows);
             return (0..matrix.columns)
-                .try_for_each(|at| occupy(&column, &descend(paths, at), location, first, varying));
+                .try_for_each(|at| assign_locations(&column, &descend(paths, at), location, first_component, varying));
         }
         Type::Reference(_) => (Scalar::U64, 1),
         Type::Array(array) => {
             let Array { element, length, .. } = &**array;
             for index in 0..length.unwrap_or(1) {
                 let before = varying.components.len();
-                occupy(element, &descend(paths, index), location, first, varying)?;
+                assign_locations(element, &descend(paths, index), location, first_component, varying)?;
                 if varying.components.len() == before {
                     break;
                 }
@@ -125,12 +133,13 @@ fn occupy(
         }
         Type::Struct(inner) => {
             let mut members = (0..).zip(&inner.members);
-            return members.try_for_each(|(at, member)| occupy(&member.ty, &descend(paths, at), location, 0, varying));
+            return members
+                .try_for_each(|(at, member)| assign_locations(&member.ty, &descend(paths, at), location, 0, varying));
         }
         Type::Opaque { .. } => return Ok(()),
     };
     let words = scalar.size().div_ceil(4);
-    let components = first % 4..first % 4 + count * words;
+    let components = first_component % 4..first_component % 4 + count * words;
     for component in components.clone() {
         varying.components.push((location.saturating_add(component / 4), component % 4, scalar));
         varying.accessed.push(!descend(paths, (component - components.start) / words).is_empty());

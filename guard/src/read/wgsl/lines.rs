@@ -1,4 +1,4 @@
-//! Makes the line numbers of a module those of the user's files, where naga has given those of the linked text.
+//! Rewrites a module's line information, which naga gives for the linked text, so that it refers to the user's files.
 
 use std::collections::HashMap;
 

@@ -28,7 +28,7 @@ pub(crate) fn has_entry_point(_: &Source) -> bool {
     true
 }
 
-/// The constants and the overrides of a file. One that its branches give different values has none.
+/// The constants and the overrides of a file. A constant has no value if conditional branches give it different ones.
 pub(crate) fn constants(source: &Source) -> Vec<ConstantValue> {
     let tokens = token::lex(source.text(), Language::Wgsl);
     let mut constants = values::constants(source, &TokenScan::new(&tokens, Kind::Wgsl, &|_| true).declared);

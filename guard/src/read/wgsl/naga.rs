@@ -11,16 +11,16 @@ use super::{lines, overrides};
 use crate::config::Target;
 use crate::isolation;
 
-/// Compiles every entry point into one module. Line numbers take naga long, so they are made only `with_lines`.
+/// Compiles every entry point into one module. Line information is optional, since naga is slow to produce it.
 pub(crate) fn compile(linked: &Linked, target: Target, with_lines: bool) -> Result<Vec<u32>, Fault> {
-    let displaced = linked.items.iter().filter(|item| item.name != item.location.text());
-    let own_names = displaced.map(|item| (item.name.clone(), item.location.text().to_owned())).collect();
+    let renamed = linked.items.iter().filter(|item| item.name != item.location.text());
+    let original_names = renamed.map(|item| (item.name.clone(), item.location.text().to_owned())).collect();
     let mut text = linked.text.clone();
     if !linked.has_entry_point {
         // A module without a function would look as if it had been cut short.
         text += "fn no_entry_point_() {}";
     }
-    let words = isolation::run("naga", compile_here, Request { text, own_names, target, with_lines })
+    let words = isolation::run("naga", compile_in_process, Request { text, original_names, target, with_lines })
         .map_err(|crash| linked.fault(None, crash.to_string()))?
         .map_err(|(bytes, message)| linked.fault(bytes, message))?;
     let words = if with_lines { lines::relocate(&words, linked) } else { words };
@@ -31,15 +31,15 @@ pub(crate) fn compile(linked: &Linked, target: Target, with_lines: bool) -> Resu
 struct Request {
     text: String,
     /// What the user's files call the declarations that the linker had to rename.
-    own_names: HashMap<String, String>,
+    original_names: HashMap<String, String>,
     target: Target,
     with_lines: bool,
 }
 
-fn compile_here(Request { text, own_names, target, with_lines }: Request) -> Result<Vec<u32>, Complaint> {
+fn compile_in_process(Request { text, original_names, target, with_lines }: Request) -> Result<Vec<u32>, Complaint> {
     let (mut module, info) = wgsl::compile(&text)?;
     for (_, variable) in module.global_variables.iter_mut() {
-        if let Some(own) = variable.name.as_ref().and_then(|name| own_names.get(name)) {
+        if let Some(own) = variable.name.as_ref().and_then(|name| original_names.get(name)) {
             variable.name = Some(own.clone());
         }
     }
@@ -58,10 +58,10 @@ fn compile_here(Request { text, own_names, target, with_lines }: Request) -> Res
     spv::write_vec(&module, &info, &options, None).map_err(|error| (None, error.to_string()))
 }
 
-/// Where the user's files declare each name that the module keeps. Of two with one name, the first file's stands.
+/// Where the user's files declare each name in the module. If two declarations have one name, the first file's is used.
 pub(crate) fn declarations(linked: &Linked) -> HashMap<&str, Location> {
-    let own_names = linked.items.iter().rev().map(|item| (item.location.text(), item.location.clone()));
+    let original_names = linked.items.iter().rev().map(|item| (item.location.text(), item.location.clone()));
     let linked_names = linked.items.iter().map(|item| (&*item.name, item.location.clone()));
     let varyings = linked.varyings().map(|place| (place.text(), place.clone()));
-    varyings.chain(own_names).chain(linked_names).collect()
+    varyings.chain(original_names).chain(linked_names).collect()
 }

@@ -1,4 +1,4 @@
-//! Makes a specialization constant of each override, so that no rule takes its default for its value.
+//! Turns each `override` into a specialization constant, so that no rule mistakes its default for its value.
 
 use std::collections::HashMap;
 
@@ -8,11 +8,12 @@ use spirv::{Decoration, Op};
 use super::words::{Writer, instructions};
 use crate::read::spirv::Instruction;
 
-/// Gives the private variable of each override a specialization constant to start with, in place of a constant.
+/// The linker made each override a private variable. This replaces the constant that initialises it with a
+/// specialization constant.
 pub(super) fn specialize(words: &[u32], overrides: &[Override]) -> Vec<u32> {
     let by_variable: HashMap<&str, &Override> = overrides.iter().map(|own| (&*own.variable, own)).collect();
     let mut writer = Writer::new(words);
-    // The id of the new constant, by that of the variable.
+    // Maps the id of each variable to that of its new constant.
     let mut constants = HashMap::new();
     let mut decorations = Vec::new();
     let mut definitions = HashMap::new();

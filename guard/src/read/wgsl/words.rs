@@ -2,10 +2,9 @@
 
 use spirv::Op;
 
-use crate::read::spirv::Instruction;
+use crate::read::spirv::{HEADER_WORDS, Instruction, encode, encode_string};
 
-const HEADER_WORDS: usize = 5;
-/// The word of the header that is above every id.
+/// The index of the header's id bound.
 const BOUND: usize = 3;
 
 pub(super) fn instructions(words: &[u32]) -> impl Iterator<Item = Instruction<'_>> + Clone {
@@ -32,14 +31,11 @@ impl<'a> Writer<'a> {
     }
 
     pub fn write(&mut self, op: Op, operands: &[u32]) {
-        self.words.push((operands.len() as u32 + 1) << 16 | op as u32);
-        self.words.extend(operands);
+        self.words.extend(encode(op, operands));
     }
 
     /// Writes an instruction whose last operand is a string.
     pub fn write_with_text(&mut self, op: Op, operands: &[u32], text: &str) {
-        let terminated = [text.as_bytes(), &[0; 4]].concat();
-        let packed = terminated.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-        self.write(op, &operands.iter().copied().chain(packed).collect::<Vec<_>>());
+        self.write(op, &[operands, &encode_string(text)].concat());
     }
 }

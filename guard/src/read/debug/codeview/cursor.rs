@@ -1,10 +1,10 @@
-//! The fields that CodeView's records are made of.
+//! Reads the fields of CodeView's records.
 
 use std::borrow::Cow;
 
 use gimli::{EndianSlice, LittleEndian, Reader};
 
-use crate::read::debug::{Fault, Result};
+use crate::read::debug::{ReadError, Result};
 
 // A numeric leaf below the first of these is its own value.
 pub const LF_CHAR: u16 = 0x8000;
@@ -21,8 +21,8 @@ const LF_UQUADWORD: u16 = 0x800a;
 #[derive(Clone, Copy)]
 pub struct Cursor<'a>(EndianSlice<'a, LittleEndian>);
 
-fn cut_short(_: gimli::Error) -> Fault {
-    Fault::new("a CodeView record is cut short")
+fn cut_short(_: gimli::Error) -> ReadError {
+    ReadError::new("a CodeView record is cut short")
 }
 
 impl<'a> Cursor<'a> {
@@ -68,7 +68,8 @@ impl<'a> Cursor<'a> {
         Ok(self.0.read_null_terminated_slice().map_err(cut_short)?.to_string_lossy())
     }
 
-    /// The bits of a numeric leaf, with a signed one extended to 64. `None` for a number that is wider, or no number.
+    /// The bits of a numeric leaf, sign-extended to 64 if it is signed. It is `None` if the leaf is wider or is not a
+    /// number.
     pub fn any_number(&mut self) -> Result<Option<u64>> {
         let leaf = self.u16()?;
         let bits = match leaf {
@@ -85,7 +86,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn number(&mut self) -> Result<u64> {
-        self.any_number()?.ok_or_else(|| Fault::new("a CodeView size or offset is no integer"))
+        self.any_number()?.ok_or_else(|| ReadError::new("a CodeView size or offset is not an integer"))
     }
 
     /// The kind and the body of a type or symbol record.

@@ -16,8 +16,8 @@ use object::{Object, ObjectSection};
 
 use super::found::Found;
 use super::search::{Search, recorded_or_beside};
-use super::{Fault, Result};
-use collect::{Owner, Tables, collect};
+use super::{ReadError, Result};
+use collect::{TableOwner, Tables, collect};
 use cursor::Cursor;
 use pdb::{ID_STREAM, Pdb, TYPE_STREAM};
 use table::{FIRST_INDEX, LF_ENDPRECOMP, LF_PRECOMP, LF_TYPESERVER2, Table};
@@ -38,7 +38,7 @@ pub fn read_object(object: &object::File, path: &Path, search: &Search) -> Resul
     let Some(records) = type_records(object)? else { return Ok(Found::default()) };
     let symbols = sections(object, ".debug$S")?;
     let read = |table: &Table| {
-        let tables = Tables { types: table, ids: table, strings: &[], owner: Owner::Object };
+        let tables = Tables { types: table, ids: table, strings: &[], owner: TableOwner::Object };
         collect(tables, search, |reader| Ok(vec![reader.read(&[], &symbols, &[])?]))
     };
     let mut rest = Cursor::new(records);
@@ -63,7 +63,7 @@ pub fn read_object(object: &object::File, path: &Path, search: &Search) -> Resul
                 }
                 table.truncate(count);
                 table.extend(rest.rest(), &search.mappings)?;
-                read(&table).map(Some).map_err(|fault| fault.in_file(path))
+                read(&table).map(Some).map_err(|error| error.in_file(path))
             })?;
             Ok(found.unwrap_or_default())
         }
@@ -71,7 +71,7 @@ pub fn read_object(object: &object::File, path: &Path, search: &Search) -> Resul
     }
 }
 
-/// Reads a PDB unless it is from another build.
+/// Reads the PDB that `holder` refers to, unless its GUID shows that it is from another build.
 fn read_named_pdb(name: &str, guid: &[u8], object: Option<&[&[u8]]>, holder: &Path, search: &Search) -> Result<Found> {
     let found = search.companion(recorded_or_beside(name, holder), |_, data| {
         let mut pdb = Pdb::open(data, &search.mappings)?;
@@ -80,7 +80,7 @@ fn read_named_pdb(name: &str, guid: &[u8], object: Option<&[&[u8]]>, holder: &Pa
     Ok(found.unwrap_or_default())
 }
 
-/// Reads the types of a PDB for its own modules, or for an object with these symbol sections.
+/// Reads the types of a PDB. The modules are the PDB's own or, if `object` has its symbol sections, one object.
 fn read_streams(mut pdb: Pdb, object: Option<&[&[u8]]>, search: &Search) -> Result<Found> {
     let types = pdb.records(TYPE_STREAM)?;
     let ids = pdb.records(ID_STREAM)?;
@@ -89,7 +89,7 @@ fn read_streams(mut pdb: Pdb, object: Option<&[&[u8]]>, search: &Search) -> Resu
         types: &Table::new(types.bytes(), &search.mappings)?,
         ids: &Table::new(ids.bytes(), &search.mappings)?,
         strings: strings.bytes(),
-        owner: if object.is_some() { Owner::TypeServer } else { Owner::Program },
+        owner: if object.is_some() { TableOwner::TypeServer } else { TableOwner::Program },
     };
     collect(tables, search, |reader| match object {
         Some(symbols) => Ok(vec![reader.read(&[], symbols, &[])?]),
@@ -102,12 +102,12 @@ fn type_records<'a>(object: &object::File<'a>) -> Result<Option<&'a [u8]>> {
     Ok(all.find(|records| !records.is_empty()))
 }
 
-/// The sections of a name, each without the version that it starts with.
+/// The contents of each section with this name, without the leading version number.
 fn sections<'a>(object: &object::File<'a>, name: &str) -> Result<Vec<&'a [u8]>> {
     let named = object.sections().filter(|section| section.name() == Ok(name));
     let bodies = named.map(|section| match section.data()? {
         [4, 0, 0, 0, body @ ..] => Ok(body),
-        _ => Err(Fault::new(format!("its {name} section is of an unknown version of CodeView"))),
+        _ => Err(ReadError::new(format!("its {name} section is of an unknown version of CodeView"))),
     });
     bodies.collect()
 }

@@ -1,4 +1,5 @@
-//! What one object contributed: its source files, and those of its symbols that name types or give values.
+//! Reads one module, which is CodeView's term for an object: its source files, and the symbols that name types or give
+//! constants.
 
 use super::cursor::{Cursor, LF_CHAR};
 use super::table::{LF_BUILDINFO, Table};
@@ -29,7 +30,7 @@ const S_BUILDINFO: u16 = 0x114c;
 const S_PROC_ID_END: u16 = 0x114f;
 
 pub struct Constant {
-    /// With its scope.
+    /// The qualified name.
     pub name: String,
     pub ty: u32,
     pub bits: u64,
@@ -37,7 +38,7 @@ pub struct Constant {
     pub is_one_byte: bool,
 }
 
-/// A typedef or variable, which may be all that names its type.
+/// A typedef or a variable whose type has no name of its own.
 pub struct Declaration {
     pub name: String,
     pub ty: u32,
@@ -50,11 +51,11 @@ pub struct Module {
     pub sources: Vec<SourceFile>,
     pub constants: Vec<Constant>,
     pub declarations: Vec<Declaration>,
-    /// LLVM 14 stores only the lowest byte of a signed constant above -129. We trust LLVM from version 16.
+    /// Whether it is from LLVM before version 16. LLVM 14 stores only the lowest byte of a signed constant above -129.
     pub may_truncate_constants: bool,
 }
 
-/// What a module is read against.
+/// The context that reading a module needs.
 #[derive(Clone, Copy)]
 pub struct ModuleReader<'a> {
     pub ids: &'a Table<'a>,
@@ -64,13 +65,14 @@ pub struct ModuleReader<'a> {
 }
 
 impl ModuleReader<'_> {
-    /// Reads runs of subsections. An object has its own string table among them, and a PDB passes the shared one.
-    pub fn read<'a>(self, symbols: &[u8], runs: &[&'a [u8]], mut strings: &'a [u8]) -> Result<Module> {
+    /// Reads a module from its symbol records and its sequences of subsections. A PDB passes its shared string table in
+    /// `strings`, while an object has its own in a subsection.
+    pub fn read<'a>(self, symbols: &[u8], sequences: &[&'a [u8]], mut strings: &'a [u8]) -> Result<Module> {
         let mut module = Module::default();
         self.symbols(symbols, &mut module)?;
         let mut checksums = Vec::new();
-        for run in runs {
-            let mut cursor = Cursor::new(run);
+        for sequence in sequences {
+            let mut cursor = Cursor::new(sequence);
             while !cursor.is_empty() {
                 let kind = cursor.u32()?;
                 let size = cursor.u32()? as usize;
@@ -112,7 +114,7 @@ impl ModuleReader<'_> {
         let mut depth = 0_usize;
         while !cursor.is_empty() {
             let (kind, mut body) = cursor.record()?;
-            self.search.mappings.note_read(body.rest().len());
+            self.search.mappings.record_read(body.rest().len());
             match kind {
                 S_LPROC32 | S_GPROC32 | S_LPROC32_ID | S_GPROC32_ID => {
                     function = body.skip(35)?.string()?;
@@ -121,7 +123,7 @@ impl ModuleReader<'_> {
                 S_THUNK32 | S_BLOCK32 | S_SEPCODE => depth += 1,
                 S_END | S_PROC_ID_END => depth = depth.saturating_sub(1),
                 S_BUILDINFO => module.sources.splice(..0, self.main_file(body.u32()?)?).for_each(drop),
-                // LLVM gives a thousand times its version as that of the back end, and MSVC's is below 100.
+                // LLVM records a thousand times its version as the back end's major version, and MSVC's is below 100.
                 S_COMPILE3 => module.may_truncate_constants = (1000..16000).contains(&body.skip(14)?.u16()?),
                 S_CONSTANT => {
                     let ty = body.u32()?;
@@ -139,6 +141,7 @@ impl ModuleReader<'_> {
     }
 
     fn declaration(self, kind: u16, mut body: Cursor) -> Result<Option<Declaration>> {
+        // The bytes to skip before the type index, and between that and the name.
         let (before_type, before_name) = match kind {
             S_UDT => (0, 0),
             S_LOCAL => (0, 2),

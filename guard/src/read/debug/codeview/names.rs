@@ -1,10 +1,10 @@
-//! Splits CodeView's qualified names, and drops the parts that compilers make up.
+//! Splits CodeView's qualified names, and drops the parts that compilers generate.
 
 use crate::read::debug::search::{name_parts, qualified};
 
 pub struct Name {
     pub scope: String,
-    /// Empty if the type has none.
+    /// The last part, which is empty for an unnamed type.
     pub own: String,
     pub is_closure: bool,
 }
@@ -26,6 +26,7 @@ impl Name {
     }
 }
 
+/// One part of a name as the source writes it. It is empty if the compiler generated it.
 fn as_written(part: &str) -> &str {
     if let Some(declarator) = part.strip_prefix("<unnamed-type-").and_then(|rest| rest.strip_suffix('>')) {
         return if declarator.starts_with('$') { "" } else { declarator };
@@ -40,7 +41,7 @@ mod tests {
     use super::Name;
 
     #[test]
-    fn the_parts_that_msvc_and_clang_make_up_are_dropped() {
+    fn the_parts_that_msvc_and_clang_generate_are_dropped() {
         for (recorded, scope, own) in [
             ("gfx::Pool<gfx::Light,4>::Slot", "gfx::Pool<gfx::Light,4>", "Slot"),
             ("`anonymous namespace'::Push", "", "Push"),

@@ -10,7 +10,7 @@ use pdb2::{FallibleIterator, SourceSlice, SourceView, StreamIndex};
 use super::cursor::Cursor;
 use super::module::{Module, ModuleReader};
 use crate::read::debug::mapped::{Bytes, Mappings};
-use crate::read::debug::{Fault, Result};
+use crate::read::debug::{ReadError, Result};
 
 const INFORMATION_STREAM: u16 = 1;
 pub const TYPE_STREAM: u16 = 2;
@@ -29,14 +29,14 @@ impl Stream<'_> {
     }
 }
 
-pub struct Pdb<'a>(pdb2::PDB<'a, Pages<'a>>);
+pub struct Pdb<'a>(pdb2::PDB<'a, MappedSource<'a>>);
 
 impl<'a> Pdb<'a> {
     pub fn open(file: Arc<Mmap>, mappings: &'a Mappings) -> Result<Self> {
-        Ok(Self(pdb2::PDB::open(Pages { file, mappings })?))
+        Ok(Self(pdb2::PDB::open(MappedSource { file, mappings })?))
     }
 
-    /// What a program or an object that belongs to it also records.
+    /// The GUID, which the program or the objects of the same build record too.
     pub fn guid(&mut self) -> Result<[u8; 16]> {
         Ok(self.0.pdb_information()?.guid.to_bytes_le())
     }
@@ -57,7 +57,7 @@ impl<'a> Pdb<'a> {
         Ok(Stream { start, ..stream })
     }
 
-    /// The strings of the stream `/names`. We look it up ourselves, since `pdb2` panics on a damaged list of names.
+    /// The strings of the stream `/names`. It is looked up here, since `pdb2` panics on a damaged list of names.
     pub fn strings(&mut self) -> Result<Stream<'a>> {
         let information = self.stream(INFORMATION_STREAM)?;
         let mut cursor = Cursor::new(information.bytes());
@@ -80,7 +80,7 @@ impl<'a> Pdb<'a> {
         Ok(Stream { whole: None, start: 0 })
     }
 
-    /// Each module, and then the global symbols as one more.
+    /// Reads each module, followed by one more for the global symbols.
     pub fn modules(&mut self, reader: ModuleReader, strings: &[u8]) -> Result<Vec<Module>> {
         let header = self.stream(MODULE_STREAM)?;
         // The PDB that a compiler shares between objects has types only.
@@ -106,14 +106,14 @@ impl<'a> Pdb<'a> {
     }
 }
 
-/// Lends `pdb2` the pages of a mapped file. Its own source copies them, and believes any size.
+/// Gives `pdb2` the pages of a mapped file. Its own `Source` would copy them, and trusts whatever size the file claims.
 #[derive(Debug)]
-struct Pages<'a> {
+struct MappedSource<'a> {
     file: Arc<Mmap>,
     mappings: &'a Mappings,
 }
 
-impl Pages<'_> {
+impl MappedSource<'_> {
     fn join(&self, slices: &[SourceSlice]) -> Result<Bytes<'static>> {
         let range = |slice: &SourceSlice| {
             let start = usize::try_from(slice.offset).ok()?;
@@ -121,12 +121,12 @@ impl Pages<'_> {
         };
         let size: u64 = slices.iter().map(|slice| slice.size as u64).sum();
         let ranges = slices.iter().map(range).collect::<Option<Vec<_>>>().filter(|_| size <= self.file.len() as u64);
-        match &ranges.ok_or_else(|| Fault::new("a stream lies outside the file"))?[..] {
+        match &ranges.ok_or_else(|| ReadError::new("a stream lies outside the file"))?[..] {
             [only] => Ok(Bytes::Mapped(self.file.clone(), only.clone())),
-            ranges => self.mappings.gather(size, |output| {
+            ranges => self.mappings.collect_bytes(size, |output| {
                 for chunk in ranges.iter().flat_map(|range| self.file[range.clone()].chunks(1 << 20)) {
                     output.write_all(chunk)?;
-                    self.mappings.note_read(chunk.len());
+                    self.mappings.record_read(chunk.len());
                 }
                 Ok(())
             }),
@@ -134,9 +134,9 @@ impl Pages<'_> {
     }
 }
 
-impl<'a> pdb2::Source<'a> for Pages<'a> {
+impl<'a> pdb2::Source<'a> for MappedSource<'a> {
     fn view(&mut self, slices: &[SourceSlice]) -> io::Result<Box<dyn SourceView<'a> + Send + Sync>> {
-        Ok(Box::new(self.join(slices).map_err(|fault| io::Error::other(fault.reason))?))
+        Ok(Box::new(self.join(slices).map_err(|error| io::Error::other(error.reason))?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A stream of type or ID records, and the records that we use.
+//! Parses a stream of type or ID records.
 //!
 //! `pdb2` parses these too, but only within a PDB, and it panics on some damaged ones.
 
@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::cursor::Cursor;
 use crate::read::debug::mapped::Mappings;
-use crate::read::debug::{Fault, Result};
+use crate::read::debug::{ReadError, Result};
 
 /// Lower indices stand for primitive types.
 pub const FIRST_INDEX: u32 = 0x1000;
@@ -52,19 +52,20 @@ const LF_INTERFACE2: u16 = 0x160b;
 
 /// A class, struct, union or enum.
 pub struct UserType<'a> {
-    /// With its scope.
+    /// The qualified name.
     pub name: Cow<'a, str>,
-    /// What a forward reference and its definition share: the decorated name, or else the name.
+    /// Links a forward reference to its definition. It is the decorated name if there is one, and else the name.
     pub key: Cow<'a, str>,
     pub is_forward_reference: bool,
+    /// The index of its field list.
     pub fields: u32,
     pub size: u64,
-    /// Only an enum has one.
+    /// The underlying type, if it is an enum.
     pub underlying: Option<u32>,
 }
 
 /// An item of a field list that takes space or has a value.
-pub enum Item<'a> {
+pub enum FieldItem<'a> {
     /// A base class has no name, and a virtual one no offset.
     Member {
         name: Cow<'a, str>,
@@ -79,7 +80,7 @@ pub enum Item<'a> {
 
 #[derive(Default)]
 pub struct Table<'a> {
-    /// Each starts at its length.
+    /// The bytes from the start of each record, which is its length field.
     records: Vec<&'a [u8]>,
 }
 
@@ -94,7 +95,7 @@ impl<'a> Table<'a> {
         let mut cursor = Cursor::new(bytes);
         while !cursor.is_empty() {
             self.records.push(cursor.rest());
-            mappings.note_read(cursor.record()?.1.rest().len());
+            mappings.record_read(cursor.record()?.1.rest().len());
         }
         Ok(())
     }
@@ -109,14 +110,15 @@ impl<'a> Table<'a> {
 
     pub fn get(&self, index: u32) -> Result<(u16, Cursor<'a>)> {
         let record = index.checked_sub(FIRST_INDEX).and_then(|position| self.records.get(position as usize));
-        Cursor::new(record.ok_or_else(|| Fault::new("a CodeView record refers to one that does not exist"))?).record()
+        Cursor::new(record.ok_or_else(|| ReadError::new("a CodeView record refers to one that does not exist"))?)
+            .record()
     }
 
-    /// The text of a string record. A long one starts with a list of others.
+    /// The text of a string record. A long string begins with a list of other string records.
     pub fn string(&self, index: u32) -> Result<String> {
         let piece = |index| match self.get(index)? {
             (LF_STRING_ID, mut body) => Ok((body.u32()?, body.string()?)),
-            _ => Err(Fault::new("a CodeView record refers to a string that is none")),
+            _ => Err(ReadError::new("a CodeView record refers to something that is not a string")),
         };
         let (list, end) = piece(index)?;
         let mut text = String::new();
@@ -144,7 +146,8 @@ impl<'a> Table<'a> {
         };
         let underlying = (kind == LF_ENUM).then(|| body.u32()).transpose()?;
         let fields = body.u32()?;
-        // These are the list of derived classes and the shape of the vtable, and in the newer records a count.
+        // The skipped fields are the list of derived classes and the shape of the vtable. The newer records also have a
+        // count.
         let size = match kind {
             LF_ENUM => 0,
             LF_UNION => body.number()?,
@@ -158,19 +161,19 @@ impl<'a> Table<'a> {
         Ok(Some(UserType { name, key, is_forward_reference, fields, size, underlying }))
     }
 
-    pub fn items(&self, field_list: u32) -> Result<Vec<Item<'a>>> {
+    pub fn items(&self, field_list: u32) -> Result<Vec<FieldItem<'a>>> {
         let mut items = Vec::new();
         let mut visited = Vec::new();
         let mut next = Some(field_list).filter(|&index| index != 0);
         while let Some(index) = next.take() {
             let (kind, mut body) = self.get(index)?;
             if kind != LF_FIELDLIST || visited.contains(&index) {
-                return Err(Fault::new("a CodeView type has no proper list of fields"));
+                return Err(ReadError::new("a CodeView type has no proper list of fields"));
             }
             visited.push(index);
             while let Some(&first) = body.rest().first() {
                 if first >= 0xf0 {
-                    // Padding.
+                    // Bytes from `LF_PAD0` up are padding between items.
                     body.skip(1)?;
                     continue;
                 }
@@ -184,15 +187,15 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Items have no length of their own, so even those that we do not use must be parsed.
-fn item<'a>(kind: u16, body: &mut Cursor<'a>) -> Result<Option<Item<'a>>> {
+/// Reads one item of a field list. Items do not record their length, so even the unused kinds must be parsed.
+fn item<'a>(kind: u16, body: &mut Cursor<'a>) -> Result<Option<FieldItem<'a>>> {
     let attributes = body.u16()?;
     if kind == LF_ENUMERATE {
         let bits = body.number()?;
-        return Ok(Some(Item::Enumerator { name: body.string()?, bits }));
+        return Ok(Some(FieldItem::Enumerator { name: body.string()?, bits }));
     }
     let ty = body.u32()?;
-    let member = |name, offset| Ok(Some(Item::Member { name, ty, offset }));
+    let member = |name, offset| Ok(Some(FieldItem::Member { name, ty, offset }));
     match kind {
         LF_MEMBER => {
             let offset = body.number()?;
@@ -212,7 +215,7 @@ fn item<'a>(kind: u16, body: &mut Cursor<'a>) -> Result<Option<Item<'a>>> {
         LF_STMEMBER | LF_METHOD | LF_NESTTYPE | LF_NESTTYPEEX | LF_FRIENDFCN => drop(body.string()?),
         LF_VFUNCOFF => drop(body.u32()?),
         LF_FRIENDCLS => {}
-        _ => return Err(Fault::new(format!("a CodeView type has a field of the unknown kind {kind:#06x}"))),
+        _ => return Err(ReadError::new(format!("a CodeView type has a field of the unknown kind {kind:#06x}"))),
     }
     Ok(None)
 }

@@ -1,12 +1,13 @@
-//! Addresses for the sections of a binary, and the read-only data at them.
+//! The addresses of a binary's sections, and the read-only data in them.
 
 use object::{BinaryFormat, Object, ObjectKind, ObjectSection, SectionIndex, SectionKind};
 
-/// GCC without optimisation records where a constant lies instead of its value, so the value is read from here.
+/// A binary as it would lie in memory. Without optimisation GCC records a constant's address and not its value, which
+/// is then read from here.
 pub struct Image<'a> {
-    /// By section index.
+    /// The address of each section, by its index.
     addresses: Vec<u64>,
-    /// In order of address.
+    /// The address and the bytes of each read-only section, sorted by address.
     read_only: Vec<(u64, &'a [u8])>,
 }
 

@@ -10,7 +10,7 @@ use gimli::{
 use super::Slice;
 use super::sections::Sections;
 use crate::read::debug::search::Search;
-use crate::read::debug::{Fault, Result};
+use crate::read::debug::{ReadError, Result};
 
 /// Where a debugging information entry is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,9 +37,11 @@ impl IndexedUnit<'_> {
 
 #[derive(Default)]
 pub struct Index<'a> {
-    /// The file's own sections, then those of its supplementary file. A package has a set for each unit.
+    /// The file's own sections, followed by those of its supplementary file. A `.dwp` package has one set for each
+    /// unit.
     pub sections: Vec<Dwarf<Slice<'a>>>,
     pub units: Vec<IndexedUnit<'a>>,
+    /// The type that each type unit defines, by its signature.
     signatures: HashMap<DebugTypeSignature, EntryId>,
 }
 
@@ -77,7 +79,7 @@ impl<'a> Index<'a> {
     fn add(&mut self, dwarf: Dwarf<Slice<'a>>, search: &Search) -> Result<()> {
         for header in dwarf.units().chain(dwarf.type_units()) {
             let header = header?;
-            search.mappings.note_read(header.unit_length());
+            search.mappings.record_read(header.unit_length());
             if let UnitType::Type { type_signature, type_offset }
             | UnitType::SplitType { type_signature, type_offset } = header.type_()
             {
@@ -101,7 +103,7 @@ impl<'a> Index<'a> {
             DebugTypesRef(signature) => self.signatures.get(&signature).copied(),
             _ => None,
         };
-        target.ok_or_else(|| Fault::new("an entry refers to one that does not exist"))
+        target.ok_or_else(|| ReadError::new("an entry refers to one that does not exist"))
     }
 
     fn at_offset(&self, sections: usize, offset: gimli::DebugInfoOffset) -> Option<EntryId> {
@@ -111,10 +113,11 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The parts of a package's sections that belong to one unit. gimli's own way needs every section to be loaded.
+/// The parts of a package's sections that belong to one unit. gimli's `DwarfPackage` would need every section to be
+/// loaded.
 fn packaged_unit<'a>(package: &'a Sections, parts: Vec<UnitIndexSection>) -> Result<Dwarf<Slice<'a>>> {
     if !parts.iter().any(|part| matches!(part.section.section_id(), SectionId::DebugInfo | SectionId::DebugTypes)) {
-        return Err(Fault::new("the index of a package lists no units"));
+        return Err(ReadError::new("the index of a package lists no units"));
     }
     let dwarf = Dwarf::load(|id| {
         let mut section = package.get(id);
@@ -123,7 +126,7 @@ fn packaged_unit<'a>(package: &'a Sections, parts: Vec<UnitIndexSection>) -> Res
             section.skip(part.map_or(0, |part| part.offset as usize))?;
             section.truncate(part.map_or(0, |part| part.size as usize))?;
         }
-        Ok::<_, Fault>(section)
+        Ok::<_, ReadError>(section)
     })?;
     Ok(Dwarf { file_type: DwarfFileType::Dwo, ..dwarf })
 }

@@ -24,28 +24,28 @@ use rayon::prelude::*;
 
 use super::found::Found;
 use super::search::{Search, join, recorded_or_beside};
-use super::{Fault, Result};
+use super::{ReadError, Result};
 pub use image::Image;
 use index::Index;
-use sections::{Sections, Set};
-use tree::Tree;
+use sections::{SectionSet, Sections};
+use tree::EntryTree;
 
 type Slice<'a> = gimli::EndianSlice<'a, gimli::RunTimeEndian>;
 
-/// How many units are opened at once to sort them, and how many type units of a package are read together.
+/// How many units one thread takes at a time, when it groups units and when it reads the type units of a package.
 const BATCH: usize = 256;
 
-pub fn is_in(file: &object::File) -> bool {
-    file.sections().any(|section| sections::identify(&section, Set::Main) == Some(SectionId::DebugInfo))
+pub fn has_dwarf(file: &object::File) -> bool {
+    file.sections().any(|section| sections::identify(&section, SectionSet::Main) == Some(SectionId::DebugInfo))
 }
 
 /// Reads the DWARF in `file`, which describes the program in `image`.
 pub fn read(file: &object::File, image: &Image, path: &Path, search: &Search) -> Result<Found> {
-    let sections = Sections::load(file, Set::Main, image, search)?;
+    let sections = Sections::load(file, SectionSet::Main, image, search)?;
     let read = |supplementary: Option<&Sections>| {
         let index = Index::of_program(&sections, supplementary, search)?;
         let is_linked = file.kind() != ObjectKind::Relocatable;
-        Program { index: &index, image, path, search }.read(is_linked).map_err(|fault| fault.in_file(path))
+        Program { index: &index, image, path, search }.read(is_linked).map_err(|error| error.in_file(path))
     };
     let Some(Supplement { name, build_id }) = supplementary_file(file)? else { return read(None) };
     let found = search.companion(recorded_or_beside(&name, path), |_, data| {
@@ -53,9 +53,9 @@ pub fn read(file: &object::File, image: &Image, path: &Path, search: &Search) ->
         if build_id.is_some() && file.build_id()? != build_id {
             return Ok(None);
         }
-        read(Some(&Sections::load(&file, Set::Main, image, search)?)).map(Some)
+        read(Some(&Sections::load(&file, SectionSet::Main, image, search)?)).map(Some)
     })?;
-    found.ok_or_else(|| Fault::new(format!("a part of it is in {name}, which is missing or from another build")))
+    found.ok_or_else(|| ReadError::new(format!("a part of it is in {name}, which is missing or from another build")))
 }
 
 /// The file into which `dwz -m` moved what several programs share.
@@ -80,16 +80,21 @@ struct Group {
     split_id: Option<DwoId>,
 }
 
-/// Sorts units into groups. A type unit shares the line table of its compilation unit, unless it is in a split file.
-/// Those that find no compilation unit are returned apart.
-fn groups(index: &Index, search: &Search) -> Result<(Vec<Group>, Vec<usize>)> {
+struct GroupedUnits {
+    groups: Vec<Group>,
+    /// The type units that belong to no group.
+    ungrouped: Vec<usize>,
+}
+
+/// Groups each compilation unit with its type units, which share its line table unless they are in a split file.
+fn group_units(index: &Index, search: &Search) -> Result<GroupedUnits> {
     struct Root {
         tag: DwTag,
         line_table: Option<usize>,
         split_id: Option<DwoId>,
     }
     let read_roots = |units: &[usize]| {
-        let mut tree = Tree::new(index, search);
+        let mut tree = EntryTree::new(index, search);
         let mut root = |unit| {
             let open = tree.unit(unit)?;
             let line_table = open.line_table().filter(|_| open.dwarf.file_type == gimli::DwarfFileType::Main);
@@ -107,14 +112,14 @@ fn groups(index: &Index, search: &Search) -> Result<(Vec<Group>, Vec<usize>)> {
         by_line_table.extend(root.line_table.map(|offset| (offset, groups.len())));
         groups.push(Group { units: vec![unit], split_id: root.split_id });
     }
-    let mut apart = Vec::new();
+    let mut ungrouped = Vec::new();
     for (unit, root) in roots().filter(|(unit, _)| index.units[*unit].is_type_unit()) {
         match root.line_table.and_then(|offset| by_line_table.get(&offset)) {
             Some(&group) => groups[group].units.push(unit),
-            None => apart.push(unit),
+            None => ungrouped.push(unit),
         }
     }
-    Ok((groups, apart))
+    Ok(GroupedUnits { groups, ungrouped })
 }
 
 /// The units of a `.dwo` file, or of a package of them.
@@ -127,12 +132,13 @@ struct SplitUnits<'a> {
 impl<'a> SplitUnits<'a> {
     fn new(sections: &'a Sections, search: &Search) -> Result<Self> {
         let index = Index::of_split(sections, search)?;
-        let (groups, type_units) = groups(&index, search)?;
+        let GroupedUnits { groups, ungrouped: type_units } = group_units(&index, search)?;
         let by_id = groups.iter().filter_map(|group| Some((group.split_id?, group.units[0]))).collect();
         Ok(Self { index, by_id, type_units })
     }
 }
 
+/// The DWARF of one file, which may be an object or a linked program.
 struct Program<'a> {
     index: &'a Index<'a>,
     image: &'a Image<'a>,
@@ -142,67 +148,68 @@ struct Program<'a> {
 
 impl Program<'_> {
     fn read(&self, is_linked: bool) -> Result<Found> {
-        let (groups, apart) = groups(self.index, self.search)?;
+        let GroupedUnits { groups, ungrouped } = group_units(self.index, self.search)?;
         if is_linked
             && groups.iter().any(|group| group.split_id.is_some())
-            && let Some(found) = self.with_package(&groups)?
+            && let Some(found) = self.read_with_package(&groups)?
         {
             return Ok(found);
         }
-        let found = Found::from_parts(&groups, |group| self.group(group))?;
-        Ok(found.followed_by(Found::from_parts(&Vec::from_iter(apart.chunks(BATCH)), |units| self.units(units))?))
+        let found = Found::from_parts(&groups, |group| self.read_group(group))?;
+        Ok(found
+            .followed_by(Found::from_parts(&Vec::from_iter(ungrouped.chunks(BATCH)), |units| self.read_units(units))?))
     }
 
-    fn units(&self, units: &[usize]) -> Result<Found> {
-        Ok(Found::from_units([walk::read(Tree::new(self.index, self.search), units, self.image, None)?]))
+    fn read_units(&self, units: &[usize]) -> Result<Found> {
+        Ok(Found::from_units([walk::read(EntryTree::new(self.index, self.search), units, self.image, None)?]))
     }
 
-    fn group(&self, group: &Group) -> Result<Found> {
-        let Some(id) = group.split_id else { return self.units(&group.units) };
-        let skeleton = Tree::new(self.index, self.search).unit(group.units[0])?;
+    fn read_group(&self, group: &Group) -> Result<Found> {
+        let Some(id) = group.split_id else { return self.read_units(&group.units) };
+        let skeleton = EntryTree::new(self.index, self.search).unit(group.units[0])?;
         let name = skeleton.root_string(DW_AT_dwo_name)?.or(skeleton.root_string(DW_AT_GNU_dwo_name)?);
         let directory = skeleton.root_string(DW_AT_comp_dir)?.unwrap_or_default();
         let paths = recorded_or_beside(&join(&directory, &name.unwrap_or_default()), self.path);
         let found = self.search.companion(paths, |_, data| {
             self.with_split_units(&data, |split| {
-                // A file with another number is from another build, and says nothing of this one.
+                // A file with another id is from another build, and is ignored.
                 let Some(&unit) = split.by_id.get(&id) else { return Ok(None) };
-                self.split_units(group, split, &[&[unit], &split.type_units[..]].concat()).map(Some)
+                self.read_split_units(group, split, &[&[unit], &split.type_units[..]].concat()).map(Some)
             })
         })?;
         Ok(found.unwrap_or_default())
     }
 
     /// Reads the program with the package that `dwp` made, if there is one.
-    fn with_package(&self, groups: &[Group]) -> Result<Option<Found>> {
+    fn read_with_package(&self, groups: &[Group]) -> Result<Option<Found>> {
         self.search.companion([self.path.with_added_extension("dwp")], |_, data| {
             self.with_split_units(&data, |package| {
                 let unit_of = |group: &Group| package.by_id.get(&group.split_id?).copied();
-                // A package with units of an older build may have its type units too.
+                // A package that holds units of an older build may hold that build's type units too, and is ignored.
                 let packaged: Vec<&Group> = groups.iter().filter(|group| unit_of(group).is_some()).collect();
                 let Some(first) = packaged.first().filter(|_| packaged.len() >= package.by_id.len()) else {
                     return Ok(None);
                 };
                 let found = Found::from_parts(groups, |group| match unit_of(group) {
-                    Some(unit) => self.split_units(group, package, &[unit]),
-                    None => self.group(group),
+                    Some(unit) => self.read_split_units(group, package, &[unit]),
+                    None => self.read_group(group),
                 })?;
-                // A package does not say where a type unit came from, so the first unit lends its directory.
+                // A package does not say where a type unit came from, so the directory of the first unit is used.
                 let batches = Vec::from_iter(package.type_units.chunks(BATCH));
-                let types = Found::from_parts(&batches, |units| self.split_units(first, package, units))?;
+                let types = Found::from_parts(&batches, |units| self.read_split_units(first, package, units))?;
                 Ok(Some(found.followed_by(types)))
             })
         })
     }
 
     fn with_split_units<T>(&self, data: &[u8], read: impl FnOnce(&SplitUnits) -> Result<T>) -> Result<T> {
-        let sections = Sections::load(&object::File::parse(data)?, Set::Split, self.image, self.search)?;
+        let sections = Sections::load(&object::File::parse(data)?, SectionSet::Split, self.image, self.search)?;
         read(&SplitUnits::new(&sections, self.search)?)
     }
 
-    fn split_units(&self, skeleton: &Group, split: &SplitUnits, units: &[usize]) -> Result<Found> {
-        let mut outer = Tree::new(self.index, self.search);
-        let mut tree = Tree::new(&split.index, self.search);
+    fn read_split_units(&self, skeleton: &Group, split: &SplitUnits, units: &[usize]) -> Result<Found> {
+        let mut outer = EntryTree::new(self.index, self.search);
+        let mut tree = EntryTree::new(&split.index, self.search);
         tree.skeleton_files = outer.files(skeleton.units[0])?;
         let skeleton = outer.unit(skeleton.units[0])?;
         tree.compilation_directory = skeleton.root_string(DW_AT_comp_dir)?.unwrap_or_default().into_owned();

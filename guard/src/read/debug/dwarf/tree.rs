@@ -1,4 +1,4 @@
-//! Moves about the tree of entries: down to children, up to parents, and along references into other units.
+//! Navigates the tree of debugging information entries: to children, to parents, and along references into other units.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -10,22 +10,22 @@ use gimli::{Abbreviations, AttributeValue, UnitOffset};
 
 use super::Slice;
 use super::index::{EntryId, Index};
-use super::unit::{FileTable, OpenUnit};
+use super::unit::{FileTable, ParsedUnit};
+use crate::read::debug::raw_type::SourceLine;
 use crate::read::debug::search::Search;
-use crate::read::debug::shape::Place;
-use crate::read::debug::{Fault, Result};
+use crate::read::debug::{ReadError, Result};
 
 /// How many namespaces, classes, functions and blocks may lie within one another.
 pub const MAX_SCOPES: usize = 256;
 
-/// An entry leads to the one that declares it in at most three references.
+/// How many references are followed from an entry to its declaration. Valid DWARF needs at most three.
 const MAX_ORIGINS: usize = 8;
 
 /// A debugging information entry.
 #[derive(Clone)]
 pub struct Entry<'a> {
     pub id: EntryId,
-    pub unit: Rc<OpenUnit<'a>>,
+    pub unit: Rc<ParsedUnit<'a>>,
     raw: gimli::DebuggingInformationEntry<Slice<'a>>,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Entry<'a> {
         self.raw.attr(name)?.udata_value()
     }
 
-    /// Empty if it has none.
+    /// The entry's own name, which is empty if it has none.
     pub fn name(&self) -> Result<Cow<'a, str>> {
         self.value(DW_AT_name).map_or(Ok(Cow::Borrowed("")), |name| self.unit.string(name))
     }
@@ -63,21 +63,22 @@ pub struct Child {
     pub has_children: bool,
 }
 
-/// One thread's view of an index. It keeps what it has parsed, and lives for one compilation unit.
-pub struct Tree<'a> {
+/// One thread's view of an index. It caches what it has parsed, and is dropped after one compilation unit.
+pub struct EntryTree<'a> {
     pub search: &'a Search<'a>,
     index: &'a Index<'a>,
-    /// For units that do not name their own, as type units and split units do not.
+    /// The directory for the units that do not record their own, such as type units and split units.
     pub compilation_directory: String,
     /// The files of a split unit are listed by its skeleton.
     pub skeleton_files: Rc<FileTable>,
-    units: HashMap<usize, Rc<OpenUnit<'a>>>,
+    units: HashMap<usize, Rc<ParsedUnit<'a>>>,
+    /// This and `files` are keyed by the index of the set of sections and the offset in the section.
     abbreviations: HashMap<(usize, usize), Arc<Abbreviations>>,
     files: HashMap<(usize, usize), Rc<FileTable>>,
     children: HashMap<EntryId, Rc<[Child]>>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> EntryTree<'a> {
     pub fn new(index: &'a Index<'a>, search: &'a Search<'a>) -> Self {
         Self {
             search,
@@ -91,7 +92,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    pub fn unit(&mut self, unit: usize) -> Result<Rc<OpenUnit<'a>>> {
+    pub fn unit(&mut self, unit: usize) -> Result<Rc<ParsedUnit<'a>>> {
         if let Some(known) = self.units.get(&unit) {
             return Ok(known.clone());
         }
@@ -102,8 +103,8 @@ impl<'a> Tree<'a> {
             None => self.index.sections[indexed.sections].abbreviations(&indexed.header)?,
         };
         self.abbreviations.insert(key, abbreviations.clone());
-        self.search.mappings.note_read(indexed.header.unit_length());
-        let open = Rc::new(OpenUnit::new(self.index, unit, abbreviations)?);
+        self.search.mappings.record_read(indexed.header.unit_length());
+        let open = Rc::new(ParsedUnit::new(self.index, unit, abbreviations)?);
         self.units.insert(unit, open.clone());
         Ok(open)
     }
@@ -167,25 +168,25 @@ impl<'a> Tree<'a> {
                 None => return Ok(entry),
             }
         }
-        Err(Fault::new("an entry is its own declaration"))
+        Err(ReadError::new("an entry is its own declaration"))
     }
 
-    /// The entry or origin from which it takes an attribute.
-    pub fn holder_of(&mut self, entry: &Entry<'a>, name: DwAt) -> Result<Entry<'a>> {
+    /// The entry itself if it has the attribute, or else the origin from which it inherits it.
+    pub fn entry_with(&mut self, entry: &Entry<'a>, name: DwAt) -> Result<Entry<'a>> {
         self.find_origin(entry, |entry| entry.has(name))
     }
 
     pub fn name(&mut self, entry: &Entry<'a>) -> Result<Cow<'a, str>> {
-        if entry.has(DW_AT_name) { entry.name() } else { self.holder_of(entry, DW_AT_name)?.name() }
+        if entry.has(DW_AT_name) { entry.name() } else { self.entry_with(entry, DW_AT_name)?.name() }
     }
 
     /// Where it is declared, if that is in a project file.
-    pub fn place(&mut self, entry: &Entry<'a>) -> Result<Option<Place>> {
-        let holder = if entry.has(DW_AT_decl_file) { entry } else { &self.holder_of(entry, DW_AT_decl_file)? };
+    pub fn place(&mut self, entry: &Entry<'a>) -> Result<Option<SourceLine>> {
+        let holder = if entry.has(DW_AT_decl_file) { entry } else { &self.entry_with(entry, DW_AT_decl_file)? };
         let Some(index) = holder.number(DW_AT_decl_file) else { return Ok(None) };
         let Some(file) = self.files(holder.id.unit)?.project_name(index).cloned() else { return Ok(None) };
         let line = entry.number(DW_AT_decl_line).or(holder.number(DW_AT_decl_line)).unwrap_or(0);
-        Ok(Some(Place { file, line: line.try_into().unwrap_or(0) }))
+        Ok(Some(SourceLine { file, line: line.try_into().unwrap_or(0) }))
     }
 
     pub fn children(&mut self, parent: EntryId) -> Result<Rc<[Child]>> {
@@ -209,19 +210,19 @@ impl<'a> Tree<'a> {
                     ancestors.push(*child);
                     parent = child.id;
                 }
-                None => return Err(Fault::new("a reference points into the middle of an entry")),
+                None => return Err(ReadError::new("a reference points into the middle of an entry")),
             }
         }
         Err(too_many_scopes())
     }
 }
 
-pub fn too_many_scopes() -> Fault {
-    Fault::new(format!("its scopes are nested more than {MAX_SCOPES} deep"))
+pub fn too_many_scopes() -> ReadError {
+    ReadError::new(format!("its scopes are nested more than {MAX_SCOPES} deep"))
 }
 
-/// Lists the children without parsing their attributes, and jumps over their own children where the compiler lets us.
-fn read_children(unit: &OpenUnit, parent: EntryId) -> Result<Vec<Child>> {
+/// Lists the children without parsing their attributes. It skips their own children wherever `DW_AT_sibling` allows.
+fn read_children(unit: &ParsedUnit, parent: EntryId) -> Result<Vec<Child>> {
     let mut children = Vec::new();
     let mut entries = unit.header.entries_raw(&unit.abbreviations, Some(parent.offset))?;
     let Some(own) = entries.read_abbreviation()?.filter(|own| own.has_children()) else { return Ok(children) };

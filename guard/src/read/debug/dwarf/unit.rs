@@ -1,4 +1,4 @@
-//! What the root entry of a unit says, and the unit's table of source files.
+//! The attributes of a unit's root entry, and the unit's table of source files.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,8 +11,9 @@ use super::index::Index;
 use crate::read::debug::search::{Search, join};
 use crate::read::debug::{Result, SourceFile};
 
-/// A unit that is ready to be read. Unlike gimli's, it leaves the line table alone, which many type units share.
-pub struct OpenUnit<'a> {
+/// A unit whose root entry has been parsed. Unlike `gimli::Unit` it does not parse the line table, which many type
+/// units share.
+pub struct ParsedUnit<'a> {
     pub dwarf: &'a Dwarf<Slice<'a>>,
     pub header: &'a gimli::UnitHeader<Slice<'a>>,
     pub abbreviations: Arc<Abbreviations>,
@@ -20,7 +21,7 @@ pub struct OpenUnit<'a> {
     string_offsets: DebugStrOffsetsBase,
 }
 
-impl<'a> OpenUnit<'a> {
+impl<'a> ParsedUnit<'a> {
     pub fn new(index: &'a Index<'a>, unit: usize, abbreviations: Arc<Abbreviations>) -> Result<Self> {
         let header = &index.units[unit].header;
         let dwarf = &index.sections[index.units[unit].sections];
@@ -56,7 +57,7 @@ impl<'a> OpenUnit<'a> {
         }
     }
 
-    /// The number that a skeleton and its split unit share.
+    /// The id that links a skeleton unit to its split unit.
     pub fn split_id(&self) -> Option<gimli::DwoId> {
         match (self.header.type_(), self.root.attr_value(DW_AT_GNU_dwo_id)) {
             (UnitType::Skeleton(id) | UnitType::SplitCompilation(id), _) | (_, Some(AttributeValue::DwoId(id))) => {
@@ -83,12 +84,12 @@ pub struct FileTable {
 }
 
 impl FileTable {
-    pub fn read(unit: &OpenUnit, compilation_directory: &str, search: &Search) -> Result<Self> {
+    pub fn read(unit: &ParsedUnit, compilation_directory: &str, search: &Search) -> Result<Self> {
         let mut table = Self::default();
         let Some(offset) = unit.line_table() else { return Ok(table) };
         let program = unit.dwarf.debug_line.program(offset, unit.header.address_size(), None, None)?;
         let header = program.header();
-        search.mappings.note_read(header.unit_length());
+        search.mappings.record_read(header.unit_length());
         // Before DWARF 5, files are numbered from 1.
         if header.version() < 5 {
             table.names.push(None);

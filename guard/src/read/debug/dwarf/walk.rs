@@ -1,4 +1,4 @@
-//! Walks one compilation unit, and builds what the search asks for.
+//! Walks one compilation unit, and builds the structs and constants that the search asks for.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -6,17 +6,17 @@ use std::rc::Rc;
 use gimli::constants::*;
 
 use super::index::EntryId;
-use super::tree::{Child, Entry, MAX_SCOPES, Tree, is_record, too_many_scopes};
+use super::tree::{Child, Entry, EntryTree, MAX_SCOPES, is_record, too_many_scopes};
 use super::types::{Types, is_qualifier};
-use super::unit::OpenUnit;
+use super::unit::ParsedUnit;
 use super::{Image, constants};
 use crate::read::debug::found::{FoundStruct, FoundUnit};
+use crate::read::debug::raw_type::{MAX_STEPS, RawType};
 use crate::read::debug::search::{Goal, join};
-use crate::read::debug::shape::{MAX_STEPS, Shape};
 use crate::read::debug::{Result, SourceFile};
 
 /// Reads a compilation unit, which is the first of `units`, together with its type units.
-pub fn read(mut tree: Tree, units: &[usize], image: &Image, skeleton: Option<&OpenUnit>) -> Result<FoundUnit> {
+pub fn read(mut tree: EntryTree, units: &[usize], image: &Image, skeleton: Option<&ParsedUnit>) -> Result<FoundUnit> {
     let mut found = FoundUnit::default();
     let main = tree.unit(units[0])?;
     if let Some(directory) = main.root_string(DW_AT_comp_dir)? {
@@ -29,7 +29,7 @@ pub fn read(mut tree: Tree, units: &[usize], image: &Image, skeleton: Option<&Op
         found.add_sources(name.map(|name| SourceFile { name: name.to_string(), md5: None }));
     }
 
-    let mut walk = Walk { tree, entered: HashSet::new(), candidates: Vec::new(), namers: BTreeMap::new() };
+    let mut walk = Walk { tree, entered: HashSet::new(), candidates: Vec::new(), name_candidates: BTreeMap::new() };
     let mut tables = HashSet::new();
     for &unit in units {
         let files = walk.tree.files(unit)?;
@@ -42,9 +42,9 @@ pub fn read(mut tree: Tree, units: &[usize], image: &Image, skeleton: Option<&Op
         }
     }
 
-    // Names are settled only now, since an unnamed struct comes before the declaration that names it.
+    // The types are built only after the walk, since an unnamed struct comes before the declaration that names it.
     let mut types = Types::new(walk.tree);
-    types.names.borrowed = walk.namers.into_iter().map(|(id, namer)| (id, namer.name)).collect();
+    types.names.inferred = walk.name_candidates.into_iter().map(|(id, candidate)| (id, candidate.name)).collect();
     for id in walk.candidates {
         let entry = types.tree.entry(id)?;
         match entry.tag() {
@@ -67,23 +67,24 @@ fn record<'a>(types: &mut Types<'a>, entry: &Entry<'a>) -> Result<Option<FoundSt
     if !is_asked_for {
         return Ok(None);
     }
-    let Shape::Record(record) = types.shape(entry)?.or_named(&name) else { return Ok(None) };
+    let RawType::Record(record) = types.raw_type(entry)?.with_default_name(&name) else { return Ok(None) };
     Ok(Some(FoundStruct { scope: types.names.scope(&mut types.tree, entry)?.to_string(), record }))
 }
 
-/// A declaration whose type has no name of its own.
-struct Namer {
+/// A declaration that can give its name to an unnamed type.
+struct NameCandidate {
     name: String,
-    /// The lowest wins: a typedef, or else the declaration that follows the type most closely.
+    /// The lowest rank is chosen: a typedef first, and then the declaration that follows the type most closely.
     rank: (bool, u32),
 }
 
 struct Walk<'a> {
-    tree: Tree<'a>,
+    tree: EntryTree<'a>,
+    /// The units that have been walked.
     entered: HashSet<usize>,
     /// The records, enums and variables that may be asked for.
     candidates: Vec<EntryId>,
-    namers: BTreeMap<EntryId, Namer>,
+    name_candidates: BTreeMap<EntryId, NameCandidate>,
 }
 
 impl<'a> Walk<'a> {
@@ -141,10 +142,11 @@ impl<'a> Walk<'a> {
             DW_TAG_subprogram if child.has_children => {
                 let entry = self.tree.entry(child.id)?;
                 if entry.has(DW_AT_declaration) {
-                    // Only the stub of a function around a local type has anything but parameters.
+                    // A declaration has children other than parameters only if it is the stub of a function around a
+                    // local type.
                     return Ok(!entry.has(DW_AT_decl_file) || self.tree.place(&entry)?.is_some());
                 }
-                let holder = self.tree.holder_of(&entry, DW_AT_decl_file)?;
+                let holder = self.tree.entry_with(&entry, DW_AT_decl_file)?;
                 Ok(!holder.has(DW_AT_decl_file) || self.tree.place(&holder)?.is_some())
             }
             tag if is_record(tag) || tag == DW_TAG_enumeration_type => {
@@ -153,17 +155,17 @@ impl<'a> Walk<'a> {
                     // A class that is only declared here may still hold the definitions of its nested types.
                     return Ok(true);
                 }
-                let is_ours = entry.unit.is_rust() || self.tree.place(&entry)?.is_some();
-                self.candidates.extend(is_ours.then_some(child.id));
+                let is_in_project = entry.unit.is_rust() || self.tree.place(&entry)?.is_some();
+                self.candidates.extend(is_in_project.then_some(child.id));
                 // The structs within a Rust type are the variants of an enum.
-                Ok(is_ours && !entry.unit.is_rust())
+                Ok(is_in_project && !entry.unit.is_rust())
             }
             DW_TAG_typedef | DW_TAG_variable | DW_TAG_member | DW_TAG_constant => {
                 let entry = self.tree.entry(child.id)?;
                 if let Some(place) = self.tree.place(&entry)? {
                     let has_value = entry.has(DW_AT_const_value) || entry.has(DW_AT_location);
                     self.candidates.extend(has_value.then_some(child.id));
-                    self.lend_name(&entry, place.line)?;
+                    self.offer_name(&entry, place.line)?;
                 }
                 Ok(false)
             }
@@ -171,20 +173,22 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn lend_name(&mut self, declaration: &Entry<'a>, line: u32) -> Result<()> {
+    /// If a declaration has an unnamed type, offers its own name for that type.
+    fn offer_name(&mut self, declaration: &Entry<'a>, line: u32) -> Result<()> {
         let Some(ty) = self.unnamed_type(declaration)? else { return Ok(()) };
         let is_typedef = declaration.tag() == DW_TAG_typedef;
         let name = declaration.name()?;
-        // The enumerators of `enum { A } variable` are not within the variable.
+        // In `enum { A } variable`, the variable is not the scope of `A`.
         if name.is_empty() || (!is_typedef && !is_record(ty.tag())) || self.is_closure(&ty)? {
             return Ok(());
         }
         let Some(place) = self.tree.place(&ty)? else { return Ok(()) };
         let is_same_file = self.tree.place(declaration)?.is_some_and(|own| own.file == place.file);
         let distance = line.checked_sub(place.line).filter(|_| is_same_file).unwrap_or(u32::MAX);
-        let namer = Namer { name: name.into_owned(), rank: (!is_typedef || distance == u32::MAX, distance) };
-        if self.namers.get(&ty.id).is_none_or(|known| namer.rank < known.rank) {
-            self.namers.insert(ty.id, namer);
+        let candidate =
+            NameCandidate { name: name.into_owned(), rank: (!is_typedef || distance == u32::MAX, distance) };
+        if self.name_candidates.get(&ty.id).is_none_or(|known| candidate.rank < known.rank) {
+            self.name_candidates.insert(ty.id, candidate);
         }
         Ok(())
     }
@@ -203,7 +207,7 @@ impl<'a> Walk<'a> {
         Ok(None)
     }
 
-    /// A lambda's type is an unnamed class too.
+    /// Whether a type is that of a lambda, which is an unnamed class too.
     fn is_closure(&mut self, ty: &Entry<'a>) -> Result<bool> {
         for child in self.tree.children(ty.id)?.iter().filter(|child| child.tag == DW_TAG_subprogram) {
             if self.tree.entry(child.id)?.name()?.starts_with("operator()") {

@@ -1,4 +1,5 @@
-//! Makes the contract's blocks, structs and descriptors of those in a probe's module, with what only the text tells.
+//! Builds the contract's blocks, structs and descriptors from a probe's module. It adds what only the source tells:
+//! comments, places, `bool`s and enums.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,10 +10,10 @@ use shaderpact_contract::{
 };
 
 use super::declared_twice;
-use super::probe::{PREFIX, Probe};
+use super::probe::{PREFIX, Probe, ProbeBuffer};
 use crate::read::outside::Compiler;
-use crate::read::outside::build::Text;
-use crate::read::outside::items::{Form, Item};
+use crate::read::outside::build::ParsedSource;
+use crate::read::outside::items::{Item, ItemKind};
 
 /// What the modules of one file and of its imports have given so far.
 #[derive(Default)]
@@ -20,9 +21,9 @@ pub(super) struct Lowering {
     blocks: Vec<Block>,
     descriptors: Vec<Descriptor>,
     /// The structs that a `// @layout` asks for.
-    wished: Vec<Arc<Struct>>,
-    /// Every struct as a storage buffer holds it. That counts only where no block holds it.
-    stored: Vec<Arc<Struct>>,
+    requested: Vec<Arc<Struct>>,
+    /// Every struct with its layout in a storage buffer. That layout is used only for a struct that no block holds.
+    default_layouts: Vec<Arc<Struct>>,
     /// The names of the contract's enumerations.
     enums: HashSet<String>,
 }
@@ -32,19 +33,22 @@ impl Lowering {
         Self { enums: enums.iter().map(|own| own.name.clone()).collect(), ..Self::default() }
     }
 
-    pub fn add(&mut self, text: &Text, probe: &Probe, compiler: &Compiler, shader: Shader) {
+    pub fn add(&mut self, text: &ParsedSource, probe: &Probe, compiler: &Compiler, shader: Shader) {
         for variable in &shader.blocks {
             let instance = variable.block.instance.as_deref().unwrap_or_default();
-            let wish = probe.buffers.get(instance);
-            let packing = wish.copied().flatten().unwrap_or_else(|| compiler.packing(variable.block.kind));
+            let probed = probe.buffers.get(instance);
+            let packing = match probed {
+                Some(&ProbeBuffer::Requested(packing)) => packing,
+                _ => compiler.packing(variable.block.kind),
+            };
             let mut block = Builder { text, packing, enums: &self.enums }.block(variable);
             let descriptor = shader.descriptors.iter().find(|own| Some(own.slot) == variable.block.slot());
             block.count = descriptor.map_or(block.count, |descriptor| descriptor.count);
-            match wish {
-                Some(Some(_)) => self.wished.push(held_struct(variable, block)),
-                Some(None) => self.stored.push(held_struct(variable, block)),
+            match probed {
+                Some(ProbeBuffer::Requested(_)) => self.requested.push(held_struct(variable, block)),
+                Some(ProbeBuffer::Default) => self.default_layouts.push(held_struct(variable, block)),
                 None if instance.starts_with(PREFIX) => {}
-                // The module of an importer has it too.
+                // The module of a file that imports this one has the same block.
                 None if self.blocks.iter().any(|known| is_same_block(known, &block)) => {}
                 None => self.blocks.push(block),
             }
@@ -52,23 +56,24 @@ impl Lowering {
         let is_new = |descriptor: &Descriptor| self.descriptors.iter().all(|known| known.name != descriptor.name);
         let handles = shader.descriptors.into_iter().filter(|descriptor| !descriptor.kind.is_block());
         let handles: Vec<_> =
-            handles.filter(is_new).filter(|descriptor| has_own_slot(text, &descriptor.name)).collect();
+            handles.filter(is_new).filter(|descriptor| has_explicit_binding(text, &descriptor.name)).collect();
         self.descriptors.extend(handles);
     }
 
     pub fn finish(self, contract: &mut Contract) -> Vec<Diagnostic> {
-        let Self { mut blocks, descriptors, wished, stored, .. } = self;
+        let Self { mut blocks, descriptors, requested, default_layouts, .. } = self;
         let mut structs = Vec::new();
         blocks.iter().for_each(|block| collect(&block.members, &mut structs));
-        wished.iter().for_each(|wished| collect_struct(wished, &mut structs));
+        requested.iter().for_each(|requested| collect_struct(requested, &mut structs));
         let is_laid_out = |name: &str, structs: &[Arc<Struct>]| structs.iter().any(|known| known.name == name);
-        let free: Vec<_> = stored
+        let unbound: Vec<_> = default_layouts
             .iter()
             .filter(|own| !is_laid_out(&own.name, &structs) && blocks.iter().all(|block| block.name != own.name))
             .collect();
-        free.into_iter().for_each(|free| collect_struct(free, &mut structs));
+        unbound.into_iter().for_each(|unbound| collect_struct(unbound, &mut structs));
 
-        // A type that is bound twice, or is also a member, is a struct; its blocks then go by their variables.
+        // A type that is bound twice, or is also a member, becomes a struct. Its blocks are then named after their
+        // variables.
         let names: Vec<String> = blocks.iter().map(|block| block.name.clone()).collect();
         for block in &mut blocks {
             if is_laid_out(&block.name, &structs) || names.iter().filter(|name| **name == block.name).count() > 1 {
@@ -86,8 +91,8 @@ impl Lowering {
             }
         }
         for own in structs {
-            let is_namesake = |known: &&Arc<Struct>| known.name == own.name && known.location != own.location;
-            if let Some(first) = contract.structs.iter().find(is_namesake) {
+            let is_duplicate = |known: &&Arc<Struct>| known.name == own.name && known.location != own.location;
+            if let Some(first) = contract.structs.iter().find(is_duplicate) {
                 diagnostics.push(declared_twice(&own.name, own.location.clone(), &first.location));
             }
             contract.structs.push(own);
@@ -99,7 +104,7 @@ impl Lowering {
 }
 
 fn is_same_block(a: &Block, b: &Block) -> bool {
-    (&a.name, &a.instance) == (&b.name, &b.instance)
+    a.name == b.name && a.instance == b.instance
 }
 
 /// The struct that a buffer of the probe was made for.
@@ -134,19 +139,23 @@ fn collect_struct(own: &Arc<Struct>, structs: &mut Vec<Arc<Struct>>) {
 }
 
 /// The variable or `cbuffer` of that name.
-fn resource<'t>(text: &'t Text, name: &str) -> Option<&'t Item> {
-    text.items.iter().find(|item| matches!(item.form, Form::Variable | Form::Buffer) && text.path(item, ".") == name)
+fn resource<'t>(text: &'t ParsedSource, name: &str) -> Option<&'t Item> {
+    text.items
+        .iter()
+        .find(|item| matches!(item.kind, ItemKind::Variable | ItemKind::Buffer) && text.path(item, ".") == name)
 }
 
-/// Whether the text gives a resource its binding. One that the compiler chooses depends on the shader that imports it.
-fn has_own_slot(text: &Text, name: &str) -> bool {
+/// Whether the source gives a resource an explicit binding. A binding that the compiler chooses depends on the shader
+/// that imports it.
+fn has_explicit_binding(text: &ParsedSource, name: &str) -> bool {
     let words = &text.scan.words;
-    resource(text, name)
-        .is_some_and(|item| item.has(words, "binding") || item.suffix(words).iter().any(|word| word.is("register")))
+    resource(text, name).is_some_and(|item| {
+        item.has_modifier(words, "binding") || item.suffix(words).iter().any(|token| token.is("register"))
+    })
 }
 
 struct Builder<'a> {
-    text: &'a Text<'a>,
+    text: &'a ParsedSource<'a>,
     packing: Packing,
     enums: &'a HashSet<String>,
 }
@@ -154,10 +163,10 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn block(&self, variable: &BlockVariable) -> Block {
         let emitted = &variable.block;
-        let name = own_name(&emitted.name);
+        let name = unqualified(&emitted.name);
         let instance = emitted.instance.as_deref().unwrap_or_default();
         let bound = resource(self.text, instance);
-        let declared = bound.filter(|item| item.form == Form::Buffer).or_else(|| self.text.named_type(name));
+        let declared = bound.filter(|item| item.kind == ItemKind::Buffer).or_else(|| self.text.named_type(name));
         let mut members = match &emitted.members[..] {
             [Member { name, ty: Type::Struct(wrapped), .. }] if name.is_empty() => {
                 self.members(&wrapped.members, declared)
@@ -168,7 +177,7 @@ impl Builder<'_> {
             members.iter_mut().for_each(|elements| elements.name = name.to_owned());
         }
         let docs = [declared, bound].into_iter().flatten().map(|item| self.doc(item));
-        let slot = emitted.slot().filter(|_| has_own_slot(self.text, instance));
+        let slot = emitted.slot().filter(|_| has_explicit_binding(self.text, instance));
         Block {
             instance: emitted.instance.clone(),
             doc: docs.into_iter().find(|doc| !doc.is_empty()).unwrap_or_default(),
@@ -184,7 +193,7 @@ impl Builder<'_> {
 
     fn doc(&self, item: &Item) -> String {
         let text = self.text.scan.preprocessed;
-        text.doc(text.tokens[item.words.start].site, text.tokens[item.words.end - 1].site)
+        text.doc(text.tokens[item.range.start].site, text.tokens[item.range.end - 1].site)
     }
 
     fn members(&self, emitted: &[Member], holder: Option<&Item>) -> Vec<Member> {
@@ -192,11 +201,12 @@ impl Builder<'_> {
         let declared = holder.map(|holder| holder.members(words)).unwrap_or_default();
         let member = |member: &Member| {
             // In `float a, b;` both names are in one item.
-            let has_name = |item: &&Item| words[item.name..item.words.end].iter().any(|word| word.is(&member.name));
+            let has_name = |item: &&Item| words[item.name..item.range.end].iter().any(|token| token.is(&member.name));
             let item =
                 declared.iter().find(|item| words[item.name].is(&member.name)).or(declared.iter().find(has_name));
             let name = if member.name.is_empty() { "base" } else { &member.name };
-            // A module has only the integer, so the type is noted as a header of GLSL would note it.
+            // A module records only the integer, so the enum is added as the `@enum` annotation that a GLSL header
+            // would have.
             let doc = item.map(|item| match words[item.name.saturating_sub(1)].text {
                 ty if self.enums.contains(ty) => format!("{}\n@enum {ty}", self.doc(item)),
                 _ => self.doc(item),
@@ -210,27 +220,30 @@ impl Builder<'_> {
         emitted.iter().map(member).collect()
     }
 
-    /// `stride` is that of the array that holds the type.
+    /// Converts the type of the member `item`. `stride` is that of the array that holds the type, if one does.
     fn ty(&self, emitted: &Type, item: Option<&Item>, stride: Option<u32>) -> Type {
         let words = &self.text.scan.words;
         // A module stores a `bool` as an integer.
         let is_bool = item.is_some_and(|item| words[item.ty].text.trim_end_matches(['1', '2', '3', '4']) == "bool");
         match emitted {
-            Type::Scalar(stored) if is_bool && stored.size() == 4 => Type::Scalar(Scalar::Bool),
-            Type::Vector(stored, count) if is_bool && stored.size() == 4 => Type::Vector(Scalar::Bool, *count),
+            Type::Scalar(default_layouts) if is_bool && default_layouts.size() == 4 => Type::Scalar(Scalar::Bool),
+            Type::Vector(default_layouts, count) if is_bool && default_layouts.size() == 4 => {
+                Type::Vector(Scalar::Bool, *count)
+            }
             Type::Array(array) => {
-                let lengths = item.into_iter().flat_map(|item| item.suffix(words)).filter(|word| word.is_name());
-                let depends_on = lengths.map(|word| word.text.to_owned()).collect();
+                let lengths = item.into_iter().flat_map(|item| item.suffix(words)).filter(|token| token.is_name());
+                let depends_on = lengths.map(|token| token.text.to_owned()).collect();
                 let element = self.ty(&array.element, item, Some(array.stride));
                 Type::Array(Box::new(Array { element, depends_on, ..**array }))
             }
             Type::Struct(inner) => {
-                let name = own_name(&inner.name);
+                let name = unqualified(&inner.name);
                 let declared = self.text.named_type(name);
                 let members = self.members(&inner.members, declared);
                 let mut size = Member::end_of(&members);
                 let mut align = self.align_of_members(&members);
-                // Where our packing and the compiler's disagree about the padding at the end, the compiler is right.
+                // If the assumed packing and the compiler disagree about the trailing padding, the compiler's stride
+                // wins.
                 if let Some(stride) = stride.filter(|&stride| stride != size.next_multiple_of(align)) {
                     size = stride;
                     align = 1;
@@ -266,6 +279,6 @@ impl Builder<'_> {
 }
 
 /// A name without its namespaces, which the host's code does not have.
-fn own_name(path: &str) -> &str {
+fn unqualified(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
 }

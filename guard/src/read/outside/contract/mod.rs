@@ -17,10 +17,10 @@ use super::{Compiler, Language, Memo, OutsideBuild, Unavailable};
 use crate::read::spirv::Module;
 use crate::{Config, Error};
 
-/// Starts the name of a contract's build in a [`Memo`].
+/// The prefix of the name of a contract's build in a [`Memo`].
 pub(crate) const MEMO_PREFIX: &str = "<contract>";
 
-/// Adds what a file declares, with all that it includes and imports, unless `contract` has it from there already.
+/// Adds what a file declares, with all that it includes and imports. Files that `contract` already has are skipped.
 pub(crate) fn add(
     contract: &mut Contract,
     (file, language): (&str, Language),
@@ -35,8 +35,8 @@ pub(crate) fn add(
     let read = |file: &str| OutsideBuild::new(file, compiler.as_ref().ok(), options.clone());
     let build = read(file);
     let (declared, mut diagnostics) = build.declared();
-    // With no compiler to ask, a header that is not found would leave a hole.
-    let is_unread = |fault: &&Diagnostic| matches!(fault.kind, DiagnosticKind::Io | DiagnosticKind::Limit);
+    // A missing header must be reported here, since no compiler may run, and its constants would just be absent.
+    let is_unread = |diagnostic: &&Diagnostic| matches!(diagnostic.kind, DiagnosticKind::Io | DiagnosticKind::Limit);
     diagnostics.extend(build.preprocessed.diagnostics.iter().filter(is_unread).cloned());
     let known: BTreeSet<_> = contract.files.iter().cloned().collect();
     let is_new = |place: &Location| !known.contains(place.file());
@@ -75,9 +75,9 @@ fn lay_out(
     lowering: &mut Lowering,
 ) -> Result<(), Vec<Error>> {
     let text = build.text();
-    let fault = |message: String| vec![Error::in_file(&build.file, message)];
+    let error_list = |message: String| vec![Error::in_file(&build.file, message)];
     let Some(probe) = Probe::new(&text) else { return Ok(()) };
-    let compiler = compiler.as_ref().map_err(|why| fault(why.message().to_owned()))?;
+    let compiler = compiler.as_ref().map_err(|why| error_list(why.message().to_owned()))?;
     let mut texts = build.texts()?;
     texts.entry(build.file.clone()).or_default().push_str(&probe.code);
     let entries = [probe::entry()];
@@ -85,7 +85,7 @@ fn lay_out(
     let words = compiler.compile(&request, Some((memo, &format!("{MEMO_PREFIX}{}", build.file))))?;
     let places = build.places();
     let shader = Module::from_words(words).and_then(|module| module.located_shader(&|name| places.get(name).cloned()));
-    let shader = shader.map_err(|error| fault(error.to_string()))?;
+    let shader = shader.map_err(|error| error_list(error.to_string()))?;
     if let Some((block, member)) = super::packed_otherwise_by_dxc(compiler, &shader).next() {
         let message =
             format!("DXC would place `{member}` earlier than `slangc` does; install `dxc`, or set `[hlsl] compiler`");

@@ -1,85 +1,109 @@
-//! The code that makes a module of a file of declarations: a buffer for each struct, and an entry point.
+//! The probe: code that is appended to a file of declarations so that it compiles to a module with all of their
+//! layouts. It has a buffer for each struct, and an entry point.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write as _;
 
 use shaderpact_contract::{Packing, Stage};
 
-use crate::read::outside::build::Text;
-use crate::read::outside::entries::{self, Entry};
-use crate::read::outside::items::{Form, Item};
+use crate::read::outside::build::ParsedSource;
+use crate::read::outside::entries::{self, EntryPoint};
+use crate::read::outside::items::{Item, ItemKind};
 
-/// Starts every name in the probe.
+/// The prefix of every name in the probe.
 pub(super) const PREFIX: &str = "guardProbe";
 /// A descriptor set that no device has, so that the probe takes no binding from the file.
 const SET: u32 = 99;
 
 pub(super) struct Probe {
     pub code: String,
-    /// For each buffer of a struct, by its name, the packing that a `// @layout` has asked for.
-    pub buffers: HashMap<String, Option<Packing>>,
+    /// The buffers that hold a struct, by their names.
+    pub buffers: HashMap<String, ProbeBuffer>,
 }
 
-pub(super) fn entry() -> Entry {
-    Entry { name: PREFIX.to_owned(), stage: Some(Stage::Compute), unmarked_at: None }
+#[derive(Clone, Copy)]
+pub(super) enum ProbeBuffer {
+    /// A `// @layout` comment asks for the struct in this packing.
+    Requested(Packing),
+    /// The storage buffer that every struct gets.
+    Default,
+}
+
+pub(super) fn entry() -> EntryPoint {
+    EntryPoint { name: PREFIX.to_owned(), stage: Some(Stage::Compute), attribute_position: None }
 }
 
 impl Probe {
-    /// Nothing if the file declares nothing that has a layout or a binding.
-    pub fn new(text: &Text) -> Option<Self> {
+    /// Returns `None` if the file declares nothing that has a layout or a binding.
+    pub fn new(text: &ParsedSource) -> Option<Self> {
         let words = &text.scan.words;
         let mut code = format!("\n\n[[vk::binding(0, {SET})]] RWStructuredBuffer<uint> {PREFIX}Sink;\n");
         let mut buffers = HashMap::new();
-        for item in data_structs(text).into_iter().filter(|item| text.is_own(item.name)) {
+        for item in data_structs(text).into_iter().filter(|item| text.is_in_source(item.name)) {
             let preprocessed = text.scan.preprocessed;
-            let comments = preprocessed.annotations(preprocessed.tokens[item.words.start].site, "@layout");
+            let comments = preprocessed.annotations(preprocessed.tokens[item.range.start].site, "@layout");
             let names = comments.iter().flat_map(|comment| comment.split([' ', ',']));
-            for wish in names.filter_map(Packing::from_name).map(Some).chain([None]) {
-                let ty = match (wish, text.path(item, "::")) {
-                    (Some(Packing::Std140), path) => format!("ConstantBuffer<{path}>"),
-                    (Some(Packing::Scalar), path) => format!("StructuredBuffer<{path}, ScalarDataLayout>"),
+            for buffer in names.filter_map(Packing::from_name).map(ProbeBuffer::Requested).chain([ProbeBuffer::Default])
+            {
+                let ty = match (buffer, text.path(item, "::")) {
+                    (ProbeBuffer::Requested(Packing::Std140), path) => format!("ConstantBuffer<{path}>"),
+                    (ProbeBuffer::Requested(Packing::Scalar), path) => {
+                        format!("StructuredBuffer<{path}, ScalarDataLayout>")
+                    }
                     (_, path) => format!("StructuredBuffer<{path}>"),
                 };
                 let binding = buffers.len() + 1;
                 _ = writeln!(code, "[[vk::binding({binding}, {SET})]] {ty} {PREFIX}{binding};");
-                buffers.insert(format!("{PREFIX}{binding}"), wish);
+                buffers.insert(format!("{PREFIX}{binding}"), buffer);
             }
         }
 
-        _ = writeln!(code, "{}[numthreads(1, 1, 1)] void {PREFIX}() {{", entries::mark(Stage::Compute));
+        _ = writeln!(code, "{}[numthreads(1, 1, 1)] void {PREFIX}() {{", entries::shader_attribute(Stage::Compute));
         // `slangc` fails on a byte-address buffer that it must keep and that no code uses.
-        let is_raw = |item: &&Item| item.form == Form::Variable && words[item.ty].text.ends_with("ByteAddressBuffer");
-        for raw in text.items.iter().filter(is_raw).filter(|item| text.is_own(item.name) || item.has(words, "public")) {
-            let index = if raw.suffix(words).first().is_some_and(|word| word.is("[")) { "[0]" } else { "" };
+        let is_raw =
+            |item: &&Item| item.kind == ItemKind::Variable && words[item.ty].text.ends_with("ByteAddressBuffer");
+        for raw in text
+            .items
+            .iter()
+            .filter(is_raw)
+            .filter(|item| text.is_in_source(item.name) || item.has_modifier(words, "public"))
+        {
+            let index = if raw.suffix(words).first().is_some_and(|token| token.is("[")) { "[0]" } else { "" };
             _ = writeln!(code, "{PREFIX}Sink[0] += {}{index}.Load(0);", text.path(raw, "::"));
         }
         code += "}\n";
 
-        let is_bound = |item: &Item| match item.form {
-            Form::Variable => !item.has(words, "static") && !item.has(words, "groupshared"),
-            form => form == Form::Buffer,
+        let is_bound = |item: &Item| match item.kind {
+            ItemKind::Variable => !item.has_modifier(words, "static") && !item.has_modifier(words, "groupshared"),
+            kind => kind == ItemKind::Buffer,
         };
-        let has_resource = text.items.iter().any(|item| text.is_own(item.name) && is_bound(item));
+        let has_resource = text.items.iter().any(|item| text.is_in_source(item.name) && is_bound(item));
         (has_resource || !buffers.is_empty()).then_some(Self { code, buffers })
     }
 }
 
 /// The structs that a buffer can hold: not generic, not passed between stages, and with no resource at any depth.
-fn data_structs<'t>(text: &'t Text) -> Vec<&'t Item> {
+fn data_structs<'t>(text: &'t ParsedSource) -> Vec<&'t Item> {
     let words = &text.scan.words;
-    let mut unfit: HashSet<&str> = HashSet::new();
-    let mut structs: Vec<(&Item, Vec<Item>)> =
-        text.items.iter().filter(|item| item.form == Form::Struct).map(|item| (item, item.members(words))).collect();
-    // Slang lets a struct name one that is declared after it.
+    let mut not_data: HashSet<&str> = HashSet::new();
+    let mut structs: Vec<(&Item, Vec<Item>)> = text
+        .items
+        .iter()
+        .filter(|item| item.kind == ItemKind::Struct)
+        .map(|item| (item, item.members(words)))
+        .collect();
+    // Repeat until nothing changes, since Slang lets a struct hold one that is declared after it.
     loop {
         let before = structs.len();
         structs.retain(|(item, members)| {
             let is_data = |member: &Item| {
-                text.is_plain_data(member) && member.semantic(words).is_none() && !unfit.contains(words[member.ty].text)
+                text.is_plain_data(member)
+                    && member.semantic(words).is_none()
+                    && !not_data.contains(words[member.ty].text)
             };
-            let is_generic = item.suffix(words).first().is_some_and(|word| word.is("<"));
+            let is_generic = item.suffix(words).first().is_some_and(|token| token.is("<"));
             let fits = !is_generic && !members.is_empty() && members.iter().all(is_data);
-            unfit.extend((!fits && !is_generic).then_some(words[item.name].text));
+            not_data.extend((!fits && !is_generic).then_some(words[item.name].text));
             fits
         });
         if structs.len() == before {

@@ -5,7 +5,8 @@ use shaderpact_contract::{Scalar, Value};
 use super::Resolved;
 use crate::read::rust::syntax::Operator;
 
-/// A number has no type while it comes from literals alone. A newtype, a flag or a variant is the number in it.
+/// The value of a constant. A number has no type as long as it comes from literals alone. A newtype, a flag or a
+/// variant is represented by the number in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Constant {
     Bool(bool),
@@ -19,7 +20,7 @@ fn bits(scalar: Scalar) -> u32 {
     8 * scalar.size()
 }
 
-/// The number that the low bits of another stand for.
+/// Truncates a number to an integer type, as `as` does.
 fn wrap(number: i128, scalar: Scalar) -> i128 {
     let high = number << (128 - bits(scalar));
     if scalar.is_signed() { high >> (128 - bits(scalar)) } else { (high as u128 >> (128 - bits(scalar))) as i128 }
@@ -36,7 +37,7 @@ fn mismatch<T>() -> Resolved<T> {
 }
 
 impl Constant {
-    /// An integer of the expected type, if that is a type of integers.
+    /// An integer literal, which takes the expected type if that is an integer type.
     pub fn literal(number: i128, expected: Option<Scalar>) -> Self {
         Self::Integer(number, expected.filter(|scalar| !scalar.is_float() && *scalar != Scalar::Bool))
     }
@@ -44,7 +45,7 @@ impl Constant {
     pub fn float_literal(digits: &str, expected: Option<Scalar>) -> Resolved<Self> {
         let scalar = expected.filter(|scalar| scalar.is_float());
         let number = if scalar == Some(Scalar::F32) { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
-        number.map(|number| Self::Float(number, scalar)).map_err(|_| format!("`{digits}` is no number"))
+        number.map(|number| Self::Float(number, scalar)).map_err(|_| format!("`{digits}` is not a number"))
     }
 
     fn float(number: f64, scalar: Option<Scalar>) -> Self {
@@ -90,7 +91,7 @@ impl Constant {
     }
 
     pub fn integer(self) -> Resolved<i128> {
-        if let Self::Integer(number, _) = self { Ok(number) } else { Err("a value is no integer".to_owned()) }
+        if let Self::Integer(number, _) = self { Ok(number) } else { Err("a value is not an integer".to_owned()) }
     }
 
     pub fn to_model(self) -> Option<Value> {
@@ -146,21 +147,20 @@ impl Constant {
 
     pub fn combine(self, operator: Operator, right: Self) -> Resolved<Self> {
         if let (Self::Integer(number, scalar), Operator::ShiftLeft | Operator::ShiftRight) = (self, operator) {
-            let distance =
-                Some(right.integer()?).filter(|distance| (0..scalar.map_or(64, bits).into()).contains(distance));
-            let shift =
-                |distance| if operator == Operator::ShiftLeft { number << distance } else { number >> distance };
-            return Ok(Self::checked(distance.map(shift), None)?.or_of_type(scalar));
+            let distance = right.integer()?;
+            let is_in_range = (0..scalar.map_or(64, bits).into()).contains(&distance);
+            let shift = || if operator == Operator::ShiftLeft { number << distance } else { number >> distance };
+            return Ok(Self::checked(is_in_range.then(shift), None)?.or_of_type(scalar));
         }
         match (self.or_of_type(right.scalar()), operator, right.or_of_type(self.scalar())) {
-            (left, Operator::Compare(results), right) => {
+            (left, Operator::Compare(comparison), right) => {
                 let order = match (left, right) {
                     (Self::Bool(a), Self::Bool(b)) => Some(a.cmp(&b)),
                     (Self::Integer(a, _), Self::Integer(b, _)) => Some(a.cmp(&b)),
                     (Self::Float(a, _), Self::Float(b, _)) => a.partial_cmp(&b),
                     _ => None,
                 };
-                order.map_or_else(mismatch, |order| Ok(Self::Bool(results[(order as i8 + 1) as usize])))
+                order.map_or_else(mismatch, |order| Ok(Self::Bool(comparison.holds_for(order))))
             }
             (Self::Bool(a), Operator::And, Self::Bool(b)) => Ok(Self::Bool(a & b)),
             (Self::Bool(a), Operator::Or, Self::Bool(b)) => Ok(Self::Bool(a | b)),
@@ -179,7 +179,8 @@ impl Constant {
                 };
                 Self::checked(result, scalar)
             }
-            // A double holds more than twice the digits of a float, so rounding its result again changes nothing.
+            // An `f64` has more than twice the digits of an `f32`, so computing in `f64` and then rounding gives the
+            // exact `f32` result.
             (Self::Float(a, scalar), _, Self::Float(b, _)) => {
                 let result = match operator {
                     Operator::Add => a + b,

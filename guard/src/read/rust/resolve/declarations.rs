@@ -1,4 +1,4 @@
-//! The structs and constants of the file in question, in the terms of the model.
+//! Converts the structs and constants of the queried file to the model.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,9 +6,10 @@ use std::sync::Arc;
 use shaderpact_contract::{HostConstant, HostStruct, Member, Struct, Type};
 
 use super::Resolver;
-use super::layout::{Rules, is_same};
+use super::layout::{LayoutRules, is_same_layout};
 use super::modules::{ItemId, ModuleId};
 use super::names::Target;
+use super::records::Transparent;
 use super::types::{Context, Ty, TypeId};
 use crate::read::rust::LimitsCall;
 use crate::read::rust::syntax::{Item, ItemKind, Path, TypeExpr};
@@ -27,12 +28,12 @@ impl Resolver<'_> {
             match (ty.map(|ty| self.ty(ty)), &item.kind) {
                 (Ok(Ty::Declared(_, arguments)), ItemKind::Alias(..)) if arguments.is_empty() => {}
                 (Ok(Ty::Declared(record, arguments)), _) if self.is_project_struct(record) => {
-                    structs.extend(self.forms(id, record, &arguments));
+                    structs.extend(self.layouts_of(id, record, &arguments));
                 }
                 (Err(why), ItemKind::Struct(parameters, _) | ItemKind::Union(parameters, _)) => {
                     let arguments = vec![self.intern(Ty::Unknown(why)); parameters.len()];
-                    // The parameters may stand only in markers, and then the layout is known without them.
-                    structs.extend(self.forms(id, id, &arguments));
+                    // The struct is generic. If its parameters occur only in `PhantomData`, its layout is still known.
+                    structs.extend(self.layouts_of(id, id, &arguments));
                 }
                 _ => {}
             }
@@ -57,7 +58,9 @@ impl Resolver<'_> {
                 }
                 ItemKind::Enum(_, variants) => {
                     for (position, variant) in variants.iter().enumerate() {
-                        if names.contains(&*variant.name) && self.is_kept(id.module, &variant.attributes) != Ok(false) {
+                        if names.contains(&*variant.name)
+                            && self.is_enabled(id.module, &variant.attributes) != Ok(false)
+                        {
                             found.push((&variant.name, &variant.span, self.discriminant(id, position)));
                         }
                     }
@@ -96,7 +99,7 @@ impl Resolver<'_> {
     /// The items of the file that `cfg` may keep, in the order written.
     fn declarations(&mut self) -> Vec<ItemId> {
         let mut found = Vec::new();
-        self.home.into_iter().for_each(|home| self.add_declarations(home, &mut found));
+        self.queried_module.into_iter().for_each(|queried_module| self.add_declarations(queried_module, &mut found));
         found
     }
 
@@ -116,34 +119,41 @@ impl Resolver<'_> {
         matches!(self.item(id).kind, ItemKind::Struct(..) | ItemKind::Union(..)) && !is_known_crate
     }
 
-    /// Each layout in which a struct may reach a shader, under the name and place of `named`.
-    fn forms(&mut self, named: ItemId, id: ItemId, arguments: &[TypeId]) -> Vec<HostStruct> {
+    /// Each layout in which the struct `id` may reach a shader. They get the name and place of `named`, which may be an
+    /// alias.
+    fn layouts_of(&mut self, named: ItemId, id: ItemId, arguments: &[TypeId]) -> Vec<HostStruct> {
         let item = self.item(id);
         let repr = self.representation(id.module, &item.name, &item.attributes).unwrap_or_default();
-        let mut all_rules: Vec<Rules> = Rules::DERIVED.into_iter().filter(|&rules| repr.follows(rules)).collect();
-        // A struct that is also `Pod` may be uploaded as it lies in memory.
-        if all_rules.is_empty() || repr.follows(Rules::Rustc) {
-            all_rules.push(Rules::Rustc);
+        let mut all_rules: Vec<LayoutRules> =
+            LayoutRules::DERIVED.into_iter().filter(|&rules| repr.follows(rules)).collect();
+        // A struct that can also be cast to bytes may be uploaded as it lies in memory.
+        if all_rules.is_empty() || repr.follows(LayoutRules::Rustc) {
+            all_rules.push(LayoutRules::Rustc);
         }
-        let mut forms: Vec<HostStruct> = Vec::new();
+        let mut distinct: Vec<HostStruct> = Vec::new();
         for rules in all_rules {
-            let template = self.template(named, rules);
-            let (body, unknown) = match self.record(id, arguments, rules, false).map(|layout| layout.ty) {
-                Ok(Type::Struct(body)) => {
-                    (Struct { members: body.members.clone(), size: body.size, align: body.align, ..template }, None)
+            let mut body = self.template(named, rules);
+            let mut unknown = None;
+            match self.record(id, arguments, rules, Transparent::Keep).map(|layout| layout.ty) {
+                Ok(Type::Struct(placed)) => {
+                    body = Struct { members: placed.members.clone(), size: placed.size, align: placed.align, ..body };
                 }
-                other => (Struct { members: self.known_members(id, arguments, rules), ..template }, other.err()),
-            };
-            let form = HostStruct { scope: self.scope(named.module).label.clone(), body: Arc::new(body), unknown };
-            if !forms.iter().any(|earlier| is_repeat(earlier, &form)) {
-                forms.push(form);
+                other => {
+                    body.members = self.known_members(id, arguments, rules);
+                    unknown = other.err();
+                }
+            }
+            let host_struct =
+                HostStruct { scope: self.scope(named.module).label.clone(), body: Arc::new(body), unknown };
+            if !distinct.iter().any(|earlier| have_same_layout(earlier, &host_struct)) {
+                distinct.push(host_struct);
             }
         }
-        forms
+        distinct
     }
 
-    /// The members of a struct that cannot be laid out, each with its type if that alone can be.
-    fn known_members(&mut self, id: ItemId, arguments: &[TypeId], rules: Rules) -> Vec<Member> {
+    /// The members of a struct that cannot be laid out. Each has its type, if that type can be laid out on its own.
+    fn known_members(&mut self, id: ItemId, arguments: &[TypeId], rules: LayoutRules) -> Vec<Member> {
         let item = self.item(id);
         let (ItemKind::Struct(_, fields) | ItemKind::Union(_, fields)) = &item.kind else { return Vec::new() };
         let context = self.context_of(id, arguments);
@@ -156,10 +166,10 @@ impl Resolver<'_> {
     }
 }
 
-fn is_repeat(a: &HostStruct, b: &HostStruct) -> bool {
-    let [first, second] = [a, b].map(|form| Type::Struct(Arc::clone(&form.body)));
+fn have_same_layout(a: &HostStruct, b: &HostStruct) -> bool {
+    let [first, second] = [a, b].map(|host_struct| Type::Struct(Arc::clone(&host_struct.body)));
     let is_alike = a.unknown.is_some() == b.unknown.is_some() && a.body.packing == b.body.packing;
-    is_alike && a.body.size == b.body.size && is_same(&first, &second)
+    is_alike && a.body.size == b.body.size && is_same_layout(&first, &second)
 }
 
 /// The name of the type that an item's constants belong to.

@@ -4,18 +4,29 @@ use shaderpact_contract::Scalar;
 use shaderpact_contract::UnknownLayout::{Unresolved, Unspecified};
 
 use super::arithmetic::Constant;
-use super::layout::Rules;
-use super::modules::{ItemId, ModuleId, depends};
+use super::layout::LayoutRules;
+use super::modules::{ItemId, ModuleId, depends_on_cfg};
 use super::names::{Namespace, Target};
 use super::types::{Builtin, Context, Ty, TypeId};
-use super::{Resolved, Resolver};
-use crate::read::rust::syntax::{Argument, Expr, Impl, ItemKind, Operator, Path, TypeExpr};
+use super::{Resolved, Resolver, ValueKey};
+use crate::read::rust::syntax::{Argument, Binding, Expr, Impl, ItemKind, Operator, Path, TypeExpr};
 
-/// A constant or a function that a path may mean, with the context that its `impl` gives it.
-type Meaning = (Target, Option<Context>);
+/// A constant, a variant or a function that a path may refer to.
+struct Referent {
+    target: Target,
+    /// For an associated item, the context of its `impl`.
+    impl_context: Option<Context>,
+}
+
+impl Referent {
+    fn free(target: Target) -> Self {
+        Self { target, impl_context: None }
+    }
+}
 
 impl Resolver<'_> {
-    /// `expected` is the type that a literal takes if nothing nearer says otherwise.
+    /// Evaluates an expression. `expected` is the type that a literal takes unless its suffix or an operand gives
+    /// another.
     pub(super) fn evaluate(&mut self, expr: &Expr, context: &Context, expected: Option<Scalar>) -> Resolved<Constant> {
         self.step(|this| this.value_of(expr, context, expected))
     }
@@ -39,8 +50,9 @@ impl Resolver<'_> {
             }
             Expr::Cast(operand, ty) => {
                 let ty = self.type_of(ty, context);
-                let scalar = self.scalar_of(ty).ok_or_else(|| self.why_no_number(ty))?;
-                // rustc hands the type of a cast down to a bare literal, and no further.
+                let scalar = self.scalar_of(ty).ok_or_else(|| self.why_not_a_number(ty))?;
+                // rustc infers a literal's type from a cast only if the literal, perhaps negated, is the cast's whole
+                // operand.
                 let is_bare = matches!(**operand, Expr::Integer(..) | Expr::Float(..) | Expr::Negate(_) | Expr::Not(_));
                 self.evaluate(operand, context, is_bare.then_some(scalar))?.with_default_type().cast(scalar)
             }
@@ -51,16 +63,16 @@ impl Resolver<'_> {
                 let rest = rest.collect::<Resolved<Vec<_>>>()?;
                 receiver.method(name, &rest, self.usize())
             }
-            // The only tuple struct that has a value is a newtype, which is its field.
+            // The only tuple structs that are evaluated are newtypes, and a newtype is represented by its field.
             Expr::Field(newtype) => self.evaluate(newtype, context, None),
             Expr::Array(length) => self.length(length, context).map(Constant::Array),
             Expr::If(parts) => match self.evaluate(&parts[0], context, None)? {
                 Constant::Bool(truth) => self.evaluate(&parts[if truth { 1 } else { 2 }], context, expected),
-                _ => Err("a condition is no `bool`".to_owned()),
+                _ => Err("a condition is not a `bool`".to_owned()),
             },
             Expr::Block(bindings, value) => {
                 let mut inner = context.clone();
-                for (name, ty, value) in bindings {
+                for Binding { name, ty, value } in bindings {
                     let value = match ty {
                         Some(ty) => self.typed_value(ty, &inner, value, &inner)?,
                         None => self.evaluate(value, &inner, None)?,
@@ -70,13 +82,13 @@ impl Resolver<'_> {
                 self.evaluate(value, &inner, expected)
             }
             Expr::Cfg(cfg) => {
-                self.holds(context.module, cfg).map(Constant::Bool).map_err(|option| depends("a value", &option))
+                self.holds(context.module, cfg).map(Constant::Bool).map_err(|option| depends_on_cfg("a value", &option))
             }
             Expr::Unsupported(what) => Err(format!("{what} is not evaluated")),
         }
     }
 
-    /// The value of an expression whose type is declared, perhaps elsewhere.
+    /// Evaluates `value` in `context` as the type `ty`, which is written in `declared_in`.
     fn typed_value(
         &mut self,
         ty: &TypeExpr,
@@ -91,42 +103,43 @@ impl Resolver<'_> {
         let scalar = self.scalar_of(ty);
         match self.evaluate(value, context, scalar)?.or_of_type(scalar) {
             value if value.scalar().is_some() || matches!(value, Constant::Array(_)) => Ok(value),
-            _ => Err(self.why_no_number(ty)),
+            _ => Err(self.why_not_a_number(ty)),
         }
     }
 
-    fn why_no_number(&self, ty: TypeId) -> String {
+    fn why_not_a_number(&self, ty: TypeId) -> String {
         if let Ty::Unknown(why) = self.ty(ty) { why } else { "a value is not of a primitive type".to_owned() }
     }
 
     /// The value of a `const` or a `static`.
     pub(super) fn constant(&mut self, id: ItemId, context: Context) -> Resolved<Constant> {
-        let key = (id, context.parameter("Self"), 0);
+        let key = ValueKey::Constant { id, self_type: context.parameter("Self") };
         if let Some(&value) = self.values.get(&key) {
             return Ok(value);
         }
         let item = self.item(id);
         let definition = item.kind.definition().filter(|definition| definition.inputs.is_none());
-        let definition = definition.ok_or_else(|| format!("`{}` is no constant", item.name))?;
-        let value = self.within(id, |this| this.typed_value(&definition.ty, &context, &definition.body, &context))?;
+        let definition = definition.ok_or_else(|| format!("`{}` is not a constant", item.name))?;
+        let value =
+            self.without_cycle(id, |this| this.typed_value(&definition.ty, &context, &definition.body, &context))?;
         self.values.insert(key, value);
         Ok(value)
     }
 
     pub(super) fn discriminant(&mut self, id: ItemId, position: usize) -> Resolved<Constant> {
         let item = self.item(id);
-        let ItemKind::Enum(_, variants) = &item.kind else { return Err(format!("`{}` is no enum", item.name)) };
+        let ItemKind::Enum(_, variants) = &item.kind else { return Err(format!("`{}` is not an enum", item.name)) };
         let given = self.representation(id.module, &item.name, &item.attributes)?.integer;
         let scalar = given.or(self.scalar_named("isize"));
-        // It is counted from the nearest variant before it whose value is written or known.
+        // Count on from the nearest earlier variant whose value is written or cached.
         let mut distance = 0;
         let mut start = -1;
         for (at, variant) in variants[..=position].iter().enumerate().rev() {
-            let is_kept = if at == position { Ok(true) } else { self.is_kept(id.module, &variant.attributes) };
-            if !is_kept.map_err(|option| depends(&format!("`{}`", variant.name), &option))? {
+            let is_enabled = if at == position { Ok(true) } else { self.is_enabled(id.module, &variant.attributes) };
+            if !is_enabled.map_err(|option| depends_on_cfg(&format!("`{}`", variant.name), &option))? {
                 continue;
             }
-            if let Some(known) = self.values.get(&(id, None, at)) {
+            if let Some(known) = self.values.get(&ValueKey::Variant { id, position: at }) {
                 start = known.integer()?;
                 break;
             }
@@ -138,7 +151,7 @@ impl Resolver<'_> {
             distance += 1;
         }
         let value = Constant::literal(start.saturating_add(distance), scalar);
-        self.values.insert((id, None, position), value);
+        self.values.insert(ValueKey::Variant { id, position }, value);
         Ok(value)
     }
 
@@ -159,29 +172,29 @@ impl Resolver<'_> {
         {
             return Ok(value);
         }
-        let meanings = self.meanings(path, context)?;
-        self.agreed(path, meanings, |this, meaning| match meaning {
-            (Target::Item(id), inner) => this.constant(id, inner.unwrap_or_else(|| Context::new(id.module))),
-            (Target::Variant(id, position), _) => this.discriminant(id, position),
-            _ => Err(format!("`{path}` is no constant")),
+        let referents = self.referents(path, context)?;
+        self.common_value(path, referents, |this, Referent { target, impl_context }| match target {
+            Target::Item(id) => this.constant(id, impl_context.unwrap_or_else(|| Context::new(id.module))),
+            Target::Variant(id, position) => this.discriminant(id, position),
+            _ => Err(format!("`{path}` is not a constant")),
         })
     }
 
-    /// The one value that all meanings of a path give.
-    fn agreed(
+    /// The value of a path, provided that everything it may refer to under an unknown `cfg` has the same value.
+    fn common_value(
         &mut self,
         path: &Path,
-        meanings: Vec<Meaning>,
-        mut value: impl FnMut(&mut Self, Meaning) -> Resolved<Constant>,
+        referents: Vec<Referent>,
+        mut value: impl FnMut(&mut Self, Referent) -> Resolved<Constant>,
     ) -> Resolved<Constant> {
-        let values = meanings.into_iter().map(|meaning| value(self, meaning)).collect::<Resolved<Vec<_>>>()?;
+        let values = referents.into_iter().map(|referent| value(self, referent)).collect::<Resolved<Vec<_>>>()?;
         match values.split_first() {
             Some((first, rest)) if rest.iter().all(|other| other == first) => Ok(*first),
             _ => Err(format!("`{path}` has several definitions, and which of them `cfg` picks is not known")),
         }
     }
 
-    /// The type that all but the last name of a path is.
+    /// The `Type` of a path `Type::name`.
     fn owner_type(&mut self, path: &Path, context: &Context) -> Option<TypeId> {
         let (_, segments) = path.segments.split_last().filter(|(_, segments)| !segments.is_empty())?;
         self.named_type(&Path { is_global: path.is_global, segments: segments.to_vec() }, context).ok()
@@ -195,34 +208,37 @@ impl Resolver<'_> {
         }
     }
 
-    fn meanings(&mut self, path: &Path, context: &Context) -> Resolved<Vec<Meaning>> {
+    fn referents(&mut self, path: &Path, context: &Context) -> Resolved<Vec<Referent>> {
         let Some(owner) = self.owner_type(path, context) else {
             let targets = self.resolve(context.module, path, Namespace::Values)?;
-            return Ok(targets.into_iter().map(|target| (target, None)).collect());
+            return Ok(targets.into_iter().map(Referent::free).collect());
         };
         let name = &path.last().name;
         let mut modules = Vec::new();
         match self.ty(owner) {
             Ty::Declared(id, _) if !self.variants_named(id, name).is_empty() => {
-                return Ok(self.variants_named(id, name).into_iter().map(|variant| (variant, None)).collect());
+                return Ok(self.variants_named(id, name).into_iter().map(Referent::free).collect());
             }
             Ty::Declared(id, _) => modules.push(self.owner(id.module)),
             Ty::Unknown(why) => return Err(why),
             _ => {}
         }
-        // An `impl` may be anywhere in a crate. It is looked for beside its type, and around its use.
+        // An `impl` may be anywhere in a crate. Only the module of its type and the modules around this use are
+        // searched.
         modules.extend(self.ancestors(context.module).filter(|module| !modules.contains(module)).collect::<Vec<_>>());
-        let mut found: Vec<(bool, Meaning)> = Vec::new();
+        let mut inherent = Vec::new();
+        let mut from_traits = Vec::new();
         for id in modules.into_iter().flat_map(|module| self.named(module, name)).collect::<Vec<_>>() {
             if let ItemKind::Associated(head, _) = &self.item(id).kind
-                && let Some(inner) = self.impl_context(id.module, head, Some(owner))
+                && let impl_context @ Some(_) = self.impl_context(id.module, head, Some(owner))
             {
-                found.push((head.is_trait, (Target::Item(id), Some(inner))));
+                let list = if head.is_trait { &mut from_traits } else { &mut inherent };
+                list.push(Referent { target: Target::Item(id), impl_context });
             }
         }
-        let only_traits = found.iter().map(|(is_trait, _)| *is_trait).min();
-        let only_traits = only_traits.ok_or_else(|| format!("no `impl` that declares `{path}` is found"))?;
-        Ok(found.into_iter().filter(|(is_trait, _)| *is_trait == only_traits).map(|(_, meaning)| meaning).collect())
+        // An inherent item hides those of traits.
+        let found = if inherent.is_empty() { from_traits } else { inherent };
+        if found.is_empty() { Err(format!("no `impl` that declares `{path}` is found")) } else { Ok(found) }
     }
 
     /// The context of an `impl`'s items, if it is for `owner`. Without an owner, its parameters stay unknown.
@@ -230,7 +246,10 @@ impl Resolver<'_> {
         let mut context = Context::new(module);
         let written = if let TypeExpr::Path(path) = &head.ty { &path.last().arguments[..] } else { &[] };
         for parameter in &head.parameters {
-            let is_parameter = |argument: &Argument| matches!(argument, Argument::Type(TypeExpr::Path(path)) if path.as_name() == Some(&parameter.name));
+            let is_parameter = |argument: &Argument| match argument {
+                Argument::Type(TypeExpr::Path(path)) => path.as_name() == Some(&parameter.name),
+                _ => false,
+            };
             let argument = match (owner.map(|owner| self.ty(owner)), written.iter().position(is_parameter)) {
                 (Some(Ty::Declared(_, arguments)), Some(position)) => *arguments.get(position)?,
                 _ => self.intern(Ty::Unknown(format!("the parameter `{}` is not given", parameter.name))),
@@ -250,37 +269,39 @@ impl Resolver<'_> {
             let (receiver, rest) = values.split_first().ok_or_else(|| format!("`{path}` is not evaluated"))?;
             return receiver.method(name, rest, self.usize());
         }
-        let meanings = match self.meanings(path, context) {
-            Ok(meanings) => meanings,
+        let referents = match self.referents(path, context) {
+            Ok(referents) => referents,
             Err(why) => return self.newtype(path, arguments, context).unwrap_or(Err(why)),
         };
-        self.agreed(path, meanings, |this, meaning| match (meaning, &path.last().arguments[..]) {
-            ((Target::Builtin(query @ (Builtin::SizeOf | Builtin::AlignOf)), _), [ty]) => {
-                let ty = this.argument(ty, None, context);
-                let layout = this
-                    .layout(ty, Rules::Rustc)
-                    .map_err(|(Unresolved(why) | Unspecified(why))| format!("in `{name}`, {why}"))?;
-                let bytes = if query == Builtin::SizeOf { layout.size } else { layout.align };
-                Ok(Constant::literal(bytes.into(), Some(this.usize())))
-            }
-            ((Target::Item(id), inner), written) => {
-                let item = this.item(id);
-                let function =
-                    item.kind.definition().and_then(|definition| Some((definition, definition.inputs.as_ref()?)));
-                let (function, inputs) = function.ok_or_else(|| format!("`{path}` is no function"))?;
-                let mut inner = inner.unwrap_or_else(|| Context::new(id.module));
-                this.bind_arguments(name, &function.parameters, written, context, &mut inner)?;
-                for ((input, ty), argument) in inputs.iter().zip(arguments) {
-                    let value = this.typed_value(ty, &inner, argument, context)?;
-                    inner.values.push((input.clone(), value));
+        self.common_value(path, referents, |this, Referent { target, impl_context }| {
+            match (target, &path.last().arguments[..]) {
+                (Target::Builtin(query @ (Builtin::SizeOf | Builtin::AlignOf)), [ty]) => {
+                    let ty = this.argument(ty, None, context);
+                    let layout = this
+                        .layout(ty, LayoutRules::Rustc)
+                        .map_err(|(Unresolved(why) | Unspecified(why))| format!("in `{name}`, {why}"))?;
+                    let bytes = if query == Builtin::SizeOf { layout.size } else { layout.align };
+                    Ok(Constant::literal(bytes.into(), Some(this.usize())))
                 }
-                this.typed_value(&function.ty, &inner, &function.body, &inner)
+                (Target::Item(id), written) => {
+                    let item = this.item(id);
+                    let function =
+                        item.kind.definition().and_then(|definition| Some((definition, definition.inputs.as_ref()?)));
+                    let (function, inputs) = function.ok_or_else(|| format!("`{path}` is not a function"))?;
+                    let mut inner = impl_context.unwrap_or_else(|| Context::new(id.module));
+                    this.bind_arguments(name, &function.parameters, written, context, &mut inner)?;
+                    for ((input, ty), argument) in inputs.iter().zip(arguments) {
+                        let value = this.typed_value(ty, &inner, argument, context)?;
+                        inner.values.push((input.clone(), value));
+                    }
+                    this.typed_value(&function.ty, &inner, &function.body, &inner)
+                }
+                _ => Err(format!("`{path}` is not evaluated")),
             }
-            _ => Err(format!("`{path}` is not evaluated")),
         })
     }
 
-    /// The value of `Id(3)`, and of the functions that `bitflags!` gives to make flags of bits.
+    /// The value of a constructor such as `Id(3)`, or of `empty` and `from_bits_retain`, which `bitflags!` generates.
     fn newtype(&mut self, path: &Path, arguments: &[Expr], context: &Context) -> Option<Resolved<Constant>> {
         let zero = Expr::Integer(0, String::new());
         let (ty, value) = match (&*path.last().name, arguments) {

@@ -1,4 +1,4 @@
-//! Finds a file's place in its crate, which decides what `super::` means and whether the file is a test.
+//! Finds the module that a file is in its crate. That decides what `super::` means and whether the file is a test.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,16 +13,17 @@ use crate::read::token::is_in_word;
 
 struct Search<'p> {
     file: &'p Path,
-    /// Whether to look in modules whose folders do not lead to the file, for a `#[path]` or an `include!`.
-    is_wide: bool,
-    /// The files that were entered, and whether `cfg` kept the way there.
+    /// Whether to search even the modules whose folders do not contain the file, which a `#[path]` or an `include!` may
+    /// still reach.
+    is_exhaustive: bool,
+    /// The files that were entered, each with whether `cfg` enabled the modules that led there.
     visited: HashSet<(PathBuf, bool)>,
-    /// Whether the file was found where `cfg` leaves it out.
-    is_left_out: bool,
+    /// Whether the file was found in a module that `cfg` disables.
+    is_disabled: bool,
 }
 
 impl Resolver<'_> {
-    /// The module that a file is, unless `cfg` leaves it out.
+    /// The module that a file is, unless `cfg` disables it.
     pub(super) fn locate(&mut self, file: &Path, summary: &Arc<Summary>) -> Option<ModuleId> {
         let id = self.package.as_ref().map(|package| PackageId::Local(package.folder.clone()));
         let mut files = self.root_files(file);
@@ -30,15 +31,15 @@ impl Resolver<'_> {
             files = vec![file.to_owned()];
         }
         let mut roots = vec![None; files.len()];
-        for is_wide in [false, true] {
-            let mut search = Search { file, is_wide, visited: HashSet::new(), is_left_out: false };
+        for is_exhaustive in [false, true] {
+            let mut search = Search { file, is_exhaustive, visited: HashSet::new(), is_disabled: false };
             for (root_file, root) in files.iter().zip(&mut roots) {
                 *root = root.or_else(|| self.open_root(id.as_ref(), root_file));
                 if let Some(found) = root.and_then(|root| self.search(root, true, &mut search)) {
                     return Some(found);
                 }
             }
-            if search.is_left_out {
+            if search.is_disabled {
                 return None;
             }
         }
@@ -46,7 +47,7 @@ impl Resolver<'_> {
         if let Some(root) = roots.into_iter().flatten().next() {
             self.adopt(orphan, root);
         }
-        (self.is_kept(orphan, &self.scope(orphan).attributes) != Ok(false)).then_some(orphan)
+        (self.is_enabled(orphan, &self.scope(orphan).attributes) != Ok(false)).then_some(orphan)
     }
 
     fn open_root(&mut self, id: Option<&PackageId>, file: &Path) -> Option<ModuleId> {
@@ -79,36 +80,37 @@ impl Resolver<'_> {
         roots
     }
 
-    fn search(&mut self, module: ModuleId, is_kept: bool, search: &mut Search) -> Option<ModuleId> {
-        let is_kept = is_kept && self.is_kept(module, &self.scope(module).attributes) != Ok(false);
+    fn search(&mut self, module: ModuleId, is_enabled: bool, search: &mut Search) -> Option<ModuleId> {
+        let is_enabled = is_enabled && self.is_enabled(module, &self.scope(module).attributes) != Ok(false);
         if self.module(module).file == search.file {
-            search.is_left_out |= !is_kept;
-            return is_kept.then_some(module);
+            search.is_disabled |= !is_enabled;
+            return is_enabled.then_some(module);
         }
         (0..self.scope(module).items.len()).find_map(|index| {
             let id = ItemId { module, index };
-            let is_kept = |this: &Self| is_kept && this.exists(id) != Ok(false);
+            let is_enabled = |this: &Self| is_enabled && this.is_item_enabled(id) != Ok(false);
             let is_worth_entering = match self.item(id).kind {
                 ItemKind::Module(Some(_)) | ItemKind::Block(_) => true,
-                ItemKind::Module(None) | ItemKind::Include(_) => self.may_lead_to(id, is_kept(self), search),
+                ItemKind::Module(None) | ItemKind::Include(_) => self.may_lead_to(id, is_enabled(self), search),
                 _ => false,
             };
             let child = is_worth_entering.then(|| self.child(id).ok())??;
-            self.step(|this| Ok(this.search(child, is_kept(this), search))).ok()?
+            self.step(|this| Ok(this.search(child, is_enabled(this), search))).ok()?
         })
     }
 
-    /// Judges from names and text alone, so that no file off the way is parsed.
-    fn may_lead_to(&self, id: ItemId, is_kept: bool, search: &mut Search) -> bool {
+    /// Whether a `mod name;` or an `include!` may lead to the file. It uses only paths and text, so that no unrelated
+    /// file is parsed.
+    fn may_lead_to(&self, id: ItemId, is_enabled: bool, search: &mut Search) -> bool {
         self.candidates(id).unwrap_or_default().into_iter().any(|candidate| {
             let name = search.file.file_name().unwrap_or_default().to_string_lossy();
-            let may_lead = if search.is_wide {
+            let may_lead = if search.is_exhaustive {
                 let source = self.reader.files.read(&candidate.file);
                 source.is_ok_and(|source| source.text().contains(&*name) || declares_module_file(source.text()))
             } else {
                 search.file.starts_with(&candidate.children_folder)
             };
-            (candidate.file == search.file || may_lead) && search.visited.insert((candidate.file, is_kept))
+            (candidate.file == search.file || may_lead) && search.visited.insert((candidate.file, is_enabled))
         })
     }
 }

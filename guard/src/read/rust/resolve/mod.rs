@@ -1,4 +1,4 @@
-//! Answers one question about one file: it follows paths to what they name, evaluates constants and lays out types.
+//! Answers one query about one file: resolves paths, evaluates constants and lays out types.
 
 mod arithmetic;
 mod declarations;
@@ -17,7 +17,7 @@ use std::sync::Arc;
 use shaderpact_contract::Diagnostic;
 
 use self::arithmetic::Constant;
-use self::layout::{Layout, Rules};
+use self::layout::{Layout, LayoutRules};
 use self::modules::{Crate, ItemId, Module, ModuleId};
 use self::names::{Namespace, Target};
 use self::types::{Ty, TypeId};
@@ -30,15 +30,29 @@ const MAX_DEPTH: usize = 2048;
 /// The most steps that one struct or constant may take.
 const MAX_STEPS: usize = 1 << 20;
 
-/// A failure holds a clause that says why, and names what is at fault.
+/// The error is a clause for a message, which names what could not be resolved and says why.
 type Resolved<T> = Result<T, String>;
+
+/// Identifies a value that has been computed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum ValueKey {
+    /// An associated constant has a value for each type that `Self` stands for.
+    Constant {
+        id: ItemId,
+        self_type: Option<TypeId>,
+    },
+    Variant {
+        id: ItemId,
+        position: usize,
+    },
+}
 
 pub(super) struct Resolver<'a> {
     reader: &'a RustReader<'a>,
     /// The package whose features and dependencies count.
     package: Option<Arc<Package>>,
-    /// The module of the file in question, unless `cfg` leaves it out.
-    home: Option<ModuleId>,
+    /// The module of the queried file, unless `cfg` disables it.
+    queried_module: Option<ModuleId>,
     crates: Vec<Crate>,
     modules: Vec<Module>,
     libraries: HashMap<PackageId, Resolved<ModuleId>>,
@@ -47,12 +61,12 @@ pub(super) struct Resolver<'a> {
     globs: HashMap<ItemId, Resolved<Vec<Target>>>,
     types: Vec<Ty>,
     type_ids: HashMap<Ty, TypeId>,
-    layouts: HashMap<(TypeId, Rules), Layout>,
-    /// By constant, the type that `Self` is, and the position of a variant.
-    values: HashMap<(ItemId, Option<TypeId>, usize), Constant>,
+    layouts: HashMap<(TypeId, LayoutRules), Layout>,
+    values: HashMap<ValueKey, Constant>,
     /// The imports, aliases and constants that are being resolved.
     in_progress: HashSet<ItemId>,
-    open_structs: Vec<TypeId>,
+    /// The structs that are being laid out, outermost first.
+    structs_in_progress: Vec<TypeId>,
     depth: usize,
     steps: usize,
 }
@@ -62,7 +76,7 @@ impl<'a> Resolver<'a> {
         let mut this = Self {
             reader,
             package,
-            home: None,
+            queried_module: None,
             crates: Vec::new(),
             modules: Vec::new(),
             libraries: HashMap::new(),
@@ -74,11 +88,11 @@ impl<'a> Resolver<'a> {
             layouts: HashMap::new(),
             values: HashMap::new(),
             in_progress: HashSet::new(),
-            open_structs: Vec::new(),
+            structs_in_progress: Vec::new(),
             depth: 0,
             steps: 0,
         };
-        this.home = this.locate(file, summary);
+        this.queried_module = this.locate(file, summary);
         this
     }
 
@@ -86,7 +100,7 @@ impl<'a> Resolver<'a> {
     fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
         self.steps += 1;
         if self.depth == MAX_DEPTH {
-            // Whatever is tried next would run as deep again.
+            // Give up altogether, since any other attempt would recurse as deep again.
             self.steps = MAX_STEPS;
         }
         if !self.has_steps_left() {
@@ -102,10 +116,10 @@ impl<'a> Resolver<'a> {
         self.steps < MAX_STEPS
     }
 
-    /// Works on an item that must not lead back to itself.
-    fn within<T>(&mut self, id: ItemId, work: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
+    /// Runs `work` for an item, and fails if that leads back to the same item.
+    fn without_cycle<T>(&mut self, id: ItemId, work: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
         if !self.in_progress.insert(id) {
-            return Err(format!("`{}` is defined by itself", self.item(id).name));
+            return Err(format!("`{}` is defined in terms of itself", self.item(id).name));
         }
         let result = self.step(work);
         self.in_progress.remove(&id);
@@ -113,10 +127,10 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// A fault in another file, as a clause.
-fn clause(fault: Diagnostic) -> String {
-    match fault.location {
-        Some(location) => format!("{location}: {}", fault.message),
-        None => fault.message,
+/// An error in another file, as a clause for a message.
+fn as_clause(diagnostic: Diagnostic) -> String {
+    match diagnostic.location {
+        Some(location) => format!("{location}: {}", diagnostic.message),
+        None => diagnostic.message,
     }
 }

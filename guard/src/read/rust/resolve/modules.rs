@@ -1,4 +1,4 @@
-//! The tree of crates and modules, which grows only where a path leads.
+//! The tree of crates and modules. A module is opened only when a path leads into it.
 
 use std::io;
 use std::ops::Range;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use shaderpact_contract::Location;
 
-use super::{Resolved, Resolver, clause};
+use super::{Resolved, Resolver, as_clause};
 use crate::read::rust::cargo::{Package, PackageId};
 use crate::read::rust::cfg::{self, Cfg, Truth};
 use crate::read::rust::paths;
@@ -16,7 +16,7 @@ use crate::read::rust::syntax::{Attribute, Attributes, Item, ItemKind, Scope, Su
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ModuleId(usize);
 
-/// An item in one module. A file that is included twice gives each of its items two.
+/// An item in one module. If a file is included twice, each of its items has two ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ItemId {
     pub module: ModuleId,
@@ -24,14 +24,14 @@ pub(super) struct ItemId {
 }
 
 pub(super) struct Crate {
-    /// Nothing for source that no `Cargo.toml` governs.
+    /// It is `None` for source that belongs to no package.
     pub id: Option<PackageId>,
     pub package: Option<Arc<Package>>,
     pub root: ModuleId,
 }
 
 impl Crate {
-    /// Whether it is read from a description of ours, and not from its source.
+    /// Whether it is read from a built-in description, and not from its source.
     pub fn is_known(&self) -> bool {
         matches!(self.id, Some(PackageId::Remote(_)))
     }
@@ -50,15 +50,15 @@ pub(super) struct Module {
     children_folder: PathBuf,
     /// Where a `#[path]` starts from.
     path_folder: PathBuf,
-    /// The place that stands for all of its own, if its text is not a file of the project.
+    /// The place to report for everything in it, if its text is generated and not a file of the project.
     origin: Option<Location>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Role {
-    /// A module, or with the empty name a crate's root.
+    /// A module. A crate's root has the empty name.
     Named(String),
-    /// A block, which sees the names around it.
+    /// A block, in which the names of the enclosing scope are visible.
     Block,
     /// The items that a macro call adds to its parent.
     Expansion,
@@ -96,7 +96,7 @@ impl Resolver<'_> {
     /// All the items of a scope that `cfg` does not rule out.
     pub(super) fn items(&self, module: ModuleId) -> Vec<ItemId> {
         let all = (0..self.scope(module).items.len()).map(|index| ItemId { module, index });
-        all.filter(|&id| self.exists(id) != Ok(false)).collect()
+        all.filter(|&id| self.is_item_enabled(id) != Ok(false)).collect()
     }
 
     /// The module or block that a scope's items belong to.
@@ -127,8 +127,8 @@ impl Resolver<'_> {
         })
     }
 
-    /// Whether `cfg` keeps what has these attributes.
-    pub(super) fn is_kept(&self, module: ModuleId, attributes: &Attributes) -> Truth {
+    /// Whether `cfg` enables the item or field that has these attributes.
+    pub(super) fn is_enabled(&self, module: ModuleId, attributes: &Attributes) -> Truth {
         cfg::all(attributes.0.iter().map(|(condition, attribute)| {
             let Attribute::Cfg(cfg) = attribute else { return Ok(true) };
             let is_dropped = [self.holds(module, condition), self.holds(module, cfg).map(|holds| !holds)];
@@ -136,8 +136,8 @@ impl Resolver<'_> {
         }))
     }
 
-    pub(super) fn exists(&self, id: ItemId) -> Truth {
-        self.is_kept(id.module, &self.scope(id.module).items[id.index].attributes)
+    pub(super) fn is_item_enabled(&self, id: ItemId) -> Truth {
+        self.is_enabled(id.module, &self.scope(id.module).items[id.index].attributes)
     }
 
     /// Starts a crate from its root file.
@@ -165,7 +165,7 @@ impl Resolver<'_> {
         root
     }
 
-    /// Gives a file that no `mod` leads to the `crate::` of another module.
+    /// Makes a file that no `mod` declares a part of the crate of `root`, so that `crate::` resolves in it.
     pub(super) fn adopt(&mut self, orphan: ModuleId, root: ModuleId) {
         self.modules[orphan.0].krate = self.module(root).krate;
     }
@@ -188,12 +188,12 @@ impl Resolver<'_> {
                 (None, PathBuf::from(name), summary.ok_or_else(unknown)?)
             }
             PackageId::Local(folder) => {
-                let package = self.reader.cargo.package(folder).map_err(clause)?;
+                let package = self.reader.cargo.package(folder).map_err(as_clause)?;
                 let package = package.ok_or_else(|| format!("there is no package in `{}`", folder.display()))?;
                 (Some(Arc::clone(&package)), package.library.clone(), self.reader.summary(&package.library))
             }
         };
-        Ok(self.add_crate(Some(id.clone()), package, &file, summary.map_err(clause)?))
+        Ok(self.add_crate(Some(id.clone()), package, &file, summary.map_err(as_clause)?))
     }
 
     /// The scope that a `mod`, a block, an `include!` or a `limits!` opens.
@@ -224,7 +224,7 @@ impl Resolver<'_> {
                 Ok(Module { scope, children_folder: folder.clone(), path_folder: folder, ..inner })
             }
             ItemKind::Limits(arguments) => {
-                let summary = self.reader.expansion(self.package_folder(id.module), arguments).map_err(clause)?;
+                let summary = self.reader.expansion(self.package_folder(id.module), arguments).map_err(as_clause)?;
                 Ok(Module { summary, origin: Some(self.location(id.module, &item.span)), ..inner })
             }
             _ => {
@@ -233,9 +233,9 @@ impl Resolver<'_> {
                 let present = candidates.iter().position(|candidate| !is_absent(&candidate.file));
                 let Candidate { file, children_folder } = candidates.swap_remove(present.unwrap_or(0));
                 if self.ancestors(id.module).any(|outer| self.module(outer).file == file) {
-                    return Err(format!("`{}` is a part of itself", file.display()));
+                    return Err(format!("`{}` includes itself", file.display()));
                 }
-                let summary = self.reader.summary(&file).map_err(clause)?;
+                let summary = self.reader.summary(&file).map_err(as_clause)?;
                 Ok(Module { summary, children_folder, path_folder: paths::folder_of(&file).to_owned(), file, ..inner })
             }
         }
@@ -265,10 +265,8 @@ impl Resolver<'_> {
         let item = self.item(id);
         for (condition, attribute) in &item.attributes.0 {
             let Attribute::Path(path) = attribute else { continue };
-            if self
-                .holds(id.module, condition)
-                .map_err(|option| depends(&format!("the file of `{}`", item.name), &option))?
-            {
+            let applies = self.holds(id.module, condition);
+            if applies.map_err(|option| depends_on_cfg(&format!("the file of `{}`", item.name), &option))? {
                 return Ok(Some(paths::join(self.reader.files, &self.module(id.module).path_folder, path)));
             }
         }
@@ -280,7 +278,7 @@ impl Resolver<'_> {
     }
 }
 
-/// Says that something turns on an option of `cfg` whose value is not known.
-pub(super) fn depends(what: &str, option: &str) -> String {
+/// The message for something that depends on a `cfg` option whose value is unknown.
+pub(super) fn depends_on_cfg(what: &str, option: &str) -> String {
     format!("{what} depends on `cfg({option})`, which is not known")
 }

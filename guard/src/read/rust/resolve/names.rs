@@ -1,4 +1,4 @@
-//! What a path names, through modules, imports, globs and other crates.
+//! Resolves paths through modules, imports, globs and other crates.
 
 use std::collections::HashSet;
 
@@ -9,7 +9,7 @@ use crate::read::rust::cargo::PackageId;
 use crate::read::rust::known;
 use crate::read::rust::syntax::{ItemKind, Path, Visibility};
 
-/// What a name stands for. A name has several where `cfg` may choose any of them.
+/// What a name refers to. A name has several targets if an unknown `cfg` may choose any of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Target {
     Module(ModuleId),
@@ -44,13 +44,13 @@ impl Lookup<'_> {
 }
 
 impl Resolver<'_> {
-    /// What a path in a type or an expression names. The list is never empty.
+    /// The targets of a path in a type or an expression. The list is never empty.
     pub(super) fn resolve(&mut self, from: ModuleId, path: &Path, namespace: Namespace) -> Resolved<Vec<Target>> {
         let targets = self.follow(from, path, namespace, false).map_err(|why| format!("`{path}` is unknown: {why}"))?;
         if targets.is_empty() { Err(self.not_found(from, path)) } else { Ok(targets) }
     }
 
-    /// Says that a path leads nowhere, with what may have hidden its target.
+    /// The message for a path that is not found, with any error that may have hidden its target.
     fn not_found(&mut self, from: ModuleId, path: &Path) -> String {
         let mut prefix = path.clone();
         prefix.segments.pop();
@@ -62,18 +62,18 @@ impl Resolver<'_> {
         if let Some(PackageId::Remote(name)) = &self.crate_of(module).id {
             return format!("`{path}` is not among the types and constants of `{name}` that are known");
         }
-        let fault = self.named(module, "").into_iter().find_map(|id| match self.item(id).kind {
+        let cause = self.named(module, "").into_iter().find_map(|id| match self.item(id).kind {
             ItemKind::Glob(_) => self.glob(id).err(),
             ItemKind::Include(_) | ItemKind::Limits(_) => self.child(id).err(),
             _ => None,
         });
-        match fault {
-            Some(fault) => format!("`{path}` is not found ({fault})"),
+        match cause {
+            Some(cause) => format!("`{path}` is not found ({cause})"),
             None => format!("`{path}` is not found in the source, so a macro or a build script may declare it"),
         }
     }
 
-    /// The list is empty if the last name is not found in that namespace.
+    /// The targets of a path. The list is empty if its last name is not found in that namespace.
     fn follow(&mut self, from: ModuleId, path: &Path, namespace: Namespace, is_import: bool) -> Resolved<Vec<Target>> {
         let mut targets = Vec::new();
         for (position, segment) in path.segments.iter().enumerate() {
@@ -111,7 +111,7 @@ impl Resolver<'_> {
             _ => {}
         }
         let is_type = namespace == Namespace::Types;
-        // In an import no glob may hide a crate, so the globs need not be followed for a crate's name.
+        // In an import, a glob may not shadow a crate, so globs need not be followed for a crate's name.
         let skips_globs = is_import && is_type && self.declared_crate(from, name).is_some();
         let mut scope = self.owner(from);
         loop {
@@ -177,11 +177,12 @@ impl Resolver<'_> {
         for &container in containers {
             match container {
                 Target::Module(module) if name == "super" => {
-                    let lost = || format!("no `mod` that leads to `{}` is found", self.module(module).file.display());
-                    let parent = self.module(module).parent.ok_or_else(lost)?;
+                    let no_parent =
+                        || format!("no `mod` that leads to `{}` is found", self.module(module).file.display());
+                    let parent = self.module(module).parent.ok_or_else(no_parent)?;
                     lookup.add(Target::Module(self.enclosing_module(parent)));
                 }
-                _ => self.look_in(container, None, &mut lookup)?,
+                _ => self.search_container(container, None, &mut lookup)?,
             }
         }
         Ok(lookup.found)
@@ -196,15 +197,16 @@ impl Resolver<'_> {
     ) -> Resolved<Vec<Target>> {
         let mut lookup = Lookup { name, namespace, found: Vec::new(), visited: HashSet::new() };
         if follows_globs {
-            self.look_in(Target::Module(module), None, &mut lookup)?;
+            self.search_container(Target::Module(module), None, &mut lookup)?;
         } else {
-            self.look_at_names(module, None, &mut lookup)?;
+            self.search_named_items(module, None, &mut lookup)?;
         }
         Ok(lookup.found)
     }
 
-    /// `importer` is the module whose glob led here. It gets only what it may see.
-    fn look_in(&mut self, container: Target, importer: Option<ModuleId>, lookup: &mut Lookup) -> Resolved<()> {
+    /// Searches a container and its globs. `importer` is the module whose glob led here, and only the names that are
+    /// visible to it are found.
+    fn search_container(&mut self, container: Target, importer: Option<ModuleId>, lookup: &mut Lookup) -> Resolved<()> {
         let module = match container {
             Target::Module(module) => module,
             Target::Builtins => {
@@ -217,7 +219,7 @@ impl Resolver<'_> {
             }
             _ => return Ok(()),
         };
-        if !lookup.visited.insert((module, importer)) || self.look_at_names(module, importer, lookup)? {
+        if !lookup.visited.insert((module, importer)) || self.search_named_items(module, importer, lookup)? {
             return Ok(());
         }
         for id in self.named(module, "") {
@@ -225,31 +227,37 @@ impl Resolver<'_> {
                 // Through a chain of globs, a name must be visible to the importer that is farthest outside.
                 let is_inside = |importer: &ModuleId| self.ancestors(*importer).any(|outer| outer == module);
                 let importer = importer.filter(|importer| !is_inside(importer)).unwrap_or(module);
-                // A name that two globs give is an error, so one that is found cannot also come from an unknown glob.
+                // A glob that cannot be resolved is skipped. rustc refuses a name that two globs give, so a name that
+                // is found elsewhere cannot come from it.
                 for target in self.glob(id).unwrap_or_default() {
-                    self.step(|this| this.look_in(target, Some(importer), lookup))?;
+                    self.step(|this| this.search_container(target, Some(importer), lookup))?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Adds what a module declares or imports by name, and says whether that surely hides its globs.
-    fn look_at_names(&mut self, module: ModuleId, importer: Option<ModuleId>, lookup: &mut Lookup) -> Resolved<bool> {
+    /// Adds what a module declares or imports by name. Returns whether that certainly shadows its globs.
+    fn search_named_items(
+        &mut self,
+        module: ModuleId,
+        importer: Option<ModuleId>,
+        lookup: &mut Lookup,
+    ) -> Resolved<bool> {
         let mut ids = self.named(module, lookup.name);
         ids.sort_by_key(|&id| matches!(self.item(id).kind, ItemKind::Import(_)));
         let mut is_declared = false;
         for id in ids {
             // An import that the importer cannot see is not followed, since it often leads back to the importer.
             if matches!(self.item(id).kind, ItemKind::Import(_)) && !self.is_visible(id, importer) {
-                is_declared |= self.exists(id) == Ok(true);
+                is_declared |= self.is_item_enabled(id) == Ok(true);
                 continue;
             }
             let targets = self.targets_of(id, lookup.namespace)?;
             if self.is_visible(id, importer) {
                 targets.iter().for_each(|&target| lookup.add(target));
             }
-            is_declared |= !targets.is_empty() && self.exists(id) == Ok(true);
+            is_declared |= !targets.is_empty() && self.is_item_enabled(id) == Ok(true);
             // Another macro call, under another `cfg`, may declare the name too.
             if is_declared && id.module == module {
                 break;
@@ -264,8 +272,8 @@ impl Resolver<'_> {
             (ItemKind::Import(path), _) => self.import(id, path, namespace)?,
             (ItemKind::Module(_), Namespace::Types) => {
                 let child = self.child(id)?;
-                let is_kept = self.is_kept(child, &self.scope(child).attributes) != Ok(false);
-                Vec::from_iter(is_kept.then_some(Target::Module(child)))
+                let is_enabled = self.is_enabled(child, &self.scope(child).attributes) != Ok(false);
+                Vec::from_iter(is_enabled.then_some(Target::Module(child)))
             }
             (ItemKind::ExternCrate(name), Namespace::Types) => Vec::from_iter(self.crate_root(id.module, name)?),
             (
@@ -285,8 +293,8 @@ impl Resolver<'_> {
         if self.in_progress.contains(&id) {
             return Ok(Vec::new());
         }
-        let targets = self.within(id, |this| this.follow(id.module, path, namespace, true))?;
-        // That nothing is found may be due to another import that is in progress.
+        let targets = self.without_cycle(id, |this| this.follow(id.module, path, namespace, true))?;
+        // An empty result is not cached, since it may be due to another import that is in progress.
         if !targets.is_empty() {
             self.imports.insert((id, namespace), targets.clone());
         }
@@ -296,7 +304,7 @@ impl Resolver<'_> {
     pub(super) fn variants_named(&self, id: ItemId, name: &str) -> Vec<Target> {
         let ItemKind::Enum(_, variants) = &self.scope(id.module).items[id.index].kind else { return Vec::new() };
         let named = variants.iter().enumerate().filter(|(_, variant)| variant.name == name);
-        let kept = named.filter(|(_, variant)| self.is_kept(id.module, &variant.attributes) != Ok(false));
+        let kept = named.filter(|(_, variant)| self.is_enabled(id.module, &variant.attributes) != Ok(false));
         kept.map(|(position, _)| Target::Variant(id, position)).collect()
     }
 
@@ -310,12 +318,12 @@ impl Resolver<'_> {
         if self.in_progress.contains(&id) {
             return Ok(Vec::new());
         }
-        let targets = self.within(id, |this| this.follow(id.module, path, Namespace::Types, true));
+        let targets = self.without_cycle(id, |this| this.follow(id.module, path, Namespace::Types, true));
         let is_found = targets.as_ref().is_ok_and(|targets| !targets.is_empty());
         if self.has_steps_left() {
             self.globs.insert(id, targets.clone());
         }
-        // A glob that is not found may come from one that is in progress. It is tried again when one more is found.
+        // A glob that failed may depend on this one, so the module's failures are dropped from the cache.
         if is_found {
             self.globs
                 .retain(|glob, targets| glob.module != id.module || targets.as_ref().is_ok_and(|it| !it.is_empty()));
@@ -327,10 +335,10 @@ impl Resolver<'_> {
     pub(super) fn named(&mut self, module: ModuleId, name: &str) -> Vec<ItemId> {
         let kept = |this: &Self, name: &str| -> Vec<ItemId> {
             let ids = this.scope(module).named(name).iter().map(|&index| ItemId { module, index });
-            ids.filter(|&id| this.exists(id) != Ok(false)).collect()
+            ids.filter(|&id| this.is_item_enabled(id) != Ok(false)).collect()
         };
         let mut found = kept(self, name);
-        if name.is_empty() || !found.iter().any(|&id| self.exists(id) == Ok(true) && self.declares(id)) {
+        if name.is_empty() || !found.iter().any(|&id| self.is_item_enabled(id) == Ok(true) && self.declares(id)) {
             for id in kept(self, "") {
                 if matches!(self.item(id).kind, ItemKind::Include(_) | ItemKind::Limits(_)) {
                     let expanded = self.step(|this| this.child(id).map(|child| this.named(child, name)));
@@ -341,7 +349,7 @@ impl Resolver<'_> {
         found
     }
 
-    /// Whether an item takes its name for good, so that no macro call need be expanded to look for another.
+    /// Whether an item excludes any other of its name, so that no macro call need be expanded to look for one.
     fn declares(&self, id: ItemId) -> bool {
         !matches!(self.item(id).kind, ItemKind::Import(_) | ItemKind::Associated(..))
     }

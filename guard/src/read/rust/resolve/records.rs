@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use shaderpact_contract::{Member, Packing, Scalar, Struct, Type, UnknownLayout};
 
-use super::layout::{Layout, Placed, Rules, fit, round_up};
-use super::modules::{ItemId, ModuleId, depends};
+use super::layout::{Layout, LayoutResult, LayoutRules, checked_size, round_up};
+use super::modules::{ItemId, ModuleId, depends_on_cfg};
 use super::types::{Context, TypeId};
 use super::{Resolved, Resolver};
 use crate::read::rust::syntax::{Attribute, Attributes, Field, ItemKind, Variant};
@@ -23,13 +23,26 @@ pub(super) struct Representation {
 }
 
 impl Representation {
-    pub fn follows(&self, rules: Rules) -> bool {
-        self.derives.iter().any(|derive| derive == rules.derive())
+    /// Whether the type has a derive that uploads it under these rules.
+    pub fn follows(&self, rules: LayoutRules) -> bool {
+        /// The derives of bytemuck, zerocopy and vulkano that let a value be viewed as its bytes.
+        const BYTE_CASTS: [&str; 5] = ["Pod", "NoUninit", "IntoBytes", "AsBytes", "BufferContents"];
+        let names: &[&str] = if rules == LayoutRules::Rustc { &BYTE_CASTS } else { &[rules.derive()] };
+        self.derives.iter().any(|derive| names.contains(&&**derive))
     }
 }
 
-/// Members that are placed one after another, or all at the start.
-struct Placer {
+/// What to make of a `repr(transparent)` struct.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Transparent {
+    /// A struct with one member.
+    Keep,
+    /// The type of that member.
+    Unwrap,
+}
+
+/// Places the members of a struct one after another, or those of a union all at offset 0.
+struct StructBuilder {
     is_union: bool,
     packed: Option<u32>,
     members: Vec<Member>,
@@ -38,16 +51,16 @@ struct Placer {
     nesting: usize,
 }
 
-impl Placer {
+impl StructBuilder {
     fn new(is_union: bool, packed: Option<u32>, align: u32) -> Self {
         Self { is_union, packed, members: Vec::new(), end: 0, align, nesting: 0 }
     }
 
     /// Gives the member its offset and its type.
-    fn add(&mut self, member: Member, layout: Layout) -> Placed<()> {
+    fn add(&mut self, member: Member, layout: Layout) -> LayoutResult<()> {
         let align = layout.align.min(self.packed.unwrap_or(u32::MAX));
         let offset = if self.is_union { 0 } else { round_up(self.end, align)? };
-        self.end = self.end.max(fit(u64::from(offset) + u64::from(layout.size))?);
+        self.end = self.end.max(checked_size(u64::from(offset) + u64::from(layout.size))?);
         self.align = self.align.max(align);
         if layout.size > 0 || layout.is_unsized() {
             self.nesting = self.nesting.max(layout.nesting + 1);
@@ -56,11 +69,11 @@ impl Placer {
         Ok(())
     }
 
-    fn add_named(&mut self, name: &str, layout: Layout) -> Placed<()> {
+    fn add_named(&mut self, name: &str, layout: Layout) -> LayoutResult<()> {
         self.add(Member::new(name, 0, layout.ty.clone()), layout)
     }
 
-    fn finish(self, template: &Struct) -> Placed<Layout> {
+    fn finish(self, template: &Struct) -> LayoutResult<Layout> {
         let size = round_up(self.end, self.align)?;
         let body = Struct { members: self.members, size, align: self.align, ..template.clone() };
         Ok(Layout { nesting: self.nesting, ..Layout::new(Type::Struct(Arc::new(body)), size, self.align) })
@@ -68,65 +81,79 @@ impl Placer {
 }
 
 impl Resolver<'_> {
-    /// `name` is that of the type or field that has the attributes.
+    /// Reads the attributes of the type or field called `name`.
     pub(super) fn representation(
         &self,
         module: ModuleId,
         name: &str,
         attributes: &Attributes,
     ) -> Resolved<Representation> {
-        let mut this = Representation::default();
+        let mut repr = Representation::default();
         for (condition, attribute) in &attributes.0 {
-            let is_decisive = match attribute {
+            let affects_layout = match attribute {
                 Attribute::Cfg(_) | Attribute::Path(_) => continue,
-                Attribute::Derive(derive) => Rules::DERIVED.iter().any(|rules| rules.derive() == derive),
+                Attribute::Derive(derive) => LayoutRules::DERIVED.iter().any(|rules| rules.derive() == derive),
                 _ => true,
             };
             match self.holds(module, condition) {
                 Ok(true) => {}
-                Err(option) if is_decisive => return Err(depends(&format!("the layout of `{name}`"), &option)),
+                Err(option) if affects_layout => {
+                    return Err(depends_on_cfg(&format!("the layout of `{name}`"), &option));
+                }
                 _ => continue,
             }
             match attribute {
                 Attribute::Repr(word, number) => match &**word {
-                    "C" => this.is_c = true,
-                    "transparent" => this.is_transparent = true,
+                    "C" => repr.is_c = true,
+                    "transparent" => repr.is_transparent = true,
                     "Rust" => {}
-                    "align" => this.align = this.align.max(*number),
-                    "packed" => this.packed = Some(number.unwrap_or(1)),
+                    "align" => repr.align = repr.align.max(*number),
+                    "packed" => repr.packed = Some(number.unwrap_or(1)),
                     _ => {
-                        this.integer =
+                        repr.integer =
                             Some(self.scalar_named(word).ok_or_else(|| format!("`repr({word})` is not known"))?)
                     }
                 },
-                Attribute::Derive(derive) => this.derives.push(derive.clone()),
-                Attribute::FieldAlign(align) => this.align = Some(*align),
-                Attribute::FieldSize(size) => this.size = Some(*size),
+                Attribute::Derive(derive) => repr.derives.push(derive.clone()),
+                Attribute::FieldAlign(align) => repr.align = Some(*align),
+                Attribute::FieldSize(size) => repr.size = Some(*size),
                 Attribute::Macro(call) => return Err(format!("`{name}` passes through `{call}`, which may change it")),
                 Attribute::Cfg(_) | Attribute::Path(_) => {}
             }
         }
-        Ok(this)
+        Ok(repr)
     }
 
     /// The layout of a declared type, as a member of another.
-    pub(super) fn declared(&mut self, ty: TypeId, id: ItemId, arguments: &[TypeId], rules: Rules) -> Placed<Layout> {
+    pub(super) fn declared(
+        &mut self,
+        ty: TypeId,
+        id: ItemId,
+        arguments: &[TypeId],
+        rules: LayoutRules,
+    ) -> LayoutResult<Layout> {
         let item = self.item(id);
-        if self.open_structs.contains(&ty) {
+        if self.structs_in_progress.contains(&ty) {
             return Err(UnknownLayout::Unresolved(format!("`{}` holds itself", item.name)));
         }
-        self.open_structs.push(ty);
-        let layout = self.record(id, arguments, rules, true);
-        self.open_structs.pop();
+        self.structs_in_progress.push(ty);
+        let layout = self.record(id, arguments, rules, Transparent::Unwrap);
+        self.structs_in_progress.pop();
         layout
     }
 
-    /// With `unwraps`, a transparent struct is its one member.
-    pub(super) fn record(&mut self, id: ItemId, arguments: &[TypeId], rules: Rules, unwraps: bool) -> Placed<Layout> {
+    /// Lays out a struct, a union or an enum.
+    pub(super) fn record(
+        &mut self,
+        id: ItemId,
+        arguments: &[TypeId],
+        rules: LayoutRules,
+        transparent: Transparent,
+    ) -> LayoutResult<Layout> {
         let item = self.item(id);
         let name = &item.name;
         let repr = self.representation(id.module, name, &item.attributes).map_err(UnknownLayout::Unresolved)?;
-        if rules != Rules::Rustc && !repr.follows(rules) {
+        if rules != LayoutRules::Rustc && !repr.follows(rules) {
             return Err(UnknownLayout::Unresolved(format!("`{name}` does not derive `{}`", rules.derive())));
         }
         let context = self.context_of(id, arguments);
@@ -134,44 +161,44 @@ impl Resolver<'_> {
         let fields = match &item.kind {
             ItemKind::Struct(_, fields) | ItemKind::Union(_, fields) => fields,
             ItemKind::Enum(_, variants) => return self.enumeration(id, variants, &repr, &context, &template),
-            _ => return Err(UnknownLayout::Unresolved(format!("`{name}` is no type"))),
+            _ => return Err(UnknownLayout::Unresolved(format!("`{name}` is not a type"))),
         };
         let is_union = matches!(item.kind, ItemKind::Union(..));
-        let mut placer = match rules {
-            Rules::Rustc => Placer::new(is_union, repr.packed, repr.align.unwrap_or(1)),
-            _ => Placer::new(false, None, rules.aggregate_alignment()),
+        let mut builder = match rules {
+            LayoutRules::Rustc => StructBuilder::new(is_union, repr.packed, repr.align.unwrap_or(1)),
+            _ => StructBuilder::new(false, None, rules.aggregate_alignment()),
         };
-        if rules == Rules::Rustc && !repr.is_c && !repr.is_transparent && !fields.is_empty() {
+        if rules == LayoutRules::Rustc && !repr.is_c && !repr.is_transparent && !fields.is_empty() {
             return Err(UnknownLayout::Unspecified(format!(
                 "`{name}` has no `#[repr(C)]`, so rustc may place its members as it likes"
             )));
         }
         let members = self.members_of(fields, &context, rules)?;
-        if rules == Rules::Rustc
+        if rules == LayoutRules::Rustc
             && repr.is_transparent
-            && unwraps
+            && transparent == Transparent::Unwrap
             && let Some((_, inner)) = members.iter().find(|(_, layout)| layout.size > 0)
         {
             return Ok(inner.clone());
         }
-        members.into_iter().try_for_each(|(member, layout)| placer.add(member, layout))?;
-        placer.finish(&template)
+        members.into_iter().try_for_each(|(member, layout)| builder.add(member, layout))?;
+        builder.finish(&template)
     }
 
     /// A struct with an item's name and place, and no members.
-    pub(super) fn template(&self, id: ItemId, rules: Rules) -> Struct {
+    pub(super) fn template(&self, id: ItemId, rules: LayoutRules) -> Struct {
         let item = self.item(id);
         let packing = match rules {
-            Rules::Std140 => Packing::Std140,
-            Rules::Std430 => Packing::Std430,
-            Rules::Rustc | Rules::Encase => Packing::Explicit,
+            LayoutRules::Std140 => Packing::Std140,
+            LayoutRules::Std430 => Packing::Std430,
+            LayoutRules::Rustc | LayoutRules::Encase => Packing::Explicit,
         };
         Struct { location: self.location(id.module, &item.span), packing, ..Struct::new(&item.name, Vec::new(), 0, 1) }
     }
 
     /// The fields that `cfg` may keep, as members that have no type or offset yet.
     pub(super) fn bare_members<'f>(&self, fields: &'f [Field], module: ModuleId) -> Vec<(&'f Field, Member)> {
-        let kept = fields.iter().filter(|field| self.is_kept(module, &field.attributes) != Ok(false));
+        let kept = fields.iter().filter(|field| self.is_enabled(module, &field.attributes) != Ok(false));
         let member = |(position, field): (usize, &'f Field)| {
             let name = if field.name.is_empty() { position.to_string() } else { field.name.clone() };
             let bare = Member::new(&name, 0, Type::Opaque { name: field.spelling.clone(), size: 0 });
@@ -180,7 +207,12 @@ impl Resolver<'_> {
         kept.enumerate().map(member).collect()
     }
 
-    fn members_of(&mut self, fields: &[Field], context: &Context, rules: Rules) -> Placed<Vec<(Member, Layout)>> {
+    fn members_of(
+        &mut self,
+        fields: &[Field],
+        context: &Context,
+        rules: LayoutRules,
+    ) -> LayoutResult<Vec<(Member, Layout)>> {
         let members = self.bare_members(fields, context.module).into_iter().map(|(field, member)| {
             let in_member = |why| format!("in member `{}`, {why}", member.name);
             match self.field(field, context, rules) {
@@ -192,12 +224,12 @@ impl Resolver<'_> {
         members.collect()
     }
 
-    pub(super) fn field(&mut self, field: &Field, context: &Context, rules: Rules) -> Placed<Layout> {
-        let is_kept = self.is_kept(context.module, &field.attributes);
-        is_kept.map_err(|option| UnknownLayout::Unresolved(depends("its presence", &option)))?;
+    pub(super) fn field(&mut self, field: &Field, context: &Context, rules: LayoutRules) -> LayoutResult<Layout> {
+        let is_enabled = self.is_enabled(context.module, &field.attributes);
+        is_enabled.map_err(|option| UnknownLayout::Unresolved(depends_on_cfg("its presence", &option)))?;
         let ty = self.type_of(&field.ty, context);
         let layout = self.layout(ty, rules)?;
-        if rules != Rules::Encase {
+        if rules != LayoutRules::Encase {
             return Ok(layout);
         }
         // Any other attribute of a field belongs to some other derive.
@@ -216,7 +248,7 @@ impl Resolver<'_> {
         repr: &Representation,
         context: &Context,
         template: &Struct,
-    ) -> Placed<Layout> {
+    ) -> LayoutResult<Layout> {
         let tag = match repr.integer {
             Some(integer) => integer,
             None if repr.is_c => self.c_tag(id, variants).map_err(UnknownLayout::Unresolved)?,
@@ -227,31 +259,35 @@ impl Resolver<'_> {
                 )));
             }
         };
-        let tag = self.scalar(tag, Rules::Rustc);
-        let least_align = repr.align.unwrap_or(1);
+        let tag = self.scalar(tag, LayoutRules::Rustc);
+        let min_align = repr.align.unwrap_or(1);
         if variants.iter().all(|variant| variant.fields.is_empty()) {
-            let align = tag.align.max(least_align);
+            let align = tag.align.max(min_align);
             return Ok(Layout { size: round_up(tag.size, align)?, align, ..tag });
         }
-        let mut union = Placer::new(true, None, if repr.is_c { 1 } else { least_align });
+        let mut union = StructBuilder::new(true, None, if repr.is_c { 1 } else { min_align });
         for variant in variants {
-            let is_kept = self.is_kept(id.module, &variant.attributes);
-            if !is_kept.map_err(|option| UnknownLayout::Unresolved(depends(&format!("`{}`", variant.name), &option)))? {
+            let is_enabled = self.is_enabled(id.module, &variant.attributes);
+            if !is_enabled
+                .map_err(|option| UnknownLayout::Unresolved(depends_on_cfg(&format!("`{}`", variant.name), &option)))?
+            {
                 continue;
             }
-            let mut placer = Placer::new(false, None, 1);
+            let mut builder = StructBuilder::new(false, None, 1);
             if !repr.is_c {
-                placer.add_named("tag", tag.clone())?;
+                builder.add_named("tag", tag.clone())?;
             }
-            let members = self.members_of(&variant.fields, context, Rules::Rustc)?;
-            members.into_iter().try_for_each(|(member, layout)| placer.add(member, layout))?;
-            union
-                .add_named(&variant.name, placer.finish(&Struct { name: variant.name.clone(), ..template.clone() })?)?;
+            let members = self.members_of(&variant.fields, context, LayoutRules::Rustc)?;
+            members.into_iter().try_for_each(|(member, layout)| builder.add(member, layout))?;
+            union.add_named(
+                &variant.name,
+                builder.finish(&Struct { name: variant.name.clone(), ..template.clone() })?,
+            )?;
         }
         if !repr.is_c {
             return union.finish(template);
         }
-        let mut whole = Placer::new(false, None, least_align);
+        let mut whole = StructBuilder::new(false, None, min_align);
         whole.add_named("tag", tag)?;
         whole.add_named("", union.finish(template)?)?;
         whole.finish(template)
@@ -261,7 +297,7 @@ impl Resolver<'_> {
     fn c_tag(&mut self, id: ItemId, variants: &[Variant]) -> Resolved<Scalar> {
         let mut values = Vec::new();
         for (position, variant) in variants.iter().enumerate() {
-            if variant.discriminant.is_some() && self.is_kept(id.module, &variant.attributes) != Ok(false) {
+            if variant.discriminant.is_some() && self.is_enabled(id.module, &variant.attributes) != Ok(false) {
                 values.push(self.discriminant(id, position)?.integer()?);
             }
         }

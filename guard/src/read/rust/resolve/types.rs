@@ -1,4 +1,4 @@
-//! Types with their names resolved and their generic arguments put in.
+//! Types whose names are resolved and whose generic arguments are substituted.
 
 use shaderpact_contract::{MatrixOrder, Scalar};
 
@@ -17,7 +17,7 @@ pub(super) enum Ty {
     /// `Scalar::Bool` is Rust's `bool`, of one byte.
     Scalar(Scalar),
     /// `u128` or `i128`.
-    Wide,
+    Int128,
     Unit,
     Array(TypeId, u32),
     /// A slice, or with `None` a `str` or a trait object.
@@ -29,13 +29,14 @@ pub(super) enum Ty {
     /// The argument of a const parameter.
     Const(Scalar, i128),
     /// The types that a name may stand for under a `cfg` that is not known.
-    Either(String, Vec<TypeId>),
+    OneOf(String, Vec<TypeId>),
     Tuple,
-    /// With the reason. It is a fault only where its layout is needed, which that of `PhantomData<T>` does not.
+    /// A type that could not be resolved, with the reason. It is an error only where its layout is needed, and so not
+    /// in `PhantomData<T>`.
     Unknown(String),
 }
 
-/// What the descriptions of known crates are made of.
+/// The types and functions from which the descriptions of known crates are built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Builtin {
     /// `Vector<Component, COUNT, ALIGNMENT>`. An alignment below the component's has no effect.
@@ -80,7 +81,7 @@ impl Builtin {
 #[derive(Clone)]
 pub(super) struct Context {
     pub module: ModuleId,
-    /// With `Self`. A later name hides an earlier one.
+    /// The generic parameters and `Self`. A later name shadows an earlier one.
     pub types: Vec<(String, TypeId)>,
     pub values: Vec<(String, Constant)>,
 }
@@ -113,7 +114,7 @@ fn primitive(name: &str, pointer_size: u32) -> Option<Ty> {
         ("f16", _) => Scalar::F16,
         ("f32", _) => Scalar::F32,
         ("f64", _) => Scalar::F64,
-        ("i128" | "u128", _) => return Some(Ty::Wide),
+        ("i128" | "u128", _) => return Some(Ty::Int128),
         ("str", _) => return Some(Ty::Unsized(None)),
         _ => return None,
     }))
@@ -191,10 +192,10 @@ impl Resolver<'_> {
             let ty = self.instantiate(target, path, context)?;
             types.extend((!types.contains(&ty)).then_some(ty));
         }
-        Ok(if let [only] = types[..] { only } else { self.intern(Ty::Either(path.to_string(), types)) })
+        Ok(if let [only] = types[..] { only } else { self.intern(Ty::OneOf(path.to_string(), types)) })
     }
 
-    /// The type that a target is, with the arguments at the end of its path.
+    /// The type that a target names, with the generic arguments at the end of `path`.
     pub(super) fn instantiate(&mut self, target: Target, path: &Path, context: &Context) -> Resolved<TypeId> {
         let written = &path.last().arguments;
         match target {
@@ -211,11 +212,11 @@ impl Resolver<'_> {
                 let mut inner = Context::new(id.module);
                 self.bind_arguments(&item.name, item.kind.parameters(), written, context, &mut inner)?;
                 match &item.kind {
-                    ItemKind::Alias(_, aliased) => self.within(id, |this| Ok(this.type_of(aliased, &inner))),
+                    ItemKind::Alias(_, aliased) => self.without_cycle(id, |this| Ok(this.type_of(aliased, &inner))),
                     _ => Ok(self.intern(Ty::Declared(id, inner.types.iter().map(|&(_, ty)| ty).collect()))),
                 }
             }
-            _ => Err(format!("`{path}` is no type")),
+            _ => Err(format!("`{path}` is not a type")),
         }
     }
 
@@ -240,7 +241,7 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// `scalar` is the type of a const parameter.
+    /// Resolves a generic argument. For a const parameter, `scalar` is the parameter's type.
     pub(super) fn argument(&mut self, argument: &Argument, scalar: Option<Scalar>, context: &Context) -> TypeId {
         let value = match (argument, scalar) {
             (Argument::Type(TypeExpr::Path(path)), Some(_)) => {
@@ -253,7 +254,7 @@ impl Resolver<'_> {
         self.intern(number.map_or_else(Ty::Unknown, |number| Ty::Const(scalar.unwrap_or(Scalar::I64), number)))
     }
 
-    /// The primitive that a value of the type is written as.
+    /// The primitive type in which a constant of this type is evaluated.
     pub(super) fn scalar_of(&self, ty: TypeId) -> Option<Scalar> {
         match &self.types[ty.0] {
             Ty::Scalar(scalar) => Some(*scalar),

@@ -19,33 +19,43 @@ pub(in crate::read::rust) enum Attribute {
     FieldAlign(u32),
     /// encase's `size(…)` of a field.
     FieldSize(u32),
-    /// The item is the input of this macro, which may make anything of it.
+    /// The item is the input of this macro, which may rewrite it.
     Macro(String),
 }
 
-/// Each attribute, with the condition of the `cfg_attr` that it stands in.
+/// Each attribute with the condition of the `cfg_attr` around it, which is [`Cfg::ALWAYS`] if there is none.
 #[derive(Clone, Debug, Default)]
 pub(in crate::read::rust) struct Attributes(pub Vec<(Cfg, Attribute)>);
 
 /// Attributes of the language, and attribute macros that leave a struct's fields as they are.
 const INERT: &str = "allow cfg_eval deny deprecated doc expect forbid must_use non_exhaustive warn \
-    clippy diagnostic rustfmt pyclass serde_as skip_serializing_none spirv wasm_bindgen";
+    clippy diagnostic rustfmt bytemuck zeroable pyclass serde_as skip_serializing_none spirv wasm_bindgen";
+
+/// Derives that define no helper attribute for a struct, apart from any in [`INERT`].
+const WITHOUT_HELPERS: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Pod Zeroable";
 
 impl Attributes {
     pub fn new(attributes: &[syn::Attribute]) -> Self {
-        let mut this = Self::default();
-        attributes.iter().for_each(|attribute| this.add(&attribute.meta, &Cfg::ALWAYS));
-        this
+        let mut collected = Self::default();
+        attributes.iter().for_each(|attribute| collected.add(&attribute.meta, &Cfg::ALWAYS));
+        collected
     }
 
     pub fn push(&mut self, attribute: Attribute) {
         self.0.push((Cfg::ALWAYS, attribute));
     }
 
-    /// Those that the items within inherit.
+    /// Only the `cfg` attributes, which nested items inherit.
     pub fn conditions(mut self) -> Self {
         self.0.retain(|(_, attribute)| matches!(attribute, Attribute::Cfg(_)));
         self
+    }
+
+    fn may_define_helpers(&self) -> bool {
+        self.0.iter().any(|(_, attribute)| match attribute {
+            Attribute::Derive(derive) => !WITHOUT_HELPERS.split(' ').any(|known| known == derive),
+            _ => false,
+        })
     }
 
     fn add(&mut self, meta: &Meta, condition: &Cfg) {
@@ -86,8 +96,8 @@ impl Attributes {
             ("align" | "size", _) => return self.0.extend(field_layout(&last, meta).map(|it| (condition.clone(), it))),
             ("doc", _) => return,
             _ if INERT.split(' ').any(|inert| inert == first || inert == last) => return,
-            // A derive's helper attribute must follow the derive, and changes nothing.
-            _ if self.0.iter().any(|(_, earlier)| matches!(earlier, Attribute::Derive(_))) => return,
+            // A derive's helper attribute changes nothing. It is always a single name, and must follow the derive.
+            _ if segments.len() == 1 && self.may_define_helpers() => return,
             _ => Attribute::Macro(format!("#[{last}]")),
         };
         self.0.push((condition.clone(), attribute));

@@ -1,5 +1,6 @@
 //! Types and constant expressions, as they are written.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use syn::{BinOp, GenericArgument, Lit, PathArguments, Stmt, UnOp};
@@ -7,7 +8,7 @@ use syn::{BinOp, GenericArgument, Lit, PathArguments, Stmt, UnOp};
 use super::attributes::{Attributes, predicate};
 use crate::read::rust::cfg::Cfg;
 
-/// The deepest type or expression that is kept. A summary is dropped on its caller's stack.
+/// The deepest type or expression that is kept. Dropping a summary recurses on the caller's stack, which may be small.
 const MAX_DEPTH: usize = 256;
 
 #[derive(Clone, Debug, Default)]
@@ -41,14 +42,14 @@ pub(in crate::read::rust) enum TypeExpr {
     TraitObject,
     Unit,
     Tuple,
-    /// With words for what it is.
+    /// Anything else, with a description for messages.
     Unsupported(&'static str),
 }
 
 #[derive(Clone, Debug)]
 pub(in crate::read::rust) enum Expr {
     Bool(bool),
-    /// With its suffix.
+    /// The value and the suffix.
     Integer(i128, String),
     /// The digits and the suffix. They are rounded once, when the type is known.
     Float(String, String),
@@ -66,9 +67,9 @@ pub(in crate::read::rust) enum Expr {
     Array(Box<Expr>),
     If(Box<[Expr; 3]>),
     /// The `let`s of a block, and its value.
-    Block(Vec<(String, Option<TypeExpr>, Expr)>, Box<Expr>),
+    Block(Vec<Binding>, Box<Expr>),
     Cfg(Cfg),
-    /// With words for what it is.
+    /// Anything else, with a description for messages.
     Unsupported(&'static str),
 }
 
@@ -84,8 +85,38 @@ pub(in crate::read::rust) enum Operator {
     Xor,
     ShiftLeft,
     ShiftRight,
-    /// The results for less, equal and greater.
-    Compare([bool; 3]),
+    Compare(Comparison),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::read::rust) enum Comparison {
+    Less,
+    LessOrEqual,
+    Equal,
+    NotEqual,
+    GreaterOrEqual,
+    Greater,
+}
+
+impl Comparison {
+    pub fn holds_for(self, order: Ordering) -> bool {
+        match self {
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::GreaterOrEqual => order.is_ge(),
+            Self::Greater => order.is_gt(),
+        }
+    }
+}
+
+/// A `let` or a `const` in a block.
+#[derive(Clone, Debug)]
+pub(in crate::read::rust) struct Binding {
+    pub name: String,
+    pub ty: Option<TypeExpr>,
+    pub value: Expr,
 }
 
 /// An identifier without its `r#`.
@@ -104,7 +135,7 @@ impl Path {
         self
     }
 
-    /// The one word that the path is.
+    /// The name, if the path is a single name.
     pub fn as_name(&self) -> Option<&str> {
         match &*self.segments {
             [only] if !self.is_global => Some(&only.name),
@@ -133,8 +164,8 @@ impl Path {
     }
 }
 
-/// Generated code chooses between a type of `glam` and an array by `UnlessOveraligned`. Either way it has the size and
-/// the alignment of the array.
+/// The array type in `<… as UnlessOveraligned<_, Array>>::…`. Generated code uses that to choose between a type of
+/// `glam` and an array, and either choice has the array's size and alignment.
 fn array_of_choice(path: &syn::Path) -> Option<&syn::Type> {
     let choice = path.segments.first().filter(|segment| segment.ident == "UnlessOveraligned")?;
     let PathArguments::AngleBracketed(list) = &choice.arguments else { return None };
@@ -263,14 +294,19 @@ impl Expr {
                     _ => (pat, None),
                 };
                 let syn::Pat::Ident(name) = pattern else { return None };
-                Some((name_of(&name.ident), ty, Self::nested(&init.expr, depth)))
+                Some(Binding { name: name_of(&name.ident), ty, value: Self::nested(&init.expr, depth) })
             }
-            Stmt::Item(syn::Item::Const(item)) if Attributes::new(&item.attrs).0.is_empty() => {
-                Some((name_of(&item.ident), Some(TypeExpr::nested(&item.ty, depth)), Self::nested(&item.expr, depth)))
-            }
+            Stmt::Item(syn::Item::Const(item)) if Attributes::new(&item.attrs).0.is_empty() => Some(Binding {
+                name: name_of(&item.ident),
+                ty: Some(TypeExpr::nested(&item.ty, depth)),
+                value: Self::nested(&item.expr, depth),
+            }),
             _ => None,
         };
-        let is_assertion = |statement: &Stmt| matches!(statement, Stmt::Macro(call) if call.mac.path.is_ident("assert") || call.mac.path.is_ident("debug_assert"));
+        let is_assertion = |statement: &Stmt| match statement {
+            Stmt::Macro(call) => call.mac.path.is_ident("assert") || call.mac.path.is_ident("debug_assert"),
+            _ => false,
+        };
         match statements.iter().filter(|statement| !is_assertion(statement)).map(binding).collect() {
             Some(bindings) => Self::Block(bindings, Box::new(Self::nested(value, depth))),
             None => unsupported,
@@ -278,7 +314,7 @@ impl Expr {
     }
 }
 
-/// Whether an element of an array holds an attribute, which can only be there to leave it out.
+/// Whether an element of an array has an attribute, which is taken to be a `cfg` that may remove it.
 fn has_condition(element: &syn::Expr) -> bool {
     struct Finder(bool);
     impl syn::visit::Visit<'_> for Finder {
@@ -303,12 +339,12 @@ fn operator(operator: &BinOp) -> Option<Operator> {
         BinOp::BitXor(_) => Operator::Xor,
         BinOp::Shl(_) => Operator::ShiftLeft,
         BinOp::Shr(_) => Operator::ShiftRight,
-        BinOp::Lt(_) => Operator::Compare([true, false, false]),
-        BinOp::Le(_) => Operator::Compare([true, true, false]),
-        BinOp::Eq(_) => Operator::Compare([false, true, false]),
-        BinOp::Ne(_) => Operator::Compare([true, false, true]),
-        BinOp::Ge(_) => Operator::Compare([false, true, true]),
-        BinOp::Gt(_) => Operator::Compare([false, false, true]),
+        BinOp::Lt(_) => Operator::Compare(Comparison::Less),
+        BinOp::Le(_) => Operator::Compare(Comparison::LessOrEqual),
+        BinOp::Eq(_) => Operator::Compare(Comparison::Equal),
+        BinOp::Ne(_) => Operator::Compare(Comparison::NotEqual),
+        BinOp::Ge(_) => Operator::Compare(Comparison::GreaterOrEqual),
+        BinOp::Gt(_) => Operator::Compare(Comparison::Greater),
         _ => return None,
     })
 }

@@ -1,4 +1,4 @@
-//! Sums up the items of a file, scope by scope.
+//! Collects the items of a file, scope by scope.
 
 use std::mem;
 use std::ops::Range;
@@ -25,7 +25,7 @@ pub(super) struct Collector<'a> {
     text: &'a str,
     scopes: Vec<Scope>,
     current: usize,
-    /// The label that a scope would get here.
+    /// The [`Scope::label`] for a scope that starts here.
     label: String,
     /// The attributes of the functions, `impl`s and macro calls between the current scope and here.
     inherited: Attributes,
@@ -59,26 +59,26 @@ impl Collector<'_> {
         scope.items.push(Arc::new(Item { name, span, visibility, attributes, kind }));
     }
 
-    /// Gives the attributes to all that `collect` adds.
-    pub fn under(&mut self, attributes: Attributes, collect: impl FnOnce(&mut Self)) {
+    /// Runs `collect`, and adds the attributes to every item that it adds.
+    pub fn with_attributes(&mut self, attributes: Attributes, collect: impl FnOnce(&mut Self)) {
         let length = self.inherited.0.len();
         self.inherited.0.extend(attributes.0);
         collect(self);
         self.inherited.0.truncate(length);
     }
 
-    fn under_conditions(&mut self, attributes: &[syn::Attribute], collect: impl FnOnce(&mut Self)) {
-        self.under(Attributes::new(attributes).conditions(), collect);
+    fn with_conditions(&mut self, attributes: &[syn::Attribute], collect: impl FnOnce(&mut Self)) {
+        self.with_attributes(Attributes::new(attributes).conditions(), collect);
     }
 
-    fn labelled(&mut self, name: &str, collect: impl FnOnce(&mut Self)) {
+    fn with_label(&mut self, name: &str, collect: impl FnOnce(&mut Self)) {
         let length = self.label.len();
         self.label.extend([if length == 0 { "" } else { "::" }, name]);
         collect(self);
         self.label.truncate(length);
     }
 
-    /// Collects into a new scope, which the item added last must stand for.
+    /// Runs `collect` in a new scope. The item that was added last must refer to that scope.
     fn in_new_scope(&mut self, collect: impl FnOnce(&mut Self)) {
         let outer = mem::replace(&mut self.current, self.scopes.len());
         self.scopes.push(Scope { label: self.label.clone(), ..Scope::default() });
@@ -131,7 +131,7 @@ impl Collector<'_> {
     }
 
     fn function(&mut self, signature: &syn::Signature, body: &syn::Block) {
-        self.labelled(&name_of(&signature.ident), |this| this.visit_block(body));
+        self.with_label(&name_of(&signature.ident), |this| this.visit_block(body));
     }
 
     fn associated(&mut self, head: &Arc<Impl>, item: &ImplItem) {
@@ -140,7 +140,7 @@ impl Collector<'_> {
             ImplItem::Const(it) => {
                 self.add(&it.ident, &it.vis, Attributes::new(&it.attrs), kind(Definition::constant(&it.ty, &it.expr)));
             }
-            ImplItem::Fn(it) => self.under_conditions(&it.attrs, |this| {
+            ImplItem::Fn(it) => self.with_conditions(&it.attrs, |this| {
                 if let Some(definition) = Definition::function(&it.sig, &it.block) {
                     this.add(&it.sig.ident, &it.vis, Attributes::default(), kind(definition));
                 }
@@ -169,7 +169,7 @@ impl Visit<'_> for Collector<'_> {
                 (&it.ident, &it.vis, &it.attrs, ItemKind::Alias(parameters(&it.generics), TypeExpr::new(&it.ty)))
             }
             syn::Item::Const(it) => {
-                self.under_conditions(&it.attrs, |this| this.visit_expr(&it.expr));
+                self.with_conditions(&it.attrs, |this| this.visit_expr(&it.expr));
                 (&it.ident, &it.vis, &it.attrs, ItemKind::Value(Definition::constant(&it.ty, &it.expr)))
             }
             syn::Item::Static(it) if matches!(it.mutability, syn::StaticMutability::None) => {
@@ -183,16 +183,16 @@ impl Visit<'_> for Collector<'_> {
                 let scope = it.content.as_ref().map(|_| self.scopes.len());
                 self.add(&it.ident, &it.vis, Attributes::new(&it.attrs), ItemKind::Module(scope));
                 let Some((_, items)) = &it.content else { return };
-                return self.labelled(&name_of(&it.ident), |this| {
+                return self.with_label(&name_of(&it.ident), |this| {
                     this.in_new_scope(|this| items.iter().for_each(|item| this.visit_item(item)));
                 });
             }
             syn::Item::Use(it) => {
                 let start = Path { is_global: it.leading_colon.is_some(), segments: Vec::new() };
-                return self.under_conditions(&it.attrs, |this| this.imports(start, &it.tree, &it.vis));
+                return self.with_conditions(&it.attrs, |this| this.imports(start, &it.tree, &it.vis));
             }
             syn::Item::Fn(it) => {
-                self.under_conditions(&it.attrs, |this| this.function(&it.sig, &it.block));
+                self.with_conditions(&it.attrs, |this| this.function(&it.sig, &it.block));
                 let Some(definition) = Definition::function(&it.sig, &it.block) else { return };
                 (&it.sig.ident, &it.vis, &it.attrs, ItemKind::Value(definition))
             }
@@ -200,11 +200,11 @@ impl Visit<'_> for Collector<'_> {
                 let ty = TypeExpr::new(&it.self_ty);
                 let head = Arc::new(Impl { parameters: parameters(&it.generics), ty, is_trait: it.trait_.is_some() });
                 let collect = |this: &mut Self| it.items.iter().for_each(|item| this.associated(&head, item));
-                return self.under_conditions(&it.attrs, collect);
+                return self.with_conditions(&it.attrs, collect);
             }
-            syn::Item::Trait(it) => return self.under_conditions(&it.attrs, |this| visit::visit_item_trait(this, it)),
+            syn::Item::Trait(it) => return self.with_conditions(&it.attrs, |this| visit::visit_item_trait(this, it)),
             syn::Item::Macro(it) if it.ident.is_none() => {
-                return self.under_conditions(&it.attrs, |this| this.macro_call(&it.mac));
+                return self.with_conditions(&it.attrs, |this| this.macro_call(&it.mac));
             }
             _ => return,
         };
@@ -213,7 +213,7 @@ impl Visit<'_> for Collector<'_> {
 
     fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
         if let Some(body) = &function.default {
-            self.under_conditions(&function.attrs, |this| this.function(&function.sig, body));
+            self.with_conditions(&function.attrs, |this| this.function(&function.sig, body));
         }
     }
 
@@ -232,12 +232,12 @@ impl Visit<'_> for Collector<'_> {
     }
 
     fn visit_expr_block(&mut self, block: &syn::ExprBlock) {
-        self.under_conditions(&block.attrs, |this| this.visit_block(&block.block));
+        self.with_conditions(&block.attrs, |this| this.visit_block(&block.block));
     }
 
     fn visit_stmt_macro(&mut self, call: &syn::StmtMacro) {
         if Self::may_declare(&call.mac) {
-            self.under_conditions(&call.attrs, |this| this.macro_call(&call.mac));
+            self.with_conditions(&call.attrs, |this| this.macro_call(&call.mac));
         }
     }
 }
@@ -264,7 +264,7 @@ impl Definition {
         Self { parameters: Vec::new(), inputs: None, ty: TypeExpr::new(ty), body: Expr::new(value) }
     }
 
-    /// Nothing, unless it is a `const fn` that returns a value.
+    /// The definition of a function, if it is a `const fn` that returns a value.
     fn function(signature: &syn::Signature, body: &syn::Block) -> Option<Self> {
         signature.constness?;
         let ReturnType::Type(_, ty) = &signature.output else { return None };

@@ -17,7 +17,7 @@ use crate::read::rust::cfg::Cfg;
 use crate::read::rust::limits;
 
 impl Collector<'_> {
-    /// Whether a macro that is called among statements is worth a look.
+    /// Whether a macro call among statements may declare items.
     pub fn may_declare(call: &syn::Macro) -> bool {
         let is_struct = |token: TokenTree| matches!(token, TokenTree::Ident(word) if word == "struct");
         match &*macro_name(call) {
@@ -29,7 +29,7 @@ impl Collector<'_> {
 
     pub fn macro_call(&mut self, call: &syn::Macro) {
         let span = call.path.span().byte_range().start..call.bang_token.span.byte_range().end;
-        // A call that does not parse declares nothing that can be known, and the names in it stay unresolved.
+        // A call that does not parse is skipped, and any use of a name that it declares is then unresolved.
         _ = match &*macro_name(call) {
             "bitflags" => call.parse_body_with(|input: ParseStream| self.bitflags(input)),
             "cfg_if" => call.parse_body_with(|input: ParseStream| self.cfg_if(input)),
@@ -41,7 +41,7 @@ impl Collector<'_> {
             name => call.parse_body().map(|body: syn::File| {
                 let mut attributes = Attributes::default();
                 attributes.push(Attribute::Macro(format!("{name}!")));
-                self.under(attributes, |this| body.items.iter().for_each(|item| this.visit_item(item)));
+                self.with_attributes(attributes, |this| body.items.iter().for_each(|item| this.visit_item(item)));
             }),
         };
     }
@@ -91,7 +91,9 @@ impl Collector<'_> {
                 }
             }
             let branch: syn::Block = input.parse()?;
-            self.under(attributes, |this| branch.stmts.iter().for_each(|statement| this.visit_stmt(statement)));
+            self.with_attributes(attributes, |this| {
+                branch.stmts.iter().for_each(|statement| this.visit_stmt(statement))
+            });
         }
         Ok(())
     }

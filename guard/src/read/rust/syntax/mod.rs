@@ -13,13 +13,13 @@ use std::sync::Arc;
 use shaderpact_contract::{Diagnostic, Location, Source};
 
 pub(super) use self::attributes::{Attribute, Attributes};
-pub(super) use self::expressions::{Argument, Expr, Operator, Path, TypeExpr};
+pub(super) use self::expressions::{Argument, Binding, Expr, Operator, Path, TypeExpr};
 use super::parse;
 
 /// The declarations of one file.
 pub(super) struct Summary {
     pub source: Arc<Source>,
-    /// The first is the file's own. Each inline module, and each block that holds items, has another.
+    /// The first scope is the file itself. Each inline module, and each block that holds items, has another.
     pub scopes: Vec<Scope>,
 }
 
@@ -49,7 +49,7 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    /// The positions of the items of that name. Globs, blocks and macro calls have the empty name.
+    /// The indices of the items with that name. Globs, blocks and macro calls have the empty name.
     pub fn named(&self, name: &str) -> &[usize] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
@@ -77,11 +77,11 @@ pub(super) enum ItemKind {
     Alias(Vec<Parameter>, TypeExpr),
     /// A `const`, an immutable `static` or a `const fn`.
     Value(Definition),
-    /// The same in an `impl`.
+    /// A constant or a `const fn` in an `impl`.
     Associated(Arc<Impl>, Definition),
-    /// With the position of its scope, if it is inline.
+    /// A `mod`, with the index of its scope if it is inline.
     Module(Option<usize>),
-    /// The position of the scope of a function's body, or of a block in it.
+    /// A function's body or a block in it, with the index of its scope.
     Block(usize),
     Import(Path),
     Glob(Path),
@@ -119,7 +119,7 @@ pub(super) struct Parameter {
 }
 
 pub(super) struct Field {
-    /// In a tuple struct it is empty, since its number depends on the `cfg` of those before it.
+    /// The name is empty in a tuple struct, since a field's number depends on the `cfg` of those before it.
     pub name: String,
     pub span: Range<usize>,
     pub attributes: Attributes,
@@ -138,7 +138,7 @@ pub(super) struct Variant {
 pub(super) struct Definition {
     /// The generic parameters of a function.
     pub parameters: Vec<Parameter>,
-    /// The inputs of a function, with `self`. A constant has `None`.
+    /// The name and type of each input of a function, including `self`. A constant has `None`.
     pub inputs: Option<Vec<(String, TypeExpr)>>,
     pub ty: TypeExpr,
     pub body: Expr,

@@ -20,7 +20,7 @@ fn a_file_that_does_not_parse_is_an_error_at_its_place() {
 }
 
 #[test]
-fn a_first_line_for_the_shell_is_no_fault() {
+fn a_shebang_line_is_skipped() {
     assert_eq!(layout("#!/usr/bin/env cargo\n#[repr(C)] struct S(u8);"), "0: uint8_t at 0; 1 bytes");
 }
 

@@ -67,6 +67,11 @@ fn an_alias_gives_a_generic_struct_its_arguments() {
 fn a_struct_that_a_macro_may_rewrite_is_unresolved() {
     assert_says(&layout("#[std140::repr_std140] struct S { a: f32 }"), &["unresolved", "`#[repr_std140]`"]);
     assert_says(&layout("padded! { #[repr(C)] struct S { a: f32 } }"), &["unresolved", "`padded!`"]);
+    for attributes in
+        ["#[derive(Clone, Copy, Pod)] #[repr(C)] #[padded]", "#[derive(Serialize)] #[repr(C)] #[a::padded]"]
+    {
+        assert_says(&layout(&format!("{attributes} struct S {{ a: f32 }}")), &["unresolved", "`#[padded]`"]);
+    }
     let helper = "#[derive(Serialize)] #[serde(default)] #[repr(C)] struct S { #[serde(skip)] a: f32 }";
     assert_eq!(layout(helper), "a: float at 0; 4 bytes");
 }
@@ -108,5 +113,9 @@ fn a_struct_comes_once_for_each_layout_that_it_derives() {
         ]
     );
     assert_eq!(forms("#[derive(ShaderType, Pod)] #[repr(C)] struct S { a: f32, b: glam::Vec3 }").len(), 2);
+    for derive in ["NoUninit", "IntoBytes", "BufferContents"] {
+        let text = format!("#[derive(ShaderType, {derive})] #[repr(C)] struct S {{ a: f32, b: glam::Vec3 }}");
+        assert_eq!(forms(&text).len(), 2, "{derive}");
+    }
     assert_eq!(forms("#[derive(ShaderType, Pod)] #[repr(C)] struct S { b: glam::Vec3, a: f32 }").len(), 1);
 }

@@ -1,17 +1,17 @@
-//! Arithmetic on words of which only some bits are known.
+//! Known-bits analysis: arithmetic on words of which only some bits are known.
 
-use super::graph::{Binary, Number};
+use super::graph::{Binary, NumberKind};
 
 /// The bits of a word that are known to be zero, and those known to be one. A boolean is the lowest bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Bits {
+pub(super) struct KnownBits {
     pub zeros: u32,
     pub ones: u32,
 }
 
 const SIGN: u32 = 1 << 31;
 
-impl Bits {
+impl KnownBits {
     pub const UNKNOWN: Self = Self { zeros: 0, ones: 0 };
 
     pub fn exactly(word: u32) -> Self {
@@ -30,31 +30,31 @@ impl Bits {
         (if truth { self.zeros } else { self.ones }) & 1 == 0
     }
 
-    /// What is known of a word that is one or the other.
-    pub fn either(self, other: Self) -> Self {
+    /// What is known of a word that fits either description.
+    pub fn join(self, other: Self) -> Self {
         Self { zeros: self.zeros & other.zeros, ones: self.ones & other.ones }
     }
 
-    /// What is known of a word that is both, unless none can be.
-    pub fn both(self, other: Self) -> Option<Self> {
+    /// What is known of a word that fits both descriptions, or `None` if they contradict each other.
+    pub fn meet(self, other: Self) -> Option<Self> {
         Some(Self { zeros: self.zeros | other.zeros, ones: self.ones | other.ones }).filter(|b| b.zeros & b.ones == 0)
     }
 
     /// The least and the greatest number that the word can stand for.
-    fn extremes(self, number: Number) -> Option<(f64, f64)> {
+    fn extremes(self, number: NumberKind) -> Option<(f64, f64)> {
         let free_sign = SIGN & !(self.zeros | self.ones);
         match number {
-            Number::Unsigned => Some((self.ones.into(), (!self.zeros).into())),
-            Number::Signed => {
+            NumberKind::Unsigned => Some((self.ones.into(), (!self.zeros).into())),
+            NumberKind::Signed => {
                 Some((((self.ones | free_sign) as i32).into(), ((!self.zeros & !free_sign) as i32).into()))
             }
-            Number::Float => self.word().map(f32::from_bits).filter(|x| !x.is_nan()).map(|x| (x.into(), x.into())),
+            NumberKind::Float => self.word().map(f32::from_bits).filter(|x| !x.is_nan()).map(|x| (x.into(), x.into())),
         }
     }
 
-    pub fn convert(self, from: Number, to: Number) -> Self {
+    pub fn convert(self, from: NumberKind, to: NumberKind) -> Self {
         match (self.extremes(from).filter(|(least, most)| least == most), to) {
-            (Some((value, _)), Number::Float) => Self::exactly((value as f32).to_bits()),
+            (Some((value, _)), NumberKind::Float) => Self::exactly((value as f32).to_bits()),
             (Some((value, _)), _) if (0.0..f64::from(SIGN)).contains(&value) => Self::exactly(value as u32),
             _ => Self::UNKNOWN,
         }
@@ -71,25 +71,29 @@ impl Bits {
                 Self { zeros: a.zeros & b.zeros | a.ones & b.ones, ones: a.zeros & b.ones | a.ones & b.zeros }
             }
             (Binary::ShiftLeft, Some(by), _) => Self { zeros: !(!a.zeros << by), ones: a.ones << by },
-            (Binary::ShiftRight(Number::Signed), Some(by), _) => {
+            (Binary::ShiftRight(NumberKind::Signed), Some(by), _) => {
                 Self { zeros: (a.zeros as i32 >> by) as u32, ones: (a.ones as i32 >> by) as u32 }
             }
             (Binary::ShiftRight(_), Some(by), _) => Self { zeros: !(!a.zeros >> by), ones: a.ones >> by },
-            (Binary::Divide(Number::Unsigned), _, Some(power)) => {
-                Self::binary(Binary::ShiftRight(Number::Unsigned), a, Self::exactly(power.ilog2()))
+            (Binary::Divide(NumberKind::Unsigned), _, Some(power)) => {
+                Self::binary(Binary::ShiftRight(NumberKind::Unsigned), a, Self::exactly(power.ilog2()))
             }
             (Binary::Modulo(_), _, Some(power)) => Self::binary(Binary::And, a, Self::exactly(power - 1)),
-            (Binary::Multiply(Number::Signed) | Binary::Min(Number::Unsigned), ..) if a == zero || b == zero => zero,
-            (Binary::Equal(Number::Signed), ..) if a.both(b).is_none() => zero,
+            (Binary::Multiply(NumberKind::Signed) | Binary::Min(NumberKind::Unsigned), ..)
+                if a == zero || b == zero =>
+            {
+                zero
+            }
+            (Binary::Equal(NumberKind::Signed), ..) if a.meet(b).is_none() => zero,
             (Binary::Equal(number), ..) => {
                 let exact = |bits: Self| bits.word().and(bits.extremes(number));
                 Self::boolean(exact(a).zip(exact(b)).map(|(a, b)| a == b))
             }
-            (Binary::Less(number), ..) => Self::boolean(
-                a.extremes(number)
-                    .zip(b.extremes(number))
-                    .and_then(|(a, b)| (a.1 < b.0 || a.0 >= b.1).then_some(a.1 < b.0)),
-            ),
+            (Binary::Less(number), ..) => Self::boolean(match (a.extremes(number), b.extremes(number)) {
+                (Some((_, a_most)), Some((b_least, _))) if a_most < b_least => Some(true),
+                (Some((a_least, _)), Some((_, b_most))) if a_least >= b_most => Some(false),
+                _ => None,
+            }),
             _ => a.word().zip(b.word()).and_then(|(a, b)| fold(op, a, b)).map_or(Self::UNKNOWN, Self::exactly),
         }
     }
@@ -97,7 +101,7 @@ impl Bits {
 
 /// The result of arithmetic on two known words, where every device gives the same.
 fn fold(op: Binary, a: u32, b: u32) -> Option<u32> {
-    use Number::{Float, Signed, Unsigned};
+    use NumberKind::{Float, Signed, Unsigned};
     let x = f32::from_bits(a);
     let y = f32::from_bits(b);
     Some(match op {
@@ -125,7 +129,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::Number::{Signed, Unsigned};
+    use super::NumberKind::{Signed, Unsigned};
     use super::*;
 
     /// What a device computes, where the specification says.
@@ -151,24 +155,24 @@ mod tests {
     }
 
     /// A word, and what is known of it.
-    fn partly_known() -> impl Strategy<Value = (u32, Bits)> {
+    fn partly_known() -> impl Strategy<Value = (u32, KnownBits)> {
         let word = prop_oneof![any::<u32>(), 0..34u32, (0..32u32).prop_map(|bit| 1 << bit)];
         let known = prop_oneof![any::<u32>(), Just(u32::MAX), (0..32u32).prop_map(|bit| !(1 << bit))];
-        (word, known).prop_map(|(word, known)| (word, Bits { zeros: !word & known, ones: word & known }))
+        (word, known).prop_map(|(word, known)| (word, KnownBits { zeros: !word & known, ones: word & known }))
     }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 4096, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn no_bit_is_claimed_that_the_real_result_lacks((a, a_bits) in partly_known(), (b, b_bits) in partly_known()) {
+        fn every_known_bit_agrees_with_the_real_result((a, a_bits) in partly_known(), (b, b_bits) in partly_known()) {
             use Binary::*;
             let shifts = [ShiftLeft, ShiftRight(Signed), ShiftRight(Unsigned)];
             let arithmetic = [Multiply(Signed), Divide(Unsigned), Modulo(Unsigned), Min(Unsigned)];
             let logic = [And, Or, Xor, Equal(Signed), Less(Signed), Less(Unsigned)];
             for op in shifts.into_iter().chain(arithmetic).chain(logic) {
                 if let Some(result) = concrete(op, a, b) {
-                    prop_assert!(Bits::binary(op, a_bits, b_bits).both(Bits::exactly(result)).is_some(), "{op:?}");
+                    prop_assert!(KnownBits::binary(op, a_bits, b_bits).meet(KnownBits::exactly(result)).is_some(), "{op:?}");
                 }
             }
         }

@@ -22,7 +22,7 @@ pub(super) enum Exit {
         cases: Vec<(Option<u32>, u32)>,
     },
     Return(u32),
-    /// The invocation ends, or can no longer affect the picture.
+    /// The invocation ends, or becomes a helper invocation whose results are discarded.
     Stop,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct BasicBlock<'a> {
     pub label: u32,
     pub body: Vec<Instruction<'a>>,
     pub exit: Exit,
-    /// For the head of a loop, the last block that jumps back to it. All of the loop lies between the two.
+    /// For a loop header, the index of the last block that jumps back to it. The whole loop lies between the two.
     pub loop_end: Option<usize>,
 }
 
@@ -51,6 +51,7 @@ pub(super) struct Function<'a> {
     pub parameters: Vec<Instruction<'a>>,
     /// The reachable blocks in reverse post-order.
     pub blocks: Vec<BasicBlock<'a>>,
+    /// Maps a label to its index in `blocks`.
     pub index_of: HashMap<u32, usize>,
     /// The pointer that each derived pointer starts from.
     pub roots: HashMap<u32, u32>,
@@ -60,9 +61,10 @@ impl<'a> Function<'a> {
     pub fn read(declarations: &'a Declarations, id: u32) -> Self {
         let mut function = Self::default();
         let is_wide = |ty| declarations.definition(ty).is_some_and(|ty| ty.is(Op::TypeInt) && ty.word(1) > 32);
+        // The ids of integers wider than 32 bits. A switch on one has two words for each case.
         let mut wide = HashSet::new();
         let mut blocks: Vec<BasicBlock<'a>> = Vec::new();
-        let mut open = false;
+        let mut in_block = false;
         for instruction in declarations.function(id) {
             let word = |index| instruction.word(index);
             wide.extend(is_wide(word(0)).then(|| word(1)));
@@ -73,7 +75,7 @@ impl<'a> Function<'a> {
                 }
                 Op::Label => {
                     blocks.push(BasicBlock { label: word(0), body: vec![], exit: Exit::Stop, loop_end: None });
-                    open = true;
+                    in_block = true;
                     continue;
                 }
                 Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {
@@ -94,30 +96,36 @@ impl<'a> Function<'a> {
                 Op::DemoteToHelperInvocation => Some(Exit::Stop),
                 _ => None,
             };
-            match (blocks.last_mut().filter(|_| open), exit) {
-                (Some(block), Some(exit)) => (block.exit, open) = (exit, false),
+            match (blocks.last_mut().filter(|_| in_block), exit) {
+                (Some(block), Some(exit)) => {
+                    block.exit = exit;
+                    in_block = false;
+                }
                 (Some(block), None) => block.body.push(instruction),
                 (None, _) => {}
             }
         }
-        function.order(blocks);
+        function.sort_blocks(blocks);
         function
     }
 
-    fn order(&mut self, blocks: Vec<BasicBlock<'a>>) {
+    /// Sorts the reachable blocks into reverse post-order, and finds the end of each loop.
+    fn sort_blocks(&mut self, blocks: Vec<BasicBlock<'a>>) {
         let mut pending: Vec<u32> = blocks.first().map(|entry| entry.label).into_iter().collect();
         let mut unvisited: HashMap<u32, BasicBlock<'a>> = blocks.into_iter().map(|b| (b.label, b)).collect();
-        // Each open block waits with the length that `pending` has once all its successors are done.
-        let mut open: Vec<(BasicBlock<'a>, usize)> = Vec::new();
+        // The blocks on the path of the depth-first search, each with the length that `pending` has once all of its
+        // successors have been visited.
+        let mut path: Vec<(BasicBlock<'a>, usize)> = Vec::new();
         while let Some(label) = pending.pop() {
             if let Some(block) = unvisited.remove(&label) {
                 let done_at = pending.len();
                 pending.extend(block.exit.targets());
-                // What follows a loop is visited first, and so comes last. Else a `break` may put it inside the loop.
+                // A loop's merge block is visited first, so that it comes last. Otherwise a `break` could place it
+                // inside the loop.
                 pending.extend(block.body.iter().rfind(|last| last.is(Op::LoopMerge)).map(|merge| merge.word(0)));
-                open.push((block, done_at));
+                path.push((block, done_at));
             }
-            while let Some((block, _)) = open.pop_if(|(_, done_at)| *done_at == pending.len()) {
+            while let Some((block, _)) = path.pop_if(|(_, done_at)| *done_at == pending.len()) {
                 self.blocks.push(block);
             }
         }
@@ -125,8 +133,8 @@ impl<'a> Function<'a> {
         self.index_of = self.blocks.iter().enumerate().map(|(index, block)| (block.label, index)).collect();
         for index in 0..self.blocks.len() {
             for target in self.blocks[index].exit.targets() {
-                if let Some(&head) = self.index_of.get(&target).filter(|&&head| head <= index) {
-                    self.blocks[head].loop_end = Some(index);
+                if let Some(&header) = self.index_of.get(&target).filter(|&&header| header <= index) {
+                    self.blocks[header].loop_end = Some(index);
                 }
             }
         }

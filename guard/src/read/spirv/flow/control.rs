@@ -1,4 +1,4 @@
-//! Walks an entry point's blocks and calls, and joins what its paths computed.
+//! Builds the graph: walks an entry point's blocks, inlines its calls, and joins the values of its paths.
 
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
@@ -7,28 +7,29 @@ use spirv::Op;
 
 use super::blocks::{BasicBlock, Exit, Function};
 use super::cells::Cells;
-use super::graph::{Binary, Graph, Id, Node, Number, Place, TRUE};
-use super::memory::EPOCH;
+use super::graph::{Binary, Choice, Graph, Id, Node, NumberKind, Place, TRUE};
+use super::memory::MEMORY_VERSION;
 use super::{Program, TooComplex};
 use crate::read::spirv::{Declarations, Instruction, Module};
 
 /// SPIR-V forbids recursion, so this stops only a malformed module.
 const MAX_CALL_DEPTH: usize = 128;
-/// Nodes after inlining. The largest public sample shader has a few thousand.
+/// The most nodes that a graph may have after inlining. The largest public sample shader has a few thousand.
 const MAX_NODES: usize = 1 << 20;
-/// Operands and cells visited, counted again for each call.
+/// The most operands and cells that may be visited. A function's are counted again for each call.
 const MAX_WORK: usize = 1 << 26;
 
-/// Where control is, and what each tracked variable holds there.
+/// The state at one point of the program.
 #[derive(Clone)]
 pub(super) struct State {
+    /// The condition under which control gets here.
     pub reached: Id,
     pub cells: Cells,
 }
 
-/// What a loop's head takes from each edge that jumps back to it.
+/// Where a loop-carried value gets its next value on a back edge.
 #[derive(Clone, Copy)]
-enum Source<'a> {
+enum CarriedFrom<'a> {
     Cell(usize),
     Phi(Instruction<'a>),
 }
@@ -40,10 +41,10 @@ pub(super) struct Builder<'a> {
     pub program: Program,
     /// The node and the type of each SPIR-V id. A function's ids are overwritten each time that it is inlined.
     values: Vec<(Option<Id>, u32)>,
-    /// The calls that led here.
+    /// The places of the calls that led here, outermost first.
     pub trail: Vec<Place>,
-    /// How many cells belong to no function.
-    private_cells: usize,
+    /// How many cells hold global state. They come before the cells of local variables.
+    global_cells: usize,
     functions: HashMap<u32, Rc<Function<'a>>>,
     work: usize,
 }
@@ -58,12 +59,12 @@ impl<'a> Builder<'a> {
             program: Program::default(),
             values: vec![(None, 0); declarations.bound()],
             trail: vec![],
-            private_cells: 0,
+            global_cells: 0,
             functions: HashMap::new(),
             work: 0,
         };
         let start = builder.declare_globals();
-        builder.private_cells = start.cells.len();
+        builder.global_cells = start.cells.len();
         for entry in module.entry_points() {
             builder.call(entry.function, &[], start.clone())?;
         }
@@ -73,7 +74,7 @@ impl<'a> Builder<'a> {
         Ok(Program { graph: builder.graph, ..builder.program })
     }
 
-    /// The node of a SPIR-V id.
+    /// The node of a SPIR-V id, or a new unknown if the id has not been defined.
     pub fn value(&mut self, id: u32) -> Id {
         self.defined(id).unwrap_or_else(|| self.graph.unknown())
     }
@@ -93,7 +94,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn spend(&mut self, work: usize) -> Result<(), TooComplex> {
+    /// Counts work, and fails once the graph is past a limit.
+    fn count_work(&mut self, work: usize) -> Result<(), TooComplex> {
         self.work += work;
         if self.work > MAX_WORK || self.graph.len() > MAX_NODES { Err(TooComplex) } else { Ok(()) }
     }
@@ -105,34 +107,36 @@ impl<'a> Builder<'a> {
         }
         let declarations = self.declarations;
         let function = self.functions.entry(id).or_insert_with(|| Rc::new(Function::read(declarations, id))).clone();
-        self.spend(function.blocks.len() + 1)?;
+        self.count_work(function.blocks.len() + 1)?;
         for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
             self.define(parameter, argument);
         }
         let callers_cells = state.cells.len();
+        // The forward edges into each block that has not run yet, each with the label that it comes from.
         let mut incoming: HashMap<usize, Vec<(u32, State)>> = HashMap::from([(0, vec![(0, state)])]);
-        let mut carried: HashMap<usize, Vec<(usize, Source<'a>)>> = HashMap::new();
+        // For each loop header, its loop-carried values.
+        let mut carried: HashMap<usize, Vec<(usize, CarriedFrom<'a>)>> = HashMap::new();
         let mut returns = Vec::new();
         let mut results = Vec::new();
         for (index, block) in function.blocks.iter().enumerate() {
             let Some(edges) = incoming.remove(&index) else { continue };
-            let mut state = self.enter(block, edges);
+            let mut state = self.enter_block(block, edges);
             if let Some(end) = block.loop_end {
-                carried.insert(index, self.open_loop(&function, &function.blocks[index..=end], &mut state)?);
+                carried.insert(index, self.begin_loop(&function, &function.blocks[index..=end], &mut state)?);
             }
-            let Some(mut state) = self.run(block, state)? else { continue };
+            let Some(mut state) = self.run_block(block, state)? else { continue };
             if let Exit::Return(result) = block.exit {
                 state.cells.truncate(callers_cells);
-                results.push((state.reached, self.value(result)));
+                results.push(Choice { condition: state.reached, value: self.value(result) });
                 returns.push(state);
                 continue;
             }
             for (target, condition) in self.edges(&block.exit) {
                 let Some(&target) = function.index_of.get(&target) else { continue };
-                self.spend(1 + state.cells.pages())?;
+                self.count_work(1 + state.cells.pages())?;
                 let reached = self.graph.guard(state.reached, condition);
                 match carried.get(&target) {
-                    Some(values) => self.close_loop(values, block.label, reached, &state),
+                    Some(values) => self.add_back_edge(values, block.label, reached, &state),
                     None => incoming.entry(target).or_default().push((block.label, State { reached, ..state.clone() })),
                 }
             }
@@ -140,6 +144,7 @@ impl<'a> Builder<'a> {
         Ok((!returns.is_empty()).then(|| (self.join(returns), self.graph.phi(results))))
     }
 
+    /// Merges the states of several paths, with a phi for each cell in which they differ.
     fn join(&mut self, mut states: Vec<State>) -> State {
         if states.len() == 1 {
             return states.remove(0);
@@ -149,15 +154,18 @@ impl<'a> Builder<'a> {
         cells.truncate(states.iter().map(|state| state.cells.len()).min().unwrap_or(0));
         for cell in states.iter().flat_map(|state| cells.differences(&state.cells)).collect::<BTreeSet<_>>() {
             self.work += states.len();
-            cells[cell] = self.graph.phi(states.iter().map(|state| (state.reached, state.cells[cell])).collect());
+            cells[cell] = self.graph.phi(
+                states.iter().map(|state| Choice { condition: state.reached, value: state.cells[cell] }).collect(),
+            );
         }
         State { reached, cells }
     }
 
     /// Joins the forward edges into a block, each with the label that it comes from.
-    fn enter(&mut self, block: &BasicBlock<'a>, edges: Vec<(u32, State)>) -> State {
+    fn enter_block(&mut self, block: &BasicBlock<'a>, edges: Vec<(u32, State)>) -> State {
         for phi in phis(block) {
-            let choice = |(from, state): &(u32, State)| (state.reached, self.phi_operand(phi, *from));
+            let choice =
+                |(from, state): &(u32, State)| Choice { condition: state.reached, value: self.phi_operand(phi, *from) };
             let choices = edges.iter().map(choice).collect();
             let value = self.graph.phi(choices);
             self.define(phi, value);
@@ -171,18 +179,19 @@ impl<'a> Builder<'a> {
         self.value(pair.map_or(0, |pair| pair[0]))
     }
 
-    /// Replaces all that a loop may change by a carried value.
-    fn open_loop(
+    /// Replaces every value that a loop may change by a loop-carried one. Returns the index of each in
+    /// [`Graph::carried`], with its source.
+    fn begin_loop(
         &mut self,
         function: &Function<'a>,
         blocks: &[BasicBlock<'a>],
         state: &mut State,
-    ) -> Result<Vec<(usize, Source<'a>)>, TooComplex> {
-        let mut written = BTreeSet::from([EPOCH]);
+    ) -> Result<Vec<(usize, CarriedFrom<'a>)>, TooComplex> {
+        let mut written = BTreeSet::from([MEMORY_VERSION]);
         for &instruction in blocks.iter().flat_map(|block| &block.body) {
-            self.spend(instruction.operands.len())?;
+            self.count_work(instruction.operands.len())?;
             if instruction.is(Op::FunctionCall) {
-                written.extend(0..self.private_cells);
+                written.extend(0..self.global_cells);
             }
             for pointer in self.written_pointers(instruction) {
                 let root = self.defined(*function.roots.get(pointer).unwrap_or(pointer));
@@ -195,39 +204,40 @@ impl<'a> Builder<'a> {
         for &cell in written.range(..state.cells.len()) {
             let (value, index) = self.graph.carry(state.reached, state.cells[cell]);
             state.cells[cell] = value;
-            sources.push((index, Source::Cell(cell)));
+            sources.push((index, CarriedFrom::Cell(cell)));
         }
         for phi in phis(&blocks[0]) {
             let entry = self.value(phi.word(1));
             let (value, index) = self.graph.carry(state.reached, entry);
             self.define(phi, value);
-            sources.push((index, Source::Phi(phi)));
+            sources.push((index, CarriedFrom::Phi(phi)));
         }
         Ok(sources)
     }
 
-    fn close_loop(&mut self, carried: &[(usize, Source<'a>)], from: u32, edge: Id, state: &State) {
+    /// Gives each loop-carried value its value on the back edge from the block `from`.
+    fn add_back_edge(&mut self, carried: &[(usize, CarriedFrom<'a>)], from: u32, edge: Id, state: &State) {
         for &(index, source) in carried {
             let value = match source {
-                Source::Cell(cell) => state.cells.get(cell).unwrap_or_else(|| self.graph.unknown()),
-                Source::Phi(phi) => self.phi_operand(phi, from),
+                CarriedFrom::Cell(cell) => state.cells.get(cell).unwrap_or_else(|| self.graph.unknown()),
+                CarriedFrom::Phi(phi) => self.phi_operand(phi, from),
             };
-            self.graph.carried[index].back.push((edge, value));
+            self.graph.carried[index].back.push(Choice { condition: edge, value });
         }
     }
 
     /// Runs a block's instructions. Returns nothing if one of them is a call that never returns.
-    fn run(&mut self, block: &BasicBlock<'a>, mut state: State) -> Result<Option<State>, TooComplex> {
+    fn run_block(&mut self, block: &BasicBlock<'a>, mut state: State) -> Result<Option<State>, TooComplex> {
         for &instruction in &block.body {
-            self.spend(1 + instruction.operands.len())?;
+            self.count_work(1 + instruction.operands.len())?;
             if !instruction.is(Op::FunctionCall) {
                 self.execute(instruction, &mut state);
                 continue;
             }
             let arguments: Vec<Id> = instruction.words_from(3).iter().map(|&id| self.value(id)).collect();
-            self.trail.push(self.graph.here);
+            self.trail.push(self.graph.current_place);
             let returned = self.call(instruction.word(2), &arguments, state)?;
-            self.graph.here = self.trail.pop().unwrap_or_default();
+            self.graph.current_place = self.trail.pop().unwrap_or_default();
             let Some((after, result)) = returned else { return Ok(None) };
             state = after;
             self.define(instruction, result);
@@ -249,7 +259,7 @@ impl<'a> Builder<'a> {
                 let mut none_matched = None;
                 for &(literal, target) in cases {
                     let literal = literal.map(|value| self.graph.int(value)).unwrap_or_else(|| self.graph.unknown());
-                    let matched = self.graph.binary(Binary::Equal(Number::Signed), selector, literal);
+                    let matched = self.graph.binary(Binary::Equal(NumberKind::Signed), selector, literal);
                     let missed = self.graph.not(matched);
                     none_matched = Some(none_matched.map_or(missed, |all| self.graph.binary(Binary::And, all, missed)));
                     edges.push((target, matched));

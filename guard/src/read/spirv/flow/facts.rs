@@ -1,33 +1,34 @@
-//! What else must be so, given that some conditions have turned out a certain way.
+//! Deduces what else must hold, given the outcomes of some conditions.
 
 use std::collections::HashSet;
 
 use super::graph::{Binary, Graph, Id, Node, TRUE};
 
-/// A condition and how it turned out.
+/// A condition and its outcome.
 pub(super) type Fact = (Id, bool);
 
 #[derive(Debug, Default)]
 pub(super) struct Facts {
+    /// The facts that must all hold.
     pub certain: Vec<Fact>,
     /// Lists of alternatives. Of each list, at least one alternative holds in full.
-    pub open: Vec<Vec<Vec<Fact>>>,
+    pub disjunctions: Vec<Vec<Vec<Fact>>>,
 }
 
 impl Facts {
-    /// Follows `given` down to the conditions that it is made of. `possible` rules out alternatives, and
-    /// `is_settled` tells the conditions that the caller knows all about.
+    /// Breaks `given` down into the conditions that it is made of. Alternatives that are not `possible` are dropped. A
+    /// true condition that `is_known` is not broken down, since the caller already has its consequences.
     pub fn deduce(
         graph: &Graph,
         given: &[Fact],
         possible: impl Fn(Fact) -> bool,
-        is_settled: impl Fn(Id) -> bool,
+        is_known: impl Fn(Id) -> bool,
     ) -> Self {
         let mut facts = Self::default();
         let mut pending = given.to_vec();
         let mut seen = HashSet::new();
         while let Some(fact @ (id, truth)) = pending.pop() {
-            if !seen.insert(fact) || (truth && is_settled(id)) {
+            if !seen.insert(fact) || (truth && is_known(id)) {
                 continue;
             }
             facts.certain.push(fact);
@@ -35,7 +36,8 @@ impl Facts {
                 (&Node::Guard { parent, condition }, true) => vec![vec![(parent, true), (condition, true)]],
                 (Node::Merge { dominator, edges }, true) => {
                     let mut taken = edges.iter().map(|&edge| (edge, true)).filter(|&edge| possible(edge));
-                    // Most merges close a branch that has no bearing on the rest, so they open no alternatives.
+                    // Most merges end a branch that is irrelevant to what follows, so their edges are not listed as
+                    // alternatives.
                     match (taken.next(), taken.next()) {
                         (Some(only), None) => vec![vec![only]],
                         _ => vec![vec![(*dominator, true)]],
@@ -46,7 +48,9 @@ impl Facts {
                     vec![vec![(a, truth), (b, truth)]]
                 }
                 (&Node::Binary(Binary::And | Binary::Or, a, b), _) => vec![vec![(a, truth)], vec![(b, truth)]],
-                (Node::Phi(choices), _) => choices.iter().map(|&(edge, v)| vec![(edge, true), (v, truth)]).collect(),
+                (Node::Phi(choices), _) => {
+                    choices.iter().map(|choice| vec![(choice.condition, true), (choice.value, truth)]).collect()
+                }
                 _ => continue,
             };
             if alternatives.len() > 1 {
@@ -54,10 +58,12 @@ impl Facts {
             }
             match alternatives.as_slice() {
                 [only] => pending.extend(only),
-                _ => facts.open.push(alternatives),
+                _ => facts.disjunctions.push(alternatives),
             }
         }
-        facts.open.retain(|list| !list.iter().any(|alternative| alternative.iter().all(|fact| seen.contains(fact))));
+        facts
+            .disjunctions
+            .retain(|list| !list.iter().any(|alternative| alternative.iter().all(|fact| seen.contains(fact))));
         facts
     }
 }

@@ -1,9 +1,9 @@
-//! Values and conditions as one graph, in which equal expressions are one node.
+//! The graph of values and conditions. Nodes are interned, so equal expressions are one node.
 
 use std::collections::HashMap;
 use std::ops::Index;
 
-/// How far a part of a composite is traced through choices, and through stores to other parts.
+/// How many phis and insertions are followed to find one part of a composite.
 const MAX_TRACE: usize = 256;
 
 /// A line of source. Both are 0 in a module without line information.
@@ -14,7 +14,7 @@ pub(crate) struct Place {
     pub line: u32,
 }
 
-/// A node. Its operands have smaller ids, except for what a loop carries back.
+/// The index of a node. A node's operands have smaller indices, except for the values on a loop's back edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Id(pub usize);
 
@@ -22,9 +22,9 @@ pub(super) struct Id(pub usize);
 pub(super) const TRUE: Id = Id(0);
 pub(super) const FALSE: Id = Id(1);
 
-/// How 32 bits are read.
+/// How the 32 bits of a value are interpreted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Number {
+pub(super) enum NumberKind {
     Signed,
     Unsigned,
     Float,
@@ -36,21 +36,26 @@ pub(super) enum Binary {
     Or,
     Xor,
     ShiftLeft,
-    ShiftRight(Number),
-    Add(Number),
-    Subtract(Number),
-    Multiply(Number),
-    Divide(Number),
+    ShiftRight(NumberKind),
+    Add(NumberKind),
+    Subtract(NumberKind),
+    Multiply(NumberKind),
+    Divide(NumberKind),
     /// Takes the sign of the divisor.
-    Modulo(Number),
-    Min(Number),
-    Max(Number),
-    Equal(Number),
-    Less(Number),
+    Modulo(NumberKind),
+    Min(NumberKind),
+    Max(NumberKind),
+    Equal(NumberKind),
+    Less(NumberKind),
 }
 
-/// A choice: the condition under which it is taken, and the value that it gives.
-pub(super) type Choice = (Id, Id);
+/// One input of a phi.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Choice {
+    /// The condition under which it is taken.
+    pub condition: Id,
+    pub value: Id,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
@@ -58,18 +63,18 @@ pub(super) enum Node {
     Int(u32),
     /// The bits of a float.
     Float(u32),
-    /// Anything at all, but the same thing wherever this node is used.
+    /// A value of which nothing is known, except that it is the same wherever this node is used.
     Unknown,
     /// The address of a variable that lives outside the invocation.
     Global(u32),
     /// The address of a variable that is tracked, as an index into the cells.
     Local(usize),
-    /// The address of a part.
+    /// The address of a member, element or component, from its base address and its index.
     Element(Id, Id),
-    /// What an address held while memory was in the state `epoch`.
+    /// The value at an address. `memory_version` changes with every write, and is `TRUE` for read-only memory.
     Load {
         pointer: Id,
-        epoch: Id,
+        memory_version: Id,
     },
     Composite(Vec<Id>),
     Insert {
@@ -79,13 +84,13 @@ pub(super) enum Node {
     },
     Binary(Binary, Id, Id),
     Convert {
-        from: Number,
-        to: Number,
+        from: NumberKind,
+        to: NumberKind,
         value: Id,
     },
     /// The value of whichever choice was taken.
     Phi(Vec<Choice>),
-    /// A value at the head of a loop, as an index into [`Graph::carried`].
+    /// A loop-carried value, as an index into [`Graph::carried`].
     Carried(usize),
     /// Whether control passed `parent` and then found `condition` true.
     Guard {
@@ -99,14 +104,17 @@ pub(super) enum Node {
     },
 }
 
-/// A value that a loop may change.
+/// A loop-carried value: one that may differ in each iteration.
 #[derive(Debug)]
 pub(super) struct Carried {
     /// The condition under which the loop starts.
     pub entered: Id,
+    /// Its value in the first iteration.
     pub entry: Id,
+    /// Its value on each back edge.
     pub back: Vec<Choice>,
-    /// The carried composite that this is a part of. `back` is then filled in by [`Graph::finish`].
+    /// If it is a part of a loop-carried composite, the index of that composite and of the part. [`Graph::finish`] then
+    /// fills in `back`.
     part_of: Option<(usize, u32)>,
 }
 
@@ -114,23 +122,29 @@ pub(super) struct Carried {
 pub(super) struct Graph {
     nodes: Vec<(Node, Place)>,
     interned: HashMap<Node, Id>,
-    /// Operations that were computed again, each time with when and where.
+    /// For each operation that the code computes more than once, the time and place of each repetition.
     repeats: HashMap<Id, Vec<(usize, Place)>>,
-    /// How many repeats there have been.
+    /// A clock, which advances with each repetition.
     time: usize,
+    /// The parts of composites that have been extracted, by composite and index.
     parts: HashMap<(Id, u32), Id>,
     pub carried: Vec<Carried>,
     /// The place that new nodes get.
-    pub here: Place,
+    pub current_place: Place,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        let interned = HashMap::new();
-        let parts = HashMap::new();
-        let here = Place::default();
-        let mut graph =
-            Self { nodes: vec![], interned, repeats: HashMap::new(), time: 0, parts, carried: vec![], here };
+        let mut graph = Self {
+            nodes: vec![],
+            interned: HashMap::new(),
+            repeats: HashMap::new(),
+            time: 0,
+            parts: HashMap::new(),
+            carried: vec![],
+            current_place: Place::default(),
+        };
+        // These become `TRUE` and `FALSE`.
         graph.int(1);
         graph.int(0);
         graph
@@ -150,12 +164,12 @@ impl Graph {
         self.nodes.len()
     }
 
-    /// A moment of building, for [`Self::place`].
+    /// The current time, which can be passed to [`Self::place`] later.
     pub fn time(&self) -> usize {
         self.time
     }
 
-    /// Where a node was last computed before a time, or else where it was first.
+    /// The place at which a node was last computed before `time`.
     pub fn place(&self, id: Id, time: usize) -> Place {
         let repeats = self.repeats.get(&id).map_or(&[][..], Vec::as_slice);
         let earlier = &repeats[..repeats.partition_point(|&(when, _)| when < time)];
@@ -167,16 +181,16 @@ impl Graph {
     }
 
     /// Splits `x + 1` into `x` and 1.
-    pub fn without_constant(&self, id: Id) -> (Id, f64) {
+    pub fn split_constant(&self, id: Id) -> (Id, f64) {
         let (inner, constant, sign) = match self[id] {
-            Node::Binary(Binary::Add(Number::Signed), inner, constant) => (inner, constant, 1.0),
-            Node::Binary(Binary::Subtract(Number::Signed), inner, constant) => (inner, constant, -1.0),
+            Node::Binary(Binary::Add(NumberKind::Signed), inner, constant) => (inner, constant, 1.0),
+            Node::Binary(Binary::Subtract(NumberKind::Signed), inner, constant) => (inner, constant, -1.0),
             _ => return (id, 0.0),
         };
         self.constant(constant).map_or((id, 0.0), |constant| (inner, sign * f64::from(constant as i32)))
     }
 
-    /// The nearest condition of a block that holds whenever this one does, if this is one.
+    /// If `id` is the condition of a block, the condition of that block's immediate dominator.
     pub fn dominator(&self, id: Id) -> Option<Id> {
         match self[id] {
             Node::Guard { parent, .. } | Node::Merge { dominator: parent, .. } => Some(parent),
@@ -197,14 +211,16 @@ impl Graph {
         (pointer, indices)
     }
 
+    /// Adds a node that is distinct from every other.
     fn push(&mut self, node: Node) -> Id {
-        self.nodes.push((node, self.here));
+        self.nodes.push((node, self.current_place));
         Id(self.nodes.len() - 1)
     }
 
+    /// Adds a node, or finds the equal one that exists.
     pub fn add(&mut self, node: Node) -> Id {
         *self.interned.entry(node).or_insert_with_key(|node| {
-            self.nodes.push((node.clone(), self.here));
+            self.nodes.push((node.clone(), self.current_place));
             Id(self.nodes.len() - 1)
         })
     }
@@ -225,7 +241,7 @@ impl Graph {
         let first_new = self.len();
         let id = self.add(Node::Binary(op, a, b));
         if id.0 < first_new {
-            self.repeats.entry(id).or_default().push((self.time, self.here));
+            self.repeats.entry(id).or_default().push((self.time, self.current_place));
             self.time += 1;
         }
         id
@@ -263,8 +279,8 @@ impl Graph {
     }
 
     pub fn phi(&mut self, mut choices: Vec<Choice>) -> Id {
-        // `a && b` is a choice of `a` where `a` was found false.
-        for (edge, value) in &mut choices {
+        // `a && b` compiles to a phi that gives `a` on the edge where `a` is false. Such an input is a constant.
+        for Choice { condition: edge, value } in &mut choices {
             let Node::Guard { condition, .. } = self[*edge] else { continue };
             let negates = |a: Id, b: Id| self[a] == Node::Binary(Binary::Xor, b, TRUE);
             if condition == *value {
@@ -275,12 +291,12 @@ impl Graph {
         }
         match choices[..] {
             [] => self.unknown(),
-            [(_, first), ..] if choices.iter().all(|&(_, value)| value == first) => first,
+            [first, ..] if choices.iter().all(|choice| choice.value == first.value) => first.value,
             _ => self.add(Node::Phi(choices)),
         }
     }
 
-    /// Starts a value at the head of a loop. Returns it with its index into [`Self::carried`].
+    /// Adds a loop-carried value. Returns its node and its index in [`Self::carried`].
     pub fn carry(&mut self, entered: Id, entry: Id) -> (Id, usize) {
         let index = self.carried.len();
         self.carried.push(Carried { entered, entry, back: vec![], part_of: None });
@@ -291,11 +307,12 @@ impl Graph {
         self.add(Node::Insert { base, index, value })
     }
 
+    /// The part of a composite at a constant index.
     pub fn extract(&mut self, composite: Id, index: u32) -> Id {
-        self.trace(composite, index, MAX_TRACE)
+        self.extract_within(composite, index, MAX_TRACE)
     }
 
-    fn trace(&mut self, composite: Id, index: u32, depth: usize) -> Id {
+    fn extract_within(&mut self, composite: Id, index: u32, depth: usize) -> Id {
         if let Some(&part) = self.parts.get(&(composite, index)) {
             return part;
         }
@@ -304,18 +321,18 @@ impl Graph {
             Node::Int(0) => FALSE,
             Node::Composite(ref parts) if (index as usize) < parts.len() => return parts[index as usize],
             Node::Insert { index: written, value, .. } if written == index => value,
-            Node::Insert { base, .. } => self.trace(base, index, depth - 1),
-            Node::Load { pointer, epoch } => {
+            Node::Insert { base, .. } => self.extract_within(base, index, depth - 1),
+            Node::Load { pointer, memory_version } => {
                 let index = self.int(index);
                 let pointer = self.add(Node::Element(pointer, index));
-                self.add(Node::Load { pointer, epoch })
+                self.add(Node::Load { pointer, memory_version })
             }
             Node::Phi(ref choices) => {
-                let choices = self.trace_choices(choices.clone(), index, depth - 1);
+                let choices = self.extract_from_each(choices.clone(), index, depth - 1);
                 self.phi(choices)
             }
             Node::Carried(whole) => {
-                let entry = self.trace(self.carried[whole].entry, index, depth - 1);
+                let entry = self.extract_within(self.carried[whole].entry, index, depth - 1);
                 let (part, own) = self.carry(self.carried[whole].entered, entry);
                 self.carried[own].part_of = Some((whole, index));
                 part
@@ -326,17 +343,20 @@ impl Graph {
         part
     }
 
-    fn trace_choices(&mut self, choices: Vec<Choice>, index: u32, depth: usize) -> Vec<Choice> {
-        choices.into_iter().map(|(edge, value)| (edge, self.trace(value, index, depth))).collect()
+    fn extract_from_each(&mut self, choices: Vec<Choice>, index: u32, depth: usize) -> Vec<Choice> {
+        choices
+            .into_iter()
+            .map(|choice| Choice { value: self.extract_within(choice.value, index, depth), ..choice })
+            .collect()
     }
 
-    /// Completes the parts of carried composites, which were asked for before their loops had been closed.
-    /// Returns whether that took no more than `max_nodes`.
+    /// Fills in the back edges of the parts of loop-carried composites, which were extracted before those edges were
+    /// known. Returns whether the graph still has at most `max_nodes`.
     pub fn finish(&mut self, max_nodes: usize) -> bool {
         let mut next = 0;
         while next < self.carried.len() && self.len() <= max_nodes {
             if let Some((whole, index)) = self.carried[next].part_of {
-                self.carried[next].back = self.trace_choices(self.carried[whole].back.clone(), index, MAX_TRACE);
+                self.carried[next].back = self.extract_from_each(self.carried[whole].back.clone(), index, MAX_TRACE);
             }
             next += 1;
         }

@@ -1,35 +1,41 @@
-//! Turns instructions into nodes. What the analyses have no use for becomes an unknown.
+//! Turns instructions into nodes. A value that the analyses do not need becomes an unknown.
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::Read;
 use super::control::{Builder, State};
 use super::graph::Binary::{self, *};
-use super::graph::Number::{self, Float, Signed, Unsigned};
-use super::graph::{FALSE, Id, Node, Place};
-use super::memory::EPOCH;
+use super::graph::NumberKind::{self, Float, Signed, Unsigned};
+use super::graph::{Choice, FALSE, Id, Node, Place};
+use super::memory::MEMORY_VERSION;
 use crate::read::spirv::Instruction;
 
 /// The longest vector that is followed component by component.
 const MAX_COMPONENTS: u32 = 4;
 
 impl<'a> Builder<'a> {
-    /// Runs any instruction but a call or the end of a block.
+    /// Lowers any instruction except a call or a block's terminator.
     pub fn execute(&mut self, instruction: Instruction<'a>, state: &mut State) {
         let word = |index| instruction.word(index);
         let op = instruction.op();
         match op {
             Op::Phi => return,
-            Op::Line => return self.graph.here = Place { file: word(0), line: word(1) },
+            Op::Line => {
+                self.graph.current_place = Place { file: word(0), line: word(1) };
+                return;
+            }
             Op::Store | Op::CopyMemory => {
                 let target = self.value(word(0));
                 let source = self.value(word(1));
                 let value = if op == Op::Store { source } else { self.load(source, state) };
                 return self.store(target, value, state);
             }
-            Op::ControlBarrier | Op::MemoryBarrier => return state.cells[EPOCH] = self.graph.unknown(),
+            Op::ControlBarrier | Op::MemoryBarrier => {
+                state.cells[MEMORY_VERSION] = self.graph.unknown();
+                return;
+            }
             _ if reads_texels(op) => {
-                let trail = self.trail.iter().copied().chain([self.graph.here]).collect();
+                let trail = self.trail.iter().copied().chain([self.graph.current_place]).collect();
                 let image = self.value(word(2));
                 self.program.reads.push(Read { image, reached: state.reached, trail });
             }
@@ -74,30 +80,35 @@ impl<'a> Builder<'a> {
             }
             Op::Any => self.components(word(2)).into_iter().reduce(|a, b| self.graph.binary(Or, a, b))?,
             Op::All => self.components(word(2)).into_iter().reduce(|a, b| self.graph.binary(And, a, b))?,
-            // Vectors of floats are most of a shader, and no index or gate depends on their arithmetic.
+            // Most of a shader is arithmetic on float vectors, and no index or gate depends on it.
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv if ty.is(Op::TypeVector) => return None,
-            op => {
-                let glsl = Glsl::from_u32(word(3)).filter(|_| op == Op::ExtInst && self.module.is_glsl_set(word(2)));
-                let first = if op == Op::ExtInst { 4 } else { 2 };
-                let count = if ty.is(Op::TypeVector) { component_count(ty)? } else { 1 };
-                // Nothing is known of wider or narrower numbers, so none may be made from what is known.
-                let numeric = |ty: Instruction<'_>| self.is_32_bits(ty) || self.scalar_of(ty).is(Op::TypeBool);
-                let operands_fit =
-                    instruction.words_from(first).iter().all(|&id| self.type_of(id).is_some_and(numeric));
-                if op != Op::Select && !(numeric(ty) && operands_fit) {
-                    return None;
-                }
-                let mut parts = Vec::new();
-                for component in 0..count {
-                    let operands = [0, 1, 2].map(|index| self.component(word(first + index), component));
-                    parts.push(match glsl {
-                        Some(glsl) => self.built_in(glsl, operands)?,
-                        None => self.operation(op, operands, state)?,
-                    });
-                }
-                if count == 1 { parts[0] } else { self.graph.add(Node::Composite(parts)) }
-            }
+            _ => self.componentwise(instruction, ty, state)?,
         })
+    }
+
+    /// Lowers an operation that applies to each component of its operands separately.
+    fn componentwise(&mut self, instruction: Instruction<'a>, ty: Instruction<'a>, state: &State) -> Option<Id> {
+        let word = |index| instruction.word(index);
+        let op = instruction.op();
+        let glsl = Glsl::from_u32(word(3)).filter(|_| op == Op::ExtInst && self.module.is_glsl_set(word(2)));
+        let first_operand = if op == Op::ExtInst { 4 } else { 2 };
+        let count = if ty.is(Op::TypeVector) { component_count(ty)? } else { 1 };
+        // The graph models only booleans and 32-bit numbers. A selection is right for any type.
+        let is_modelled = |ty: Instruction<'_>| self.is_32_bits(ty) || self.scalar_of(ty).is(Op::TypeBool);
+        let operands_are_modelled =
+            instruction.words_from(first_operand).iter().all(|&id| self.type_of(id).is_some_and(is_modelled));
+        if op != Op::Select && !(is_modelled(ty) && operands_are_modelled) {
+            return None;
+        }
+        let mut parts = Vec::new();
+        for component in 0..count {
+            let operands = [0, 1, 2].map(|index| self.component(word(first_operand + index), component));
+            parts.push(match glsl {
+                Some(glsl) => self.built_in(glsl, operands)?,
+                None => self.operation(op, operands, state)?,
+            });
+        }
+        Some(if count == 1 { parts[0] } else { self.graph.add(Node::Composite(parts)) })
     }
 
     fn scalar_of<'b>(&'b self, ty: Instruction<'b>) -> Instruction<'b> {
@@ -134,7 +145,7 @@ impl<'a> Builder<'a> {
 
     fn operation(&mut self, op: Op, [a, b, c]: [Id; 3], state: &State) -> Option<Id> {
         let graph = &mut self.graph;
-        if let Some((op, swapped, negated)) = comparison(op) {
+        if let Some(Comparison { op, swapped, negated }) = comparison(op) {
             let compared = if swapped { graph.binary(op, b, a) } else { graph.binary(op, a, b) };
             return Some(if negated { graph.not(compared) } else { compared });
         }
@@ -148,8 +159,9 @@ impl<'a> Builder<'a> {
             Op::SNegate => graph.binary(Subtract(Signed), FALSE, a),
             Op::Select => {
                 let otherwise = graph.not(a);
-                let choices = vec![(graph.guard(state.reached, a), b), (graph.guard(state.reached, otherwise), c)];
-                graph.phi(choices)
+                let if_true = Choice { condition: graph.guard(state.reached, a), value: b };
+                let if_false = Choice { condition: graph.guard(state.reached, otherwise), value: c };
+                graph.phi(vec![if_true, if_false])
             }
             Op::BitFieldUExtract | Op::BitFieldSExtract => {
                 let width = graph.int(32);
@@ -168,11 +180,11 @@ impl<'a> Builder<'a> {
 
     fn built_in(&mut self, function: Glsl, [a, b, c]: [Id; 3]) -> Option<Id> {
         if matches!(function, Glsl::Floor | Glsl::Trunc) {
-            // Nothing is claimed of the bits of a negative number that is converted, so the two need not be told apart.
+            // The two differ only for negative numbers, whose conversion the analysis treats as unknown.
             let value = self.graph.add(Node::Convert { from: Float, to: Signed, value: a });
             return Some(self.graph.add(Node::Convert { from: Signed, to: Float, value }));
         }
-        let mut clamp = |number: Number| {
+        let mut clamp = |number: NumberKind| {
             let raised = self.graph.binary(Max(number), a, b);
             Some(self.graph.binary(Min(number), raised, c))
         };
@@ -212,28 +224,39 @@ fn reads_texels(op: Op) -> bool {
     .any(|range| range.contains(&op))
 }
 
-/// A comparison as "equal" or "less", with whether its operands are swapped and its result negated.
-/// Floats are taken to be numbers, as Vulkan lets a compiler do.
-fn comparison(op: Op) -> Option<(Binary, bool, bool)> {
+/// A comparison in terms of "equal" or "less".
+struct Comparison {
+    op: Binary,
+    /// Whether the operands change places.
+    swapped: bool,
+    negated: bool,
+}
+
+/// Floats are assumed not to be NaN, as Vulkan lets a compiler assume.
+fn comparison(op: Op) -> Option<Comparison> {
+    let plain = |op| Comparison { op, swapped: false, negated: false };
+    let not = |op| Comparison { negated: true, ..plain(op) };
+    let greater = |number| Comparison { swapped: true, ..plain(Less(number)) };
+    let at_most = |number| Comparison { negated: true, ..greater(number) };
     Some(match op {
-        Op::IEqual => (Equal(Signed), false, false),
-        Op::INotEqual => (Equal(Signed), false, true),
-        Op::LogicalEqual => (Xor, false, true),
-        Op::LogicalNotEqual => (Xor, false, false),
-        Op::FOrdEqual | Op::FUnordEqual => (Equal(Float), false, false),
-        Op::FOrdNotEqual | Op::FUnordNotEqual => (Equal(Float), false, true),
-        Op::SLessThan => (Less(Signed), false, false),
-        Op::SGreaterThan => (Less(Signed), true, false),
-        Op::SGreaterThanEqual => (Less(Signed), false, true),
-        Op::SLessThanEqual => (Less(Signed), true, true),
-        Op::ULessThan => (Less(Unsigned), false, false),
-        Op::UGreaterThan => (Less(Unsigned), true, false),
-        Op::UGreaterThanEqual => (Less(Unsigned), false, true),
-        Op::ULessThanEqual => (Less(Unsigned), true, true),
-        Op::FOrdLessThan | Op::FUnordLessThan => (Less(Float), false, false),
-        Op::FOrdGreaterThan | Op::FUnordGreaterThan => (Less(Float), true, false),
-        Op::FOrdGreaterThanEqual | Op::FUnordGreaterThanEqual => (Less(Float), false, true),
-        Op::FOrdLessThanEqual | Op::FUnordLessThanEqual => (Less(Float), true, true),
+        Op::IEqual => plain(Equal(Signed)),
+        Op::INotEqual => not(Equal(Signed)),
+        Op::LogicalEqual => not(Xor),
+        Op::LogicalNotEqual => plain(Xor),
+        Op::FOrdEqual | Op::FUnordEqual => plain(Equal(Float)),
+        Op::FOrdNotEqual | Op::FUnordNotEqual => not(Equal(Float)),
+        Op::SLessThan => plain(Less(Signed)),
+        Op::SGreaterThan => greater(Signed),
+        Op::SGreaterThanEqual => not(Less(Signed)),
+        Op::SLessThanEqual => at_most(Signed),
+        Op::ULessThan => plain(Less(Unsigned)),
+        Op::UGreaterThan => greater(Unsigned),
+        Op::UGreaterThanEqual => not(Less(Unsigned)),
+        Op::ULessThanEqual => at_most(Unsigned),
+        Op::FOrdLessThan | Op::FUnordLessThan => plain(Less(Float)),
+        Op::FOrdGreaterThan | Op::FUnordGreaterThan => greater(Float),
+        Op::FOrdGreaterThanEqual | Op::FUnordGreaterThanEqual => not(Less(Float)),
+        Op::FOrdLessThanEqual | Op::FUnordLessThanEqual => at_most(Float),
         _ => return None,
     })
 }

@@ -1,18 +1,20 @@
 //! Variables, addresses, loads and stores.
 
+use std::collections::HashMap;
+
 use shaderpact_contract::BlockKind;
-use spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op, Op, StorageClass};
+use spirv::{BuiltIn, Decoration, GlslStd450Op, Op, StorageClass};
 
 use super::cells::Cells;
 use super::control::{Builder, State};
-use super::graph::{Binary, FALSE, Id, Node, Number, TRUE};
+use super::graph::{Binary, Choice, FALSE, Id, Node, NumberKind, TRUE};
 use super::{ArrayName, Indexing};
 use crate::read::spirv::Instruction;
 
-/// The cell that stands for all memory that is not tracked. It changes with each write, so that two loads are one
-/// value only if no write lies between them.
-pub(super) const EPOCH: usize = 0;
-/// The longest local table of which a computed index is known to give one of the entries.
+/// The cell that holds the version of all memory that is not tracked. It changes with each write, so two loads give the
+/// same node only if no write lies between them.
+pub(super) const MEMORY_VERSION: usize = 0;
+/// A computed index into a local table of up to this many entries is known to give one of them.
 const MAX_TABLE: usize = 32;
 /// How many indices an access may have. The specification allows 255.
 const MAX_INDICES: usize = 255;
@@ -22,7 +24,7 @@ impl<'a> Builder<'a> {
     pub fn declare_globals(&mut self) -> State {
         let mut state = State { reached: TRUE, cells: Cells::default() };
         state.cells.push(self.graph.unknown());
-        for instruction in self.declarations.head() {
+        for instruction in self.declarations.globals() {
             let is_32_bits = || self.declarations.definition(instruction.word(0)).filter(|ty| ty.word(1) == 32);
             let value = match instruction.op() {
                 Op::Variable if instruction.word(2) == StorageClass::Private as u32 => {
@@ -47,39 +49,35 @@ impl<'a> Builder<'a> {
         state
     }
 
-    /// Notes how far the built-ins that number a workgroup's invocations go.
+    /// Records how many values each built-in that numbers a workgroup's invocations takes.
     fn count_invocations(&mut self) {
-        let declarations = self.declarations;
-        let mut size = None;
-        for instruction in declarations.head() {
-            let constant = |operand| self.graph.constant(self.defined(instruction.word(operand))?);
-            size = match (instruction.op(), ExecutionMode::from_u32(instruction.word(1))) {
-                (Op::ExecutionMode, Some(ExecutionMode::LocalSize)) => {
-                    Some([2, 3, 4].map(|i| Some(instruction.word(i))))
+        // Entry points may share a variable. Its count is then known only if their workgroups agree.
+        let mut counts: HashMap<Id, Option<u32>> = HashMap::new();
+        for entry in self.module.entry_points() {
+            let Some(axes) = self.module.workgroup(entry) else { continue };
+            let size = axes.map(|axis| axis.specialized.is_none().then_some(axis.size));
+            for variable in self.declarations.interface(entry) {
+                for (value, count) in self.invocation_numbers(variable.word(1), size) {
+                    let agreed = counts.entry(value).or_insert(count);
+                    *agreed = agreed.filter(|_| *agreed == count);
                 }
-                (Op::ExecutionModeId, Some(ExecutionMode::LocalSizeId)) => Some([2, 3, 4].map(constant)),
-                (Op::SpecConstantComposite, _)
-                    if declarations.decoration(instruction.word(1), Decoration::BuiltIn).is_some() =>
-                {
-                    Some([2, 3, 4].map(constant))
-                }
-                _ => size,
-            };
+            }
         }
-        let Some(size) = size else { return };
-        for variable in declarations.variables().map(|variable| variable.word(1)) {
-            let pointer = self.graph.add(Node::Global(variable));
-            let whole = self.graph.add(Node::Load { pointer, epoch: TRUE });
-            let counts = match declarations.decoration(variable, Decoration::BuiltIn).and_then(BuiltIn::from_u32) {
-                Some(BuiltIn::LocalInvocationId) => {
-                    (0..).zip(size).map(|(axis, count)| (self.graph.extract(whole, axis), count)).collect()
-                }
-                Some(BuiltIn::LocalInvocationIndex) => {
-                    vec![(whole, size.iter().try_fold(1, |all: u32, &count| all.checked_mul(count?)))]
-                }
-                _ => vec![],
-            };
-            self.program.invocation_counts.extend(counts.into_iter().filter_map(|(id, count)| Some((id, count?))));
+        self.program.invocation_counts = counts.into_iter().filter_map(|(id, count)| Some((id, count?))).collect();
+    }
+
+    /// If a variable numbers the invocations of a workgroup of `size`, each of its scalars with its count of values.
+    fn invocation_numbers(&mut self, variable: u32, size: [Option<u32>; 3]) -> Vec<(Id, Option<u32>)> {
+        let pointer = self.graph.add(Node::Global(variable));
+        let whole = self.graph.add(Node::Load { pointer, memory_version: TRUE });
+        match self.declarations.decoration(variable, Decoration::BuiltIn).and_then(BuiltIn::from_u32) {
+            Some(BuiltIn::LocalInvocationId) => {
+                (0..).zip(size).map(|(axis, count)| (self.graph.extract(whole, axis), count)).collect()
+            }
+            Some(BuiltIn::LocalInvocationIndex) => {
+                vec![(whole, size.iter().try_fold(1, |all: u32, &count| all.checked_mul(count?)))]
+            }
+            _ => vec![],
         }
     }
 
@@ -105,11 +103,16 @@ impl<'a> Builder<'a> {
             } else if outer.is(Op::TypeArray)
                 && let Some(length) = declarations.default_value(outer.word(2))
             {
-                let reached = state.reached;
-                let time = self.graph.time();
-                let place = self.graph.here;
                 let is_specialized = !declarations.definition(outer.word(2)).is_some_and(|id| id.is(Op::Constant));
-                self.program.indexings.push(Indexing { index, reached, time, array, length, is_specialized, place });
+                self.program.indexings.push(Indexing {
+                    index,
+                    reached: state.reached,
+                    time: self.graph.time(),
+                    array,
+                    length,
+                    is_specialized,
+                    place: self.graph.current_place,
+                });
             }
             ty = declarations.definition(outer.word(1 + member as usize));
         }
@@ -118,15 +121,15 @@ impl<'a> Builder<'a> {
 
     pub fn load(&mut self, pointer: Id, state: &State) -> Id {
         let (root, path) = self.graph.path(pointer);
-        let epoch = match self.graph[root] {
+        let memory_version = match self.graph[root] {
             Node::Local(cell) => {
                 let whole = state.cells.get(cell).unwrap_or_else(|| self.graph.unknown());
                 return path.into_iter().fold(whole, |value, index| self.part(value, index, state));
             }
             Node::Global(variable) if self.is_read_only(variable) => TRUE,
-            _ => state.cells[EPOCH],
+            _ => state.cells[MEMORY_VERSION],
         };
-        self.graph.add(Node::Load { pointer, epoch })
+        self.graph.add(Node::Load { pointer, memory_version })
     }
 
     fn is_read_only(&self, variable: u32) -> bool {
@@ -146,16 +149,16 @@ impl<'a> Builder<'a> {
     pub fn part(&mut self, composite: Id, index: Id, state: &State) -> Id {
         match (self.graph.constant(index), &self.graph[composite]) {
             (Some(index), _) => self.graph.extract(composite, index),
-            (None, &Node::Load { pointer, epoch }) => {
+            (None, &Node::Load { pointer, memory_version }) => {
                 let pointer = self.graph.add(Node::Element(pointer, index));
-                self.graph.add(Node::Load { pointer, epoch })
+                self.graph.add(Node::Load { pointer, memory_version })
             }
             (None, Node::Composite(parts)) if parts.len() <= MAX_TABLE => {
                 let mut choices = Vec::new();
                 for (position, value) in (0..).zip(parts.clone()) {
                     let position = self.graph.int(position);
-                    let chosen = self.graph.binary(Binary::Equal(Number::Signed), index, position);
-                    choices.push((self.graph.guard(state.reached, chosen), value));
+                    let chosen = self.graph.binary(Binary::Equal(NumberKind::Signed), index, position);
+                    choices.push(Choice { condition: self.graph.guard(state.reached, chosen), value });
                 }
                 self.graph.phi(choices)
             }
@@ -170,11 +173,12 @@ impl<'a> Builder<'a> {
                 let path: Vec<_> = path.into_iter().map(|index| self.graph.constant(index)).collect();
                 state.cells[cell] = self.replace(state.cells[cell], &path, value);
             }
-            _ => state.cells[EPOCH] = self.graph.unknown(),
+            _ => state.cells[MEMORY_VERSION] = self.graph.unknown(),
         }
     }
 
-    /// A composite with one part replaced. An index that is not constant loses all that it could reach.
+    /// A composite with the part at `path` replaced. An index that is not constant makes all that it could reach
+    /// unknown.
     pub fn replace(&mut self, composite: Id, path: &[Option<u32>], value: Id) -> Id {
         match path {
             [] => value,
@@ -187,7 +191,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The operands through which an instruction may write. Of an unfamiliar one, that is any of them.
+    /// The operands through which an instruction may write. For an atomic or an extension's instruction, that is any of
+    /// them.
     pub fn written_pointers(&self, instruction: Instruction<'a>) -> &'a [u32] {
         match instruction.op() {
             Op::Store | Op::CopyMemory => instruction.operands.get(..1).unwrap_or_default(),

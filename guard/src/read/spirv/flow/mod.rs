@@ -1,8 +1,9 @@
-//! Control and data flow of function bodies.
+//! Analyses the control flow and data flow of function bodies.
 //!
-//! An entry point becomes one [`Program`]: calls are inlined, variables are replaced by their values, and the
-//! condition under which a block runs is a value like any other. So helpers, early returns, stored booleans and
-//! whatever an optimiser makes of them all look alike to the two analyses: [`Reachability`] and [`Ranges`].
+//! The entry points of a module become one [`Program`], a graph in gated SSA form: calls are inlined, variables are
+//! replaced by their values, and the condition under which a block runs is a value like any other. So helper functions,
+//! early returns, stored booleans and whatever an optimiser makes of them all look alike to the two analyses,
+//! [`Reachability`] and [`Ranges`].
 
 mod bits;
 mod blocks;
@@ -22,9 +23,10 @@ pub(crate) use graph::Place;
 pub(crate) use range::{Largest, Ranges};
 pub(crate) use reachability::Reachability;
 
-use crate::read::spirv::{BoundBlock, Module};
 use graph::{Graph, Id, Node};
 use shaderpact_contract::Type;
+
+use crate::read::spirv::{BoundBlock, Module};
 
 /// An entry point is past the size or the depth of calls that is analysed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -35,12 +37,13 @@ pub(crate) struct TooComplex;
 #[derive(Debug)]
 pub(crate) struct Read {
     image: Id,
+    /// The condition under which it runs.
     reached: Id,
     /// The calls that lead to it, outermost first, and then its own place.
     pub trail: Vec<Place>,
 }
 
-/// What to call an array.
+/// Where the name of an array is found.
 #[derive(Clone, Copy, Debug)]
 enum ArrayName {
     Variable(u32),
@@ -51,7 +54,9 @@ enum ArrayName {
 #[derive(Debug)]
 pub(crate) struct Indexing {
     index: Id,
+    /// The condition under which it runs.
     reached: Id,
+    /// The [`Graph::time`] at which it was recorded.
     time: usize,
     array: ArrayName,
     pub length: u32,
@@ -66,9 +71,10 @@ impl Indexing {
         match self.array {
             ArrayName::Variable(id) => module.declarations.name(id),
             ArrayName::Member { of, index } => {
-                let mut notes = module.declarations.notes(of);
-                let name = notes.find(|note| note.is(spirv::Op::MemberName) && note.word(1) == index);
-                name.map(|note| note.string(2)).unwrap_or_default()
+                let mut annotations = module.declarations.annotations(of);
+                let name =
+                    annotations.find(|annotation| annotation.is(spirv::Op::MemberName) && annotation.word(1) == index);
+                name.map(|annotation| annotation.string(2)).unwrap_or_default()
             }
         }
     }
@@ -78,7 +84,7 @@ impl Indexing {
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     graph: Graph,
-    /// The values that count a workgroup's invocations, with how many there are.
+    /// Maps each built-in that numbers a workgroup's invocations to the count of values that it takes.
     invocation_counts: HashMap<Id, u32>,
     pub reads: Vec<Read>,
     pub indexings: Vec<Indexing>,
@@ -99,10 +105,10 @@ impl Program {
                 _ if !seen.insert(id) => {}
                 Node::Global(variable) => variables.extend([*variable]),
                 Node::Load { pointer: inner, .. } | Node::Element(inner, _) => pending.push(*inner),
-                Node::Phi(choices) => pending.extend(choices.iter().map(|&(_, value)| value)),
+                Node::Phi(choices) => pending.extend(choices.iter().map(|choice| choice.value)),
                 Node::Carried(index) => {
                     let carried = &self.graph.carried[*index];
-                    pending.extend(carried.back.iter().map(|&(_, value)| value).chain([carried.entry]));
+                    pending.extend(carried.back.iter().map(|choice| choice.value).chain([carried.entry]));
                 }
                 _ => return None,
             }
@@ -126,15 +132,19 @@ impl Program {
         while let Some(index) = indices.next() {
             let Some(index) = index else { return false };
             let step = |stride: u32| at.saturating_add(u64::from(index) * u64::from(stride));
-            (ty, at) = match ty {
-                Type::Struct(inner) => match inner.members.get(index as usize) {
-                    Some(member) => (&member.ty, at.saturating_add(member.offset.into())),
-                    None => return false,
-                },
-                Type::Array(array) => (&array.element, step(array.stride)),
+            match ty {
+                Type::Struct(inner) => {
+                    let Some(member) = inner.members.get(index as usize) else { return false };
+                    ty = &member.ty;
+                    at = at.saturating_add(member.offset.into());
+                }
+                Type::Array(array) => {
+                    ty = &array.element;
+                    at = step(array.stride);
+                }
                 Type::Vector(scalar, _) => return scalar.size() == 4 && step(4) == offset && indices.next().is_none(),
                 _ => return false,
-            };
+            }
         }
         matches!(ty, Type::Scalar(scalar) if scalar.size() == 4) && at == offset
     }

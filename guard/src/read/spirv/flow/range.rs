@@ -1,29 +1,30 @@
-//! The largest value that the bounds in the code allow an index.
+//! Range analysis, which finds the largest value that the bounds in the code allow an index to take.
 //!
-//! This describes what the programmer wrote, not all that a device could compute: sums do not wrap, and a number
-//! that nothing bounds is infinite.
+//! This describes what the programmer wrote, not all that a device could compute: sums do not wrap, and a number that
+//! nothing bounds is infinite.
 
 use std::collections::HashMap;
 
-use super::graph::{Binary, Choice, Graph, Id, Node, Number, Place, TRUE};
-use super::relations::{Order, Relation, Relations};
+use super::graph::{Binary, Choice, Graph, Id, Node, NumberKind, Place, TRUE};
+use super::relations::{Holding, Order, Relation, Relations};
 use super::{Indexing, Program};
 
-/// Nodes visited for one index, and how deep.
+/// How many nodes may be visited for one index.
 const MAX_STEPS: usize = 50_000;
+/// How deep the search for one index may recurse.
 const MAX_DEPTH: usize = 200;
-/// Rounds after which a loop whose values still grow is taken to grow without end.
+/// After this many rounds, a loop's range that still grows is widened to infinity.
 const EXACT_ROUNDS: usize = 2;
 
-/// The largest value of an index, which a bound sets.
+/// The largest value of an index, and the bound that sets it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Largest {
     pub value: i64,
-    /// The comparison, clamp, modulo, mask or start of a falling loop that sets it.
+    /// The place of the comparison, clamp, modulo or mask, or of the start of a loop that counts down.
     pub bound: Place,
     /// Whether a division or a stride lies between the bound and the index.
     pub rounded: bool,
-    /// Whether the index is a loop's counter, and the bound is no mask or modulo, which data may never reach.
+    /// Whether a loop's counter really takes this value. Under a mask or a modulo, the data may never reach it.
     pub is_counted: bool,
 }
 
@@ -67,8 +68,8 @@ impl Range {
         let extreme = |pick: fn(f64, f64) -> f64| corners.into_iter().flatten().fold(f64::NAN, pick);
         let low = extreme(f64::min);
         let high = extreme(f64::max);
-        let known = Self { low, high, bound: self.bound.or(other.bound), rounded: self.rounded || other.rounded };
-        if low.is_nan() { Self::ANY } else { known }
+        let cache = Self { low, high, bound: self.bound.or(other.bound), rounded: self.rounded || other.rounded };
+        if low.is_nan() { Self::ANY } else { cache }
     }
 }
 
@@ -76,32 +77,32 @@ pub(crate) struct Ranges<'a> {
     program: &'a Program,
     graph: &'a Graph,
     relations: Relations,
-    /// Ranges by node and block, in a layer for each loop that is being solved, as they rest on its guess.
-    known: Vec<HashMap<(Id, Id), Option<Range>>>,
+    /// The ranges found so far, by node and block condition. Each loop that is being solved adds a layer, since those
+    /// ranges depend on its guess.
+    cache: Vec<HashMap<(Id, Id), Option<Range>>>,
+    /// The current guess for each loop-carried value that is being solved.
     guesses: HashMap<usize, Range>,
-    /// The carried values whose ranges rest on no guess, and so hold for every index.
-    settled: HashMap<usize, Range>,
-    /// The nodes whose relations are being applied.
-    open: Vec<Id>,
+    /// The ranges of loop-carried values that depend on no guess, and so hold for every index.
+    final_ranges: HashMap<usize, Range>,
+    /// The nodes whose ranges are being computed, outermost first.
+    in_progress: Vec<Id>,
     steps: usize,
     /// Whether some comparisons were left out on the way to this index.
     is_partial: bool,
-    /// Whether an index was too involved to follow, and was taken to have no bound.
+    /// Whether some index was too complex to analyse, and was taken to have no bound.
     pub gave_up: bool,
 }
 
 impl<'a> Ranges<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let relations = Relations::new(&program.graph);
-        let guesses = HashMap::new();
         Self {
             program,
             graph: &program.graph,
-            relations,
-            known: vec![],
-            guesses,
-            settled: HashMap::new(),
-            open: vec![],
+            relations: Relations::new(&program.graph),
+            cache: vec![],
+            guesses: HashMap::new(),
+            final_ranges: HashMap::new(),
+            in_progress: vec![],
             steps: 0,
             is_partial: false,
             gave_up: false,
@@ -113,7 +114,8 @@ impl<'a> Ranges<'a> {
         if self.graph.constant(indexing.index).is_some() {
             return None;
         }
-        (self.known, self.steps) = (vec![HashMap::new()], 0);
+        self.cache = vec![HashMap::new()];
+        self.steps = 0;
         self.is_partial = false;
         let range = self.range(indexing.index, indexing.reached)?;
         if !range.high.is_finite() {
@@ -129,63 +131,65 @@ impl<'a> Ranges<'a> {
         })
     }
 
-    /// Whether a node is, but for a constant, a value that goes up or down by one in every round of its loop.
+    /// Whether a node is a counter plus a constant. A counter goes up or down by one in every iteration.
     fn is_counter(&self, id: Id) -> bool {
-        let (counter, _) = self.graph.without_constant(id);
+        let (counter, _) = self.graph.split_constant(id);
         let Node::Carried(index) = self.graph[counter] else { return false };
-        let steps_by_one = |next| matches!(self.graph.without_constant(next), (base, 1.0 | -1.0) if base == counter);
-        self.graph.carried[index].back.iter().all(|&(_, next)| steps_by_one(next))
+        let steps_by_one = |next| matches!(self.graph.split_constant(next), (base, 1.0 | -1.0) if base == counter);
+        self.graph.carried[index].back.iter().all(|next| steps_by_one(next.value))
     }
 
-    /// The range of a node where the condition `reached` holds, unless it has no value there.
+    /// The range of a node where the condition `reached` holds, or `None` if it can have no value there.
     fn range(&mut self, id: Id, reached: Id) -> Option<Range> {
         self.steps += 1;
-        if self.steps > MAX_STEPS || self.open.len() > MAX_DEPTH {
+        if self.steps > MAX_STEPS || self.in_progress.len() > MAX_DEPTH {
             self.gave_up = true;
             return Some(Range::ANY);
         }
-        if let Some(&range) = self.known.iter().find_map(|layer| layer.get(&(id, reached))) {
+        if let Some(&range) = self.cache.iter().find_map(|layer| layer.get(&(id, reached))) {
             return range;
         }
-        let (relations, is_partial) = self.relations.of(id, reached)?;
+        let Holding { relations, is_partial } = self.relations.of(id, reached)?;
         self.is_partial |= is_partial;
         // A node may be compared with something that was computed from it.
-        let is_open = self.open.contains(&id);
-        self.open.push(id);
-        let mut range = self.unconditional(id, reached);
-        for relation in relations.iter().filter(|_| !is_open) {
-            // Loops that share a bound would each be solved inside every other, to learn nothing of the bound.
-            let is_detour = !self.guesses.is_empty()
+        let is_in_progress = self.in_progress.contains(&id);
+        self.in_progress.push(id);
+        let mut range = self.range_from_operands(id, reached);
+        for relation in relations.iter().filter(|_| !is_in_progress) {
+            // Skip the counters of later loops. Otherwise loops that share a bound would each be solved inside every
+            // other, which says nothing about the bound.
+            let is_later_counter = !self.guesses.is_empty()
                 && relation.other > id
                 && matches!(self.graph[relation.other], Node::Carried(_));
-            let other = if is_detour || self.open.contains(&relation.other) {
+            let other = if is_later_counter || self.in_progress.contains(&relation.other) {
                 None
             } else {
                 self.range(relation.other, reached)
             };
             range = range.and_then(|range| self.restrict(id, range, relation, other.unwrap_or(Range::ANY)));
         }
-        self.open.pop();
-        let range = range.map(|range| self.on_stride(id, range));
-        if let Some(layer) = self.known.last_mut().filter(|_| !is_open) {
+        self.in_progress.pop();
+        let range = range.map(|range| self.round_to_step(id, range));
+        if let Some(layer) = self.cache.last_mut().filter(|_| !is_in_progress) {
             layer.insert((id, reached), range);
         }
         range
     }
 
-    /// A counter that goes up in steps stops at the last value that it takes.
-    fn on_stride(&self, id: Id, range: Range) -> Range {
+    /// Lowers the range of a counter with a step above one to the last value that it really takes.
+    fn round_to_step(&self, id: Id, range: Range) -> Range {
         let Node::Carried(index) = self.graph[id] else { return range };
         let carried = &self.graph.carried[index];
-        let (Some(start), &[(_, next)]) = (self.graph.constant(carried.entry), &carried.back[..]) else { return range };
-        match (f64::from(start as i32), self.graph.without_constant(next)) {
-            (start, (counter, step)) if counter == id && step > 1.0 && range.high.is_finite() => {
-                Range { high: range.high - (range.high - start) % step, rounded: true, ..range }
-            }
-            _ => range,
+        let (Some(start), [next]) = (self.graph.constant(carried.entry), &carried.back[..]) else { return range };
+        let start = f64::from(start as i32);
+        let (counter, step) = self.graph.split_constant(next.value);
+        if counter != id || step <= 1.0 || !range.high.is_finite() {
+            return range;
         }
+        Range { high: range.high - (range.high - start) % step, rounded: true, ..range }
     }
 
+    /// Narrows the range of `id` by its relation to a node whose range is `other`.
     fn restrict(&self, id: Id, range: Range, relation: &Relation, other: Range) -> Option<Range> {
         let other = other.plus(relation.offset);
         let is_counter = matches!(self.graph[id], Node::Carried(_)) && range.high.is_infinite();
@@ -206,7 +210,7 @@ impl<'a> Ranges<'a> {
     }
 
     /// The range of a node from its operands alone.
-    fn unconditional(&mut self, id: Id, reached: Id) -> Option<Range> {
+    fn range_from_operands(&mut self, id: Id, reached: Id) -> Option<Range> {
         Some(match self.graph[id] {
             Node::Int(word) => Range::new((word as i32).into(), (word as i32).into()),
             Node::Float(bits) if f32::from_bits(bits).is_finite() => {
@@ -223,7 +227,7 @@ impl<'a> Ranges<'a> {
                 let range = self.range(value, reached)?;
                 Range { low: range.low.trunc(), high: range.high.trunc(), ..range }
             }
-            Node::Phi(ref choices) => self.choose(choices)?,
+            Node::Phi(ref choices) => self.union_of(choices)?,
             Node::Carried(index) => self.solve(id, index)?,
             _ => match self.program.invocation_counts.get(&id) {
                 Some(&count) => Range { bound: Some(id), ..Range::new(0.0, f64::from(count) - 1.0) },
@@ -232,78 +236,83 @@ impl<'a> Ranges<'a> {
         })
     }
 
-    fn choose(&mut self, choices: &[Choice]) -> Option<Range> {
-        choices.iter().filter_map(|&(edge, value)| self.range(value, edge)).reduce(Range::union)
+    fn union_of(&mut self, choices: &[Choice]) -> Option<Range> {
+        choices.iter().filter_map(|choice| self.range(choice.value, choice.condition)).reduce(Range::union)
     }
 
-    /// Works on a loop in the same way whatever asked about it; only the depth carries over.
-    fn afresh<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = vec![TRUE; self.open.len()];
-        let outer = std::mem::replace(&mut self.open, depth);
+    /// Runs `work` as if no node were in progress, so that a loop's range does not depend on which node asked for it.
+    /// Only the depth of recursion is kept.
+    fn in_isolation<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = vec![TRUE; self.in_progress.len()];
+        let outer = std::mem::replace(&mut self.in_progress, depth);
         let result = work(self);
-        self.open = outer;
+        self.in_progress = outer;
         result
     }
 
-    /// The range of a carried value over all iterations.
+    /// The range of a loop-carried value over all iterations, found as a fixed point.
     fn solve(&mut self, id: Id, index: usize) -> Option<Range> {
-        if let Some(&guess) = self.guesses.get(&index).or(self.settled.get(&index)) {
+        if let Some(&guess) = self.guesses.get(&index).or(self.final_ranges.get(&index)) {
             return Some(guess);
         }
-        if let Some(&solved) = self.known.iter().find_map(|layer| layer.get(&(id, TRUE))) {
+        if let Some(&solved) = self.cache.iter().find_map(|layer| layer.get(&(id, TRUE))) {
             return solved;
         }
         let carried = &self.graph.carried[index];
-        let entry = self.afresh(|ranges| ranges.range(carried.entry, carried.entered))?;
+        let entry = self.in_isolation(|ranges| ranges.range(carried.entry, carried.entered))?;
         let mut guess = entry;
         let mut round = 0;
         let mut solved = loop {
             self.guesses.insert(index, guess);
-            self.known.push(HashMap::new());
-            let next = self.afresh(|ranges| ranges.choose(&carried.back)).map_or(entry, |back| entry.union(back));
-            self.known.pop();
+            self.cache.push(HashMap::new());
+            let next =
+                self.in_isolation(|ranges| ranges.union_of(&carried.back)).map_or(entry, |back| entry.union(back));
+            self.cache.pop();
             if guess.low <= next.low && next.high <= guess.high {
                 break next;
             }
             let grown = next.union(guess);
             let low = if grown.low < guess.low && round >= EXACT_ROUNDS { f64::NEG_INFINITY } else { grown.low };
             let high = if grown.high > guess.high && round >= EXACT_ROUNDS { f64::INFINITY } else { grown.high };
-            (guess, round) = (Range { low, high, ..grown }, round + 1);
+            guess = Range { low, high, ..grown };
+            round += 1;
         };
         self.guesses.remove(&index);
+        // A loop that counts down is bounded by its start.
         if solved.low < entry.low && solved.high == entry.high {
             solved.bound = entry.bound.or(Some(id));
         }
         if self.guesses.is_empty() && !self.gave_up {
-            self.settled.insert(index, solved);
+            self.final_ranges.insert(index, solved);
         }
-        self.known.last_mut()?.insert((id, TRUE), Some(solved));
+        self.cache.last_mut()?.insert((id, TRUE), Some(solved));
         Some(solved)
     }
 }
 
+/// The range of the node `by`, which applies `op` to operands with these ranges.
 fn apply(op: Binary, a: Range, b: Range, by: Id) -> Range {
-    let is_natural = |range: Range| range.low >= 0.0 && range.high.is_finite();
+    let is_bounded_and_non_negative = |range: Range| range.low >= 0.0 && range.high.is_finite();
     let rounded = |range: Range| Range { rounded: true, ..range };
     match op {
         Binary::Add(_) => a.combine(b, |a, b| a + b),
-        Binary::Or if is_natural(a) && is_natural(b) => a.combine(b, |a, b| a + b),
+        Binary::Or if is_bounded_and_non_negative(a) && is_bounded_and_non_negative(b) => a.combine(b, |a, b| a + b),
         Binary::Subtract(_) => {
             // In `15 - i` it is the 15 that sets the largest value.
             let bound = a.bound.or((b.low < b.high).then_some(by));
             Range { bound, ..a.combine(b, |a, b| a - b) }
         }
         Binary::Multiply(_) => a.combine(b, |a, b| a * b),
-        Binary::ShiftLeft if is_natural(b) => a.combine(b, |a, b| a * b.exp2()),
-        Binary::ShiftRight(_) if is_natural(b) => rounded(a.combine(b, |a, b| (a / b.exp2()).floor())),
-        Binary::Divide(Number::Float) if b.low > 0.0 => rounded(a.combine(b, |a, b| a / b)),
+        Binary::ShiftLeft if is_bounded_and_non_negative(b) => a.combine(b, |a, b| a * b.exp2()),
+        Binary::ShiftRight(_) if is_bounded_and_non_negative(b) => rounded(a.combine(b, |a, b| (a / b.exp2()).floor())),
+        Binary::Divide(NumberKind::Float) if b.low > 0.0 => rounded(a.combine(b, |a, b| a / b)),
         Binary::Divide(_) if b.low > 0.0 => rounded(a.combine(b, |a, b| (a / b).trunc())),
         Binary::Modulo(_) if b.high.is_finite() && b.high > 0.0 => {
             let high = if a.low >= 0.0 { a.high } else { f64::INFINITY };
             Range { low: 0.0, high, ..a }.at_most(b.plus(-1.0), by)
         }
         Binary::And => {
-            let masks = [a, b].into_iter().filter(|&mask| is_natural(mask));
+            let masks = [a, b].into_iter().filter(|&mask| is_bounded_and_non_negative(mask));
             masks.fold(Range::ANY, |all, mask| Range { low: 0.0, ..all.at_most(mask, by) })
         }
         Binary::Min(_) => Range { low: a.low.min(b.low), ..Range::ANY.at_most(a, by).at_most(b, by) },

@@ -1,23 +1,23 @@
-//! What the branches on the way to each block say of how numbers compare.
+//! The comparisons that are known to hold in each block, because of the branches that lead to it.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 
 use super::facts::{Fact, Facts};
-use super::graph::{Binary, Graph, Id, Node, Number, TRUE};
+use super::graph::{Binary, Graph, Id, Node, NumberKind, TRUE};
 
-/// How much less than another a float is taken to be, if it is less.
-const HAIR: f64 = 1e-6;
-/// How many of a value's comparisons with the counters of later loops are heeded, nearest first. Each loop that ends at a bound leaves
-/// one behind for the rest of the function, and it says only that the counter got there.
+/// If one float is less than another, it is taken to be less by at least this.
+const EPSILON: f64 = 1e-6;
+/// How many of a value's comparisons with the counters of later loops are used, nearest first. Each loop that ends at a
+/// bound leaves one for the rest of the function, which says only that the counter got there.
 const NEAREST_COUNTERS: usize = 4;
-/// The same for comparisons with other values that are computed, each of which must be followed in turn.
+/// The same limit for comparisons with computed values, each of which must be analysed in turn.
 const NEAREST_COMPUTED: usize = 16;
 
 /// What a value is compared with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Other {
+enum ComparedWith {
     Constant,
     Counter,
     Computed,
@@ -31,7 +31,7 @@ pub(super) enum Order {
     Unequal,
 }
 
-/// A node stands in `order` to `other + offset`, as the comparison `by` found.
+/// A node has the relation `order` to `other + offset`, as the comparison `by` has established.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Relation {
     pub order: Order,
@@ -40,9 +40,16 @@ pub(super) struct Relation {
     pub by: Id,
 }
 
+/// The relations of one node that hold in one block.
+pub(super) struct Holding {
+    pub relations: Vec<Relation>,
+    /// Whether comparisons that may bound the node were left out.
+    pub is_partial: bool,
+}
+
 struct Entry {
     relation: Relation,
-    /// The span of its branch.
+    /// The positions of the blocks that its branch dominates.
     holds_in: Range<usize>,
     /// The nearest entry of the same subject that holds wherever this one does.
     outer: Option<usize>,
@@ -56,9 +63,10 @@ fn holding(entries: &[Entry], last: Option<usize>, position: usize) -> impl Iter
 
 /// Each relation is kept once, with the branch that establishes it, and holds wherever that branch dominates.
 pub(super) struct Relations {
-    /// By the subject and what it is compared with, in the order of the walk.
-    by_subject: HashMap<(Id, Other), Vec<Entry>>,
-    /// For each condition of a block, the positions of all that it dominates in a walk of the dominator tree.
+    /// The entries by their subject and what it is compared with, sorted by position.
+    by_subject: HashMap<(Id, ComparedWith), Vec<Entry>>,
+    /// For each block condition, the positions of the blocks that it dominates, in a pre-order walk of the dominator
+    /// tree.
     spans: Vec<Range<usize>>,
     never_runs: Vec<bool>,
 }
@@ -103,31 +111,30 @@ impl Relations {
         use Order::{AtLeast, AtMost, Equal, Unequal};
         let Node::Binary(op, a, b) = graph[by] else { return };
         let (order, converse, offset) = match (op, truth) {
-            (Binary::Less(Number::Float), true) => (AtMost, AtLeast, -HAIR),
+            (Binary::Less(NumberKind::Float), true) => (AtMost, AtLeast, -EPSILON),
             (Binary::Less(_), true) => (AtMost, AtLeast, -1.0),
             (Binary::Less(_), false) => (AtLeast, AtMost, 0.0),
-            (Binary::Equal(Number::Signed), true) => (Equal, Equal, 0.0),
-            (Binary::Equal(Number::Signed), false) => (Unequal, Unequal, 0.0),
+            (Binary::Equal(NumberKind::Signed), true) => (Equal, Equal, 0.0),
+            (Binary::Equal(NumberKind::Signed), false) => (Unequal, Unequal, 0.0),
             _ => return,
         };
         for (subject, order, other, offset) in [(a, order, b, offset), (b, converse, a, -offset)] {
-            let (subject, added) = graph.without_constant(subject);
+            let (subject, added) = graph.split_constant(subject);
             if !matches!(graph[subject], Node::Int(_) | Node::Float(_)) {
                 let relation = Relation { order, other, offset: offset - added, by };
                 let entry = Entry { relation, holds_in: self.spans[branch.0].clone(), outer: None };
-                let kind = match graph[graph.without_constant(other).0] {
-                    Node::Int(_) | Node::Float(_) => Other::Constant,
-                    Node::Carried(_) if other > subject => Other::Counter,
-                    _ => Other::Computed,
+                let kind = match graph[graph.split_constant(other).0] {
+                    Node::Int(_) | Node::Float(_) => ComparedWith::Constant,
+                    Node::Carried(_) if other > subject => ComparedWith::Counter,
+                    _ => ComparedWith::Computed,
                 };
                 self.by_subject.entry((subject, kind)).or_default().push(entry);
             }
         }
     }
 
-    /// What holds of `subject` where the condition `reached` does, unless that is never. With it comes whether
-    /// comparisons that may bound it were left out.
-    pub fn of(&self, subject: Id, reached: Id) -> Option<(Vec<Relation>, bool)> {
+    /// The relations of `subject` where the condition `reached` holds, or `None` if it never does.
+    pub fn of(&self, subject: Id, reached: Id) -> Option<Holding> {
         if self.never_runs[reached.0] {
             return None;
         }
@@ -137,10 +144,13 @@ impl Relations {
             let last = entries.partition_point(|entry| entry.holds_in.start <= position).checked_sub(1);
             holding(entries, last, position).map(|index| &entries[index])
         };
-        let mut computed = nearest_first(Other::Computed);
+        let mut computed = nearest_first(ComparedWith::Computed);
         let mut entries: Vec<_> = computed.by_ref().take(NEAREST_COMPUTED).collect();
-        entries.extend(nearest_first(Other::Constant).chain(nearest_first(Other::Counter).take(NEAREST_COUNTERS)));
+        entries.extend(
+            nearest_first(ComparedWith::Constant).chain(nearest_first(ComparedWith::Counter).take(NEAREST_COUNTERS)),
+        );
         entries.sort_by_key(|entry| Reverse(entry.holds_in.start));
-        Some((entries.into_iter().map(|entry| entry.relation).collect(), computed.next().is_some()))
+        let relations = entries.into_iter().map(|entry| entry.relation).collect();
+        Some(Holding { relations, is_partial: computed.next().is_some() })
     }
 }

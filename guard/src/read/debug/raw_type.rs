@@ -1,4 +1,5 @@
-//! Types as one unit describes them, whatever the format. Unlike the model's, they may be only declared.
+//! Types as one compilation unit describes them, in DWARF or in CodeView. Unlike the model's types, they may be
+//! declared without a definition.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -7,29 +8,29 @@ use std::sync::Arc;
 use shaderpact_contract::{Location, Scalar, Value};
 
 use super::search::qualified;
-use super::{Fault, Result};
+use super::{ReadError, Result};
 
 /// How many structs and arrays may lie within one another.
 pub const MAX_DEPTH: u32 = 64;
 
-/// How many references a reader follows from one member, typedefs and qualifiers included. It ends a cycle.
+/// How many type references are followed from one member, typedefs and qualifiers included. The limit ends a cycle.
 pub const MAX_STEPS: u32 = 3 * MAX_DEPTH;
 
-/// Counts one more reference. Past the limit it fails, so that nothing half built is kept for other members.
-pub fn step(steps: u32) -> Result<u32> {
+/// Counts one more type reference. Past the limit it fails, so that no partly built type is cached for other members.
+pub fn count_step(steps: u32) -> Result<u32> {
     if steps < MAX_STEPS {
         return Ok(steps + 1);
     }
-    Err(Fault { is_too_deep: true, ..Fault::new(format!("a type is nested more than {MAX_DEPTH} deep")) })
+    Err(ReadError { is_too_deep: true, ..ReadError::new(format!("a type is nested more than {MAX_DEPTH} deep")) })
 }
 
-/// Lets a member of the outermost struct, at 0 steps, take the place of a failed [`step`].
-pub fn member_shape(shape: Result<Shape>, steps: u32) -> Result<Shape> {
-    shape.or_else(|fault| if fault.is_too_deep && steps == 0 { Ok(Shape::TooDeep) } else { Err(fault) })
+/// Turns the failure of [`count_step`] into [`RawType::TooDeep`], but only for a member of the outermost struct.
+pub fn member_type(raw_type: Result<RawType>, steps: u32) -> Result<RawType> {
+    raw_type.or_else(|error| if error.is_too_deep && steps == 0 { Ok(RawType::TooDeep) } else { Err(error) })
 }
 
 #[derive(Clone, Debug, Hash)]
-pub enum Shape {
+pub enum RawType {
     Scalar(Scalar),
     /// A one-byte `bool`.
     Bool,
@@ -37,33 +38,34 @@ pub enum Shape {
         name: Arc<str>,
         size: u64,
     },
-    Array(Arc<ArrayShape>),
+    Array(Arc<RawArray>),
     Record(Arc<Record>),
     /// A type with this qualified name, which the unit does not define.
     Declared(Arc<str>),
-    /// A type with this qualified name, of which a PDB has several layouts.
+    /// A type with this qualified name, for which a PDB has several different layouts.
     Ambiguous(Arc<str>),
     /// A type past [`MAX_DEPTH`] or [`MAX_STEPS`].
     TooDeep,
 }
 
 #[derive(Clone, Debug, Hash)]
-pub struct ArrayShape {
-    pub element: Shape,
+pub struct RawArray {
+    pub element: RawType,
     pub extent: Extent,
 }
 
+/// How the length of an array is given.
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Extent {
     Flexible,
     Elements(u64),
     /// CodeView gives the size of the whole array.
     Bytes(u64),
-    /// A SIMD type, which is aligned to its size, and padded if it has three lanes.
+    /// The number of lanes of a SIMD type. It is aligned to its size, and padded if it has three lanes.
     Lanes(u64),
 }
 
-impl Shape {
+impl RawType {
     pub fn opaque(name: &str, size: u64) -> Self {
         Self::Opaque { name: name.into(), size }
     }
@@ -80,14 +82,14 @@ impl Shape {
     }
 
     pub fn array(element: Self, extent: Extent) -> Self {
-        Self::Array(Arc::new(ArrayShape { element: element.within_depth(), extent }))
+        Self::Array(Arc::new(RawArray { element: element.within_depth(), extent }))
     }
 
     /// Gives an unnamed struct, or an array of them, the name of the typedef or member that has it as its type.
-    pub fn or_named(self, name: &str) -> Self {
+    pub fn with_default_name(self, name: &str) -> Self {
         match &self {
             Self::Record(record) if record.name.is_empty() => Self::Record(record.renamed(name)),
-            Self::Array(array) => Self::array(array.element.clone().or_named(name), array.extent),
+            Self::Array(array) => Self::array(array.element.clone().with_default_name(name), array.extent),
             _ => self,
         }
     }
@@ -108,7 +110,7 @@ impl Shape {
         }
     }
 
-    /// The size, if it is a number.
+    /// The size in bytes, if the type is a number or a `bool`.
     pub fn number_size(&self) -> Option<u64> {
         match self {
             Self::Scalar(scalar) => Some(scalar.size().into()),
@@ -117,7 +119,7 @@ impl Shape {
         }
     }
 
-    /// Itself, or for an array the element that is no array.
+    /// The type under all levels of array.
     pub fn innermost(&self) -> &Self {
         if let Self::Array(array) = self { array.element.innermost() } else { self }
     }
@@ -137,34 +139,35 @@ impl Shape {
 
 /// A line of a project file.
 #[derive(Clone, Debug, Hash, PartialEq, Eq)]
-pub struct Place {
+pub struct SourceLine {
     pub file: Arc<str>,
     pub line: u32,
 }
 
-pub fn location(place: Option<&Place>) -> Location {
+pub fn location(place: Option<&SourceLine>) -> Location {
     place.map(|place| Location::at_line(&*place.file, place.line)).unwrap_or_default()
 }
 
 #[derive(Clone, Debug)]
 pub struct Field {
-    /// Empty for a base class or an anonymous member.
+    /// It is empty for a base class or an anonymous member.
     pub name: String,
+    /// The type as the source writes it.
     pub spelling: String,
-    pub place: Option<Place>,
+    pub place: Option<SourceLine>,
     /// `None` for a virtual base class, whose offset is known only at run time.
     pub offset: Option<u64>,
     pub align: Option<u64>,
-    pub shape: Shape,
+    pub raw_type: RawType,
 }
 
 /// A struct, class or union.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub name: String,
-    pub place: Option<Place>,
+    pub place: Option<SourceLine>,
     pub size: u64,
-    /// Recorded only where the source asks for one.
+    /// The alignment, which compilers record only where the source asks for one.
     pub align: Option<u64>,
     pub fields: Arc<[Field]>,
     depth: u32,
@@ -172,23 +175,31 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(name: String, place: Option<Place>, size: u64, align: Option<u64>, fields: Vec<Field>) -> Arc<Self> {
-        let bounded = |field: Field| Field { shape: field.shape.within_depth().or_named(&field.name), ..field };
+    pub fn new(
+        name: String,
+        place: Option<SourceLine>,
+        size: u64,
+        align: Option<u64>,
+        fields: Vec<Field>,
+    ) -> Arc<Self> {
+        let bounded =
+            |field: Field| Field { raw_type: field.raw_type.within_depth().with_default_name(&field.name), ..field };
         let fields: Arc<[Field]> = fields.into_iter().map(bounded).collect();
-        let depth = fields.iter().map(|field| field.shape.depth()).max().unwrap_or(0) + 1;
-        let layout_hash = fields.iter().fold(size, |all, field| hash((all, &field.name, field.offset, &field.shape)));
+        let depth = fields.iter().map(|field| field.raw_type.depth()).max().unwrap_or(0) + 1;
+        let layout_hash =
+            fields.iter().fold(size, |all, field| hash((all, &field.name, field.offset, &field.raw_type)));
         Arc::new(Self { name, place, size, align, fields, depth, layout_hash })
     }
 
-    /// The records, and each that they hold at any depth, once.
-    pub fn with_all_within<'a>(records: impl Iterator<Item = &'a Self>) -> Vec<&'a Self> {
+    /// The given records and all that they hold at any depth, without repeats.
+    pub fn with_nested<'a>(records: impl Iterator<Item = &'a Self>) -> Vec<&'a Self> {
         let mut all: Vec<&Self> = records.collect();
         let mut visited: HashSet<_> = all.iter().map(|record| record.fields.as_ptr()).collect();
         let mut next = 0;
         while let Some(&record) = all.get(next) {
             for field in record.fields.iter() {
-                match field.shape.innermost() {
-                    Shape::Record(inner) if visited.insert(inner.fields.as_ptr()) => all.push(inner),
+                match field.raw_type.innermost() {
+                    RawType::Record(inner) if visited.insert(inner.fields.as_ptr()) => all.push(inner),
                     _ => {}
                 }
             }
@@ -202,7 +213,7 @@ impl Record {
     }
 }
 
-/// Only the layout counts, and it is hashed once, so that a type which is held many times is not walked many times.
+/// Hashes only the layout, whose hash is computed once. So a type that many others hold is not walked again for each.
 impl Hash for Record {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.layout_hash.hash(state);
