@@ -27,7 +27,8 @@ fn has_banner(source: &Source, banner: &str) -> bool {
     source.text().lines().take(40).any(|line| line == banner)
 }
 
-/// Whether a generated file is what `guard emit` would write now, under the options that it records and however it was formatted.
+/// Whether a generated file is what `guard emit` would write now with the options that it records, apart from
+/// formatting.
 pub(crate) fn is_current(source: &Source, tokens: &[Token], kind: Kind, contract: &Contract) -> bool {
     fn code<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
         tokens.iter().filter(|token| token.is_code() && !token.is(",")).map(|token| token.text).collect()

@@ -90,6 +90,22 @@ fn bases_unions_bit_fields_and_arrays_are_described_literally() {
 }
 
 #[test]
+fn a_struct_is_found_under_the_name_of_its_typedef_unless_its_tag_is_wanted() {
+    let source = "typedef struct camera_s { float near; int id; } Camera; Camera camera;
+        typedef struct { float x; } First, Second; First first; Second second;
+        typedef struct camera_s Pair[2]; Pair pair;";
+    let project = Project::new(&[("main.cpp", source)]);
+    for command in compilers() {
+        project.run(&command);
+        let read = |names: &[&str]| project.try_read("out", |name| names.contains(&name)).unwrap();
+        let info = read(&["Camera", "Second", "Pair"]);
+        assert_eq!(paths(&info), ["Camera", "Second"], "{command}");
+        assert_eq!(leaves(only(&info, "Camera")), ["near float@0", "id int@4"]);
+        assert_eq!(paths(&read(&["Camera", "camera_s"])), ["camera_s"], "{command}");
+    }
+}
+
+#[test]
 fn c_has_typedefs_halves_and_padded_vectors() {
     let source = "
         typedef float Float3 __attribute__((ext_vector_type(3)));

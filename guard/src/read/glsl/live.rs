@@ -15,7 +15,8 @@ use crate::read::token::{self, Token, text_before};
 
 /// The part of a source that goes into its module.
 pub(crate) struct Live {
-    /// Its tokens, with the values of the shared constants. Locks hold a digest of this, so its form must stay as it is.
+    /// Its tokens, with the values of the shared constants. Lock files hold a digest of this text, so its format must
+    /// not change.
     pub text: String,
     /// The shared constants that it uses.
     pub constants: BTreeSet<String>,

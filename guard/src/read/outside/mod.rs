@@ -68,7 +68,7 @@ pub(crate) fn packed_otherwise_by_dxc<'a>(
 /// then cross a multiple of 16 bytes.
 fn relaxed_vector(members: &[Member], kind: BlockKind) -> Option<&str> {
     let is_moved = |pair: &&[Member]| {
-        let (previous, Type::Vector(scalar, _)) = (&pair[0], &pair[1].ty) else { return false };
+        let [previous, Member { ty: Type::Vector(scalar, _), .. }] = pair else { return false };
         // An array, a matrix or a struct is padded to a multiple of its own alignment.
         let padded_to = match &previous.ty {
             Type::Scalar(_) | Type::Vector(..) => 1,

@@ -52,7 +52,8 @@ impl<'a> Staging<'a> {
         Some(relative(&self.root, &self.root.join(path))).filter(|name| self.texts.contains_key(name))
     }
 
-    /// Replaces the paths of the copies in a module with the project's names, so that the module is the same in every run.
+    /// Replaces the paths of the copies in a module with the project's names, so that the module is the same in every
+    /// run.
     pub fn restore_names(&self, words: &[u32]) -> Vec<u32> {
         let mut restored = Vec::with_capacity(words.len());
         let mut copied = 0;

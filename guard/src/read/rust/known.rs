@@ -40,8 +40,8 @@ fn lines_for<T>(values: impl IntoIterator<Item = T>, line: impl Fn(T) -> String)
     values.into_iter().map(|value| line(value) + "\n").collect()
 }
 
-/// One line for each matrix shape with sides from 2 to `max_side`. A shape's name is like `3x4`, and a square one is also
-/// named like `3`.
+/// One line for each matrix shape with sides from 2 to `max_side`. A shape's name is like `3x4`, and a square one is
+/// also named like `3`.
 fn lines_for_shapes(max_side: u32, line: impl Fn(&str, u32, u32) -> String) -> String {
     let rectangles = lines_for(2..=max_side, |first| {
         lines_for(2..=max_side, |second| line(&format!("{first}x{second}"), first, second))

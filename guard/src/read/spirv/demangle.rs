@@ -28,7 +28,7 @@ const SLANG_MATRIX: &str = "_MatrixStorage_";
 
 /// A type's name without what a compiler added.
 fn type_name(emitted: &str) -> &str {
-    // A pointer may lead to the struct in which Slang stores a matrix, such as `_MatrixStorage_float4x4_ColMajornatural`.
+    // A pointer may lead to Slang's wrapper of a matrix, such as `_MatrixStorage_float4x4_ColMajornatural`.
     if let Some(stored) = emitted.strip_prefix(SLANG_MATRIX) {
         return ["_ColMajor", "natural", "std1", "std4"]
             .iter()

@@ -63,7 +63,8 @@ pub fn collect(
     }
     let is_unnamed = |ty| !unnamed.is_empty() && types.definition_within(ty).is_some_and(|ty| unnamed.contains(&ty));
     let modules = read_modules(ModuleReader { ids: tables.ids, search, is_unnamed: &is_unnamed })?;
-    let inferred_names = infer_names(&types, &definitions, &modules, &unnamed)?;
+    let mut inferred_names = infer_names(&types, &definitions, &modules, &unnamed)?;
+    add_typedef_names(&types, &modules, search, &mut inferred_names)?;
 
     let mut units: Vec<FoundUnit> = modules.iter().map(|_| FoundUnit::default()).collect();
     let mut module_of_file = HashMap::new();
@@ -193,6 +194,31 @@ fn infer_names(
     }
     declarations().for_each(|found| give_name(found.ty, &found.name, false));
     Ok(names)
+}
+
+/// Gives a struct the wanted names of its typedefs, as in C's `typedef struct camera_s { … } Camera;`, unless it is
+/// wanted under its own name.
+fn add_typedef_names(
+    types: &Types,
+    modules: &[Module],
+    search: &Search,
+    names: &mut BTreeMap<u32, Vec<String>>,
+) -> Result<()> {
+    for typedef in modules.iter().flat_map(|module| &module.declarations).filter(|found| found.is_typedef) {
+        let Some(target) = types.table.user_type(typedef.ty)? else { continue };
+        let tag = Name::new(&target.name).own;
+        if !tag.is_empty()
+            && !search.wants(&tag)
+            && let Some(index) = types.definition_within(typedef.ty)
+        {
+            let known = names.entry(index).or_default();
+            let name = Name::new(&typedef.name).own;
+            if !known.contains(&name) {
+                known.push(name);
+            }
+        }
+    }
+    Ok(())
 }
 
 struct Collector<'a> {

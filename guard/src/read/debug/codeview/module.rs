@@ -38,7 +38,7 @@ pub struct Constant {
     pub is_one_byte: bool,
 }
 
-/// A typedef or a variable whose type has no name of its own.
+/// A typedef with a wanted name, or a typedef or a variable whose type has no name of its own.
 pub struct Declaration {
     pub name: String,
     pub ty: u32,
@@ -151,10 +151,14 @@ impl ModuleReader<'_> {
             _ => return Ok(None),
         };
         let ty = body.skip(before_type)?.u32()?;
-        if !(self.is_unnamed)(ty) {
+        let is_typedef = kind == S_UDT;
+        let is_unnamed = (self.is_unnamed)(ty);
+        if !is_unnamed && !is_typedef {
             return Ok(None);
         }
-        Ok(Some(Declaration { name: body.skip(before_name)?.string()?.into_owned(), ty, is_typedef: kind == S_UDT }))
+        let name = body.skip(before_name)?.string()?;
+        let is_needed = is_unnamed || self.search.wants(name.rsplit("::").next().unwrap_or_default());
+        Ok(is_needed.then(|| Declaration { name: name.into_owned(), ty, is_typedef }))
     }
 
     /// The build information lists the directory, the compiler and the source file, in that order.

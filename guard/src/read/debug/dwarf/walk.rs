@@ -49,6 +49,7 @@ pub fn read(mut tree: EntryTree, units: &[usize], image: &Image, skeleton: Optio
         let entry = types.tree.entry(id)?;
         match entry.tag() {
             tag if is_record(tag) => found.structs.extend(record(&mut types, &entry)?),
+            DW_TAG_typedef => found.structs.extend(record_under_typedef(&mut types, &entry)?),
             DW_TAG_enumeration_type => found.constants.extend(constants::enumerators(&mut types, &entry)?),
             _ => found.constants.extend(constants::variable(&mut types, &entry, image, skeleton)?),
         }
@@ -71,6 +72,32 @@ fn record<'a>(types: &mut Types<'a>, entry: &Entry<'a>) -> Result<Option<FoundSt
     Ok(Some(FoundStruct { scope: types.names.scope(&mut types.tree, entry)?.to_string(), record }))
 }
 
+/// The project's struct that a wanted typedef names, as in C's `typedef struct camera_s { … } Camera;`. A struct that is
+/// wanted under its own name is not returned a second time.
+fn record_under_typedef<'a>(types: &mut Types<'a>, typedef: &Entry<'a>) -> Result<Option<FoundStruct>> {
+    let Some(target) = behind_typedefs(&mut types.tree, typedef)?.filter(|ty| is_record(ty.tag()) && is_definition(ty))
+    else {
+        return Ok(None);
+    };
+    if types.tree.place(&target)?.is_none() || types.tree.search.wants(&types.names.own(&mut types.tree, &target)?) {
+        return Ok(None);
+    }
+    let RawType::Record(record) = types.raw_type(&target)? else { return Ok(None) };
+    let scope = types.names.scope(&mut types.tree, &target)?.to_string();
+    Ok(Some(FoundStruct { scope, record: record.renamed(&typedef.name()?) }))
+}
+
+fn behind_typedefs<'a>(tree: &mut EntryTree<'a>, typedef: &Entry<'a>) -> Result<Option<Entry<'a>>> {
+    let mut next = tree.type_of(typedef)?;
+    for _ in 0..MAX_STEPS {
+        match next {
+            Some(ty) if ty.tag() == DW_TAG_typedef => next = tree.type_of(&ty)?,
+            _ => return Ok(next),
+        }
+    }
+    Ok(None)
+}
+
 /// A declaration that can give its name to an unnamed type.
 struct NameCandidate {
     name: String,
@@ -82,7 +109,7 @@ struct Walk<'a> {
     tree: EntryTree<'a>,
     /// The units that have been walked.
     entered: HashSet<usize>,
-    /// The records, enums and variables that may be asked for.
+    /// The records, typedefs, enums and variables that may be asked for.
     candidates: Vec<EntryId>,
     name_candidates: BTreeMap<EntryId, NameCandidate>,
 }
@@ -164,7 +191,8 @@ impl<'a> Walk<'a> {
                 let entry = self.tree.entry(child.id)?;
                 if let Some(place) = self.tree.place(&entry)? {
                     let has_value = entry.has(DW_AT_const_value) || entry.has(DW_AT_location);
-                    self.candidates.extend(has_value.then_some(child.id));
+                    let is_wanted_typedef = child.tag == DW_TAG_typedef && self.tree.search.wants(&entry.name()?);
+                    self.candidates.extend((has_value || is_wanted_typedef).then_some(child.id));
                     self.offer_name(&entry, place.line)?;
                 }
                 Ok(false)
