@@ -6,7 +6,7 @@ use std::{env, fs, io, process};
 
 use crate::interface::Interface;
 use crate::interface::generate::{MODULE_FOLDER, Words};
-use crate::project::{Depth, interface, judge};
+use crate::project::{Depth, interface, make_report};
 use crate::{CompiledModule, Config, Error, Format, Generator, Guard, Report};
 
 /// Lists the modules of the last run, in `OUT_DIR`.
@@ -96,17 +96,17 @@ impl Build {
             guard = guard.host(folders);
         }
         let project = if self.generator.is_some() { guard.project.with_generated_structs() } else { guard.project };
-        let survey = project.fresh_survey(Depth::KeepModules).map_err(fail)?;
-        let report = judge(&project, &survey);
+        let analysis = project.analyze_uncached(Depth::KeepModules).map_err(fail)?;
+        let report = make_report(&project, &analysis);
         if !report.passed() {
             return Err(report.into());
         }
         warn(&report);
         let real_out = out.canonicalize().unwrap_or_else(|_| out.clone());
-        survey.inputs(&project.config).iter().for_each(|input| watch(input, &real_out));
-        let modules = survey.modules();
+        analysis.inputs(&project.config).iter().for_each(|input| watch(input, &real_out));
+        let modules = analysis.modules();
         let mut files: Vec<_> = modules.iter().map(|it| (it.output.clone(), little_endian(&it.words))).collect();
-        let interface = self.generator.as_ref().map(|_| interface(&project, &survey)).transpose()?;
+        let interface = self.generator.as_ref().map(|_| interface(&project, &analysis)).transpose()?;
         if let Some((generator, interface)) = self.generator.as_ref().zip(interface.as_ref()) {
             files.extend(generated_files(generator, interface)?);
         }

@@ -8,7 +8,7 @@ use shaderpact_contract::{Contract, Source};
 
 use crate::interface::Interface;
 use crate::project::tree::{Edits, Reader};
-use crate::project::{Depth, Project, check_contract, hints, interface, judge, load_contract};
+use crate::project::{Depth, Project, check_contract, hints, interface, load_contract, make_report};
 use crate::read::generated;
 use crate::rules::{redeclared, vacuous};
 use crate::{Error, Generator, Location, OutputFile, Report};
@@ -68,9 +68,9 @@ fn checked_contract(project: &Project) -> Result<Contract, Box<Report>> {
 /// The pipelines of a project that passes every rule, or the report of its faults.
 pub(crate) fn checked_interface(project: &Project) -> Result<Interface, Box<Report>> {
     let project = &project.with_generated_structs();
-    let survey = project.fresh_survey(Depth::KeepModules).map_err(Report::from)?;
-    let report = judge(project, &survey);
-    if report.passed() { interface(project, &survey) } else { Err(report.into()) }
+    let analysis = project.analyze_uncached(Depth::KeepModules).map_err(Report::from)?;
+    let report = make_report(project, &analysis);
+    if report.passed() { interface(project, &analysis) } else { Err(report.into()) }
 }
 
 /// Writes the host code to `file`. A file that already holds it is not touched, so that nothing is rebuilt.

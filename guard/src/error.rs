@@ -1,4 +1,4 @@
-//! What keeps the guard from judging a file.
+//! An error that keeps the guard from checking a file.
 
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::Diagnostic;

@@ -1,4 +1,4 @@
-//! What a rule reports: a finding, with its rule and its place.
+//! What a rule reports: a finding, with its rule and its location.
 
 use std::fmt;
 use std::ops::Range;
@@ -69,15 +69,15 @@ impl Rule {
     /// assert_eq!(shaderpact_guard::Rule::LostUse.name(), "lost-use");
     /// ```
     pub fn name(self) -> &'static str {
-        self.words().0
+        self.name_and_summary().0
     }
 
     /// One sentence that says when the rule fails.
     pub fn summary(self) -> &'static str {
-        self.words().1
+        self.name_and_summary().1
     }
 
-    fn words(self) -> (&'static str, &'static str) {
+    fn name_and_summary(self) -> (&'static str, &'static str) {
         match self {
             Rule::Assertion => ("assertion", "An @assert of the contract is false."),
             Rule::Subset => ("subset", "A portable file is not valid as both GLSL and C++."),
@@ -125,13 +125,13 @@ impl Location {
         Self { file: file.into(), line: Some(line), columns: None }
     }
 
-    /// The place of some bytes of a source, cut off at the end of their first line.
+    /// The location of some bytes of a source, cut off at the end of their first line.
     pub(crate) fn within(source: &Source, bytes: Range<usize>) -> Self {
         let (line, columns) = source.line_columns(bytes);
         Self { file: source.path().to_string_lossy().into_owned(), line: Some(line), columns: Some(columns) }
     }
 
-    /// A place of the model or, if that is unknown, the whole of `file`.
+    /// Converts a location of the model. If that is unknown, the result is the whole of `file`.
     pub(crate) fn or_file(location: &shaderpact_contract::Location, file: &str) -> Self {
         if location.is_known() { location.into() } else { Self::file(file) }
     }
@@ -151,17 +151,17 @@ impl fmt::Display for Location {
     }
 }
 
-/// A disagreement with the contract.
+/// A violation of one of the rules.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Where to mend it.
+    /// Where to fix it.
     pub location: Location,
     /// The rule that failed.
     pub rule: Rule,
     /// One line that names the member or constant and both values.
     pub message: String,
-    /// Other places that bear on it, each with what is to be seen there.
+    /// Other locations that bear on it, each with a label.
     pub related: Vec<(Location, String)>,
     /// Details, such as two layouts side by side. A note may have several lines.
     pub notes: Vec<String>,
@@ -173,9 +173,15 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(rule: Rule, location: Location, message: impl Into<String>) -> Self {
-        let related = Vec::new();
-        let notes = Vec::new();
-        Self { location, rule, message: message.into(), related, notes, help: None, waivable: true }
+        Self {
+            location,
+            rule,
+            message: message.into(),
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            waivable: true,
+        }
     }
 
     pub(crate) fn related(mut self, location: Location, label: impl Into<String>) -> Self {

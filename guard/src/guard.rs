@@ -48,22 +48,27 @@ impl Guard {
     /// Any shader may include a header or read a struct of the host, so naming either checks the whole tree.
     pub fn only(mut self, paths: &[impl AsRef<Path>]) -> Self {
         let config = &self.project.config;
-        let paths = self.project.config.arguments(paths);
-        let reaches_all = |path: &Listed| {
-            let is_imported = |kind: Kind| {
-                (kind.language().is_some() || kind.has_imports())
-                    && !gives_module(config, &self.project.tree(Edits::new()), &path.path, kind)
-            };
-            let may_be_header =
-                Kind::of_shader(&path.path).is_some_and(|kind| kind.may_be_header() || is_imported(kind));
-            may_be_header && config.root.path(&path.path).is_file() || project::host::may_pair(config, &path.path)
-        };
+        let paths = config.arguments(paths);
         let is_listed = |path: &Listed| {
             let mut listed = config.shaders.iter().chain(&config.host).chain(&config.contract);
             config.root.path(&path.path).exists() && listed.any(|listed| is_within(&path.path, &listed.path))
         };
-        self.project.only = Some(paths).filter(|paths| !(paths.iter().any(reaches_all) && paths.iter().all(is_listed)));
+        // A path that the configuration does not cover is checked on its own, so that it is not passed over.
+        let needs_whole_tree =
+            paths.iter().any(|path| self.may_affect_any_shader(&path.path)) && paths.iter().all(is_listed);
+        self.project.only = (!needs_whole_tree).then_some(paths);
         self
+    }
+
+    /// Whether a path is a header, an imported module, or host code that shaders are compared with.
+    fn may_affect_any_shader(&self, path: &str) -> bool {
+        let config = &self.project.config;
+        let is_imported = |kind: Kind| {
+            let has_modules = kind.language().is_some() || kind.has_imports();
+            has_modules && !gives_module(config, &self.project.tree(Edits::new()), path, kind)
+        };
+        let may_be_header = Kind::of_shader(path).is_some_and(|kind| kind.may_be_header() || is_imported(kind));
+        may_be_header && config.root.path(path).is_file() || project::host::may_pair(config, path)
     }
 
     /// Looks for host code in these folders, relative to `guard.toml`, in place of those that it lists.
@@ -86,7 +91,7 @@ impl Guard {
         self
     }
 
-    /// Has long work call `report` with the steps done and the steps in all.
+    /// Sets a callback for long work. It is given the number of steps done and the total.
     pub fn progress(mut self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         self.project.progress = Some(Arc::new(report));
         self
@@ -99,8 +104,8 @@ impl Guard {
 
     /// Runs every rule, and gives back the modules that were compiled for it. Use them only if the report passed.
     pub fn compile(&self) -> (Report, Vec<CompiledModule>) {
-        match self.project.fresh_survey(Depth::KeepModules) {
-            Ok(survey) => (project::judge(&self.project, &survey), survey.modules()),
+        match self.project.analyze_uncached(Depth::KeepModules) {
+            Ok(analysis) => (project::make_report(&self.project, &analysis), analysis.modules()),
             Err(error) => (error.into(), Vec::new()),
         }
     }
@@ -124,7 +129,7 @@ impl Guard {
 
     /// The files that a check reads and the folders that it searches: what to watch for changes.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        self.project.fresh_survey(Depth::Sources).map(|survey| survey.inputs(self.config())).unwrap_or_default()
+        self.project.analyze_uncached(Depth::Sources).map(|analysis| analysis.inputs(self.config())).unwrap_or_default()
     }
 
     /// Writes `guard.lock`, and reports what it would not approve. The report's `unverified` is what it newly accepts.
@@ -192,7 +197,7 @@ impl Guard {
         emit::check_emitted(&self.project, language, file)
     }
 
-    /// Tries every break that it knows on a copy of the tree. If the tree does not pass as it is, gives its report.
+    /// Tries every mutation that it knows on a copy of the tree. If the tree does not pass as it is, gives its report.
     ///
     /// ```
     /// use shaderpact_guard::{Config, Guard};

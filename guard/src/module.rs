@@ -1,4 +1,4 @@
-//! The reader of SPIR-V modules, and the types of the model that it gives.
+//! The reader of SPIR-V modules, and the types of the model that it returns.
 
 pub use shaderpact_contract::{
     Array, Block, BlockKind, Descriptor, DescriptorKind, Image, Length, Matrix, MatrixOrder, Member, Scalar, Shader,

@@ -1,4 +1,4 @@
-//! Writes files so that nothing is lost, whatever stands at the path and however the write ends.
+//! Writes files atomically, so that no data is lost whatever is at the path and however the write ends.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-/// As many links in a row as Linux follows.
+/// The longest chain of symbolic links that Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// A file that is to be written whole or not at all.
 ///
-/// The content goes to a new file beside it, which takes its place in one step. So neither a reader, a crash nor a full
-/// disk meets half of it.
+/// The content goes to a temporary file beside it, which is then renamed. So no reader, crash or full disk can find or
+/// leave half a file.
 ///
 /// ```
 /// use shaderpact_guard::OutputFile;
@@ -35,8 +35,9 @@ pub struct OutputFile {
 enum Mode {
     Replace,
     Create,
+    /// A pipe or a device, which is written to directly.
     Stream,
-    /// Replaced without waiting for the disk, since its reader notices damage.
+    /// It is replaced without waiting for the disk, since the cache's reader detects damage.
     Cache,
 }
 
@@ -51,7 +52,7 @@ impl OutputFile {
                 Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"))
             }
             Ok(_) => Self::in_folder(&fs::canonicalize(path)?, Mode::Replace),
-            Err(error) if error.kind() == ErrorKind::NotFound => Self::in_folder(&end_of_links(path), Mode::Replace),
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::in_folder(&follow_links(path), Mode::Replace),
             Err(error) => Err(error),
         }
     }
@@ -73,7 +74,7 @@ impl OutputFile {
         let path = std::path::absolute(path)?;
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::InvalidFilename)?;
         let file = Self { path: fs::canonicalize(folder)?.join(name), mode };
-        file.scratch().map(|_| file)
+        file.temporary().map(|_| file)
     }
 
     /// Where the content goes. Unless it is a stream, this is absolute and has no links.
@@ -91,18 +92,18 @@ impl OutputFile {
         Self::write_together([(self, content)]).map_err(|(_, error)| error)
     }
 
-    /// Writes several files. None takes its place until all are on the disk, and if one then cannot, the files that
-    /// had to be new are removed again. A failure comes with the index of its file.
+    /// Writes several files. None is renamed until all are on the disk. If a rename then fails, the files that were
+    /// created are removed again. An error comes with the index of its file.
     pub fn write_together<'a>(files: impl IntoIterator<Item = (&'a Self, &'a [u8])>) -> Result<(), (usize, io::Error)> {
         let mut staged = Vec::new();
         for (index, (file, content)) in files.into_iter().enumerate() {
-            let scratch = file.stage(content).map_err(|error| (index, error))?;
-            staged.extend(scratch.map(|scratch| (index, file, scratch)));
+            let temporary = file.stage(content).map_err(|error| (index, error))?;
+            staged.extend(temporary.map(|temporary| (index, file, temporary)));
         }
         let mut created = Vec::new();
-        for (index, file, scratch) in staged {
+        for (index, file, temporary) in staged {
             let is_new = file.mode == Mode::Create;
-            let moved = if is_new { scratch.persist_noclobber(&file.path) } else { scratch.persist(&file.path) };
+            let moved = if is_new { temporary.persist_noclobber(&file.path) } else { temporary.persist(&file.path) };
             if let Err(failure) = moved {
                 created.into_iter().for_each(|path| _ = fs::remove_file(path));
                 return Err((index, failure.error));
@@ -112,34 +113,35 @@ impl OutputFile {
         Ok(())
     }
 
-    /// Gives the file that is still to be moved into place. A stream has none.
+    /// Writes the temporary file that is still to be renamed. A stream is written directly, and has none.
     fn stage(&self, content: &[u8]) -> io::Result<Option<NamedTempFile>> {
         if self.is_stream() {
             return File::options().write(true).open(&self.path)?.write_all(content).map(|()| None);
         }
-        let scratch = self.scratch()?;
-        scratch.as_file().write_all(content)?;
+        let temporary = self.temporary()?;
+        temporary.as_file().write_all(content)?;
         if self.mode != Mode::Cache {
             // Some file systems find out only now that they are full.
-            scratch.as_file().sync_data()?;
+            temporary.as_file().sync_data()?;
         }
-        Ok(Some(scratch))
+        Ok(Some(temporary))
     }
 
-    /// An empty file beside this one, with the permissions of the old one or else the usual ones.
-    fn scratch(&self) -> io::Result<NamedTempFile> {
+    /// Creates an empty file beside this one. It takes the permissions of the old file, if there is one.
+    fn temporary(&self) -> io::Result<NamedTempFile> {
         let folder = self.path.parent().ok_or(ErrorKind::InvalidFilename)?;
-        let scratch = tempfile::Builder::new().prefix(".shaderpact").make_in(folder, |path| File::create_new(path))?;
+        let temporary =
+            tempfile::Builder::new().prefix(".shaderpact").make_in(folder, |path| File::create_new(path))?;
         if let Some(old) = self.path.symlink_metadata().ok().filter(Metadata::is_file) {
             #[cfg(unix)]
-            keep_owner(scratch.as_file(), &old);
-            scratch.as_file().set_permissions(old.permissions())?;
+            keep_owner(temporary.as_file(), &old);
+            temporary.as_file().set_permissions(old.permissions())?;
         }
-        Ok(scratch)
+        Ok(temporary)
     }
 }
 
-/// Only a member may give a file to a group, and only root to a user, so either may fail.
+/// Either call may fail: only a member of a group may give a file to it, and only root may change the user.
 #[cfg(unix)]
 fn keep_owner(file: &File, old: &Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};
@@ -148,8 +150,8 @@ fn keep_owner(file: &File, old: &Metadata) {
     _ = fchown(file, Some(old.uid()), None);
 }
 
-/// Where a path leads, although nothing is there yet.
-fn end_of_links(path: &Path) -> PathBuf {
+/// The end of a chain of symbolic links whose target does not exist yet.
+fn follow_links(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| fs::read_link(link).ok().map(|target| link.with_file_name(target));
     std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
 }

@@ -1,12 +1,12 @@
-//! Names for files. A file's name is its path from the folder of `guard.toml`, with forward slashes and no `.`; it
-//! is what reports and the lock show, and the same on every machine.
+//! Names for files. A file's name is its path from the folder of `guard.toml`, with forward slashes and no `.`.
+//! Reports and the lock show these names, which are the same on every machine.
 
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use shaderpact_contract::{Disk, Files, Source};
 
-/// The length of a file and the time of its last change, which stand for one that is too large to hash.
+/// A file's length and modification time. They are used in place of a hash for files that are too large to hash.
 pub(crate) type Stamp = Option<(u64, SystemTime)>;
 
 pub(crate) fn stamp(path: &Path) -> Stamp {
@@ -34,7 +34,7 @@ impl Root {
     /// The name of a path that is absolute or starts from the root.
     pub fn name(&self, path: impl AsRef<Path>) -> String {
         let path = path.as_ref();
-        if path.is_absolute() { self.name_from_cwd(path) } else { slashed(&tidy(&self.0, path)) }
+        if path.is_absolute() { self.name_from_cwd(path) } else { with_slashes(&normalize(&self.0, path)) }
     }
 
     /// The name of a path that is absolute or starts from the working directory.
@@ -42,7 +42,7 @@ impl Root {
         relative(self.folder(), path)
     }
 
-    /// The name of the file that a missing one stands for, if only its case or its backslashes are wrong.
+    /// The name of the file that a missing one was meant to be, if only its case or its backslashes are wrong.
     pub fn respell(&self, name: &str) -> Option<String> {
         // In double quotes, TOML reads the `\f` of `shaders\forward.vert` as a form feed.
         let escapes = [('\x08', "/b"), ('\x1b', "/e"), ('\x0c', "/f"), ('\n', "/n"), ('\r', "/r"), ('\t', "/t")];
@@ -51,44 +51,48 @@ impl Root {
     }
 }
 
-/// The way from `folder` to `path`. Each is absolute or starts from the working directory.
+/// The relative path from `folder` to `path`. Each is absolute or starts from the working directory.
 pub(crate) fn relative(folder: &Path, path: &Path) -> String {
-    let absolute = |path: &Path| tidy(Path::new(""), &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+    let absolute =
+        |path: &Path| normalize(Path::new(""), &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
     let folder = absolute(folder);
     let path = absolute(path);
     let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
-    slashed(&up.chain(path.components().skip(shared)).collect::<PathBuf>())
+    with_slashes(&up.chain(path.components().skip(shared)).collect::<PathBuf>())
 }
 
 /// Drops `.`, and each `..` with the folder before it, unless that folder is a link and so leads elsewhere.
-fn tidy(base: &Path, path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
+fn normalize(base: &Path, path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() && !base.join(&tidied).is_symlink() => {
-                tidied.pop();
+            Component::ParentDir if normal.file_name().is_some() && !base.join(&normal).is_symlink() => {
+                normal.pop();
             }
-            _ => tidied.push(component),
+            _ => normal.push(component),
         }
     }
-    tidied
+    normal
 }
 
-fn slashed(path: &Path) -> String {
+fn with_slashes(path: &Path) -> String {
     let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if text.is_empty() { ".".to_owned() } else { text }
 }
 
-/// The name of a source that was read under its name.
+/// The name of a source, which must have been read under that name.
 pub(crate) fn name_of(source: &Source) -> &str {
     source.path().to_str().unwrap_or_default()
 }
 
 /// Whether `name` is `folder` or lies in it.
 pub(crate) fn is_within(name: &str, folder: &str) -> bool {
-    if folder == "." { !Path::new(name).starts_with("..") } else { Path::new(name).starts_with(folder) }
+    let name = Path::new(name);
+    // A file on another drive has an absolute name.
+    let rest = if folder == "." { Some(name).filter(|name| !name.has_root()) } else { name.strip_prefix(folder).ok() };
+    rest.is_some_and(|rest| !rest.starts_with(".."))
 }
 
 /// Whether one file lies in the folder of the other, or below it.
@@ -120,5 +124,6 @@ mod tests {
     fn a_folder_holds_whole_components_only() {
         assert!(is_within("shaders/a.frag", "shaders") && is_within("a.frag", "."));
         assert!(!is_within("shaders2/a.frag", "shaders") && !is_within("../a.frag", "."));
+        assert!(is_within("../a.frag", "..") && !is_within("../../a.frag", "..") && !is_within("/a.frag", "."));
     }
 }

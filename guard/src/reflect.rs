@@ -35,7 +35,7 @@ pub struct Reflection<'a> {
 
 #[derive(Clone, Debug, Serialize)]
 struct StructEntry<'a> {
-    /// With its scopes.
+    /// The name with its scopes.
     name: String,
     line: Option<u32>,
     /// Missing if the layout is unknown.
@@ -64,10 +64,10 @@ struct BlockEntry<'a> {
 #[derive(Clone, Debug, Serialize)]
 struct MemberEntry<'a> {
     name: &'a str,
-    /// From the start of the struct that holds it.
+    /// The offset from the start of the struct that holds it.
     offset: u32,
     size: u32,
-    /// The type under the arrays. A device address is a `uint64_t`.
+    /// The element type, if it is an array. A device address is a `uint64_t`.
     #[serde(rename = "type")]
     ty: String,
     /// Outermost first.
@@ -94,23 +94,21 @@ impl<'a> MemberEntry<'a> {
             Length::Fixed(length) => Dimension { length: Some(length), stride },
             Length::Specialised | Length::Runtime => Dimension { length: None, stride },
         };
-        let (matrix, members) = match member.ty.innermost() {
-            Type::Matrix(matrix) => (Some(matrix), None),
-            Type::Struct(inner) => (None, Some(inner.members.iter().map(Self::new).collect())),
-            _ => (None, None),
-        };
+        let element = member.ty.innermost();
+        let matrix = if let Type::Matrix(matrix) = element { Some(matrix) } else { None };
+        let inner = if let Type::Struct(inner) = element { Some(inner) } else { None };
         Self {
             name: &member.name,
             offset: member.offset,
             size: member.ty.size(),
-            ty: match member.ty.innermost() {
+            ty: match element {
                 Type::Reference(_) => "uint64_t".to_owned(),
                 other => other.to_string(),
             },
             array: member.ty.dimensions().map(dimension).collect(),
             matrix_stride: matrix.map(|matrix| matrix.stride),
             row_major: matrix.map(|matrix| matrix.order == MatrixOrder::RowMajor),
-            members,
+            members: inner.map(|inner| inner.members.iter().map(Self::new).collect()),
         }
     }
 }
@@ -132,7 +130,7 @@ impl<'a> Reflection<'a> {
     }
 
     /// Describes the structs of a host file.
-    fn of_host(file: &'a str, structs: &[&'a HostType]) -> Self {
+    fn from_host(file: &'a str, structs: &[&'a HostType]) -> Self {
         let entry = |&HostType { found, location, .. }: &&'a HostType| {
             let unknown = found.unknown.as_ref().map(|(Unspecified(why) | Unresolved(why))| &**why);
             let members = found.body.members.iter().filter(|_| unknown.is_none()).map(MemberEntry::new).collect();
@@ -144,11 +142,8 @@ impl<'a> Reflection<'a> {
 
     /// A table for each block, with the offset and size of each member and of the padding between them.
     pub fn table(&self) -> String {
-        let mut text = format!(
-            "{}{}\n",
-            self.file,
-            if self.blocks.is_empty() && self.structs.is_empty() { ": no blocks" } else { "" }
-        );
+        let is_empty = self.blocks.is_empty() && self.structs.is_empty();
+        let mut text = format!("{}{}\n", self.file, if is_empty { ": no blocks" } else { "" });
         for BlockEntry { block, kind, size, .. } in &self.blocks {
             let name = if title(block).is_empty() { "(unnamed)" } else { title(block) };
             let slot = block.slot().map(|slot| format!("{slot}, ")).unwrap_or_default();
@@ -170,8 +165,8 @@ impl<'a> Reflection<'a> {
     }
 }
 
-/// Writes the rows of a struct that starts at `base` and takes `room` bytes. Arrays show their first element.
-fn write_members(text: &mut String, members: &[Member], base: u64, room: u64, depth: usize) {
+/// Writes the rows of a struct that starts at `base` and takes `extent` bytes. Arrays show their first element.
+fn write_members(text: &mut String, members: &[Member], base: u64, extent: u64, depth: usize) {
     let row = |text: &mut String, offset: u64, size: &str, what: &str| {
         let _ = writeln!(text, "    {:>6}  {size:>6}  {:indent$}{what}", base + offset, "", indent = 2 * depth);
     };
@@ -197,10 +192,10 @@ fn write_members(text: &mut String, members: &[Member], base: u64, room: u64, de
         }
         end = end.max(member.end());
     }
-    pad(text, end, room);
+    pad(text, end, extent);
 }
 
-/// Whether a struct of the host is only its way to write a vector or a matrix.
+/// Whether a host struct is only a vector or a matrix, whose components need no rows of their own.
 fn is_vector(body: &Struct) -> bool {
     let is_component = |member: &Member| {
         let is_plain = member.name.len() <= 1 || body.members.len() == 1 || member.name.ends_with("_axis");
@@ -236,7 +231,7 @@ pub(crate) fn reflect(project: &Project, as_json: bool) -> (String, Report) {
     let tree = project.tree(Edits::new());
     let mut report = Report::default();
     let mut config = project.config.clone();
-    let of_host: Vec<Listed> =
+    let from_host: Vec<Listed> =
         config.shaders.extract_if(.., |listed| host::is_host_file(&tree, &listed.path)).collect();
     let files = shader_files(&config, &tree, &mut report);
     let separator = if as_json { ",\n" } else { "\n" };
@@ -252,12 +247,12 @@ pub(crate) fn reflect(project: &Project, as_json: bool) -> (String, Report) {
     };
     let results = project.in_pool(|| {
         let mut results: Vec<_> = files.par_iter().map(describe).collect();
-        for listed in of_host {
+        for listed in from_host {
             match host::structs_of(&config, listed) {
                 Ok(structs) => {
                     let structs: Vec<&HostType> = structs.iter().collect();
                     let by_file = structs.chunk_by(|a, b| a.location.file == b.location.file);
-                    results.extend(by_file.map(|own| render(Reflection::of_host(&own[0].location.file, own))));
+                    results.extend(by_file.map(|own| render(Reflection::from_host(&own[0].location.file, own))));
                 }
                 Err(errors) => results.push(Err(errors)),
             }

@@ -1,12 +1,12 @@
 //! Waivers: `// @allow RULE, "reason"` in a source, or `[[waiver]]` in `guard.toml`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Location, Report, Rule};
 
-/// Leave for one rule to fail in one place.
+/// Permission for one rule to fail in one place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Waiver {
     /// Where it is written.
@@ -20,27 +20,28 @@ pub(crate) struct Waiver {
 impl Waiver {
     /// Whether it covers a finding of its file.
     pub fn covers(&self, rule: Rule, line: Option<u32>) -> bool {
-        // A use that is gone has no line of its own.
+        // A lost use has no line of its own.
         rule == self.rule && self.line.zip(line.filter(|_| rule != Rule::LostUse)).is_none_or(|(a, b)| a == b)
     }
 }
 
-/// Sets aside the findings that waivers cover, and gives back the waivers that covered none.
+/// Removes the findings that waivers cover, and returns the waivers that covered none.
 pub(crate) fn apply<'a>(waivers: impl IntoIterator<Item = &'a Waiver>, report: &mut Report) -> Vec<&'a Waiver> {
-    let mut by_file: HashMap<&str, Vec<(&Waiver, bool)>> = HashMap::new();
-    for waiver in waivers {
-        by_file.entry(&waiver.file).or_default().push((waiver, false));
+    let mut unused: BTreeSet<&Waiver> = waivers.into_iter().collect();
+    let mut by_file: HashMap<&str, Vec<&Waiver>> = HashMap::new();
+    for waiver in &unused {
+        by_file.entry(&waiver.file).or_default().push(waiver);
     }
     let before = report.findings.len();
     report.findings.retain(|finding| {
-        let in_file = by_file.get_mut(&*finding.location.file).into_iter().flatten();
-        in_file
-            .filter(|(waiver, _)| waiver.covers(finding.rule, finding.location.line))
-            .map(|(_, used)| *used = true)
-            .count()
-            == 0
-            || !finding.waivable
+        let in_file = by_file.get(&*finding.location.file).into_iter().flatten();
+        let mut is_covered = false;
+        for waiver in in_file.filter(|waiver| waiver.covers(finding.rule, finding.location.line)) {
+            unused.remove(waiver);
+            is_covered = true;
+        }
+        !(is_covered && finding.waivable)
     });
     report.checked.waived += before - report.findings.len();
-    by_file.into_values().flatten().filter(|(_, used)| !used).map(|(waiver, _)| waiver).collect()
+    unused.into_iter().collect()
 }

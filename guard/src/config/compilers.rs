@@ -1,4 +1,4 @@
-//! The programs outside the guard that it may run: `[slang]`, `[hlsl]` and `[[command]]`.
+//! The external programs that the guard may run: `[slang]`, `[hlsl]` and `[[command]]`.
 
 use std::time::Duration;
 
@@ -46,7 +46,7 @@ impl Command {
     pub const INPUT: &str = "{input}";
     pub const OUTPUT: &str = "{output}";
     pub const DEPFILE: &str = "{depfile}";
-    /// These two stand for any number of arguments, and so only on their own.
+    // The next two expand to any number of arguments, so each must be an argument of its own.
     pub const DEFINES: &str = "{defines}";
     pub const INCLUDES: &str = "{includes}";
 
@@ -63,7 +63,7 @@ impl Compilers {
 }
 
 type Seconds = Option<std::num::NonZeroU32>;
-pub(super) type Place<'a> = &'a dyn Fn(std::ops::Range<usize>) -> Location;
+type Locate<'a> = &'a dyn Fn(std::ops::Range<usize>) -> Location;
 
 fn timeout(seconds: Seconds) -> Duration {
     seconds.map_or(DEFAULT_TIMEOUT, |seconds| Duration::from_secs(seconds.get().into()))
@@ -79,15 +79,15 @@ pub(super) struct CompilerTable {
 }
 
 impl CompilerTable {
-    pub fn read(&self, place: Place) -> Result<CompilerSettings, Error> {
+    pub fn read(&self, locate: Locate) -> Result<CompilerSettings, Error> {
         for flag in &self.flags {
-            // The guard must know these itself, to follow what a source reads.
+            // The guard must know the macros and the include folders itself, to follow what a source reads.
             let key = match flag.get_ref().get(..2) {
                 Some("-I") => "include",
                 Some("-D") => "defines",
                 _ => continue,
             };
-            return Err(Error::new(place(flag.span()), format!("give this under `{key}`, and not as a flag")));
+            return Err(Error::new(locate(flag.span()), format!("give this under `{key}`, and not as a flag")));
         }
         Ok(CompilerSettings {
             is_enabled: self.compile.unwrap_or(true),
@@ -107,8 +107,8 @@ pub(super) struct CommandTable {
 }
 
 impl CommandTable {
-    pub fn read(&self, place: Place, path: &dyn Fn(&Spanned<String>) -> Listed) -> Result<Command, Error> {
-        let fault = |message: &str| Error::new(place(self.run.span()), message);
+    pub fn read(&self, locate: Locate, path: &dyn Fn(&Spanned<String>) -> Listed) -> Result<Command, Error> {
+        let fault = |message: &str| Error::new(locate(self.run.span()), message);
         let (program, arguments) = self.run.get_ref().split_first().ok_or_else(|| fault("`run` names no program"))?;
         if program.contains('{') {
             return Err(fault("`run` starts with the program alone; no shell splits it, so list each argument"));
@@ -119,7 +119,7 @@ impl CommandTable {
             }
         }
         if self.files.get_ref().is_empty() {
-            return Err(Error::new(place(self.files.span()), "a command needs at least one pattern of files"));
+            return Err(Error::new(locate(self.files.span()), "a command needs at least one pattern of files"));
         }
         let pattern = |listed: Listed| match glob::Pattern::new(&listed.path) {
             Ok(pattern) => Ok((pattern, listed)),

@@ -6,7 +6,7 @@ use glob::Pattern;
 
 use super::variants::matches;
 
-/// `guard init` may list hundreds of single files, so those are looked up and not matched in turn.
+/// `guard init` may list hundreds of single files, so plain names are kept in a set and only patterns are tried in turn.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Exclusions {
     names: BTreeSet<String>,
@@ -25,7 +25,7 @@ impl Exclusions {
         self.names.is_empty() && self.patterns.is_empty()
     }
 
-    /// Whether this very name is excluded. The folders around it may be too.
+    /// Whether this exact name is excluded. The folders that hold it are not looked at.
     pub fn matches(&self, name: &str) -> bool {
         self.names.contains(name) || self.patterns.iter().any(|pattern| matches(pattern, name))
     }

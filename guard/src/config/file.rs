@@ -12,7 +12,7 @@ use super::compilers::{CommandTable, CompilerTable, Compilers};
 use super::device::DeviceTable;
 use super::interface::{self, BindingTable, LayoutTable, VertexBufferTable};
 use super::variants::matrix::{self, VariantTable};
-use super::{Config, Copies, Defines, Gate, Listed, ModuleSource, Named, Pair, Pipeline, Target};
+use super::{Config, ConstantCopies, DeclarationRef, Defines, Gate, Listed, ModuleSource, Pair, Pipeline, Target};
 use crate::waiver::Waiver;
 use crate::{Error, Location, Rule};
 
@@ -174,7 +174,7 @@ impl Reader<'_> {
         Listed { path: self.config.root.name(path.get_ref().replace('\\', "/")), location: self.place(path.span()) }
     }
 
-    /// A name that is no path, with its place.
+    /// A name that is not a path, with its location.
     pub fn word(&self, name: &Spanned<String>) -> Listed {
         Listed { path: name.get_ref().clone(), location: self.place(name.span()) }
     }
@@ -220,19 +220,21 @@ impl Reader<'_> {
         Ok(Gate { image: image.clone().map(Spanned::into_inner), slot, mask: mask.clone(), bit: bit.clone(), location })
     }
 
-    fn named(&self, text: &Spanned<String>) -> Result<Named, Error> {
+    fn named(&self, text: &Spanned<String>) -> Result<DeclarationRef, Error> {
         let location = self.place(text.span());
         match text.get_ref().rsplit_once('#').filter(|(file, name)| !file.is_empty() && !name.is_empty()) {
-            Some((file, name)) => {
-                Ok(Named { file: self.config.root.name(file.replace('\\', "/")), name: name.to_owned(), location })
-            }
+            Some((file, name)) => Ok(DeclarationRef {
+                file: self.config.root.name(file.replace('\\', "/")),
+                name: name.to_owned(),
+                location,
+            }),
             None => Err(Error::new(location, "a declaration is written `file#name`")),
         }
     }
 
-    /// A list of declarations, of which a comparison needs at least `least`.
-    fn all_named(&self, list: &Spanned<Paths>, least: usize) -> Result<Vec<Named>, Error> {
-        if list.get_ref().len() < least {
+    /// A list of declarations, of which a comparison needs at least `minimum`.
+    fn all_named(&self, list: &Spanned<Paths>, minimum: usize) -> Result<Vec<DeclarationRef>, Error> {
+        if list.get_ref().len() < minimum {
             return Err(Error::new(self.place(list.span()), "a comparison needs two declarations"));
         }
         list.get_ref().iter().map(|text| self.named(text)).collect()
@@ -244,8 +246,8 @@ impl Reader<'_> {
         Ok(Pair { host, shaders, members: table.members.clone(), is_rejected: table.rejected })
     }
 
-    fn constant(&self, table: &ConstantTable) -> Result<Copies, Error> {
-        Ok(Copies { copies: self.all_named(&table.copies, 2)?, is_rejected: table.rejected })
+    fn constant(&self, table: &ConstantTable) -> Result<ConstantCopies, Error> {
+        Ok(ConstantCopies { copies: self.all_named(&table.copies, 2)?, is_rejected: table.rejected })
     }
 
     fn waiver(&self, table: &WaiverTable) -> Result<Waiver, Error> {

@@ -20,9 +20,9 @@ pub(crate) struct Settings {
 #[derive(Clone, Debug)]
 pub(crate) struct LayoutSettings {
     pub name: Listed,
-    /// The names of its sets. Layouts that give one name share that set's layout.
+    /// The names of its sets. Layouts that use the same name share that set's layout.
     pub sets: Vec<(Listed, SetNumber)>,
-    /// The stages that may use every binding, beside those that do.
+    /// The stages that may use every binding, in addition to those that do use it.
     pub stages: Vec<Stage>,
 }
 
@@ -134,7 +134,7 @@ pub(super) fn read(
     Ok(settings)
 }
 
-/// Takes the name of each table of one kind, with the layout that it is confined to.
+/// Refuses two tables of one kind with the same name. Each name comes with the layout that its table is confined to.
 fn refuse_repeats<'a>(names: impl Iterator<Item = (&'a Listed, Option<&'a str>)>) -> Result<(), Error> {
     let mut seen = BTreeMap::new();
     for (name, layout) in names {

@@ -17,7 +17,7 @@ use shaderpact_contract::{DefineValue, Source};
 
 pub(crate) use compilers::{Command, CompilerSettings, Compilers};
 pub use device::DeviceProfile;
-pub(crate) use pairs::{Copies, Named, Pair, own_name};
+pub(crate) use pairs::{ConstantCopies, DeclarationRef, Pair, own_name};
 pub(crate) use variants::{Settings, Variant, Variants, matches};
 
 use crate::paths::Root;
@@ -46,7 +46,7 @@ pub struct Config {
     pub(crate) portable: Vec<Listed>,
     pub(crate) shaders: Vec<Listed>,
     pub(crate) host: Vec<Listed>,
-    /// Where the host's build output lies. If there is none, the whole tree is searched.
+    /// Where the host's build output is. If this is empty, the whole tree is searched.
     pub(crate) debug_info: Vec<Listed>,
     pub(crate) include: Vec<Listed>,
     pub(crate) exclude: exclusions::Exclusions,
@@ -54,7 +54,7 @@ pub struct Config {
     pub(crate) target: Target,
     pub(crate) variants: Variants,
     pub(crate) build_logs: Vec<Listed>,
-    /// The files of further arguments that the logs name.
+    /// The response files that the logs name.
     pub(crate) response_files: BTreeSet<String>,
     pub(crate) modules: Vec<ModuleSource>,
     pub(crate) pipelines: Vec<Pipeline>,
@@ -63,11 +63,11 @@ pub struct Config {
     pub(crate) has_generated_structs: bool,
     pub(crate) gates: Vec<Gate>,
     pub(crate) pairs: Vec<Pair>,
-    pub(crate) constants: Vec<Copies>,
+    pub(crate) constants: Vec<ConstantCopies>,
     pub(crate) waivers: Vec<Waiver>,
     pub(crate) device: DeviceProfile,
     pub(crate) compilers: Compilers,
-    /// Whether it has macros or include folders that its file lacks.
+    /// Whether macros, include folders or build logs were added after its file was read.
     pub(crate) is_amended: bool,
 }
 
@@ -137,21 +137,27 @@ impl Config {
         self.root.folder()
     }
 
-    /// Paths given from the working directory.
+    /// Converts paths that start from the working directory.
     pub(crate) fn arguments(&self, paths: &[impl AsRef<Path>]) -> Vec<Listed> {
         let listed =
             |path: &Path| Listed { path: self.root.name_from_cwd(path), location: Location::file(COMMAND_LINE) };
         paths.iter().map(|path| listed(path.as_ref())).collect()
     }
 
-    /// All in it that a job may depend on, which the way to its folder and the host's structs are not.
-    /// The variants are left to the jobs that they concern.
+    /// All of the configuration that a job may depend on. That leaves out the path to its folder, and the keys that
+    /// concern only the host's structs. Each job keeps track of its own variant.
     pub(crate) fn fingerprint(&self) -> String {
-        let common = Self { variants: Variants::default(), ..self.clone() };
-        format!("{:?}", Self { root: Root::default(), debug_info: Vec::new(), pairs: Vec::new(), ..common })
+        let relevant = Self {
+            root: Root::default(),
+            debug_info: Vec::new(),
+            pairs: Vec::new(),
+            variants: Variants::default(),
+            ..self.clone()
+        };
+        format!("{relevant:?}")
     }
 
-    /// `guard.lock` for `guard.toml`, so that two configurations in one folder keep two locks.
+    /// The name of the lock: `guard.lock` for `guard.toml`. Two configurations in one folder have two locks.
     pub(crate) fn lock_name(&self) -> Option<String> {
         let stem = self.name.strip_suffix(".toml").unwrap_or(&self.name);
         (self.name != COMMAND_LINE).then(|| format!("{stem}.lock"))
@@ -193,7 +199,7 @@ fn macro_name(head: &str) -> &str {
     head.split('(').next().unwrap_or(head)
 }
 
-/// A path that the configuration names, and where it does so.
+/// A path that the configuration lists, with the location of that entry. Some hold a name that is not a path.
 #[derive(Clone, Debug)]
 pub(crate) struct Listed {
     pub path: String,

@@ -5,18 +5,18 @@ use std::fmt;
 
 use crate::Location;
 
-/// A declaration, written `file#name`.
+/// A reference to a declaration, written `file#name`.
 #[derive(Clone, Debug)]
-pub(crate) struct Named {
+pub(crate) struct DeclarationRef {
     pub file: String,
     /// On the host it may start with scopes, as in `Scene::Uniforms`.
     pub name: String,
-    /// Where the configuration says so.
+    /// The location of the reference in the configuration.
     pub location: Location,
 }
 
-impl Named {
-    /// Whether it means the declaration that has this name, with all its scopes, in this file.
+impl DeclarationRef {
+    /// Whether it refers to a declaration in `file` whose fully qualified name is `path`.
     pub fn means(&self, file: &str, path: &str) -> bool {
         self.file == file
             && path.strip_suffix(&self.name).is_some_and(|scope| scope.is_empty() || scope.ends_with("::"))
@@ -28,7 +28,7 @@ impl Named {
     }
 }
 
-impl fmt::Display for Named {
+impl fmt::Display for DeclarationRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}#{}", self.file, self.name)
     }
@@ -48,25 +48,25 @@ pub(crate) fn own_name(path: &str) -> &str {
 /// Blocks or structs of shaders that read the same bytes, and the host struct that fills them.
 #[derive(Clone, Debug)]
 pub(crate) struct Pair {
-    /// Without one, the shaders' are compared with each other.
-    pub host: Option<Named>,
-    pub shaders: Vec<Named>,
+    /// Without a host struct, the shaders' declarations are compared with each other.
+    pub host: Option<DeclarationRef>,
+    pub shaders: Vec<DeclarationRef>,
     /// The host's names for members that the shaders call something else.
     pub members: BTreeMap<String, String>,
-    /// Whether a person has found that they do not belong together, whatever their names suggest.
+    /// Whether the user has said that they do not belong together, whatever their names suggest.
     pub is_rejected: bool,
 }
 
 /// Declarations of one constant, in shaders and on the host, that must have one value.
 #[derive(Clone, Debug)]
-pub(crate) struct Copies {
-    pub copies: Vec<Named>,
-    /// Whether a person has found that they only share a name.
+pub(crate) struct ConstantCopies {
+    pub copies: Vec<DeclarationRef>,
+    /// Whether the user has said that they only share a name.
     pub is_rejected: bool,
 }
 
-impl Copies {
-    /// Whether it names a constant of this file, in whatever scope.
+impl ConstantCopies {
+    /// Whether it lists a constant of this file and name, in any scope.
     pub fn lists(&self, file: &str, name: &str) -> bool {
         self.copies.iter().any(|copy| copy.file == file && copy.own_name() == name)
     }

@@ -1,6 +1,4 @@
-//! `guard pair`: adds to a configuration the pairs that it lacks, and leaves all else in it as it is.
-
-use std::path::PathBuf;
+//! `guard pair`: appends to a configuration the pairs that it lacks, and changes nothing else in it.
 
 use super::guess::Guesses;
 use crate::project::{Depth, Project};
@@ -36,27 +34,27 @@ pub struct Additions {
 
 impl Additions {
     pub(crate) fn new(project: &Project) -> Result<Self, Error> {
-        let survey = project.fresh_survey(Depth::Modules)?;
-        let guesses = project.in_pool(|| Guesses::new(project, &survey))?;
+        let analysis = project.analyze_uncached(Depth::Modules)?;
+        let guesses = project.in_pool(|| Guesses::new(project, &analysis))?;
         let mut errors: Vec<Error> =
-            survey.done.iter().flat_map(|(_, outcome)| outcome.report.errors.clone()).collect();
+            analysis.outcomes.iter().flat_map(|(_, outcome)| outcome.report.errors.clone()).collect();
         let text = guesses.tables();
         let summary = guesses.summary();
         errors.extend(guesses.errors);
         Ok(Self { text, disagreements: guesses.findings, errors, config: project.config.clone(), summary })
     }
 
-    /// Appends the entries to the configuration's file, with its own line ends.
+    /// Appends the entries to the configuration's file, using the line ends that the file has.
     pub fn write(&self) -> Result<(), Error> {
         let name = &self.config.name;
-        let path: PathBuf = self.config.root.path(name);
+        let path = self.config.root.path(name);
         if self.text.is_empty() {
             return Ok(());
         }
         let old = std::fs::read_to_string(&path).map_err(|error| Error::unreadable(name, &error))?;
         let added = format!("{}{}", if old.ends_with('\n') { "" } else { "\n" }, self.text);
         let new = format!("{old}{}", if old.contains("\r\n") { added.replace('\n', "\r\n") } else { added });
-        // An inline `pair = […]` takes no more entries.
+        // The result does not parse if the file has an inline `pair = […]`, for one.
         Config::parse(&path, new.trim_start_matches('\u{feff}')).map_err(|error| {
             Error::in_file(name, format!("cannot add to it: {}; see the entries with `--dry-run`", error.message))
         })?;

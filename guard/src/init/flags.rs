@@ -1,4 +1,4 @@
-//! Finds the flags under which WGSL and WESL files compile, and under which their other bindings and entry points do.
+//! Finds the flags with which each WGSL or WESL file compiles, and those that enable its other bindings and entry points.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
@@ -8,28 +8,28 @@ use rayon::prelude::*;
 
 use crate::Config;
 use crate::project::tree::Tree;
-use crate::project::{Attempt, Job, Role, Survey, attempt};
+use crate::project::{Analysis, Job, Role, TrialBuild, trial_build};
 
-/// How many sets of flags are tried for one goal.
+/// The most sets of flags that one search tries.
 const MAX_ATTEMPTS: usize = 48;
 
 type Flags = BTreeSet<String>;
 
 /// The `[[variant]]` entries that the files need, each after an empty line.
-pub(super) fn variants(config: &Config, survey: &Survey) -> String {
-    let plain = survey.done.par_iter().filter(|(job, _)| job.role == Role::Whole && job.variant.is_none());
-    let wanting = plain.filter(|(job, outcome)| {
-        let is_whole = outcome.shader.is_some() && outcome.dead_mains.is_empty();
-        job.kind.has_imports() && !is_whole
+pub(super) fn variants(config: &Config, analysis: &Analysis) -> String {
+    let plain = analysis.outcomes.par_iter().filter(|(job, _)| job.role == Role::Full && job.variant.is_none());
+    let incomplete = plain.filter(|(job, outcome)| {
+        let is_complete = outcome.shader.is_some() && outcome.dead_mains.is_empty();
+        job.kind.has_imports() && !is_complete
     });
-    wanting.map(|(job, _)| Search { config, tree: &survey.tree, job, known: HashMap::new() }.entries()).collect()
+    incomplete.map(|(job, _)| Search { config, tree: &analysis.tree, job, known: HashMap::new() }.entries()).collect()
 }
 
 struct Search<'a> {
     config: &'a Config,
     tree: &'a Arc<Tree>,
     job: &'a Job,
-    known: HashMap<Flags, Attempt>,
+    known: HashMap<Flags, TrialBuild>,
 }
 
 impl Search<'_> {
@@ -45,17 +45,17 @@ impl Search<'_> {
     }
 
     fn entry(&self, name: Option<&str>, flags: &Flags) -> String {
-        let mut text =
-            format!("\n[[variant]]\nsource = {}\n", toml::Value::from(glob::Pattern::escape(&self.job.file)));
+        let mut text = format!("\n[[variant]]\nsource = {}\n", toml::Value::from(&*self.job.file));
         name.iter().for_each(|name| _ = writeln!(text, "name = \"{name}\""));
         let defines = Vec::from_iter(flags.iter().map(|flag| format!("{flag} = true")));
         text + &format!("defines = {{ {} }}\n", defines.join(", "))
     }
 
-    /// Builds that together compile what the plain one leaves out. Each takes in as much as it can.
+    /// Builds that together compile what the plain one leaves out. Each enables as much of it as it can.
     fn further_builds(&mut self, plain: &Flags) -> Vec<Flags> {
+        // The flags of each build, and the offsets of the declarations that it is there to compile.
         let mut builds: Vec<(Flags, Vec<usize>)> = Vec::new();
-        for offset in Vec::from_iter(self.attempt(plain).dead.keys().copied()) {
+        for offset in Vec::from_iter(self.trial_build(plain).dead.keys().copied()) {
             if let Some((_, goals)) = builds.iter_mut().find(|(flags, _)| !self.known[flags].dead.contains_key(&offset))
             {
                 goals.push(offset);
@@ -73,17 +73,17 @@ impl Search<'_> {
         builds.into_iter().map(|(flags, _)| flags).collect()
     }
 
-    fn attempt(&mut self, flags: &Flags) -> &Attempt {
-        self.known.entry(flags.clone()).or_insert_with(|| attempt(self.config, self.job, self.tree, flags))
+    fn trial_build(&mut self, flags: &Flags) -> &TrialBuild {
+        self.known.entry(flags.clone()).or_insert_with(|| trial_build(self.config, self.job, self.tree, flags))
     }
 
-    /// The flags that may bring a build closer to compiling the text at `goals`, or nothing if it does compile that.
+    /// The flags that may bring a build closer to compiling the declarations at `goals`. It is `None` if it compiles them.
     fn suspects(&mut self, flags: &Flags, goals: &[usize]) -> Option<Vec<String>> {
-        let Attempt { suspects, dead } = self.attempt(flags);
+        let TrialBuild { suspects, dead } = self.trial_build(flags);
         suspects.clone().or_else(|| goals.iter().find_map(|goal| dead.get(goal)).cloned())
     }
 
-    /// `start`, with as few more flags as let the file compile with the text at `goals`.
+    /// Adds as few flags to `start` as make the file compile with the declarations at `goals`.
     fn find(&mut self, start: &Flags, goals: &[usize]) -> Option<Flags> {
         let mut pending = vec![start.clone()];
         let mut seen = BTreeSet::new();

@@ -4,24 +4,18 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use shaderpact_contract::{Block, BlockKind, MatrixOrder, Member, Packing, Type};
+use shaderpact_contract::{Block, BlockKind, Constant, MatrixOrder, Member, Packing, Type};
 
-use super::copies::Choice;
-use crate::read::token;
+use super::copies::{Choice, RepeatedBlock};
+use crate::read::token::{self, Token};
 
 pub(super) fn write(choice: &Choice) -> String {
     let mut writer = Writer { choice, structs: BTreeMap::new(), out: String::new() };
-    for constant in &choice.constants {
-        _ = writeln!(
-            writer.out,
-            "const {} {} = {};",
-            constant.value.scalar().glsl_name(),
-            constant.name,
-            constant.value.to_glsl()
-        );
+    for Constant { name, value, .. } in &choice.constants {
+        _ = writeln!(writer.out, "const {} {name} = {};", value.scalar().glsl_name(), value.to_glsl());
     }
-    choice.blocks.iter().for_each(|&(block, has_slot)| writer.block(block, has_slot));
-    let scalar = choice.blocks.iter().any(|(block, _)| block.packing == Packing::Scalar);
+    choice.blocks.iter().for_each(|&repeated| writer.block(repeated));
+    let scalar = choice.blocks.iter().any(|repeated| repeated.block.packing == Packing::Scalar);
     let extension = if scalar { "#extension GL_EXT_scalar_block_layout : require\n" } else { "" };
     let preface = "// What the shaders repeat. The guard holds their copies of a block to this one.\n\
                    // A block has no binding here if its copies have different ones.";
@@ -36,28 +30,26 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn block(&mut self, block: &Block, has_slot: bool) {
+    fn block(&mut self, RepeatedBlock { block, has_one_slot }: RepeatedBlock) {
         let mut qualifiers = vec![block.packing.to_string()];
-        qualifiers.extend((block.kind == BlockKind::Push).then(|| "push_constant".to_owned()));
-        qualifiers.extend(
-            block
-                .set
-                .zip(block.binding)
-                .filter(|_| has_slot)
-                .map(|(set, binding)| format!("set = {set}, binding = {binding}")),
-        );
+        if block.kind == BlockKind::Push {
+            qualifiers.push("push_constant".to_owned());
+        }
+        if let Some((set, binding)) = block.set.zip(block.binding).filter(|_| has_one_slot) {
+            qualifiers.push(format!("set = {set}, binding = {binding}"));
+        }
         let storage = if block.kind == BlockKind::Storage { "buffer" } else { "uniform" };
-        let is_placed = is_placed_by_hand(block);
+        let has_offsets = has_explicit_offsets(block);
         let mut body = String::new();
         for member in &block.members {
-            let offset = is_placed.then(|| format!("offset = {}", member.offset));
+            let offset = has_offsets.then(|| format!("offset = {}", member.offset));
             let own: Vec<String> =
                 offset.into_iter().chain(is_row_major(&member.ty).then(|| "row_major".to_owned())).collect();
             let layout = if own.is_empty() { String::new() } else { format!("layout({}) ", own.join(", ")) };
             _ = writeln!(body, "    {layout}{};", self.member(member));
         }
         // Blocks of different shaders may share an instance name, and members without one may collide.
-        let collides = |(other, _): &(&Block, bool)| {
+        let collides = |RepeatedBlock { block: other, .. }: &RepeatedBlock| {
             other.name != block.name && global_names(other).iter().any(|name| global_names(block).contains(name))
         };
         let instance = match self.choice.blocks.iter().any(collides) {
@@ -72,7 +64,7 @@ impl Writer<'_> {
         let mut ty = &member.ty;
         let mut lengths = String::new();
         while let Type::Array(array) = ty {
-            let is_length = |constant: &&&shaderpact_contract::Constant| {
+            let is_length = |constant: &&&Constant| {
                 array.depends_on.contains(&constant.name) && constant.value.as_integer() == array.length.map(i128::from)
             };
             let name = self.choice.constants.iter().find(is_length).map(|constant| constant.name.clone());
@@ -91,7 +83,7 @@ impl Writer<'_> {
         format!("{name} {}{lengths}", member.name)
     }
 
-    /// Writes a struct once, under a name that no other has, and gives that name.
+    /// Writes a struct once, under a name that no other has. Returns that name.
     fn declare(&mut self, name: &str, body: String) -> String {
         let is_other = |name: &String| {
             self.structs.get(name).is_some_and(|other| *other != body) || self.choice.taken.contains(name)
@@ -119,10 +111,9 @@ fn is_row_major(ty: &Type) -> bool {
 }
 
 /// Whether the source moves any member with `offset` or `align`.
-fn is_placed_by_hand(block: &Block) -> bool {
+fn has_explicit_offsets(block: &Block) -> bool {
     let text: Range<usize> = block.location.span.end..block.members.last().map_or(0, |last| last.location.span.start);
-    let words = token::glsl(&block.location.source);
-    words
-        .windows(2)
-        .any(|pair| text.contains(&pair[0].start) && matches!(pair[0].text, "offset" | "align") && pair[1].is("="))
+    let tokens = token::glsl(&block.location.source);
+    let is_qualifier = |pair: &[Token]| matches!(pair[0].text, "offset" | "align") && pair[1].is("=");
+    tokens.windows(2).any(|pair| text.contains(&pair[0].start) && is_qualifier(pair))
 }

@@ -1,4 +1,4 @@
-//! Says which macros a shader that does not compile expects from its build.
+//! Finds the macros that a shader which does not compile expects from its build.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use shaderpact_contract::{Preprocessed, Span, TokenKind};
 
 use crate::project::tree::Reader;
-use crate::project::{Survey, blame, glsl_build};
+use crate::project::{Analysis, glsl_build, merge_errors};
 use crate::{Config, Error, Location};
 
-/// The words that may stand before a name without being its type.
-const NO_TYPES: [&str; 16] = [
+/// The keywords that may come before a name without being its type.
+const NON_TYPE_KEYWORDS: [&str; 16] = [
     "return",
     "else",
     "case",
@@ -30,15 +30,15 @@ const NO_TYPES: [&str; 16] = [
 ];
 
 /// The first error of each build that does not compile.
-pub(super) fn first_errors(config: &Config, survey: &Survey) -> Vec<Error> {
-    let first = survey.done.par_iter().filter(|(job, _)| !job.kind.is_host()).filter_map(|(job, outcome)| {
+pub(super) fn first_errors(config: &Config, analysis: &Analysis) -> Vec<Error> {
+    let first = analysis.outcomes.par_iter().filter(|(job, _)| !job.kind.is_host()).filter_map(|(job, outcome)| {
         let mut error = outcome.report.errors.first()?.clone();
         if job.kind.is_preprocessed() {
-            error.message.extend(hint(&glsl_build(config, job, &Reader::new(&survey.tree)).preprocessed, &error));
+            error.message.extend(hint(&glsl_build(config, job, &Reader::new(&analysis.tree)).preprocessed, &error));
         }
         Some((job, error))
     });
-    blame(&survey.done, first.collect::<Vec<_>>())
+    merge_errors(&analysis.outcomes, first.collect::<Vec<_>>())
 }
 
 fn hint(text: &Preprocessed, error: &Error) -> Option<String> {
@@ -83,7 +83,7 @@ fn tested_before<'a>(text: &'a Preprocessed, error: &Location) -> Vec<&'a str> {
     names.into_iter().collect()
 }
 
-/// The names in capitals that nothing declares, if one of them stands on the line of the error.
+/// The names in capitals that nothing declares, provided that one of them is on the line of the error.
 fn undeclared<'a>(text: &'a Preprocessed, error: &Location) -> Vec<&'a str> {
     let is_capitals = |name: &str| name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
     let mut declared = HashSet::new();
@@ -93,7 +93,7 @@ fn undeclared<'a>(text: &'a Preprocessed, error: &Location) -> Vec<&'a str> {
         if token.kind != TokenKind::Identifier || !is_capitals(name) {
             continue;
         }
-        let follows_type = before.kind == TokenKind::Identifier && !NO_TYPES.contains(&text.text(before));
+        let follows_type = before.kind == TokenKind::Identifier && !NON_TYPE_KEYWORDS.contains(&text.text(before));
         let is_further_name = matches!(text.text(before), "," | "}" | "]") && matches!(text.text(after), "=" | ";");
         if follows_type && after.kind != TokenKind::Identifier || is_further_name {
             declared.insert(name);

@@ -8,8 +8,8 @@ mod guess;
 mod header;
 mod inventory;
 mod missing;
-mod outside;
 mod pipelines;
+mod slang_hlsl;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
@@ -20,14 +20,14 @@ use self::guess::Guesses;
 use self::inventory::Inventory;
 use crate::config::Listed;
 use crate::paths::Root;
-use crate::project::{Cache, Depth, Project, Survey, survey};
+use crate::project::{Analysis, Cache, Depth, Project, analyze};
 use crate::report::counted;
 use crate::rules::device_limit;
 use crate::{Config, Error, Finding, OutputFile, Report, Rule};
 
 const CONFIG: &str = "guard.toml";
 
-/// A first `guard.toml` for a project and, if its shaders repeat declarations, a header that has each once.
+/// A first `guard.toml` for a project and, if its shaders repeat declarations, a header that declares each once.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -58,7 +58,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Reads the shaders under `shaders`, for a `guard.toml` that is to lie in `project`. Nothing is written yet.
+    /// Reads the shaders under `shaders`, for a `guard.toml` in the folder `project`. Nothing is written yet.
     pub fn new(project: &Path, shaders: &Path) -> Result<Self, Error> {
         Self::from_config(Config { root: Root::new(project), ..Config::default() }, shaders)
     }
@@ -72,10 +72,10 @@ impl Draft {
 
     fn of_inventory(folder: &Path, inventory: &Inventory) -> Result<Self, Error> {
         // A host with structs of its own needs no header to generate them from.
-        let choice = copies::choose(inventory, !Guesses::finds_host_structs(&inventory.project, &inventory.survey));
+        let choice = copies::choose(inventory, !Guesses::finds_host_structs(&inventory.project, &inventory.analysis));
         let mut files = BTreeMap::new();
         let mut contract = choice.headers.clone();
-        contract.extend(outside::headers(inventory, &choice.headers));
+        contract.extend(slang_hlsl::headers(inventory, &choice.headers));
         let headers = contract.len();
         if !choice.blocks.is_empty() || !choice.constants.is_empty() {
             let Config { root, shaders, .. } = inventory.config();
@@ -86,34 +86,36 @@ impl Draft {
             contract.push(name.clone());
         }
 
-        // What is a copy of what depends on the contract, so the tree is read again under it.
-        let read_under = |contract: &[String]| -> Result<(Project, Option<Survey>), Error> {
-            let config = Config::parse(&folder.join(CONFIG), &(keys(inventory, contract, &[]) + &inventory.variants))?;
+        // The contract decides what counts as a copy, so the tree is analysed again with it.
+        let analyze_with = |contract: &[String]| -> Result<(Project, Option<Analysis>), Error> {
+            let config =
+                Config::parse(&folder.join(CONFIG), &(top_level_keys(inventory, contract, &[]) + &inventory.variants))?;
             let project = Project { config, ..inventory.project.clone() };
             let edits = files.iter().map(|(name, text)| (name.clone(), text.as_bytes().into())).collect();
-            let is_same = contract.is_empty() && !inventory.excludes_working_builds();
-            let again = (!is_same).then(|| survey(&project, edits, Depth::Modules, &Cache::default()));
-            Ok((project, again))
+            let is_unchanged = contract.is_empty() && !inventory.excludes_working_builds();
+            let new_analysis = (!is_unchanged).then(|| analyze(&project, edits, Depth::Modules, &Cache::default()));
+            Ok((project, new_analysis))
         };
-        let (mut project, mut again) = read_under(&contract)?;
+        let (mut project, mut new_analysis) = analyze_with(&contract)?;
         let mut declined = String::new();
-        if files.is_empty() && again.as_ref().is_some_and(is_fixed_format) {
+        if files.is_empty() && new_analysis.as_ref().is_some_and(is_fixed_format) {
             declined = format!(
                 "took no contract: many shaders spell out numbers that would be `literal` findings under {}\n",
                 std::mem::take(&mut contract).join(", ")
             );
-            (project, again) = read_under(&contract)?;
+            (project, new_analysis) = analyze_with(&contract)?;
         }
-        let guesses = Guesses::new(&project, again.as_ref().unwrap_or(&inventory.survey));
+        let guesses = Guesses::new(&project, new_analysis.as_ref().unwrap_or(&inventory.analysis));
         let pipelines = pipelines::find(inventory);
-        let mut text = keys(inventory, &contract, &guesses.binaries) + &device(inventory) + &inventory.variants;
+        let mut text =
+            top_level_keys(inventory, &contract, &guesses.binaries) + &device_table(inventory) + &inventory.variants;
         pipelines.iter().for_each(|stages| _ = writeln!(text, "\n[[pipeline]]\nstages = {}", toml_list(stages)));
         if !guesses.tables().is_empty() {
             text += "\n# What follows is guessed. Mark a wrong entry `rejected = true`; `guard pair` adds new ones.";
         }
         files.insert(CONFIG.to_owned(), text + &guesses.tables());
 
-        let modules = inventory.survey.done.iter().filter(|(_, outcome)| outcome.shader.is_some()).count();
+        let modules = inventory.analysis.outcomes.iter().filter(|(_, outcome)| outcome.shader.is_some()).count();
         let counts = [
             (modules, "shader"),
             (headers, "shared header"),
@@ -125,8 +127,8 @@ impl Draft {
         summary += &declined;
         summary += &guesses.summary();
         let mut disagreements = guesses.findings;
-        let told: BTreeSet<_> = disagreements.iter().map(|finding| finding.location.clone()).collect();
-        disagreements.extend(choice.disagreements.into_iter().filter(|finding| !told.contains(&finding.location)));
+        let reported: BTreeSet<_> = disagreements.iter().map(|finding| finding.location.clone()).collect();
+        disagreements.extend(choice.disagreements.into_iter().filter(|finding| !reported.contains(&finding.location)));
         disagreements.sort();
         let excluded = inventory.broken.clone();
         Ok(Self { files, disagreements, excluded, unreadable: guesses.errors, project: folder.to_owned(), summary })
@@ -163,13 +165,13 @@ impl Draft {
     }
 }
 
-/// Whether so many files spell out the contract's numbers that those are a format's, and no limits that anyone changes.
-fn is_fixed_format(survey: &Survey) -> bool {
-    const MOST_SLIPS: usize = 8;
-    let findings = survey.done.iter().flat_map(|(_, outcome)| &outcome.report.findings);
+/// Whether so many files spell out the contract's numbers that these must define a fixed format, and are not limits.
+fn is_fixed_format(analysis: &Analysis) -> bool {
+    const MAX_FILES_WITH_LITERALS: usize = 8;
+    let findings = analysis.outcomes.iter().flat_map(|(_, outcome)| &outcome.report.findings);
     let files: BTreeSet<_> =
         findings.filter(|found| found.rule == Rule::Literal).map(|found| &found.location.file).collect();
-    files.len() > MOST_SLIPS
+    files.len() > MAX_FILES_WITH_LITERALS
 }
 
 fn toml_list(items: &[String]) -> String {
@@ -182,7 +184,7 @@ fn toml_list(items: &[String]) -> String {
 }
 
 /// The keys at the top of the configuration.
-fn keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> String {
+fn top_level_keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> String {
     let paths = |listed: &[Listed]| Vec::from_iter(listed.iter().map(|listed| listed.path.clone()));
     let config = inventory.config();
     let outputs: BTreeSet<String> =
@@ -221,8 +223,9 @@ fn keys(inventory: &Inventory, contract: &[String], binaries: &[String]) -> Stri
 }
 
 /// The `[device]` table, if the shaders need more than Vulkan guarantees.
-fn device(inventory: &Inventory) -> String {
-    let shaders: Vec<_> = inventory.survey.done.iter().filter_map(|(_, outcome)| outcome.shader.as_ref()).collect();
+fn device_table(inventory: &Inventory) -> String {
+    let shaders: Vec<_> =
+        inventory.analysis.outcomes.iter().filter_map(|(_, outcome)| outcome.shader.as_ref()).collect();
     let needed = device_limit::needed_keys(inventory.config().device(), &shaders);
     let lines: String = needed.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
     if lines.is_empty() {

@@ -12,28 +12,28 @@ use crate::read::outside::{Language, split_stage};
 use crate::{Config, Rule};
 
 /// One stage of a source that compiles.
-struct Staged<'a> {
+struct SourceStage<'a> {
     file: &'a str,
-    /// The name of the file, without what tells its stage and its language.
+    /// The name of the file, without the parts that give its stage and its language.
     stem: String,
-    /// Nothing for GLSL.
+    /// It is `None` for GLSL.
     language: Option<Language>,
     stage: Stage,
 }
 
-fn staged(inventory: &Inventory) -> Vec<Staged<'_>> {
+fn source_stages(inventory: &Inventory) -> Vec<SourceStage<'_>> {
     let mut all = Vec::new();
-    for (job, outcome) in inventory.survey.done.iter().filter(|(job, _)| job.suffix().is_none()) {
+    for (job, outcome) in inventory.analysis.outcomes.iter().filter(|(job, _)| job.suffix().is_none()) {
         let Some(shader) = &outcome.shader else { continue };
         let file = &*job.file;
         let language = job.kind.language();
         if language.is_some() {
             let stages = shader.stages.iter().filter_map(|entry| entry.stage);
-            all.extend(stages.map(|stage| Staged { file, stem: split_stage(file).0, language, stage }));
+            all.extend(stages.map(|stage| SourceStage { file, stem: split_stage(file).0, language, stage }));
         } else if let Some(stage) = job.kind.stage() {
             let name = split(file).1;
             let stem = name.trim_end_matches(".glsl").rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
-            all.push(Staged { file, stem, language, stage });
+            all.push(SourceStage { file, stem, language, stage });
         }
     }
     all
@@ -41,9 +41,9 @@ fn staged(inventory: &Inventory) -> Vec<Staged<'_>> {
 
 /// The stages that share a folder and a name, where those make a whole pipeline.
 pub(super) fn find(inventory: &Inventory) -> Vec<Vec<String>> {
-    let all = staged(inventory);
+    let all = source_stages(inventory);
     let mut groups: BTreeMap<_, BTreeMap<Stage, Vec<&str>>> = BTreeMap::new();
-    for Staged { file, stem, language, stage } in &all {
+    for SourceStage { file, stem, language, stage } in &all {
         groups.entry((split(file).0, stem, language)).or_default().entry(*stage).or_default().push(file);
     }
     let pipeline = |mut stages: BTreeMap<Stage, Vec<&str>>| {
@@ -63,34 +63,36 @@ pub(super) fn find(inventory: &Inventory) -> Vec<Vec<String>> {
 }
 
 /// The ray tracing stages of each folder that has one file with a ray generation shader.
-fn ray_tracing(all: &[Staged]) -> Vec<Vec<String>> {
-    let mut groups: BTreeMap<_, Vec<&Staged>> = BTreeMap::new();
-    for staged in all.iter().filter(|staged| staged.stage >= Stage::RayGeneration) {
-        groups.entry((split(staged.file).0, staged.language)).or_default().push(staged);
+fn ray_tracing(all: &[SourceStage]) -> Vec<Vec<String>> {
+    let mut groups: BTreeMap<_, Vec<&SourceStage>> = BTreeMap::new();
+    for source_stage in all.iter().filter(|source_stage| source_stage.stage >= Stage::RayGeneration) {
+        groups.entry((split(source_stage.file).0, source_stage.language)).or_default().push(source_stage);
     }
-    let pipeline = |mut stages: Vec<&Staged>| {
-        stages.sort_by_key(|staged| (staged.stage, staged.file));
-        let generators = stages.iter().filter(|staged| staged.stage == Stage::RayGeneration);
-        let is_one = generators.map(|staged| staged.file).collect::<BTreeSet<_>>().len() == 1;
+    let pipeline = |mut stages: Vec<&SourceStage>| {
+        stages.sort_by_key(|source_stage| (source_stage.stage, source_stage.file));
+        let generators = stages.iter().filter(|source_stage| source_stage.stage == Stage::RayGeneration);
+        let is_one = generators.map(|source_stage| source_stage.file).collect::<BTreeSet<_>>().len() == 1;
         let mut seen = BTreeSet::new();
-        let files = stages.iter().map(|staged| staged.file).filter(|file| seen.insert(*file)).map(str::to_owned);
+        let files =
+            stages.iter().map(|source_stage| source_stage.file).filter(|file| seen.insert(*file)).map(str::to_owned);
         (is_one && stages.len() > 1).then(|| files.collect())
     };
     groups.into_values().filter_map(pipeline).collect()
 }
 
-/// Drops a pipeline whose stages do not meet, if its folder has an unclaimed stage that may go between.
-fn drop_doubtful(inventory: &Inventory, all: &[Staged], pipelines: &mut Vec<Vec<String>>) {
-    let claimed: BTreeSet<&str> = pipelines.iter().flatten().map(String::as_str).collect();
-    let between = all.iter().filter(|staged| Stage::Vertex < staged.stage && staged.stage < Stage::Fragment);
-    let strays = between.map(|staged| staged.file).filter(|file| !claimed.contains(file));
-    let folders: BTreeSet<&str> = strays.map(|file| split(file).0).collect();
-    let stages_meet = |stages: &[String]| {
+/// Drops each pipeline whose stages do not match, if its folder has a stage in no pipeline that may belong between them.
+fn drop_doubtful(inventory: &Inventory, all: &[SourceStage], pipelines: &mut Vec<Vec<String>>) {
+    let in_pipelines: BTreeSet<&str> = pipelines.iter().flatten().map(String::as_str).collect();
+    let between =
+        all.iter().filter(|source_stage| Stage::Vertex < source_stage.stage && source_stage.stage < Stage::Fragment);
+    let unclaimed = between.map(|source_stage| source_stage.file).filter(|file| !in_pipelines.contains(file));
+    let folders: BTreeSet<&str> = unclaimed.map(|file| split(file).0).collect();
+    let stages_match = |stages: &[String]| {
         let stages: Vec<_> = stages.iter().map(|path| listed(path)).collect();
         let pipelines = vec![Pipeline { stages: stages.clone(), ..Pipeline::default() }];
         let config = Config { pipelines, shaders: Vec::new(), host: Vec::new(), ..inventory.config().clone() };
         let report = Project { config, only: Some(stages), ..inventory.project.clone() }.check();
         report.findings.iter().all(|finding| finding.rule != Rule::Interface)
     };
-    pipelines.retain(|stages| !folders.contains(split(&stages[0]).0) || stages_meet(stages));
+    pipelines.retain(|stages| !folders.contains(split(&stages[0]).0) || stages_match(stages));
 }

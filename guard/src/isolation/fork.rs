@@ -1,4 +1,4 @@
-//! Forks a process that may have other threads, and cuts the child off from it.
+//! Forks a process that may have other threads, and isolates the child from it.
 //!
 //! A lock that another thread holds at that moment stays locked in the child for ever. So the child takes none that the
 //! program could hold: it does not print, log, read the environment or start a thread. It does allocate, which glibc,
@@ -16,7 +16,7 @@ use std::{fs, io, ptr};
 
 /// The exit code of a child that panicked.
 pub(super) const PANICKED: i32 = 101;
-/// The signals that every Unix numbers alike end here.
+/// The last of the standard signals, which every Unix has.
 const LAST_SIGNAL: i32 = 31;
 
 /// A child process, until it has been waited for.
@@ -47,7 +47,7 @@ pub(super) fn spawn(
         -1 => Err(io::Error::last_os_error()),
         0 => {
             restore_signals();
-            die_in(seconds);
+            set_timeout(seconds);
             close_all_but(socket.as_raw_fd());
             // naga logs, and the program's logger may lock.
             log::set_max_level(log::LevelFilter::Off);
@@ -58,8 +58,8 @@ pub(super) fn spawn(
     }
 }
 
-/// Has `SIGALRM` end this child in so many seconds, or never if that is 0.
-pub(super) fn die_in(seconds: u32) {
+/// Makes `SIGALRM` end this child after some seconds. A value of 0 cancels the timer.
+pub(super) fn set_timeout(seconds: u32) {
     // SAFETY: it takes no pointer, and the child's timer is its own.
     unsafe { libc::alarm(seconds) };
 }
@@ -84,7 +84,7 @@ fn restore_signals() {
     }
 }
 
-/// A file that stayed open here would keep the program's pipes from ending, and its locks and ports from being freed.
+/// Closes the inherited files. They would keep the program's pipes from ending, and its locks and ports from being freed.
 fn close_all_but(kept: RawFd) {
     let open: Vec<RawFd> = match fs::read_dir("/dev/fd") {
         Ok(entries) => entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect(),

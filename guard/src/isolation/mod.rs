@@ -3,8 +3,8 @@
 //! Each thread keeps one worker for each compiler, until the worker dies or the thread ends. A check's threads end with
 //! it, so a running program is not left with workers between checks.
 //!
-//! A worker is a fork of this process. Running the program again would be no choice for a library: the program's `main`
-//! would run, unless a constructor took over first, and on ELF that can come before those of glslang's C++. The
+//! A worker is a fork of this process. A library cannot run its program again instead: the program's `main` would run,
+//! unless a constructor took over first, and on ELF that constructor can run before those of glslang's C++. The
 //! program's file may also have been rebuilt since it started, or be only the host of a plugin that holds the guard.
 //!
 //! Windows has no `fork`, so there the compiler runs on a thread of this process, and only its panics are caught.
@@ -59,7 +59,7 @@ fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Cause> {
     deep_stack::join(work).map_err(Cause::NotStarted)?.map_err(|_| Cause::Panicked)
 }
 
-/// Gives `work(input)`.
+/// Computes `work(input)` on a thread with a deep stack.
 #[cfg(not(unix))]
 pub(crate) fn run<I: Send, O: Send>(compiler: &'static str, work: fn(I) -> O, input: I) -> Result<O, Crash> {
     on_deep_stack(|| work(input)).map_err(|cause| Crash { compiler, cause })

@@ -8,7 +8,7 @@ fn recurse(depth: u64) -> u64 {
     if black_box(depth) == u64::MAX { 0 } else { black_box([depth; 512])[1] ^ recurse(depth + 1) }
 }
 
-/// Does as it is told, and else gives the id of its process.
+/// Crashes in the way that is named, or else returns the id of its process.
 fn obey(order: String) -> u32 {
     match &*order {
         "abort" => process::abort(),

@@ -1,4 +1,4 @@
-//! Workers, and the requests and replies that pass between a thread and its own.
+//! The worker processes, and the messages between a thread and its workers.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -27,7 +27,7 @@ thread_local! {
     static IDLE: RefCell<HashMap<&'static str, Worker>> = RefCell::default();
 }
 
-/// Gives `work(input)`, computed by this thread's worker for `compiler`. Each compiler has one `work`.
+/// Computes `work(input)` in this thread's worker for `compiler`. Each compiler must always pass the same `work`.
 pub(crate) fn run<I, O>(compiler: &'static str, work: fn(I) -> O, input: I) -> Result<O, Crash>
 where
     I: Serialize + DeserializeOwned,
@@ -42,7 +42,7 @@ where
         Ok(reply)
     };
     let idle = IDLE.with_borrow_mut(|idle| idle.remove(compiler));
-    // The first worker may have been killed while idle, or harmed by an earlier file. Only a new one shows a crash.
+    // The first worker may have been killed while idle, or corrupted by an earlier file. Only a new one proves a crash.
     attempt(idle.filter(|worker| worker.shared == SHARED.load(Ordering::Relaxed)))
         .or_else(|_| attempt(None))
         .map_err(|cause| Crash { compiler, cause })
@@ -89,19 +89,19 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // Closing would not do: a process that the program has forked meanwhile may hold the socket too.
+        // Closing the socket is not enough: a process that the program has forked meanwhile may hold it too.
         _ = self.socket.shutdown(Shutdown::Both);
         self.child.wait();
     }
 }
 
-/// A worker's life, which ends with its socket.
+/// The main loop of a worker. It ends when its socket is shut down.
 fn serve<I: DeserializeOwned, O: Serialize>(mut socket: UnixStream, work: fn(I) -> O) -> io::Result<()> {
     loop {
         let input = receive(&mut socket)?;
-        fork::die_in(MAX_SECONDS);
+        fork::set_timeout(MAX_SECONDS);
         let reply = work(input);
-        fork::die_in(0);
+        fork::set_timeout(0);
         send(&mut socket, &reply)?;
     }
 }

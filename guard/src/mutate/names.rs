@@ -1,12 +1,12 @@
-//! Breaks of the shared constants: numbers in their place, copies of them, and values that the contract forbids.
+//! Mutations of the shared constants: numbers in their place, copies of them, and values that the contract forbids.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use shaderpact_contract::{Constant, ConstantKind, Value};
 
-use super::{Break, Family};
+use super::{Family, Mutation};
 use crate::project::tree::Reader;
-use crate::project::{Role, Survey, load_contract_with};
+use crate::project::{Analysis, Role, load_contract_with};
 use crate::read::{Kind, generated};
 use crate::{Config, Rule};
 
@@ -24,83 +24,74 @@ const UNDEFINED: Family = Family { name: "an undefined value", rule: Some(Rule::
 const FALSE: Family = Family { name: "a false assertion", rule: Some(Rule::Assertion), advice: WAIVER };
 const NOT_CPP: Family = Family { name: "GLSL in a portable file", rule: Some(Rule::Subset), advice: WAIVER };
 
-pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
-    let mut breaks = numbers(survey);
-    breaks.extend(copies(survey));
-    breaks.extend(false_assertions(config, survey));
-    let divided = survey
-        .contract
-        .constants
-        .iter()
-        .find(|constant| constant.kind == ConstantKind::Const && constant.value.as_integer().is_some());
-    breaks.extend(divided.map(|constant| with_value(&UNDEFINED, constant, "1 / 0")));
-    for source in config.portable.iter().filter_map(|file| survey.tree.source(&file.path).ok()) {
-        breaks.push(Break::append(
-            &NOT_CPP,
-            &source,
-            "const vec2 GUARD_MUTANT = vec2(0.5);",
-            "a `vec2` is added".to_owned(),
-        ));
+pub(super) fn mutations(config: &Config, analysis: &Analysis) -> Vec<Mutation> {
+    let mut mutations = numbers(analysis);
+    mutations.extend(copies(analysis));
+    mutations.extend(false_assertions(config, analysis));
+    let mut constants = analysis.contract.constants.iter();
+    let integer =
+        constants.find(|constant| constant.kind == ConstantKind::Const && constant.value.as_integer().is_some());
+    mutations.extend(integer.map(|constant| with_value(&UNDEFINED, constant, "1 / 0")));
+    for source in config.portable.iter().filter_map(|file| analysis.tree.source(&file.path).ok()) {
+        let line = "const vec2 GUARD_MUTANT = vec2(0.5);";
+        mutations.push(Mutation::append(&NOT_CPP, &source, line, "a `vec2` is added".to_owned()));
     }
-    breaks
+    mutations
 }
 
-pub(super) fn with_value(family: &'static Family, constant: &Constant, value: &str) -> Break {
+pub(super) fn with_value(family: &'static Family, constant: &Constant, value: &str) -> Mutation {
     let old = &constant.initializer;
-    Break::replace(family, &old.source, old.span.clone(), value, format!("`{}` becomes {value}", constant.name))
+    Mutation::replace(family, &old.source, old.span.clone(), value, format!("`{}` becomes {value}", constant.name))
 }
 
-/// Each use of each constant, turned into its value.
-fn numbers(survey: &Survey) -> Vec<Break> {
+/// Replaces each use of each constant with its value.
+fn numbers(analysis: &Analysis) -> Vec<Mutation> {
     let hosts: BTreeSet<&str> =
-        survey.done.iter().filter(|(job, _)| job.kind.is_host()).map(|(job, _)| &*job.file).collect();
-    let uses = survey.uses();
+        analysis.outcomes.iter().filter(|(job, _)| job.kind.is_host()).map(|(job, _)| &*job.file).collect();
+    let uses = analysis.uses();
     let mut seen = BTreeSet::new();
     let number = |(file, name, used): (&str, &str, crate::read::uses::Use)| {
-        let source = survey.tree.source(file).ok()?;
-        let value = survey.contract.constant(name)?.value;
+        let source = analysis.tree.source(file).ok()?;
+        let value = analysis.contract.constant(name)?.value;
         let written = source.text().get(used.bytes())?;
-        // The rest are the calls of macros whose bodies hold a use.
+        // A use with any other text is the call of a macro whose body holds the name.
         if !(written == name || hosts.contains(file)) || !seen.insert((file.to_owned(), used.bytes().start)) {
             return None;
         }
-        let (family, number) =
-            if hosts.contains(file) { (&HOST_NUMBER, value.to_string()) } else { (&NUMBER, value.to_glsl()) };
+        let is_host = hosts.contains(file);
+        let family = if is_host { &HOST_NUMBER } else { &NUMBER };
+        let number = if is_host { value.to_string() } else { value.to_glsl() };
+        // The name's path goes with it.
         let mut before = &source.text()[..used.bytes().start];
         while let Some(path) = before.strip_suffix("::") {
             before = path.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
         }
-        Some(Break::replace(
-            family,
-            &source,
-            before.len()..used.bytes().end,
-            &number,
-            format!("`{written}` becomes {number}"),
-        ))
+        let description = format!("`{written}` becomes {number}");
+        Some(Mutation::replace(family, &source, before.len()..used.bytes().end, &number, description))
     };
     uses.iter().filter_map(number).collect()
 }
 
-/// Each constant declared again, in a shader and in each language of the host, and tested by the preprocessor.
-fn copies(survey: &Survey) -> Vec<Break> {
+/// Declares each constant again, in a shader and in each language of the host, and tests it in an `#if`.
+fn copies(analysis: &Analysis) -> Vec<Mutation> {
     let mut by_kind: BTreeMap<Option<Kind>, Vec<_>> = BTreeMap::new();
-    for (job, _) in survey.done.iter().filter(|(job, outcome)| job.role == Role::Whole && !outcome.is_header) {
-        let source = survey.tree.source(&job.file).ok().filter(|source| !generated::is_generated(source));
+    for (job, _) in analysis.outcomes.iter().filter(|(job, outcome)| job.role == Role::Full && !outcome.is_header) {
+        let source = analysis.tree.source(&job.file).ok().filter(|source| !generated::is_generated(source));
         if job.kind.is_host() || job.kind.is_preprocessed() || job.kind.language().is_some() {
             by_kind.entry(job.kind.is_host().then_some(job.kind)).or_default().extend(source);
         }
     }
     let shaders = by_kind.remove(&None).unwrap_or_default();
-    let mut breaks = Vec::new();
-    for (index, constant @ Constant { name, value, .. }) in survey.contract.constants.iter().enumerate() {
+    let mut mutations = Vec::new();
+    for (index, constant @ Constant { name, value, .. }) in analysis.contract.constants.iter().enumerate() {
         // The files take turns, so that as many as possible are tried.
         let mut add = |family, files: &[std::sync::Arc<_>], line: String| {
             let source = index.checked_rem(files.len()).map(|turn| &*files[turn]);
-            breaks.extend(source.map(|source| {
-                Break::append(family, source, &line, format!("`{}` is added", line.replace('\n', " … ")))
+            mutations.extend(source.map(|source| {
+                Mutation::append(family, source, &line, format!("`{}` is added", line.replace('\n', " … ")))
             }));
         };
-        if !crate::rules::redeclared::is_left_to_includer(constant, &survey.contract) {
+        if !crate::rules::redeclared::is_left_to_includer(constant, &analysis.contract) {
             add(&COPY, &shaders, format!("#undef {name}\n#define {name} {}", value.to_glsl()));
         }
         for (kind, files) in &by_kind {
@@ -112,14 +103,14 @@ fn copies(survey: &Survey) -> Vec<Break> {
             add(&TESTED, &shaders, format!("#if {name} > 0\n#endif"));
         }
     }
-    breaks
+    mutations
 }
 
 /// For each assertion, a value of a constant that makes it false.
-fn false_assertions(config: &Config, survey: &Survey) -> Vec<Break> {
-    let reader = Reader::new(&survey.tree);
+fn false_assertions(config: &Config, analysis: &Analysis) -> Vec<Mutation> {
+    let reader = Reader::new(&analysis.tree);
     let falsify = |(index, assertion): (usize, &shaderpact_contract::Assertion)| {
-        let named = assertion.depends_on.iter().filter_map(|name| survey.contract.constant(name));
+        let named = assertion.depends_on.iter().filter_map(|name| analysis.contract.constant(name));
         let mut candidates =
             named.flat_map(|constant| other_values(constant.value).into_iter().map(move |value| (constant, value)));
         let (constant, value) = candidates.find(|&(constant, value)| {
@@ -128,7 +119,14 @@ fn false_assertions(config: &Config, survey: &Survey) -> Vec<Break> {
         })?;
         Some(with_value(&FALSE, constant, &value.to_glsl()))
     };
-    survey.contract.assertions.iter().enumerate().filter(|(_, assertion)| assertion.holds).filter_map(falsify).collect()
+    analysis
+        .contract
+        .assertions
+        .iter()
+        .enumerate()
+        .filter(|(_, assertion)| assertion.holds)
+        .filter_map(falsify)
+        .collect()
 }
 
 /// Values of the same type, the nearest first.

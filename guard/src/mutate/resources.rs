@@ -1,13 +1,13 @@
-//! Breaks that add a shader: copies of the contract's blocks, structs and images that have drifted, and workgroups that
+//! Mutations that add a shader: drifted copies of the contract's blocks, structs and images, and workgroups that
 //! outgrow the device.
 
 use shaderpact_contract::{Block, BlockKind, Descriptor, DescriptorKind, Member, Scalar, Slot, Struct};
 
-use super::{Break, Family};
+use super::{Family, Mutation};
 use crate::config::Gate;
 use crate::layout::is_padding;
 use crate::paths::is_within;
-use crate::project::Survey;
+use crate::project::Analysis;
 use crate::project::tree::Edits;
 use crate::read::token;
 use crate::{Config, Location, Rule};
@@ -39,37 +39,37 @@ struct Added {
     text: String,
 }
 
-pub(super) fn breaks(config: &Config, survey: &Survey) -> Vec<Break> {
-    let mut stems = survey.done.iter().map(|(job, _)| format!("{}.mutant", job.file));
+pub(super) fn mutations(config: &Config, analysis: &Analysis) -> Vec<Mutation> {
+    let mut stems = analysis.outcomes.iter().map(|(job, _)| format!("{}.mutant", job.file));
     let Some(stem) = stems.find(|stem| config.shaders.iter().any(|folder| is_within(stem, &folder.path))) else {
         return Vec::new();
     };
-    let contract = &survey.contract;
+    let contract = &analysis.contract;
     let mut added = Vec::from(workgroups(config));
     added.extend(contract.blocks.iter().flat_map(of_block));
-    added.extend(contract.structs.iter().map(|declared| addressed(declared)));
+    added.extend(contract.structs.iter().map(|declared| behind_address(declared)));
     added.extend(contract.descriptors.iter().flat_map(of_descriptor));
-    added.extend(config.gates.iter().filter_map(|gate| alias(gate, survey)));
-    let broken = |Added { family, location, description, extension, text }| {
+    added.extend(config.gates.iter().filter_map(|gate| alias(gate, analysis)));
+    let mutation = |Added { family, location, description, extension, text }| {
         let file = (format!("{stem}.{extension}"), format!("#version 460\n{text}\n").into_bytes().into());
-        Break::new(family, location, description, Edits::from([file]))
+        Mutation::new(family, location, description, Edits::from([file]))
     };
-    added.into_iter().map(broken).collect()
+    added.into_iter().map(mutation).collect()
 }
 
 pub(super) fn qualifier(Slot { set, binding }: Slot) -> String {
     format!("layout(set = {set}, binding = {binding})")
 }
 
-/// Members of the same names, none of which is where it was.
+/// The body of a struct with members of the same names, none of which keeps its offset.
 fn drifted(members: &[Member]) -> String {
     let names = members.iter().map(|member| &member.name).filter(|name| !is_padding(name));
     let names: String = names.map(|name| format!("float {name}; ")).collect();
     format!("{{ float pad[{}]; {names}}}", members.first().map_or(0, |first| first.offset) / 4 + 1)
 }
 
-/// What stands before the name of a block, if a copy needs no extension.
-fn head(block: &Block) -> Option<String> {
+/// The qualifiers before the name of a block, unless a copy would need an extension.
+fn qualifiers(block: &Block) -> Option<String> {
     match block.kind {
         BlockKind::Uniform => Some(format!("{} uniform", qualifier(block.slot()?))),
         BlockKind::Storage => Some(format!("{} buffer", qualifier(block.slot()?))),
@@ -79,7 +79,7 @@ fn head(block: &Block) -> Option<String> {
 }
 
 fn of_block(block: &Block) -> Vec<Added> {
-    let Some(head) = head(block) else { return Vec::new() };
+    let Some(qualifiers) = qualifiers(block) else { return Vec::new() };
     let name = &block.name;
     let members = drifted(&block.members);
     let mut added = vec![Added {
@@ -87,22 +87,22 @@ fn of_block(block: &Block) -> Vec<Added> {
         location: (&block.location).into(),
         description: format!("the vertex half of a file has an old copy of `{name}`"),
         extension: "glsl",
-        text: format!("#ifdef GL_VERTEX_SHADER\n{head} {name} {members};\n{MAIN}\n#else\n{MAIN}\n#endif"),
+        text: format!("#ifdef GL_VERTEX_SHADER\n{qualifiers} {name} {members};\n{MAIN}\n#else\n{MAIN}\n#endif"),
     }];
-    // Fewer names do not tell a copy from a shader's own block.
+    // With fewer names, a copy cannot be told from a shader's own block.
     if block.members.iter().filter(|member| !is_padding(&member.name)).count() > 2 {
         added.push(Added {
             family: &RENAMED,
             location: (&block.location).into(),
             description: format!("a shader has an old copy of `{name}`, called `GuardMutant`"),
             extension: "frag",
-            text: format!("{head} GuardMutant {members};\n{MAIN}"),
+            text: format!("{qualifiers} GuardMutant {members};\n{MAIN}"),
         });
     }
     added
 }
 
-fn addressed(declared: &Struct) -> Added {
+fn behind_address(declared: &Struct) -> Added {
     let name = &declared.name;
     let members = drifted(&declared.members);
     Added {
@@ -163,12 +163,12 @@ fn workgroups(config: &Config) -> [Added; 2] {
 }
 
 /// A shader that reads a gate's mask, and samples the gated image under another name whatever the mask says.
-fn alias(gate: &Gate, survey: &Survey) -> Option<Added> {
+fn alias(gate: &Gate, analysis: &Analysis) -> Option<Added> {
     let name = gate.image.as_ref()?;
     let (block, mask) = gate.mask.split_once('.')?;
-    let block = survey.contract.block(block)?;
+    let block = analysis.contract.block(block)?;
     let mask = block.members.iter().find(|member| member.name == mask)?;
-    let shaders = survey.done.iter().filter_map(|(_, outcome)| outcome.shader.as_ref());
+    let shaders = analysis.outcomes.iter().filter_map(|(_, outcome)| outcome.shader.as_ref());
     let gated = shaders.flat_map(|shader| &shader.descriptors).find(|descriptor| descriptor.name == *name)?;
     let image = gated.image.as_ref().filter(|image| image.sampled == Scalar::F32)?;
     let coordinates = match (gated.kind, &*image.view) {
@@ -180,7 +180,7 @@ fn alias(gate: &Gate, survey: &Survey) -> Option<Added> {
     let text = format!(
         "{} {} {{ layout(offset = {}) {} {mask}; }};\n{} uniform sampler{} guardMutant;
          void main() {{ gl_FragDepth = texture(guardMutant, {coordinates}({mask})).x; }}",
-        head(block)?,
+        qualifiers(block)?,
         block.name,
         mask.offset,
         mask.ty,

@@ -3,32 +3,32 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::lock::{Accepted, Lock};
-use super::{Project, Survey, skipped};
+use super::{Analysis, Project, skipped};
 use crate::paths::{is_within, split};
 use crate::rules::unverified;
 use crate::{Report, Unverified};
 
 /// Marks what the lock has accepted, and makes findings of the rest.
-pub(super) fn check(project: &Project, survey: &Survey, lock: &Lock, report: &mut Report) {
-    mark(survey, &project.relocate(lock.unverified.clone()), &mut report.unverified);
-    // A file that cannot be read leaves others open too, such as the headers that it includes.
-    let is_complete = survey.is_whole && report.errors.is_empty();
+pub(super) fn check(project: &Project, analysis: &Analysis, lock: &Lock, report: &mut Report) {
+    mark(analysis, &project.relocate(lock.unverified.clone()), &mut report.unverified);
+    // A file that cannot be read leaves others unverified too, such as the headers that it includes.
+    let is_complete = analysis.has_whole_contract && report.errors.is_empty();
     if !lock.records_unverified() || !is_complete || project.config.is_amended || !project.has_configured_host() {
         return;
     }
-    // Of a part of the tree, only the shaders are judged as they are in the whole.
-    let shaders = survey.done.iter().filter(|(_, outcome)| outcome.shader.is_some()).map(|(job, _)| &*job.file);
+    // In a check of part of the tree, only the shaders have the same unverified items as in a check of all of it.
+    let shaders = analysis.outcomes.iter().filter(|(_, outcome)| outcome.shader.is_some()).map(|(job, _)| &*job.file);
     let is_excluded = |file: &str| lock.unverified.get(file).is_some_and(|known| known.contains(skipped::EXCLUDED));
-    let is_swept =
+    let is_listed =
         |file: &&str| project.config.shaders.iter().any(|folder| is_within(file, &folder.path)) && !is_excluded(file);
-    let part: Option<BTreeSet<&str>> = project.only.as_ref().map(|_| shaders.filter(is_swept).collect());
+    let part: Option<BTreeSet<&str>> = project.only.as_ref().map(|_| shaders.filter(is_listed).collect());
     unverified::check(|entry| part.as_ref().is_none_or(|part| part.contains(&*entry.file)), report);
 }
 
-/// A file that moves keeps what was accepted if it keeps its name.
-pub(super) fn mark(survey: &Survey, accepted: &Accepted, entries: &mut [Unverified]) {
+/// Sets `accepted` on each entry. A file that moves to another folder keeps what was accepted for it.
+pub(super) fn mark(analysis: &Analysis, accepted: &Accepted, entries: &mut [Unverified]) {
     let mut gone: HashMap<&str, BTreeSet<&str>> = HashMap::new();
-    for (file, identities) in accepted.iter().filter(|(file, _)| !survey.tree.exists(file)) {
+    for (file, identities) in accepted.iter().filter(|(file, _)| !analysis.tree.exists(file)) {
         gone.entry(split(file).1).or_default().extend(identities.iter().map(String::as_str));
     }
     for entry in entries {

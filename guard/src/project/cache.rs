@@ -1,7 +1,7 @@
 //! Results of jobs, kept between checks.
 //!
 //! A result is reused only if the guard's own program, the configuration and the contract are the same, and every
-//! path that the job read or looked for leads to the same content. The times of sources play no part.
+//! path that the job read or looked for leads to the same content. Modification times play no part.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::job::Outcome;
-use super::{Job, Survey};
+use super::{Analysis, Job};
 use crate::OutputFile;
 use crate::paths::stamp;
 use crate::project::tree::{Digest, Tree};
@@ -21,7 +21,7 @@ const FILE: &str = "results";
 const TAG_FILE: &str = "CACHEDIR.TAG";
 const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# A cache of `guard check`. It is safe to delete.\n";
 
-/// The file's content: the context, and the outcomes by job.
+/// The content of the cache's file: the digest of the context, and the outcome of each job.
 type Stored<Key, Value> = (Option<Digest>, Vec<(Key, Value)>);
 
 #[derive(Default)]
@@ -30,19 +30,19 @@ pub(crate) struct Cache {
     outcomes: HashMap<String, Arc<Outcome>>,
 }
 
-/// Tells one build of the guard from another, which may have other rules under the same version.
+/// Identifies this build of the guard. Another build may have other rules under the same version.
 fn program() -> Option<Digest> {
     let (length, time) = stamp(&std::env::current_exe().ok()?)?;
     Some(Digest::of(format!("{} {length} {time:?}", env!("CARGO_PKG_VERSION")).as_bytes()))
 }
 
-/// A file of the cache's folder. Anything else of that name, such as a link or a pipe, is as good as nothing.
+/// Reads a regular file of the cache's folder. A link or a pipe of that name counts as missing.
 fn read_file(folder: &Path, name: &str) -> Option<Vec<u8>> {
     let path = folder.join(name);
     path.symlink_metadata().ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
 }
 
-/// Writes a file of the cache's folder. A checkout can bring links there, and none leads the write elsewhere.
+/// Writes a file of the cache's folder. A checkout can put links there, and none may redirect the write.
 fn write_file(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
     let write = |name: &str, content: &[u8]| OutputFile::in_cache(&folder.join(name))?.write(content);
     if folder.is_symlink() && read_file(folder, TAG_FILE).is_none_or(|tag| tag != TAG.as_bytes()) {
@@ -65,7 +65,7 @@ pub(super) fn load<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> 
     postcard::from_bytes(value).ok()
 }
 
-/// Writes a digest of the rest, the program and a value. A cache that cannot be written costs only time.
+/// Writes a checksum, the identity of the program, and a value. A cache that cannot be written costs only time.
 pub(super) fn store<T: Serialize>(folder: &Path, name: &str, value: &T) {
     let Some(body) = program().and_then(|program| postcard::to_stdvec(&(program, value)).ok()) else { return };
     if let Ok(digest) = postcard::to_stdvec(&Digest::of(&body)) {
@@ -80,9 +80,9 @@ impl Cache {
         Self { context, outcomes: outcomes.into_iter().map(|(key, outcome)| (key, Arc::new(outcome))).collect() }
     }
 
-    pub fn of(survey: &Survey) -> Self {
-        let outcomes = survey.done.iter().map(|(job, outcome)| (job.key(), Arc::clone(outcome))).collect();
-        Self { context: Some(survey.context.clone()), outcomes }
+    pub fn of(analysis: &Analysis) -> Self {
+        let outcomes = analysis.outcomes.iter().map(|(job, outcome)| (job.key(), Arc::clone(outcome))).collect();
+        Self { context: Some(analysis.context.clone()), outcomes }
     }
 
     pub(super) fn get(&self, context: &Digest, job: &Job, tree: &Tree) -> Option<Arc<Outcome>> {
@@ -90,9 +90,9 @@ impl Cache {
         (tree.resolves_as(&outcome.resolutions) && tree.is_unchanged(&outcome.inputs)).then(|| Arc::clone(outcome))
     }
 
-    /// Stores a check's results.
-    pub fn save(self, folder: &Path, survey: &Survey, keep_others: bool) {
-        let mut next = Self::of(survey);
+    /// Stores the results of a check. With `keep_others`, the old results of other jobs stay.
+    pub fn save(self, folder: &Path, analysis: &Analysis, keep_others: bool) {
+        let mut next = Self::of(analysis);
         // An error may have a cause that no input records, such as a compiler that ran out of memory.
         next.outcomes.retain(|_, outcome| outcome.report.errors.is_empty() && !outcome.has_unknown_inputs);
         let is_known =

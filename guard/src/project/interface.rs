@@ -1,48 +1,43 @@
-//! Hands the modules of a survey to the describer of pipelines, and adds their code to its description.
+//! Describes the pipelines of the checked modules, and adds the modules' code to the description.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
 use shaderpact_contract::Contract;
 use spirv::Op;
 
-use super::job::Outcome;
+use super::job::{Outcome, Outcomes};
 use super::tree::Reader;
-use super::{Job, Project, Survey, pipelines, wgsl};
+use super::{Analysis, Job, Project, pipelines, wgsl};
+use crate::config::Pipeline;
 use crate::interface::describe::{Built, Listing, describe};
 use crate::interface::{Count, Interface, Module};
 use crate::read::Kind;
 use crate::read::spirv::{Instruction, words};
 use crate::{Config, Error, Finding, Report, Rule};
 
-type Done = [(Job, Arc<Outcome>)];
-
-/// Holds the shaders to what the configuration says of layouts, bindings and vertex buffers, if it says anything.
-pub(super) fn check(config: &Config, contract: &Contract, done: &Done, report: &mut Report) {
+/// Checks the shaders against the configuration's layouts, bindings and vertex buffers, if it has any.
+pub(super) fn check(config: &Config, contract: &Contract, outcomes: &Outcomes, report: &mut Report) {
     let settings = &config.interface;
-    let says_more =
-        |it: &crate::config::Pipeline| it.name.is_some() || it.layout.is_some() || !it.entry_points.is_empty();
+    let has_settings =
+        |pipeline: &Pipeline| pipeline.name.is_some() || pipeline.layout.is_some() || !pipeline.entry_points.is_empty();
     let tables = settings.layouts.len() + settings.bindings.len() + settings.vertex_buffers.len();
-    if tables > 0 || config.pipelines.iter().any(says_more) {
-        without_code(config, contract, done, report);
+    if tables > 0 || config.pipelines.iter().any(has_settings) {
+        describe_without_code(config, contract, outcomes, report);
     }
 }
 
-/// The pipelines of a survey that kept its modules and has passed.
-pub(crate) fn interface(project: &Project, survey: &Survey) -> Result<Interface, Box<Report>> {
+/// Describes the pipelines. The analysis must have kept its modules, and must have passed.
+pub(crate) fn interface(project: &Project, analysis: &Analysis) -> Result<Interface, Box<Report>> {
     let mut report = Report::default();
-    let mut interface = without_code(&project.config, &survey.contract, &survey.done, &mut report);
-    for (module, (job, outcome)) in interface.modules.iter_mut().zip(with_entry_points(&survey.done)) {
-        report.errors.extend(add_code(module, job, outcome, project, survey).err().into_iter().flatten());
+    let mut interface = describe_without_code(&project.config, &analysis.contract, &analysis.outcomes, &mut report);
+    for (module, (job, outcome)) in interface.modules.iter_mut().zip(with_entry_points(&analysis.outcomes)) {
+        report.errors.extend(add_code(module, job, outcome, project, analysis).err().into_iter().flatten());
     }
-    for (job, outcome) in &survey.done {
-        report.errors.extend(
-            outcome
-                .uncompiled
-                .iter()
-                .filter(|_| !has_copy(&survey.done, job))
-                .map(|why| Error::in_file(&job.file, why)),
-        );
+    // A source that no compiler here takes is no fault if a prebuilt module stands in for it.
+    let prebuilt_sources: HashSet<&str> =
+        analysis.prebuilt().filter_map(|module| Some(&*module.source?.file)).collect();
+    for (job, outcome) in analysis.outcomes.iter().filter(|(job, _)| !prebuilt_sources.contains(&*job.file)) {
+        report.errors.extend(outcome.uncompiled.iter().map(|why| Error::in_file(&job.file, why)));
     }
     for binding in interface.sets.iter().flat_map(|set| &set.bindings) {
         if matches!(binding.count, Count::Runtime(0) | Count::Specialized(0)) {
@@ -55,18 +50,13 @@ pub(crate) fn interface(project: &Project, survey: &Survey) -> Result<Interface,
     if report.passed() { Ok(interface) } else { Err(report.into()) }
 }
 
-/// Whether a prebuilt module stands in for a source.
-fn has_copy(done: &Done, source: &Job) -> bool {
-    done.iter().filter_map(|(_, outcome)| outcome.provenance.as_ref()).any(|origin| origin.file == source.file)
+fn with_entry_points(outcomes: &Outcomes) -> impl Iterator<Item = &(Job, std::sync::Arc<Outcome>)> + Clone {
+    outcomes.iter().filter(|(_, outcome)| outcome.shader.as_ref().is_some_and(|shader| !shader.stages.is_empty()))
 }
 
-fn with_entry_points(done: &Done) -> impl Iterator<Item = &(Job, Arc<Outcome>)> + Clone {
-    done.iter().filter(|(_, outcome)| outcome.shader.as_ref().is_some_and(|shader| !shader.stages.is_empty()))
-}
-
-fn without_code(config: &Config, contract: &Contract, done: &Done, report: &mut Report) -> Interface {
-    let indices: HashMap<String, usize> = with_entry_points(done).map(|(job, _)| job.name()).zip(0..).collect();
-    let modules = with_entry_points(done).filter_map(|(job, outcome)| {
+fn describe_without_code(config: &Config, contract: &Contract, outcomes: &Outcomes, report: &mut Report) -> Interface {
+    let indices: HashMap<String, usize> = with_entry_points(outcomes).map(|(job, _)| job.name()).zip(0..).collect();
+    let modules = with_entry_points(outcomes).filter_map(|(job, outcome)| {
         Some(Built {
             name: job.name(),
             file: &job.file,
@@ -76,7 +66,7 @@ fn without_code(config: &Config, contract: &Contract, done: &Done, report: &mut 
             shader: outcome.shader.as_ref()?,
         })
     });
-    let by_file = pipelines::jobs_by_file(done);
+    let by_file = pipelines::jobs_by_file(outcomes);
     let mut listings = Vec::new();
     for table in &config.pipelines {
         let lists = pipelines::expand(config, table, &by_file);
@@ -94,9 +84,9 @@ fn add_code(
     job: &Job,
     outcome: &Outcome,
     project: &Project,
-    survey: &Survey,
+    analysis: &Analysis,
 ) -> Result<(), Vec<Error>> {
-    let reader = Reader::new(&survey.tree);
+    let reader = Reader::new(&analysis.tree);
     module.words = match &outcome.words {
         Some(words) => words.clone(),
         None if job.kind.is_prebuilt() => {
@@ -108,7 +98,7 @@ fn add_code(
             return Err(vec![Error::in_file(&job.file, message)]);
         }
     };
-    // They come first, after the header's five words.
+    // The capabilities come first, after the five words of the header.
     let declared = Instruction::all(&module.words, 5).take_while(|instruction| instruction.is(Op::Capability));
     module.capabilities = declared.map(|instruction| instruction.word(0)).collect();
     if job.kind == Kind::Wgsl {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Source};
 
-use super::replaced::{self, AllContexts};
+use super::contexts::{self, AllContexts};
 use crate::paths::name_of;
 use crate::project::tree::{Digest, Tree};
 use crate::read::uses::Counts;
@@ -32,7 +32,7 @@ pub(crate) struct Lock {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub uses: Counts,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub modules: BTreeMap<String, Built>,
+    pub modules: BTreeMap<String, ModuleRecord>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub unverified: Accepted,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -42,23 +42,23 @@ pub(crate) struct Lock {
 /// A prebuilt module, and what went into it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Built {
+pub(crate) struct ModuleRecord {
     pub digest: Digest,
-    /// Stands for the tokens of its source, if that was known. Version 1 did not have it.
+    /// A digest of the tokens of its source, if that was known. Version 1 did not have it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Digest>,
-    /// Whether the guard's own compiler gave its very code.
+    /// Whether the guard's own compiler produced exactly its code.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reproduced: bool,
     /// Whether it differed from its source, and was approved by name.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub approved: bool,
-    /// Each value as GLSL.
+    /// The value, as GLSL, of each shared constant that its source used.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub constants: BTreeMap<String, String>,
 }
 
-impl Built {
+impl ModuleRecord {
     /// The present values of these constants.
     pub fn values<'a>(names: impl Iterator<Item = &'a String>, contract: &Contract) -> BTreeMap<String, String> {
         names.filter_map(|name| Some((name.clone(), contract.constant(name)?.value.to_glsl()))).collect()
@@ -66,7 +66,12 @@ impl Built {
 }
 
 impl Lock {
-    pub fn new(uses: Counts, contexts: AllContexts, modules: BTreeMap<String, Built>, unverified: Accepted) -> Self {
+    pub fn new(
+        uses: Counts,
+        contexts: AllContexts,
+        modules: BTreeMap<String, ModuleRecord>,
+        unverified: Accepted,
+    ) -> Self {
         Self { version: VERSION, uses, modules, unverified, contexts }
     }
 
@@ -87,19 +92,19 @@ impl Lock {
         }
     }
 
-    /// Reads the lock, and merges the sides of its conflicts so that all which either demands is still demanded.
+    /// Reads the lock, and merges the two sides of any conflict so that the result demands all that either side does.
     ///
-    /// Of two records of one module, the one is kept that `strictness` puts higher.
-    pub fn read_merged(tree: &Tree, name: &str, strictness: impl Fn(&str, &Built) -> u8) -> Result<Self, Error> {
+    /// Of two records for one module, the one with the higher `strictness` is kept.
+    pub fn read_merged(tree: &Tree, name: &str, strictness: impl Fn(&str, &ModuleRecord) -> u8) -> Result<Self, Error> {
         let Some(source) = source(tree, name)? else { return Ok(Self::default()) };
         let [ours, theirs] = [OURS, THEIRS].map(|marker| Self::parse(&Source::new(name, side(source.text(), marker))));
         let mut merged = ours?;
         let theirs = theirs?;
         raise(&mut merged.uses, theirs.uses);
-        replaced::merge(&mut merged.contexts, theirs.contexts);
-        for (file, built) in theirs.modules {
-            if merged.modules.get(&file).is_none_or(|own| strictness(&file, own) < strictness(&file, &built)) {
-                merged.modules.insert(file, built);
+        contexts::merge(&mut merged.contexts, theirs.contexts);
+        for (file, record) in theirs.modules {
+            if merged.modules.get(&file).is_none_or(|own| strictness(&file, own) < strictness(&file, &record)) {
+                merged.modules.insert(file, record);
             }
         }
         for (file, identities) in theirs.unverified {
@@ -116,15 +121,14 @@ impl Lock {
 
         let name = name_of(source);
         let parsed = toml::from_str::<Self>(source.text());
-        let version = parsed
-            .as_ref()
-            .map(|lock| lock.version)
-            .or_else(|_| toml::from_str(source.text()).map(|Header { version }| version));
+        // A newer lock may not parse, and its version then tells why.
+        let version = match &parsed {
+            Ok(lock) => Ok(lock.version),
+            Err(_) => toml::from_str(source.text()).map(|Header { version }| version),
+        };
         if let Some(version) = version.ok().filter(|&version| version > VERSION) {
-            return Err(Error::in_file(
-                name,
-                format!("it has version {version}, and this guard reads up to {VERSION}: update the guard"),
-            ));
+            let message = format!("it has version {version}, and this guard reads up to {VERSION}: update the guard");
+            return Err(Error::in_file(name, message));
         }
         parsed.map_err(|error| {
             let location = error.span().map_or_else(|| Location::file(name), |span| Location::within(source, span));
@@ -141,7 +145,7 @@ impl Lock {
     }
 }
 
-/// Adds `more` to `counts`, with the higher of each two.
+/// Merges `more` into `counts`, keeping the higher of two counts for one key.
 pub(super) fn raise(counts: &mut Counts, more: Counts) {
     for (key, more) in more {
         let own = counts.entry(key).or_default();
@@ -158,7 +162,7 @@ fn source(tree: &Tree, name: &str) -> Result<Option<Arc<Source>>, Error> {
     }
 }
 
-/// The text with every conflict settled for the side that `marker` opens. Each line keeps its number.
+/// The text with every conflict resolved for the side that `marker` opens. Each line keeps its number.
 fn side(text: &str, marker: &str) -> String {
     let mut section = END;
     let mut kept = String::new();

@@ -1,11 +1,11 @@
-//! Compares a survey with `guard.lock`.
+//! Compares the uses and the modules of an analysis with `guard.lock`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::contexts::Comparison;
 use super::lock::Lock;
-use super::replaced::Comparison;
-use super::{Depth, Project, Survey, freshness};
+use super::{Analysis, Depth, Project, freshness};
 use crate::config::Listed;
 use crate::paths::is_within;
 use crate::read::Kind;
@@ -13,7 +13,7 @@ use crate::read::uses::{Counts, Uses};
 use crate::rules::lost_use;
 use crate::{Config, Report};
 
-impl Survey {
+impl Analysis {
     /// The counts of every file that was read. A gate is a use of its bit, so that removing one is noticed too.
     pub(super) fn counts(&self, config: &Config, uses: &Uses) -> Counts {
         let mut counts: Counts = self.files().into_iter().map(|file| (file.to_owned(), BTreeMap::new())).collect();
@@ -33,20 +33,25 @@ impl Survey {
 }
 
 /// Runs the rules that need the lock's counts and modules, and gives back the lock.
-pub(super) fn compare_with_lock(project: &Project, survey: &Survey, uses: &Uses, report: &mut Report) -> Option<Lock> {
-    let lock = project.config.lock_name().and_then(|name| read_lock(survey, name, report));
+pub(super) fn compare_with_lock(
+    project: &Project,
+    analysis: &Analysis,
+    uses: &Uses,
+    report: &mut Report,
+) -> Option<Lock> {
+    let lock = project.config.lock_name().and_then(|name| read_lock(analysis, name, report));
     if let Some(lock) = &lock {
-        compare_uses(project, survey, uses, lock, report);
+        compare_uses(project, analysis, uses, lock, report);
     }
-    freshness::check(project, survey, lock.as_ref(), report);
+    freshness::check(project, analysis, lock.as_ref(), report);
     lock
 }
 
-fn read_lock(survey: &Survey, name: String, report: &mut Report) -> Option<Lock> {
-    match Lock::read(&survey.tree, &name) {
-        Ok(None) if !survey.contract.constants.is_empty() || survey.prebuilt().next().is_some() => {
-            report
-                .add_notice(name, "there is no lock, so a lost use or an edited source cannot fail; run `guard bless`");
+fn read_lock(analysis: &Analysis, name: String, report: &mut Report) -> Option<Lock> {
+    match Lock::read(&analysis.tree, &name) {
+        Ok(None) if !analysis.contract.constants.is_empty() || analysis.prebuilt().next().is_some() => {
+            let message = "there is no lock, so a lost use or an edited source cannot fail; run `guard bless`";
+            report.add_notice(name, message);
         }
         Ok(lock) => return lock,
         Err(error) => report.errors.push(error),
@@ -55,7 +60,7 @@ fn read_lock(survey: &Survey, name: String, report: &mut Report) -> Option<Lock>
 }
 
 impl Project {
-    /// The host folder that has taken the place of a configured one.
+    /// The host folder that replaces a configured one. See [`Guard::host`](crate::Guard::host).
     fn successor(&self, old: &Listed) -> Option<&Listed> {
         self.config.host.iter().find(|new| Path::new(&old.path).ends_with(&new.path))
     }
@@ -67,7 +72,7 @@ impl Project {
         })
     }
 
-    /// A table of the lock, under the host folders that have taken the place of the configured ones.
+    /// Renames the files of a table of the lock, from the configured host folders to those that replace them.
     pub(super) fn relocate<T>(&self, locked: BTreeMap<String, T>) -> BTreeMap<String, T> {
         let Some(replaced) = &self.replaced_host else { return locked };
         let relocated = |file: String| match replaced.iter().find(|old| is_within(&file, &old.path)) {
@@ -80,27 +85,26 @@ impl Project {
     }
 }
 
-/// The files whose counts may be short: a header's is whole only if every shader that includes it was read.
-fn partly_read<'a>(project: &Project, survey: &'a Survey) -> BTreeSet<&'a str> {
+/// The files whose counts may be too low. A header's count is complete only if every shader that includes it was read.
+fn partly_read<'a>(project: &Project, analysis: &'a Analysis) -> BTreeSet<&'a str> {
     let mut files = BTreeSet::new();
-    let sources = survey.done.iter().filter(|(job, _)| !job.kind.is_prebuilt());
+    let sources = analysis.outcomes.iter().filter(|(job, _)| !job.kind.is_prebuilt());
     for (job, outcome) in sources.filter(|(_, outcome)| outcome.is_incomplete || project.only.is_some()) {
-        let is_whole = |file: &str| file == job.file && !outcome.is_incomplete && !outcome.is_header;
-        files.extend(outcome.inputs.keys().map(String::as_str).filter(|file| !is_whole(file)));
+        let is_complete = |file: &str| file == job.file && !outcome.is_incomplete && !outcome.is_header;
+        files.extend(outcome.inputs.keys().map(String::as_str).filter(|file| !is_complete(file)));
     }
-    files.extend(survey.contract_inputs.keys().map(String::as_str).filter(|_| project.only.is_some()));
+    files.extend(analysis.contract_inputs.keys().map(String::as_str).filter(|_| project.only.is_some()));
     files
 }
 
-fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, lock: &Lock, report: &mut Report) {
+fn compare_uses(project: &Project, analysis: &Analysis, uses: &Uses, lock: &Lock, report: &mut Report) {
     let locked = &project.relocate(lock.uses.clone());
-    let counts = survey.counts(&project.config, uses);
-    let partial = partly_read(project, survey);
+    let counts = analysis.counts(&project.config, uses);
+    let partial = partly_read(project, analysis);
     let mut unlocked: BTreeSet<&str> =
         counts.iter().filter(|(_, counts)| !counts.is_empty()).map(|(file, _)| &**file).collect();
-    for (file, locked) in
-        lost_use::follow_moves(locked, &counts).into_iter().filter(|(file, _)| !partial.contains(file))
-    {
+    let followed = lost_use::follow_moves(locked, &counts);
+    for (file, locked) in followed.into_iter().filter(|(file, _)| !partial.contains(file)) {
         let Some(now) = counts.get(file) else {
             if project.only.is_none() {
                 report.add_notice(file, "it is in the lock but is no longer read; run `guard bless`");
@@ -112,13 +116,13 @@ fn compare_uses(project: &Project, survey: &Survey, uses: &Uses, lock: &Lock, re
             unlocked.remove(file);
         }
         let mut losses = lost_use::losses(locked, now);
-        losses.retain(|loss| survey.is_whole || survey.contract.constant(loss.constant).is_some());
-        survey.report_losses(file, &losses, report);
+        losses.retain(|loss| analysis.has_whole_contract || analysis.contract.constant(loss.constant).is_some());
+        analysis.report_losses(file, &losses, report);
     }
-    // A quick look at the tokens is followed by a full check if it finds nothing.
-    if survey.depth != Depth::Sources {
+    // A check of the tokens alone is followed by a full check if it finds nothing, so this can wait for that.
+    if analysis.depth != Depth::Sources {
         let locked_contexts = &project.relocate(lock.contexts.clone());
-        let comparison = Comparison { survey, uses, counts: &counts, locked_counts: locked, locked_contexts };
+        let comparison = Comparison { analysis, uses, counts: &counts, locked_counts: locked, locked_contexts };
         comparison.check(&|file| !partial.contains(file), report);
     }
     for file in unlocked.difference(&partial) {

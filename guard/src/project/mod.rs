@@ -1,30 +1,31 @@
 //! A project: its files, unsaved edits, compilers, cache and lock.
 //!
-//! A check plans the jobs, runs each file's on its own, and then judges what spans files. Nothing here prints.
+//! A check plans the jobs, runs each file's job on its own, and then checks what spans files. Nothing here prints.
 
 mod accepted;
+mod analysis;
 mod bless;
 mod cache;
+mod contexts;
+pub(crate) mod external;
 mod freshness;
 pub(crate) mod hints;
 pub(crate) mod host;
 mod interface;
 mod job;
-mod judge;
 mod lock;
 mod locked;
 mod origins;
-pub(crate) mod outside;
 mod pipelines;
 mod plan;
-mod replaced;
+mod reporting;
 mod shaders;
 mod skipped;
 mod stages;
-mod survey;
-pub(crate) mod sweep;
 pub(crate) mod tree;
+mod unlisted_stages;
 mod variants;
+pub(crate) mod walk;
 #[cfg_attr(not(feature = "wgsl"), path = "without_wgsl.rs")]
 mod wgsl;
 
@@ -33,26 +34,26 @@ use std::sync::Arc;
 
 use shaderpact_contract::{Contract, Diagnostic, Options, Value};
 
+pub use self::analysis::CompiledModule;
+pub(crate) use self::analysis::{Analysis, analyze, check_contract};
 pub(crate) use self::bless::bless;
 pub(crate) use self::cache::Cache;
-use self::host::HostMemo;
+use self::host::HostCache;
 pub(crate) use self::interface::interface;
 pub(crate) use self::job::{Depth, Job, Role};
-pub(crate) use self::judge::judge;
+pub(crate) use self::reporting::make_report;
 pub(crate) use self::shaders::{
-    Attempt, build_options, further_modules, gives_module, glsl_build, module, outside_build, shader_files,
+    TrialBuild, build_options, external_build, further_modules, gives_module, glsl_build, module, shader_files,
 };
-pub use self::survey::CompiledModule;
-pub(crate) use self::survey::{Survey, check_contract, survey};
 use self::tree::{Edits, Reader, Tree};
-pub(crate) use self::variants::blame;
-pub(crate) use self::wgsl::attempt;
+pub(crate) use self::variants::merge_errors;
+pub(crate) use self::wgsl::trial_build;
 use crate::config::{Defines, Listed};
 use crate::read::Kind;
 use crate::read::outside::{Memo, contract};
 use crate::{Config, Error, Report};
 
-/// The readers and the analyses recurse; only the pages that are touched cost memory.
+/// The readers and the analyses recurse deeply. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 64 << 20;
 
 /// A configuration, with the part of it that is to be checked.
@@ -61,10 +62,11 @@ pub(crate) struct Project {
     pub config: Config,
     /// The files and folders to check, if not the whole tree.
     pub only: Option<Vec<Listed>>,
-    /// The configuration's own host folders, if others have taken their place.
+    /// The configuration's own host folders, if others replace them.
     pub replaced_host: Option<Vec<Listed>>,
     pub cache: Option<PathBuf>,
-    pub host_memo: HostMemo,
+    pub host_cache: HostCache,
+    /// The modules that external compilers have produced.
     pub memo: Memo,
     pub progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }
@@ -74,7 +76,7 @@ impl Project {
         Self { config, ..Self::default() }
     }
 
-    /// The project of a host that takes the struct of each block from generated code.
+    /// This project, for a host that takes the struct of each block from generated code.
     pub fn with_generated_structs(&self) -> Self {
         Self { config: Config { has_generated_structs: true, ..self.config.clone() }, ..self.clone() }
     }
@@ -83,23 +85,23 @@ impl Project {
     pub fn check(&self) -> Report {
         let check = || {
             let Some(folder) = &self.cache else {
-                return judge(self, &survey(self, Edits::new(), Depth::Modules, &Cache::default()));
+                return make_report(self, &analyze(self, Edits::new(), Depth::Modules, &Cache::default()));
             };
-            let (cache, ()) = rayon::join(|| Cache::open(folder), || self.host_memo.load(folder));
-            outside::load_memo(&self.memo, folder);
-            let survey = survey(self, Edits::new(), Depth::Modules, &cache);
+            let (cache, ()) = rayon::join(|| Cache::open(folder), || self.host_cache.load(folder));
+            external::load_memo(&self.memo, folder);
+            let analysis = analyze(self, Edits::new(), Depth::Modules, &cache);
             let save = || {
-                cache.save(folder, &survey, self.only.is_some());
-                self.host_memo.save(folder);
-                outside::save_memo(&self.memo, folder);
+                cache.save(folder, &analysis, self.only.is_some());
+                self.host_cache.save(folder);
+                external::save_memo(&self.memo, folder);
             };
-            rayon::join(|| judge(self, &survey), save).0
+            rayon::join(|| make_report(self, &analysis), save).0
         };
         self.in_pool(check).unwrap_or_else(Report::from)
     }
 
-    pub fn fresh_survey(&self, depth: Depth) -> Result<Survey, Error> {
-        self.in_pool(|| survey(self, Edits::new(), depth, &Cache::default()))
+    pub fn analyze_uncached(&self, depth: Depth) -> Result<Analysis, Error> {
+        self.in_pool(|| analyze(self, Edits::new(), depth, &Cache::default()))
     }
 
     /// Runs `work` on threads whose stacks are deep enough for the readers. No thread or worker outlasts it.
@@ -129,7 +131,7 @@ pub(crate) fn load_contract(config: &Config, reader: &Arc<Reader>) -> (Contract,
     load_contract_with(config, reader, Vec::new())
 }
 
-/// The contract as it would be if the named constants had the values beside them.
+/// Loads the contract with the values of some constants overridden.
 pub(crate) fn load_contract_with(
     config: &Config,
     reader: &Arc<Reader>,
@@ -138,9 +140,11 @@ pub(crate) fn load_contract_with(
     let options = Options { overrides, ..options(config, reader, config.defines.clone()) };
     let language = |file: &str| Kind::of_shader(file)?.language();
     let files = || config.contract.iter().map(|file| &*file.path);
-    let own: Vec<&str> = files().filter(|file| language(file).is_none()).collect();
-    let (mut loaded, mut diagnostics) =
-        Contract::load_with(&own, &options, |paths, options| wgsl::contract(config, reader.tree(), paths, options));
+    // The contract crate reads GLSL and WGSL itself, and an external compiler reads Slang and HLSL.
+    let built_in: Vec<&str> = files().filter(|file| language(file).is_none()).collect();
+    let (mut loaded, mut diagnostics) = Contract::load_with(&built_in, &options, |paths, options| {
+        wgsl::contract(config, reader.tree(), paths, options)
+    });
     for file in files().filter_map(|file| Some((file, language(file)?))) {
         let mut faults = contract::add(&mut loaded, file, config, &options, &reader.tree().memo);
         // The members of every file so far are checked again, against the enumerations that this one adds.

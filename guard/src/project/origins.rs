@@ -1,4 +1,4 @@
-//! Which source a prebuilt module was compiled from.
+//! Finds the source that each prebuilt module was compiled from.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -62,6 +62,7 @@ impl Origins {
 
 struct Sources<'a> {
     tree: &'a Tree,
+    /// The source that a `[[module]]` gives each module.
     configured: HashMap<&'a str, &'a str>,
     /// The build that a log shows to write each module.
     logged: HashMap<&'a str, &'a Job>,
@@ -72,12 +73,12 @@ struct Sources<'a> {
     modules: HashSet<(&'a str, String)>,
 }
 
-/// A file name with its case and its choice of separators taken out.
-fn plain(name: &str) -> String {
+/// A file's name without its folder, in lower case, and with `_` read as `.`.
+fn normalized(name: &str) -> String {
     split(name).1.to_lowercase().replace('_', ".")
 }
 
-fn without_last_part(name: &str) -> Option<&str> {
+fn without_extension(name: &str) -> Option<&str> {
     name.rsplit_once('.').map(|(stem, _)| stem)
 }
 
@@ -90,12 +91,12 @@ impl<'a> Sources<'a> {
     fn new(config: &'a Config, tree: &'a Tree, all: &'a [Job]) -> Self {
         let mut by_name: HashMap<String, Vec<&Job>> = HashMap::new();
         let mut builds = HashMap::new();
-        for job in all.iter().filter(|job| job.role == Role::Whole && job.kind.is_shader_source()) {
+        for job in all.iter().filter(|job| job.role == Role::Full && job.kind.is_shader_source()) {
             // `sky.frag.glsl` may become `sky.frag.glsl.spv`, `sky.frag.spv`, `sky_frag.spv` or `sky.spv`.
-            let file = plain(&job.file);
+            let file = normalized(&job.file);
             let staged = file.strip_suffix(".glsl").unwrap_or(&file);
-            let stem = without_last_part(staged).filter(|_| !job.kind.may_be_header()).unwrap_or(staged);
-            let variant = job.suffix().map(|name| format!(".{}", plain(&name))).unwrap_or_default();
+            let stem = without_extension(staged).filter(|_| !job.kind.may_be_header()).unwrap_or(staged);
+            let variant = job.suffix().map(|name| format!(".{}", normalized(&name))).unwrap_or_default();
             for name in BTreeSet::from([&*file, staged, stem]) {
                 by_name.entry(format!("{name}{variant}")).or_default().push(job);
             }
@@ -106,8 +107,9 @@ impl<'a> Sources<'a> {
             let variant = config.variants.get(&job.file, job.variant.as_deref());
             variant.into_iter().flat_map(|variant| &variant.outputs).map(move |module| (&**module, job))
         };
-        let logged = all.iter().filter(|job| job.role == Role::Whole).flat_map(outputs).collect();
-        let modules = all.iter().filter(|job| job.kind.is_prebuilt()).map(|job| (split(&job.file).0, plain(&job.file)));
+        let logged = all.iter().filter(|job| job.role == Role::Full).flat_map(outputs).collect();
+        let modules =
+            all.iter().filter(|job| job.kind.is_prebuilt()).map(|job| (split(&job.file).0, normalized(&job.file)));
         Self { tree, configured, logged, by_name, builds, modules: modules.collect() }
     }
 
@@ -123,7 +125,7 @@ impl<'a> Sources<'a> {
             is_configured,
         };
         if let Some(source) = self.configured.get(module) {
-            // A module tells its own stage, so `sky.glsl#vert` is as good as `sky.glsl`.
+            // A module declares its own stage, so `sky.glsl#vert` means the same as `sky.glsl`.
             let is_stage = |&(_, last): &(&str, &str)| stage::named(last).is_some();
             let whole = source.rsplit_once(['#', '.']).filter(is_stage).filter(|_| source.contains('#'));
             return self.builds.get(*source).or_else(|| self.builds.get(whole?.0)).map(|job| checked(job, true));
@@ -131,25 +133,26 @@ impl<'a> Sources<'a> {
         if let Some(job) = self.logged.get(module) {
             return Some(checked(job, true));
         }
-        // The file of that very name beside it is its source even if it is excluded, as HLSL called `sky.vert` must be.
-        let beside =
-            without_last_part(module).filter(|file| !self.builds.contains_key(*file) && self.tree.exists(file));
-        match beside
-            .and_then(|file| Some(Job::whole(file, Kind::of_shader(file).filter(|kind| kind.is_shader_source())?)))
+        // A file of exactly that name beside it is its source even if it is excluded, as HLSL named `sky.vert` must be.
+        if let Some(file) = without_extension(module)
+            && !self.builds.contains_key(file)
+            && self.tree.exists(file)
+            && let Some(kind) = Kind::of_shader(file).filter(|kind| kind.is_shader_source())
         {
-            Some(job) => Some(Origin { job, is_checked: false, is_compiled: false, is_configured: false }),
-            None => self.likeliest(module).map(|job| checked(job, false)),
+            let job = Job::whole(file, kind);
+            return Some(Origin { job, is_checked: false, is_compiled: false, is_configured: false });
         }
+        self.best_match(module).map(|job| checked(job, false))
     }
 
-    /// The one source that fits best: by the longest part of the name, and then by its folders.
-    fn likeliest(&self, module: &str) -> Option<&'a Job> {
-        let file = plain(module);
-        let whole = without_last_part(&file)?;
+    /// The one source that fits best: by the longest common start of the names, and then by the folders.
+    fn best_match(&self, module: &str) -> Option<&'a Job> {
+        let file = normalized(module);
+        let whole = without_extension(&file)?;
         let is_beside = |job: &Job| split(&job.file).0 == split(module).0;
-        let fitting = std::iter::successors(Some(whole), |name| without_last_part(name)).map(|name| {
+        let fitting = std::iter::successors(Some(whole), |name| without_extension(name)).map(|name| {
             // `sky.frag.spv` is no build of `sky.vert`, but it may be one of `sky.slang`.
-            let fits = |job: &&Job| name == whole || job.kind.stage().is_none() || name == plain(&job.file);
+            let fits = |job: &&Job| name == whole || job.kind.stage().is_none() || name == normalized(&job.file);
             let is_shader = |job: &&Job| !job.kind.may_be_header() || self.compiles_alone(job);
             self.by_name.get(name).into_iter().flatten().copied().filter(fits).filter(is_shader).collect::<Vec<_>>()
         });
@@ -159,7 +162,7 @@ impl<'a> Sources<'a> {
         let nearness = |job: &Job| (is_beside(job), shared_folders(&job.file, module));
         let best = jobs.iter().map(|job| nearness(job)).max()?;
         let [job] = jobs.iter().filter(|job| nearness(job) == best).collect::<Vec<_>>()[..] else { return None };
-        // A source with such a module in its own folder is not that of a namesake in another.
+        // If the source has a module of this name in its own folder, then a module elsewhere is not built from it.
         (is_beside(job) || !self.modules.contains(&(split(&job.file).0, file.clone()))).then_some(job)
     }
 }

@@ -2,8 +2,8 @@
 
 use shaderpact_contract::Contract;
 
-use super::sweep::{Listing, sweep};
-use super::{Job, Project, Role, outside, variants};
+use super::walk::{Listing, find_files};
+use super::{Job, Project, Role, external, variants};
 use crate::config::Listed;
 use crate::paths::is_within;
 use crate::project::tree::Tree;
@@ -14,40 +14,42 @@ use crate::{Error, Report};
 pub(super) fn plan(project: &Project, tree: &Tree, contract: &Contract, report: &mut Report) -> Vec<Job> {
     let config = &project.config;
     let mut listing = list(project, tree, report);
-    // A header that lies among the C++ is still the contract, not a copy of it.
+    // A contract header in a host folder is still the contract, and not a host file that copies it.
     let shared = contract.files.iter().map(|file| file.to_string_lossy());
     listing.extend(shared.map(|file| (file.to_string(), Kind::of_contract(&file))));
     if let Some(only) = &project.only {
         listing = narrow(project, listing, only, tree, report);
     }
-    outside::settle_kinds(config, tree, &mut listing);
+    external::correct_kinds(config, tree, &mut listing);
     if project.only.is_none() {
         variants::check_sources(config, &listing, report);
     }
     let mut jobs: Vec<Job> =
         listing.iter().flat_map(|(file, &kind)| variants::jobs(config, file, kind, report)).collect();
     for file in config.portable.iter().filter(|file| project.only.is_none() || listing.contains_key(&file.path)) {
-        match tree.exists(&file.path) {
-            true => jobs.push(Job { role: Role::Portable, ..Job::whole(&file.path, Kind::Glsl) }),
-            false => vacuous::unmatched(file, "header", tree.exists(&file.path), report),
+        if tree.exists(&file.path) {
+            jobs.push(Job { role: Role::Portable, ..Job::whole(&file.path, Kind::Glsl) });
+        } else {
+            vacuous::unmatched(file, "header", false, report);
         }
     }
     jobs
 }
 
+/// Every file that the configuration covers.
 fn list(project: &Project, tree: &Tree, report: &mut Report) -> Listing {
     let config = &project.config;
     let mut listing = Listing::new();
-    outside::list_commands(config, tree, &mut listing, report);
+    external::list_commands(config, tree, &mut listing, report);
     for folder in &config.shaders {
-        let found = sweep(config, tree, &folder.path, Kind::of_shader, report);
+        let found = find_files(config, tree, &folder.path, Kind::of_shader, report);
         if found.is_empty() && !listing.keys().any(|file| is_within(file, &folder.path)) {
             unmatched(folder, tree, report);
         }
         listing.extend(found);
     }
     for folder in &config.host {
-        let found = sweep(config, tree, &folder.path, Kind::of_host, report);
+        let found = find_files(config, tree, &folder.path, Kind::of_host, report);
         if found.is_empty() {
             vacuous::unmatched(folder, "Rust or C++ file", tree.exists(&folder.path), report);
         }
@@ -68,11 +70,11 @@ fn list(project: &Project, tree: &Tree, report: &mut Report) -> Listing {
     listing
 }
 
-/// What lies under the chosen paths, and the other stages of the pipelines that have one there.
+/// The files under the `only` paths, and the other stages of each pipeline that has a stage there.
 fn narrow(project: &Project, all: Listing, only: &[Listed], tree: &Tree, report: &mut Report) -> Listing {
     let mut chosen = Listing::new();
     for path in only {
-        let mut found = sweep(&project.config, tree, &path.path, Kind::of_shader, report);
+        let mut found = find_files(&project.config, tree, &path.path, Kind::of_shader, report);
         found.extend(
             all.iter().filter(|(file, _)| is_within(file, &path.path)).map(|(file, &kind)| (file.clone(), kind)),
         );

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use shaderpact_contract::Options;
 
-use super::sweep::sweep;
 use super::tree::{Reader, Tree};
-use super::{Job, options, outside, wgsl};
+use super::walk::find_files;
+use super::{Job, external, options, wgsl};
 use crate::read::glsl::GlslBuild;
 use crate::read::outside::command::{self, Built};
 use crate::read::outside::{Compiler, Language, OutsideBuild, Unavailable};
@@ -15,12 +15,12 @@ use crate::read::spirv::Module;
 use crate::read::{Compilation, Kind};
 use crate::{Config, Error, Report};
 
-/// What came of compiling a WGSL or WESL file under some flags.
+/// The result of compiling a WGSL or WESL file with some flags set.
 #[derive(Default)]
-pub(crate) struct Attempt {
+pub(crate) struct TrialBuild {
     /// If it does not compile, the flags that may help.
     pub suspects: Option<Vec<String>>,
-    /// The offset of each entry point and binding that is left out, with the flags that decide it.
+    /// The offset of each entry point and binding that the build leaves out, with the flags that decide that.
     pub dead: BTreeMap<usize, Vec<String>>,
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn build_options(config: &Config, job: &Job, reader: &Arc<Reader>) ->
 }
 
 /// Preprocesses a job's Slang or HLSL with the macros of its variant, and finds its compiler.
-pub(crate) fn outside_build(
+pub(crate) fn external_build(
     config: &Config,
     job: &Job,
     language: Language,
@@ -62,9 +62,9 @@ pub(super) fn run_command(config: &Config, job: &Job, reader: &Arc<Reader>) -> R
 /// Whether a file gives a module on its own.
 pub(crate) fn gives_module(config: &Config, tree: &Arc<Tree>, file: &str, kind: Kind) -> bool {
     match kind.language() {
-        Some(language) => outside_build(config, &Job::whole(file, kind), language, &Reader::new(tree)).0.is_shader(),
+        Some(language) => external_build(config, &Job::whole(file, kind), language, &Reader::new(tree)).0.is_shader(),
         None if kind.is_prebuilt() || kind.needs_other_compiler() => true,
-        // One that cannot be read is left to fail as a shader.
+        // A file that cannot be read counts as a shader, so that its error is reported.
         None => tree.source(file).map_or(true, |text| kind.compiles_alone(&text)),
     }
 }
@@ -74,13 +74,13 @@ pub(crate) fn shader_files(config: &Config, tree: &Arc<Tree>, report: &mut Repor
     let mut files = Vec::new();
     for path in config.shaders.iter().map(|listed| &listed.path) {
         if tree.root.path(path).is_dir() {
-            let mut found = sweep(config, tree, path, Kind::of_shader, report);
-            outside::settle_kinds(config, tree, &mut found);
+            let mut found = find_files(config, tree, path, Kind::of_shader, report);
+            external::correct_kinds(config, tree, &mut found);
             files.extend(found.into_iter().filter(|(file, kind)| gives_module(config, tree, file, *kind)));
         } else {
-            // The reader knows a module by its first word.
+            // A file of an unknown extension may be a module, which the reader recognises by its magic number.
             let kind = Kind::of_shader(path).unwrap_or(Kind::Spirv);
-            files.push((path.clone(), outside::settled_kind(config, tree, path, kind)));
+            files.push((path.clone(), external::corrected_kind(config, tree, path, kind)));
         }
     }
     files
@@ -89,17 +89,18 @@ pub(crate) fn shader_files(config: &Config, tree: &Arc<Tree>, report: &mut Repor
 /// The module that a file holds or compiles to.
 pub(crate) fn module(config: &Config, tree: &Arc<Tree>, file: &str, kind: Kind) -> Result<Module, Vec<Error>> {
     let unreadable = |error| vec![Error::unreadable(file, &error)];
+    let job = Job::whole(file, kind);
     let module = match kind {
         Kind::Spirv => Module::parse(&tree.bytes(file).map_err(unreadable)?),
-        Kind::Wgsl => Module::from_words(wgsl::compile(config, &Job::whole(file, kind), &Reader::new(tree))?),
-        Kind::Command => Module::from_words(run_command(config, &Job::whole(file, kind), &Reader::new(tree))?.words),
-        Kind::Slang => Module::from_words(compile_outside(config, tree, &Job::whole(file, kind), Language::Slang)?),
-        Kind::Hlsl(_) => Module::from_words(compile_outside(config, tree, &Job::whole(file, kind), Language::Hlsl)?),
+        Kind::Wgsl => Module::from_words(wgsl::compile(config, &job, &Reader::new(tree))?),
+        Kind::Command => Module::from_words(run_command(config, &job, &Reader::new(tree))?.words),
+        Kind::Slang => Module::from_words(compile_external(config, tree, &job, Language::Slang)?),
+        Kind::Hlsl(_) => Module::from_words(compile_external(config, tree, &job, Language::Hlsl)?),
         _ if !kind.compiles_alone(&*tree.source(file).map_err(unreadable)?) => {
             let message = "it is not a whole GLSL shader; name one that includes it, or its module";
             return Err(vec![Error::in_file(file, message)]);
         }
-        _ => Module::from_words(glsl_build(config, &Job::whole(file, kind), &Reader::new(tree)).compile()?),
+        _ => Module::from_words(glsl_build(config, &job, &Reader::new(tree)).compile()?),
     };
     module.map_err(|error| vec![Error::in_file(file, error)])
 }
@@ -120,10 +121,10 @@ pub(crate) fn further_modules(
     stages.into_iter().map(further).collect()
 }
 
-fn compile_outside(config: &Config, tree: &Arc<Tree>, job: &Job, language: Language) -> Compilation {
+fn compile_external(config: &Config, tree: &Arc<Tree>, job: &Job, language: Language) -> Compilation {
     tree.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
     let fault = |message: &str| vec![Error::in_file(&job.file, message)];
-    let (build, compiler) = outside_build(config, job, language, &Reader::new(tree));
+    let (build, compiler) = external_build(config, job, language, &Reader::new(tree));
     if !build.is_shader() {
         return Err(fault("it has no entry point; name a shader that includes it, or its module"));
     }

@@ -23,7 +23,7 @@ impl Digest {
         Self(blake3::hash(bytes).to_hex()[..32].to_owned())
     }
 
-    /// Nothing for a file that is absent, and a digest of the cause for one that is there but unreadable.
+    /// The digest of what was read. A file that is absent has none, and one that is unreadable has its error's text.
     fn of_reading<T>(reading: &io::Result<T>, digest: impl FnOnce(&T) -> Self) -> Option<Self> {
         match reading {
             Ok(content) => Some(digest(content)),
@@ -37,11 +37,11 @@ impl Digest {
 /// change what an `#include` finds.
 pub(crate) type Inputs = BTreeMap<String, Option<Digest>>;
 
-/// The name that each absolute path, and each with `..` in it, led to. That changes when a folder on the way becomes a link, or stops being
-/// one, although no file's content does.
+/// The name that each path resolved to, for the paths that are absolute or contain `..`. That name changes when a folder
+/// on the way becomes a link or stops being one, although no file's content changes.
 pub(crate) type Resolutions = BTreeMap<String, String>;
 
-/// Contents that take the place of files on disk, or stand beside them.
+/// Contents that replace files on the disk, or that add new files.
 pub(crate) type Edits = BTreeMap<String, Arc<[u8]>>;
 
 type Text = (Arc<Source>, Digest);
@@ -50,9 +50,9 @@ type Text = (Arc<Source>, Digest);
 pub(crate) struct Tree {
     pub root: Root,
     pub edits: Edits,
-    /// What outside compilers have made of some of these files.
+    /// The modules that external compilers have produced from these files.
     pub memo: Memo,
-    /// Only headers are kept: many shaders read each, and they are few.
+    /// The text of each header. Only headers are kept, since they are few and many shaders read each.
     headers: Mutex<HashMap<String, Text>>,
     #[cfg(feature = "wgsl")]
     pub(super) wgsl_catalog: std::sync::OnceLock<Arc<shaderpact_contract::wgsl::Catalog>>,
@@ -108,7 +108,7 @@ impl Tree {
         Ok(bytes)
     }
 
-    /// The path and the size of a file. Opening a pipe would wait for ever.
+    /// The path and the size of a regular file. Anything else is refused, since opening a pipe would block.
     fn regular_file(&self, name: &str) -> io::Result<(PathBuf, u64)> {
         let path = self.root.path(name);
         let metadata = fs::metadata(&path)?;
@@ -135,7 +135,8 @@ impl Tree {
     }
 }
 
-/// Reads for one job. It sees each file once, so what was hashed is what was checked, even while an editor saves.
+/// Reads files for one job, and records which. It reads each once, so what was hashed is what was checked even while
+/// an editor saves.
 pub(crate) struct Reader {
     tree: Arc<Tree>,
     seen: Mutex<Seen>,

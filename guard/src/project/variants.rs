@@ -1,21 +1,18 @@
 //! Sources with several builds: their jobs, and one report of what many of them have in common.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
 
-use super::job::Outcome;
-use super::sweep::Listing;
+use super::job::Outcomes;
 use super::tree::{Digest, Tree};
+use super::walk::Listing;
 use super::{Job, Role};
 use crate::config::{Variant, matches};
 use crate::read::Kind;
 use crate::rules::vacuous;
 use crate::{Config, Error, Finding, Report};
 
-type Done = [(Job, Arc<Outcome>)];
-
-/// The builds that name their source in full. A logged source stands once, unless it is excluded.
-fn named(config: &Config) -> impl Iterator<Item = &Variant> {
+/// The builds that name their source without a pattern. A logged source appears once, and not at all if it is excluded.
+fn explicit(config: &Config) -> impl Iterator<Item = &Variant> {
     let mut seen = HashSet::new();
     config.variants.listed().filter(move |&variant| {
         !variant.is_logged || seen.insert(&variant.source.path) && !config.excludes(&variant.source.path)
@@ -25,13 +22,13 @@ fn named(config: &Config) -> impl Iterator<Item = &Variant> {
 /// The sources that a variant names, wherever they lie.
 pub(super) fn sources(config: &Config, tree: &Tree) -> Listing {
     let kind = |variant: &Variant| Kind::of_build(&variant.source.path, variant.settings.stage.as_deref());
-    let present = named(config).filter(|variant| tree.exists(&variant.source.path));
+    let present = explicit(config).filter(|variant| tree.exists(&variant.source.path));
     present.filter_map(|variant| Some((variant.source.path.clone(), kind(variant)?))).collect()
 }
 
-/// Reports the sources and patterns of variants that mean no shader.
+/// Reports each source or pattern of a variant that matches no shader.
 pub(super) fn check_sources(config: &Config, listing: &Listing, report: &mut Report) {
-    for variant in named(config) {
+    for variant in explicit(config) {
         if listing.get(&variant.source.path).is_none_or(|kind| !kind.has_variants() && !variant.is_logged) {
             vacuous::no_such_shader(&variant.source, report);
         }
@@ -76,10 +73,10 @@ pub(super) fn not_applied(file: &str, flag: &str, report: &mut Report) {
     report.add_unverified(file, format!("its build passes `{flag}`, and it was checked without that"));
 }
 
-/// Stands for all that a job takes from the variants, so that a change to one leaves the others in the cache.
+/// Digests of what each job takes from the variants, so that a change to one variant leaves the others in the cache.
 pub(super) struct Fingerprints<'a> {
     config: &'a Config,
-    /// A call of `limits!` is held to every build's macros.
+    /// The digest of all variants. A Rust file depends on them all, since a call of `limits!` is compared with each.
     of_all: Digest,
 }
 
@@ -98,15 +95,15 @@ impl<'a> Fingerprints<'a> {
     }
 }
 
-/// The reports of all jobs. What several builds have in common stands once, with the builds that have it.
-pub(super) fn merged(done: &Done) -> Report {
+/// The reports of all jobs in one. What several builds have in common appears once, and names those builds.
+pub(super) fn merged(outcomes: &Outcomes) -> Report {
     let mut report = Report::default();
-    done.iter().for_each(|(_, outcome)| report.merge(&outcome.report));
-    Report { findings: findings(done), errors: errors(done), ..report }
+    outcomes.iter().for_each(|(_, outcome)| report.merge(&outcome.report));
+    Report { findings: findings(outcomes), errors: errors(outcomes), ..report }
 }
 
 /// Names some builds, as in `sky.frag#night and 3 more builds`.
-fn some(builds: &[&Job]) -> String {
+fn list_builds(builds: &[&Job]) -> String {
     match builds {
         [one] => one.name(),
         [one, other] => format!("{} and {}", one.name(), other.name()),
@@ -114,50 +111,50 @@ fn some(builds: &[&Job]) -> String {
     }
 }
 
-fn errors(done: &Done) -> Vec<Error> {
-    blame(done, done.iter().flat_map(|(job, outcome)| outcome.report.errors.iter().map(move |e| (job, e.clone()))))
+fn errors(outcomes: &Outcomes) -> Vec<Error> {
+    merge_errors(
+        outcomes,
+        outcomes.iter().flat_map(|(job, outcome)| outcome.report.errors.iter().map(move |e| (job, e.clone()))),
+    )
 }
 
-/// Each of some errors once, with the variants or the stages that have it unless a plain build does.
-pub(crate) fn blame<'a>(done: &Done, errors: impl IntoIterator<Item = (&'a Job, Error)>) -> Vec<Error> {
+/// Each distinct error once. Unless a plain build has the error, its message names the variants or stages that do.
+pub(crate) fn merge_errors<'a>(outcomes: &Outcomes, errors: impl IntoIterator<Item = (&'a Job, Error)>) -> Vec<Error> {
     let mut by_error: BTreeMap<Error, Vec<&Job>> = BTreeMap::new();
     errors.into_iter().for_each(|(job, error)| by_error.entry(error).or_default().push(job));
     let mut variants_compile: HashMap<&str, bool> = HashMap::new();
-    for (job, outcome) in done.iter().filter(|(job, _)| job.variant.is_some()) {
+    for (job, outcome) in outcomes.iter().filter(|(job, _)| job.variant.is_some()) {
         *variants_compile.entry(&job.file).or_insert(true) &= outcome.shader.is_some();
     }
-    let blame = |(error, mut builds): (Error, Vec<&Job>)| {
+    let fails_only_plain =
+        |job: &Job| job.role == Role::Full && job.suffix().is_none() && variants_compile.get(&*job.file) == Some(&true);
+    let with_builds = |(error, mut builds): (Error, Vec<&Job>)| {
         builds.dedup_by_key(|job| job.name());
         let hint = match &builds[..] {
-            [job]
-                if job.role == Role::Whole
-                    && job.suffix().is_none()
-                    && variants_compile.get(&*job.file) == Some(&true) =>
-            {
-                format!(
-                    " (in {}, whose variants compile; if it is built only with them, say `plain = false`)",
-                    job.name()
-                )
+            [job] if fails_only_plain(job) => {
+                let advice = "if it is built only with them, say `plain = false`";
+                format!(" (in {}, whose variants compile; {advice})", job.name())
             }
-            all if all.iter().all(|job| job.suffix().is_some()) => format!(" (in {})", some(all)),
+            all if all.iter().all(|job| job.suffix().is_some()) => format!(" (in {})", list_builds(all)),
             _ => String::new(),
         };
         Error::new(error.location, error.message + &hint)
     };
-    by_error.into_iter().map(blame).collect()
+    by_error.into_iter().map(with_builds).collect()
 }
 
-fn findings(done: &Done) -> Vec<Finding> {
+/// The findings of all jobs. Those of several builds that differ only in their numbers become one.
+fn findings(outcomes: &Outcomes) -> Vec<Finding> {
     let with_variants: HashSet<_> =
-        done.iter().filter(|(job, _)| job.variant.is_some()).map(|(job, _)| &job.file).collect();
+        outcomes.iter().filter(|(job, _)| job.variant.is_some()).map(|(job, _)| &job.file).collect();
     let mut all = Vec::new();
     let mut alike: BTreeMap<_, Vec<(Vec<u64>, &Finding, &Job)>> = BTreeMap::new();
-    for (job, outcome) in done {
+    for (job, outcome) in outcomes {
         if !with_variants.contains(&job.file) {
             all.extend_from_slice(&outcome.report.findings);
             continue;
         }
-        // Two findings of one build are never the same one, however alike.
+        // Two findings of one build are never merged, however alike they are.
         let mut seen: BTreeMap<_, usize> = BTreeMap::new();
         for finding in &outcome.report.findings {
             let (words, numbers) = without_numbers(&finding.message.replace(&job.name(), ""));
@@ -170,7 +167,7 @@ fn findings(done: &Done) -> Vec<Finding> {
         let builds: Vec<&Job> = group.iter().map(|&(.., job)| job).collect();
         // Of several sizes over a limit, the greatest tells how far to raise it.
         let Some((numbers, finding, job)) = group.iter().rev().max_by_key(|(numbers, ..)| numbers) else { continue };
-        let mut note = format!("found in {}", some(&builds));
+        let mut note = format!("found in {}", list_builds(&builds));
         if group.iter().any(|(other, ..)| other != numbers) {
             note += &format!("; the numbers differ, and these are those of {}", job.name());
         }
@@ -179,7 +176,7 @@ fn findings(done: &Done) -> Vec<Finding> {
     all
 }
 
-/// The words of a message, and apart from them its numbers.
+/// Splits a message into its words and its numbers.
 fn without_numbers(message: &str) -> (String, Vec<u64>) {
     let words = || message.split(|c: char| !c.is_alphanumeric() && c != '_');
     let others: Vec<&str> = words().filter(|word| word.parse::<u64>().is_err()).collect();

@@ -7,28 +7,28 @@ use std::sync::Arc;
 use shaderpact_contract::wgsl::{Catalog, Fault, Keep, Linked, Linker};
 use shaderpact_contract::{Contract, Diagnostic, Options, Source};
 
-use super::sweep::sweep;
 use super::tree::{Digest, Reader, Tree};
-use super::{Attempt, Job, build_options};
+use super::walk::find_files;
+use super::{Job, TrialBuild, build_options};
 use crate::config::Target;
 use crate::interface::{Override, Wgsl};
 use crate::paths::split;
 use crate::read::{Compilation, Kind, wgsl};
 use crate::{Config, Error, Report};
 
-/// The WGSL and WESL files of the contract, and those under `shaders` and `include`. A shader that is
-/// listed by name brings those under its folder.
+/// The files that imports may lead to: the WGSL and WESL files of the contract, and those under `shaders` and `include`.
+/// If `shaders` names a single file, its whole folder counts.
 fn catalog<'a>(config: &Config, tree: &'a Tree) -> &'a Arc<Catalog> {
     tree.wgsl_catalog.get_or_init(|| {
         let mut catalog = Catalog::default();
-        let homes = config.shaders.iter().map(|listed| match Kind::of_contract(&listed.path).has_imports() {
+        let folders = config.shaders.iter().map(|listed| match Kind::of_contract(&listed.path).has_imports() {
             true => split(&listed.path).0,
             false => &listed.path,
         });
         let others = config.contract.iter().chain(&config.include).map(|listed| &*listed.path);
-        for path in BTreeSet::from_iter(homes.chain(others)) {
+        for path in BTreeSet::from_iter(folders.chain(others)) {
             // Whatever cannot be read is reported by its own job, or by the import that needs it.
-            let found = sweep(config, tree, path, Kind::of_shader, &mut Report::default());
+            let found = find_files(config, tree, path, Kind::of_shader, &mut Report::default());
             let files = found.iter().filter(|(_, kind)| kind.has_imports());
             files.filter_map(|(file, _)| tree.source(file).ok()).for_each(|source| catalog.add(&source));
         }
@@ -36,7 +36,7 @@ fn catalog<'a>(config: &Config, tree: &'a Tree) -> &'a Arc<Catalog> {
     })
 }
 
-/// Stands for what decides where the imports of some jobs lead, beside the files that each reads.
+/// A digest of the catalog, which decides where the imports of the jobs lead.
 pub(super) fn fingerprint(config: &Config, tree: &Tree, jobs: &[Job]) -> Option<Digest> {
     let has_imports = jobs.iter().any(|job| job.kind.has_imports() || job.kind.is_prebuilt());
     has_imports.then(|| Digest::of(format!("{:?}", catalog(config, tree)).as_bytes()))
@@ -72,13 +72,13 @@ impl Build {
         })
     }
 
-    /// `values` gives other initialisers for some constants.
+    /// Links the file with its imports. `values` overrides the initialisers of some constants.
     pub fn link(&self, keep: Keep, values: &[(&str, String)]) -> Result<Linked, Fault> {
         let linker = Linker { options: &self.options, catalog: &self.catalog, prelude: &self.prelude };
         linker.link(&[Arc::clone(&self.source)], keep, values)
     }
 
-    /// What goes into its module. Of a file without entry points, that is only the resources.
+    /// What goes into its module. For a file without entry points, that is only the resources.
     pub fn keep(&self) -> Keep {
         if wgsl::has_entry_point(&self.source) { Keep::Shader } else { Keep::Resources }
     }
@@ -111,14 +111,14 @@ pub(super) fn program(config: &Config, job: &Job, reader: &Arc<Reader>) -> Resul
 }
 
 /// Compiles a job's file with some more flags set.
-pub(crate) fn attempt(config: &Config, job: &Job, tree: &Arc<Tree>, flags: &BTreeSet<String>) -> Attempt {
-    let failure = |suspects| Attempt { suspects: Some(suspects), ..Attempt::default() };
+pub(crate) fn trial_build(config: &Config, job: &Job, tree: &Arc<Tree>, flags: &BTreeSet<String>) -> TrialBuild {
+    let failure = |suspects| TrialBuild { suspects: Some(suspects), ..TrialBuild::default() };
     let Ok(mut build) = Build::new(config, job, &Reader::new(tree)) else { return failure(Vec::new()) };
     build.options.defines.extend(flags.iter().map(|flag| (flag.clone(), "1".to_owned())));
     match build.link(build.keep(), &[]).and_then(|linked| build.compile(&linked, false).map(|_| linked)) {
         Ok(linked) => {
             let dead = linked.left_out_interface().map(|(offset, flags)| (offset, flags.to_vec()));
-            Attempt { suspects: None, dead: dead.collect() }
+            TrialBuild { suspects: None, dead: dead.collect() }
         }
         Err(fault) => failure(Vec::from_iter(fault.flags)),
     }

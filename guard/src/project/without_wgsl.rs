@@ -1,4 +1,4 @@
-//! What takes the place of the WGSL linker in a guard that was built without it.
+//! Stubs that replace the WGSL linker in a guard that was built without the feature `wgsl`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use shaderpact_contract::{Contract, Diagnostic, Options};
 
 use super::tree::{Digest, Reader, Tree};
-use super::{Attempt, Job};
+use super::{Job, TrialBuild};
 use crate::interface::Wgsl;
 use crate::read::{Compilation, missing_feature};
 use crate::{Config, Error};
@@ -29,8 +29,8 @@ pub(super) fn program(config: &Config, job: &Job, reader: &Arc<Reader>) -> Resul
     compile(config, job, reader).map(|_| Wgsl::default())
 }
 
-pub(crate) fn attempt(_: &Config, _: &Job, _: &Arc<Tree>, _: &BTreeSet<String>) -> Attempt {
-    Attempt { suspects: Some(Vec::new()), ..Attempt::default() }
+pub(crate) fn trial_build(_: &Config, _: &Job, _: &Arc<Tree>, _: &BTreeSet<String>) -> TrialBuild {
+    TrialBuild { suspects: Some(Vec::new()), ..TrialBuild::default() }
 }
 
 pub(super) fn linked_text(_: &Config, _: &Job, _: &Arc<Reader>) -> Option<String> {

@@ -40,7 +40,7 @@ pub(super) fn entries(report: &Report, folder: &Path, color: bool) -> String {
     out
 }
 
-/// Text from a user's file must not steer the terminal.
+/// Replaces control characters, so that text from a user's file cannot control the terminal.
 fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
@@ -82,7 +82,7 @@ pub(super) fn summary(report: &Report) -> String {
         (copied_constants, "copied constant"),
         (locked_uses, "locked use"),
     ]);
-    let parts = [contract, share(sources, sources + skipped_sources, "source"), rest];
+    let parts = [contract, fraction(sources, sources + skipped_sources, "source"), rest];
     let mut checked = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ");
     if all_blocks > 0 {
         _ = write!(checked, "\ncompared {blocks} of {} with the contract or the host", counted(all_blocks, "block"));
@@ -91,16 +91,16 @@ pub(super) fn summary(report: &Report) -> String {
         true => "passed".to_owned(),
         false => format!("failed: {}", list(&[(report.findings.len(), "finding"), (report.errors.len(), "error")])),
     };
-    for (count, word) in
-        [(waived, "waived"), (report.unverified.len(), "unverified")].into_iter().filter(|(count, _)| *count > 0)
-    {
-        _ = write!(verdict, ", {count} {word}");
+    for (count, word) in [(waived, "waived"), (report.unverified.len(), "unverified")] {
+        if count > 0 {
+            _ = write!(verdict, ", {count} {word}");
+        }
     }
     if checked.is_empty() { verdict + "\n" } else { format!("checked {checked}\n{verdict}\n") }
 }
 
 /// A part of a whole, such as `1 of 2 sources`, or nothing if there are none.
-fn share(part: usize, whole: usize, noun: &str) -> String {
+fn fraction(part: usize, whole: usize, noun: &str) -> String {
     if whole == 0 { String::new() } else { format!("{part} of {}", counted(whole, noun)) }
 }
 
@@ -120,18 +120,16 @@ impl Excerpts<'_> {
 
     fn element<'a>(&mut self, location: &Location, label: Option<&'a String>) -> Element<'a> {
         let path = self.path(&location.file);
-        let Some((number, line)) =
-            location.line.and_then(|number| Some((number as usize, self.line(&location.file, number)?)))
-        else {
+        let line = location.line.and_then(|number| self.line(&location.file, number));
+        let number = location.line.map(|number| number as usize);
+        let Some((number, line)) = number.zip(line) else {
             return match label {
                 Some(label) => Level::NOTE.message(printable(&format!("{path}: {label}"))).into(),
-                None => {
-                    location.line.iter().fold(Origin::path(path), |origin, &line| origin.line(line as usize)).into()
-                }
+                None => number.into_iter().fold(Origin::path(path), Origin::line).into(),
             };
         };
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-        let annotation = kind.span(marked(&line, location.columns)).label(label.map(String::as_str));
+        let annotation = kind.span(marked_bytes(&line, location.columns)).label(label.map(String::as_str));
         Snippet::source(line).path(path).line_start(number).annotation(annotation).into()
     }
 
@@ -145,8 +143,8 @@ impl Excerpts<'_> {
     }
 }
 
-/// The bytes of a line that lie in the columns or, without columns, between its margins.
-fn marked(line: &str, columns: Option<(u32, u32)>) -> Range<usize> {
+/// The bytes of a line that are in the columns or, without columns, the whole line without the space around it.
+fn marked_bytes(line: &str, columns: Option<(u32, u32)>) -> Range<usize> {
     let byte =
         |column: u32| line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(at, _)| at);
     let indent = line.len() - line.trim_start().len();

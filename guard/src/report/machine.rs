@@ -10,23 +10,24 @@ use crate::paths::relative;
 use crate::{Finding, Location, Rule};
 
 pub(super) fn json(report: &Report) -> String {
-    let placed = |location: &Location, message: &str| {
+    let entry_at = |location: &Location, message: &str| {
         let column = location.columns.map(|(start, _)| start);
         json!({ "file": location.file, "line": location.line, "column": column, "message": message })
     };
     let finding = |finding: &Finding| {
-        let mut entry = placed(&finding.location, &finding.message);
+        let mut entry = entry_at(&finding.location, &finding.message);
         entry["rule"] = finding.rule.name().into();
         entry["severity"] = "error".into();
-        entry["related"] = finding.related.iter().map(|(location, label)| placed(location, label)).collect();
+        entry["related"] = finding.related.iter().map(|(location, label)| entry_at(location, label)).collect();
         entry["notes"] = json!(finding.notes);
         entry["help"] = json!(finding.help);
         entry
     };
     let findings: Value = report.findings.iter().map(finding).collect();
-    let errors: Value = report.errors.iter().map(|error| placed(&error.location, &error.message)).collect();
-    let open = |entry: &Unverified| json!({ "file": entry.file, "message": entry.message, "accepted": entry.accepted });
-    let unverified: Value = report.unverified.iter().map(open).collect();
+    let errors: Value = report.errors.iter().map(|error| entry_at(&error.location, &error.message)).collect();
+    let unverified_entry =
+        |entry: &Unverified| json!({ "file": entry.file, "message": entry.message, "accepted": entry.accepted });
+    let unverified: Value = report.unverified.iter().map(unverified_entry).collect();
     format!(
         "{:#}\n",
         json!({ "findings": findings, "errors": errors, "unverified": unverified, "checked": report.checked })
@@ -40,16 +41,11 @@ fn in_repository(folder: &Path, file: &str) -> String {
 }
 
 /// The message with its notes and its fix.
-fn in_full(finding: &Finding) -> String {
+fn full_text(finding: &Finding) -> String {
     let help = finding.help.iter().map(|help| format!("help: {help}"));
     let related = finding.related.iter().map(|(location, label)| format!("{location}: {label}"));
-    [finding.message.clone()]
-        .into_iter()
-        .chain(related)
-        .chain(finding.notes.clone())
-        .chain(help)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines = [finding.message.clone()].into_iter().chain(related).chain(finding.notes.clone()).chain(help);
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn sarif(report: &Report, folder: &Path) -> String {
@@ -76,7 +72,7 @@ pub(super) fn sarif(report: &Report, folder: &Path) -> String {
             "ruleId": finding.rule.name(),
             "ruleIndex": finding.rule as usize,
             "level": "error",
-            "message": text(&in_full(finding)),
+            "message": text(&full_text(finding)),
             "locations": [place(&finding.location)],
             "relatedLocations": related.collect::<Value>(),
         })
@@ -123,7 +119,7 @@ pub(super) fn github(report: &Report, folder: &Path) -> String {
         _ = writeln!(out, "::{level} file={file}{line}{columns},title={}::{}", property(title), data(message));
     };
     for finding in &report.findings {
-        annotate("error", &format!("guard: {}", finding.rule), &finding.location, &in_full(finding));
+        annotate("error", &format!("guard: {}", finding.rule), &finding.location, &full_text(finding));
     }
     for error in &report.errors {
         annotate("error", "guard: cannot check", &error.location, &error.message);

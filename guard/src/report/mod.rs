@@ -44,7 +44,7 @@ pub struct Report {
 pub struct Unverified {
     /// The file, relative to `guard.toml`.
     pub file: String,
-    /// What was left open, and why.
+    /// What could not be proved, and why.
     pub message: String,
     /// Whether `guard.lock` has accepted it.
     pub accepted: bool,
@@ -53,7 +53,7 @@ pub struct Unverified {
 }
 
 impl Unverified {
-    /// What the lock knows it by: the message without a closing hint in parentheses, and without advice.
+    /// What identifies it in the lock: the message without its advice, and without a final hint in parentheses.
     pub(crate) fn identity(&self) -> &str {
         let claim = self.message.split_once("; ").map_or(&*self.message, |(claim, _)| claim);
         claim.strip_suffix(')').and_then(|open| open.rsplit_once(" (")).map_or(claim, |(claim, _)| claim)
@@ -133,11 +133,12 @@ impl Report {
         }
     }
 
-    /// The human format without its last lines, which count and conclude.
+    /// The human format without the summary at its end.
     pub fn entries(&self, folder: &Path, color: bool) -> String {
         human::entries(self, folder, color)
     }
 
+    /// Adds another report's entries, and those of its counts that jobs produce.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.findings.extend_from_slice(&other.findings);
         self.errors.extend_from_slice(&other.errors);
@@ -153,7 +154,7 @@ impl Report {
         sum.host_files += more.host_files;
     }
 
-    /// Sorts the entries, and keeps one of those that several shaders met in one header.
+    /// Sorts the entries and removes duplicates, such as a finding in a header that several shaders include.
     pub(crate) fn tidy(&mut self) {
         self.findings.sort();
         self.findings.dedup_by(|a, b| (&a.location, a.rule, &a.message) == (&b.location, b.rule, &b.message));
@@ -167,16 +168,16 @@ impl Report {
         self.findings.push(finding);
     }
 
-    /// Adds something that a person must accept with `guard bless`.
+    /// Adds something that the user must accept with `guard bless`.
     ///
     /// The lock records the message, so it must hold nothing that an ordinary edit changes, such as a line or a count.
-    /// Such details may follow in closing parentheses or after a semicolon.
+    /// Such details may follow in final parentheses or after a semicolon.
     pub(crate) fn add_unverified(&mut self, file: impl Into<String>, message: impl Into<String>) {
         let entry = Unverified { file: file.into(), message: message.into(), accepted: false, is_notice: false };
         self.unverified.push(entry);
     }
 
-    /// Adds something that is open only in this run, or only until the next `guard bless`. It never fails a check.
+    /// Adds something that is unverified only in this run, or only until the next `guard bless`. It never fails a check.
     pub(crate) fn add_notice(&mut self, file: impl Into<String>, message: impl Into<String>) {
         let entry = Unverified { file: file.into(), message: message.into(), accepted: false, is_notice: true };
         self.unverified.push(entry);

@@ -4,8 +4,8 @@ use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind};
 
 use crate::{Error, Finding, Location, Report, Rule};
 
-/// Whether a diagnostic is about an `@assert`, and so takes nothing from the contract.
-pub(crate) fn concerns(diagnostic: &Diagnostic) -> bool {
+/// Whether a diagnostic is about an `@assert`. Such a diagnostic leaves every declaration of the contract intact.
+pub(crate) fn is_about_assertion(diagnostic: &Diagnostic) -> bool {
     let is_in_comment = |place: &shaderpact_contract::Location| {
         place.source.text()[..place.span.end].rsplit(['\n', '\r']).next().is_some_and(|line| line.contains("@assert"))
     };
@@ -16,9 +16,8 @@ pub(crate) fn concerns(diagnostic: &Diagnostic) -> bool {
 pub(crate) fn check_diagnostics(diagnostics: &[Diagnostic], report: &mut Report) {
     let is_unevaluated =
         |diagnostic: &&Diagnostic| matches!(diagnostic.kind, DiagnosticKind::Syntax | DiagnosticKind::Unsupported);
-    for Error { location, message } in
-        diagnostics.iter().filter(is_unevaluated).filter(|d| concerns(d)).map(Error::from)
-    {
+    let unevaluated = diagnostics.iter().filter(is_unevaluated).filter(|diagnostic| is_about_assertion(diagnostic));
+    for Error { location, message } in unevaluated.map(Error::from) {
         let finding = Finding::new(Rule::Assertion, location, format!("this assertion cannot be evaluated: {message}"));
         report.add(finding.help("write `// @assert CONDITION, \"reason\"`, with constants that are declared"));
     }

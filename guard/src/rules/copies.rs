@@ -3,26 +3,26 @@
 use shaderpact_contract::Value;
 
 use super::vacuous;
-use crate::config::{Copies, Named};
+use crate::config::{ConstantCopies, DeclarationRef};
 use crate::read::values::{ConstantValue, same_value};
 use crate::{Finding, Report, Rule};
 
-/// What has become of a declaration that the configuration lists.
-pub(crate) enum Listed {
-    /// One for each time that it is declared, as in the branches of an `#if`.
+/// What a check found for a copy that a `[[constant]]` lists.
+pub(crate) enum Lookup {
+    /// Each declaration of it. The branches of an `#if` may have several.
     Declared(Vec<ConstantValue>),
-    /// Its file takes the shared constant now, or was not read in this check.
-    Excused,
+    /// Its file now uses the shared constant instead, or was not read in this check.
+    Skipped,
 }
 
 /// Compares each copy of a `[[constant]]` with the first.
-pub(crate) fn check_listed(listed: &Copies, find: &dyn Fn(&Named) -> Listed, report: &mut Report) {
+pub(crate) fn check_listed(listed: &ConstantCopies, find: &dyn Fn(&DeclarationRef) -> Lookup, report: &mut Report) {
     let mut declared = Vec::new();
     for named in &listed.copies {
         match find(named) {
-            Listed::Declared(found) if found.is_empty() => vacuous::no_such_declaration(named, "constant", report),
-            Listed::Declared(found) => declared.extend(found),
-            Listed::Excused => {}
+            Lookup::Declared(found) if found.is_empty() => vacuous::no_such_declaration(named, "constant", report),
+            Lookup::Declared(found) => declared.extend(found),
+            Lookup::Skipped => {}
         }
     }
     let Some(first) = declared.iter().position(|copy| copy.value.is_some()) else {

@@ -6,7 +6,7 @@ use shaderpact_contract::{
     Block, BlockKind, Contract, Descriptor, DescriptorKind, Length, PayloadKind, Shader, Slot, Stage, StageInterface,
 };
 
-use super::matching::{Matched, title};
+use super::matching::{ModuleBlock, title};
 use crate::{DeviceProfile, Finding, Location, Report, Rule};
 
 /// Something that asks more of a device than the profile allows.
@@ -16,7 +16,7 @@ struct Excess {
     /// The values of the key in the profile: one, or one for each axis of a workgroup.
     allowed: Vec<u32>,
     needed: Vec<u64>,
-    /// A clause that says what is asked.
+    /// A clause that says what the shader needs.
     what: String,
     fix: &'static str,
 }
@@ -29,24 +29,21 @@ impl Excess {
 
     fn at(self, location: Location) -> Finding {
         let Self { key, allowed, what, fix, .. } = self;
-        Finding::new(
-            Rule::DeviceLimit,
-            location,
-            format!("{what}, and the device profile allows {}", spelled(&allowed)),
-        )
-        .help(format!("{fix}, or raise `{key}` under [device] in guard.toml if all your devices offer more"))
+        let message = format!("{what}, and the device profile allows {}", toml_value(&allowed));
+        let help = format!("{fix}, or raise `{key}` under [device] in guard.toml if all your devices offer more");
+        Finding::new(Rule::DeviceLimit, location, message).help(help)
     }
 }
 
 /// The value of a key as TOML.
-fn spelled(values: &[impl std::fmt::Debug]) -> String {
+fn toml_value(values: &[impl std::fmt::Debug]) -> String {
     if let [only] = values { format!("{only:?}") } else { format!("{values:?}") }
 }
 
-/// The contract's blocks are judged where they are declared, whether or not a shader uses them yet.
+/// Checks the contract's blocks where they are declared, whether or not a shader uses them yet.
 pub(super) fn check_contract(device: &DeviceProfile, contract: &Contract, report: &mut Report) {
     for block in &contract.blocks {
-        report.findings.extend(of_block(device, block).map(|excess| excess.at((&block.location).into())));
+        report.findings.extend(block_excesses(device, block).map(|excess| excess.at((&block.location).into())));
     }
 }
 
@@ -54,18 +51,18 @@ pub(super) fn check_module(
     device: &DeviceProfile,
     file: &str,
     shader: &Shader,
-    blocks: &[Matched<'_>],
+    blocks: &[ModuleBlock<'_>],
     report: &mut Report,
 ) {
     for matched in blocks.iter().filter(|matched| matched.declared.is_none()) {
-        report.findings.extend(of_block(device, matched.block).map(|excess| excess.at(matched.location.clone())));
+        report.findings.extend(block_excesses(device, matched.block).map(|excess| excess.at(matched.location.clone())));
     }
     for descriptor in &shader.descriptors {
         let place = || Location::or_file(&descriptor.location, file);
-        report.findings.extend(of_descriptor(device, descriptor).map(|excess| excess.at(place())));
+        report.findings.extend(descriptor_excess(device, descriptor).map(|excess| excess.at(place())));
     }
     for entry in &shader.stages {
-        report.findings.extend(of_stage(device, shader, entry).map(|excess| excess.at(Location::file(file))));
+        report.findings.extend(stage_excesses(device, shader, entry).map(|excess| excess.at(Location::file(file))));
     }
 }
 
@@ -73,19 +70,19 @@ pub(super) fn check_module(
 pub(crate) fn needed_keys(device: &DeviceProfile, shaders: &[&Shader]) -> Vec<(String, String)> {
     let mut keys: BTreeMap<String, Vec<u64>> = BTreeMap::new();
     for shader in shaders {
-        let blocks = shader.blocks.iter().flat_map(|variable| of_block(device, &variable.block));
-        let descriptors = shader.descriptors.iter().filter_map(|descriptor| of_descriptor(device, descriptor));
-        let stages = shader.stages.iter().flat_map(|entry| of_stage(device, shader, entry));
+        let blocks = shader.blocks.iter().flat_map(|variable| block_excesses(device, &variable.block));
+        let descriptors = shader.descriptors.iter().filter_map(|descriptor| descriptor_excess(device, descriptor));
+        let stages = shader.stages.iter().flat_map(|entry| stage_excesses(device, shader, entry));
         for Excess { key, allowed, needed, .. } in blocks.chain(descriptors).chain(stages) {
             let values = keys.entry(key).or_insert_with(|| allowed.into_iter().map(u64::from).collect());
             // Vulkan's limits are 32 bits wide, so what needs more stays a finding.
             values.iter_mut().zip(needed).for_each(|(value, needed)| *value = needed.clamp(*value, u32::MAX.into()));
         }
     }
-    keys.into_iter().map(|(key, values)| (key, spelled(&values))).collect()
+    keys.into_iter().map(|(key, values)| (key, toml_value(&values))).collect()
 }
 
-fn of_block(device: &DeviceProfile, block: &Block) -> impl Iterator<Item = Excess> {
+fn block_excesses(device: &DeviceProfile, block: &Block) -> impl Iterator<Item = Excess> {
     let limit = match block.kind {
         BlockKind::Push => {
             Some((device.max_push_constants_size, "max-push-constants-size", "move members to a buffer"))
@@ -98,22 +95,22 @@ fn of_block(device: &DeviceProfile, block: &Block) -> impl Iterator<Item = Exces
     };
     let what = || format!("{} takes {} bytes", title(block), block.size());
     let size = limit.and_then(|(allowed, key, fix)| Excess::of(key, allowed, block.size(), what, fix));
-    size.into_iter().chain(block.slot().and_then(|slot| of_set(device, &title(block), slot)))
+    size.into_iter().chain(block.slot().and_then(|slot| set_excess(device, &title(block), slot)))
 }
 
-/// A block's descriptor is judged with the block.
-fn of_descriptor(device: &DeviceProfile, descriptor: &Descriptor) -> Option<Excess> {
+/// The descriptor of a block is left out, since it is checked with the block.
+fn descriptor_excess(device: &DeviceProfile, descriptor: &Descriptor) -> Option<Excess> {
     let title = if descriptor.name.is_empty() { "a descriptor".into() } else { format!("`{}`", descriptor.name) };
-    of_set(device, &title, descriptor.slot).filter(|_| !descriptor.kind.is_block())
+    set_excess(device, &title, descriptor.slot).filter(|_| !descriptor.kind.is_block())
 }
 
-fn of_set(device: &DeviceProfile, title: &str, Slot { set, .. }: Slot) -> Option<Excess> {
+fn set_excess(device: &DeviceProfile, title: &str, Slot { set, .. }: Slot) -> Option<Excess> {
     let sets = u64::from(set) + 1;
     let what = || format!("{title} is in set {set}, which takes {sets} bound sets");
     Excess::of("max-bound-descriptor-sets", device.max_bound_descriptor_sets, sets, what, "use a lower set")
 }
 
-/// The end of each key `max-per-stage-descriptor-…`, with its value and the types that it counts.
+/// For each key `max-per-stage-descriptor-…`: the end of the key, its value, and the descriptor types that it counts.
 pub(crate) fn per_stage_limits(device: &DeviceProfile) -> [(&'static str, u32, &'static [DescriptorKind]); 6] {
     use DescriptorKind::*;
     // Which descriptor types count against which limit is laid down in the Vulkan specification, "Limits".
@@ -131,14 +128,14 @@ pub(crate) fn per_stage_limits(device: &DeviceProfile) -> [(&'static str, u32, &
     ]
 }
 
-fn of_stage(device: &DeviceProfile, shader: &Shader, entry: &StageInterface) -> impl Iterator<Item = Excess> {
+fn stage_excesses(device: &DeviceProfile, shader: &Shader, entry: &StageInterface) -> impl Iterator<Item = Excess> {
     let descriptors = per_stage_limits(device).into_iter().filter_map(move |(counted, allowed, kinds)| {
         let used = entry.descriptors.iter().map(|&index| &shader.descriptors[index]);
         let count = descriptor_count(used.filter(|descriptor| kinds.contains(&descriptor.kind)));
         let what = || format!("`{}` uses {count} {}", entry.name, counted.replace('-', " "));
         Excess::of(&format!("max-per-stage-descriptor-{counted}"), allowed, count, what, "use fewer")
     });
-    descriptors.chain(of_workgroup(device, entry))
+    descriptors.chain(workgroup_excesses(device, entry))
 }
 
 /// Aliases share a slot, and an array without a length takes as many descriptors as the host gives it.
@@ -151,39 +148,55 @@ fn descriptor_count<'a>(descriptors: impl Iterator<Item = &'a Descriptor>) -> u6
     slots.values().sum()
 }
 
-fn of_workgroup(device: &DeviceProfile, entry: &StageInterface) -> Vec<Excess> {
+/// The limits of the profile on the workgroups of one stage.
+struct WorkgroupLimits {
+    /// The stage's name in the keys of `[device]`.
+    stage: &'static str,
+    max_invocations: u32,
+    max_size: [u32; 3],
+    max_shared_memory: u32,
+}
+
+impl WorkgroupLimits {
+    fn of(device: &DeviceProfile, stage: Stage) -> Option<Self> {
+        match stage {
+            Stage::Compute => Some(Self {
+                stage: "compute",
+                max_invocations: device.max_compute_work_group_invocations,
+                max_size: device.max_compute_work_group_size,
+                max_shared_memory: device.max_compute_shared_memory_size,
+            }),
+            Stage::Task => Some(Self {
+                stage: "task",
+                max_invocations: device.max_task_work_group_invocations,
+                max_size: device.max_task_work_group_size,
+                max_shared_memory: device.max_task_shared_memory_size,
+            }),
+            Stage::Mesh => Some(Self {
+                stage: "mesh",
+                max_invocations: device.max_mesh_work_group_invocations,
+                max_size: device.max_mesh_work_group_size,
+                max_shared_memory: device.max_mesh_shared_memory_size,
+            }),
+            _ => None,
+        }
+    }
+}
+
+fn workgroup_excesses(device: &DeviceProfile, entry: &StageInterface) -> Vec<Excess> {
     const SMALLER: &str = "make the workgroup smaller";
-    let (stage, most_invocations, most_size, most_shared) = match entry.stage {
-        Some(Stage::Compute) => (
-            "compute",
-            device.max_compute_work_group_invocations,
-            device.max_compute_work_group_size,
-            device.max_compute_shared_memory_size,
-        ),
-        Some(Stage::Task) => (
-            "task",
-            device.max_task_work_group_invocations,
-            device.max_task_work_group_size,
-            device.max_task_shared_memory_size,
-        ),
-        Some(Stage::Mesh) => (
-            "mesh",
-            device.max_mesh_work_group_invocations,
-            device.max_mesh_work_group_size,
-            device.max_mesh_shared_memory_size,
-        ),
-        _ => return Vec::new(),
-    };
+    let Some(limits) = entry.stage.and_then(|stage| WorkgroupLimits::of(device, stage)) else { return Vec::new() };
+    let WorkgroupLimits { stage, max_invocations, max_size, max_shared_memory } = limits;
     let name = &entry.name;
     let size = entry.workgroup_size.unwrap_or([1; 3]).map(u64::from);
     let invocations = size.into_iter().fold(1, u64::saturating_mul);
     let what = || format!("a workgroup of `{name}` has {invocations} invocations");
     let key = format!("max-{stage}-work-group-invocations");
-    let mut all = Vec::from_iter(Excess::of(&key, most_invocations, invocations, what, SMALLER));
-    if size.iter().zip(most_size).any(|(&needed, allowed)| needed > allowed.into()) {
+    let mut all = Vec::from_iter(Excess::of(&key, max_invocations, invocations, what, SMALLER));
+    if size.iter().zip(max_size).any(|(&needed, allowed)| needed > allowed.into()) {
         all.push(Excess {
             key: format!("max-{stage}-work-group-size"),
-            allowed: most_size.into(),
+            allowed: max_size.into(),
             needed: size.into(),
             what: format!("a workgroup of `{name}` has the size {size:?}"),
             fix: SMALLER,
@@ -191,7 +204,7 @@ fn of_workgroup(device: &DeviceProfile, entry: &StageInterface) -> Vec<Excess> {
     }
     let what = || format!("`{name}` uses {} bytes of shared memory", entry.shared_memory);
     let key = format!("max-{stage}-shared-memory-size");
-    all.extend(Excess::of(&key, most_shared, entry.shared_memory.into(), what, "share less"));
+    all.extend(Excess::of(&key, max_shared_memory, entry.shared_memory.into(), what, "share less"));
     for payload in entry.payloads.iter().filter(|payload| payload.kind == PayloadKind::Task) {
         let what = || format!("the task payload of `{name}` takes {} bytes", payload.ty.size());
         let allowed = device.max_task_payload_size;

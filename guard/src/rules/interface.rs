@@ -7,22 +7,22 @@ use shaderpact_contract::{Stage, StageInterface, Varying};
 use super::payload;
 use crate::{Finding, Location, Report, Rule};
 
-/// An entry point, with its file.
+/// An entry point, with the file of its module.
 pub(super) type Entry<'a> = (&'a str, &'a StageInterface);
 
-/// A stage's turn in rasterisation, if it has one.
-fn turn(entry: &StageInterface) -> Option<Stage> {
-    let rasterizing = entry.stage.filter(|stage| (Stage::Mesh..=Stage::Fragment).contains(stage));
-    rasterizing.map(|stage| stage.max(Stage::Vertex))
+/// An entry point's position in the graphics pipeline, if it has one. A mesh shader takes that of a vertex shader.
+fn position(entry: &StageInterface) -> Option<Stage> {
+    let graphics_stage = entry.stage.filter(|stage| (Stage::Mesh..=Stage::Fragment).contains(stage));
+    graphics_stage.map(|stage| stage.max(Stage::Vertex))
 }
 
 /// Compares the stages of a pipeline, which may be listed in any order.
 pub(super) fn check(mut stages: Vec<Entry<'_>>, report: &mut Report) {
     payload::check(&stages, report);
-    stages.retain(|(_, entry)| turn(entry).is_some());
-    stages.sort_by_key(|(_, entry)| turn(entry));
-    let turns: Vec<_> = stages.chunk_by(|(_, a), (_, b)| turn(a) == turn(b)).collect();
-    for (writers, readers) in turns.iter().zip(turns.iter().skip(1)) {
+    stages.retain(|(_, entry)| position(entry).is_some());
+    stages.sort_by_key(|(_, entry)| position(entry));
+    let by_position: Vec<_> = stages.chunk_by(|(_, a), (_, b)| position(a) == position(b)).collect();
+    for (writers, readers) in by_position.iter().zip(by_position.iter().skip(1)) {
         // Of several entry points for one stage the host may pick any.
         let pairs = writers.iter().flat_map(|&writer| readers.iter().map(move |&reader| compare(writer, reader)));
         let (fitting, failing): (Vec<_>, Vec<_>) = pairs.partition(Vec::is_empty);
@@ -39,7 +39,7 @@ pub(super) fn check(mut stages: Vec<Entry<'_>>, report: &mut Report) {
 }
 
 fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>) -> Vec<Finding> {
-    // Each component's output, with its index there.
+    // The output that holds each component of each location, with the component's index in that output.
     let mut declared = HashMap::new();
     for output in &writer.outputs {
         let components = output.components.iter().enumerate();
@@ -50,7 +50,7 @@ fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>) -> Vec<F
         let Some(&(location, component, _)) = input.components.first() else { continue };
         let source = declared.get(&(location, component)).map(|&(output, _)| output);
         let namesake = writer.outputs.iter().find(|output| !input.name.is_empty() && output.name == input.name);
-        let feeder = |&(location, component, ty): &(u32, u32, _)| {
+        let producer = |&(location, component, ty): &(u32, u32, _)| {
             declared.get(&(location, component)).copied().filter(|(output, index)| output.components[*index].2 == ty)
         };
         let (fault, other, help) = match (source, namesake) {
@@ -61,21 +61,23 @@ fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>) -> Vec<F
                 (fault, Some(moved), "give both declarations the same location")
             }
             (None, _) => ("has no output there".into(), None, "add the output, or remove the input"),
-            (Some(output), _) if !input.components.iter().all(|component| feeder(component).is_some()) => {
+            (Some(output), _) if !input.components.iter().all(|component| producer(component).is_some()) => {
                 (format!("writes {} there", title(output)), source, "give both declarations the same type")
             }
             (Some(output), _) if output.per_patch != input.per_patch => {
-                (format!("writes it once a {}", rate(output)), source, "declare both with `patch`, or neither")
+                (format!("writes it once a {}", frequency(output)), source, "declare both with `patch`, or neither")
             }
             (Some(output), _) if output.per_primitive != input.per_primitive => {
                 let help = "declare both with `perprimitiveEXT`, or neither";
-                (format!("writes it once a {}", rate(output)), source, help)
+                (format!("writes it once a {}", frequency(output)), source, help)
             }
             (Some(_), _) => {
                 let read = input.components.iter().zip(&input.accessed).filter(|(_, is_read)| **is_read);
-                let mut feeders = read.filter_map(|(component, _)| feeder(component));
-                let Some((idle, index)) = feeders.find(|(output, index)| !output.accessed[*index]) else { continue };
-                (unwritten(idle, index), Some(idle), "write the output")
+                let mut producers = read.filter_map(|(component, _)| producer(component));
+                let Some((unwritten_output, index)) = producers.find(|(output, index)| !output.accessed[*index]) else {
+                    continue;
+                };
+                (unwritten(unwritten_output, index), Some(unwritten_output), "write the output")
             }
         };
         let message = format!("{} is read from location {location}, but {file} {fault}", title(input));
@@ -88,7 +90,7 @@ fn compare((file, writer): Entry<'_>, (reader_file, reader): Entry<'_>) -> Vec<F
     findings
 }
 
-fn rate(varying: &Varying) -> &'static str {
+fn frequency(varying: &Varying) -> &'static str {
     match varying {
         Varying { per_patch: true, .. } => "patch",
         Varying { per_primitive: true, .. } => "primitive",
@@ -141,7 +143,7 @@ mod tests {
     }
 
     #[test]
-    fn each_way_of_not_being_fed_is_told() {
+    fn each_kind_of_mismatch_is_reported() {
         let cases = [
             ("location = 7) in vec3", "x", "`vec3 x` is read from location 7, but a.vert has no output there"),
             ("location = 0) in vec4", "x", "`vec4 x` is read from location 0, but a.vert writes `vec3 position` there"),
@@ -219,10 +221,40 @@ mod tests {
             );
             messages(&[("a.mesh", &mesh), ("a.frag", &fragment)])
         };
-        let fault = |rate| [format!("a.frag: `vec4 tint` is read from location 0, but a.mesh writes it once a {rate}")];
+        let fault = |frequency| {
+            [format!("a.frag: `vec4 tint` is read from location 0, but a.mesh writes it once a {frequency}")]
+        };
         assert_eq!(found("perprimitiveEXT", "perprimitiveEXT"), [""; 0]);
         assert_eq!(found("perprimitiveEXT", ""), fault("primitive"));
         assert_eq!(found("", "perprimitiveEXT"), fault("vertex"));
+    }
+
+    /// What is unverified in a pipeline whose fragment shader has these variants, and reads one more input under `FOG`.
+    fn unverified_with(variants: &str) -> Vec<String> {
+        let fragment = "layout(location = 0) in vec4 tint; layout(location = 0) out vec4 colour;
+            #ifdef FOG
+            layout(location = 1) in float fog;
+            #else
+            const float fog = 1.0;
+            #endif
+            void main() { colour = tint * fog; }";
+        let config = format!("[[pipeline]]\nstages = ['a.vert', 'a.frag']\n[[variant]]\nsource = 'a.frag'\n{variants}");
+        let vertex = "layout(location = 0) out vec4 tint; void main() { tint = vec4(1); }";
+        let report = Project::new("").config(&config).glsl("a.vert", vertex).glsl("a.frag", fragment).check();
+        assert_eq!(report.findings, []);
+        report.unverified.into_iter().map(|entry| entry.message).collect()
+    }
+
+    #[test]
+    fn a_variant_in_no_pipeline_is_unverified_if_it_reads_another_input() {
+        assert_eq!(unverified_with("name = 'dim'\ndefines = { DIM = 1 }"), [""; 0]);
+        let found = unverified_with("name = 'fog'\ndefines = { FOG = 1 }");
+        assert!(matches!(&found[..], [only] if only.contains("`a.frag#fog`")), "{found:?}");
+    }
+
+    #[test]
+    fn a_pipeline_covers_every_build_of_a_matrix() {
+        assert_eq!(unverified_with("matrix.TAPS = [2, 4]"), [""; 0]);
     }
 
     #[cfg(feature = "wgsl")]

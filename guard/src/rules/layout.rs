@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Location as Place, Member, Struct, Type};
 
 use super::context::ModuleContext;
-use super::matching::{Declared, Matched, MemberNames, Overlap};
-use crate::layout::{Layout, is_padding};
+use super::matching::{ContractBlock, MemberNames, ModuleBlock, Overlap};
+use crate::layout::{Difference, Layout, is_padding};
 use crate::{Finding, Report, Rule};
 
 const THERE: &str = "in the contract";
@@ -21,23 +21,35 @@ pub(crate) struct Unmatched {
     pub title: String,
 }
 
-/// `of_structs` has the indices of the blocks that were compared through the structs that they hold.
-pub(super) fn unmatched(blocks: &[Matched<'_>], of_structs: &HashSet<usize>, all: &[Declared<'_>]) -> Vec<Unmatched> {
-    let unmatched =
-        blocks.iter().enumerate().filter(|(index, matched)| matched.declared.is_none() && !of_structs.contains(index));
+/// The blocks that were not compared. `covered_by_structs` has the indices of those that were compared through their structs.
+pub(super) fn unmatched(
+    blocks: &[ModuleBlock<'_>],
+    covered_by_structs: &HashSet<usize>,
+    all: &[ContractBlock<'_>],
+) -> Vec<Unmatched> {
+    let unmatched = blocks
+        .iter()
+        .enumerate()
+        .filter(|(index, matched)| matched.declared.is_none() && !covered_by_structs.contains(index));
     unmatched.map(|(block, matched)| Unmatched { block, title: describe(matched, all) }).collect()
 }
 
-pub(super) fn check(context: &ModuleContext<'_>, blocks: &[Matched<'_>], report: &mut Report) {
+/// The first difference, and how many more there are.
+pub(super) fn summary(differences: &[Difference]) -> Option<String> {
+    let first = &differences.first()?.message;
+    Some(match differences.len() - 1 {
+        0 => first.clone(),
+        1 => format!("{first} (and 1 more member differs)"),
+        more => format!("{first} (and {more} more members differ)"),
+    })
+}
+
+/// Compares each copy of a contract block with the contract.
+pub(super) fn check(context: &ModuleContext<'_>, blocks: &[ModuleBlock<'_>], report: &mut Report) {
     for matched in blocks {
         let Some(declared) = matched.declared else { continue };
         let differences = matched.layout.differences(&declared.layout, THERE);
-        let Some(first) = differences.first() else { continue };
-        let others = match differences.len() - 1 {
-            0 => String::new(),
-            1 => " (and 1 more member differs)".into(),
-            more => format!(" (and {more} more members differ)"),
-        };
+        let Some(summary) = summary(&differences) else { continue };
         let header = &declared.location.file;
         let help = match (context.is_prebuilt, matched.location.line) {
             (true, _) => format!("rebuild the module, from a source that agrees with {header}"),
@@ -46,7 +58,7 @@ pub(super) fn check(context: &ModuleContext<'_>, blocks: &[Matched<'_>], report:
                 format!("remove the macro or default layout qualifier that changes what {header} declares")
             }
         };
-        let message = format!("{} differs from the contract: {}{others}", matched.title(), first.message);
+        let message = format!("{} differs from the contract: {summary}", matched.title());
         report.add(
             Finding::new(Rule::Layout, matched.location.clone(), message)
                 .related(declared.location.clone(), "the contract declares it here")
@@ -56,10 +68,10 @@ pub(super) fn check(context: &ModuleContext<'_>, blocks: &[Matched<'_>], report:
     }
 }
 
-/// The structs of the contract, each in every layout that the host has it in.
+/// The structs of the contract, each in every layout that is generated for the host.
 pub(super) struct Structs<'a> {
     layouts: HashMap<&'a str, Vec<(&'a Struct, Layout)>>,
-    /// Those that a block of the contract holds, at any depth.
+    /// The names of the structs that a block of the contract holds, at any depth.
     held: HashSet<&'a str>,
 }
 
@@ -84,40 +96,40 @@ impl<'a> Structs<'a> {
         Self { layouts, held }
     }
 
-    /// The layouts that a module's struct, declared at `place`, must have one of, if it is the contract's.
+    /// The layouts that a module's struct may have, if it is a struct of the contract or a copy of one.
     fn counterparts(&self, name: &str, place: &Place, members: &[Member]) -> Option<&[(&'a Struct, Layout)]> {
         let layouts = self.layouts.get(name)?;
         let declared = layouts[0].0;
-        // Another `Light` may share no more than the name. A free struct can only be meant for a shader's own block, so
-        // less will do for it.
+        // Another `Light` may share no more than the name. A struct that no contract block holds exists only for the
+        // shaders' own blocks, so fewer shared members are evidence enough for it.
         let test = if self.held.contains(name) { Overlap::is_most } else { Overlap::is_half };
         let is_copy = || MemberNames::new(members).agree(&MemberNames::new(&declared.members), test);
         (place.file() == declared.location.file() || is_copy()).then_some(layouts)
     }
 
-    /// Judges them where a module's own block holds them, since the host fills that block with its own types.
-    ///
-    /// Gives the indices of the blocks that hold nothing else.
-    pub fn check(&self, blocks: &[Matched<'_>], report: &mut Report) -> HashSet<usize> {
+    /// Checks the contract's structs where a module's own block holds them, since the host fills that block with the
+    /// generated types. Returns the indices of the blocks that hold nothing else.
+    pub fn check(&self, blocks: &[ModuleBlock<'_>], report: &mut Report) -> HashSet<usize> {
         let mut covered = HashSet::new();
         for (index, matched) in blocks.iter().enumerate().filter(|(_, matched)| matched.declared.is_none()) {
-            let mut judge = |name: &str, place: &Place, members: &[Member], stride: Option<u32>| {
+            let mut check_struct = |name: &str, place: &Place, members: &[Member], stride: Option<u32>| {
                 let Some(layouts) = self.counterparts(name, place, members) else { return false };
                 let here = Layout::new(members);
-                let faults = layouts.iter().map(|(declared, there)| misfit(matched, &here, stride, declared, there));
+                let faults =
+                    layouts.iter().map(|(declared, there)| struct_mismatch(matched, &here, stride, declared, there));
                 report.findings.extend(faults.collect::<Option<Vec<_>>>().into_iter().flatten().take(1));
                 report.checked.structs += 1;
                 true
             };
-            // Outside GLSL, a struct itself is bound or pointed to.
+            // In WGSL, Slang and HLSL the block is itself a struct.
             let block = matched.block;
-            let is_struct = judge(&block.name, &block.location, &block.members, None);
+            let is_struct = check_struct(&block.name, &block.location, &block.members, None);
             let mut pending: Vec<&Member> = block.members.iter().filter(|_| !is_struct).collect();
             let mut has_own_members = false;
             while let Some(member) = pending.pop() {
                 let stride = member.ty.dimensions().last().map(|(_, stride)| stride);
                 match member.ty.innermost() {
-                    Type::Struct(own) if judge(&own.name, &own.location, &own.members, stride) => {}
+                    Type::Struct(own) if check_struct(&own.name, &own.location, &own.members, stride) => {}
                     Type::Struct(own) => pending.extend(&own.members),
                     _ => has_own_members |= !is_padding(&member.name),
                 }
@@ -129,8 +141,8 @@ impl<'a> Structs<'a> {
 }
 
 /// How a struct in a module's own block, whose elements lie `stride` apart, differs from one layout of the contract's.
-fn misfit(
-    block: &Matched<'_>,
+fn struct_mismatch(
+    block: &ModuleBlock<'_>,
     here: &Layout,
     stride: Option<u32>,
     declared: &Struct,
@@ -155,9 +167,10 @@ fn misfit(
 }
 
 /// Names a block that was not compared, and the one of the contract's that it resembles.
-fn describe(matched: &Matched<'_>, all: &[Declared<'_>]) -> String {
-    let twin = all.iter().find(|d| d.block.kind == matched.block.kind && matched.layout.is_same_as(&d.layout));
-    let hint = twin.map(|twin| format!(" (which is laid out like `{}`)", twin.block.name)).unwrap_or_default();
+fn describe(matched: &ModuleBlock<'_>, all: &[ContractBlock<'_>]) -> String {
+    let lookalike = all.iter().find(|d| d.block.kind == matched.block.kind && matched.layout.is_same_as(&d.layout));
+    let hint =
+        lookalike.map(|lookalike| format!(" (which is laid out like `{}`)", lookalike.block.name)).unwrap_or_default();
     matched.title() + &hint
 }
 

@@ -18,8 +18,10 @@ struct Mismatch {
     location: Location,
 }
 
-/// Holds a call to the contract. What the contract lacks must be as in one of `builds`, which are the call's headers
-/// as each build of the shaders reads them. `defines` are those of `guard.toml`.
+/// Compares what a call reads with the contract.
+///
+/// A declaration that the contract lacks must agree with one of `builds`, which are the call's headers as each build of
+/// the shaders reads them. `defines` are those of `guard.toml`.
 pub(crate) fn check(
     call: &LimitsCall,
     contract: &Contract,
@@ -29,10 +31,11 @@ pub(crate) fn check(
 ) {
     let mut first = None;
     for build in builds {
-        match mismatches(&call.contract, [contract, &build], defines) {
-            none if none.is_empty() => return,
-            some => first = first.or(Some(some)),
+        let found = mismatches(&call.contract, [contract, &build], defines);
+        if found.is_empty() {
+            return;
         }
+        first.get_or_insert(found);
     }
     let Some([mismatch, others @ ..]) = first.as_deref() else { return };
     let more = match others.len() {
@@ -58,36 +61,34 @@ fn help(given: &Defines, configured: &Defines) -> String {
 
 /// Each declaration is compared with the first of the `references` that has its name.
 fn mismatches(read: &Contract, references: [&Contract; 2], defines: &Defines) -> Vec<Mismatch> {
-    // A block's default set or binding is each includer's to choose, unless guard.toml chooses it for all.
-    let is_free = |name: &String| {
+    // A shader may choose a block's default set or binding for itself, unless `guard.toml` chooses it for all.
+    let is_overridable = |name: &String| {
         let is_configured = defines.iter().any(|(defined, _)| defined == name);
         !is_configured && read.constant(name).is_some_and(|constant| is_left_to_includer(constant, read))
     };
     let constants = read.constants.iter().filter_map(|own| {
         let other = references.iter().find_map(|reference| reference.constant(&own.name))?;
-        let differs = own.value.to_glsl() != other.value.to_glsl() && !is_free(&own.name);
+        let differs = own.value.to_glsl() != other.value.to_glsl() && !is_overridable(&own.name);
         let describe =
             || format!("`{}` is {} here and {} in the shaders", own.name, own.value.to_glsl(), other.value.to_glsl());
         differs.then(|| Mismatch { message: describe(), location: Location::from(&other.location) })
     });
+    let within = |name: &str, difference: String, location| Mismatch {
+        message: format!("in `{name}`, {difference}"),
+        location: Location::from(location),
+    };
     let blocks = read.blocks.iter().filter_map(|own| {
         let other = references.iter().find_map(|reference| reference.block(&own.name))?;
-        let place = || place_difference(own, other).filter(|_| !own.depends_on.iter().any(is_free));
+        let place = || place_difference(own, other).filter(|_| !own.depends_on.iter().any(is_overridable));
         let difference = layout_difference(&Layout::new(&own.members), &Layout::new(&other.members)).or_else(place)?;
-        Some(Mismatch {
-            message: format!("in `{}`, {difference}", own.name),
-            location: Location::from(&other.location),
-        })
+        Some(within(&own.name, difference, &other.location))
     });
     let structs = read.structs.iter().filter_map(|own| {
         let is_counterpart =
             |other: &Struct| other.name == own.name && other.packing == own.packing && other.order == own.order;
         let other = references.iter().flat_map(|reference| &reference.structs).find(|other| is_counterpart(other))?;
         let difference = layout_difference(&Layout::new(&own.members), &Layout::new(&other.members))?;
-        Some(Mismatch {
-            message: format!("in `{}`, {difference}", own.name),
-            location: Location::from(&other.location),
-        })
+        Some(within(&own.name, difference, &other.location))
     });
     let differs =
         |name: &str, location| Mismatch { message: format!("`{name}` differs"), location: Location::from(location) };

@@ -25,7 +25,7 @@ pub(crate) struct Loss<'a> {
 
 /// The locked counts under the names that their files have now. `present` has every file that was read.
 ///
-/// A file that is gone takes its uses along, unless one new file has its name: that one was moved.
+/// The counts of a file that is gone are dropped, unless exactly one new file has its name. That file has moved.
 pub(crate) fn follow_moves<'a>(locked: &'a Counts, present: &'a Counts) -> Vec<(&'a str, &'a BTreeMap<String, usize>)> {
     let mut new: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for file in present.keys().filter(|file| !locked.contains_key(*file)) {
@@ -78,7 +78,7 @@ fn help(file: &str) -> String {
     format!("if a number took its place, put the name back; if the use is meant to go, run `guard bless {file}`")
 }
 
-/// The first few places of each number in a file.
+/// The first few places at which each number occurs in a file.
 fn numbers(source: &Source) -> HashMap<String, Vec<Location>> {
     let mut places: HashMap<String, Vec<Location>> = HashMap::new();
     for word in token::glsl_with_comments(source).filter(|word| word.kind == TokenKind::Number) {

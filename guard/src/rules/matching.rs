@@ -7,15 +7,15 @@ use shaderpact_contract::{Block, BlockKind, BlockVariable, Member, Shader, Type}
 use crate::Location;
 use crate::layout::{Layout, is_padding, plain_name};
 
-/// A block of the contract.
-pub(super) struct Declared<'a> {
+/// A block of the contract, prepared for comparison.
+pub(super) struct ContractBlock<'a> {
     pub block: &'a Block,
     pub layout: Layout,
     pub location: Location,
     names: MemberNames,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> ContractBlock<'a> {
     pub fn new(block: &'a Block) -> Self {
         let names = MemberNames::new(&block.members);
         Self { block, layout: Layout::new(&block.members), location: (&block.location).into(), names }
@@ -23,24 +23,24 @@ impl<'a> Declared<'a> {
 }
 
 /// A block of a shader, with the contract's block that it is a copy of.
-pub(super) struct Matched<'a> {
+pub(super) struct ModuleBlock<'a> {
     pub block: &'a Block,
     /// The entry points that use it, by index.
     pub users: &'a [usize],
     pub layout: Layout,
-    pub declared: Option<&'a Declared<'a>>,
+    pub declared: Option<&'a ContractBlock<'a>>,
     pub location: Location,
-    /// Whether only its members and its place tie it to `declared`.
+    /// Whether it has another name than `declared`, and was matched by its members and its binding.
     is_renamed: bool,
 }
 
-impl<'a> Matched<'a> {
+impl<'a> ModuleBlock<'a> {
     /// One for each block of the shader in `file`, in the same order.
-    pub fn all(file: &str, shader: &'a Shader, contract: &'a [Declared<'a>]) -> Vec<Self> {
+    pub fn all(file: &str, shader: &'a Shader, contract: &'a [ContractBlock<'a>]) -> Vec<Self> {
         let matched = |variable: &'a BlockVariable| {
             let layout = Layout::of(variable);
             let declared = match variable.block.name.is_empty() {
-                true => by_place(&variable.block, &layout, contract),
+                true => by_binding(&variable.block, &layout, contract),
                 false => by_name(variable, contract),
             };
             let mut location = Location::or_file(&variable.block.location, file);
@@ -51,7 +51,7 @@ impl<'a> Matched<'a> {
             Self { block: &variable.block, users: &variable.users, layout, declared, location, is_renamed: false }
         };
         let mut all: Vec<Self> = shader.blocks.iter().map(matched).collect();
-        // Beside the contract's block itself, another at its binding is a second view and no copy.
+        // If the module also has the contract's block itself, another block at that binding is an alias and not a copy.
         let present: HashSet<&str> = all.iter().filter_map(|matched| Some(&*matched.declared?.block.name)).collect();
         let absent = contract.iter().filter(|declared| !present.contains(&*declared.block.name));
         for matched in all.iter_mut().filter(|matched| matched.declared.is_none()) {
@@ -86,7 +86,7 @@ pub(super) fn title(block: &Block) -> String {
     }
 }
 
-/// The plain names of the members of a block or a struct, then those of a struct that is its only member, and so on.
+/// The plain names of a block's or a struct's members. If the only member is a struct, its names make a further level.
 pub(super) struct MemberNames(Vec<HashSet<String>>);
 
 /// How many names two lists of members share, and how many each has.
@@ -100,32 +100,28 @@ pub(super) struct Overlap {
 impl MemberNames {
     pub fn new(members: &[Member]) -> Self {
         let levels = std::iter::successors(Some(members), |members| match members {
-            [only] => {
-                if let Type::Struct(inner) = only.ty.innermost() {
-                    Some(&inner.members[..])
-                } else {
-                    None
-                }
-            }
+            [only] => match only.ty.innermost() {
+                Type::Struct(inner) => Some(&inner.members[..]),
+                _ => None,
+            },
             _ => None,
         });
         let names = |members: &[Member]| -> HashSet<String> {
             let named = members.iter().filter(|member| !member.name.is_empty() && !is_padding(&member.name));
-            // naga splits some matrices into `name_col0`, `name_col1` and so on.
-            let whole = |name: &'_ str| {
-                plain_name(
-                    name.rsplit_once("_col").filter(|(_, n)| n.parse::<u8>().is_ok()).map_or(name, |(stem, _)| stem),
-                )
-            };
-            named.map(|member| whole(&member.name)).collect()
+            named.map(|member| plain_name(without_column_suffix(&member.name))).collect()
         };
         Self(levels.map(names).filter(|names| !names.is_empty()).collect())
     }
 
-    /// Whether some level of each passes a test. Members without names give no reason to doubt it.
+    /// Whether the overlap of any two levels passes a test. A stripped module has no names, and always passes.
     pub fn agree(&self, other: &Self, test: fn(Overlap) -> bool) -> bool {
         self.0.is_empty() || other.0.iter().any(|there| self.0.iter().any(|here| test(Overlap::of(here, there))))
     }
+}
+
+/// naga splits some matrices into `name_col0`, `name_col1` and so on.
+fn without_column_suffix(name: &str) -> &str {
+    name.rsplit_once("_col").filter(|(_, column)| column.parse::<u8>().is_ok()).map_or(name, |(stem, _)| stem)
 }
 
 impl Overlap {
@@ -144,11 +140,12 @@ impl Overlap {
     }
 }
 
-fn by_name<'a>(variable: &BlockVariable, all: &'a [Declared<'a>]) -> Option<&'a Declared<'a>> {
+/// The contract's block that has the name of a module's block, or of its variable.
+fn by_name<'a>(variable: &BlockVariable, all: &'a [ContractBlock<'a>]) -> Option<&'a ContractBlock<'a>> {
     let block = &variable.block;
     let names = MemberNames::new(&block.members);
     // Many shaders may each have their own `UBO`, so the name alone proves nothing outside the contract's own text.
-    let is_copy = |declared: &&Declared<'_>| {
+    let is_copy = |declared: &&ContractBlock<'_>| {
         let is_addressed = |block: &Block| block.kind == BlockKind::Reference;
         block.location.file() == declared.block.location.file()
             || (is_addressed(block) == is_addressed(declared.block) && names.agree(&declared.names, Overlap::is_half))
@@ -159,11 +156,11 @@ fn by_name<'a>(variable: &BlockVariable, all: &'a [Declared<'a>]) -> Option<&'a 
         let instance = plain_name(block.instance.as_ref().filter(|_| variable.is_named_by_instance)?);
         let is_instance = |name: &str| plain_name(name) == instance;
         let by_name = all.iter().filter(|declared| is_instance(&declared.block.name)).find(is_copy);
-        let is_called_so = |declared: &&Declared<'_>| {
+        let has_that_name = |declared: &&ContractBlock<'_>| {
             let sole_member = if let [only] = &declared.block.members[..] { Some(&only.name) } else { None };
             declared.block.instance.iter().chain(sole_member).any(|name| is_instance(name))
         };
-        by_name.or_else(|| at_slot(block, all).find(is_called_so))
+        by_name.or_else(|| at_slot(block, all).find(has_that_name))
     })
 }
 
@@ -177,12 +174,12 @@ fn pointees<'a>(own: &'a Block, declared: &'a Block) -> impl Iterator<Item = (&'
     })
 }
 
-fn at_slot<'a>(block: &Block, all: &'a [Declared<'a>]) -> impl Iterator<Item = &'a Declared<'a>> {
+fn at_slot<'a>(block: &Block, all: &'a [ContractBlock<'a>]) -> impl Iterator<Item = &'a ContractBlock<'a>> {
     all.iter().filter(|declared| block.slot().is_some() && declared.block.slot() == block.slot())
 }
 
 /// The counterpart of a block of a stripped module.
-fn by_place<'a>(block: &Block, layout: &Layout, all: &'a [Declared<'a>]) -> Option<&'a Declared<'a>> {
+fn by_binding<'a>(block: &Block, layout: &Layout, all: &'a [ContractBlock<'a>]) -> Option<&'a ContractBlock<'a>> {
     if block.slot().is_none() {
         let alike: Vec<_> = all.iter().filter(|declared| declared.block.kind == block.kind).collect();
         return match (block.kind, &alike[..]) {
@@ -190,23 +187,23 @@ fn by_place<'a>(block: &Block, layout: &Layout, all: &'a [Declared<'a>]) -> Opti
             _ => alike.into_iter().find(|declared| layout.is_same_as(&declared.layout)),
         };
     }
-    // Pipelines may use one slot for different blocks. One of another kind is the same block only if it looks it.
+    // Pipelines may use one slot for different blocks. A block of another kind counts only if its layout is the same.
     at_slot(block, all)
         .filter(|declared| declared.block.kind == block.kind || layout.is_same_as(&declared.layout))
         .min_by_key(|declared| (layout.differences(&declared.layout, "").len(), declared.block.kind != block.kind))
 }
 
-/// The block that one of another name was copied from: it is in the same place, and most members are the same.
-fn by_members<'a>(block: &Block, all: impl Iterator<Item = &'a Declared<'a>>) -> Option<&'a Declared<'a>> {
+/// The contract's block that a block of another name was copied from. It has the same binding and most of the members.
+fn by_members<'a>(block: &Block, all: impl Iterator<Item = &'a ContractBlock<'a>>) -> Option<&'a ContractBlock<'a>> {
     let names = MemberNames::new(&block.members);
-    // Two arrays of one struct are two blocks, so only a plain wrapper is looked into.
+    // Two arrays of the same struct may be different blocks, so only a struct that is no array is looked into.
     let is_array = matches!(&block.members[..], [Member { ty: Type::Array(_), .. }]);
     let levels = || names.0.iter().take(if is_array { 1 } else { usize::MAX });
-    let likeness = |declared: &'a Declared<'a>| {
+    let similarity = |declared: &'a ContractBlock<'a>| {
         let other = declared.block;
         let outermost = declared.names.0.first()?;
-        let is_in_place = block.slot() == other.slot() && (block.slot().is_some() || block.kind == other.kind);
-        let overlaps = levels().filter(|_| is_in_place).map(|level| Overlap::of(level, outermost));
+        let is_bound_alike = block.slot() == other.slot() && (block.slot().is_some() || block.kind == other.kind);
+        let overlaps = levels().filter(|_| is_bound_alike).map(|level| Overlap::of(level, outermost));
         let Overlap { shared, here, there } = overlaps.max_by_key(|overlap| overlap.shared)?;
         let is_misspelt = strsim::damerau_levenshtein(&plain_name(&block.name), &plain_name(&other.name))
             <= usize::from(other.name.len() > 4);
@@ -217,7 +214,7 @@ fn by_members<'a>(block: &Block, all: impl Iterator<Item = &'a Declared<'a>>) ->
         };
         is_copy.then_some((shared, declared))
     };
-    all.filter_map(likeness).max_by_key(|(shared, _)| *shared).map(|(_, declared)| declared)
+    all.filter_map(similarity).max_by_key(|(shared, _)| *shared).map(|(_, declared)| declared)
 }
 
 #[cfg(all(test, feature = "glsl"))]

@@ -5,8 +5,9 @@ use std::cell::LazyCell;
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::{Contract, Shader, StageInterface};
 
+use super::binding::ModuleBindings;
 use super::context::ModuleContext;
-use super::matching::{Declared, Matched};
+use super::matching::{ContractBlock, ModuleBlock};
 use super::ungated::Images;
 use super::{binding, device_limit, interface, layout, literal, ungated};
 use crate::config::Listed;
@@ -14,38 +15,38 @@ use crate::read::spirv::Module;
 use crate::read::spirv::flow::Program;
 use crate::{Config, Report};
 
-/// How much of a module the configuration and the contract had a say in.
+/// Which parts of a module the gates and the contract were applied to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Coverage {
     pub images: Images,
     pub unmatched: Vec<layout::Unmatched>,
 }
 
-/// Whether a pipeline runs an entry point. A module of which it names none, such as a shared vertex shader, keeps all.
+/// Whether a pipeline runs an entry point. If `chosen` names none of a module's, as with a shared vertex shader, it runs all.
 pub(crate) fn runs(entry: &StageInterface, shader: &Shader, chosen: &[Listed]) -> bool {
     let is_chosen = |entry: &StageInterface| chosen.iter().any(|name| name.path == entry.name);
     is_chosen(entry) || !shader.stages.iter().any(is_chosen)
 }
 
-/// What the configuration and the contract ask of every module.
-pub(crate) struct Expectations<'a> {
+/// The rules on modules, prepared for one configuration and one contract.
+pub(crate) struct ModuleRules<'a> {
     config: &'a Config,
     contract: &'a Contract,
-    blocks: Vec<Declared<'a>>,
+    blocks: Vec<ContractBlock<'a>>,
     structs: layout::Structs<'a>,
-    gates: Vec<ungated::Resolved<'a>>,
+    gates: Vec<ungated::ResolvedGate<'a>>,
 }
 
-impl<'a> Expectations<'a> {
-    /// Reports what is wrong before any module is looked at.
+impl<'a> ModuleRules<'a> {
+    /// Also reports the faults of the contract and the gates that need no module to be found.
     pub fn new(config: &'a Config, contract: &'a Contract, report: &mut Report) -> Self {
-        let blocks: Vec<_> = contract.blocks.iter().map(Declared::new).collect();
+        let blocks: Vec<_> = contract.blocks.iter().map(ContractBlock::new).collect();
         device_limit::check_contract(&config.device, contract, report);
-        let gates = config.gates.iter().filter_map(|gate| ungated::Resolved::new(gate, contract, report)).collect();
+        let gates = config.gates.iter().filter_map(|gate| ungated::ResolvedGate::new(gate, contract, report)).collect();
         Self { config, contract, blocks, structs: layout::Structs::new(contract), gates }
     }
 
-    /// Judges one module, of which `shader` is the model.
+    /// Checks one module. `shader` is its model.
     pub fn check_module(
         &self,
         context: &ModuleContext<'_>,
@@ -53,7 +54,7 @@ impl<'a> Expectations<'a> {
         shader: &Shader,
         report: &mut Report,
     ) -> Coverage {
-        let blocks = Matched::all(context.file, shader, &self.blocks);
+        let blocks = ModuleBlock::all(context.file, shader, &self.blocks);
         layout::check(context, &blocks, report);
         let of_structs = self.structs.check(&blocks, report);
         let shares_block = blocks.iter().any(|matched| matched.declared.is_some());
@@ -76,16 +77,18 @@ impl<'a> Expectations<'a> {
                 modules.push((file, shader));
             }
         }
-        let bindings = |file, shader| binding::collect(file, shader, &Matched::all(file, shader, &self.blocks));
-        let bindings: Vec<_> = modules.iter().map(|&(file, shader)| (file, bindings(file, shader))).collect();
-        binding::check_pipeline(bindings, report);
+        let bindings = |&(file, shader): &(_, &Shader)| ModuleBindings {
+            file,
+            bindings: binding::collect(file, shader, &ModuleBlock::all(file, shader, &self.blocks)),
+        };
+        binding::check_pipeline(modules.iter().map(bindings).collect(), report);
         let stages = modules.iter().flat_map(|&(file, shader)| {
             shader.stages.iter().filter(|stage| runs(stage, shader, chosen)).map(move |stage| (file, stage))
         });
         interface::check(stages.collect(), report);
     }
 
-    /// Compares the stages of one module, whose entry points need not all be in one pipeline and so share no bindings.
+    /// Compares the stages within one module. Its entry points may be in different pipelines, so bindings are not compared.
     pub fn check_stages(&self, file: &str, shader: &Shader, report: &mut Report) {
         interface::check(shader.stages.iter().map(|stage| (file, stage)).collect(), report);
     }

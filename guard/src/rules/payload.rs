@@ -30,7 +30,7 @@ pub(super) fn check(stages: &[Entry<'_>], report: &mut Report) {
                 let finding = Finding::new(Rule::Interface, Location::or_file(&payload.location, file), message);
                 report.add(finding.help("declare it in the task shader, and list that shader in the pipeline"));
             }
-            report.findings.extend(misfit(file, payload, sent));
+            report.findings.extend(mismatch(file, payload, sent));
         }
     }
 }
@@ -46,8 +46,8 @@ fn is_barycentric(payload: &Payload) -> bool {
     matches!(ty, Type::Vector(Scalar::F32, 2 | 3))
 }
 
-/// How a payload differs from the nearest of those that are sent, unless one of them fits.
-fn misfit(file: &str, payload: &Payload, mut sent: Vec<(&str, &Payload)>) -> Option<Finding> {
+/// How a payload differs from the most similar of those that are sent, unless one of them fits.
+fn mismatch(file: &str, payload: &Payload, mut sent: Vec<(&str, &Payload)>) -> Option<Finding> {
     let is_namesake = |other: &Payload| match (&payload.ty, &other.ty) {
         (Type::Struct(here), Type::Struct(there)) => !here.name.is_empty() && here.name == there.name,
         _ => false,
@@ -68,7 +68,7 @@ fn misfit(file: &str, payload: &Payload, mut sent: Vec<(&str, &Payload)>) -> Opt
         let message = format!("{} differs from the one that {other_file} passes: {fault}", title(payload));
         let finding = Finding::new(Rule::Interface, Location::or_file(&payload.location, file), message)
             .related(Location::or_file(&other.location, other_file), "the other declaration")
-            .note(whole(&payload.ty).beside(&whole(&other.ty), &differences, ["here", &place]))
+            .note(layout_of(&payload.ty).beside(&layout_of(&other.ty), &differences, ["here", &place]))
             .help("declare its type once, in a header that both stages include");
         Some((differences.len(), finding))
     });
@@ -76,11 +76,11 @@ fn misfit(file: &str, payload: &Payload, mut sent: Vec<(&str, &Payload)>) -> Opt
     faults.into_iter().min_by_key(|(count, _)| *count).map(|(_, finding)| finding)
 }
 
-fn whole(ty: &Type) -> Layout {
+fn layout_of(ty: &Type) -> Layout {
     Layout::new(&[Member::new("", 0, ty.clone())])
 }
 
-/// The layout of `ty`, with only the names that `other` has too: a member may be renamed, but not moved.
+/// The layout of `ty`, with only the names that `other` has too. A member may be renamed, but not moved.
 fn layout(ty: &Type, other: &Type) -> Layout {
     let mut names = HashSet::new();
     let mut pending = vec![other];
@@ -90,16 +90,17 @@ fn layout(ty: &Type, other: &Type) -> Layout {
             pending.extend(inner.members.iter().map(|member| &member.ty));
         }
     }
-    whole(&keeping(&names, ty))
+    layout_of(&with_names_only(&names, ty))
 }
 
-fn keeping(names: &HashSet<String>, ty: &Type) -> Type {
+/// The type, with the name of every member erased unless it is among `names`.
+fn with_names_only(names: &HashSet<String>, ty: &Type) -> Type {
     match ty {
-        Type::Array(array) => Type::array(keeping(names, &array.element), array.length, array.stride),
+        Type::Array(array) => Type::array(with_names_only(names, &array.element), array.length, array.stride),
         Type::Struct(inner) => {
             let member = |member: &Member| {
                 let name = if names.contains(&plain_name(&member.name)) { &member.name } else { "" };
-                Member::new(name, member.offset, keeping(names, &member.ty))
+                Member::new(name, member.offset, with_names_only(names, &member.ty))
             };
             let members = inner.members.iter().map(member).collect();
             Type::Struct(Arc::new(Struct::new(&inner.name, members, inner.size, inner.align)))

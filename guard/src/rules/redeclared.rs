@@ -2,6 +2,7 @@
 
 use shaderpact_contract::{Constant, Contract, Source, TokenKind, Value};
 
+use crate::config::ConstantCopies;
 use crate::paths::name_of;
 use crate::read::Kind;
 use crate::read::names::{SharedNames, Spelling};
@@ -10,13 +11,14 @@ use crate::read::uses::{Form, Namesake};
 use crate::read::values::{self, ConstantValue, is_number_type, same_value};
 use crate::{Config, Finding, Location, Report, Rule};
 
-/// Judges the namesakes in a file of the given kind, and gives those that are copies.
+/// Checks the declarations that have a shared name in a file of the given kind. Returns those that are copies.
 ///
 /// A copy that a `[[constant]]` lists is left to [`copies`](super::copies). One whose value differs cannot be waived.
 pub(crate) fn check(
     namesakes: &[Namesake],
     kind: Kind,
-    (config, contract): (&Config, &Contract),
+    config: &Config,
+    contract: &Contract,
     shared: &SharedNames,
     report: &mut Report,
 ) -> Vec<ConstantValue> {
@@ -28,8 +30,9 @@ pub(crate) fn check(
         let header = name_of(&declaration.source);
         let own = values::evaluate(&namesake.initializer, &|name| Some(shared.find(name)?.0.value));
         found.push(ConstantValue { name: (*name).to_owned(), location: location.clone(), value: own });
-        if config.constants.iter().any(|listed| listed.lists(&location.file, name) && listed.lists(header, shared_name))
-        {
+        let lists_both =
+            |listed: &ConstantCopies| listed.lists(&location.file, name) && listed.lists(header, shared_name);
+        if config.constants.iter().any(lists_both) {
             continue;
         }
         let differs = own.is_some_and(|own| !same_value(own, *value));
@@ -43,7 +46,7 @@ pub(crate) fn check(
             Some(own) => format!("; both are {own} today, but it will not follow the contract"),
             None => format!("; the contract says {value}"),
         };
-        // A shader's own constant hides the shared one, which is its author's choice. No other file can mean to.
+        // A shader's own constant shadows the shared one, which its author may intend. The host has no such excuse.
         let waivable = !differs || kind.is_preprocessed() || kind.language().is_some();
         let help = kind.how_to_share(shared_name, header);
         let finding = Finding::new(Rule::Redeclared, location.clone(), format!("`{name}` {what}{values}"));
@@ -55,11 +58,11 @@ pub(crate) fn check(
     found
 }
 
-/// Reports a shared constant to which the macros of one build give another value in its own header. The build is given
-/// by its file and its name.
+/// Reports a shared constant whose value is changed by the macros of one build. `build` is the name of that build of `file`.
 pub(crate) fn check_values(
     declared: &Contract,
-    (file, build): (&str, &str),
+    file: &str,
+    build: &str,
     contract: &Contract,
     shared: &SharedNames,
     report: &mut Report,
@@ -68,12 +71,10 @@ pub(crate) fn check_values(
         let Some(constant) = shared.exact(&own.name).filter(|constant| !is_left_to_includer(constant, contract)) else {
             continue;
         };
-        // The constant that it derives from is reported, if that has changed too.
+        // If a constant that it derives from has changed too, that one is reported instead.
         let has_changed = |name: &String| {
-            shared
-                .exact(name)
-                .zip(declared.constant(name))
-                .is_some_and(|(shared, own)| shared.value != own.value && !is_left_to_includer(shared, contract))
+            let both = shared.exact(name).zip(declared.constant(name));
+            both.is_some_and(|(shared, own)| shared.value != own.value)
         };
         let follows_includer =
             |name: &String| shared.exact(name).is_some_and(|base| is_left_to_includer(base, contract));
@@ -90,7 +91,7 @@ pub(crate) fn check_values(
     }
 }
 
-/// Judges a host file that `guard emit` wrote, whose constants are the contract's as long as it is current.
+/// Checks a host file that `guard emit` wrote. Its constants are the contract's as long as it is current.
 pub(crate) fn check_generated(source: &Source, is_current: bool, report: &mut Report) {
     if !is_current {
         report.add(outdated_copy(Location::file(name_of(source))));
@@ -102,28 +103,28 @@ pub(crate) fn outdated_copy(location: Location) -> Finding {
         .help("write it again with `guard emit`")
 }
 
-/// Whether it is only the default of a block's set or binding, which a shader may choose for itself.
+/// Whether a constant is only the default of a block's set or binding, which a shader may choose for itself.
 pub(crate) fn is_left_to_includer(constant: &Constant, contract: &Contract) -> bool {
     constant.is_default && contract.blocks.iter().any(|block| block.depends_on.contains(&constant.name))
 }
 
 /// Whether a namesake has a value of its own, and is not just another name for the shared constant.
 pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> bool {
-    let words = &namesake.initializer;
-    let is_number = |word: &Token| word.kind == TokenKind::Number;
-    let names_it =
-        |word: &Token| shared.find(word.text).is_some_and(|(constant, _)| constant.name == namesake.shared.name);
-    if words.iter().any(names_it) && is_alias(words) {
+    let tokens = &namesake.initializer;
+    let is_number = |token: &Token| token.kind == TokenKind::Number;
+    let names_shared =
+        |token: &Token| shared.find(token.text).is_some_and(|(constant, _)| constant.name == namesake.shared.name);
+    if tokens.iter().any(names_shared) && is_alias(tokens) {
         return false;
     }
     match namesake.spelling {
         // In a shader even a parameter of that name hides the constant.
         Spelling::Exact if !kind.is_host() => true,
-        Spelling::Exact | Spelling::Constant => !words.is_empty(),
+        Spelling::Exact | Spelling::Constant => !tokens.is_empty(),
         // `let max_lights = device.lights()` is a value of its own that happens to have the name.
         Spelling::Loose => {
-            let is_literal = words.iter().all(|word| !word.is_name() || is_cast(word.text));
-            namesake.form != Form::Variable && is_literal && words.iter().any(is_number)
+            let is_literal = tokens.iter().all(|token| !token.is_name() || is_cast(token.text));
+            namesake.form != Form::Variable && is_literal && tokens.iter().any(is_number)
         }
     }
 }
@@ -133,14 +134,14 @@ fn is_cast(name: &str) -> bool {
 }
 
 /// Whether an expression is a name with its path and its casts. Any other call may change the value.
-fn is_alias(words: &[Token]) -> bool {
+fn is_alias(tokens: &[Token]) -> bool {
     const CONVERSIONS: [&str; 6] = ["from", "into", "try_from", "try_into", "unwrap", "new"];
     let mut depth = 0;
     let mut callee = "";
     // The arguments of a template, as in `narrow_cast<Fixed<int, 2>>(N)`, are no part of the value.
-    words.iter().all(|word| {
-        depth += i32::from(word.is("<")) - i32::from(word.is(">"));
-        match word.text {
+    tokens.iter().all(|token| {
+        depth += i32::from(token.is("<")) - i32::from(token.is(">"));
+        match token.text {
             _ if depth > 0 => true,
             "(" => callee.is_empty() || is_cast(callee) || CONVERSIONS.contains(&callee),
             ">" => true,
@@ -150,7 +151,7 @@ fn is_alias(words: &[Token]) -> bool {
             }
             name => {
                 callee = name;
-                word.is_name()
+                token.is_name()
             }
         }
     }) && depth == 0

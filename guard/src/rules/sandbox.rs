@@ -1,12 +1,13 @@
 //! A scratch project for the tests of the rules on SPIR-V.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::{Config, Guard, Report, Unverified};
 
-/// A folder with `contract.glsl`, a `guard.toml` that sweeps it, and whatever a test adds.
+/// A folder with `contract.glsl`, a `guard.toml` that lists it, and whatever a test adds.
 pub(super) struct Project {
     folder: TempDir,
 }
@@ -23,6 +24,10 @@ impl Project {
     /// Sets what follows the paths in `guard.toml`.
     pub fn config(self, tables: &str) -> Self {
         self.file("guard.toml", &format!("contract = ['anchor.glsl', 'contract.glsl']\nshaders = ['.']\n{tables}"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
     }
 
     pub fn file(self, name: &str, text: &str) -> Self {
@@ -44,7 +49,7 @@ impl Project {
         self
     }
 
-    /// Adds a fragment shader as a module alone.
+    /// Adds the module of a fragment shader, without its source.
     pub fn prebuilt(self, module: &str, flags: &[&str], text: &str) -> Self {
         self.glsl("source.txt", text).without_source(module, flags)
     }
@@ -68,7 +73,7 @@ impl Project {
     pub fn check(&self) -> Report {
         let mut report = self.guard().check();
         assert_eq!(report.errors, []);
-        // Here a module without a source is the thing under test.
+        // These tests use modules without a source on purpose.
         let is_expected = |open: &Unverified| open.file == "guard.lock" || open.message.contains("source is unknown");
         report.unverified.retain(|open| !is_expected(open));
         report

@@ -20,12 +20,12 @@ pub(crate) fn differs(module: &str, source: &str, mismatch: Mismatch) -> Finding
     }
 }
 
-/// The finding for a module that is, byte for byte, the one in the lock, while the code of its source is not.
+/// The finding for a module that is unchanged since the lock was written, while the code of its source has changed.
 pub(crate) fn source_changed(module: &str, source: &str) -> Finding {
-    left_behind(module, format!("the code of {source} has changed since the lock was written, and this module has not"))
+    not_rebuilt(module, format!("the code of {source} has changed since the lock was written, and this module has not"))
 }
 
-/// The findings for a module that is, byte for byte, the one in the lock, which says what it was built with.
+/// The findings for a module that is unchanged since the lock was written, one for each constant that has changed.
 pub(crate) fn constants_changed(
     module: &str,
     built_with: &BTreeMap<String, String>,
@@ -35,12 +35,12 @@ pub(crate) fn constants_changed(
         let constant = contract.constant(name).filter(|constant| constant.value.to_glsl() != *then)?;
         let now = constant.value.to_glsl();
         let message = format!("this module was built when `{name}` was {then}, and the contract now says {now}");
-        Some(left_behind(module, message).related(Location::from(&constant.location), "changed since"))
+        Some(not_rebuilt(module, message).related(Location::from(&constant.location), "changed since"))
     };
     built_with.iter().filter_map(changed).collect()
 }
 
-fn left_behind(module: &str, message: String) -> Finding {
+fn not_rebuilt(module: &str, message: String) -> Finding {
     let help = format!("rebuild the module; if the rebuild is byte-identical, run `guard bless {module}`");
     Finding::new(Rule::Stale, Location::file(module), message).help(help)
 }

@@ -1,6 +1,6 @@
 //! `subset`: a portable file is not valid as both GLSL and C++.
 //!
-//! glslang judges the GLSL. What passes is C++ too unless it holds a word, a literal or a directive that only GLSL has.
+//! glslang checks the GLSL. Valid GLSL is valid C++ too, unless it has a word, a literal or a directive that only GLSL has.
 
 use std::collections::HashSet;
 use std::io;
@@ -10,8 +10,7 @@ use std::sync::Arc;
 use shaderpact_contract::{DiagnosticKind, Files, Options, Preprocessed, Source, Span, Stage, TokenKind, preprocess};
 
 use crate::config::Target;
-use crate::paths::name_of;
-use crate::paths::split;
+use crate::paths::{name_of, split};
 use crate::read::glsl;
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::token::{self, Token, text_at};
@@ -26,7 +25,7 @@ const COMMON: [&str; 20] = [
 /// The integers that `<stdint.h>` and the extensions of GLSL both declare.
 const SIZED: [&str; 8] = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"];
 
-/// A header may leave these to the shader that includes it, which does not compile without them.
+/// The extensions that a header may leave for its includer to enable.
 const EXTENSIONS: [&str; 5] = [
     "shader_explicit_arithmetic_types_int8",
     "shader_explicit_arithmetic_types_int16",
@@ -88,16 +87,16 @@ const CPP_ONLY: [&str; 47] = [
 
 const HELP: &str = "keep to `const int`, `float` and `bool`, or move this to a header that is not portable";
 
-/// The folder in which any header is found, and is empty: a C++ compiler would find it, and the guard cannot.
+/// A virtual folder in which every header exists and is empty. It stands in for the system headers of C++.
 const SYSTEM: &str = "<system>";
 
-/// The files of a check, with a shader that includes the portable file and, for C++, with system headers.
-struct WithExtras {
+/// The files of a check, plus a shader that includes the portable file, plus the virtual system headers.
+struct VirtualFiles {
     files: Arc<dyn Files>,
     shader: Arc<Source>,
 }
 
-impl Files for WithExtras {
+impl Files for VirtualFiles {
     fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
         match path {
             _ if path == self.shader.path() => Ok(Arc::clone(&self.shader)),
@@ -115,7 +114,7 @@ pub(crate) fn check(file: &str, options: &Options, target: Target, report: &mut 
     let name = format!("{file}.portable");
     let extensions = EXTENSIONS.map(|name| format!("#extension GL_EXT_{name} : enable\n")).concat();
     let text = format!("#version 450\n{extensions}#include \"{}\"\nvoid main() {{}}\n", split(file).1);
-    let files = WithExtras { files: Arc::clone(&options.files), shader: Arc::new(Source::new(&name, text)) };
+    let files = VirtualFiles { files: Arc::clone(&options.files), shader: Arc::new(Source::new(&name, text)) };
     let mut options = Options { files: Arc::new(files), ..options.clone() };
     let glsl = preprocess(&name, &options);
     let mut faults: Vec<Error> =
@@ -123,7 +122,7 @@ pub(crate) fn check(file: &str, options: &Options, target: Target, report: &mut 
     if faults.is_empty() && cfg!(feature = "glsl") {
         faults = glsl::compile(&glsl, Stage::Fragment, &options.defines, target).err().unwrap_or_default();
     }
-    // What follows the first fault is most often its echo.
+    // The errors after the first are most often caused by it.
     if let Some(Error { location, message }) = faults.into_iter().next() {
         let location = if location.file == name { Location::file(file) } else { location };
         report.add(fault(file, location, format!("this is not valid GLSL: {message}")));
@@ -145,17 +144,18 @@ fn fault(file: &str, location: Location, message: String) -> Finding {
 }
 
 fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut Report) {
+    // A token is identified by its file and its offset, which both preprocessor runs agree on.
     let key = |view: &Preprocessed, span: Span| (name_of(&view.sources[span.file as usize]).to_owned(), span.start);
     let seen_by_glsl: HashSet<_> = glsl.tokens.iter().map(|token| key(glsl, token.span)).collect();
     let scan = ShaderScan::new(cpp);
-    // What only C++ sees is the author's own C++, and may declare what the rest needs.
+    // The tokens that only C++ sees are the author's own C++, and may declare what the shared part needs.
     let is_common = |at: &usize| seen_by_glsl.contains(&key(cpp, cpp.tokens[*at].span));
-    let (common, own): (Vec<usize>, Vec<usize>) = (0..scan.words.len()).partition(is_common);
+    let (common, cpp_only): (Vec<usize>, Vec<usize>) = (0..scan.words.len()).partition(is_common);
     let declared = scan.declarators.iter().map(|declarator| declarator.name);
     let known: HashSet<&str> =
-        declared.chain(own.iter().copied()).map(|at| scan.words[at].text).chain(COMMON).chain(SIZED).collect();
+        declared.chain(cpp_only.iter().copied()).map(|at| scan.words[at].text).chain(COMMON).chain(SIZED).collect();
     let opens_namespace =
-        own.iter().any(|&at| scan.words[at].is("using") && text_at(&scan.words, at + 1) == "namespace");
+        cpp_only.iter().any(|&at| scan.words[at].is("using") && text_at(&scan.words, at + 1) == "namespace");
 
     let mut lines: HashSet<_> = report.findings.iter().map(|f| (f.location.file.clone(), f.location.line)).collect();
     let mut add = |location: Location, why: String| {
@@ -169,23 +169,14 @@ fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut R
             add(scan.place_of(at), why);
         }
     }
-    // Such a macro is no fault until C++ uses it, which is all that a portable file is for.
-    for token in
-        cpp.macros.iter().filter(|definition| definition.parameters.is_none()).flat_map(|definition| &definition.body)
-    {
+    // A macro that names a GLSL type fails only when C++ expands it, but that is what a portable file is for.
+    let in_glsl_macros: HashSet<_> =
+        glsl.macros.iter().flat_map(|definition| &definition.body).map(|token| key(glsl, token.span)).collect();
+    let object_macros = cpp.macros.iter().filter(|definition| definition.parameters.is_none());
+    for token in object_macros.flat_map(|definition| &definition.body) {
         let text = cpp.text(token);
-        let shape = text.trim_start_matches(['b', 'd', 'i', 'u']);
-        let is_type = shape
-            .strip_prefix("vec")
-            .or(shape.strip_prefix("mat"))
-            .is_some_and(|size| size.starts_with(['2', '3', '4']));
-        let is_common = || {
-            glsl.macros
-                .iter()
-                .flat_map(|definition| &definition.body)
-                .any(|own| key(glsl, own.span) == key(cpp, token.span))
-        };
-        if is_type && !known.contains(text) && !opens_namespace && is_common() {
+        let is_unknown = !known.contains(text) && !opens_namespace;
+        if is_vector_or_matrix(text) && is_unknown && in_glsl_macros.contains(&key(cpp, token.span)) {
             add(scan.place(token.span), format!("`{text}` exists only in GLSL"));
         }
     }
@@ -197,21 +188,15 @@ fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut R
     }
 }
 
+fn is_vector_or_matrix(name: &str) -> bool {
+    let shape = name.trim_start_matches(['b', 'd', 'i', 'u']);
+    let size = shape.strip_prefix("vec").or(shape.strip_prefix("mat"));
+    size.is_some_and(|size| size.starts_with(['2', '3', '4']))
+}
+
 fn is_qualifier(name: &str) -> bool {
-    matches!(
-        name,
-        "layout"
-            | "uniform"
-            | "buffer"
-            | "shared"
-            | "in"
-            | "out"
-            | "inout"
-            | "precision"
-            | "highp"
-            | "mediump"
-            | "lowp"
-    )
+    let is_precision = matches!(name, "precision" | "highp" | "mediump" | "lowp");
+    is_precision || matches!(name, "layout" | "uniform" | "buffer" | "shared" | "in" | "out" | "inout")
 }
 
 /// Why the word at `at`, which is valid GLSL, is not C++.
@@ -230,10 +215,8 @@ fn only_glsl(words: &[Token], at: usize, is_known: &dyn Fn(&str) -> bool) -> Opt
         }
         TokenKind::Number => {
             let lower = text.to_ascii_lowercase();
-            ["lf", "hf", "s"]
-                .iter()
-                .any(|suffix| lower.ends_with(suffix))
-                .then(|| format!("the suffix of `{text}` exists only in GLSL"))
+            let has_glsl_suffix = ["lf", "hf", "s"].iter().any(|suffix| lower.ends_with(suffix));
+            has_glsl_suffix.then(|| format!("the suffix of `{text}` exists only in GLSL"))
         }
         _ if text == "^^" => Some("`^^` exists only in GLSL".to_owned()),
         _ if text == "[" && matches!(before, "int" | "uint" | "float" | "double" | "bool") => {

@@ -12,7 +12,12 @@ use crate::read::token::Token;
 use crate::read::uses::Form;
 use crate::{Error, Finding, Location, Report, Rule};
 
-/// Reports what the contract's evaluator refused at the top level of a file.
+const USE_IF: &str = "use a plain `if`, which the compiler folds, or make the constant a `#define`";
+
+/// The most tokens that an operand of a shift is followed for. This keeps the time linear for nested shifts.
+const MAX_OPERAND_TOKENS: usize = 64;
+
+/// Reports the undefined values that the contract's evaluator found among a file's global constants.
 pub(crate) fn check_diagnostics(diagnostics: &[Diagnostic], report: &mut Report) {
     for diagnostic in diagnostics.iter().filter(|diagnostic| diagnostic.kind == DiagnosticKind::Undefined) {
         let Error { location, message } = diagnostic.into();
@@ -23,8 +28,13 @@ pub(crate) fn check_diagnostics(diagnostics: &[Diagnostic], report: &mut Report)
     }
 }
 
-/// Reports the constants inside functions, and the conditionals. `declared` is what the shader declares.
+/// Checks a shader's local constants, its shifts and its conditionals. `declared` is what the shader declares.
 pub(crate) fn check_shader(scan: &ShaderScan, declared: &Contract, shared: &SharedNames, report: &mut Report) {
+    check_expressions(scan, declared, report);
+    check_conditionals(scan, shared, report);
+}
+
+fn check_expressions(scan: &ShaderScan, declared: &Contract, report: &mut Report) {
     let locals = || scan.declarators.iter().filter(|declarator| declarator.level == Level::Local);
     let local_names: HashSet<&str> = locals().map(|declarator| scan.name(declarator)).collect();
     let initializers = locals().filter(|local| local.form == Form::Fixed).map(|local| local.initializer(&scan.words));
@@ -36,7 +46,10 @@ pub(crate) fn check_shader(scan: &ShaderScan, declared: &Contract, shared: &Shar
             check_diagnostics(value.err().as_slice(), report);
         }
     }
+}
 
+/// Reports each `#if` or `#ifdef` that tests a name which the preprocessor cannot see.
+fn check_conditionals(scan: &ShaderScan, shared: &SharedNames, report: &mut Report) {
     let fixed = scan.declarators.iter().filter(|declarator| declarator.form == Form::Fixed);
     let consts: HashMap<&str, usize> = fixed.map(|declarator| (scan.name(declarator), declarator.name)).collect();
     for tested in scan.preprocessed.tested.iter().filter(|tested| !tested.defined) {
@@ -65,10 +78,7 @@ pub(crate) fn check_shader(scan: &ShaderScan, declared: &Contract, shared: &Shar
     }
 }
 
-/// An operand is followed no further, which keeps nested shifts linear.
-const MAX_OPERAND_WORDS: usize = 64;
-
-/// Each shift with its operands, unless the code may have made sure that it does not run with too large a count.
+/// The tokens of each shift with its operands. A shift is left out if the code may guard it against too large a count.
 fn shifts(words: &[Token]) -> Vec<Range<usize>> {
     let is_comparison = |word: &Token| matches!(word.text, "<" | "<=" | ">" | ">=" | "==" | "!=");
     let is_width = |word: &Token| matches!(word.text.trim_end_matches(['u', 'U']), "31" | "32" | "63" | "64");
@@ -91,10 +101,10 @@ fn shifts(words: &[Token]) -> Vec<Range<usize>> {
     found
 }
 
-/// How many of the words beside a shift are its operand. `openers` are the brackets that open in that direction.
+/// How many of the tokens on one side of a shift are its operand. `openers` are the brackets that open in that direction.
 fn operand_length<'a>(words: impl Iterator<Item = &'a Token<'a>>, openers: [&str; 2]) -> Option<usize> {
     let mut depth = 0;
-    words.take(MAX_OPERAND_WORDS).position(|word| {
+    words.take(MAX_OPERAND_TOKENS).position(|word| {
         match word.text {
             text if openers.contains(&text) => depth += 1,
             "(" | ")" | "[" | "]" if depth > 0 => depth -= 1,
@@ -105,5 +115,3 @@ fn operand_length<'a>(words: impl Iterator<Item = &'a Token<'a>>, openers: [&str
         false
     })
 }
-
-const USE_IF: &str = "use a plain `if`, which the compiler folds, or make the constant a `#define`";

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shaderpact_contract::{self as contract, Contract, Descriptor, Image, Shader, Slot};
 
 use super::context::ModuleContext;
-use super::matching::Matched;
+use super::matching::ModuleBlock;
 use crate::config::Gate;
 use crate::layout::plain_name;
 use crate::read::spirv::flow::{Program, Reachability, Read, TooComplex};
@@ -14,33 +14,36 @@ use crate::read::spirv::{BoundBlock, Module};
 use crate::{Finding, Location, Report, Rule};
 
 /// A gate whose mask and bit have been found in the contract.
-pub(super) struct Resolved<'a> {
+pub(super) struct ResolvedGate<'a> {
     gate: &'a Gate,
     block: &'a str,
-    /// Where the mask lies in the block.
+    /// The offset of the mask in the block.
     offset: u64,
-    /// All of these must be found set.
+    /// The bits that must all be found set.
     bits: u32,
-    /// Where the gate, or else the contract, puts the image.
+    /// The image's slot, as the gate or else the contract gives it.
     slot: Option<Slot>,
 }
 
-impl<'a> Resolved<'a> {
+impl<'a> ResolvedGate<'a> {
     /// Reports a gate that names nothing in the contract.
     pub fn new(gate: &'a Gate, contract: &'a Contract, report: &mut Report) -> Option<Self> {
-        let mut refuse = |message: String, help: &str| {
+        let mut report_vacuous = |message: String, help: &str| {
             report.add(Finding::new(Rule::Vacuous, gate.location.clone(), message).help(help));
         };
         let mask = find_mask(&gate.mask, contract);
         if mask.is_none() {
             let message = format!("the gate's mask `{}` is no 32-bit word of a block of the contract", gate.mask);
-            refuse(message, "name the block and its member, as in `LightUBO.validMask` or `LightUBO.flags.x`");
+            report_vacuous(message, "name the block and its member, as in `LightUBO.validMask` or `LightUBO.flags.x`");
         }
         let bits =
             contract.constant(&gate.bit).and_then(|constant| constant.value.as_integer()).map(|bits| bits as u32);
         match bits {
-            None => refuse(format!("the gate's bit `{}` is no integer of the contract", gate.bit), "name a constant"),
-            Some(0) => refuse(format!("the gate's bit `{}` is 0", gate.bit), "give it a bit, such as `1 << 0`"),
+            None => report_vacuous(
+                format!("the gate's bit `{}` is no integer of the contract", gate.bit),
+                "name a constant",
+            ),
+            Some(0) => report_vacuous(format!("the gate's bit `{}` is 0", gate.bit), "give it a bit, such as `1 << 0`"),
             Some(_) => {}
         }
         let (block, offset) = mask?;
@@ -49,15 +52,15 @@ impl<'a> Resolved<'a> {
         Some(Self { gate, block, offset, bits: bits.filter(|&bits| bits != 0)?, slot })
     }
 
-    fn names(&self, image: &Descriptor) -> bool {
+    fn has_name_of(&self, image: &Descriptor) -> bool {
         self.gate.image.as_ref().is_some_and(|name| plain_name(name) == plain_name(&image.name))
     }
 
-    /// Whether the gate is about an image. If the gate has a name, an image of another name at its slot belongs to
-    /// some other pipeline, unless the module has the mask too.
+    /// Whether the gate applies to an image. If the gate names its image, then an image of another name at that slot
+    /// belongs to some other pipeline, unless the module has the mask too.
     fn covers(&self, image: &Descriptor, has_mask: bool) -> bool {
         let is_sure = has_mask || self.gate.image.is_none() || (image.name.is_empty() && self.gate.slot.is_some());
-        self.names(image) || (self.slot == Some(image.slot) && is_sure)
+        self.has_name_of(image) || (self.slot == Some(image.slot) && is_sure)
     }
 
     fn title(&self) -> String {
@@ -101,44 +104,52 @@ fn find_mask<'a>(path: &str, contract: &'a Contract) -> Option<(&'a str, u64)> {
                 (array.element.clone(), u64::from(index) * u64::from(array.stride))
             }
             Vector(scalar, count) => {
-                let names = ["xr0", "yg1", "zb2", "wa3"];
-                let index = (0..*count).find(|&index| step.len() == 1 && names[index as usize].contains(step))?;
+                let spellings = ["xr0", "yg1", "zb2", "wa3"];
+                let index = (0..*count).find(|&index| step.len() == 1 && spellings[index as usize].contains(step))?;
                 (Scalar(*scalar), (index * scalar.size()).into())
             }
             _ => return None,
         };
-        (ty, offset) = (part, offset + within);
+        ty = part;
+        offset += within;
     }
     matches!(ty, Scalar(scalar) if scalar.size() == 4).then_some((&block.name, offset))
 }
 
-/// Which gates applied to a module.
+/// How the gates apply to the images of one module.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Images {
     file: String,
-    /// Each gate that applied, by index, with the slot of its image.
-    gated: Vec<(usize, Slot, Option<Image>)>,
-    /// The images that a gate would be about if the other modules have its image in their place.
+    gated: Vec<GatedImage>,
     candidates: Vec<Candidate>,
-    /// The images that have neither a name nor a gate.
+    /// The slots of the images that have neither a name nor a gate.
     unnamed: Vec<Slot>,
 }
 
-/// An image of another name, in a module that uses a gate's block and lacks the gate's image.
+/// An image that a gate applies to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct GatedImage {
+    /// The index of the gate.
+    gate: usize,
+    slot: Slot,
+    image: Option<Image>,
+}
+
+/// An image of another name, in a module that uses a gate's block and lacks the gate's image. The gate applies to it if
+/// all the other modules have the gate's image at that slot.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Candidate {
-    /// As an entry of [`Images::gated`].
-    image: (usize, Slot, Option<Image>),
+    image: GatedImage,
     /// What the gate finds if it applies.
     report: Report,
 }
 
 pub(super) fn check<'p>(
-    gates: &[Resolved<'_>],
+    gates: &[ResolvedGate<'_>],
     context: &ModuleContext<'_>,
     module: &Module,
     shader: &Shader,
-    blocks: &[Matched<'_>],
+    blocks: &[ModuleBlock<'_>],
     program: impl Fn() -> Result<&'p Program, TooComplex>,
     report: &mut Report,
 ) -> Images {
@@ -167,8 +178,8 @@ pub(super) fn check<'p>(
                 }
             }
         };
-        let entry = |image: &Descriptor| (index, image.slot, image.image.clone());
-        // Any includer of the header has the mask, so only a gate that names the slot itself may go by that alone.
+        let entry = |image: &Descriptor| GatedImage { gate: index, slot: image.slot, image: image.image.clone() };
+        // Every shader that includes the header declares the mask. That is evidence enough only if the gate gives a slot.
         let has_mask = if gate.gate.slot.is_some() { !masks.is_empty() } else { uses_mask };
         let slots: Vec<Slot> =
             images().filter(|(_, image)| gate.covers(image, has_mask)).map(|(_, image)| image.slot).collect();
@@ -178,8 +189,9 @@ pub(super) fn check<'p>(
         if !covered.is_empty() {
             prove(&gate.title(), &Vec::from_iter(covered.iter().map(|&(at, _)| at)), report);
         } else if uses_mask && gate.slot.is_none() {
-            let is_free = |image: &Descriptor| !image.name.is_empty() && gates.iter().all(|gate| !gate.names(image));
-            for (at, image) in images().filter(|(_, image)| is_free(image)) {
+            let is_ungated =
+                |image: &Descriptor| !image.name.is_empty() && gates.iter().all(|gate| !gate.has_name_of(image));
+            for (at, image) in images().filter(|(_, image)| is_ungated(image)) {
                 let mut candidate = Candidate { image: entry(image), report: Report::default() };
                 let title = format!("`{}`, which is bound where other shaders have {},", image.name, gate.title());
                 prove(&title, &[at], &mut candidate.report);
@@ -187,14 +199,13 @@ pub(super) fn check<'p>(
             }
         }
     }
-    let is_left_out =
-        |image: &&Descriptor| image.name.is_empty() && gated.iter().all(|&(_, slot, _)| slot != image.slot);
+    let is_left_out = |image: &&Descriptor| image.name.is_empty() && gated.iter().all(|gated| gated.slot != image.slot);
     let unnamed = images().map(|(_, image)| image).filter(is_left_out).map(|image| image.slot).collect();
     Images { file: context.file.into(), gated, candidates, unnamed }
 }
 
 fn report_reads(
-    gate: &Resolved<'_>,
+    gate: &ResolvedGate<'_>,
     title: &str,
     context: &ModuleContext<'_>,
     module: &Module,
@@ -205,7 +216,7 @@ fn report_reads(
     let mut findings = BTreeMap::new();
     for read in reads {
         let trail: Vec<Location> = read.trail.iter().filter_map(|&place| context.locate(module, place)).collect();
-        // A helper in a header may be right to leave the asking to its callers, so the shader's own line is blamed.
+        // A helper in a header may rightly leave the test to its callers, so the finding goes to the shader's own line.
         let blamed = trail.iter().rposition(|location| location.file == context.file);
         let location = blamed.map_or_else(|| Location::file(context.file), |index| trail[index].clone());
         findings.entry(location.clone()).or_insert_with(|| {
@@ -224,15 +235,16 @@ fn report_reads(
     report.findings.extend(findings.into_values());
 }
 
+/// Applies each gate to the renamed images at its usual slot, and reports the gates that apply to nothing.
 pub(super) fn check_coverage<'a>(
-    gates: &[Resolved<'_>],
+    gates: &[ResolvedGate<'_>],
     modules: impl Iterator<Item = &'a Images> + Clone,
     report: &mut Report,
 ) {
     for (index, gate) in gates.iter().enumerate() {
         let gated = modules.clone().flat_map(|images| &images.gated);
-        let gated: Vec<_> = gated.filter(|(gate, ..)| *gate == index).collect();
-        let slots: Vec<Slot> = gated.iter().map(|&&(_, slot, _)| slot).collect();
+        let gated: Vec<_> = gated.filter(|image| image.gate == index).collect();
+        let slots: Vec<Slot> = gated.iter().map(|image| image.slot).collect();
         // If the image's binding varies from shader to shader, a binding does not tell which image is meant.
         if let Some(&usual) = gated.first().filter(|&first| gated.iter().all(|other| other == first)) {
             let candidates = modules.clone().flat_map(|images| &images.candidates);

@@ -2,13 +2,13 @@
 
 use crate::{Finding, Location, Report, Rule, Unverified};
 
-/// Turns each entry that is not accepted into a finding, if `is_judged` says that `guard bless` would have met it too.
+/// Turns each entry that is not accepted into a finding, if `is_judged` says that `guard bless` would have listed it too.
 pub(crate) fn check(is_judged: impl Fn(&Unverified) -> bool, report: &mut Report) {
     let new = report.unverified.extract_if(.., |entry| !entry.accepted && !entry.is_notice && is_judged(entry));
     report.findings.extend(new.map(|entry| finding(&entry.file, entry.message)));
 }
 
-/// The lock is the one place that accepts these, so no waiver does.
+/// Only the lock can accept an unverified item, so the finding cannot be waived.
 fn finding(file: &str, message: String) -> Finding {
     let finding = Finding::new(Rule::Unverified, Location::file(file), message)
         .note("this is newer than the lock")

@@ -1,8 +1,8 @@
 //! `vacuous`: a path, gate, pipeline or waiver matches nothing, or nothing was checked.
 //!
-//! Gates are judged with the modules, since only those can match one.
+//! The `ungated` rule reports the gates that match nothing, since it sees the modules.
 
-use crate::config::{Listed, Named};
+use crate::config::{DeclarationRef, Listed};
 use crate::waiver::Waiver;
 use crate::{Config, Finding, Location, Report, Rule};
 
@@ -23,13 +23,13 @@ pub(crate) fn no_such_shader(listed: &Listed, report: &mut Report) {
     add(report, &listed.location, message, "correct the name; a variant is written `file#name`");
 }
 
-/// Reports a `file#name` that means nothing. `what` it should have been is a noun.
-pub(crate) fn no_such_declaration(named: &Named, what: &str, report: &mut Report) {
+/// Reports a `file#name` that names nothing. `what` is the noun for what it should have named.
+pub(crate) fn no_such_declaration(named: &DeclarationRef, what: &str, report: &mut Report) {
     let message = format!("{} declares no {what} `{}`", named.file, named.name);
     add(report, &named.location, message, "if it was renamed or moved, correct this entry; if it is gone, remove it");
 }
 
-/// Reports a name in the configuration that no pipeline has. `what` it should have been is a noun with its article.
+/// Reports a name in the configuration that no pipeline has. `what` is the noun, with its article, for what it should be.
 pub(crate) fn no_such_part(name: &Listed, what: &str, report: &mut Report) {
     let message = format!("`{}` is not {what}", name.path);
     add(report, &name.location, message, "if it was renamed, correct this entry; if it is gone, remove it");

@@ -83,30 +83,7 @@ pub enum Command {
         compiler: Compiler,
     },
     /// Print the contract or the pipelines as host code, or check a committed copy
-    Emit {
-        /// The host's language, for the contract; or its API, for the pipelines
-        #[arg(long, value_enum)]
-        lang: Language,
-        /// Fail unless this file holds the code
-        #[arg(long, value_name = "FILE")]
-        check: Option<PathBuf>,
-        /// Write the code to this file, unless it holds it already
-        #[arg(long, short, value_name = "FILE", conflicts_with = "check")]
-        out: Option<PathBuf>,
-        /// The namespace of the C++, or the prefix of every name in C [default: contract, or pipelines]
-        #[arg(long, value_name = "NAME")]
-        namespace: Option<String>,
-        /// In Rust, use arrays in place of glam's types
-        #[arg(long)]
-        plain_arrays: bool,
-        /// For pipelines, the Rust module or C++ namespace that has the contract's structs [default: declare them again]
-        #[arg(long, value_name = "PATH")]
-        contract_module: Option<String>,
-        #[command(flatten)]
-        setup: Setup,
-        #[command(flatten)]
-        style: Box<StyleOptions>,
-    },
+    Emit(Box<Emit>),
     /// Break a copy of the tree in every known way, and list each break that the configuration lets through
     Mutate {
         /// How to print the result
@@ -125,6 +102,32 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub struct Emit {
+    /// The host's language, for the contract; or its API, for the pipelines
+    #[arg(long, value_enum)]
+    pub lang: Language,
+    /// Fail unless this file holds the code
+    #[arg(long, value_name = "FILE")]
+    pub check: Option<PathBuf>,
+    /// Write the code to this file, unless it holds it already
+    #[arg(long, short, value_name = "FILE", conflicts_with = "check")]
+    pub out: Option<PathBuf>,
+    /// The namespace of the C++, or the prefix of every name in C [default: contract, or pipelines]
+    #[arg(long, value_name = "NAME")]
+    pub namespace: Option<String>,
+    /// In Rust, use arrays in place of glam's types
+    #[arg(long)]
+    pub plain_arrays: bool,
+    /// For pipelines, the Rust module or C++ namespace that has the contract's structs [default: declare them again]
+    #[arg(long, value_name = "PATH")]
+    pub contract_module: Option<String>,
+    #[command(flatten)]
+    pub setup: Setup,
+    #[command(flatten)]
+    pub style: StyleOptions,
 }
 
 #[derive(Args)]

@@ -11,9 +11,9 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use shaderpact_guard::{Api, Config, Draft, Error, Format, Generator, Guard, HostLanguage, Math};
+use shaderpact_guard::{Api, Config, Draft, Error, Format, Generator, Guard, HostLanguage, Math, Report};
 
-use crate::arguments::{Arguments, Command, Compiler, ConfigFile, Language, PlainFormat, Setup};
+use crate::arguments::{Arguments, Command, Compiler, ConfigFile, Emit, Language, PlainFormat, Setup};
 use crate::terminal::{Progress, Terminal};
 
 const CONFIG: &str = "guard.toml";
@@ -30,6 +30,7 @@ fn main() -> ExitCode {
     ExitCode::from(status)
 }
 
+/// Runs a command, and returns its exit status.
 fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
     Ok(match command {
         Command::Check { paths, setup, format, no_cache, logs } => {
@@ -41,17 +42,7 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
         Command::Bless { approved, lower, config } => {
             let guard = Guard::new(config.load()?);
             let report = guard.bless(&approved.iter().map(PathBuf::as_path).collect::<Vec<_>>(), lower);
-            let uses = report.checked.locked_uses;
-            let modules = report.checked.modules;
-            match report.passed() {
-                true => {
-                    let accepted = report.entries(guard.config().folder(), terminal.color);
-                    let new = report.unverified.len();
-                    let counts = format!("uses of shared names: {uses}; prebuilt modules: {modules}");
-                    terminal.print(&format!("{accepted}blessed: {counts}; newly accepted as unverified: {new}\n"), 0)
-                }
-                false => terminal.complain(&report, guard.config().folder()),
-            }
+            print_blessing(&report, guard.config().folder(), terminal)
         }
         Command::Init { path, compiler, logs, dry_run } => {
             let default = if Path::new("shaders").is_dir() { "shaders" } else { "." };
@@ -79,53 +70,8 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
             let (text, report) = Guard::new(config).reflect(format == PlainFormat::Json);
             terminal.print(&text, if report.passed() { 0 } else { terminal.complain(&report, Path::new(".")) })
         }
-        Command::Emit { lang, check, out, namespace, plain_arrays, contract_module, setup, style } => {
-            let refuse = |message| Arguments::command().error(ErrorKind::InvalidValue, message).exit();
-            let mut style = style.style().unwrap_or_else(refuse);
-            match lang {
-                Language::Rust | Language::Ash | Language::Wgpu if plain_arrays => style.math = Some(Math::Arrays),
-                Language::Rust | Language::Ash | Language::Wgpu => {}
-                Language::Cpp | Language::C => style.namespace = namespace.or(Some("contract".to_owned())),
-                Language::VulkanH => style.namespace = namespace,
-            }
-            let guard = Guard::new(setup.load(NO_PATHS)?);
-            let pipelines = |api, style| {
-                let generator = Generator::new(api).style(style);
-                HostLanguage::Pipelines(contract_module.into_iter().fold(generator, Generator::contract))
-            };
-            let language = match lang {
-                Language::Rust => HostLanguage::Styled(shaderpact_guard::Language::Rust, style),
-                Language::Cpp => HostLanguage::Styled(shaderpact_guard::Language::Cpp, style),
-                Language::C => HostLanguage::Styled(shaderpact_guard::Language::C, style),
-                Language::Ash => pipelines(Api::Ash, style),
-                Language::Wgpu => pipelines(Api::Wgpu, style),
-                Language::VulkanH => pipelines(Api::VulkanH, style),
-            };
-            let report = match (check, out) {
-                (Some(file), _) => guard.check_emitted(&language, &file),
-                (_, Some(file)) => guard.emit_to(&language, &file),
-                _ => match guard.emit(&language) {
-                    Ok(code) => return Ok(terminal.print(&code, 0)),
-                    Err(report) => *report,
-                },
-            };
-            if report.passed() { 0 } else { terminal.complain(&report, guard.config().folder()) }
-        }
-        Command::Mutate { format, config } => {
-            let (guard, progress) = Progress::of(Guard::new(config.load()?), "mutating");
-            let result = guard.mutate();
-            drop(progress);
-            match result {
-                Ok(trial) => {
-                    let text = if format == PlainFormat::Json { trial.json() } else { trial.to_string() };
-                    terminal.print(&text, u8::from(!trial.passed()))
-                }
-                Err(report) => {
-                    terminal.warn("the tree must pass `guard check` before it is broken on purpose\n\n");
-                    terminal.complain(&report, guard.config().folder())
-                }
-            }
-        }
+        Command::Emit(arguments) => emit(&arguments, terminal)?,
+        Command::Mutate { format, config } => mutate(Guard::new(config.load()?), format, terminal),
         Command::Print { file } => terminal.print(file.text(), 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -135,13 +81,88 @@ fn run(command: Command, terminal: &Terminal) -> Result<u8, Error> {
     })
 }
 
-/// The guard that `guard check` runs. Paths narrow a configuration if there is one, and otherwise stand for it.
+fn print_blessing(report: &Report, folder: &Path, terminal: &Terminal) -> u8 {
+    if !report.passed() {
+        return terminal.complain(report, folder);
+    }
+    let summary = format!(
+        "blessed: uses of shared names: {}; prebuilt modules: {}; newly accepted as unverified: {}\n",
+        report.checked.locked_uses,
+        report.checked.modules,
+        report.unverified.len()
+    );
+    terminal.print(&(report.entries(folder, terminal.color) + &summary), 0)
+}
+
+fn emit(arguments: &Emit, terminal: &Terminal) -> Result<u8, Error> {
+    let language = arguments.host_language();
+    let language =
+        language.unwrap_or_else(|message| Arguments::command().error(ErrorKind::InvalidValue, message).exit());
+    let guard = Guard::new(arguments.setup.load(NO_PATHS)?);
+    let report = match (&arguments.check, &arguments.out) {
+        (Some(file), _) => guard.check_emitted(&language, file),
+        (_, Some(file)) => guard.emit_to(&language, file),
+        (None, None) => match guard.emit(&language) {
+            Ok(code) => return Ok(terminal.print(&code, 0)),
+            Err(report) => *report,
+        },
+    };
+    Ok(if report.passed() { 0 } else { terminal.complain(&report, guard.config().folder()) })
+}
+
+impl Emit {
+    fn host_language(&self) -> Result<HostLanguage, String> {
+        let mut style = self.style.style()?;
+        match self.lang {
+            Language::Rust | Language::Ash | Language::Wgpu if self.plain_arrays => style.math = Some(Math::Arrays),
+            Language::Rust | Language::Ash | Language::Wgpu => {}
+            Language::Cpp | Language::C => style.namespace = self.namespace.clone().or(Some("contract".to_owned())),
+            Language::VulkanH => style.namespace = self.namespace.clone(),
+        }
+        let pipelines = |api, style| {
+            let generator = Generator::new(api).style(style);
+            HostLanguage::Pipelines(self.contract_module.clone().into_iter().fold(generator, Generator::contract))
+        };
+        Ok(match self.lang {
+            Language::Rust => HostLanguage::Styled(shaderpact_guard::Language::Rust, style),
+            Language::Cpp => HostLanguage::Styled(shaderpact_guard::Language::Cpp, style),
+            Language::C => HostLanguage::Styled(shaderpact_guard::Language::C, style),
+            Language::Ash => pipelines(Api::Ash, style),
+            Language::Wgpu => pipelines(Api::Wgpu, style),
+            Language::VulkanH => pipelines(Api::VulkanH, style),
+        })
+    }
+}
+
+fn mutate(guard: Guard, format: PlainFormat, terminal: &Terminal) -> u8 {
+    let (guard, progress) = Progress::of(guard, "mutating");
+    let result = guard.mutate();
+    drop(progress);
+    match result {
+        Ok(trial) => {
+            let text = if format == PlainFormat::Json { trial.json() } else { trial.to_string() };
+            terminal.print(&text, u8::from(!trial.passed()))
+        }
+        Err(report) => {
+            terminal.warn("the tree must pass `guard check` before it is broken on purpose\n\n");
+            terminal.complain(&report, guard.config().folder())
+        }
+    }
+}
+
+/// The guard that `guard check` runs. The paths narrow the configuration if there is one, and otherwise replace it.
 fn checker(mut paths: Vec<PathBuf>, mut setup: Setup, logs: &[PathBuf], no_cache: bool) -> Result<Guard, Error> {
-    if let ([path], None, []) = (&paths[..], &setup.file.config, &setup.contract[..]) {
+    // A single path may name the configuration, or the folder that holds it.
+    if let [path] = &paths[..]
+        && setup.file.config.is_none()
+        && setup.contract.is_empty()
+    {
         let is_config = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        setup.file.config =
-            Some(if is_config { path.clone() } else { path.join(CONFIG) }).filter(|file| is_config || file.exists());
-        paths.truncate(usize::from(setup.file.config.is_none()));
+        let config = if is_config { path.clone() } else { path.join(CONFIG) };
+        if is_config || config.exists() {
+            setup.file.config = Some(config);
+            paths.clear();
+        }
     }
     let has_file = setup.contract.is_empty() && (paths.is_empty() || setup.file.find().is_some());
     let config = if paths.is_empty() { setup.load(&["."])? } else { setup.load_for(has_file, &paths)? };
@@ -170,7 +191,7 @@ impl ConfigFile {
 }
 
 impl Setup {
-    /// The configuration's file or, if a contract is named, a configuration of that contract and `shaders`.
+    /// Loads `guard.toml` or, if a contract is named, makes a configuration of that contract and `shaders`.
     fn load(&self, shaders: &[impl AsRef<Path>]) -> Result<Config, Error> {
         self.load_for(self.contract.is_empty(), shaders)
     }

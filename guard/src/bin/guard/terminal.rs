@@ -23,7 +23,7 @@ impl Terminal {
         Self { color: decide(io::stdout().is_terminal()), color_errors: decide(io::stderr().is_terminal()) }
     }
 
-    /// Writes to standard output, and gives back `status` unless the text was lost.
+    /// Writes to standard output. Returns `status`, or a failure if the text could not be written.
     pub fn print(&self, text: &str, status: u8) -> u8 {
         match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -51,12 +51,12 @@ impl Terminal {
     }
 }
 
-/// A bar on standard error, if that is a terminal. It appears once work has taken a moment, and goes when dropped.
+/// A progress bar on standard error, if that is a terminal. It appears after a short delay, and is cleared when dropped.
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn of(guard: Guard, doing: &str) -> (Guard, Self) {
-        let style = ProgressStyle::with_template(&format!("{doing} [{{bar:40}}] {{pos}}/{{len}}, {{eta}} left"));
+    pub fn of(guard: Guard, label: &str) -> (Guard, Self) {
+        let style = ProgressStyle::with_template(&format!("{label} [{{bar:40}}] {{pos}}/{{len}}, {{eta}} left"));
         let bar = ProgressBar::no_length()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "));
         let shown = bar.clone();

@@ -1,4 +1,4 @@
-//! The command lines of shader compilers. Each compiler is one table of its flags.
+//! Parses the command lines of shader compilers. Each compiler is described by a table of its flags.
 
 use shaderpact_contract::DefineValue;
 
@@ -14,7 +14,7 @@ enum Meaning {
     Stage,
     Target,
     Output,
-    /// It is of no concern here, but it is no source either.
+    /// The value does not matter here, but it must not be taken for a source.
     Other,
 }
 
@@ -24,12 +24,12 @@ pub(super) struct Compiler {
     flags: &'static [(&'static str, Meaning)],
     /// Flags that take no value, although they look like one of `flags`.
     switches: &'static [&'static str],
-    /// With one of these it compiles nothing.
-    idle: &'static [&'static str],
-    /// Parts of the flags that move members, bindings or locations.
-    layout: &'static [&'static str],
-    /// The replacement of a macro that is given none.
-    bare_macro: &'static str,
+    /// The flags with which it compiles nothing.
+    no_compile_flags: &'static [&'static str],
+    /// Substrings of the flags that move members, bindings or locations.
+    layout_flags: &'static [&'static str],
+    /// The value of a macro that is defined without one.
+    default_macro_value: &'static str,
 }
 
 const COMPILERS: [Compiler; 4] = {
@@ -50,9 +50,9 @@ const COMPILERS: [Compiler; 4] = {
                 ("-x", Other),
             ],
             switches: &[],
-            idle: &["-E", "-M", "-MM"],
-            layout: &["-fauto-", "-fhlsl-offsets", "-fhlsl-iomap", "-binding"],
-            bare_macro: "",
+            no_compile_flags: &["-E", "-M", "-MM"],
+            layout_flags: &["-fauto-", "-fhlsl-offsets", "-fhlsl-iomap", "-binding"],
+            default_macro_value: "",
         },
         Compiler {
             programs: &["glslang", "glslangvalidator"],
@@ -71,9 +71,9 @@ const COMPILERS: [Compiler; 4] = {
             ],
             // Alone, `-D` says that the source is HLSL.
             switches: &["-D"],
-            idle: &["-E"],
-            layout: &["--auto-map-", "--amb", "--aml", "--hlsl-offsets", "--hlsl-iomap", "-binding"],
-            bare_macro: "",
+            no_compile_flags: &["-E"],
+            layout_flags: &["--auto-map-", "--amb", "--aml", "--hlsl-offsets", "--hlsl-iomap", "-binding"],
+            default_macro_value: "",
         },
         // The entry points of a Slang or HLSL source are checked together, so their commands make one build.
         Compiler {
@@ -88,9 +88,9 @@ const COMPILERS: [Compiler; 4] = {
                 ("-reflection-json", Other),
             ],
             switches: &["-obfuscate", "-output-includes"],
-            idle: &["-E", "-output-preprocessor"],
-            layout: &["-layout", "-shift", "-fvk-bind-globals", "-bindless-space-index"],
-            bare_macro: "",
+            no_compile_flags: &["-E", "-output-preprocessor"],
+            layout_flags: &["-layout", "-shift", "-fvk-bind-globals", "-bindless-space-index"],
+            default_macro_value: "",
         },
         Compiler {
             programs: &["dxc"],
@@ -105,9 +105,9 @@ const COMPILERS: [Compiler; 4] = {
                 ("-MF", Other),
             ],
             switches: &[],
-            idle: &["-P", "-M"],
-            layout: &["-layout", "-shift", "-fvk-bind-", "-fvk-stage-io-order", "-Zpr", "-enable-16bit-types"],
-            bare_macro: "1",
+            no_compile_flags: &["-P", "-M"],
+            layout_flags: &["-layout", "-shift", "-fvk-bind-", "-fvk-stage-io-order", "-Zpr", "-enable-16bit-types"],
+            default_macro_value: "1",
         },
     ]
 };
@@ -136,7 +136,7 @@ pub(super) fn names() -> String {
     Vec::from_iter(COMPILERS.iter().map(|compiler| compiler.programs[0])).join(", ")
 }
 
-/// The compiler that a command runs, and its arguments. A time, a counter or a launcher may stand before it.
+/// The compiler that a command runs, and its arguments. A timestamp, a counter or a launcher may come before it.
 pub(super) fn find(words: &[String]) -> Option<(&'static Compiler, &[String])> {
     let (at, compiler) = words.iter().enumerate().find_map(|(at, word)| {
         let name = program_name(word);
@@ -152,7 +152,7 @@ pub(super) fn find(words: &[String]) -> Option<(&'static Compiler, &[String])> {
     (is_command && !is_printed).then_some((compiler, arguments))
 }
 
-/// Tells a source from the values of flags that no table has, which are numbers and plain words.
+/// Whether a word is a source. The values of the flags that no table has are numbers and words without an extension.
 fn is_file(word: &str) -> bool {
     let extension = program_name(word).rsplit_once('.').map(|(_, extension)| extension.to_owned());
     extension.is_some_and(|text| text.starts_with(char::is_alphabetic) && !matches!(&*text, "conf" | "spvasm"))
@@ -170,7 +170,7 @@ impl Compiler {
     }
 
     pub fn parse(&self, arguments: &[String]) -> Result<Vec<Invocation>, String> {
-        if arguments.iter().any(|word| self.idle.contains(&&**word)) {
+        if arguments.iter().any(|word| self.no_compile_flags.contains(&&**word)) {
             return Ok(Vec::new());
         }
         let mut settings = Settings::default();
@@ -186,13 +186,13 @@ impl Compiler {
                 }
             } else if !word.starts_with('-') {
                 sources.extend(is_file(word).then(|| (word, settings.stage.clone())));
-            } else if self.layout.iter().any(|part| word.contains(part)) {
+            } else if self.layout_flags.iter().any(|part| word.contains(part)) {
                 let values = std::iter::from_fn(|| words.next_if(|next| !next.starts_with('-') && !is_file(next)));
                 settings.layout_flags.push(values.fold(word.clone(), |flag, value| format!("{flag} {value}")));
             }
         }
         settings.defines.sort();
-        // A stage holds for the sources after it in glslc, and for all in the others.
+        // In glslc a stage applies to the sources after it. In the others it applies to all.
         let invocation = |(source, stage): (&String, Option<String>)| {
             let stage = if self.programs == ["glslc"] { stage } else { settings.stage.clone() };
             Invocation {
@@ -207,7 +207,7 @@ impl Compiler {
     fn apply(&self, meaning: Meaning, value: &str, settings: &mut Settings) -> Result<(), String> {
         match meaning {
             Meaning::Define | Meaning::Undefine => {
-                let (name, replacement) = value.split_once('=').unwrap_or((value, self.bare_macro));
+                let (name, replacement) = value.split_once('=').unwrap_or((value, self.default_macro_value));
                 settings.defines.retain(|(other, _)| macro_name(other) != macro_name(name));
                 settings.undefined.retain(|other| other != name);
                 match meaning {

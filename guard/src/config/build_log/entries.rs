@@ -1,4 +1,4 @@
-//! The commands of a log that run a shader compiler, each with the folder that it ran in.
+//! Finds the commands of a log that run a shader compiler, each with the folder that it ran in.
 
 use serde::Deserialize;
 
@@ -9,7 +9,7 @@ use crate::{Error, Location};
 
 pub(super) struct Entry {
     pub location: Location,
-    /// Empty, or relative, unless the log tells where the build started.
+    /// It is empty or relative, unless the log tells where the build started.
     pub folder: String,
     pub compiler: &'static Compiler,
     pub arguments: Vec<String>,
@@ -27,10 +27,10 @@ struct Record {
 }
 
 pub(super) fn read(name: &str, text: &str) -> Result<Vec<Entry>, Error> {
-    if name.to_ascii_lowercase().ends_with(".json") { of_database(name, text) } else { Ok(of_lines(name, text)) }
+    if name.to_ascii_lowercase().ends_with(".json") { read_database(name, text) } else { Ok(read_lines(name, text)) }
 }
 
-fn of_database(name: &str, text: &str) -> Result<Vec<Entry>, Error> {
+fn read_database(name: &str, text: &str) -> Result<Vec<Entry>, Error> {
     let records: Vec<Record> = serde_json::from_str(text).map_err(|error| {
         Error::new(Location::line(name, error.line() as u32), format!("it is no compilation database: {error}"))
     })?;
@@ -42,18 +42,18 @@ fn of_database(name: &str, text: &str) -> Result<Vec<Entry>, Error> {
     Ok(entries)
 }
 
-fn of_lines(name: &str, text: &str) -> Vec<Entry> {
+fn read_lines(name: &str, text: &str) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut folders: Vec<String> = Vec::new();
     let mut lines = text.lines().zip(1..);
     while let Some((first, number)) = lines.next() {
-        let mut line = first.to_owned();
+        let mut line = without_project_number(first).to_owned();
         while line.ends_with(" \\") {
             line.pop();
             line.extend(lines.next().map(|(next, _)| next));
         }
         let folder = folders.last().map_or("", String::as_str);
-        // make and ninja say where they go.
+        // make and ninja print each change of folder.
         if let Some((_, quoted)) = line.split_once(": Entering directory ") {
             folders.push(join(folder, quoted.trim().trim_matches(['`', '\'', '"', '‘', '’'])));
         } else if line.contains(": Leaving directory ") {
@@ -65,7 +65,13 @@ fn of_lines(name: &str, text: &str) -> Vec<Entry> {
     entries
 }
 
-/// Adds the commands of one line, which follow each `cd` before them.
+/// Visual Studio and MSBuild start a line with the number of its project, as in `1>`, which is no redirection.
+fn without_project_number(line: &str) -> &str {
+    let numbered = line.trim_start().split_once('>');
+    numbered.filter(|(number, _)| number.parse::<u32>().is_ok()).map_or(line, |(_, rest)| rest)
+}
+
+/// Adds the compiler commands of one line. Each `cd` changes the folder of those after it.
 fn add(commands: Vec<Vec<String>>, mut folder: String, location: &Location, entries: &mut Vec<Entry>) {
     for words in commands {
         match &words[..] {
@@ -80,5 +86,15 @@ fn add(commands: Vec<Vec<String>>, mut folder: String, location: &Location, entr
                 arguments: arguments.to_vec(),
             })),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_project_numbers_of_visual_studio_are_skipped() {
+        let log = "1>C:\\Vulkan\\glslc.exe a.frag -o a.spv\r\n  12>  glslc b.frag -o b.spv 2>errors.txt\r\n";
+        let arguments = super::read_lines("log", log).into_iter().map(|entry| entry.arguments.join(" "));
+        assert_eq!(Vec::from_iter(arguments), ["a.frag -o a.spv", "b.frag -o b.spv"]);
     }
 }

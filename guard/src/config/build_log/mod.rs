@@ -17,21 +17,28 @@ use super::{Config, Listed};
 use crate::paths::{Root, split};
 use crate::{Error, Location};
 
-/// The different builds of one source, each with its first command and the modules that it writes.
-type Builds = BTreeMap<Settings, (Location, BTreeSet<String>)>;
+/// The distinct builds of one source.
+type Builds = BTreeMap<Settings, LoggedBuild>;
+
+struct LoggedBuild {
+    /// The first command that runs it.
+    location: Location,
+    /// The modules that its commands write.
+    outputs: BTreeSet<String>,
+}
 
 /// Adds the builds that some logs show.
 pub(super) fn add(config: &mut Config, logs: Vec<Listed>) -> Result<(), Error> {
     let mut by_source: BTreeMap<String, Builds> = BTreeMap::new();
     for log in &logs {
         for (location, Invocation { source, output, settings }) in read(config, log)? {
-            let (_, outputs) = by_source.entry(source).or_default().entry(settings).or_insert((location, [].into()));
-            outputs.extend(output);
+            let builds = by_source.entry(source).or_default();
+            builds.entry(settings).or_insert(LoggedBuild { location, outputs: BTreeSet::new() }).outputs.extend(output);
         }
     }
     for (source, builds) in by_source {
         let names = names(&source, &builds);
-        for (name, (settings, (location, outputs))) in names.into_iter().zip(builds) {
+        for (name, (settings, LoggedBuild { location, outputs })) in names.into_iter().zip(builds) {
             let numbered = (2..).map(|number| format!("{name}-{number}").trim_start_matches('-').to_owned());
             let mut names = [name.clone()].into_iter().chain(numbered);
             let name = names.find(|name| config.variants.get(&source, Some(name)).is_none());
@@ -86,7 +93,7 @@ fn read(config: &mut Config, log: &Listed) -> Result<Vec<(Location, Invocation)>
     Ok(found.into_iter().map(locate).collect())
 }
 
-/// Puts the words of each `@file` in its place, and notes the file among `read`.
+/// Replaces each `@file` with the words in that file, and adds the file to `read`.
 fn expand_response_files(
     entry: &mut Entry,
     root: &Root,
@@ -109,12 +116,13 @@ fn expand_response_files(
     Ok(())
 }
 
-/// A name for each build: none for the only one, else what its module is called, else the macros that set it apart.
+/// Names each build. A source's only build has the empty name. Several are named after their modules or, if that does
+/// not tell them apart, after the macros that differ.
 fn names(source: &str, builds: &Builds) -> Vec<String> {
     if builds.len() == 1 {
         return vec![String::new()];
     }
-    let by_output = builds.values().map(|(_, outputs)| Some(name_of_output(source, outputs.first()?)));
+    let by_output = builds.values().map(|build| Some(name_of_output(source, build.outputs.first()?)));
     let by_output: Option<Vec<String>> = by_output.collect();
     by_output.filter(|names| BTreeSet::from_iter(names).len() == names.len()).unwrap_or_else(|| {
         let mut common: Vec<_> = builds.keys().take(1).flat_map(|first| &first.defines).collect();

@@ -1,4 +1,4 @@
-//! Finds the files that a log names. It seldom says where the build ran, and it may come from another checkout.
+//! Resolves the paths in a log. A log seldom says where the build ran, and it may come from another checkout.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,7 +17,7 @@ pub(super) fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() || is_absolute(&path) { path } else { format!("{folder}/{path}") }
 }
 
-/// An absolute path without `.` and `..`, by its text alone, since its folders need not exist here.
+/// An absolute path without `.` and `..`. Only its text is used, since its folders need not exist here.
 fn collapse(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split('/') {
@@ -34,12 +34,12 @@ pub(super) struct Places<'a> {
     root: &'a Root,
     /// The folder that the build started in.
     start: String,
-    /// Where the project lay when the log was written, if that was elsewhere.
+    /// Where the project was when the log was written, if that was elsewhere.
     former_root: Option<String>,
 }
 
 impl<'a> Places<'a> {
-    /// The places under which most of a log's files exist.
+    /// Chooses the folders under which most of a log's files exist.
     pub fn new(root: &'a Root, log: &str, files: &BTreeSet<String>) -> Self {
         let (absolute, relative): (Vec<&str>, Vec<&str>) =
             files.iter().map(String::as_str).partition(|file| is_absolute(file));
@@ -71,7 +71,7 @@ fn build_folders(root: &Root) -> Vec<String> {
     scripts.filter_map(|script| Some(root.name_from_cwd(script.path().parent()?))).collect()
 }
 
-/// The folder that most files must be taken out of to be found in the project, unless some lie in it as they are.
+/// The prefix whose removal lets the most files be found in the project. There is none if some file is found as it is.
 fn former_root(root: &Root, files: &[&str]) -> Option<String> {
     let is_here = |file: &&str| {
         let name = root.name(file);

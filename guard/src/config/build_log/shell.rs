@@ -9,7 +9,7 @@ enum Shell {
 }
 
 impl Shell {
-    /// A POSIX shell needs no backslash before a letter or a digit, so one that stands there separates folders.
+    /// A POSIX shell needs no backslash before a letter or a digit, so such a backslash means a Windows path.
     fn of(line: &str) -> Self {
         let unquoted = line.split('\'').step_by(2);
         let mut escaped = unquoted.flat_map(|text| text.split('\\').skip(1));
@@ -53,7 +53,7 @@ pub(super) fn commands(line: &str) -> Vec<Vec<String>> {
     lexer.commands
 }
 
-/// What `cmd.exe /C "…"` runs. The quotes within are not escaped.
+/// The command that `cmd.exe /C "…"` runs, or else the whole line. The quotes within are not escaped.
 fn without_cmd(line: &str) -> &str {
     let lower = line.to_ascii_lowercase();
     let start = ["cmd.exe /c \"", "cmd /c \""].iter().find_map(|call| Some(lower.find(call)? + call.len()));

@@ -59,8 +59,8 @@ pub(in crate::config) fn read(reader: &Reader, tables: &[Spanned<VariantTable>])
 }
 
 fn builds(reader: &Reader, table: &VariantTable, source: &Spanned<String>) -> Result<Builds, Error> {
-    let is_plain = |name: &str| !name.is_empty() && name.chars().all(fits_name);
-    if let Some(name) = table.name.as_ref().filter(|name| !is_plain(name.get_ref())) {
+    let is_valid_name = |name: &str| !name.is_empty() && name.chars().all(fits_name);
+    if let Some(name) = table.name.as_ref().filter(|name| !is_valid_name(name.get_ref())) {
         return Err(Error::new(reader.place(name.span()), "a variant's name holds letters, digits, `_` and `-`"));
     }
     let common = table.defines.as_ref().map(|defines| reader.defines(defines)).transpose()?.unwrap_or_default();
@@ -88,7 +88,7 @@ fn builds(reader: &Reader, table: &VariantTable, source: &Spanned<String>) -> Re
     Ok(builds)
 }
 
-/// Every way to take one value from each axis.
+/// Every combination of one value from each axis.
 fn combine(reader: &Reader, axes: &Spanned<Axes>) -> Result<Vec<Settings>, Error> {
     let count = axes.get_ref().values().fold(1, |count: usize, values| count.saturating_mul(values.get_ref().len()));
     if count == 0 || count > MAX_BUILDS {
@@ -104,7 +104,7 @@ fn combine(reader: &Reader, axes: &Spanned<Axes>) -> Result<Vec<Settings>, Error
     Ok(all)
 }
 
-/// Adds one value of an axis: that of the macro which the axis is named after, or a table of macros that go together.
+/// Adds one value of an axis. That is the value of the macro named like the axis, or a table of macros that go together.
 fn choose(so_far: &Settings, axis: &str, value: &Value) -> Result<Settings, String> {
     let macros = match value {
         Value::Table(table) => table.iter().map(|(name, value)| (&**name, value)).collect(),
@@ -116,7 +116,7 @@ fn choose(so_far: &Settings, axis: &str, value: &Value) -> Result<Settings, Stri
             return Err(format!("two axes of this matrix set `{name}`"));
         }
         let define = define_of(name, value)?;
-        // `#ifdef` would take a 0 for on, and the branch for off would never be compiled.
+        // `false` leaves the macro undefined, since `#ifdef` would take a 0 for on.
         match value {
             Value::Boolean(false) => settings.undefined.push(define.0),
             _ => settings.defines.push(define),

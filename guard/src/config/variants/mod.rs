@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 
 use super::{Defines, Listed, Target, macro_name};
 
-/// What one build of a source has of its own.
+/// The settings that one build of a source has in addition to the common ones.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Settings {
     pub defines: Defines,
     /// The macros that it lacks, even if the configuration gives them to every shader.
     pub undefined: Vec<String>,
-    /// Searched before the configuration's folders.
+    /// The include folders that are searched before the configuration's.
     pub include: Vec<String>,
     /// The compiler's word for the stage, such as `comp` or `compute`.
     pub stage: Option<String>,
@@ -37,7 +37,7 @@ pub(crate) struct Variant {
     pub settings: Settings,
     /// Whether the source is still compiled with the common macros alone.
     pub keeps_plain: bool,
-    /// Whether it comes from a build log, and so gives way to `exclude`.
+    /// Whether it comes from a build log. `exclude` applies to such a variant's source.
     pub is_logged: bool,
     /// The modules that the logged commands write.
     pub outputs: Vec<String>,
@@ -64,7 +64,7 @@ pub(crate) fn matches(pattern: &glob::Pattern, name: &str) -> bool {
     pattern.matches_with(name, glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() })
 }
 
-/// Whether a character may stand in a variant's name, which becomes part of a file's.
+/// Whether a character is allowed in a variant's name, which becomes part of a file name.
 pub(super) fn fits_name(c: char) -> bool {
     c.is_alphanumeric() || "_-".contains(c)
 }
@@ -79,19 +79,19 @@ pub(super) fn name_of_defines<'a>(defines: impl IntoIterator<Item = &'a (String,
 }
 
 impl Variants {
-    /// Adds a build of one source, unless it has one of that name.
+    /// Adds a build of one source. Returns false if the source already has one of that name.
     pub(super) fn add(&mut self, variant: Variant) -> bool {
         let builds = self.by_source.entry(variant.source.path.clone()).or_default();
         let name = variant.name.clone().unwrap_or_default();
         !builds.contains_key(&name) && builds.insert(name, variant).is_none()
     }
 
-    /// Adds those of `other` that name their source in full.
+    /// Adds the builds of `other` that name their source without a pattern.
     pub fn extend(&mut self, other: &Self) {
         other.listed().for_each(|variant| _ = self.add(variant.clone()));
     }
 
-    /// The builds that name their source in full.
+    /// The builds that name their source without a pattern.
     pub fn listed(&self) -> impl Iterator<Item = &Variant> + Clone {
         self.by_source.values().flat_map(Builds::values)
     }

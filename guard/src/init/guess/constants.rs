@@ -1,20 +1,20 @@
 //! Guesses which constants of the host and of the shaders are copies of each other.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 use shaderpact_contract::{Contract, Value};
 
 use super::mentions::{Mentions, Nearness};
-use crate::config::{Copies, Named, own_name};
+use crate::config::{ConstantCopies, DeclarationRef, own_name};
 use crate::project::host::constants_in;
 use crate::project::tree::Reader;
-use crate::project::{Job, Survey, glsl_build, outside_build};
+use crate::project::{Analysis, Job, external_build, glsl_build};
 use crate::read::names::{SharedNames, constant_key};
 use crate::read::values::{ConstantValue, same_value};
 use crate::{Config, Location};
 
-/// Names that any program may have a constant of its own for.
+/// Names so common that two constants may share one by chance.
 const COMMON: [&str; 21] = [
     "PI",
     "TAU",
@@ -46,15 +46,15 @@ pub(super) struct Group {
 }
 
 impl Group {
-    pub fn entry(&self) -> Copies {
-        let named = |copy: &ConstantValue| Named {
+    pub fn entry(&self) -> ConstantCopies {
+        let named = |copy: &ConstantValue| DeclarationRef {
             file: copy.location.file.clone(),
             name: copy.name.clone(),
             location: Location::default(),
         };
-        let mut copies: Vec<Named> = self.copies.iter().map(named).collect();
+        let mut copies: Vec<DeclarationRef> = self.copies.iter().map(named).collect();
         copies.dedup_by_key(|named| named.to_string());
-        Copies { copies, is_rejected: self.is_rejected }
+        ConstantCopies { copies, is_rejected: self.is_rejected }
     }
 }
 
@@ -71,7 +71,7 @@ fn are_equal(a: &ConstantValue, b: &ConstantValue) -> bool {
     a.value.zip(b.value).is_some_and(|(a, b)| same_value(a, b))
 }
 
-/// Whether two constants that differ are better taken for two things than for a fault.
+/// Whether two constants that differ are more likely to be different things than a copy that has drifted.
 fn are_unrelated(a: &ConstantValue, b: &ConstantValue) -> bool {
     let is_rounded = match (a.value, b.value) {
         (Some(Value::Float(_, a)), Some(Value::Float(_, b))) => (a - b).abs() <= 1e-3 * a.abs(),
@@ -80,107 +80,126 @@ fn are_unrelated(a: &ConstantValue, b: &ConstantValue) -> bool {
     !are_equal(a, b) && (is_common(a) || is_rounded)
 }
 
-/// Whether one value could have drifted from the other. A tile of 512 and a pool of 16 MiB only share a name.
+/// Whether one value could have drifted from the other. A tile of 512 and a pool of 16 MiB only share their name.
 fn are_of_one_scale(a: &ConstantValue, b: &ConstantValue) -> bool {
     const FACTOR: u128 = 1024;
     let size = |constant: &ConstantValue| Some(constant.value?.as_integer()?.unsigned_abs()).filter(|&size| size > 0);
     size(a).zip(size(b)).is_none_or(|(a, b)| a.max(b) / a.min(b) <= FACTOR)
 }
 
-/// Each constant that a shader declares, with the shaders that see it.
-pub(in crate::init) fn of_shaders(config: &Config, survey: &Survey) -> Vec<(ConstantValue, BTreeSet<String>)> {
+/// A constant that a shader or its header declares.
+pub(in crate::init) struct ShaderConstant {
+    pub constant: ConstantValue,
+    /// The shaders that see it.
+    users: BTreeSet<String>,
+}
+
+/// The constants of the shaders whose values are known.
+pub(in crate::init) fn of_shaders(config: &Config, analysis: &Analysis) -> Vec<ShaderConstant> {
     // A WGSL file is read on its own, and not through those that import it.
-    let sources = survey.done.iter().filter(|(job, outcome)| {
+    let sources = analysis.outcomes.iter().filter(|(job, outcome)| {
         job.kind.is_shader_source() && outcome.shader.is_some() || job.kind.has_imports() && outcome.is_header
     });
     let declared = |job: &Job| -> Vec<(ConstantValue, String)> {
         let constants = match job.kind.language() {
             Some(language) => {
-                let (build, _) = outside_build(config, job, language, &Reader::new(&survey.tree));
+                let (build, _) = external_build(config, job, language, &Reader::new(&analysis.tree));
                 build.declared().0.constants.iter().map(Into::into).collect()
             }
             None if job.kind.is_preprocessed() => {
-                let build = glsl_build(config, job, &Reader::new(&survey.tree));
+                let build = glsl_build(config, job, &Reader::new(&analysis.tree));
                 Contract::parse(&build.preprocessed, &build.options).0.constants.iter().map(Into::into).collect()
             }
-            None => constants_in(&survey.tree, &[&job.file], &|_| true),
+            None => constants_in(&analysis.tree, &[&job.file], &|_| true),
         };
         constants.into_iter().map(|constant| (constant, job.file.clone())).collect()
     };
     let jobs: Vec<&Job> = sources.map(|(job, _)| job).collect();
-    let mut found: BTreeMap<Location, (ConstantValue, BTreeSet<String>)> = BTreeMap::new();
+    let mut found: BTreeMap<Location, ShaderConstant> = BTreeMap::new();
     for (constant, user) in jobs.into_par_iter().flat_map(declared).collect::<Vec<_>>() {
-        let (first, users) =
-            found.entry(constant.location.clone()).or_insert_with(|| (constant.clone(), BTreeSet::new()));
-        // One that each build gives a value of its own is no copy of anything.
-        first.value = first.value.filter(|_| are_equal(first, &constant));
-        users.insert(user);
+        let new = || ShaderConstant { constant: constant.clone(), users: BTreeSet::new() };
+        let known = found.entry(constant.location.clone()).or_insert_with(new);
+        // A constant whose value varies between builds is no copy of anything.
+        if !are_equal(&known.constant, &constant) {
+            known.constant.value = None;
+        }
+        known.users.insert(user);
     }
-    found.into_values().filter(|(constant, _)| constant.value.is_some()).collect()
+    found.into_values().filter(|known| known.constant.value.is_some()).collect()
 }
 
 /// The host's constants that are named like one of `shaders`.
-pub(in crate::init) fn of_host(survey: &Survey, shaders: &[(ConstantValue, BTreeSet<String>)]) -> Vec<ConstantValue> {
-    let keys: BTreeSet<String> = shaders.iter().map(|(constant, _)| key(constant)).collect();
-    let headers: BTreeSet<&str> = shaders.iter().map(|(constant, _)| &*constant.location.file).collect();
-    let hosts = survey.done.iter().filter(|(job, _)| job.kind.is_host() && !headers.contains(&*job.file));
+pub(in crate::init) fn of_host(analysis: &Analysis, shaders: &[ShaderConstant]) -> Vec<ConstantValue> {
+    let keys: BTreeSet<String> = shaders.iter().map(|own| key(&own.constant)).collect();
+    let headers: BTreeSet<&str> = shaders.iter().map(|own| &*own.constant.location.file).collect();
+    let hosts = analysis.outcomes.iter().filter(|(job, _)| job.kind.is_host() && !headers.contains(&*job.file));
     let files: Vec<&str> = hosts.map(|(job, _)| &*job.file).collect();
     let mut found =
-        constants_in(&survey.tree, &files, &|name| constant_key(name).is_some_and(|key| keys.contains(&key)));
+        constants_in(&analysis.tree, &files, &|name| constant_key(name).is_some_and(|key| keys.contains(&key)));
     found.retain(|constant| constant.value.is_some());
     found
 }
 
 /// The groups that the configuration lacks.
-pub(super) fn guess(config: &Config, survey: &Survey, mentions: &Mentions) -> Vec<Group> {
-    let is_new = |copy: &ConstantValue| {
-        !config.constants.iter().any(|listed| listed.lists(&copy.location.file, own_name(&copy.name)))
-    };
-    let in_shaders = of_shaders(config, survey);
-    let on_host = of_host(survey, &in_shaders);
-    let shared = SharedNames::new(&survey.contract);
-    let mut groups = Vec::new();
+pub(super) fn guess(config: &Config, analysis: &Analysis, mentions: &Mentions) -> Vec<Group> {
+    let in_shaders = of_shaders(config, analysis);
+    let on_host = of_host(analysis, &in_shaders);
+    let shared = SharedNames::new(&analysis.contract);
+    let mut groups = copies_of_contract(config, analysis, &shared, &on_host);
 
-    // Every copy of the contract's is a finding until it is listed, one way or the other.
-    let mut of_contract: BTreeMap<(&str, bool), Group> = BTreeMap::new();
-    let copies: BTreeMap<&Location, &ConstantValue> =
-        survey.done.iter().flat_map(|(_, outcome)| &outcome.copies).map(|copy| (&copy.location, copy)).collect();
-    for copy in copies.into_values().filter(|copy| is_new(copy)) {
-        let Some((constant, _)) = shared.find(&copy.name) else { continue };
-        let is_same = |known: &&ConstantValue| {
-            (&known.location.file, known.location.line) == (&copy.location.file, copy.location.line)
-                && own_name(&known.name) == copy.name
-        };
-        let copy = on_host.iter().find(is_same).unwrap_or(copy);
-        let is_rejected = are_unrelated(&constant.into(), copy);
-        let group = of_contract.entry((&constant.name, is_rejected));
-        group.or_insert_with(|| Group { copies: vec![constant.into()], is_rejected }).copies.push(copy.clone());
+    let mut by_key: BTreeMap<String, Vec<&ShaderConstant>> = BTreeMap::new();
+    for own in in_shaders.iter().filter(|own| shared.find(&own.constant.name).is_none()) {
+        by_key.entry(key(&own.constant)).or_default().push(own);
     }
-    groups.extend(of_contract.into_values());
-
-    let mut by_key: BTreeMap<String, Vec<&(ConstantValue, BTreeSet<String>)>> = BTreeMap::new();
-    let own = in_shaders.iter().filter(|(constant, _)| shared.find(&constant.name).is_none());
-    own.for_each(|found| by_key.entry(key(&found.0)).or_default().push(found));
-    for host in on_host.iter().filter(|host| is_new(host)) {
-        let namesakes = by_key.get(&key(host)).map_or(&[][..], Vec::as_slice);
-        let is_sole = on_host.iter().filter(|other| key(other) == key(host)).all(|other| are_equal(other, host))
-            && namesakes.iter().all(|(other, _)| are_equal(other, &namesakes[0].0));
-        let is_copy = |(constant, users): &&&(ConstantValue, BTreeSet<String>)| {
+    let mut hosts_by_key: HashMap<String, Vec<&ConstantValue>> = HashMap::new();
+    on_host.iter().for_each(|host| hosts_by_key.entry(key(host)).or_default().push(host));
+    for host in on_host.iter().filter(|host| !is_listed(config, host)) {
+        let Some(namesakes) = by_key.get(&key(host)) else { continue };
+        let has_one_value_a_side = hosts_by_key[&key(host)].iter().all(|other| are_equal(other, host))
+            && namesakes.iter().all(|other| are_equal(&other.constant, &namesakes[0].constant));
+        let is_copy = |ShaderConstant { constant, users }: &ShaderConstant| {
+            let may_have_drifted = has_one_value_a_side && are_of_one_scale(constant, host);
             let is_close = match mentions.nearness(&host.location.file, users.iter().map(String::as_str)) {
                 Nearness::Near => true,
-                Nearness::Unknown => {
-                    !is_common(host) && (is_sole && are_of_one_scale(constant, host) || are_equal(constant, host))
-                }
+                Nearness::Unknown => !is_common(host) && (may_have_drifted || are_equal(constant, host)),
                 Nearness::Apart => false,
             };
             is_close && !are_unrelated(constant, host)
         };
-        let mut copies: Vec<ConstantValue> =
-            namesakes.iter().filter(is_copy).map(|(constant, _)| constant.clone()).collect();
+        let mut copies: Vec<_> = namesakes.iter().filter(|own| is_copy(own)).map(|own| own.constant.clone()).collect();
         if !copies.is_empty() {
             copies.push(host.clone());
             groups.push(Group { copies, is_rejected: false });
         }
     }
     groups
+}
+
+fn is_listed(config: &Config, copy: &ConstantValue) -> bool {
+    config.constants.iter().any(|listed| listed.lists(&copy.location.file, own_name(&copy.name)))
+}
+
+/// Groups the unlisted copies of the contract's constants. Each is a finding until it is listed, as a copy or as rejected.
+fn copies_of_contract(
+    config: &Config,
+    analysis: &Analysis,
+    shared: &SharedNames,
+    on_host: &[ConstantValue],
+) -> Vec<Group> {
+    let mut groups: BTreeMap<(&str, bool), Group> = BTreeMap::new();
+    let copies: BTreeMap<&Location, &ConstantValue> =
+        analysis.outcomes.iter().flat_map(|(_, outcome)| &outcome.copies).map(|copy| (&copy.location, copy)).collect();
+    for copy in copies.into_values().filter(|copy| !is_listed(config, copy)) {
+        let Some((constant, _)) = shared.find(&copy.name) else { continue };
+        // The host's reader knows the scopes and the value better than the job's scan of the tokens.
+        let is_same = |known: &&ConstantValue| {
+            (&known.location.file, known.location.line) == (&copy.location.file, copy.location.line)
+                && own_name(&known.name) == copy.name
+        };
+        let copy = on_host.iter().find(is_same).unwrap_or(copy);
+        let is_rejected = are_unrelated(&constant.into(), copy);
+        let group = groups.entry((&constant.name, is_rejected));
+        group.or_insert_with(|| Group { copies: vec![constant.into()], is_rejected }).copies.push(copy.clone());
+    }
+    groups.into_values().collect()
 }

@@ -1,4 +1,4 @@
-//! Which Cargo package a file lies in. A workspace may hold many programs, each with its own `Camera`.
+//! Finds the Cargo package of each file. A workspace may hold many programs, each with its own `Camera`.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -32,7 +32,7 @@ impl Packages {
     pub fn are_linked(&self, a: &str, b: &str) -> bool {
         let a = self.of(a);
         let b = self.of(b);
-        let names = |user: &str, used: &str| self.0[user].contains(split(used).1);
-        a == b || a.is_empty() || b.is_empty() || names(a, b) || names(b, a)
+        let depends_on = |user: &str, used: &str| self.0[user].contains(split(used).1);
+        a == b || a.is_empty() || b.is_empty() || depends_on(a, b) || depends_on(b, a)
     }
 }

@@ -11,22 +11,22 @@ use crate::project::tree::Digest;
 use crate::read::debug::{self, DebugInfo, Wanted};
 use crate::{Config, Error};
 
-/// What objects, libraries and programs are called, unless they have no extension.
+/// The extensions of objects, libraries and programs. A file without an extension may be one too.
 const EXTENSIONS: [&str; 14] =
     ["o", "obj", "lo", "a", "lib", "rlib", "so", "dylib", "dll", "exe", "pdb", "out", "elf", "bin"];
 
-/// The debug information of one binary. Binaries are too large to hash, so their stamps say whether it still holds.
+/// The debug information of one binary. Binaries are too large to hash, so their stamps say whether it is current.
 #[derive(Serialize, Deserialize)]
 pub(super) struct BinaryReading {
-    /// Stands for what was wanted of it.
-    pub question: Digest,
+    /// A digest of the names and files that were looked for.
+    pub query: Digest,
     pub stamp: Stamp,
     pub companions: Vec<(PathBuf, Stamp)>,
     pub info: DebugInfo,
 }
 
 impl BinaryReading {
-    pub fn new(name: &str, path: &Path, wanted: &Wanted, question: &Digest) -> Result<Self, Error> {
+    pub fn new(name: &str, path: &Path, wanted: &Wanted, query: &Digest) -> Result<Self, Error> {
         let own = stamp(path);
         let info = match debug::is_binary(path) {
             true => debug::read(path, wanted).map_err(|error| {
@@ -35,17 +35,17 @@ impl BinaryReading {
             false => DebugInfo::default(),
         };
         let companions = info.companions.iter().map(|path| (path.clone(), stamp(path))).collect();
-        Ok(Self { question: question.clone(), stamp: own, companions, info })
+        Ok(Self { query: query.clone(), stamp: own, companions, info })
     }
 
-    pub fn answers(&self, question: &Digest, path: &Path) -> bool {
-        self.question == *question
+    pub fn is_current_for(&self, query: &Digest, path: &Path) -> bool {
+        self.query == *query
             && self.stamp == stamp(path)
             && self.companions.iter().all(|(path, then)| stamp(path) == *then)
     }
 }
 
-/// The files under `debug-info` that may be binaries or, without that key, those of the whole tree.
+/// The files that may be binaries: those under `debug-info` or, without that key, those of the whole tree.
 pub(super) fn candidates(config: &Config) -> Vec<String> {
     let is_listed = !config.debug_info.is_empty();
     let starts: Vec<&str> =
@@ -60,8 +60,9 @@ pub(super) fn candidates(config: &Config) -> Vec<String> {
             let name = entry.file_name().as_encoded_bytes();
             // Libtool keeps its objects in `.libs`, and Cargo's output is large and seldom needed.
             let is_hidden = name.starts_with(b".") && name != b".libs";
-            let is_cargos = || !is_listed && entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
-            entry.depth() == 0 || !(is_hidden || is_cargos())
+            let is_cargo_output =
+                || !is_listed && entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+            entry.depth() == 0 || !(is_hidden || is_cargo_output())
         };
         let mut entries: Vec<DirEntry> = WalkDir::new(&top).into_iter().filter_entry(is_searched).flatten().collect();
         // A build folder is often a link to another disk. Links further down lead back into the sources.

@@ -1,20 +1,20 @@
-//! Compares the copies of constants that `redeclared` lets stand, and those that a shared header gives C++ alone.
+//! Compares the values of the permitted copies of constants, and of those that a shared header declares for C++ alone.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::sources::Names;
-use crate::config::{Named, own_name};
+use crate::config::{DeclarationRef, own_name};
 use crate::paths::name_of;
-use crate::project::{Project, Survey};
+use crate::project::{Analysis, Project};
 use crate::read::cpp;
 use crate::read::names::SharedNames;
 use crate::read::values::{ConstantValue, same_value};
-use crate::rules::copies::{self, Listed};
+use crate::rules::copies::{self, Lookup};
 use crate::{Config, Report, Rule};
 
-/// The waived copies of shared constants whose tokens gave no value.
-fn unevaluated<'a>(config: &'a Config, survey: &'a Survey) -> impl Iterator<Item = &'a ConstantValue> {
-    survey.done.iter().filter(|(job, _)| !job.kind.is_preprocessed()).flat_map(|(_, outcome)| {
+/// The waived copies of shared constants whose values could not be computed from their tokens alone.
+fn unevaluated<'a>(config: &'a Config, analysis: &'a Analysis) -> impl Iterator<Item = &'a ConstantValue> {
+    analysis.outcomes.iter().filter(|(job, _)| !job.kind.is_preprocessed()).flat_map(|(_, outcome)| {
         let is_waived = |copy: &&ConstantValue| {
             let mut waivers = outcome.waivers.iter().chain(&config.waivers);
             waivers
@@ -25,13 +25,13 @@ fn unevaluated<'a>(config: &'a Config, survey: &'a Survey) -> impl Iterator<Item
 }
 
 /// The constants that must be read from their files. The jobs have evaluated those of GLSL.
-pub(super) fn wanted(config: &Config, survey: &Survey) -> Names {
+pub(super) fn wanted(config: &Config, analysis: &Analysis) -> Names {
     let listed = config.constants.iter().filter(|listed| !listed.is_rejected).flat_map(|listed| &listed.copies);
     let listed = listed.map(|named| (&*named.file, named.own_name()));
     let by_jobs: BTreeSet<&str> =
-        survey.done.iter().filter(|(job, _)| job.kind.is_preprocessed()).map(|(job, _)| &*job.file).collect();
+        analysis.outcomes.iter().filter(|(job, _)| job.kind.is_preprocessed()).map(|(job, _)| &*job.file).collect();
     let mut names = Names::new();
-    for (file, name) in listed.chain(unevaluated(config, survey).map(|copy| (&*copy.location.file, &*copy.name))) {
+    for (file, name) in listed.chain(unevaluated(config, analysis).map(|copy| (&*copy.location.file, &*copy.name))) {
         if !by_jobs.contains(file) {
             names.entry(file.to_owned()).or_default().insert(name.to_owned());
         }
@@ -39,7 +39,7 @@ pub(super) fn wanted(config: &Config, survey: &Survey) -> Names {
     names
 }
 
-/// The declarations that are known, by file and own name. Of those on one line, one that has a value is kept.
+/// The known declarations of constants, by file and unqualified name. Each line has one, with a value if any is known.
 struct Known(HashMap<(String, String), Vec<ConstantValue>>);
 
 impl Known {
@@ -60,51 +60,49 @@ impl Known {
     }
 }
 
-/// `read` has what was [`wanted`], and `was_read` tells whether all of a file was.
+/// `read` holds the constants that [`wanted`] asked for, and `was_read` tells whether all of a file was read.
 pub(super) fn check(
     project: &Project,
-    survey: &Survey,
+    analysis: &Analysis,
     read: &[ConstantValue],
     was_read: &dyn Fn(&str) -> bool,
     report: &mut Report,
 ) {
     let config = &project.config;
     let mut known = Known(HashMap::new());
-    survey.contract.constants.iter().for_each(|constant| known.add(&constant.into()));
-    // The first description of a line stands, so those that know their scopes come before the jobs' own.
-    let by_jobs = survey.done.iter().flat_map(|(_, outcome)| outcome.values.iter().chain(&outcome.copies));
+    analysis.contract.constants.iter().for_each(|constant| known.add(&constant.into()));
+    // The first description of a line is kept, so those that know their scopes are added before the jobs' own.
+    let by_jobs = analysis.outcomes.iter().flat_map(|(_, outcome)| outcome.values.iter().chain(&outcome.copies));
     read.iter().chain(by_jobs).for_each(|constant| known.add(constant));
 
-    let shared = SharedNames::new(&survey.contract);
-    let find = |named: &Named| {
+    let shared = SharedNames::new(&analysis.contract);
+    let find = |named: &DeclarationRef| {
         let mut found = known.get(&named.file, named.own_name()).to_vec();
         // Only a reader that knows scopes can tell namesakes apart.
         if found.iter().any(|constant| constant.name == named.name) {
             found.retain(|constant| constant.name == named.name);
         }
         found.retain(|constant| !constant.name.contains("::") || named.means(&named.file, &constant.name));
-        let takes_shared = || {
+        let uses_shared = || {
             let Some((constant, _)) = shared.find(named.own_name()) else { return false };
-            let mut uses = survey.done.iter().filter(|(job, _)| job.file == named.file);
+            let mut uses = analysis.outcomes.iter().filter(|(job, _)| job.file == named.file);
             uses.any(|(_, outcome)| {
                 outcome.uses.0.values().any(|used| used.contains_key(&constant.name))
                     || outcome.inputs.contains_key(name_of(&constant.location.source))
             })
         };
-        let is_open = found.iter().all(|constant| constant.value.is_none());
-        if found.is_empty() && !was_read(&named.file) || is_open && takes_shared() {
-            Listed::Excused
+        let has_no_value = found.iter().all(|constant| constant.value.is_none());
+        if found.is_empty() && !was_read(&named.file) || has_no_value && uses_shared() {
+            Lookup::Skipped
         } else {
-            Listed::Declared(found)
+            Lookup::Declared(found)
         }
     };
-    config
-        .constants
-        .iter()
-        .filter(|listed| !listed.is_rejected)
-        .for_each(|listed| copies::check_listed(listed, &find, report));
+    for listed in config.constants.iter().filter(|listed| !listed.is_rejected) {
+        copies::check_listed(listed, &find, report);
+    }
 
-    for copy in unevaluated(config, survey) {
+    for copy in unevaluated(config, analysis) {
         let same_line =
             known.get(&copy.location.file, &copy.name).iter().find(|own| own.location.line == copy.location.line);
         if let Some((original, _)) = shared.find(&copy.name) {
@@ -112,15 +110,16 @@ pub(super) fn check(
             copies::compare(&ConstantValue { value, ..copy.clone() }, &original.into(), report);
         }
     }
-    check_shared_headers(survey, &known, report);
+    check_shared_headers(analysis, &known, report);
 }
 
 /// A header may give a constant one value under `__cplusplus` and another without.
-fn check_shared_headers(survey: &Survey, known: &Known, report: &mut Report) {
-    let in_contract = survey.contract.constants.iter().map(|constant| name_of(&constant.location.source));
-    let in_shaders = survey.done.iter().flat_map(|(_, outcome)| &outcome.values).map(|value| &*value.location.file);
+fn check_shared_headers(analysis: &Analysis, known: &Known, report: &mut Report) {
+    let in_contract = analysis.contract.constants.iter().map(|constant| name_of(&constant.location.source));
+    let in_shaders =
+        analysis.outcomes.iter().flat_map(|(_, outcome)| &outcome.values).map(|value| &*value.location.file);
     let files: BTreeSet<&str> = in_contract.chain(in_shaders).collect();
-    let sources = files.into_iter().filter_map(|file| survey.tree.source(file).ok());
+    let sources = files.into_iter().filter_map(|file| analysis.tree.source(file).ok());
     for source in sources.filter(|source| cpp::tests_for_cpp(source)) {
         for own in cpp::own_constants(&source) {
             let in_glsl =

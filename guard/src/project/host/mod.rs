@@ -1,10 +1,11 @@
-//! The part of a check that compares the shaders with the host. It follows the jobs, which tell it what to read.
+//! The part of a check that compares the shaders with the host. It runs after the jobs, which tell it what to read.
 
 mod binaries;
+mod cache;
 mod constants;
+mod debug_info;
 mod files;
 mod freshness;
-mod memo;
 mod reading;
 mod shaders;
 mod single;
@@ -12,52 +13,52 @@ mod sources;
 
 use std::collections::{BTreeSet, HashSet};
 
+pub(crate) use self::cache::HostCache;
 pub(crate) use self::files::may_pair;
-pub(crate) use self::memo::HostMemo;
-pub(crate) use self::reading::{Interest, read};
+pub(crate) use self::reading::{HostQuery, read};
 pub(crate) use self::shaders::ShaderSide;
 pub(crate) use self::single::{is_host_file, structs_of};
 pub(crate) use self::sources::constants as constants_in;
-use super::{Depth, Project, Survey};
+use super::{Analysis, Depth, Project};
 use crate::layout::plain_name;
 use crate::rules::host::side::HostSide;
 use crate::rules::host::{Compared, HostCheck, Sides};
 use crate::{Config, Report};
 
-impl Interest {
-    /// The structs that have the name of a shader's declaration, or that a `[[pair]]` names.
-    pub fn in_pairs(config: &Config, shaders: &ShaderSide) -> Self {
+impl HostQuery {
+    /// Asks for the structs that have the name of a shader's declaration, or that a `[[pair]]` names.
+    pub fn for_pairs(config: &Config, shaders: &ShaderSide) -> Self {
         let paired = config.pairs.iter().filter_map(|pair| Some(pair.host.as_ref()?.own_name()));
         let names = shaders.declarations.iter().map(|declaration| declaration.name).chain(paired);
-        Self { structs: Some(names.map(plain_name).collect()), ..Self::in_everything(shaders) }
+        Self { structs: Some(names.map(plain_name).collect()), ..Self::for_all_structs(shaders) }
     }
 
-    pub fn in_everything(shaders: &ShaderSide) -> Self {
+    /// Asks for every struct.
+    pub fn for_all_structs(shaders: &ShaderSide) -> Self {
         Self { headers: shaders.declarations.iter().map(|found| found.file.clone()).collect(), ..Self::default() }
     }
 }
 
-/// Compares structs and copied constants, and gives the text files that it read for that.
-pub(super) fn check(project: &Project, survey: &Survey, report: &mut Report) -> Vec<String> {
+/// Compares structs and copied constants. Returns the text files that it read for that.
+pub(super) fn check(project: &Project, analysis: &Analysis, report: &mut Report) -> Vec<String> {
     let config = &project.config;
-    let shaders = ShaderSide::new(survey);
-    let has_modules = survey.depth != Depth::Sources;
+    let shaders = ShaderSide::new(analysis);
+    let has_modules = analysis.depth != Depth::Sources;
     let structs = match has_modules {
-        true => Interest::in_pairs(config, &shaders),
-        false => Interest { structs: Some(BTreeSet::new()), ..Interest::default() },
+        true => HostQuery::for_pairs(config, &shaders),
+        false => HostQuery { structs: Some(BTreeSet::new()), ..HostQuery::default() },
     };
-    let mut reading = read(project, survey, &Interest { constants: constants::wanted(config, survey), ..structs });
+    let mut reading = read(project, analysis, &HostQuery { constants: constants::wanted(config, analysis), ..structs });
     report.errors.append(&mut reading.errors);
 
-    let failed: HashSet<String> = (survey.done.iter().filter(|(_, outcome)| outcome.lacks_module()))
-        .flat_map(|(_, outcome)| outcome.inputs.keys().cloned())
-        .chain(report.errors.iter().map(|error| error.location.file.clone()))
-        .collect();
+    let failed_jobs = analysis.outcomes.iter().filter(|(_, outcome)| outcome.lacks_module());
+    let mut failed: HashSet<String> = failed_jobs.flat_map(|(_, outcome)| outcome.inputs.keys().cloned()).collect();
+    failed.extend(report.errors.iter().map(|error| error.location.file.clone()));
     let was_read = |file: &str| {
-        let is_elsewhere = project.replaced_host.is_some() && !survey.tree.exists(file);
+        let is_elsewhere = project.replaced_host.is_some() && !analysis.tree.exists(file);
         project.only.is_none() && !failed.contains(file) && !is_elsewhere
     };
-    constants::check(project, survey, &reading.constants, &was_read, report);
+    constants::check(project, analysis, &reading.constants, &was_read, report);
     if has_modules {
         check_structs(config, &shaders, &reading.side, &was_read, report);
     }
@@ -66,7 +67,7 @@ pub(super) fn check(project: &Project, survey: &Survey, report: &mut Report) -> 
 
 /// Compares the blocks of the contract and of the modules with the host, and lists those that nothing covers.
 ///
-/// Gives the pairs that were compared.
+/// Returns the pairs that were compared.
 pub(crate) fn check_structs(
     config: &Config,
     shaders: &ShaderSide,
@@ -77,8 +78,11 @@ pub(crate) fn check_structs(
     let declarations = &shaders.declarations;
     let sides = Sides { declarations, host, pairs: &config.pairs, was_read };
     let mut check = HostCheck::new(&sides, report);
-    let blocks = (0..declarations.len()).filter(|&index| declarations[index].block.is_some());
-    blocks.filter(|&index| declarations[index].in_contract).for_each(|index| _ = check.covers(index, report));
+    for (index, declaration) in declarations.iter().enumerate() {
+        if declaration.in_contract && declaration.block.is_some() {
+            check.covers(index, report);
+        }
+    }
     report.checked.all_blocks += shaders.uses.len();
     for used in &shaders.uses {
         let is_covered =

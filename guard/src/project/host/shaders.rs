@@ -1,19 +1,19 @@
-//! The blocks of a survey, as the `host` rule takes them.
+//! The blocks of all modules, in the form that the `host` rule takes.
 
 use std::collections::HashMap;
 
 use shaderpact_contract::Block;
 
-use crate::project::Survey;
+use crate::project::Analysis;
 use crate::rules::host::declarations::{Declaration, Declarations, Origin};
 
 /// One block of one module.
 pub(crate) struct BlockUse<'a> {
     /// Its index among the declarations. A copy of a contract block has one too, since a `[[pair]]` may name it.
     pub declaration: usize,
-    /// What a message calls it, unless it was compared with the contract.
+    /// What a message calls it, if it was not compared with the contract.
     pub unmatched: Option<&'a str>,
-    /// Whether the contract has a block for it, which stands for it before the host.
+    /// Whether it is a copy of a contract block, which is then compared with the host in its place.
     pub follows_contract: bool,
 }
 
@@ -23,19 +23,20 @@ pub(crate) struct ShaderSide<'a> {
 }
 
 impl<'a> ShaderSide<'a> {
-    pub fn new(survey: &'a Survey) -> Self {
+    pub fn new(analysis: &'a Analysis) -> Self {
         let mut declarations = Declarations::default();
-        for block in &survey.contract.blocks {
+        for block in &analysis.contract.blocks {
             let user = block.location.file().to_str().unwrap_or_default();
             declarations.add(block, Origin { user, in_contract: true, source: None });
         }
-        let mut of_sources: HashMap<String, Vec<(&Block, usize)>> = HashMap::new();
+        let mut blocks_by_build: HashMap<String, Vec<(&Block, usize)>> = HashMap::new();
         let mut uses = Vec::new();
-        // Sources come first, so that a module's block can be known as that of its source.
-        let (prebuilt, compiled): (Vec<_>, Vec<_>) = survey.done.iter().partition(|(job, _)| job.kind.is_prebuilt());
+        // Sources come first, so that a prebuilt module's block can be matched with that of its source.
+        let (prebuilt, compiled): (Vec<_>, Vec<_>) =
+            analysis.outcomes.iter().partition(|(job, _)| job.kind.is_prebuilt());
         for (job, outcome) in compiled.into_iter().chain(prebuilt) {
             let Some(shader) = &outcome.shader else { continue };
-            let in_source = outcome.provenance.as_ref().and_then(|source| of_sources.get(&source.build));
+            let in_source = outcome.provenance.as_ref().and_then(|source| blocks_by_build.get(&source.build));
             let mut own = Vec::new();
             for (index, block) in shader.blocks.iter().map(|variable| &variable.block).enumerate() {
                 let is_same = |(other, _): &&(&Block, usize)| {
@@ -45,8 +46,8 @@ impl<'a> ShaderSide<'a> {
                 let source = in_source.into_iter().flatten().find(is_same).map(|&(_, declaration)| declaration);
                 let declaration = declarations.add(block, Origin { user: &job.file, in_contract: false, source });
                 let unmatched = outcome.coverage.unmatched.iter().find(|unmatched| unmatched.block == index);
-                let is_wrapper =
-                    declarations.all[declaration].holds_only_structs() && survey.contract.block(&block.name).is_none();
+                let is_wrapper = declarations.all[declaration].holds_only_structs()
+                    && analysis.contract.block(&block.name).is_none();
                 uses.push(BlockUse {
                     declaration,
                     unmatched: unmatched.map(|unmatched| &*unmatched.title),
@@ -54,7 +55,7 @@ impl<'a> ShaderSide<'a> {
                 });
                 own.push((block, declaration));
             }
-            of_sources.insert(job.name(), own);
+            blocks_by_build.insert(job.name(), own);
         }
         Self { declarations: declarations.all, uses }
     }

@@ -18,26 +18,27 @@ use crate::rules::context::{ModuleContext, ModuleSource};
 use crate::rules::{assertion, redeclared, undefined};
 use crate::{Config, Error};
 
-pub(super) fn examine(
+pub(super) fn check_file(
     context: &JobContext,
     job: &Job,
     reader: &Arc<Reader>,
     source: &Source,
     outcome: &mut Outcome,
 ) -> Result<(), Vec<Error>> {
-    if job.role == Role::Whole && !job.kind.compiles_alone(source) {
+    if job.role == Role::Full && !job.kind.compiles_alone(source) {
         outcome.is_header = true;
         return Ok(());
     }
     let build = match job.role {
-        Role::Whole => glsl_build(context.config, job, reader),
+        Role::Full => glsl_build(context.config, job, reader),
         _ => {
             let options = options(context.config, reader, context.config.defines_of(&job.file, None));
             GlslBuild::new(&job.file, None, context.config.target, options)
         }
     };
     let scan = ShaderScan::new(&build.preprocessed);
-    check_tokens(context, job, Contract::parse(&build.preprocessed, &build.options), &scan, outcome);
+    let (declared, diagnostics) = Contract::parse(&build.preprocessed, &build.options);
+    check_tokens(context, job, declared, &diagnostics, &scan, outcome);
     outcome.uses = scan.uses(&context.shared).places;
     collect_waivers(reader, outcome);
     if job.role == Role::Header {
@@ -72,35 +73,32 @@ fn is_shared(contract: &Contract, file: &Path) -> bool {
     contract.files.iter().any(|shared| shared == file)
 }
 
+/// Runs the rules that need no compiler. `declared` and `diagnostics` come from parsing the build as a contract.
 pub(super) fn check_tokens(
     context: &JobContext,
     job: &Job,
-    (mut declared, diagnostics): (Contract, Vec<Diagnostic>),
+    mut declared: Contract,
+    diagnostics: &[Diagnostic],
     scan: &ShaderScan,
     outcome: &mut Outcome,
 ) {
     let report = &mut outcome.report;
-    // The contract's own are judged once, with the contract.
+    // The contract's own assertions are checked once, with the contract.
     declared.assertions.retain(|assertion| !is_shared(context.contract, assertion.location.file()));
     assertion::check(&declared, report);
-    if job.role == Role::Whole {
+    if job.role == Role::Full {
         let own: Vec<_> =
             diagnostics.iter().filter(|diagnostic| !is_shared(context.contract, &diagnostic.file)).cloned().collect();
         assertion::check_diagnostics(&own, report);
     }
-    undefined::check_diagnostics(&diagnostics, report);
+    undefined::check_diagnostics(diagnostics, report);
     undefined::check_shader(scan, &declared, &context.shared, report);
     let before = report.findings.len();
     outcome.values = compared_values(context.config, &declared, &scan.preprocessed.sources);
-    outcome.copies = redeclared::check(
-        &scan.namesakes(&context.shared),
-        job.kind,
-        (context.config, context.contract),
-        &context.shared,
-        report,
-    );
-    if job.role == Role::Whole && report.findings.len() == before {
-        redeclared::check_values(&declared, (&job.file, &job.name()), context.contract, &context.shared, report);
+    let namesakes = scan.namesakes(&context.shared);
+    outcome.copies = redeclared::check(&namesakes, job.kind, context.config, context.contract, &context.shared, report);
+    if job.role == Role::Full && report.findings.len() == before {
+        redeclared::check_values(&declared, &job.file, &job.name(), context.contract, &context.shared, report);
     }
 }
 

@@ -1,8 +1,8 @@
 //! The part of a check that concerns one file. Its outcome depends only on the configuration, the contract and the
 //! files that it reads, which is what lets it run in parallel and be cached.
 
+mod external;
 mod glsl;
-mod outside;
 mod prebuilt;
 #[cfg(feature = "wgsl")]
 mod wgsl;
@@ -29,26 +29,30 @@ use crate::read::uses::Uses;
 use crate::read::values::ConstantValue;
 use crate::read::{Kind, generated, waivers};
 use crate::rules::context::ModuleContext;
-use crate::rules::modules::{Coverage, Expectations};
+use crate::rules::modules::{Coverage, ModuleRules};
 use crate::rules::{limits_call, redeclared, subset};
 use crate::waiver::Waiver;
 use crate::{Config, Error, Report};
 
+/// The jobs of a check that have run, each with its outcome.
+pub(crate) type Outcomes = [(Job, Arc<Outcome>)];
+
 /// How far a check goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Depth {
-    /// Only the rules on tokens; no shader is compiled.
+    /// Only the rules on tokens run, and no shader is compiled.
     Sources,
+    /// Every rule runs.
     Modules,
-    /// The compiled words are wanted too.
+    /// Every rule runs, and the compiled words are kept.
     KeepModules,
 }
 
 /// What is asked of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// All that its kind allows.
-    Whole,
+    /// It gets every check that its kind allows.
+    Full,
     /// It is a header that no shader includes.
     Header,
     /// It must be both GLSL and C++.
@@ -67,7 +71,7 @@ pub(crate) struct Job {
 
 impl Job {
     pub fn whole(file: &str, kind: Kind) -> Self {
-        Self { file: file.to_owned(), variant: None, kind, role: Role::Whole, is_further_stage: false }
+        Self { file: file.to_owned(), variant: None, kind, role: Role::Full, is_further_stage: false }
     }
 
     /// The name by which a pipeline lists it.
@@ -75,7 +79,7 @@ impl Job {
         self.suffix().map_or_else(|| self.file.clone(), |suffix| format!("{}#{suffix}", self.file))
     }
 
-    /// What tells it from the plain build of its file: `night`, `vert` or `night.vert`.
+    /// What distinguishes it from the plain build of its file: `night`, `vert` or `night.vert`.
     pub fn suffix(&self) -> Option<String> {
         let stage = self.kind.stage().filter(|_| self.is_further_stage).map(stage::extension);
         let parts: Vec<&str> = self.variant.as_deref().into_iter().chain(stage).collect();
@@ -87,21 +91,22 @@ impl Job {
     }
 }
 
+/// What a job found, and what that depends on.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub inputs: Inputs,
     pub resolutions: Resolutions,
-    /// Stands for what it took from the variants.
+    /// A digest of the variant settings that it ran with.
     pub variant: Option<Digest>,
     pub report: Report,
-    /// The file is no shader on its own, and nothing was done.
+    /// Whether the file is no shader on its own, so that nothing was done.
     pub is_header: bool,
-    /// Some text could not be read, so `uses` may lack some.
+    /// Whether some text could not be read, so that `uses` may be incomplete.
     pub is_incomplete: bool,
     pub uses: Uses,
-    /// The source that a prebuilt module's name suggested, which the outcome depends on.
+    /// For a prebuilt module, the key of the source that it was paired with. The outcome depends on that.
     pub origin: Option<String>,
-    /// What is known of that source, if it may have given the module.
+    /// What is known of that source, if it could have produced the module.
     pub provenance: Option<Provenance>,
     /// The file's copies of shared constants.
     pub copies: Vec<ConstantValue>,
@@ -118,14 +123,14 @@ pub(crate) struct Outcome {
     pub dead_mains: BTreeSet<usize>,
     /// Why a shader was not compiled, if there is no compiler for it.
     pub uncompiled: Option<String>,
-    /// A command may have read more than `inputs`, so the outcome holds for this check only.
+    /// Whether a command may have read more than `inputs`, so that the outcome must not be cached.
     pub has_unknown_inputs: bool,
     #[serde(skip)]
     pub words: Option<Vec<u32>>,
 }
 
 impl Outcome {
-    /// Whether a fault, or the want of a compiler, may have kept it from giving a module.
+    /// Whether an error or a missing compiler may have kept it from producing a module.
     pub fn lacks_module(&self) -> bool {
         !self.report.errors.is_empty() || self.uncompiled.is_some()
     }
@@ -136,7 +141,7 @@ pub(super) struct JobContext<'a> {
     pub config: &'a Config,
     pub contract: &'a Contract,
     pub shared: SharedNames<'a>,
-    pub expectations: &'a Expectations<'a>,
+    pub rules: &'a ModuleRules<'a>,
     pub origins: &'a Origins,
     pub tree: &'a Arc<Tree>,
     pub depth: Depth,
@@ -146,20 +151,19 @@ impl JobContext<'_> {
     pub fn run(&self, job: &Job) -> Outcome {
         let reader = Reader::new(self.tree);
         let mut outcome = Outcome::default();
-        // One file must not take the findings of the others with it.
-        let result = catch_unwind(AssertUnwindSafe(|| self.examine(job, &reader, &mut outcome)));
-        if let Err(errors) =
-            result.unwrap_or_else(|_| Err(vec![Error::in_file(&job.file, "a fault in the guard stopped its check")]))
-        {
+        // A panic in one job must not lose the findings of the others.
+        let result = catch_unwind(AssertUnwindSafe(|| self.check_file(job, &reader, &mut outcome)));
+        let panicked = |_| Err(vec![Error::in_file(&job.file, "a fault in the guard stopped its check")]);
+        if let Err(errors) = result.unwrap_or_else(panicked) {
             outcome.report.errors.extend(errors);
             outcome.is_incomplete |= outcome.uses.0.is_empty();
         }
         Outcome { inputs: reader.inputs(), resolutions: reader.resolutions(), ..outcome }
     }
 
-    fn examine(&self, job: &Job, reader: &Arc<Reader>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
+    fn check_file(&self, job: &Job, reader: &Arc<Reader>, outcome: &mut Outcome) -> Result<(), Vec<Error>> {
         if job.kind == Kind::Spirv {
-            return prebuilt::examine(self, job, reader, outcome);
+            return prebuilt::check_file(self, job, reader, outcome);
         }
         let source = reader.source(&job.file).map_err(|error| vec![Error::unreadable(&job.file, &error)])?;
         match job.kind {
@@ -178,18 +182,18 @@ impl JobContext<'_> {
                 self.check_limits_calls(job, reader, outcome)
             }
             #[cfg(feature = "wgsl")]
-            Kind::Wgsl => wgsl::examine(self, job, reader, outcome),
+            Kind::Wgsl => wgsl::check_file(self, job, reader, outcome),
             #[cfg(not(feature = "wgsl"))]
             Kind::Wgsl => super::wgsl::compile(self.config, job, reader).map(drop),
-            Kind::Command => outside::examine_command(self, job, reader, &source, outcome),
+            Kind::Command => external::check_command(self, job, reader, &source, outcome),
             kind => match kind.language() {
-                Some(language) => outside::examine(self, (job, language), reader, outcome),
-                None => glsl::examine(self, job, reader, &source, outcome),
+                Some(language) => external::check_file(self, job, language, reader, outcome),
+                None => glsl::check_file(self, job, reader, &source, outcome),
             },
         }
     }
 
-    /// Runs the rules on a module. `declarations` has the places of its source's global names.
+    /// Runs the rules on a module. `declarations` has the location of each global name of its source.
     fn check_module(
         &self,
         origin: &ModuleContext,
@@ -203,7 +207,7 @@ impl JobContext<'_> {
         let unreadable = |error| vec![Error::in_file(origin.file, error)];
         let module = Module::from_words(words).map_err(unreadable)?;
         let shader = module.located_shader(&|name| declarations.get(name).cloned()).map_err(unreadable)?;
-        outcome.coverage = self.expectations.check_module(origin, &module, &shader, &mut outcome.report);
+        outcome.coverage = self.rules.check_module(origin, &module, &shader, &mut outcome.report);
         outcome.report.checked.modules += 1;
         outcome.shader = Some(shader);
         outcome.words = (self.depth == Depth::KeepModules && !origin.is_prebuilt).then(|| module.words().to_vec());
@@ -225,7 +229,7 @@ impl JobContext<'_> {
         let scan = TokenScan::new(&words, kind, &|name| self.shared.find(name).is_some());
         let namesakes = if self.is_shared(source) { Vec::new() } else { scan.namesakes(source, &self.shared) };
         outcome.copies =
-            redeclared::check(&namesakes, kind, (self.config, self.contract), &self.shared, &mut outcome.report);
+            redeclared::check(&namesakes, kind, self.config, self.contract, &self.shared, &mut outcome.report);
         if kind.counts_uses(name_of(source)) {
             outcome.uses = scan.uses(source, &self.shared);
         }

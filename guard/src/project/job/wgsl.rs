@@ -1,7 +1,7 @@
 //! The job of one build of a WGSL or WESL file.
 //!
-//! A file with an entry point is compiled with all that it imports. Of any other the resources are compiled, so that they
-//! are compared even if no build of a shader reaches them.
+//! A file with an entry point is compiled with all that it imports. In any other file only the resources are compiled,
+//! so that they are compared even if no build of a shader reaches them.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::read::wgsl;
 use crate::rules::assertion;
 use crate::rules::context::{ModuleContext, ModuleSource};
 
-pub(super) fn examine(
+pub(super) fn check_file(
     context: &JobContext,
     job: &Job,
     reader: &Arc<Reader>,
@@ -24,7 +24,7 @@ pub(super) fn examine(
 ) -> Result<(), Vec<Error>> {
     let build = Build::new(context.config, job, reader)?;
     if job.role == Role::Header {
-        // No shader vouches for it.
+        // No shader imports it, so nothing else shows that it compiles.
         let linked = build.link(Keep::Library, &[]).map_err(errors)?;
         return if context.depth == Depth::Sources {
             Ok(())
@@ -48,7 +48,7 @@ pub(super) fn examine(
             outcome.report.add_unverified(&job.file, format!("its resources do not compile alone: {why}"));
             Ok(())
         }
-        result => result.map_err(|errors| errors.into_iter().map(|error| blame(job, error)).collect()),
+        result => result.map_err(|errors| errors.into_iter().map(|error| name_importer(job, error)).collect()),
     }
 }
 
@@ -71,7 +71,7 @@ fn check_assertions(context: &JobContext, build: &Build, outcome: &mut Outcome) 
         let (declared, diagnostics) = linked.assertions(&context.contract.constants);
         assertion::check(&declared, &mut outcome.report);
         assertion::check_diagnostics(&diagnostics, &mut outcome.report);
-        let faults = diagnostics.iter().filter(|diagnostic| !assertion::concerns(diagnostic));
+        let faults = diagnostics.iter().filter(|diagnostic| !assertion::is_about_assertion(diagnostic));
         outcome.report.errors.extend(faults.map(Error::from));
     }
     Ok(())
@@ -84,12 +84,12 @@ fn check_module(
     linked: &Linked,
     outcome: &mut Outcome,
 ) -> Result<(), Vec<Error>> {
-    // That the contract agrees with itself would prove nothing.
+    // Comparing a file of the contract with itself would prove nothing.
     let has_resources = linked.items.iter().any(|item| item.is_resource) && !context.is_shared(&build.source);
     if context.depth == Depth::Sources || outcome.is_header && !has_resources {
         return Ok(());
     }
-    // Only the rules about shared constants name a line of code.
+    // Only the rules about shared constants need line information.
     let with_lines = context.depth == Depth::KeepModules || !context.contract.constants.is_empty();
     let words = build.compile(linked, with_lines).map_err(errors)?;
     let recompile = |values: &[(&str, String)]| {
@@ -100,11 +100,11 @@ fn check_module(
     let origin = ModuleContext::compiled(&job.file, Some(source));
     context.check_module(&origin, words, &wgsl::declarations(linked), outcome)?;
 
-    for open in linked.overrides.iter().filter(|own| !own.has_default && own.id.is_none()) {
-        let name = open.location.text();
+    for unset in linked.overrides.iter().filter(|own| !own.has_default && own.id.is_none()) {
+        let name = unset.location.text();
         let message =
             format!("the override `{name}` has no default, so the sizes and values that it gives were taken at 1");
-        outcome.report.add_unverified(name_of(&open.location.source), message);
+        outcome.report.add_unverified(name_of(&unset.location.source), message);
         outcome.words = None;
     }
     if !linked.has_entry_point {
@@ -114,7 +114,7 @@ fn check_module(
 }
 
 /// Names the importer in an error that lies in another file. A variant is named by the report.
-fn blame(job: &Job, error: Error) -> Error {
+fn name_importer(job: &Job, error: Error) -> Error {
     if job.suffix().is_some() || error.location.file == job.file {
         return error;
     }

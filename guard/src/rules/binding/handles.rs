@@ -1,11 +1,17 @@
-//! Holds a shader's samplers, images and other opaque descriptors to those of the contract.
+//! Compares a shader's samplers, images and other opaque descriptors with those of the contract.
 
 use shaderpact_contract::{Contract, Descriptor, DescriptorKind, Image, Length, Scalar, Shader};
 
-use super::departure;
+use super::contract_mismatch;
 use crate::layout::plain_name;
 use crate::rules::context::ModuleContext;
 use crate::{Location, Report};
+
+/// Two halves of a sentence that contrasts two declarations, such as "has a count of 3" and "of 4".
+pub(super) struct Contrast {
+    pub here: String,
+    pub there: String,
+}
 
 /// `shares_block` says whether the shader has a block of the contract, and so is written against its bindings.
 pub(in crate::rules) fn check(
@@ -17,61 +23,63 @@ pub(in crate::rules) fn check(
 ) {
     for own in shader.descriptors.iter().filter(|own| !own.kind.is_block()) {
         let name = plain_name(&own.name);
-        let is_original = |declared: &&Descriptor| match name.is_empty() {
+        let is_counterpart = |declared: &&Descriptor| match name.is_empty() {
             true => declared.slot == own.slot && (shares_block || declared.kind == own.kind),
-            // One that has nothing but the name in common belongs to a shader that the contract is not about.
+            // A descriptor that shares nothing but the name belongs to a shader that the contract is not about.
             false => {
                 plain_name(&declared.name) == name
                     && (shares_block || declared.slot == own.slot || type_difference(own, declared).is_none())
             }
         };
-        let originals = contract.descriptors.iter().filter(is_original);
-        report.checked.descriptors += usize::from(originals.clone().next().is_some());
+        let counterparts = contract.descriptors.iter().filter(is_counterpart);
+        report.checked.descriptors += usize::from(counterparts.clone().next().is_some());
         // Where the contract has aliases, one that agrees is enough.
-        let faults: Option<Vec<_>> = originals.map(|declared| Some((declared, difference(own, declared)?))).collect();
-        let Some((declared, (here, there))) = faults.into_iter().flatten().next() else { continue };
+        let faults: Option<Vec<_>> =
+            counterparts.map(|declared| Some((declared, difference(own, declared)?))).collect();
+        let Some((declared, Contrast { here, there })) = faults.into_iter().flatten().next() else { continue };
         // If the contract's own text came out differently, the cause lies in the shader that includes it.
         let is_included = own.location.file() == declared.location.file();
         let location =
             if is_included { Location::file(context.file) } else { Location::or_file(&own.location, context.file) };
         let message = format!("`{}` {here} here and {there} in the contract", declared.name);
-        report.add(departure(context, location, message, (&declared.location).into()));
+        report.add(contract_mismatch(context, location, message, (&declared.location).into()));
     }
 }
 
-/// How a descriptor differs from the contract's: a predicate for this side, and its last words for the other.
-fn difference(own: &Descriptor, declared: &Descriptor) -> Option<(String, String)> {
+/// How a descriptor differs from the contract's.
+fn difference(own: &Descriptor, declared: &Descriptor) -> Option<Contrast> {
     if own.slot != declared.slot {
-        return Some((format!("is at {}", own.slot), format!("at {}", declared.slot)));
+        return Some(Contrast { here: format!("is at {}", own.slot), there: format!("at {}", declared.slot) });
     }
     type_difference(own, declared).or_else(|| match (own.count, declared.count) {
         (Length::Fixed(here), Length::Fixed(there)) if here != there => {
-            Some((format!("has a count of {here}"), format!("of {there}")))
+            Some(Contrast { here: format!("has a count of {here}"), there: format!("of {there}") })
         }
         _ => None,
     })
 }
 
-fn type_difference(own: &Descriptor, declared: &Descriptor) -> Option<(String, String)> {
+fn type_difference(own: &Descriptor, declared: &Descriptor) -> Option<Contrast> {
     use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
     // A combined image sampler may be used as its image or its sampler, which is all that HLSL and WGSL can do.
-    if own.kind != declared.kind && !matches!((own.kind, declared.kind), (SampledImage | Sampler, CombinedImageSampler))
-    {
-        return Some((format!("has the type `{}`", own.kind), format!("`{}`", declared.kind)));
+    let is_part_of_combined = matches!(own.kind, SampledImage | Sampler) && declared.kind == CombinedImageSampler;
+    if own.kind != declared.kind && !is_part_of_combined {
+        return Some(Contrast { here: format!("has the type `{}`", own.kind), there: format!("`{}`", declared.kind) });
     }
     image_difference(own.image.as_ref()?, declared.image.as_ref()?)
 }
 
-/// Why one image view cannot serve both, in the words of [`difference`].
-pub(super) fn image_difference(here: &Image, there: &Image) -> Option<(String, String)> {
+/// Why one image view cannot serve both declarations.
+pub(super) fn image_difference(here: &Image, there: &Image) -> Option<Contrast> {
     // Halves and floats are read from the same formats.
-    let numbers = |image: &Image| if image.sampled == Scalar::F16 { Scalar::F32 } else { image.sampled }.glsl_name();
-    let told = |verb: &str, here: &str, there: &str| {
-        (here != there).then(|| (format!("{verb} `{here}`"), format!("`{there}`")))
+    let sampled_type =
+        |image: &Image| if image.sampled == Scalar::F16 { Scalar::F32 } else { image.sampled }.glsl_name();
+    let contrast = |verb: &str, here: &str, there: &str| {
+        (here != there).then(|| Contrast { here: format!("{verb} `{here}`"), there: format!("`{there}`") })
     };
-    told("has the view", &here.view, &there.view)
-        .or_else(|| told("holds", numbers(here), numbers(there)))
-        .or_else(|| told("has the format", here.format.as_ref()?, there.format.as_ref()?))
+    contrast("has the view", &here.view, &there.view)
+        .or_else(|| contrast("holds", sampled_type(here), sampled_type(there)))
+        .or_else(|| contrast("has the format", here.format.as_ref()?, there.format.as_ref()?))
 }
 
 #[cfg(all(test, feature = "glsl"))]
@@ -90,7 +98,7 @@ mod tests {
     }
 
     #[test]
-    fn each_way_in_which_a_copy_differs_is_told() {
+    fn each_way_in_which_a_copy_differs_is_reported() {
         let cases = [
             ("binding = 5) uniform sampler2D albedo", "is at set 1, binding 5 here and at set 1, binding 1"),
             ("binding = 1) uniform sampler2DArray albedo", "has the view `2DArray` here and `2D`"),
@@ -107,7 +115,7 @@ mod tests {
     }
 
     #[test]
-    fn what_the_contracts_descriptor_serves_and_what_is_unrelated_pass() {
+    fn a_compatible_or_unrelated_descriptor_passes() {
         for declaration in [
             "binding = 1) uniform texture2D albedo",
             "binding = 3) writeonly uniform image2D history",

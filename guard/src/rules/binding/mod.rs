@@ -6,13 +6,13 @@ use std::ops::Range;
 
 use shaderpact_contract::{Block, BlockKind, Descriptor, DescriptorKind, Image, Length, Shader, Slot};
 
-use self::handles::image_difference;
+use self::handles::{Contrast, image_difference};
 use super::context::ModuleContext;
-use super::matching::Matched;
+use super::matching::ModuleBlock;
 use crate::layout::Layout;
 use crate::{Finding, Location, Report, Rule};
 
-/// Something that a module takes from the pipeline layout.
+/// A descriptor or a push block that a module takes from the pipeline layout.
 #[derive(Clone, Debug)]
 pub(super) struct Binding {
     /// Push constants have neither a slot nor a kind.
@@ -22,7 +22,7 @@ pub(super) struct Binding {
     image: Option<Image>,
     name: String,
     layout: Option<Layout>,
-    /// From a block's first byte to its end.
+    /// The bytes from a block's first member to its end.
     bytes: Range<u32>,
     in_contract: bool,
     /// The entry points that use it, by index.
@@ -30,8 +30,26 @@ pub(super) struct Binding {
     location: Location,
 }
 
+/// Two declarations that one descriptor, or one range of push constants, cannot serve.
+struct Conflict {
+    /// How two blocks or two images differ, if their descriptions do not show it.
+    details: Option<String>,
+}
+
+/// The bindings of one module of a pipeline.
+pub(super) struct ModuleBindings<'a> {
+    pub file: &'a str,
+    pub bindings: Vec<Binding>,
+}
+
+impl ModuleBindings<'_> {
+    fn at(&self, slot: Option<Slot>) -> impl Iterator<Item = &Binding> {
+        self.bindings.iter().filter(move |binding| binding.slot == slot)
+    }
+}
+
 impl Binding {
-    /// What it is, as in "a uniform buffer `LightUBO`".
+    /// A description such as "the uniform buffer `LightUBO`".
     fn describe(&self) -> String {
         let kind = self.kind.map_or("push block".into(), |kind| kind.to_string());
         let view = self.image.as_ref().map(|image| format!("{} ", image.view)).unwrap_or_default();
@@ -50,53 +68,59 @@ impl Binding {
         self.kind == other.kind || (is_combinable(self) && is_combinable(other))
     }
 
-    /// Whether one stage may use both at one binding. Views of a storage buffer are common, and so are views of an array
-    /// whose elements differ. A uniform block has the one layout that the host writes.
+    /// Whether one stage may use both at one binding. It is common to alias a storage buffer, or an array whose elements
+    /// differ. A uniform block has only the one layout that the host writes.
     fn may_alias(&self, other: &Self) -> bool {
         use DescriptorKind::{CombinedImageSampler, SampledImage, StorageBuffer, UniformBuffer};
         let is_array = self.count != Length::Fixed(1) || other.count != Length::Fixed(1);
         match self.kind {
             Some(UniformBuffer) if self.in_contract || other.in_contract => self.conflict(other, "").is_none(),
             _ if is_array || self.kind == Some(StorageBuffer) => self.shares_type_with(other),
-            // A second name for the same texture is a line that was copied with its binding.
+            // A second name for the same texture is most likely a line that was copied along with its binding.
             Some(CombinedImageSampler | SampledImage) if self.kind == other.kind => false,
             _ => self.conflict(other, "").is_none(),
         }
     }
 
-    /// Why one descriptor cannot serve both, with the details if they are two blocks or two images.
-    fn conflict(&self, other: &Self, other_file: &str) -> Option<Option<String>> {
+    /// Why one descriptor cannot serve both declarations.
+    fn conflict(&self, other: &Self, other_file: &str) -> Option<Conflict> {
         // An array may be declared shorter than it is bound, so counts decide nothing.
         if !self.shares_type_with(other) {
-            return Some(None);
+            return Some(Conflict { details: None });
         }
         if let Some((here, there)) = self.image.as_ref().zip(other.image.as_ref()) {
             // The elements of a bindless array may be images of any type.
             let is_bindless = self.count == Length::Runtime && other.count == Length::Runtime;
-            let (here, there) = image_difference(here, there).filter(|_| !is_bindless)?;
-            return Some(
-                (self.describe() != other.describe()).then(|| format!("it {here} here and {there} in {other_file}")),
-            );
+            let Contrast { here, there } = image_difference(here, there).filter(|_| !is_bindless)?;
+            let details = format!("it {here} here and {there} in {other_file}");
+            return Some(Conflict { details: (self.describe() != other.describe()).then_some(details) });
         }
-        let is_pushed = self.slot.is_none();
-        let are_apart = self.bytes.end <= other.bytes.start || other.bytes.end <= self.bytes.start;
-        match (self.in_contract && other.in_contract, self.name == other.name) {
-            (_, false) if is_pushed && are_apart => return None,
-            // Each copy of one block of the contract is judged by `layout`.
-            (true, true) => return None,
-            (true, false) if !is_pushed => return Some(None),
-            _ => {}
+        let is_push_block = self.slot.is_none();
+        let are_disjoint = self.bytes.end <= other.bytes.start || other.bytes.end <= self.bytes.start;
+        let are_in_contract = self.in_contract && other.in_contract;
+        if self.name == other.name {
+            // The `layout` rule compares each copy of a contract block with the contract.
+            if are_in_contract {
+                return None;
+            }
+        } else if is_push_block && are_disjoint {
+            return None;
+        } else if !is_push_block && are_in_contract {
+            return Some(Conflict { details: None });
         }
         let (here, there) = self.layout.as_ref().zip(other.layout.as_ref())?;
-        let conflicts = here.conflicts(there, &format!("in {other_file}"));
+        let in_other_file = format!("in {other_file}");
+        let conflicts = here.conflicts(there, &in_other_file);
         let first = &conflicts.first()?.message;
-        Some(Some(format!("{first}\n{}", here.beside(there, &conflicts, ["here", &format!("in {other_file}")]))))
+        let table = here.beside(there, &conflicts, ["here", &in_other_file]);
+        Some(Conflict { details: Some(format!("{first}\n{table}")) })
     }
 }
 
-pub(super) fn collect(file: &str, shader: &Shader, blocks: &[Matched<'_>]) -> Vec<Binding> {
-    let is_bound = |matched: &&Matched<'_>| matched.block.slot().is_some() || matched.block.kind == BlockKind::Push;
-    let of_block = |matched: &Matched<'_>| {
+/// The bound blocks and the opaque descriptors of a module.
+pub(super) fn collect(file: &str, shader: &Shader, blocks: &[ModuleBlock<'_>]) -> Vec<Binding> {
+    let is_bound = |matched: &&ModuleBlock<'_>| matched.block.slot().is_some() || matched.block.kind == BlockKind::Push;
+    let of_block = |matched: &ModuleBlock<'_>| {
         let Block { kind, instance, .. } = matched.block;
         let slot = matched.block.slot();
         let is_own = |descriptor: &&Descriptor| {
@@ -138,7 +162,7 @@ pub(super) fn collect(file: &str, shader: &Shader, blocks: &[Matched<'_>]) -> Ve
 
 pub(super) fn check_module(
     context: &ModuleContext<'_>,
-    blocks: &[Matched<'_>],
+    blocks: &[ModuleBlock<'_>],
     bindings: &[Binding],
     report: &mut Report,
 ) {
@@ -153,7 +177,7 @@ pub(super) fn check_module(
             _ => continue,
         };
         let message = format!("{} {message}", matched.title());
-        report.add(departure(context, matched.location.clone(), message, declared.location.clone()));
+        report.add(contract_mismatch(context, matched.location.clone(), message, declared.location.clone()));
     }
     for (index, later) in bindings.iter().enumerate() {
         let is_used_with = |other: &Binding| later.users.iter().any(|user| other.users.contains(user));
@@ -166,19 +190,19 @@ pub(super) fn check_module(
     }
 }
 
-/// A finding about something that is not as the contract declares it.
-fn departure(context: &ModuleContext<'_>, location: Location, message: String, declared: Location) -> Finding {
+/// A finding about a declaration that differs from the contract's.
+fn contract_mismatch(context: &ModuleContext<'_>, location: Location, message: String, declared: Location) -> Finding {
     let fix = if context.is_prebuilt { "rebuild the module with" } else { "declare it by including" };
     let help = format!("{fix} {}", declared.file);
     Finding::new(Rule::Binding, location, message).related(declared, "the contract declares it here").help(help)
 }
 
 /// Compares each module of a pipeline with those before it.
-pub(super) fn check_pipeline(mut modules: Vec<(&str, Vec<Binding>)>, report: &mut Report) {
+pub(super) fn check_pipeline(mut modules: Vec<ModuleBindings>, report: &mut Report) {
     // A header may declare things for other pipelines, and Vulkan asks only for what a stage uses.
-    for (file, bindings) in &mut modules {
-        let is_own_text = |binding: &Binding| binding.location.file == *file && binding.location.line.is_some();
-        bindings.retain(|binding| !binding.users.is_empty() || is_own_text(binding));
+    for ModuleBindings { file, bindings } in &mut modules {
+        let is_in_own_file = |binding: &Binding| binding.location.file == *file && binding.location.line.is_some();
+        bindings.retain(|binding| !binding.users.is_empty() || is_in_own_file(binding));
     }
     for (index, later) in modules.iter().enumerate() {
         for earlier in &modules[..index] {
@@ -189,31 +213,32 @@ pub(super) fn check_pipeline(mut modules: Vec<(&str, Vec<Binding>)>, report: &mu
     }
 }
 
+/// Reports each binding of `own` that conflicts with one of `other`, if `is_at_fault` accepts the two.
 fn compare(
-    (_, own): &(&str, Vec<Binding>),
-    (other_file, others): &(&str, Vec<Binding>),
-    is_blamed: impl Fn(&Binding, &Binding) -> bool,
+    own: &ModuleBindings,
+    other: &ModuleBindings,
+    is_at_fault: impl Fn(&Binding, &Binding) -> bool,
     report: &mut Report,
 ) {
-    let at = |all: &'_ [Binding], slot| all.iter().filter(|binding| binding.slot == slot).cloned().collect::<Vec<_>>();
-    for here in own {
-        let there = at(others, here.slot);
+    let other_file = other.file;
+    for here in &own.bindings {
+        let Some(there) = other.at(here.slot).next().filter(|there| is_at_fault(here, there)) else { continue };
         // Where a stage has aliases, one pair that agrees is enough.
-        let agree = |a: &Binding| there.iter().any(|b| a.conflict(b, other_file).is_none());
-        let Some(first) = there.first().filter(|first| is_blamed(here, first)) else { continue };
-        if at(own, here.slot).iter().any(agree) {
+        let agrees = |alias: &Binding| other.at(here.slot).any(|there| alias.conflict(there, other_file).is_none());
+        if own.at(here.slot).any(agrees) {
             continue;
         }
+        let slot = place(here.slot);
         let this = here.describe();
-        let that = first.describe();
-        let details = here.conflict(first, other_file).flatten();
-        let images = here.image.as_ref().zip(first.image.as_ref()).and_then(|(a, b)| image_difference(a, b));
-        let message = match images.filter(|_| this == that) {
-            Some((ours, theirs)) => format!("{this} at {} {ours} here and {theirs} in {other_file}", place(here.slot)),
-            None if this == that => format!("{this} at {} is laid out differently in {other_file}", place(here.slot)),
-            None => format!("{} holds {this} here and {that} in {other_file}", place(here.slot)),
+        let that = there.describe();
+        let images = here.image.as_ref().zip(there.image.as_ref()).and_then(|(a, b)| image_difference(a, b));
+        let message = match images {
+            _ if this != that => format!("{slot} holds {this} here and {that} in {other_file}"),
+            Some(Contrast { here, there }) => format!("{this} at {slot} {here} here and {there} in {other_file}"),
+            None => format!("{this} at {slot} is laid out differently in {other_file}"),
         };
-        report.add(details.into_iter().fold(clash(here, first, message), Finding::note));
+        let details = here.conflict(there, other_file).and_then(|conflict| conflict.details);
+        report.add(details.into_iter().fold(clash(here, there, message), Finding::note));
     }
 }
 

@@ -5,7 +5,7 @@ use super::pairing::Counterpart;
 use super::side::{HostType, member_names};
 use crate::layout::{Layout, Renamed};
 
-/// How badly a host struct fits a layout. Names come first, since other members may well have the same bytes.
+/// How badly a host struct fits a layout. Names count before bytes, since unrelated members may have the same bytes.
 fn distance(layout: &Declaration, host: &HostType) -> (usize, usize) {
     let own = member_names(layout.members);
     let other = host.composed_names(&own).unwrap_or_else(|| member_names(&host.found.body.members));
@@ -13,8 +13,10 @@ fn distance(layout: &Declaration, host: &HostType) -> (usize, usize) {
     (own.symmetric_difference(&other).count(), comparison.differences.len())
 }
 
-/// Those of `hosts` that are meant for `own`, one of the `layouts` of a declaration: the struct that is nearest to
-/// it, and each struct that it is nearest to. So no layout and no struct goes uncompared.
+/// The structs among `hosts` that are meant for `own`, which is one of the `layouts` of a declaration.
+///
+/// They are the struct that is nearest to it, and each struct to which it is the nearest layout. That way every layout
+/// and every struct is compared with something.
 pub(super) fn hosts_of<'a>(
     own: &Declaration,
     layouts: &[&Declaration],

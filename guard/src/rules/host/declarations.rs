@@ -7,11 +7,11 @@ use shaderpact_contract::{Block, BlockKind, Length, Member, Type};
 use crate::Location;
 use crate::layout::is_padding;
 
-/// A block, or a struct in one, with one layout. Builds that give it several make several of these.
+/// A block, or a struct in a block, with one layout. If builds give it several layouts, each has a `Declaration`.
 pub(crate) struct Declaration<'a> {
     /// The file that a `[[pair]]` names: the source or header that declares it, or else its module.
     pub file: String,
-    /// Empty in a stripped module.
+    /// It is empty in a stripped module.
     pub name: &'a str,
     /// The block, unless it is a struct.
     pub block: Option<&'a Block>,
@@ -19,14 +19,43 @@ pub(crate) struct Declaration<'a> {
     /// For a struct in an array, the bytes from one to the next.
     pub stride: Option<u32>,
     pub location: Location,
-    /// The declaration of each member that is a struct or an array of them, with the member.
-    pub parts: Vec<(usize, &'a Member)>,
+    /// The members that are structs or arrays of structs.
+    pub parts: Vec<Part<'a>>,
     /// The shaders that have it.
     pub users: BTreeSet<&'a str>,
     pub in_contract: bool,
 }
 
-impl Declaration<'_> {
+/// A member that is a struct or an array of structs.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    pub member: &'a Member,
+    /// The index of the struct's declaration.
+    pub declaration: usize,
+}
+
+impl<'a> Declaration<'a> {
+    fn new(name: &'a str, members: &'a [Member], location: Location) -> Self {
+        Self {
+            file: location.file.clone(),
+            name,
+            block: None,
+            members,
+            stride: None,
+            location,
+            parts: Vec::new(),
+            users: BTreeSet::new(),
+            in_contract: false,
+        }
+    }
+
+    /// Whether a declaration of the same name and file is this one again. Unnamed blocks must also share their slot.
+    fn has_layout_of(&self, other: &Self) -> bool {
+        let slot = |declaration: &Self| declaration.block.and_then(Block::slot);
+        let is_same_block = self.kind() == other.kind() && (!self.name.is_empty() || slot(self) == slot(other));
+        is_same_block && self.stride == other.stride && same_members(self.members, other.members)
+    }
+
     /// What follows `#` in a `[[pair]]`. A block without a name goes by its slot, as in `0.2`, or by its kind.
     pub fn key(&self) -> String {
         match self.block.filter(|_| self.name.is_empty()) {
@@ -50,10 +79,10 @@ impl Declaration<'_> {
         self.holds_only_structs() && self.real_members().count() == 1
     }
 
-    /// The element of the runtime array that it ends in, if that is a struct.
-    pub fn tail(&self) -> Option<usize> {
-        let is_open = |member: &Member| matches!(member.ty.dimensions().next(), Some((Length::Runtime, _)));
-        self.parts.iter().find(|(_, member)| is_open(member)).map(|&(part, _)| part)
+    /// The declaration of the element of its runtime array, if it ends in a runtime array of structs.
+    pub fn runtime_element(&self) -> Option<usize> {
+        let is_runtime_array = |member: &Member| matches!(member.ty.dimensions().next(), Some((Length::Runtime, _)));
+        self.parts.iter().find(|part| is_runtime_array(part.member)).map(|part| part.declaration)
     }
 
     pub fn kind(&self) -> Option<BlockKind> {
@@ -61,13 +90,13 @@ impl Declaration<'_> {
     }
 }
 
-/// Where a block was met.
+/// Where a block was found.
 #[derive(Clone, Copy)]
 pub(crate) struct Origin<'a> {
     /// The shader or the module, or the contract's header.
     pub user: &'a str,
     pub in_contract: bool,
-    /// For a prebuilt module, the same block of its source.
+    /// For a block of a prebuilt module, the declaration of the same block in the module's source.
     pub source: Option<usize>,
 }
 
@@ -80,36 +109,25 @@ pub(crate) struct Declarations<'a> {
 impl<'a> Declarations<'a> {
     /// Adds a block unless it is known, and gives its index.
     pub fn add(&mut self, block: &'a Block, origin: Origin<'a>) -> usize {
-        self.add_struct(&block.name, &block.location, &block.members, (Some(block), None), origin, origin.user)
+        let location = Location::or_file(&block.location, origin.user);
+        self.insert(
+            Declaration { block: Some(block), ..Declaration::new(&block.name, &block.members, location) },
+            origin,
+        )
     }
 
-    fn add_struct(
-        &mut self,
-        name: &'a str,
-        place: &shaderpact_contract::Location,
-        members: &'a [Member],
-        (block, stride): (Option<&'a Block>, Option<u32>),
-        origin: Origin<'a>,
-        outer_file: &str,
-    ) -> usize {
-        let location = Location::or_file(place, outer_file);
-        let (file, name) = match origin.source.map(|source| &self.all[source]) {
-            Some(source) => (source.file.clone(), source.name),
-            None => (location.file.clone(), name),
-        };
-        let same_place = self.by_place.entry((file.clone(), name)).or_default();
-        let is_same = |&&known: &&usize| {
-            let known = &self.all[known];
-            let is_same_block = known.kind() == block.map(|block| block.kind)
-                && (!name.is_empty() || known.block.and_then(Block::slot) == block.and_then(Block::slot));
-            is_same_block && known.stride == stride && same_members(known.members, members)
-        };
-        let index = same_place.iter().find(is_same).copied().unwrap_or_else(|| {
-            let in_contract = origin.in_contract;
-            let parts = Vec::new();
-            let users = BTreeSet::new();
-            same_place.push(self.all.len());
-            self.all.push(Declaration { file, name, block, members, stride, location, parts, users, in_contract });
+    /// Adds a declaration and the structs in it, unless an equal one is known. Gives its index.
+    fn insert(&mut self, mut new: Declaration<'a>, origin: Origin<'a>) -> usize {
+        new.in_contract = origin.in_contract;
+        if let Some(source) = origin.source {
+            new.file = self.all[source].file.clone();
+            new.name = self.all[source].name;
+        }
+        let namesakes = self.by_place.entry((new.file.clone(), new.name)).or_default();
+        let known = namesakes.iter().copied().find(|&known| self.all[known].has_layout_of(&new));
+        let index = known.unwrap_or_else(|| {
+            namesakes.push(self.all.len());
+            self.all.push(new);
             self.all.len() - 1
         });
         if self.all[index].users.insert(origin.user) {
@@ -123,16 +141,13 @@ impl<'a> Declarations<'a> {
         let file = self.all[index].location.file.clone();
         let mut parts = Vec::new();
         for member in members {
-            if let Type::Struct(inner) = member.ty.innermost() {
-                let stride = member.ty.dimensions().last().map(|(_, stride)| stride);
-                let is_same_part = |&&(part, _): &&(usize, _)| self.all[part].name == inner.name;
-                let source = origin.source.and_then(|source| self.all[source].parts.iter().find(is_same_part));
-                let origin = Origin { source: source.map(|&(part, _)| part), ..origin };
-                parts.push((
-                    self.add_struct(&inner.name, &inner.location, &inner.members, (None, stride), origin, &file),
-                    member,
-                ));
-            }
+            let Type::Struct(inner) = member.ty.innermost() else { continue };
+            let source_parts = origin.source.into_iter().flat_map(|source| &self.all[source].parts);
+            let source = source_parts.map(|part| part.declaration).find(|&part| self.all[part].name == inner.name);
+            let stride = member.ty.dimensions().last().map(|(_, stride)| stride);
+            let location = Location::or_file(&inner.location, &file);
+            let new = Declaration { stride, ..Declaration::new(&inner.name, &inner.members, location) };
+            parts.push(Part { member, declaration: self.insert(new, Origin { source, ..origin }) });
         }
         self.all[index].parts = parts;
     }

@@ -1,27 +1,17 @@
-//! What the `host` rule says of one pair.
+//! The findings of the `host` rule for one pair of declarations.
 
 use shaderpact_contract::UnknownLayout;
 
 use super::declarations::Declaration;
-use super::side::HostType;
-use crate::layout::{Difference, HostComparison, Layout, Renamed, suggestion};
-use crate::rules::matching;
-use crate::{Finding, Location, Report, Rule};
+use super::side::{HostType, Outdated, UndescribedStruct};
+use crate::layout::{HostComparison, Layout, Renamed, suggestion};
+use crate::rules::{layout, matching};
+use crate::{Finding, Report, Rule};
 
 const REJECT: &str = "if they are not the same data, list them in a `[[pair]]` with `rejected = true`";
 
 fn title(declaration: &Declaration) -> String {
     declaration.block.filter(|_| declaration.name.is_empty()).map_or(format!("`{}`", declaration.name), matching::title)
-}
-
-/// The first difference, and how many more there are.
-fn summary(differences: &[Difference]) -> Option<String> {
-    let first = &differences.first()?.message;
-    Some(match differences.len() - 1 {
-        0 => first.clone(),
-        1 => format!("{first} (and 1 more member differs)"),
-        more => format!("{first} (and {more} more members differ)"),
-    })
 }
 
 /// How the elements of an array differ in size from the host's struct, if they do.
@@ -31,7 +21,7 @@ pub(crate) fn stride_difference(declaration: &Declaration, host: &HostType) -> O
     Some(format!("its elements are {stride} bytes apart here and {size} on the host"))
 }
 
-/// Compares a pair, and tells whether the host struct stops short of the block's runtime array.
+/// Compares a pair. Returns whether the host struct stops short of the block's runtime array.
 pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Renamed, report: &mut Report) -> bool {
     let own = title(declaration);
     let other = host.found.path();
@@ -42,7 +32,7 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Rena
         false
     };
     match (&host.outdated, &host.found.unknown) {
-        (Some((binary, source)), _) => {
+        (Some(Outdated { binary, source }), _) => {
             return refuse(
                 format!("its debug information in {binary} is older than {source}"),
                 "build the host again; in a build, run the guard after the host is linked",
@@ -59,9 +49,9 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Rena
     }
 
     let layout = Layout::new(declaration.members);
-    let HostComparison { differences, doubts, host: outline, start, omits_tail, .. } =
+    let HostComparison { differences, doubts, host: host_layout, start, omits_tail, .. } =
         layout.compare_with_host(&host.found.body, renamed);
-    let Some(fault) = summary(&differences).or_else(|| stride_difference(declaration, host)) else {
+    let Some(fault) = layout::summary(&differences).or_else(|| stride_difference(declaration, host)) else {
         for doubt in doubts {
             report.add_unverified(&declaration.location.file, format!("{own} against the host's `{other}`: {doubt}"));
         }
@@ -69,16 +59,13 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Rena
     };
     let size = declaration.stride.unwrap_or(0);
     let proposed = suggestion(host.syntax, declaration.members, &host.found.body, start, size);
+    let message = format!("{own} differs from the host's `{other}`: {fault}");
     report.add(
-        Finding::new(
-            Rule::Host,
-            declaration.location.clone(),
-            format!("{own} differs from the host's `{other}`: {fault}"),
-        )
-        .related(host.location.clone(), "the host declares it here")
-        .note(layout.beside(&outline, &differences, ["here", "on the host"]))
-        .note(format!("the host's struct would agree as:\n{proposed}"))
-        .help(format!("change either side; {REJECT}")),
+        Finding::new(Rule::Host, declaration.location.clone(), message)
+            .related(host.location.clone(), "the host declares it here")
+            .note(layout.beside(&host_layout, &differences, ["here", "on the host"]))
+            .note(format!("the host's struct would agree as:\n{proposed}"))
+            .help(format!("change either side; {REJECT}")),
     );
     omits_tail
 }
@@ -86,7 +73,7 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Rena
 /// Reports a pair whose host struct has no debug information.
 pub(super) fn undescribed(
     declaration: &Declaration,
-    (name, place): &(String, Location),
+    UndescribedStruct { name, location }: &UndescribedStruct,
     searched: &str,
     report: &mut Report,
 ) {
@@ -95,7 +82,7 @@ pub(super) fn undescribed(
         title(declaration)
     );
     report.add(
-        Finding::new(Rule::Host, place.clone(), message)
+        Finding::new(Rule::Host, location.clone(), message)
             .related(declaration.location.clone(), "the shader declares it here")
             .note("compilers leave out a struct that no code uses, unless given `-fno-eliminate-unused-debug-types`")
             .help(format!(
@@ -104,10 +91,10 @@ pub(super) fn undescribed(
     );
 }
 
-/// Notes a struct that has a shader's name, and of whose members nothing is known.
-pub(super) fn undescribed_namesake((name, place): &(String, Location), report: &mut Report) {
+/// Lists as unverified a host struct that has the name of a shader's, and whose members are unknown.
+pub(super) fn undescribed_namesake(UndescribedStruct { name, location }: &UndescribedStruct, report: &mut Report) {
     let message = format!("`{name}` is named like a shader's, and has no debug information; build the host with `-g`");
-    report.add_unverified(&place.file, message);
+    report.add_unverified(&location.file, message);
 }
 
 /// Notes a Rust struct that a build with other features would compare.
@@ -126,16 +113,13 @@ pub(super) fn compare_copies(copies: &[&Declaration], report: &mut Report) {
         let stride = copy.stride.zip(longest.stride).filter(|(here, there)| here != there);
         let stride =
             stride.map(|(here, other)| format!("its elements are {here} bytes apart here and {other} {there}"));
-        if let Some(fault) = summary(&differences).or(stride) {
+        if let Some(fault) = layout::summary(&differences).or(stride) {
+            let message = format!("two copies of {} disagree: {fault}", title(copy));
             report.add(
-                Finding::new(
-                    Rule::Layout,
-                    copy.location.clone(),
-                    format!("two copies of {} disagree: {fault}", title(copy)),
-                )
-                .related(longest.location.clone(), "the other copy")
-                .note(layout.beside(&expected, &differences, ["here", &there]))
-                .help("make them agree, or take one out of their `[[pair]]`"),
+                Finding::new(Rule::Layout, copy.location.clone(), message)
+                    .related(longest.location.clone(), "the other copy")
+                    .note(layout.beside(&expected, &differences, ["here", &there]))
+                    .help("make them agree, or take one out of their `[[pair]]`"),
             );
         }
     }

@@ -6,7 +6,7 @@ mod findings;
 pub(crate) mod pairing;
 pub(crate) mod side;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 use shaderpact_contract::Packing;
@@ -17,7 +17,7 @@ use self::pairing::{Counterpart, Pairing};
 use self::side::{HostSide, HostType};
 use super::vacuous;
 use crate::Report;
-use crate::config::{Named, Pair};
+use crate::config::{DeclarationRef, Pair};
 use crate::layout::{Layout, Renamed, plain_name};
 
 /// What one check knows of both sides.
@@ -25,7 +25,7 @@ pub(crate) struct Sides<'a> {
     pub declarations: &'a [Declaration<'a>],
     pub host: &'a HostSide,
     pub pairs: &'a [Pair],
-    /// Whether all of a file was read, so that a name which is not found there is missing.
+    /// Whether all of a file was read, so that a name which was not found there does not exist.
     pub was_read: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
@@ -36,66 +36,80 @@ pub(crate) struct Compared {
     pub renamed: Renamed,
 }
 
-/// What came of comparing one declaration with its host structs.
+/// The result of comparing one declaration with its host structs.
 #[derive(Default)]
-struct Judgement {
+struct Comparison {
     report: Report,
     compared: Vec<Compared>,
-    /// Whether they all stop short of its runtime array, if there are any.
-    omits_tail: Option<bool>,
+    extent: Extent,
 }
 
-/// Compares the declarations with the host, each at most once.
+/// How much of a declaration its host structs cover.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Extent {
+    /// It has no host struct.
+    #[default]
+    Nothing,
+    /// The members before its runtime array.
+    FixedPart,
+    Everything,
+}
+
+/// Compares the declarations with the host, each at most once. Its maps are keyed by the index of a declaration.
 pub(crate) struct HostCheck<'a> {
     sides: &'a Sides<'a>,
     pairing: Pairing<'a>,
-    written: HashMap<usize, Vec<Counterpart<'a>>>,
+    /// The host structs that the `[[pair]]` tables give.
+    configured: HashMap<usize, Vec<Counterpart<'a>>>,
     renamed: HashMap<usize, Renamed>,
-    /// Comparisons that were made ahead of their turn.
-    judged: HashMap<usize, Judgement>,
+    /// The comparisons that were made ahead of time, in parallel.
+    precomputed: HashMap<usize, Comparison>,
+    /// The answers of [`Self::covers`] so far.
     covered: HashMap<usize, bool>,
     pub compared: Vec<Compared>,
 }
 
 impl<'a> HostCheck<'a> {
-    /// Compares all that a `[[pair]]` names.
+    /// Compares every declaration that a `[[pair]]` names.
     pub fn new(sides: &'a Sides<'a>, report: &mut Report) -> Self {
         let pairing = Pairing::new(sides.declarations, sides.host, sides.pairs);
         let mut check = Self {
             sides,
             pairing,
-            written: HashMap::new(),
+            configured: HashMap::new(),
             renamed: HashMap::new(),
-            judged: HashMap::new(),
+            precomputed: HashMap::new(),
             covered: HashMap::new(),
             compared: Vec::new(),
         };
         for pair in sides.pairs.iter().filter(|pair| !pair.is_rejected) {
-            check.resolve(pair, report);
+            check.resolve_pair(pair, report);
         }
-        let mut written: Vec<usize> = check.written.keys().copied().collect();
-        written.sort_unstable();
-        check.share_out(&written);
-        check.judged = written.par_iter().map(|&index| (index, check.judge(index))).collect();
-        written.into_iter().for_each(|index| _ = check.covers(index, report));
+        let mut configured: Vec<usize> = check.configured.keys().copied().collect();
+        configured.sort_unstable();
+        check.assign_to_layouts(&configured);
+        check.precomputed = configured.par_iter().map(|&index| (index, check.compare_declaration(index))).collect();
+        configured.into_iter().for_each(|index| _ = check.covers(index, report));
         check
     }
 
-    /// Leaves each layout of a declaration the host structs that are meant for it.
-    fn share_out(&mut self, written: &[usize]) {
+    /// Where a declaration has several layouts and several host structs, keeps for each layout the structs meant for it.
+    fn assign_to_layouts(&mut self, configured: &[usize]) {
         let declarations = self.sides.declarations;
         let place = |index: usize| (&declarations[index].file, declarations[index].key());
         let mut layouts: HashMap<_, Vec<&Declaration>> = HashMap::new();
-        written.iter().for_each(|&index| layouts.entry(place(index)).or_default().push(&declarations[index]));
-        for (&index, hosts) in &mut self.written {
-            if let (layouts @ [_, _, ..], [_, _, ..]) = (&layouts[&place(index)][..], &hosts[..]) {
+        configured.iter().for_each(|&index| layouts.entry(place(index)).or_default().push(&declarations[index]));
+        for (&index, hosts) in &mut self.configured {
+            let layouts = &layouts[&place(index)];
+            if layouts.len() > 1 && hosts.len() > 1 {
                 *hosts = builds::hosts_of(&declarations[index], layouts, hosts);
             }
         }
     }
 
-    fn resolve(&mut self, pair: &'a Pair, report: &mut Report) {
-        let mut missing = |named: &Named, what: &str| {
+    /// Looks up both sides of a `[[pair]]`. A pair without a host is compared at once.
+    fn resolve_pair(&mut self, pair: &'a Pair, report: &mut Report) {
+        let mut missing = |named: &DeclarationRef, what: &str| {
             if (self.sides.was_read)(&named.file) {
                 vacuous::no_such_declaration(named, what, report);
             }
@@ -119,31 +133,31 @@ impl<'a> HostCheck<'a> {
             missing(named, "struct");
         }
         for index in shaders {
-            self.written.entry(index).or_default().extend(&hosts);
+            self.configured.entry(index).or_default().extend(&hosts);
             self.renamed.entry(index).or_default().extend(pair.members.clone());
         }
     }
 
-    fn judge(&self, index: usize) -> Judgement {
+    fn compare_declaration(&self, index: usize) -> Comparison {
         let declaration = &self.sides.declarations[index];
-        let written = self.written.get(&index);
-        let hosts = written.cloned().unwrap_or_else(|| self.pairing.by_name(index));
-        let must_agree = written.is_some() || declaration.in_contract && declaration.block.is_some();
-        let mut judgement = Judgement::default();
-        let report = &mut judgement.report;
+        let configured = self.configured.get(&index);
+        let hosts = configured.cloned().unwrap_or_else(|| self.pairing.by_name(index));
+        let must_agree = configured.is_some() || declaration.in_contract && declaration.block.is_some();
+        let mut comparison = Comparison::default();
+        let report = &mut comparison.report;
         let is_namesake = |(_, name): &&(String, String)| plain_name(name) == plain_name(declaration.name);
         if hosts.is_empty()
             && let Some((file, name)) = self.sides.host.disabled.iter().find(is_namesake)
         {
             findings::disabled(file, name, report);
-            judgement.omits_tail = Some(false);
+            comparison.extent = Extent::Everything;
         }
         for host in best_packings(declaration, hosts) {
             let omits_tail = match host {
                 Counterpart::Described(host) => {
                     let renamed = self.renamed.get(&index).cloned().unwrap_or_default();
                     let omits_tail = compare(declaration, host, &renamed, report);
-                    judgement.compared.push(Compared { declaration: index, host: host.clone(), renamed });
+                    comparison.compared.push(Compared { declaration: index, host: host.clone(), renamed });
                     omits_tail
                 }
                 Counterpart::Undescribed(host) if must_agree => {
@@ -155,29 +169,29 @@ impl<'a> HostCheck<'a> {
                     continue;
                 }
             };
-            judgement.omits_tail = Some(judgement.omits_tail.unwrap_or(true) && omits_tail);
+            comparison.extent = comparison.extent.max(if omits_tail { Extent::FixedPart } else { Extent::Everything });
         }
-        judgement
+        comparison
     }
 
-    /// Compares a declaration with the host, or else the structs in it. Tells whether that reached all its bytes.
+    /// Compares a declaration with the host, or else the structs in it. Returns whether that covered all its bytes.
     pub fn covers(&mut self, index: usize, report: &mut Report) -> bool {
         if let Some(&covered) = self.covered.get(&index) {
             return covered;
         }
         let declaration = &self.sides.declarations[index];
-        let judgement = self.judged.remove(&index).unwrap_or_else(|| self.judge(index));
-        report.merge(&judgement.report);
-        report.checked.host_structs += judgement.compared.len();
-        self.compared.extend(judgement.compared);
-        let covered = match judgement.omits_tail {
-            // An array of plain numbers after a header has nothing that could move.
-            Some(true) => declaration.tail().is_none_or(|element| self.covers(element, report)),
-            Some(false) => true,
-            // What is wrong with the entry has been reported.
-            None if self.written.contains_key(&index) => true,
-            None => {
-                let missed = declaration.parts.iter().filter(|&&(part, _)| !self.covers(part, report)).count();
+        let comparison = self.precomputed.remove(&index).unwrap_or_else(|| self.compare_declaration(index));
+        report.merge(&comparison.report);
+        report.checked.host_structs += comparison.compared.len();
+        self.compared.extend(comparison.compared);
+        let covered = match comparison.extent {
+            // A runtime array of plain numbers has no members that could move.
+            Extent::FixedPart => declaration.runtime_element().is_none_or(|element| self.covers(element, report)),
+            Extent::Everything => true,
+            // The `[[pair]]` names a struct that does not exist, which has been reported.
+            Extent::Nothing if self.configured.contains_key(&index) => true,
+            Extent::Nothing => {
+                let missed = declaration.parts.iter().filter(|part| !self.covers(part.declaration, report)).count();
                 missed == 0 && declaration.holds_only_structs()
             }
         };
@@ -186,17 +200,26 @@ impl<'a> HostCheck<'a> {
     }
 }
 
-/// Of the layouts that one Rust struct derives for different packings, only the nearest is meant for a declaration.
+/// A Rust struct may derive a layout for each of several packings. This keeps, for each such struct, the one that is
+/// nearest to the declaration.
 fn best_packings<'a>(declaration: &Declaration, hosts: Vec<Counterpart<'a>>) -> Vec<Counterpart<'a>> {
-    let derived = |host: &Counterpart<'a>| match *host {
-        Counterpart::Described(host) if host.found.body.packing != Packing::Explicit => Some(host),
-        _ => None,
-    };
+    let mut kept = Vec::new();
+    let mut packings: BTreeMap<String, Vec<&HostType>> = BTreeMap::new();
+    for host in hosts {
+        match host {
+            Counterpart::Described(host) if host.found.body.packing != Packing::Explicit => {
+                packings.entry(host.key()).or_default().push(host);
+            }
+            _ => kept.push(host),
+        }
+    }
     let faults = |host: &&HostType| {
-        let differences =
-            Layout::new(declaration.members).compare_with_host(&host.found.body, &Renamed::new()).differences;
-        differences.len() + usize::from(stride_difference(declaration, host).is_some())
+        let comparison = Layout::new(declaration.members).compare_with_host(&host.found.body, &Renamed::new());
+        comparison.differences.len() + usize::from(stride_difference(declaration, host).is_some())
     };
-    let nearest = hosts.iter().filter_map(derived).min_by_key(faults).map(Counterpart::Described);
-    hosts.iter().copied().filter(|host| derived(host).is_none()).chain(nearest).collect()
+    let nearest = packings.into_values().filter_map(|layouts| layouts.into_iter().min_by_key(faults));
+    kept.into_iter().chain(nearest.map(Counterpart::Described)).collect()
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests;

@@ -3,31 +3,30 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::declarations::Declaration;
-use super::side::{HostSide, HostType, are_related, member_names};
-use crate::Location;
-use crate::config::{Named, Pair, own_name};
+use super::side::{HostSide, HostType, UndescribedStruct, are_related, member_names};
+use crate::config::{DeclarationRef, Pair, own_name};
 use crate::layout::plain_name;
 
-/// What the host has for a declaration.
+/// A host struct that a declaration is paired with.
 #[derive(Clone, Copy)]
 pub(crate) enum Counterpart<'a> {
     Described(&'a HostType),
-    /// A struct of which there is only the source, by name and place.
-    Undescribed(&'a (String, Location)),
+    Undescribed(&'a UndescribedStruct),
 }
 
 pub(crate) struct Pairing<'a> {
     declarations: &'a [Declaration<'a>],
+    /// The host's structs by plain name, with and without a known layout.
     described: HashMap<String, Vec<&'a HostType>>,
-    undescribed: HashMap<String, Vec<&'a (String, Location)>>,
+    undescribed: HashMap<String, Vec<&'a UndescribedStruct>>,
     /// The declarations, by file and key.
     by_key: HashMap<(&'a str, String), Vec<usize>>,
     /// The files that declare each plain name.
     declarers: HashMap<String, BTreeSet<&'a str>>,
     /// For each declaration, the host structs that are rejected for it.
-    rejected: HashMap<usize, Vec<&'a Named>>,
-    /// The host structs that a `[[pair]]` has a use for.
-    taken: HashSet<String>,
+    rejected: HashMap<usize, Vec<&'a DeclarationRef>>,
+    /// The keys of the host structs that a `[[pair]]` names.
+    configured: HashSet<String>,
 }
 
 impl<'a> Pairing<'a> {
@@ -39,13 +38,13 @@ impl<'a> Pairing<'a> {
             by_key: HashMap::new(),
             declarers: HashMap::new(),
             rejected: HashMap::new(),
-            taken: HashSet::new(),
+            configured: HashSet::new(),
         };
         for found in &host.structs {
             pairing.described.entry(plain_name(own_name(&found.found.body.name))).or_default().push(found);
         }
         for found in &host.undescribed {
-            pairing.undescribed.entry(plain_name(&found.0)).or_default().push(found);
+            pairing.undescribed.entry(plain_name(&found.name)).or_default().push(found);
         }
         for (index, declaration) in declarations.iter().enumerate() {
             pairing.by_key.entry((&declaration.file, declaration.key())).or_default().push(index);
@@ -57,53 +56,51 @@ impl<'a> Pairing<'a> {
                     pairing.rejected.entry(index).or_default().push(host);
                 }
             } else {
-                pairing.taken.extend(pairing.described(host).map(HostType::key).collect::<Vec<_>>());
+                pairing.configured.extend(pairing.described(host).map(HostType::key).collect::<Vec<_>>());
             }
         }
         pairing
     }
 
     /// The declarations that `file#name` means. Where a block and the struct in it share the name, it is the struct.
-    pub fn shader(&self, named: &Named) -> Vec<usize> {
+    pub fn shader(&self, named: &DeclarationRef) -> Vec<usize> {
         let found = self.by_key.get(&(&*named.file, named.name.clone())).cloned().unwrap_or_default();
         let wraps_namesake = |index: usize| {
             let declaration = &self.declarations[index];
-            declaration.is_wrapper() && found.contains(&declaration.parts[0].0)
+            declaration.is_wrapper() && found.contains(&declaration.parts[0].declaration)
         };
         found.iter().copied().filter(|&index| !wraps_namesake(index)).collect()
     }
 
-    fn described<'n>(&self, named: &'n Named) -> impl Iterator<Item = &'a HostType> + use<'a, 'n> {
+    fn described<'n>(&self, named: &'n DeclarationRef) -> impl Iterator<Item = &'a HostType> + use<'a, 'n> {
         let namesakes = self.described.get(&plain_name(named.own_name())).into_iter().flatten().copied();
         let in_file: Vec<&HostType> = namesakes.filter(|found| found.location.file == named.file).collect();
-        let is_sole = in_file.iter().all(|found| found.found.scope == in_file[0].found.scope);
+        let has_one_scope = in_file.iter().all(|found| found.found.scope == in_file[0].found.scope);
         let has_exact = in_file.iter().any(|found| found.found.path() == named.name);
         // Compilers differ in the scopes that they record, so those count only where they tell namesakes apart.
-        in_file.into_iter().filter(move |found| match has_exact {
-            true => found.found.path() == named.name,
-            false => {
-                named.means(&named.file, &found.found.path()) || is_sole && named.name.ends_with(&found.found.body.name)
+        in_file.into_iter().filter(move |host| {
+            let path = host.found.path();
+            if has_exact {
+                return path == named.name;
             }
+            named.means(&named.file, &path) || has_one_scope && named.name.ends_with(&host.found.body.name)
         })
     }
 
     /// The host structs that `file#name` means.
-    pub fn host(&self, named: &Named) -> Vec<Counterpart<'a>> {
+    pub fn host(&self, named: &DeclarationRef) -> Vec<Counterpart<'a>> {
         let described: Vec<_> = self.described(named).map(Counterpart::Described).collect();
         if !described.is_empty() {
             return described;
         }
         let namesakes = self.undescribed.get(&plain_name(named.own_name())).into_iter().flatten().copied();
-        let meant = namesakes.filter(|(name, place)| place.file == named.file && name == named.own_name());
+        let meant = namesakes.filter(|host| host.location.file == named.file && host.name == named.own_name());
         meant.map(Counterpart::Undescribed).collect()
     }
 
     pub fn is_rejected(&self, index: usize, host: &HostType) -> bool {
-        self.rejected
-            .get(&index)
-            .into_iter()
-            .flatten()
-            .any(|named| named.means(&host.location.file, &host.found.path()))
+        let mut rejected = self.rejected.get(&index).into_iter().flatten();
+        rejected.any(|named| named.means(&host.location.file, &host.found.path()))
     }
 
     /// The host structs that a declaration is paired with by its name alone.
@@ -128,34 +125,34 @@ impl<'a> Pairing<'a> {
         };
         let in_same_header = keep(&|found| found.location.file == declaration.file);
         let related = keep(&|found| is_copy(declaration, found));
-        let is_sole = self.declarers[&name].len() == 1 || declaration.in_contract;
+        let is_unique = self.declarers[&name].len() == 1 || declaration.in_contract;
         let chosen = if !in_same_header.is_empty() {
             in_same_header
         } else if count(&related) == 1 || declaration.in_contract && !related.is_empty() {
-            keep(&|found| is_copy(declaration, found) && (is_sole || !self.taken.contains(&found.key())))
-        } else if is_sole && count(&namesakes) == 1 {
-            keep(&|found| found.is_plain_data() && !self.taken.contains(&found.key()))
+            keep(&|found| is_copy(declaration, found) && (is_unique || !self.configured.contains(&found.key())))
+        } else if is_unique && count(&namesakes) == 1 {
+            keep(&|found| found.is_plain_data() && !self.configured.contains(&found.key()))
         } else {
             Vec::new()
         };
         if !chosen.is_empty() || declaration.is_wrapper() && !declaration.in_contract {
             return chosen.into_iter().map(Counterpart::Described).collect();
         }
-        let is_rejected = |(name, place): &(String, Location)| {
-            rejected.iter().any(|named| named.file == place.file && named.own_name() == name)
+        let is_rejected = |host: &UndescribedStruct| {
+            rejected.iter().any(|named| named.file == host.location.file && named.own_name() == host.name)
         };
         let undescribed = self.undescribed.get(&name).into_iter().flatten().copied();
         undescribed.filter(|found| !is_rejected(found)).map(Counterpart::Undescribed).collect()
     }
 }
 
-/// Whether the names of a host struct's members say that it mirrors the declaration. One that cannot be copied to a
-/// device as it is must have nearly all of them, and few others.
+/// Whether the names of a host struct's members suggest that it mirrors the declaration. A struct that is not plain
+/// data must have nearly all of the declaration's names, and few others.
 fn is_copy(declaration: &Declaration, host: &HostType) -> bool {
     let members = &host.found.body.members;
     let own = member_names(declaration.members);
     let other = member_names(members);
-    let is_twin = 4 * own.intersection(&other).count() >= 3 * own.len().max(other.len());
+    let has_nearly_all = 4 * own.intersection(&other).count() >= 3 * own.len().max(other.len());
     let is_unresolved = matches!(host.found.unknown, Some(shaderpact_contract::UnknownLayout::Unresolved(_)));
-    are_related(declaration.members, members) && (is_twin || is_unresolved || host.is_plain_data())
+    are_related(declaration.members, members) && (has_nearly_all || is_unresolved || host.is_plain_data())
 }

@@ -1,4 +1,4 @@
-//! The host's structs, as the rule is given them.
+//! The host's structs, in the form that the `host` rule takes.
 
 use std::collections::BTreeSet;
 
@@ -12,12 +12,25 @@ use crate::layout::{Syntax, is_padding, member_key};
 #[derive(Clone, Default)]
 pub(crate) struct HostSide {
     pub structs: Vec<HostType>,
-    /// The structs that a source defines and no debug information describes, by name and place.
-    pub undescribed: Vec<(String, Location)>,
-    /// The structs that a source has under a condition which is false now, each by file and name.
+    pub undescribed: Vec<UndescribedStruct>,
+    /// The Rust structs under a `cfg` that is false in this build, each as its file and its name.
     pub disabled: BTreeSet<(String, String)>,
     /// Where debug information was looked for, as a phrase: "in build".
     pub searched: String,
+}
+
+/// A struct that a source defines and that no debug information describes.
+#[derive(Clone)]
+pub(crate) struct UndescribedStruct {
+    pub name: String,
+    pub location: Location,
+}
+
+/// Debug information that is older than one of its sources.
+#[derive(Clone)]
+pub(crate) struct Outdated {
+    pub binary: String,
+    pub source: String,
 }
 
 /// One layout of a host struct. Builds with different options may give it several.
@@ -26,8 +39,8 @@ pub(crate) struct HostType {
     pub found: HostStruct,
     pub location: Location,
     pub syntax: Syntax,
-    /// The binary that describes it and a source that has changed since, if there is no fresher description.
-    pub outdated: Option<(String, String)>,
+    /// It is set if the only description of the struct is out of date.
+    pub outdated: Option<Outdated>,
 }
 
 impl HostType {
@@ -46,8 +59,8 @@ impl HostType {
         own.size == other.size && same_members(&own.members, &other.members)
     }
 
-    /// If it extends another struct by holding that first, and `wanted` has members of both: the names
-    /// of its members, with the other's in its place.
+    /// The names of its members with its first member flattened, if that member is a struct which it extends.
+    /// It counts as extending that struct if `wanted` has names from both.
     pub fn composed_names(&self, wanted: &BTreeSet<String>) -> Option<BTreeSet<String>> {
         let [first, rest @ ..] = &self.found.body.members[..] else { return None };
         let Type::Struct(inner) = &first.ty else { return None };

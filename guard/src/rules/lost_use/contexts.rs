@@ -12,7 +12,7 @@ use crate::{Finding, Location, Rule};
 
 /// How many tokens before a use make its context.
 const CONTEXT_TOKENS: usize = 3;
-/// How far back a path or a cast is followed.
+/// How many tokens before a use are searched for the start of its path or its cast.
 const MAX_SKIPPED: usize = 32;
 
 /// For each constant that a file uses, how many of the uses have each context.
@@ -22,7 +22,7 @@ pub(crate) type Contexts = BTreeMap<String, BTreeMap<String, usize>>;
 pub(crate) struct Replacement<'a> {
     pub constant: &'a str,
     pub context: &'a str,
-    /// How many uses the lock has there.
+    /// How many uses the lock has in that context.
     pub locked: usize,
     location: Location,
 }
@@ -35,29 +35,29 @@ impl Replacement<'_> {
     }
 }
 
-/// The code of one file, with the contexts of its uses.
-pub(crate) struct Scan<'a> {
+/// The tokens of one file, with the contexts of its uses.
+pub(crate) struct ContextScan<'a> {
     source: &'a Source,
-    words: Vec<Token<'a>>,
+    tokens: Vec<Token<'a>>,
     contexts: Contexts,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> ContextScan<'a> {
     pub fn new(source: &'a Source, uses: Option<&BTreeMap<String, BTreeSet<Use>>>) -> Self {
-        let mut scan = Self { source, words: token::glsl(source), contexts: Contexts::new() };
+        let mut scan = Self { source, tokens: token::glsl(source), contexts: Contexts::new() };
         for (constant, uses) in uses.into_iter().flatten() {
             // A name in the body of a macro has one place, however often the macro is used.
             for start in uses.iter().map(|used| used.bytes().start).collect::<BTreeSet<_>>() {
-                let context = scan.context(scan.words.partition_point(|word| word.start < start));
+                let context = scan.context(scan.tokens.partition_point(|token| token.start < start));
                 *scan.contexts.entry(constant.clone()).or_default().entry(context).or_default() += 1;
             }
         }
         scan
     }
 
-    /// The tokens before a word, without the path and the cast that go when a number takes a name's place.
+    /// The tokens before a token, skipping the path and the cast that disappear when a number replaces a name.
     fn context(&self, at: usize) -> String {
-        let mut before = &self.words[at.saturating_sub(MAX_SKIPPED)..at];
+        let mut before = &self.tokens[at.saturating_sub(MAX_SKIPPED)..at];
         loop {
             before = match before {
                 [rest @ .., name, a, b] if name.is_name() && a.is(":") && b.is(":") => rest,
@@ -67,17 +67,17 @@ impl<'a> Scan<'a> {
                 _ => break,
             };
         }
-        Vec::from_iter(before[before.len().saturating_sub(CONTEXT_TOKENS)..].iter().map(|word| word.text)).join(" ")
+        Vec::from_iter(before[before.len().saturating_sub(CONTEXT_TOKENS)..].iter().map(|token| token.text)).join(" ")
     }
 
     /// The first number of each value in each of the contexts.
     fn numbers(&self, contexts: &BTreeSet<&str>) -> HashMap<(String, String), Token<'a>> {
-        let numbers = self.words.iter().enumerate().rev().filter(|(_, word)| word.kind == TokenKind::Number);
-        let placed = numbers.filter_map(|(at, &word)| {
+        let numbers = self.tokens.iter().enumerate().rev().filter(|(_, token)| token.kind == TokenKind::Number);
+        let in_context = numbers.filter_map(|(at, &token)| {
             let context = Some(self.context(at)).filter(|context| contexts.contains(&**context))?;
-            Some(((context, plain_number(values::evaluate(&[word], &|_| None)?)), word))
+            Some(((context, plain_number(values::evaluate(&[token], &|_| None)?)), token))
         });
-        if contexts.is_empty() { HashMap::new() } else { placed.collect() }
+        if contexts.is_empty() { HashMap::new() } else { in_context.collect() }
     }
 
     /// What a lock records: the contexts in which no number has the constant's value yet.

@@ -1,6 +1,6 @@
 //! Compares the interface of a prebuilt module with that of its source.
 //!
-//! An optimiser removes what is unused, so the module may have less than its source and may have nothing else.
+//! An optimiser removes what is unused, so the module may lack parts of its source. It may not have anything more.
 
 use shaderpact_contract::{Block, BlockKind, BlockVariable, Descriptor, Shader, StageInterface, Type, Varying};
 
@@ -23,7 +23,7 @@ impl Mismatch {
     }
 }
 
-/// The block of the source that a module's block stands for: the likest of those that are bound in the same way.
+/// The source's counterpart of a module's block: the most similar of those that are bound in the same way.
 fn partner<'a>(own: &BlockVariable, source: &'a Shader) -> Option<&'a BlockVariable> {
     let layout = Layout::of(own);
     let is_bound_alike = |other: &&BlockVariable| match own.block.kind {
@@ -37,12 +37,12 @@ fn partner<'a>(own: &BlockVariable, source: &'a Shader) -> Option<&'a BlockVaria
     })
 }
 
-/// For each block of a module, that of its source.
+/// The source's counterpart of each block of a module.
 pub(crate) fn partners<'a>(module: &Shader, source: &'a Shader) -> Vec<Option<&'a Block>> {
     module.blocks.iter().map(|own| partner(own, source).map(|other| &other.block)).collect()
 }
 
-/// All that differs. `has_all_members` says that no optimiser has removed members from the module's blocks.
+/// Every difference. `has_all_members` says that no optimiser has removed members from the module's blocks.
 pub(crate) fn mismatches(module: &Shader, source: &Shader, has_all_members: bool) -> Vec<Mismatch> {
     let descriptors = module.descriptors.iter().filter_map(|own| descriptor_mismatch(own, source));
     let blocks = module.blocks.iter().filter_map(|own| block_mismatch(own, source, has_all_members));
@@ -66,18 +66,15 @@ fn descriptor_mismatch(own: &Descriptor, source: &Shader) -> Option<String> {
 
 fn describe(descriptor: &Descriptor) -> String {
     let image = descriptor.image.as_ref().map(|image| {
-        format!(
-            " ({}, {})",
-            image.view,
-            image.format.clone().unwrap_or_else(|| Type::Scalar(image.sampled).to_string())
-        )
+        let format = image.format.clone().unwrap_or_else(|| Type::Scalar(image.sampled).to_string());
+        format!(" ({}, {format})", image.view)
     });
     format!("`{}{}`{}", descriptor.kind, descriptor.count, image.unwrap_or_default())
 }
 
 fn block_mismatch(own: &BlockVariable, source: &Shader, has_all_members: bool) -> Option<Mismatch> {
     let Some(other) = partner(own, source) else {
-        // One at a binding is reported as a descriptor.
+        // A block that has a binding is reported by `descriptor_mismatch`.
         let is_missing = own.block.slot().is_none() && own.block.kind != BlockKind::Reference;
         return is_missing.then(|| Mismatch::new(format!("the source has no {} block", own.block.kind)));
     };
@@ -111,8 +108,7 @@ fn stage_mismatches(own: &StageInterface, source: &Shader) -> Vec<String> {
     };
     let workgroups = own.workgroup_size.zip(other.workgroup_size).filter(|(here, there)| here != there);
     let workgroup = workgroups.map(|(here, there)| format!("the workgroup is {here:?} here and {there:?} {THERE}"));
-    [missing("input", &own.inputs, &other.inputs), missing("output", &own.outputs, &other.outputs), workgroup]
-        .into_iter()
-        .flatten()
-        .collect()
+    let input = missing("input", &own.inputs, &other.inputs);
+    let output = missing("output", &own.outputs, &other.outputs);
+    [input, output, workgroup].into_iter().flatten().collect()
 }

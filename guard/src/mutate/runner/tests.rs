@@ -3,19 +3,19 @@ use std::fs;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use super::{Attempts, DEPTHS, Verdict};
+use super::{DEPTHS, Runner, Verdict};
 use crate::mutate::batch::{Change, batches};
-use crate::mutate::breaks;
+use crate::mutate::mutations;
 use crate::project::tree::Edits;
-use crate::project::{Cache, Project, Survey, bless, survey};
+use crate::project::{Analysis, Cache, Project, analyze, bless};
 use crate::{Config, Rule};
 
 const LIMITS: &str = "const int LIGHTS = 8;\nlayout(binding = 0) uniform Frame { vec4 lights[LIGHTS]; };";
-/// The bound of this loop is its caller's, so a number there is found in this file, which the break does not reach.
+/// The bound of this loop is its caller's, so a number there is reported in this file, which the mutation does not edit.
 const SUM: &str = "vec4 sum(int n) { vec4 s; for (int i = 0; i < n; ++i) s += lights[i]; return s; }";
 const VERTEX: &str = "#version 450\nlayout(location = 0) out vec4 tint;\nvoid main() { tint = vec4(1); }";
 
-/// So many shaders and host files. Every second shader is in a pipeline, and every third needs its constant's name.
+/// A tree with `size` shaders and host files. Every second shader is in a pipeline, and every third needs its constant.
 fn tree(size: usize) -> (TempDir, Project) {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
@@ -37,29 +37,32 @@ fn tree(size: usize) -> (TempDir, Project) {
     (folder, project)
 }
 
-fn surveys(project: &Project) -> [Survey; 2] {
-    DEPTHS.map(|depth| survey(project, Edits::new(), depth, &Cache::default()))
+fn analyses(project: &Project) -> [Analysis; 2] {
+    DEPTHS.map(|depth| analyze(project, Edits::new(), depth, &Cache::default()))
 }
 
 #[test]
-fn a_break_fares_in_a_batch_as_it_does_alone() {
+fn a_mutation_has_the_same_verdict_in_a_batch_as_alone() {
     let (_folder, project) = tree(6);
     let compare = || {
-        let surveys = surveys(&project);
-        let caches = surveys.each_ref().map(Cache::of);
-        let breaks = breaks(&project, &surveys[1]);
+        let analyses = analyses(&project);
+        let caches = analyses.each_ref().map(Cache::of);
+        let mutations = mutations(&project, &analyses[1]);
         let verdicts = |batches: Vec<Vec<Change>>| {
-            let attempts = Attempts::new(&project, &caches, breaks.len());
-            batches.par_iter().for_each(|batch| attempts.run(batch));
-            attempts.verdicts()
+            let runner = Runner::new(&project, &caches, mutations.len());
+            batches.par_iter().for_each(|batch| runner.run(batch));
+            runner.verdicts()
         };
-        let alone = breaks.iter().enumerate().map(|broken| vec![Change { breaks: vec![broken], reach: None }]);
+        let alone = mutations
+            .iter()
+            .enumerate()
+            .map(|mutation| vec![Change { mutations: vec![mutation], affected_files: None }]);
         let alone = verdicts(alone.collect());
-        assert_eq!(verdicts(batches(&breaks, &surveys[1])), alone);
+        assert_eq!(verdicts(batches(&mutations, &analyses[1])), alone);
         alone
     };
     let unlocked = compare();
-    let kinds = [Verdict::Caught(Rule::Literal), Verdict::LetThrough, Verdict::Refused];
+    let kinds = [Verdict::Caught(Rule::Literal), Verdict::Survived, Verdict::DoesNotCompile];
     assert!(kinds.iter().all(|&kind| unlocked.contains(&Some(kind))), "{unlocked:?}");
     assert!(bless(&project, &[], false).passed());
     assert!(compare().contains(&Some(Verdict::Caught(Rule::LostUse))));
@@ -69,9 +72,9 @@ fn a_break_fares_in_a_batch_as_it_does_alone() {
 fn ten_times_the_files_take_no_more_checks() {
     let count = |size| {
         let (_folder, project) = tree(size);
-        let [_, survey] = surveys(&project);
-        let breaks = breaks(&project, &survey);
-        (breaks.len(), batches(&breaks, &survey).len())
+        let [_, analysis] = analyses(&project);
+        let mutations = mutations(&project, &analysis);
+        (mutations.len(), batches(&mutations, &analysis).len())
     };
     let [(few_breaks, few_batches), (many_breaks, many_batches)] = [3, 30].map(count);
     assert!(many_breaks >= few_breaks + 3 * 27);

@@ -8,7 +8,7 @@ use shaderpact_contract::{Location, Source};
 use super::glsl::{check_tokens, collect_waivers};
 use super::{Depth, Job, JobContext, Outcome, Role};
 use crate::Error;
-use crate::project::shaders::{outside_build, run_command};
+use crate::project::shaders::{external_build, run_command};
 use crate::project::tree::Reader;
 use crate::project::variants::not_applied;
 use crate::read::declarators::{Level, declarators};
@@ -19,24 +19,26 @@ use crate::read::{Kind, token};
 use crate::rules::context::{ModuleContext, ModuleSource};
 
 /// The job of Slang or HLSL.
-pub(super) fn examine(
+pub(super) fn check_file(
     context: &JobContext,
-    (job, language): (&Job, Language),
+    job: &Job,
+    language: Language,
     reader: &Arc<Reader>,
     outcome: &mut Outcome,
 ) -> Result<(), Vec<Error>> {
-    let (build, compiler) = outside_build(context.config, job, language, reader);
+    let (build, compiler) = external_build(context.config, job, language, reader);
     let exceeded = build.exceeded_limits();
     if !exceeded.is_empty() {
         return Err(exceeded);
     }
-    if job.role == Role::Whole && !build.is_shader() {
+    if job.role == Role::Full && !build.is_shader() {
         outcome.is_header = true;
         return Ok(());
     }
     let code = build.without_semantics();
     let scan = ShaderScan::new(&code);
-    check_tokens(context, job, build.declared(), &scan, outcome);
+    let (declared, diagnostics) = build.declared();
+    check_tokens(context, job, declared, &diagnostics, &scan, outcome);
     outcome.uses = scan.uses(&context.shared).places;
     collect_waivers(reader, outcome);
     if job.role == Role::Header {
@@ -81,8 +83,8 @@ pub(super) fn examine(
     Ok(())
 }
 
-/// The job of a `[[command]]`. Its language is unknown, so its text is read as a host's is.
-pub(super) fn examine_command(
+/// The job of a `[[command]]`. Its language is unknown, so its text is scanned like a host file's.
+pub(super) fn check_command(
     context: &JobContext,
     job: &Job,
     reader: &Arc<Reader>,

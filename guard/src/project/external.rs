@@ -1,12 +1,12 @@
-//! What a check needs of the compilers outside the guard: which files are theirs, and which programs they are.
+//! Finds which files the external compilers take, and which programs those compilers are.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::sweep::{Listing, sweep};
 use super::tree::Tree;
+use super::walk::{Listing, find_files};
 use super::{Job, cache};
 use crate::config::matches;
 use crate::read::Kind;
@@ -22,7 +22,7 @@ pub(super) fn list_commands(config: &Config, tree: &Tree, listing: &mut Listing,
     for (pattern, listed) in config.compilers.commands.iter().flat_map(|command| &command.files) {
         let fixed: Vec<&str> = listed.path.split('/').take_while(|part| !part.contains(['*', '?', '['])).collect();
         let start = if fixed.is_empty() { ".".to_owned() } else { fixed.join("/") };
-        let mut found = sweep(config, tree, &start, |_| Some(Kind::Command), report);
+        let mut found = find_files(config, tree, &start, |_| Some(Kind::Command), report);
         found.retain(|file, _| matches(pattern, file));
         if found.is_empty() {
             vacuous::unmatched(listed, "source", tree.exists(&listed.path), report);
@@ -31,12 +31,12 @@ pub(super) fn list_commands(config: &Config, tree: &Tree, listing: &mut Listing,
     }
 }
 
-/// Corrects the kinds that the names of files have suggested.
-pub(crate) fn settle_kinds(config: &Config, tree: &Tree, listing: &mut Listing) {
-    listing.par_iter_mut().for_each(|(file, kind)| *kind = settled_kind(config, tree, file, *kind));
+/// Corrects the kinds that the file names suggested, by the files' contents and by the `[[command]]` tables.
+pub(crate) fn correct_kinds(config: &Config, tree: &Tree, listing: &mut Listing) {
+    listing.par_iter_mut().for_each(|(file, kind)| *kind = corrected_kind(config, tree, file, *kind));
 }
 
-pub(super) fn settled_kind(config: &Config, tree: &Tree, file: &str, kind: Kind) -> Kind {
+pub(super) fn corrected_kind(config: &Config, tree: &Tree, file: &str, kind: Kind) -> Kind {
     match config.compilers.command_for(file) {
         Some(_) => Kind::Command,
         None => kind.by_content(|| tree.source(file).ok()),
@@ -52,12 +52,12 @@ pub(super) fn programs<'a>(config: &Config, jobs: impl Iterator<Item = &'a Job>)
     compilers.chain(commands.filter_map(|command| find_program(&command.program, config.folder()))).collect()
 }
 
-/// Stands for the [`programs`] in the key of the cache.
+/// Identifies the [`programs`] in the key of the cache.
 pub(super) fn fingerprint(config: &Config, jobs: &[Job]) -> String {
     programs(config, jobs.iter()).iter().map(|program| identity(program)).collect()
 }
 
-/// The cache holds the modules of the contract, which every check needs before it can tell what has changed.
+/// Loads the cached modules of the contract, which every check needs before it can tell what else has changed.
 pub(super) fn load_memo(memo: &Memo, folder: &Path) {
     memo.modules().extend(cache::load::<Vec<_>>(folder, MEMO_FILE).unwrap_or_default());
 }

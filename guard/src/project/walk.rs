@@ -11,13 +11,13 @@ use crate::paths::is_within;
 use crate::read::Kind;
 use crate::{Config, Error, Report};
 
-/// Files by name.
+/// The kind of each file, by name.
 pub(crate) type Listing = BTreeMap<String, Kind>;
 
-/// The files at or under `start` that `classify` knows, without excluded and hidden ones and build folders.
+/// The files at or under `start` that `classify` knows. Excluded files, hidden files and build folders are skipped.
 ///
-/// A folder is swept once, however many links lead to it, under the name that has the fewest links in it.
-pub(crate) fn sweep(
+/// A folder is visited once, however many links lead to it, under the name that has the fewest links in it.
+pub(crate) fn find_files(
     config: &Config,
     tree: &Tree,
     start: &str,
@@ -33,17 +33,17 @@ pub(crate) fn sweep(
         entry.depth() == 0 || !(is_hidden || is_build_folder() || is_excluded())
     };
     let mut names: Vec<String> = tree.edits.keys().filter(|name| is_within(name, start)).cloned().collect();
-    let mut swept = HashSet::new();
+    let mut visited = HashSet::new();
     let mut links = VecDeque::from([top.clone()]);
     while let Some(link) = links.pop_front() {
         let mut entries = WalkDir::new(&link).sort_by_file_name().into_iter().filter_entry(is_wanted);
         while let Some(entry) = entries.next() {
             match entry {
-                // A link whose target may be a folder, but cannot be looked at, must not hide it in silence.
-                Ok(entry) if entry.depth() > 0 && is_forbidden_link(&entry) => links.push_back(entry.into_path()),
+                // A link whose target cannot be accessed may hide a folder. Following it reports the error.
+                Ok(entry) if entry.depth() > 0 && is_inaccessible_link(&entry) => links.push_back(entry.into_path()),
                 Ok(entry) if entry.file_type().is_file() || !entry.path().is_dir() => names.push(name_of(entry.path())),
                 Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => links.push_back(entry.into_path()),
-                Ok(entry) if entry.path().canonicalize().is_ok_and(|real| !swept.insert(real)) => {
+                Ok(entry) if entry.path().canonicalize().is_ok_and(|real| !visited.insert(real)) => {
                     entries.skip_current_dir();
                 }
                 Ok(_) => {}
@@ -58,6 +58,6 @@ pub(crate) fn sweep(
     names.into_iter().filter_map(|name| classify(&name).map(|kind| (name, kind))).collect()
 }
 
-fn is_forbidden_link(entry: &DirEntry) -> bool {
+fn is_inaccessible_link(entry: &DirEntry) -> bool {
     entry.path_is_symlink() && entry.path().metadata().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
 }

@@ -1,4 +1,4 @@
-//! Decides which headers and modules of Slang and HLSL can be the contract as they are.
+//! Decides which headers and modules of Slang and HLSL can serve as the contract as they are.
 
 use std::collections::BTreeSet;
 
@@ -7,12 +7,12 @@ use shaderpact_contract::{Location, Member, Type};
 use super::inventory::{Inventory, listed};
 use crate::paths::name_of;
 use crate::project::tree::{Edits, Reader};
-use crate::project::{Cache, Depth, Project, load_contract, survey};
+use crate::project::{Cache, Depth, Project, analyze, load_contract};
 use crate::read::Kind;
 use crate::{Config, Rule};
 
-/// The headers that declare a block or a struct of some shader, or a constant, and that no other shader contradicts.
-/// `taken` is the contract so far.
+/// The headers that declare a shader's block or struct, or a constant that the host has too, and that no other shader
+/// contradicts. `taken` is the contract so far.
 pub(super) fn headers(inventory: &Inventory, taken: &[String]) -> Vec<String> {
     let with = |headers: &[String]| Config {
         contract: taken.iter().chain(headers).map(|file| listed(file)).collect(),
@@ -23,8 +23,8 @@ pub(super) fn headers(inventory: &Inventory, taken: &[String]) -> Vec<String> {
     let mut read = BTreeSet::new();
     for header in candidates(inventory) {
         chosen.push(header);
-        let (contract, diagnostics) = load_contract(&with(&chosen), &Reader::new(&inventory.survey.tree));
-        // One that another has brought in already adds nothing.
+        let (contract, diagnostics) = load_contract(&with(&chosen), &Reader::new(&inventory.analysis.tree));
+        // A header that another one has already included adds nothing.
         if diagnostics.is_empty() && contract.files.iter().any(|file| !read.contains(file)) {
             read.extend(contract.files);
         } else {
@@ -35,14 +35,14 @@ pub(super) fn headers(inventory: &Inventory, taken: &[String]) -> Vec<String> {
     // A name such as `UBO` may stand for other things in other shaders, which only a check under the contract shows.
     while !chosen.is_empty() {
         let project = Project { config: with(&chosen), ..inventory.project.clone() };
-        let survey = survey(&project, Edits::new(), Depth::Modules, &Cache::default());
-        let findings = survey.done.iter().flat_map(|(_, outcome)| &outcome.report.findings);
+        let analysis = analyze(&project, Edits::new(), Depth::Modules, &Cache::default());
+        let findings = analysis.outcomes.iter().flat_map(|(_, outcome)| &outcome.report.findings);
         let conflicts = findings.filter(|found| matches!(found.rule, Rule::Layout | Rule::Binding | Rule::Redeclared));
         let blamed: BTreeSet<&str> = conflicts.flat_map(|found| &found.related).map(|(at, _)| &*at.file).collect();
         let before = chosen.len();
         chosen.retain(|header| {
             let alone = Config { contract: vec![listed(header)], ..inventory.config().clone() };
-            let files = load_contract(&alone, &Reader::new(&survey.tree)).0.files;
+            let files = load_contract(&alone, &Reader::new(&analysis.tree)).0.files;
             files.iter().all(|file| !blamed.contains(&*file.to_string_lossy()))
         });
         if chosen.len() == before {
@@ -53,22 +53,22 @@ pub(super) fn headers(inventory: &Inventory, taken: &[String]) -> Vec<String> {
 }
 
 fn candidates(inventory: &Inventory) -> BTreeSet<String> {
-    let done = &inventory.survey.done;
-    let is_outside = |file: &str| Kind::of_shader(file).and_then(Kind::language).is_some();
-    let shaders = || done.iter().filter(|(job, outcome)| job.kind.language().is_some() && outcome.shader.is_some());
+    let outcomes = &inventory.analysis.outcomes;
+    let is_external = |file: &str| Kind::of_shader(file).and_then(Kind::language).is_some();
+    let shaders = || outcomes.iter().filter(|(job, outcome)| job.kind.language().is_some() && outcome.shader.is_some());
     let mut declaring = BTreeSet::new();
     for variable in shaders().flat_map(|(_, outcome)| &outcome.shader).flat_map(|shader| &shader.blocks) {
         add_files(&variable.block.location, &variable.block.members, &mut declaring);
     }
     let included: BTreeSet<&String> = shaders().flat_map(|(_, outcome)| outcome.inputs.keys()).collect();
     let has_constant = |file: &str| {
-        let source = inventory.survey.tree.source(file);
+        let source = inventory.analysis.tree.source(file);
         source.is_ok_and(|source| {
             !Kind::Slang.constants_in_tokens(&source, &|name| inventory.on_host.contains(name)).is_empty()
         })
     };
     let headers =
-        done.iter().filter(|(job, outcome)| outcome.is_header && is_outside(&job.file)).map(|(job, _)| &job.file);
+        outcomes.iter().filter(|(job, outcome)| outcome.is_header && is_external(&job.file)).map(|(job, _)| &job.file);
     headers
         .filter(|file| included.contains(file) && (declaring.contains(&***file) || has_constant(file)))
         .cloned()

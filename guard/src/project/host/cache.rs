@@ -1,4 +1,4 @@
-//! What has been read of the host, kept for the next check and for each break of `guard mutate`.
+//! Caches what has been read of the host, for the next check and for each mutant of `guard mutate`.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -15,18 +15,18 @@ const FILE: &str = "host";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Readings {
-    /// With the digest of what was wanted.
+    /// What was read from sources, with a digest of the names that were looked for.
     pub sources: Option<(Digest, Arc<SourceReading>)>,
     pub binaries: HashMap<String, Arc<BinaryReading>>,
     #[serde(skip)]
     pub has_changed: bool,
 }
 
-/// Each reading carries what shows whether it still holds, so clones of a project may share one of these.
+/// Each reading records what it depends on, so the clones of a project may share one cache.
 #[derive(Clone, Default)]
-pub(crate) struct HostMemo(Arc<Mutex<Readings>>);
+pub(crate) struct HostCache(Arc<Mutex<Readings>>);
 
-impl HostMemo {
+impl HostCache {
     pub(super) fn readings(&self) -> MutexGuard<'_, Readings> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
