@@ -1,9 +1,10 @@
 //! Converts glTF animations to clips.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::accessor::Source;
 use super::schema::{Animation, Channel, Target, WholeNumber};
@@ -31,6 +32,7 @@ pub fn add_clips(
         light_remap: remap_of(lights.map(|light| light.map(|light| light.light))),
         camera_remap: remap_of(prefab.cameras.iter().map(|view| node_of(view.node).camera)),
         lists: FxHashMap::default(),
+        lists_by_hash: FxHashMap::default(),
         animated_materials: FxHashMap::default(),
         ignored: BTreeSet::new(),
     };
@@ -77,6 +79,8 @@ struct Reader<'a> {
     camera_remap: FxHashMap<Option<WholeNumber>, Vec<usize>>,
     /// The accessors read so far, by index and width. Channels often share them.
     lists: FxHashMap<(WholeNumber, usize), Keyframes>,
+    /// The same lists, by a hash of their numbers.
+    lists_by_hash: FxHashMap<u64, Arc<[f32]>>,
     /// Maps the prefab's index of each animated material to the file's.
     animated_materials: FxHashMap<usize, WholeNumber>,
     /// The JSON pointers to properties that cannot be animated here.
@@ -178,7 +182,15 @@ impl Reader<'_> {
             "accessor {} holds a value that is not finite",
             accessor.0
         );
-        let keyframes = Keyframes { is_ascending: numbers.is_sorted(), numbers: numbers.into() };
+        let keyframes = Keyframes { is_ascending: numbers.is_sorted(), numbers: self.shared(numbers) };
         Ok(self.lists.entry((accessor, width)).or_insert(keyframes).clone())
+    }
+
+    /// Returns an earlier list with the same numbers, if there is one. Some exporters repeat the key times for every
+    /// channel, and tracks that share one list also share the search for the current key.
+    fn shared(&mut self, numbers: Vec<f32>) -> Arc<[f32]> {
+        let hash = FxBuildHasher.hash_one(bytemuck::cast_slice::<f32, u8>(&numbers));
+        let known = self.lists_by_hash.entry(hash).or_insert_with(|| numbers.as_slice().into());
+        if **known == *numbers { known.clone() } else { numbers.into() }
     }
 }

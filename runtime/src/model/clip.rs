@@ -22,6 +22,12 @@ pub(crate) enum Property {
     Camera(CameraProperty),
 }
 
+impl Property {
+    pub fn is_transform(self) -> bool {
+        matches!(self, Self::Translation | Self::Rotation | Self::Scale)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub(crate) enum Interpolation {
@@ -51,38 +57,61 @@ pub(crate) struct Track {
     pub values: Arc<[f32]>,
 }
 
+/// Where a time lies among a track's keys. Tracks with the same key times can share it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct KeyPosition {
+    /// The last key at or before the time, or else the first key.
+    key: usize,
+    /// The time from that key to the next. It is zero before the first key and after the last, where values are held.
+    span: f32,
+    /// How much of the span has passed.
+    fraction: f32,
+}
+
 impl Track {
+    pub fn locate(&self, time: f32) -> KeyPosition {
+        let next = self.times.partition_point(|&key| key <= time);
+        let key = next.saturating_sub(1);
+        if next == 0 || next == self.times.len() {
+            return KeyPosition { key, span: 0.0, fraction: 0.0 };
+        }
+        let span = self.times[next] - self.times[key];
+        KeyPosition { key, span, fraction: (time - self.times[key]) / span }
+    }
+
     /// The value of a property that has `N` components.
-    pub fn value<const N: usize>(&self, time: f32) -> [f32; N] {
+    #[inline]
+    pub fn value<const N: usize>(&self, position: KeyPosition) -> [f32; N] {
         let mut value = [0.0; N];
-        self.sample(time, &mut value);
+        self.interpolate(position, &mut value);
         value
     }
 
-    /// Writes the value at a time to `out`, whose length must be the property's width. The value is held before the
-    /// first key and after the last.
+    /// Writes the value at a time to `out`, whose length must be the property's width.
     pub fn sample(&self, time: f32, out: &mut [f32]) {
+        self.interpolate(self.locate(time), out);
+    }
+
+    /// It is always inlined, so that [`value`](Self::value) gets a copy for its constant width.
+    #[inline(always)]
+    fn interpolate(&self, KeyPosition { key, span, fraction: t }: KeyPosition, out: &mut [f32]) {
         let width = out.len();
         let per_key = self.interpolation.values_per_key();
         let slot = |key: usize, part: usize| &self.values[(key * per_key + part) * width..][..width];
-        let next = self.times.partition_point(|&key| key <= time);
-        let key = next.saturating_sub(1);
         let from = slot(key, per_key / 2);
-        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+        if span == 0.0 || self.interpolation == Interpolation::Step {
             return out.copy_from_slice(from);
         }
-        let to = slot(next, per_key / 2);
-        let span = self.times[next] - self.times[key];
-        let t = (time - self.times[key]) / span;
+        let to = slot(key + 1, per_key / 2);
         if self.interpolation == Interpolation::CubicSpline {
             let out_tangent = slot(key, 2);
-            let in_tangent = slot(next, 0);
+            let in_tangent = slot(key + 1, 0);
             let u = 1.0 - t;
             for (i, out) in out.iter_mut().enumerate() {
                 let tangent_terms = span * t * u * (u * out_tangent[i] - t * in_tangent[i]);
                 *out = from[i] + (to[i] - from[i]) * t * t * (3.0 - 2.0 * t) + tangent_terms;
             }
-        } else if self.property == Property::Rotation {
+        } else if matches!(self.property, Property::Rotation) {
             unit_rotation(from).slerp(unit_rotation(to), t).write_to_slice(out);
         } else {
             out.iter_mut().enumerate().for_each(|(i, out)| *out = from[i] + (to[i] - from[i]) * t);
@@ -91,6 +120,7 @@ impl Track {
 }
 
 /// Normalises a quaternion. Quantised, rounded and splined ones are only nearly of unit length.
+#[inline]
 pub(crate) fn unit_rotation(xyzw: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(xyzw).normalize_or(Vec4::W))
 }
@@ -138,26 +168,30 @@ mod tests {
         Track { object: 0, property, interpolation, times: [1.0, 3.0].into(), values: values.into() }
     }
 
+    fn scalar(track: &Track, time: f32) -> f32 {
+        track.value::<1>(track.locate(time))[0]
+    }
+
     #[test]
     fn values_are_held_outside_the_keys_and_mixed_between_them() {
         let [step, linear] =
             [Interpolation::Step, Interpolation::Linear].map(|i| track(Property::Weights, i, &[2., 6.]));
-        assert_eq!([0.0, 1.0, 2.9, 3.0, 9.0].map(|time| step.value::<1>(time)[0]), [2.0, 2.0, 2.0, 6.0, 6.0]);
-        assert_eq!([0.0, 1.0, 1.5, 3.0, 9.0].map(|time| linear.value::<1>(time)[0]), [2.0, 2.0, 3.0, 6.0, 6.0]);
+        assert_eq!([0.0, 1.0, 2.9, 3.0, 9.0].map(|time| scalar(&step, time)), [2.0, 2.0, 2.0, 6.0, 6.0]);
+        assert_eq!([0.0, 1.0, 1.5, 3.0, 9.0].map(|time| scalar(&linear, time)), [2.0, 2.0, 3.0, 6.0, 6.0]);
     }
 
     #[test]
     fn a_spline_follows_its_slopes_in_units_per_second() {
         // The cube of the time, with its slopes at 1 and 3.
         let cube = track(Property::Weights, Interpolation::CubicSpline, &[99.0, 1.0, 3.0, 27.0, 27.0, 99.0]);
-        assert_eq!([0.0, 1.5, 2.0, 4.0].map(|time| cube.value::<1>(time)[0]), [1.0, 3.375, 8.0, 27.0]);
+        assert_eq!([0.0, 1.5, 2.0, 4.0].map(|time| scalar(&cube, time)), [1.0, 3.375, 8.0, 27.0]);
     }
 
     #[test]
     fn a_rotation_takes_the_short_way_at_an_even_rate() {
         let keys = [Quat::IDENTITY.to_array(), (-Quat::from_rotation_y(2.0)).to_array()];
         let turn = track(Property::Rotation, Interpolation::Linear, keys.as_flattened());
-        assert!(Quat::from_array(turn.value(1.5)).angle_between(Quat::from_rotation_y(0.5)) < 2e-3);
+        assert!(Quat::from_array(turn.value(turn.locate(1.5))).angle_between(Quat::from_rotation_y(0.5)) < 2e-3);
     }
 
     #[test]

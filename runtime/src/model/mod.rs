@@ -1,6 +1,7 @@
 //! A scene together with the node tree and the animations that move it.
 
 mod animated_properties;
+mod animated_transforms;
 pub(crate) mod clip;
 mod exposure;
 mod framing;

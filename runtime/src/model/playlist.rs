@@ -1,6 +1,6 @@
 //! Which clips play, since when, and how they fade into each other.
 
-use super::clip::{Clip, Track};
+use super::clip::{Clip, KeyPosition, Track};
 use super::prefab::Prefab;
 use crate::Result;
 use crate::error::require;
@@ -86,6 +86,21 @@ pub(super) struct TrackRef {
     track: usize,
 }
 
+impl TrackRef {
+    pub fn group(self) -> usize {
+        self.group
+    }
+
+    pub fn get(self, prefab: &Prefab) -> &Track {
+        &prefab.clips[self.clip].tracks[self.track]
+    }
+
+    /// Returns a key that is equal only for tracks that are always at the same position among their keys.
+    pub fn timeline_key(self, prefab: &Prefab) -> (usize, usize, *const f32) {
+        (self.group, self.clip, self.get(prefab).times.as_ptr())
+    }
+}
+
 /// The groups that are playing, earliest first. There is at least one, and the result depends on the time alone.
 #[derive(Debug, Clone)]
 pub(super) struct Playlist(Vec<ClipGroup>);
@@ -108,6 +123,10 @@ impl Playlist {
         groups.push(ClipGroup { clips: vec![clip], start, playback });
         groups.drain(..first_shown(&groups, start));
         Self(groups)
+    }
+
+    pub fn group_count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn tracks<'a>(&'a self, prefab: &'a Prefab) -> impl Iterator<Item = (TrackRef, &'a Track)> {
@@ -143,6 +162,15 @@ pub(super) struct PlaylistSample<'a> {
 }
 
 impl PlaylistSample<'_> {
+    /// Returns the time within a track's clip.
+    fn phase(&self, track: TrackRef) -> f32 {
+        self.groups[track.group].phase(&self.prefab.clips[track.clip], self.seconds)
+    }
+
+    pub fn locate(&self, track: TrackRef) -> KeyPosition {
+        track.get(self.prefab).locate(self.phase(track))
+    }
+
     /// Evaluates one object. Each group applies its own tracks to the rest value, and is mixed over the earlier groups.
     pub fn value<T: Clone>(
         &self,
@@ -151,17 +179,26 @@ impl PlaylistSample<'_> {
         apply: impl Fn(&mut T, &Track, f32),
         mix: impl Fn(T, T, f32) -> T,
     ) -> T {
-        let of_group = |index: usize| {
+        let of_group = |group: usize| {
             let mut value = rest.clone();
-            for track_ref in tracks.iter().filter(|track_ref| track_ref.group == index) {
-                let clip = &self.prefab.clips[track_ref.clip];
-                apply(&mut value, &clip.tracks[track_ref.track], self.groups[index].phase(clip, self.seconds));
+            for &track in tracks.iter().filter(|track| track.group == group) {
+                apply(&mut value, track.get(self.prefab), self.phase(track));
             }
             value
         };
-        let later = (self.first + 1..self.groups.len()).map(|index| (index, self.groups[index].weight(self.seconds)));
-        let shown = later.filter(|&(_, weight)| weight > 0.0);
-        shown.fold(of_group(self.first), |earlier, (index, weight)| mix(earlier, of_group(index), weight))
+        self.fading_groups()
+            .fold(of_group(self.first), |earlier, (group, weight)| mix(earlier, of_group(group), weight))
+    }
+
+    /// The earliest group that contributes.
+    pub fn base_group(&self) -> usize {
+        self.first
+    }
+
+    /// The later groups that contribute, each with its weight over all earlier ones.
+    pub fn fading_groups(&self) -> impl Iterator<Item = (usize, f32)> {
+        let later = (self.first + 1..self.groups.len()).map(|group| (group, self.groups[group].weight(self.seconds)));
+        later.filter(|&(_, weight)| weight > 0.0)
     }
 
     /// Whether the latest group plays once, and has reached its end.

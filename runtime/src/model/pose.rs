@@ -3,9 +3,10 @@
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::clip::{Property, Track, unit_rotation};
+use super::animated_transforms::AnimatedTransforms;
+use super::clip::{Property, Track};
 use super::playlist::{Playlist, TrackRef, switch_halfway};
-use super::prefab::{Part, Prefab, Skeleton, Trs};
+use super::prefab::{Part, Prefab, Skeleton};
 use crate::Aabb;
 
 #[derive(Debug, Clone, Default)]
@@ -20,9 +21,10 @@ pub(super) struct Pose {
     pub visible: Vec<bool>,
     /// Whether each node's visibility depends on the time.
     pub toggles: Vec<bool>,
-    /// The nodes that move, parents first, each with the tracks that drive it.
-    moving_nodes: Vec<(usize, Vec<TrackRef>)>,
-    /// The nodes whose visibility depends on the time, in the same form.
+    transforms: AnimatedTransforms,
+    /// The nodes that move, parents first. Each that has tracks of its own comes with its index in `transforms`.
+    moving_nodes: Vec<(usize, Option<usize>)>,
+    /// The nodes whose visibility depends on the time, parents first, each with the tracks that drive it.
     toggling_nodes: Vec<(usize, Vec<TrackRef>)>,
     /// The nodes whose morph weights are animated, with their tracks and their present weights.
     morphs: FxHashMap<usize, (Vec<TrackRef>, Vec<f32>)>,
@@ -35,27 +37,24 @@ impl Pose {
     }
 
     pub fn new(prefab: &Prefab, root: Mat4, playlist: Playlist, seconds: f64) -> Self {
-        let mut moving_nodes = FxHashMap::<usize, Vec<_>>::default();
         let mut toggling_nodes = FxHashMap::<usize, Vec<_>>::default();
         let mut morphs = FxHashMap::<usize, (Vec<_>, Vec<_>)>::default();
         for (track_ref, track) in playlist.tracks(prefab) {
             let node = track.object;
             match track.property {
-                Property::Translation | Property::Rotation | Property::Scale => {
-                    moving_nodes.entry(node).or_default().push(track_ref)
-                }
                 Property::Weights | Property::Weight(_) => morphs.entry(node).or_default().0.push(track_ref),
                 Property::Visible => toggling_nodes.entry(node).or_default().push(track_ref),
-                Property::Material(_) | Property::Light(_) | Property::Camera(_) => {}
+                _ => {}
             }
         }
-        let mut pose = Self { root, playlist, morphs, ..Self::default() };
+        let transforms = AnimatedTransforms::new(prefab, &playlist);
+        let mut pose = Self { root, playlist, transforms, morphs, ..Self::default() };
         for (index, node) in prefab.nodes.iter().enumerate() {
-            let tracks = moving_nodes.remove(&index);
-            pose.moves.push(tracks.is_some() || node.parent.is_some_and(|parent| pose.moves[parent]));
+            let animated = pose.transforms.index_of(index);
+            pose.moves.push(animated.is_some() || node.parent.is_some_and(|parent| pose.moves[parent]));
             pose.worlds.push(node.parent.map_or(root, |parent| pose.worlds[parent]) * node.local);
             if pose.moves[index] {
-                pose.moving_nodes.push((index, tracks.unwrap_or_default()));
+                pose.moving_nodes.push((index, animated));
             }
             let tracks = toggling_nodes.remove(&index);
             pose.toggles.push(tracks.is_some() || node.parent.is_some_and(|parent| pose.toggles[parent]));
@@ -71,18 +70,18 @@ impl Pose {
     /// Evaluates the pose at a time. It visits only the nodes that are animated.
     pub fn set_time(&mut self, prefab: &Prefab, seconds: f64) {
         let moment = self.playlist.at(prefab, seconds);
-        for (index, tracks) in &self.moving_nodes {
-            let node = &prefab.nodes[*index];
-            let driven = || moment.value(&node.rest, tracks, apply_transform_track, Trs::mix).matrix();
-            let local = if tracks.is_empty() { node.local } else { driven() };
-            self.worlds[*index] = node.parent.map_or(self.root, |parent| self.worlds[parent]) * local;
+        let transforms = self.transforms.evaluate(moment);
+        for &(index, animated) in &self.moving_nodes {
+            let node = &prefab.nodes[index];
+            let local = animated.map_or(node.local, |animated| transforms[animated].matrix());
+            self.worlds[index] = node.parent.map_or(self.root, |parent| self.worlds[parent]) * local;
         }
         for (index, tracks) in &self.toggling_nodes {
             let node = &prefab.nodes[*index];
             let own = moment.value(
                 &node.visible,
                 tracks,
-                |own, track, phase| *own = track.value(phase) != [0.0],
+                |own, track, phase| *own = track.value(track.locate(phase)) != [0.0],
                 switch_halfway,
             );
             self.visible[*index] = own && node.parent.is_none_or(|parent| self.visible[parent]);
@@ -153,13 +152,5 @@ impl Pose {
         let joints = self.joints_of(prefab, part);
         let weights = self.weights(prefab, part);
         part.geometry.posed_positions(&joints, weights, &(*then * self.transform(part)))
-    }
-}
-
-fn apply_transform_track(trs: &mut Trs, track: &Track, phase: f32) {
-    match track.property {
-        Property::Translation => trs.translation = track.value(phase).into(),
-        Property::Scale => trs.scale = track.value(phase).into(),
-        _ => trs.rotation = unit_rotation(&track.value::<4>(phase)),
     }
 }
