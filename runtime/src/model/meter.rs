@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 
 use super::instance::placed_camera;
 use super::pose::Pose;
-use super::prefab::{NodeCamera, Prefab};
-use crate::{AlphaMode, Light, LightKind, Projection, Topology};
+use super::prefab::{NodeCamera, Part, Prefab};
+use crate::{Aabb, AlphaMode, Light, LightKind, Projection, Topology};
 
 /// The number of rays across and down.
 const GRID: usize = 24;
@@ -74,13 +74,29 @@ impl Grid {
         [0, 1].map(|axis| low[axis] as usize..(high[axis] as usize).min(GRID))
     }
 
+    /// Whether any ray can enter a box before it meets the nearest triangle so far.
+    fn may_see(&self, bounds: &Aabb, to_camera: &Mat4) -> bool {
+        let corners = bounds.corners().map(|corner| to_camera.transform_point3(corner));
+        let inside = Aabb::around(corners).padded();
+        cells_in(self.cells(&corners)).any(|cell| {
+            let (origin, direction) = self.ray(cell);
+            let [to_min, to_max] = [inside.min, inside.max].map(|corner| (corner - origin) / direction);
+            let enters = to_min.min(to_max).max_element().max(self.near);
+            let leaves = to_min.max(to_max).min_element().min(self.nearest[cell].0);
+            enters <= leaves
+        })
+    }
+
     /// Intersects a triangle with the rays, and returns how many rays were tested.
     fn intersect(&mut self, [a, b, c]: [Vec3; 3], front: Option<f32>) -> usize {
         let [columns, rows] = self.cells(&[a, b, c]);
         let tried = columns.len() * rows.len();
-        for cell in rows.flat_map(|row| columns.clone().map(move |column| row * GRID + column)) {
+        if tried == 0 {
+            return 0;
+        }
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        for cell in cells_in([columns, rows]) {
             let (origin, direction) = self.ray(cell);
-            let normal = (b - a).cross(c - a).normalize_or_zero();
             let facing = -normal.dot(direction);
             let depth = normal.dot(origin - a) / facing;
             let point = origin + direction * depth;
@@ -94,6 +110,17 @@ impl Grid {
     }
 }
 
+fn cells_in([columns, rows]: [Range<usize>; 2]) -> impl Iterator<Item = usize> {
+    rows.flat_map(move |row| columns.clone().map(move |column| row * GRID + column))
+}
+
+/// Whether a part is a surface that light falls on, and that hides what is behind it.
+fn is_metered(prefab: &Prefab, part: &Part) -> bool {
+    let material = &prefab.materials[part.material];
+    let see_through = material.transmits() || (material.alpha == AlphaMode::Blend && material.base_colour.w < 0.5);
+    part.geometry.data().topology == Topology::Triangles && !material.unlit && !see_through
+}
+
 /// Returns the surfaces that a camera sees, ignoring layers. Each triangle and ray that is tested is charged to
 /// `budget`, and the cast stops when that runs out.
 pub(super) fn cast_view_rays(prefab: &Prefab, pose: &Pose, view: &NodeCamera, budget: &mut usize) -> Vec<SurfacePoint> {
@@ -105,19 +132,22 @@ pub(super) fn cast_view_rays(prefab: &Prefab, pose: &Pose, view: &NodeCamera, bu
     let half = Vec2::new(view.aspect.unwrap_or(1.5), 1.0) * half_height;
     let mut grid = Grid { half, orthographic, near, nearest: vec![(far, Vec3::ZERO); GRID * GRID] };
     let to_camera = to_world.inverse();
-    for part in pose.visible_parts(prefab).filter(|part| part.geometry.data().topology == Topology::Triangles) {
-        let material = &prefab.materials[part.material];
+    let mut parts = Vec::new();
+    for part in pose.visible_parts(prefab).filter(|part| is_metered(prefab, part)) {
         *budget = budget.saturating_sub(16);
         if *budget == 0 {
             break;
-        } else if material.unlit
-            || material.transmits()
-            || (material.alpha == AlphaMode::Blend && material.base_colour.w < 0.5)
-        {
-            continue;
         }
         let bounds = pose.bounds(prefab, part);
-        if grid.cells(&bounds.corners().map(|corner| to_camera.transform_point3(corner))).iter().any(Range::is_empty) {
+        parts.push((-bounds.transformed(&to_camera).max.z, bounds, part));
+    }
+    // The nearest parts come first, so that those behind them are rejected by their bounds alone.
+    parts.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (_, bounds, part) in parts {
+        if *budget == 0 {
+            break;
+        }
+        if !grid.may_see(&bounds, &to_camera) {
             continue;
         }
         let front = pose.front(prefab, part);
