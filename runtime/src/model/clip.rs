@@ -149,13 +149,24 @@ impl Clip {
 /// Returns the clips that play by default: each one that shares no property with an earlier chosen clip.
 pub(crate) fn non_conflicting(clips: &[Clip]) -> Vec<usize> {
     let mut claimed = FxHashSet::default();
+    // The nodes of which any morph weight is claimed, whether alone or with all the others.
+    let mut morphed_nodes = FxHashSet::default();
     let mut claim = |clip: &Clip| {
-        let wanted = clip.tracks.iter().map(|track| (track.object, track.property));
-        let free = !wanted.clone().any(|channel| claimed.contains(&channel));
-        if free {
-            claimed.extend(wanted);
+        let conflicts = |&Track { object, property, .. }: &Track| match property {
+            Property::Weights => morphed_nodes.contains(&object),
+            Property::Weight(_) if claimed.contains(&(object, Property::Weights)) => true,
+            _ => claimed.contains(&(object, property)),
+        };
+        if clip.tracks.iter().any(conflicts) {
+            return false;
         }
-        free
+        for track in &clip.tracks {
+            claimed.insert((track.object, track.property));
+            if matches!(track.property, Property::Weights | Property::Weight(_)) {
+                morphed_nodes.insert(track.object);
+            }
+        }
+        true
     };
     (0..clips.len()).filter(|&clip| claim(&clips[clip])).collect()
 }
@@ -200,12 +211,22 @@ mod tests {
         assert_eq!([0.0, 3.0, 4.0, -1.0, 3e9 + 0.5].map(|seconds| clip.phase(seconds)), [0.0, 3.0, 1.0, 2.0, 0.5]);
     }
 
+    fn clip(properties: &[Property]) -> Clip {
+        Clip::new(None, properties.iter().map(|&property| track(property, Interpolation::Step, &[])).collect())
+    }
+
     #[test]
     fn a_clip_that_is_left_out_keeps_no_other_from_playing() {
-        let clip = |properties: &[Property]| {
-            Clip::new(None, properties.iter().map(|&property| track(property, Interpolation::Step, &[])).collect())
-        };
         let [a, b] = [Property::Scale, Property::Rotation];
         assert_eq!(non_conflicting(&[clip(&[a]), clip(&[a, b]), clip(&[b])]), [0, 2]);
+    }
+
+    #[test]
+    fn all_of_a_nodes_morph_weights_conflict_with_any_one_of_them() {
+        let [all, first, second] = [Property::Weights, Property::Weight(0), Property::Weight(1)].map(|it| clip(&[it]));
+        let mut other_node = all.clone();
+        other_node.tracks[0].object = 1;
+        assert_eq!(non_conflicting(&[all.clone(), first.clone(), other_node.clone()]), [0, 2]);
+        assert_eq!(non_conflicting(&[first.clone(), all, second, first, other_node]), [0, 2, 4]);
     }
 }

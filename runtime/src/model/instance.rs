@@ -173,6 +173,11 @@ impl Instance {
         self.switch_to(scene, Playlist::looping(&[self.find_clip(name)?]))
     }
 
+    pub(super) fn select_next_animation(&mut self, scene: &mut Scene) -> Result<()> {
+        let Some(latest) = self.pose.playlist.latest_clip() else { return Ok(()) };
+        self.switch_to(scene, Playlist::looping(&[(latest + 1) % self.prefab.clips.len()]))
+    }
+
     /// Starts an animation, by its name or its index, at the time that was last [set](Self::set_time). It replaces all
     /// that played before, at once or over a cross-fade. A fade may begin during another.
     ///

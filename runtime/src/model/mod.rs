@@ -160,6 +160,13 @@ impl Model {
         instance.select_animation(scene, name)
     }
 
+    /// Loops the animation after the one that is playing, or the first after the last. It does nothing if there is
+    /// none.
+    pub fn select_next_animation(&mut self) -> Result<()> {
+        let Standalone { scene, instance, .. } = self.standalone_mut();
+        instance.select_next_animation(scene)
+    }
+
     /// Starts an animation at the present time, as [`Instance::play`] does.
     pub fn play(&mut self, name: &str, playback: Playback) -> Result<()> {
         let Standalone { scene, instance, .. } = self.standalone_mut();
@@ -199,6 +206,12 @@ impl Model {
     pub fn select_camera(&mut self, name: &str) -> Result<()> {
         let standalone = self.standalone_mut();
         standalone.activate(find_named("camera", name, &standalone.selectable())?)
+    }
+
+    /// Looks through the camera after the selected one, or the first after the last.
+    pub fn select_next_camera(&mut self) -> Result<()> {
+        let standalone = self.standalone_mut();
+        standalone.activate((standalone.selected + 1) % standalone.selectable().len())
     }
 
     /// Looks through a still camera of your own, named `placed`, which replaces any that was placed before.
@@ -283,5 +296,60 @@ mod tests {
 
         assert_eq!((copy.scene().iter::<crate::Light>().count(), copy.bounds()), (1, before.0));
         assert_eq!(copy.clone().camera_names(), ["framed"]);
+    }
+
+    /// Three cameras and three animations, whose names are digits other than their indices. Animation `i` holds the
+    /// node `marker` at a height of `i`.
+    fn three_of_each() -> Model {
+        use base64::prelude::{BASE64_STANDARD, Engine};
+        use serde_json::json;
+
+        let floats: [f32; 9] = [0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 2.0, 0.0];
+        let uri = format!("data:;base64,{}", BASE64_STANDARD.encode(bytemuck::bytes_of(&floats)));
+        let accessor = |kind: &str, offset: usize| {
+            json!({
+                "bufferView": 0, "byteOffset": offset, "componentType": 5126, "type": kind, "count": 1
+            })
+        };
+        let animation = |index: usize| {
+            json!({
+                "name": (index + 1).to_string(), "samplers": [{ "input": 0, "output": index + 1 }],
+                "channels": [{ "sampler": 0, "target": { "node": 3, "path": "translation" } }]
+            })
+        };
+        let camera =
+            |index: usize| json!({ "name": (index + 1).to_string(), "camera": 0, "translation": [index, 0, 0] });
+        let file = json!({
+            "asset": { "version": "2.0" },
+            "nodes": [camera(0), camera(1), camera(2), { "name": "marker" }],
+            "cameras": [{ "type": "perspective", "perspective": { "yfov": 1, "znear": 0.1 } }],
+            "animations": [animation(0), animation(1), animation(2)],
+            "accessors": [accessor("SCALAR", 0), accessor("VEC3", 0), accessor("VEC3", 12), accessor("VEC3", 24)],
+            "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+            "buffers": [{ "byteLength": 36, "uri": uri }]
+        });
+        Model::from_bytes(file.to_string().as_bytes(), None).unwrap()
+    }
+
+    #[test]
+    fn the_next_camera_follows_the_selected_one() {
+        let mut model = three_of_each();
+        model.select_camera("2").unwrap();
+        let visited = [(); 3].map(|()| {
+            model.select_next_camera().unwrap();
+            model.scene().get(model.camera()).unwrap().transform.w_axis.x
+        });
+        assert_eq!(visited, [2.0, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn the_next_animation_follows_the_selected_one() {
+        let mut model = three_of_each();
+        model.select_animation("2").unwrap();
+        let visited = [(); 3].map(|()| {
+            model.select_next_animation().unwrap();
+            model.instance().node_transform("marker").unwrap().w_axis.y
+        });
+        assert_eq!(visited, [2.0, 0.0, 1.0]);
     }
 }

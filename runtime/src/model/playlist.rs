@@ -125,6 +125,11 @@ impl Playlist {
         Self(groups)
     }
 
+    /// The first of the clips that were started last.
+    pub fn latest_clip(&self) -> Option<usize> {
+        self.0.last()?.clips.first().copied()
+    }
+
     pub fn group_count(&self) -> usize {
         self.0.len()
     }

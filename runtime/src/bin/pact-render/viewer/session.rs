@@ -32,9 +32,6 @@ pub struct Session {
     overlay: Overlay,
     overlay_hidden: bool,
     overlay_written: Option<Instant>,
-    /// How many times the keys for the next camera and the next animation have been pressed.
-    camera_presses: usize,
-    animation_presses: usize,
 }
 
 impl Session {
@@ -51,8 +48,6 @@ impl Session {
             controls: None,
             overlay_hidden: false,
             overlay_written: None,
-            camera_presses: 0,
-            animation_presses: 0,
         })
     }
 
@@ -85,15 +80,9 @@ impl Session {
             KeyCode::KeyR => self.release_camera()?,
             KeyCode::KeyC => {
                 self.release_camera()?;
-                self.camera_presses += 1;
-                self.model.select_camera(&(self.camera_presses % self.model.camera_names().len()).to_string())?;
+                self.model.select_next_camera()?;
             }
-            KeyCode::KeyN => {
-                self.animation_presses += 1;
-                if let Some(index) = self.animation_presses.checked_rem(self.model.animation_names().len()) {
-                    self.model.select_animation(&index.to_string())?;
-                }
-            }
+            KeyCode::KeyN => self.model.select_next_animation()?,
             _ => {}
         }
         self.renderer.set_settings(settings);
