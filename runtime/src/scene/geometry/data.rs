@@ -21,7 +21,7 @@ pub enum Topology {
 }
 
 impl Topology {
-    /// How many indices make one shape.
+    /// Returns how many indices make one primitive.
     pub(crate) fn corners(self) -> usize {
         match self {
             Self::Triangles => 3,
@@ -31,12 +31,12 @@ impl Topology {
     }
 }
 
-/// Four joints for each vertex, and how strongly each pulls.
+/// Four joints for each vertex, and the weight of each.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Influences {
     /// Indices into a [`Skin`](crate::Skin).
     pub joints: Vec<[u16; 4]>,
-    /// Not negative.
+    /// The weights, which must not be negative.
     pub weights: Vec<Vec4>,
 }
 
@@ -56,12 +56,12 @@ pub struct MorphTarget {
 }
 
 impl MorphTarget {
-    /// How many vertices it has offsets for.
+    /// Returns how many vertices it has offsets for.
     pub(crate) fn entry_count(&self) -> usize {
         self.positions.len().max(self.normals.len()).max(self.tangents.len())
     }
 
-    /// The vertex that one entry of its lists is for.
+    /// Returns the vertex that an entry of its lists belongs to.
     pub(crate) fn vertex_of(&self, entry: usize) -> usize {
         self.vertices.get(entry).map_or(entry, |&vertex| vertex as usize)
     }
@@ -78,7 +78,7 @@ impl MorphTarget {
     }
 }
 
-/// The makings of a [`Geometry`](crate::Geometry). Each vertex list is either empty or as long as `positions`.
+/// The data of a [`Geometry`](crate::Geometry). Each vertex list is either empty or as long as `positions`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct GeometryData {
     /// What the indices draw.
@@ -96,7 +96,7 @@ pub struct GeometryData {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear, from 0 to 1. They multiply the base colour and its alpha.
     pub colours: Vec<Vec4>,
-    /// One set for every four joints that may pull on a vertex.
+    /// One set for every four joints that may influence a vertex.
     pub influences: Vec<Influences>,
     /// Shapes that a mesh's morph weights mix in. There may be any number.
     pub morph_targets: Vec<MorphTarget>,
@@ -137,12 +137,13 @@ impl GeometryData {
         self.uvs.iter().try_for_each(|uvs| check_list("texture coordinates", uvs, count))
     }
 
-    /// A posed vertex then lies between its joints' images of it, which the bounds rely on.
+    /// Makes each vertex's weights sum to one. The bounds rely on that: a skinned vertex then lies in the convex hull
+    /// of the positions that its joints give it.
     fn normalise_weights(&mut self) -> Result<()> {
         let count = self.positions.len();
         for Influences { joints, weights } in &self.influences {
-            let whole = joints.len() == count && weights.len() == count;
-            require!(whole, "{count} positions have {} joints and {} weights", joints.len(), weights.len());
+            let complete = joints.len() == count && weights.len() == count;
+            require!(complete, "{count} positions have {} joints and {} weights", joints.len(), weights.len());
             check_list("joint weights", weights, count)?;
             require!(weights.iter().all(|w| w.min_element() >= 0.0), "a geometry has a negative joint weight");
         }

@@ -1,7 +1,7 @@
-//! How far a simplified surface is from the one that it was made from.
+//! Measures how far a simplified surface is from the one that it was made from.
 //!
-//! The simplifier's own figure is a mean weighted by area, so it hardly notices the loss of what has little: a wire,
-//! a spike, the rim of a plate. Those are what a shadow's outline is made of.
+//! The simplifier's own error is a mean weighted by area, so it hardly notices the loss of a thin feature such as a
+//! wire, a spike or the rim of a plate. Such features make up the outline of a shadow.
 
 use std::cell::Cell;
 
@@ -11,16 +11,23 @@ use crate::Aabb;
 use crate::spatial_index::SpatialIndex;
 
 /// A triangle that is this many times as long as it is wide can vanish while its corners all stay.
-const SLIVER: f32 = 8.0;
+const SLIVER_RATIO: f32 = 8.0;
+/// How many consecutive triangles are tried for each point before the spatial index is searched.
+const LIKELY_TRIANGLES: u32 = 5;
 
 type Triangle = [Vec3A; 3];
 
-/// A position, and its place in the textures.
-type Point = (Vec3A, Vec4);
+/// A point on a surface.
+#[derive(Clone, Copy)]
+struct Point {
+    position: Vec3A,
+    /// Both sets of texture coordinates, scaled to lengths on the surface.
+    uvs: Vec4,
+}
 
 pub(super) struct Surface<'a> {
     positions: &'a [Vec3],
-    texture_places: &'a [Vec4],
+    scaled_uvs: &'a [Vec4],
     pub indices: Vec<u32>,
     boxes: SpatialIndex,
 }
@@ -28,26 +35,27 @@ pub(super) struct Surface<'a> {
 impl<'a> Surface<'a> {
     pub fn new(positions: &'a [Vec3], indices: Vec<u32>) -> Self {
         let around = |corners: &[u32]| Aabb::around(corners.iter().map(|&at| positions[at as usize]));
-        Self { positions, texture_places: &[], boxes: SpatialIndex::of(indices.chunks_exact(3).map(around)), indices }
+        Self { positions, scaled_uvs: &[], boxes: SpatialIndex::of(indices.chunks_exact(3).map(around)), indices }
     }
 
-    /// Makes a slip of its textures count too. The places are texture coordinates in units of length, or none.
-    pub fn with_texture(self, texture_places: &'a [Vec4]) -> Self {
-        Self { texture_places, ..self }
+    /// Makes a shift of the textures count as error too. The list has texture coordinates in units of length, or is
+    /// empty.
+    pub fn with_uvs(self, scaled_uvs: &'a [Vec4]) -> Self {
+        Self { scaled_uvs, ..self }
     }
 
-    /// The farthest that either is from the other, tried at each lost vertex and in the middle of long edges.
-    /// It is quickest when `at_least` is close.
+    /// Estimates the Hausdorff distance between the two surfaces, by sampling each removed vertex and the middle of
+    /// long edges. The result is never below `at_least`, and the closer that is to it, the quicker it is found.
     pub fn deviation(&self, simpler: &Self, at_least: f32) -> f32 {
-        let mut settled = vec![false; self.positions.len()];
-        simpler.indices.iter().for_each(|&kept| settled[kept as usize] = true);
-        let lost = self.indices.iter().filter(|&&at| !std::mem::replace(&mut settled[at as usize], true));
+        let mut seen = vec![false; self.positions.len()];
+        simpler.indices.iter().for_each(|&kept| seen[kept as usize] = true);
+        let removed = self.indices.iter().filter(|&&at| !std::mem::replace(&mut seen[at as usize], true));
         let slivers = self.triangles().filter(|&corners| {
             let [from, to] = self.longest_edge(corners);
             let [a, b, c] = corners.map(|at| self.position(at));
-            self.position(from).distance_squared(self.position(to)) > SLIVER * (b - a).cross(c - a).length()
+            self.position(from).distance_squared(self.position(to)) > SLIVER_RATIO * (b - a).cross(c - a).length()
         });
-        let points = lost.map(|&at| self.point(at)).chain(slivers.map(|corners| self.middle(corners)));
+        let points = removed.map(|&at| self.point(at)).chain(slivers.map(|corners| self.middle(corners)));
         let squared = simpler.farthest_squared(points, at_least * at_least);
         self.farthest_squared(simpler.triangles().map(|corners| simpler.middle(corners)), squared).sqrt()
     }
@@ -57,7 +65,10 @@ impl<'a> Surface<'a> {
     }
 
     fn point(&self, vertex: u32) -> Point {
-        (self.position(vertex), self.texture_places.get(vertex as usize).copied().unwrap_or_default())
+        Point {
+            position: self.position(vertex),
+            uvs: self.scaled_uvs.get(vertex as usize).copied().unwrap_or_default(),
+        }
     }
 
     fn corners(&self, triangle: u32) -> [u32; 3] {
@@ -76,58 +87,69 @@ impl<'a> Surface<'a> {
         if ab >= bc.max(ca) { [a, b] } else { [c, if bc >= ca { b } else { a }] }
     }
 
-    /// Of a triangle's longest edge.
+    /// Returns the middle of a triangle's longest edge.
     fn middle(&self, corners: [u32; 3]) -> Point {
         let [from, to] = self.longest_edge(corners).map(|vertex| self.point(vertex));
-        (from.0.midpoint(to.0), from.1.midpoint(to.1))
+        Point { position: from.position.midpoint(to.position), uvs: from.uvs.midpoint(to.uvs) }
     }
 
-    /// How far a point is from where a triangle would show it, squared.
-    fn offset_squared(&self, (position, place): Point, triangle: u32) -> f32 {
+    /// Returns the squared distance from a point to a triangle, plus the squared shift of the texture there. A result
+    /// above `limit` may leave out the shift.
+    fn offset_squared(&self, Point { position, uvs }: Point, triangle: u32, limit: f32) -> f32 {
         let corners = self.corners(triangle);
         let triangle = corners.map(|vertex| self.position(vertex));
-        if self.texture_places.is_empty() {
-            return distance_squared(position, triangle);
+        let distance = distance_squared(position, triangle);
+        if self.scaled_uvs.is_empty() || distance > limit {
+            return distance;
         }
-        let [a, b, c] = corners.map(|vertex| self.texture_places[vertex as usize]);
+        let [a, b, c] = corners.map(|vertex| self.scaled_uvs[vertex as usize]);
         let [second, third] = barycentric(position, triangle);
-        let slip = place - (a + (b - a) * second + (c - a) * third);
-        let slips = [Vec4::xy, Vec4::zw].map(|set| slip_squared(set(slip), [set(b - a), set(c - a)], triangle));
-        distance_squared(position, triangle) + slips[0].max(slips[1])
+        let shift = uvs - (a + (b - a) * second + (c - a) * third);
+        let shifts = [Vec4::xy, Vec4::zw].map(|set| shift_squared(set(shift), [set(b - a), set(c - a)], triangle));
+        distance + shifts[0].max(shifts[1])
     }
 
-    /// Only the maximum is wanted, so a point's search ends at the first triangle within the maximum so far.
+    /// Returns the largest squared error of any of the points. Only the maximum is wanted, so a point's search ends at
+    /// the first triangle that is within the maximum so far.
     fn farthest_squared(&self, points: impl Iterator<Item = Point>, at_least: f32) -> f32 {
+        let count = self.indices.len() as u32 / 3;
         let mut last = 0;
         points.fold(at_least, |farthest, point| {
-            let nearest = Cell::new(self.offset_squared(point, last));
+            // The simplifier keeps triangles in order, so the one that a point needs is often at or just after the one
+            // that the previous point needed.
+            let mut likely = last..count.min(last + LIKELY_TRIANGLES);
+            let nearest = Cell::new(f32::INFINITY);
             let mut near_enough = |number: u32| {
-                let distance = self.offset_squared(point, number);
+                let distance = self.offset_squared(point, number, nearest.get());
                 if distance < nearest.get() {
                     last = number;
                     nearest.set(distance);
                 }
                 distance <= farthest
             };
+            if likely.any(&mut near_enough) {
+                return farthest;
+            }
             let mut search = |reach: &dyn Fn() -> f32| {
-                self.boxes.any_where(&|aabb| aabb.distance_squared(point.0.into()) <= reach(), &mut near_enough)
+                self.boxes.any_where(&|aabb| aabb.distance_squared(point.position.into()) <= reach(), &mut near_enough)
             };
-            let within = nearest.get() <= farthest || search(&|| farthest) || search(&|| nearest.get());
+            // The first search is the narrower. The second finds the true distance, which is then the new maximum.
+            let within = search(&|| farthest) || search(&|| nearest.get());
             if within { farthest } else { nearest.get() }
         })
     }
 }
 
-/// How far over a triangle one must go for a texture place to change by `slip`, squared. `edges` are its changes
-/// towards the second and the third corner.
-fn slip_squared(slip: Vec2, edges: [Vec2; 2], [a, b, c]: Triangle) -> f32 {
+/// Returns the squared distance on a triangle over which its texture coordinates change by `shift`. `edges` are their
+/// changes from the first corner to the second and to the third.
+fn shift_squared(shift: Vec2, edges: [Vec2; 2], [a, b, c]: Triangle) -> f32 {
     /// A triangle may have no area in the texture, so no length counts as more than this many times the mean.
-    const MOST_STRETCH: f32 = 16.0;
-    let step = ((b - a) * slip.perp_dot(edges[1]) + (c - a) * edges[0].perp_dot(slip)) / edges[0].perp_dot(edges[1]);
-    step.length_squared().min((slip * MOST_STRETCH).length_squared())
+    const MAX_STRETCH: f32 = 16.0;
+    let step = ((b - a) * shift.perp_dot(edges[1]) + (c - a) * edges[0].perp_dot(shift)) / edges[0].perp_dot(edges[1]);
+    step.length_squared().min((shift * MAX_STRETCH).length_squared())
 }
 
-/// The weights of the second and third corner at a point's foot on the triangle's plane.
+/// Returns the weights of the second and third corners at the projection of a point onto the triangle's plane.
 fn barycentric(point: Vec3A, [a, b, c]: Triangle) -> [f32; 2] {
     let normal = (b - a).cross(c - a);
     let scaled = normal / normal.length_squared().max(f32::MIN_POSITIVE);

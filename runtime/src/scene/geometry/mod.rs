@@ -1,20 +1,22 @@
-//! Shapes: checked once, prepared once, and then immutable.
+//! Geometry, which is validated and prepared for drawing once, and is immutable afterwards.
 
+mod camera_levels;
 mod data;
-mod detail;
 mod deviation;
 mod indices;
 mod occluder;
+mod piece;
 mod pose_bounds;
 mod posing;
+mod shadow_levels;
 mod tangents;
 mod update;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use camera_levels::Part;
 pub use data::{GeometryData, Influences, MorphTarget, Topology};
-pub(crate) use detail::Part;
 use glam::Mat4;
 pub(crate) use indices::DrawIndices;
 pub(crate) use occluder::Occluder;
@@ -61,7 +63,7 @@ impl Geometry {
         Self(Arc::new(Prepared { serial: next_serial(), data, indices, bounds }))
     }
 
-    /// What it was made from, with indices filled in and each vertex's joint weights scaled to sum to one.
+    /// The data that it was made from, with indices filled in and each vertex's joint weights scaled to sum to one.
     pub fn data(&self) -> &GeometryData {
         &self.0.data
     }
@@ -70,7 +72,7 @@ impl Geometry {
         &self.0.indices
     }
 
-    /// One more than the highest joint that has any weight.
+    /// Returns one more than the index of the highest joint that has any weight.
     pub(crate) fn joint_count(&self) -> usize {
         self.0.bounds.joint_count()
     }

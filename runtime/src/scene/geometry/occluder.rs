@@ -3,23 +3,24 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-/// Some of the very triangles that the device draws, so whatever they hide is hidden.
+/// A subset of exactly the triangles that the device draws, so whatever they hide is really hidden.
 pub(crate) struct Occluder {
     pub positions: Vec<Vec3>,
     pub triangles: Vec<OccluderTriangle>,
-    /// The farthest that a position is from the mesh's origin.
+    /// The largest distance of a position from the mesh's origin.
     pub reach: f32,
 }
 
 pub(crate) struct OccluderTriangle {
     pub corners: [u16; 3],
-    /// For the edge opposite each corner: the triangle that has it the other way round, and its corner opposite to it.
+    /// For the edge opposite each corner, the triangle that shares it in the other direction, and which corner of that
+    /// triangle is opposite the edge.
     pub neighbours: [Option<(u16, u8)>; 3],
 }
 
 impl Occluder {
-    /// Of a mesh with more triangles than this, the largest are taken. If those lack a quarter of its area, they
-    /// have too many holes to hide anything, and none is.
+    /// If a mesh has more triangles than this, only the largest are kept. If that drops a quarter of its area, the rest
+    /// has too many holes to hide anything, and the occluder is empty.
     pub const MOST_TRIANGLES: usize = 2048;
 
     pub(super) fn new(all_positions: &[Vec3], indices: &[u32]) -> Self {

@@ -16,9 +16,9 @@ pub(crate) enum Handedness {
 
 pub(super) struct PoseBounds {
     rest: Aabb,
-    /// For each joint, the rest positions of the vertices that it pulls.
+    /// For each joint, the bounds of the rest positions of the vertices that it influences.
     joints: Vec<Aabb>,
-    /// For each morph target, its offsets.
+    /// For each morph target, the bounds of its offsets.
     offsets: Vec<Aabb>,
 }
 
@@ -46,13 +46,13 @@ impl PoseBounds {
         self.joints.len()
     }
 
-    /// A joint that pulls no vertex, or is scaled to nothing, has no say.
+    /// A joint is ignored if it influences no vertex, or is scaled to zero.
     pub fn handedness(&self, joints: &[Mat4]) -> Handedness {
-        let pulling = self.joints.iter().zip(joints).filter(|(rest, _)| !rest.is_empty());
-        let mut volumes = pulling.map(|(_, joint)| glam::Mat3A::from_mat4(*joint).determinant());
-        if !volumes.clone().any(|volume| volume < 0.0) {
+        let used = self.joints.iter().zip(joints).filter(|(rest, _)| !rest.is_empty());
+        let mut determinants = used.map(|(_, joint)| glam::Mat3A::from_mat4(*joint).determinant());
+        if !determinants.clone().any(|determinant| determinant < 0.0) {
             Handedness::Kept
-        } else if volumes.any(|volume| volume > 0.0) {
+        } else if determinants.any(|determinant| determinant > 0.0) {
             Handedness::Mixed
         } else {
             Handedness::Mirrored
@@ -65,13 +65,14 @@ impl PoseBounds {
         for (offsets, &weight) in self.offsets.iter().zip(morph_weights) {
             let a = offsets.min * weight;
             let b = offsets.max * weight;
-            (low, high) = (low + a.min(b), high + a.max(b));
+            low += a.min(b);
+            high += a.max(b);
         }
         let morphed = |rest: &Aabb| Aabb { min: rest.min + low, max: rest.max + high };
         if joints.is_empty() {
             return morphed(&self.rest);
         }
-        let pulled = self.joints.iter().zip(joints).filter(|(rest, _)| !rest.is_empty());
-        pulled.fold(Aabb::EMPTY, |all, (rest, joint)| all.union(&morphed(rest).transformed(joint)))
+        let used = self.joints.iter().zip(joints).filter(|(rest, _)| !rest.is_empty());
+        used.fold(Aabb::EMPTY, |all, (rest, joint)| all.union(&morphed(rest).transformed(joint)))
     }
 }

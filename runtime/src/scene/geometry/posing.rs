@@ -1,11 +1,11 @@
-//! A geometry in one pose, on the CPU.
+//! Morphing and skinning on the CPU.
 
 use glam::{Mat4, Vec3};
 
 use super::{Geometry, Handedness};
 
 impl Geometry {
-    /// Its vertices after morphing, skinning and a transform.
+    /// Returns its positions after morphing, skinning and a transform.
     pub(crate) fn posed_positions(&self, joints: &[Mat4], morph_weights: &[f32], transform: &Mat4) -> Vec<Vec3> {
         let data = self.data();
         let mut vertices = data.positions.clone();
@@ -16,19 +16,20 @@ impl Geometry {
         }
         for (index, vertex) in vertices.iter_mut().enumerate() {
             if !joints.is_empty() {
-                let pulls = data
+                let influences = data
                     .influences
                     .iter()
                     .flat_map(|set| set.joints[index].into_iter().zip(set.weights[index].to_array()));
-                let pull = |(joint, weight)| Some(joints.get(usize::from(joint))?.transform_point3(*vertex) * weight);
-                *vertex = pulls.filter_map(pull).sum();
+                let weighted =
+                    |(joint, weight)| Some(joints.get(usize::from(joint))?.transform_point3(*vertex) * weight);
+                *vertex = influences.filter_map(weighted).sum();
             }
             *vertex = transform.transform_point3(*vertex);
         }
         vertices
     }
 
-    /// 1 if its fronts are counter-clockwise in this pose, -1 if they are clockwise, and `None` if they differ.
+    /// Returns 1 if its front faces are counter-clockwise in this pose, -1 if they are clockwise, and `None` if mixed.
     pub(crate) fn winding(&self, joints: &[Mat4], transform: &Mat4) -> Option<f32> {
         let own = if glam::Mat3A::from_mat4(*transform).determinant() < 0.0 { -1.0 } else { 1.0 };
         match self.handedness(joints) {

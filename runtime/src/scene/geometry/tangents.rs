@@ -51,7 +51,7 @@ impl GeometryData {
         self.topology == Topology::Triangles && !self.normals.is_empty() && mapped
     }
 
-    /// Appends a copy of each of these vertices, with all but its tangent.
+    /// Appends a copy of each of these vertices, with every attribute except the tangent.
     fn copy_vertices(&mut self, originals: &[u32]) {
         let Self {
             positions,
@@ -94,7 +94,7 @@ impl MorphTarget {
     }
 }
 
-/// An empty list stays empty.
+/// Appends a copy of each of these entries. An empty list stays empty.
 fn append_copies<T: Copy>(list: &mut Vec<T>, entries: &[u32]) {
     if !list.is_empty() {
         entries.iter().for_each(|&entry| list.push(list[entry as usize]));
@@ -104,7 +104,7 @@ fn append_copies<T: Copy>(list: &mut Vec<T>, entries: &[u32]) {
 struct Corners<'a> {
     data: &'a GeometryData,
     uv_set: usize,
-    /// One for each index. Zero where the coordinates have no area.
+    /// One tangent for each index. It is zero where the texture coordinates have no area.
     tangents: Vec<Vec4>,
 }
 

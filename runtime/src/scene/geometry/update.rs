@@ -2,7 +2,6 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::indices::Level;
 use super::{DrawIndices, Geometry, GeometryData, Topology};
 use crate::Result;
 
@@ -20,12 +19,13 @@ pub struct Vertices<'a> {
     pub uvs: [&'a mut [Vec2]; 2],
     /// Linear, from 0 to 1.
     pub colours: &'a mut [Vec4],
-    /// Empty for lines and points.
+    /// The indices, which are left empty for lines and points.
     triangles: &'a [u32],
 }
 
 impl Vertices<'_> {
-    /// Gives each vertex the mean normal of its triangles, by area. Vertices that only share a place keep their crease.
+    /// Gives each vertex the area-weighted mean normal of its triangles. Separate vertices at one position keep their
+    /// crease.
     pub fn recompute_normals(&mut self) {
         if self.normals.is_empty() || self.triangles.is_empty() {
             return;
@@ -41,7 +41,7 @@ impl Vertices<'_> {
 }
 
 impl Geometry {
-    /// A new geometry with the same triangles and other vertices, quick enough to make for every frame.
+    /// Returns a geometry with the same triangles and changed vertices. It is quick enough to call for every frame.
     ///
     /// It has no simpler versions, so every view draws all its triangles, and it hides no other mesh from the camera.
     /// For a shape that has come to rest, `Geometry::new(geometry.data().clone())` makes them again.
@@ -68,22 +68,16 @@ impl Geometry {
         });
         data.check_vertices()?;
         // The order that suits the vertex cache does not depend on where the vertices are.
-        let known = self.draw_indices();
-        let whole = &known.levels[0].range;
-        let indices = unsimplified(&known.all[whole.start as usize..whole.end as usize]);
+        let original = self.draw_indices();
+        let full = &original.levels[0].range;
+        let indices = DrawIndices::unsimplified(&original.all[full.start as usize..full.end as usize]);
         Ok(Self::from_parts(data, indices))
     }
 
     /// Like [`new`](Self::new), for a shape whose triangles change too: they keep their order, and are not simplified.
     pub fn transient(mut data: GeometryData) -> Result<Self> {
         data.check_and_complete()?;
-        let indices = unsimplified(&data.indices);
+        let indices = DrawIndices::unsimplified(&data.indices);
         Ok(Self::from_parts(data, indices))
     }
-}
-
-/// Moved vertices may have opened a closed shape, so it does not count as solid.
-fn unsimplified(indices: &[u32]) -> DrawIndices {
-    let levels = vec![Level { range: 0..indices.len() as u32, error: 0.0 }];
-    DrawIndices { all: indices.to_vec(), levels, pieces: Vec::new(), parts: Vec::new(), solid: false }
 }

@@ -9,36 +9,39 @@ use rustc_hash::FxHashMap;
 
 use super::GeometryData;
 use super::deviation::Surface;
-use super::indices::{adapter, snapped};
 use super::occluder::Occluder;
+use super::piece::{LocalMesh, SimplifiedMesh, adapter};
 use crate::Aabb;
 
-/// A shape of this many triangles is simplified no further.
-const FEWEST_TRIANGLES: usize = 16;
-/// Levels are made from, and measured against, one of up to this many triangles. Above it, each comes from the one
-/// before, which is quicker, and the errors are added.
+/// A level of at most this many triangles is not simplified further.
+const MIN_TRIANGLES: usize = 16;
+/// The first level with at most this many triangles is the reference: all later ones are made from it, and measured
+/// against it. Until then each level is made from the one before, which is quicker, and the errors are added.
 const REFERENCE_TRIANGLES: usize = 4096;
-/// To the simplifier, an attribute that is off by 1 / weight over some length is as bad as a position off by that length.
+/// To the simplifier, an attribute error of 1 / weight over some length is as bad as a position error of that length.
 const NORMAL_WEIGHT: f32 = 0.25;
 const COLOUR_WEIGHT: f32 = 8.0;
-/// Times what would count a texture's slip as much as the surface's own. It only guides: the slip is then measured.
+/// At 1, a shift of the texture would count as much as an equal shift of the surface. This only guides the simplifier,
+/// since the real shift is measured afterwards.
 const TEXTURE_WEIGHT: f32 = 0.25;
-/// Attributes that differ by about this differ by rounding alone.
-const EQUAL: f32 = 1.0 / (1 << 16) as f32;
+/// Attributes that differ by about this much differ only by rounding.
+const ATTRIBUTE_TOLERANCE: f32 = 1.0 / (1 << 16) as f32;
 
-/// A rigid mesh, or one piece of a large one. Its border is never simplified, so it meets its neighbours at any level.
+/// A rigid mesh, or one piece of a large one, as cameras draw it. Its border is never simplified, so it meets its
+/// neighbours at any level.
 pub(crate) struct Part {
     pub bounds: Aabb,
-    /// The real surface, and then ever coarser ones.
+    /// The full mesh, and then ever coarser levels.
     pub details: Vec<Detail>,
-    /// Their errors again, side by side, and then infinities.
+    /// A copy of their errors, padded with infinities, so that a level is chosen without branches.
     errors: [f32; Self::MOST_DETAILS],
 }
 
+/// One level of detail for cameras.
 pub(crate) struct Detail {
-    /// Within [`DrawIndices::all`](super::DrawIndices::all).
+    /// Its place in [`DrawIndices::all`](super::DrawIndices::all).
     pub range: Range<u32>,
-    /// How far its surface, or a point of a texture on it, may be from the real one.
+    /// How far its surface, or a point of a texture on it, may be from the original.
     pub error: f32,
     pub area: f32,
     occluder: OnceLock<Occluder>,
@@ -52,7 +55,7 @@ impl Part {
         Self { bounds, details, errors }
     }
 
-    /// The coarsest level within an error.
+    /// Returns the coarsest level whose error is within a tolerance.
     #[inline]
     pub fn level_within(&self, tolerance: f32) -> usize {
         let within: u32 = self.errors.iter().map(|&error| u32::from(error <= tolerance)).sum();
@@ -61,48 +64,45 @@ impl Part {
 }
 
 impl Detail {
-    pub(super) fn new(positions: &[Vec3], all: &[u32], range: Range<u32>, error: f32) -> Self {
-        let area = area(&all[range.start as usize..range.end as usize], |at| positions[at]);
+    pub(super) fn new(range: Range<u32>, error: f32, area: f32) -> Self {
         Self { range, error, area, occluder: OnceLock::new() }
     }
 
-    /// Made when it is first asked for, since few meshes ever hide anything. The arguments are its geometry's.
+    /// Returns its occluder, which is built on first use since few meshes ever hide anything. `positions` and `all`
+    /// must be those of its geometry.
     pub fn occluder(&self, positions: &[Vec3], all: &[u32]) -> &Occluder {
         self.occluder.get_or_init(|| Occluder::new(positions, &all[self.range.start as usize..self.range.end as usize]))
     }
 }
 
-fn area(indices: &[u32], point: impl Fn(usize) -> Vec3) -> f32 {
+pub(super) fn area(indices: &[u32], point: impl Fn(usize) -> Vec3) -> f32 {
     let each = indices.chunks_exact(3).map(|corners| [0, 1, 2].map(|corner| point(corners[corner] as usize)));
     each.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
 }
 
-/// Ever simpler versions of some triangles, each with about 0.6 as many and with its error.
-///
-/// `indices` count within `vertices`, which lists the
-/// geometry's vertices that they use.
-pub(super) fn simplified(data: &GeometryData, vertices: &[u32], indices: &[u32]) -> Vec<(Vec<u32>, f32)> {
+/// Returns ever simpler versions of a mesh, each with about 0.6 times the triangles of the one before.
+pub(super) fn build(data: &GeometryData, mesh: &LocalMesh) -> Vec<SimplifiedMesh> {
+    let LocalMesh { vertices, positions, indices, bounds } = mesh;
     let mut levels = Vec::new();
-    if indices.len() <= 3 * FEWEST_TRIANGLES {
+    if indices.len() <= 3 * MIN_TRIANGLES {
         return levels;
     }
-    let positions: Vec<Vec3> = vertices.iter().map(|&vertex| data.positions[vertex as usize]).collect();
-    let radius = Aabb::around(positions.iter().copied()).radius();
-    // Beyond these sizes, the fourth powers by which errors are measured leave the range of a float.
+    let radius = bounds.radius();
+    // Errors are measured through fourth powers of lengths, which overflow or underflow outside these sizes.
     if !(1e-7..1e8).contains(&radius) {
         return levels;
     }
-    let attributes = Attributes::new(data, vertices, &positions, indices);
-    let surface = |indices| Surface::new(&positions, indices).with_texture(&attributes.texture_places);
+    let attributes = Attributes::new(data, vertices, positions, indices);
+    let surface = |indices| Surface::new(positions, indices).with_uvs(&attributes.scaled_uvs);
     let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse | SimplifyOptions::LockBorder;
     let unlocked = vec![false; positions.len()];
 
-    let snapped = snapped(&positions, radius);
+    let snapped = mesh.snapped_positions();
     let mut reference = surface(attributes.deduplicated(&snapped, indices));
     let mut count = indices.len();
     let mut reference_error = 0.0;
     let mut error = 0.0_f32;
-    while levels.len() + 1 < Part::MOST_DETAILS && count > 3 * FEWEST_TRIANGLES {
+    while levels.len() + 1 < Part::MOST_DETAILS && count > 3 * MIN_TRIANGLES {
         let weights = attributes.weights(count / 3);
         let mut estimate = 0.0;
         let simpler = meshopt::simplify_with_attributes_and_locks(
@@ -117,13 +117,14 @@ pub(super) fn simplified(data: &GeometryData, vertices: &[u32], indices: &[u32])
             options,
             Some(&mut estimate),
         );
-        if simpler.is_empty() || simpler.len() * 8 > count * 7 {
+        let saves_too_little = simpler.len() * 8 > count * 7;
+        if simpler.is_empty() || saves_too_little {
             break;
         }
         let simpler = surface(simpler);
         error = reference_error + reference.deviation(&simpler, estimate.max(error - reference_error));
         count = simpler.indices.len();
-        levels.push((simpler.indices.clone(), error));
+        levels.push(mesh.level(&simpler.indices, error));
         if reference.indices.len() > 3 * REFERENCE_TRIANGLES {
             reference = simpler;
             reference_error = error;
@@ -140,12 +141,12 @@ enum Column {
     Texture(f32),
 }
 
-/// All that some vertices have besides their positions, as one row of numbers each.
+/// The vertices' attributes other than positions, as one row of numbers for each vertex.
 struct Attributes {
     columns: Vec<Column>,
     rows: Vec<f32>,
-    /// Both sets of texture coordinates, scaled to lengths on the surface. Empty if it has neither.
-    texture_places: Vec<Vec4>,
+    /// Both sets of texture coordinates, scaled to lengths on the surface. It is empty if there is neither set.
+    scaled_uvs: Vec<Vec4>,
     area: f32,
 }
 
@@ -161,23 +162,23 @@ impl Attributes {
             (bytemuck::cast_slice(&data.uvs[0]), 2, Column::Texture(scales[0])),
             (bytemuck::cast_slice(&data.uvs[1]), 2, Column::Texture(scales[1])),
             (bytemuck::cast_slice(&data.colours), 4, Column::Weighted(COLOUR_WEIGHT)),
-            // They follow the normals and the coordinates, and only tell vertices apart.
+            // Tangents follow from the normals and coordinates, so they are here only to tell vertices apart.
             (bytemuck::cast_slice(&data.tangents), 4, Column::Weighted(0.0)),
         ];
         let present = || lists.iter().filter(|(list, ..)| !list.is_empty());
         let row =
             |&vertex: &u32| present().flat_map(move |&(list, width, _)| &list[vertex as usize * width..][..width]);
-        let place = |&vertex: &u32| Vec4::from((uv(0, vertex) * scales[0], uv(1, vertex) * scales[1]));
+        let scaled_uv = |&vertex: &u32| Vec4::from((uv(0, vertex) * scales[0], uv(1, vertex) * scales[1]));
         let textured = data.uvs.iter().any(|set| !set.is_empty());
         Self {
             columns: present().flat_map(|&(_, width, column)| std::iter::repeat_n(column, width)).collect(),
             rows: vertices.iter().flat_map(row).copied().collect(),
-            texture_places: if textured { vertices.iter().map(place).collect() } else { Vec::new() },
+            scaled_uvs: if textured { vertices.iter().map(scaled_uv).collect() } else { Vec::new() },
             area: surface_area,
         }
     }
 
-    /// For a surface of this many triangles.
+    /// Returns the weight of each column, for simplifying a surface of this many triangles.
     fn weights(&self, triangles: usize) -> Vec<f32> {
         let triangle_size = (self.area / triangles as f32).sqrt().max(f32::MIN_POSITIVE);
         let weight = |column: &Column| match *column {
@@ -187,15 +188,16 @@ impl Attributes {
         self.columns.iter().map(weight).collect()
     }
 
-    /// With equal vertices taken as one. The simplifier would take each copy for a seam.
+    /// Returns the indices with equal vertices merged. Otherwise the simplifier would treat each copy as a seam.
     fn deduplicated(&self, positions: &[Vec3], indices: &[u32]) -> Vec<u32> {
         let width = self.columns.len();
-        let bits: Vec<u32> = self.rows.iter().map(|value| ((value / EQUAL).round() + 0.0).to_bits()).collect();
+        let bits: Vec<u32> =
+            self.rows.iter().map(|value| ((value / ATTRIBUTE_TOLERANCE).round() + 0.0).to_bits()).collect();
         let mut firsts = FxHashMap::default();
-        let first = |(at, position): (usize, &Vec3)| {
+        let first_copy = |(at, position): (usize, &Vec3)| {
             *firsts.entry((position.to_array().map(f32::to_bits), &bits[at * width..][..width])).or_insert(at as u32)
         };
-        let first: Vec<u32> = positions.iter().enumerate().map(first).collect();
-        indices.iter().map(|&at| first[at as usize]).collect()
+        let remap: Vec<u32> = positions.iter().enumerate().map(first_copy).collect();
+        indices.iter().map(|&at| remap[at as usize]).collect()
     }
 }
