@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::method::Result;
 use crate::runner::Mode;
-use crate::session::Run;
+use crate::session::{Contender, Run, fastest};
 use crate::table::number;
 
 const WIDTH: f64 = 760.0;
@@ -16,12 +16,11 @@ const PEER_COLOUR: &str = "#9aa4b2";
 const OUR_COLOUR: &str = "#1f6feb";
 
 pub fn svg(runs: &[Run]) -> Result<String> {
-    let (ours, peers): (Vec<_>, Vec<_>) =
-        runs.iter().filter(|run| run.mode == Mode::Shadows).partition(|run| run.renderer == "shaderpact");
-    let faster = |scene: &str| {
-        let rivals = peers.iter().copied().filter(|peer| peer.scene == scene);
-        rivals.min_by(|a, b| a.figure("frame_ms").total_cmp(&b.figure("frame_ms")))
-    };
+    let (ours, peers): (Vec<_>, Vec<_>) = runs
+        .iter()
+        .filter(|run| run.mode == Mode::Shadows)
+        .partition(|run| run.renderer == Contender::Shaderpact.name());
+    let faster = |scene: &str| fastest(peers.iter().copied().filter(|peer| peer.scene == scene));
     let pairs: Vec<_> = ours.into_iter().filter_map(|ours| Some([faster(&ours.scene)?, ours])).collect();
     let [Run { device, size: [width, height], .. }, _] = pairs.first().ok_or("no scene was drawn by us and a peer")?;
     let title = format!("Median frame time, {width}×{height}, {device}").replace('&', "&amp;").replace('<', "&lt;");

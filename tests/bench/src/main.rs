@@ -15,8 +15,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use method::{Job, Result};
 use runner::Mode;
-use scenes::Ingredients;
-use session::{Contender, Plan, Session};
+use scenes::SceneOptions;
+use session::{Contender, Session, SuiteOptions};
 
 /// Measures the renderer. A suite prints Markdown tables, and leaves them in its folder with JSON and pictures.
 #[derive(Parser)]
@@ -33,21 +33,21 @@ enum Command {
         #[arg(long, value_delimiter = ',', default_value = "shadows,defaults")]
         modes: Vec<Mode>,
         #[command(flatten)]
-        ingredients: Ingredients,
+        scene_options: SceneOptions,
         #[command(flatten)]
-        plan: Plan,
+        options: SuiteOptions,
     },
     /// Reused shadow maps against maps redrawn in every frame, and the planning of an idle frame
-    Reuse(Plan),
+    Reuse(SuiteOptions),
     /// Very large inputs, each at two sizes
-    Wide(Plan),
+    Wide(SuiteOptions),
     /// Prints the SVG chart of a `peers.json`
     Chart { json: PathBuf },
     /// Writes the scenes of `peers` as .glb files
     Scenes {
         folder: PathBuf,
         #[command(flatten)]
-        ingredients: Ingredients,
+        scene_options: SceneOptions,
     },
     /// One measurement, as the suites start it
     #[command(hide = true)]
@@ -56,23 +56,23 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Peers { godot, bevy, modes, ingredients, plan } => {
+        Command::Peers { godot, bevy, modes, scene_options, options } => {
             let peers = [godot.as_deref().map(Contender::Godot), bevy.as_deref().map(Contender::Bevy)];
             let peers: Vec<_> = peers.into_iter().flatten().collect();
-            Session::conduct("peers", plan, |session| suites::peers::run(session, &ingredients, &peers, &modes))
+            Session::run_suite("peers", options, |session| suites::peers::run(session, &scene_options, &peers, &modes))
         }
-        Command::Reuse(plan) => Session::conduct("reuse", plan, suites::reuse::run),
-        Command::Wide(plan) => Session::conduct("wide", plan, suites::wide::run),
+        Command::Reuse(options) => Session::run_suite("reuse", options, suites::reuse::run),
+        Command::Wide(options) => Session::run_suite("wide", options, suites::wide::run),
         Command::Chart { json } => {
             session::read_runs(&json).and_then(|runs| chart::svg(&runs)).map(|svg| print!("{svg}"))
         }
-        Command::Scenes { folder, ingredients } => write_scenes(&folder, &ingredients),
+        Command::Scenes { folder, scene_options } => write_scenes(&folder, &scene_options),
         Command::Run { job } => Job::parse(&job).and_then(|job| runner::run(&job)),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn write_scenes(folder: &std::path::Path, ingredients: &Ingredients) -> Result<()> {
+fn write_scenes(folder: &std::path::Path, scene_options: &SceneOptions) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    ingredients.each(|_| true, |name, glb| glb.save(&folder.join(name + ".glb")))
+    scene_options.each(|_| true, |name, glb| glb.save(&folder.join(name + ".glb")))
 }

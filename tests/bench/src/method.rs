@@ -21,7 +21,7 @@ pub const AMBIENT: f32 = 80.0;
 /// The linear grey behind the scene.
 pub const BACKGROUND: f32 = 0.025;
 
-const FEWEST_FRAMES: usize = 3;
+const MIN_FRAMES: usize = 3;
 /// Linux reports CPU time in hundredths of a second.
 const TICK_MS: f64 = 10.0;
 
@@ -32,7 +32,7 @@ pub struct Job {
     pub scene: String,
     pub mode: String,
     pub size: [u32; 2],
-    /// Complete frames drawn before timing starts.
+    /// How many frames are drawn before timing starts.
     pub warm_up: usize,
     pub frames: usize,
     pub seconds: f64,
@@ -60,7 +60,7 @@ impl Job {
         let began = Instant::now();
         let cpu_before = process_cpu_ms()?;
         let mut drawn = 0;
-        while drawn < FEWEST_FRAMES || (drawn < self.frames && began.elapsed().as_secs_f64() < self.seconds) {
+        while drawn < MIN_FRAMES || (drawn < self.frames && began.elapsed().as_secs_f64() < self.seconds) {
             frame(drawn)?;
             drawn += 1;
         }
@@ -70,7 +70,7 @@ impl Job {
     }
 }
 
-/// Named series of measurements. The driver takes the statistics, so that they are the same for every renderer.
+/// Named series of measurements. The suite computes their statistics, in the same way for every renderer.
 #[derive(Default)]
 pub struct Samples(BTreeMap<String, Vec<f64>>);
 
@@ -93,7 +93,7 @@ pub fn mib(bytes: u64) -> f64 {
     bytes as f64 / f64::from(1 << 20)
 }
 
-/// User and system time of all threads, the driver's included.
+/// Returns the user and system time of all threads, including the Vulkan driver's.
 fn process_cpu_ms() -> Result<f64> {
     let stat = std::fs::read_to_string("/proc/self/stat")?;
     let (_, after_name) = stat.rsplit_once(')').ok_or("/proc/self/stat names no command")?;

@@ -1,4 +1,4 @@
-//! How far two runs' pictures are apart.
+//! Compares the pictures of two runs.
 
 use image::RgbImage;
 
@@ -12,7 +12,7 @@ pub fn require_identical(a: &Run, b: &Run) -> Result<()> {
     Ok(())
 }
 
-/// The mean absolute difference of the channels, out of 255.
+/// Returns the mean absolute difference of the channels, out of 255.
 pub fn mean_difference(a: &Run, b: &Run) -> Result<f64> {
     let a = open(a)?;
     let b = open(b)?;

@@ -12,7 +12,7 @@ use shaderpact_runtime::{
 
 use crate::method::{self, FRAME_RATE, Job, PICTURE_TIME, Result, Samples, mib, ms};
 
-/// Frames that lead up to the picture, so that it shows repaired maps where reuse is on.
+/// How many frames are drawn before the saved one, so that it shows partly redrawn shadow maps if reuse is on.
 const FRAMES_BEFORE_PICTURE: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ struct Runner {
     model: Model,
     renderer: Renderer,
     mode: Mode,
-    passing_light: Option<Handle<Light>>,
+    temporary_light: Option<Handle<Light>>,
 }
 
 pub fn run(job: &Job) -> Result<()> {
@@ -61,30 +61,30 @@ pub fn run(job: &Job) -> Result<()> {
 
     (1..job.warm_up).try_for_each(|frame| runner.draw(frame as f64 / FRAME_RATE))?;
     let mut stats = Vec::new();
-    let mut steps = Vec::new();
+    let mut animation_times = Vec::new();
     let drawn = job.time(&mut samples, |frame| {
         let before = Instant::now();
         runner.advance((job.warm_up + frame) as f64 / FRAME_RATE)?;
-        steps.push(ms(before.elapsed()));
+        animation_times.push(ms(before.elapsed()));
         runner.renderer.render(runner.model.scene())?;
         stats.extend(runner.renderer.take_stats());
         Ok(())
     })?;
     runner.renderer.finish()?;
     stats.extend(runner.renderer.take_stats());
-    for (stats, animation_ms) in stats[stats.len() - drawn..].iter().zip(steps) {
+    for (stats, animation_ms) in stats[stats.len() - drawn..].iter().zip(animation_times) {
         record(stats, animation_ms, &mut samples);
     }
 
-    (0..=FRAMES_BEFORE_PICTURE)
-        .rev()
-        .try_for_each(|frame| runner.draw(PICTURE_TIME - f64::from(frame) / FRAME_RATE))?;
+    for frames_left in (0..=FRAMES_BEFORE_PICTURE).rev() {
+        runner.draw(PICTURE_TIME - f64::from(frames_left) / FRAME_RATE)?;
+    }
     image::DynamicImage::from(runner.renderer.read_pixels()?).into_rgb8().save(&job.picture)?;
     samples.print(runner.renderer.device_name());
     Ok(())
 }
 
-/// A file is shown as the peers show it. A built-in scene keeps its own look.
+/// Loads the job's scene. A file gets the peers' exposure and lighting, and a built-in scene keeps its own.
 fn load(job: &Job) -> Result<Model> {
     let builtin = Builtin::named(&job.scene);
     let mut model = match builtin {
@@ -98,7 +98,8 @@ fn load(job: &Job) -> Result<Model> {
             camera.exposure = (-method::EV100).exp2() / 1.2;
             camera.tone_map = ToneMap::None;
             camera.shadow_start = None;
-            (camera.first_cascade, camera.shadow_distance) = (method::FIRST_CASCADE, method::SHADOW_DISTANCE);
+            camera.first_cascade = method::FIRST_CASCADE;
+            camera.shadow_distance = method::SHADOW_DISTANCE;
         })?;
         let ambient = Vec3::splat(method::AMBIENT);
         let background = Some(Vec3::splat(method::BACKGROUND));
@@ -127,7 +128,7 @@ impl Runner {
             ..Settings::default()
         };
         renderer.set_settings(if mode == Mode::Defaults { Settings::default() } else { plain });
-        Ok(Self { model, renderer, mode, passing_light: None })
+        Ok(Self { model, renderer, mode, temporary_light: None })
     }
 
     fn draw(&mut self, seconds: f64) -> Result<()> {
@@ -141,7 +142,9 @@ impl Runner {
             let (sin, cos) = (seconds as f32 * 7.0).sin_cos();
             let lamp = Light { range: Some(12.0), ..Light::point(Vec3::new(8.0 * sin, 3.0, 8.0 * cos), 60_000.0) };
             let scene = self.model.scene_mut();
-            self.passing_light.replace(scene.add(lamp)?).map(|old| scene.remove(old)).transpose()?;
+            if let Some(previous) = self.temporary_light.replace(scene.add(lamp)?) {
+                scene.remove(previous)?;
+            }
         }
         Ok(())
     }

@@ -10,9 +10,9 @@ use crate::method::Result;
 use crate::runner::Mode;
 use crate::scenes::Glb;
 
-/// What every suite can be told.
+/// The options that every suite takes.
 #[derive(clap::Args)]
-pub struct Plan {
+pub struct SuiteOptions {
     /// Only the scenes with one of these as whole words of their names: `small`, `static`, `large-all`
     #[arg(long, value_delimiter = ',')]
     scenes: Vec<String>,
@@ -34,7 +34,7 @@ pub struct Plan {
     out: PathBuf,
 }
 
-/// Who draws.
+/// A renderer to measure. A peer comes with the path of its runner.
 #[derive(Clone, Copy)]
 pub enum Contender<'a> {
     Shaderpact,
@@ -43,8 +43,16 @@ pub enum Contender<'a> {
 }
 
 impl Contender<'_> {
-    /// Whether its runner knows a mode.
-    pub fn has(self, mode: Mode) -> bool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shaderpact => "shaderpact",
+            Self::Godot(_) => "godot",
+            Self::Bevy(_) => "bevy",
+        }
+    }
+
+    /// Whether its runner implements a mode.
+    pub fn supports(self, mode: Mode) -> bool {
         match self {
             Self::Shaderpact => true,
             Self::Godot(_) => matches!(mode, Mode::Shadows | Mode::NoShadows | Mode::Defaults),
@@ -53,10 +61,10 @@ impl Contender<'_> {
     }
 }
 
-/// A scene as a runner is told of it.
+/// A scene to pass to a runner.
 pub struct Scene {
     pub name: String,
-    /// Absent for a built-in scene.
+    /// A built-in scene has no file.
     pub file: Option<tempfile::TempPath>,
 }
 
@@ -83,10 +91,15 @@ pub struct Run {
 }
 
 impl Run {
-    /// NaN if this renderer does not measure it.
+    /// Returns a figure by its name, or NaN if this renderer does not measure it.
     pub fn figure(&self, name: &str) -> f64 {
         self.figures.get(name).copied().unwrap_or(f64::NAN)
     }
+}
+
+/// Returns the run with the shortest median frame.
+pub fn fastest<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Option<&'a Run> {
+    runs.into_iter().min_by(|a, b| a.figure("frame_ms").total_cmp(&b.figure("frame_ms")))
 }
 
 pub fn read_runs(json: &Path) -> Result<Vec<Run>> {
@@ -96,57 +109,60 @@ pub fn read_runs(json: &Path) -> Result<Vec<Run>> {
 
 pub struct Session {
     suite: &'static str,
-    plan: Plan,
+    options: SuiteOptions,
     runs: Vec<Run>,
 }
 
 impl Session {
-    /// Runs a suite, which returns its tables.
-    pub fn conduct(suite: &'static str, plan: Plan, run: impl FnOnce(&mut Self) -> Result<String>) -> Result<()> {
-        std::fs::create_dir_all(plan.out.join("pictures"))?;
-        let mut session = Self { suite, plan, runs: Vec::new() };
+    /// Runs a suite, and prints and saves the tables that it returns.
+    pub fn run_suite(
+        suite: &'static str,
+        options: SuiteOptions,
+        run: impl FnOnce(&mut Self) -> Result<String>,
+    ) -> Result<()> {
+        std::fs::create_dir_all(options.out.join("pictures"))?;
+        let mut session = Self { suite, options, runs: Vec::new() };
         let tables = run(&mut session)?;
         let Run { device, size: [width, height], .. } = session.runs.first().ok_or("--scenes matches no scene")?;
         let text =
             format!("{device}, {width}×{height}. Times are medians in milliseconds, and memory is in MiB.\n{tables}");
         print!("{text}");
-        Ok(std::fs::write(session.plan.out.join(suite).with_extension("md"), text)?)
+        Ok(std::fs::write(session.options.out.join(suite).with_extension("md"), text)?)
     }
 
     pub fn wants(&self, scene: &str) -> bool {
         self.filter()(scene)
     }
 
-    /// Whether `--scenes` asks for a scene, by its name.
+    /// Returns a function that tells from a scene's name whether `--scenes` selects it.
     pub fn filter(&self) -> impl Fn(&str) -> bool + use<> {
-        let wanted = self.plan.scenes.clone();
+        let wanted = self.options.scenes.clone();
         move |scene| {
             wanted.is_empty() || wanted.iter().any(|words| format!("-{scene}-").contains(&format!("-{words}-")))
         }
     }
 
     pub fn measure(&mut self, scene: &Scene, contender: Contender, mode: Mode) -> Result<Run> {
-        let renderer = match contender {
-            Contender::Shaderpact => "shaderpact",
-            Contender::Godot(_) => "godot",
-            Contender::Bevy(_) => "bevy",
-        };
-        let picture = self.plan.out.join(format!("pictures/{}.{mode}.{renderer}.png", scene.name));
+        let renderer = contender.name();
+        let picture = self.options.out.join(format!("pictures/{}.{mode}.{renderer}.png", scene.name));
         if !self.runs.iter().any(|run| run.renderer == renderer && run.mode == mode) {
             // Fills the driver's shader cache, so that every time to the first frame is that of a second launch.
             self.launch(scene, contender, mode, 0, &picture)?;
         }
-        let output = self.launch(scene, contender, mode, self.plan.frames, &picture)?;
+        let output = self.launch(scene, contender, mode, self.options.frames, &picture)?;
         // Godot prints a banner first.
         let [.., device, series] = output.lines().collect::<Vec<_>>()[..] else {
             return Err("a runner printed no samples".into());
         };
-        let figures = reduce(serde_json::from_str(series)?);
-        let size = [self.plan.width, self.plan.height];
-        let scene = scene.name.clone();
-        let renderer = renderer.to_owned();
-        let device = device.to_owned();
-        let run = Run { scene, renderer, mode, device, size, figures, picture };
+        let run = Run {
+            scene: scene.name.clone(),
+            renderer: renderer.to_owned(),
+            mode,
+            device: device.to_owned(),
+            size: [self.options.width, self.options.height],
+            figures: summarise(serde_json::from_str(series)?),
+            picture,
+        };
         eprintln!("{} {mode} {}: {:.3} ms", run.scene, run.renderer, run.figure("frame_ms"));
         if let Some(other) = self.runs.first().filter(|first| first.device != run.device) {
             return Err(
@@ -154,10 +170,10 @@ impl Session {
             );
         }
 
-        // Written after each run, so that a suite that is cut short leaves what it had.
+        // The file is written after each run, so that an interrupted suite still leaves its results so far.
         self.runs.push(run.clone());
         std::fs::write(
-            self.plan.out.join(self.suite).with_extension("json"),
+            self.options.out.join(self.suite).with_extension("json"),
             serde_json::to_string_pretty(&self.runs)?,
         )?;
         Ok(run)
@@ -168,7 +184,7 @@ impl Session {
             Contender::Shaderpact => (std::env::current_exe()?, Some("run")),
             Contender::Godot(program) | Contender::Bevy(program) => (program.to_owned(), None),
         };
-        let Plan { width, height, warm_up, seconds, .. } = self.plan;
+        let SuiteOptions { width, height, warm_up, seconds, .. } = self.options;
         let output = Command::new(&program)
             .args(subcommand)
             .arg(scene.file.as_deref().unwrap_or(Path::new(&scene.name)))
@@ -185,7 +201,7 @@ impl Session {
     }
 }
 
-fn reduce(series: BTreeMap<String, Vec<f64>>) -> BTreeMap<String, f64> {
+fn summarise(series: BTreeMap<String, Vec<f64>>) -> BTreeMap<String, f64> {
     let mut figures = BTreeMap::new();
     for (name, mut values) in series {
         values.sort_by(f64::total_cmp);

@@ -15,7 +15,7 @@ impl Table {
         Self { title, columns: columns.into_iter().collect(), rows: Vec::new() }
     }
 
-    /// One row for each run, and one column for each `(heading, figure)`.
+    /// Makes a table with one row for each run, and one column for each `(heading, figure)`.
     pub fn of_runs(title: &'static str, runs: &[Run], figures: &[(&'static str, &str)]) -> Self {
         let mut table = Self::new(title, figures.iter().map(|&(heading, _)| heading));
         for run in runs {
@@ -41,7 +41,7 @@ impl fmt::Display for Table {
     }
 }
 
-/// About three significant digits, or a dash for what was not measured.
+/// Formats a figure with about three significant digits, or as a dash if it was not measured.
 pub fn number(value: f64) -> String {
     if value.is_nan() {
         return "–".into();
@@ -51,14 +51,14 @@ pub fn number(value: f64) -> String {
 }
 
 pub fn at_least(ratio: f64, target: f64) -> String {
-    judged(ratio, "≥", target, ratio >= target)
+    against_target(ratio, "≥", target, ratio >= target)
 }
 
 pub fn at_most(ratio: f64, target: f64) -> String {
-    judged(ratio, "≤", target, ratio <= target)
+    against_target(ratio, "≤", target, ratio <= target)
 }
 
-fn judged(ratio: f64, relation: &str, target: f64, met: bool) -> String {
+fn against_target(ratio: f64, relation: &str, target: f64, met: bool) -> String {
     match (ratio.is_nan(), met) {
         (true, _) => number(ratio),
         (_, true) => format!("{}× ({relation}{target})", number(ratio)),

@@ -13,7 +13,7 @@ const LIGHT_COLOURS: [[f32; 3]; 3] = [[1.0, 0.8, 0.6], [0.6, 0.8, 1.0], [1.0, 1.
 
 /// What moves.
 #[derive(Clone, Copy)]
-pub enum Regime {
+pub enum Motion {
     Static,
     /// The field's movers go round in small circles.
     Caster,
@@ -27,6 +27,7 @@ pub enum Regime {
 pub struct Field {
     pub seed: u64,
     pub casters: usize,
+    /// How many casters move in [`Motion::Caster`].
     pub movers: usize,
     /// The width of the square, in metres.
     pub extent: f32,
@@ -34,7 +35,7 @@ pub struct Field {
     pub lamp_columns: usize,
     /// Scales the lamps' heights and ranges, and keeps the light that they put on the floor.
     pub lamp_scale: f32,
-    /// Looks at the near side of the centre.
+    /// The camera's position. It looks at a point a little nearer than the centre.
     pub eye: Vec3,
 }
 
@@ -59,23 +60,23 @@ impl Field {
         lamp_scale: 1.0,
         eye: vec3(0.0, 34.0, 55.0),
     };
-    /// The least that fills a picture: the floor and one block under the sun, from above.
+    /// The simplest scene that fills a picture: the floor and one block under the sun, from above.
     pub const BARE: Self = Self { casters: 1, lamps: 0, eye: vec3(0.0, 14.0, 1.0), ..Self::SMALL };
 
-    pub fn build(&self, regime: Regime) -> Glb {
+    pub fn build(&self, motion: Motion) -> Glb {
         let mut glb = Glb::new();
         let meshes = super::caster_meshes(&mut glb);
-        self.build_with(glb, regime, |glb, index, position, rng| {
+        self.build_with(glb, motion, |glb, index, position, rng| {
             let node = json!({ "mesh": meshes[index % meshes.len()], "scale": ([between(rng, 0.6, 1.3); 3]) });
             glb.node(node, position, Quat::from_rotation_y(between(rng, 0.0, TAU)))
         })
     }
 
-    /// `caster` adds the node of the caster of an index, at a position. The first stands at the centre, in view.
+    /// `caster` takes a caster's index and position, adds it, and returns its node. The first stands at the centre.
     pub fn build_with(
         &self,
         mut glb: Glb,
-        regime: Regime,
+        motion: Motion,
         mut caster: impl FnMut(&mut Glb, usize, Vec3, &mut Rng) -> usize,
     ) -> Glb {
         let mut rng = Rng::with_seed(self.seed);
@@ -84,7 +85,7 @@ impl Field {
             let reach = if index == 0 { 0.0 } else { self.extent / 2.0 };
             let position = vec3(between(&mut rng, -reach, reach), 0.0, between(&mut rng, -reach, reach));
             let node = caster(&mut glb, index, position, &mut rng);
-            if matches!(regime, Regime::Caster) && index < self.movers {
+            if matches!(motion, Motion::Caster) && index < self.movers {
                 let circle = |angle: f32| position + vec3((2.0 * angle).sin(), 0.0, 1.0 - (2.0 * angle).cos());
                 let sampler = glb.looping(KEYS, |angle| circle(angle).to_array());
                 glb.animate(node, "translation", sampler);
@@ -97,10 +98,10 @@ impl Field {
         let rig = self.camera_rig(&mut glb);
         glb.add("scenes", json!({ "nodes": [floor, casters, lights, rig] }));
 
-        let turning: &[(usize, f32)] = match regime {
-            Regime::Static | Regime::Caster => &[],
-            Regime::Camera => &[(rig, 1.0)],
-            Regime::All => &[(casters, 1.0), (lights, -1.0)],
+        let turning: &[(usize, f32)] = match motion {
+            Motion::Static | Motion::Caster => &[],
+            Motion::Camera => &[(rig, 1.0)],
+            Motion::All => &[(casters, 1.0), (lights, -1.0)],
         };
         for &(node, sign) in turning {
             let sampler = glb.looping(KEYS, |angle| Quat::from_rotation_y(sign * angle).to_array());
@@ -126,16 +127,18 @@ impl Field {
             let column = index % columns;
             let [x, z] = [(column, columns), (row, rows)]
                 .map(|(cell, cells)| ((cell as f32 + between(rng, 0.35, 0.65)) / cells as f32 - 0.5) * self.extent);
-            let (mut lamp, candela, range, height, rotation) = if (row + column) % 2 == 1 {
-                (json!({ "type": "point" }), 22_000.0, 12.0, 3.5, Quat::IDENTITY)
-            } else {
-                let cone = json!({ "innerConeAngle": 28f32.to_radians(), "outerConeAngle": 38f32.to_radians() });
-                let rotation = aim(between(rng, 0.0, TAU), 68f32.to_radians());
-                (json!({ "type": "spot", "spot": cone }), 130_000.0, 20.0, 8.0, rotation)
+            let colour = LIGHT_COLOURS[index % LIGHT_COLOURS.len()];
+            let lamp = |kind: &str, candela: f32, range: f32| {
+                let intensity = candela * scale * scale;
+                json!({ "type": kind, "color": colour, "intensity": intensity, "range": range * scale })
             };
-            lamp["color"] = json!(LIGHT_COLOURS[index % LIGHT_COLOURS.len()]);
-            (lamp["intensity"], lamp["range"]) = (json!(candela * scale * scale), json!(range * scale));
-            nodes.push(glb.light(lamp, vec3(x, height * scale, z), rotation));
+            nodes.push(if (row + column) % 2 == 1 {
+                glb.light(lamp("point", 22_000.0, 12.0), vec3(x, 3.5 * scale, z), Quat::IDENTITY)
+            } else {
+                let mut spot = lamp("spot", 130_000.0, 20.0);
+                spot["spot"] = json!({ "innerConeAngle": 28f32.to_radians(), "outerConeAngle": 38f32.to_radians() });
+                glb.light(spot, vec3(x, 8.0 * scale, z), aim(between(rng, 0.0, TAU), 68f32.to_radians()))
+            });
         }
         glb.group(&nodes)
     }

@@ -30,7 +30,7 @@ impl Glb {
         push(&mut self.document[kind], object)
     }
 
-    /// How many objects of a kind there are, which is the next one's index.
+    /// Returns how many objects of a kind there are, which is the next one's index.
     pub fn count(&self, kind: &str) -> usize {
         self.document[kind].as_array().map_or(0, Vec::len)
     }
@@ -51,7 +51,7 @@ impl Glb {
         accessor
     }
 
-    /// Without the bounds that positions and times need.
+    /// Adds an accessor without `min` and `max`, which only positions and times need.
     pub fn float_rows(&mut self, values: &[f32], width: usize) -> usize {
         self.accessor(values, FLOAT, width)
     }
@@ -106,11 +106,12 @@ impl Glb {
     }
 
     pub fn node(&mut self, mut node: Value, position: Vec3, rotation: Quat) -> usize {
-        (node["translation"], node["rotation"]) = (json!(position.to_array()), json!(rotation.to_array()));
+        node["translation"] = json!(position.to_array());
+        node["rotation"] = json!(rotation.to_array());
         self.named_node(node)
     }
 
-    /// Both peers find the target of an animation by its name.
+    /// Adds a node with a unique name, since both peers find the target of an animation by its name.
     pub fn named_node(&mut self, mut node: Value) -> usize {
         node["name"] = format!("node{}", self.count("nodes")).into();
         self.add("nodes", node)
@@ -120,15 +121,16 @@ impl Glb {
         self.node(json!({ "children": children }), Vec3::ZERO, Quat::IDENTITY)
     }
 
-    /// An animation sampler of a function of an angle, which turns once in each loop.
+    /// Adds an animation sampler whose value is a function of an angle. The angle makes one turn in each loop.
     pub fn looping<const N: usize>(&mut self, keys: usize, value: impl Fn(f32) -> [f32; N]) -> usize {
-        let shares = (0..=keys).map(|key| key as f32 / keys as f32);
-        let input = self.floats(&shares.clone().map(|share| [share * LOOP_SECONDS]).collect::<Vec<_>>());
-        let output = self.floats(&shares.map(|share| value(share * std::f32::consts::TAU)).collect::<Vec<_>>());
+        let fractions = (0..=keys).map(|key| key as f32 / keys as f32);
+        let input = self.floats(&fractions.clone().map(|fraction| [fraction * LOOP_SECONDS]).collect::<Vec<_>>());
+        let output =
+            self.floats(&fractions.map(|fraction| value(fraction * std::f32::consts::TAU)).collect::<Vec<_>>());
         self.sampler(input, output)
     }
 
-    /// An animation sampler of the accessors of its times and its values.
+    /// Adds an animation sampler, from the accessors of its times and its values.
     pub fn sampler(&mut self, input: usize, output: usize) -> usize {
         if self.document["animations"].is_null() {
             self.add("animations", json!({ "name": "loop" }));

@@ -1,4 +1,4 @@
-//! What the two levels share: a sun, people who pace, and a player with a torch.
+//! What the two levels share: a sun, people who walk, and a player with a torch.
 
 use std::f32::consts::TAU;
 
@@ -40,14 +40,14 @@ impl<'a> Level<'a> {
         Ok(Self { nodes: vec![super::sun(&mut glb)], glb, rng: Rng::with_seed(seed), action, prop, character })
     }
 
-    fn any_turn(&mut self) -> Quat {
+    fn random_yaw(&mut self) -> Quat {
         Quat::from_rotation_y(between(&mut self.rng, 0.0, TAU))
     }
 
-    /// Places a mesh, turned at random, at a size between two.
+    /// Places a mesh, turned at random, at a random size within a range.
     pub fn scatter(&mut self, mesh: usize, foot: Vec3, [smallest, largest]: [f32; 2]) {
         let size = between(&mut self.rng, smallest, largest);
-        let turn = self.any_turn();
+        let turn = self.random_yaw();
         self.nodes.push(self.glb.node(json!({ "mesh": mesh, "scale": ([size; 3]) }), foot, turn));
     }
 
@@ -59,14 +59,14 @@ impl<'a> Level<'a> {
     }
 
     pub fn prop(&mut self, foot: Vec3, size: f32) {
-        let turn = self.any_turn();
+        let turn = self.random_yaw();
         self.nodes.push(self.prop.place(&mut self.glb, foot, turn, size, false));
     }
 
-    /// A character who walks round a point once in each loop.
+    /// Places a character who walks round a point once in each loop.
     pub fn person(&mut self, centre: Vec3) {
         let playing = self.action == Action::Play;
-        let turn = self.any_turn();
+        let turn = self.random_yaw();
         let body = self.character.place(&mut self.glb, Vec3::NEG_X, Quat::IDENTITY, PERSON_HEIGHT, playing);
         let pivot = self.glb.node(json!({ "children": [body] }), centre, turn);
         if playing {

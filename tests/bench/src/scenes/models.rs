@@ -22,8 +22,8 @@ pub struct Models {
 }
 
 impl Models {
-    /// Of the textured models in a folder and its subfolders, the rigid one and the animated, skinned one with the
-    /// most triangles.
+    /// Searches a folder and its subfolders for textured models. The prop is the rigid one with the most triangles, and
+    /// the character is the skinned, animated one with the most.
     pub fn find(folder: &Path) -> Result<Self> {
         let mut files = Vec::new();
         list_models(folder, &mut files).map_err(|error| format!("{}: {error}", folder.display()))?;
@@ -88,7 +88,7 @@ impl Source {
         primitives.map(|primitive| number(&self.document["accessors"][number(&corners(primitive))]["count"]) / 3).sum()
     }
 
-    /// The contents of a buffer or an image.
+    /// Returns the contents of a buffer or an image.
     fn bytes(&self, object: &Value) -> Result<Vec<u8>> {
         match object["uri"].as_str() {
             None => Ok(self.chunk.clone()),
@@ -99,7 +99,8 @@ impl Source {
         }
     }
 
-    /// Adds all that its copies share. Lights, cameras and extensions are left out, since the peers differ on them.
+    /// Adds the data that all its copies share. Lights, cameras and extensions are left out, since the peers differ on
+    /// them.
     pub fn add_to(&self, glb: &mut Glb) -> Result<Prefab<'_>> {
         let bounds = Model::load(&self.file)?.bounds();
         let buffers = self.list("buffers").iter().map(|buffer| self.bytes(buffer)).collect::<Result<Vec<_>>>()?;
@@ -156,7 +157,8 @@ impl Source {
     }
 }
 
-/// The accessors of keys that are played a whole number of times in each loop, at about their own pace.
+/// Adds keys so that they play a whole number of times in each loop, at about their own speed. Returns the accessors of
+/// the times and the values.
 fn repeated(glb: &mut Glb, times: &[f32], values: &[f32], length: f32) -> [usize; 2] {
     let repeats = (LOOP_SECONDS / length).round().max(1.0) as usize;
     // Each repeat ends just before the next one starts, since times must ascend.
@@ -168,7 +170,7 @@ fn repeated(glb: &mut Glb, times: &[f32], values: &[f32], length: f32) -> [usize
 struct Track {
     node: usize,
     path: String,
-    /// Of the times and of the values.
+    /// The accessors of the times and of the values.
     accessors: [usize; 2],
 }
 
@@ -182,7 +184,7 @@ pub struct Prefab<'a> {
 }
 
 impl Prefab<'_> {
-    /// Stands a copy on a point, scaled so that its longest side is `size`. Returns its node.
+    /// Places a copy with its base at `foot`, scaled so that its longest side is `size`. Returns its node.
     pub fn place(&self, glb: &mut Glb, foot: Vec3, turn: Quat, size: f32, animated: bool) -> usize {
         let nodes = glb.count("nodes");
         let skins = glb.count("skins");
@@ -207,7 +209,7 @@ impl Prefab<'_> {
     }
 }
 
-/// A copy without extensions, in which every number under one of the keys has that key's offset added.
+/// Returns a copy without extensions, in which every number under one of the keys has that key's offset added.
 fn renumbered(object: &Value, references: &[(&str, usize)]) -> Value {
     fn copy(value: &Value, references: &[(&str, usize)], offset: Option<usize>) -> Value {
         let field = |(key, value): (&String, &Value)| {

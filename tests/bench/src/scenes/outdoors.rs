@@ -11,18 +11,19 @@ use super::shapes::{self, Shape};
 use super::{Glb, between, textures};
 use crate::method::Result;
 
-/// The ground is this many chunks each way, each of this many squares of a metre.
+/// The number of chunks along each side of the ground.
 const CHUNKS: u32 = 8;
+/// The width of a chunk, in metres and in quads.
 const CHUNK: u32 = 64;
 const HALF_WIDTH: f32 = (CHUNKS * CHUNK / 2) as f32;
 const TREES: usize = 2500;
 const ROCKS: usize = 1500;
 /// Grass grows only within this distance of the middle, as if the rest had faded out.
-const MEADOW: f32 = 60.0;
+const MEADOW_RADIUS: f32 = 60.0;
 const TUFTS: usize = 5000;
 const CAMPS: usize = 8;
 /// The radius of the player's walk round the middle.
-const WALK: f32 = 9.0;
+const WALK_RADIUS: f32 = 9.0;
 
 /// Waves of ever shorter length and lower height, each as a wave vector and a phase.
 struct Hills([(Vec2, f32); 12]);
@@ -75,24 +76,24 @@ pub fn build(mut level: Level) -> Result<Glb> {
     for (mesh, count, reach, sizes, clearance) in [
         (tree, TREES, HALF_WIDTH, [0.7, 1.4], 5.0),
         (rock, ROCKS, HALF_WIDTH, [0.3, 1.5], 2.0),
-        (tuft, TUFTS, MEADOW, [0.6, 1.3], 0.0),
+        (tuft, TUFTS, MEADOW_RADIUS, [0.6, 1.3], 0.0),
     ] {
         for _ in 0..count {
             let anywhere = || Vec2::from([(); 2].map(|()| between(&mut level.rng, -reach, reach)));
-            let place = std::iter::repeat_with(anywhere).find(|place| (place.length() - WALK).abs() > clearance);
-            level.scatter(mesh, hills.ground(place.expect("the draws never end")), sizes);
+            let place = std::iter::repeat_with(anywhere).find(|place| (place.length() - WALK_RADIUS).abs() > clearance);
+            level.scatter(mesh, hills.ground(place.expect("the iterator never ends")), sizes);
         }
     }
 
     for camp in 0..CAMPS {
         let centre = Vec2::from_angle(2.4 * camp as f32) * (16.0 + 9.0 * camp as f32);
-        let around = |share: f32, radius: f32| hills.ground(centre + Vec2::from_angle(TAU * share) * radius);
+        let around = |turns: f32, radius: f32| hills.ground(centre + Vec2::from_angle(TAU * turns) * radius);
         (0..4).for_each(|prop| level.prop(around(prop as f32 / 4.0, 2.0), 1.0));
         (0..3).for_each(|person| level.person(around(person as f32 / 3.0, 4.0)));
         let fire = json!({ "type": "point", "color": [1.0, 0.6, 0.3], "intensity": 9_000.0, "range": 10.0 });
         level.nodes.push(level.glb.light(fire, hills.ground(centre) + Vec3::Y * 1.5, Quat::IDENTITY));
     }
-    Ok(level.finish(|angle| hills.ground((Quat::from_rotation_y(angle) * Vec3::X * WALK).xz())))
+    Ok(level.finish(|angle| hills.ground((Quat::from_rotation_y(angle) * Vec3::X * WALK_RADIUS).xz())))
 }
 
 /// A trunk, and a crown of 40 cards of leaves.

@@ -9,19 +9,29 @@ use super::level::Level;
 use super::{Glb, aim, between, shapes, textures};
 use crate::method::Result;
 
+/// The number of rooms along each side.
 const ROOMS: usize = 8;
 const WIDTH: f32 = 10.0;
 const HEIGHT: f32 = 3.4;
 const THICKNESS: f32 = 0.25;
+/// A doorway's width and height.
 const DOOR: Vec2 = vec2(1.6, 2.4);
 /// How far a doorway may be from the middle of its wall.
 const DOOR_OFFSET: f32 = 2.5;
 const SMALL_PROPS: usize = 40;
 /// The player walks round the corner that the four middle rooms share, on a circle of this radius.
-const WALK: f32 = 4.5;
+const WALK_RADIUS: f32 = 4.5;
 
-/// With `bricks`, the walls, floor and roofs have textures, so that every pixel has.
-pub fn build(mut level: Level, bricks: bool) -> Result<Glb> {
+/// How the walls, floor and roofs look.
+#[derive(PartialEq)]
+pub enum Surfaces {
+    Plain,
+    /// They have textures, so that every pixel of the picture is textured.
+    Bricks,
+}
+
+pub fn build(mut level: Level, surfaces: Surfaces) -> Result<Glb> {
+    let bricks = surfaces == Surfaces::Bricks;
     let material = level.glb.material([0.6, 0.56, 0.5], 0.9);
     if bricks {
         textures::apply(&mut level.glb, material, textures::brick)?;
@@ -53,7 +63,7 @@ pub fn build(mut level: Level, bricks: bool) -> Result<Glb> {
             };
             let on_the_walk = line(across) == 0.0 && (start == 0.0 || end == 0.0);
             let anywhere = (start + end) / 2.0 + between(&mut level.rng, -DOOR_OFFSET, DOOR_OFFSET);
-            let door = if on_the_walk { WALK.copysign(start + end) } else { anywhere };
+            let door = if on_the_walk { WALK_RADIUS.copysign(start + end) } else { anywhere };
             let [left, right] = [door - DOOR.x / 2.0, door + DOOR.x / 2.0];
             let parts = match across {
                 0 | ROOMS => vec![wall([start, end], 0.0)],
@@ -71,14 +81,14 @@ pub fn build(mut level: Level, bricks: bool) -> Result<Glb> {
         }
         furnish(&mut level, vec3(line(column) + WIDTH / 2.0, 0.0, line(row) + WIDTH / 2.0), &small, row % 2 == 0);
     }
-    Ok(level.finish(|angle| Quat::from_rotation_y(angle + 0.3) * Vec3::X * WALK))
+    Ok(level.finish(|angle| Quat::from_rotation_y(angle + 0.3) * Vec3::X * WALK_RADIUS))
 }
 
 fn furnish(level: &mut Level, centre: Vec3, small: &[usize], has_spot: bool) {
     let free_place = |level: &mut Level| loop {
         let [x, z] = [(); 2].map(|()| between(&mut level.rng, -0.42, 0.42) * WIDTH);
         let place = centre + vec3(x, 0.0, z);
-        if (place.length() - WALK).abs() > 0.9 {
+        if (place.length() - WALK_RADIUS).abs() > 0.9 {
             break place;
         }
     };

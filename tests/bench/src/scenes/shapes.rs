@@ -13,7 +13,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Texture coordinates from where `place` puts each vertex, seen along the axis that is nearest to its normal.
+    /// Returns texture coordinates by box projection: each vertex is transformed by `place`, and projected along the
+    /// axis that is nearest to its normal.
     pub fn projected_uvs(&self, place: impl Fn(Vec3) -> Vec3) -> Vec<[f32; 2]> {
         let project = |(&position, &normal): (&[f32; 3], &[f32; 3])| {
             let Vec3 { x, y, z } = place(position.into());
@@ -26,7 +27,7 @@ impl Shape {
 /// Points of a smooth outline from bottom to top, as radius and height, each with its normal.
 pub type Strip = Vec<[Vec2; 2]>;
 
-/// Eight shapes, of 12, 24, 48, 128, 224, 576, 960 and 2,016 triangles.
+/// Returns eight shapes, of 12, 24, 48, 128, 224, 576, 960 and 2,016 triangles.
 pub fn casters() -> [Shape; 8] {
     [
         block(0.3, 0.0, 0.9),
@@ -65,7 +66,7 @@ pub fn lathe(segments: u32, strips: &[Strip]) -> Shape {
     shape
 }
 
-/// Part of a circle, from its lowest point.
+/// Returns an arc that starts at the lowest point of its circle.
 pub fn arc(centre: Vec2, radius: f32, sweep: f32, steps: u32) -> Strip {
     let normals = (0..=steps).map(|step| Vec2::from_angle(sweep * step as f32 / steps as f32 - FRAC_PI_2));
     normals.map(|normal| [centre + radius * normal, normal]).collect()
@@ -90,7 +91,8 @@ pub fn block(half_width: f32, bottom: f32, top: f32) -> Shape {
         normal[axis] = sign;
         for (u, v) in [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)] {
             let mut corner = normal;
-            (corner[(axis + 1) % 3], corner[(axis + 2) % 3]) = (u * sign, v);
+            corner[(axis + 1) % 3] = u * sign;
+            corner[(axis + 2) % 3] = v;
             let [x, y, z] = corner;
             shape.positions.push([x * half_width, if y > 0.0 { top } else { bottom }, z * half_width]);
             shape.normals.push(normal);

@@ -12,7 +12,7 @@ use crate::method::Result;
 
 const SIZE: u32 = 1024;
 
-/// An sRGB colour, and then a height or an alpha.
+/// A function from texture coordinates to an sRGB colour, with a height or an alpha in `w`.
 pub type Pattern = fn(Vec2) -> Vec4;
 
 /// Gives a material a base colour texture, and a normal texture from the pattern's heights.
@@ -47,8 +47,8 @@ fn texture(glb: &mut Glb, texel: impl Fn(Vec2) -> Vec4) -> Result<Value> {
     Ok(json!({ "index": glb.add("textures", json!({ "source": image })) }))
 }
 
-/// Between about -1 and 1.
-fn mottle(uv: Vec2) -> f32 {
+/// Returns tiling noise between about -1 and 1.
+fn noise(uv: Vec2) -> f32 {
     let waves = [vec2(3.0, 5.0), vec2(-11.0, 7.0), vec2(19.0, 29.0), vec2(-53.0, 37.0), vec2(83.0, 101.0)];
     waves.iter().fold(0.0, |sum, wave| sum + 0.3 * (TAU * wave.dot(uv) + 3.0 * sum).sin())
 }
@@ -57,18 +57,18 @@ pub fn brick(uv: Vec2) -> Vec4 {
     let course = uv.y * 16.0;
     let within = vec2(uv.x * 8.0 + course.floor() / 2.0, course).fract_gl() - 0.5;
     let face = ((0.5 - within.abs()) * vec2(24.0, 12.0) - 0.5).min_element().clamp(0.0, 1.0);
-    Vec3::splat(0.9).lerp(vec3(0.85, 0.55, 0.45) + 0.08 * mottle(uv), face).extend(0.4 * face + 0.05 * mottle(uv))
+    Vec3::splat(0.9).lerp(vec3(0.85, 0.55, 0.45) + 0.08 * noise(uv), face).extend(0.4 * face + 0.05 * noise(uv))
 }
 
 pub fn soil(uv: Vec2) -> Vec4 {
-    vec3(0.45, 0.4, 0.25).lerp(vec3(0.35, 0.52, 0.22), 0.6 + 0.4 * mottle(uv)).extend(0.15 * mottle(uv))
+    vec3(0.45, 0.4, 0.25).lerp(vec3(0.35, 0.52, 0.22), 0.6 + 0.4 * noise(uv)).extend(0.15 * noise(uv))
 }
 
 pub fn leaves(uv: Vec2) -> Vec4 {
     let cell = uv * 5.0;
     let within = Vec2::from_angle(cell.floor().dot(vec2(1.3, 2.9))).rotate(cell.fract_gl() - 0.5);
     let is_leaf = (within * vec2(1.0, 1.45)).length() < 0.5 && (cell.floor() - 2.0).length() < 2.5;
-    (vec3(0.25, 0.5, 0.18) + 0.08 * mottle(uv)).extend(is_leaf.into())
+    (vec3(0.25, 0.5, 0.18) + 0.08 * noise(uv)).extend(is_leaf.into())
 }
 
 pub fn blades(uv: Vec2) -> Vec4 {

@@ -9,7 +9,7 @@ use image::{Rgb, RgbImage};
 use serde_json::json;
 
 use super::shapes::{self, Shape};
-use super::{Field, Glb, Regime};
+use super::{Field, Glb, Motion};
 use crate::method::Result;
 
 const JOINTS: usize = 24;
@@ -18,16 +18,17 @@ const CHARACTER_HEIGHT: f32 = 1.8;
 const GAITS: usize = 8;
 const LARGE_TEXTURE: u32 = 2048;
 
-/// The large field, more or less crowded. One caster in a hundred is a mover.
-pub fn casters(count: usize, regime: Regime) -> Glb {
-    Field { casters: count, movers: count / 100, ..Field::LARGE }.build(regime)
+/// The large field with this many casters, of which one in a hundred can move.
+pub fn casters(count: usize, motion: Motion) -> Glb {
+    Field { casters: count, movers: count / 100, ..Field::LARGE }.build(motion)
 }
 
-/// `count` includes the sun. The lamps shrink as they multiply, so that as many reach each point.
+/// The large field with this many lights, including the sun. More lamps have shorter ranges, so that the same number
+/// reach each point.
 pub fn lights(count: usize) -> Glb {
     let lamp_columns = count.isqrt();
     let lamp_scale = Field::LARGE.lamp_columns as f32 / lamp_columns as f32;
-    Field { lamps: count - 1, lamp_columns, lamp_scale, ..Field::LARGE }.build(Regime::Camera)
+    Field { lamps: count - 1, lamp_columns, lamp_scale, ..Field::LARGE }.build(Motion::Camera)
 }
 
 /// Swaying spindles of 3,000 triangles, each with a skeleton of its own.
@@ -44,30 +45,30 @@ pub fn characters(count: usize) -> Glb {
     let mut weights = Vec::new();
     for [_, height, _] in &body.positions {
         let below = ((height / bone) as u16).min(JOINTS as u16 - 2);
-        let share = (height / bone - f32::from(below)).clamp(0.0, 1.0);
+        let fraction = (height / bone - f32::from(below)).clamp(0.0, 1.0);
         joints.extend([below, below + 1, 0, 0]);
-        weights.push([1.0 - share, share, 0.0, 0.0]);
+        weights.push([1.0 - fraction, fraction, 0.0, 0.0]);
     }
     let mut primitive = glb.primitive(&body);
     primitive["attributes"]["JOINTS_0"] = glb.shorts(&joints, 4).into();
     primitive["attributes"]["WEIGHTS_0"] = glb.floats(&weights).into();
     let orange = glb.material([0.8, 0.4, 0.15], 0.5);
     let mesh = glb.mesh(primitive, orange);
-    let unbind = |joint: usize| Mat4::from_translation(Vec3::NEG_Y * bone * joint as f32).to_cols_array();
-    let unbind = glb.floats(&std::array::from_fn::<_, JOINTS, _>(unbind));
+    let inverse_bind = |joint: usize| Mat4::from_translation(Vec3::NEG_Y * bone * joint as f32).to_cols_array();
+    let inverse_binds = glb.floats(&std::array::from_fn::<_, JOINTS, _>(inverse_bind));
     let gaits: [_; GAITS] = std::array::from_fn(|gait| {
         glb.looping(120, |angle| Quat::from_rotation_z(0.05 * (5.0 * angle + gait as f32).sin()).to_array())
     });
 
-    Field { casters: count, ..Field::SMALL }.build_with(glb, Regime::Static, |glb, index, position, rng| {
-        // From the head down, since a parent names its child.
+    Field { casters: count, ..Field::SMALL }.build_with(glb, Motion::Static, |glb, index, position, rng| {
+        // The joints are added from the head down, since a parent needs the index of its child.
         let mut chain: Vec<usize> = Vec::new();
         for joint in (0..JOINTS).rev() {
             let node = chain.first().map_or(json!({}), |child| json!({ "children": [child] }));
             chain.insert(0, glb.node(node, if joint == 0 { Vec3::ZERO } else { Vec3::Y * bone }, Quat::IDENTITY));
             glb.animate(chain[0], "rotation", gaits[index % GAITS]);
         }
-        let skin = glb.add("skins", json!({ "joints": chain, "inverseBindMatrices": unbind }));
+        let skin = glb.add("skins", json!({ "joints": chain, "inverseBindMatrices": inverse_binds }));
         let body = glb.node(json!({ "mesh": mesh, "skin": skin }), Vec3::ZERO, Quat::IDENTITY);
         glb.node(json!({ "children": [chain[0], body] }), position, Quat::from_rotation_y(TAU * rng.f32()))
     })
@@ -86,7 +87,7 @@ pub fn one_mesh(triangles: usize) -> Glb {
     let blue = glb.material([0.2, 0.4, 0.7], 0.4);
     let mesh = glb.mesh(primitive, blue);
     Field { casters: 1, ..Field::SMALL }
-        .build_with(glb, Regime::All, |glb, _, position, _| glb.node(json!({ "mesh": mesh }), position, Quat::IDENTITY))
+        .build_with(glb, Motion::All, |glb, _, position, _| glb.node(json!({ "mesh": mesh }), position, Quat::IDENTITY))
 }
 
 /// Boxes that each have a material and a texture of their own.
@@ -106,7 +107,7 @@ pub fn textured(count: usize, texture_size: u32) -> Result<Glb> {
         meshes.push(glb.mesh(primitive.clone(), material));
     }
     let field = Field { casters: count, ..if count < 500 { Field::SMALL } else { Field::LARGE } };
-    Ok(field.build_with(glb, Regime::Camera, |glb, index, position, _| {
+    Ok(field.build_with(glb, Motion::Camera, |glb, index, position, _| {
         glb.node(json!({ "mesh": meshes[index] }), position, Quat::IDENTITY)
     }))
 }

@@ -3,46 +3,46 @@
 use crate::method::Result;
 use crate::pictures;
 use crate::runner::Mode;
-use crate::scenes::Ingredients;
-use crate::session::{Contender, Run, Scene, Session};
+use crate::scenes::SceneOptions;
+use crate::session::{Contender, Run, Scene, Session, fastest};
 use crate::table::{Table, at_least, at_most, number};
 
-pub fn run(session: &mut Session, ingredients: &Ingredients, peers: &[Contender], modes: &[Mode]) -> Result<String> {
+pub fn run(session: &mut Session, scene_options: &SceneOptions, peers: &[Contender], modes: &[Mode]) -> Result<String> {
     let columns = ["Faster peer", "Its frame", "Ours", "Speed", "Our p99 over our median", "Our GPU memory over its"];
     let mut speed = Table::new("Speed, as multiples of the faster peer's", columns);
-    let mut likeness = Table::new("Pictures, beside our own with shadows", ["Mean difference, of 255"]);
+    let mut differences = Table::new("Pictures, beside our own with shadows", ["Mean difference, of 255"]);
     let mut all = Vec::new();
-    ingredients.each(session.filter(), |name, glb| {
+    scene_options.each(session.filter(), |name, glb| {
         let scene = Scene::generated(name, glb)?;
-        let mut usual = None;
+        let mut baseline = None;
         for &mode in modes {
             let label = format!("{}, {mode}", scene.name);
-            let able = peers.iter().filter(|peer| peer.has(mode));
-            let theirs = able.map(|&peer| session.measure(&scene, peer, mode)).collect::<Result<Vec<_>>>()?;
+            let capable = peers.iter().filter(|peer| peer.supports(mode));
+            let theirs = capable.map(|&peer| session.measure(&scene, peer, mode)).collect::<Result<Vec<_>>>()?;
             let ours = session.measure(&scene, Contender::Shaderpact, mode)?;
-            if let Some(faster) = theirs.iter().min_by(|a, b| a.figure("frame_ms").total_cmp(&b.figure("frame_ms"))) {
+            if let Some(faster) = fastest(&theirs) {
                 speed.row(&label, compare(&ours, faster));
             }
-            if let (Some(usual), Mode::NoCulling) = (&usual, mode) {
-                pictures::require_identical(usual, &ours)?;
+            if let (Some(baseline), Mode::NoCulling) = (&baseline, mode) {
+                pictures::require_identical(baseline, &ours)?;
             }
             if mode == Mode::Shadows {
-                usual = Some(ours.clone());
+                baseline = Some(ours.clone());
             }
             for run in theirs.into_iter().chain([ours]) {
-                if let Some(usual) = usual.as_ref().filter(|usual| usual.picture != run.picture) {
-                    let difference = pictures::mean_difference(usual, &run)?;
-                    likeness.row(&format!("{label}, {}", run.renderer), [number(difference)]);
+                if let Some(baseline) = baseline.as_ref().filter(|baseline| baseline.picture != run.picture) {
+                    let difference = pictures::mean_difference(baseline, &run)?;
+                    differences.row(&format!("{label}, {}", run.renderer), [number(difference)]);
                 }
                 all.push(run);
             }
         }
         Ok(())
     })?;
-    Ok(format!("{speed}{likeness}{}", super::details(&all)))
+    Ok(format!("{speed}{differences}{}", super::details(&all)))
 }
 
-/// The speed that we aim for with shadows, as a multiple of the faster peer's.
+/// Returns the speed that we aim for with shadows, as a multiple of the faster peer's.
 fn target(scene: &str) -> Option<f64> {
     match scene {
         "small-all" | "large-all" => Some(3.0),

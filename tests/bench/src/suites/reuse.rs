@@ -5,7 +5,7 @@ use shaderpact_runtime::Builtin;
 use crate::method::Result;
 use crate::pictures;
 use crate::runner::Mode;
-use crate::scenes::{self, Field, Regime};
+use crate::scenes::{self, Field, Motion};
 use crate::session::{Contender, Run, Scene, Session};
 use crate::table::{Table, at_least, at_most, number};
 
@@ -14,10 +14,10 @@ const IDLE_CASTERS: [usize; 2] = [1_000, 100_000];
 pub fn run(session: &mut Session) -> Result<String> {
     let builtins = [Builtin::CasterMotion, Builtin::LightMotion];
     let mut scenes = Vec::from(builtins.map(|builtin| Scene { name: builtin.name().into(), file: None }));
-    for (name, field, regime) in scenes::fields() {
-        scenes.push(Scene::generated(name, field.build(regime))?);
-    }
     scenes.retain(|scene| session.wants(&scene.name));
+    for (name, field, motion) in scenes::fields().filter(|(name, ..)| session.wants(name)) {
+        scenes.push(Scene::generated(name, field.build(motion))?);
+    }
 
     let columns = ["Shadows, forced", "Shadows, reused", "Target", "Frame, forced", "Frame, reused"];
     let mut savings = Table::new("Reuse against forced redrawing, with identical pictures", columns);
@@ -36,7 +36,7 @@ pub fn run(session: &mut Session) -> Result<String> {
     for casters in IDLE_CASTERS {
         let name = format!("idle-{casters}");
         if session.wants(&name) {
-            let scene = Scene::generated(name, Field { casters, ..Field::LARGE }.build(Regime::Static))?;
+            let scene = Scene::generated(name, Field { casters, ..Field::LARGE }.build(Motion::Static))?;
             let run = session.measure(&scene, Contender::Shaderpact, Mode::Shadows)?;
             idle.row(&scene.name, ["plan_ms", "busy_ms"].map(|name| number(run.figure(name))));
             all.push(run);

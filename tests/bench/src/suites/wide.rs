@@ -2,7 +2,7 @@
 
 use crate::method::Result;
 use crate::runner::Mode;
-use crate::scenes::{Field, Glb, Regime, wide};
+use crate::scenes::{Field, Glb, Motion, wide};
 use crate::session::{Contender, Scene, Session};
 use crate::table::{Table, number};
 
@@ -14,8 +14,8 @@ struct Case {
 }
 
 const CASES: [Case; 8] = [
-    Case::new("casters", [10_000, 100_000], |count| Ok(wide::casters(count, Regime::Caster))),
-    Case::new("moving-casters", [10_000, 100_000], |count| Ok(wide::casters(count, Regime::All))),
+    Case::new("casters", [10_000, 100_000], |count| Ok(wide::casters(count, Motion::Caster))),
+    Case::new("moving-casters", [10_000, 100_000], |count| Ok(wide::casters(count, Motion::All))),
     Case::new("lights", [256, 1024], |count| Ok(wide::lights(count))),
     Case::new("characters", [50, 500], |count| Ok(wide::characters(count))),
     Case::new("triangles", [500_000, 5_000_000], |count| Ok(wide::one_mesh(count))),
@@ -23,7 +23,7 @@ const CASES: [Case; 8] = [
     Case::new("megabytes", [50, 200], wide::texture_megabytes),
     Case {
         mode: Mode::Churn,
-        ..Case::new("churn", [1_000, 10_000], |casters| Ok(Field { casters, ..Field::LARGE }.build(Regime::Static)))
+        ..Case::new("churn", [1_000, 10_000], |casters| Ok(Field { casters, ..Field::LARGE }.build(Motion::Static)))
     },
 ];
 
