@@ -9,7 +9,7 @@ use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Plac
 
 use super::guess::evidence::{is_bare_array, subject};
 use super::inventory::{Inventory, Reflected};
-use crate::layout::{Layout, plain_name};
+use crate::layout::{Layout, normalized_name};
 use crate::paths::{are_close, name_of, split};
 use crate::project::options;
 use crate::project::tree::Reader;
@@ -96,7 +96,7 @@ pub(super) fn choose(inventory: &Inventory, drafts_header: bool) -> Choice<'_> {
     let mut repeated = Vec::new();
     for (&name, sources) in &blocks {
         let best = best_copy(sources);
-        let names = BTreeSet::from([name.to_owned(), plain_name(name)]);
+        let names = BTreeSet::from([name.to_owned(), normalized_name(name)]);
         let reflected = names.iter().filter_map(|name| inventory.reflected.get(name)).flatten();
         let copies: Vec<BlockCopy> =
             sources.iter().map(|&block| block.into()).chain(reflected.map(BlockCopy::from)).collect();
@@ -307,7 +307,7 @@ fn disagreements(copies: &[BlockCopy], best: &Block) -> Vec<Finding> {
     let disagreement = |copy: &BlockCopy| {
         let differences = copy.layout.differences(&expected, &format!("in {there}"));
         let message = format!("two copies of `{}` disagree: {}", best.name, differences.first()?.message);
-        let table = copy.layout.beside(&expected, &differences, [split(&copy.location.file).1, split(there).1]);
+        let table = copy.layout.side_by_side(&expected, &differences, [split(&copy.location.file).1, split(there).1]);
         let finding = Finding::new(Rule::Layout, copy.location.clone(), message);
         Some(finding.related(Location::from(&best.location), "the other copy").note(table))
     };

@@ -11,7 +11,7 @@ use super::folders::Folders;
 use super::guess::constants;
 use super::{flags, missing};
 use crate::config::{Listed, own_name};
-use crate::layout::{Layout, plain_name};
+use crate::layout::{Layout, normalized_name};
 use crate::paths::{is_within, split};
 use crate::project::external::correct_kinds;
 use crate::project::tree::{Edits, Reader, Tree};
@@ -222,7 +222,7 @@ fn reflected(analysis: &Analysis) -> BTreeMap<String, Vec<Reflected>> {
     for (job, outcome) in analysis.outcomes.iter().filter(|(job, _)| !job.kind.is_preprocessed()) {
         for variable in outcome.shader.iter().flat_map(|shader| &shader.blocks) {
             let block = &variable.block;
-            let name = if variable.is_named_by_instance { plain_name(&block.name) } else { block.name.clone() };
+            let name = if variable.is_named_by_instance { normalized_name(&block.name) } else { block.name.clone() };
             let found = Reflected { file: job.file.clone(), layout: Layout::of(variable), slot: block.slot() };
             reflected.entry(name).or_default().push(found);
         }

@@ -8,7 +8,7 @@ use super::inventory::{Inventory, listed};
 use crate::config::Pipeline;
 use crate::paths::split;
 use crate::project::Project;
-use crate::read::outside::{Language, split_stage};
+use crate::read::external::{Language, split_stage};
 use crate::{Config, Rule};
 
 /// One stage of a source that compiles.

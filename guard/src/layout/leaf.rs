@@ -4,7 +4,7 @@ use std::fmt;
 
 use shaderpact_contract::{Length, MatrixOrder, Member, Scalar, Type};
 
-use super::names::{is_padding, paths_agree, plain_name};
+use super::names::{is_padding, normalized_name, paths_agree};
 
 /// A scalar, vector or matrix of a block, with the arrays that repeat it. A struct member is described in the same way,
 /// so that its members can be derived from it.
@@ -12,7 +12,7 @@ use super::names::{is_padding, paths_agree, plain_name};
 pub(super) struct Leaf {
     /// The GLSL expression that reaches it, with each array's length as the index: `lights[8].range`.
     pub path: String,
-    /// The member names along the path, without case and underscores.
+    /// The member names along the path, [normalized](normalized_name).
     pub names: Vec<String>,
     /// The same names as they are declared.
     pub declared_names: Vec<String>,
@@ -62,7 +62,7 @@ impl Leaf {
             leaf.path += &member.name;
             leaf.inherited_arrays = leaf.arrays.len();
             leaf.declared_names.push(member.name.clone());
-            leaf.names.push(plain_name(&member.name));
+            leaf.names.push(normalized_name(&member.name));
             leaf.is_padding |= is_padding(&member.name);
         }
         if leaf.arrays.is_empty() {

@@ -11,9 +11,9 @@ use std::fmt::Write;
 
 use shaderpact_contract::{BlockVariable, Length, Matrix, MatrixOrder, Member, Type};
 
-pub(crate) use self::host::{HostComparison, Renamed};
+pub(crate) use self::host::{HostComparison, RenamedMembers};
 use self::leaf::Leaf;
-pub(crate) use self::names::{is_padding, member_key, plain_name};
+pub(crate) use self::names::{is_padding, member_key, normalized_name};
 pub(crate) use self::suggestion::{Syntax, suggestion};
 
 /// How many rows of two layouts a message shows.
@@ -122,7 +122,7 @@ impl Layout {
     }
 
     /// Both layouts as a table under two headings, with a mark on each of the `differences`.
-    pub fn beside(&self, expected: &Self, differences: &[Difference], headings: [&str; 2]) -> String {
+    pub fn side_by_side(&self, expected: &Self, differences: &[Difference], headings: [&str; 2]) -> String {
         let rows = self.leaves.len().max(expected.leaves.len());
         let first = differences.first().map_or(0, |first| first.leaf.saturating_sub(TABLE_ROWS / 4));
         let shown = first.min(rows.saturating_sub(TABLE_ROWS))..rows.min(first + TABLE_ROWS);

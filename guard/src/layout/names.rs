@@ -1,22 +1,22 @@
 //! Rules for deciding that two sides mean the same name.
 
 /// A name in lower case and without underscores, so that `skyTint`, `SkyTint` and `sky_tint` are equal.
-pub(crate) fn plain_name(name: &str) -> String {
+pub(crate) fn normalized_name(name: &str) -> String {
     name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
 }
 
-/// The [`plain_name`] of a member, without a prefix of a naming convention, as in `m_near` and `uNear`.
+/// The [`normalized_name`] of a member, without a prefix of a naming convention, as in `m_near` and `uNear`.
 pub(crate) fn member_key(name: &str) -> String {
     match name.as_bytes() {
-        [b'm' | b'u' | b'g', b'_' | b'A'..=b'Z', b'a'..=b'z', ..] => plain_name(&name[1..]),
-        _ => plain_name(name),
+        [b'm' | b'u' | b'g', b'_' | b'A'..=b'Z', b'a'..=b'z', ..] => normalized_name(&name[1..]),
+        _ => normalized_name(name),
     }
 }
 
 /// Whether a member's name says that it only fills a gap: `pad`, `reserved2`, `pad_a`, `_pad_after_tint`.
 pub(crate) fn is_padding(name: &str) -> bool {
     const WORDS: [&str; 7] = ["pad", "padding", "unused", "reserved", "dummy", "filler", "alignment"];
-    let plain = plain_name(name);
+    let plain = normalized_name(name);
     let has_letter_suffix = matches!(name.as_bytes(), [.., b'_', b'a'..=b'z']);
     let stem = plain[..plain.len() - usize::from(has_letter_suffix)].trim_end_matches(|c: char| c.is_ascii_digit());
     let matches =

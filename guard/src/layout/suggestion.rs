@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use shaderpact_contract::{Member, Scalar, Struct, Type};
 
 use super::names::{is_padding, member_key};
-use super::{Layout, Renamed};
+use super::{Layout, RenamedMembers};
 
 /// A language of the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,9 +167,10 @@ impl Writer {
 fn fits(shader: &Member, host: &Member, room: u32) -> bool {
     let align = if let Type::Struct(inner) = host.ty.innermost() { inner.align.max(1) } else { 1 };
     let alone = Struct::new("", vec![Member { offset: 0, ..host.clone() }], host.ty.size(), align);
-    let comparison = Layout::new(&[Member { offset: 0, ..shader.clone() }]).compare_with_host(&alone, &Renamed::new());
+    let comparison =
+        Layout::new(&[Member { offset: 0, ..shader.clone() }]).compare_with_host(&alone, &RenamedMembers::new());
     let is_placed = host.ty.size() <= room && shader.offset.is_multiple_of(align);
-    !host.spelling.is_empty() && is_placed && comparison.differences.is_empty() && comparison.doubts.is_empty()
+    !host.spelling.is_empty() && is_placed && comparison.differences.is_empty() && comparison.unverified.is_empty()
 }
 
 /// How many structs deep a type is.

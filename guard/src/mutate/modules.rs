@@ -146,9 +146,9 @@ fn unfed_inputs(project: &Project, analysis: &Analysis, job: &Job) -> Vec<Mutati
         let name = scan.name(declarator);
         let head = declarator.statement..declarator.name;
         // An `in` that comes from a macro may be the other stage's `out`, which would move with it.
-        head.clone().find(|&at| scan.words[at].is("in") && tokens[at].span == tokens[at].site)?;
-        scan.words[declarator.name + 1..].iter().find(|word| word.is(name))?;
-        let value = qualifier(&scan.words, head, "location")?;
+        head.clone().find(|&at| scan.tokens[at].is("in") && tokens[at].span == tokens[at].site)?;
+        scan.tokens[declarator.name + 1..].iter().find(|word| word.is(name))?;
+        let value = qualifier(&scan.tokens, head, "location")?;
         let Place { source, span } =
             build.preprocessed.location(tokens[value.start].site.to(tokens[value.end - 1].site));
         let description = format!("`{name}` of {} moves to location {FAR_LOCATION}", job.file);

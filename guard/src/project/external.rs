@@ -10,8 +10,8 @@ use super::walk::{Listing, find_files};
 use super::{Job, cache};
 use crate::config::matches;
 use crate::read::Kind;
-use crate::read::outside::contract::MEMO_PREFIX;
-use crate::read::outside::{Compiler, Memo, find_program, identity};
+use crate::read::external::contract::MEMO_PREFIX;
+use crate::read::external::{Compiler, Memo, find_program, identity};
 use crate::rules::vacuous;
 use crate::{Config, Report};
 

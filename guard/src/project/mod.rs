@@ -50,7 +50,7 @@ pub(crate) use self::variants::merge_errors;
 pub(crate) use self::wgsl::trial_build;
 use crate::config::{Defines, Listed};
 use crate::read::Kind;
-use crate::read::outside::{Memo, contract};
+use crate::read::external::{Memo, contract};
 use crate::{Config, Error, Report};
 
 /// The readers and the analyses recurse deeply. Only the pages that are touched cost memory.

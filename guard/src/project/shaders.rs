@@ -8,9 +8,9 @@ use shaderpact_contract::Options;
 use super::tree::{Reader, Tree};
 use super::walk::find_files;
 use super::{Job, external, options, wgsl};
+use crate::read::external::command::{self, CommandOutput};
+use crate::read::external::{Compiler, ExternalBuild, Language, Unavailable};
 use crate::read::glsl::GlslBuild;
-use crate::read::outside::command::{self, Built};
-use crate::read::outside::{Compiler, Language, OutsideBuild, Unavailable};
 use crate::read::spirv::Module;
 use crate::read::{Compilation, Kind};
 use crate::{Config, Error, Report};
@@ -43,16 +43,16 @@ pub(crate) fn external_build(
     job: &Job,
     language: Language,
     reader: &Arc<Reader>,
-) -> (OutsideBuild, Result<Compiler, Unavailable>) {
+) -> (ExternalBuild, Result<Compiler, Unavailable>) {
     let variant = config.variants.get(&job.file, job.variant.as_deref());
     let logged = variant.map(|variant| &variant.settings.layout_flags[..]).unwrap_or_default();
     let compiler = Compiler::find(config, language).map(|compiler| compiler.with_logged_flags(logged));
     let options = build_options(config, job, reader);
-    (OutsideBuild::new(&job.file, compiler.as_ref().ok(), options), compiler)
+    (ExternalBuild::new(&job.file, compiler.as_ref().ok(), options), compiler)
 }
 
 /// Runs the `[[command]]` that takes a job's file.
-pub(super) fn run_command(config: &Config, job: &Job, reader: &Arc<Reader>) -> Result<Built, Vec<Error>> {
+pub(super) fn run_command(config: &Config, job: &Job, reader: &Arc<Reader>) -> Result<CommandOutput, Vec<Error>> {
     let command = config.compilers.command_for(&job.file);
     let command = command.ok_or_else(|| vec![Error::in_file(&job.file, "no `[[command]]` takes it")])?;
     let options = build_options(config, job, reader);

@@ -11,7 +11,7 @@ use shaderpact_contract::{Disk, Files, Source};
 
 use crate::paths::Root;
 use crate::read::Kind;
-use crate::read::outside::Memo;
+use crate::read::external::Memo;
 use crate::read::spirv::Module;
 
 /// A hash of a file's content.

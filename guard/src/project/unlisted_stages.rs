@@ -6,7 +6,7 @@ use shaderpact_contract::{PayloadKind, Shader, Stage, StageInterface, Varying};
 
 use super::job::Outcomes;
 use super::{Job, pipelines};
-use crate::layout::plain_name;
+use crate::layout::normalized_name;
 use crate::{Config, Report};
 
 /// A module, and whether its stages were compared with others.
@@ -84,7 +84,7 @@ fn inputs_read(shader: &Shader) -> impl Iterator<Item = &Varying> {
 
 /// A name in the form that `outUV`, `in_uv` and `input.uv` share.
 fn varying_key(varying: &Varying) -> String {
-    let name = plain_name(varying.name.rsplit('.').next().unwrap_or_default());
+    let name = normalized_name(varying.name.rsplit('.').next().unwrap_or_default());
     ["in", "out"].iter().find_map(|direction| name.strip_prefix(direction)).unwrap_or(&name).to_owned()
 }
 

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::token::{Token, find_end, text_at};
-use super::uses::Form;
+use super::uses::DeclarationKind;
 
 /// What a declaration is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(crate) enum Level {
 #[derive(Clone, Debug)]
 pub(crate) struct Declarator {
     pub name: usize,
-    pub form: Form,
+    pub form: DeclarationKind,
     pub level: Level,
     /// The first token of its statement.
     pub statement: usize,
@@ -63,7 +63,7 @@ struct Bracket {
     is_enum: bool,
     statement: usize,
     /// The form of the declaration in progress, which a comma continues.
-    declaring: Option<Form>,
+    declaring: Option<DeclarationKind>,
     /// Whether that declaration has `const` or a keyword like it.
     is_const: bool,
     /// The declarators that go out of scope when the bracket closes.
@@ -186,9 +186,9 @@ pub(crate) fn declarators(tokens: &[Token]) -> Vec<Declarator> {
                 let follows_comma = before.is_some_and(|before| before.is(","));
                 let is_function = text_at(tokens, at + 1) == "(" && text_at(tokens, at + 2) == ")";
                 let form = if bracket.is_enum && (follows_comma || at == bracket.statement) {
-                    Form::Enumerator
+                    DeclarationKind::Enumerator
                 } else if follows_type {
-                    if bracket.is_const || is_function { Form::Fixed } else { Form::Variable }
+                    if bracket.is_const || is_function { DeclarationKind::Constant } else { DeclarationKind::Variable }
                 } else if let Some(form) = bracket.declaring.filter(|_| follows_comma) {
                     form
                 } else {
@@ -222,7 +222,7 @@ mod tests {
             let value: String = tokens[declarator.initializer(&tokens)].iter().map(|token| token.text).collect();
             format!(
                 "{}{}={value}",
-                if declarator.form == Form::Variable { "" } else { "!" },
+                if declarator.form == DeclarationKind::Variable { "" } else { "!" },
                 tokens[declarator.name].text
             )
         };

@@ -8,7 +8,7 @@ use shaderpact_contract::{Diagnostic, Source, Stage};
 use super::outline::Outline;
 use super::token::{self, Language, Token};
 use super::values::ConstantValue;
-use super::{cpp, glsl, outside, rust, wgsl};
+use super::{cpp, external, glsl, rust, wgsl};
 use crate::layout::Syntax;
 use crate::paths::split;
 
@@ -118,10 +118,10 @@ impl Kind {
     }
 
     /// Its language, if that is one for `slangc` or `dxc`.
-    pub fn language(self) -> Option<outside::Language> {
+    pub fn language(self) -> Option<external::Language> {
         match self {
-            Self::Slang => Some(outside::Language::Slang),
-            Self::Hlsl(_) => Some(outside::Language::Hlsl),
+            Self::Slang => Some(external::Language::Slang),
+            Self::Hlsl(_) => Some(external::Language::Hlsl),
             _ => None,
         }
     }
@@ -129,7 +129,7 @@ impl Kind {
     /// Corrects the kind that a file's name gave by reading the file, since HLSL is often saved as `sky.frag`.
     pub fn by_content(self, source: impl FnOnce() -> Option<Arc<Source>>) -> Self {
         match self {
-            Self::Stage(stage) if source().is_some_and(|source| outside::is_hlsl(&source)) => Self::Hlsl(Some(stage)),
+            Self::Stage(stage) if source().is_some_and(|source| external::is_hlsl(&source)) => Self::Hlsl(Some(stage)),
             _ => self,
         }
     }

@@ -5,12 +5,12 @@
 pub(crate) mod cpp;
 pub mod debug;
 pub(crate) mod declarators;
+pub(crate) mod external;
 pub(crate) mod generated;
 pub(crate) mod glsl;
 mod kind;
 pub(crate) mod names;
 pub(crate) mod outline;
-pub(crate) mod outside;
 pub(crate) mod rust;
 pub(crate) mod spirv;
 pub(crate) mod token;

@@ -6,7 +6,7 @@ use shaderpact_contract::{Constant, Source};
 
 use super::names::{SharedNames, Spelling};
 use super::token::{Token, only_names, text_before};
-use super::uses::{Form, Namesake, Use, Uses};
+use super::uses::{DeclarationKind, SharedNameDeclaration, Use, Uses};
 use super::{Kind, cpp, rust};
 use crate::Location;
 use crate::paths::name_of;
@@ -14,7 +14,7 @@ use crate::paths::name_of;
 /// A declared name, with its initialiser.
 pub(crate) struct Declared<'a> {
     pub name: Token<'a>,
-    pub form: Form,
+    pub form: DeclarationKind,
     /// It is empty if the declaration has none.
     pub initializer: Vec<Token<'a>>,
 }
@@ -45,7 +45,7 @@ impl<'a> TokenScan<'a> {
             for Declared { name, form, initializer } in Self::read(tokens, kind, &|name| names.contains(name)).declared
             {
                 // A name that is declared twice could mean either declaration.
-                let is_alias = seen.insert(name.text) && form == Form::Fixed && only_names(&initializer);
+                let is_alias = seen.insert(name.text) && form == DeclarationKind::Constant && only_names(&initializer);
                 match initializer.iter().find(is_wanted).filter(|_| is_alias) {
                     Some(&target) => scan.aliases.insert(name.text, target),
                     None => scan.aliases.remove(name.text),
@@ -65,11 +65,15 @@ impl<'a> TokenScan<'a> {
     }
 
     /// The declarations whose name is that of a shared constant, in any spelling.
-    pub fn namesakes(&self, source: &Source, shared: &SharedNames<'a>) -> Vec<Namesake<'a>> {
-        let namesake = |Declared { name, form, initializer }: &Declared<'a>| {
+    pub fn shared_name_declarations(
+        &self,
+        source: &Source,
+        shared: &SharedNames<'a>,
+    ) -> Vec<SharedNameDeclaration<'a>> {
+        let declaration = |Declared { name, form, initializer }: &Declared<'a>| {
             let (shared, spelling) = shared.find(name.text)?;
             let location = Location::within(source, name.bytes());
-            Some(Namesake {
+            Some(SharedNameDeclaration {
                 shared,
                 spelling,
                 name: name.text,
@@ -78,7 +82,7 @@ impl<'a> TokenScan<'a> {
                 initializer: initializer.iter().map(|token| *self.aliases.get(token.text).unwrap_or(token)).collect(),
             })
         };
-        self.declared.iter().filter_map(namesake).collect()
+        self.declared.iter().filter_map(declaration).collect()
     }
 
     pub fn uses(&self, source: &Source, shared: &SharedNames) -> Uses {

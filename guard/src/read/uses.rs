@@ -12,22 +12,22 @@ use crate::Location;
 
 /// Whether a declared name keeps its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum DeclarationKind {
     /// It may be assigned again.
     Variable,
     /// `const`, `let`, a macro, or a function that only returns a value.
-    Fixed,
+    Constant,
     /// A member of an enum, which has a value even without an initialiser.
     Enumerator,
 }
 
 /// A declaration whose name is that of a shared constant, in some spelling.
-pub(crate) struct Namesake<'a> {
+pub(crate) struct SharedNameDeclaration<'a> {
     pub shared: &'a Constant,
     pub spelling: Spelling,
     pub name: &'a str,
     pub location: Location,
-    pub form: Form,
+    pub form: DeclarationKind,
     /// The initialiser as written, before macros are expanded. It is empty if there is none.
     pub initializer: Vec<Token<'a>>,
 }

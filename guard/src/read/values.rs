@@ -9,7 +9,7 @@ use shaderpact_contract::{Constant, Contract, HostConstant, Scalar, Source, Toke
 
 use super::token::{Token, find_end, text_at, text_before};
 use super::token_scan::Declared;
-use super::uses::Form;
+use super::uses::DeclarationKind;
 use crate::Location;
 
 /// An initialiser with casts nested deeper than this is not evaluated.
@@ -188,7 +188,8 @@ fn literal(text: &str, follows_point: bool) -> Option<String> {
 /// The constants among a file's declarations, in their order. A name in an initialiser means the nearest declaration
 /// before it. If there is none it means a later one, as it may in a macro.
 pub(crate) fn constants(source: &Source, declared: &[Declared]) -> Vec<ConstantValue> {
-    let has_value = |declared: &&Declared| declared.form != Form::Variable && !declared.initializer.is_empty();
+    let has_value =
+        |declared: &&Declared| declared.form != DeclarationKind::Variable && !declared.initializer.is_empty();
     let mut fixed: Vec<&Declared> = declared.iter().filter(has_value).collect();
     fixed.sort_by_key(|declared| declared.name.start);
     let mut values = vec![None; fixed.len()];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use shaderpact_contract::Source;
 
 use crate::read::spirv::Module;
-use crate::read::spirv::flow::Place;
+use crate::read::spirv::flow::SourceLine;
 use crate::read::uses::Uses;
 use crate::{Error, Location};
 
@@ -41,7 +41,7 @@ impl<'a> ModuleContext<'a> {
     }
 
     /// The source line of an instruction. It is known only if the guard compiled the module itself.
-    pub(super) fn locate(&self, module: &Module, place: Place) -> Option<Location> {
+    pub(super) fn locate(&self, module: &Module, place: SourceLine) -> Option<Location> {
         let file = module.string(place.file).filter(|_| self.source.is_some() && place.line > 0)?;
         Some(Location::line(file, place.line))
     }

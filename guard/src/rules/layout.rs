@@ -62,7 +62,7 @@ pub(super) fn check(context: &ModuleContext<'_>, blocks: &[ModuleBlock<'_>], rep
         report.add(
             Finding::new(Rule::Layout, matched.location.clone(), message)
                 .related(declared.location.clone(), "the contract declares it here")
-                .note(matched.layout.beside(&declared.layout, &differences, ["here", THERE]))
+                .note(matched.layout.side_by_side(&declared.layout, &differences, ["here", THERE]))
                 .help(help),
         );
     }
@@ -161,7 +161,7 @@ fn struct_mismatch(
     let message = format!("`{}`{holder} differs from the contract: {fault}", declared.name);
     let finding = Finding::new(Rule::Layout, block.location.clone(), message)
         .related((&declared.location).into(), format!("the host lays it out as `{}`", declared.packing))
-        .note(here.beside(there, &differences, ["here", THERE]))
+        .note(here.side_by_side(there, &differences, ["here", THERE]))
         .help("use the contract's struct, and name this block's packing above it, as in `// @layout scalar`");
     Some(finding)
 }

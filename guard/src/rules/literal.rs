@@ -15,7 +15,7 @@ use self::limits::{Limit, limits};
 use self::overrun::Overrun;
 use super::context::{ModuleContext, ModuleSource};
 use crate::read::spirv::Module;
-use crate::read::spirv::flow::{Indexing, Largest, Program, Ranges, TooComplex};
+use crate::read::spirv::flow::{ArrayAccess, Program, Ranges, TooComplex, UpperBound};
 use crate::{Finding, Location, Report, Rule};
 
 /// Limits that change together get different factors, so that a bound by the wrong one does not keep up by chance.
@@ -42,7 +42,7 @@ struct Resized<'a> {
     /// The value that the first of the changed limits has in that build.
     limit_value: i128,
     length: u32,
-    largest: Option<Largest>,
+    largest: Option<UpperBound>,
     bound: Option<Location>,
 }
 
@@ -82,16 +82,16 @@ pub(super) fn check<'p>(
     let mut ranges = Ranges::new(program);
     let mut candidates = Vec::new();
     let mut overruns = Vec::new();
-    for (site, indexing) in sites(context, module, program) {
-        let Some(largest) = ranges.largest(indexing) else { continue };
-        let length = indexing.length;
+    for (site, access) in sites(context, module, program) {
+        let Some(largest) = ranges.largest(access) else { continue };
+        let length = access.length;
         // A length of 1 is a common way to write an unsized array.
-        let has_real_length = length > 1 && !indexing.is_specialized;
+        let has_real_length = length > 1 && !access.is_specialized;
         if largest.value + 1 == i64::from(length) {
-            candidates.push(Candidate { site, array: indexing.array_name(module), length });
+            candidates.push(Candidate { site, array: access.array_name(module), length });
         } else if largest.is_counted && largest.value >= i64::from(length) && has_real_length {
             let bound = context.locate(module, largest.bound);
-            overruns.push(Overrun { site, array: indexing.array_name(module), length, largest: largest.value, bound });
+            overruns.push(Overrun { site, array: access.array_name(module), length, largest: largest.value, bound });
         }
     }
     let recompiler = Recompiler { context, source };
@@ -107,13 +107,13 @@ pub(super) fn check<'p>(
     }
 }
 
-fn sites<'p>(context: &ModuleContext<'_>, module: &Module, program: &'p Program) -> Vec<(Site, &'p Indexing)> {
+fn sites<'p>(context: &ModuleContext<'_>, module: &Module, program: &'p Program) -> Vec<(Site, &'p ArrayAccess)> {
     let mut counts = HashMap::new();
-    let with_site = |indexing: &'p Indexing| {
-        let ordinal = *counts.entry(indexing.place).and_modify(|count| *count += 1).or_insert(0);
-        (Site { line: context.locate(module, indexing.place), ordinal }, indexing)
+    let with_site = |access: &'p ArrayAccess| {
+        let ordinal = *counts.entry(access.place).and_modify(|count| *count += 1).or_insert(0);
+        (Site { line: context.locate(module, access.place), ordinal }, access)
     };
-    program.indexings.iter().map(with_site).collect()
+    program.array_accesses.iter().map(with_site).collect()
 }
 
 /// What a message calls an array.
@@ -223,13 +223,13 @@ impl Recompiler<'_> {
     /// The suspects whose arrays have another length with the limits at the given values, if that compiles.
     fn resize<'c>(&self, changed: &[Limit], suspects: &[&'c Candidate]) -> Option<Vec<Resized<'c>>> {
         let (module, program) = self.compile(changed)?;
-        let sites: HashMap<Site, &Indexing> = sites(self.context, &module, &program).into_iter().collect();
+        let sites: HashMap<Site, &ArrayAccess> = sites(self.context, &module, &program).into_iter().collect();
         let mut ranges = Ranges::new(&program);
         let resized = |&candidate: &&'c Candidate| {
-            let indexing = sites.get(&candidate.site).filter(|indexing| indexing.length != candidate.length)?;
-            let largest = ranges.largest(indexing);
+            let access = sites.get(&candidate.site).filter(|access| access.length != candidate.length)?;
+            let largest = ranges.largest(access);
             let bound = largest.and_then(|largest| self.context.locate(&module, largest.bound));
-            Some(Resized { candidate, limit_value: changed[0].value, length: indexing.length, largest, bound })
+            Some(Resized { candidate, limit_value: changed[0].value, length: access.length, largest, bound })
         };
         Some(suspects.iter().filter_map(resized).collect())
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use shaderpact_contract::{Block, BlockKind, BlockVariable, Member, Shader, Type};
 
 use crate::Location;
-use crate::layout::{Layout, is_padding, plain_name};
+use crate::layout::{Layout, is_padding, normalized_name};
 
 /// A block of the contract, prepared for comparison.
 pub(super) struct ContractBlock<'a> {
@@ -108,7 +108,7 @@ impl MemberNames {
         });
         let names = |members: &[Member]| -> HashSet<String> {
             let named = members.iter().filter(|member| !member.name.is_empty() && !is_padding(&member.name));
-            named.map(|member| plain_name(without_column_suffix(&member.name))).collect()
+            named.map(|member| normalized_name(without_column_suffix(&member.name))).collect()
         };
         Self(levels.map(names).filter(|names| !names.is_empty()).collect())
     }
@@ -153,8 +153,8 @@ fn by_name<'a>(variable: &BlockVariable, all: &'a [ContractBlock<'a>]) -> Option
     let named = |name: &String| all.iter().find(|declared| declared.block.name == *name).filter(is_copy);
     variable.type_names.iter().find_map(named).or_else(|| {
         // A structured buffer, or an array in WGSL, has no type of its own: only its variable has a name.
-        let instance = plain_name(block.instance.as_ref().filter(|_| variable.is_named_by_instance)?);
-        let is_instance = |name: &str| plain_name(name) == instance;
+        let instance = normalized_name(block.instance.as_ref().filter(|_| variable.is_named_by_instance)?);
+        let is_instance = |name: &str| normalized_name(name) == instance;
         let by_name = all.iter().filter(|declared| is_instance(&declared.block.name)).find(is_copy);
         let has_that_name = |declared: &&ContractBlock<'_>| {
             let sole_member = if let [only] = &declared.block.members[..] { Some(&only.name) } else { None };
@@ -205,7 +205,7 @@ fn by_members<'a>(block: &Block, all: impl Iterator<Item = &'a ContractBlock<'a>
         let is_bound_alike = block.slot() == other.slot() && (block.slot().is_some() || block.kind == other.kind);
         let overlaps = levels().filter(|_| is_bound_alike).map(|level| Overlap::of(level, outermost));
         let Overlap { shared, here, there } = overlaps.max_by_key(|overlap| overlap.shared)?;
-        let is_misspelt = strsim::damerau_levenshtein(&plain_name(&block.name), &plain_name(&other.name))
+        let is_misspelt = strsim::damerau_levenshtein(&normalized_name(&block.name), &normalized_name(&other.name))
             <= usize::from(other.name.len() > 4);
         let is_copy = match block.slot() {
             Some(_) => 2 * shared > here && (shared > 1 || is_misspelt),

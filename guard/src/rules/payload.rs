@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shaderpact_contract::{Member, Payload, PayloadKind, Scalar, Stage, Struct, Type};
 
 use super::interface::Entry;
-use crate::layout::{Layout, plain_name};
+use crate::layout::{Layout, normalized_name};
 use crate::{Finding, Location, Report, Rule};
 
 pub(super) fn check(stages: &[Entry<'_>], report: &mut Report) {
@@ -68,7 +68,7 @@ fn mismatch(file: &str, payload: &Payload, mut sent: Vec<(&str, &Payload)>) -> O
         let message = format!("{} differs from the one that {other_file} passes: {fault}", title(payload));
         let finding = Finding::new(Rule::Interface, Location::or_file(&payload.location, file), message)
             .related(Location::or_file(&other.location, other_file), "the other declaration")
-            .note(layout_of(&payload.ty).beside(&layout_of(&other.ty), &differences, ["here", &place]))
+            .note(layout_of(&payload.ty).side_by_side(&layout_of(&other.ty), &differences, ["here", &place]))
             .help("declare its type once, in a header that both stages include");
         Some((differences.len(), finding))
     });
@@ -86,7 +86,7 @@ fn layout(ty: &Type, other: &Type) -> Layout {
     let mut pending = vec![other];
     while let Some(ty) = pending.pop() {
         if let Type::Struct(inner) = ty.innermost() {
-            names.extend(inner.members.iter().map(|member| plain_name(&member.name)));
+            names.extend(inner.members.iter().map(|member| normalized_name(&member.name)));
             pending.extend(inner.members.iter().map(|member| &member.ty));
         }
     }
@@ -99,7 +99,7 @@ fn with_names_only(names: &HashSet<String>, ty: &Type) -> Type {
         Type::Array(array) => Type::array(with_names_only(names, &array.element), array.length, array.stride),
         Type::Struct(inner) => {
             let member = |member: &Member| {
-                let name = if names.contains(&plain_name(&member.name)) { &member.name } else { "" };
+                let name = if names.contains(&normalized_name(&member.name)) { &member.name } else { "" };
                 Member::new(name, member.offset, with_names_only(names, &member.ty))
             };
             let members = inner.members.iter().map(member).collect();

@@ -7,7 +7,7 @@ use crate::paths::name_of;
 use crate::read::Kind;
 use crate::read::names::{SharedNames, Spelling};
 use crate::read::token::Token;
-use crate::read::uses::{Form, Namesake};
+use crate::read::uses::{DeclarationKind, SharedNameDeclaration};
 use crate::read::values::{self, ConstantValue, is_number_type, same_value};
 use crate::{Config, Finding, Location, Report, Rule};
 
@@ -15,7 +15,7 @@ use crate::{Config, Finding, Location, Report, Rule};
 ///
 /// A copy that a `[[constant]]` lists is left to [`copies`](super::copies). One whose value differs cannot be waived.
 pub(crate) fn check(
-    namesakes: &[Namesake],
+    namesakes: &[SharedNameDeclaration],
     kind: Kind,
     config: &Config,
     contract: &Contract,
@@ -25,7 +25,7 @@ pub(crate) fn check(
     let mut found = Vec::new();
     let copies = namesakes.iter().filter(|namesake| is_copy(namesake, kind, shared));
     for namesake in copies.filter(|namesake| kind.is_host() || !is_left_to_includer(namesake.shared, contract)) {
-        let Namesake { name, location, .. } = namesake;
+        let SharedNameDeclaration { name, location, .. } = namesake;
         let Constant { name: shared_name, value, location: declaration, .. } = namesake.shared;
         let header = name_of(&declaration.source);
         let own = values::evaluate(&namesake.initializer, &|name| Some(shared.find(name)?.0.value));
@@ -109,7 +109,7 @@ pub(crate) fn is_left_to_includer(constant: &Constant, contract: &Contract) -> b
 }
 
 /// Whether a namesake has a value of its own, and is not just another name for the shared constant.
-pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> bool {
+pub(crate) fn is_copy(namesake: &SharedNameDeclaration, kind: Kind, shared: &SharedNames) -> bool {
     let tokens = &namesake.initializer;
     let is_number = |token: &Token| token.kind == TokenKind::Number;
     let names_shared =
@@ -124,7 +124,7 @@ pub(crate) fn is_copy(namesake: &Namesake, kind: Kind, shared: &SharedNames) -> 
         // `let max_lights = device.lights()` is a value of its own that happens to have the name.
         Spelling::Loose => {
             let is_literal = tokens.iter().all(|token| !token.is_name() || is_cast(token.text));
-            namesake.form != Form::Variable && is_literal && tokens.iter().any(is_number)
+            namesake.form != DeclarationKind::Variable && is_literal && tokens.iter().any(is_number)
         }
     }
 }

@@ -150,12 +150,12 @@ fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut R
     let scan = ShaderScan::new(cpp);
     // The tokens that only C++ sees are the author's own C++, and may declare what the shared part needs.
     let is_common = |at: &usize| seen_by_glsl.contains(&key(cpp, cpp.tokens[*at].span));
-    let (common, cpp_only): (Vec<usize>, Vec<usize>) = (0..scan.words.len()).partition(is_common);
+    let (common, cpp_only): (Vec<usize>, Vec<usize>) = (0..scan.tokens.len()).partition(is_common);
     let declared = scan.declarators.iter().map(|declarator| declarator.name);
     let known: HashSet<&str> =
-        declared.chain(cpp_only.iter().copied()).map(|at| scan.words[at].text).chain(COMMON).chain(SIZED).collect();
+        declared.chain(cpp_only.iter().copied()).map(|at| scan.tokens[at].text).chain(COMMON).chain(SIZED).collect();
     let opens_namespace =
-        cpp_only.iter().any(|&at| scan.words[at].is("using") && text_at(&scan.words, at + 1) == "namespace");
+        cpp_only.iter().any(|&at| scan.tokens[at].is("using") && text_at(&scan.tokens, at + 1) == "namespace");
 
     let mut lines: HashSet<_> = report.findings.iter().map(|f| (f.location.file.clone(), f.location.line)).collect();
     let mut add = |location: Location, why: String| {
@@ -165,7 +165,7 @@ fn check_cpp(file: &str, glsl: &Preprocessed, cpp: &Preprocessed, report: &mut R
     };
     for at in common {
         let is_known = |name: &str| known.contains(name) || opens_namespace && !is_qualifier(name);
-        if let Some(why) = only_glsl(&scan.words, at, &is_known) {
+        if let Some(why) = only_glsl(&scan.tokens, at, &is_known) {
             add(scan.place_of(at), why);
         }
     }

@@ -9,7 +9,7 @@ use crate::read::declarators::Level;
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::names::SharedNames;
 use crate::read::token::Token;
-use crate::read::uses::Form;
+use crate::read::uses::DeclarationKind;
 use crate::{Error, Finding, Location, Report, Rule};
 
 const USE_IF: &str = "use a plain `if`, which the compiler folds, or make the constant a `#define`";
@@ -37,9 +37,10 @@ pub(crate) fn check_shader(scan: &ShaderScan, declared: &Contract, shared: &Shar
 fn check_expressions(scan: &ShaderScan, declared: &Contract, report: &mut Report) {
     let locals = || scan.declarators.iter().filter(|declarator| declarator.level == Level::Local);
     let local_names: HashSet<&str> = locals().map(|declarator| scan.name(declarator)).collect();
-    let initializers = locals().filter(|local| local.form == Form::Fixed).map(|local| local.initializer(&scan.words));
-    for expression in initializers.chain(shifts(&scan.words)) {
-        let words = &scan.words[expression.clone()];
+    let initializers =
+        locals().filter(|local| local.form == DeclarationKind::Constant).map(|local| local.initializer(&scan.tokens));
+    for expression in initializers.chain(shifts(&scan.tokens)) {
+        let words = &scan.tokens[expression.clone()];
         // A local may hide the global of its name, whose value the evaluator would take.
         if words.iter().all(|word| !local_names.contains(word.text)) && !words.is_empty() {
             let value = declared.evaluate_tokens(scan.preprocessed, &scan.preprocessed.tokens[expression]);
@@ -50,7 +51,7 @@ fn check_expressions(scan: &ShaderScan, declared: &Contract, report: &mut Report
 
 /// Reports each `#if` or `#ifdef` that tests a name which the preprocessor cannot see.
 fn check_conditionals(scan: &ShaderScan, shared: &SharedNames, report: &mut Report) {
-    let fixed = scan.declarators.iter().filter(|declarator| declarator.form == Form::Fixed);
+    let fixed = scan.declarators.iter().filter(|declarator| declarator.form == DeclarationKind::Constant);
     let consts: HashMap<&str, usize> = fixed.map(|declarator| (scan.name(declarator), declarator.name)).collect();
     for tested in scan.preprocessed.tested.iter().filter(|tested| !tested.defined) {
         let name = &tested.name;

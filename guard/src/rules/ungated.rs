@@ -8,8 +8,8 @@ use shaderpact_contract::{self as contract, Contract, Descriptor, Image, Shader,
 use super::context::ModuleContext;
 use super::matching::ModuleBlock;
 use crate::config::Gate;
-use crate::layout::plain_name;
-use crate::read::spirv::flow::{Program, Reachability, Read, TooComplex};
+use crate::layout::normalized_name;
+use crate::read::spirv::flow::{ImageRead, Program, Reachability, TooComplex};
 use crate::read::spirv::{BoundBlock, Module};
 use crate::{Finding, Location, Report, Rule};
 
@@ -53,7 +53,7 @@ impl<'a> ResolvedGate<'a> {
     }
 
     fn has_name_of(&self, image: &Descriptor) -> bool {
-        self.gate.image.as_ref().is_some_and(|name| plain_name(name) == plain_name(&image.name))
+        self.gate.image.as_ref().is_some_and(|name| normalized_name(name) == normalized_name(&image.name))
     }
 
     /// Whether the gate applies to an image. If the gate names its image, then an image of another name at that slot
@@ -74,9 +74,9 @@ impl<'a> ResolvedGate<'a> {
     fn unproved<'p>(
         &self,
         program: &'p Program,
-        reads: &[&'p Read],
+        reads: &[&'p ImageRead],
         masks: &[BoundBlock<'_>],
-    ) -> Result<Vec<&'p Read>, TooComplex> {
+    ) -> Result<Vec<&'p ImageRead>, TooComplex> {
         let bits = (0..32).map(|bit| 1 << bit).filter(|bit| self.bits & bit != 0);
         let analyses = bits.map(|bit| Reachability::with_bit_clear(program, masks, self.offset, bit));
         let mut analyses = analyses.collect::<Result<Vec<_>, _>>()?;
@@ -163,7 +163,8 @@ pub(super) fn check<'p>(
         let prove = |title: &str, covered: &[usize], report: &mut Report| {
             let unproved = program().and_then(|program| {
                 let is_covered = |variable: &u32| covered.iter().any(|&at| module.descriptor_variable(at) == *variable);
-                let may_be_covered = |read: &&Read| program.images(read).is_none_or(|all| all.iter().any(is_covered));
+                let may_be_covered =
+                    |read: &&ImageRead| program.images(read).is_none_or(|all| all.iter().any(is_covered));
                 let reads: Vec<_> = program.reads.iter().filter(may_be_covered).collect();
                 report.checked.gated_reads += reads.len();
                 if reads.is_empty() { Ok(reads) } else { gate.unproved(program, &reads, &masks) }
@@ -209,22 +210,23 @@ fn report_reads(
     title: &str,
     context: &ModuleContext<'_>,
     module: &Module,
-    reads: &[&Read],
+    reads: &[&ImageRead],
     report: &mut Report,
 ) {
     let Gate { mask, bit, .. } = gate.gate;
     let mut findings = BTreeMap::new();
     for read in reads {
-        let trail: Vec<Location> = read.trail.iter().filter_map(|&place| context.locate(module, place)).collect();
+        let call_stack: Vec<Location> =
+            read.call_stack.iter().filter_map(|&place| context.locate(module, place)).collect();
         // A helper in a header may rightly leave the test to its callers, so the finding goes to the shader's own line.
-        let blamed = trail.iter().rposition(|location| location.file == context.file);
-        let location = blamed.map_or_else(|| Location::file(context.file), |index| trail[index].clone());
+        let blamed = call_stack.iter().rposition(|location| location.file == context.file);
+        let location = blamed.map_or_else(|| Location::file(context.file), |index| call_stack[index].clone());
         findings.entry(location.clone()).or_insert_with(|| {
             let message =
                 format!("{title} is read on a path that has not found `{bit}` ({:#x}) set in `{mask}`", gate.bits);
             let mut finding = Finding::new(Rule::Ungated, location, message);
-            for (index, step) in trail.iter().enumerate().filter(|&(index, _)| Some(index) != blamed) {
-                let label = if index + 1 == trail.len() { "the read" } else { "the path goes through this call" };
+            for (index, step) in call_stack.iter().enumerate().filter(|&(index, _)| Some(index) != blamed) {
+                let label = if index + 1 == call_stack.len() { "the read" } else { "the path goes through this call" };
                 finding = finding.related(step.clone(), label);
             }
             let member = mask.split_once('.').map_or("", |(_, member)| member);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::evidence::{is_bare_array, subject};
 use super::structs::of_shader;
 use crate::config::Pair;
-use crate::layout::{Layout, Renamed};
+use crate::layout::{Layout, RenamedMembers};
 use crate::paths::{are_close, split};
 use crate::rules::host::declarations::Declaration;
 use crate::rules::host::side::{are_related, member_names};
@@ -48,7 +48,7 @@ pub(super) fn groups_of_copies(declarations: &[Declaration], unpaired: impl Iter
     let pair = |group: Vec<&Declaration>| Pair {
         host: None,
         shaders: group.into_iter().map(of_shader).collect(),
-        members: Renamed::new(),
+        members: RenamedMembers::new(),
         is_rejected: false,
     };
     by_name.into_values().flat_map(group).filter(spans_files).map(pair).collect()

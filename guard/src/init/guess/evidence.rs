@@ -6,7 +6,7 @@ use shaderpact_contract::{BlockKind, Length, Member, UnknownLayout};
 
 use super::mentions::Nearness;
 use crate::config::own_name;
-use crate::layout::{Layout, Renamed, is_padding, plain_name};
+use crate::layout::{Layout, RenamedMembers, is_padding, normalized_name};
 use crate::paths::split;
 use crate::rules::host::declarations::Declaration;
 use crate::rules::host::side::HostType;
@@ -42,7 +42,7 @@ pub(in crate::init) fn subject(name: &str) -> String {
         "header",
         "upload",
     ];
-    let rest = WORDS.iter().fold(plain_name(name), |rest, word| rest.replace(word, ""));
+    let rest = WORDS.iter().fold(normalized_name(name), |rest, word| rest.replace(word, ""));
     if matches!(&*rest, "pc" | "cb" | "args") { String::new() } else { rest.trim_end_matches('s').to_owned() }
 }
 
@@ -67,7 +67,7 @@ impl Names {
         let host_subject = subject(host_name);
         let has_subject = |name: &str| !host_subject.is_empty() && subject(name) == host_subject;
         let instance = declaration.block.and_then(|block| block.instance.as_deref());
-        match plain_name(declaration.name) == plain_name(host_name) {
+        match normalized_name(declaration.name) == normalized_name(host_name) {
             true if has_subject(declaration.name) => Self::Equal,
             true => Self::Generic,
             false if has_subject(declaration.name) || instance.is_some_and(has_subject) => Self::SameSubject,
@@ -117,8 +117,8 @@ impl Evidence {
         let shared = members.shader.intersection(members.host).count();
         let is_worth_comparing =
             host.found.unknown.is_none() && (shared > 0 || names > Names::Different || nearness == Nearness::Near);
-        let comparison =
-            is_worth_comparing.then(|| Layout::new(declaration.members).compare_with_host(body, &Renamed::new()));
+        let comparison = is_worth_comparing
+            .then(|| Layout::new(declaration.members).compare_with_host(body, &RenamedMembers::new()));
         let agreement =
             comparison.filter(|found| found.differences.is_empty() && stride_difference(declaration, host).is_none());
         // A runtime array has no size, and counts as one byte.
@@ -137,8 +137,9 @@ impl Evidence {
             members: declaration.real_members().count(),
             is_named_like_file: is_named_like_file(declaration, &subject(host_name)),
             agrees: agreement.is_some(),
-            is_exact: agreement
-                .is_some_and(|found| u64::from(found.start + last_host_offset) < shader_end && found.doubts.is_empty()),
+            is_exact: agreement.is_some_and(|found| {
+                u64::from(found.start + last_host_offset) < shader_end && found.unverified.is_empty()
+            }),
             names_other_kind: match declaration.kind() {
                 Some(BlockKind::Push) => says_uniform,
                 kind => kind.is_some() && says_push,
@@ -225,8 +226,8 @@ impl Evidence {
 
 fn is_named_like_file(declaration: &Declaration, host_subject: &str) -> bool {
     declaration.users.iter().map(|user| split(user).1).any(|file| {
-        let stem = plain_name(file.split('.').next().unwrap_or_default());
-        let file_names_struct = host_subject.len() > 2 && plain_name(file).contains(host_subject);
+        let stem = normalized_name(file.split('.').next().unwrap_or_default());
+        let file_names_struct = host_subject.len() > 2 && normalized_name(file).contains(host_subject);
         let struct_names_file = declaration.users.len() == 1 && stem.len() > 3 && host_subject.ends_with(&stem);
         file_names_struct || struct_names_file
     })

@@ -9,7 +9,7 @@ use super::evidence::{Evidence, MemberNames, subject};
 use super::mentions::{Mentions, Nearness};
 use crate::Location;
 use crate::config::{DeclarationRef, Pair, own_name};
-use crate::layout::{Layout, Renamed};
+use crate::layout::{Layout, RenamedMembers};
 use crate::project::host::ShaderSide;
 use crate::read::Kind;
 use crate::rules::host::declarations::Declaration;
@@ -134,7 +134,7 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
         let pair = pairs.entry((is_rejected, host.key())).or_insert_with(|| Pair {
             host: Some(named(&host.location.file, host.found.path())),
             shaders: Vec::new(),
-            members: Renamed::new(),
+            members: RenamedMembers::new(),
             is_rejected,
         });
         pair.shaders.push(of_shader(&declarations[index]));
@@ -180,7 +180,9 @@ fn choose<'a>(
             return declaration.parts.iter().map(|part| part.declaration).collect();
         }
         let omits_runtime_array = |host: &HostType| {
-            Layout::new(declaration.members).compare_with_host(&host.found.body, &Renamed::new()).omits_tail
+            Layout::new(declaration.members)
+                .compare_with_host(&host.found.body, &RenamedMembers::new())
+                .omits_runtime_array
         };
         declaration.runtime_element().filter(|_| host.is_none_or(omits_runtime_array)).into_iter().collect()
     };
@@ -204,7 +206,7 @@ fn is_plausible(declaration: &Declaration, host: &HostType, mentions: &Mentions)
 }
 
 /// The host's name for each member that the shaders of a pair call something else, if all that agree imply the same.
-fn renamed_members(pair: &Pair, pairing: &Pairing, declarations: &[Declaration], chosen: &Chosen) -> Renamed {
+fn renamed_members(pair: &Pair, pairing: &Pairing, declarations: &[Declaration], chosen: &Chosen) -> RenamedMembers {
     let hosts = pair.host.iter().filter(|_| !pair.is_rejected).flat_map(|named| pairing.host(named));
     let mut names: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for host in hosts {
@@ -212,7 +214,8 @@ fn renamed_members(pair: &Pair, pairing: &Pairing, declarations: &[Declaration],
         let layouts = pair.shaders.iter().flat_map(|named| pairing.shader(named));
         let is_meant = |index: &usize| chosen.get(index).copied().flatten().is_none_or(|own| own.key() == host.key());
         for index in layouts.filter(is_meant) {
-            let found = Layout::new(declarations[index].members).compare_with_host(&host.found.body, &Renamed::new());
+            let found =
+                Layout::new(declarations[index].members).compare_with_host(&host.found.body, &RenamedMembers::new());
             for (own, other) in found.renamed.into_iter().filter(|_| found.differences.is_empty()) {
                 names.entry(own).or_default().insert(other);
             }

@@ -34,12 +34,14 @@ impl Comparer<'_> {
             Dimension { count, stride: stride.into() }
         };
         let dimensions: Vec<Dimension> = dimensions.into_iter().enumerate().map(dimension).collect();
-        let mut walk = ScalarWalk { comparer: self, leaf, scalar, dimensions: &dimensions, doubt: None };
+        let mut walk = ScalarWalk { comparer: self, leaf, scalar, dimensions: &dimensions, unverified_reason: None };
         let outcome = walk.visit(leaf.offset, 0);
-        let doubt = walk.doubt;
+        let unverified_reason = walk.unverified_reason;
         let name = leaf.label();
         let Err(mismatch) = outcome else {
-            self.result.doubts.extend(doubt.map(|doubt| format!("{name} {doubt}")));
+            self.result
+                .unverified
+                .extend(unverified_reason.map(|unverified_reason| format!("{name} {unverified_reason}")));
             return None;
         };
         let there = self.describe_host(&mismatch);
@@ -49,8 +51,10 @@ impl Comparer<'_> {
     fn describe_host(&self, Mismatch { offset, found }: &Mismatch) -> String {
         let member = self.result.host.leaves.iter().rfind(|leaf| leaf.offset <= *offset);
         let in_member = member.map(|leaf| format!(" in {}", leaf.label())).unwrap_or_default();
+        let is_bool = member.is_some_and(|leaf| matches!(&leaf.ty, Type::Opaque { name, size: 1 } if name == "bool"));
         match found {
             Some(found) if found.is_padding => format!("padding{in_member}"),
+            Some(_) if is_bool => format!("a one-byte `bool`{in_member}"),
             Some(found) => format!("a `{}`{in_member}", found.scalar.glsl_name()),
             None if *offset >= self.host_end() => format!("only {} bytes", self.host.size),
             None => "no number there".to_owned(),
@@ -66,7 +70,7 @@ struct ScalarWalk<'a> {
     scalar: Scalar,
     dimensions: &'a [Dimension],
     /// The last difference found that is often harmless.
-    doubt: Option<&'static str>,
+    unverified_reason: Option<&'static str>,
 }
 
 impl ScalarWalk<'_> {
@@ -107,7 +111,7 @@ impl ScalarWalk<'_> {
             usable().filter(|host| host.byte == 0).filter_map(|host| Some((Fit::of(scalar, host.scalar)?, host)));
         if let Some((fit, host)) = fits.min_by_key(|(fit, _)| *fit) {
             if fit == Fit::OtherSign && !matches!(self.leaf.ty, Type::Reference(_)) {
-                self.doubt = Some(if scalar.is_signed() {
+                self.unverified_reason = Some(if scalar.is_signed() {
                     "is signed here and not on the host"
                 } else {
                     "is signed on the host and not here"
@@ -115,7 +119,7 @@ impl ScalarWalk<'_> {
             }
             return Ok(vec![host.clone()]);
         }
-        let (doubt, matching) = if let Some(padding) = usable().next().filter(|host| host.is_padding) {
+        let (unverified_reason, matching) = if let Some(padding) = usable().next().filter(|host| host.is_padding) {
             ("ends in what is padding on the host", vec![padding.clone()])
         } else if let Some(narrower) = self.narrower_integers(offset) {
             ("is several narrower integers on the host", narrower)
@@ -124,7 +128,7 @@ impl ScalarWalk<'_> {
         } else {
             return Err(Mismatch { offset, found: found.into_iter().next() });
         };
-        self.doubt = Some(doubt);
+        self.unverified_reason = Some(unverified_reason);
         Ok(matching)
     }
 

@@ -18,29 +18,29 @@ use super::scalars::ends_in_flexible_array;
 use super::{Difference, Layout};
 
 /// Maps the shader's name of a member to the host's, where the two differ.
-pub(crate) type Renamed = BTreeMap<String, String>;
+pub(crate) type RenamedMembers = BTreeMap<String, String>;
 
 /// The result of comparing a shader's layout with a host struct.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HostComparison {
     pub differences: Vec<Difference>,
-    /// Differences that are often harmless, each as a clause for a message.
-    pub doubts: Vec<String>,
+    /// Differences that are often intended, and so are reported as unverified. Each is a clause for a message.
+    pub unverified: Vec<String>,
     /// The host's members, as finely divided as the shader's.
     pub host: Layout,
     /// The offset in the block at which the host struct starts.
     pub start: u32,
     /// Whether the block ends in a runtime array that the host struct stops short of.
-    pub omits_tail: bool,
+    pub omits_runtime_array: bool,
     /// The shader's members that the host has at the same offset under another name.
-    pub renamed: Renamed,
+    pub renamed: RenamedMembers,
 }
 
 impl Layout {
     /// Compares the layout with a host struct.
     ///
     /// A block whose members start at an offset may be filled from a struct that starts there, as push constants are.
-    pub fn compare_with_host(&self, host: &Struct, renamed: &Renamed) -> HostComparison {
+    pub fn compare_with_host(&self, host: &Struct, renamed: &RenamedMembers) -> HostComparison {
         let from_zero = Comparer::new(self, host, 0, renamed).run();
         let first_offset = self.leaves.first().map_or(0, |leaf| leaf.offset as u32);
         if first_offset == 0 || from_zero.differences.is_empty() {
@@ -87,7 +87,7 @@ struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    fn new(shader: &'a Layout, host: &'a Struct, start: u32, renamed: &Renamed) -> Self {
+    fn new(shader: &'a Layout, host: &'a Struct, start: u32, renamed: &RenamedMembers) -> Self {
         let mut shader_offsets: HashMap<String, HashSet<u64>> = HashMap::new();
         for leaf in shader.leaves.iter().chain(&shader.structs) {
             shader_offsets.entry(member_key(leaf.name())).or_default().insert(leaf.offset);
@@ -156,7 +156,7 @@ impl<'a> Comparer<'a> {
         let tail = shader.leaves.iter().chain(&shader.structs).filter(is_runtime).map(|leaf| leaf.offset).min();
         let omitted =
             tail.filter(|&tail| tail > 0 && self.host_end() <= tail && !ends_in_flexible_array(&self.host.members));
-        self.result.omits_tail = omitted.is_some();
+        self.result.omits_runtime_array = omitted.is_some();
         let is_compared = |leaf: &Leaf| !leaf.is_padding && omitted.is_none_or(|tail| leaf.offset < tail);
 
         // A difference of a whole struct is reported at its first leaf, in place of that leaf's own.
@@ -178,7 +178,7 @@ impl<'a> Comparer<'a> {
             let leaf = shader.leaves.partition_point(|leaf| leaf.offset < offset);
             self.result.differences.push(Difference { leaf, message });
         }
-        self.result.doubts.dedup();
+        self.result.unverified.dedup();
         let named =
             shader.structs.iter().chain(&shader.leaves).filter(|leaf| is_compared(leaf) && !leaf.name().is_empty());
         self.result.renamed = named.filter_map(|own| Some((own.name().to_owned(), self.other_name(own)?))).collect();

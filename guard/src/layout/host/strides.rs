@@ -21,7 +21,7 @@ impl Comparer<'_> {
         let Counterpart { member: host, has_same_name } = self.counterpart(leaf)?;
         let depth = leaf.inherited_arrays;
         let own_array = leaf.arrays.get(depth).copied();
-        let mut doubt = None;
+        let mut unverified_reason = None;
         if let Some(((length, stride), (host_length, host_stride))) = own_array.zip(array_of(&host.leaf, depth)) {
             // The host may group the scalars differently, as `float[8]` does for `vec4[2]`.
             let is_multiple = stride.is_multiple_of(host_stride) || host_stride.is_multiple_of(stride);
@@ -38,7 +38,7 @@ impl Comparer<'_> {
                 if host_length < length && has_same_name {
                     return Some(lengths);
                 }
-                doubt = (host_length > length).then_some(lengths);
+                unverified_reason = (host_length > length).then_some(lengths);
             }
         }
         if (own_array.is_some() || matches!(leaf.ty, Type::Matrix(_)))
@@ -51,7 +51,7 @@ impl Comparer<'_> {
                 "{name} has a stride of {stride} bytes here and so takes {bytes}, but {size} on the host"
             ));
         }
-        self.result.doubts.extend(doubt);
+        self.result.unverified.extend(unverified_reason);
         None
     }
 

@@ -31,11 +31,11 @@ fn many(scalar: Scalar, length: u32) -> Type {
     array(Type::Scalar(scalar), length)
 }
 
-/// The first difference, or else the first doubt after a question mark.
+/// The first difference, or else a question mark and the first unverified item.
 fn verdict(shader: &str, host: &[(&str, Type)]) -> String {
-    let found = block(shader).compare_with_host(&packed(host), &Renamed::new());
-    let doubt = found.doubts.first().map(|doubt| format!("? {doubt}"));
-    found.differences.first().map(|first| first.message.clone()).or(doubt).unwrap_or_default()
+    let found = block(shader).compare_with_host(&packed(host), &RenamedMembers::new());
+    let unverified_reason = found.unverified.first().map(|unverified_reason| format!("? {unverified_reason}"));
+    found.differences.first().map(|first| first.message.clone()).or(unverified_reason).unwrap_or_default()
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_runtime_array_needs_the_stride_of_the_hosts() {
 }
 
 #[test]
-fn what_is_often_meant_is_a_doubt_and_no_difference() {
+fn what_is_often_intended_is_unverified_and_not_a_difference() {
     assert!(verdict("uniform B { uint colour; }", &[("colour", many(U8, 4))]).starts_with('?'));
     assert!(verdict("uniform B { uvec2 address; }", &[("address", Type::Scalar(U64))]).starts_with('?'));
     assert!(verdict("uniform B { vec4 at[2]; }", &[("at", array(many(F32, 4), 3))]).starts_with('?'));
@@ -98,7 +98,10 @@ fn a_huge_array_of_packed_integers_or_without_a_stride_is_not_walked() {
     assert_eq!(packed_bytes, "? `a` is several narrower integers on the host");
 
     let no_stride = Layout::new(&[Member::new("a", 0, Type::array(Type::Scalar(F32), Some(u32::MAX), 0))]);
-    assert_eq!(no_stride.compare_with_host(&packed(&[("a", Type::Scalar(F32))]), &Renamed::new()).differences, []);
+    assert_eq!(
+        no_stride.compare_with_host(&packed(&[("a", Type::Scalar(F32))]), &RenamedMembers::new()).differences,
+        []
+    );
 }
 
 proptest! {
@@ -116,7 +119,7 @@ proptest! {
 
         let host: Vec<_> = runs.iter().map(|&(is_float, count)| ("", many(if is_float { F32 } else { U32 }, count))).collect();
         let shader = Layout::new(&[Member::new("a", 0, Type::array(many(F32, lanes), Some(length), 4 * stride))]);
-        prop_assert_eq!(shader.compare_with_host(&packed(&host), &Renamed::new()).differences.is_empty(), is_all_floats);
+        prop_assert_eq!(shader.compare_with_host(&packed(&host), &RenamedMembers::new()).differences.is_empty(), is_all_floats);
     }
 }
 
@@ -124,4 +127,12 @@ proptest! {
 fn a_pointer_to_a_table_of_virtual_functions_is_no_number() {
     let pointer = Type::Opaque { name: "pointer".to_owned(), size: 8 };
     assert!(verdict("uniform B { vec2 at; }", &[("_vptr.Shape", pointer), ("x", many(F32, 2))]).contains("no number"));
+}
+
+#[test]
+fn a_bool_of_the_host_is_called_one() {
+    let mut host = packed(&[("on", Type::Scalar(U8))]);
+    host.members[0].spelling = "bool".to_owned();
+    let found = block("uniform B { bool on; }").compare_with_host(&host, &RenamedMembers::new());
+    assert!(found.differences[0].message.ends_with("the host has a one-byte `bool` in `on`"), "{found:?}");
 }

@@ -121,7 +121,7 @@ fn check_shared_headers(analysis: &Analysis, known: &Known, report: &mut Report)
     let files: BTreeSet<&str> = in_contract.chain(in_shaders).collect();
     let sources = files.into_iter().filter_map(|file| analysis.tree.source(file).ok());
     for source in sources.filter(|source| cpp::tests_for_cpp(source)) {
-        for own in cpp::own_constants(&source) {
+        for own in cpp::cpp_only_constants(&source) {
             let in_glsl =
                 known.get(name_of(&source), &own.name).iter().filter(|other| other.location.line != own.location.line);
             in_glsl.filter(|other| other.value.is_some()).for_each(|other| copies::compare(&own, other, report));

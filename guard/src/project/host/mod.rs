@@ -20,7 +20,7 @@ pub(crate) use self::shaders::ShaderSide;
 pub(crate) use self::single::{is_host_file, structs_of};
 pub(crate) use self::sources::constants as constants_in;
 use super::{Analysis, Depth, Project};
-use crate::layout::plain_name;
+use crate::layout::normalized_name;
 use crate::rules::host::side::HostSide;
 use crate::rules::host::{Compared, HostCheck, Sides};
 use crate::{Config, Report};
@@ -30,7 +30,7 @@ impl HostQuery {
     pub fn for_pairs(config: &Config, shaders: &ShaderSide) -> Self {
         let paired = config.pairs.iter().filter_map(|pair| Some(pair.host.as_ref()?.own_name()));
         let names = shaders.declarations.iter().map(|declaration| declaration.name).chain(paired);
-        Self { structs: Some(names.map(plain_name).collect()), ..Self::for_all_structs(shaders) }
+        Self { structs: Some(names.map(normalized_name).collect()), ..Self::for_all_structs(shaders) }
     }
 
     /// Asks for every struct.

@@ -9,7 +9,7 @@ use super::debug_info;
 use super::files::{self, Outlines};
 use super::sources::{self, Names, SourceReading};
 use crate::config::own_name;
-use crate::layout::plain_name;
+use crate::layout::normalized_name;
 use crate::paths::split;
 use crate::project::tree::{Digest, Tree};
 use crate::project::{Analysis, Project};
@@ -30,7 +30,7 @@ pub(crate) struct HostQuery {
 
 impl HostQuery {
     pub(super) fn wants_struct(&self, name: &str) -> bool {
-        self.structs.as_ref().is_none_or(|names| names.contains(&plain_name(own_name(name))))
+        self.structs.as_ref().is_none_or(|names| names.contains(&normalized_name(own_name(name))))
     }
 }
 

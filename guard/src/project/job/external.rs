@@ -12,9 +12,9 @@ use crate::project::shaders::{external_build, run_command};
 use crate::project::tree::Reader;
 use crate::project::variants::not_applied;
 use crate::read::declarators::{Level, declarators};
+use crate::read::external::{self, ExternalBuild, Language, Unavailable};
 use crate::read::glsl::scan::ShaderScan;
 use crate::read::glsl::with_constants;
-use crate::read::outside::{self, Language, OutsideBuild, Unavailable};
 use crate::read::{Kind, token};
 use crate::rules::context::{ModuleContext, ModuleSource};
 
@@ -59,12 +59,13 @@ pub(super) fn check_file(
         return Ok(());
     }
     let mut compiled = build.compile(&compiler, Some((&context.tree.memo, &job.name())));
-    if let Some(first) = compiled.as_mut().err().and_then(|errors| errors.first_mut()).filter(|_| compiler.stands_in) {
+    if let Some(first) = compiled.as_mut().err().and_then(|errors| errors.first_mut()).filter(|_| compiler.is_fallback)
+    {
         first.message += " (from `slangc`, since `dxc` is not installed)";
     }
     let recompile = |overrides: &[(&str, String)]| {
         let options = with_constants(&build.options, context.contract, overrides);
-        let compiled = OutsideBuild::new(&job.file, Some(&compiler), options).compile(&compiler, None);
+        let compiled = ExternalBuild::new(&job.file, Some(&compiler), options).compile(&compiler, None);
         compiled.map_err(|_| Error::in_file(&job.file, "it does not compile"))
     };
     let source = ModuleSource { recompile: &recompile, uses: outcome.uses.clone(), files: reader.sources() };
@@ -72,7 +73,8 @@ pub(super) fn check_file(
     let places: HashMap<&str, Location> = places.iter().map(|(name, place)| (&**name, place.clone())).collect();
     context.check_module(&ModuleContext::compiled(&job.file, Some(source)), compiled?, &places, outcome)?;
 
-    for (block, member) in outcome.shader.iter().flat_map(|shader| outside::packed_otherwise_by_dxc(&compiler, shader))
+    for (block, member) in
+        outcome.shader.iter().flat_map(|shader| external::blocks_that_dxc_packs_differently(&compiler, shader))
     {
         let message = format!(
             "`slangc` stood in for DXC, which would place `{member}` of `{}` earlier; install `dxc`, or set `[hlsl] compiler`",

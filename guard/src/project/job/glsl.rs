@@ -95,7 +95,7 @@ pub(super) fn check_tokens(
     undefined::check_shader(scan, &declared, &context.shared, report);
     let before = report.findings.len();
     outcome.values = compared_values(context.config, &declared, &scan.preprocessed.sources);
-    let namesakes = scan.namesakes(&context.shared);
+    let namesakes = scan.shared_name_declarations(&context.shared);
     outcome.copies = redeclared::check(&namesakes, job.kind, context.config, context.contract, &context.shared, report);
     if job.role == Role::Full && report.findings.len() == before {
         redeclared::check_values(&declared, &job.file, &job.name(), context.contract, &context.shared, report);

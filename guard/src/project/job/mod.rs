@@ -227,7 +227,8 @@ impl JobContext<'_> {
             return Ok(());
         }
         let scan = TokenScan::new(&words, kind, &|name| self.shared.find(name).is_some());
-        let namesakes = if self.is_shared(source) { Vec::new() } else { scan.namesakes(source, &self.shared) };
+        let namesakes =
+            if self.is_shared(source) { Vec::new() } else { scan.shared_name_declarations(source, &self.shared) };
         outcome.copies =
             redeclared::check(&namesakes, kind, self.config, self.contract, &self.shared, &mut outcome.report);
         if kind.counts_uses(name_of(source)) {

@@ -14,11 +14,11 @@ use crate::project::shaders::external_build;
 use crate::project::tree::{Digest, Reader};
 use crate::project::wgsl;
 use crate::read::Kind;
+use crate::read::external::{Compiler, ExternalBuild};
 use crate::read::glsl::GlslBuild;
-use crate::read::glsl::live::{Live, open_macros};
+use crate::read::glsl::live::{LiveSource, configurable_macros};
 use crate::read::glsl::scan::ShaderScan;
-use crate::read::outside::{Compiler, OutsideBuild};
-use crate::read::spirv::{Likeness, Module, ModuleError};
+use crate::read::spirv::{CodeComparison, Module, ModuleError};
 use crate::rules::context::ModuleContext;
 use crate::rules::stale::{self, Mismatch};
 use crate::{Config, Error, Finding, Rule};
@@ -48,14 +48,14 @@ pub(crate) struct Provenance {
 
 /// The source of a module, as far as the guard can read it.
 struct SourceBuild {
-    live: Live,
+    live: LiveSource,
     build: Build,
 }
 
 /// How a source is compiled again.
 enum Build {
     Glsl(GlslBuild),
-    Outside(OutsideBuild, Compiler),
+    Outside(ExternalBuild, Compiler),
     /// The source is WGSL, which needs no preparation, or there is no compiler for it.
     Other,
 }
@@ -86,7 +86,7 @@ pub(super) fn check_file(
         if let Some((fresh_module, fresh_shader)) = compile(context, origin, &source_build.build, &module, reader) {
             if module.is_stripped() {
                 let partners = stale::partners(&shader, &fresh_shader);
-                module = module.named_after(&fresh_shader, &partners).map_err(unreadable)?;
+                module = module.with_names_from(&fresh_shader, &partners).map_err(unreadable)?;
             }
             let named = module.shader().map_err(unreadable)?;
             let comparison = Comparison { module: &module, own: &named, build: &source_build.build };
@@ -98,9 +98,9 @@ pub(super) fn check_file(
                 outcome.report.add_unverified(&job.file, format!("{message}; {advice}"));
             }
             if agrees && !provenance.is_stripped && module.may_be_plain_glslang() {
-                let likeness = module.likeness(&fresh_module);
-                provenance.is_reproduced = likeness == Likeness::Same;
-                mismatches.extend(comparison.changed_number(likeness));
+                let compare_code = module.compare_code(&fresh_module);
+                provenance.is_reproduced = compare_code == CodeComparison::Same;
+                mismatches.extend(comparison.changed_number(compare_code));
             }
             let first = mismatches.into_iter().next().filter(|_| !may_differ(context.config, &job.file));
             provenance.difference = first.map(|mismatch| stale::differs(&job.file, &origin.job.name(), mismatch));
@@ -125,8 +125,11 @@ fn read_source(
     let Job { file, kind, .. } = &origin.job;
     if let Some(language) = kind.language() {
         let (build, compiler) = external_build(context.config, &origin.job, language, reader);
-        let live =
-            Live::of_every_branch(&ShaderScan::new(&build.without_semantics()), context.contract, &context.shared);
+        let live = LiveSource::of_every_branch(
+            &ShaderScan::new(&build.without_semantics()),
+            context.contract,
+            &context.shared,
+        );
         return SourceBuild { live, build: compiler.map_or(Build::Other, |compiler| Build::Outside(build, compiler)) };
     }
     let options = build_options(context.config, &origin.job, reader);
@@ -137,7 +140,7 @@ fn read_source(
     if is_glsl {
         return SourceBuild { live: scan.live(&context.shared), build: Build::Glsl(build) };
     }
-    let mut live = Live::of_every_branch(&scan, context.contract, &context.shared);
+    let mut live = LiveSource::of_every_branch(&scan, context.contract, &context.shared);
     if kind.has_imports() {
         live.text.extend(wgsl::linked_text(context.config, &origin.job, reader));
     }
@@ -202,13 +205,13 @@ impl Comparison<'_> {
         let build = match self.build {
             Build::Glsl(build) => build,
             // Each trial would start a compiler, so any macro that the build may set counts as the explanation.
-            Build::Outside(build, _) if !open_macros(&build.preprocessed).is_empty() => {
+            Build::Outside(build, _) if !configurable_macros(&build.preprocessed).is_empty() => {
                 mismatches.clear();
                 return false;
             }
             _ => return true,
         };
-        let unset = Vec::from_iter(open_macros(&build.preprocessed));
+        let unset = Vec::from_iter(configurable_macros(&build.preprocessed));
         let mut seen = HashSet::from([ShaderScan::new(&build.preprocessed).declared_text()]);
         // A conditional may need several macros at once.
         let choices = unset.chunks(1).chain([&unset[..]]);
@@ -230,9 +233,11 @@ impl Comparison<'_> {
     }
 
     /// A different number in otherwise equal code proves an edit, unless a macro may have set it.
-    fn changed_number(&self, likeness: Likeness) -> Option<Mismatch> {
-        let (Likeness::OtherNumber(here, there), Build::Glsl(build)) = (likeness, self.build) else { return None };
-        let is_fixed = open_macros(&build.preprocessed).is_empty() && build.options.defines.is_empty();
+    fn changed_number(&self, compare_code: CodeComparison) -> Option<Mismatch> {
+        let (CodeComparison::ConstantDiffers(here, there), Build::Glsl(build)) = (compare_code, self.build) else {
+            return None;
+        };
+        let is_fixed = configurable_macros(&build.preprocessed).is_empty() && build.options.defines.is_empty();
         is_fixed.then(|| Mismatch::new(format!("its code has the number {here} where that of the source has {there}")))
     }
 }

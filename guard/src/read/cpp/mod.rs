@@ -21,7 +21,7 @@ pub(crate) fn constants(source: &Source) -> Vec<ConstantValue> {
 }
 
 /// Those of the [`constants`] that only C++ sees, under a test of `__cplusplus`.
-pub(crate) fn own_constants(source: &Source) -> Vec<ConstantValue> {
+pub(crate) fn cpp_only_constants(source: &Source) -> Vec<ConstantValue> {
     let live = LiveCode::new(&token::lex(source.text(), Language::Cpp));
     let lies_in = |branches: &[Range<usize>], declared: &Declared| {
         branches.iter().any(|branch| branch.contains(&declared.name.start))
@@ -50,7 +50,7 @@ mod tests {
     #[test]
     fn only_the_cpp_branch_of_a_header_for_three_languages_is_read_as_cpp() {
         let names = |text: &str| {
-            let constants = own_constants(&Source::new("a.h", text));
+            let constants = cpp_only_constants(&Source::new("a.h", text));
             constants.into_iter().map(|constant| constant.name).collect::<Vec<_>>()
         };
         let branches = "\n#define A 1\n#elif defined(SLANG)\n#define B 2\n#else\n#define C 3\n#endif\n";

@@ -30,17 +30,17 @@ fn definitions<'a>(code: &[Token<'a>]) -> Vec<Token<'a>> {
     // For each open brace, whether the names after its closing brace are names of a struct.
     let mut braces: Vec<bool> = Vec::new();
     // The index of the next brace for which that is so.
-    let mut named_after = None;
+    let mut with_names_from = None;
     for (at, token) in code.iter().enumerate() {
         let before = text_before(code, at);
         match token.text {
             "struct" | "class" | "union" if before != "enum" => {
                 if let Some(Head { tag, open_brace }) = head(code, at + 1) {
                     names.extend(tag);
-                    named_after = (tag.is_none() || before == "typedef").then_some(open_brace);
+                    with_names_from = (tag.is_none() || before == "typedef").then_some(open_brace);
                 }
             }
-            "{" => braces.push(named_after == Some(at)),
+            "{" => braces.push(with_names_from == Some(at)),
             "}" if braces.pop() == Some(true) => names.extend(names_after_body(&code[at + 1..])),
             _ => {}
         }

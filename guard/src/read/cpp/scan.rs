@@ -7,7 +7,7 @@ use shaderpact_contract::TokenKind;
 use crate::read::declarators::declarators;
 use crate::read::token::{Token, text_at, text_before};
 use crate::read::token_scan::{Declared, TokenScan};
-use crate::read::uses::Form;
+use crate::read::uses::DeclarationKind;
 
 pub(crate) fn read<'a>(scan: &mut TokenScan<'a>, tokens: &[Token<'a>], wanted: &dyn Fn(&str) -> bool) {
     let live = LiveCode::new(tokens);
@@ -59,13 +59,16 @@ impl<'a> LiveCode<'a> {
     pub fn declared(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<Declared<'a>> {
         let code = &self.code;
         let macros = self.defines.iter().filter(|line| wanted(line[0].text));
-        let as_declared =
-            |line: &Vec<Token<'a>>| Declared { name: line[0], form: Form::Fixed, initializer: line[1..].to_vec() };
+        let as_declared = |line: &Vec<Token<'a>>| Declared {
+            name: line[0],
+            form: DeclarationKind::Constant,
+            initializer: line[1..].to_vec(),
+        };
         let mut declared: Vec<Declared> = macros.map(as_declared).collect();
         let mut last_enumerator = None;
         for declarator in declarators(code) {
             let name = code[declarator.name];
-            let is_enumerator = declarator.form == Form::Enumerator;
+            let is_enumerator = declarator.form == DeclarationKind::Enumerator;
             let previous = last_enumerator.filter(|_| text_before(code, declarator.name) == ",");
             if wanted(name.text) {
                 let mut initializer = code[declarator.initializer(code)].to_vec();

@@ -9,12 +9,12 @@ use shaderpact_contract::{Constant, Contract, Preprocessed, Source};
 use super::scan::ShaderScan;
 use crate::paths::name_of;
 use crate::read::declarators::Level;
+use crate::read::external::is_prelude;
 use crate::read::names::SharedNames;
-use crate::read::outside::is_prelude;
 use crate::read::token::{self, Token, text_before};
 
 /// The part of a source that goes into its module.
-pub(crate) struct Live {
+pub(crate) struct LiveSource {
     /// Its tokens, with the values of the shared constants. Lock files hold a digest of this text, so its format must
     /// not change.
     pub text: String,
@@ -22,18 +22,18 @@ pub(crate) struct Live {
     pub constants: BTreeSet<String>,
 }
 
-impl Live {
+impl LiveSource {
     /// Takes every branch as live, for a source whose macros only its own compiler knows. The contract's files
     /// contribute only the values of the constants that are used.
     pub fn of_every_branch(scan: &ShaderScan, contract: &Contract, shared: &SharedNames) -> Self {
         let constants = scan.uses(shared).names;
         let is_own =
             |source: &&Arc<Source>| !is_prelude(source) && contract.files.iter().all(|file| file != source.path());
-        let words =
+        let tokens =
             scan.preprocessed.sources.iter().filter(is_own).flat_map(|source| token::glsl_with_comments(source));
         let values: Vec<String> = constants.iter().filter_map(|name| shared.exact(name)).map(with_value).collect();
-        let words = words.filter(Token::is_code).map(|token| token.text).chain(values.iter().map(String::as_str));
-        Self { text: Vec::from_iter(words).join(" "), constants }
+        let tokens = tokens.filter(Token::is_code).map(|token| token.text).chain(values.iter().map(String::as_str));
+        Self { text: Vec::from_iter(tokens).join(" "), constants }
     }
 }
 
@@ -51,21 +51,21 @@ struct Item<'a> {
 }
 
 /// Splits a shader at each `;` outside braces, and after the body of each function.
-fn items<'a>(words: &[Token<'a>]) -> Vec<Item<'a>> {
+fn items<'a>(tokens: &[Token<'a>]) -> Vec<Item<'a>> {
     let mut items = Vec::new();
     let mut start = 0;
     let mut depth = 0_usize;
     let mut is_function = false;
-    for (at, token) in words.iter().enumerate() {
+    for (at, token) in tokens.iter().enumerate() {
         match token.text {
             "{" => {
-                is_function |= depth == 0 && text_before(words, at) == ")";
+                is_function |= depth == 0 && text_before(tokens, at) == ")";
                 depth += 1;
             }
             "}" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth == 0 && (token.is(";") || token.is("}") && is_function) || at + 1 == words.len() {
+        if depth == 0 && (token.is(";") || token.is("}") && is_function) || at + 1 == tokens.len() {
             items.push(Item { range: start..at + 1, is_function: std::mem::take(&mut is_function), names: Vec::new() });
             start = at + 1;
         }
@@ -75,21 +75,21 @@ fn items<'a>(words: &[Token<'a>]) -> Vec<Item<'a>> {
 
 impl ShaderScan<'_> {
     /// The code that `main` and the stage's inputs and outputs depend on. An edit to any other code leaves it the same.
-    pub fn live(&self, shared: &SharedNames) -> Live {
+    pub fn live(&self, shared: &SharedNames) -> LiveSource {
         let items = self.named_items();
         let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
         for (index, item) in items.iter().enumerate() {
             item.names.iter().for_each(|name| by_name.entry(name).or_default().push(index));
         }
         let is_root = |item: &Item| {
-            let is_varying = || self.words[item.range.clone()].iter().any(|token| token.is("in") || token.is("out"));
+            let is_varying = || self.tokens[item.range.clone()].iter().any(|token| token.is("in") || token.is("out"));
             item.names.is_empty() || item.names.contains(&"main") || !item.is_function && is_varying()
         };
         let mut pending: Vec<usize> = (0..items.len()).filter(|&index| is_root(&items[index])).collect();
         let mut live: BTreeSet<usize> = pending.iter().copied().collect();
         let mut named = BTreeSet::new();
         while let Some(index) = pending.pop() {
-            for token in &self.words[items[index].range.clone()] {
+            for token in &self.tokens[items[index].range.clone()] {
                 if let Some(constant) = shared.exact(token.text) {
                     named.insert(&*constant.name);
                 } else if let Some(declaring) = by_name.remove(token.text) {
@@ -98,9 +98,9 @@ impl ShaderScan<'_> {
             }
         }
         let live_tokens: Vec<usize> = live.iter().flat_map(|&index| items[index].range.clone()).collect();
-        let words = live_tokens.iter().map(|&at| self.words[at].text);
+        let tokens = live_tokens.iter().map(|&at| self.tokens[at].text);
         let values: Vec<String> = named.iter().filter_map(|name| shared.exact(name)).map(with_value).collect();
-        let text = Vec::from_iter(words.chain(values.iter().map(String::as_str))).join(" ");
+        let text = Vec::from_iter(tokens.chain(values.iter().map(String::as_str))).join(" ");
 
         let spans = live_tokens.iter().map(|&at| self.preprocessed.tokens[at].span);
         let origins: BTreeSet<(&str, usize)> = spans.map(|span| (self.file(span), span.start as usize)).collect();
@@ -112,18 +112,18 @@ impl ShaderScan<'_> {
                 named.contains(&**name) || origins.range((file, bytes.start)..(file, bytes.end)).next().is_some()
             })
         };
-        Live { text, constants: self.uses(shared).names.into_iter().filter(is_live).collect() }
+        LiveSource { text, constants: self.uses(shared).names.into_iter().filter(is_live).collect() }
     }
 
     /// The items of the shader, each with the global names that it declares.
     fn named_items(&self) -> Vec<Item<'_>> {
-        let mut items = items(&self.words);
+        let mut items = items(&self.tokens);
         for declarator in self.declarators.iter().filter(|declarator| declarator.level != Level::Local) {
             let index = items.partition_point(|item| item.range.end <= declarator.name);
             let item = &mut items[index];
-            let has_instance = self.words[item.range.end.saturating_sub(2)].text != "}";
+            let has_instance = self.tokens[item.range.end.saturating_sub(2)].text != "}";
             // The members of a block without an instance name are global.
-            if declarator.level == Level::Global || !has_instance && !self.words[item.range.start].is("struct") {
+            if declarator.level == Level::Global || !has_instance && !self.tokens[item.range.start].is("struct") {
                 item.names.push(self.name(declarator));
             }
         }
@@ -132,13 +132,13 @@ impl ShaderScan<'_> {
 
     /// The text outside the functions, which alone decides layouts and bindings.
     pub fn declared_text(&self) -> String {
-        let declarations = items(&self.words).into_iter().filter(|item| !item.is_function);
-        Vec::from_iter(declarations.flat_map(|item| &self.words[item.range]).map(|token| token.text)).join(" ")
+        let declarations = items(&self.tokens).into_iter().filter(|item| !item.is_function);
+        Vec::from_iter(declarations.flat_map(|item| &self.tokens[item.range]).map(|token| token.text)).join(" ")
     }
 }
 
 /// The macros that a conditional tests, and that a command line may define.
-pub(crate) fn open_macros(preprocessed: &Preprocessed) -> BTreeSet<&str> {
+pub(crate) fn configurable_macros(preprocessed: &Preprocessed) -> BTreeSet<&str> {
     let fixed = preprocessed.macros.iter().filter(|definition| definition.is_include_guard || !definition.is_default);
     let fixed: HashSet<&str> = fixed.map(|definition| &*definition.name).collect();
     let is_reserved = |name: &str| name.starts_with("GL_") || name.starts_with("__") || name == "VULKAN";

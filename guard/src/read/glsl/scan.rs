@@ -10,13 +10,13 @@ use crate::paths::name_of;
 use crate::read::declarators::{Declarator, Level, declarators};
 use crate::read::names::SharedNames;
 use crate::read::token::{self, Language, Token, text_before};
-use crate::read::uses::{Form, Namesake, Use, Uses};
+use crate::read::uses::{DeclarationKind, SharedNameDeclaration, Use, Uses};
 
 /// The live code of one build of a shader.
 pub(crate) struct ShaderScan<'a> {
     pub preprocessed: &'a Preprocessed,
     /// One for each of the preprocessor's tokens.
-    pub words: Vec<Token<'a>>,
+    pub tokens: Vec<Token<'a>>,
     pub declarators: Vec<Declarator>,
 }
 
@@ -52,8 +52,8 @@ impl<'a> ShaderScan<'a> {
             text: preprocessed.text(token),
             start: token.span.start as usize,
         };
-        let words: Vec<Token> = preprocessed.tokens.iter().map(as_token).collect();
-        Self { preprocessed, declarators: declarators(&words), words }
+        let tokens: Vec<Token> = preprocessed.tokens.iter().map(as_token).collect();
+        Self { preprocessed, declarators: declarators(&tokens), tokens }
     }
 
     pub fn file(&self, span: Span) -> &'a str {
@@ -75,7 +75,7 @@ impl<'a> ShaderScan<'a> {
     }
 
     pub fn name(&self, declarator: &Declarator) -> &'a str {
-        self.words[declarator.name].text
+        self.tokens[declarator.name].text
     }
 
     /// Where each block, struct, global variable and function is first declared.
@@ -97,18 +97,18 @@ impl<'a> ShaderScan<'a> {
     }
 
     /// The declarations and macros that have a shared name and are not the contract's own.
-    pub fn namesakes(&self, shared: &SharedNames<'a>) -> Vec<Namesake<'a>> {
+    pub fn shared_name_declarations(&self, shared: &SharedNames<'a>) -> Vec<SharedNameDeclaration<'a>> {
         let tokens = &self.preprocessed.tokens;
         let find =
             |name: &str, span: Span| shared.find(name).filter(|(constant, _)| !self.is_declaration_of(span, constant));
         let variables = self.declarators.iter().filter(|d| d.level != Level::Member).filter_map(|declarator| {
             let name = self.name(declarator);
             let (shared, spelling) = find(name, tokens[declarator.name].span)?;
-            let value = declarator.initializer(&self.words);
+            let value = declarator.initializer(&self.tokens);
             let Expanded { span, site, .. } = tokens[declarator.name];
             // If a macro produced the whole declaration, its initialiser is not written at the call.
-            let initializer = if span == site { self.as_written(&tokens[value]) } else { self.words[value].to_vec() };
-            Some(Namesake {
+            let initializer = if span == site { self.as_written(&tokens[value]) } else { self.tokens[value].to_vec() };
+            Some(SharedNameDeclaration {
                 shared,
                 spelling,
                 name,
@@ -121,7 +121,14 @@ impl<'a> ShaderScan<'a> {
             let (shared, spelling) = find(&definition.name, definition.span)?;
             let location = self.place(definition.span);
             let initializer = self.as_written(&definition.body);
-            Some(Namesake { shared, spelling, name: &definition.name, location, form: Form::Fixed, initializer })
+            Some(SharedNameDeclaration {
+                shared,
+                spelling,
+                name: &definition.name,
+                location,
+                form: DeclarationKind::Constant,
+                initializer,
+            })
         });
         variables.chain(macros).collect()
     }
@@ -168,7 +175,7 @@ impl<'a> ShaderScan<'a> {
         let constants = self.declarators.iter().filter_map(|declarator| {
             let name = tokens[declarator.name];
             shared.exact(self.name(declarator)).filter(|constant| self.is_declaration_of(name.span, constant))?;
-            Some(extent(name.site, tokens[declarator.initializer(&self.words)].last()?.site))
+            Some(extent(name.site, tokens[declarator.initializer(&self.tokens)].last()?.site))
         });
         let macros = self.preprocessed.macros.iter().enumerate().filter_map(|(index, definition)| {
             self.shared_macro(index, shared)?;
@@ -187,16 +194,16 @@ impl<'a> ShaderScan<'a> {
             declared.insert(declarator.name);
             if !self.is_declaration_of(tokens[declarator.name].span, constant) {
                 // In GLSL a name's scope starts after its initialiser.
-                let start = declarator.initializer(&self.words).end.max(declarator.name);
+                let start = declarator.initializer(&self.tokens).end.max(declarator.name);
                 shadowed.entry(&constant.name).or_default().push(start..declarator.scope_end);
             }
         }
         let reference = |(at, name): (usize, &Token)| {
             let constant = shared.exact(name.text).filter(|constant| constant.kind == ConstantKind::Const)?;
             let is_shadowed = shadowed.get(name.text).into_iter().flatten().any(|scope| scope.contains(&at));
-            let is_use = !is_shadowed && !declared.contains(&at) && text_before(&self.words, at) != ".";
+            let is_use = !is_shadowed && !declared.contains(&at) && text_before(&self.tokens, at) != ".";
             is_use.then_some(Reference { constant, span: tokens[at].span, site: tokens[at].site })
         };
-        self.words.iter().enumerate().filter(|(_, token)| token.is_name()).filter_map(reference).collect()
+        self.tokens.iter().enumerate().filter(|(_, token)| token.is_name()).filter_map(reference).collect()
     }
 }

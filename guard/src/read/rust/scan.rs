@@ -5,7 +5,7 @@
 
 use crate::read::token::{Token, find_end, text_at};
 use crate::read::token_scan::{Declared, TokenScan};
-use crate::read::uses::Form;
+use crate::read::uses::DeclarationKind;
 
 pub(crate) fn read<'a>(scan: &mut TokenScan<'a>, tokens: &[Token<'a>], wanted: &dyn Fn(&str) -> bool) {
     let code: Vec<Token> = tokens.iter().copied().filter(Token::is_code).collect();
@@ -47,12 +47,12 @@ pub(crate) fn read<'a>(scan: &mut TokenScan<'a>, tokens: &[Token<'a>], wanted: &
         };
         let (form, initializer) = match before {
             "let" | "mut" if at < test_end => continue,
-            "const" | "static" | "let" | "override" | "ref" => (Form::Fixed, assigned()),
-            "mut" if matches!(text(at.wrapping_sub(2)), "let" | "static") => (Form::Variable, assigned()),
-            "as" if at < import_end => (Form::Fixed, at - 2..at - 1),
-            "{" | "," | "]" if at < enum_end && text(at + 1) == "=" => (Form::Enumerator, assigned()),
+            "const" | "static" | "let" | "override" | "ref" => (DeclarationKind::Constant, assigned()),
+            "mut" if matches!(text(at.wrapping_sub(2)), "let" | "static") => (DeclarationKind::Variable, assigned()),
+            "as" if at < import_end => (DeclarationKind::Constant, at - 2..at - 1),
+            "{" | "," | "]" if at < enum_end && text(at + 1) == "=" => (DeclarationKind::Enumerator, assigned()),
             "fn" if matches_at(at + 1, &["(", ")"]) => match find_end(&code, at, &["{", ";"]) {
-                open if text(open) == "{" => (Form::Fixed, open + 1..item_end(at)),
+                open if text(open) == "{" => (DeclarationKind::Constant, open + 1..item_end(at)),
                 _ => continue,
             },
             _ => continue,

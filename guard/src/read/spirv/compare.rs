@@ -11,22 +11,22 @@ const FOLDING_ERROR: f32 = 1e-3;
 
 /// How the code of one module relates to that of another.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Likeness {
+pub(crate) enum CodeComparison {
     Same,
     /// The instructions are the same, but a constant differs. These are its values in this module and in the other.
-    OtherNumber(String, String),
+    ConstantDiffers(String, String),
     /// The code differs, which another source, another compiler or an optimiser may have caused.
-    Unlike,
+    Different,
 }
 
 impl Module {
     /// Compares what the entry points run, with every type, constant and variable that it reaches.
-    pub(crate) fn likeness(&self, other: &Self) -> Likeness {
+    pub(crate) fn compare_code(&self, other: &Self) -> CodeComparison {
         let mut pairing = Pairing::new([self, other]);
         match (pairing.pair_all(), pairing.other_number) {
-            (Some(()), Some((own, other))) => Likeness::OtherNumber(own, other),
-            (Some(()), None) if !pairing.differs_by_rounding => Likeness::Same,
-            _ => Likeness::Unlike,
+            (Some(()), Some((own, other))) => CodeComparison::ConstantDiffers(own, other),
+            (Some(()), None) if !pairing.differs_by_rounding => CodeComparison::Same,
+            _ => CodeComparison::Different,
         }
     }
 

@@ -26,7 +26,7 @@ mod varyings;
 use shaderpact_contract::{Block, Descriptor};
 use spirv::{ExecutionModel, Op};
 
-pub(crate) use compare::Likeness;
+pub(crate) use compare::CodeComparison;
 pub(crate) use declarations::Declarations;
 pub(crate) use demangle::title;
 pub(crate) use instruction::{HEADER_WORDS, Instruction, encode, encode_string};

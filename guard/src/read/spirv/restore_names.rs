@@ -10,7 +10,7 @@ use super::{Instruction, Module, ModuleError, encode, encode_string};
 impl Module {
     /// A copy of a stripped module with the names of `source`. `partners` has the source's block for each of the
     /// module's.
-    pub(crate) fn named_after(&self, source: &Shader, partners: &[Option<&Block>]) -> Result<Self, ModuleError> {
+    pub(crate) fn with_names_from(&self, source: &Shader, partners: &[Option<&Block>]) -> Result<Self, ModuleError> {
         let mut names = Names { module: self, source, words: Vec::new(), named: HashSet::new() };
         for (bound, partner) in self.bound_blocks().zip(partners) {
             let variable = self.declarations.definition(bound.variable);

@@ -35,6 +35,6 @@ fn each_entry_point_has_the_invocations_of_its_own_workgroup() {
     let words = naga::back::spv::write_vec(&module, &info, &Default::default(), None).unwrap();
     let program = Program::new(&Module::from_words(words).unwrap()).unwrap();
     let mut ranges = Ranges::new(&program);
-    let largest: Vec<i64> = program.indexings.iter().map(|index| ranges.largest(index).unwrap().value).collect();
+    let largest: Vec<i64> = program.array_accesses.iter().map(|index| ranges.largest(index).unwrap().value).collect();
     assert_eq!(largest, [63, 255]);
 }

@@ -3,7 +3,7 @@
 use shaderpact_contract::{Contract, Descriptor, DescriptorKind, Image, Length, Scalar, Shader};
 
 use super::contract_mismatch;
-use crate::layout::plain_name;
+use crate::layout::normalized_name;
 use crate::rules::context::ModuleContext;
 use crate::{Location, Report};
 
@@ -22,12 +22,12 @@ pub(in crate::rules) fn check(
     report: &mut Report,
 ) {
     for own in shader.descriptors.iter().filter(|own| !own.kind.is_block()) {
-        let name = plain_name(&own.name);
+        let name = normalized_name(&own.name);
         let is_counterpart = |declared: &&Descriptor| match name.is_empty() {
             true => declared.slot == own.slot && (shares_block || declared.kind == own.kind),
             // A descriptor that shares nothing but the name belongs to a shader that the contract is not about.
             false => {
-                plain_name(&declared.name) == name
+                normalized_name(&declared.name) == name
                     && (shares_block || declared.slot == own.slot || type_difference(own, declared).is_none())
             }
         };

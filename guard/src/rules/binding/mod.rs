@@ -112,7 +112,7 @@ impl Binding {
         let in_other_file = format!("in {other_file}");
         let conflicts = here.conflicts(there, &in_other_file);
         let first = &conflicts.first()?.message;
-        let table = here.beside(there, &conflicts, ["here", &in_other_file]);
+        let table = here.side_by_side(there, &conflicts, ["here", &in_other_file]);
         Some(Conflict { details: Some(format!("{first}\n{table}")) })
     }
 }

@@ -3,13 +3,13 @@
 use super::declarations::Declaration;
 use super::pairing::Counterpart;
 use super::side::{HostType, member_names};
-use crate::layout::{Layout, Renamed};
+use crate::layout::{Layout, RenamedMembers};
 
 /// How badly a host struct fits a layout. Names count before bytes, since unrelated members may have the same bytes.
 fn distance(layout: &Declaration, host: &HostType) -> (usize, usize) {
     let own = member_names(layout.members);
     let other = host.composed_names(&own).unwrap_or_else(|| member_names(&host.found.body.members));
-    let comparison = Layout::new(layout.members).compare_with_host(&host.found.body, &Renamed::new());
+    let comparison = Layout::new(layout.members).compare_with_host(&host.found.body, &RenamedMembers::new());
     (own.symmetric_difference(&other).count(), comparison.differences.len())
 }
 

@@ -4,7 +4,7 @@ use shaderpact_contract::UnknownLayout;
 
 use super::declarations::Declaration;
 use super::side::{HostType, Outdated, UndescribedStruct};
-use crate::layout::{HostComparison, Layout, Renamed, suggestion};
+use crate::layout::{HostComparison, Layout, RenamedMembers, suggestion};
 use crate::rules::{layout, matching};
 use crate::{Finding, Report, Rule};
 
@@ -22,7 +22,12 @@ pub(crate) fn stride_difference(declaration: &Declaration, host: &HostType) -> O
 }
 
 /// Compares a pair. Returns whether the host struct stops short of the block's runtime array.
-pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Renamed, report: &mut Report) -> bool {
+pub(crate) fn compare(
+    declaration: &Declaration,
+    host: &HostType,
+    renamed: &RenamedMembers,
+    report: &mut Report,
+) -> bool {
     let own = title(declaration);
     let other = host.found.path();
     let mut refuse = |why: String, help: &str| {
@@ -49,13 +54,13 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Rena
     }
 
     let layout = Layout::new(declaration.members);
-    let HostComparison { differences, doubts, host: host_layout, start, omits_tail, .. } =
+    let HostComparison { differences, unverified, host: host_layout, start, omits_runtime_array, .. } =
         layout.compare_with_host(&host.found.body, renamed);
     let Some(fault) = layout::summary(&differences).or_else(|| stride_difference(declaration, host)) else {
-        for doubt in doubts {
-            report.add_unverified(&declaration.location.file, format!("{own} against the host's `{other}`: {doubt}"));
+        for reason in unverified {
+            report.add_unverified(&declaration.location.file, format!("{own} against the host's `{other}`: {reason}"));
         }
-        return omits_tail;
+        return omits_runtime_array;
     };
     let size = declaration.stride.unwrap_or(0);
     let proposed = suggestion(host.syntax, declaration.members, &host.found.body, start, size);
@@ -63,11 +68,11 @@ pub(crate) fn compare(declaration: &Declaration, host: &HostType, renamed: &Rena
     report.add(
         Finding::new(Rule::Host, declaration.location.clone(), message)
             .related(host.location.clone(), "the host declares it here")
-            .note(layout.beside(&host_layout, &differences, ["here", "on the host"]))
+            .note(layout.side_by_side(&host_layout, &differences, ["here", "on the host"]))
             .note(format!("the host's struct would agree as:\n{proposed}"))
             .help(format!("change either side; {REJECT}")),
     );
-    omits_tail
+    omits_runtime_array
 }
 
 /// Reports a pair whose host struct has no debug information.
@@ -118,7 +123,7 @@ pub(super) fn compare_copies(copies: &[&Declaration], report: &mut Report) {
             report.add(
                 Finding::new(Rule::Layout, copy.location.clone(), message)
                     .related(longest.location.clone(), "the other copy")
-                    .note(layout.beside(&expected, &differences, ["here", &there]))
+                    .note(layout.side_by_side(&expected, &differences, ["here", &there]))
                     .help("make them agree, or take one out of their `[[pair]]`"),
             );
         }

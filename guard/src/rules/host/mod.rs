@@ -18,7 +18,7 @@ use self::side::{HostSide, HostType};
 use super::vacuous;
 use crate::Report;
 use crate::config::{DeclarationRef, Pair};
-use crate::layout::{Layout, Renamed, plain_name};
+use crate::layout::{Layout, RenamedMembers, normalized_name};
 
 /// What one check knows of both sides.
 pub(crate) struct Sides<'a> {
@@ -33,7 +33,7 @@ pub(crate) struct Sides<'a> {
 pub(crate) struct Compared {
     pub declaration: usize,
     pub host: HostType,
-    pub renamed: Renamed,
+    pub renamed: RenamedMembers,
 }
 
 /// The result of comparing one declaration with its host structs.
@@ -61,7 +61,7 @@ pub(crate) struct HostCheck<'a> {
     pairing: Pairing<'a>,
     /// The host structs that the `[[pair]]` tables give.
     configured: HashMap<usize, Vec<Counterpart<'a>>>,
-    renamed: HashMap<usize, Renamed>,
+    renamed: HashMap<usize, RenamedMembers>,
     /// The comparisons that were made ahead of time, in parallel.
     precomputed: HashMap<usize, Comparison>,
     /// The answers of [`Self::covers`] so far.
@@ -145,7 +145,7 @@ impl<'a> HostCheck<'a> {
         let must_agree = configured.is_some() || declaration.in_contract && declaration.block.is_some();
         let mut comparison = Comparison::default();
         let report = &mut comparison.report;
-        let is_namesake = |(_, name): &&(String, String)| plain_name(name) == plain_name(declaration.name);
+        let is_namesake = |(_, name): &&(String, String)| normalized_name(name) == normalized_name(declaration.name);
         if hosts.is_empty()
             && let Some((file, name)) = self.sides.host.disabled.iter().find(is_namesake)
         {
@@ -153,12 +153,12 @@ impl<'a> HostCheck<'a> {
             comparison.extent = Extent::Everything;
         }
         for host in best_packings(declaration, hosts) {
-            let omits_tail = match host {
+            let omits_runtime_array = match host {
                 Counterpart::Described(host) => {
                     let renamed = self.renamed.get(&index).cloned().unwrap_or_default();
-                    let omits_tail = compare(declaration, host, &renamed, report);
+                    let omits_runtime_array = compare(declaration, host, &renamed, report);
                     comparison.compared.push(Compared { declaration: index, host: host.clone(), renamed });
-                    omits_tail
+                    omits_runtime_array
                 }
                 Counterpart::Undescribed(host) if must_agree => {
                     findings::undescribed(declaration, host, &self.sides.host.searched, report);
@@ -169,7 +169,8 @@ impl<'a> HostCheck<'a> {
                     continue;
                 }
             };
-            comparison.extent = comparison.extent.max(if omits_tail { Extent::FixedPart } else { Extent::Everything });
+            comparison.extent =
+                comparison.extent.max(if omits_runtime_array { Extent::FixedPart } else { Extent::Everything });
         }
         comparison
     }
@@ -214,7 +215,7 @@ fn best_packings<'a>(declaration: &Declaration, hosts: Vec<Counterpart<'a>>) -> 
         }
     }
     let faults = |host: &&HostType| {
-        let comparison = Layout::new(declaration.members).compare_with_host(&host.found.body, &Renamed::new());
+        let comparison = Layout::new(declaration.members).compare_with_host(&host.found.body, &RenamedMembers::new());
         comparison.differences.len() + usize::from(stride_difference(declaration, host).is_some())
     };
     let nearest = packings.into_values().filter_map(|layouts| layouts.into_iter().min_by_key(faults));

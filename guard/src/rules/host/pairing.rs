@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::declarations::Declaration;
 use super::side::{HostSide, HostType, UndescribedStruct, are_related, member_names};
 use crate::config::{DeclarationRef, Pair, own_name};
-use crate::layout::plain_name;
+use crate::layout::normalized_name;
 
 /// A host struct that a declaration is paired with.
 #[derive(Clone, Copy)]
@@ -41,14 +41,14 @@ impl<'a> Pairing<'a> {
             configured: HashSet::new(),
         };
         for found in &host.structs {
-            pairing.described.entry(plain_name(own_name(&found.found.body.name))).or_default().push(found);
+            pairing.described.entry(normalized_name(own_name(&found.found.body.name))).or_default().push(found);
         }
         for found in &host.undescribed {
-            pairing.undescribed.entry(plain_name(&found.name)).or_default().push(found);
+            pairing.undescribed.entry(normalized_name(&found.name)).or_default().push(found);
         }
         for (index, declaration) in declarations.iter().enumerate() {
             pairing.by_key.entry((&declaration.file, declaration.key())).or_default().push(index);
-            pairing.declarers.entry(plain_name(declaration.name)).or_default().insert(&declaration.file);
+            pairing.declarers.entry(normalized_name(declaration.name)).or_default().insert(&declaration.file);
         }
         for (pair, host) in pairs.iter().filter_map(|pair| Some((pair, pair.host.as_ref()?))) {
             if pair.is_rejected {
@@ -73,7 +73,7 @@ impl<'a> Pairing<'a> {
     }
 
     fn described<'n>(&self, named: &'n DeclarationRef) -> impl Iterator<Item = &'a HostType> + use<'a, 'n> {
-        let namesakes = self.described.get(&plain_name(named.own_name())).into_iter().flatten().copied();
+        let namesakes = self.described.get(&normalized_name(named.own_name())).into_iter().flatten().copied();
         let in_file: Vec<&HostType> = namesakes.filter(|found| found.location.file == named.file).collect();
         let has_one_scope = in_file.iter().all(|found| found.found.scope == in_file[0].found.scope);
         let has_exact = in_file.iter().any(|found| found.found.path() == named.name);
@@ -93,7 +93,7 @@ impl<'a> Pairing<'a> {
         if !described.is_empty() {
             return described;
         }
-        let namesakes = self.undescribed.get(&plain_name(named.own_name())).into_iter().flatten().copied();
+        let namesakes = self.undescribed.get(&normalized_name(named.own_name())).into_iter().flatten().copied();
         let meant = namesakes.filter(|host| host.location.file == named.file && host.name == named.own_name());
         meant.map(Counterpart::Undescribed).collect()
     }
@@ -109,7 +109,7 @@ impl<'a> Pairing<'a> {
     /// also have members of the same names, unless neither side has another of that name.
     pub fn by_name(&self, index: usize) -> Vec<Counterpart<'a>> {
         let declaration = &self.declarations[index];
-        let name = plain_name(declaration.name);
+        let name = normalized_name(declaration.name);
         let rejected = self.rejected.get(&index).map_or(&[][..], Vec::as_slice);
         let described = self.described.get(&name).into_iter().flatten().copied();
         let mut namesakes: Vec<&HostType> = described.filter(|found| !self.is_rejected(index, found)).collect();

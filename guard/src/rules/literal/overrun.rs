@@ -32,12 +32,12 @@ pub(super) fn check(contract: &Contract, recompiler: &Recompiler<'_>, overruns: 
             report.add_unverified(recompiler.context.file, message);
             continue;
         };
-        let indexings: HashMap<_, _> = sites(recompiler.context, &module, &program).into_iter().collect();
+        let array_accesses: HashMap<_, _> = sites(recompiler.context, &module, &program).into_iter().collect();
         let mut ranges = Ranges::new(&program);
         for Overrun { site, array, length, largest, bound } in overruns {
-            let Some(indexing) = indexings.get(site) else { continue };
-            let length_follows = indexing.length != *length;
-            let bound_follows = ranges.largest(indexing).is_some_and(|now| now.value != *largest);
+            let Some(access) = array_accesses.get(site) else { continue };
+            let length_follows = access.length != *length;
+            let bound_follows = ranges.largest(access).is_some_and(|now| now.value != *largest);
             let (follows, stays) = match (length_follows, bound_follows) {
                 (true, false) => ("the array's length", "the bound"),
                 (false, true) => ("the bound", "the array's length"),

@@ -91,7 +91,7 @@ fn block_mismatch(own: &BlockVariable, source: &Shader, has_all_members: bool) -
         }
         None => return None,
     };
-    let table = Some(here.beside(&there, &differences, ["here", THERE]));
+    let table = Some(here.side_by_side(&there, &differences, ["here", THERE]));
     Some(Mismatch { message: format!("in {}, {fault}", title(&other.block)), table })
 }
 

@@ -7,7 +7,7 @@ use spirv::Op;
 
 use super::blocks::{BasicBlock, Exit, Function};
 use super::cells::Cells;
-use super::graph::{Binary, Choice, Graph, Id, Node, NumberKind, Place, TRUE};
+use super::graph::{Binary, Choice, Graph, Id, Node, NumberKind, SourceLine, TRUE};
 use super::memory::MEMORY_VERSION;
 use super::{Program, TooComplex};
 use crate::read::spirv::{Declarations, Instruction, Module};
@@ -42,7 +42,7 @@ pub(super) struct Builder<'a> {
     /// The node and the type of each SPIR-V id. A function's ids are overwritten each time that it is inlined.
     values: Vec<(Option<Id>, u32)>,
     /// The places of the calls that led here, outermost first.
-    pub trail: Vec<Place>,
+    pub call_stack: Vec<SourceLine>,
     /// How many cells hold global state. They come before the cells of local variables.
     global_cells: usize,
     functions: HashMap<u32, Rc<Function<'a>>>,
@@ -58,7 +58,7 @@ impl<'a> Builder<'a> {
             graph: Graph::default(),
             program: Program::default(),
             values: vec![(None, 0); declarations.bound()],
-            trail: vec![],
+            call_stack: vec![],
             global_cells: 0,
             functions: HashMap::new(),
             work: 0,
@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
 
     /// Inlines a function. Returns the state after it and its result, unless it never returns.
     fn call(&mut self, id: u32, arguments: &[Id], state: State) -> Result<Option<(State, Id)>, TooComplex> {
-        if self.trail.len() > MAX_CALL_DEPTH {
+        if self.call_stack.len() > MAX_CALL_DEPTH {
             return Err(TooComplex);
         }
         let declarations = self.declarations;
@@ -235,9 +235,9 @@ impl<'a> Builder<'a> {
                 continue;
             }
             let arguments: Vec<Id> = instruction.words_from(3).iter().map(|&id| self.value(id)).collect();
-            self.trail.push(self.graph.current_place);
+            self.call_stack.push(self.graph.current_place);
             let returned = self.call(instruction.word(2), &arguments, state)?;
-            self.graph.current_place = self.trail.pop().unwrap_or_default();
+            self.graph.current_place = self.call_stack.pop().unwrap_or_default();
             let Some((after, result)) = returned else { return Ok(None) };
             state = after;
             self.define(instruction, result);

@@ -8,7 +8,7 @@ const MAX_TRACE: usize = 256;
 
 /// A line of source. Both are 0 in a module without line information.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
+pub(crate) struct SourceLine {
     /// The id of the `OpString` that names the file.
     pub file: u32,
     pub line: u32,
@@ -120,17 +120,17 @@ pub(super) struct Carried {
 
 #[derive(Debug)]
 pub(super) struct Graph {
-    nodes: Vec<(Node, Place)>,
+    nodes: Vec<(Node, SourceLine)>,
     interned: HashMap<Node, Id>,
     /// For each operation that the code computes more than once, the time and place of each repetition.
-    repeats: HashMap<Id, Vec<(usize, Place)>>,
+    repeats: HashMap<Id, Vec<(usize, SourceLine)>>,
     /// A clock, which advances with each repetition.
     time: usize,
     /// The parts of composites that have been extracted, by composite and index.
     parts: HashMap<(Id, u32), Id>,
     pub carried: Vec<Carried>,
     /// The place that new nodes get.
-    pub current_place: Place,
+    pub current_place: SourceLine,
 }
 
 impl Default for Graph {
@@ -142,7 +142,7 @@ impl Default for Graph {
             time: 0,
             parts: HashMap::new(),
             carried: vec![],
-            current_place: Place::default(),
+            current_place: SourceLine::default(),
         };
         // These become `TRUE` and `FALSE`.
         graph.int(1);
@@ -170,7 +170,7 @@ impl Graph {
     }
 
     /// The place at which a node was last computed before `time`.
-    pub fn place(&self, id: Id, time: usize) -> Place {
+    pub fn place(&self, id: Id, time: usize) -> SourceLine {
         let repeats = self.repeats.get(&id).map_or(&[][..], Vec::as_slice);
         let earlier = &repeats[..repeats.partition_point(|&(when, _)| when < time)];
         earlier.last().map_or(self.nodes[id.0].1, |&(_, place)| place)

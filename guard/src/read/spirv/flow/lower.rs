@@ -2,11 +2,11 @@
 
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::Read;
+use super::ImageRead;
 use super::control::{Builder, State};
 use super::graph::Binary::{self, *};
 use super::graph::NumberKind::{self, Float, Signed, Unsigned};
-use super::graph::{Choice, FALSE, Id, Node, Place};
+use super::graph::{Choice, FALSE, Id, Node, SourceLine};
 use super::memory::MEMORY_VERSION;
 use crate::read::spirv::Instruction;
 
@@ -21,7 +21,7 @@ impl<'a> Builder<'a> {
         match op {
             Op::Phi => return,
             Op::Line => {
-                self.graph.current_place = Place { file: word(0), line: word(1) };
+                self.graph.current_place = SourceLine { file: word(0), line: word(1) };
                 return;
             }
             Op::Store | Op::CopyMemory => {
@@ -35,9 +35,9 @@ impl<'a> Builder<'a> {
                 return;
             }
             _ if reads_texels(op) => {
-                let trail = self.trail.iter().copied().chain([self.graph.current_place]).collect();
+                let call_stack = self.call_stack.iter().copied().chain([self.graph.current_place]).collect();
                 let image = self.value(word(2));
-                self.program.reads.push(Read { image, reached: state.reached, trail });
+                self.program.reads.push(ImageRead { image, reached: state.reached, call_stack });
             }
             _ => {}
         }

@@ -8,7 +8,7 @@ use spirv::{BuiltIn, Decoration, GlslStd450Op, Op, StorageClass};
 use super::cells::Cells;
 use super::control::{Builder, State};
 use super::graph::{Binary, Choice, FALSE, Id, Node, NumberKind, TRUE};
-use super::{ArrayName, Indexing};
+use super::{ArrayAccess, ArrayName};
 use crate::read::spirv::Instruction;
 
 /// The cell that holds the version of all memory that is not tracked. It changes with each write, so two loads give the
@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
                 && let Some(length) = declarations.default_value(outer.word(2))
             {
                 let is_specialized = !declarations.definition(outer.word(2)).is_some_and(|id| id.is(Op::Constant));
-                self.program.indexings.push(Indexing {
+                self.program.array_accesses.push(ArrayAccess {
                     index,
                     reached: state.reached,
                     time: self.graph.time(),

@@ -19,8 +19,8 @@ mod relations;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-pub(crate) use graph::Place;
-pub(crate) use range::{Largest, Ranges};
+pub(crate) use graph::SourceLine;
+pub(crate) use range::{Ranges, UpperBound};
 pub(crate) use reachability::Reachability;
 
 use graph::{Graph, Id, Node};
@@ -35,12 +35,12 @@ pub(crate) struct TooComplex;
 
 /// An instruction that reads texels, once for each chain of calls that leads to it.
 #[derive(Debug)]
-pub(crate) struct Read {
+pub(crate) struct ImageRead {
     image: Id,
     /// The condition under which it runs.
     reached: Id,
     /// The calls that lead to it, outermost first, and then its own place.
-    pub trail: Vec<Place>,
+    pub call_stack: Vec<SourceLine>,
 }
 
 /// Where the name of an array is found.
@@ -52,7 +52,7 @@ enum ArrayName {
 
 /// An index into an array of fixed length, once for each chain of calls that leads to it.
 #[derive(Debug)]
-pub(crate) struct Indexing {
+pub(crate) struct ArrayAccess {
     index: Id,
     /// The condition under which it runs.
     reached: Id,
@@ -62,10 +62,10 @@ pub(crate) struct Indexing {
     pub length: u32,
     /// Whether a pipeline may give the array another length.
     pub is_specialized: bool,
-    pub place: Place,
+    pub place: SourceLine,
 }
 
-impl Indexing {
+impl ArrayAccess {
     /// The name of the variable or member that is indexed, which may be empty.
     pub fn array_name(&self, module: &Module) -> String {
         match self.array {
@@ -86,8 +86,8 @@ pub(crate) struct Program {
     graph: Graph,
     /// Maps each built-in that numbers a workgroup's invocations to the count of values that it takes.
     invocation_counts: HashMap<Id, u32>,
-    pub reads: Vec<Read>,
-    pub indexings: Vec<Indexing>,
+    pub reads: Vec<ImageRead>,
+    pub array_accesses: Vec<ArrayAccess>,
 }
 
 impl Program {
@@ -96,7 +96,7 @@ impl Program {
     }
 
     /// The variables that a read's image may come from, or `None` if it may come from anywhere.
-    pub fn images(&self, read: &Read) -> Option<BTreeSet<u32>> {
+    pub fn images(&self, read: &ImageRead) -> Option<BTreeSet<u32>> {
         let mut variables = BTreeSet::new();
         let mut seen = HashSet::new();
         let mut pending = vec![read.image];

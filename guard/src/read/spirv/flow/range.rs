@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 
-use super::graph::{Binary, Choice, Graph, Id, Node, NumberKind, Place, TRUE};
+use super::graph::{Binary, Choice, Graph, Id, Node, NumberKind, SourceLine, TRUE};
 use super::relations::{Holding, Order, Relation, Relations};
-use super::{Indexing, Program};
+use super::{ArrayAccess, Program};
 
 /// How many nodes may be visited for one index.
 const MAX_STEPS: usize = 50_000;
@@ -18,10 +18,10 @@ const EXACT_ROUNDS: usize = 2;
 
 /// The largest value of an index, and the bound that sets it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Largest {
+pub(crate) struct UpperBound {
     pub value: i64,
     /// The place of the comparison, clamp, modulo or mask, or of the start of a loop that counts down.
-    pub bound: Place,
+    pub bound: SourceLine,
     /// Whether a division or a stride lies between the bound and the index.
     pub rounded: bool,
     /// Whether a loop's counter really takes this value. Under a mask or a modulo, the data may never reach it.
@@ -110,23 +110,23 @@ impl<'a> Ranges<'a> {
     }
 
     /// The largest index, if a bound sets one.
-    pub fn largest(&mut self, indexing: &Indexing) -> Option<Largest> {
-        if self.graph.constant(indexing.index).is_some() {
+    pub fn largest(&mut self, access: &ArrayAccess) -> Option<UpperBound> {
+        if self.graph.constant(access.index).is_some() {
             return None;
         }
         self.cache = vec![HashMap::new()];
         self.steps = 0;
         self.is_partial = false;
-        let range = self.range(indexing.index, indexing.reached)?;
+        let range = self.range(access.index, access.reached)?;
         if !range.high.is_finite() {
             self.gave_up |= self.is_partial;
             return None;
         }
-        Some(Largest {
+        Some(UpperBound {
             value: range.high as i64,
-            bound: self.graph.place(range.bound?, indexing.time),
+            bound: self.graph.place(range.bound?, access.time),
             rounded: range.rounded,
-            is_counted: self.is_counter(indexing.index)
+            is_counted: self.is_counter(access.index)
                 && !matches!(self.graph[range.bound?], Node::Binary(Binary::And | Binary::Modulo(_), ..)),
         })
     }

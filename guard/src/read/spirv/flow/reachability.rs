@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use super::bits::KnownBits;
 use super::facts::{Fact, Facts};
 use super::graph::{Binary, Choice, Graph, Id, Node, NumberKind};
-use super::{Program, Read, TooComplex};
+use super::{ImageRead, Program, TooComplex};
 use crate::read::spirv::BoundBlock;
 
 /// How often a loop-carried value may change before it is widened to unknown.
@@ -70,7 +70,7 @@ impl<'a> Reachability<'a> {
     }
 
     /// Whether a read may run. `false` is proven, while `true` only means that no proof was found.
-    pub fn reaches(&mut self, read: &Read) -> bool {
+    pub fn reaches(&mut self, read: &ImageRead) -> bool {
         let reached = read.reached;
         if !possible(&self.values, (reached, true)) {
             return false;

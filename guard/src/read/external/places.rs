@@ -10,8 +10,8 @@ use super::items::{Item, ItemKind};
 
 /// The places of structs, blocks, resources, inputs and outputs, under each name that `slangc` or DXC gives them.
 pub(super) fn places(text: &ParsedSource, entries: &[EntryPoint]) -> HashMap<String, Location> {
-    let words = &text.scan.words;
-    let name = |item: &Item| words[item.name].text;
+    let tokens = &text.scan.tokens;
+    let name = |item: &Item| tokens[item.name].text;
     let mut places = HashMap::new();
     let mut add = |key: String, item: &Item| _ = places.entry(key).or_insert_with(|| text.place(item.name));
 
@@ -27,7 +27,7 @@ pub(super) fn places(text: &ParsedSource, entries: &[EntryPoint]) -> HashMap<Str
             add(format!("{}.{}", name(variable), name(&member)), &member);
         }
         if text.is_plain_data(variable)
-            && !["static", "groupshared", "vk"].iter().any(|modifier| variable.has_modifier(words, modifier))
+            && !["static", "groupshared", "vk"].iter().any(|modifier| variable.has_modifier(tokens, modifier))
         {
             add("GlobalParams".to_owned(), variable);
             add("$Globals".to_owned(), variable);
@@ -40,18 +40,18 @@ pub(super) fn places(text: &ParsedSource, entries: &[EntryPoint]) -> HashMap<Str
     for entry in later.into_iter().chain(vertex) {
         let is_entry = |item: &&Item| item.kind == ItemKind::Function && name(item) == entry.name;
         let Some(function) = text.items.iter().find(is_entry) else { continue };
-        let parameters = function.parameters(words);
-        if let Some(first) = parameters.iter().find(|parameter| parameter.has_modifier(words, "uniform")) {
+        let parameters = function.parameters(tokens);
+        if let Some(first) = parameters.iter().find(|parameter| parameter.has_modifier(tokens, "uniform")) {
             add("EntryPointParams".to_owned(), first);
         }
-        let direction = |parameter: &Item| if parameter.has_modifier(words, "out") { "out" } else { "in" };
+        let direction = |parameter: &Item| if parameter.has_modifier(tokens, "out") { "out" } else { "in" };
         let passed = parameters.iter().map(|parameter| (name(parameter).to_owned(), direction(parameter), parameter));
         for (outer, direction, item) in passed.chain([(format!("entryPointParam_{}", entry.name), "out", function)]) {
             let members = text.members_of_type(item);
             let parts = members.iter().map(|member| (format!("{outer}.{}", name(member)), member));
             for (path, part) in parts.chain([(outer.clone(), item)]) {
                 add(path, part);
-                part.semantic(words).into_iter().for_each(|semantic| add(format!("{direction}.var.{semantic}"), part));
+                part.semantic(tokens).into_iter().for_each(|semantic| add(format!("{direction}.var.{semantic}"), part));
             }
         }
     }

@@ -24,7 +24,7 @@ pub(crate) struct Compiler {
     pub program: PathBuf,
     pub(super) dialect: Dialect,
     /// Whether `slangc` compiles HLSL only because there is no `dxc`.
-    pub stands_in: bool,
+    pub is_fallback: bool,
     language: Language,
     flags: Vec<String>,
     /// The flags of a logged command that this compiler does not have.
@@ -79,8 +79,8 @@ impl Compiler {
             return Err(Unavailable::Absent("its layouts and bindings were not read, since `compile` is false"));
         }
         let own = find(settings, usual)?;
-        let stands_in = own.is_none() && language == Language::Hlsl;
-        let program = if stands_in { find(&config.compilers.slang, "slangc")? } else { own };
+        let is_fallback = own.is_none() && language == Language::Hlsl;
+        let program = if is_fallback { find(&config.compilers.slang, "slangc")? } else { own };
         let program = program.ok_or(Unavailable::Absent(match language {
             Language::Slang => {
                 "its layouts and bindings were not read; install `slangc` (the Vulkan SDK has it), or set `[slang] compiler`"
@@ -90,11 +90,11 @@ impl Compiler {
             }
         }))?;
         let is_named_slang = program.file_name().is_some_and(|name| name.to_string_lossy().contains("slang"));
-        let is_slangc = language == Language::Slang || stands_in || is_named_slang;
+        let is_slangc = language == Language::Slang || is_fallback || is_named_slang;
         Ok(Self {
             program,
             dialect: if is_slangc { Dialect::Slangc } else { Dialect::Dxc },
-            stands_in,
+            is_fallback,
             language,
             flags: settings.flags.clone(),
             unknown_flags: Vec::new(),
@@ -124,7 +124,7 @@ impl Compiler {
 
     /// Whether DXC would place vectors by its own, relaxed rule, which `slangc` does not have.
     pub fn may_differ_from_dxc(&self) -> bool {
-        self.stands_in && !self.has_flag(&["-fvk-use-gl-layout", "-fvk-use-dx-layout", "-fvk-use-scalar-layout"])
+        self.is_fallback && !self.has_flag(&["-fvk-use-gl-layout", "-fvk-use-dx-layout", "-fvk-use-scalar-layout"])
     }
 
     /// The packing that gives the structs in a block of this kind the alignments that the flags do.

@@ -23,12 +23,12 @@ pub(crate) fn is_prelude(source: &Source) -> bool {
 }
 
 /// The names of the files that the statement at `at` may mean, if it imports a module or a part of one.
-fn imported_at(words: &[Token], at: usize) -> Vec<String> {
-    if !matches!(words[at].text, "import" | "__import" | "__include") {
+fn imported_at(tokens: &[Token], at: usize) -> Vec<String> {
+    if !matches!(tokens[at].text, "import" | "__import" | "__include") {
         return Vec::new();
     }
     let is_part = |token: &&Token| token.is_name() || token.is(".") || token.kind == TokenKind::String;
-    let parts: Vec<&str> = words[at + 1..].iter().take(64).take_while(is_part).map(|token| token.text).collect();
+    let parts: Vec<&str> = tokens[at + 1..].iter().take(64).take_while(is_part).map(|token| token.text).collect();
     let name = parts.concat();
     let path = if name.starts_with('"') { name.trim_matches('"').to_owned() } else { name.replace('.', "/") };
     match path.strip_suffix(".slang").unwrap_or(&path) {
@@ -61,13 +61,13 @@ pub(super) fn reachable(shader: &Arc<Source>, options: &Options) -> BTreeMap<Str
             if found.insert(name.to_owned(), Arc::clone(&source)).is_some() {
                 continue;
             }
-            let words = token::glsl(&source);
-            for at in 0..words.len() {
-                let mut names = imported_at(&words, at);
-                match (words[at].text, text_at(&words, at + 1), words.get(at + 2)) {
+            let tokens = token::glsl(&source);
+            for at in 0..tokens.len() {
+                let mut names = imported_at(&tokens, at);
+                match (tokens[at].text, text_at(&tokens, at + 1), tokens.get(at + 2)) {
                     ("#", "include", Some(operand)) if operand.is_name() => computed_includers.push(name.to_owned()),
                     ("#", "include", Some(operand)) => names.push(unquoted(&source.text()[operand.start..])),
-                    ("#", "define", _) => macro_values.push(unquoted(text_at(&words, at + 3))),
+                    ("#", "define", _) => macro_values.push(unquoted(text_at(&tokens, at + 3))),
                     _ => {}
                 }
                 pending.extend(find(&names, [name, name_of(shader)], options));
@@ -118,11 +118,11 @@ pub(super) fn link(shader: &str, options: &Options) -> Linked {
             _ = writeln!(lines, "#undef {}", own.name);
         }
         pending.push(Step::Leave(lines));
-        for at in (0..scan.words.len()).rev() {
+        for at in (0..scan.tokens.len()).rev() {
             let from = scan.file(alone.tokens[at].site);
-            let names = imported_at(&scan.words, at);
+            let names = imported_at(&scan.tokens, at);
             if let Some(found) = find(&names, [from, shader], options).first() {
-                modules.extend((!scan.words[at].is("__include")).then(|| name_of(found).to_owned()));
+                modules.extend((!scan.tokens[at].is("__include")).then(|| name_of(found).to_owned()));
                 pending.push(Step::Enter(name_of(found).to_owned()));
             } else {
                 missing.extend(names);

@@ -11,14 +11,14 @@ use crate::Error;
 use crate::config::Command;
 use crate::paths::Root;
 
-pub(crate) struct Built {
+pub(crate) struct CommandOutput {
     pub words: Vec<u32>,
     /// Whether all of the command's inputs are known and were read through `Options::files`, so that its result can be
     /// cached.
     pub is_tracked: bool,
 }
 
-pub(crate) fn run(command: &Command, root: &Root, file: &str, options: &Options) -> Result<Built, Vec<Error>> {
+pub(crate) fn run(command: &Command, root: &Root, file: &str, options: &Options) -> Result<CommandOutput, Vec<Error>> {
     let error_list = |message: String| vec![Error::in_file(file, message)];
     let program = find_program(&command.program, root.folder())
         .ok_or_else(|| error_list(format!("its command names `{}`, which is no program", command.program)))?;
@@ -55,7 +55,7 @@ pub(crate) fn run(command: &Command, root: &Root, file: &str, options: &Options)
         let is_unchanged = root.path(&input).metadata().and_then(|file| file.modified()).is_ok_and(|at| at <= start);
         is_tracked &= options.files.read(Path::new(&input)).is_ok() && is_unchanged;
     }
-    Ok(Built { words, is_tracked })
+    Ok(CommandOutput { words, is_tracked })
 }
 
 /// The prerequisites in a depfile, which has Make's syntax.

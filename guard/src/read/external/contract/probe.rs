@@ -6,9 +6,9 @@ use std::fmt::Write as _;
 
 use shaderpact_contract::{Packing, Stage};
 
-use crate::read::outside::build::ParsedSource;
-use crate::read::outside::entries::{self, EntryPoint};
-use crate::read::outside::items::{Item, ItemKind};
+use crate::read::external::build::ParsedSource;
+use crate::read::external::entries::{self, EntryPoint};
+use crate::read::external::items::{Item, ItemKind};
 
 /// The prefix of every name in the probe.
 pub(super) const PREFIX: &str = "guardProbe";
@@ -36,7 +36,7 @@ pub(super) fn entry() -> EntryPoint {
 impl Probe {
     /// Returns `None` if the file declares nothing that has a layout or a binding.
     pub fn new(text: &ParsedSource) -> Option<Self> {
-        let words = &text.scan.words;
+        let tokens = &text.scan.tokens;
         let mut code = format!("\n\n[[vk::binding(0, {SET})]] RWStructuredBuffer<uint> {PREFIX}Sink;\n");
         let mut buffers = HashMap::new();
         for item in data_structs(text).into_iter().filter(|item| text.is_in_source(item.name)) {
@@ -61,20 +61,20 @@ impl Probe {
         _ = writeln!(code, "{}[numthreads(1, 1, 1)] void {PREFIX}() {{", entries::shader_attribute(Stage::Compute));
         // `slangc` fails on a byte-address buffer that it must keep and that no code uses.
         let is_raw =
-            |item: &&Item| item.kind == ItemKind::Variable && words[item.ty].text.ends_with("ByteAddressBuffer");
+            |item: &&Item| item.kind == ItemKind::Variable && tokens[item.ty].text.ends_with("ByteAddressBuffer");
         for raw in text
             .items
             .iter()
             .filter(is_raw)
-            .filter(|item| text.is_in_source(item.name) || item.has_modifier(words, "public"))
+            .filter(|item| text.is_in_source(item.name) || item.has_modifier(tokens, "public"))
         {
-            let index = if raw.suffix(words).first().is_some_and(|token| token.is("[")) { "[0]" } else { "" };
+            let index = if raw.suffix(tokens).first().is_some_and(|token| token.is("[")) { "[0]" } else { "" };
             _ = writeln!(code, "{PREFIX}Sink[0] += {}{index}.Load(0);", text.path(raw, "::"));
         }
         code += "}\n";
 
         let is_bound = |item: &Item| match item.kind {
-            ItemKind::Variable => !item.has_modifier(words, "static") && !item.has_modifier(words, "groupshared"),
+            ItemKind::Variable => !item.has_modifier(tokens, "static") && !item.has_modifier(tokens, "groupshared"),
             kind => kind == ItemKind::Buffer,
         };
         let has_resource = text.items.iter().any(|item| text.is_in_source(item.name) && is_bound(item));
@@ -84,13 +84,13 @@ impl Probe {
 
 /// The structs that a buffer can hold: not generic, not passed between stages, and with no resource at any depth.
 fn data_structs<'t>(text: &'t ParsedSource) -> Vec<&'t Item> {
-    let words = &text.scan.words;
+    let tokens = &text.scan.tokens;
     let mut not_data: HashSet<&str> = HashSet::new();
     let mut structs: Vec<(&Item, Vec<Item>)> = text
         .items
         .iter()
         .filter(|item| item.kind == ItemKind::Struct)
-        .map(|item| (item, item.members(words)))
+        .map(|item| (item, item.members(tokens)))
         .collect();
     // Repeat until nothing changes, since Slang lets a struct hold one that is declared after it.
     loop {
@@ -98,12 +98,12 @@ fn data_structs<'t>(text: &'t ParsedSource) -> Vec<&'t Item> {
         structs.retain(|(item, members)| {
             let is_data = |member: &Item| {
                 text.is_plain_data(member)
-                    && member.semantic(words).is_none()
-                    && !not_data.contains(words[member.ty].text)
+                    && member.semantic(tokens).is_none()
+                    && !not_data.contains(tokens[member.ty].text)
             };
-            let is_generic = item.suffix(words).first().is_some_and(|token| token.is("<"));
+            let is_generic = item.suffix(tokens).first().is_some_and(|token| token.is("<"));
             let fits = !is_generic && !members.is_empty() && members.iter().all(is_data);
-            not_data.extend((!fits && !is_generic).then_some(words[item.name].text));
+            not_data.extend((!fits && !is_generic).then_some(tokens[item.name].text));
             fits
         });
         if structs.len() == before {

@@ -20,7 +20,7 @@ use crate::read::glsl::scan::ShaderScan;
 /// The name of every resource type contains one of these.
 const RESOURCES: [&str; 7] = ["Texture", "Sampler", "Buffer", "ParameterBlock", "Acceleration", "Subpass", "RayQuery"];
 
-pub(crate) struct OutsideBuild {
+pub(crate) struct ExternalBuild {
     pub(super) file: String,
     /// The options without the macros that the compiler defines itself.
     pub options: Options,
@@ -32,7 +32,7 @@ pub(crate) struct OutsideBuild {
     entries: Vec<EntryPoint>,
 }
 
-impl OutsideBuild {
+impl ExternalBuild {
     /// Preprocesses a file with the macros of `compiler` or, without one, those that `slangc` and DXC share.
     pub fn new(file: &str, compiler: Option<&Compiler>, options: Options) -> Self {
         let own: &[(&str, &str)] = match compiler.map(|compiler| compiler.dialect) {
@@ -58,10 +58,10 @@ impl OutsideBuild {
 
     pub(super) fn text(&self) -> ParsedSource<'_> {
         let scan = ShaderScan::new(&self.preprocessed);
-        let items = items::items(&scan.words);
+        let items = items::items(&scan.tokens);
         let types =
             items.iter().enumerate().filter(|(_, item)| matches!(item.kind, ItemKind::Struct | ItemKind::Interface));
-        let types = types.map(|(index, item)| (scan.words[item.name].text, index)).collect();
+        let types = types.map(|(index, item)| (scan.tokens[item.name].text, index)).collect();
         ParsedSource { scan, items, types, modules: &self.modules }
     }
 
@@ -87,7 +87,7 @@ impl OutsideBuild {
         let text = self.text();
         let mut plain = self.preprocessed.clone();
         let functions = text.items.iter().filter(|item| item.kind == ItemKind::Function && !item.body.is_empty());
-        let with_semantic = functions.filter(|function| function.semantic(&text.scan.words).is_some());
+        let with_semantic = functions.filter(|function| function.semantic(&text.scan.tokens).is_some());
         let dropped: BTreeSet<usize> =
             with_semantic.flat_map(|item| [item.body.start - 3, item.body.start - 2]).collect();
         let mut indices = 0..;
@@ -162,7 +162,7 @@ impl ParsedSource<'_> {
 
     /// The name of an item, qualified by its namespaces.
     pub fn path(&self, item: &Item, separator: &str) -> String {
-        Vec::from_iter(item.scopes.iter().chain([&item.name]).map(|&at| self.scan.words[at].text)).join(separator)
+        Vec::from_iter(item.scopes.iter().chain([&item.name]).map(|&at| self.scan.tokens[at].text)).join(separator)
     }
 
     /// The struct or interface with that unqualified name.
@@ -172,14 +172,14 @@ impl ParsedSource<'_> {
 
     /// The members of the struct that a variable holds or a function returns, also within `ParameterBlock<…>`.
     pub fn members_of_type(&self, item: &Item) -> Vec<Item> {
-        let words = &self.scan.words;
-        let declared = words[item.ty..item.name].iter().find_map(|token| self.named_type(token.text));
-        declared.map(|declared| declared.members(words)).unwrap_or_default()
+        let tokens = &self.scan.tokens;
+        let declared = tokens[item.ty..item.name].iter().find_map(|token| self.named_type(token.text));
+        declared.map(|declared| declared.members(tokens)).unwrap_or_default()
     }
 
     /// Whether a variable's own type is neither a resource nor an interface. A struct's members are not looked at.
     pub fn is_plain_data(&self, variable: &Item) -> bool {
-        let name = self.scan.words[variable.ty].text;
+        let name = self.scan.tokens[variable.ty].text;
         match self.named_type(name) {
             Some(declared) => declared.kind == ItemKind::Struct,
             None => variable.ty < variable.name && !RESOURCES.iter().any(|part| name.contains(part)),

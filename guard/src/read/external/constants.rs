@@ -44,7 +44,7 @@ fn is_matrix(name: &str) -> bool {
 }
 
 pub(super) fn declared(text: &ParsedSource, options: &Options) -> (Contract, Vec<Diagnostic>) {
-    let words = &text.scan.words;
+    let tokens = &text.scan.tokens;
     let mut rewriter = Rewriter { text, glsl: text.scan.preprocessed.clone() };
     rewriter.glsl.tokens.clear();
     rewriter.glsl.diagnostics.clear();
@@ -52,20 +52,20 @@ pub(super) fn declared(text: &ParsedSource, options: &Options) -> (Contract, Vec
     let mut matrices = HashSet::new();
     let mut composites: Vec<Range<Location>> = Vec::new();
     for item in text.items.iter().filter(|item| item.kind == ItemKind::Variable) {
-        let has_modifier = |modifier| item.has_modifier(words, modifier);
+        let has_modifier = |modifier| item.has_modifier(tokens, modifier);
         let is_specialized = has_modifier("constant_id") || has_modifier("SpecializationConstant");
         if !(has_modifier("static") && has_modifier("const") || is_specialized) {
             continue;
         }
-        let ty = words[item.ty].text;
-        let is_composite = !is_scalar(ty) || text_at(words, item.name + 1) == "[";
-        if let Some(reason) = reason_to_skip(words, item, is_composite, &matrices) {
-            let name = words[item.name].text.to_owned();
+        let ty = tokens[item.ty].text;
+        let is_composite = !is_scalar(ty) || text_at(tokens, item.name + 1) == "[";
+        if let Some(reason) = reason_to_skip(tokens, item, is_composite, &matrices) {
+            let name = tokens[item.name].text.to_owned();
             skipped.push(Skipped { name, location: text.place(item.name), reason: reason.to_owned() });
             continue;
         }
         let names = rewriter.rewrite(item, is_specialized);
-        matrices.extend(names.into_iter().map(|name| words[name].text).filter(|_| is_matrix(ty)));
+        matrices.extend(names.into_iter().map(|name| tokens[name].text).filter(|_| is_matrix(ty)));
         composites.extend(is_composite.then(|| text.place(item.ty)..text.place(item.range.end - 1)));
     }
     let (mut contract, mut diagnostics) = Contract::parse(&rewriter.glsl, options);
@@ -84,10 +84,10 @@ pub(super) fn declared(text: &ParsedSource, options: &Options) -> (Contract, Vec
 }
 
 /// Why a constant cannot be rewritten, if it cannot.
-fn reason_to_skip(words: &[Token], item: &Item, is_composite: bool, matrices: &HashSet<&str>) -> Option<&'static str> {
-    let ty = words[item.ty].text;
-    let rest = &words[item.name + 1..item.range.end];
-    if item.has_modifier(words, "extern") {
+fn reason_to_skip(tokens: &[Token], item: &Item, is_composite: bool, matrices: &HashSet<&str>) -> Option<&'static str> {
+    let ty = tokens[item.ty].text;
+    let rest = &tokens[item.name + 1..item.range.end];
+    if item.has_modifier(tokens, "extern") {
         Some("its value is chosen when the module is linked")
     } else if glsl_type(ty).is_none() || item.name != item.ty + 1 {
         Some("GLSL has no such type")
@@ -102,15 +102,15 @@ fn reason_to_skip(words: &[Token], item: &Item, is_composite: bool, matrices: &H
 
 /// Whether GLSL reads an initializer as HLSL does. The two differ on `*` of matrices and on `==` of vectors, so a
 /// matrix may only be written out.
-fn means_the_same(words: &[Token], is_composite: bool, matrices: &HashSet<&str>) -> bool {
-    (0..words.len()).all(|at| match words[at].text {
+fn means_the_same(tokens: &[Token], is_composite: bool, matrices: &HashSet<&str>) -> bool {
+    (0..tokens.len()).all(|at| match tokens[at].text {
         "==" | "!=" => !is_composite,
         name if is_matrix(name) => {
-            let close = find_end(words, at + 2, &[]);
-            matches!(text_before(words, at), "=" | "{" | ",")
-                && text_at(words, at + 1) == "("
-                && find_end(words, at + 2, &[","]) < close
-                && matches!(text_at(words, close + 1), ";" | "," | "}")
+            let close = find_end(tokens, at + 2, &[]);
+            matches!(text_before(tokens, at), "=" | "{" | ",")
+                && text_at(tokens, at + 1) == "("
+                && find_end(tokens, at + 2, &[","]) < close
+                && matches!(text_at(tokens, close + 1), ";" | "," | "}")
         }
         name => !matrices.contains(name),
     })
@@ -118,8 +118,8 @@ fn means_the_same(words: &[Token], is_composite: bool, matrices: &HashSet<&str>)
 
 /// Whether each matrix is given by a list or a constructor. A single number would fill the whole matrix in HLSL, but
 /// only its diagonal in GLSL.
-fn lists_rows(words: &[Token]) -> bool {
-    words.windows(2).filter(|pair| pair[0].is("=")).all(|pair| pair[1].is("{") || is_matrix(pair[1].text))
+fn lists_rows(tokens: &[Token]) -> bool {
+    tokens.windows(2).filter(|pair| pair[0].is("=")).all(|pair| pair[1].is("{") || is_matrix(pair[1].text))
 }
 
 /// Turns the matrices that GLSL has filled column by column into those that were written row by row.
@@ -154,7 +154,7 @@ impl Rewriter<'_> {
     }
 
     fn copy(&mut self, index: usize) {
-        let own = self.text.scan.words[index].text;
+        let own = self.text.scan.tokens[index].text;
         match glsl_type(own).filter(|ty| ty != own) {
             Some(ty) => self.write(&ty, self.token(index).site),
             None => self.glsl.tokens.push(self.token(index)),
@@ -164,14 +164,14 @@ impl Rewriter<'_> {
     /// Writes `static const T a = x, b = y;` as `const T a = T(x), b = T(y);`, since HLSL converts any number to any
     /// other implicitly. Returns the indices of the declared names.
     fn rewrite(&mut self, item: &Item, is_specialized: bool) -> Vec<usize> {
-        let words = &self.text.scan.words[..item.range.end];
-        let ty = glsl_type(words[item.ty].text).unwrap_or_default();
+        let tokens = &self.text.scan.tokens[..item.range.end];
+        let ty = glsl_type(tokens[item.ty].text).unwrap_or_default();
         // The generated tokens take the place of the first one, since a declaration's comment is looked for above that.
         let first = self.token(item.range.start).site;
         if is_specialized {
             self.write("layout(constant_id =", first);
-            match (item.range.start..item.ty).find(|&index| words[index].is("constant_id")) {
-                Some(attribute) => self.expression(attribute + 2..find_end(words, attribute + 2, &[]).min(item.ty)),
+            match (item.range.start..item.ty).find(|&index| tokens[index].is("constant_id")) {
+                Some(attribute) => self.expression(attribute + 2..find_end(tokens, attribute + 2, &[]).min(item.ty)),
                 None => self.write("gl_ChosenByTheCompiler", first),
             }
             self.write(")", first);
@@ -180,15 +180,15 @@ impl Rewriter<'_> {
         self.copy(item.ty);
         let mut names = Vec::new();
         let mut name = item.name;
-        while name < words.len() {
-            let equals = find_end(words, name, &["=", ",", ";"]);
+        while name < tokens.len() {
+            let equals = find_end(tokens, name, &["=", ",", ";"]);
             let start = equals + 1;
-            let end = find_end(words, start, &[",", ";"]);
-            if text_at(words, equals) != "=" || start >= end || end >= words.len() {
+            let end = find_end(tokens, start, &[",", ";"]);
+            if text_at(tokens, equals) != "=" || start >= end || end >= tokens.len() {
                 break;
             }
             (name..start).for_each(|index| self.copy(index));
-            let converts = equals == name + 1 && !words[start].is("{");
+            let converts = equals == name + 1 && !tokens[start].is("{");
             self.write(&if converts { format!("{ty}(") } else { String::new() }, self.token(start).site);
             self.expression(start..end);
             self.write(if converts { ")" } else { "" }, self.token(end - 1).site);
@@ -204,15 +204,15 @@ impl Rewriter<'_> {
 
     /// Copies an expression, and rewrites each cast `(T)x` as `T(x)`.
     fn expression(&mut self, range: Range<usize>) {
-        let words = &self.text.scan.words;
+        let tokens = &self.text.scan.tokens;
         let mut casts: Vec<usize> = Vec::new();
         let mut index = range.start;
         while index < range.end {
-            if is_cast(words, index) {
+            if is_cast(tokens, index) {
                 self.copy(index + 1);
                 self.copy(index);
                 index += 3;
-                casts.push(end_of_operand(words, index));
+                casts.push(end_of_operand(tokens, index));
                 continue;
             }
             self.copy(index);
@@ -224,20 +224,20 @@ impl Rewriter<'_> {
     }
 }
 
-fn is_cast(words: &[Token], at: usize) -> bool {
-    text_at(words, at) == "(" && glsl_type(text_at(words, at + 1)).is_some() && text_at(words, at + 2) == ")"
+fn is_cast(tokens: &[Token], at: usize) -> bool {
+    text_at(tokens, at) == "(" && glsl_type(text_at(tokens, at + 1)).is_some() && text_at(tokens, at + 2) == ")"
 }
 
 /// The index just past the operand of a cast. An operand is any signs and further casts, then a number, a name, a call
 /// or a parenthesised expression, and then any indices and swizzles.
-fn end_of_operand(words: &[Token], mut at: usize) -> usize {
-    while is_cast(words, at) || matches!(text_at(words, at), "-" | "+" | "~" | "!") {
-        at += if is_cast(words, at) { 3 } else { 1 };
+fn end_of_operand(tokens: &[Token], mut at: usize) -> usize {
+    while is_cast(tokens, at) || matches!(text_at(tokens, at), "-" | "+" | "~" | "!") {
+        at += if is_cast(tokens, at) { 3 } else { 1 };
     }
-    at += usize::from(text_at(words, at) != "(");
+    at += usize::from(text_at(tokens, at) != "(");
     loop {
-        at = match text_at(words, at) {
-            "(" | "[" => find_end(words, at + 1, &[]) + 1,
+        at = match text_at(tokens, at) {
+            "(" | "[" => find_end(tokens, at + 1, &[]) + 1,
             "." => at + 2,
             _ => return at,
         };

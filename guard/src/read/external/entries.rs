@@ -52,48 +52,48 @@ pub(super) fn dxc_profile(stage: Stage) -> Option<&'static str> {
 
 /// The functions with a `[shader("…")]` attribute or, if there are none, those that can only be entry points.
 pub(super) fn find(text: &ParsedSource, file: &str) -> Vec<EntryPoint> {
-    let words = &text.scan.words;
-    if text.items.iter().any(|item| words[item.ty].is("implementing") && text.file_of(item.ty) == file) {
+    let tokens = &text.scan.tokens;
+    if text.items.iter().any(|item| tokens[item.ty].is("implementing") && text.file_of(item.ty) == file) {
         return Vec::new();
     }
     // The attributes are searched for in the tokens, not the items, so that a file with an earlier syntax error still
     // reaches the compiler.
     let is_attribute = |&at: &usize| {
-        words[at].is("[") && text_at(words, at + 1).eq_ignore_ascii_case("shader") && text_at(words, at + 2) == "("
+        tokens[at].is("[") && text_at(tokens, at + 1).eq_ignore_ascii_case("shader") && text_at(tokens, at + 2) == "("
     };
     let declared_entry = |at: usize| {
-        let stage = text_at(words, at + 3).trim_matches('"').replace("fragment", "pixel");
+        let stage = text_at(tokens, at + 3).trim_matches('"').replace("fragment", "pixel");
         let item = text.items.get(text.items.partition_point(|item| item.range.end <= at));
         EntryPoint {
-            name: item.map_or("main", |item| words[item.name].text).to_owned(),
+            name: item.map_or("main", |item| tokens[item.name].text).to_owned(),
             stage: STAGES.iter().find(|(_, name, _)| *name == stage).map(|(stage, ..)| *stage),
             attribute_position: None,
         }
     };
     let entries: Vec<EntryPoint> =
-        (0..words.len()).filter(is_attribute).filter(|&at| text.is_in_source(at)).map(declared_entry).collect();
+        (0..tokens.len()).filter(is_attribute).filter(|&at| text.is_in_source(at)).map(declared_entry).collect();
     if !entries.is_empty() || file.to_ascii_lowercase().ends_with(".hlsli") {
         return entries;
     }
 
     let mut mentions: HashMap<&str, usize> = HashMap::new();
-    words.iter().filter(|token| token.is_name()).for_each(|token| *mentions.entry(token.text).or_default() += 1);
+    tokens.iter().filter(|token| token.is_name()).for_each(|token| *mentions.entry(token.text).or_default() += 1);
     let inferred = |function: &Item| {
-        let name = words[function.name].text;
+        let name = tokens[function.name].text;
         let is_uncalled = mentions[name] == 1 && text.file_of(function.name) == file;
         let stage = infer_stage(text, function, file).filter(|_| is_uncalled || name == "main")?;
         let attribute_position = Some(text.scan.preprocessed.tokens[function.range.start].site);
         Some(EntryPoint { name: name.to_owned(), stage: Some(stage), attribute_position })
     };
-    let is_defined = |item: &&Item| item.kind == ItemKind::Function && words[item.range.end - 1].is("}");
+    let is_defined = |item: &&Item| item.kind == ItemKind::Function && tokens[item.range.end - 1].is("}");
     text.items.iter().filter(is_defined).filter(|item| text.is_in_source(item.name)).filter_map(inferred).collect()
 }
 
 fn infer_stage(text: &ParsedSource, function: &Item, file: &str) -> Option<Stage> {
-    let words = &text.scan.words;
-    let has_modifier = |attribute| function.has_modifier(words, attribute);
+    let tokens = &text.scan.tokens;
+    let has_modifier = |attribute| function.has_modifier(tokens, attribute);
     if has_modifier("numthreads") {
-        let dispatches = words[function.body.clone()].iter().any(|token| token.is("DispatchMesh"));
+        let dispatches = tokens[function.body.clone()].iter().any(|token| token.is("DispatchMesh"));
         let stage = if dispatches { Stage::Task } else { Stage::Compute };
         return Some(if has_modifier("outputtopology") { Stage::Mesh } else { stage });
     }
@@ -106,16 +106,16 @@ fn infer_stage(text: &ParsedSource, function: &Item, file: &str) -> Option<Stage
         return Some(stage);
     }
 
-    let name = words[function.name].text.to_ascii_lowercase();
+    let name = tokens[function.name].text.to_ascii_lowercase();
     let has_affix = AFFIXES.iter().any(|affix| name.starts_with(affix) || name.ends_with(affix));
-    if !name.contains("main") && !has_affix && function.semantic(words).is_none() {
+    if !name.contains("main") && !has_affix && function.semantic(tokens).is_none() {
         return None;
     }
-    let parameters = function.parameters(words);
-    let outputs = parameters.iter().filter(|parameter| parameter.has_modifier(words, "out")).chain([function]);
+    let parameters = function.parameters(tokens);
+    let outputs = parameters.iter().filter(|parameter| parameter.has_modifier(tokens, "out")).chain([function]);
     let semantics: Vec<String> = outputs
         .flat_map(|output| [vec![output.clone()], text.members_of_type(output)].concat())
-        .filter_map(|output| Some(output.semantic(words)?.to_ascii_uppercase()))
+        .filter_map(|output| Some(output.semantic(tokens)?.to_ascii_uppercase()))
         .collect();
     let has_output = |start: &str| semantics.iter().any(|semantic| semantic.starts_with(start));
     if has_output("SV_TARGET") || has_output("SV_DEPTH") {

@@ -13,7 +13,7 @@ use shaderpact_contract::{Contract, Diagnostic, DiagnosticKind, Location, Option
 use self::lower::Lowering;
 use self::probe::Probe;
 use super::compiler::Request;
-use super::{Compiler, Language, Memo, OutsideBuild, Unavailable};
+use super::{Compiler, ExternalBuild, Language, Memo, Unavailable};
 use crate::read::spirv::Module;
 use crate::{Config, Error};
 
@@ -32,7 +32,7 @@ pub(crate) fn add(
         return vec![diagnostic(Error::unreadable(file, &error))];
     }
     let compiler = Compiler::find(config, language);
-    let read = |file: &str| OutsideBuild::new(file, compiler.as_ref().ok(), options.clone());
+    let read = |file: &str| ExternalBuild::new(file, compiler.as_ref().ok(), options.clone());
     let build = read(file);
     let (declared, mut diagnostics) = build.declared();
     // A missing header must be reported here, since no compiler may run, and its constants would just be absent.
@@ -54,7 +54,7 @@ pub(crate) fn add(
     contract.files.extend(declared.files.into_iter().filter(|file| !known.contains(file)));
 
     // A module may hide its structs from its importers, so each is compiled on its own.
-    let modules: Vec<OutsideBuild> = build.modules.iter().map(|module| read(module)).collect();
+    let modules: Vec<ExternalBuild> = build.modules.iter().map(|module| read(module)).collect();
     let mut lowering = Lowering::new(&contract.enums);
     for unit in [&build].into_iter().chain(&modules).filter(|unit| !known.contains(std::path::Path::new(&unit.file))) {
         if let Err(errors) = lay_out(unit, &compiler, memo, &mut lowering) {
@@ -69,7 +69,7 @@ pub(crate) fn add(
 }
 
 fn lay_out(
-    build: &OutsideBuild,
+    build: &ExternalBuild,
     compiler: &Result<Compiler, Unavailable>,
     memo: &Memo,
     lowering: &mut Lowering,
@@ -86,7 +86,7 @@ fn lay_out(
     let places = build.places();
     let shader = Module::from_words(words).and_then(|module| module.located_shader(&|name| places.get(name).cloned()));
     let shader = shader.map_err(|error| error_list(error.to_string()))?;
-    if let Some((block, member)) = super::packed_otherwise_by_dxc(compiler, &shader).next() {
+    if let Some((block, member)) = super::blocks_that_dxc_packs_differently(compiler, &shader).next() {
         let message =
             format!("DXC would place `{member}` earlier than `slangc` does; install `dxc`, or set `[hlsl] compiler`");
         return Err(vec![Error::new(crate::Location::or_file(&block.location, &build.file), message)]);

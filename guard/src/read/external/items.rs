@@ -38,81 +38,81 @@ pub(super) struct Item {
 
 impl Item {
     /// Whether it has this attribute or modifier.
-    pub fn has_modifier(&self, words: &[Token], modifier: &str) -> bool {
-        words[self.range.start..self.ty].iter().any(|own| own.text.eq_ignore_ascii_case(modifier))
+    pub fn has_modifier(&self, tokens: &[Token], modifier: &str) -> bool {
+        tokens[self.range.start..self.ty].iter().any(|own| own.text.eq_ignore_ascii_case(modifier))
     }
 
     /// What follows its name, up to its body.
-    pub fn suffix<'w, 'a>(&self, words: &'w [Token<'a>]) -> &'w [Token<'a>] {
-        &words[self.name + 1..self.body.start.max(self.name + 1)]
+    pub fn suffix<'w, 'a>(&self, tokens: &'w [Token<'a>]) -> &'w [Token<'a>] {
+        &tokens[self.name + 1..self.body.start.max(self.name + 1)]
     }
 
     /// The semantic, such as `SV_Target` in `float4 colour : SV_Target`, of a variable or a function.
-    pub fn semantic<'a>(&self, words: &[Token<'a>]) -> Option<&'a str> {
-        let suffix = self.suffix(words);
+    pub fn semantic<'a>(&self, tokens: &[Token<'a>]) -> Option<&'a str> {
+        let suffix = self.suffix(tokens);
         let colon = find_end(suffix, 0, &[":", "="]);
         Some(text_at(suffix, colon + 1)).filter(|_| text_at(suffix, colon) == ":" && text_at(suffix, colon + 2) != "(")
     }
 
-    pub fn members(&self, words: &[Token]) -> Vec<Self> {
-        let mut members = split(words, self.body.clone(), ";");
-        members.retain(|member| member.kind == ItemKind::Variable && !member.has_modifier(words, "static"));
+    pub fn members(&self, tokens: &[Token]) -> Vec<Self> {
+        let mut members = split(tokens, self.body.clone(), ";");
+        members.retain(|member| member.kind == ItemKind::Variable && !member.has_modifier(tokens, "static"));
         members
     }
 
-    pub fn parameters(&self, words: &[Token]) -> Vec<Self> {
-        let open = find_end(words, self.name, &["("]);
-        split(words, open + 1..find_end(words, open + 1, &[]).min(words.len()), ",")
+    pub fn parameters(&self, tokens: &[Token]) -> Vec<Self> {
+        let open = find_end(tokens, self.name, &["("]);
+        split(tokens, open + 1..find_end(tokens, open + 1, &[]).min(tokens.len()), ",")
     }
 }
 
 /// The declarations at the top level and in namespaces.
-pub(super) fn items(words: &[Token]) -> Vec<Item> {
-    split(words, 0..words.len(), ";")
+pub(super) fn items(tokens: &[Token]) -> Vec<Item> {
+    split(tokens, 0..tokens.len(), ";")
 }
 
-fn split(words: &[Token], range: Range<usize>, separator: &str) -> Vec<Item> {
-    let words = &words[..range.end];
+fn split(tokens: &[Token], range: Range<usize>, separator: &str) -> Vec<Item> {
+    let tokens = &tokens[..range.end];
     let mut found = Vec::new();
     let mut scopes = Vec::new();
     // For each open namespace, the length of `scopes` before it. `namespace a.b {` adds two names.
     let mut outer_lengths = Vec::new();
     let mut at = range.start;
-    while at < words.len() {
-        if words[at].is("}") {
+    while at < tokens.len() {
+        if tokens[at].is("}") {
             scopes.truncate(outer_lengths.pop().unwrap_or(0));
             at += 1;
             continue;
         }
-        let ty = after_modifiers(words, at);
-        if let Some(open) = namespace_brace(words, ty) {
+        let ty = after_modifiers(tokens, at);
+        if let Some(open) = namespace_brace(tokens, ty) {
             outer_lengths.push(scopes.len());
-            scopes.extend((ty + 1..open).filter(|&name| words[name].is_name()));
+            scopes.extend((ty + 1..open).filter(|&name| tokens[name].is_name()));
             at = open + 1;
             continue;
         }
-        let stop = end_of_name(words, ty);
-        let mut end = find_end(words, stop, &[separator, "{", "="]);
-        let body = if text_at(words, end) == "{" {
+        let stop = end_of_name(tokens, ty);
+        let mut end = find_end(tokens, stop, &[separator, "{", "="]);
+        let body = if text_at(tokens, end) == "{" {
             let start = end + 1;
-            end = find_end(words, start, &[]);
+            end = find_end(tokens, start, &[]);
             start.min(end)..end
         } else {
-            end = find_end(words, end, &[separator]);
+            end = find_end(tokens, end, &[separator]);
             end..end
         };
-        let next = (end + 1).min(words.len()).max(at + 1);
-        let kind = match text_at(words, ty) {
+        let next = (end + 1).min(tokens.len()).max(at + 1);
+        let kind = match text_at(tokens, ty) {
             "struct" | "class" => ItemKind::Struct,
             "cbuffer" | "tbuffer" => ItemKind::Buffer,
             "enum" => ItemKind::Enum,
             "interface" => ItemKind::Interface,
             "import" | "__include" | "module" | "implementing" | "using" | "typedef" | "typealias" | "extension"
             | "template" | "property" => ItemKind::Other,
-            _ if text_at(words, stop) == "(" => ItemKind::Function,
+            _ if text_at(tokens, stop) == "(" => ItemKind::Function,
             _ => ItemKind::Variable,
         };
-        if let Some(name) = last_name(words, ty..stop).filter(|_| end <= words.len()) {
+        if let Some(name) = last_name(tokens, ty..stop).filter(|_| end <= tokens.len()) {
             found.push(Item { kind, range: at..next, ty, name, body, scopes: scopes.clone() });
         }
         at = next;
@@ -121,22 +121,22 @@ fn split(words: &[Token], range: Range<usize>, separator: &str) -> Vec<Item> {
 }
 
 /// The index of the `{` of the namespace that starts at `at`, if one does. Its name may be `a`, `a.b` or `a::b`.
-fn namespace_brace(words: &[Token], at: usize) -> Option<usize> {
-    if text_at(words, at) != "namespace" {
+fn namespace_brace(tokens: &[Token], at: usize) -> Option<usize> {
+    if text_at(tokens, at) != "namespace" {
         return None;
     }
     let is_in_path = |token: &&Token| token.is_name() || matches!(token.text, "." | ":");
-    let open = at + 1 + words[at + 1..].iter().take_while(is_in_path).count();
-    (text_at(words, open) == "{").then_some(open)
+    let open = at + 1 + tokens[at + 1..].iter().take_while(is_in_path).count();
+    (text_at(tokens, open) == "{").then_some(open)
 }
 
-fn after_modifiers(words: &[Token], mut at: usize) -> usize {
+fn after_modifiers(tokens: &[Token], mut at: usize) -> usize {
     loop {
-        at = match text_at(words, at) {
-            "[" => find_end(words, at + 1, &[]) + 1,
-            "layout" if text_at(words, at + 1) == "(" => find_end(words, at + 2, &[]) + 1,
+        at = match text_at(tokens, at) {
+            "[" => find_end(tokens, at + 1, &[]) + 1,
+            "layout" if text_at(tokens, at + 1) == "(" => find_end(tokens, at + 2, &[]) + 1,
             text if MODIFIERS.split(' ').any(|modifier| modifier == text) => at + 1,
-            _ => return at.min(words.len()),
+            _ => return at.min(tokens.len()),
         };
     }
 }
@@ -152,11 +152,11 @@ fn angle_depth_change(token: &Token) -> i32 {
 }
 
 /// The index just past a type and a name.
-fn end_of_name(words: &[Token], start: usize) -> usize {
+fn end_of_name(tokens: &[Token], start: usize) -> usize {
     let mut depth = 0;
-    for (at, token) in words.iter().enumerate().skip(start) {
+    for (at, token) in tokens.iter().enumerate().skip(start) {
         depth += angle_depth_change(token);
-        let is_path = [at.wrapping_sub(1), at + 1].iter().any(|&beside| text_at(words, beside) == ":");
+        let is_path = [at.wrapping_sub(1), at + 1].iter().any(|&beside| text_at(tokens, beside) == ":");
         match token.text {
             ";" | "{" | "}" => return at,
             ":" if depth <= 0 && !is_path => return at,
@@ -164,15 +164,15 @@ fn end_of_name(words: &[Token], start: usize) -> usize {
             _ => {}
         }
     }
-    words.len()
+    tokens.len()
 }
 
 /// The last name that is outside angle brackets.
-fn last_name(words: &[Token], range: Range<usize>) -> Option<usize> {
+fn last_name(tokens: &[Token], range: Range<usize>) -> Option<usize> {
     let mut depth = 0;
     range.rev().find(|&at| {
-        depth += angle_depth_change(&words[at]);
-        depth == 0 && words[at].is_name()
+        depth += angle_depth_change(&tokens[at]);
+        depth == 0 && tokens[at].is_name()
     })
 }
 
@@ -190,18 +190,18 @@ mod tests {
             namespace n { struct S : I { float m; }; } cbuffer B : register(b1) { float4 t; }
             static const float2 K[2] = { 1, 2 }; [shader(\"pixel\")] float4 f<T : I>(V v) : SV_Target { return 0; }";
         let source = Source::new("a.slang", text);
-        let words = token::glsl(&source);
+        let tokens = token::glsl(&source);
         let found: Vec<_> =
-            items(&words).iter().map(|item| format!("{:?} {}", item.kind, words[item.name].text)).collect();
+            items(&tokens).iter().map(|item| format!("{:?} {}", item.kind, tokens[item.name].text)).collect();
         assert_eq!(found, ["Other b", "Variable c", "Struct S", "Buffer B", "Variable K", "Function f"]);
     }
 
     #[test]
     fn the_declarations_in_a_namespace_with_a_qualified_name_are_found() {
         let source = Source::new("a.slang", "namespace a.b { int x; namespace c::d { int y; } int z; } int w;");
-        let words = token::glsl(&source);
-        let path = |item: &Item| item.scopes.iter().chain([&item.name]).map(|&at| words[at].text).collect::<String>();
-        assert_eq!(items(&words).iter().map(path).collect::<Vec<_>>(), ["abx", "abcdy", "abz", "w"]);
+        let tokens = token::glsl(&source);
+        let path = |item: &Item| item.scopes.iter().chain([&item.name]).map(|&at| tokens[at].text).collect::<String>();
+        assert_eq!(items(&tokens).iter().map(path).collect::<Vec<_>>(), ["abx", "abcdy", "abz", "w"]);
     }
 
     proptest! {
@@ -215,12 +215,12 @@ mod tests {
             ),
         ) {
             let source = Source::new("a.slang", pieces.join(" "));
-            let words = token::glsl(&source);
-            for item in items(&words) {
-                let parameters = if item.kind == ItemKind::Function { item.parameters(&words) } else { Vec::new() };
-                for part in item.members(&words).iter().chain(&parameters).chain([&item]) {
+            let tokens = token::glsl(&source);
+            for item in items(&tokens) {
+                let parameters = if item.kind == ItemKind::Function { item.parameters(&tokens) } else { Vec::new() };
+                for part in item.members(&tokens).iter().chain(&parameters).chain([&item]) {
                     prop_assert!(item.range.contains(&part.name) && part.body.end <= item.range.end);
-                    prop_assert!(part.semantic(&words).is_none() || !part.suffix(&words).is_empty());
+                    prop_assert!(part.semantic(&tokens).is_none() || !part.suffix(&tokens).is_empty());
                 }
             }
         }

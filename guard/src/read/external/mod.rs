@@ -1,4 +1,4 @@
-//! Reads the sources that a program outside the guard compiles: Slang, HLSL, and whatever a `[[command]]` takes.
+//! Reads the sources that an external program compiles: Slang, HLSL, and whatever a `[[command]]` takes.
 //!
 //! The compiler alone decides layouts and bindings. The guard reads the text only for what a module does not tell:
 //! which files it needs, where things are declared, its entry points and its constants.
@@ -21,7 +21,7 @@ mod staging;
 
 use shaderpact_contract::{Block, BlockKind, Member, Shader, Source, Type};
 
-pub(crate) use self::build::OutsideBuild;
+pub(crate) use self::build::ExternalBuild;
 pub(crate) use self::compiler::{Compiler, Unavailable};
 pub(crate) use self::entries::split_stage;
 pub(crate) use self::imports::is_prelude;
@@ -54,7 +54,7 @@ pub(crate) fn is_hlsl(source: &Source) -> bool {
 }
 
 /// If `slangc` stood in for DXC, the blocks in which DXC would place a vector earlier, each with that member's name.
-pub(crate) fn packed_otherwise_by_dxc<'a>(
+pub(crate) fn blocks_that_dxc_packs_differently<'a>(
     compiler: &Compiler,
     shader: &'a Shader,
 ) -> impl Iterator<Item = (&'a Block, &'a str)> {

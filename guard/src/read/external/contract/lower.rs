@@ -11,9 +11,9 @@ use shaderpact_contract::{
 
 use super::declared_twice;
 use super::probe::{PREFIX, Probe, ProbeBuffer};
-use crate::read::outside::Compiler;
-use crate::read::outside::build::ParsedSource;
-use crate::read::outside::items::{Item, ItemKind};
+use crate::read::external::Compiler;
+use crate::read::external::build::ParsedSource;
+use crate::read::external::items::{Item, ItemKind};
 
 /// What the modules of one file and of its imports have given so far.
 #[derive(Default)]
@@ -148,9 +148,9 @@ fn resource<'t>(text: &'t ParsedSource, name: &str) -> Option<&'t Item> {
 /// Whether the source gives a resource an explicit binding. A binding that the compiler chooses depends on the shader
 /// that imports it.
 fn has_explicit_binding(text: &ParsedSource, name: &str) -> bool {
-    let words = &text.scan.words;
+    let tokens = &text.scan.tokens;
     resource(text, name).is_some_and(|item| {
-        item.has_modifier(words, "binding") || item.suffix(words).iter().any(|token| token.is("register"))
+        item.has_modifier(tokens, "binding") || item.suffix(tokens).iter().any(|token| token.is("register"))
     })
 }
 
@@ -197,17 +197,17 @@ impl Builder<'_> {
     }
 
     fn members(&self, emitted: &[Member], holder: Option<&Item>) -> Vec<Member> {
-        let words = &self.text.scan.words;
-        let declared = holder.map(|holder| holder.members(words)).unwrap_or_default();
+        let tokens = &self.text.scan.tokens;
+        let declared = holder.map(|holder| holder.members(tokens)).unwrap_or_default();
         let member = |member: &Member| {
             // In `float a, b;` both names are in one item.
-            let has_name = |item: &&Item| words[item.name..item.range.end].iter().any(|token| token.is(&member.name));
+            let has_name = |item: &&Item| tokens[item.name..item.range.end].iter().any(|token| token.is(&member.name));
             let item =
-                declared.iter().find(|item| words[item.name].is(&member.name)).or(declared.iter().find(has_name));
+                declared.iter().find(|item| tokens[item.name].is(&member.name)).or(declared.iter().find(has_name));
             let name = if member.name.is_empty() { "base" } else { &member.name };
             // A module records only the integer, so the enum is added as the `@enum` annotation that a GLSL header
             // would have.
-            let doc = item.map(|item| match words[item.name.saturating_sub(1)].text {
+            let doc = item.map(|item| match tokens[item.name.saturating_sub(1)].text {
                 ty if self.enums.contains(ty) => format!("{}\n@enum {ty}", self.doc(item)),
                 _ => self.doc(item),
             });
@@ -222,16 +222,16 @@ impl Builder<'_> {
 
     /// Converts the type of the member `item`. `stride` is that of the array that holds the type, if one does.
     fn ty(&self, emitted: &Type, item: Option<&Item>, stride: Option<u32>) -> Type {
-        let words = &self.text.scan.words;
+        let tokens = &self.text.scan.tokens;
         // A module stores a `bool` as an integer.
-        let is_bool = item.is_some_and(|item| words[item.ty].text.trim_end_matches(['1', '2', '3', '4']) == "bool");
+        let is_bool = item.is_some_and(|item| tokens[item.ty].text.trim_end_matches(['1', '2', '3', '4']) == "bool");
         match emitted {
             Type::Scalar(default_layouts) if is_bool && default_layouts.size() == 4 => Type::Scalar(Scalar::Bool),
             Type::Vector(default_layouts, count) if is_bool && default_layouts.size() == 4 => {
                 Type::Vector(Scalar::Bool, *count)
             }
             Type::Array(array) => {
-                let lengths = item.into_iter().flat_map(|item| item.suffix(words)).filter(|token| token.is_name());
+                let lengths = item.into_iter().flat_map(|item| item.suffix(tokens)).filter(|token| token.is_name());
                 let depends_on = lengths.map(|token| token.text.to_owned()).collect();
                 let element = self.ty(&array.element, item, Some(array.stride));
                 Type::Array(Box::new(Array { element, depends_on, ..**array }))
