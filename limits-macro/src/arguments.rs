@@ -1,4 +1,4 @@
-//! The arguments of `limits!`, in the terms of the contract crate, which understands them.
+//! Converts the arguments of `limits!` to the tokens that the contract crate parses.
 
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 use shaderpact_contract::CallToken;

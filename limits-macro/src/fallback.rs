@@ -7,23 +7,33 @@ use shaderpact_contract::Contract;
 
 use crate::tokens;
 
-/// A message, and the argument that it is about.
-pub struct Error(pub String, pub Span);
+pub struct Error {
+    pub message: String,
+    /// The argument that the message is about.
+    pub span: Span,
+}
 
 impl Error {
+    /// An error that is about no single argument.
+    pub fn of_call(message: impl Into<String>) -> Self {
+        Self { message: message.into(), span: Span::call_site() }
+    }
+
     /// A call of `compile_error!`.
     pub fn to_tokens(&self) -> TokenStream {
         let place = |mut token: TokenTree| {
-            token.set_span(self.1);
+            token.set_span(self.span);
             token
         };
-        tokens(&format!("::core::compile_error! {{ {:?} }}", self.0)).into_iter().map(place).collect()
+        tokens(&format!("::core::compile_error! {{ {:?} }}", self.message)).into_iter().map(place).collect()
     }
 }
 
-/// Declares every name that the headers might have given, with a type that does not exist. rustc then says nothing about
-/// their uses. Nor does it mention that type, beside a `compile_error!`, and it shows equal errors once.
-pub fn stand_ins(contract: &Contract, error: &Error) -> TokenStream {
+/// Declares every name that the headers might have given, so that rustc reports nothing about their uses.
+///
+/// They have a type that does not exist. rustc does not report that either, because the module repeats `error`, and
+/// it shows the two equal errors as one.
+pub fn placeholders(contract: &Contract, error: &Error) -> TokenStream {
     let mut names: BTreeSet<&str> = contract.constants.iter().map(|constant| &*constant.name).collect();
     names.extend(contract.structs.iter().map(|declared| &*declared.name));
     names.extend(contract.blocks.iter().map(|block| &*block.name));
@@ -31,8 +41,9 @@ pub fn stand_ins(contract: &Contract, error: &Error) -> TokenStream {
     names.extend(contract.enums.iter().map(|enumeration| &*enumeration.name));
     names.extend(contract.skipped.iter().map(|skipped| &*skipped.name));
     names.retain(|name| !matches!(*name, "_" | "crate" | "self" | "Self" | "super" | "as_usize"));
-    let suffixed =
-        |name| ["", "Element", "Members", "Std140", "Std430", "Scalar"].map(|suffix| format!("{name}{suffix}"));
+    let suffixed = |name| {
+        ["", "Element", "Members", "Owned", "Std140", "Std430", "Scalar"].map(|suffix| format!("{name}{suffix}"))
+    };
     let mut types: BTreeSet<String> = names.iter().flat_map(suffixed).collect();
     types.extend(
         ["Bool32", "Half", "ExactSize", "PushRange", "RuntimeArray", "descriptor_of", "specialization_of"]

@@ -71,8 +71,8 @@ pub fn limits(input: TokenStream) -> TokenStream {
 }
 
 fn expand(arguments: &[CallToken<Span>]) -> Result<TokenStream, Error> {
-    let call = Call::parse(arguments, Span::call_site()).map_err(|(message, span)| Error(message, span))?;
-    let unset = || Error("CARGO_MANIFEST_DIR is not set, and paths are relative to it".to_owned(), Span::call_site());
+    let call = Call::parse(arguments, Span::call_site()).map_err(|(message, span)| Error { message, span })?;
+    let unset = || Error::of_call("CARGO_MANIFEST_DIR is not set, and paths are relative to it");
     let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").ok_or_else(unset)?);
     let prefix = format!("{}{MAIN_SEPARATOR}", root.display());
     let error_of = |diagnostic: &Diagnostic| {
@@ -80,14 +80,13 @@ fn expand(arguments: &[CallToken<Span>]) -> Result<TokenStream, Error> {
             CallToken::Text(path, span) if root.join(path) == diagnostic.file => Some(*span),
             _ => None,
         });
-        Error(diagnostic.to_string().replace(&prefix, ""), listed.unwrap_or_else(Span::call_site))
+        Error { message: diagnostic.to_string().replace(&prefix, ""), span: listed.unwrap_or_else(Span::call_site) }
     };
     let inputs = call.inputs(&root, &Disk, &|folder, name| folder.join(name)).map_err(|fault| error_of(&fault))?;
     let (contract, diagnostics) = inputs.load(Arc::new(Disk));
     let mut errors: Vec<Error> = diagnostics.iter().take(MAX_ERRORS).map(error_of).collect();
     if errors.is_empty() {
-        let refusal = call.style.check(&contract, emit::Language::Rust).err();
-        errors.extend(refusal.map(|message| Error(message, Span::call_site())));
+        errors.extend(call.style.check(&contract, emit::Language::Rust).err().map(Error::of_call));
     }
 
     // This is how stable Rust learns that a macro has read a file.
@@ -99,7 +98,7 @@ fn expand(arguments: &[CallToken<Span>]) -> Result<TokenStream, Error> {
     for (index, error) in errors.iter().enumerate() {
         output.extend(error.to_tokens());
         if index == 0 {
-            output.extend(fallback::stand_ins(&contract, error));
+            output.extend(fallback::placeholders(&contract, error));
         }
     }
     Ok(output)

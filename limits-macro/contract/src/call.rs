@@ -1,4 +1,4 @@
-//! The arguments of `limits!`. The macro and the guard's reader of Rust both understand them through this module.
+//! The arguments of `limits!`. The macro and the guard's reader of Rust both parse them here.
 
 use std::path::{Path, PathBuf};
 
@@ -10,14 +10,17 @@ const EXPECTED: &str = "expected a path in quotes, or one of `include = [\"dir\"
     `plain_arrays`, `math = mint`, `types = { vec3 = Path }`, `derive = [Trait]`, `omit = [Default]`, \
     `pad(Block) = 256`, `constructors`, `exact_push_blocks` and `reflection`";
 
-/// A token of Rust, as far as the arguments need it.
+const NO_COMPILER: &str = "`limits!` runs no compiler of Slang or HLSL; call `Build::emit_contract` in a build script, \
+    or commit the output of `guard emit --lang rust`";
+
+/// A token of Rust, with only the distinctions that the arguments need.
 #[derive(Clone, Debug)]
 pub enum CallToken<Span> {
     /// A string literal, by its value.
     Text(String, Span),
     /// Any other literal, a name or one character of punctuation, as it is spelled.
     Word(String, Span),
-    /// What stands in brackets: `(` for round ones, and `[` for any others.
+    /// The tokens in a pair of brackets. The character is `(` for round brackets, and `[` for any others.
     Group(char, Vec<Self>, Span),
 }
 
@@ -36,12 +39,12 @@ impl<Span: Copy> CallToken<Span> {
 }
 
 /// A message, and the token that it is about.
-type Refusal<Span> = (String, Span);
+type ArgumentError<Span> = (String, Span);
 
 /// What one call of `limits!` asks for. Its paths start from the folder of `Cargo.toml`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Call {
-    /// Headers, and any `guard.toml` that stands for its own.
+    /// The paths of headers, and of any `guard.toml` whose contract is to be read.
     pub paths: Vec<String>,
     /// The folders that `#include` searches.
     pub include: Vec<String>,
@@ -60,13 +63,13 @@ pub struct CallInputs {
     pub include: Vec<PathBuf>,
     /// The name and the replacement of each macro.
     pub defines: Vec<(String, String)>,
-    /// Each `guard.toml`.
+    /// The path of each `guard.toml` that was read.
     pub configurations: Vec<PathBuf>,
 }
 
 impl Call {
     /// Reads the arguments. `whole` is the place of the call.
-    pub fn parse<Span: Copy>(tokens: &[CallToken<Span>], whole: Span) -> Result<Self, Refusal<Span>> {
+    pub fn parse<Span: Copy>(tokens: &[CallToken<Span>], whole: Span) -> Result<Self, ArgumentError<Span>> {
         let mut call = Self::default();
         for argument in split(tokens) {
             call.add(argument)?;
@@ -77,14 +80,14 @@ impl Call {
         Ok(call)
     }
 
-    fn add<Span: Copy>(&mut self, argument: &[CallToken<Span>]) -> Result<(), Refusal<Span>> {
+    fn add<Span: Copy>(&mut self, argument: &[CallToken<Span>]) -> Result<(), ArgumentError<Span>> {
         let first = &argument[0];
         let mut set = |key: &str, value: &str| self.style.set(key, value).map_err(|message| (message, first.span()));
         let (key, value) = assignment(argument);
         // `derive(A, B)` applies to two structs, and `derive` to all.
         let owners: Vec<String> = match key {
             [_] => vec![String::new()],
-            [_, Group('(', names, _)] => split(names).map(|name| spelled(name) + "=").collect(),
+            [_, Group('(', names, _)] => split(names).map(|name| to_text(name) + "=").collect(),
             _ => return Err((EXPECTED.to_owned(), first.span())),
         };
         match (first.word(), key, value) {
@@ -104,14 +107,14 @@ impl Call {
             (flag @ ("constructors" | "exact_push_blocks" | "reflection"), [_], None) => {
                 set(&flag.replace('_', "-"), "")?
             }
-            ("math", [_], Some(library)) => set("math", &spelled(library))?,
-            ("types", [_], Some([Group(_, list, _)])) => split(list).try_for_each(|map| set("type", &spelled(map)))?,
+            ("math", [_], Some(library)) => set("math", &to_text(library))?,
+            ("types", [_], Some([Group(_, list, _)])) => split(list).try_for_each(|map| set("type", &to_text(map)))?,
             ("pad", [_, _], Some(bytes)) => {
-                owners.iter().try_for_each(|owner| set("pad", &format!("{owner}{}", spelled(bytes))))?;
+                owners.iter().try_for_each(|owner| set("pad", &format!("{owner}{}", to_text(bytes))))?;
             }
             (key @ ("derive" | "omit"), _, Some([Group(_, list, _)])) => {
                 for owner in &owners {
-                    split(list).try_for_each(|name| set(key, &format!("{owner}{}", spelled(name))))?;
+                    split(list).try_for_each(|name| set(key, &format!("{owner}{}", to_text(name))))?;
                 }
             }
             _ => return Err((EXPECTED.to_owned(), first.span())),
@@ -131,11 +134,13 @@ impl Call {
         for path in self.paths.iter().map(|name| join(package, name)) {
             if has_extension(&path, "toml") {
                 inputs.add_configuration(path, files, join)?;
+            } else if needs_compiler(&path) {
+                return Err(Diagnostic::of_file(DiagnosticKind::Unsupported, NO_COMPILER.to_owned(), &path));
             } else {
                 inputs.headers.push(path);
             }
         }
-        inputs.defines.retain(|(name, _)| self.defines.iter().all(|(own, _)| own != name));
+        inputs.defines.retain(|(name, _)| self.defines.iter().all(|(overriding, _)| overriding != name));
         inputs.defines.extend_from_slice(&self.defines);
         Ok(inputs)
     }
@@ -148,17 +153,16 @@ impl CallInputs {
         files: &dyn Files,
         join: &dyn Fn(&Path, &str) -> PathBuf,
     ) -> Result<(), Diagnostic> {
-        let fault = |message| Diagnostic { kind: DiagnosticKind::Io, message, file: path.clone(), location: None };
-        let source = files.read(&path).map_err(|error| fault(format!("cannot read {}: {error}", path.display())))?;
+        let source = files.read(&path).map_err(|error| Diagnostic::unreadable(&path, error))?;
         let settings = ContractSettings::parse(&source)?;
         if settings.headers.is_empty() {
-            return Err(fault(format!("{} lists no file under `contract`", path.display())));
+            let message = format!("{} lists no file under `contract`", path.display());
+            return Err(Diagnostic::of_file(DiagnosticKind::Io, message, &path));
         }
         let folder = path.parent().unwrap_or(&path);
         for (name, location) in settings.headers {
-            if ["slang", "hlsl", "hlsli"].iter().any(|extension| has_extension(name.as_ref(), extension)) {
-                let message = "`limits!` runs no compiler of Slang or HLSL; use `guard emit --lang rust`";
-                return Err(Diagnostic::new(DiagnosticKind::Unsupported, message, location));
+            if needs_compiler(name.as_ref()) {
+                return Err(Diagnostic::new(DiagnosticKind::Unsupported, NO_COMPILER, location));
             }
             self.headers.push(join(folder, &name));
         }
@@ -176,7 +180,12 @@ impl CallInputs {
     }
 }
 
-/// The runs of tokens between commas, but for those in the angle brackets of a type. None is empty.
+/// Whether a file is Slang or HLSL, whose layouts only their own compilers know.
+fn needs_compiler(path: &Path) -> bool {
+    ["slang", "hlsl", "hlsli"].iter().any(|extension| has_extension(path, extension))
+}
+
+/// Splits tokens at the commas outside the angle brackets of a type, and drops empty parts.
 fn split<Span: Copy>(tokens: &[CallToken<Span>]) -> impl Iterator<Item = &[CallToken<Span>]> {
     let mut depth = 0;
     let is_separator = move |token: &CallToken<Span>| {
@@ -186,22 +195,22 @@ fn split<Span: Copy>(tokens: &[CallToken<Span>]) -> impl Iterator<Item = &[CallT
     tokens.split(is_separator).filter(|run| !run.is_empty())
 }
 
-/// What stands before the first `=`, and what after it.
+/// Splits tokens at the first `=`, if there is one.
 fn assignment<Span: Copy>(tokens: &[CallToken<Span>]) -> (&[CallToken<Span>], Option<&[CallToken<Span>]>) {
     let equals = tokens.iter().position(|token| token.word() == "=");
     equals.map_or((tokens, None), |at| (&tokens[..at], Some(&tokens[at + 1..])))
 }
 
-/// Tokens as text, with a space only between two words. A literal stays one, and no option takes it.
-fn spelled<Span: Copy>(tokens: &[CallToken<Span>]) -> String {
+/// Joins tokens, with a space only between two words. A string keeps its quotes, so no option accepts it.
+fn to_text<Span: Copy>(tokens: &[CallToken<Span>]) -> String {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut text = String::new();
     for token in tokens {
         let next = match token {
             Text(value, _) => format!("{value:?}"),
             Word(word, _) => word.clone(),
-            Group('[', inner, _) => format!("[{}]", spelled(inner)),
-            Group(_, inner, _) => format!("({})", spelled(inner)),
+            Group('[', inner, _) => format!("[{}]", to_text(inner)),
+            Group(_, inner, _) => format!("({})", to_text(inner)),
         };
         if text.ends_with(in_word) && next.starts_with(in_word) {
             text.push(' ');
@@ -211,13 +220,13 @@ fn spelled<Span: Copy>(tokens: &[CallToken<Span>]) -> String {
     text
 }
 
-/// `NAME`, `NAME = 4` or `NAME = "any GLSL"`.
-fn define<Span: Copy>(tokens: &[CallToken<Span>]) -> Result<(String, String), Refusal<Span>> {
+/// Parses `NAME`, `NAME = 4` or `NAME = "any GLSL"`.
+fn define<Span: Copy>(tokens: &[CallToken<Span>]) -> Result<(String, String), ArgumentError<Span>> {
     let (name, value) = match assignment(tokens) {
         ([Word(name, _)], None) => (name, "1".to_owned()),
         ([Word(name, _)], Some([Text(text, _)])) => (name, text.clone()),
-        ([Word(name, _)], Some(value @ [_])) => (name, spelled(value)),
-        ([Word(name, _)], Some(value @ [minus, Word(..)])) if minus.word() == "-" => (name, spelled(value)),
+        ([Word(name, _)], Some(value @ [_])) => (name, to_text(value)),
+        ([Word(name, _)], Some(value @ [minus, Word(..)])) if minus.word() == "-" => (name, to_text(value)),
         _ => return Err(("expected `NAME`, `NAME = 4` or `NAME = \"any GLSL\"`".to_owned(), tokens[0].span())),
     };
     Ok((name.trim_start_matches("r#").to_owned(), value))

@@ -1,4 +1,4 @@
-//! A position in a run of tokens.
+//! A position in a slice of tokens, with the steps that the parsers share.
 
 use crate::fault::Fault;
 use crate::{Preprocessed, Span, Token, TokenKind};
@@ -8,7 +8,7 @@ pub(crate) struct Cursor<'a> {
     pub text: &'a Preprocessed,
     pub tokens: &'a [Token],
     pub at: usize,
-    /// Where to point if there are no tokens at all.
+    /// The place that errors point at if there are no tokens at all.
     context: Span,
 }
 
@@ -25,7 +25,7 @@ impl<'a> Cursor<'a> {
         &self.tokens[self.at..]
     }
 
-    /// The text of the token that is `ahead` after the next one, or nothing.
+    /// The text of the token that is `ahead` after the next one. It is empty past the end.
     pub fn look(&self, ahead: usize) -> &'a str {
         if self.at + ahead < self.tokens.len() { self.text.text(&self.tokens[self.at + ahead]) } else { "" }
     }
@@ -64,6 +64,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// The fault for finding the next token in place of `what`.
     pub fn expected(&self, what: &str) -> Fault {
         match self.peek() {
             "" => Fault::syntax(format!("expected {what} after this"), self.span()),
@@ -84,7 +85,7 @@ impl<'a> Cursor<'a> {
         if self.is(TokenKind::Identifier) { Ok((self.take(), span)) } else { Err(self.expected(what)) }
     }
 
-    /// Passes one token, or a bracket with all up to its partner.
+    /// Skips one token. If that opens a bracket, skips everything up to and including the closing one.
     pub fn skip(&mut self) -> Result<(), Fault> {
         let first = self.peek();
         let span = self.span();
@@ -102,7 +103,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Passes an expression, and gives a cursor over it alone.
+    /// Skips an expression, and gives a cursor over just its tokens.
     pub fn expression(&mut self) -> Result<Self, Fault> {
         let start = self.at;
         while !matches!(self.peek(), "" | "," | ";" | ")" | "]" | "}") {

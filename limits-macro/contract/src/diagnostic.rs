@@ -1,9 +1,11 @@
-//! Faults as data.
+//! The errors that reading a contract reports.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::Location;
+
+const MAX_DIAGNOSTICS: usize = 200;
 
 /// What sort of fault a [`Diagnostic`] reports.
 ///
@@ -55,9 +57,18 @@ impl Diagnostic {
         Self { kind, message: message.into(), file: location.file().to_owned(), location: Some(location) }
     }
 
-    /// Adds it to a list, unless that holds it already or has reached its limit of 200.
+    /// A file that cannot be read or used at all.
+    pub(crate) fn of_file(kind: DiagnosticKind, message: String, file: &Path) -> Self {
+        Self { kind, message, file: file.to_owned(), location: None }
+    }
+
+    pub(crate) fn unreadable(file: &Path, cause: impl fmt::Display) -> Self {
+        Self::of_file(DiagnosticKind::Io, format!("cannot read {}: {cause}", file.display()), file)
+    }
+
+    /// Adds it to a list, unless the list holds it already or is full.
     pub(crate) fn add_to(self, list: &mut Vec<Self>) {
-        if list.len() < 200 && !list.contains(&self) {
+        if list.len() < MAX_DIAGNOSTICS && !list.contains(&self) {
             list.push(self);
         }
     }

@@ -1,6 +1,6 @@
-//! `// @enum Name` and `// @flags Name`: they make a type of a group of constants, and give that type to members.
+//! `// @enum Name` and `// @flags Name`: they turn a group of constants into a type, and give that type to members.
 //!
-//! The readers of all languages leave these lines in the doc of a declaration, so they are understood in one place.
+//! The readers of all languages leave these lines in the doc of a declaration, so they are parsed in one place.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,8 +11,9 @@ struct Annotation<'a> {
     is_flags: bool,
     /// What follows the tag.
     arguments: &'a str,
-    /// The lines of the comment above it and below it.
+    /// The lines of the comment above the annotation.
     above: &'a str,
+    /// The lines of the comment below the annotation.
     below: &'a str,
 }
 
@@ -55,12 +56,13 @@ impl Member {
     }
 }
 
-/// The constants that the annotations of one name select, as indices into [`Contract::constants`].
+/// The constants that the annotations with one name select.
 struct Group {
     name: String,
     doc: String,
     is_flags: bool,
     prefix: Option<String>,
+    /// Indices into [`Contract::constants`].
     constants: Vec<usize>,
 }
 
@@ -91,16 +93,16 @@ impl Contract {
         diagnostics
     }
 
-    /// Takes the annotations out of the constants' docs.
+    /// Collects the groups, and removes their annotations from the constants' docs.
     fn take_groups(&mut self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Group> {
         let mut groups: Vec<Group> = Vec::new();
         let mut by_name = HashMap::new();
-        let mut open = None;
+        let mut current = None;
         for index in 0..self.constants.len() {
             let constant = &self.constants[index];
-            open = open.filter(|_| are_adjacent(&self.constants[index - 1], constant));
+            current = current.filter(|_| are_adjacent(&self.constants[index - 1], constant));
             if let Some(annotation) = Annotation::find(&constant.doc) {
-                open = annotation.name_and_prefix().map(|(name, prefix)| {
+                current = annotation.name_and_prefix().map(|(name, prefix)| {
                     *by_name.entry(name.to_owned()).or_insert_with(|| {
                         groups.push(Group {
                             name: name.to_owned(),
@@ -112,14 +114,14 @@ impl Contract {
                         groups.len() - 1
                     })
                 });
-                if open.is_none() {
+                if current.is_none() {
                     let message = "`@enum` and `@flags` take a name, and may take a pattern such as `LIGHT_*`";
                     fault(message.to_owned(), &constant.location).add_to(diagnostics);
                 }
                 self.constants[index].doc = annotation.below.to_owned();
             }
-            if let Some(open) = open {
-                groups[open].constants.push(index);
+            if let Some(current) = current {
+                groups[current].constants.push(index);
             }
         }
         groups
@@ -136,7 +138,7 @@ impl Contract {
         };
         let scalar = first.value.scalar();
         let names: Vec<&str> = constants.iter().map(|constant| &*constant.name).collect();
-        let start = variant_start(&names, group.prefix.as_ref().map_or(usize::MAX, String::len));
+        let start = common_prefix_length(&names, group.prefix.as_ref().map_or(usize::MAX, String::len));
         let variant = |constant: &&Constant| match constant.value.as_integer() {
             Some(value) if constant.value.scalar() == scalar => {
                 Ok(Variant { name: constant.name[start..].to_owned(), doc: constant.doc.clone(), value })
@@ -162,18 +164,19 @@ impl Contract {
     }
 
     fn check_typed_members(&self, failed: &HashSet<String>, diagnostics: &mut Vec<Diagnostic>) {
-        let enums: HashMap<&str, &Enumeration> = self.enums.iter().map(|own| (&*own.name, own)).collect();
+        let enums: HashMap<&str, &Enumeration> =
+            self.enums.iter().map(|enumeration| (&*enumeration.name, enumeration)).collect();
         let of_structs = self.structs.iter().flat_map(|body| &body.members);
         for member in of_structs.chain(self.blocks.iter().flat_map(|block| &block.members)) {
             let Some(name) = member.enumeration().filter(|name| !failed.contains(*name)) else { continue };
             let message = match enums.get(name) {
                 None => format!("`{}` names `{name}`, but no constants are annotated with it", member.name),
-                Some(own) if own.fits(member.ty.innermost()) => continue,
-                Some(own) => format!(
+                Some(enumeration) if enumeration.fits(member.ty.innermost()) => continue,
+                Some(enumeration) => format!(
                     "`{}` is a `{}`, which cannot hold `{name}`, a `{}`",
                     member.name,
                     member.ty,
-                    own.scalar.glsl_name()
+                    enumeration.scalar.glsl_name()
                 ),
             };
             fault(message, &member.location).add_to(diagnostics);
@@ -184,7 +187,7 @@ impl Contract {
 impl Enumeration {
     /// Whether a member of this type can hold it: an integer of its width.
     pub(crate) fn fits(&self, ty: &Type) -> bool {
-        matches!(ty, Type::Scalar(own) if own.is_integer() && own.size() == self.scalar.size())
+        matches!(ty, Type::Scalar(scalar) if scalar.is_integer() && scalar.size() == self.scalar.size())
     }
 }
 
@@ -200,8 +203,8 @@ fn are_adjacent(first: &Constant, second: &Constant) -> bool {
             .is_some_and(|text| text.replace("\r\n", "\n").split(['\n', '\r']).all(|line| !line.trim().is_empty()))
 }
 
-/// The length, up to `most`, of the words that all names start with. What is left of each starts with a letter.
-fn variant_start(names: &[&str], most: usize) -> usize {
+/// The length of the whole words that all names start with, up to `max_length`. The rest of each starts with a letter.
+fn common_prefix_length(names: &[&str], max_length: usize) -> usize {
     let starts_word = |name: &[u8], at: usize| match name.get(at - 1..=at) {
         Some([b'_', next]) => next.is_ascii_alphabetic(),
         Some([last, next]) => last.is_ascii_lowercase() && next.is_ascii_uppercase(),
@@ -209,5 +212,5 @@ fn variant_start(names: &[&str], most: usize) -> usize {
     };
     let first = names[0].as_bytes();
     let is_shared = |at: usize, name: &[u8]| starts_word(name, at) && name[..at] == first[..at];
-    (1..=most.min(first.len())).rfind(|&at| names.iter().all(|name| is_shared(at, name.as_bytes()))).unwrap_or(0)
+    (1..=max_length.min(first.len())).rfind(|&at| names.iter().all(|name| is_shared(at, name.as_bytes()))).unwrap_or(0)
 }

@@ -3,10 +3,10 @@
 /// The most operators and brackets in one expression.
 const MAX_OPERATORS: usize = 10_000;
 
-/// Gives the place and a message, if an expression is too long. It takes all the punctuation of a source, with places.
+/// Finds an expression that is too long, given all the punctuation of a source. Gives its place and a message.
 pub fn find_too_long_expression<'a, P>(punctuation: impl Iterator<Item = (&'a str, P)>) -> Option<(P, String)> {
     let mut operators = 0;
-    // The count at each open bracket. The items of a list lie side by side, so each starts from there.
+    // The count at each open bracket. The items of a list are not nested in each other, so each starts from that count.
     let mut open = Vec::new();
     for (text, place) in punctuation {
         match text {

@@ -1,15 +1,17 @@
-//! A fault on its way to becoming a diagnostic.
+//! The errors of the preprocessor and the parser, before they are given a file and become diagnostics.
 
 use crate::{Diagnostic, DiagnosticKind, Preprocessed, Span};
 
+/// Why a fault arose. Callers treat some causes as no error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cause {
-    Itself,
+    /// The text at the fault's span is wrong.
+    Direct,
     /// A name is not declared, which an includer or a missing file might explain.
     UnknownName,
     /// A type has no layout, which matters only if a block holds it.
     Opaque,
-    /// It follows from a fault that has been reported.
+    /// The fault follows from another that has been reported.
     Earlier,
 }
 
@@ -23,7 +25,7 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub fn new(kind: DiagnosticKind, message: impl Into<String>, span: Span) -> Self {
-        Self { kind, cause: Cause::Itself, message: message.into(), span }
+        Self { kind, cause: Cause::Direct, message: message.into(), span }
     }
 
     pub fn syntax(message: impl Into<String>, span: Span) -> Self {

@@ -32,7 +32,7 @@ pub(crate) struct Field {
     pub location: Location,
     pub span: Span,
     pub base: Base,
-    /// The outermost first.
+    /// The array dimensions, outermost first.
     pub dimensions: Vec<Dimension>,
     pub order: Option<MatrixOrder>,
     pub offset: Option<u32>,
@@ -40,15 +40,28 @@ pub(crate) struct Field {
 }
 
 /// A struct as it is declared.
-pub(crate) struct Declared {
+pub(crate) struct DeclaredStruct {
     pub name: String,
     pub doc: String,
     pub location: Location,
     pub fields: Vec<Field>,
-    /// How many structs deep it is, itself included.
+    /// How deeply structs nest in it, counting itself.
     pub depth: usize,
     /// Whether a matrix is in it at any depth. If not, matrix order does not matter to it.
     pub has_matrix: bool,
+}
+
+/// The qualifiers that decide where the members of a block or a struct lie.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct LayoutRules {
+    pub packing: Packing,
+    pub order: MatrixOrder,
+}
+
+impl LayoutRules {
+    pub fn column_major(packing: Packing) -> Self {
+        Self { packing, order: MatrixOrder::ColumnMajor }
+    }
 }
 
 /// Members with their offsets.
@@ -61,39 +74,45 @@ pub(crate) struct Placed {
 /// Lays out each struct once for each packing and order that is asked of it.
 #[derive(Default)]
 pub(crate) struct Layouts {
-    pub declared: Vec<Arc<Declared>>,
-    /// Each after the structs that it holds.
+    pub declared: Vec<Arc<DeclaredStruct>>,
+    /// The structs that have been laid out. Each comes after the structs that it holds.
     pub structs: Vec<Arc<Struct>>,
-    done: HashMap<(usize, Packing, MatrixOrder), Arc<Struct>>,
-    first: HashMap<usize, (Packing, MatrixOrder)>,
+    cache: HashMap<(usize, LayoutRules), Arc<Struct>>,
+    first_rules: HashMap<usize, LayoutRules>,
 }
 
 impl Layouts {
     /// How a struct was first laid out, if it has been.
-    pub fn first_use(&self, index: usize) -> Option<(Packing, MatrixOrder)> {
-        self.first.get(&index).copied()
+    pub fn first_use(&self, index: usize) -> Option<LayoutRules> {
+        self.first_rules.get(&index).copied()
     }
 
-    pub fn of_struct(&mut self, index: usize, packing: Packing, order: MatrixOrder) -> Result<Arc<Struct>, Fault> {
+    pub fn of_struct(&mut self, index: usize, rules: LayoutRules) -> Result<Arc<Struct>, Fault> {
         let declared = self.declared[index].clone();
-        let order = if declared.has_matrix { order } else { MatrixOrder::ColumnMajor };
-        if let Some(done) = self.done.get(&(index, packing, order)) {
-            return Ok(done.clone());
+        let rules = if declared.has_matrix { rules } else { LayoutRules::column_major(rules.packing) };
+        if let Some(cached) = self.cache.get(&(index, rules)) {
+            return Ok(cached.clone());
         }
-        let Placed { members, end, align } = self.place(&declared.fields, packing, order)?;
-        let size = if packing == Packing::Scalar { end } else { end.next_multiple_of(align) };
-        let name = declared.name.clone();
-        let doc = declared.doc.clone();
-        let location = declared.location.clone();
-        let laid_out = Arc::new(Struct { name, doc, location, packing, order, members, size, align });
+        let Placed { members, end, align } = self.place(&declared.fields, rules)?;
+        let laid_out = Arc::new(Struct {
+            name: declared.name.clone(),
+            doc: declared.doc.clone(),
+            location: declared.location.clone(),
+            packing: rules.packing,
+            order: rules.order,
+            members,
+            size: if rules.packing == Packing::Scalar { end } else { end.next_multiple_of(align) },
+            align,
+        });
         self.structs.push(laid_out.clone());
-        self.done.insert((index, packing, order), laid_out.clone());
-        self.first.entry(index).or_insert((packing, order));
+        self.cache.insert((index, rules), laid_out.clone());
+        self.first_rules.entry(index).or_insert(rules);
         Ok(laid_out)
     }
 
-    pub fn place(&mut self, fields: &[Field], packing: Packing, order: MatrixOrder) -> Result<Placed, Fault> {
-        let mut placed = Placed { members: Vec::with_capacity(fields.len()), end: 0, align: aggregate(packing, 1) };
+    pub fn place(&mut self, fields: &[Field], LayoutRules { packing, order }: LayoutRules) -> Result<Placed, Fault> {
+        let mut placed =
+            Placed { members: Vec::with_capacity(fields.len()), end: 0, align: aggregate_align(packing, 1) };
         let mut next = 0;
         for field in fields {
             let (ty, align) = self.of_field(field, packing, field.order.unwrap_or(order))?;
@@ -106,8 +125,9 @@ impl Layouts {
             }
             let start =
                 u64::from(field.offset.unwrap_or(next)).next_multiple_of(align.max(field.align.unwrap_or(1)).into());
-            next = bounded(start + u64::from(ty.size()), field)?;
-            (placed.end, placed.align) = (placed.end.max(next), placed.align.max(align));
+            next = checked_size(start + u64::from(ty.size()), field)?;
+            placed.end = placed.end.max(next);
+            placed.align = placed.align.max(align);
             let name = field.name.clone();
             let doc = field.doc.clone();
             let location = field.location.clone();
@@ -119,32 +139,36 @@ impl Layouts {
         Ok(placed)
     }
 
-    /// The type and its base alignment.
+    /// Lays out the type of a member, and gives it with its base alignment.
     fn of_field(&mut self, field: &Field, packing: Packing, order: MatrixOrder) -> Result<(Type, u32), Fault> {
-        let vector =
+        let vector_align =
             |size: u32, count: u32| if packing == Packing::Scalar { size } else { size * count.next_power_of_two() };
         let (mut ty, mut align) = match field.base {
             Base::Shape(Shape::Scalar(scalar)) => (Type::Scalar(scalar), scalar.size()),
-            Base::Shape(Shape::Vector(scalar, count)) => (Type::Vector(scalar, count), vector(scalar.size(), count)),
+            Base::Shape(Shape::Vector(scalar, count)) => {
+                (Type::Vector(scalar, count), vector_align(scalar.size(), count))
+            }
             Base::Shape(Shape::Matrix(scalar, columns, rows)) => {
                 let matrix = Matrix { scalar, columns, rows, order, stride: 0 };
                 let count = matrix.shape_in_memory().1;
-                let align = aggregate(packing, vector(scalar.size(), count));
+                let align = aggregate_align(packing, vector_align(scalar.size(), count));
                 (Type::Matrix(Matrix { stride: (scalar.size() * count).next_multiple_of(align), ..matrix }), align)
             }
             Base::Reference(ref name) => (Type::Reference(name.clone()), 8),
             Base::Struct(index) => {
-                let inner = self.of_struct(index, packing, order)?;
+                let inner = self.of_struct(index, LayoutRules { packing, order })?;
                 let align = inner.align;
                 (Type::Struct(inner), align)
             }
         };
         for Dimension { length, depends_on } in field.dimensions.iter().rev().cloned() {
-            align = aggregate(packing, align);
+            align = aggregate_align(packing, align);
             let stride = ty.size().next_multiple_of(align);
-            let last = if packing == Packing::Scalar { ty.size() } else { stride };
-            let size =
-                bounded(length.map_or(0, |length| u64::from(stride) * u64::from(length - 1) + u64::from(last)), field)?;
+            let last_element_size = if packing == Packing::Scalar { ty.size() } else { stride };
+            let size = checked_size(
+                length.map_or(0, |length| u64::from(stride) * u64::from(length - 1) + u64::from(last_element_size)),
+                field,
+            )?;
             ty = Type::Array(Box::new(Array { element: ty, length, is_specialized: false, stride, size, depends_on }));
         }
         Ok((ty, align))
@@ -152,11 +176,11 @@ impl Layouts {
 }
 
 /// The alignment of an array, matrix or struct whose parts have `align`.
-fn aggregate(packing: Packing, align: u32) -> u32 {
+fn aggregate_align(packing: Packing, align: u32) -> u32 {
     if packing == Packing::Std140 { align.max(16) } else { align }
 }
 
-fn bounded(size: u64, field: &Field) -> Result<u32, Fault> {
+fn checked_size(size: u64, field: &Field) -> Result<u32, Fault> {
     if size > MAX_SIZE {
         return Err(Fault::limit(format!("`{}` ends at byte {size}, past the limit of 2 GiB", field.name), field.span));
     }

@@ -60,7 +60,7 @@ pub(crate) fn line_end(bytes: &[u8], at: usize) -> usize {
 }
 
 /// Removes each backslash that continues a line, with that line's end.
-pub(crate) fn unsplice(text: &str) -> Cow<'_, str> {
+pub(crate) fn splice_lines(text: &str) -> Cow<'_, str> {
     if text.as_bytes().contains(&b'\\') {
         text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "").into()
     } else {
@@ -68,15 +68,15 @@ pub(crate) fn unsplice(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Reads bytes as if continued lines were joined.
+/// Reads bytes as if each line that ends in a backslash were joined to the next.
 #[derive(Clone, Copy)]
 struct Reader<'a> {
     bytes: &'a [u8],
-    /// The next byte, which never starts a continuation.
+    /// The offset of the next byte, which never starts a line continuation.
     at: usize,
-    /// Just past the last byte taken.
+    /// The offset just past the last byte taken.
     end: usize,
-    /// The byte at `at`, or 0 past the text.
+    /// The byte at `at`, or 0 at the end of the text.
     next: u8,
 }
 
@@ -89,12 +89,12 @@ impl Reader<'_> {
         self.next = if at < self.bytes.len() { self.bytes[at] } else { 0 };
     }
 
-    fn more(&self) -> bool {
+    fn has_more(&self) -> bool {
         self.at < self.bytes.len()
     }
 
     fn in_line(&self) -> bool {
-        self.more() && !matches!(self.next, b'\n' | b'\r')
+        self.has_more() && !matches!(self.next, b'\n' | b'\r')
     }
 
     fn take(&mut self) -> u8 {
@@ -124,7 +124,7 @@ impl Reader<'_> {
     }
 
     fn block_comment(&mut self) -> TokenKind {
-        while self.more() {
+        while self.has_more() {
             if self.take() == b'*' && self.eat(b'/') {
                 return TokenKind::Comment;
             }
@@ -196,7 +196,7 @@ pub(crate) fn lex(text: &str) -> Vec<Lexeme> {
     let mut reader = Reader { bytes: text.as_bytes(), at: 0, end: 0, next: 0 };
     reader.seek(0);
     let mut lexemes = Vec::with_capacity(text.len() / 4);
-    while reader.more() {
+    while reader.has_more() {
         let start = reader.at as u32;
         if let Some(kind) = reader.token() {
             lexemes.push(Lexeme { kind, start, end: reader.end as u32 });

@@ -1,7 +1,7 @@
 //! The one model of what a host and its shaders must agree on, and the reader of GLSL contracts.
 //!
 //! [`Contract::load`] preprocesses headers, evaluates their constants and lays out their blocks, all as glslang does.
-//! [`emit`] writes the result as Rust, C++ or C. The `limits!` macro and the `guard` command are shells around the two.
+//! [`emit`] writes the result as Rust, C++ or C. The `limits!` macro and the `guard` command are built on these two.
 //! The guard reads compiled shaders into a [`Shader`] and the host into [`HostStruct`]s, from the same [`Type`]s.
 //! The feature `serde` lets it store them, and `utf-16` lets [`Source`] read that encoding. With `wgsl`, a contract may be
 //! WGSL or WESL.

@@ -12,7 +12,7 @@ impl Contract {
     /// Reads headers as one text, with all that they include. A file that is reached twice counts once. Files that end
     /// in `.wgsl` or `.wesl` make a second text, and need the feature `wgsl`.
     ///
-    /// The contract is whole only if there are no diagnostics. Otherwise it holds all that the faults leave intact.
+    /// The contract is complete only if there are no diagnostics. Otherwise it holds the declarations that have no fault.
     pub fn load(paths: &[impl AsRef<Path>], options: &Options) -> Loaded {
         Self::load_with(paths, options, read_wgsl)
     }
@@ -29,21 +29,21 @@ impl Contract {
         if !wgsl.is_empty() {
             let (other, faults) = read_wgsl(&wgsl, options);
             diagnostics.extend(faults);
-            diagnostics.extend(contract.namesakes(&other));
+            diagnostics.extend(contract.duplicate_names(&other));
             contract.append(other);
         }
         let faults = contract.resolve_enums();
-        // After a fault, a group may lack the very constant that bears its annotation.
+        // After an earlier fault, the constant that has the annotation of a group may be missing.
         if diagnostics.is_empty() {
             diagnostics = faults;
         }
         (contract, diagnostics)
     }
 
-    /// A fault for each name that both declare.
-    fn namesakes(&self, other: &Self) -> Vec<Diagnostic> {
-        let own: HashMap<_, _> = self.names().collect();
-        let fault = |(name, location)| Some(declared_twice(name, location, own.get(name)?.file()));
+    /// A fault for each name that both contracts declare.
+    fn duplicate_names(&self, other: &Self) -> Vec<Diagnostic> {
+        let declared: HashMap<_, _> = self.names().collect();
+        let fault = |(name, location)| Some(declared_twice(name, location, declared.get(name)?.file()));
         other.names().filter_map(fault).collect()
     }
 
@@ -77,13 +77,12 @@ fn read_wgsl(paths: &[&Path], options: &Options) -> Loaded {
 
 #[cfg(not(feature = "wgsl"))]
 fn read_wgsl(paths: &[&Path], _: &Options) -> Loaded {
-    let message = format!("cannot read {}: WGSL needs the feature `wgsl`; add it in Cargo.toml", paths[0].display());
-    let fault = Diagnostic { kind: DiagnosticKind::Io, message, file: paths[0].to_owned(), location: None };
+    let fault = Diagnostic::unreadable(paths[0], "WGSL needs the feature `wgsl`; add it in Cargo.toml");
     (Contract::default(), vec![fault])
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 pub(crate) fn declared_twice(name: &str, location: &Location, other: &Path) -> Diagnostic {

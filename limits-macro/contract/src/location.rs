@@ -7,12 +7,12 @@ use std::sync::{Arc, LazyLock};
 
 use crate::Source;
 
-/// A line, from 1, and the columns on it. A line of 0 means the whole file.
+/// A line, counted from 1, and the first and last columns on it. Line 0 means the whole file.
 pub(crate) type Position = (u32, Option<(u32, u32)>);
 
-/// A stretch of a source file. It displays as `file:line:column`.
+/// A range of a source file. It displays as `file:line:column`.
 ///
-/// A place that a compiler reports has a source without text. The default is no place at all.
+/// If a compiler reported the location, its source has no text. The default is an unknown location.
 ///
 /// ```
 /// # use shaderpact_contract::*;
@@ -37,7 +37,7 @@ impl Location {
 
     fn at(file: PathBuf, position: Position) -> Self {
         let mut source = Source::new(file, "");
-        source.stands_for = Some(position);
+        source.reported_position = Some(position);
         Self { source: Arc::new(source), span: 0..0 }
     }
 
@@ -48,7 +48,7 @@ impl Location {
 
     /// The line, or 0 for a whole file, and the columns as [`Source::line_columns`] gives them if they are known.
     pub fn position(&self) -> (u32, Option<(u32, u32)>) {
-        self.source.stands_for.unwrap_or_else(|| {
+        self.source.reported_position.unwrap_or_else(|| {
             let (line, columns) = self.source.line_columns(self.span.clone());
             (line, Some(columns))
         })
@@ -59,17 +59,19 @@ impl Location {
         self.source.path()
     }
 
-    /// The line on which the stretch starts, from 1.
+    /// The line on which the range starts, counted from 1.
     pub fn line(&self) -> usize {
-        self.source.stands_for.map_or_else(|| self.source.line_and_start(self.span.start).0, |(line, _)| line as usize)
+        self.source
+            .reported_position
+            .map_or_else(|| self.source.line_and_start(self.span.start).0, |(line, _)| line as usize)
     }
 
-    /// The column at which the stretch starts, in characters from 1.
+    /// The column at which the range starts, counted in characters from 1.
     pub fn column(&self) -> usize {
         self.position().1.map_or(1, |(first, _)| first as usize)
     }
 
-    /// The text of the stretch.
+    /// The text in the range.
     pub fn text(&self) -> &str {
         &self.source.text()[self.span.clone()]
     }
@@ -77,7 +79,9 @@ impl Location {
 
 impl PartialEq for Location {
     fn eq(&self, other: &Self) -> bool {
-        self.span == other.span && self.file() == other.file() && self.source.stands_for == other.source.stands_for
+        self.span == other.span
+            && self.file() == other.file()
+            && self.source.reported_position == other.source.reported_position
     }
 }
 

@@ -31,7 +31,7 @@ pub trait Files: Send + Sync {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
     }
 
-    /// How `name`, which `folder` does not hold, is spelled there, if only its case or its backslashes are wrong.
+    /// The correct spelling of a `name` that was not found in `folder`, if only its case or its backslashes are wrong.
     fn respell(&self, _folder: &Path, _name: &str) -> Option<String> {
         None
     }
@@ -80,7 +80,7 @@ impl Files for Memory {
     }
 }
 
-/// What a compiler's command line would say.
+/// The settings that a compiler would take from its command line, and the source of files.
 ///
 /// ```
 /// # use shaderpact_contract::*;

@@ -25,7 +25,7 @@ const MAX_DEPTH: u32 = 80;
 pub struct ContractSettings {
     /// The files of the contract, with forward slashes, each with the place that names it.
     pub headers: Vec<(String, Location)>,
-    /// The folders that `#include` searches, likewise.
+    /// The folders that `#include` searches, in the same form.
     pub include: Vec<(String, Location)>,
     /// The name and the replacement of each macro, ordered by name.
     pub defines: Vec<(String, String)>,
@@ -38,9 +38,9 @@ pub enum DefineValue<'a> {
     Text(&'a str),
     /// A whole number.
     Integer(i64),
-    /// A number that keeps its point.
+    /// A floating-point number. It is written with a decimal point even if it is whole.
     Float(f64),
-    /// 1 or 0.
+    /// A boolean, which is written as 1 or 0.
     Bool(bool),
     /// A list, a table or a date, which no macro can be.
     Other,
@@ -73,7 +73,7 @@ impl DefineValue<'_> {
 }
 
 impl ContractSettings {
-    /// Reads the three keys. All others are the guard's to judge, and need only be TOML.
+    /// Reads the three keys. The rest of the file need only be valid TOML, since the guard checks it.
     pub fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         let text = toml_parser::Source::new(source.text());
         let mut events: Vec<Event> = Vec::new();
@@ -82,7 +82,7 @@ impl ContractSettings {
         let mut validated = ValidateWhitespace::new(&mut collect, text);
         parse_document(&text.lex().into_vec(), &mut RecursionGuard::new(&mut validated, MAX_DEPTH), &mut error);
         let mut reader = Reader { source, settings: Self::default(), defines: BTreeMap::new() };
-        reader.refuse(error)?;
+        reader.check_syntax(error)?;
         reader.read(&events)?;
         Ok(Self { defines: reader.defines.into_iter().collect(), ..reader.settings })
     }
@@ -96,15 +96,15 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self, events: &[Event]) -> Result<(), Diagnostic> {
-        // The path of keys to the current value, with an empty key for each array. `open` has the length of that
-        // path inside the current table, and inside each array or inline table that has not been closed.
+        // The keys that lead to the current value, with an empty key for each array.
         let mut path: Vec<String> = Vec::new();
+        // The length of `path` inside the current table, and inside each array or inline table that is still open.
         let mut open = vec![0];
         for event in events {
             let Some(raw) = toml_parser::Source::new(self.source.text()).get(event) else { continue };
             let mut decoded = String::new();
             let mut error = None;
-            // A list or a table is judged where it opens, since it may be empty.
+            // A list or a table is checked where it opens, since it may be empty.
             let is_misplaced = match (event.kind(), &path[..]) {
                 (EventKind::ArrayOpen, [key]) => key == "defines",
                 (EventKind::InlineTableOpen | EventKind::StdTableClose, [key]) => key != "defines",
@@ -132,13 +132,13 @@ impl Reader<'_> {
                 }
                 EventKind::Scalar => {
                     let kind = raw.decode_scalar(&mut decoded, &mut error);
-                    self.refuse(error.take())?;
+                    self.check_syntax(error.take())?;
                     self.value(&path, value_of(kind, &decoded), event.span())?;
                     path.truncate(open.last().copied().unwrap_or(0));
                 }
                 _ => {}
             }
-            self.refuse(error)?;
+            self.check_syntax(error)?;
         }
         Ok(())
     }
@@ -167,7 +167,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn refuse(&self, error: Option<ParseError>) -> Result<(), Diagnostic> {
+    fn check_syntax(&self, error: Option<ParseError>) -> Result<(), Diagnostic> {
         let Some(error) = error else { return Ok(()) };
         Err(self.fault(error.description().to_owned(), error.unexpected().or(error.context()).unwrap_or_default()))
     }

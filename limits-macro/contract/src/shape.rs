@@ -1,4 +1,4 @@
-//! The names of GLSL's own types.
+//! GLSL's built-in types, and their names.
 
 use crate::{Matrix, MatrixOrder, Scalar, Type};
 
@@ -7,7 +7,7 @@ use crate::{Matrix, MatrixOrder, Scalar, Type};
 pub(crate) enum Shape {
     Scalar(Scalar),
     Vector(Scalar, u32),
-    /// With its columns and rows.
+    /// The component type, the number of columns and the number of rows.
     Matrix(Scalar, u32, u32),
 }
 
@@ -34,16 +34,22 @@ impl Shape {
         }
     }
 
-    /// The type of its components, and how many it has.
-    pub fn parts(self) -> (Scalar, usize) {
+    /// The type of its components.
+    pub fn scalar(self) -> Scalar {
         match self {
-            Self::Scalar(scalar) => (scalar, 1),
-            Self::Vector(scalar, count) => (scalar, count as usize),
-            Self::Matrix(scalar, columns, rows) => (scalar, (columns * rows) as usize),
+            Self::Scalar(scalar) | Self::Vector(scalar, _) | Self::Matrix(scalar, ..) => scalar,
         }
     }
 
-    /// The type with no padding in it.
+    pub fn component_count(self) -> usize {
+        match self {
+            Self::Scalar(_) => 1,
+            Self::Vector(_, count) => count as usize,
+            Self::Matrix(_, columns, rows) => (columns * rows) as usize,
+        }
+    }
+
+    /// The type, laid out without any padding.
     pub fn dense(self) -> Type {
         match self {
             Self::Scalar(scalar) => Type::Scalar(scalar),
@@ -85,7 +91,7 @@ pub(crate) fn is_opaque(name: &str) -> bool {
         "coopvec",
         "tensor",
     ];
-    let bare =
+    let has_stem_after =
         |prefix: &&str| name.strip_prefix(prefix).is_some_and(|rest| STEMS.iter().any(|stem| rest.starts_with(stem)));
-    ["", "i", "u", "f", "f16", "i64", "u64"].iter().any(bare)
+    ["", "i", "u", "f", "f16", "i64", "u64"].iter().any(has_stem_after)
 }

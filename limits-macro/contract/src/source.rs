@@ -25,8 +25,8 @@ pub struct Source {
     text: String,
     lexemes: OnceLock<Vec<Lexeme>>,
     line_starts: OnceLock<Vec<usize>>,
-    /// If the source has no text and only stands for a place in its file, that place.
-    pub(crate) stands_for: Option<Position>,
+    /// Set if the source has no text, and only carries a position that a compiler reported.
+    pub(crate) reported_position: Option<Position>,
 }
 
 impl Source {
@@ -40,11 +40,12 @@ impl Source {
         }
         let source = Self::new(path, &bytes);
         let invalid = |message: &str| Err(io::Error::new(io::ErrorKind::InvalidData, message));
-        // A literal may hold a NUL, but a file that is no text has one among its first bytes.
+        // A string literal may hold a NUL anywhere, so only the start is searched. Binary files and UTF-16 have one there.
         if source.text.bytes().take(256).any(|byte| byte == 0) {
             return invalid("it holds NUL bytes, so it is binary, UTF-16 or UTF-32; save it as UTF-8");
         }
-        match source.text.contains(char::REPLACEMENT_CHARACTER).then(|| source.doubtful_continuation()).flatten() {
+        let is_not_utf8 = source.text.contains(char::REPLACEMENT_CHARACTER);
+        match is_not_utf8.then(|| source.ambiguous_continuation()).flatten() {
             Some(line) => invalid(&format!(
                 "line {line} ends in a byte that is half a character in Shift-JIS, GBK or Big5, and otherwise a \
                  backslash that joins the next line to it; save the file as UTF-8"
@@ -61,13 +62,20 @@ impl Source {
         #[cfg(not(feature = "utf-16"))]
         let text = String::from_utf8_lossy(bytes.as_ref());
         let text = text.trim_start_matches('\u{feff}').to_owned();
-        Self { path: path.into(), text, lexemes: OnceLock::new(), line_starts: OnceLock::new(), stands_for: None }
+        Self {
+            path: path.into(),
+            text,
+            lexemes: OnceLock::new(),
+            line_starts: OnceLock::new(),
+            reported_position: None,
+        }
     }
 
-    /// In a file that is not UTF-8, the first line whose last backslash may be half a character, if code follows it.
-    /// Compilers disagree on whether that code is part of the line.
-    fn doubtful_continuation(&self) -> Option<usize> {
-        let is_doubtful = |&at: &usize| {
+    /// Finds the first line that is followed by code and ends in a backslash which may be half of a character.
+    ///
+    /// This arises only in a file that is not UTF-8. Compilers disagree on whether that code is part of the line.
+    fn ambiguous_continuation(&self) -> Option<usize> {
+        let is_ambiguous = |&at: &usize| {
             let line_end = lexer::line_end(self.text.as_bytes(), at + 1);
             if line_end == 0 || !self.text[..at].ends_with(|before: char| !before.is_ascii()) {
                 return false;
@@ -78,7 +86,7 @@ impl Source {
                 .is_some_and(|lexeme| lexeme.range().contains(&at) && self.text[lexeme.range()].starts_with("/*"));
             !(next_line.is_empty() || next_line.starts_with("//") || is_in_block_comment)
         };
-        self.text.match_indices('\\').map(|(at, _)| at).find(is_doubtful).map(|at| self.line_column(at).0)
+        self.text.match_indices('\\').map(|(at, _)| at).find(is_ambiguous).map(|at| self.line_column(at).0)
     }
 
     /// The path that the file was read by.

@@ -10,8 +10,8 @@ macro_rules! put {
 
 #[cfg(feature = "cpp")]
 mod c_family;
+mod metadata;
 pub mod names;
-mod numbers;
 mod plan;
 mod rust;
 mod style;
@@ -29,10 +29,10 @@ fn exported_scalar(scalar: Scalar) -> Scalar {
     if scalar == Scalar::F16 { Scalar::F32 } else { scalar }
 }
 
-/// Two contracts in one scope cannot share their first name, so it keeps their helpers apart.
+/// The first name that the contract declares. Two contracts in one scope cannot share it, so it names their helpers.
 fn first_name(contract: &Contract) -> Option<&str> {
-    let descriptors = contract.descriptors.iter().map(|own| &*own.name);
-    let pipeline_constants = contract.pipeline_constants.iter().map(|own| &*own.name);
+    let descriptors = contract.descriptors.iter().map(|descriptor| &*descriptor.name);
+    let pipeline_constants = contract.pipeline_constants.iter().map(|constant| &*constant.name);
     contract.names().map(|(name, _)| name).chain(descriptors).chain(pipeline_constants).next()
 }
 

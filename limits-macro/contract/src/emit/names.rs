@@ -14,7 +14,7 @@ const RUST_KEYWORDS: &str = "abstract as async await become box break const cont
     for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
     type typeof unsafe unsized use virtual where while yield";
 /// Keywords that cannot be raw.
-const PATH_WORDS: [&str; 5] = ["_", "crate", "self", "Self", "super"];
+const PATH_KEYWORDS: [&str; 5] = ["_", "crate", "self", "Self", "super"];
 /// Names that the generated code relies on.
 const RUST_RESERVED: &str = "bool u8 i8 u16 i16 u32 i32 u64 i64 usize f32 f64 as_usize";
 
@@ -31,28 +31,29 @@ const CPP_RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor boo
     INT_MIN INT_MAX UINT_MAX LONG_MIN LONG_MAX ULONG_MAX SIZE_MAX RAND_MAX INT8_MIN INT8_MAX UINT8_MAX INT16_MIN \
     INT16_MAX UINT16_MAX INT32_MIN INT32_MAX UINT32_MAX INT64_MIN INT64_MAX UINT64_MAX";
 
-/// What C reserves besides. The header is C++ too, so it avoids the words of both.
+/// The further words that C reserves. The C header is also valid C++, so it avoids the words of both.
 const C_RESERVED: [&str; 7] = ["restrict", "complex", "imaginary", "noreturn", "offsetof", "memcpy", "memset"];
 
 fn word_set(words: &'static str) -> HashSet<&'static str> {
     words.split_ascii_whitespace().collect()
 }
 
-/// The name as that of an item in Rust. A keyword becomes raw; one that cannot be, or a primitive type, gets a `_`.
+/// The name of an item in Rust. A keyword is escaped as in [`escape_rust_keyword`], and a primitive type gets a `_`.
 pub fn rust_identifier(name: &str) -> String {
     static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(RUST_RESERVED));
-    if RESERVED.contains(name) { format!("{name}_") } else { rust_word(name) }
+    if RESERVED.contains(name) { format!("{name}_") } else { escape_rust_keyword(name) }
 }
 
-/// The name as that of a field or a variable in Rust, in snake case.
+/// The name of a field or a variable in Rust, in snake case.
 pub fn rust_field(name: &str) -> String {
-    rust_word(&snake_case(name))
+    escape_rust_keyword(&snake_case(name))
 }
 
-fn rust_word(name: &str) -> String {
+/// Makes a keyword of Rust a raw identifier. A keyword that cannot be raw gets a `_`.
+pub fn escape_rust_keyword(name: &str) -> String {
     static KEYWORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| word_set(RUST_KEYWORDS));
     match name {
-        _ if PATH_WORDS.contains(&name) => format!("{name}_"),
+        _ if PATH_KEYWORDS.contains(&name) => format!("{name}_"),
         _ if KEYWORDS.contains(name) => format!("r#{name}"),
         _ => name.to_owned(),
     }
@@ -64,7 +65,7 @@ pub fn cpp_identifier(name: &str) -> String {
     if RESERVED.contains(name) { format!("{name}_") } else { name.to_owned() }
 }
 
-/// The name in C that C++ may include too.
+/// The name in a C header, which C++ may include too.
 pub fn c_identifier(name: &str) -> String {
     if C_RESERVED.contains(&name) { format!("{name}_") } else { cpp_identifier(name) }
 }
@@ -74,7 +75,7 @@ pub fn c_identifier(name: &str) -> String {
 pub struct Names {
     taken: HashSet<String>,
     /// The last number tried after each name.
-    numbers: HashMap<String, usize>,
+    constants: HashMap<String, usize>,
 }
 
 impl Names {
@@ -82,7 +83,7 @@ impl Names {
     pub fn take(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.taken.insert(name.clone()) {
-            let number = self.numbers.entry(wanted.to_owned()).or_insert(1);
+            let number = self.constants.entry(wanted.to_owned()).or_insert(1);
             *number += 1;
             name = format!("{}_{number}", wanted.strip_suffix('_').unwrap_or(wanted).trim_start_matches("r#"));
         }
@@ -94,7 +95,9 @@ impl Names {
         self.taken.contains(name)
     }
 
-    /// Takes a name for each pair of a spelling in GLSL and a wanted name. Those that need no change choose first.
+    /// Takes a name for each pair of a name in the shader and the name wanted for it.
+    ///
+    /// If two collide, the one that did not have to change keeps its name.
     pub fn take_all(&mut self, wanted_names: &[(&str, String)]) -> Vec<String> {
         let kept = |(glsl, wanted): &(&str, String)| {
             (*glsl == wanted.trim_start_matches("r#") && self.taken.insert(wanted.clone())).then(|| wanted.clone())
@@ -124,12 +127,14 @@ pub fn snake_case(name: &str) -> String {
     snake
 }
 
+/// The word with its first letter in upper case.
+pub fn capitalized(word: &str) -> String {
+    let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+    first.to_uppercase() + rest
+}
+
 /// `shadowMap` and `SHADOW_MAP` become `ShadowMap`. A name that would start with a digit, or be empty, stays.
 pub fn pascal_case(name: &str) -> String {
-    let capitalized = |word: &str| {
-        let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-        first.to_uppercase() + rest
-    };
     let joined: String = snake_case(name).split('_').map(capitalized).collect();
     if joined.starts_with(char::is_alphabetic) { joined } else { name.to_owned() }
 }

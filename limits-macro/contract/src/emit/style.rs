@@ -1,5 +1,7 @@
 //! The choices that users make about generated code.
 
+use std::fmt;
+
 use super::plan::Plan;
 use crate::Contract;
 use crate::enums::is_name;
@@ -24,7 +26,7 @@ pub enum Language {
 /// The library whose types stand for vectors and matrices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Math {
-    /// None: they are arrays. This is the default in C and C++.
+    /// No library: vectors and matrices are arrays. This is the default in C and C++.
     Arrays,
     /// `glam`, the default in Rust.
     Glam,
@@ -45,7 +47,7 @@ impl Math {
         format!("{self:?}").to_lowercase()
     }
 
-    fn serves(self, language: Language) -> bool {
+    fn supports(self, language: Language) -> bool {
         match self {
             Self::Arrays => true,
             Self::Glm => language == Language::Cpp,
@@ -80,15 +82,41 @@ pub struct Style {
     pub exact_push_blocks: bool,
     /// Whether to write tables of the blocks, their members and the resources, for look-up by name.
     pub reflection: bool,
-    /// Each a GLSL type, a struct or a `Struct.member`, with the host's own type for it.
-    pub(super) types: Vec<(String, String)>,
-    /// Each a struct, or nothing for all, with the path of a derive.
-    pub(super) derives: Vec<(String, String)>,
-    /// Each a struct, or nothing for all, with one of the [`OPTIONAL_TRAITS`].
-    pub(super) omitted: Vec<(String, String)>,
-    /// Each a block, with the power of two that its size is rounded up to.
+    /// The user's own types. The subject of each is a GLSL type, a struct or a `Struct.member`.
+    pub(super) types: Vec<Assignment>,
+    /// The paths of further derives.
+    pub(super) derives: Vec<Assignment>,
+    /// The [`OPTIONAL_TRAITS`] that are left for the user to implement.
+    pub(super) omitted: Vec<Assignment>,
+    /// The name of each padded block, with the power of two that its size is rounded up to.
     pub(super) padded: Vec<(String, u32)>,
+    /// The files that C and C++ include for the user's own types.
     pub(super) headers: Vec<String>,
+}
+
+/// The value of an option that is written `subject=value`, or just `value` if it applies to every struct.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Assignment {
+    /// It is empty if the option applies to every struct.
+    subject: String,
+    value: String,
+}
+
+impl Assignment {
+    fn parse(text: &str) -> Self {
+        let (subject, value) = text.split_once('=').map_or(("", text), |(left, right)| (left.trim(), right.trim()));
+        Self { subject: subject.to_owned(), value: value.to_owned() }
+    }
+
+    fn applies_to(&self, has_name: impl Fn(&str) -> bool) -> bool {
+        self.subject.is_empty() || has_name(&self.subject)
+    }
+}
+
+impl fmt::Display for Assignment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.subject.is_empty() { f.write_str(&self.value) } else { write!(f, "{}={}", self.subject, self.value) }
+    }
 }
 
 impl Style {
@@ -104,12 +132,14 @@ impl Style {
     /// | `pad` | `Block=256` |
     /// | `header` | a file for C or C++ to include |
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let (subject, last) = value.split_once('=').map_or(("", value), |(a, b)| (a.trim(), b.trim()));
+        let assignment = Assignment::parse(value);
+        let subject = &*assignment.subject;
+        let assigned = &*assignment.value;
         let expected = |what: &str| format!("`{key}` takes {what}, not `{}`", value.escape_debug());
-        let is_made_of = |text: &str, marks: &str| {
-            !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_' || marks.contains(c))
+        let is_made_of = |text: &str, punctuation: &str| {
+            !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_' || punctuation.contains(c))
         };
-        let has_owner = subject.is_empty() || is_name(subject);
+        let has_valid_subject = subject.is_empty() || is_name(subject);
         match key {
             "constructors" => self.constructors = true,
             "exact-push-blocks" => self.exact_push_blocks = true,
@@ -119,22 +149,24 @@ impl Style {
                 Some(math) => self.math = Some(math),
                 None => return Err(expected(&format!("one of {}", Math::ALL.map(Math::name).join(", ")))),
             },
-            "type" if is_made_of(subject, ".") && is_made_of(last, ":<>,[]; ") => {
+            "type" if is_made_of(subject, ".") && is_made_of(assigned, ":<>,[]; ") => {
                 let subject = Shape::from_name(subject).map_or(subject.to_owned(), |shape| shape.dense().to_string());
-                self.types.push((subject, last.to_owned()));
+                self.types.push(Assignment { subject, ..assignment });
             }
             "type" => {
                 return Err(expected("a GLSL type, a struct or `Struct.member`, then `=` and a type of the host"));
             }
-            "derive" if has_owner && last.strip_prefix("::").unwrap_or(last).split("::").all(is_name) => {
-                self.derives.push((subject.to_owned(), last.to_owned()));
+            "derive"
+                if has_valid_subject && assigned.strip_prefix("::").unwrap_or(assigned).split("::").all(is_name) =>
+            {
+                self.derives.push(assignment);
             }
             "derive" => return Err(expected("the path of a derive macro")),
-            "omit" if has_owner && OPTIONAL_TRAITS.contains(&last) => {
-                self.omitted.push((subject.to_owned(), last.to_owned()));
+            "omit" if has_valid_subject && OPTIONAL_TRAITS.contains(&assigned) => {
+                self.omitted.push(assignment);
             }
             "omit" => return Err(expected("`Default`, `Debug` or `PartialEq`")),
-            "pad" => match last.parse::<u16>() {
+            "pad" => match assigned.parse::<u16>() {
                 Ok(bytes) if is_name(subject) && bytes.is_power_of_two() => {
                     self.padded.push((subject.to_owned(), bytes.into()));
                 }
@@ -149,7 +181,7 @@ impl Style {
 
     /// Refuses an option that the language lacks, or that names something which the contract lacks.
     pub fn check(&self, contract: &Contract, language: Language) -> Result<(), String> {
-        if let Some(math) = self.math.filter(|math| !math.serves(language)) {
+        if let Some(math) = self.math.filter(|math| !math.supports(language)) {
             return Err(format!("`{}` is not a library of this language", math.name()));
         }
         if language != Language::Rust && self.derives.len() + self.omitted.len() > 0 {
@@ -163,8 +195,8 @@ impl Style {
         }
         let plain = Self::default();
         let records = Plan::new(contract, &plain).records;
-        let named = |name: &str| records.iter().filter(|record| record.is_called(name)).collect::<Vec<_>>();
-        for (owner, _) in self.derives.iter().chain(&self.omitted) {
+        let named = |name: &str| records.iter().filter(|record| record.has_name(name)).collect::<Vec<_>>();
+        for Assignment { subject: owner, .. } in self.derives.iter().chain(&self.omitted) {
             if !owner.is_empty() && named(owner).is_empty() {
                 return Err(format!("the contract has no struct or block `{owner}`"));
             }
@@ -174,13 +206,14 @@ impl Style {
                 return Err(format!("`pad` needs a block without a runtime array, and `{name}` is none"));
             }
         }
-        for (subject, _) in &self.types {
+        for Assignment { subject, .. } in &self.types {
             let exists = match subject.split_once('.') {
                 Some((owner, member)) => {
                     named(owner).iter().any(|record| record.fields().any(|field| field.member.name == member))
                 }
                 None => {
-                    let is_struct = records.iter().any(|own| own.block.is_none() && own.full_name() == *subject);
+                    let is_struct =
+                        records.iter().any(|record| record.block.is_none() && record.full_name() == *subject);
                     is_struct || Shape::from_name(subject).is_some()
                 }
             };
@@ -196,27 +229,23 @@ impl Style {
         let mut style = Self::default();
         for option in text.lines().filter_map(|line| line.strip_prefix(OPTION_LINE)) {
             let (key, value) = option.trim_end().split_once(' ').unwrap_or((option.trim_end(), ""));
-            // A line that has been edited leaves the file different from any that is written now.
+            // An invalid line is ignored. The file then differs from what is generated, and so is reported as outdated.
             _ = style.set(key, value);
         }
         style
     }
 
-    /// The lines of that record.
+    /// The lines of the comment that [`of_generated`](Self::of_generated) reads.
     pub(super) fn recorded(&self) -> String {
-        let pair = |(subject, last): &(String, String)| match &**subject {
-            "" => last.clone(),
-            _ => format!("{subject}={last}"),
-        };
         let mut options = Vec::new();
         options.extend(self.math.map(|math| ("math", math.name())));
         options.extend(self.namespace.as_ref().map(|_| ("namespace", self.namespace_parts().join("::"))));
         options.extend(self.constructors.then(|| ("constructors", String::new())));
         options.extend(self.exact_push_blocks.then(|| ("exact-push-blocks", String::new())));
         options.extend(self.reflection.then(|| ("reflection", String::new())));
-        options.extend(self.types.iter().map(|entry| ("type", pair(entry))));
-        options.extend(self.derives.iter().map(|entry| ("derive", pair(entry))));
-        options.extend(self.omitted.iter().map(|entry| ("omit", pair(entry))));
+        options.extend(self.types.iter().map(|entry| ("type", entry.to_string())));
+        options.extend(self.derives.iter().map(|entry| ("derive", entry.to_string())));
+        options.extend(self.omitted.iter().map(|entry| ("omit", entry.to_string())));
         options.extend(self.padded.iter().map(|(block, bytes)| ("pad", format!("{block}={bytes}"))));
         options.extend(self.headers.iter().map(|header| ("header", header.clone())));
         options.iter().map(|(key, value)| format!("{OPTION_LINE}{key} {value}").trim_end().to_owned() + "\n").collect()
@@ -233,25 +262,25 @@ impl Style {
 
     /// The host's own type for a GLSL type, a struct or a `Struct.member`.
     pub(super) fn type_for(&self, subject: impl Fn() -> String) -> Option<&str> {
-        self.types.iter().rfind(|(own, _)| *own == subject()).map(|(_, ty)| &**ty)
+        self.types.iter().rfind(|ty| ty.subject == subject()).map(|ty| &*ty.value)
     }
 
     /// The words of the host's own types, any of which may be a macro.
     #[cfg(feature = "cpp")]
     pub(super) fn names_in_types(&self) -> impl Iterator<Item = &str> {
-        self.types.iter().flat_map(|(_, ty)| ty.split(|c: char| !c.is_alphanumeric() && c != '_'))
+        self.types.iter().flat_map(|ty| ty.value.split(|c: char| !c.is_alphanumeric() && c != '_'))
     }
 
     pub(super) fn padding_of(&self, block: &str) -> u32 {
-        self.padded.iter().rfind(|(own, _)| own == block).map_or(1, |&(_, bytes)| bytes)
+        self.padded.iter().rfind(|(name, _)| name == block).map_or(1, |&(_, bytes)| bytes)
     }
 
-    /// The derives of the struct for which `is_owner` holds.
-    pub(super) fn derives(&self, is_owner: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
-        self.derives.iter().filter(move |(owner, _)| owner.is_empty() || is_owner(owner)).map(|(_, path)| &**path)
+    /// The derives of a struct. `has_name` says whether a name refers to that struct.
+    pub(super) fn derives(&self, has_name: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+        self.derives.iter().filter(move |derive| derive.applies_to(&has_name)).map(|derive| &*derive.value)
     }
 
-    pub(super) fn omits(&self, is_owner: impl Fn(&str) -> bool, name: &str) -> bool {
-        self.omitted.iter().any(|(owner, omitted)| omitted == name && (owner.is_empty() || is_owner(owner)))
+    pub(super) fn omits(&self, has_name: impl Fn(&str) -> bool, name: &str) -> bool {
+        self.omitted.iter().any(|omitted| omitted.value == name && omitted.applies_to(&has_name))
     }
 }

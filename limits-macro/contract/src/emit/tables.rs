@@ -1,6 +1,6 @@
 //! Tables for a program that looks blocks, members and resources up by name, in any language.
 
-use super::numbers::{descriptors, end_of};
+use super::metadata::{descriptors, end_of};
 use crate::Contract;
 
 pub(super) struct Column {
@@ -12,11 +12,11 @@ pub(super) struct Column {
 
 pub(super) struct Table {
     pub name: &'static str,
-    /// The name of the struct that each row is.
+    /// The name of the type of a row.
     pub row_type: &'static str,
     pub summary: &'static str,
     pub columns: Vec<Column>,
-    /// Literals that all three languages spell alike, since a name in a shader needs no escape.
+    /// The literals of each row. Rust, C++ and C spell them alike, since a name in a shader needs no escape.
     pub rows: Vec<Vec<String>>,
 }
 
@@ -57,13 +57,13 @@ pub(super) fn tables(contract: &Contract) -> impl Iterator<Item = Table> {
                 text("block", "The name of its block."),
                 text("name", "The name in the shader."),
                 text("glsl_type", "Its type as GLSL spells it, such as `vec4[2]`."),
-                number("offset", "From the start of the block."),
+                number("offset", "Its offset in the block."),
                 number("size", "Its bytes, or 0 for a runtime array."),
             ],
             rows: members
-                .map(|(block, own)| {
-                    let names = [quoted(&block.name), quoted(&own.name), quoted(&own.ty)];
-                    names.into_iter().chain([own.offset, own.ty.size()].map(|bytes| bytes.to_string())).collect()
+                .map(|(block, member)| {
+                    let names = [quoted(&block.name), quoted(&member.name), quoted(&member.ty)];
+                    names.into_iter().chain([member.offset, member.ty.size()].map(|bytes| bytes.to_string())).collect()
                 })
                 .collect(),
         },

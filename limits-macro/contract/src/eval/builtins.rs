@@ -1,12 +1,12 @@
 //! The built-in functions that constant expressions use.
 
-use super::data::Data;
-use super::fold::{Folder, common, misuse, promotes, to_float, wrap};
+use super::fold::{ConstantFolder, common_type, promotes, to_float, type_error, wrap};
+use super::value::ConstValue;
 use crate::{Scalar, Value};
 
-impl Folder {
-    /// `None` if no function of that name takes that many arguments.
-    pub fn call(&mut self, name: &str, arguments: &[Data]) -> Option<Result<Data, String>> {
+impl ConstantFolder {
+    /// Calls a built-in function. Gives `None` if no function of that name takes that many arguments.
+    pub fn call(&mut self, name: &str, arguments: &[ConstValue]) -> Option<Result<ConstValue, String>> {
         if matches!((name, arguments.len()), ("dot" | "distance", 2) | ("length" | "normalize", 1)) {
             return Some(self.geometric(name, arguments));
         }
@@ -18,26 +18,26 @@ impl Folder {
             }
             _ => {}
         }
-        let known = matches!(
+        let is_bit_cast = matches!(
             (name, arguments.len()),
             ("floatBitsToInt" | "floatBitsToUint" | "intBitsToFloat" | "uintBitsToFloat", 1)
         );
-        (known || on_floats(name, &vec![1.0; arguments.len()]).is_some())
+        (is_bit_cast || on_floats(name, &vec![1.0; arguments.len()]).is_some())
             .then(|| self.componentwise(arguments, |folder, values| folder.on_scalars(name, values)))
     }
 
-    fn geometric(&mut self, name: &str, arguments: &[Data]) -> Result<Data, String> {
-        let first =
-            self.componentwise(&arguments[..1], |folder, x| Ok(folder.convert(x[0], floating(name, x[0].scalar())?)))?;
+    fn geometric(&mut self, name: &str, arguments: &[ConstValue]) -> Result<ConstValue, String> {
+        let first = self
+            .componentwise(&arguments[..1], |folder, x| Ok(folder.convert(x[0], float_type(name, x[0].scalar())?)))?;
         let left = if name == "distance" { self.operate("-", &arguments[1], &first)? } else { first };
         let products = self.operate("*", &left, if name == "dot" { &arguments[1] } else { &left })?;
         let products = products.components()?;
         let scalar = products[0].scalar();
         let sum = products.iter().fold(0.0, |sum, &product| sum + to_float(product));
-        let length = Data::Scalar(Value::Float(scalar, sum.sqrt()));
+        let length = ConstValue::Scalar(Value::Float(scalar, sum.sqrt()));
         match name {
-            _ if sum.is_nan() => Ok(Data::Scalar(self.undefined(scalar, format!("`{name}` of infinities")))),
-            "dot" => Ok(Data::Scalar(Value::Float(scalar, sum))),
+            _ if sum.is_nan() => Ok(ConstValue::Scalar(self.undefined(scalar, format!("`{name}` of infinities")))),
+            "dot" => Ok(ConstValue::Scalar(Value::Float(scalar, sum))),
             "normalize" => self.operate("/", &left, &length),
             _ => Ok(length),
         }
@@ -47,17 +47,17 @@ impl Folder {
         let bits = |value| i128::from((to_float(value) as f32).to_bits());
         match (name, values) {
             ("mix", &[a, b, Value::Bool(pick)]) => {
-                return Ok(self.convert(if pick { b } else { a }, common(a.scalar(), b.scalar())?));
+                return Ok(self.convert(if pick { b } else { a }, common_type(a.scalar(), b.scalar())?));
             }
             ("floatBitsToInt", &[x]) => return Ok(wrap(Scalar::I32, bits(x))),
             ("floatBitsToUint", &[x]) => return Ok(wrap(Scalar::U32, bits(x))),
-            // A NaN made on purpose is well defined, so it passes.
+            // A NaN that is made from bits is well defined, so it is accepted.
             ("intBitsToFloat" | "uintBitsToFloat", &[Value::Int(_, n)]) => {
                 return Ok(Value::Float(Scalar::F32, f32::from_bits(n as u32).into()));
             }
             _ => {}
         }
-        let scalar = values.iter().try_fold(values[0].scalar(), |scalar, value| common(scalar, value.scalar()))?;
+        let scalar = values.iter().try_fold(values[0].scalar(), |scalar, value| common_type(scalar, value.scalar()))?;
         let shown = || format!("{name}({})", values.iter().map(Value::to_string).collect::<Vec<_>>().join(", "));
         let integers: Option<Vec<i128>> =
             values.iter().map(|&value| self.convert(value, scalar).as_integer()).collect();
@@ -70,20 +70,21 @@ impl Folder {
             ("clamp", Some([x, low, high])) => return Ok(wrap(scalar, *x.clamp(low, high))),
             _ => {}
         }
-        let scalar = floating(name, scalar)?;
+        let scalar = float_type(name, scalar)?;
         let numbers: Vec<f64> = values.iter().map(|&value| to_float(value)).collect();
-        let number = on_floats(name, &numbers).ok_or_else(|| misuse(name, scalar))?;
+        let number = on_floats(name, &numbers).ok_or_else(|| type_error(name, scalar))?;
         Ok(if number.is_nan() { self.undefined(scalar, shown()) } else { Value::Float(scalar, number) })
     }
 }
 
 /// The floating-point type in which a function takes a `scalar`.
-fn floating(name: &str, scalar: Scalar) -> Result<Scalar, String> {
+fn float_type(name: &str, scalar: Scalar) -> Result<Scalar, String> {
     let mut candidates = [scalar, Scalar::F32, Scalar::F64].into_iter();
-    candidates.find(|&to| to.is_float() && promotes(scalar, to)).ok_or_else(|| misuse(name, scalar))
+    candidates.find(|&to| to.is_float() && promotes(scalar, to)).ok_or_else(|| type_error(name, scalar))
 }
 
-/// The formulas are glslang's, so that the bits are. NaN stands for a result that GLSL leaves undefined.
+/// Uses glslang's formulas, so that the results have the same bits. NaN stands for a result that GLSL leaves undefined.
+///
 /// `asinh`, `acosh` and `atanh` are missing because Rust's differ from the C library's in the last bit.
 fn on_floats(name: &str, arguments: &[f64]) -> Option<f64> {
     use std::f64::consts::PI;

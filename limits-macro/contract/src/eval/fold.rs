@@ -9,7 +9,7 @@ pub(super) fn wrap(scalar: Scalar, number: i128) -> Value {
     Value::Int(scalar, if scalar.is_signed() { high >> unused } else { (high as u128 >> unused) as i128 })
 }
 
-/// Whether GLSL converts `from` to `to` without being asked.
+/// Whether GLSL has an implicit conversion from `from` to `to`.
 pub(super) fn promotes(from: Scalar, to: Scalar) -> bool {
     match (from, to) {
         _ if from == to => true,
@@ -21,7 +21,7 @@ pub(super) fn promotes(from: Scalar, to: Scalar) -> bool {
 }
 
 /// The type to which two operands are converted.
-pub(super) fn common(a: Scalar, b: Scalar) -> Result<Scalar, String> {
+pub(super) fn common_type(a: Scalar, b: Scalar) -> Result<Scalar, String> {
     match (promotes(a, b), promotes(b, a)) {
         (true, _) => Ok(b),
         (_, true) => Ok(a),
@@ -37,14 +37,17 @@ pub(super) fn to_float(value: Value) -> f64 {
     }
 }
 
-/// Folds operations. An error is a misuse of types. An undefined result is only noted, because it does no harm in a
-/// branch that is not taken, where its type still counts.
+/// Folds operations on constants. Its errors are misuses of types.
+///
+/// An undefined result is only recorded. It does no harm in a branch that is not taken, where its type still counts.
 #[derive(Default)]
-pub(super) struct Folder {
+pub(super) struct ConstantFolder {
+    /// The message for the first undefined result.
     pub undefined: Option<String>,
 }
 
-impl Folder {
+impl ConstantFolder {
+    /// Records that `what` is undefined, and gives a zero in its place.
     pub fn undefined(&mut self, scalar: Scalar, what: String) -> Value {
         self.undefined.get_or_insert(what + " is undefined in GLSL");
         self.convert(Value::Bool(false), scalar)
@@ -73,7 +76,7 @@ impl Folder {
             ("-", Value::Int(scalar, number)) => wrap(scalar, -number),
             ("-", Value::Float(scalar, number)) => Value::Float(scalar, -number),
             ("~", Value::Int(scalar, number)) => wrap(scalar, !number),
-            _ => return Err(misuse(operator, value.scalar())),
+            _ => return Err(type_error(operator, value.scalar())),
         })
     }
 
@@ -81,7 +84,7 @@ impl Folder {
         if matches!(operator, "<<" | ">>") {
             return self.shift(operator, left, right);
         }
-        let scalar = common(left.scalar(), right.scalar())?;
+        let scalar = common_type(left.scalar(), right.scalar())?;
         let result = match (self.convert(left, scalar), self.convert(right, scalar)) {
             (Value::Int(_, a), Value::Int(_, b)) => {
                 compare(operator, a, b).or_else(|| self.integer(operator, scalar, a, b))
@@ -98,12 +101,12 @@ impl Folder {
             },
             _ => None,
         };
-        result.ok_or_else(|| misuse(operator, scalar))
+        result.ok_or_else(|| type_error(operator, scalar))
     }
 
     fn shift(&mut self, operator: &str, left: Value, right: Value) -> Result<Value, String> {
-        let Value::Int(scalar, number) = left else { return Err(misuse(operator, left.scalar())) };
-        let Value::Int(_, count) = right else { return Err(misuse(operator, right.scalar())) };
+        let Value::Int(scalar, number) = left else { return Err(type_error(operator, left.scalar())) };
+        let Value::Int(_, count) = right else { return Err(type_error(operator, right.scalar())) };
         let bits = 8 * scalar.size();
         if !(0..bits.into()).contains(&count) {
             return Ok(self.undefined(scalar, format!("shifting a {bits}-bit value by {count}")));
@@ -168,6 +171,6 @@ fn compare<T: PartialOrd>(operator: &str, a: T, b: T) -> Option<Value> {
     }))
 }
 
-pub(super) fn misuse(operation: &str, scalar: Scalar) -> String {
+pub(super) fn type_error(operation: &str, scalar: Scalar) -> String {
     format!("`{operation}` does not apply to `{}`", scalar.glsl_name())
 }

@@ -1,36 +1,42 @@
 //! Matrices: their constructors, and the products of linear algebra.
 
-use super::data::Data;
-use super::fold::{Folder, common, to_float};
+use super::fold::{ConstantFolder, common_type, to_float};
+use super::value::ConstValue;
 use crate::{Scalar, Value};
 
-impl Folder {
-    /// `matCxR(x)` of one scalar or one matrix. Other arguments fill a matrix as they fill a vector.
-    pub(super) fn matrix_of(&mut self, scalar: Scalar, columns: u32, rows: u32, argument: &Data) -> Option<Data> {
+impl ConstantFolder {
+    /// Evaluates `matCxR(x)` for one scalar or one matrix. Other arguments fill a matrix as they fill a vector.
+    pub(super) fn matrix_of(
+        &mut self,
+        scalar: Scalar,
+        columns: u32,
+        rows: u32,
+        argument: &ConstValue,
+    ) -> Option<ConstValue> {
         let columns = columns as usize;
         let rows = rows as usize;
         let component = |column: usize, row: usize| match argument {
-            Data::Matrix(values, height) if row < *height && column < values.len() / height => {
+            ConstValue::Matrix(values, height) if row < *height && column < values.len() / height => {
                 Some(values[column * height + row])
             }
-            Data::Matrix(..) => Some(Value::Bool(column == row)),
-            Data::Scalar(value) => Some(if column == row { *value } else { Value::Bool(false) }),
+            ConstValue::Matrix(..) => Some(Value::Bool(column == row)),
+            ConstValue::Scalar(value) => Some(if column == row { *value } else { Value::Bool(false) }),
             _ => None,
         };
         let values = (0..columns * rows).map(|at| Some(self.convert(component(at / rows, at % rows)?, scalar)));
-        values.collect::<Option<_>>().map(|values| Data::Matrix(values, rows))
+        values.collect::<Option<_>>().map(|values| ConstValue::Matrix(values, rows))
     }
 
-    /// `*` of two matrices, or of a matrix and a vector, which is a row on the left and a column on the right.
-    pub(super) fn product(&mut self, left: &Data, right: &Data) -> Result<Data, String> {
+    /// Multiplies two matrices, or a matrix and a vector. A vector is a row on the left and a column on the right.
+    pub(super) fn product(&mut self, left: &ConstValue, right: &ConstValue) -> Result<ConstValue, String> {
         let a = left.components()?;
         let b = right.components()?;
-        let rows = if let Data::Matrix(_, rows) = left { *rows } else { 1 };
-        let inner = if let Data::Matrix(_, rows) = right { *rows } else { b.len() };
+        let rows = if let ConstValue::Matrix(_, rows) = left { *rows } else { 1 };
+        let inner = if let ConstValue::Matrix(_, rows) = right { *rows } else { b.len() };
         if a.len() != rows * inner {
             return Err("the left operand must have as many columns as the right one has rows".to_owned());
         }
-        let scalar = common(a[0].scalar(), b[0].scalar())?;
+        let scalar = common_type(a[0].scalar(), b[0].scalar())?;
         let component = |at: usize| {
             let term = |index: usize| to_float(a[index * rows + at % rows]) * to_float(b[at / rows * inner + index]);
             match (0..inner).map(term).fold(0.0, |sum, term| sum + term) {
@@ -40,21 +46,21 @@ impl Folder {
         };
         let values = (0..rows * b.len() / inner).map(component).collect();
         Ok(match (left, right) {
-            (Data::Matrix(..), Data::Matrix(..)) => Data::Matrix(values, rows),
-            _ => Data::Vector(values),
+            (ConstValue::Matrix(..), ConstValue::Matrix(..)) => ConstValue::Matrix(values, rows),
+            _ => ConstValue::Vector(values),
         })
     }
 
-    pub(super) fn outer_product(&mut self, column: &Data, row: &Data) -> Result<Data, String> {
-        let (Data::Vector(column), Data::Vector(row)) = (column, row) else {
+    pub(super) fn outer_product(&mut self, column: &ConstValue, row: &ConstValue) -> Result<ConstValue, String> {
+        let (ConstValue::Vector(column), ConstValue::Vector(row)) = (column, row) else {
             return Err("`outerProduct` takes two vectors".to_owned());
         };
         let pairs = row.iter().flat_map(|&right| column.iter().map(move |&left| (left, right)));
         let values = pairs.map(|(left, right)| self.binary("*", left, right)).collect::<Result<_, _>>()?;
-        Ok(Data::Matrix(values, column.len()))
+        Ok(ConstValue::Matrix(values, column.len()))
     }
 
-    pub(super) fn cross(&mut self, a: &Data, b: &Data) -> Result<Data, String> {
+    pub(super) fn cross(&mut self, a: &ConstValue, b: &ConstValue) -> Result<ConstValue, String> {
         let forward = self.operate("*", &a.swizzle("yzx")?, &b.swizzle("zxy")?)?;
         let backward = self.operate("*", &a.swizzle("zxy")?, &b.swizzle("yzx")?)?;
         self.operate("-", &forward, &backward)

@@ -1,13 +1,17 @@
 //! Constant expressions, evaluated as glslang folds them.
 
 mod builtins;
-mod data;
 mod fold;
 mod literal;
 mod matrix;
+mod types;
+mod value;
 
-pub(crate) use self::data::Data;
-use self::fold::Folder;
+use std::rc::Rc;
+
+use self::fold::ConstantFolder;
+pub(crate) use self::types::{BaseType, StructMember, StructType, ValueType};
+pub(crate) use self::value::ConstValue;
 use crate::cursor::Cursor;
 use crate::fault::Fault;
 use crate::shape::Shape;
@@ -16,31 +20,44 @@ use crate::{Contract, Diagnostic, DiagnosticKind, Preprocessed, Scalar, Span, To
 const MAX_DEPTH: usize = 128;
 pub(crate) const MAX_DIMENSIONS: usize = 16;
 
-/// Gives the value of a name that stands at a place.
-pub(crate) type Lookup<'a> = &'a mut dyn FnMut(&str, Span) -> Result<Data, Fault>;
+/// What the names in an expression refer to.
+pub(crate) trait Symbols {
+    /// The value of a constant. An error points at `span`.
+    fn value(&mut self, name: &str, span: Span) -> Result<ConstValue, Fault>;
 
-/// Evaluates all of the cursor's tokens. A list in braces is taken to be of the type `list_of`: a shape, and the
-/// number of array dimensions around it.
-pub(crate) fn evaluate(cursor: Cursor<'_>, list_of: Option<(Shape, usize)>, lookup: Lookup<'_>) -> Result<Data, Fault> {
-    let mut evaluator = Evaluator::new(cursor, lookup, false);
-    let data = match list_of {
-        Some((shape, rank)) => evaluator.initializer(shape, rank)?,
-        None => evaluator.expression()?,
-    };
+    fn struct_type(&self, _name: &str) -> Option<Rc<StructType>> {
+        None
+    }
+}
+
+impl<F: FnMut(&str, Span) -> Result<ConstValue, Fault>> Symbols for F {
+    fn value(&mut self, name: &str, span: Span) -> Result<ConstValue, Fault> {
+        self(name, span)
+    }
+}
+
+/// Evaluates all of the cursor's tokens. They may be a list in braces if the `declared` type is given.
+pub(crate) fn evaluate(
+    cursor: Cursor<'_>,
+    declared: Option<&ValueType>,
+    symbols: &mut dyn Symbols,
+) -> Result<ConstValue, Fault> {
+    let mut evaluator = Evaluator::new(cursor, symbols);
+    let data = evaluator.initializer(declared)?;
     evaluator.finish(data)
 }
 
 /// Converts a value as a constructor does.
-pub(crate) fn convert(value: Value, shape: Shape) -> Result<Data, String> {
-    Folder::default().construct(shape, &[Data::Scalar(value)])
+pub(crate) fn convert(value: Value, shape: Shape) -> Result<ConstValue, String> {
+    ConstantFolder::default().construct(shape, &[ConstValue::Scalar(value)])
 }
 
 /// Evaluates the condition of an `#if`, in which every value is an `int`.
 pub(crate) fn condition(cursor: Cursor<'_>) -> Result<bool, Fault> {
     let mut lookup = |name: &str, span| Err(Fault::unknown(name, span));
-    let mut evaluator = Evaluator::new(cursor, &mut lookup, true);
+    let mut evaluator = Evaluator { in_directive: true, ..Evaluator::new(cursor, &mut lookup) };
     let data = evaluator.expression()?;
-    Ok(evaluator.finish(data)? != Data::Scalar(0.into()))
+    Ok(evaluator.finish(data)? != ConstValue::Scalar(0.into()))
 }
 
 impl Preprocessed {
@@ -55,10 +72,10 @@ impl Preprocessed {
         let cursor = Cursor::new(self, tokens, Span::default());
         let mut lookup = |name: &str, span| {
             lookup(name)
-                .map(Data::Scalar)
+                .map(ConstValue::Scalar)
                 .ok_or_else(|| Fault::syntax(format!("`{name}` is not a known constant"), span))
         };
-        let scalar = |data: Data| data.scalar().map_err(|message| Fault::unsupported(message, cursor.whole()));
+        let scalar = |data: ConstValue| data.scalar().map_err(|message| Fault::unsupported(message, cursor.whole()));
         evaluate(cursor, None, &mut lookup).and_then(scalar).map_err(|fault| fault.located(self))
     }
 }
@@ -84,7 +101,7 @@ impl Contract {
     }
 }
 
-/// How tightly a binary operator binds; 0 for any other token.
+/// How tightly a binary operator binds. Any other token gives 0.
 fn precedence(operator: &str) -> u8 {
     match operator.as_bytes() {
         b"||" => 1,
@@ -104,20 +121,21 @@ fn precedence(operator: &str) -> u8 {
 
 struct Evaluator<'a, 'b> {
     cursor: Cursor<'a>,
-    lookup: Lookup<'b>,
-    folder: Folder,
+    symbols: &'b mut dyn Symbols,
+    folder: ConstantFolder,
+    /// Whether this is the condition of an `#if`, in which every value is an `int`.
     in_directive: bool,
-    /// False in an operand whose value is not used.
-    live: bool,
+    /// Whether the value of the current operand is used. If it is not, it may be undefined.
+    is_used: bool,
     depth: usize,
 }
 
 impl<'a, 'b> Evaluator<'a, 'b> {
-    fn new(cursor: Cursor<'a>, lookup: Lookup<'b>, in_directive: bool) -> Self {
-        Self { cursor, lookup, folder: Folder::default(), in_directive, live: true, depth: 0 }
+    fn new(cursor: Cursor<'a>, symbols: &'b mut dyn Symbols) -> Self {
+        Self { cursor, symbols, folder: ConstantFolder::default(), in_directive: false, is_used: true, depth: 0 }
     }
 
-    fn finish(&self, data: Data) -> Result<Data, Fault> {
+    fn finish(&self, data: ConstValue) -> Result<ConstValue, Fault> {
         if self.cursor.is_done() {
             Ok(data)
         } else {
@@ -125,53 +143,58 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
     }
 
-    /// Judges the result of the operation whose tokens begin at `start`.
-    fn check(&mut self, start: usize, result: Result<Data, String>) -> Result<Data, Fault> {
+    /// Turns a misuse of types or an undefined result into a fault of the operation whose tokens begin at `start`.
+    fn check(&mut self, start: usize, result: Result<ConstValue, String>) -> Result<ConstValue, Fault> {
         let undefined = self.folder.undefined.take();
         let data = result.map_err(|message| Fault::syntax(message, self.cursor.since(start)))?;
-        if let Some(what) = undefined.filter(|_| self.live) {
+        if let Some(what) = undefined.filter(|_| self.is_used) {
             return Err(Fault::new(DiagnosticKind::Undefined, what, self.cursor.since(start)));
         }
-        Ok(self.in_directive_as(Scalar::I32, data))
+        Ok(self.convert_in_directive(Scalar::I32, data))
     }
 
-    fn in_directive_as(&mut self, scalar: Scalar, data: Data) -> Data {
+    fn convert_in_directive(&mut self, scalar: Scalar, data: ConstValue) -> ConstValue {
         match data {
-            Data::Scalar(value) if self.in_directive => Data::Scalar(self.folder.convert(value, scalar)),
+            ConstValue::Scalar(value) if self.in_directive => ConstValue::Scalar(self.folder.convert(value, scalar)),
             other => other,
         }
     }
 
     /// Reads an operand one level down, whose value is used only if `used`.
-    fn nested(&mut self, used: bool, read: impl FnOnce(&mut Self) -> Result<Data, Fault>) -> Result<Data, Fault> {
+    fn nested(
+        &mut self,
+        used: bool,
+        read: impl FnOnce(&mut Self) -> Result<ConstValue, Fault>,
+    ) -> Result<ConstValue, Fault> {
         if self.depth == MAX_DEPTH {
             return Err(Fault::limit(format!("this expression nests more than {MAX_DEPTH} deep"), self.cursor.span()));
         }
-        let live = self.live;
-        (self.depth, self.live) = (self.depth + 1, live && used);
+        let was_used = self.is_used;
+        self.depth += 1;
+        self.is_used &= used;
         let result = read(self);
-        (self.depth, self.live) = (self.depth - 1, live);
+        self.depth -= 1;
+        self.is_used = was_used;
         result
     }
 
-    fn initializer(&mut self, shape: Shape, rank: usize) -> Result<Data, Fault> {
+    fn initializer(&mut self, declared: Option<&ValueType>) -> Result<ConstValue, Fault> {
         let start = self.cursor.at;
-        if !self.cursor.eat("{") {
-            return self.expression();
-        }
-        let inner = match shape {
-            Shape::Matrix(scalar, _, rows) if rank == 0 => Shape::Vector(scalar, rows),
-            _ => shape,
-        };
-        let items = self.list("}", |this| this.initializer(inner, rank.saturating_sub(1)))?;
-        let result = if rank > 0 { array(shape, rank, &items) } else { self.folder.construct(shape, &items) };
+        let Some(declared) = declared.filter(|_| self.cursor.eat("{")) else { return self.expression() };
+        let items = self.list("}", |this, index| this.initializer(declared.of_item(index).as_ref()))?;
+        let result = declared.construct(&mut self.folder, &items);
         self.check(start, result)
     }
 
-    fn list(&mut self, close: &str, read: impl Fn(&mut Self) -> Result<Data, Fault>) -> Result<Vec<Data>, Fault> {
+    /// Reads items and commas up to `close`. `read` is given the index of each item.
+    fn list(
+        &mut self,
+        close: &str,
+        read: impl Fn(&mut Self, usize) -> Result<ConstValue, Fault>,
+    ) -> Result<Vec<ConstValue>, Fault> {
         let mut items = Vec::new();
         while !self.cursor.eat(close) {
-            items.push(self.nested(true, &read)?);
+            items.push(self.nested(true, |this| read(this, items.len()))?);
             if !self.cursor.eat(",") {
                 self.cursor.expect(close)?;
                 break;
@@ -180,54 +203,58 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         Ok(items)
     }
 
-    fn expression(&mut self) -> Result<Data, Fault> {
+    fn expression(&mut self) -> Result<ConstValue, Fault> {
         let start = self.cursor.at;
         let test = self.binary(1)?;
         if !self.cursor.eat("?") {
             return Ok(test);
         }
-        let Data::Scalar(Value::Bool(first)) = self.in_directive_as(Scalar::Bool, test) else {
+        let ConstValue::Scalar(Value::Bool(condition)) = self.convert_in_directive(Scalar::Bool, test) else {
             return Err(Fault::syntax("the condition of `?:` must be a `bool`", self.cursor.since(start)));
         };
-        let yes = self.nested(first, Self::expression)?;
+        let if_true = self.nested(condition, Self::expression)?;
         self.cursor.expect(":")?;
-        let no = self.nested(!first, Self::expression)?;
-        let result = self.folder.select(first, yes, no);
+        let if_false = self.nested(!condition, Self::expression)?;
+        let result = self.folder.select(condition, if_true, if_false);
         self.check(start, result)
     }
 
-    fn binary(&mut self, weakest: u8) -> Result<Data, Fault> {
+    fn binary(&mut self, min_precedence: u8) -> Result<ConstValue, Fault> {
         let start = self.cursor.at;
         let mut left = self.unary()?;
-        while precedence(self.cursor.peek()) >= weakest {
+        while precedence(self.cursor.peek()) >= min_precedence {
             let operator = self.cursor.take();
             let operands = if precedence(operator) <= 3 { Scalar::Bool } else { Scalar::I32 };
-            left = self.in_directive_as(operands, left);
-            let decided = matches!(
+            left = self.convert_in_directive(operands, left);
+            let short_circuits = matches!(
                 (operator, &left),
-                ("||", Data::Scalar(Value::Bool(true))) | ("&&", Data::Scalar(Value::Bool(false)))
+                ("||", ConstValue::Scalar(Value::Bool(true))) | ("&&", ConstValue::Scalar(Value::Bool(false)))
             );
-            let right = self.nested(!decided, |this| this.binary(precedence(operator) + 1))?;
-            let right = self.in_directive_as(operands, right);
+            let right = self.nested(!short_circuits, |this| this.binary(precedence(operator) + 1))?;
+            let right = self.convert_in_directive(operands, right);
+            if matches!(operator, "==" | "!=") && left.is_aggregate() {
+                let message = "a comparison of arrays or structs is not evaluated on the host";
+                return Err(Fault::unsupported(message, self.cursor.since(start)));
+            }
             let result = self.folder.operate(operator, &left, &right);
             left = self.check(start, result)?;
         }
         Ok(left)
     }
 
-    fn unary(&mut self) -> Result<Data, Fault> {
+    fn unary(&mut self) -> Result<ConstValue, Fault> {
         let start = self.cursor.at;
         if !matches!(self.cursor.peek().as_bytes(), [b'+' | b'-' | b'~' | b'!']) {
             return self.postfix();
         }
         let operator = self.cursor.take();
         let operand = self.nested(true, Self::unary)?;
-        let operand = self.in_directive_as(if operator == "!" { Scalar::Bool } else { Scalar::I32 }, operand);
+        let operand = self.convert_in_directive(if operator == "!" { Scalar::Bool } else { Scalar::I32 }, operand);
         let result = self.folder.componentwise(&[operand], |folder, x| folder.unary(operator, x[0]));
         self.check(start, result)
     }
 
-    fn postfix(&mut self) -> Result<Data, Fault> {
+    fn postfix(&mut self) -> Result<ConstValue, Fault> {
         let start = self.cursor.at;
         let mut data = self.primary()?;
         loop {
@@ -239,9 +266,9 @@ impl<'a, 'b> Evaluator<'a, 'b> {
                 match self.cursor.name("components or `length()`")?.0 {
                     "length" if self.cursor.eat("(") => {
                         self.cursor.expect(")")?;
-                        data.length().map(|length| Data::Scalar((length as i32).into()))
+                        data.length().map(|length| ConstValue::Scalar((length as i32).into()))
                     }
-                    letters => data.swizzle(letters),
+                    name => data.field(name),
                 }
             } else {
                 return Ok(data);
@@ -250,7 +277,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
     }
 
-    fn primary(&mut self) -> Result<Data, Fault> {
+    fn primary(&mut self) -> Result<ConstValue, Fault> {
         let start = self.cursor.at;
         if self.cursor.is(TokenKind::Number) {
             if literal::is_misread(self.cursor.peek()) {
@@ -260,7 +287,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             }
             let result = literal::parse(self.cursor.take()).and_then(|value| match value {
                 Value::Float(..) if self.in_directive => Err("`#if` takes only integers".to_owned()),
-                _ => Ok(Data::Scalar(value)),
+                _ => Ok(ConstValue::Scalar(value)),
             });
             return self.check(start, result);
         }
@@ -271,44 +298,32 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
         let (name, span) = self.cursor.name("an expression")?;
         match (name, self.cursor.peek()) {
-            ("true" | "false", _) => Ok(Data::Scalar(Value::Bool(name == "true"))),
+            ("true" | "false", _) => Ok(ConstValue::Scalar(Value::Bool(name == "true"))),
             (_, "(") => self.call(name, start),
-            (_, "[") if Shape::from_name(name).is_some() => self.call(name, start),
-            _ => (self.lookup)(name, span),
+            (_, "[") if self.base_type(name).is_some() => self.call(name, start),
+            _ => self.symbols.value(name, span),
         }
     }
 
-    fn call(&mut self, name: &str, start: usize) -> Result<Data, Fault> {
-        let shape = Shape::from_name(name);
+    fn base_type(&self, name: &str) -> Option<BaseType> {
+        Shape::from_name(name).map(BaseType::Shape).or_else(|| self.symbols.struct_type(name).map(BaseType::Struct))
+    }
+
+    /// Reads a call of a constructor or of a built-in function, after its name.
+    fn call(&mut self, name: &str, start: usize) -> Result<ConstValue, Fault> {
         let mut rank = 0;
         while self.cursor.peek() == "[" {
             self.cursor.skip()?;
             rank += 1;
         }
         self.cursor.expect("(")?;
-        let arguments = self.list(")", Self::expression)?;
-        let result = match shape {
-            Some(shape) if rank > 0 => array(shape, rank, &arguments),
-            Some(shape) => self.folder.construct(shape, &arguments),
+        let arguments = self.list(")", |this, _| this.expression())?;
+        let result = match self.base_type(name) {
+            Some(base) => ValueType { base, rank }.construct(&mut self.folder, &arguments),
             None => self.folder.call(name, &arguments).ok_or_else(|| {
                 Fault::unsupported(format!("`{name}(…)` is not evaluated on the host"), self.cursor.since(start))
             })?,
         };
         self.check(start, result)
     }
-}
-
-/// An array of `rank` dimensions around `element`.
-pub(crate) fn array(element: Shape, rank: usize, items: &[Data]) -> Result<Data, String> {
-    let first = items.first().ok_or("an array needs an element")?.shape();
-    if rank == 1 {
-        return items.iter().map(|item| item.assign(element)).collect::<Result<_, _>>().map(Data::Array);
-    }
-    if rank > MAX_DIMENSIONS {
-        return Err(format!("an array has at most {MAX_DIMENSIONS} dimensions"));
-    }
-    if first.0 != element || first.1.len() != rank - 1 || items.iter().any(|item| item.shape() != first) {
-        return Err("the elements of this array differ from its type, or from each other".to_owned());
-    }
-    Ok(Data::Array(items.into()))
 }

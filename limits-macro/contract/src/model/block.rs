@@ -72,7 +72,7 @@ pub struct Block {
     pub count: Length,
     /// The constants that the set and the binding name.
     pub depends_on: Vec<String>,
-    /// In the order declared.
+    /// Its members, in the order declared.
     pub members: Vec<Member>,
     /// Where the last member ends, or where the runtime array starts.
     pub size: u32,
@@ -83,7 +83,7 @@ pub struct Block {
 }
 
 impl Block {
-    /// A block whose offsets a compiler has chosen. It has no instance name, no slot and no place yet.
+    /// A block whose offsets a compiler has chosen. It has no instance name, set, binding or location yet.
     pub fn new(name: impl Into<String>, kind: BlockKind, members: Vec<Member>) -> Self {
         Self {
             name: name.into(),

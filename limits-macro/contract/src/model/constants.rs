@@ -1,4 +1,4 @@
-//! The constants of a contract that are more than one fixed number.
+//! Composite constants, specialization constants and enumerations.
 
 use crate::{Location, Scalar, Type, Value};
 
@@ -78,7 +78,7 @@ pub struct Enumeration {
     pub is_flags: bool,
     /// The integer type.
     pub scalar: Scalar,
-    /// In the order declared.
+    /// Its values, in the order declared.
     pub variants: Vec<Variant>,
 }
 

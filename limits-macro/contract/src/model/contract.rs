@@ -56,10 +56,12 @@ impl Contract {
         self.blocks.iter().find(|block| block.name == name)
     }
 
-    /// Those of `names` that are constants, and every constant that they derive from at any depth.
+    /// The `names` that are constants, and every constant that they derive from at any depth.
     pub fn dependencies(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> BTreeSet<&str> {
-        let by_name: HashMap<&str, &Constant> = self.constants.iter().map(|c| (c.name.as_str(), c)).collect();
-        let mut pending: Vec<&Constant> = names.into_iter().filter_map(|n| by_name.get(n.as_ref()).copied()).collect();
+        let by_name: HashMap<&str, &Constant> =
+            self.constants.iter().map(|constant| (constant.name.as_str(), constant)).collect();
+        let mut pending: Vec<&Constant> =
+            names.into_iter().filter_map(|name| by_name.get(name.as_ref()).copied()).collect();
         let mut found = BTreeSet::new();
         while let Some(constant) = pending.pop() {
             if found.insert(constant.name.as_str()) {

@@ -12,9 +12,9 @@ use crate::{Location, Struct, Value};
 pub struct HostStruct {
     /// The namespaces, classes, modules and functions around it in its file, joined by `::`.
     pub scope: String,
-    /// Its name, place, members and `sizeof`. One without a name has that of its typedef or its variable.
+    /// Its name, place, members and `sizeof`. An unnamed struct takes the name of its typedef or its variable.
     pub body: Arc<Struct>,
-    /// Why the offsets of `body` mean nothing, if that is so.
+    /// Set if the offsets in `body` are not known, with the reason.
     pub unknown: Option<UnknownLayout>,
 }
 

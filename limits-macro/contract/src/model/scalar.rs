@@ -35,6 +35,13 @@ pub enum Scalar {
     F64,
 }
 
+/// How GLSL spells a scalar type.
+struct Spellings {
+    name: &'static str,
+    vector_prefix: &'static str,
+    literal_suffix: &'static str,
+}
+
 impl Scalar {
     pub(crate) const ALL: [Self; 12] = {
         use Scalar::*;
@@ -68,31 +75,32 @@ impl Scalar {
 
     /// The name in GLSL.
     pub fn glsl_name(self) -> &'static str {
-        self.spellings().0
+        self.spellings().name
     }
 
     pub(crate) fn vector_prefix(self) -> &'static str {
-        self.spellings().1
+        self.spellings().vector_prefix
     }
 
     pub(crate) fn literal_suffix(self) -> &'static str {
-        self.spellings().2
+        self.spellings().literal_suffix
     }
 
-    fn spellings(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Bool => ("bool", "b", ""),
-            Self::I8 => ("int8_t", "i8", ""),
-            Self::U8 => ("uint8_t", "u8", ""),
-            Self::I16 => ("int16_t", "i16", "s"),
-            Self::U16 => ("uint16_t", "u16", "us"),
-            Self::I32 => ("int", "i", ""),
-            Self::U32 => ("uint", "u", "u"),
-            Self::I64 => ("int64_t", "i64", "l"),
-            Self::U64 => ("uint64_t", "u64", "ul"),
-            Self::F16 => ("float16_t", "f16", "hf"),
-            Self::F32 => ("float", "", ""),
-            Self::F64 => ("double", "d", "lf"),
-        }
+    fn spellings(self) -> Spellings {
+        let [name, vector_prefix, literal_suffix] = match self {
+            Self::Bool => ["bool", "b", ""],
+            Self::I8 => ["int8_t", "i8", ""],
+            Self::U8 => ["uint8_t", "u8", ""],
+            Self::I16 => ["int16_t", "i16", "s"],
+            Self::U16 => ["uint16_t", "u16", "us"],
+            Self::I32 => ["int", "i", ""],
+            Self::U32 => ["uint", "u", "u"],
+            Self::I64 => ["int64_t", "i64", "l"],
+            Self::U64 => ["uint64_t", "u64", "ul"],
+            Self::F16 => ["float16_t", "f16", "hf"],
+            Self::F32 => ["float", "", ""],
+            Self::F64 => ["double", "d", "lf"],
+        };
+        Spellings { name, vector_prefix, literal_suffix }
     }
 }

@@ -1,8 +1,8 @@
-//! The interface of a compiled shader, in the terms of its source and whatever its language was.
+//! The interface of a compiled shader, in the terms of its source, whatever the language.
 
 use crate::{Block, Descriptor, Location, Scalar, Type, Value};
 
-/// All that one module shares with the host and with other stages.
+/// Everything that one module shares with the host and with other stages.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Shader {
@@ -14,7 +14,7 @@ pub struct Shader {
     pub usages: Vec<Usage>,
     /// The constants that a pipeline may set.
     pub specializations: Vec<Specialization>,
-    /// One for each entry point.
+    /// The interface of each entry point.
     pub stages: Vec<StageInterface>,
 }
 
@@ -40,7 +40,7 @@ pub struct Usage {
 pub enum Specialized {
     /// It is the constant with this `constant_id`.
     Constant(u32),
-    /// It is computed from some.
+    /// It is computed from one or more constants.
     Expression,
 }
 
@@ -48,7 +48,7 @@ pub enum Specialized {
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BlockVariable {
-    /// The block. One that only wraps a struct has the name of that struct, and a stripped one has none.
+    /// The block. If it only wraps a struct, it has the name of that struct. In a stripped module it has no name.
     pub block: Block,
     /// Every name by which another file may know its type, best first.
     pub type_names: Vec<String>,
@@ -97,7 +97,7 @@ pub enum Stage {
     Callable,
 }
 
-/// What one entry point takes and gives.
+/// The inputs, outputs and resources of one entry point.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct StageInterface {
@@ -113,7 +113,7 @@ pub struct StageInterface {
     pub descriptors: Vec<usize>,
     /// The size of its workgroup, with specialization constants at their defaults.
     pub workgroup_size: Option<[u32; 3]>,
-    /// What decides each side of the workgroup, if specialization constants do.
+    /// For each dimension of the workgroup, how specialization constants decide it, if they do.
     pub specialized_size: [Option<Specialized>; 3],
     /// The bytes of the workgroup variables that it uses, laid out as `std430`.
     pub shared_memory: u32,
@@ -169,9 +169,9 @@ pub struct Varying {
     pub components: Vec<(u32, u32, Scalar)>,
     /// Which source of dual-source blending a colour output is: 0 or 1.
     pub blend_index: u32,
-    /// Whether it is given once a patch.
+    /// Whether it has one value for each patch.
     pub per_patch: bool,
-    /// Whether it is given once a primitive, by a mesh shader.
+    /// Whether it has one value for each primitive of a mesh shader.
     pub per_primitive: bool,
     /// For each of the `components`, whether any code reads it, in an input, or writes it, in an output.
     pub accessed: Vec<bool>,

@@ -58,9 +58,9 @@ impl fmt::Display for Packing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum MatrixOrder {
-    /// Column after column.
+    /// Each column is contiguous.
     ColumnMajor,
-    /// Row after row.
+    /// Each row is contiguous.
     RowMajor,
 }
 
@@ -76,17 +76,17 @@ pub enum MatrixOrder {
 pub enum Type {
     /// One number or `bool`.
     Scalar(Scalar),
-    /// Two to four of them.
+    /// A vector of two to four components.
     Vector(Scalar, u32),
     /// A matrix.
     Matrix(Matrix),
-    /// An array; of arrays, if it has several dimensions.
+    /// An array. With several dimensions, it is an array of arrays.
     Array(Box<Array>),
     /// A struct, as laid out here.
     Struct(Arc<Struct>),
     /// The 64-bit device address of the named `buffer_reference` block.
     Reference(String),
-    /// Bytes that are no numbers to a shader, such as a handle or a pointer of the host.
+    /// Bytes that a shader cannot read as numbers, such as a handle or a pointer of the host.
     Opaque {
         /// What a message calls it.
         name: String,
@@ -173,7 +173,7 @@ pub struct Matrix {
     pub rows: u32,
     /// Whether columns or rows are contiguous.
     pub order: MatrixOrder,
-    /// From one contiguous vector to the next.
+    /// The bytes from one contiguous vector to the next.
     pub stride: u32,
 }
 
@@ -199,13 +199,13 @@ impl Matrix {
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Array {
-    /// What it holds.
+    /// The type of its elements.
     pub element: Type,
-    /// How many, or `None` for a runtime array and for a length that could not be evaluated.
+    /// The number of elements, or `None` for a runtime array and for a length that could not be evaluated.
     pub length: Option<u32>,
     /// Whether specialization constants decide the length. If `length` is given, it is the default.
     pub is_specialized: bool,
-    /// From one element to the next.
+    /// The bytes from one element to the next.
     pub stride: u32,
     /// Stride times length, except under `scalar`, where nothing pads the last element.
     pub size: u32,
@@ -280,7 +280,7 @@ pub struct Struct {
     pub packing: Packing,
     /// The order that its matrices take from the block member that holds it.
     pub order: MatrixOrder,
-    /// In the order declared.
+    /// Its members, in the order declared.
     pub members: Vec<Member>,
     /// A multiple of the alignment, except under `scalar` and in SPIR-V, where nothing pads the last member.
     pub size: u32,
@@ -322,7 +322,7 @@ pub struct Member {
     pub doc: String,
     /// The name's place.
     pub location: Location,
-    /// From the start of the struct or block that holds it.
+    /// Its offset from the start of the struct or block that holds it.
     pub offset: u32,
     /// Its type and layout.
     pub ty: Type,

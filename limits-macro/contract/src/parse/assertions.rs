@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::scope::Meaning;
+use super::scope::{Derived, Symbol};
 use super::{Parser, comments};
 use crate::cursor::Cursor;
-use crate::eval::Data;
+use crate::eval::ConstValue;
 use crate::fault::Fault;
 use crate::{Assertion, DiagnosticKind, Preprocessed, Span, TokenKind, Value};
 
 impl Parser<'_> {
-    /// They are evaluated last, so that one may stand above the constants that it is about.
+    /// Evaluates the assertions. This is done last, so that an assertion may stand above the constants that it names.
     pub(super) fn assertions(&mut self, scratch: &mut Preprocessed) {
         let mut seen = HashSet::new();
         for &comment in self.text.assert_comments.iter().filter(|&comment| seen.insert(comment)) {
@@ -44,16 +44,16 @@ impl Parser<'_> {
         }
         let mut expanded = Vec::new();
         scratch.expand(&tokens[..length], &mut expanded)?;
-        let (data, depends_on) = self.scope.evaluate(Cursor::new(scratch, &expanded, span), None)?;
-        let Data::Scalar(Value::Bool(holds)) = data else {
+        let Derived { value, depends_on } = self.scope.evaluate(Cursor::new(scratch, &expanded, span), None)?;
+        let ConstValue::Scalar(Value::Bool(holds)) = value else {
             return Err(Fault::syntax("the condition of an `@assert` must be a `bool`", span));
         };
         if !holds {
-            let value = |name: &String| match self.scope.meaning(name) {
-                Some(Meaning::Scalar(value)) => Some(format!("{name} is {value}")),
+            let describe = |name: &String| match self.scope.symbol(name) {
+                Some(Symbol::Scalar(value)) => Some(format!("{name} is {value}")),
                 _ => None,
             };
-            let values = depends_on.iter().filter_map(value).collect::<Vec<_>>().join(", ");
+            let values = depends_on.iter().filter_map(describe).collect::<Vec<_>>().join(", ");
             let values = if values.is_empty() { values } else { format!(" ({values})") };
             let colon = if reason.is_empty() { "" } else { ": " };
             let message = format!("assertion `{}` is false{values}{colon}{reason}", self.text.spelling(span));

@@ -1,25 +1,22 @@
 //! Uniform, storage, push-constant and buffer-reference blocks.
 
-use super::members::refuse_open_arrays;
+use super::members::refuse_unsized_arrays;
 use super::qualifiers::{Qualifiers, Storage};
-use super::scope::Meaning;
+use super::scope::Symbol;
 use super::{Parser, comments};
 use crate::fault::Fault;
-use crate::layout::{Field, Placed};
-use crate::{Block, BlockKind, Length, MatrixOrder, Packing, Span, Token, TokenKind};
+use crate::layout::{Field, LayoutRules, Placed};
+use crate::{Block, BlockKind, Length, Packing, Span, Token, TokenKind};
 
-/// What a block gets if it does not say: Vulkan's defaults, until a line such as `layout(scalar) buffer;`.
+/// The layout of a block that names none. A line such as `layout(scalar) buffer;` changes Vulkan's defaults.
 pub(super) struct Defaults {
-    pub uniform: (Packing, MatrixOrder),
-    pub buffer: (Packing, MatrixOrder),
+    pub uniform: LayoutRules,
+    pub buffer: LayoutRules,
 }
 
 impl Default for Defaults {
     fn default() -> Self {
-        Self {
-            uniform: (Packing::Std140, MatrixOrder::ColumnMajor),
-            buffer: (Packing::Std430, MatrixOrder::ColumnMajor),
-        }
+        Self { uniform: LayoutRules::column_major(Packing::Std140), buffer: LayoutRules::column_major(Packing::Std430) }
     }
 }
 
@@ -30,8 +27,32 @@ impl Defaults {
             Storage::Buffer => &mut self.buffer,
             Storage::Const | Storage::Other => return Ok(()),
         };
-        *default = (qualifiers.packing.unwrap_or(default.0), qualifiers.order.unwrap_or(default.1));
+        *default = qualifiers.applied_to(*default);
         qualifiers.refuse_unknown()
+    }
+
+    fn of_block(&self, kind: BlockKind, storage: Storage) -> LayoutRules {
+        let rules = if storage == Storage::Buffer { self.buffer } else { self.uniform };
+        match kind {
+            BlockKind::Push | BlockKind::ShaderRecord => LayoutRules { packing: Packing::Std430, ..rules },
+            _ => rules,
+        }
+    }
+}
+
+impl Qualifiers<'_> {
+    fn applied_to(&self, default: LayoutRules) -> LayoutRules {
+        LayoutRules { packing: self.packing.unwrap_or(default.packing), order: self.order.unwrap_or(default.order) }
+    }
+
+    fn block_kind(&self) -> BlockKind {
+        match self {
+            Self { push_constant: true, .. } => BlockKind::Push,
+            Self { shader_record: true, .. } => BlockKind::ShaderRecord,
+            Self { buffer_reference: true, .. } => BlockKind::Reference,
+            Self { storage: Storage::Buffer, .. } => BlockKind::Storage,
+            _ => BlockKind::Uniform,
+        }
     }
 }
 
@@ -48,14 +69,14 @@ impl Parser<'_> {
             return self.cursor.skip();
         }
         let doc = comments::doc(self.text, self.comments_of_aggregate(first));
-        // A buffer reference may point to its own kind.
-        self.scope.declare(name, token, if qualifiers.buffer_reference { Meaning::Reference } else { Meaning::Block });
+        // The name is declared first, since a buffer reference may have a member of its own type.
+        self.scope.declare(name, token, if qualifiers.buffer_reference { Symbol::Reference } else { Symbol::Block });
         match self.members(name)?.and_then(|fields| self.lay_out_block(name, token, qualifiers, fields)) {
             Ok(block) => {
                 // Without an instance name, the members are global names.
                 for member in block.members.iter().filter(|_| block.instance.is_none() && block.address_align.is_none())
                 {
-                    self.scope.declare_if_unknown(&member.name, token, Meaning::Variable);
+                    self.scope.declare_if_unknown(&member.name, token, Symbol::Variable);
                 }
                 self.contract.blocks.push(Block { doc, ..block });
             }
@@ -72,37 +93,28 @@ impl Parser<'_> {
         mut fields: Vec<Field>,
     ) -> Result<Block, Fault> {
         qualifiers.refuse_unknown()?;
-        let is_buffer = qualifiers.storage == Storage::Buffer;
-        refuse_open_arrays(&fields, is_buffer)?;
-        let (default_packing, default_order) = if is_buffer { self.defaults.buffer } else { self.defaults.uniform };
-        let (kind, default_packing) = match qualifiers {
-            Qualifiers { push_constant: true, .. } => (BlockKind::Push, Packing::Std430),
-            Qualifiers { shader_record: true, .. } => (BlockKind::ShaderRecord, Packing::Std430),
-            Qualifiers { buffer_reference: true, .. } => (BlockKind::Reference, default_packing),
-            _ => (if is_buffer { BlockKind::Storage } else { BlockKind::Uniform }, default_packing),
-        };
-        let packing = qualifiers.packing.unwrap_or(default_packing);
+        refuse_unsized_arrays(&fields, qualifiers.storage == Storage::Buffer)?;
+        let kind = qualifiers.block_kind();
+        let rules = qualifiers.applied_to(self.defaults.of_block(kind, qualifiers.storage));
         let block_align = self.scope.alignment(qualifiers.align)?;
-        // glslang ignores `align` in a block that takes its packing from a default, and its bytes are the ones to match.
-        let aligns = qualifiers.packing.is_some() || matches!(kind, BlockKind::Push | BlockKind::ShaderRecord);
+        // glslang ignores `align` in a block that takes its packing from a default, so the host must do so too.
+        let honours_align = qualifiers.packing.is_some() || matches!(kind, BlockKind::Push | BlockKind::ShaderRecord);
         for field in &mut fields {
-            field.align = field.align.or(block_align).filter(|_| aligns);
+            field.align = field.align.or(block_align).filter(|_| honours_align);
         }
-        let mut set = qualifiers.binding.map(|_| 0);
-        let mut binding = None;
         let mut depends_on = Vec::new();
-        for (slot, value, what) in
-            [(&mut set, qualifiers.set, "a set"), (&mut binding, qualifiers.binding, "a binding")]
-        {
-            if let Some(value) = value {
-                let (number, names) = self.scope.slot(value, what)?;
-                *slot = number;
-                depends_on.extend(names);
-            }
-        }
+        let mut evaluate = |expression, what| -> Result<Option<u32>, Fault> {
+            let Some(number) = self.scope.set_or_binding(expression, what)? else { return Ok(None) };
+            depends_on.extend(number.depends_on);
+            Ok(Some(number.value))
+        };
+        let set = match qualifiers.set {
+            Some(set) => evaluate(set, "a set")?,
+            None => qualifiers.binding.map(|_| 0),
+        };
+        let binding = qualifiers.binding.map_or(Ok(None), |binding| evaluate(binding, "a binding"))?;
         let address_align = self.scope.alignment(qualifiers.address_align)?;
-        let Placed { members, end, align } =
-            self.layouts.place(&fields, packing, qualifiers.order.unwrap_or(default_order))?;
+        let Placed { members, end, align } = self.layouts.place(&fields, rules)?;
         let mut after_instance = self.cursor;
         let instance = after_instance.is(TokenKind::Identifier).then(|| after_instance.take().to_owned());
         Ok(Block {
@@ -111,7 +123,7 @@ impl Parser<'_> {
             doc: String::new(),
             location: self.text.location(token.place()),
             kind,
-            packing,
+            packing: rules.packing,
             set,
             binding,
             count: self.times_lengths(Length::Fixed(1), after_instance),

@@ -27,7 +27,7 @@ pub(super) fn above(text: &Preprocessed, first: Span) -> Vec<Span> {
 pub(crate) fn lexemes_above(lexemes: &[Lexeme], start: u32) -> Vec<&Lexeme> {
     let before = &lexemes[..lexemes.partition_point(|lexeme| lexeme.start < start)];
     let mut found = Vec::new();
-    let mut settled = 0;
+    let mut on_later_lines = 0;
     let mut line_is_blank = false;
     for lexeme in before.iter().rev() {
         match lexeme.kind {
@@ -36,10 +36,13 @@ pub(crate) fn lexemes_above(lexemes: &[Lexeme], start: u32) -> Vec<&Lexeme> {
                 line_is_blank = false;
             }
             TokenKind::Newline if line_is_blank => break,
-            TokenKind::Newline => (settled, line_is_blank) = (found.len(), true),
+            TokenKind::Newline => {
+                on_later_lines = found.len();
+                line_is_blank = true;
+            }
             _ => {
-                // What follows code on its line belongs to that code.
-                found.truncate(settled);
+                // A comment that follows code on its line belongs to that code.
+                found.truncate(on_later_lines);
                 break;
             }
         }
@@ -95,27 +98,33 @@ pub(super) fn annotations(text: &Preprocessed, comment: Span, tag: &str) -> Vec<
     tagged.map(|Range { start, end }| Span { start, end, ..comment }).collect()
 }
 
-/// The prose of some comments: no annotations, and no rules drawn across the page.
+/// The text of some comments, without annotations and without separator lines such as `-----`.
 pub(super) fn doc(text: &Preprocessed, comments: impl IntoIterator<Item = Span>) -> String {
     prose(comments.into_iter().map(|comment| text.spelling(comment)))
 }
 
 pub(crate) fn prose<'a>(comments: impl Iterator<Item = &'a str>) -> String {
-    let is_rule = |line: &str| line.len() > 3 && line.bytes().all(|byte| b"-=*/#_~ ".contains(&byte));
+    let is_separator = |line: &str| line.len() > 3 && line.bytes().all(|byte| b"-=*/#_~ ".contains(&byte));
     let is_prose =
-        |line: &&str| !is_rule(line) && ["@assert", "@layout"].iter().all(|tag| after_tag(line, tag).is_none());
+        |line: &&str| !is_separator(line) && ["@assert", "@layout"].iter().all(|tag| after_tag(line, tag).is_none());
     let prose: Vec<&str> = comments.flat_map(lines).filter(is_prose).collect();
     prose.join("\n").trim().to_owned()
 }
 
-/// The doc of each name in a declaration such as `int a, b;` that starts at `first`. `ends` holds the places of each
-/// name and of the `,` or `;` after it.
-pub(super) fn of_declarators(text: &Preprocessed, first: Span, ends: &[(Span, Span)]) -> Vec<String> {
-    let shared = above(text, first);
-    let last = ends.last().and_then(|&(_, end)| after(text, end));
-    let each = ends.iter().map(|&(name, end)| {
-        let own = if name == first { Vec::new() } else { above(text, name) };
-        doc(text, shared.iter().copied().chain(own).chain(after(text, end).or(last)))
+/// One of the names in a declaration such as `int a, b;`.
+pub(super) struct Declarator {
+    pub name: Span,
+    /// The `,` or `;` after it.
+    pub end: Span,
+}
+
+/// The doc of each name in the declaration that starts at `first`.
+pub(super) fn of_declarators(text: &Preprocessed, first: Span, declarators: &[Declarator]) -> Vec<String> {
+    let above_all = above(text, first);
+    let after_all = declarators.last().and_then(|last| after(text, last.end));
+    let docs = declarators.iter().map(|&Declarator { name, end }| {
+        let above_name = if name == first { Vec::new() } else { above(text, name) };
+        doc(text, above_all.iter().copied().chain(above_name).chain(after(text, end).or(after_all)))
     });
-    each.collect()
+    docs.collect()
 }

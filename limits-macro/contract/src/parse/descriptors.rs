@@ -8,8 +8,9 @@ use crate::{Descriptor, DescriptorKind, Image, Length, Scalar, Slot, Token};
 const VIEWS: [&str; 10] = ["1D", "1DArray", "2D", "2DArray", "2DMS", "2DMSArray", "3D", "Cube", "CubeArray", "Buffer"];
 
 impl<'a> Parser<'a> {
-    /// Records a `uniform` variable if it is a descriptor whose slot the header decides. `brackets` are those after its
-    /// type and those after its name.
+    /// Records a `uniform` variable if it is a descriptor whose set and binding the header decides.
+    ///
+    /// `brackets` are the positions after its type and after its name, where array lengths may follow.
     pub(super) fn descriptor(
         &mut self,
         token: Token,
@@ -17,12 +18,10 @@ impl<'a> Parser<'a> {
         qualifiers: &Qualifiers<'_>,
         brackets: [Cursor<'a>; 2],
     ) {
-        let number = |value| self.scope.slot(value, "a slot").ok()?.0;
-        let (Some((kind, mut image)), Some(set), Some(binding)) =
-            (handle(type_name), qualifiers.set.map_or(Some(0), number), qualifiers.binding.and_then(number))
-        else {
-            return;
-        };
+        let number = |expression| Some(self.scope.set_or_binding(expression, "a slot").ok()??.value);
+        let Some((kind, mut image)) = descriptor_type(type_name) else { return };
+        let Some(set) = qualifiers.set.map_or(Some(0), number) else { return };
+        let Some(binding) = qualifiers.binding.and_then(number) else { return };
         if let (Some(image), DescriptorKind::StorageImage | DescriptorKind::StorageTexelBuffer) = (&mut image, kind) {
             image.format = qualifiers.unknown.map(|(word, _)| word.to_ascii_lowercase());
         }
@@ -37,14 +36,14 @@ impl<'a> Parser<'a> {
         self.contract.descriptors.push(descriptor);
     }
 
-    /// `count` times each `[…]` at the cursor. A length that only the pipeline or the includer knows is left open.
+    /// Multiplies `count` by each `[…]` at the cursor. A length that the pipeline or the includer decides is not fixed.
     pub(super) fn times_lengths(&self, mut count: Length, mut cursor: Cursor<'_>) -> Length {
         while cursor.eat("[") {
-            let is_open = cursor.peek() == "]";
-            let evaluate = |length| self.scope.count(length, 1, String::new);
+            let is_unsized = cursor.peek() == "]";
+            let evaluate = |length| self.scope.integer(length, 1, String::new);
             count = count.times(match cursor.expression().and_then(evaluate) {
-                Ok((length, _)) => Length::Fixed(length),
-                Err(_) if is_open => Length::Runtime,
+                Ok(length) => Length::Fixed(length.value),
+                Err(_) if is_unsized => Length::Runtime,
                 Err(_) => Length::Specialised,
             });
             cursor.eat("]");
@@ -54,7 +53,7 @@ impl<'a> Parser<'a> {
 }
 
 /// The descriptor type that a type of GLSL needs, and its image.
-fn handle(type_name: &str) -> Option<(DescriptorKind, Option<Image>)> {
+fn descriptor_type(type_name: &str) -> Option<(DescriptorKind, Option<Image>)> {
     use DescriptorKind::*;
     match type_name {
         "sampler" | "samplerShadow" => return Some((Sampler, None)),

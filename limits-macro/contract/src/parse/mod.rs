@@ -1,4 +1,4 @@
-//! Reads the global declarations of a shader or a set of headers. Function bodies are passed over.
+//! Reads the global declarations of a shader or a set of headers. Function bodies are skipped.
 
 mod assertions;
 mod blocks;
@@ -13,14 +13,17 @@ mod structs;
 use std::collections::HashSet;
 
 use self::blocks::Defaults;
+use self::comments::Declarator;
+use self::constants::{ConstDeclaration, PositionedConstant};
 use self::qualifiers::{Qualifiers, Storage};
-use self::scope::{Meaning, Scope};
+use self::scope::{Scope, Symbol};
+use self::structs::StructPackings;
 use crate::cursor::Cursor;
 use crate::fault::{Cause, Fault};
 use crate::layout::Layouts;
 use crate::shape::Shape;
 use crate::{
-    Composite, Constant, Contract, Diagnostic, DiagnosticKind, Options, Packing, Preprocessed, Skipped, Span, Token,
+    Composite, ConstantKind, Contract, Diagnostic, DiagnosticKind, Options, Preprocessed, Skipped, Span, Token,
     TokenKind,
 };
 
@@ -34,9 +37,9 @@ impl Contract {
             scope: Scope::default(),
             layouts: Layouts::default(),
             defaults: Defaults::default(),
-            requested_packings: Vec::new(),
+            struct_packings: Vec::new(),
             constants: Vec::new(),
-            composite_room: Composite::MAX_VALUES,
+            remaining_components: Composite::MAX_VALUES,
             contract: Self {
                 files: text.sources.iter().map(|source| source.path().to_owned()).collect(),
                 ..Self::default()
@@ -52,7 +55,7 @@ impl Contract {
         }
         parser.refuse_tested_consts();
         parser.lay_out_remaining_structs();
-        // Macros are expanded once more for their values and in assertions, which leaves its traces in the text.
+        // Expanding macros for their values and in assertions changes the preprocessor's state, so a copy is used.
         let mut scratch = text.clone();
         parser.defines(&mut scratch);
         parser.assertions(&mut scratch);
@@ -67,26 +70,26 @@ struct Parser<'a> {
     scope: Scope,
     layouts: Layouts,
     defaults: Defaults,
-    /// For each declared struct, the packings that its `@layout` asks for, and the default for a storage block there.
-    requested_packings: Vec<(Vec<Packing>, Packing)>,
-    /// Each with the number of tokens before its end.
-    constants: Vec<(usize, Constant)>,
+    /// One for each of `layouts.declared`.
+    struct_packings: Vec<StructPackings>,
+    constants: Vec<PositionedConstant>,
     /// How many more components the exported composites may have.
-    composite_room: usize,
+    remaining_components: usize,
     contract: Contract,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
+    /// Records a fault, unless it is probably caused by an earlier one.
     fn report(&mut self, fault: Fault) {
-        let may_follow = matches!(fault.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit);
-        let follows = fault.cause == Cause::Earlier || self.text.incomplete && may_follow;
-        if !follows {
+        let may_be_caused_by_missing_text = matches!(fault.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit);
+        let is_consequence = fault.cause == Cause::Earlier || self.text.incomplete && may_be_caused_by_missing_text;
+        if !is_consequence {
             fault.located(self.text).add_to(&mut self.diagnostics);
         }
     }
 
-    fn leave_out(&mut self, name: &str, span: Span, reason: impl Into<String>) {
+    fn record_skipped(&mut self, name: &str, span: Span, reason: impl Into<String>) {
         self.contract.skipped.push(Skipped {
             name: name.to_owned(),
             location: self.text.location(span),
@@ -96,8 +99,8 @@ impl<'a> Parser<'a> {
 
     /// Reports the fault of a declaration, and keeps uses of its name from being reported too.
     fn fail(&mut self, name: &str, token: Token, fault: Fault) {
-        self.leave_out(name, token.place(), &fault.message);
-        self.scope.declare(name, token, Meaning::Failed);
+        self.record_skipped(name, token.place(), &fault.message);
+        self.scope.declare(name, token, Symbol::Failed);
         self.report(fault);
     }
 
@@ -108,6 +111,11 @@ impl<'a> Parser<'a> {
 
     fn previous(&self) -> Token {
         self.cursor.tokens[self.cursor.at - 1]
+    }
+
+    /// Reads the `,` or the `;` after a declarator, and says whether another declarator follows.
+    fn end_declarator(&mut self) -> Result<bool, Fault> {
+        if self.cursor.eat(",") { Ok(true) } else { self.cursor.expect(";").map(|()| false) }
     }
 
     fn declaration(&mut self) -> Result<(), Fault> {
@@ -133,7 +141,7 @@ impl<'a> Parser<'a> {
                 self.declarators(first, type_name, &qualifiers)
             }
             (_, ";", Storage::Buffer) if qualifiers.buffer_reference => {
-                self.scope.declare_if_unknown(type_name, type_token, Meaning::Announced);
+                self.scope.declare_if_unknown(type_name, type_token, Symbol::ForwardDeclared);
                 Ok(())
             }
             ("spirv_type", "(", _) => {
@@ -148,7 +156,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Passes any number of `[…]` or `<…>`, and counts them.
+    /// Skips any number of `[…]` or `<…>`, and counts them.
     fn brackets(&mut self) -> Result<usize, Fault> {
         let mut count = 0;
         loop {
@@ -165,42 +173,41 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads what follows a type: a function, or names with their initialisers.
+    /// Reads what follows a type: a function, or names with their initializers.
     fn declarators(&mut self, first: Span, type_name: &str, qualifiers: &Qualifiers<'_>) -> Result<(), Fault> {
         let after_type = self.cursor;
-        let shared_rank = self.brackets()?;
+        let type_rank = self.brackets()?;
         let mut exported = Vec::new();
-        let mut ends = Vec::new();
-        let mut more = !self.cursor.eat(";");
+        let mut declarators = Vec::new();
+        let mut has_more = !self.cursor.eat(";");
         // `invariant a, b;` has no type.
         self.cursor.eat(",");
-        while more {
-            let start = self.cursor.at;
+        while has_more {
             let (name, token) = self.name("a name")?;
             if self.cursor.peek() == "(" {
-                return self.function();
+                return self.skip_function();
             }
-            // A header that is reached twice declares nothing anew.
-            if qualifiers.storage == Storage::Uniform && self.scope.meaning(name).is_none() {
+            // A header that is read twice must not add its descriptors twice.
+            if qualifiers.storage == Storage::Uniform && self.scope.symbol(name).is_none() {
                 self.descriptor(token, type_name, qualifiers, [after_type, self.cursor]);
             }
-            let rank = shared_rank + self.brackets()?;
+            let rank = type_rank + self.brackets()?;
             let initializer = if self.cursor.eat("=") { Some(self.cursor.expression()?) } else { None };
-            more = self.cursor.eat(",");
-            if !more {
-                self.cursor.expect(";")?;
-            }
+            has_more = self.end_declarator()?;
             if qualifiers.storage != Storage::Const {
-                self.scope.declare_if_unknown(name, token, Meaning::Variable);
+                self.scope.declare_if_unknown(name, token, Symbol::Variable);
                 continue;
             }
             let initializer = initializer
                 .ok_or_else(|| Fault::syntax(format!("the constant `{name}` has no value"), token.place()))?;
-            exported.extend(self.constant(name, token, (type_name, rank), initializer, qualifiers.constant_id));
-            ends.resize(exported.len(), (self.cursor.tokens[start].site, self.previous().site));
+            let declaration = ConstDeclaration { name, token, type_name, rank, initializer };
+            if let Some(constant) = self.constant(&declaration, qualifiers.constant_id) {
+                exported.push(constant);
+                declarators.push(Declarator { name: token.site, end: self.previous().site });
+            }
         }
-        if !ends.is_empty() {
-            let docs = comments::of_declarators(self.text, first, &ends);
+        if !exported.is_empty() {
+            let docs = comments::of_declarators(self.text, first, &declarators);
             for (constant, doc) in exported.into_iter().zip(docs) {
                 *self.doc_of(constant) = doc;
             }
@@ -208,13 +215,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn function(&mut self) -> Result<(), Fault> {
+    fn skip_function(&mut self) -> Result<(), Fault> {
         self.cursor.skip()?;
         self.brackets()?;
         if self.cursor.peek() == "{" { self.cursor.skip() } else { self.cursor.expect(";") }
     }
 
-    /// Passes the declaration at `start`, which has a fault, and marks the names that it may have declared.
+    /// Skips the declaration at `start`, which has a fault, and marks the names that it may have declared.
     fn recover(&mut self, start: usize) {
         self.cursor.at = start;
         while !self.cursor.is_done() {
@@ -222,7 +229,7 @@ impl<'a> Parser<'a> {
             let token = self.cursor.rest()[0];
             let ends_function = word == "{" && self.cursor.at > start && self.text.text(&self.previous()) == ")";
             if token.kind == TokenKind::Identifier
-                && self.scope.meaning(word).is_none()
+                && self.scope.symbol(word).is_none()
                 && matches!(self.cursor.look(1), "=" | "{" | "[")
                 && Shape::from_name(word).is_none()
             {
@@ -247,12 +254,12 @@ impl<'a> Parser<'a> {
     }
 
     fn finish(mut self) -> (Contract, Vec<Diagnostic>) {
-        // Of the macros that went into a value, only those that turned out to be constants are kept.
-        self.constants.sort_by_key(|(position, constant)| (*position, constant.kind == crate::ConstantKind::Define));
-        let known: HashSet<String> = self.constants.iter().map(|(_, constant)| constant.name.clone()).collect();
+        self.constants.sort_by_key(|item| (item.position, item.constant.kind == ConstantKind::Define));
         let mut contract = self.contract;
-        contract.constants = self.constants.into_iter().map(|(_, constant)| constant).collect();
+        contract.constants = self.constants.into_iter().map(|item| item.constant).collect();
         contract.structs = self.layouts.structs;
+        // Of the macros that went into a value, only those that turned out to be constants are kept.
+        let known: HashSet<String> = contract.constants.iter().map(|constant| constant.name.clone()).collect();
         let lists = contract.constants.iter_mut().map(|constant| &mut constant.depends_on);
         let lists = lists.chain(contract.assertions.iter_mut().map(|assertion| &mut assertion.depends_on));
         for names in lists.chain(contract.blocks.iter_mut().map(|block| &mut block.depends_on)) {

@@ -1,4 +1,4 @@
-//! What stands before a type.
+//! The storage and layout qualifiers before a type.
 
 use super::scope::{Derived, Scope};
 use crate::cursor::Cursor;
@@ -15,7 +15,7 @@ pub(super) enum Storage {
     Other,
 }
 
-/// The values are left as tokens, since most belong to declarations that are passed over.
+/// The qualifiers of one declaration. Their values are left as tokens, since most declarations are skipped.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Qualifiers<'a> {
     pub storage: Storage,
@@ -158,18 +158,18 @@ impl Qualifiers<'_> {
 }
 
 impl Scope {
-    /// A set or a binding; nothing if it names something that the includer is to define.
-    pub fn slot(&self, value: Cursor<'_>, what: &str) -> Result<Derived<Option<u32>>, Fault> {
-        match self.count(value, 0, || what.to_owned()) {
-            Ok((number, names)) => Ok((Some(number), names)),
-            Err(fault) if fault.cause == Cause::UnknownName => Ok((None, Vec::new())),
+    /// Evaluates a set or a binding. Gives `None` if it names something that the includer is to define.
+    pub fn set_or_binding(&self, value: Cursor<'_>, what: &str) -> Result<Option<Derived<u32>>, Fault> {
+        match self.integer(value, 0, || what.to_owned()) {
+            Ok(number) => Ok(Some(number)),
+            Err(fault) if fault.cause == Cause::UnknownName => Ok(None),
             Err(fault) => Err(fault),
         }
     }
 
     pub fn alignment(&self, value: Option<Cursor<'_>>) -> Result<Option<u32>, Fault> {
         let Some(value) = value else { return Ok(None) };
-        match self.count(value, 1, || "an alignment".to_owned())?.0 {
+        match self.integer(value, 1, || "an alignment".to_owned())?.value {
             align if align.is_power_of_two() => Ok(Some(align)),
             align => {
                 Err(Fault::syntax(format!("an alignment must be a power of two, but it is {align}"), value.whole()))

@@ -1,54 +1,64 @@
 //! The global names of a shader.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use crate::cursor::Cursor;
-use crate::eval::{self, Data};
+use crate::eval::{self, ConstValue, StructType, Symbols, ValueType};
 use crate::fault::Fault;
-use crate::shape::Shape;
 use crate::{Preprocessed, Span, Token, Value};
 
-pub(super) enum Meaning {
+/// What a global name refers to.
+pub(super) enum Symbol {
     Scalar(Value),
-    /// A constant vector, matrix or array, and the scalar constants that it is made from.
-    Composite(Data, Vec<String>),
-    /// A `const` with no value on the host, and why.
-    Unfixed(String),
+    /// A constant vector, matrix, array or struct.
+    Composite(Derived<ConstValue>),
+    /// A `const` that has no value on the host, with the reason.
+    Unevaluated(String),
     Variable,
-    /// An index into `Layouts::declared`.
-    Struct(usize),
-    /// A struct with no layout, and why.
-    Shapeless(String),
-    /// A `buffer_reference` block that has been announced and not yet declared.
-    Announced,
+    Struct {
+        /// An index into `Layouts::declared`.
+        index: usize,
+        /// The type of its constants. A struct that holds a buffer reference has none.
+        constant_type: Option<Rc<StructType>>,
+    },
+    /// A struct that has no layout, with the reason.
+    OpaqueStruct(String),
+    /// A `buffer_reference` block whose members have not been declared yet.
+    ForwardDeclared,
+    /// A `buffer_reference` block.
     Reference,
     Block,
-    /// Its declaration has a fault, which has been reported.
+    /// A name whose declaration has a fault that has been reported.
     Failed,
 }
 
 #[derive(Default)]
 pub(super) struct Scope {
-    names: HashMap<String, (Token, Meaning)>,
+    names: HashMap<String, (Token, Symbol)>,
 }
 
-/// A result, and the names of the constants and macros that went into it.
-pub(super) type Derived<T> = (T, Vec<String>);
+/// The result of an expression.
+pub(super) struct Derived<T> {
+    pub value: T,
+    /// The names of the scalar constants and macros that went into it.
+    pub depends_on: Vec<String>,
+}
 
 impl Scope {
-    pub fn meaning(&self, name: &str) -> Option<&Meaning> {
-        self.names.get(name).map(|(_, meaning)| meaning)
+    pub fn symbol(&self, name: &str) -> Option<&Symbol> {
+        self.names.get(name).map(|(_, symbol)| symbol)
     }
 
     pub fn is_const(&self, name: &str) -> bool {
-        matches!(self.meaning(name), Some(Meaning::Scalar(_) | Meaning::Composite(..) | Meaning::Unfixed(_)))
+        matches!(self.symbol(name), Some(Symbol::Scalar(_) | Symbol::Composite(..) | Symbol::Unevaluated(_)))
     }
 
-    /// Whether a name may be declared here. It is false if this very declaration has been read before.
+    /// Whether a name may be declared here. It is false if this same declaration has been read before.
     pub fn is_new(&self, text: &Preprocessed, token: &Token) -> Result<bool, Fault> {
         let name = text.text(token);
         match self.names.get(name) {
-            None | Some((_, Meaning::Announced | Meaning::Variable)) => Ok(true),
+            None | Some((_, Symbol::ForwardDeclared | Symbol::Variable)) => Ok(true),
             Some((first, _)) if (first.span, first.site) == (token.span, token.site) => Ok(false),
             Some((first, _)) => Err(Fault::syntax(
                 format!("`{name}` is already declared at {}", text.location(first.place())),
@@ -57,60 +67,76 @@ impl Scope {
         }
     }
 
-    pub fn declare(&mut self, name: &str, token: Token, meaning: Meaning) {
-        self.names.insert(name.to_owned(), (token, meaning));
+    pub fn declare(&mut self, name: &str, token: Token, symbol: Symbol) {
+        self.names.insert(name.to_owned(), (token, symbol));
     }
 
-    pub fn declare_if_unknown(&mut self, name: &str, token: Token, meaning: Meaning) {
-        self.names.entry(name.to_owned()).or_insert((token, meaning));
+    pub fn declare_if_unknown(&mut self, name: &str, token: Token, symbol: Symbol) {
+        self.names.entry(name.to_owned()).or_insert((token, symbol));
     }
 
-    pub fn evaluate(&self, expression: Cursor<'_>, list_of: Option<(Shape, usize)>) -> Result<Derived<Data>, Fault> {
-        let mut names = expression.text.macros_behind(expression.tokens);
-        let data = eval::evaluate(expression, list_of, &mut |name, span| self.value(name, span, &mut names))?;
-        names.sort_unstable();
-        names.dedup();
-        Ok((data, names))
+    pub fn struct_type(&self, name: &str) -> Option<Rc<StructType>> {
+        if let Symbol::Struct { constant_type, .. } = self.symbol(name)? { constant_type.clone() } else { None }
     }
 
-    /// Evaluates a length, an offset or a binding, which `what` names.
-    pub fn count(&self, expression: Cursor<'_>, least: u32, what: impl Fn() -> String) -> Result<Derived<u32>, Fault> {
-        let (data, names) = self.evaluate(expression, None).map_err(|fault| match fault.kind {
+    /// Evaluates an expression. It may be a list in braces if the `declared` type is given.
+    pub fn evaluate(&self, expression: Cursor<'_>, declared: Option<&ValueType>) -> Result<Derived<ConstValue>, Fault> {
+        let mut lookup = Lookup { scope: self, used: expression.text.macros_behind(expression.tokens) };
+        let value = eval::evaluate(expression, declared, &mut lookup)?;
+        let mut depends_on = lookup.used;
+        depends_on.sort_unstable();
+        depends_on.dedup();
+        Ok(Derived { value, depends_on })
+    }
+
+    /// Evaluates a length, an offset or a binding, which must be at least `min`. `what` names it in messages.
+    pub fn integer(&self, expression: Cursor<'_>, min: u32, what: impl Fn() -> String) -> Result<Derived<u32>, Fault> {
+        let Derived { value, depends_on } = self.evaluate(expression, None).map_err(|fault| match fault.kind {
             crate::DiagnosticKind::Unsupported => {
                 Fault { message: format!("{} is not fixed: {}", what(), fault.message), ..fault }
             }
             _ => fault,
         })?;
-        let count = data.scalar().ok().and_then(Value::as_integer).and_then(|number| i32::try_from(number).ok());
-        match count.filter(|&count| count >= least as i32) {
-            Some(count) => Ok((count as u32, names)),
+        let number = value.scalar().ok().and_then(Value::as_integer).and_then(|number| i32::try_from(number).ok());
+        match number.filter(|&number| number >= min as i32) {
+            Some(number) => Ok(Derived { value: number as u32, depends_on }),
             None => {
-                let found = data.scalar().map_or_else(|why| why, |value| format!("it is {value}"));
-                Err(Fault::syntax(
-                    format!("{} must be an integer from {least} to 2^31 - 1, but {found}", what()),
-                    expression.whole(),
-                ))
+                let found = value.scalar().map_or_else(|why| why, |value| format!("it is {value}"));
+                let message = format!("{} must be an integer from {min} to 2^31 - 1, but {found}", what());
+                Err(Fault::syntax(message, expression.whole()))
             }
         }
     }
+}
 
-    fn value(&self, name: &str, span: Span, names: &mut Vec<String>) -> Result<Data, Fault> {
-        match self.meaning(name) {
-            Some(Meaning::Scalar(value)) => {
-                names.push(name.to_owned());
-                Ok(Data::Scalar(*value))
+/// Looks names up for the evaluator, and records the constants that it uses.
+struct Lookup<'a> {
+    scope: &'a Scope,
+    used: Vec<String>,
+}
+
+impl Symbols for Lookup<'_> {
+    fn value(&mut self, name: &str, span: Span) -> Result<ConstValue, Fault> {
+        match self.scope.symbol(name) {
+            Some(Symbol::Scalar(value)) => {
+                self.used.push(name.to_owned());
+                Ok(ConstValue::Scalar(*value))
             }
-            Some(Meaning::Composite(data, sources)) => {
-                names.extend_from_slice(sources);
-                Ok(data.clone())
+            Some(Symbol::Composite(Derived { value, depends_on })) => {
+                self.used.extend_from_slice(depends_on);
+                Ok(value.clone())
             }
-            Some(Meaning::Unfixed(why)) => Err(Fault::unsupported(why, span)),
-            Some(Meaning::Failed) => Err(Fault::earlier(name, span)),
+            Some(Symbol::Unevaluated(why)) => Err(Fault::unsupported(why, span)),
+            Some(Symbol::Failed) => Err(Fault::earlier(name, span)),
             Some(_) => Err(Fault::unsupported(format!("`{name}` is not a constant"), span)),
             None if name.starts_with("gl_") => {
                 Err(Fault::unsupported(format!("`{name}` is known only to the compiler"), span))
             }
             None => Err(Fault::unknown(name, span)),
         }
+    }
+
+    fn struct_type(&self, name: &str) -> Option<Rc<StructType>> {
+        self.scope.struct_type(name)
     }
 }

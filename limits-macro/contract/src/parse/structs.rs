@@ -1,16 +1,26 @@
 //! Struct declarations.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::members::refuse_open_arrays;
-use super::scope::Meaning;
+use super::members::refuse_unsized_arrays;
+use super::scope::Symbol;
 use super::{Parser, comments};
+use crate::eval::{BaseType, StructMember, StructType, ValueType};
 use crate::fault::{Cause, Fault};
-use crate::layout::{Base, Declared, Field};
+use crate::layout::{Base, DeclaredStruct, Field, LayoutRules};
 use crate::shape::Shape;
-use crate::{MatrixOrder, Packing, Span, Token};
+use crate::{Packing, Span, Token};
 
 const MAX_DEPTH: usize = 32;
+
+/// How a struct is laid out, apart from the blocks that hold it.
+pub(super) struct StructPackings {
+    /// The packings that its `@layout` asks for.
+    requested: Vec<Packing>,
+    /// The default packing of a storage block where it is declared.
+    fallback: Packing,
+}
 
 impl Parser<'_> {
     /// Reads from after `struct` to the closing brace.
@@ -26,15 +36,15 @@ impl Parser<'_> {
         match self.members(name)?.and_then(|fields| self.declare_struct(name, token, fields, &comments)) {
             Ok(()) => {}
             Err(fault) if fault.cause == Cause::Opaque => {
-                self.leave_out(name, token.place(), &fault.message);
-                self.scope.declare(name, token, Meaning::Shapeless(fault.message));
+                self.record_skipped(name, token.place(), &fault.message);
+                self.scope.declare(name, token, Symbol::OpaqueStruct(fault.message));
             }
             Err(fault) => self.fail(name, token, fault),
         }
         Ok(())
     }
 
-    /// The comments above the declaration that starts at `first`, and beside the name just read or the brace to come.
+    /// The comments above the declaration that starts at `first`, and those that follow its name or its opening brace.
     pub(super) fn comments_of_aggregate(&self, first: Span) -> Vec<Span> {
         let beside =
             [Some(&self.previous()), self.cursor.rest().first()].map(|token| comments::after(self.text, token?.site));
@@ -45,7 +55,7 @@ impl Parser<'_> {
     }
 
     fn declare_struct(&mut self, name: &str, token: Token, fields: Vec<Field>, comments: &[Span]) -> Result<(), Fault> {
-        refuse_open_arrays(&fields, false)?;
+        refuse_unsized_arrays(&fields, false)?;
         let mut depth = 1;
         let mut has_matrix = false;
         for field in &fields {
@@ -70,8 +80,9 @@ impl Parser<'_> {
         }
         let doc = comments::doc(self.text, comments.iter().copied());
         let location = self.text.location(token.place());
-        self.scope.declare(name, token, Meaning::Struct(self.layouts.declared.len()));
-        self.layouts.declared.push(Arc::new(Declared {
+        let constant_type = self.constant_type(name, &fields).map(Rc::new);
+        self.scope.declare(name, token, Symbol::Struct { index: self.layouts.declared.len(), constant_type });
+        self.layouts.declared.push(Arc::new(DeclaredStruct {
             name: name.to_owned(),
             doc,
             location,
@@ -79,33 +90,46 @@ impl Parser<'_> {
             depth,
             has_matrix,
         }));
-        self.requested_packings.push((requested, self.defaults.buffer.0));
+        self.struct_packings.push(StructPackings { requested, fallback: self.defaults.buffer.packing });
         Ok(())
     }
 
-    /// Lays out the structs that ask for a layout, and then those that nothing has given one.
+    /// The struct as the evaluator needs it, unless it holds a buffer reference.
+    fn constant_type(&self, name: &str, fields: &[Field]) -> Option<StructType> {
+        let member = |field: &Field| {
+            let base = match field.base {
+                Base::Shape(shape) => BaseType::Shape(shape),
+                Base::Struct(index) => BaseType::Struct(self.scope.struct_type(&self.layouts.declared[index].name)?),
+                Base::Reference(_) => return None,
+            };
+            Some(StructMember { name: field.name.clone(), ty: ValueType { base, rank: field.dimensions.len() } })
+        };
+        Some(StructType { name: name.to_owned(), members: fields.iter().map(member).collect::<Option<_>>()? })
+    }
+
+    /// Lays out the structs that ask for a layout, and then those that have none yet.
     pub(super) fn lay_out_remaining_structs(&mut self) {
-        let requested_packings = std::mem::take(&mut self.requested_packings);
-        for (index, (requested, _)) in requested_packings.iter().enumerate() {
-            for &packing in requested {
-                self.lay_out(index, (packing, MatrixOrder::ColumnMajor));
+        let all_packings = std::mem::take(&mut self.struct_packings);
+        for (index, packings) in all_packings.iter().enumerate() {
+            for &packing in &packings.requested {
+                self.lay_out(index, LayoutRules::column_major(packing));
             }
         }
-        // A struct follows those that it holds, so that it gives them no second layout and so no second name.
-        let mut rules: Vec<Option<(Packing, MatrixOrder)>> = Vec::new();
+        // A struct takes the layout of the structs that it holds. Otherwise they would get a second layout and name.
+        let mut all_rules: Vec<Option<LayoutRules>> = Vec::new();
         for (index, declared) in self.layouts.declared.iter().enumerate() {
-            let held = |field: &Field| if let Base::Struct(inner) = field.base { rules[inner] } else { None };
-            rules.push(self.layouts.first_use(index).or_else(|| declared.fields.iter().find_map(held)));
+            let of_field = |field: &Field| if let Base::Struct(inner) = field.base { all_rules[inner] } else { None };
+            all_rules.push(self.layouts.first_use(index).or_else(|| declared.fields.iter().find_map(of_field)));
         }
-        for (index, (rule, (_, default))) in rules.into_iter().zip(requested_packings).enumerate() {
+        for (index, (rules, packings)) in all_rules.into_iter().zip(all_packings).enumerate() {
             if self.layouts.first_use(index).is_none() {
-                self.lay_out(index, rule.unwrap_or((default, MatrixOrder::ColumnMajor)));
+                self.lay_out(index, rules.unwrap_or(LayoutRules::column_major(packings.fallback)));
             }
         }
     }
 
-    fn lay_out(&mut self, index: usize, (packing, order): (Packing, MatrixOrder)) {
-        if let Err(fault) = self.layouts.of_struct(index, packing, order) {
+    fn lay_out(&mut self, index: usize, rules: LayoutRules) {
+        if let Err(fault) = self.layouts.of_struct(index, rules) {
             self.report(fault);
         }
     }

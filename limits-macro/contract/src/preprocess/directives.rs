@@ -1,6 +1,6 @@
 //! The lines that start with `#`.
 
-use super::reader::{Pass, Reader};
+use super::reader::{FilePass, GuardCandidate, Reader};
 use super::{Macro, Span, Tested, Token};
 use crate::cursor::Cursor;
 use crate::fault::Fault;
@@ -20,11 +20,11 @@ pub(super) struct Conditional {
     pub span: Span,
     branch: Branch,
     in_else: bool,
-    /// The macro whose absence it tests, while in the first branch.
-    unless: Option<String>,
-    /// `Pass::lines` with the `#if` counted.
+    /// The macro whose absence it tests. This is cleared when the first branch ends.
+    ifndef_name: Option<String>,
+    /// The value of `FilePass::lines` at the `#if`.
     line: usize,
-    /// The macro that its first line defines as 1, which may be an include guard.
+    /// The index of the macro that its first line defines as 1, which may be an include guard.
     guard: Option<usize>,
 }
 
@@ -35,7 +35,7 @@ impl Conditional {
 }
 
 impl Reader<'_> {
-    pub fn directive(&mut self, tokens: &[Token], pass: &mut Pass) -> Result<(), Fault> {
+    pub fn directive(&mut self, tokens: &[Token], pass: &mut FilePass) -> Result<(), Fault> {
         let [hash, keyword, rest @ ..] = tokens else { return Ok(()) };
         let whole = hash.span.to(rest.last().unwrap_or(keyword).span);
         let word = self.out.text(keyword).to_owned();
@@ -48,7 +48,7 @@ impl Reader<'_> {
             "undef" => {
                 let name = Cursor::new(&self.out, rest, whole).name("a macro's name")?.0.to_owned();
                 self.out.active.remove(&name);
-                self.undefs += 1;
+                self.undef_count += 1;
             }
             "include" => {
                 let span = rest.first().unwrap_or(keyword).span.to(whole);
@@ -89,12 +89,14 @@ impl Reader<'_> {
         }
     }
 
-    fn define(&mut self, tokens: &[Token], directive: Span, pass: &mut Pass) -> Result<(), Fault> {
-        let live = pass.is_live();
+    fn define(&mut self, tokens: &[Token], directive: Span, pass: &mut FilePass) -> Result<(), Fault> {
+        let is_live = pass.is_live();
         let lines = pass.lines;
-        let own_name = |open: &&mut Conditional| open.unless.as_deref() == tokens.first().map(|t| self.out.text(t));
-        let own_test = pass.conditionals.last_mut().filter(|open| open.unless.is_some()).filter(own_name);
-        if !live && own_test.is_none() {
+        let tests_this_name =
+            |open: &&mut Conditional| open.ifndef_name.as_deref() == tokens.first().map(|token| self.out.text(token));
+        let enclosing_ifndef =
+            pass.conditionals.last_mut().filter(|open| open.ifndef_name.is_some()).filter(tests_this_name);
+        if !is_live && enclosing_ifndef.is_none() {
             return Ok(());
         }
         let (name, span) = Cursor::new(&self.out, tokens, directive).name("a macro's name")?;
@@ -106,9 +108,10 @@ impl Reader<'_> {
             rest => (None, rest.to_vec()),
         };
         let body_span = body.first().map_or(span, |first| first.span.to(directive));
-        if !live {
+        if !is_live {
             // A default that the options have replaced is still the header's constant, with their value.
-            let given = self.out.active.get(&name).filter(|given| given.listed.is_none() && given.parameters.is_none());
+            let given =
+                self.out.active.get(&name).filter(|given| given.macro_index.is_none() && given.parameters.is_none());
             let Some(given) = given.filter(|_| parameters.is_none() && !body.is_empty()) else { return Ok(()) };
             body = given.body.iter().map(|&(token, _)| Token { span: body_span, site: body_span, ..token }).collect();
         }
@@ -116,9 +119,9 @@ impl Reader<'_> {
             body = self.out.make_all(&value.to_glsl(), body_span);
             self.out.active.remove(&name);
         }
-        let is_default = own_test.is_some();
+        let is_default = enclosing_ifndef.is_some();
         let mut is_include_guard = false;
-        if let Some(open) = own_test.filter(|open| live && parameters.is_none() && open.line + 1 == lines) {
+        if let Some(open) = enclosing_ifndef.filter(|open| is_live && parameters.is_none() && open.line + 1 == lines) {
             is_include_guard = body.is_empty() && open.line == 1;
             open.guard = (self.out.spelling(body_span) == "1").then_some(self.out.macros.len());
         }
@@ -126,16 +129,22 @@ impl Reader<'_> {
         self.out.define(Macro { name, span, parameters, body, is_include_guard, is_default, position, directive })
     }
 
-    fn open_conditional(&mut self, word: &str, rest: &[Token], span: Span, pass: &mut Pass) -> Result<(), Fault> {
-        let mut open =
-            Conditional { span, branch: Branch::Done, in_else: false, unless: None, line: pass.lines, guard: None };
+    fn open_conditional(&mut self, word: &str, rest: &[Token], span: Span, pass: &mut FilePass) -> Result<(), Fault> {
+        let mut open = Conditional {
+            span,
+            branch: Branch::Done,
+            in_else: false,
+            ifndef_name: None,
+            line: pass.lines,
+            guard: None,
+        };
         let mut result = Ok(());
         if pass.is_live() {
             let texts: Vec<&str> = rest.iter().take(6).map(|token| self.out.text(token)).collect();
             if let ("ifndef", [name]) | ("if", ["!", "defined", name] | ["!", "defined", "(", name, ")"]) =
                 (word, &texts[..])
             {
-                open.unless = Some((*name).to_owned());
+                open.ifndef_name = Some((*name).to_owned());
             }
             let holds = match word {
                 "if" => self.condition(rest, span),
@@ -147,20 +156,20 @@ impl Reader<'_> {
         result
     }
 
-    fn next_branch(&mut self, word: &str, rest: &[Token], span: Span, pass: &mut Pass) -> Result<(), Fault> {
+    fn next_branch(&mut self, word: &str, rest: &[Token], span: Span, pass: &mut FilePass) -> Result<(), Fault> {
         let Some(open) = pass.conditionals.last_mut() else {
             return Err(Fault::syntax(format!("`#{word}` without `#if`"), span));
         };
-        open.unless = None;
-        // With the value 1, a guard looks like a default. It holds more than its `#define`, and either it is named
-        // like a guard or it spans the file.
+        open.ifndef_name = None;
+        // An include guard with the value 1 looks like a default. It is taken for a guard if the conditional holds
+        // more than its `#define`, and either it is named like a guard or the conditional spans the file.
         if let Some(index) = open.guard.take().filter(|_| word == "endif" && pass.lines > open.line + 2)
             && let Some(guard) = self.out.macros.get_mut(index)
         {
             let last_word = guard.name.trim_end_matches('_').rsplit('_').next();
             guard.is_include_guard =
                 matches!(last_word, Some("H" | "HPP" | "GLSL" | "GLSLH" | "INC" | "INCLUDED" | "GUARD"));
-            pass.guard = (open.line == 1).then_some((index, pass.lines));
+            pass.guard = (open.line == 1).then_some(GuardCandidate { macro_index: index, end_line: pass.lines });
         }
         if word == "endif" {
             pass.conditionals.pop();
@@ -198,7 +207,7 @@ impl Reader<'_> {
                 }
                 rest = &after[cursor.at..];
                 let defined = self.test_defined(&after[usize::from(bracketed)..], span)?;
-                input.push(self.out.make(TokenKind::Number, if defined { "1" } else { "0" }, token.span));
+                input.push(self.out.synthesize(TokenKind::Number, if defined { "1" } else { "0" }, token.span));
                 continue;
             }
             if self.out.is_defined(name) {
@@ -216,7 +225,7 @@ impl Reader<'_> {
         for token in expanded.iter_mut().filter(|token| token.kind == TokenKind::Identifier) {
             let name = self.out.text(token).to_owned();
             self.out.tested.push(Tested { name, span: token.place(), by_value: true, defined: false });
-            *token = self.out.make(TokenKind::Number, "0", token.place());
+            *token = self.out.synthesize(TokenKind::Number, "0", token.place());
         }
         eval::condition(Cursor::new(&self.out, &expanded, span))
     }

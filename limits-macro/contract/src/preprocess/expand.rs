@@ -10,13 +10,14 @@ use crate::{TokenKind, lexer};
 /// How deep macro calls may nest inside one another's arguments.
 const MAX_DEPTH: usize = 128;
 
+/// Whether a macro may be expanded at this point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum State {
     Ready,
     /// Its replacement is being scanned.
-    Busy,
-    /// Its value is known and stands for it in any expression, so a chain of macros costs linear time.
-    Settled,
+    Expanding,
+    /// Its value is known, so it is left for the evaluator to look up. A chain of macros then costs linear time.
+    Evaluated,
 }
 
 enum Item {
@@ -49,29 +50,37 @@ impl Preprocessed {
         self.scan(input, output, 0, None)
     }
 
-    /// What an object-like macro that is still defined expands to, placed inside its `#define`.
+    /// Expands an object-like macro that is still defined. The tokens point into its `#define`.
     pub(crate) fn replacement(&mut self, define: &Macro) -> Result<Vec<Token>, Fault> {
         let id = self.active[&define.name].id;
         let mut output = Vec::new();
-        self.states[id] = State::Busy;
+        self.states[id] = State::Expanding;
         let result = self.expand(&define.body, &mut output);
         self.states[id] = State::Ready;
         result.map(|()| output)
     }
 
     /// Leaves a macro unexpanded from now on, except in arguments, where its text may be pasted.
-    pub(crate) fn settle(&mut self, name: &str) {
-        self.states[self.active[name].id] = State::Settled;
+    pub(crate) fn mark_evaluated(&mut self, name: &str) {
+        self.states[self.active[name].id] = State::Evaluated;
     }
 
-    pub(super) fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Fault> {
+    /// Counts tokens against the limit on what macros and repeated includes may produce.
+    pub(super) fn charge_budget(&mut self, tokens: usize, span: Span) -> Result<(), Fault> {
         let message =
             "macros or repeated includes run away here: they make over a million tokens more than the files hold";
         self.budget = self.budget.checked_sub(tokens).ok_or_else(|| Fault::limit(message, span))?;
         Ok(())
     }
 
-    fn scan(&mut self, input: &[Token], output: &mut Vec<Token>, depth: usize, at: Option<usize>) -> Result<(), Fault> {
+    /// `depth` counts the macro arguments around `input`. Inside one, `outer_position` is that of the outermost call.
+    fn scan(
+        &mut self,
+        input: &[Token],
+        output: &mut Vec<Token>,
+        depth: usize,
+        outer_position: Option<usize>,
+    ) -> Result<(), Fault> {
         let mut scan = Scan { pending: Vec::new(), input: input.iter() };
         let mut result = Ok(());
         while result.is_ok()
@@ -86,16 +95,16 @@ impl Preprocessed {
                 continue;
             };
             let state = self.states[definition.id];
-            token.painted = state == State::Busy;
-            let settled = state == State::Settled && depth == 0;
-            if token.painted || settled || definition.parameters.is_some() && !self.opens_call(&mut scan) {
+            token.painted = state == State::Expanding;
+            let is_evaluated = state == State::Evaluated && depth == 0;
+            if token.painted || is_evaluated || definition.parameters.is_some() && !self.opens_call(&mut scan) {
                 output.push(token);
             } else {
-                let position = at.unwrap_or(output.len());
+                let position = outer_position.unwrap_or(output.len());
                 result = self.replace(token, &definition, &mut scan, depth, position);
             }
         }
-        // After a fault, no macro may stay busy.
+        // After a fault, the macros that were being expanded must become ready again.
         while !scan.pending.is_empty() {
             scan.next(&mut self.states);
         }
@@ -109,9 +118,10 @@ impl Preprocessed {
             name if predefined::is_extension(name) => 1,
             _ => return token,
         };
-        Token { site: token.site, ..self.make(TokenKind::Number, &number.to_string(), token.span) }
+        Token { site: token.site, ..self.synthesize(TokenKind::Number, &number.to_string(), token.span) }
     }
 
+    /// Takes the next token if it is `(`.
     fn opens_call(&mut self, scan: &mut Scan<'_>) -> bool {
         let Some(next) = scan.next(&mut self.states) else { return false };
         let opens = self.text(&next) == "(";
@@ -137,41 +147,49 @@ impl Preprocessed {
             return Err(Fault::limit(format!("macro calls nest more than {MAX_DEPTH} deep"), site));
         }
         let mut origin = name.origin;
-        if let Some(definition) = definition.listed {
+        if let Some(definition) = definition.macro_index {
             let parent = origin.replace(self.macro_uses.len() as u32);
             self.macro_uses.push(MacroUse { definition, span: name.span, site: name.site, position, parent });
         }
         let first_use = self.macro_uses.len();
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
         let mut replacement: Vec<Token> = Vec::with_capacity(definition.body.len());
-        let is =
-            |this: &Self, index: usize, text| definition.body.get(index).is_some_and(|(t, _)| this.text(t) == text);
-        // Where the operand to the left of a `##` starts. It is empty if that is the end of the replacement.
-        let mut left = 0;
+        let body_has = |this: &Self, index: usize, text| {
+            definition.body.get(index).is_some_and(|(token, _)| this.text(token) == text)
+        };
+        // Where the left operand of a `##` starts in `replacement`. If that is at the end, the operand is empty.
+        let mut left_start = 0;
         for (index, &(token, parameter)) in definition.body.iter().enumerate() {
-            if is(self, index, "##") || is(self, index, "#") && !arguments.is_empty() {
+            if body_has(self, index, "##") || body_has(self, index, "#") && !arguments.is_empty() {
                 continue;
             }
             let start = replacement.len();
-            let pastes = is(self, index.wrapping_sub(1), "##");
-            let span = if definition.listed.is_some() { token.span } else { name.span };
+            let follows_paste = body_has(self, index.wrapping_sub(1), "##");
+            let span = if definition.macro_index.is_some() { token.span } else { name.span };
             match parameter {
                 None => replacement.push(Token { span, origin, ..token }),
-                Some(p) if is(self, index.wrapping_sub(1), "#") => {
-                    replacement.push(self.stringify(&arguments[p], span)?)
+                Some(parameter) if body_has(self, index.wrapping_sub(1), "#") => {
+                    replacement.push(self.stringify(&arguments[parameter], span)?)
                 }
-                Some(p) if pastes || is(self, index + 1, "##") => replacement.extend(&arguments[p]),
-                Some(p) => {
-                    if expanded[p].is_none() {
-                        self.scan(&arguments[p], expanded[p].insert(Vec::new()), depth + 1, Some(position))?;
+                Some(parameter) if follows_paste || body_has(self, index + 1, "##") => {
+                    replacement.extend(&arguments[parameter])
+                }
+                Some(parameter) => {
+                    if expanded[parameter].is_none() {
+                        self.scan(
+                            &arguments[parameter],
+                            expanded[parameter].insert(Vec::new()),
+                            depth + 1,
+                            Some(position),
+                        )?;
                     }
-                    replacement.extend(expanded[p].iter().flatten());
+                    replacement.extend(expanded[parameter].iter().flatten());
                 }
             }
-            self.spend(1.max(replacement.len() - start), site)?;
-            if !pastes {
-                left = start;
-            } else if left < start && start < replacement.len() {
+            self.charge_budget(1.max(replacement.len() - start), site)?;
+            if !follows_paste {
+                left_start = start;
+            } else if left_start < start && start < replacement.len() {
                 let right = replacement.remove(start);
                 replacement[start - 1] = Token { origin, ..self.paste(replacement[start - 1], right, site)? };
             }
@@ -179,7 +197,8 @@ impl Preprocessed {
         for used in &mut self.macro_uses[first_use..] {
             used.site = site;
         }
-        scan.pending.push(Item::End(definition.id, std::mem::replace(&mut self.states[definition.id], State::Busy)));
+        scan.pending
+            .push(Item::End(definition.id, std::mem::replace(&mut self.states[definition.id], State::Expanding)));
         scan.pending.extend(replacement.iter().rev().map(|&token| Item::Token(Token { site, ..token })));
         Ok(())
     }
@@ -193,7 +212,7 @@ impl Preprocessed {
             let Some(token) = scan.next(&mut self.states) else {
                 return Err(Fault::syntax(format!("this call of `{}` is never closed", self.text(&name)), name.site));
             };
-            self.spend(1, name.site)?;
+            self.charge_budget(1, name.site)?;
             match (self.text(&token), depth) {
                 (")", 0) => break name.site.to(token.site),
                 (",", 0) => {
@@ -217,16 +236,16 @@ impl Preprocessed {
     }
 
     fn stringify(&mut self, argument: &[Token], span: Span) -> Result<Token, Fault> {
-        self.spend(argument.iter().map(|token| self.text(token).len()).sum(), span)?;
+        self.charge_budget(argument.iter().map(|token| self.text(token).len()).sum(), span)?;
         let words: Vec<&str> = argument.iter().map(|token| self.text(token)).collect();
-        Ok(self.make(TokenKind::String, &format!("{:?}", words.join(" ")), span))
+        Ok(self.synthesize(TokenKind::String, &format!("{:?}", words.join(" ")), span))
     }
 
     fn paste(&mut self, left: Token, right: Token, site: Span) -> Result<Token, Fault> {
         let text = [self.text(&left), self.text(&right)].concat();
-        self.spend(text.len() / 8, site)?;
+        self.charge_budget(text.len() / 8, site)?;
         match lexer::lex(&text)[..] {
-            [lexeme] if lexeme.is_code() => Ok(self.make(lexeme.kind, &text, left.span)),
+            [lexeme] if lexeme.is_code() => Ok(self.synthesize(lexeme.kind, &text, left.span)),
             _ => Err(Fault::syntax(format!("`##` makes `{text}`, which is not one token"), site)),
         }
     }

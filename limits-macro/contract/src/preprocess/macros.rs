@@ -13,10 +13,10 @@ use crate::fault::Fault;
 #[derive(Debug)]
 pub(super) struct Definition {
     pub id: usize,
-    /// The index in `Preprocessed::macros`, unless no file defines it.
-    pub listed: Option<usize>,
+    /// The index in `Preprocessed::macros`. A predefined macro has none.
+    pub macro_index: Option<usize>,
     pub parameters: Option<Vec<String>>,
-    /// Each token, and which parameter it is.
+    /// Each token, with the index of the parameter that it names.
     pub body: Vec<(Token, Option<usize>)>,
 }
 
@@ -27,9 +27,9 @@ impl Preprocessed {
 
     /// The indices of the macros that are still defined at the end of the text.
     pub(crate) fn final_macros(&self) -> Vec<usize> {
-        let mut listed: Vec<usize> = self.active.values().filter_map(|definition| definition.listed).collect();
-        listed.sort_unstable();
-        listed
+        let mut indices: Vec<usize> = self.active.values().filter_map(|definition| definition.macro_index).collect();
+        indices.sort_unstable();
+        indices
     }
 
     /// Splits what follows the name of a function-like macro into its parameters and its body.
@@ -64,13 +64,13 @@ impl Preprocessed {
         if let Some(old) = self.active.get(&new.name) {
             let texts = old.body.iter().map(|(token, _)| self.text(token));
             if old.parameters != new.parameters || !texts.eq(new.body.iter().map(|token| self.text(token))) {
-                let first = match old.listed {
+                let first = match old.macro_index {
                     Some(index) => format!("at {}", self.location(self.macros[index].span)),
                     None => "by the options or the compiler".to_owned(),
                 };
                 return Err(Fault::syntax(format!("`{}` is already defined otherwise {first}", new.name), new.span));
             }
-            if old.listed.is_some() {
+            if old.macro_index.is_some() {
                 self.macros.push(new);
                 return Ok(());
             }
@@ -80,10 +80,10 @@ impl Preprocessed {
         Ok(())
     }
 
-    fn activate(&mut self, name: String, listed: Option<usize>, parameters: Option<Vec<String>>, body: &[Token]) {
+    fn activate(&mut self, name: String, macro_index: Option<usize>, parameters: Option<Vec<String>>, body: &[Token]) {
         let indices: HashMap<&str, usize> = parameters.iter().flatten().map(String::as_str).zip(0..).collect();
         let body = body.iter().map(|token| (*token, indices.get(self.text(token)).copied())).collect();
-        self.active.insert(name, Arc::new(Definition { id: self.states.len(), listed, parameters, body }));
+        self.active.insert(name, Arc::new(Definition { id: self.states.len(), macro_index, parameters, body }));
         self.states.push(State::Ready);
     }
 }

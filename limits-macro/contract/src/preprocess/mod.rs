@@ -31,7 +31,7 @@ pub(crate) fn preprocess_headers(paths: &[&Path], options: &Options) -> Preproce
     reader::read(paths, options, true)
 }
 
-/// A stretch of one of [`Preprocessed::sources`].
+/// A range of bytes in one of [`Preprocessed::sources`].
 ///
 /// ```
 /// # use shaderpact_contract::*;
@@ -46,7 +46,7 @@ pub struct Span {
     pub file: u32,
     /// The first byte.
     pub start: u32,
-    /// Just past the last byte.
+    /// The offset just past the last byte.
     pub end: u32,
 }
 
@@ -68,23 +68,23 @@ impl Span {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
-    /// Its class.
+    /// What kind of token it is.
     pub kind: TokenKind,
     /// Where it is spelled, which for the body of a macro is inside the `#define`.
     pub span: Span,
-    /// The whole of the outermost macro use that gave it, or else `span`.
+    /// The whole of the outermost macro use that produced it. Outside macros, it is `span`.
     pub site: Span,
-    /// Its text in `Preprocessed::made`, if that is not the text of `span`.
-    made: Option<u32>,
+    /// The index of its text in `Preprocessed::synthesized`, if that is not the text of `span`.
+    synthesized: Option<u32>,
     /// The innermost of `Preprocessed::macro_uses` whose body holds it.
     origin: Option<u32>,
-    /// It named a macro while that macro was being expanded, so it is never expanded.
+    /// Whether it named a macro while that macro was being expanded. Such a token is never expanded.
     painted: bool,
 }
 
 impl Token {
     fn new(kind: TokenKind, span: Span) -> Self {
-        Self { kind, span, site: span, made: None, origin: None, painted: false }
+        Self { kind, span, site: span, synthesized: None, origin: None, painted: false }
     }
 
     /// A name that is spelled at `span`.
@@ -92,14 +92,14 @@ impl Token {
         Self::new(TokenKind::Identifier, span)
     }
 
-    /// Where to point a reader: at an argument of a macro itself, and otherwise at the macro's use.
+    /// The span that a message points at. In a macro's argument it is the token itself, and in its body the macro's use.
     pub(crate) fn place(&self) -> Span {
         let Self { span, site, .. } = *self;
         if span.file == site.file && site.start <= span.start && span.end <= site.end { span } else { site }
     }
 }
 
-/// A live `#define`.
+/// A `#define` that no conditional has skipped.
 ///
 /// ```
 /// # use shaderpact_contract::*;
@@ -142,7 +142,7 @@ pub struct MacroUse {
     pub definition: usize,
     /// Where the name is spelled.
     pub span: Span,
-    /// The outermost macro use that led here, or else `span`.
+    /// The outermost macro use that led here. If this is the outermost, it is `span`.
     pub site: Span,
     /// How many of [`Preprocessed::tokens`] come before it.
     pub position: usize,
@@ -150,7 +150,7 @@ pub struct MacroUse {
     parent: Option<u32>,
 }
 
-/// A name that a live `#if`, `#elif`, `#ifdef` or `#ifndef` tests.
+/// A name that an `#if`, `#elif`, `#ifdef` or `#ifndef` tested.
 ///
 /// ```
 /// # use shaderpact_contract::*;
@@ -171,7 +171,7 @@ pub struct Tested {
     pub defined: bool,
 }
 
-/// A live `#include` that was found.
+/// An `#include` whose file was found.
 ///
 /// ```
 /// # use shaderpact_contract::*;
@@ -217,12 +217,13 @@ pub struct Preprocessed {
     pub diagnostics: Vec<Diagnostic>,
     /// The live comments that hold an `@assert`.
     pub(crate) assert_comments: Vec<Span>,
-    /// Some text is missing, so an unknown name is no news.
+    /// Whether an error has left some text out. Unknown names are then not reported.
     pub(crate) incomplete: bool,
     /// Texts that no file spells: pasted tokens, continued lines, and the options' defines.
-    made: Vec<Box<str>>,
+    synthesized: Vec<Box<str>>,
+    /// The macros that are defined at this point.
     active: HashMap<String, Arc<Definition>>,
-    /// By `Definition::id`.
+    /// The state of each macro, by `Definition::id`.
     states: Vec<expand::State>,
     /// How many more tokens may be made by macros and repeated includes.
     budget: usize,
@@ -231,8 +232,8 @@ pub struct Preprocessed {
 impl Preprocessed {
     /// The text of a token.
     pub fn text(&self, token: &Token) -> &str {
-        match token.made {
-            Some(index) => &self.made[index as usize],
+        match token.synthesized {
+            Some(index) => &self.synthesized[index as usize],
             None => self.spelling(token.span),
         }
     }
@@ -246,19 +247,22 @@ impl Preprocessed {
         &self.sources[span.file as usize].text()[span.start as usize..span.end as usize]
     }
 
-    /// A text that stands alone, with its tokens.
+    /// Lexes an expression that is in no file.
     pub(crate) fn of_expression(text: &str) -> Self {
-        let mut alone = Self { sources: vec![Arc::new(Source::new("<expression>", text))], ..Self::default() };
-        alone.tokens = alone.tokens_of(Span { file: 0, start: 0, end: alone.sources[0].text().len() as u32 });
-        alone
+        let mut expression = Self { sources: vec![Arc::new(Source::new("<expression>", text))], ..Self::default() };
+        expression.tokens =
+            expression.tokens_of(Span { file: 0, start: 0, end: expression.sources[0].text().len() as u32 });
+        expression
     }
 
-    /// Reads a stretch, such as the inside of a comment, as code.
+    /// Lexes a range of a file as code, such as the inside of a comment.
     pub(crate) fn tokens_of(&mut self, span: Span) -> Vec<Token> {
         let lexemes = lexer::lex(self.spelling(span));
         let code = lexemes.iter().filter(|lexeme| lexeme.is_code());
-        code.map(|l| self.token(l.kind, Span { start: span.start + l.start, end: span.start + l.end, ..span }))
-            .collect()
+        code.map(|lexeme| {
+            self.token(lexeme.kind, Span { start: span.start + lexeme.start, end: span.start + lexeme.end, ..span })
+        })
+        .collect()
     }
 
     /// The names of the macros whose expansion gave any of `tokens`.
@@ -277,19 +281,23 @@ impl Preprocessed {
     }
 
     fn token(&mut self, kind: TokenKind, span: Span) -> Token {
-        match lexer::unsplice(self.spelling(span)) {
+        match lexer::splice_lines(self.spelling(span)) {
             std::borrow::Cow::Borrowed(_) => Token::new(kind, span),
-            std::borrow::Cow::Owned(text) => self.make(kind, &text, span),
+            std::borrow::Cow::Owned(text) => self.synthesize(kind, &text, span),
         }
     }
 
-    fn make(&mut self, kind: TokenKind, text: &str, span: Span) -> Token {
-        self.made.push(text.into());
-        Token { made: Some(self.made.len() as u32 - 1), ..Token::new(kind, span) }
+    fn synthesize(&mut self, kind: TokenKind, text: &str, span: Span) -> Token {
+        self.synthesized.push(text.into());
+        Token { synthesized: Some(self.synthesized.len() as u32 - 1), ..Token::new(kind, span) }
     }
 
     /// The tokens of a text that no file spells, all placed at `span`.
     pub fn make_all(&mut self, text: &str, span: Span) -> Vec<Token> {
-        lexer::lex(text).iter().filter(|l| l.is_code()).map(|l| self.make(l.kind, &text[l.range()], span)).collect()
+        lexer::lex(text)
+            .iter()
+            .filter(|lexeme| lexeme.is_code())
+            .map(|lexeme| self.synthesize(lexeme.kind, &text[lexeme.range()], span))
+            .collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The macros by which glslang announces its extensions, for desktop GLSL 4.60 and Vulkan.
 
-/// Without their `GL_`.
+/// The names of the macros, without their prefix `GL_`.
 const EXTENSIONS: &str = "\
     AMD_gcn_shader AMD_gpu_shader_half_float AMD_gpu_shader_half_float_fetch AMD_gpu_shader_int16 AMD_shader_ballot \
     AMD_shader_explicit_vertex_parameter AMD_shader_fragment_mask AMD_shader_image_load_store_lod \

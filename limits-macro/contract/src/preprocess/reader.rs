@@ -15,34 +15,31 @@ const BUDGET: usize = 1 << 20;
 const BUDGET_PER_TOKEN: usize = 8;
 
 pub(super) fn read(paths: &[&Path], options: &Options, each_once: bool) -> Preprocessed {
-    let out = Preprocessed { budget: BUDGET, ..Preprocessed::default() };
-    let files = Default::default();
-    let by_path = Default::default();
-    let stack = Default::default();
     let mut reader = Reader {
-        out,
+        out: Preprocessed { budget: BUDGET, ..Preprocessed::default() },
         options,
         each_once,
         code: Vec::new(),
-        files,
-        by_path,
-        stack,
-        undefs: 0,
-        braces: 0,
+        files: Vec::new(),
+        by_path: HashMap::new(),
+        stack: Vec::new(),
+        undef_count: 0,
+        open_brackets: 0,
         halted: false,
     };
-    let compiler = [("VULKAN", "100"), ("GL_core_profile", "1"), ("__VERSION__", "460")];
-    for (name, body) in compiler.into_iter().chain(options.defines.iter().map(|(name, body)| (&**name, &**body))) {
+    let predefined = [("VULKAN", "100"), ("GL_core_profile", "1"), ("__VERSION__", "460")];
+    for (name, body) in predefined.into_iter().chain(options.defines.iter().map(|(name, body)| (&**name, &**body))) {
         if reader.out.predefine(name, body).is_none() {
             let file = paths.first().copied().unwrap_or(Path::new(""));
-            reader.fail(DiagnosticKind::Syntax, format!("cannot define {name:?}: it is not a macro's name"), file);
+            let message = format!("cannot define {name:?}: it is not a macro's name");
+            reader.fail(Diagnostic::of_file(DiagnosticKind::Syntax, message, file));
         }
     }
     for path in paths {
         match reader.open(path) {
-            Ok(file) if reader.files[file as usize].read_at.is_none() => reader.enter(file),
+            Ok(file) if reader.files[file as usize].undef_count_when_read.is_none() => reader.enter(file),
             Ok(_) => {}
-            Err(error) => reader.fail(DiagnosticKind::Io, format!("cannot read {}: {error}", path.display()), path),
+            Err(error) => reader.fail(Diagnostic::unreadable(path, error)),
         }
     }
     Preprocessed { tokens: reader.code, ..reader.out }
@@ -50,23 +47,29 @@ pub(super) fn read(paths: &[&Path], options: &Options, each_once: bool) -> Prepr
 
 #[derive(Default)]
 pub(super) struct FileState {
-    /// The count of `#undef`s when it was last entered.
-    read_at: Option<usize>,
+    /// How many `#undef`s had been seen when the file was last entered. It is `None` until the file is read.
+    undef_count_when_read: Option<usize>,
     pub pragma_once: bool,
 }
 
 /// The state of one pass over one file.
 #[derive(Default)]
-pub(super) struct Pass {
+pub(super) struct FilePass {
     pub file: u32,
     pub conditionals: Vec<Conditional>,
     /// The lines so far that hold code or a directive other than `#version`, `#extension` and `#pragma`.
     pub lines: usize,
-    /// A macro that is an include guard if the file has no more than this many lines.
-    pub guard: Option<(usize, usize)>,
+    pub guard: Option<GuardCandidate>,
 }
 
-impl Pass {
+/// A macro that is an include guard if the file ends with the conditional that defines it.
+pub(super) struct GuardCandidate {
+    pub macro_index: usize,
+    /// The value of `FilePass::lines` at the `#endif`.
+    pub end_line: usize,
+}
+
+impl FilePass {
     pub fn is_live(&self) -> bool {
         self.conditionals.last().is_none_or(Conditional::is_live)
     }
@@ -78,19 +81,22 @@ pub(super) struct Reader<'a> {
     /// The output so far.
     pub code: Vec<Token>,
     pub files: Vec<FileState>,
-    pub undefs: usize,
+    pub undef_count: usize,
+    /// Whether a file that is included twice is read only once, as the headers of a contract are.
     each_once: bool,
     /// Each file, by every path that has led to it and by its identity.
     by_path: HashMap<PathBuf, u32>,
+    /// The files that are being read, innermost last.
     stack: Vec<u32>,
-    braces: isize,
+    open_brackets: isize,
+    /// Whether a limit was passed, after which nothing more is read.
     halted: bool,
 }
 
 impl Reader<'_> {
-    fn fail(&mut self, kind: DiagnosticKind, message: String, file: &Path) {
+    fn fail(&mut self, diagnostic: Diagnostic) {
         self.out.incomplete = true;
-        self.out.diagnostics.push(Diagnostic { kind, message, file: file.to_owned(), location: None });
+        self.out.diagnostics.push(diagnostic);
     }
 
     pub fn report(&mut self, result: Result<(), Fault>) {
@@ -104,7 +110,7 @@ impl Reader<'_> {
     }
 
     fn open(&mut self, path: &Path) -> io::Result<u32> {
-        // `..` stays, since it means something else behind a link.
+        // This drops each `.`. It keeps `..`, which leads elsewhere behind a symbolic link.
         let path: PathBuf = path.components().collect();
         if let Some(&file) = self.by_path.get(&path) {
             return Ok(file);
@@ -126,15 +132,17 @@ impl Reader<'_> {
         self.out.includes.push(Include { span, depth: self.stack.len(), file });
         let state = &self.files[file as usize];
         // A file that is a list of members, or a template filled in by macros, is meant to be read again.
-        let repeats = state.read_at == Some(self.undefs) && self.braces == 0 && !self.stack.contains(&file);
-        if state.pragma_once || self.each_once && repeats {
+        let would_add_nothing = state.undef_count_when_read == Some(self.undef_count)
+            && self.open_brackets == 0
+            && !self.stack.contains(&file);
+        if state.pragma_once || self.each_once && would_add_nothing {
             return Ok(());
         }
         if self.stack.len() >= MAX_INCLUDE_DEPTH {
             return Err(Fault::limit(self.describe_depth(file), span));
         }
-        if state.read_at.is_some() {
-            self.out.spend(16 + self.out.sources[file as usize].lexemes().len() / 16, span)?;
+        if state.undef_count_when_read.is_some() {
+            self.out.charge_budget(16 + self.out.sources[file as usize].lexemes().len() / 16, span)?;
         }
         self.enter(file);
         Ok(())
@@ -181,11 +189,11 @@ impl Reader<'_> {
     }
 
     fn enter(&mut self, file: u32) {
-        let again = self.files[file as usize].read_at.replace(self.undefs).is_some();
+        let was_read_before = self.files[file as usize].undef_count_when_read.replace(self.undef_count).is_some();
         let source = self.out.sources[file as usize].clone();
-        let mut pass = Pass { file, ..Pass::default() };
-        // The code since the last directive, since a macro's call may span lines.
-        let mut run = Vec::new();
+        let mut pass = FilePass { file, ..FilePass::default() };
+        // Code is collected up to the next directive, because a macro's call may span lines.
+        let mut unexpanded = Vec::new();
         self.stack.push(file);
         for line in source.lexemes().split(|lexeme| lexeme.kind == TokenKind::Newline) {
             if self.halted {
@@ -193,50 +201,51 @@ impl Reader<'_> {
             }
             let first = line.iter().find(|lexeme| lexeme.is_code());
             let is_directive = first.is_some_and(|first| &source.text()[first.range()] == "#");
-            let live = pass.is_live();
-            if !live && !is_directive {
+            let is_live = pass.is_live();
+            if !is_live && !is_directive {
                 continue;
             }
             let mut directive = Vec::new();
             for lexeme in line {
                 let span = Span { file, start: lexeme.start, end: lexeme.end };
                 match lexeme.kind {
-                    TokenKind::Comment if live && self.out.spelling(span).contains("@assert") => {
+                    TokenKind::Comment if is_live && self.out.spelling(span).contains("@assert") => {
                         self.out.assert_comments.push(span);
                     }
                     TokenKind::Comment => {}
                     TokenKind::Other if self.out.spelling(span).starts_with("/*") => {
                         self.report(Err(Fault::syntax("this comment is never closed", span)));
                     }
-                    kind => if is_directive { &mut directive } else { &mut run }.push(self.out.token(kind, span)),
+                    kind if is_directive => directive.push(self.out.token(kind, span)),
+                    kind => unexpanded.push(self.out.token(kind, span)),
                 }
             }
-            if let Some(first) = first.filter(|_| again && live) {
-                let spent = self.out.spend(line.len(), Span { file, start: first.start, end: first.end });
-                self.report(spent);
+            if let Some(first) = first.filter(|_| was_read_before && is_live) {
+                let charged = self.out.charge_budget(line.len(), Span { file, start: first.start, end: first.end });
+                self.report(charged);
             }
             if is_directive {
-                self.flush(&mut run);
+                self.expand_pending(&mut unexpanded);
                 let result = self.directive(&directive, &mut pass);
                 self.report(result);
             } else if first.is_some() {
                 pass.lines += 1;
             }
         }
-        self.flush(&mut run);
+        self.expand_pending(&mut unexpanded);
         self.stack.pop();
-        if let Some((guard, _)) = pass.guard.filter(|&(_, lines)| lines == pass.lines) {
-            self.out.macros[guard].is_include_guard = true;
+        if let Some(guard) = pass.guard.filter(|guard| guard.end_line == pass.lines) {
+            self.out.macros[guard.macro_index].is_include_guard = true;
         }
         if let Some(open) = pass.conditionals.last() {
             self.report(Err(Fault::syntax("this conditional has no `#endif`", open.span)));
         }
     }
 
-    fn flush(&mut self, run: &mut Vec<Token>) {
+    fn expand_pending(&mut self, unexpanded: &mut Vec<Token>) {
         if !self.halted {
             let start = self.code.len();
-            let result = self.out.expand(run, &mut self.code);
+            let result = self.out.expand(unexpanded, &mut self.code);
             if result.as_ref().is_err_and(|fault| fault.kind == DiagnosticKind::Limit) {
                 self.code.truncate(start);
             }
@@ -245,12 +254,12 @@ impl Reader<'_> {
                 self.code[start..].iter().filter(|token| self.each_once && token.kind == TokenKind::Punctuation)
             {
                 match self.out.text(token) {
-                    "{" | "(" => self.braces += 1,
-                    "}" | ")" => self.braces -= 1,
+                    "{" | "(" => self.open_brackets += 1,
+                    "}" | ")" => self.open_brackets -= 1,
                     _ => {}
                 }
             }
         }
-        run.clear();
+        unexpanded.clear();
     }
 }

@@ -24,7 +24,7 @@ impl<'a> Comments<'a> {
         Self { sources, lexemes: sources.iter().map(lexemes).collect() }
     }
 
-    /// The prose above some tokens, and at the end of their last line.
+    /// The text of the comments above some tokens, and of the one at the end of their last line.
     pub fn doc(&self, tokens: &[Token]) -> String {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return String::new() };
         let Location { source, span } = first.through(last);

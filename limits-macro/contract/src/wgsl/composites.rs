@@ -7,9 +7,7 @@ use naga::{ArraySize, Expression, Handle, Literal, TypeInner};
 
 use super::comments::Comments;
 use super::constants::value_of;
-use super::directives::number;
 use super::link::{Item, Linked};
-use super::token::text_at;
 use crate::shape::Shape;
 use crate::{Composite, PipelineConstant, Type, Value};
 
@@ -17,20 +15,20 @@ use crate::{Composite, PipelineConstant, Type, Value};
 ///
 /// naga drops a constant of an abstract type, so each is read from a variable, which gives it the type that `let` would.
 pub(super) fn evaluate(linked: &Linked, names: &[&str]) -> HashMap<String, (Type, Vec<Value>)> {
-    let mut probed = linked.text.clone();
+    let mut text = linked.text.clone();
     for name in names {
-        _ = write!(probed, "\nvar<private> {name}_as_variable = {name};");
+        _ = write!(text, "\nvar<private> {name}_as_variable = {name};");
     }
     let module = match names {
         [] => return HashMap::new(),
-        _ => naga::front::wgsl::parse_str(&probed),
+        _ => naga::front::wgsl::parse_str(&text),
     };
     let Ok(module) = module else {
-        // One that has no concrete type fails the whole text, so the list is halved until it stands alone.
+        // A constant that has no concrete type fails the whole text, so the list is halved until that one is alone.
         let halves = names.chunks(names.len().div_ceil(2)).filter(|_| names.len() > 1);
         return halves.flat_map(|half| evaluate(linked, half)).collect();
     };
-    let mut room = Composite::MAX_VALUES;
+    let mut remaining = Composite::MAX_VALUES;
     let mut found = HashMap::new();
     for (_, variable) in module.global_variables.iter() {
         let name = variable.name.as_deref().and_then(|name| name.strip_suffix("_as_variable"));
@@ -38,8 +36,8 @@ pub(super) fn evaluate(linked: &Linked, names: &[&str]) -> HashMap<String, (Type
             continue;
         };
         let mut values = Vec::new();
-        if count <= room && flatten(&module, init, &mut values).is_some() && values.len() == count {
-            room -= count;
+        if count <= remaining && flatten(&module, init, &mut values).is_some() && values.len() == count {
+            remaining -= count;
             found.insert(name.to_owned(), (ty, values));
         }
     }
@@ -48,18 +46,20 @@ pub(super) fn evaluate(linked: &Linked, names: &[&str]) -> HashMap<String, (Type
 
 /// The type, and the number of its components.
 fn type_of(module: &naga::Module, ty: Handle<naga::Type>) -> Option<(Type, usize)> {
-    let scalar = |own| Some(value_of(Literal::zero(own)?).scalar());
+    let scalar = |component| Some(value_of(Literal::zero(component)?).scalar());
     let shape = match module.types[ty].inner {
-        TypeInner::Scalar(own) => Shape::Scalar(scalar(own)?),
-        TypeInner::Vector { size, scalar: own } => Shape::Vector(scalar(own)?, size as u32),
-        TypeInner::Matrix { columns, rows, scalar: own } => Shape::Matrix(scalar(own)?, columns as u32, rows as u32),
+        TypeInner::Scalar(component) => Shape::Scalar(scalar(component)?),
+        TypeInner::Vector { size, scalar: component } => Shape::Vector(scalar(component)?, size as u32),
+        TypeInner::Matrix { columns, rows, scalar: component } => {
+            Shape::Matrix(scalar(component)?, columns as u32, rows as u32)
+        }
         TypeInner::Array { base, size: ArraySize::Constant(length), stride } => {
             let (element, count) = type_of(module, base)?;
             return Some((Type::array(element, Some(length.get()), stride), count.checked_mul(length.get() as usize)?));
         }
         _ => return None,
     };
-    Some((shape.dense(), shape.parts().1))
+    Some((shape.dense(), shape.component_count()))
 }
 
 fn flatten(module: &naga::Module, expression: Handle<Expression>, values: &mut Vec<Value>) -> Option<()> {
@@ -81,14 +81,13 @@ fn flatten(module: &naga::Module, expression: Handle<Expression>, values: &mut V
     Some(())
 }
 
-/// An override, given the value that the linker has given it.
+/// Describes an override. `value` is its default, or the placeholder that the linker gives one without a default.
 pub(super) fn pipeline_constant(item: &Item, value: Value, has_default: bool, comments: &Comments) -> PipelineConstant {
-    let written_id = || u32::try_from(number(text_at(item.declaration.attribute("id")?, 3))?).ok();
     PipelineConstant {
         name: item.name.clone(),
         doc: comments.doc(&item.declaration.tokens),
         location: item.location.clone(),
-        id: written_id(),
+        id: item.override_id,
         is_override: true,
         scalar: value.scalar(),
         default: has_default.then_some(value),

@@ -16,8 +16,8 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    /// Whether it lies within a declaration, or declares that name too.
-    pub fn concerns(&self, item: &Item) -> bool {
+    /// Whether the branch lies within the item's declaration, or declares the same name.
+    pub fn affects(&self, item: &Item) -> bool {
         let tokens = &item.declaration.tokens;
         let whole = tokens[0].through(&tokens[tokens.len() - 1]);
         whole.file() == self.place.file() && whole.span.contains(&self.place.span.start)
@@ -43,7 +43,7 @@ impl Branch {
 pub struct Fault {
     /// What is wrong, and where.
     pub diagnostic: Diagnostic,
-    /// The flags under which it may not be wrong.
+    /// The flags that might remove the fault if they had other values.
     pub flags: BTreeSet<String>,
 }
 
@@ -54,7 +54,7 @@ impl From<Diagnostic> for Fault {
 }
 
 impl Fault {
-    /// Adds to a fault about a name the flags that have left its declaration out.
+    /// Makes a fault of a diagnostic. If that points at a name whose declaration was left out, it names the flags why.
     pub(super) fn explained(mut diagnostic: Diagnostic, left_out: &[Branch]) -> Self {
         let name = diagnostic.location.as_ref().map_or("", Location::text);
         let name = name.rsplit("::").next().unwrap_or(name);
@@ -68,7 +68,7 @@ impl Fault {
     }
 }
 
-/// Gives the tokens that stay, and adds what does not to `left_out`.
+/// Gives the tokens that the conditions keep, and adds the other branches to `left_out`.
 pub(super) fn translate(
     tokens: &[Token],
     defines: &Defines,
@@ -76,7 +76,7 @@ pub(super) fn translate(
 ) -> Result<Vec<Token>, Diagnostic> {
     let mut kept = Vec::with_capacity(tokens.len());
     let mut groups = vec![Group::default()];
-    // Where the last conditional node starts. If that is a block, its braces go, since it opens no scope.
+    // Where the last node that a condition kept starts. If it is a block, its braces are dropped: it opens no scope.
     let mut flattened = None;
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
@@ -119,8 +119,9 @@ pub(super) fn translate(
 /// An open bracket.
 #[derive(Default)]
 struct Group {
-    /// Whether commas part what it holds, as with members and parameters.
+    /// Whether commas separate what it holds, as with members and parameters.
     is_list: bool,
+    /// Whether it is a conditional block, whose braces are dropped.
     is_flattened: bool,
     chain: Chain,
 }
@@ -135,7 +136,7 @@ struct Chain {
 }
 
 impl Chain {
-    /// Whether the `node` that has this attribute stays.
+    /// Whether the `node` that has this attribute is kept.
     fn takes(&mut self, attribute: &[Token], node: Range<usize>, defines: &Defines) -> Result<bool, Diagnostic> {
         let keyword = &attribute[1];
         if keyword.is("if") {
@@ -195,7 +196,7 @@ impl Condition<'_> {
     }
 }
 
-/// Just past the member or the parameter at `at`, with its comma.
+/// The index just past the member or the parameter at `at`, with its comma.
 pub(super) fn item_end(tokens: &[Token], mut at: usize) -> usize {
     let mut templates = 0usize;
     loop {
@@ -210,7 +211,7 @@ pub(super) fn item_end(tokens: &[Token], mut at: usize) -> usize {
     }
 }
 
-/// Just past the statement, the clause or the declaration whose keyword is at `at`.
+/// The index just past the statement, the clause or the declaration whose keyword is at `at`.
 pub(super) fn statement_end(tokens: &[Token], mut at: usize) -> usize {
     const WITH_BODY: [&str; 11] =
         ["{", "fn", "struct", "if", "for", "while", "loop", "switch", "case", "default", "continuing"];

@@ -1,7 +1,7 @@
 //! The values of scalar constants, as naga evaluates them.
 //!
-//! naga keeps no constant of an abstract type, such as `const N = 4;`. Concrete constants are added to the text to bring
-//! those values out.
+//! naga keeps no constant of an abstract type, such as `const N = 4;`. To read its value, constants of concrete
+//! types that convert it are added to the text.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
@@ -45,7 +45,7 @@ pub(super) fn value_of(literal: Literal) -> Value {
 }
 
 /// The scalar constants of abstract types. Each takes the type that `let` would give it, or the next that holds it.
-pub(super) fn abstract_ones(linked: &Linked, module: &naga::Module) -> HashMap<String, Value> {
+pub(super) fn of_abstract_types(linked: &Linked, module: &naga::Module) -> HashMap<String, Value> {
     let kept: HashSet<&str> = module.constants.iter().filter_map(|(_, constant)| constant.name.as_deref()).collect();
     let is_dropped = |item: &&Item| item.declaration.keyword() == "const" && !kept.contains(&*item.name);
     let names: Vec<&str> =
@@ -64,14 +64,16 @@ fn is_composite(item: &Item) -> bool {
         && skip_group(tokens, 1) == tokens.len()
 }
 
-/// A vector or an array among `names` fails the whole text, so the list is halved until it stands alone.
+/// Adds the values of the named constants to `values`.
+///
+/// A vector or an array among them fails the whole text, so the list is halved until that one is alone.
 fn probe(text: &str, names: &[&str], values: &mut HashMap<String, Value>) {
     if names.is_empty() {
         return;
     }
     let mut probed = format!("enable wgpu_f64;\n{text}");
     for name in names {
-        // Only for an integer is the half of one zero.
+        // One divided by two is zero only if the constant is an integer.
         _ = writeln!(probed, "const {name}_as_half = f64(({name} * 0 + 1) / 2);");
         _ = writeln!(probed, "const {name}_as_float = f64({name}); const {name}_as_integer = i64({name});");
     }

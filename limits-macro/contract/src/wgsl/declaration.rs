@@ -1,4 +1,4 @@
-//! Splits a module into its declarations, and finds the names in each that are not its own.
+//! Splits a module into its declarations, and finds the names in each that refer to something outside it.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -10,7 +10,7 @@ use super::token::{Token, attributes, skip_attributes, skip_group, text_at};
 pub(super) const STAGES: [&str; 9] =
     ["vertex", "fragment", "compute", "task", "mesh", "ray_generation", "any_hit", "closest_hit", "miss"];
 
-/// A declaration, a directive or an import at the top level. Its syntax is naga's to judge.
+/// A declaration, a directive or an import at the top level. naga checks its syntax.
 pub(super) struct Declaration {
     pub tokens: Vec<Token>,
     /// The index of the first token after the attributes.
@@ -19,7 +19,7 @@ pub(super) struct Declaration {
     pub name: Option<usize>,
 }
 
-/// A name or a path that no local hides.
+/// A name or a path that does not refer to a local or a parameter.
 pub(super) struct Reference {
     pub tokens: Range<usize>,
     pub is_in_body: bool,
@@ -34,11 +34,12 @@ pub(super) fn split(tokens: &[Token]) -> Vec<Declaration> {
         let keyword = skip_attributes(tokens, start);
         let end = statement_end(tokens, keyword).max(start + 1);
         if !tokens[start].is(";") {
-            let own = &tokens[start..end];
+            let declaration = &tokens[start..end];
             let keyword = keyword - start;
-            let declares = matches!(text_at(own, keyword), "fn" | "struct" | "alias" | "const" | "override" | "var");
-            let name = declares.then(|| declared_name(own, keyword)).flatten();
-            declarations.push(Declaration { tokens: own.to_vec(), keyword, name });
+            let declares =
+                matches!(text_at(declaration, keyword), "fn" | "struct" | "alias" | "const" | "override" | "var");
+            let name = declares.then(|| declared_name(declaration, keyword)).flatten();
+            declarations.push(Declaration { tokens: declaration.to_vec(), keyword, name });
         }
         start = end;
     }
@@ -84,7 +85,7 @@ impl Declaration {
         self.tokens.get(equals + 1..self.tokens.len() - 1).filter(|value| !value.is_empty())
     }
 
-    /// What it refers to, and the names of all its parameters and locals.
+    /// Its references, and the names of all its parameters and locals.
     pub fn references(&self) -> (Vec<Reference>, HashSet<&str>) {
         let tokens = &self.tokens[..];
         let is_function = self.keyword() == "fn";
@@ -131,12 +132,17 @@ impl Declaration {
 
 #[derive(Default)]
 struct Scopes<'a> {
-    /// The names of each scope, and whether it is the head of a `for`, which ends with the loop's body.
-    open: Vec<(Vec<&'a str>, bool)>,
-    /// How many open scopes declare each name that any has declared.
+    open: Vec<Scope<'a>>,
+    /// For each name that was ever declared, the number of open scopes that declare it.
     visible: HashMap<&'a str, usize>,
-    /// A local is in scope only after its declaration, and a parameter only in the body.
+    /// The names that are not in scope yet. A local is only after its declaration, and a parameter only in the body.
     pending: Vec<&'a str>,
+}
+
+struct Scope<'a> {
+    names: Vec<&'a str>,
+    /// Whether it is the head of a `for`, which ends with the loop's body.
+    is_loop_head: bool,
 }
 
 impl Scopes<'_> {
@@ -145,19 +151,19 @@ impl Scopes<'_> {
     }
 
     fn enter(&mut self, is_loop_head: bool) {
-        self.open.push((Vec::new(), is_loop_head));
+        self.open.push(Scope { names: Vec::new(), is_loop_head });
         self.declare_pending();
     }
 
     fn declare_pending(&mut self) {
-        let Some((names, _)) = self.open.last_mut() else { return };
+        let Some(Scope { names, .. }) = self.open.last_mut() else { return };
         self.pending.iter().for_each(|&name| *self.visible.entry(name).or_default() += 1);
         names.append(&mut self.pending);
     }
 
     fn leave(&mut self) {
-        let closed = [self.open.pop(), self.open.pop_if(|(_, is_loop_head)| *is_loop_head)];
-        for name in closed.into_iter().flatten().flat_map(|(names, _)| names) {
+        let closed = [self.open.pop(), self.open.pop_if(|scope| scope.is_loop_head)];
+        for name in closed.into_iter().flatten().flat_map(|scope| scope.names) {
             self.visible.entry(name).and_modify(|count| *count -= 1);
         }
     }

@@ -18,16 +18,20 @@ pub(super) type Defines = HashMap<String, String>;
 
 /// A file after its directives, with the text of the files that it includes.
 #[derive(Default)]
-pub(super) struct Text {
+pub(super) struct Preprocessed {
     pub tokens: Vec<Token>,
     pub imports: Vec<Import>,
     pub sources: Vec<Arc<Source>>,
     pub left_out: Vec<Branch>,
 }
 
-/// A `#define` changes `defines` for the files that are read later.
-pub(super) fn preprocess(source: &Arc<Source>, search: &Search, defines: &mut Defines) -> Result<Text, Diagnostic> {
-    let mut preprocessor = Preprocessor { search, defines, included: HashSet::new(), text: Text::default() };
+/// Applies the directives of a file. A `#define` changes `defines` for the files that are read later.
+pub(super) fn preprocess(
+    source: &Arc<Source>,
+    search: &Search,
+    defines: &mut Defines,
+) -> Result<Preprocessed, Diagnostic> {
+    let mut preprocessor = Preprocessor { search, defines, included: HashSet::new(), text: Preprocessed::default() };
     preprocessor.file(source, 0)?;
     Ok(preprocessor.text)
 }
@@ -44,7 +48,7 @@ struct Preprocessor<'a> {
     search: &'a Search<'a>,
     defines: &'a mut Defines,
     included: HashSet<PathBuf>,
-    text: Text,
+    text: Preprocessed,
 }
 
 /// An `#if` that is still open.
@@ -53,8 +57,8 @@ struct Conditional {
     start: Token,
     flags: Vec<String>,
     is_live: bool,
-    /// Whether no later branch can be live.
-    is_settled: bool,
+    /// Whether no later branch can be live, because one has been taken or the whole conditional is dead.
+    has_taken_branch: bool,
     is_in_dead_code: bool,
 }
 
@@ -103,18 +107,24 @@ impl Preprocessor<'_> {
         } else {
             let is_in_dead_code = open.last().is_some_and(|outer| !outer.is_live);
             (
-                Conditional { start, flags: Vec::new(), is_live: false, is_settled: is_in_dead_code, is_in_dead_code },
+                Conditional {
+                    start,
+                    flags: Vec::new(),
+                    is_live: false,
+                    has_taken_branch: is_in_dead_code,
+                    is_in_dead_code,
+                },
                 line,
             )
         };
         next.flags.extend(condition.get(1).map(|name| name.text().to_owned()));
-        next.is_live = !next.is_settled && (condition.is_empty() || self.holds(condition)?);
-        next.is_settled |= next.is_live;
+        next.is_live = !next.has_taken_branch && (condition.is_empty() || self.holds(condition)?);
+        next.has_taken_branch |= next.is_live;
         open.push(next);
         Ok(())
     }
 
-    /// `ifdef NAME`, `ifndef NAME`, `if NAME` or `if NAME >= 3`.
+    /// Evaluates `ifdef NAME`, `ifndef NAME`, `if NAME` or `if NAME >= 3`.
     fn holds(&self, condition: &[Token]) -> Result<bool, Diagnostic> {
         let expected = || condition[0].fault("expected `#ifdef NAME`, `#ifndef NAME` or `#if NAME == VALUE`");
         let [keyword, name, comparison @ ..] = condition else { return Err(expected()) };
@@ -165,7 +175,8 @@ impl Preprocessor<'_> {
             ("define_import_path", _) => {}
             ("define", [name, value @ ..]) => {
                 let value = value.first().zip(value.last()).map(|(first, last)| first.through(last));
-                self.defines.insert(name.text().to_owned(), value.as_ref().map_or("true", |v| v.text()).to_owned());
+                self.defines
+                    .insert(name.text().to_owned(), value.as_ref().map_or("true", |place| place.text()).to_owned());
             }
             ("enable", [.., last]) => {
                 self.text.tokens.extend_from_slice(line);
@@ -209,7 +220,11 @@ fn line_end(tokens: &[Token], start: usize, is_live: bool) -> usize {
 
 /// The value of a define or of an operand, with `true` as 1.
 pub(super) fn number(text: &str) -> Option<i64> {
-    text.parse::<bool>().map(i64::from).or_else(|_| text.trim_end_matches(['u', 'i']).parse()).ok()
+    let digits = text.trim_end_matches(['u', 'i']);
+    match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+        Some(hexadecimal) => i64::from_str_radix(hexadecimal, 16).ok(),
+        None => text.parse::<bool>().map(i64::from).or_else(|_| digits.parse()).ok(),
+    }
 }
 
 pub(super) fn undefined(name: &Token) -> Diagnostic {

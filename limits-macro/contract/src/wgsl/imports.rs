@@ -10,7 +10,7 @@ pub(super) struct Import {
     pub name: String,
     /// A module or an item. The first segment may be the name of a file, with its quotes.
     pub path: Vec<String>,
-    /// The last segment.
+    /// The token of the last segment.
     pub token: Token,
 }
 

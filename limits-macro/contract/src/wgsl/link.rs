@@ -1,4 +1,4 @@
-//! Writes a file and what it needs of others as one text of plain WGSL.
+//! Writes a file, and the declarations that it needs from other files, as one text of plain WGSL.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::conditions::{Branch, Fault};
 use super::declaration::Declaration;
-use super::resolve::{Id, Resolver, Target};
+use super::resolve::{DeclarationId, Resolver, Target};
 use super::search::{Catalog, Search};
 use super::token::{Token, skip_attributes, text_at};
 use super::{interface_offsets, is_wesl, overrides};
@@ -16,14 +16,14 @@ use crate::{Diagnostic, DiagnosticKind, Location, Options, Source, TokenKind, fi
 const IMPLIED_EXTENSIONS: [(&str, &str); 3] =
     [("binding_array", "wgpu_binding_array"), ("acceleration_structure", "wgpu_ray_query"), ("f64", "wgpu_f64")];
 
-/// Which of a file's own declarations are linked, beside all that they need.
+/// Which of a file's own declarations are linked. Everything that they refer to is linked too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
-    /// All of a WGSL file. Of a WESL file, whose compilers drop the rest: entry points, resources and assertions.
+    /// All of a WGSL file. Of a WESL file only the entry points, resources and assertions, as its compilers do.
     Shader,
-    /// As `Shader`, for a host to compile: its overrides stay as they were written.
+    /// The same as `Shader`, but the overrides stay as they were written, so that a host can compile the text.
     Program,
-    /// All of a file that has no imports and leaves nothing out, and else all but the functions.
+    /// All of a file that has no imports and leaves nothing out. Of any other file, all but the functions.
     Library,
     /// All but the functions.
     Declarations,
@@ -31,14 +31,30 @@ pub enum Keep {
     Resources,
 }
 
-/// Where imports lead, and what conditions see.
+/// Links WGSL and WESL files. Its fields say where imports lead, and which defines conditions see.
+///
+/// A program may also link a shader while it runs, with defines that it chooses then:
+///
+/// ```
+/// use shaderpact_contract::Options;
+/// use shaderpact_contract::wgsl::{Catalog, Keep, Linker};
+///
+/// let sky = "import super::fog::DENSITY; @if(FOG) @fragment fn main() -> @location(0) f32 { return DENSITY; }";
+/// let mut options = Options::in_memory(&[("sky.wesl", sky), ("fog.wesl", "const DENSITY = 0.25;")]);
+/// options.defines.push(("FOG".into(), "true".into()));
+/// let root = options.files.read("sky.wesl".as_ref())?;
+/// let linker = Linker { options: &options, catalog: &Catalog::default(), prelude: &[] };
+/// let linked = linker.link(&[root], Keep::Program, &[]).map_err(|fault| fault.diagnostic)?;
+/// assert!(linked.has_entry_point && linked.text.contains("const DENSITY = 0.25;"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Linker<'a> {
     /// The files, the include folders and the defines.
     pub options: &'a Options,
     /// The files that may be imported by name.
     pub catalog: &'a Catalog,
-    /// The files whose names one without imports may use, as if the host had put their text before it.
+    /// Files whose declarations a file without imports may use, as if the host had put their text before it.
     pub prelude: &'a [Arc<Source>],
 }
 
@@ -62,17 +78,19 @@ pub struct Linked {
 
 /// A named declaration of a linked text.
 pub struct Item {
-    /// Its name in the text. That is its own, with underscores added if something else has that.
+    /// Its name in the text. It is the declared name, with underscores added if that is taken.
     pub name: String,
     /// The place of its own name.
     pub location: Location,
     /// Whether it is a variable that the host binds or pushes.
     pub is_resource: bool,
+    /// The `@id` of an override.
+    pub(super) override_id: Option<u32>,
     pub(super) declaration: Declaration,
 }
 
 impl Linker<'_> {
-    /// Links some files as one text. `values` gives other initialisers for some constants.
+    /// Links some files as one text. `values` gives other initializers for some constants.
     pub fn link(&self, roots: &[Arc<Source>], keep: Keep, values: &[(&str, String)]) -> Result<Linked, Fault> {
         let mut resolver = Resolver::new(Search { options: self.options, catalog: self.catalog }, self.prelude);
         let mut kept = Vec::new();
@@ -80,45 +98,41 @@ impl Linker<'_> {
             let module = resolver.load(root)?;
             let is_wesl = is_wesl(root.path());
             let is_plain = !is_wesl && !resolver.modules[module].has_imports && resolver.left_out.is_empty();
-            let is_kept = |own: &Declaration| match keep {
-                _ if is_directive(own) => false,
+            let is_kept = |declaration: &Declaration| match keep {
+                _ if is_directive(declaration) => false,
                 Keep::Shader | Keep::Program => {
-                    !is_wesl || own.is_entry_point() || own.is_resource() || own.name.is_none()
+                    !is_wesl || declaration.is_entry_point() || declaration.is_resource() || declaration.name.is_none()
                 }
                 Keep::Library if is_plain => true,
-                Keep::Library | Keep::Declarations => own.keyword() != "fn",
-                Keep::Resources => own.is_resource(),
+                Keep::Library | Keep::Declarations => declaration.keyword() != "fn",
+                Keep::Resources => declaration.is_resource(),
             };
             let declarations = resolver.modules[module].declarations.iter().enumerate();
-            kept.extend(declarations.filter(|(_, own)| is_kept(own)).map(|(index, _)| (module, index)));
+            kept.extend(declarations.filter(|(_, declaration)| is_kept(declaration)).map(|(index, _)| (module, index)));
         }
-        let reached = resolver.check_unnamed_imports().and_then(|()| resolver.reach(kept));
-        reached.map_err(|fault| Fault::explained(fault, &resolver.left_out))?;
+        let reachable = resolver.check_unnamed_imports().and_then(|()| resolver.add_reachable(kept));
+        reachable.map_err(|fault| Fault::explained(fault, &resolver.left_out))?;
 
         let mut linked = Linked::default();
         linked.write_directives(&resolver);
         let names = names(&resolver);
-        let overrides = if keep == Keep::Program { Default::default() } else { overrides::collect(&resolver, &names) };
-        for &id in resolver.reached.keys() {
-            let mut own = renamed(&resolver, id, &names, &overrides);
-            let value = own.name().and_then(|name| values.iter().find(|(other, _)| name.is(other)));
-            if let (Some((_, value)), Some(old), "const") = (value, own.initializer(), own.keyword()) {
-                let range = own.tokens.len() - 1 - old.len()..own.tokens.len() - 1;
-                let new = old[0].replaced(&old[old.len() - 1], value);
-                own.tokens.splice(range, [new]);
-            }
+        let overrides = if keep == Keep::Program { Default::default() } else { overrides::collect(&resolver, &names)? };
+        for &id in resolver.reachable.keys() {
+            let mut declaration = renamed(&resolver, id, &names, &overrides);
+            replace_initializer(&mut declaration, values);
             match overrides.get(&id) {
-                Some(found) => linked.write(&found.tokens(&own))?,
-                None => linked.write(&own.tokens)?,
+                Some(found) => linked.write(&found.tokens(&declaration))?,
+                None => linked.write(&declaration.tokens)?,
             }
-            linked.has_entry_point |= own.is_entry_point();
+            linked.has_entry_point |= declaration.is_entry_point();
             if let Some(name) = resolver.declaration(id).name() {
                 let location = name.place.clone();
                 linked.items.push(Item {
                     name: names[&id].clone(),
                     location,
-                    is_resource: own.is_resource(),
-                    declaration: own,
+                    is_resource: declaration.is_resource(),
+                    override_id: overrides.get(&id).and_then(|found| found.declared_id),
+                    declaration,
                 });
             }
         }
@@ -127,26 +141,37 @@ impl Linker<'_> {
     }
 }
 
+/// Gives a constant the initializer that `values` has for its name, if there is one.
+fn replace_initializer(declaration: &mut Declaration, values: &[(&str, String)]) {
+    let value = declaration.name().and_then(|name| values.iter().find(|(other, _)| name.is(other)));
+    if let (Some((_, value)), Some(old), "const") = (value, declaration.initializer(), declaration.keyword()) {
+        let semicolon = declaration.tokens.len() - 1;
+        let range = semicolon - old.len()..semicolon;
+        let new = old[0].replaced(&old[old.len() - 1], value);
+        declaration.tokens.splice(range, [new]);
+    }
+}
+
 fn is_directive(declaration: &Declaration) -> bool {
     matches!(declaration.keyword(), "enable" | "requires" | "diagnostic")
 }
 
 /// A distinct name for each declaration. Nearly all keep their own, since the rules know things by name.
-fn names(resolver: &Resolver) -> HashMap<Id, String> {
-    let named = || resolver.reached.keys().filter_map(|&id| Some((id, resolver.declaration(id).name()?.text())));
+fn names(resolver: &Resolver) -> HashMap<DeclarationId, String> {
+    let named = || resolver.reachable.keys().filter_map(|&id| Some((id, resolver.declaration(id).name()?.text())));
     let mut names = HashMap::new();
     let mut taken: HashSet<String> = resolver.free_names.clone();
-    let mut displaced = Vec::new();
+    let mut to_rename = Vec::new();
     for (id, name) in named() {
-        if !resolver.hidden.contains(&id) && taken.insert(name.to_owned()) {
+        if !resolver.shadowed.contains(&id) && taken.insert(name.to_owned()) {
             names.insert(id, name.to_owned());
         } else {
-            displaced.push((id, name));
+            to_rename.push((id, name));
         }
     }
-    let tokens = resolver.reached.keys().flat_map(|&id| &resolver.declaration(id).tokens);
+    let tokens = resolver.reachable.keys().flat_map(|&id| &resolver.declaration(id).tokens);
     taken.extend(tokens.map(Token::text).filter(|text| text.ends_with('_')).map(str::to_owned));
-    for (id, name) in displaced {
+    for (id, name) in to_rename {
         let mut name = format!("{name}_");
         while !taken.insert(name.clone()) {
             name.push('_');
@@ -157,10 +182,15 @@ fn names(resolver: &Resolver) -> HashMap<Id, String> {
 }
 
 /// A declaration with the names of the linked text.
-fn renamed(resolver: &Resolver, id: Id, names: &HashMap<Id, String>, overrides: &overrides::Overrides) -> Declaration {
-    let own = resolver.declaration(id);
-    let mut changes: Vec<(Range<usize>, &str)> = Vec::from_iter(own.name.map(|at| (at..at + 1, &*names[&id])));
-    for (reference, target) in &resolver.reached[&id] {
+fn renamed(
+    resolver: &Resolver,
+    id: DeclarationId,
+    names: &HashMap<DeclarationId, String>,
+    overrides: &overrides::Overrides,
+) -> Declaration {
+    let original = resolver.declaration(id);
+    let mut changes: Vec<(Range<usize>, &str)> = Vec::from_iter(original.name.map(|at| (at..at + 1, &*names[&id])));
+    for (reference, target) in &resolver.reachable[&id] {
         let text = match target {
             Target::Value(value) => value,
             Target::Declaration(target) => match overrides.get(target).filter(|_| reference.is_in_body) {
@@ -171,25 +201,25 @@ fn renamed(resolver: &Resolver, id: Id, names: &HashMap<Id, String>, overrides: 
         changes.push((reference.tokens.clone(), text));
     }
     // wgpu has renamed this address space, and most of its users' shaders are older than that.
-    if own.keyword() == "var" && text_at(&own.tokens, own.keyword + 2) == "push_constant" {
-        changes.push((own.keyword + 2..own.keyword + 3, "immediate"));
+    if original.keyword() == "var" && text_at(&original.tokens, original.keyword + 2) == "push_constant" {
+        changes.push((original.keyword + 2..original.keyword + 3, "immediate"));
     }
     changes.sort_by_key(|(range, _)| range.start);
 
-    let mut new = Declaration { tokens: Vec::with_capacity(own.tokens.len()), ..*own };
+    let mut new = Declaration { tokens: Vec::with_capacity(original.tokens.len()), ..*original };
     let mut copied = 0;
     for (range, text) in
-        changes.into_iter().filter(|(range, text)| range.len() > 1 || !own.tokens[range.start].is(text))
+        changes.into_iter().filter(|(range, text)| range.len() > 1 || !original.tokens[range.start].is(text))
     {
-        new.tokens.extend_from_slice(&own.tokens[copied..range.start]);
-        new.tokens.push(own.tokens[range.start].replaced(&own.tokens[range.end - 1], text));
-        if range.end <= own.keyword {
+        new.tokens.extend_from_slice(&original.tokens[copied..range.start]);
+        new.tokens.push(original.tokens[range.start].replaced(&original.tokens[range.end - 1], text));
+        if range.end <= original.keyword {
             new.keyword -= range.len() - 1;
             new.name = new.name.map(|at| at - (range.len() - 1));
         }
         copied = range.end;
     }
-    new.tokens.extend_from_slice(&own.tokens[copied..]);
+    new.tokens.extend_from_slice(&original.tokens[copied..]);
     new
 }
 
@@ -202,7 +232,7 @@ impl Linked {
             }
         }
         let all = resolver.modules.iter().flat_map(|module| &module.declarations);
-        all.filter(|own| is_directive(own)).for_each(|directive| self.append(&directive.tokens));
+        all.filter(|declaration| is_directive(declaration)).for_each(|directive| self.append(&directive.tokens));
     }
 
     fn write(&mut self, tokens: &[Token]) -> Result<(), Diagnostic> {
@@ -234,7 +264,7 @@ impl Linked {
         Some(Location { source: Arc::clone(&first.source), span: first.span.start..last.span.end.max(first.span.end) })
     }
 
-    /// A compiler's complaint about some bytes of the text, at its place in the user's files.
+    /// Makes a fault of a compiler's error about some bytes of the text, at its place in the user's files.
     pub fn fault(&self, bytes: Option<Range<usize>>, message: String) -> Fault {
         let location = bytes.and_then(|bytes| self.locate(bytes));
         let file = location.as_ref().map_or_else(|| self.sources[0].path(), Location::file).to_owned();
@@ -243,7 +273,7 @@ impl Linked {
         if fault.flags.is_empty() {
             // A condition may have chosen the wrong one of two structs, or of two members.
             let structs = || self.items.iter().filter(|item| item.declaration.keyword() == "struct");
-            let others = self.left_out.iter().filter(|branch| structs().any(|item| branch.concerns(item)));
+            let others = self.left_out.iter().filter(|branch| structs().any(|item| branch.affects(item)));
             fault.flags = others.flat_map(|branch| branch.flags.clone()).collect();
         }
         fault

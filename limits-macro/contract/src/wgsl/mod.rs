@@ -3,7 +3,6 @@
 //! A [`Linker`] makes one text of a file and its imports, whether they are written as in WESL, naga_oil or vello. It
 //! works on tokens, so that every byte of that text leads back to the user's files. naga does all the rest.
 
-mod blame;
 mod comments;
 mod composites;
 mod conditions;
@@ -13,8 +12,10 @@ mod declaration;
 mod directives;
 mod imports;
 mod link;
+mod locate_error;
 mod overrides;
 mod resolve;
+mod resources;
 mod search;
 mod token;
 mod types;
@@ -37,7 +38,7 @@ pub fn has_entry_point(source: &Source) -> bool {
     attributes(source).any(|(name, _)| declaration::STAGES.contains(&name))
 }
 
-/// The offset of an attribute of each entry point and each binding in a file, under any conditions.
+/// The offset of each `@binding` and each stage attribute in a file, under any conditions.
 fn interface_offsets(source: &Source) -> impl Iterator<Item = usize> {
     attributes(source).filter(|(name, _)| *name == "binding" || declaration::STAGES.contains(name)).map(|(_, at)| at)
 }

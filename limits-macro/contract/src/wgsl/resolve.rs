@@ -15,7 +15,7 @@ use super::token::Token;
 use crate::{Diagnostic, Source};
 
 /// The index of a module, and of a declaration in it.
-pub(super) type Id = (usize, usize);
+pub(super) type DeclarationId = (usize, usize);
 
 pub(super) struct Module {
     pub declarations: Vec<Declaration>,
@@ -27,7 +27,7 @@ pub(super) struct Module {
 }
 
 pub(super) enum Target {
-    Declaration(Id),
+    Declaration(DeclarationId),
     /// The value of a define, which Bevy offers as `constants::NAME`.
     Value(String),
 }
@@ -37,18 +37,18 @@ pub(super) struct Resolver<'a> {
     defines: Defines,
     pub modules: Vec<Rc<Module>>,
     by_file: HashMap<PathBuf, usize>,
-    /// What a module's path means in a file.
+    /// The module that a path names in a file, by that file and the path.
     by_path: HashMap<(PathBuf, Vec<String>), Option<usize>>,
-    /// The files whose names a module without imports may use, as if the host had put their text before it.
+    /// See [`Linker::prelude`](super::Linker::prelude).
     prelude: &'a [Arc<Source>],
     pub sources: Vec<Arc<Source>>,
     pub left_out: Vec<Branch>,
     /// The declarations that are needed, each with what it refers to.
-    pub reached: BTreeMap<Id, Vec<(Reference, Target)>>,
-    /// The names that mean something of WGSL's own, or nothing.
+    pub reachable: BTreeMap<DeclarationId, Vec<(Reference, Target)>>,
+    /// The names that no module declares. They are built into WGSL, or undefined.
     pub free_names: HashSet<String>,
-    /// The declarations that a local of their name would hide where a path or another name refers to them.
-    pub hidden: HashSet<Id>,
+    /// The declarations that must be renamed: a function refers to each by a path or an alias, and has a local of its name.
+    pub shadowed: HashSet<DeclarationId>,
 }
 
 impl<'a> Resolver<'a> {
@@ -62,13 +62,13 @@ impl<'a> Resolver<'a> {
             by_path: HashMap::new(),
             sources: Vec::new(),
             left_out: Vec::new(),
-            reached: BTreeMap::new(),
+            reachable: BTreeMap::new(),
             free_names: HashSet::new(),
-            hidden: HashSet::new(),
+            shadowed: HashSet::new(),
         }
     }
 
-    /// The index of a file's module.
+    /// Reads a file if it is new, and gives the index of its module.
     pub fn load(&mut self, source: &Arc<Source>) -> Result<usize, Diagnostic> {
         let identity = self.search.options.files.identity(source.path());
         if let Some(&known) = self.by_file.get(&identity) {
@@ -79,8 +79,12 @@ impl<'a> Resolver<'a> {
         self.sources.append(&mut text.sources);
         self.left_out.append(&mut text.left_out);
         let tokens = conditions::translate(&text.tokens, &self.defines, &mut self.left_out)?;
-        let named: HashSet<&str> =
-            tokens.iter().filter(|_| !text.imports.is_empty()).filter(|t| t.is_name()).map(Token::text).collect();
+        let named: HashSet<&str> = tokens
+            .iter()
+            .filter(|_| !text.imports.is_empty())
+            .filter(|token| token.is_name())
+            .map(Token::text)
+            .collect();
         let names = text.imports.iter().map(|import| import.name.clone());
         let unnamed_imports = names.filter(|name| !named.contains(&**name)).collect();
 
@@ -90,7 +94,9 @@ impl<'a> Resolver<'a> {
             text.imports.extend(imports::parse(&from_keyword[0], &from_keyword[1..])?);
         }
         let mut by_name = HashMap::new();
-        for (index, name) in declarations.iter().enumerate().filter_map(|(index, own)| Some((index, own.name()?))) {
+        for (index, name) in
+            declarations.iter().enumerate().filter_map(|(index, declaration)| Some((index, declaration.name()?)))
+        {
             if by_name.insert(name.text().to_owned(), index).is_some() {
                 return Err(name.fault(format!("redefinition of `{}`", name.text())));
             }
@@ -103,10 +109,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// Adds declarations to `reached`, with all that they need.
-    pub fn reach(&mut self, mut pending: Vec<Id>) -> Result<(), Diagnostic> {
+    pub fn add_reachable(&mut self, mut pending: Vec<DeclarationId>) -> Result<(), Diagnostic> {
         pending.reverse();
         while let Some(id) = pending.pop() {
-            if self.reached.contains_key(&id) {
+            if self.reachable.contains_key(&id) {
                 continue;
             }
             let module = Rc::clone(&self.modules[id.0]);
@@ -124,18 +130,18 @@ impl<'a> Resolver<'a> {
                 if let Target::Declaration(target) = target {
                     let name = self.declaration(target).name().map_or("", Token::text);
                     if (path.len() > 1 || !path[0].is(name)) && locals.contains(name) {
-                        self.hidden.insert(target);
+                        self.shadowed.insert(target);
                     }
                     pending.push(target);
                 }
                 resolved.push((reference, target));
             }
-            self.reached.insert(id, resolved);
+            self.reachable.insert(id, resolved);
         }
         Ok(())
     }
 
-    pub fn declaration(&self, (module, index): Id) -> &Declaration {
+    pub fn declaration(&self, (module, index): DeclarationId) -> &Declaration {
         &self.modules[module].declarations[index]
     }
 
@@ -143,8 +149,8 @@ impl<'a> Resolver<'a> {
     fn resolve(&mut self, index: usize, written: &[Token]) -> Result<Option<Target>, Diagnostic> {
         let module = Rc::clone(&self.modules[index]);
         let first = &written[0];
-        if let ([_], Some(&own)) = (written, module.by_name.get(first.text())) {
-            return Ok(Some(Target::Declaration((index, own))));
+        if let ([_], Some(&declaration)) = (written, module.by_name.get(first.text())) {
+            return Ok(Some(Target::Declaration((index, declaration))));
         }
         let segments = written.iter().step_by(2).map(|segment| segment.text().to_owned());
         let last = &written[written.len() - 1];
@@ -158,7 +164,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// A name that a module neither declares nor imports.
+    /// Looks a name up that a module neither declares nor imports: in the modules that it imports whole, and the prelude.
     fn implicit(&mut self, module: &Module, name: &str) -> Result<Option<Target>, Diagnostic> {
         let mut visible = Vec::new();
         for import in module.unnamed_imports.iter().map(|name| &module.imports[name]) {
@@ -171,7 +177,7 @@ impl<'a> Resolver<'a> {
         Ok(visible.into_iter().find_map(declared))
     }
 
-    /// The item at a whole path, whose last segment is `token`.
+    /// The item that a full path names. `token` is its last segment.
     fn item(&mut self, path: &[String], token: &Token, depth: usize) -> Result<Target, Diagnostic> {
         let (name, parent) = path.split_last().expect("a path has a segment");
         let Some(index) = self.module(parent, token)? else {
@@ -185,7 +191,7 @@ impl<'a> Resolver<'a> {
         };
         let module = Rc::clone(&self.modules[index]);
         match (module.by_name.get(name), module.imports.get(name)) {
-            (Some(&own), _) => Ok(Target::Declaration((index, own))),
+            (Some(&declaration), _) => Ok(Target::Declaration((index, declaration))),
             (None, Some(import)) if depth < MAX_DEPTH => self.item(&import.path, &import.token, depth + 1),
             _ => Err(token.fault(format!("`{}` has no `{name}`", parent.join("::")))),
         }

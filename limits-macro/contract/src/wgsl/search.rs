@@ -16,9 +16,9 @@ const MANIFEST: &str = "wesl.toml";
 /// The files that an import may name without saying where they are.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
-    /// By their names without folders, in lower case.
+    /// The files by their names, without folders and in lower case.
     files: BTreeMap<String, BTreeSet<PathBuf>>,
-    /// By their `#define_import_path`.
+    /// The files by their `#define_import_path`.
     import_paths: BTreeMap<String, BTreeSet<PathBuf>>,
 }
 
@@ -32,7 +32,7 @@ impl Catalog {
     }
 
     /// The files that are named like `path`, in any folder.
-    fn namesakes(&self, path: &Path) -> impl Iterator<Item = &PathBuf> + use<'_> {
+    fn files_named_like(&self, path: &Path) -> impl Iterator<Item = &PathBuf> + use<'_> {
         self.files.get(&key(path)).into_iter().flatten()
     }
 }
@@ -41,7 +41,7 @@ fn key(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A file, if there is one, or why it cannot be read.
+/// The file that a search found, if any, or the reason why it cannot be read.
 type Found = Result<Option<Arc<Source>>, Diagnostic>;
 
 pub(super) struct Search<'a> {
@@ -93,8 +93,10 @@ impl Search<'_> {
         self.options.include_dirs.iter().map(PathBuf::as_path)
     }
 
-    /// The root that the nearest `wesl.toml` names, or else the folders around a file that may be its package's root:
-    /// those listed as include folders, then the outermost.
+    /// The folders that may be the root of a file's package.
+    ///
+    /// The nearest `wesl.toml` decides. Without one they are the folders above the file: first those that are include
+    /// folders, and then all from the outermost.
     fn package_roots(&self, token: &Token) -> Result<Vec<PathBuf>, Diagnostic> {
         let file = token.place.file();
         let mut around = Vec::new();
@@ -103,7 +105,7 @@ impl Search<'_> {
                 return Ok(vec![self.options.files.identity(&folder.join(package_root(manifest)?))]);
             }
             around.push(folder);
-            // An absolute path, as the macro has, would else lead out of the project.
+            // The macro's paths are absolute, so the search would otherwise leave the project.
             if folder.is_absolute() && folder.join("Cargo.toml").exists() {
                 break;
             }
@@ -112,7 +114,7 @@ impl Search<'_> {
         Ok(listed.chain(around.into_iter().rev()).map(Path::to_owned).collect())
     }
 
-    /// Another package is a folder of its name, whose modules may lie in a folder such as `src`.
+    /// Finds a module of another package. That is a folder of its name, with the modules in it or in one such as `src`.
     fn in_package(&self, token: &Token, package: &str, module: &[String]) -> Found {
         let listed = self.include_folders().flat_map(|folder| module_files(&folder.join(package), module));
         if let Some(found) = self.first(token, listed)? {
@@ -123,7 +125,8 @@ impl Search<'_> {
             let mut folders = file.ancestors().skip(module.len().max(1)).filter_map(Path::file_name);
             folders.position(|folder| folder.to_string_lossy().replace('-', "_") == package)
         };
-        let files = endings.iter().flat_map(|end| self.catalog.namesakes(end).filter(move |file| file.ends_with(end)));
+        let files =
+            endings.iter().flat_map(|end| self.catalog.files_named_like(end).filter(move |file| file.ends_with(end)));
         let files: Vec<_> = files.filter_map(|file| Some((depth_in_package(file)?, file))).collect();
         let least = files.iter().map(|&(depth, _)| depth).min();
         let shallowest = files.into_iter().filter(|&(depth, _)| Some(depth) == least).map(|(_, file)| file);
@@ -134,10 +137,12 @@ impl Search<'_> {
         let importer = token.place.file();
         let file = format!("{name}.wgsl");
         let folders = self.include_folders().chain(importer.parent());
-        if let Some(found) = self.first(token, folders.map(|f| f.join(&file)).filter(|path| path != importer))? {
+        if let Some(found) =
+            self.first(token, folders.map(|folder| folder.join(&file)).filter(|path| path != importer))?
+        {
             return Ok(Some(found));
         }
-        let others = self.catalog.namesakes(Path::new(&file)).filter(|path| *path != importer);
+        let others = self.catalog.files_named_like(Path::new(&file)).filter(|path| *path != importer);
         self.first(token, nearest(token, name, others)?)
     }
 

@@ -9,7 +9,7 @@ use crate::{Diagnostic, DiagnosticKind, Location, Source, TokenKind};
 pub(super) struct Token {
     pub kind: TokenKind,
     pub place: Location,
-    /// What stands in the linked text, if it is not what the file says.
+    /// Its text in the linked output, if that differs from the file's.
     replacement: Option<Arc<str>>,
 }
 
@@ -26,7 +26,7 @@ impl Token {
         self.kind == TokenKind::Identifier
     }
 
-    /// Other text that stands in the place of this token and of all up to `last`.
+    /// A token with other text, which replaces the tokens from this one to `last`.
     pub fn replaced(&self, last: &Self, text: &str) -> Self {
         Self { kind: TokenKind::Number, place: self.through(last), replacement: Some(text.into()) }
     }
@@ -130,12 +130,12 @@ fn first_token(rest: &str) -> Option<(TokenKind, usize)> {
     })
 }
 
-/// naga has the last word on which characters outside ASCII a name may hold.
+/// Any character outside ASCII counts as part of a word. naga checks whether a name may hold it.
 fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || !character.is_ascii() && !character.is_whitespace()
 }
 
-/// Block comments nest.
+/// The length of a block comment. These nest in WGSL.
 fn block_comment(bytes: &[u8]) -> usize {
     let mut depth = 1;
     let mut at = 2;

@@ -14,7 +14,7 @@ use crate::{DescriptorKind, Image, Length, Matrix, MatrixOrder, Member, Packing,
 /// The types of a module that can lie in a buffer.
 pub(super) struct Types {
     by_handle: HashMap<Handle<naga::Type>, Type>,
-    /// Each after those that it holds.
+    /// The structs, each after those that it holds.
     pub structs: Vec<Arc<Struct>>,
     pub layouter: Layouter,
 }
@@ -44,14 +44,14 @@ impl Types {
 
     fn plain(&self, ty: &TypeInner) -> Option<Type> {
         Some(match *ty {
-            TypeInner::Scalar(own) | TypeInner::Atomic(own) => Type::Scalar(scalar(own)?),
-            TypeInner::Vector { size, scalar: own } => Type::Vector(scalar(own)?, size as u32),
-            TypeInner::Matrix { columns, rows, scalar: own } => Type::Matrix(Matrix {
-                scalar: scalar(own)?,
+            TypeInner::Scalar(component) | TypeInner::Atomic(component) => Type::Scalar(scalar(component)?),
+            TypeInner::Vector { size, scalar: component } => Type::Vector(scalar(component)?, size as u32),
+            TypeInner::Matrix { columns, rows, scalar: component } => Type::Matrix(Matrix {
+                scalar: scalar(component)?,
                 columns: columns as u32,
                 rows: rows as u32,
                 order: MatrixOrder::ColumnMajor,
-                stride: (rows as u32).next_power_of_two() * u32::from(own.width),
+                stride: (rows as u32).next_power_of_two() * u32::from(component.width),
             }),
             TypeInner::Array { base, size, stride } => Type::array(self.get(base)?.clone(), length(size), stride),
             _ => return None,
@@ -71,18 +71,19 @@ impl Types {
             let name = &written[skip_attributes(written, 0)];
             let mut ty = self.get(member.ty).filter(|_| member.binding.is_none())?.clone();
             if let Type::Array(array) = &mut ty {
-                array.depends_on = written.iter().skip_while(|t| !t.is(":")).map(|t| t.text().to_owned()).collect();
+                array.depends_on =
+                    written.iter().skip_while(|token| !token.is(":")).map(|token| token.text().to_owned()).collect();
             }
             let doc = comments.doc(written);
             Some(Member { doc, location: name.place.clone(), ..Member::new(name.text(), member.offset, ty) })
         };
         let members = members.iter().zip(member_tokens(tokens)).map(member).collect::<Option<_>>()?;
-        let is_placed_by_hand =
+        let has_explicit_layout =
             tokens.windows(2).any(|pair| pair[0].is("@") && matches!(pair[1].text(), "align" | "size"));
         Some(Arc::new(Struct {
             doc: comments.doc(tokens),
             location: item.location.clone(),
-            packing: if is_placed_by_hand { Packing::Explicit } else { Packing::Std430 },
+            packing: if has_explicit_layout { Packing::Explicit } else { Packing::Std430 },
             ..Struct::new(&item.name, members, size, self.layouter[handle].alignment * 1)
         }))
     }
@@ -98,16 +99,16 @@ fn member_tokens(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     })
 }
 
-/// A number that a buffer can hold.
+/// The scalar type, if a buffer can hold it.
 fn scalar(scalar: naga::Scalar) -> Option<Scalar> {
-    let is_same = |own: &Scalar| {
-        let kind = match own {
+    let is_same = |candidate: &Scalar| {
+        let kind = match candidate {
             Scalar::Bool => return false,
-            _ if own.is_float() => ScalarKind::Float,
-            _ if own.is_signed() => ScalarKind::Sint,
+            _ if candidate.is_float() => ScalarKind::Float,
+            _ if candidate.is_signed() => ScalarKind::Sint,
             _ => ScalarKind::Uint,
         };
-        kind == scalar.kind && own.size() == u32::from(scalar.width)
+        kind == scalar.kind && candidate.size() == u32::from(scalar.width)
     };
     Scalar::ALL.into_iter().find(is_same)
 }
@@ -125,7 +126,7 @@ pub(super) fn element(module: &naga::Module, ty: Handle<naga::Type>) -> (Handle<
 }
 
 /// The descriptor type of a texture, a sampler or an acceleration structure, and its image.
-pub(super) fn handle(ty: &TypeInner) -> Option<(DescriptorKind, Option<Image>)> {
+pub(super) fn descriptor_type(ty: &TypeInner) -> Option<(DescriptorKind, Option<Image>)> {
     let (dim, arrayed, class) = match *ty {
         TypeInner::Sampler { .. } => return Some((DescriptorKind::Sampler, None)),
         TypeInner::AccelerationStructure { .. } => return Some((DescriptorKind::AccelerationStructure, None)),

@@ -6,8 +6,10 @@ use crate::{load, refused};
 
 /// Each enumeration, as `Name: A=0 B=1`.
 pub fn enums(contract: &Contract) -> Vec<String> {
-    let each = contract.enums.iter().map(|own| {
-        own.variants.iter().fold(format!("{}:", own.name), |text, v| format!("{text} {}={}", v.name, v.value))
+    let each = contract.enums.iter().map(|enumeration| {
+        enumeration.variants.iter().fold(format!("{}:", enumeration.name), |text, variant| {
+            format!("{text} {}={}", variant.name, variant.value)
+        })
     });
     each.collect()
 }
@@ -39,8 +41,11 @@ fn no_variant_is_left_empty_or_starts_with_a_digit() {
 #[test]
 fn the_comment_above_the_annotation_is_the_types_and_that_below_is_the_constants() {
     let contract = load("// Kinds.\n// @enum Kind\n// The first.\nconst int KIND_A = 0;");
-    let own = &contract.enums[0];
-    assert_eq!([&own.doc, &own.variants[0].doc, &contract.constants[0].doc], ["Kinds.", "The first.", "The first."]);
+    let enumeration = &contract.enums[0];
+    assert_eq!(
+        [&enumeration.doc, &enumeration.variants[0].doc, &contract.constants[0].doc],
+        ["Kinds.", "The first.", "The first."]
+    );
 }
 
 #[test]

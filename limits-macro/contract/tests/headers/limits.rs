@@ -1,9 +1,7 @@
 //! Input past a limit is refused, and large input within the limits is not.
 
 use shaderpact_contract::DiagnosticKind::Limit;
-use shaderpact_contract::{Contract, emit, preprocess};
-
-use shaderpact_contract::Options;
+use shaderpact_contract::{Contract, Options, emit, preprocess};
 
 use crate::{clean, load, only, refused};
 

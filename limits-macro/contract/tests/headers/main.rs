@@ -1,4 +1,4 @@
-//! What headers mean, and what is said of those that mean nothing.
+//! What the reader makes of valid headers, and what it reports of invalid ones.
 
 mod comments;
 mod composites;

@@ -1,7 +1,7 @@
 //! `guard.toml`, and the options of generated code.
 
 use shaderpact_contract::emit::{Language, Style};
-use shaderpact_contract::{ContractSettings, Source};
+use shaderpact_contract::{Call, ContractSettings, Options, Source};
 
 use crate::load;
 
@@ -40,6 +40,16 @@ fn a_fault_in_the_settings_has_its_line() {
     ] {
         let fault = settings(&format!("\n{text}")).unwrap_err();
         assert!(fault.contains(words) && fault.contains("guard.toml:2:"), "{fault}");
+    }
+}
+
+#[test]
+fn the_macro_sends_slang_and_hlsl_to_the_build_script_however_they_are_listed() {
+    let files = Options::in_memory(&[("guard.toml", "contract = ['lamps.slang']")]).files;
+    for path in ["guard.toml", "lamps.slang", "lamps.HLSLI"] {
+        let call = Call { paths: vec![path.to_owned()], ..Call::default() };
+        let fault = call.inputs("".as_ref(), &*files, &|folder, name| folder.join(name)).unwrap_err();
+        assert!(fault.message.contains("`Build::emit_contract`"), "{path}: {fault}");
     }
 }
 

@@ -1,8 +1,6 @@
 //! Whole shaders, as the guard reads them.
 
-use shaderpact_contract::{Contract, preprocess};
-
-use shaderpact_contract::Options;
+use shaderpact_contract::{Contract, Options, preprocess};
 
 use crate::{clean, load, values};
 

@@ -23,7 +23,7 @@ fn what_the_host_cannot_hold_is_skipped_and_takes_nothing_with_it() {
         "const UP = vec2(0, 1); const TWICE = UP * 2; const Y = TWICE.y; override gain: f32; struct Hit { is: bool }";
     let (contract, diagnostics) = load(&[("a.wgsl", text)]);
     assert_eq!((diagnostics, contract.constant("Y").unwrap().value), (vec![], 2.into()));
-    assert_eq!(Vec::from_iter(contract.skipped.iter().map(|own| &*own.name)), ["Hit"]);
+    assert_eq!(Vec::from_iter(contract.skipped.iter().map(|item| &*item.name)), ["Hit"]);
 }
 
 #[test]
@@ -45,11 +45,25 @@ fn composites_take_the_types_that_let_would_give_them() {
 fn an_override_has_only_the_id_and_the_default_that_are_written() {
     let text = "@id(7) override taps = 4u; override gain: f32; override twice = gain * 2; override fog = true;";
     let (contract, _) = load(&[("a.wgsl", text)]);
-    let found = contract.pipeline_constants.iter().map(|own| (own.id, own.default.map(|value| value.to_glsl())));
+    let found = contract.pipeline_constants.iter().map(|item| (item.id, item.default.map(|value| value.to_glsl())));
     assert_eq!(
         Vec::from_iter(found),
         [(Some(7), Some("4u".into())), (None, None), (None, None), (None, Some("true".into()))]
     );
+}
+
+#[test]
+fn the_id_of_an_override_may_be_any_expression_of_integers() {
+    let text =
+        "const FIRST = 4u; const NEXT: u32 = u32(FIRST << 1); @id(FIRST) override a = 1; @id(0x10,) override b = 1;
+        @id((NEXT + 1) * 2) override c = 1;";
+    let (contract, diagnostics) = load(&[("a.wgsl", text)]);
+    let ids = Vec::from_iter(contract.pipeline_constants.iter().map(|constant| constant.id));
+    assert_eq!((diagnostics, ids), (vec![], vec![Some(4), Some(16), Some(18)]));
+    for id in ["CYCLE", "-1", "vec2(1).x"] {
+        let (_, diagnostics) = load(&[("a.wgsl", &format!("const CYCLE = CYCLE + CYCLE; @id({id}) override a = 1;"))]);
+        assert!(diagnostics[0].message.contains("an `@id` must be"), "{id}: {diagnostics:?}");
+    }
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::{Dialect, doc, field_doc, hide_macros, includes, stored};
+use crate::emit::metadata::{NamedConstant, NamedValue, sections};
 use crate::emit::names::{Names, c_identifier, snake_case};
-use crate::emit::numbers::{Number, Quantity, sections};
-use crate::emit::plan::{Host, Plan, Slot};
+use crate::emit::plan::{FieldType, Part, Plan, Tail};
 use crate::emit::tables::tables;
 use crate::emit::{Style, preface};
 use crate::{Composite, Contract, Enumeration, Scalar, Type, Value};
@@ -37,7 +37,7 @@ pub fn c(contract: &Contract, options: &COptions) -> String {
 
 const C: Dialect = Dialect {
     std: "",
-    message: ", \"the layout differs from the shader's\"",
+    assert_message: ", \"the layout differs from the shader's\"",
     constant_qualifiers: "static const",
     infinity: |ty| format!("({ty})INFINITY"),
     nan: |ty| format!("({ty})NAN"),
@@ -65,12 +65,13 @@ impl Style {
             writer.constant(name, constant.value);
             writer.out.push('\n');
         }
-        contract.composites.iter().for_each(|own| writer.composite(own));
-        contract.enums.iter().enumerate().for_each(|(index, own)| writer.enumeration(own, index));
+        contract.composites.iter().for_each(|composite| writer.composite(composite));
+        contract.enums.iter().enumerate().for_each(|(index, enumeration)| writer.enumeration(enumeration, index));
         plan.written().for_each(|index| writer.record(index));
         writer.sections(contract);
         for table in self.reflection.then(|| tables(contract)).into_iter().flatten() {
-            let [row_type, name] = [table.row_type, table.name].map(|own| writer.names.take(&format!("{prefix}{own}")));
+            let [row_type, name] =
+                [table.row_type, table.name].map(|name| writer.names.take(&format!("{prefix}{name}")));
             C.table(&mut writer.out, &table, &row_type, &name);
         }
 
@@ -78,7 +79,8 @@ impl Style {
         standard.extend([")INFINITY", ")NAN"].iter().any(|name| writer.out.contains(name)).then_some("math.h"));
         standard.extend(self.constructors.then_some("string.h"));
         let is_our_macro = |name: &str| !prefix.is_empty() && name.starts_with(&prefix);
-        let code = hide_macros(&writer.out, |name| is_our_macro(name) || self.names_in_types().any(|own| own == name));
+        let code =
+            hide_macros(&writer.out, |name| is_our_macro(name) || self.names_in_types().any(|word| word == name));
         format!("{}#pragma once\n\n{}\n{}\n", preface(contract, self), includes(&standard, self), code.trim_end())
     }
 }
@@ -95,7 +97,7 @@ impl Declarator {
         Self { base, lengths: String::new() }
     }
 
-    fn times(self, length: u32) -> Self {
+    fn array_of(self, length: u32) -> Self {
         Self { lengths: format!("[{length}]{}", self.lengths), ..self }
     }
 
@@ -117,7 +119,9 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Only a macro is a constant expression of any type. Without a prefix it would collide with the host's own.
+    /// Writes a constant as a macro, since in C nothing else is a constant expression of every type.
+    ///
+    /// Without a prefix a macro would collide with the host's own names, so an enumerator or a variable is used.
     fn constant(&mut self, name: &str, value: Value) {
         let ty = C.constant_type(value.scalar());
         let literal = C.literal(value);
@@ -135,60 +139,63 @@ impl Writer<'_> {
         }
     }
 
-    fn number(&mut self, owner: &str, number: &Number) -> String {
-        let name = self.names.take(&format!("{owner}_{}", number.name));
-        put!(self.out, "/// {}", number.meaning);
-        match number.quantity {
-            Quantity::Bytes(bytes) => self.constant(&name, Value::Int(Scalar::U32, bytes.into())),
-            Quantity::Text(ref text) => put!(self.out, "static const char {name}[] = \"{text}\";"),
-            // An object, so that its address and its `sizeof` can go to Vulkan.
-            Quantity::Stored(value) if number.name == "DEFAULT" => {
+    fn named_constant(&mut self, owner: &str, constant: &NamedConstant) -> String {
+        let name = self.names.take(&format!("{owner}_{}", constant.name));
+        put!(self.out, "/// {}", constant.meaning);
+        match constant.value {
+            NamedValue::Bytes(bytes) => self.constant(&name, Value::Int(Scalar::U32, bytes.into())),
+            NamedValue::Text(ref text) => put!(self.out, "static const char {name}[] = \"{text}\";"),
+            // This is a variable, so that its address and its `sizeof` can be given to Vulkan.
+            NamedValue::Stored(value) if constant.name == "DEFAULT" => {
                 put!(self.out, "static const {} {name} = {};", C.storage(value.scalar()), C.literal(stored(value)));
             }
-            Quantity::Stored(value) => self.constant(&name, value),
+            NamedValue::Stored(value) => self.constant(&name, value),
         }
         name
     }
 
-    fn composite(&mut self, own: &Composite) {
-        let mut lengths: Vec<u32> = own.ty.arrays().filter_map(|array| array.length).collect();
-        match *own.ty.innermost() {
+    fn composite(&mut self, composite: &Composite) {
+        let mut lengths: Vec<u32> = composite.ty.arrays().filter_map(|array| array.length).collect();
+        match *composite.ty.innermost() {
             Type::Vector(_, count) => lengths.push(count),
             Type::Matrix(matrix) => lengths.extend([matrix.columns, matrix.rows]),
             _ => {}
         }
-        let mut ty = Declarator::of(C.constant_type(own.values[0].scalar()));
-        let mut items: Vec<String> = own.values.iter().map(|&value| C.literal(value)).collect();
+        let mut ty = Declarator::of(C.constant_type(composite.values[0].scalar()));
+        let mut items: Vec<String> = composite.values.iter().map(|&value| C.literal(value)).collect();
         for &length in lengths.iter().rev() {
-            ty = ty.times(length);
+            ty = ty.array_of(length);
             items = items.chunks(length as usize).map(|inner| format!("{{{}}}", inner.join(", "))).collect();
         }
-        let name = self.names.take(&c_identifier(&format!("{}{}", self.prefix, own.name)));
-        doc(&mut self.out, "", &own.doc, &format!("The `{}` `{}`.", own.ty, own.name));
+        let name = self.names.take(&c_identifier(&format!("{}{}", self.prefix, composite.name)));
+        doc(&mut self.out, "", &composite.doc, &format!("The `{}` `{}`.", composite.ty, composite.name));
         put!(self.out, "static const {} = {};\n", ty.declare(&name), items.concat());
     }
 
     /// C11 leaves the width of an `enum` to the compiler, so the type is an integer.
-    fn enumeration(&mut self, own: &Enumeration, index: usize) {
+    fn enumeration(&mut self, enumeration: &Enumeration, index: usize) {
         let name = self.enums[index].clone();
-        doc(&mut self.out, "", &own.doc, "");
-        put!(self.out, "typedef {} {name};", C.storage(own.scalar));
-        for variant in &own.variants {
+        doc(&mut self.out, "", &enumeration.doc, "");
+        put!(self.out, "typedef {} {name};", C.storage(enumeration.scalar));
+        for variant in &enumeration.variants {
             let constant = self.names.take(&format!("{name}_{}", snake_case(&variant.name).to_ascii_uppercase()));
             doc(&mut self.out, "", &variant.doc, "");
-            self.constant(&constant, Value::Int(own.scalar, variant.value));
+            self.constant(&constant, Value::Int(enumeration.scalar, variant.value));
         }
         self.out.push('\n');
     }
 
     fn sections(&mut self, contract: &Contract) {
+        let records = self.plan.records.iter().enumerate();
+        let blocks: HashMap<&str, usize> =
+            records.filter(|(_, record)| record.block.is_some()).map(|(index, record)| (record.name, index)).collect();
         for group in sections(contract).flat_map(|section| section.groups) {
-            let block = self.plan.records.iter().position(|own| own.block.is_some() && own.name == group.name);
+            let block = blocks.get(group.name).copied();
             let owner = block.map_or_else(|| format!("{}{}", self.prefix, group.name), |at| self.records[at].clone());
             doc(&mut self.out, "", group.doc, &group.summary);
-            // A block has these two beside its struct.
-            let is_new = |number: &&Number| block.is_none() || !matches!(number.name, "SET" | "BINDING");
-            group.numbers.iter().filter(is_new).for_each(|number| _ = self.number(&owner, number));
+            // The set and the binding of a block have been written beside its struct.
+            let is_new = |constant: &&NamedConstant| block.is_none() || !matches!(constant.name, "SET" | "BINDING");
+            group.constants.iter().filter(is_new).for_each(|constant| _ = self.named_constant(&owner, constant));
             self.out.push('\n');
         }
     }
@@ -196,12 +203,13 @@ impl Writer<'_> {
     fn record(&mut self, index: usize) {
         let record = &self.plan.records[index];
         let name = self.records[index].clone();
-        let (fields, paddings) = record.slot_names(c_identifier);
+        let part_names = record.part_names(c_identifier);
+        let fields = &part_names.fields;
         let mut body = String::new();
-        for (slot, name) in record.named_slots(&fields, &paddings) {
-            match slot {
-                Slot::Padding(bytes) => put!(body, "    uint8_t {name}[{bytes}];"),
-                Slot::Field(field) => {
+        for (part, name) in record.named_parts(&part_names) {
+            match part {
+                Part::Padding(bytes) => put!(body, "    uint8_t {name}[{bytes}];"),
+                Part::Field(field) => {
                     field_doc(&mut body, field);
                     put!(body, "    {};", self.declarator(&field.ty).declare(name));
                 }
@@ -209,41 +217,46 @@ impl Writer<'_> {
         }
         // C has no empty struct, so a block that is only a runtime array has none.
         if record.size > 0 {
-            C.structure(&mut self.out, record, &name, &fields, &format!("typedef struct {name} {{\n{body}}} {name};"));
+            // Zig imports a header through Clang, but ignores `#pragma pack` and every `static_assert`.
+            let attribute =
+                |align| format!("\n#ifdef __clang__\n__attribute__((__packed__, __aligned__({align})))\n#endif\n");
+            let separator = record.packed.map_or(" ".to_owned(), attribute);
+            let definition = format!("typedef struct{separator}{name} {{\n{body}}} {name};");
+            C.structure(&mut self.out, record, &name, fields, &definition);
         }
-        for (ty, size) in self.plan.own_types(record) {
+        for (ty, size) in self.plan.custom_types(record) {
             C.assert(&mut self.out, &format!("sizeof({ty}) == {size}"));
         }
-        for number in record.numbers().iter().chain(&record.exact_size()) {
-            self.number(&name, number);
+        for constant in record.constants().iter().chain(&record.exact_size()) {
+            self.named_constant(&name, constant);
         }
-        let range: Vec<String> = record.push_range().iter().map(|number| self.number(&name, number)).collect();
+        let range: Vec<String> =
+            record.push_range().iter().map(|constant| self.named_constant(&name, constant)).collect();
         if let [offset, size] = &range[..] {
             let function = self.names.take(&format!("{name}_push_data"));
             put!(self.out, "/// The `{size}` bytes to push at `{offset}`.");
             put!(self.out, "static inline const void* {function}(const struct {name}* block) {{");
             put!(self.out, "    return (const char*)block + {offset};\n}}");
         }
-        if let Some((member, array, element)) = &record.tail {
-            let element = self.declarator(element);
-            let alias = self.names.take(&format!("{name}_Element"));
-            let function = self.names.take(&format!("{name}_size_for"));
-            let summary = format!("An element of `{} {}`, the runtime array.", member.ty, member.name);
-            doc(&mut self.out, "", &member.prose(), &summary);
-            put!(self.out, "typedef {};", element.declare(&alias));
-            C.assert(&mut self.out, &format!("sizeof({alias}) == {}", array.stride));
-            put!(self.out, "/// The size in bytes with that many elements.");
-            put!(
-                self.out,
-                "static inline size_t {function}(size_t n) {{ return {} + n * {}; }}",
-                member.offset,
-                array.stride
-            );
+        if let Some(tail) = &record.tail {
+            self.runtime_array(&name, tail);
         }
         if self.plan.style.constructors && record.size > 0 {
-            self.constructor(index, &fields);
+            self.constructor(index, fields);
         }
         self.out.push('\n');
+    }
+
+    fn runtime_array(&mut self, block: &str, Tail { member, stride, element }: &Tail<'_>) {
+        let element = self.declarator(element);
+        let alias = self.names.take(&format!("{block}_Element"));
+        let function = self.names.take(&format!("{block}_size_for"));
+        let summary = format!("An element of `{} {}`, the runtime array.", member.ty, member.name);
+        doc(&mut self.out, "", &member.prose(), &summary);
+        put!(self.out, "typedef {};", element.declare(&alias));
+        C.assert(&mut self.out, &format!("sizeof({alias}) == {stride}"));
+        put!(self.out, "/// The size in bytes with that many elements.");
+        put!(self.out, "static inline size_t {function}(size_t n) {{ return {} + n * {stride}; }}", member.offset);
     }
 
     fn constructor(&mut self, index: usize, fields: &[String]) {
@@ -266,21 +279,21 @@ impl Writer<'_> {
         put!(self.out, "    struct {name} made;\n    memset(&made, 0, sizeof made);\n{copies}    return made;\n}}");
     }
 
-    /// The type of a field. This writes any struct of padding that it is the first to need.
-    fn declarator(&mut self, ty: &Host) -> Declarator {
+    /// The type of a field. If that needs a struct for a padded element, and none has been written, this writes it.
+    fn declarator(&mut self, ty: &FieldType) -> Declarator {
         match *ty {
-            Host::Scalar(scalar) => Declarator::of(C.storage(scalar)),
-            Host::Enum(index, _) => Declarator::of(self.enums[index].clone()),
-            Host::Own(ref name, _) => Declarator::of(name.clone()),
-            // With its tag, since in C++ a member may hide the name of a type.
-            Host::Record(index) => Declarator::of(format!("struct {}", self.records[index])),
-            Host::Vector(scalar, count, _) => Declarator::of(C.storage(scalar)).times(count),
-            // The padding of each vector is further components, so `mat3` is `float[3][4]`.
-            Host::Matrix(matrix, _) => Declarator::of(C.storage(matrix.scalar))
-                .times(matrix.stride / matrix.scalar.size())
-                .times(matrix.shape_in_memory().0),
-            Host::Array(ref element, length) => self.declarator(element).times(length),
-            Host::Padded(ref element, padding) => {
+            FieldType::Scalar(scalar) => Declarator::of(C.storage(scalar)),
+            FieldType::Enum(index, _) => Declarator::of(self.enums[index].clone()),
+            FieldType::Custom(ref name, _) => Declarator::of(name.clone()),
+            // The tag is used because in C++ a member may hide the name of a type.
+            FieldType::Record(index) => Declarator::of(format!("struct {}", self.records[index])),
+            FieldType::Vector { scalar, count, .. } => Declarator::of(C.storage(scalar)).array_of(count),
+            // The padding after each vector is declared as further components, so `mat3` is `float[3][4]`.
+            FieldType::Matrix { matrix, .. } => Declarator::of(C.storage(matrix.scalar))
+                .array_of(matrix.stride / matrix.scalar.size())
+                .array_of(matrix.shape_in_memory().0),
+            FieldType::Array(ref element, length) => self.declarator(element).array_of(length),
+            FieldType::Padded(ref element, padding) => {
                 let element = self.declarator(element);
                 Declarator::of(self.padded(element, padding))
             }
@@ -293,7 +306,7 @@ impl Writer<'_> {
         }
         let described = element.declare("").replace("struct ", "").replace(self.prefix, "");
         let words: Vec<&str> =
-            described.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
+            described.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let name = self.names.take(&format!("{}Padded_{}_by_{padding}", self.prefix, words.join("_")));
         put!(self.out, "/// An element of an array, followed by {padding} bytes of padding.");
         put!(self.out, "typedef struct {name} {{\n    {};", element.declare("value"));

@@ -13,12 +13,12 @@ use super::tables::{Column, Table};
 use super::{Style, exported_scalar};
 use crate::{MatrixOrder, Scalar, TokenKind, Type, Value, lexer};
 
-/// How one of the two languages spells what they share.
+/// The spellings that differ between C and C++.
 struct Dialect {
-    /// What stands before a type of the standard library.
+    /// The prefix of a type of the standard library.
     std: &'static str,
     /// What follows the condition of a `static_assert`, which in C11 needs a message.
-    message: &'static str,
+    assert_message: &'static str,
     constant_qualifiers: &'static str,
     infinity: fn(&str) -> String,
     nan: fn(&str) -> String,
@@ -80,7 +80,7 @@ impl Dialect {
     }
 
     fn assert(&self, out: &mut String, condition: &str) {
-        put!(out, "static_assert({condition}{});", self.message);
+        put!(out, "static_assert({condition}{});", self.assert_message);
     }
 }
 
@@ -93,7 +93,7 @@ fn stored(value: Value) -> Value {
     }
 }
 
-/// The bits of a number that half precision holds exactly.
+/// The bits of a half-precision number. It must hold `number` exactly.
 fn half_bits(number: f32) -> u32 {
     let magnitude = match number.abs() {
         nan if nan.is_nan() => 0x7e00,
@@ -122,16 +122,18 @@ fn includes(standard: &[&str], style: &Style) -> String {
     standard.chain(style.headers.iter().map(|name| format!("#include \"{name}\"\n"))).collect()
 }
 
-/// Puts aside, for the length of some C or C++, any macro of the includer's that has the name of something in it.
-/// So `windows.h` and the host's own `#define`s may come first. The names for which `is_needed` holds are left alone,
-/// as are keywords and the macros of the standard library.
+/// Wraps C or C++ so that each name in it is undefined as a macro before it, and restored after it.
+///
+/// `windows.h` and the host's own `#define`s may then be included first. The names for which `is_needed` holds are left
+/// alone, as are keywords and the macros of the standard library.
 ///
 /// ```
 /// let code = shaderpact_contract::emit::hide_macros("int OPAQUE = VK_TRUE;", |name| name.starts_with("VK_"));
 /// assert!(code.contains("#undef OPAQUE\n") && !code.contains("#undef VK_TRUE"));
 /// ```
 pub fn hide_macros(code: &str, is_needed: impl Fn(&str) -> bool) -> String {
-    const STANDARD: [&str; 7] = ["assert", "define", "defined", "memcpy", "memset", "offsetof", "pragma"];
+    const STANDARD: [&str; 9] =
+        ["assert", "define", "defined", "endif", "ifdef", "memcpy", "memset", "offsetof", "pragma"];
     let lexemes = lexer::lex(code);
     let names = lexemes.iter().filter(|lexeme| lexeme.kind == TokenKind::Identifier).map(|name| &code[name.range()]);
     let mut names: BTreeSet<&str> = names.collect();

@@ -1,102 +1,155 @@
 //! A struct on the host, and its fields.
 
 use crate::emit::names::Names;
-use crate::{Array, Block, Matrix, Member, Scalar};
+use crate::{Block, Matrix, Member, Scalar};
+
+/// No type of the host has a larger alignment.
+const MAX_ALIGN: u32 = 16;
 
 /// The type of a field.
-pub(crate) enum Host {
+pub(crate) enum FieldType {
     Scalar(Scalar),
-    /// With the alignment that its address is sure to have.
-    Vector(Scalar, u32, u32),
-    /// With the alignment that its address is sure to have.
-    Matrix(Matrix, u32),
+    Vector {
+        scalar: Scalar,
+        count: u32,
+        /// The alignment that its address is guaranteed to have.
+        align: u32,
+    },
+    Matrix {
+        matrix: Matrix,
+        /// The alignment that its address is guaranteed to have.
+        align: u32,
+    },
     /// An index into [`Plan::records`](super::Plan::records).
     Record(usize),
     /// An index into [`Contract::enums`](crate::Contract::enums), and its integer type.
     Enum(usize, Scalar),
-    /// A type that the user has named, and the one that it stands in for.
-    Own(String, Box<Host>),
-    Array(Box<Host>, u32),
-    /// An element of an array, and the bytes that follow it.
-    Padded(Box<Host>, u32),
+    /// A type that the user has named, and the generated type that it replaces.
+    Custom(String, Box<FieldType>),
+    /// An element type and a length.
+    Array(Box<FieldType>, u32),
+    /// An element of an array, and the number of padding bytes that follow it.
+    Padded(Box<FieldType>, u32),
+}
+
+impl FieldType {
+    /// The type under all arrays and padding.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Array(element, _) | Self::Padded(element, _) => element.innermost(),
+            other => other,
+        }
+    }
 }
 
 pub(crate) struct Field<'a> {
     pub member: &'a Member,
-    /// How many times `_last` follows the name: see `Plan::split`.
-    pub lasts: usize,
+    /// How many times `_last` follows the name. It is 0 unless `Plan::split` has divided the member.
+    pub last_suffixes: usize,
     pub offset: u32,
-    pub ty: Host,
+    pub ty: FieldType,
 }
 
-pub(crate) enum Slot<'a> {
+pub(crate) enum Part<'a> {
     Field(Field<'a>),
     Padding(u32),
 }
 
-/// A struct on the host. Its slots cover every byte, so no compiler adds padding of its own.
+/// The runtime array that ends a block.
+pub(crate) struct Tail<'a> {
+    pub member: &'a Member,
+    pub stride: u32,
+    /// Its element, with any padding.
+    pub element: FieldType,
+}
+
+/// The names of a record's fields and of its paddings, each in the order of memory.
+pub(crate) struct PartNames {
+    pub fields: Vec<String>,
+    pub paddings: Vec<String>,
+}
+
+/// A struct on the host. Its parts cover every byte, so no compiler adds padding of its own.
 pub(crate) struct Record<'a> {
     /// The name in GLSL.
     pub name: &'a str,
-    /// What tells it from the other layouts of the same struct, such as `Std140`.
+    /// What distinguishes it from the other layouts of the same struct, such as `Std140`.
     pub suffix: String,
     pub doc: &'a str,
-    /// What it is in GLSL, as a sentence.
+    /// A sentence that says what it is in GLSL.
     pub summary: String,
     pub block: Option<&'a Block>,
-    pub slots: Vec<Slot<'a>>,
+    pub parts: Vec<Part<'a>>,
     pub size: u32,
-    /// Set if the size is no multiple of the widest scalar in it.
+    /// The alignment to pack it to, if its size is not a multiple of its widest scalar.
     pub packed: Option<u32>,
-    /// A runtime array, and its element with any padding.
-    pub tail: Option<(&'a Member, &'a Array, Host)>,
+    pub tail: Option<Tail<'a>>,
     /// The base alignment in the shader.
     pub shader_align: u32,
-    pub(super) members: &'a [Member],
-    /// The size without trailing padding, which it takes if something else must lie in that padding.
-    pub(super) tight_size: u32,
+    pub members: &'a [Member],
+    /// The size without trailing padding. It has this size if another member must lie in that padding.
+    pub(super) unpadded_size: u32,
     /// The alignment that its address has wherever it is used.
-    pub(super) sure_align: u32,
+    pub(super) guaranteed_align: u32,
+    /// The alignment that its scalars require.
     pub(super) align: u32,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// A record whose parts have not been decided yet.
+    pub(super) fn new(name: &'a str, doc: &'a str, summary: String, members: &'a [Member], size: u32) -> Self {
+        Self {
+            name,
+            suffix: String::new(),
+            doc,
+            summary,
+            block: None,
+            parts: Vec::new(),
+            size,
+            packed: None,
+            tail: None,
+            shader_align: 1,
+            members,
+            unpadded_size: size,
+            guaranteed_align: MAX_ALIGN,
+            align: 1,
+        }
+    }
+
     pub fn full_name(&self) -> String {
         [self.name, &self.suffix].concat()
     }
 
-    /// Whether an option that names a struct means this one: all its layouts, or this layout.
-    pub fn is_called(&self, name: &str) -> bool {
+    /// Whether `name` is that of the struct, which stands for all its layouts, or that of this layout.
+    pub fn has_name(&self, name: &str) -> bool {
         name.strip_prefix(self.name).is_some_and(|rest| rest.is_empty() || rest == self.suffix)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field<'_>> {
-        self.slots.iter().filter_map(|slot| if let Slot::Field(field) = slot { Some(field) } else { None })
+        self.parts.iter().filter_map(|part| if let Part::Field(field) = part { Some(field) } else { None })
     }
 
     /// Distinct names for the fields and for the paddings, given how a language would like to spell a member.
-    pub fn slot_names(&self, rename: impl Fn(&str) -> String) -> (Vec<String>, Vec<String>) {
+    pub fn part_names(&self, rename: impl Fn(&str) -> String) -> PartNames {
         let wanted = |field: &Field<'_>| match rename(&field.member.name) {
-            name if field.lasts == 0 => name,
-            name => name.trim_start_matches("r#").to_owned() + &"_last".repeat(field.lasts),
+            name if field.last_suffixes == 0 => name,
+            name => name.trim_start_matches("r#").to_owned() + &"_last".repeat(field.last_suffixes),
         };
         let wanted_names: Vec<_> = self.fields().map(|field| (&*field.member.name, wanted(field))).collect();
         let mut names = Names::default();
         let fields = names.take_all(&wanted_names);
-        let paddings = (0..self.slots.len() - fields.len()).map(|index| names.take(&format!("_pad{index}"))).collect();
-        (fields, paddings)
+        let paddings = (0..self.parts.len() - fields.len()).map(|index| names.take(&format!("_pad{index}"))).collect();
+        PartNames { fields, paddings }
     }
 
-    /// Each slot with its name, out of those that [`slot_names`](Self::slot_names) gave.
-    pub fn named_slots<'n>(
-        &self,
-        fields: &'n [String],
-        paddings: &'n [String],
-    ) -> impl Iterator<Item = (&Slot<'_>, &'n String)> {
-        let mut fields = fields.iter();
-        let mut paddings = paddings.iter();
-        let name = move |slot| Some((slot, if let &Slot::Field(_) = slot { fields.next()? } else { paddings.next()? }));
-        self.slots.iter().map_while(name)
+    /// Each part with its name.
+    pub fn named_parts<'n>(&self, names: &'n PartNames) -> impl Iterator<Item = (&Part<'_>, &'n String)> {
+        let mut fields = names.fields.iter();
+        let mut paddings = names.paddings.iter();
+        self.parts.iter().map_while(move |part| match part {
+            Part::Field(_) => Some((part, fields.next()?)),
+            Part::Padding(_) => Some((part, paddings.next()?)),
+        })
     }
 }
 
@@ -106,9 +159,9 @@ impl Field<'_> {
         self.member.name.starts_with("_pad")
     }
 
-    /// What it is in GLSL, as a sentence.
+    /// A sentence that says what it is in GLSL.
     pub fn summary(&self) -> String {
-        let part = if self.lasts > 0 { "The last element of " } else { "" };
+        let part = if self.last_suffixes > 0 { "The last element of " } else { "" };
         format!("{part}`{} {}`, at byte {}.", self.member.ty, self.member.name, self.offset)
     }
 }

@@ -1,9 +1,9 @@
-//! Constants of every kind, and the modules of named numbers.
+//! Constants of every kind, and the modules that describe resources and specialization constants.
 
 use super::types::{library_type, primitive};
 use super::{Writer, doc};
+use crate::emit::metadata::{NamedConstant, NamedValue, Section};
 use crate::emit::names::{Names, rust_identifier};
-use crate::emit::numbers::{Number, Quantity, Section};
 use crate::emit::tables::{Column, Table};
 use crate::emit::{Math, exported_scalar, indented};
 use crate::shape::Shape;
@@ -31,7 +31,7 @@ fn composite(ty: &Type, values: &[Value], math: Math) -> (String, String) {
     let (shape, array_type, array) = match *ty {
         Type::Array(ref array) => {
             let length = array.length.unwrap_or(1) as usize;
-            let elements = values.chunks(values.len() / length).map(|own| composite(&array.element, own, math));
+            let elements = values.chunks(values.len() / length).map(|values| composite(&array.element, values, math));
             let (types, elements): (Vec<_>, Vec<_>) = elements.unzip();
             return (format!("[{}; {length}]", types[0]), list(elements.into_iter()));
         }
@@ -74,10 +74,11 @@ impl Writer<'_> {
             true => rust_identifier(name),
             false => rust_identifier(&name.to_ascii_uppercase()),
         };
-        let wanted_names: Vec<_> = composites.iter().map(|own| (&*own.name, wanted(&own.name))).collect();
-        for (own, name) in composites.iter().zip(self.names.take_all(&wanted_names)) {
-            let (ty, value) = composite(&own.ty, &own.values, self.types.math);
-            doc(out, "", &own.doc, &format!("The `{}` `{}`.", own.ty, own.name));
+        let wanted_names: Vec<_> =
+            composites.iter().map(|declared| (&*declared.name, wanted(&declared.name))).collect();
+        for (declared, name) in composites.iter().zip(self.names.take_all(&wanted_names)) {
+            let (ty, value) = composite(&declared.ty, &declared.values, self.types.math);
+            doc(out, "", &declared.doc, &format!("The `{}` `{}`.", declared.ty, declared.name));
             put!(out, "#[allow(clippy::approx_constant, clippy::large_const_arrays)]");
             put!(out, "pub const {name}: {ty} = {value};\n");
         }
@@ -88,9 +89,9 @@ impl Writer<'_> {
             section.groups.iter().map(|group| (group.name, rust_identifier(group.name))).collect();
         let mut modules = String::new();
         for (group, name) in section.groups.iter().zip(Names::default().take_all(&wanted_names)) {
-            let numbers = self.numbers(&group.numbers, "pub ");
+            let constants = self.named_constants(&group.constants, "pub ");
             doc(&mut modules, "", group.doc, &group.summary);
-            put!(modules, "pub mod {name} {{\n{numbers}}}");
+            put!(modules, "pub mod {name} {{\n{constants}}}");
         }
         let name = self.names.take(section.name);
         let module = format!("/// {}\npub mod {name} {{\n{}}}\n", section.summary, indented(&modules));
@@ -111,23 +112,23 @@ impl Writer<'_> {
         put!(out, "];\n");
     }
 
-    /// The indented items of a module or an `impl`.
-    pub(super) fn numbers(&mut self, numbers: &[Number], visibility: &str) -> String {
+    /// The constants as indented items of a module or an `impl`.
+    pub(super) fn named_constants(&mut self, constants: &[NamedConstant], visibility: &str) -> String {
         let mut out = String::new();
-        for Number { name, meaning, quantity } in numbers {
-            let (ty, value) = match *quantity {
-                Quantity::Bytes(bytes) => ("usize".to_owned(), bytes.to_string()),
-                Quantity::Text(ref text) => ("&str".to_owned(), format!("{text:?}")),
-                Quantity::Stored(value) if matches!(value.scalar(), Scalar::Bool | Scalar::F16) => {
-                    // Only a specialization constant has these types. Its module lies two below the helpers.
+        for NamedConstant { name, meaning, value: named } in constants {
+            let (ty, value) = match *named {
+                NamedValue::Bytes(bytes) => ("usize".to_owned(), bytes.to_string()),
+                NamedValue::Text(ref text) => ("&str".to_owned(), format!("{text:?}")),
+                NamedValue::Stored(value) if matches!(value.scalar(), Scalar::Bool | Scalar::F16) => {
+                    // Only a specialization constant has these types. Its module is nested two deep in that of the helpers.
                     let helper = self.types.scalar(value.scalar()).replace(&self.types.module, "super::super");
                     let value = format!("{helper}::new({})", literal(value));
                     (helper, value)
                 }
-                Quantity::Stored(value) => (primitive(value.scalar()).to_owned(), literal(value)),
+                NamedValue::Stored(value) => (primitive(value.scalar()).to_owned(), literal(value)),
             };
             put!(out, "    /// {meaning}");
-            if matches!(quantity, Quantity::Stored(Value::Float(..))) {
+            if matches!(named, NamedValue::Stored(Value::Float(..))) {
                 put!(out, "    #[allow(clippy::approx_constant)]");
             }
             put!(out, "    {visibility}const {name}: {ty} = {value};");

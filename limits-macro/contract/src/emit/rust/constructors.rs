@@ -4,7 +4,7 @@ use super::{Writer, doc};
 use crate::emit::plan::Record;
 
 impl Writer<'_> {
-    /// `new`, which takes the members in order, and a struct of the members alone, which takes them by name.
+    /// Writes `new`, which takes the members in order, and `<Struct>Members`, which takes them by name.
     pub(super) fn constructors(&mut self, record: &Record<'_>, name: &str, fields: &[String]) {
         let mut declarations = String::new();
         let mut parameters = String::new();
@@ -23,7 +23,7 @@ impl Writer<'_> {
             put!(assignments, "            {field_name}: {parameter},");
             arguments.push(format!("self.{field_name}"));
         }
-        if arguments.len() < record.slots.len() {
+        if arguments.len() < record.parts.len() {
             put!(assignments, "            // SAFETY: any bits are valid in each field.");
             put!(assignments, "            ..unsafe {{ ::core::mem::zeroed() }}");
         }

@@ -3,15 +3,18 @@
 mod constants;
 mod constructors;
 mod derives;
+mod encase;
 mod enums;
 mod records;
 mod support;
 mod types;
 
+use std::fmt::{Display, Write};
+
 use self::derives::Derives;
 use self::types::Types;
+use super::metadata::sections;
 use super::names::{Names, one_line, rust_identifier};
-use super::numbers::sections;
 use super::plan::Plan;
 use super::tables::tables;
 use super::{Math, Style, first_name, indented, preface};
@@ -44,8 +47,9 @@ pub fn rust(contract: &Contract, options: &RustOptions) -> String {
     Style::from(options).rust(contract)
 }
 
-/// The same items as [`rust`], bare, for a macro to place among the user's own. rustc's lints pass over a macro's
-/// output, so the items `allow` none of them, which a user's `forbid` would refuse.
+/// The same items as [`rust`], without a module around them, for a macro to place among the user's own.
+///
+/// rustc does not lint a macro's output, so there is no `allow(unsafe_code)`, which a user's `forbid` would refuse.
 ///
 /// ```
 /// # use shaderpact_contract::*;
@@ -80,11 +84,12 @@ impl Style {
     }
 }
 
-/// The names of parameters, none of which may be that of a constant.
+/// The names of the generated functions' parameters. A name that a constant has would be read as a pattern.
 struct Parameters {
     formatter: String,
     other: String,
     count: String,
+    elements: String,
 }
 
 struct Writer<'a> {
@@ -96,17 +101,22 @@ struct Writer<'a> {
     out: String,
 }
 
-/// Scalar constants and structs stand among the user's items. All else comes in by a glob import, which gives way to
-/// any item of the user's that has the same name.
+/// Scalar constants and structs stand among the user's items. All else comes in by a glob import, so that an
+/// item of the user's with the same name hides it and is no error.
 fn items(contract: &Contract, style: &Style, support: &str) -> String {
     let plan = Plan::new(contract, style);
     let mut names = Names::default();
     let declared = plan.take_names(&mut names, rust_identifier);
     let module = names.take(support);
-    let additions_module = names.take(&format!("{support}_additions"));
-    let enums = declared.enums.iter().map(|name| format!("{additions_module}::{name}")).collect();
+    let secondary_module = names.take(&format!("{support}_additions"));
+    let enums = declared.enums.iter().map(|name| format!("{secondary_module}::{name}")).collect();
     let types = Types::new(&plan, declared.records, enums, module);
-    let parameters = Parameters { formatter: names.take("f"), other: names.take("other"), count: names.take("count") };
+    let parameters = Parameters {
+        formatter: names.take("f"),
+        other: names.take("other"),
+        count: names.take("count"),
+        elements: names.take("elements"),
+    };
     let mut writer = Writer { plan: &plan, types, parameters, names, out: String::new() };
     let mut as_usize = String::new();
     for (constant, name) in contract.constants.iter().zip(&declared.constants) {
@@ -115,24 +125,39 @@ fn items(contract: &Contract, style: &Style, support: &str) -> String {
     plan.written().for_each(|index| writer.record(index));
 
     let derives = Derives::new(style, None);
-    let mut additions = String::new();
-    for (own, name) in contract.enums.iter().zip(&declared.enums) {
-        enums::enumeration(&mut additions, own, name, derives.has_serde);
+    let mut secondary_items = String::new();
+    for (enumeration, name) in contract.enums.iter().zip(&declared.enums) {
+        enums::enumeration(&mut secondary_items, enumeration, name, derives.has_serde);
     }
-    writer.composites(&contract.composites, &mut additions);
+    writer.composites(&contract.composites, &mut secondary_items);
     sections(contract).for_each(|section| writer.section(&section));
     if style.reflection {
-        tables(contract).for_each(|table| writer.table(&table, &mut additions));
+        tables(contract).for_each(|table| writer.table(&table, &mut secondary_items));
     }
-    if !additions.is_empty() {
-        let items = indented(additions.trim_end());
-        put!(writer.out, "pub use {additions_module}::*;\n\nmod {additions_module} {{\n{items}\n}}\n");
+    if !secondary_items.is_empty() {
+        let items = indented(secondary_items.trim_end());
+        put!(writer.out, "pub use {secondary_module}::*;\n\nmod {secondary_module} {{\n{items}\n}}\n");
     }
     writer.out + &writer.types.support(&as_usize, &derives)
 }
 
-/// Writes a doc comment: the user's prose, which stays text and is never a link, a tag or a doctest, and then a
-/// paragraph of our own.
+/// Replaces each word of a template that is a key of `values`. The values themselves are not searched.
+fn fill(template: &str, values: &[(&str, &dyn Display)]) -> String {
+    let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let mut out = String::with_capacity(template.len());
+    for piece in template.split_inclusive(is_separator) {
+        let (word, separator) = piece.split_at(piece.find(is_separator).unwrap_or(piece.len()));
+        match values.iter().find(|(key, _)| *key == word) {
+            Some((_, value)) => _ = write!(out, "{value}{separator}"),
+            None => out.push_str(piece),
+        }
+    }
+    out
+}
+
+/// Writes a doc comment: the user's prose and then `summary`.
+///
+/// The prose is escaped, so that rustdoc never reads it as a link, a tag or a doctest.
 fn doc(out: &mut String, indent: &str, prose: &str, summary: &str) {
     for line in prose.lines().map(one_line) {
         let has_code_spans = line.matches('`').count() % 2 == 0 && !line.contains("``");

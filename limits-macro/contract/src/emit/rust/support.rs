@@ -1,7 +1,7 @@
 //! The helper types that stand in where GLSL's bytes have no counterpart in Rust. Only those in use are written.
 
 use super::derives::Derives;
-use super::types::{Types, library_type, primitive};
+use super::types::{ExpectedSize, Types, library_type, primitive};
 use crate::Matrix;
 use crate::emit::{Math, indented};
 use crate::shape::Shape;
@@ -17,11 +17,12 @@ pub(super) enum Helper {
     ExactSize,
     PushRange,
     RuntimeArray,
+    ElementVec,
     UnlessOveraligned,
 }
 
 impl Helper {
-    /// Those that are the types of fields.
+    /// The helpers that are the types of fields.
     const OF_FIELDS: [Self; 6] =
         [Self::Padding, Self::Padded, Self::Bool32, Self::Half, Self::ColumnMajor, Self::RowMajor];
 
@@ -36,6 +37,7 @@ impl Helper {
             Self::ExactSize => include_str!("helpers/exact_size.rs"),
             Self::PushRange => include_str!("helpers/push_range.rs"),
             Self::RuntimeArray => include_str!("helpers/runtime_array.rs"),
+            Self::ElementVec => include_str!("helpers/element_vec.rs"),
             Self::UnlessOveraligned => include_str!("helpers/unless_overaligned.rs"),
         }
     }
@@ -58,7 +60,8 @@ impl Types<'_> {
             (derives.has_ordering, include_str!("helpers/ordering.rs")),
             (derives.has_serde, include_str!("helpers/serde.rs")),
         ];
-        let extensions: Vec<&str> = extensions.into_iter().filter(|own| own.0).map(|own| own.1).collect();
+        let extensions: Vec<&str> =
+            extensions.into_iter().filter_map(|(is_needed, code)| is_needed.then_some(code)).collect();
         if !extensions.is_empty() {
             self.helpers.extend(Helper::OF_FIELDS);
         }
@@ -81,10 +84,10 @@ impl Types<'_> {
             parts.push(format!("{doc}\npub mod as_usize {{\n{}}}\n", indented(as_usize)));
         }
         let mut out = String::new();
-        // A generic helper is plain data only for arguments that leave no gap, so each instance says so for itself.
-        for (name, (size, is_helper)) in &self.sizes {
+        // A generic helper is `Pod` only if its arguments leave no gap, so the trait is implemented for each instance.
+        for (name, &ExpectedSize { size, is_helper }) in &self.sizes {
             put!(out, "const _: () = ::core::assert!(::core::mem::size_of::<{name}>() == {size});");
-            if *is_helper {
+            if is_helper {
                 out += &pod(name);
             }
         }

@@ -1,10 +1,10 @@
-//! Names the Rust type of each field, and notes which helpers that calls for.
+//! Names the Rust type of each field, and records the helpers that those types need.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::support::{Helper, conversion};
 use crate::emit::Math;
-use crate::emit::plan::{Host, Plan};
+use crate::emit::plan::{FieldType, Plan};
 use crate::shape::Shape;
 use crate::{Matrix, MatrixOrder, Scalar};
 
@@ -17,10 +17,16 @@ pub(super) struct Types<'a> {
     pub math: Math,
     has_packed_record: bool,
     pub helpers: BTreeSet<Helper>,
-    /// Further items for the module of helpers, each under what it is for.
+    /// Further items for the module of helpers. The key keeps an item from being written twice.
     pub definitions: BTreeMap<String, String>,
-    /// The size that each type of a library and each instance of a generic helper must have, and whether it is a helper.
-    pub sizes: BTreeMap<String, (u32, bool)>,
+    /// The size to assert for each type of a library and each instance of a generic helper.
+    pub sizes: BTreeMap<String, ExpectedSize>,
+}
+
+pub(super) struct ExpectedSize {
+    pub size: u32,
+    /// Whether the type is a helper, for which `Pod` is implemented too.
+    pub is_helper: bool,
 }
 
 pub(super) fn primitive(scalar: Scalar) -> &'static str {
@@ -41,7 +47,7 @@ pub(super) fn primitive(scalar: Scalar) -> &'static str {
 
 /// The library's type for a vector or a matrix, if it has one.
 pub(super) fn library_type(math: Math, shape: Shape) -> Option<String> {
-    let scalar = shape.parts().0;
+    let scalar = shape.scalar();
     let component = primitive(scalar);
     let prefix = scalar.vector_prefix().to_uppercase();
     Some(match (math, shape) {
@@ -68,9 +74,9 @@ pub(super) fn library_type(math: Math, shape: Shape) -> Option<String> {
 /// How a type of `glam` is aligned.
 enum GlamAlign {
     AsComponents,
-    /// To 16 bytes, for SIMD.
+    /// It is aligned to 16 bytes, for SIMD.
     Always16,
-    /// To so many bytes under the feature `cuda`, and else as its components.
+    /// It is aligned to this many bytes under the feature `cuda`, and otherwise as its components are.
     UnderCuda(u32),
 }
 
@@ -103,38 +109,47 @@ impl<'a> Types<'a> {
         format!("{}<{bytes}>", self.helper(Helper::Padding))
     }
 
-    pub fn name(&mut self, ty: &Host) -> String {
-        let (name, is_helper) = match *ty {
-            Host::Scalar(scalar) => return self.scalar(scalar),
-            Host::Record(index) => return self.records[index].clone(),
-            Host::Enum(index, _) => return self.enums[index].clone(),
-            Host::Own(ref name, _) => return name.clone(),
-            Host::Array(ref element, length) => return format!("[{}; {length}]", self.name(element)),
-            Host::Vector(scalar, count, align) => {
+    pub fn name(&mut self, ty: &FieldType) -> String {
+        let size = self.plan.size_of(ty);
+        match *ty {
+            FieldType::Scalar(scalar) => self.scalar(scalar),
+            FieldType::Record(index) => self.records[index].clone(),
+            FieldType::Enum(index, _) => self.enums[index].clone(),
+            FieldType::Custom(ref name, _) => name.clone(),
+            FieldType::Array(ref element, length) => format!("[{}; {length}]", self.name(element)),
+            FieldType::Vector { scalar, count, align } => {
                 let array = format!("[{}; {count}]", self.scalar(scalar));
-                match self.library_type(Shape::Vector(scalar, count), align, &array) {
-                    Some(name) => (name, false),
-                    None => return array,
-                }
+                let name = self.library_type(Shape::Vector(scalar, count), align, &array);
+                name.map_or(array, |name| self.assert_size(name, size))
             }
-            Host::Matrix(matrix, align) => self.matrix(matrix, align),
-            Host::Padded(ref element, padding) => {
-                (format!("{}<{}, {padding}>", self.helper(Helper::Padded), self.name(element)), true)
+            FieldType::Matrix { matrix, align } => self.matrix(matrix, align, size),
+            FieldType::Padded(ref element, padding) => {
+                let arguments = format!("{}, {padding}", self.name(element));
+                self.instance(Helper::Padded, &arguments, size)
             }
-        };
-        self.sizes.insert(name.clone(), (self.plan.measure(ty).0, is_helper));
+        }
+    }
+
+    /// Has the size of a type asserted, and gives its name back.
+    fn assert_size(&mut self, name: String, size: u32) -> String {
+        self.sizes.insert(name.clone(), ExpectedSize { size, is_helper: false });
         name
     }
 
-    /// The type of a runtime array's element. It must be `Pod` by itself, and of the libraries only `glam` has that.
-    pub fn element(&mut self, ty: &Host) -> String {
+    /// Names an instance of a generic helper, which is to be `Pod` and to have this size.
+    fn instance(&mut self, helper: Helper, arguments: &str, size: u32) -> String {
+        let name = format!("{}<{arguments}>", self.helper(helper));
+        self.sizes.insert(name.clone(), ExpectedSize { size, is_helper: true });
+        name
+    }
+
+    /// The type of a runtime array's element. It must be `Pod`, so a type of a library other than `glam` is wrapped.
+    pub fn element(&mut self, ty: &FieldType) -> String {
         let name = self.name(ty);
         if matches!(self.math, Math::Glam | Math::Arrays) || !name.trim_start_matches('[').starts_with("::") {
             return name;
         }
-        let padded = format!("{}<{name}, 0>", self.helper(Helper::Padded));
-        self.sizes.insert(padded.clone(), (self.plan.measure(ty).0, true));
-        padded
+        self.instance(Helper::Padded, &format!("{name}, 0"), self.plan.size_of(ty))
     }
 
     pub fn helper(&mut self, helper: Helper) -> String {
@@ -185,7 +200,7 @@ impl<'a> Types<'a> {
         format!("{}::{alias}", self.module)
     }
 
-    fn matrix(&mut self, matrix: Matrix, align: u32) -> (String, bool) {
+    fn matrix(&mut self, matrix: Matrix, align: u32, size: u32) -> String {
         let Matrix { scalar, columns, rows, order, stride } = matrix;
         let shape = Shape::Matrix(scalar, columns, rows);
         let padding = stride - scalar.size() * matrix.shape_in_memory().1;
@@ -193,15 +208,15 @@ impl<'a> Types<'a> {
         if padding == 0 && order == MatrixOrder::ColumnMajor {
             let array = format!("[[{component}; {rows}]; {columns}]");
             if library_type(self.math, shape).is_none() {
-                return (array, false);
+                return self.assert_size(array, size);
             }
             if let Some(name) = self.library_type(shape, align, &array) {
-                return (name, false);
+                return self.assert_size(name, size);
             }
         }
         let helper = if order == MatrixOrder::RowMajor { Helper::RowMajor } else { Helper::ColumnMajor };
         let conversion = conversion(helper, matrix, self.math);
         self.definitions.extend(conversion.map(|code| (format!("{helper:?} {component} {columns} {rows}"), code)));
-        (format!("{}<{component}, {columns}, {rows}, {padding}>", self.helper(helper)), true)
+        self.instance(helper, &format!("{component}, {columns}, {rows}, {padding}"), size)
     }
 }

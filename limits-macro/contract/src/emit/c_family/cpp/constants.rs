@@ -1,16 +1,16 @@
-//! Constants of every kind, enumerations, and the namespaces of named numbers.
+//! Constants of every kind, enumerations, and the namespaces that describe resources and specialization constants.
 
 use super::{CPP, Writer, glm_type, in_namespace};
 use crate::emit::c_family::{doc, stored};
 use crate::emit::exported_scalar;
+use crate::emit::metadata::{NamedConstant, NamedValue, Section, sections};
 use crate::emit::names::{Names, cpp_identifier, pascal_case};
-use crate::emit::numbers::{Number, Quantity, Section, sections};
 use crate::emit::tables::tables;
 use crate::shape::Shape;
 use crate::{Constant, Contract, Enumeration, Type, Value};
 
-/// Macros of `windows.h` that shaders like to use as names. No code that follows it can spell them, so a constant of
-/// such a name gets a second one.
+/// Macros of `windows.h` that shaders often use as names. Code that includes it cannot write these names, so such a
+/// constant also gets a name that ends in `_`.
 const WINDOWS_MACROS: &str = "ABSOLUTE ALTERNATE CALLBACK DELETE DIFFERENCE DUPLICATE ERROR FAR HALFTONE IGNORE IN \
     INFINITE MAX_PATH NEAR NO_ERROR OPAQUE OPTIONAL OUT PASSTHROUGH PLANES PURE RELATIVE STRICT TRANSPARENT VOID WINDING";
 
@@ -20,35 +20,35 @@ pub(super) fn constant(out: &mut String, constant: &Constant, name: &str) {
     put!(out, "inline constexpr {ty} {name} = {};\n", CPP.literal(constant.value));
 }
 
-pub(super) fn number(out: &mut String, indent: &str, linkage: &str, name: &str, number: &Number) {
-    let (ty, value) = match number.quantity {
-        Quantity::Bytes(bytes) => ("std::size_t".to_owned(), bytes.to_string()),
-        Quantity::Text(ref text) => ("const char*".to_owned(), format!("\"{text}\"")),
-        Quantity::Stored(value) => (CPP.storage(value.scalar()), CPP.literal(stored(value))),
+pub(super) fn named_constant(out: &mut String, indent: &str, linkage: &str, name: &str, constant: &NamedConstant) {
+    let (ty, value) = match constant.value {
+        NamedValue::Bytes(bytes) => ("std::size_t".to_owned(), bytes.to_string()),
+        NamedValue::Text(ref text) => ("const char*".to_owned(), format!("\"{text}\"")),
+        NamedValue::Stored(value) => (CPP.storage(value.scalar()), CPP.literal(stored(value))),
     };
-    put!(out, "{indent}/// {}\n{indent}{linkage} constexpr {ty} {name} = {value};", number.meaning);
+    put!(out, "{indent}/// {}\n{indent}{linkage} constexpr {ty} {name} = {value};", constant.meaning);
 }
 
 impl Writer<'_> {
-    /// The enumerations, the composite constants, the sections and the tables.
-    pub(super) fn additions(&mut self, contract: &Contract, enums: &[String]) -> String {
+    /// The items that the host's own declarations may hide: enumerations, composite constants, sections and tables.
+    pub(super) fn secondary_items(&mut self, contract: &Contract, enums: &[String]) -> String {
         let mut out = String::new();
-        for (own, name) in contract.enums.iter().zip(enums) {
-            enumeration(&mut out, own, name);
+        for (declared, name) in contract.enums.iter().zip(enums) {
+            enumeration(&mut out, declared, name);
         }
-        for own in &contract.composites {
-            let name = self.names.take(&cpp_identifier(&own.name));
-            let (ty, value) = self.composite(&own.ty, &own.values);
-            doc(&mut out, "", &own.doc, &format!("The `{}` `{}`.", own.ty, own.name));
+        for composite in &contract.composites {
+            let name = self.names.take(&cpp_identifier(&composite.name));
+            let (ty, value) = self.composite(&composite.ty, &composite.values);
+            doc(&mut out, "", &composite.doc, &format!("The `{}` `{}`.", composite.ty, composite.name));
             // GLM's constructors are not `constexpr` where it uses SIMD.
             let qualifier = if ty.contains("::glm::") { "const" } else { "constexpr" };
             put!(out, "inline {qualifier} {ty} {name} = {value};\n");
         }
-        for own in contract.constants.iter().filter(|own| WINDOWS_MACROS.split(' ').any(|name| name == own.name)) {
-            constant(&mut out, own, &self.names.take(&format!("{}_", own.name)));
+        for hidden in contract.constants.iter().filter(|it| WINDOWS_MACROS.split(' ').any(|name| name == it.name)) {
+            constant(&mut out, hidden, &self.names.take(&format!("{}_", hidden.name)));
         }
-        for own in sections(contract) {
-            section(&mut out, &own, &self.names.take(own.name));
+        for section in sections(contract) {
+            section_namespace(&mut out, &section, &self.names.take(section.name));
         }
         for table in self.plan.style.reflection.then(|| tables(contract)).into_iter().flatten() {
             CPP.table(&mut out, &table, &self.names.take(table.row_type), &self.names.take(table.name));
@@ -67,7 +67,7 @@ impl Writer<'_> {
             }
             _ => return (CPP.constant_type(scalar), CPP.literal(values[0])),
         };
-        let elements = values.chunks(values.len() / length as usize).map(|own| self.composite(&element, own));
+        let elements = values.chunks(values.len() / length as usize).map(|values| self.composite(&element, values));
         let (types, elements): (Vec<_>, Vec<_>) = elements.unzip();
         match shape.and_then(glm_type).filter(|_| self.uses_glm) {
             Some(name) => (name.clone(), format!("{name}({})", elements.join(", "))),
@@ -76,19 +76,23 @@ impl Writer<'_> {
     }
 }
 
-/// With its type fixed, an `enum class` holds any number of that type.
-fn enumeration(out: &mut String, own: &Enumeration, name: &str) {
-    let integer = CPP.storage(own.scalar);
-    doc(out, "", &own.doc, "");
+/// An `enum class` with a fixed underlying type can hold any number of that type, named or not.
+fn enumeration(out: &mut String, enumeration: &Enumeration, name: &str) {
+    let integer = CPP.storage(enumeration.scalar);
+    doc(out, "", &enumeration.doc, "");
     put!(out, "enum class {name} : {integer} {{");
-    // In upper case they would meet the macros of `windows.h`, such as `OPAQUE`.
-    let wanted_names: Vec<_> = own.variants.iter().map(|v| (&*v.name, cpp_identifier(&pascal_case(&v.name)))).collect();
-    for (variant, name) in own.variants.iter().zip(Names::default().take_all(&wanted_names)) {
+    // In upper case the names would collide with the macros of `windows.h`, such as `OPAQUE`.
+    let wanted_names: Vec<_> = enumeration
+        .variants
+        .iter()
+        .map(|variant| (&*variant.name, cpp_identifier(&pascal_case(&variant.name))))
+        .collect();
+    for (variant, name) in enumeration.variants.iter().zip(Names::default().take_all(&wanted_names)) {
         doc(out, "    ", &variant.doc, "");
-        put!(out, "    {name} = {},", CPP.literal(Value::Int(own.scalar, variant.value)));
+        put!(out, "    {name} = {},", CPP.literal(Value::Int(enumeration.scalar, variant.value)));
     }
     put!(out, "}};\n");
-    if !own.is_flags {
+    if !enumeration.is_flags {
         return;
     }
     let bits = |operand: &str| format!("static_cast<{integer}>({operand})");
@@ -104,13 +108,13 @@ fn enumeration(out: &mut String, own: &Enumeration, name: &str) {
     put!(out, "constexpr bool has_flags({name} flags, {name} wanted) {{\n    return (flags & wanted) == wanted;\n}}\n");
 }
 
-fn section(out: &mut String, section: &Section<'_>, name: &str) {
+fn section_namespace(out: &mut String, section: &Section<'_>, name: &str) {
     let wanted_names: Vec<_> = section.groups.iter().map(|group| (group.name, cpp_identifier(group.name))).collect();
     let mut groups = String::new();
     for (group, name) in section.groups.iter().zip(Names::default().take_all(&wanted_names)) {
         doc(&mut groups, "", group.doc, &group.summary);
         put!(groups, "namespace {name} {{");
-        group.numbers.iter().for_each(|own| number(&mut groups, "", "inline", own.name, own));
+        group.constants.iter().for_each(|named| named_constant(&mut groups, "", "inline", named.name, named));
         put!(groups, "}}\n");
     }
     put!(out, "/// {}\n{}", section.summary, in_namespace(name, &groups));

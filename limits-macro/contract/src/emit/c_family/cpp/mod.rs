@@ -4,7 +4,7 @@ mod constants;
 
 use super::{Dialect, doc, field_doc, hide_macros, includes};
 use crate::emit::names::{Names, cpp_identifier};
-use crate::emit::plan::{Host, Plan, Record, Slot};
+use crate::emit::plan::{FieldType, Part, Plan, Record, Tail};
 use crate::emit::{Math, Style, first_name, preface};
 use crate::shape::Shape;
 use crate::{Contract, Matrix, MatrixOrder, Scalar, Value};
@@ -45,7 +45,7 @@ pub fn cpp(contract: &Contract, options: &CppOptions) -> String {
 
 const CPP: Dialect = Dialect {
     std: "std::",
-    message: "",
+    assert_message: "",
     constant_qualifiers: "inline constexpr",
     infinity: |ty| format!("std::numeric_limits<{ty}>::infinity()"),
     nan: |ty| format!("std::numeric_limits<{ty}>::quiet_NaN()"),
@@ -99,22 +99,22 @@ impl Style {
             names,
             out: String::new(),
         };
-        let additions = writer.additions(contract, &declared.enums);
+        let secondary_items = writer.secondary_items(contract, &declared.enums);
         for (constant, name) in contract.constants.iter().zip(&declared.constants) {
             constants::constant(&mut writer.out, constant, name);
         }
         plan.written().for_each(|index| writer.record(index));
         let mut items = if writer.uses_padded { PADDED.replace("Padded", &writer.padded) } else { String::new() };
         let mut code = String::new();
-        if !additions.is_empty() {
+        if !secondary_items.is_empty() {
             put!(code, "// The host's own declarations of these names hide them, since they lie in another namespace.");
-            put!(code, "{}", in_namespace(&beside, &additions));
+            put!(code, "{}", in_namespace(&beside, &secondary_items));
             put!(items, "using namespace ::{beside};\n");
         }
         code += &in_namespace(&namespace.join("::"), &(items + &writer.out));
         let mut standard = vec!["array", "cstddef", "cstdint", "limits"];
         standard.extend(writer.uses_glm.then_some("glm/glm.hpp"));
-        let code = hide_macros(&code, |name| self.names_in_types().any(|own| own == name));
+        let code = hide_macros(&code, |name| self.names_in_types().any(|word| word == name));
         format!("{}#pragma once\n\n{}\n{code}", preface(contract, self), includes(&standard, self))
     }
 }
@@ -133,7 +133,7 @@ fn glm_type(shape: Shape) -> Option<String> {
         Shape::Vector(_, count) => format!("vec<{count}"),
         Shape::Matrix(_, columns, rows) => format!("mat<{columns}, {rows}"),
     };
-    let scalar = shape.parts().0;
+    let scalar = shape.scalar();
     let has_scalar = !matches!(scalar, Scalar::Bool | Scalar::F16);
     has_scalar.then(|| format!("::glm::{dimensions}, {}, ::glm::packed_highp>", CPP.storage(scalar)))
 }
@@ -141,9 +141,11 @@ fn glm_type(shape: Shape) -> Option<String> {
 struct Writer<'a> {
     plan: &'a Plan<'a>,
     uses_glm: bool,
+    /// The namespace as the start of a name, such as `::gpu::`.
     scope: String,
     records: Vec<String>,
     enums: Vec<String>,
+    /// The name of the template `Padded`.
     padded: String,
     uses_padded: bool,
     /// Every name in the namespace.
@@ -155,20 +157,21 @@ impl Writer<'_> {
     fn record(&mut self, index: usize) {
         let record = &self.plan.records[index];
         let name = self.records[index].clone();
-        let numbers = record.numbers();
-        let mut ours: Vec<&str> = numbers.iter().map(|number| number.name).collect();
-        ours.extend(record.tail.iter().flat_map(|_| ["Element", "size_for"]));
-        let (fields, paddings) =
-            record.slot_names(|glsl| if ours.contains(&glsl) { format!("{glsl}_") } else { cpp_identifier(glsl) });
-        // Any further item gives way to a member of its name.
+        let described = record.constants();
+        let mut reserved: Vec<&str> = described.iter().map(|constant| constant.name).collect();
+        reserved.extend(record.tail.iter().flat_map(|_| ["Element", "size_for"]));
+        let part_names =
+            record.part_names(|glsl| if reserved.contains(&glsl) { format!("{glsl}_") } else { cpp_identifier(glsl) });
+        let fields = &part_names.fields;
+        // The members choose their names first, so any other item that collides with one gets a number.
         let mut taken = Names::default();
-        fields.iter().chain(&paddings).for_each(|field| _ = taken.take(field));
+        fields.iter().chain(&part_names.paddings).for_each(|field| _ = taken.take(field));
 
         let mut body = String::new();
         let mut names = Vec::new();
-        for number in numbers.iter().chain(&record.exact_size()).chain(&record.push_range()) {
-            names.push(taken.take(number.name));
-            constants::number(&mut body, "    ", "static", &names[names.len() - 1], number);
+        for constant in described.iter().chain(&record.exact_size()).chain(&record.push_range()) {
+            names.push(taken.take(constant.name));
+            constants::named_constant(&mut body, "    ", "static", &names[names.len() - 1], constant);
         }
         if let (false, [.., offset, size]) = (record.push_range().is_empty(), &names[..]) {
             put!(body, "    /// The `{size}` bytes to push at `{offset}`.");
@@ -176,33 +179,33 @@ impl Writer<'_> {
             put!(body, "        return reinterpret_cast<const char*>(this) + {offset};\n    }}");
         }
         self.tail(record, &mut body);
-        if !body.is_empty() && !record.slots.is_empty() {
+        if !body.is_empty() && !record.parts.is_empty() {
             body.push('\n');
         }
-        for (slot, name) in record.named_slots(&fields, &paddings) {
-            match slot {
-                Slot::Padding(bytes) => put!(body, "    std::uint8_t {name}[{bytes}]{{}};"),
-                Slot::Field(field) => {
+        for (part, name) in record.named_parts(&part_names) {
+            match part {
+                Part::Padding(bytes) => put!(body, "    std::uint8_t {name}[{bytes}]{{}};"),
+                Part::Field(field) => {
                     field_doc(&mut body, field);
                     put!(body, "    {} {name}{{}};", self.name(&field.ty));
                 }
             }
         }
         if self.plan.style.constructors {
-            self.constructor(index, &fields, &mut taken, &mut body);
+            self.constructor(index, fields, &mut taken, &mut body);
         }
-        CPP.structure(&mut self.out, record, &name, &fields, &format!("struct {name} {{\n{body}}};"));
+        CPP.structure(&mut self.out, record, &name, fields, &format!("struct {name} {{\n{body}}};"));
         if record.tail.is_some() {
             CPP.assert(&mut self.out, &format!("sizeof({name}::Element) == {name}::TAIL_STRIDE"));
         }
-        for (ty, size) in self.plan.own_types(record) {
+        for (ty, size) in self.plan.custom_types(record) {
             CPP.assert(&mut self.out, &format!("sizeof({ty}) == {size}"));
         }
         self.out.push('\n');
     }
 
     fn tail(&mut self, record: &Record<'_>, body: &mut String) {
-        let Some((member, _, element)) = &record.tail else { return };
+        let Some(Tail { member, element, .. }) = &record.tail else { return };
         let summary = format!("An element of `{} {}`, the runtime array.", member.ty, member.name);
         doc(body, "    ", &member.prose(), &summary);
         put!(body, "    using Element = {};\n    /// The size in bytes with that many elements.", self.name(element));
@@ -212,10 +215,10 @@ impl Writer<'_> {
         );
     }
 
-    /// A static function, so that the struct stays an aggregate.
+    /// The constructor is a static function, so that the struct stays an aggregate.
     fn constructor(&mut self, index: usize, fields: &[String], taken: &mut Names, body: &mut String) {
         let record = &self.plan.records[index];
-        let ty = self.name(&Host::Record(index));
+        let ty = self.name(&FieldType::Record(index));
         let function = taken.take("make");
         let made = taken.take("made");
         let mut parameters = Vec::new();
@@ -237,32 +240,32 @@ impl Writer<'_> {
         put!(body, "        {ty} {made}{{}};\n{assignments}        return {made};\n    }}");
     }
 
-    fn name(&mut self, ty: &Host) -> String {
+    fn name(&mut self, ty: &FieldType) -> String {
         match *ty {
-            Host::Scalar(scalar) => CPP.storage(scalar),
-            Host::Enum(index, _) => self.enums[index].clone(),
-            Host::Own(ref name, _) => name.clone(),
-            Host::Vector(scalar, count, _) => glm_type(Shape::Vector(scalar, count))
+            FieldType::Scalar(scalar) => CPP.storage(scalar),
+            FieldType::Enum(index, _) => self.enums[index].clone(),
+            FieldType::Custom(ref name, _) => name.clone(),
+            FieldType::Vector { scalar, count, .. } => glm_type(Shape::Vector(scalar, count))
                 .filter(|_| self.uses_glm)
                 .unwrap_or_else(|| format!("std::array<{}, {count}>", CPP.storage(scalar))),
-            Host::Record(index) => format!("{}{}", self.scope, self.records[index]),
-            Host::Array(ref element, length) => format!("std::array<{}, {length}>", self.name(element)),
-            Host::Padded(ref element, 0) => self.name(element),
-            Host::Padded(ref element, padding) => {
+            FieldType::Record(index) => format!("{}{}", self.scope, self.records[index]),
+            FieldType::Array(ref element, length) => format!("std::array<{}, {length}>", self.name(element)),
+            FieldType::Padded(ref element, 0) => self.name(element),
+            FieldType::Padded(ref element, padding) => {
                 self.uses_padded = true;
                 let element = self.name(element);
                 format!("{}{}<{element}, {padding}>", self.scope, self.padded)
             }
-            Host::Matrix(matrix, align) => self.glm_matrix(matrix).unwrap_or_else(|| {
+            FieldType::Matrix { matrix, align } => self.glm_matrix(matrix).unwrap_or_else(|| {
                 let (vectors, count) = matrix.shape_in_memory();
-                let vector = Box::new(Host::Vector(matrix.scalar, count, align));
-                let padded = Host::Padded(vector, matrix.stride - count * matrix.scalar.size());
-                self.name(&Host::Array(Box::new(padded), vectors))
+                let vector = Box::new(FieldType::Vector { scalar: matrix.scalar, count, align });
+                let padded = FieldType::Padded(vector, matrix.stride - count * matrix.scalar.size());
+                self.name(&FieldType::Array(Box::new(padded), vectors))
             }),
         }
     }
 
-    /// The padding of each column is further rows, so `mat3` is a `glm::mat3x4`, which a `glm::mat3` converts to.
+    /// The padding after each column is declared as further rows, so `mat3` is a `glm::mat3x4`, which a `glm::mat3` converts to.
     /// A row-major matrix has no such type, since nothing would transpose what is assigned to it.
     fn glm_matrix(&self, Matrix { scalar, columns, order, stride, .. }: Matrix) -> Option<String> {
         let rows = stride / scalar.size();

@@ -3,7 +3,7 @@ impl ::encase::ShaderType for NAME {
     type ExtraMetadata = ();
     const METADATA: ::encase::private::Metadata<()> = ::encase::private::Metadata {
         has_uniform_min_alignment: true,
-        ..::encase::private::Metadata::from_alignment_and_size(ALIGNMENT, ::core::mem::size_of::<Self>() as u64)
+        ..::encase::private::Metadata::from_alignment_and_size(ALIGNMENT, BYTES)
     };
 }
 
@@ -15,6 +15,7 @@ impl ::encase::private::WriteInto for NAME {
         EncaseBuffer: ::encase::private::BufferMut,
     {
         STREAM.write_slice(::bytemuck::bytes_of(self));
+        STREAM.advance(PADDING);
     }
 }
 
@@ -24,6 +25,7 @@ impl ::encase::private::ReadFrom for NAME {
         EncaseBuffer: ::encase::private::BufferRef,
     {
         STREAM.read_slice(::bytemuck::bytes_of_mut(self));
+        STREAM.advance(PADDING);
     }
 }
 
@@ -32,6 +34,6 @@ impl ::encase::private::CreateFrom for NAME {
     where
         EncaseBuffer: ::encase::private::BufferRef,
     {
-        ::bytemuck::pod_read_unaligned(STREAM.read::<{ ::core::mem::size_of::<NAME>() }>())
+        ::bytemuck::pod_read_unaligned(&STREAM.read::<BYTES>()[..::core::mem::size_of::<Self>()])
     }
 }

@@ -4,5 +4,5 @@ pub trait ExactSize {
     const EXACT_SIZE: usize;
 }
 
-// Without a name, the trait stays in scope beside another contract's.
+// Imported without a name, the trait stays in scope even if another contract has one of the same name.
 pub use self::ExactSize as _;

@@ -86,7 +86,7 @@ impl ::core::ops::BitXorAssign for NAME {
 impl ::core::ops::Not for NAME {
     type Output = Self;
 
-    /// Turns every bit, so that `a & !b` keeps the bits of `a` that have no name.
+    /// Inverts every bit, so that `a & !b` keeps the bits of `a` that have no name.
     fn not(self) -> Self {
         Self(!self.0)
     }

@@ -4,11 +4,11 @@
 pub struct Half(pub u16);
 
 impl Half {
-    /// The nearest half-precision number; of two, the even one.
+    /// The nearest half-precision number. A tie goes to the even one.
     #[must_use]
     pub const fn new(value: f32) -> Self {
         let sign = (value.to_bits() >> 16) & 0x8000;
-let size = value.to_bits() & 0x7fff_ffff;
+        let size = value.to_bits() & 0x7fff_ffff;
         let bits = if value.is_nan() {
             0x7e00
         } else if size >= 65520_f32.to_bits() {
@@ -26,7 +26,7 @@ let size = value.to_bits() & 0x7fff_ffff;
     #[must_use]
     pub const fn get(self) -> f32 {
         let sign = (self.0 as u32 & 0x8000) << 16;
-let size = self.0 as u32 & 0x7fff;
+        let size = self.0 as u32 & 0x7fff;
         let bits = match size >> 10 {
             0 => (size as f32 / 16_777_216.0).to_bits(),
             31 => (size << 13) | 0x7f80_0000,

@@ -11,5 +11,5 @@ pub trait PushRange: ::bytemuck::Pod {
     }
 }
 
-// Without a name, the trait stays in scope beside another contract's.
+// Imported without a name, the trait stays in scope even if another contract has one of the same name.
 pub use self::PushRange as _;

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 struct Function {
-    /// Its `fn` and its name.
+    /// The bytes of its `fn` and its name.
     head: Range<usize>,
-    /// What stands between its braces.
+    /// The bytes between its braces.
     body: Range<usize>,
 }
 
-/// The bytes of the head of the first function whose body alone brings the error about.
+/// The head of the first function whose body causes the error.
+///
+/// It is found by bisection: the bodies of all later functions are emptied, and the text is parsed again.
 pub(super) fn function(text: &str, message: &str) -> Option<Range<usize>> {
     let functions = functions(text);
     let fails_with_first = |count: usize| {

@@ -1,10 +1,10 @@
-//! The named numbers of blocks, descriptors and specialization constants, for any language.
+//! The constants that describe blocks, descriptors and specialization constants, such as `SIZE` and `BINDING`.
 
 use super::plan::Record;
 use crate::{Block, BlockKind, Contract, DescriptorKind, Length, Member, PipelineConstant, Scalar, Type, Value};
 
 #[derive(Clone)]
-pub(super) enum Quantity {
+pub(super) enum NamedValue {
     /// A `usize` or a `size_t`.
     Bytes(u32),
     /// A scalar as a buffer stores it, so that a `bool` has four bytes.
@@ -12,25 +12,25 @@ pub(super) enum Quantity {
     Text(String),
 }
 
-pub(super) struct Number {
+pub(super) struct NamedConstant {
     pub name: &'static str,
     pub meaning: String,
-    pub quantity: Quantity,
+    pub value: NamedValue,
 }
 
-/// The numbers that exist, out of some that may.
-fn present<const N: usize>(all: [(&'static str, &str, Option<Quantity>); N]) -> Vec<Number> {
-    let number = |(name, meaning, quantity): (_, &str, Option<_>)| {
-        Some(Number { name, meaning: meaning.to_owned(), quantity: quantity? })
+/// The constants that have a value, each given as its name, its meaning and that value.
+fn present<const N: usize>(all: [(&'static str, &str, Option<NamedValue>); N]) -> Vec<NamedConstant> {
+    let constant = |(name, meaning, value): (_, &str, Option<_>)| {
+        Some(NamedConstant { name, meaning: meaning.to_owned(), value: value? })
     };
-    all.into_iter().filter_map(number).collect()
+    all.into_iter().filter_map(constant).collect()
 }
 
-fn uint(number: u32) -> Quantity {
-    Quantity::Stored(Value::Int(Scalar::U32, number.into()))
+fn uint(number: u32) -> NamedValue {
+    NamedValue::Stored(Value::Int(Scalar::U32, number.into()))
 }
 
-fn slot_numbers(set: Option<u32>, binding: Option<u32>) -> Vec<Number> {
+fn set_and_binding(set: Option<u32>, binding: Option<u32>) -> Vec<NamedConstant> {
     present([("SET", "The descriptor set.", set.map(uint)), ("BINDING", "The binding in its set.", binding.map(uint))])
 }
 
@@ -44,38 +44,38 @@ pub(super) fn end_of(members: &[Member]) -> u32 {
 }
 
 impl Record<'_> {
-    /// The numbers of a block that say where it is bound, and how large its struct is.
-    pub fn numbers(&self) -> Vec<Number> {
+    /// The constants of a block that say where it is bound, and how large its struct is.
+    pub fn constants(&self) -> Vec<NamedConstant> {
         let Some(block) = self.block else { return Vec::new() };
         let size = match block.kind {
             _ if self.tail.is_some() => "The bytes before the runtime array.",
             BlockKind::Push => "The size of the struct. Push `PUSH_SIZE` bytes, which may be fewer.",
             _ => "The size of the struct, with any padding at its end.",
         };
-        let tail_offset = self.tail.as_ref().map(|(member, ..)| Quantity::Bytes(member.offset));
-        let tail_stride = self.tail.as_ref().map(|(_, array, _)| Quantity::Bytes(array.stride));
-        let mut numbers = slot_numbers(block.set, block.binding);
-        numbers.extend(present([
-            ("SIZE", size, Some(Quantity::Bytes(self.size))),
+        let tail_offset = self.tail.as_ref().map(|tail| NamedValue::Bytes(tail.member.offset));
+        let tail_stride = self.tail.as_ref().map(|tail| NamedValue::Bytes(tail.stride));
+        let mut constants = set_and_binding(block.set, block.binding);
+        constants.extend(present([
+            ("SIZE", size, Some(NamedValue::Bytes(self.size))),
             (
                 "ADDRESS_ALIGN",
                 "What its device address must be a multiple of.",
-                block.address_align.map(Quantity::Bytes),
+                block.address_align.map(NamedValue::Bytes),
             ),
             ("TAIL_OFFSET", "Where the runtime array starts.", tail_offset),
-            ("TAIL_STRIDE", "From one element of the runtime array to the next.", tail_stride),
+            ("TAIL_STRIDE", "The bytes from one element of the runtime array to the next.", tail_stride),
         ]));
-        numbers
+        constants
     }
 
     /// The size of a block without the padding at its end.
-    pub fn exact_size(&self) -> Vec<Number> {
-        let size = self.block.map(|block| Quantity::Bytes(end_of(&block.members)));
+    pub fn exact_size(&self) -> Vec<NamedConstant> {
+        let size = self.block.map(|block| NamedValue::Bytes(end_of(&block.members)));
         present([("EXACT_SIZE", "Where the last member ends, or the runtime array starts.", size)])
     }
 
-    /// The range of a push block. Vulkan counts both its ends in fours.
-    pub fn push_range(&self) -> Vec<Number> {
+    /// The range of a push block. Vulkan requires its offset and its size to be multiples of four.
+    pub fn push_range(&self) -> Vec<NamedConstant> {
         let Some(block) = self.block.filter(|block| block.kind == BlockKind::Push) else { return Vec::new() };
         let start = block.members.iter().map(|member| member.offset).min().unwrap_or(0) / 4 * 4;
         let size = end_of(&block.members).next_multiple_of(4) - start;
@@ -86,20 +86,20 @@ impl Record<'_> {
     }
 }
 
-/// The numbers of one resource or one specialization constant.
+/// The constants that describe one resource or one specialization constant.
 pub(super) struct Group<'a> {
     pub name: &'a str,
     pub doc: &'a str,
-    /// What it is in the shader, as a sentence.
+    /// A sentence that says what it is in the shader.
     pub summary: String,
-    pub numbers: Vec<Number>,
+    pub constants: Vec<NamedConstant>,
 }
 
 impl Group<'_> {
-    /// The number of that name, if it has one.
+    /// The value of the integer constant of that name, if it has one.
     pub fn integer(&self, name: &str) -> Option<i128> {
-        let number = self.numbers.iter().find(|number| number.name == name)?;
-        if let Quantity::Stored(value) = number.quantity { value.as_integer() } else { None }
+        let constant = self.constants.iter().find(|constant| constant.name == name)?;
+        if let NamedValue::Stored(value) = constant.value { value.as_integer() } else { None }
     }
 }
 
@@ -126,11 +126,15 @@ pub(super) fn sections(contract: &Contract) -> impl Iterator<Item = Section<'_>>
 }
 
 pub(super) fn descriptors(contract: &Contract) -> Vec<Group<'_>> {
-    let handles = contract
-        .descriptors
-        .iter()
-        .map(|own| resource(&own.name, own.kind, slot_numbers(Some(own.slot.set), Some(own.slot.binding)), own.count));
-    contract.blocks.iter().filter_map(buffer).chain(handles).collect()
+    let others = contract.descriptors.iter().map(|descriptor| {
+        resource(
+            &descriptor.name,
+            descriptor.kind,
+            set_and_binding(Some(descriptor.slot.set), Some(descriptor.slot.binding)),
+            descriptor.count,
+        )
+    });
+    contract.blocks.iter().filter_map(buffer).chain(others).collect()
 }
 
 fn buffer(block: &Block) -> Option<Group<'_>> {
@@ -139,27 +143,27 @@ fn buffer(block: &Block) -> Option<Group<'_>> {
         BlockKind::Storage => DescriptorKind::StorageBuffer,
         _ => return None,
     };
-    Some(resource(&block.name, kind, slot_numbers(block.set, block.binding), block.count))
+    Some(resource(&block.name, kind, set_and_binding(block.set, block.binding), block.count))
 }
 
-fn resource(name: &str, kind: DescriptorKind, mut numbers: Vec<Number>, count: Length) -> Group<'_> {
+fn resource(name: &str, kind: DescriptorKind, mut constants: Vec<NamedConstant>, count: Length) -> Group<'_> {
     let (vulkan_name, vulkan_number) = kind.vulkan();
     let count = if let Length::Fixed(count) = count { Some(uint(count)) } else { None };
-    numbers.extend(present([
-        ("TYPE", &format!("`VK_DESCRIPTOR_TYPE_{vulkan_name}`."), Some(Quantity::Stored(vulkan_number.into()))),
+    constants.extend(present([
+        ("TYPE", &format!("`VK_DESCRIPTOR_TYPE_{vulkan_name}`."), Some(NamedValue::Stored(vulkan_number.into()))),
         ("COUNT", "How many descriptors it takes.", count),
     ]));
-    Group { name, doc: "", summary: format!("The {kind} `{name}`."), numbers }
+    Group { name, doc: "", summary: format!("The {kind} `{name}`."), constants }
 }
 
 fn specialization(constant: &PipelineConstant) -> Group<'_> {
     let PipelineConstant { name, doc, id, scalar, default, is_override, .. } = constant;
-    let key = is_override.then(|| Quantity::Text(id.map_or_else(|| name.clone(), |id| id.to_string())));
-    let numbers = present([
+    let key = is_override.then(|| NamedValue::Text(id.map_or_else(|| name.clone(), |id| id.to_string())));
+    let constants = present([
         ("ID", "Its constant id.", id.map(uint)),
-        ("KEY", "What WebGPU knows it by.", key),
-        ("SIZE", "The bytes that its value takes.", Some(Quantity::Bytes(scalar.size()))),
-        ("DEFAULT", "Its value if the pipeline gives none, in that many bytes.", default.map(Quantity::Stored)),
+        ("KEY", "Its key among the constants of a WebGPU pipeline.", key),
+        ("SIZE", "The bytes that its value takes.", Some(NamedValue::Bytes(scalar.size()))),
+        ("DEFAULT", "Its value if the pipeline gives none, in that many bytes.", default.map(NamedValue::Stored)),
     ]);
-    Group { name, doc, summary: format!("The `{}` `{name}`.", scalar.glsl_name()), numbers }
+    Group { name, doc, summary: format!("The `{}` `{name}`.", scalar.glsl_name()), constants }
 }
