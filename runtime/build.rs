@@ -1,12 +1,12 @@
-//! Compiles the shaders, has the guard check the very modules that are embedded, and hands the renderer their
-//! pipelines and the device profile.
+//! Compiles the shaders, has the guard check the modules that are embedded, and generates their pipelines and the
+//! device profile for the renderer.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use shaderpact_guard::interface::Interface;
-use shaderpact_guard::{Api, Build, Generator};
+use shaderpact_guard::{Api, Build, DeviceProfile, Generator, Style};
 
 fn main() -> Result<(), Box<dyn Error>> {
     // A checkout on Windows has text files in place of the links to `shaders` and `guard.toml`.
@@ -22,10 +22,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let generator = Generator::new(Api::Ash).contract("crate::contract");
-    let built = Build::new(&config).host([host]).pipelines(generator.clone()).run();
+    // `ShaderWatcher` compares an edited contract with the one that is emitted here.
+    let built = Build::new(&config).host([host]).pipelines(generator.clone()).emit_contract(Style::default()).run();
     let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
 
-    // The public headers: for a user's build script, and for `ShaderWatcher`.
+    // A user's build script and `ShaderWatcher` both need to find the public headers.
     let headers = root.join("shaders").join("include");
     println!("cargo::metadata=include={}", headers.display());
     println!("cargo::rustc-env=SHADERPACT_INCLUDE={}", headers.display());
@@ -36,13 +37,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     link_modules(&mut interface, &out)?;
     let code = generator.code(&interface).map_err(|report| format!("{report:?}"))?;
     std::fs::write(out.join("pipelines_without_words.rs"), code)?;
+    Ok(std::fs::write(out.join("profile.rs"), profile_code(built.config.device()))?)
+}
 
-    // What `ShaderWatcher` holds an edited contract against.
-    let language = shaderpact_guard::HostLanguage::Rust { plain_arrays: false };
-    let contract = shaderpact_guard::Guard::new(built.config.clone()).emit(&language);
-    std::fs::write(out.join("contract.rs"), contract.map_err(|report| format!("{report:?}"))?)?;
-
-    let device = built.config.device();
+/// The features and the limits that the renderer checks a device for.
+fn profile_code(device: &DeviceProfile) -> String {
     macro_rules! limits {
         ($($limit:ident),*) => { [$(format!("({0:?}, {1}, has.{0})", stringify!($limit), device.$limit)),*] };
     }
@@ -62,11 +61,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let features = &device.features;
     let count = limits.len();
     let limits = limits.join(", ");
-    let profile = format!(
+    format!(
         "pub const FEATURES: &[&str] = &{features:?};
         pub fn limits(has: &ash::vk::PhysicalDeviceLimits) -> [(&'static str, u32, u32); {count}] {{ [{limits}] }}"
-    );
-    Ok(std::fs::write(out.join("profile.rs"), profile)?)
+    )
 }
 
 /// Moves the words of the modules to an object file of their own, which `src/vulkan/linked.rs` reads.
@@ -87,7 +85,8 @@ fn link_modules(interface: &mut Interface, out: &Path) -> Result<(), Box<dyn Err
     std::fs::write(out.join("module_names.rs"), format!("&{names:?}"))?;
     std::fs::write(out.join("linked.bin"), &bytes)?;
 
-    let [bound_count, byte_count] = [bounds.len(), bytes.len()];
+    let bound_count = bounds.len();
+    let byte_count = bytes.len();
     let source = format!(
         "#![no_std] #![allow(warnings, unsafe_code)]
         #[repr(C, align(4))] pub struct Aligned([u8; {byte_count}]);

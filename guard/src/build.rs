@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io, process};
 
+use crate::emit::emit;
 use crate::interface::Interface;
 use crate::interface::generate::{MODULE_FOLDER, Words};
 use crate::project::{Depth, interface, make_report};
-use crate::{CompiledModule, Config, Error, Format, Generator, Guard, Report};
+use crate::{CompiledModule, Config, Error, Format, Generator, Guard, HostLanguage, Language, Report, Style};
 
-/// Lists the modules of the last run, in `OUT_DIR`.
+/// The file in `OUT_DIR` that lists the files of the last run.
 const WRITTEN: &str = "shaderpact-modules.txt";
 
-/// How many unverified things a build names.
+/// The most unverified items that a build warns of one by one.
 const MAX_WARNINGS: usize = 5;
 
 /// Compiles and checks the shaders of a `guard.toml`, from a build script. See [`Build`].
@@ -29,8 +30,9 @@ pub fn build(config: impl AsRef<Path>) -> Compiled {
 ///
 /// It compiles every source, checks those very words, and writes them under `OUT_DIR`: `shaders/sky.frag` becomes
 /// `shaders/sky.frag.spv`, and its variant `night` becomes `shaders/sky.frag.night.spv`. The second stage of `sky.glsl`
-/// becomes `sky.glsl.vert.spv`, beside the first in `sky.glsl.spv`. Cargo runs it again only when
-/// a file that it read changes, or one is added to a folder that it searched.
+/// becomes `sky.glsl.vert.spv`, beside the first in `sky.glsl.spv`.
+///
+/// Cargo runs it again only when a file that it read changes, or one is added to a folder that it searched.
 ///
 /// ```no_run
 /// let built = shaderpact_guard::Build::new("guard.toml").host(["src"]).run();
@@ -42,9 +44,10 @@ pub struct Build {
     config: PathBuf,
     host: Option<Vec<PathBuf>>,
     generator: Option<Generator>,
+    contract_style: Option<Style>,
 }
 
-/// What a build that passed has made.
+/// The results of a build that passed.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Compiled {
@@ -59,7 +62,7 @@ pub struct Compiled {
 impl Build {
     /// Takes the path of `guard.toml`, relative to the crate.
     pub fn new(config: impl AsRef<Path>) -> Self {
-        Self { config: config.as_ref().to_owned(), host: None, generator: None }
+        Self { config: config.as_ref().to_owned(), host: None, generator: None, contract_style: None }
     }
 
     /// Names the folders of host code, in place of the configured ones. See [`Guard::host`].
@@ -76,6 +79,19 @@ impl Build {
     /// ```
     pub fn pipelines(self, generator: impl Into<Generator>) -> Self {
         Self { generator: Some(generator.into()), ..self }
+    }
+
+    /// Also writes the contract as Rust to `contract.rs` in `OUT_DIR`, for the crate to `include!`.
+    ///
+    /// This serves a contract in Slang or HLSL, which `limits!` cannot read.
+    ///
+    /// ```no_run
+    /// use shaderpact_guard::{Build, Style};
+    ///
+    /// Build::new("guard.toml").emit_contract(Style::default()).run();
+    /// ```
+    pub fn emit_contract(self, style: Style) -> Self {
+        Self { contract_style: Some(style), ..self }
     }
 
     /// Runs the guard. On a finding or an error it prints the report and ends the build script with a failure.
@@ -105,10 +121,15 @@ impl Build {
         let real_out = out.canonicalize().unwrap_or_else(|_| out.clone());
         analysis.inputs(&project.config).iter().for_each(|input| watch(input, &real_out));
         let modules = analysis.modules();
-        let mut files: Vec<_> = modules.iter().map(|it| (it.output.clone(), little_endian(&it.words))).collect();
+        let mut files: Vec<_> =
+            modules.iter().map(|module| (module.output.clone(), little_endian(&module.words))).collect();
         let interface = self.generator.as_ref().map(|_| interface(&project, &analysis)).transpose()?;
         if let Some((generator, interface)) = self.generator.as_ref().zip(interface.as_ref()) {
             files.extend(generated_files(generator, interface)?);
+        }
+        if let Some(style) = &self.contract_style {
+            let code = emit(&project, &HostLanguage::Styled(Language::Rust, style.clone()))?;
+            files.push(("contract.rs".to_owned(), code.into_bytes()));
         }
         write(&files, &out).map_err(|error| fail(Error::unwritable(out.display().to_string(), &error)))?;
         Ok(Compiled { config: project.config, modules, interface })
@@ -119,41 +140,41 @@ fn little_endian(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-/// The code, and the modules that it embeds as words of the target.
+/// The code of the pipelines, and the modules that it embeds, in the byte order of the target.
 fn generated_files(generator: &Generator, interface: &Interface) -> Result<Vec<(String, Vec<u8>)>, Box<Report>> {
     let is_big_endian = env::var("CARGO_CFG_TARGET_ENDIAN").is_ok_and(|order| order == "big");
-    let bytes = if is_big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
+    let to_bytes = if is_big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
     let modules = interface.modules.iter().map(|module| {
-        (format!("{MODULE_FOLDER}/{}.spv", module.name), module.words.iter().copied().flat_map(bytes).collect())
+        (format!("{MODULE_FOLDER}/{}.spv", module.name), module.words.iter().copied().flat_map(to_bytes).collect())
     });
     let code = generator.code_with(interface, Words::InFiles)?;
     Ok(modules.chain([(generator.file_name().to_owned(), code.into_bytes())]).collect())
 }
 
-/// Has cargo show what is unverified and not accepted.
+/// Prints a cargo warning for each item that is unverified and not accepted.
 fn warn(report: &Report) {
-    let open: Vec<_> = report.unverified.iter().filter(|entry| !entry.accepted).collect();
-    for entry in open.iter().take(MAX_WARNINGS) {
-        instruct("warning", &format!("unverified: {}: {}", entry.file, entry.message));
+    let unaccepted: Vec<_> = report.unverified.iter().filter(|entry| !entry.accepted).collect();
+    for entry in unaccepted.iter().take(MAX_WARNINGS) {
+        tell_cargo("warning", &format!("unverified: {}: {}", entry.file, entry.message));
     }
-    if open.len() > MAX_WARNINGS {
-        let more = open.len() - MAX_WARNINGS;
-        instruct(
+    if unaccepted.len() > MAX_WARNINGS {
+        let more = unaccepted.len() - MAX_WARNINGS;
+        tell_cargo(
             "warning",
             &format!("unverified: {more} more; `guard check` lists them, and `guard bless` accepts them"),
         );
     }
 }
 
-fn instruct(key: &str, value: &str) {
+fn tell_cargo(key: &str, value: &str) {
     // A line end in a name would start another instruction to cargo.
     println!("cargo::{key}={}", value.replace(char::is_control, " "));
 }
 
-/// Has cargo watch a file or a whole folder, but never the build's own output, which would always look changed.
+/// Tells cargo to watch a file or a whole folder. The build's own output is left out, since it always looks changed.
 fn watch(path: &Path, out: &Path) {
     if !path.canonicalize().is_ok_and(|real| out.starts_with(real)) {
-        return instruct("rerun-if-changed", &path.display().to_string());
+        return tell_cargo("rerun-if-changed", &path.display().to_string());
     }
     if !path.join("CACHEDIR.TAG").exists() {
         let visible = fs::read_dir(path)
@@ -165,7 +186,7 @@ fn watch(path: &Path, out: &Path) {
     }
 }
 
-/// Writes the files that have changed, and removes the modules whose source is gone, lest one be embedded unchecked.
+/// Writes the files that have changed. Removes the modules whose source is gone, so that none is embedded unchecked.
 fn write(files: &[(String, Vec<u8>)], out: &Path) -> io::Result<()> {
     let mut outputs = BTreeSet::new();
     for (name, bytes) in files {

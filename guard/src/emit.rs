@@ -28,7 +28,7 @@ pub enum HostLanguage {
     },
     /// The contract in any language, C among them, with every option that a [`Style`] has.
     Styled(Language, Style),
-    /// Not the contract but the pipelines, with their modules, for one API. Every rule must pass first.
+    /// The pipelines and their modules for one API, in place of the contract. Every rule must pass first.
     Pipelines(Generator),
 }
 
@@ -83,7 +83,7 @@ pub(crate) fn emit_to(project: &Project, language: &HostLanguage, file: &Path) -
 }
 
 fn write(file: &Path, code: &str) -> io::Result<()> {
-    // An empty file, as `mktemp` or a build system leaves one, has nothing to lose.
+    // An empty file may be replaced, since `mktemp` and build systems create the output first.
     if file.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
         match Source::read(file) {
             Ok(old) if old.text() == code => return Ok(()),

@@ -37,7 +37,7 @@ fn best<T>(runs: u32, mut work: impl FnMut() -> T) -> Duration {
     (0..runs).map(once).min().unwrap()
 }
 
-/// All that the macro does before it hands rustc the text.
+/// Everything that the macro does before it hands rustc the text.
 fn expand(paths: &[PathBuf]) -> String {
     let (contract, diagnostics) = Contract::load(paths, &Options::default());
     assert_eq!(diagnostics, []);
@@ -93,35 +93,62 @@ fn growth() {
     }
 }
 
+/// Each side has the dependencies that its output needs, and then both have the same.
 fn clean() {
     let glsl = "const uint COUNT = 8; struct Light { vec3 at; float range; }; uniform Lights { Light lights[COUNT]; };";
-    let ours = |dependencies: &str, options: &str| {
-        let user = Crate::new("ours", &(shaderpact_macro() + BYTEMUCK + dependencies));
+    let ours = |glam: &str, options: &str| {
+        let user = Crate::new("ours", &[&shaderpact_macro(), BYTEMUCK, glam].concat());
         user.write("lights.glsl", glsl);
         user.write("src/lib.rs", &format!("shaderpact_macro::limits!(\"lights.glsl\", {options});"));
         user
     };
     // The peer's output needs `wgpu` too. To spare the peer that, its output is written and not compiled.
-    let peer = |dependencies: &str| {
-        let user = Crate::new("peer", &format!("{BYTEMUCK}{dependencies}[build-dependencies]\nwgsl_to_wgpu = '0.19'"));
+    let peer = |glam: &str| {
+        let user = Crate::new("peer", &[BYTEMUCK_DERIVE, glam, "[build-dependencies]\nwgsl_to_wgpu = '0.19'"].concat());
         user.write("src/lib.rs", "");
         user.write("lights.wgsl", PEER_SHADER);
         user.write("build.rs", PEER_BUILD_SCRIPT);
         user
     };
-    for (mode, users) in
-        [("plain arrays", [ours("", "plain_arrays"), peer("")]), ("glam", [ours(GLAM, ""), peer(GLAM)])]
-    {
-        let [ours, peer] = users.map(|user| {
-            run(std::process::Command::new(env!("CARGO")).arg("fetch").current_dir(&user.0));
-            best(1, || run(user.cargo("build").env("CARGO_TARGET_DIR", user.0.path().join("target"))))
-        });
-        println!(
-            "  {mode}: limits! {ours:.1?}, wgsl_to_wgpu {peer:.1?} (ours is {:.0}%)",
-            100.0 * ours.div_duration_f64(peer)
-        );
+    let peer_with_arrays = CleanBuild::of(&peer(""));
+    let peer_with_glam = CleanBuild::of(&peer(GLAM));
+    for (mode, ours, peer) in [
+        ("plain arrays", ours("", "plain_arrays"), &peer_with_arrays),
+        ("glam", ours("glam = '0.34'\n", ""), &peer_with_glam),
+        ("glam with its feature `bytemuck`", ours(GLAM, ""), &peer_with_glam),
+    ] {
+        let ours = CleanBuild::of(&ours);
+        println!("  {mode}");
+        for (clock, ours, peer) in [("CPU", ours.cpu, peer.cpu), ("elapsed", ours.elapsed, peer.elapsed)] {
+            let share = 100.0 * ours.div_duration_f64(peer);
+            println!("    {clock}: limits! {ours:.1?}, wgsl_to_wgpu {peer:.1?} (ours is {share:.0}%)");
+        }
     }
 }
+
+struct CleanBuild {
+    cpu: Duration,
+    elapsed: Duration,
+}
+
+impl CleanBuild {
+    fn of(user: &Crate) -> Self {
+        run(std::process::Command::new(env!("CARGO")).arg("fetch").current_dir(&user.0));
+        let cpu_before = cpu_time_of_children();
+        let elapsed = best(1, || run(user.cargo("build").env("CARGO_TARGET_DIR", user.0.path().join("target"))));
+        Self { cpu: cpu_time_of_children() - cpu_before, elapsed }
+    }
+}
+
+/// `cutime` and `cstime` of proc(5). They are the 14th and 15th fields after the name, in hundredths of a second.
+fn cpu_time_of_children() -> Duration {
+    let stat = std::fs::read_to_string("/proc/self/stat").expect("`clean` runs on Linux");
+    let fields = stat.rsplit_once(')').unwrap().1.split_whitespace();
+    fields.skip(13).take(2).map(|ticks| Duration::from_millis(10 * ticks.parse::<u64>().unwrap())).sum()
+}
+
+/// The peer's structs derive `Pod`, for which glam's types need that crate's feature `bytemuck` too.
+const BYTEMUCK_DERIVE: &str = "bytemuck = { version = '1', features = ['derive'] }\n";
 
 const PEER_SHADER: &str = "const COUNT: u32 = 8; struct Light { at: vec3f, range: f32 }
 @group(0) @binding(0) var<uniform> lights: array<Light, COUNT>;

@@ -38,14 +38,14 @@ pub struct Generator {
 /// Where generated code has the words of the modules.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Words {
-    /// In its own text, so that it is one file.
+    /// They are literals in the code, so that it is one file.
     Inline,
-    /// In `NAME.spv` under [`MODULE_FOLDER`], which a compiler reads much faster.
+    /// They are in `NAME.spv` under [`MODULE_FOLDER`], which a compiler reads much faster.
     InFiles,
 }
 
 impl Generator {
-    /// One that declares a struct for every block.
+    /// A generator with the default options, which declares a struct for every block.
     pub fn new(api: Api) -> Self {
         Self { api, contract: None, style: Style::default() }
     }
@@ -74,7 +74,7 @@ impl Generator {
         Self { style, ..self }
     }
 
-    /// The code, as one file that holds the modules too; or a report of what the shaders need and the API lacks.
+    /// The code, as one file that holds the modules too. It fails if the shaders need something that the API lacks.
     pub fn code(&self, interface: &Interface) -> Result<String, Box<Report>> {
         self.code_with(interface, Words::Inline)
     }

@@ -1,7 +1,7 @@
 //! A project's pipelines, described without regard to the host's language or its graphics API.
 //!
-//! [`Guard::interface`](crate::Guard::interface) builds an [`Interface`] from the modules that passed and from
-//! `guard.toml`. The generators of host code read nothing else.
+//! [`Guard::interface`](crate::Guard::interface) builds an [`Interface`] from the modules that passed the checks
+//! and from `guard.toml`. The generators of host code read nothing else.
 
 /// Appends formatted text and a line end to a `String`.
 macro_rules! put {

@@ -1,7 +1,7 @@
 //! Turns users' names into identifiers that every host language takes.
 
 pub(crate) use shaderpact_contract::emit::names::Names;
-use shaderpact_contract::emit::names::snake_case;
+use shaderpact_contract::emit::names::{capitalized, snake_case};
 
 /// Lower-case ASCII words joined by single underscores, which start with a letter: `sky-Tint` becomes `sky_tint`.
 ///
@@ -18,8 +18,7 @@ pub(crate) fn snake(name: &str, fallback: &str) -> String {
 
 /// A type's name: `sky_tint` becomes `SkyTint`, and `CameraUBO` stays.
 pub(crate) fn camel(name: &str, fallback: &str) -> String {
-    let capitalised = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
-    let joined: String = words(&ascii(name)).map(capitalised).collect();
+    let joined: String = words(&ascii(name)).map(capitalized).collect();
     match joined.chars().next() {
         None | Some('0'..='9') => format!("{fallback}{joined}"),
         Some(_) if joined == "Self" => format!("{joined}{fallback}"),
@@ -44,7 +43,7 @@ pub(crate) fn take_camel(names: &mut Names, wanted: &str) -> String {
     }
 }
 
-/// A type for each of some names, all different.
+/// A distinct type name for each of some names.
 pub(crate) fn type_names<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     let mut taken = Names::default();
     names.map(|name| take_camel(&mut taken, &camel(name, "Type"))).collect()
@@ -84,7 +83,7 @@ mod tests {
     }
 
     #[test]
-    fn a_number_that_keeps_a_type_apart_meets_no_other_type() {
+    fn a_numbered_type_name_collides_with_no_other_type() {
         let mut names = Names::default();
         assert_eq!(
             ["Light2", "Light", "Light"].map(|name| take_camel(&mut names, name)),

@@ -6,7 +6,7 @@ use super::{Access, Binding, Constant, EntryPoint, Interface, Module, Pipeline, 
 use crate::{Finding, Location, Report, Rule};
 
 /// The capabilities that every Vulkan device has without a feature.
-const ALWAYS_THERE: [spirv::Capability; 10] = {
+const CORE_CAPABILITIES: [spirv::Capability; 10] = {
     use spirv::Capability::*;
     [
         Matrix,
@@ -33,7 +33,7 @@ impl Interface {
         postcard::to_stdvec(&stored).expect("a description is plain data")
     }
 
-    /// Reports all that these pipelines need and a running program does not [supply](Self::supplies).
+    /// Reports everything that these pipelines need and a running program does not [supply](Self::supplies).
     ///
     /// If the report passes, each module may take the place of the one with the same [`build`](Module::build).
     ///
@@ -71,6 +71,13 @@ impl Interface {
     }
 }
 
+/// An entry point, with the pipeline that runs it.
+#[derive(Clone, Copy)]
+struct PipelineStage<'a> {
+    pipeline: &'a Pipeline,
+    entry: &'a EntryPoint,
+}
+
 struct Comparison<'a> {
     edited: &'a Interface,
     running: &'a Interface,
@@ -85,7 +92,8 @@ impl<'a> Comparison<'a> {
 
     fn pipeline(&mut self, new: &Pipeline, old: &Pipeline) {
         let stages = |interface: &'a Interface, pipeline: &Pipeline| -> Vec<_> {
-            let stage = |it: &EntryPoint| (it.stage, &interface.modules[it.module].build, it.declared.clone());
+            let stage =
+                |entry: &EntryPoint| (entry.stage, &interface.modules[entry.module].build, entry.declared.clone());
             pipeline.entry_points.iter().map(stage).collect()
         };
         if stages(self.edited, new) != stages(self.running, old) {
@@ -93,19 +101,23 @@ impl<'a> Comparison<'a> {
             return self.refuse(Rule::Interface, &new.location, message);
         }
         for (new_entry, old_entry) in new.entry_points.iter().zip(&old.entry_points) {
-            self.bindings((new, new_entry), (old, old_entry));
-            self.push_constants((new, new_entry), (old, old_entry));
-            self.constants((new, new_entry), (old, old_entry));
+            let new_stage = PipelineStage { pipeline: new, entry: new_entry };
+            let old_stage = PipelineStage { pipeline: old, entry: old_entry };
+            self.bindings(new_stage, old_stage);
+            self.push_constants(new_entry, old_entry);
+            self.constants(new_stage, old_stage);
+            self.workgroup(new_stage, old_stage);
             self.capabilities(new_entry);
         }
         self.vertex_inputs(new, old);
         self.colour_outputs(new, old);
     }
 
-    fn bindings(&mut self, (new, entry): (&Pipeline, &EntryPoint), (old, old_entry): (&Pipeline, &EntryPoint)) {
+    fn bindings(&mut self, new: PipelineStage, old: PipelineStage) {
+        let entry = new.entry;
         for &slot in &entry.slots {
-            let Some(needed) = self.edited.binding(new, slot) else { continue };
-            let fault = match self.running.binding(old, slot) {
+            let Some(needed) = self.edited.binding(new.pipeline, slot) else { continue };
+            let fault = match self.running.binding(old.pipeline, slot) {
                 None => "has nothing there".to_owned(),
                 Some(given) if given.name != needed.name => format!("has `{}` there", given.declared),
                 Some(given) if !self.is_same_type(needed, given) => "has another type there".to_owned(),
@@ -113,9 +125,9 @@ impl<'a> Comparison<'a> {
                 Some(given) if given.access == Access::Read && needed.access != Access::Read => {
                     "does not expect it to be written".to_owned()
                 }
-                // An image needs its layout, and whatever is written needs its barriers.
+                // The program transitions an image, and puts barriers around a written buffer, only for the old stages.
                 Some(given)
-                    if !old_entry.slots.contains(&slot) && (given.block.is_none() || given.access != Access::Read) =>
+                    if !old.entry.slots.contains(&slot) && (given.block.is_none() || given.access != Access::Read) =>
                 {
                     "does not prepare it for that stage".to_owned()
                 }
@@ -132,19 +144,20 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_same_type(&self, needed: &Binding, given: &Binding) -> bool {
-        let contents = |interface: &Interface, binding: &Binding| binding.block.map(|block| interface.contents(block));
+        let layout_of =
+            |interface: &Interface, binding: &Binding| binding.block.map(|block| interface.layout_of(block));
         (needed.kind, needed.compares, &needed.image) == (given.kind, given.compares, &given.image)
             && needed.count.capacity() <= given.count.capacity()
-            && match (contents(self.edited, needed), contents(self.running, given)) {
+            && match (layout_of(self.edited, needed), layout_of(self.running, given)) {
                 (Some(needed), Some(given)) => needed.differences(&given, "").is_empty(),
                 _ => true,
             }
     }
 
-    fn push_constants(&mut self, (_, entry): (&Pipeline, &EntryPoint), (_, old_entry): (&Pipeline, &EntryPoint)) {
+    fn push_constants(&mut self, entry: &EntryPoint, old_entry: &EntryPoint) {
         let Some(needed) = entry.push else { return };
-        let given = old_entry.push.map(|block| self.running.contents(block));
-        if !given.is_some_and(|given| self.edited.contents(needed).differences(&given, "").is_empty()) {
+        let given = old_entry.push.map(|block| self.running.layout_of(block));
+        if !given.is_some_and(|given| self.edited.layout_of(needed).differences(&given, "").is_empty()) {
             let user = &self.edited.modules[entry.module].build;
             let block = &self.edited.blocks[needed].block.name;
             let message =
@@ -153,11 +166,13 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn constants(&mut self, (new, entry): (&Pipeline, &EntryPoint), (old, old_entry): (&Pipeline, &EntryPoint)) {
+    fn constants(&mut self, new: PipelineStage, old: PipelineStage) {
+        let entry = new.entry;
         for &(id, index) in &entry.constants {
-            let needed = &new.constants[index];
+            let needed = &new.pipeline.constants[index];
             let is_same = |given: &Constant| given.name == needed.name && given.default == needed.default;
-            if !old_entry.constants.iter().any(|&(other, index)| other == id && is_same(&old.constants[index])) {
+            if !old.entry.constants.iter().any(|&(other, index)| other == id && is_same(&old.pipeline.constants[index]))
+            {
                 let user = &self.edited.modules[entry.module].build;
                 let what = format!(
                     "`{} {} = {}` with the id {id}",
@@ -172,28 +187,31 @@ impl<'a> Comparison<'a> {
                 );
             }
         }
-        let sides = |pipeline: &Pipeline, entry: &EntryPoint| {
+    }
+
+    fn workgroup(&mut self, new: PipelineStage, old: PipelineStage) {
+        let sides = |PipelineStage { pipeline, entry }: PipelineStage| {
             let side = |side| match side {
                 Side::Fixed(size) => size.to_string(),
                 Side::Constant(index) => pipeline.constants[index].name.clone(),
             };
             entry.workgroup.into_iter().flatten().map(side).collect::<Vec<_>>().join(" × ")
         };
-        let needed = sides(new, entry);
-        let given = sides(old, old_entry);
+        let needed = sides(new);
+        let given = sides(old);
         if needed != given {
             let message = format!("its workgroup is {needed}, and the running program counts groups of {given}");
-            self.refuse(Rule::Interface, &self.file_of(entry), message);
+            self.refuse(Rule::Interface, &self.file_of(new.entry), message);
         }
     }
 
-    /// The program has turned on the features for those that any of its modules has.
+    /// The program has enabled the features for every capability that one of its modules declares.
     fn capabilities(&mut self, entry: &EntryPoint) {
         let given: BTreeSet<u32> =
             self.running.modules.iter().flat_map(|module| &module.capabilities).copied().collect();
         for &needed in self.edited.modules[entry.module].capabilities.iter().filter(|needed| !given.contains(needed)) {
             let known = spirv::Capability::from_u32(needed);
-            if known.is_none_or(|known| !ALWAYS_THERE.contains(&known)) {
+            if known.is_none_or(|known| !CORE_CAPABILITIES.contains(&known)) {
                 let name = known.map_or(needed.to_string(), |known| format!("{known:?}"));
                 let message = format!("it needs the capability `{name}`, which no shader of the running program has");
                 self.refuse(Rule::DeviceLimit, &self.file_of(entry), message);
@@ -217,9 +235,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn colour_outputs(&mut self, new: &Pipeline, old: &Pipeline) {
-        let shape =
-            |it: &super::ColourOutput| (it.attachment, it.name.clone(), it.scalar, it.components, it.has_second_source);
-        let has = |pipeline: &Pipeline, output| pipeline.outputs.iter().any(|other| shape(other) == shape(output));
+        let signature = |output: &super::ColourOutput| {
+            (output.attachment, output.name.clone(), output.scalar, output.components, output.has_second_source)
+        };
+        let has =
+            |pipeline: &Pipeline, output| pipeline.outputs.iter().any(|other| signature(other) == signature(output));
         if let Some(output) = new.outputs.iter().find(|output| !has(old, output)) {
             let what = format!("the colour output `{}` at location {}", output.declared, output.attachment);
             self.refuse(
@@ -240,7 +260,7 @@ impl<'a> Comparison<'a> {
 }
 
 impl Interface {
-    fn contents(&self, block: usize) -> crate::layout::Layout {
+    fn layout_of(&self, block: usize) -> crate::layout::Layout {
         crate::layout::Layout::new(&self.blocks[block].block.members)
     }
 }

@@ -1,4 +1,4 @@
-//! What the generators of all languages lay out alike.
+//! Text formatting that the generators of all languages share.
 
 use super::Module;
 

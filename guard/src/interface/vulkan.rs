@@ -1,25 +1,32 @@
 //! Vulkan's names for the parts of a description, without the prefix of their type.
 
-use super::{Binding, DescriptorKind, PipelineKind, Stage};
+use super::{Binding, PipelineKind, Stage};
 
-/// The name of a `VkShaderStageFlagBits`, in the parts before and after `_BIT`.
-pub(super) fn stage(stage: Stage) -> (&'static str, &'static str) {
-    match stage {
-        Stage::Task => ("TASK", "_EXT"),
-        Stage::Mesh => ("MESH", "_EXT"),
-        Stage::Vertex => ("VERTEX", ""),
-        Stage::TessellationControl => ("TESSELLATION_CONTROL", ""),
-        Stage::TessellationEvaluation => ("TESSELLATION_EVALUATION", ""),
-        Stage::Geometry => ("GEOMETRY", ""),
-        Stage::Fragment => ("FRAGMENT", ""),
-        Stage::Compute => ("COMPUTE", ""),
-        Stage::RayGeneration => ("RAYGEN", "_KHR"),
-        Stage::Intersection => ("INTERSECTION", "_KHR"),
-        Stage::AnyHit => ("ANY_HIT", "_KHR"),
-        Stage::ClosestHit => ("CLOSEST_HIT", "_KHR"),
-        Stage::Miss => ("MISS", "_KHR"),
-        Stage::Callable => ("CALLABLE", "_KHR"),
-    }
+/// The name of a `VkShaderStageFlagBits`, without `VK_SHADER_STAGE_`. `infix` goes before the vendor's suffix: it is
+/// `_BIT` in C, and empty in `ash`.
+pub(super) fn stage(stage: Stage, infix: &str) -> String {
+    let name = match stage {
+        Stage::Task => "TASK",
+        Stage::Mesh => "MESH",
+        Stage::Vertex => "VERTEX",
+        Stage::TessellationControl => "TESSELLATION_CONTROL",
+        Stage::TessellationEvaluation => "TESSELLATION_EVALUATION",
+        Stage::Geometry => "GEOMETRY",
+        Stage::Fragment => "FRAGMENT",
+        Stage::Compute => "COMPUTE",
+        Stage::RayGeneration => "RAYGEN",
+        Stage::Intersection => "INTERSECTION",
+        Stage::AnyHit => "ANY_HIT",
+        Stage::ClosestHit => "CLOSEST_HIT",
+        Stage::Miss => "MISS",
+        Stage::Callable => "CALLABLE",
+    };
+    let vendor = match stage {
+        Stage::Task | Stage::Mesh => "_EXT",
+        _ if PipelineKind::from(stage) == PipelineKind::RayTracing => "_KHR",
+        _ => "",
+    };
+    format!("{name}{infix}{vendor}")
 }
 
 pub(super) fn bind_point(kind: PipelineKind) -> &'static str {
@@ -31,12 +38,7 @@ pub(super) fn bind_point(kind: PipelineKind) -> &'static str {
 }
 
 pub(super) fn descriptor_type(binding: &Binding) -> String {
-    let suffix = match binding.kind {
-        DescriptorKind::AccelerationStructure => "_KHR",
-        _ if binding.is_dynamic => "_DYNAMIC",
-        _ => "",
-    };
-    binding.kind.to_string().to_uppercase().replace(' ', "_") + suffix
+    format!("{}{}", binding.kind.vulkan().0, if binding.is_dynamic { "_DYNAMIC" } else { "" })
 }
 
 /// The name of the `VkFormat` that a layout qualifier means.

@@ -240,6 +240,25 @@ fn entry_points_choose_what_a_pipeline_runs_and_what_is_compared() {
 }
 
 #[test]
+fn a_file_with_a_mesh_and_a_vertex_stage_gives_a_pipeline_for_each() {
+    let text = "enable wgpu_mesh_shader;
+        struct Corner { @builtin(position) at: vec4f }
+        struct Triangle { @builtin(triangle_indices) corners: vec3u }
+        struct Meshlet {
+            @builtin(vertices) corners: array<Corner, 3>, @builtin(primitives) triangles: array<Triangle, 1>,
+            @builtin(vertex_count) corner_count: u32, @builtin(primitive_count) triangle_count: u32,
+        }
+        var<workgroup> meshlet: Meshlet;
+        @mesh(meshlet) @workgroup_size(1) fn meshlets() { meshlet.corner_count = 0; meshlet.triangle_count = 0; }
+        @vertex fn fallback() -> Corner { return Corner(vec4f()); }
+        @fragment fn paint() -> @location(0) vec4f { return vec4f(1); }";
+    let interface = described("target = 'vulkan1.3'", &[("a.wgsl", text)]);
+    assert_eq!(pipeline_names(&interface), ["a_fallback", "a_meshlets"]);
+    let stages = |index: usize| Vec::from_iter(interface.pipelines[index].entry_points.iter().map(|entry| entry.stage));
+    assert_eq!([stages(0), stages(1)], [[Stage::Vertex, Stage::Fragment], [Stage::Mesh, Stage::Fragment]]);
+}
+
+#[test]
 fn what_wgpu_lacks_is_an_error_at_its_declaration() {
     let tree = Sandbox::empty();
     let declarations = "layout(binding = 0) uniform sampler2D combined;

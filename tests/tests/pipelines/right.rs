@@ -2,6 +2,14 @@
 
 use pipelines::{ColourOutputs, DescriptorSet, HasPush, Pipeline, PipelineLayout, Workgroups, layouts};
 
+mod vertices {
+    pub(crate) type Vertex = crate::Vertex;
+}
+
+/// A buffer may have the name of a module, such as the pipeline's. `mesh` reads no buffer of its own name.
+const NAMED_LIKE_MODULES: VertexInput<mesh::Pipeline> =
+    vertex_input!(mesh, instances: Instance, mesh: u8, vertices: vertices::Vertex);
+
 fn ranges(all: &[vk::PushConstantRange]) -> Vec<(vk::ShaderStageFlags, u32, u32)> {
     all.iter().map(|range| (range.stage_flags, range.offset, range.size)).collect()
 }
@@ -37,6 +45,7 @@ fn main() {
     assert_eq!(attributes.collect::<Vec<_>>(), of_vertices.into_iter().chain(columns).collect::<Vec<_>>());
     let bindings = INPUT.bindings().iter().map(|it| (it.stride, it.input_rate));
     assert_eq!(bindings.collect::<Vec<_>>(), [(32, vk::VertexInputRate::VERTEX), (80, vk::VertexInputRate::INSTANCE)]);
+    assert_eq!(NAMED_LIKE_MODULES.bindings().iter().map(|it| it.stride).collect::<Vec<_>>(), [32, 80]);
     let formats = OUTPUTS.attachments().map(|attachment| attachment.format);
     assert_eq!(formats, [Format::B10G11R11_UFLOAT_PACK32, Format::UNDEFINED, Format::R32G32_UINT]);
 }

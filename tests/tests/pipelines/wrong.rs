@@ -25,6 +25,7 @@ fn comparing_colours() { COLOURS.compared(COMPARING, GENERAL); } // holds no dep
 fn a_tangent_of_three_floats() { vertex_input!(mesh, vertices: Narrow, instances: Instance); } // cannot feed the vertex input `vec4 tangent` at location 3
 fn integers_for_a_float_input() { vertex_input!(mesh, vertices: Whole, instances: Instance); } // cannot feed the vertex input `vec2 inUv` at location 2
 fn a_missing_member() { vertex_input!(mesh, vertices: Lacking, instances: Instance); } // no field `tint`
+fn a_missing_buffer() { vertex_input!(mesh, vertices: Vertex); } // name the struct of each buffer: `vertices: ..., instances: ...`
 fn a_float_target_for_integers() { mesh::Outputs { ids: Output::of::<format::R32G32_SFLOAT>(), ..OUTPUTS }; } // expected `Output<Uint, 2>`
 fn a_target_that_is_too_wide() { mesh::Outputs { colour: COLOURS.output(), ..OUTPUTS }; } // expected `3`, found `4`
 fn a_byte_for_a_bool() { mesh::Pipeline { cut_out: 1_u8, cut_at: 0.0 }; } // expected `bool`

@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, Features, TextureUsages};
 use crate::gpu::Gpu;
 use crate::*;
 
-const NO_MORE: BufferUsages = BufferUsages::empty();
+const NO_OTHER_USAGE: BufferUsages = BufferUsages::empty();
 
 fn gpu() -> Gpu {
     let required_limits = wgpu::Limits { max_immediate_size: 16, ..Default::default() };
@@ -15,12 +15,14 @@ fn gpu() -> Gpu {
 }
 
 /// A device with every feature, which validates and draws nothing.
-fn validator() -> wgpu::Device {
+fn validator() -> Gpu {
     // Its adapter has no formats of its own, so it is held to those that WebGPU guarantees.
     let left_out = Features::all_experimental_mask() | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
     let required_features = Features::all() - left_out;
     let required_limits = wgpu::Limits { max_binding_array_elements_per_shader_stage: 3, ..Default::default() };
-    wgpu::Device::noop(&wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() }).0
+    let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
+    let (device, queue) = wgpu::Device::noop(&descriptor);
+    Gpu { device, queue }
 }
 
 /// Gives the first words that some commands write to a texture.
@@ -49,12 +51,12 @@ fn blocks_with_padding_overrides_and_offsets_reach_the_shader() {
     };
     let items = [third(0).into(), third(0).into()];
     let inputs = padding::Set0 {
-        three: Buffer::new(device, NO_MORE, &bytemuck::cast(third(11))),
-        roomy: Buffer::new(device, NO_MORE, &Default::default()),
-        list: Buffer::with_elements(device, NO_MORE, &blocks::List { count: 33, ..Default::default() }, &items),
+        three: Buffer::new(device, NO_OTHER_USAGE, &bytemuck::cast(third(11))),
+        roomy: Buffer::new(device, NO_OTHER_USAGE, &Default::default()),
+        list: Buffer::with_elements(device, NO_OTHER_USAGE, &blocks::List { count: 33, ..Default::default() }, &items),
         moving: Buffer::from_raw(wgpu::util::DeviceExt::create_buffer_init(device, &two), 0),
     };
-    inputs.roomy.write(&gpu.queue, &blocks::Roomy { value: 22 });
+    inputs.roomy.write(&gpu.queue, &blocks::Roomy { inner: blocks::ListElement { value: 22 } });
     inputs.list.write_elements(&gpu.queue, 1, &[third(44).into()]);
     let layout = padding::Layout::new(device);
     let compute = padding::Pipeline { side: 3, factor: 77 }.create(device, None, &layout);
@@ -72,7 +74,7 @@ fn blocks_with_padding_overrides_and_offsets_reach_the_shader() {
 fn a_glsl_shader_gets_its_block_its_immediates_and_its_constant() {
     let gpu = gpu();
     let device = &gpu.device;
-    let given = Buffer::new(device, NO_MORE, &blocks::Given { given: UVec3::splat(100) });
+    let given = Buffer::new(device, NO_OTHER_USAGE, &blocks::Given { given: UVec3::splat(100) });
     let layout = spirv::Layout::new(device);
     let compute = spirv::Pipeline { added: 3 }.create(device, None, &layout);
     let found = results(&gpu, |pass, results| {
@@ -86,9 +88,39 @@ fn a_glsl_shader_gets_its_block_its_immediates_and_its_constant() {
 
 #[test]
 fn every_type_of_texture_has_the_layout_that_wgpu_wants() {
-    let device = &validator();
+    let Gpu { device, .. } = &validator();
     let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
     textures::Pipeline.create(device, None, &textures::Layout::new(device));
+    assert_eq!(pollster::block_on(errors.pop()).map(|error| error.to_string()), None);
+}
+
+#[test]
+fn an_external_texture_fills_its_binding() {
+    let Gpu { device, .. } = &validator();
+    let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    let plane: ImageView<view::D2, format::Rgba8Unorm> =
+        ImageView::new(device, Default::default(), TextureUsages::TEXTURE_BINDING);
+    let descriptor = wgpu::ExternalTextureDescriptor {
+        label: None,
+        width: 1,
+        height: 1,
+        format: wgpu::ExternalTextureFormat::Rgba,
+        yuv_conversion_matrix: [0.0; 16],
+        gamut_conversion_matrix: [0.0; 9],
+        src_transfer_function: Default::default(),
+        dst_transfer_function: Default::default(),
+        sample_transform: [0.0; 6],
+        load_transform: [0.0; 6],
+    };
+    let resources = video::Set0 {
+        frame: device.create_external_texture(&descriptor, &[plane.raw()]),
+        overlay: plane.texture(),
+        clamped: Sampler::new(device, Default::default()),
+        colour: Buffer::new(device, NO_OTHER_USAGE, &Default::default()),
+    };
+    let layout = video::Layout::new(device);
+    layout.create_set(device, &resources);
+    video::Pipeline.create(device, None, &layout);
     assert_eq!(pollster::block_on(errors.pop()).map(|error| error.to_string()), None);
 }
 
@@ -111,7 +143,7 @@ fn two_vertex_buffers_and_a_skipped_attachment_make_a_pipeline() {
     assert_eq!(placed.collect::<Vec<_>>(), expected);
     assert_eq!((vertices.array_stride, instances.step_mode), (20, wgpu::VertexStepMode::Instance));
 
-    let device = &validator();
+    let Gpu { device, .. } = &validator();
     let colour = Output::of::<format::Bgra8UnormSrgb>().blend(wgpu::BlendState::ALPHA_BLENDING);
     let outputs = mesh::Outputs { colour, id: Output::of::<format::R32Uint>() };
     mesh::Pipeline.create(device, &mesh::Layout::new(device), &input, &outputs, RenderState::default());
@@ -128,6 +160,7 @@ fn the_bits_of_a_half_become_its_value() {
 
 #[test]
 fn the_list_of_modules_has_each_by_its_file() {
-    let names = ["mesh.wgsl", "padding.wgsl", "spirv.comp", "textures.wgsl"].map(|name| format!("shaders/{name}"));
+    let names = ["mesh.wgsl", "padding.wgsl", "spirv.comp", "textures.wgsl", "video.wgsl"]
+        .map(|name| format!("shaders/{name}"));
     assert_eq!(Vec::from_iter(MODULES.iter().map(|module| module.name)), names);
 }

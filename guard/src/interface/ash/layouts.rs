@@ -3,9 +3,9 @@
 use super::sets::sampler;
 use super::{IMPORTS, Writer, list, stage_flags};
 use crate::interface::names::Names;
-use crate::interface::rust::sets::{array_of, slice_of, title};
+use crate::interface::rust::sets::{array_of, slice_of};
 use crate::interface::rust::{ident, module, quoted};
-use crate::interface::{Count, PipelineLayout, PushRange};
+use crate::interface::{PipelineLayout, PushRange};
 
 impl Writer<'_> {
     pub(super) fn layouts(&self) -> String {
@@ -55,7 +55,7 @@ impl Writer<'_> {
         out
     }
 
-    /// The elements of the tuple of all its sets, and a statement that hands over each.
+    /// The element types of the tuple `Sets`, and the body of `for_each_set`.
     fn all_sets(&self, layout: &PipelineLayout) -> (String, String) {
         let mut elements = String::new();
         let mut calls = String::new();
@@ -81,11 +81,11 @@ impl Writer<'_> {
         for set in layout.sets.iter().flatten().map(|&set| &self.interface.sets[set]) {
             for binding in set.bindings.iter().filter(|binding| binding.has_immutable_samplers) {
                 let field = ident(&names.take(&binding.name));
-                let count = if let Count::Runtime(most) = binding.count { Count::Fixed(most) } else { binding.count };
+                let count = binding.sampler_count();
                 put!(
                     fields,
                     "    /// For {}.\n    pub {field}: {},",
-                    title(binding),
+                    quoted(binding.display_name()),
                     array_of(sampler(binding), count)
                 );
                 let all = slice_of(&format!("self.{field}"), count);
@@ -100,7 +100,10 @@ impl Writer<'_> {
         if fields.is_empty() {
             return "()".to_owned();
         }
-        put!(out, "/// They must outlast the layout.\n#[derive(Clone, Copy)]\npub struct {name} {{\n{fields}}}\n");
+        put!(
+            out,
+            "/// The immutable samplers of a layout. They must outlive it.\n#[derive(Clone, Copy)]\npub struct {name} {{\n{fields}}}\n"
+        );
         put!(out, "impl support::ImmutableSamplers for {name} {{");
         put!(
             out,

@@ -1,6 +1,6 @@
 //! The pipelines as Rust for `ash`.
 //!
-//! The files under `support/` are no part of this crate. They are copied into the generated code, and hold all of it
+//! The files under `support/` are not compiled here. They are copied into the generated code, and are the part of it
 //! that does not depend on the shaders.
 
 mod layouts;
@@ -18,7 +18,7 @@ const SUPPORT: [&str; 4] = [
     include_str!("support/pipelines.rs"),
 ];
 
-/// Opens each module. All else is reached through these two, so that no name of a user's can hide it.
+/// The start of each module. Everything else is named through these two, so that no user's name can hide it.
 const IMPORTS: &str = "use ::ash::vk;\n\nuse super::support;\n\n";
 
 enum Ash {}
@@ -44,7 +44,7 @@ fn modules(interface: &Interface, words: Words) -> String {
     out
 }
 
-/// A constant expression.
+/// A constant expression of `vk::ShaderStageFlags`.
 fn stage_flags(stages: &Stages) -> String {
     let flags: Vec<_> = stages.iter().map(|&stage| stage_flag(stage)).collect();
     match &flags[..] {
@@ -54,6 +54,5 @@ fn stage_flags(stages: &Stages) -> String {
 }
 
 fn stage_flag(stage: Stage) -> String {
-    let (name, suffix) = vulkan::stage(stage);
-    format!("vk::ShaderStageFlags::{name}{suffix}")
+    format!("vk::ShaderStageFlags::{}", vulkan::stage(stage, ""))
 }

@@ -3,7 +3,7 @@
 use super::{IMPORTS, Writer, list, stage_flag};
 use crate::interface::rust::ident;
 use crate::interface::rust::pipeline::{constants, defaults, open_outputs, workgroup};
-use crate::interface::rust::vertex::{self, Placed};
+use crate::interface::rust::vertex::{self, BufferLayout, Placed};
 use crate::interface::{EntryPoint, Pipeline, PipelineKind, Scalar, vulkan};
 
 impl Writer<'_> {
@@ -63,9 +63,9 @@ impl Writer<'_> {
         put!(out, "    fn specialization_data(&self) -> Self::Data {{\n        let mut data = [0; {size}];");
         for constant in &pipeline.constants {
             let field = format!("self.{}", ident(&constant.name));
-            if let Some(most) = constant.at_most {
-                let message = format!("`{}` must be from 1 to {most}, the count in the layout", constant.name);
-                put!(out, "        ::core::assert!((1..={most}).contains(&i128::from({field})), {message:?});");
+            if let Some(capacity) = constant.at_most {
+                let message = format!("`{}` must be from 1 to {capacity}, the count in the layout", constant.name);
+                put!(out, "        ::core::assert!((1..={capacity}).contains(&i128::from({field})), {message:?});");
             }
             let value =
                 if constant.default.scalar() == Scalar::Bool { format!("vk::Bool32::from({field})") } else { field };
@@ -78,28 +78,28 @@ impl Writer<'_> {
 
 fn outputs(pipeline: &Pipeline, out: &mut String) {
     let count = pipeline.outputs.last().map_or(0, |last| last.attachment as usize + 1);
-    let mut slots = vec!["support::ColourAttachment::UNUSED".to_owned(); count];
+    let mut attachments = vec!["support::ColourAttachment::UNUSED".to_owned(); count];
     for output in &pipeline.outputs {
-        slots[output.attachment as usize] =
+        attachments[output.attachment as usize] =
             format!("self.{}.attachment({})", ident(&output.name), output.has_second_source);
     }
     open_outputs(pipeline, "Clone, Copy", out);
     put!(out, "    type Attachments = [support::ColourAttachment; {count}];\n");
-    put!(out, "    fn attachments(&self) -> Self::Attachments {{\n        {}\n    }}\n}}\n", list(slots, 2));
+    put!(out, "    fn attachments(&self) -> Self::Attachments {{\n        {}\n    }}\n}}\n", list(attachments, 2));
 }
 
 fn vertex_input(pipeline: &Pipeline, out: &mut String) {
-    *out += &vertex::items(pipeline, "support::VertexInput<Pipeline>", |laid_out| {
+    *out += &vertex::items(pipeline, "support::VertexInput<Pipeline>", |layouts| {
         let mut bindings = Vec::new();
         let mut attributes = Vec::new();
-        for (buffer, (stride, placed)) in pipeline.vertex_buffers.iter().zip(laid_out) {
+        for BufferLayout { buffer, stride, locations } in layouts {
             let binding = buffer.binding;
             let rate = if buffer.per_instance { "INSTANCE" } else { "VERTEX" };
             bindings.push(format!(
                 "vk::VertexInputBindingDescription {{ binding: {binding}, stride: {stride} as u32, \
                  input_rate: vk::VertexInputRate::{rate} }}"
             ));
-            attributes.extend(placed.iter().map(|Placed { attribute, location, offset }| {
+            attributes.extend(locations.iter().map(|Placed { attribute, location, offset }| {
                 format!(
                     "vk::VertexInputAttributeDescription {{ location: {location}, binding: {binding}, \
                      format: vk::Format::{}, offset: ({offset}) as u32 }}",

@@ -12,11 +12,10 @@ impl Writer<'_> {
             self.definition(set, name, &mut out);
             description(set, name, &mut out);
         }
-        for own in self.interface.blocks.iter().filter(|own| own.block.kind != shaderpact_contract::BlockKind::Push) {
-            let size = own.block.size;
-            let range =
-                if own.block.runtime_array().is_some() { "vk::WHOLE_SIZE".to_owned() } else { size.to_string() };
-            put!(out, "impl support::Block for super::blocks::{} {{", own.block.name);
+        for ty in self.interface.blocks.iter().filter(|ty| ty.block.kind != shaderpact_contract::BlockKind::Push) {
+            let size = ty.block.size;
+            let range = if ty.block.runtime_array().is_some() { "vk::WHOLE_SIZE".to_owned() } else { size.to_string() };
+            put!(out, "impl support::Block for super::blocks::{} {{", ty.block.name);
             put!(out, "    const LEAST_RANGE: u64 = {};\n    const RANGE: u64 = {range};\n}}\n", size.max(1));
         }
         out
@@ -92,14 +91,14 @@ fn description(set: &SetLayout, name: &str, out: &mut String) {
     for binding in set.written() {
         let index = set.bindings.partition_point(|other| other.number < binding.number);
         let slice = slice_of(&format!("self.{}", ident(&binding.name)), binding.count);
-        let at = format!("Self::LAYOUT.bindings[{index}]");
+        let layout_binding = format!("Self::LAYOUT.bindings[{index}]");
         writes.push(match binding.kind {
             Kind::AccelerationStructure => {
                 let start = "vk::WriteDescriptorSetAccelerationStructureKHR::default()";
                 put!(out, "        let mut structures{index} = {start}.acceleration_structures({slice});");
-                format!("{at}.write_structures(set, &mut structures{index})")
+                format!("{layout_binding}.write_structures(set, &mut structures{index})")
             }
-            _ => format!("{at}.write(set, {slice})"),
+            _ => format!("{layout_binding}.write(set, {slice})"),
         });
     }
     put!(out, "        take(&{});\n    }}\n}}\n", list(writes, 2));

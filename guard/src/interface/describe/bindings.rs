@@ -2,7 +2,7 @@
 
 use shaderpact_contract::{Contract, Descriptor, DescriptorKind, Image, Length, Usage};
 
-use super::blocks::{Blocks, Source};
+use super::blocks::{BlockSource, Blocks};
 use super::{Entry, take_name};
 use crate::config::interface::BindingSettings;
 use crate::interface::names::Names;
@@ -17,7 +17,7 @@ pub(super) struct Declaration<'a> {
     pub descriptor: &'a Descriptor,
     pub is_used: bool,
     usage: Usage,
-    block: Option<Source<'a>>,
+    block: Option<BlockSource<'a>>,
     location: &'a shaderpact_contract::Location,
 }
 
@@ -34,7 +34,7 @@ pub(super) fn declarations<'a>(entry: Entry<'a>, contract: &'a Contract) -> impl
             descriptor,
             is_used: entry.interface().descriptors.contains(&index),
             usage,
-            block: variable.map(|variable| Source::new(variable, contract)),
+            block: variable.map(|variable| BlockSource::new(variable, contract)),
             location: of_block.unwrap_or(&descriptor.location),
         }
     });
@@ -48,7 +48,7 @@ impl Declaration<'_> {
             .map_or(&self.descriptor.name, |source| &source.block.name)
     }
 
-    pub fn is_called(&self, name: &str) -> bool {
+    pub fn has_name(&self, name: &str) -> bool {
         self.descriptor.name == name || self.block.is_some_and(|source| source.block.name == name)
     }
 
@@ -65,23 +65,25 @@ impl Declaration<'_> {
         matches!(self.descriptor.kind, DescriptorKind::Sampler | DescriptorKind::CombinedImageSampler)
     }
 
-    /// Why one descriptor cannot serve both.
+    /// The reason why one descriptor cannot serve both declarations, if there is one.
     fn conflict(&self, other: &Self) -> Option<String> {
         let here = self.descriptor;
         let there = other.descriptor;
         if here.kind != there.kind && !(is_combinable(here.kind) && is_combinable(there.kind)) {
             return Some("their types differ".to_owned());
         }
-        // Views of one storage buffer are common within a module, and so are views of an array whose elements differ.
+        // Aliasing is common in two cases: a storage buffer within one module, and a bindless array.
         let is_bindless = here.count == Length::Runtime && there.count == Length::Runtime;
         if is_bindless || self.entry.module == other.entry.module && here.kind == DescriptorKind::StorageBuffer {
             return None;
         }
-        if let Some((ours, theirs)) = self.block.zip(other.block).filter(|(a, b)| !std::ptr::eq(a.block, b.block)) {
-            if ours.in_contract && theirs.in_contract {
+        if let Some((block, other_block)) = self.block.zip(other.block).filter(|(a, b)| !std::ptr::eq(a.block, b.block))
+        {
+            if block.in_contract && other_block.in_contract {
                 return Some("they are two blocks of the contract".to_owned());
             }
-            let conflicts = Layout::new(&ours.block.members).conflicts(&Layout::new(&theirs.block.members), "there");
+            let conflicts =
+                Layout::new(&block.block.members).conflicts(&Layout::new(&other_block.block.members), "there");
             return conflicts.into_iter().next().map(|difference| difference.message);
         }
         if self.has_sampler() && other.has_sampler() && self.usage.compares != other.usage.compares {
@@ -121,12 +123,18 @@ impl From<&Image> for ImageType {
     }
 }
 
-/// The declarations that decide a binding's type. One that no code uses counts only if it is alone.
-pub(super) fn deciding<'a>(all: &[Declaration<'a>], owner: &str, report: &mut Report) -> Vec<Declaration<'a>> {
+/// The declarations that decide a binding's type: those that are used or, if none is, the first.
+///
+/// Reports each that conflicts with an earlier one.
+pub(super) fn checked_declarations<'a>(
+    all: &[Declaration<'a>],
+    owner: &str,
+    report: &mut Report,
+) -> Vec<Declaration<'a>> {
     let used: Vec<_> = all.iter().copied().filter(|declaration| declaration.is_used).collect();
-    let mut kept: Vec<&Declaration> = Vec::new();
+    let mut distinct: Vec<&Declaration> = Vec::new();
     for here in &used {
-        match kept.iter().find_map(|&there| Some((there, here.conflict(there)?))) {
+        match distinct.iter().find_map(|&there| Some((there, here.conflict(there)?))) {
             Some((there, why)) => {
                 let message =
                     format!("{} of {owner} holds {} and {}", here.descriptor.slot, here.title(), there.title());
@@ -134,47 +142,60 @@ pub(super) fn deciding<'a>(all: &[Declaration<'a>], owner: &str, report: &mut Re
                 let finding = Finding::new(Rule::Binding, here.place(), message).note(why).help(help);
                 report.add(finding.related(there.place(), "the other declaration"));
             }
-            // Most are one header's declaration again, which adds nothing to compare with.
-            None if kept.iter().any(|there| there.location.is_known() && there.location == here.location) => {}
-            None => kept.push(here),
+            // Most are the same declaration in a header, which need not be compared twice.
+            None if distinct.iter().any(|there| there.location.is_known() && there.location == here.location) => {}
+            None => distinct.push(here),
         }
     }
     if used.is_empty() { all[..1].to_vec() } else { used }
 }
 
-/// One binding that serves all the declarations, which agree.
+/// The binding that serves all the declarations. They must not conflict.
 pub(super) fn merge(all: &[Declaration], names: &mut Names, blocks: &mut Blocks) -> Binding {
-    let first = all.iter().find(|it| it.descriptor.image.is_some() && !it.name().is_empty()).unwrap_or(&all[0]);
+    let first = all
+        .iter()
+        .find(|declaration| declaration.descriptor.image.is_some() && !declaration.name().is_empty())
+        .unwrap_or(&all[0]);
     let any = |test: fn(&Declaration) -> bool| all.iter().any(test);
     let is_mixed = all.iter().any(|other| other.descriptor.kind != first.descriptor.kind);
     let kind = if is_mixed { DescriptorKind::CombinedImageSampler } else { first.descriptor.kind };
     let number = first.descriptor.slot.binding;
     let name = take_name(names, first.name(), "binding", number);
-    let mut images = all.iter().filter_map(|it| it.descriptor.image.as_ref());
-    let lengths = all.iter().filter_map(|it| if let Length::Fixed(n) = it.descriptor.count { Some(n) } else { None });
+    let mut images = all.iter().filter_map(|declaration| declaration.descriptor.image.as_ref());
+    let lengths = all.iter().filter_map(|declaration| {
+        if let Length::Fixed(length) = declaration.descriptor.count { Some(length) } else { None }
+    });
     let longest = lengths.max().unwrap_or(0);
-    let has_sampler = any(|it| it.has_sampler());
+    let has_sampler = any(|declaration| declaration.has_sampler());
     Binding {
         declared: first.name().to_owned(),
         location: first.place(),
         number,
         kind,
         count: match longest {
-            _ if any(|it| it.descriptor.count == Length::Runtime) => Count::Runtime(longest),
-            _ if any(|it| it.usage.count.is_some()) => Count::Specialized(longest),
+            _ if any(|declaration| declaration.descriptor.count == Length::Runtime) => Count::Runtime(longest),
+            _ if any(|declaration| declaration.usage.count.is_some()) => Count::Specialized(longest),
             1 => Count::One,
             _ => Count::Fixed(longest),
         },
-        stages: all.iter().filter(|it| it.is_used).map(|it| it.entry.stage).collect::<Stages>(),
-        access: match (any(|it| it.usage.may_read), any(|it| it.usage.may_write)) {
+        stages: all
+            .iter()
+            .filter(|declaration| declaration.is_used)
+            .map(|declaration| declaration.entry.stage)
+            .collect::<Stages>(),
+        access: match (any(|declaration| declaration.usage.may_read), any(|declaration| declaration.usage.may_write)) {
             (true, true) => Access::ReadWrite,
             (false, true) => Access::Write,
             (_, false) => Access::Read,
         },
-        block: all.iter().filter_map(|it| it.block).reduce(Source::fuller).map(|source| blocks.add(source, &name)),
+        block: all
+            .iter()
+            .filter_map(|declaration| declaration.block)
+            .reduce(BlockSource::more_complete)
+            .map(|source| blocks.add(source, &name)),
         image: images.next().and_then(|first| images.try_fold(first, common_image)).map(ImageType::from),
-        compares: all.iter().any(|it| it.usage.compares && it.has_sampler() == has_sampler),
-        filters: kind == DescriptorKind::Sampler || any(|it| it.usage.is_sampled),
+        compares: all.iter().any(|declaration| declaration.usage.compares && declaration.has_sampler() == has_sampler),
+        filters: kind == DescriptorKind::Sampler || any(|declaration| declaration.usage.is_sampled),
         is_dynamic: false,
         has_immutable_samplers: false,
         name,
@@ -200,11 +221,14 @@ pub(super) fn configure(binding: &mut Binding, settings: &BindingSettings, repor
     }
     binding.count = match (binding.count, settings.count) {
         (count, None) => count,
-        (Count::Runtime(least), Some(count)) if count >= least => Count::Runtime(count),
-        (Count::Specialized(least), Some(count)) if count >= least => Count::Specialized(count),
-        (own, Some(count)) => {
-            refuse(&format!("has a length of {} in the shaders, so its `count` cannot be {count}", own.capacity()));
-            own
+        (Count::Runtime(min), Some(count)) if count >= min => Count::Runtime(count),
+        (Count::Specialized(min), Some(count)) if count >= min => Count::Specialized(count),
+        (declared, Some(count)) => {
+            refuse(&format!(
+                "has a length of {} in the shaders, so its `count` cannot be {count}",
+                declared.capacity()
+            ));
+            declared
         }
     };
     binding.is_dynamic |= settings.dynamic;

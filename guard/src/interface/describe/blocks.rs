@@ -1,4 +1,4 @@
-//! The types of the blocks: one for each that differs, named so that all can be declared side by side.
+//! Collects one type for each distinct block, with names that can all be declared in one scope.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -10,22 +10,23 @@ use crate::interface::names::{Names, camel, identifier, take_camel};
 
 /// A block of a module, or the contract's block that it is a copy of.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct BlockSource<'a> {
     pub block: &'a Block,
     pub in_contract: bool,
 }
 
-impl<'a> Source<'a> {
+impl<'a> BlockSource<'a> {
     pub fn new(variable: &'a BlockVariable, contract: &'a Contract) -> Self {
         let declared = variable.type_names.iter().find_map(|name| contract.block(name));
         let declared = declared.filter(|declared| declared.kind == variable.block.kind);
         Self { block: declared.unwrap_or(&variable.block), in_contract: declared.is_some() }
     }
 
-    /// Of two views of the same bytes, the one that the host should fill.
-    pub fn fuller(self, other: Self) -> Self {
-        let rank =
-            |it: Self| (it.in_contract, it.block.runtime_array().is_some(), it.block.size, it.block.members.len());
+    /// Of two declarations of the same buffer, the one that the host should fill.
+    pub fn more_complete(self, other: Self) -> Self {
+        let rank = |source: Self| {
+            (source.in_contract, source.block.runtime_array().is_some(), source.block.size, source.block.members.len())
+        };
         if rank(other) > rank(self) { other } else { self }
     }
 }
@@ -36,36 +37,37 @@ pub(super) struct Blocks {
     /// The name of the set or the layout whose blocks are being added.
     pub scope: String,
     names: TypeNames,
-    /// By name and contents.
+    /// The index in `all` of each block, by its name and its [`layout_key`].
     indices: HashMap<String, usize>,
+    /// The structs in the blocks, by the same kind of key.
     structs: HashMap<String, Arc<Struct>>,
 }
 
 #[derive(Default)]
 struct TypeNames {
     taken: Names,
-    /// Those that several types have. Each of them gets its scope before it, so that none changes its meaning when a
-    /// shader is added.
-    contested: HashSet<String>,
+    /// The names that several different types have. All such types are prefixed with their scope, so that adding a
+    /// shader never makes an existing name mean another type.
+    ambiguous: HashSet<String>,
 }
 
 impl TypeNames {
     fn take(&mut self, wanted: &str, scope: &str) -> String {
-        let scope = if self.contested.contains(wanted) { camel(scope, "Scope") } else { String::new() };
+        let scope = if self.ambiguous.contains(wanted) { camel(scope, "Scope") } else { String::new() };
         let name = take_camel(&mut self.taken, &(scope + wanted));
-        self.contested.extend((name != wanted).then(|| wanted.to_owned()));
+        self.ambiguous.extend((name != wanted).then(|| wanted.to_owned()));
         name
     }
 }
 
 impl Blocks {
-    /// An empty list, which knows from the start the names that have turned out to be contested.
-    pub fn again(self) -> Self {
-        Self { names: TypeNames { contested: self.names.contested, ..TypeNames::default() }, ..Self::default() }
+    /// An empty collection that knows which names were ambiguous in this one.
+    pub fn for_second_pass(self) -> Self {
+        Self { names: TypeNames { ambiguous: self.names.ambiguous, ..TypeNames::default() }, ..Self::default() }
     }
 
-    /// The index of a block's type. One without a name is called after `owner`.
-    pub fn add(&mut self, Source { block, in_contract }: Source, owner: &str) -> usize {
+    /// Adds a block's type if it is new, and gives its index. A block without a name is named after `owner`.
+    pub fn add(&mut self, BlockSource { block, in_contract }: BlockSource, owner: &str) -> usize {
         let (name, members) = match &block.members[..] {
             // WGSL and HLSL wrap the user's struct in a block.
             [Member { name, offset: 0, ty: Type::Struct(inner), .. }] if name.is_empty() => {
@@ -75,19 +77,19 @@ impl Blocks {
         };
         let wanted = camel(if name.is_empty() { owner } else { name }, "Block");
         let members = self.members(members);
-        let key = format!("{wanted} {in_contract} {:?} {}", block.kind, contents(&members));
+        let key = format!("{wanted} {in_contract} {:?} {}", block.kind, layout_key(&members));
         *self.indices.entry(key).or_insert_with(|| {
             let name = self.names.take(&wanted, &self.scope);
             // Push constants are sent in whole words.
-            let least_align = if block.kind == BlockKind::Push { 4 } else { 1 };
-            let own = match in_contract {
+            let min_align = if block.kind == BlockKind::Push { 4 } else { 1 };
+            let renamed = match in_contract {
                 true => Block { name, members, ..block.clone() },
                 false => {
-                    let align = alignment(&members).max(least_align);
+                    let align = alignment(&members).max(min_align);
                     Block { align, ..Block::new(name, block.kind, members) }
                 }
             };
-            let block_type = Block { location: Location::default(), ..own };
+            let block_type = Block { location: Location::default(), ..renamed };
             self.all.push(BlockType { block: block_type, in_contract: in_contract.then(|| block.name.clone()) });
             self.all.len() - 1
         })
@@ -104,7 +106,7 @@ impl Blocks {
         members.iter().enumerate().map(member).collect()
     }
 
-    /// `stride` is that of the array which holds the type, or else 0.
+    /// The type with unique names for its structs. `stride` is that of the array which holds the type, or else 0.
     fn ty(&mut self, ty: &Type, stride: u32) -> Type {
         match ty {
             Type::Array(array) => {
@@ -116,7 +118,7 @@ impl Blocks {
                 let members = self.members(&inner.members);
                 // A module does not say where a struct ends, except by the stride of an array of them.
                 let size = inner.size.max(stride);
-                let key = format!("{wanted} {size} {}", contents(&members));
+                let key = format!("{wanted} {size} {}", layout_key(&members));
                 let known = self.structs.entry(key).or_insert_with(|| {
                     let name = self.names.take(&wanted, &self.scope);
                     Arc::new(Struct { name, members, size, location: Location::default(), ..(**inner).clone() })
@@ -138,8 +140,8 @@ fn alignment(members: &[Member]) -> u32 {
     members.iter().map(of_member).max().unwrap_or(1)
 }
 
-/// Stands for the names, types and places of some members, whose structs already have names of their own.
-fn contents(members: &[Member]) -> String {
+/// A text that is equal for members with the same names, types and offsets. Their structs must have unique names.
+fn layout_key(members: &[Member]) -> String {
     let member = |Member { name, offset, ty, .. }: &Member| {
         let matrix = if let Type::Matrix(matrix) = ty.innermost() { Some(matrix) } else { None };
         format!("{name} {offset} {ty} {matrix:?} {:?};", Vec::from_iter(ty.dimensions()))

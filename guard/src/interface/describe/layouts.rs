@@ -16,12 +16,13 @@ use crate::interface::{Interface, PipelineLayout, SetLayout};
 use crate::rules::vacuous;
 use crate::{Config, Error, Finding, Location, Report, Rule};
 
-/// No device binds nearly as many sets.
+/// The limit on set numbers. It is far above what any device binds.
 const MAX_SETS: u32 = 256;
 
-/// A set, with what has been declared in it.
-struct Gathered<'a> {
+/// A set, with the declarations at each of its bindings.
+struct DeclaredSet<'a> {
     name: String,
+    /// Whether `guard.toml` names it.
     is_named: bool,
     number: u32,
     /// The indices of the pipeline layouts that have it.
@@ -29,7 +30,7 @@ struct Gathered<'a> {
     declarations: BTreeMap<u32, Vec<Declaration<'a>>>,
 }
 
-/// The layouts, the sets and the blocks.
+/// An interface that has only its layouts, its sets and its blocks, and the push block of each entry point.
 pub(super) fn describe(
     config: &Config,
     contract: &Contract,
@@ -37,12 +38,66 @@ pub(super) fn describe(
     report: &mut Report,
 ) -> (Interface, PushedBlocks) {
     let mut entries: Vec<Vec<Entry>> = vec![Vec::new(); selection.layouts.len()];
-    selection.pipelines.iter().for_each(|chosen| entries[chosen.layout].extend(&chosen.entries));
+    selection.pipelines.iter().for_each(|pipeline| entries[pipeline.layout].extend(&pipeline.entries));
+    let sets = declared_sets(config, contract, selection, &entries, report);
+    let builder = Builder { config, contract, selection, entries, sets };
+    // The first pass only finds out which names of blocks are ambiguous.
+    let mut blocks = Blocks::default();
+    builder.build(&mut blocks, &mut Report::default());
+    builder.build(&mut blocks.for_second_pass(), report)
+}
+
+struct Builder<'a> {
+    config: &'a Config,
+    contract: &'a Contract,
+    selection: &'a Selection<'a>,
+    /// The entry points of each layout.
+    entries: Vec<Vec<Entry<'a>>>,
+    sets: Vec<DeclaredSet<'a>>,
+}
+
+impl Builder<'_> {
+    fn build(&self, blocks: &mut Blocks, report: &mut Report) -> (Interface, PushedBlocks) {
+        let mut applied = BTreeSet::new();
+        let merge = |set: &DeclaredSet| set.merge(self.config, self.selection, blocks, &mut applied, report);
+        let sets = self.sets.iter().map(merge).collect();
+        let tables = self.config.interface.bindings.iter().enumerate();
+        for (_, unused) in tables.filter(|(index, _)| !applied.contains(index)) {
+            let scope = unused.layout.as_ref().map_or("any pipeline".to_owned(), |name| format!("the layout `{name}`"));
+            vacuous::no_such_part(&unused.name, &format!("a binding of {scope}"), report);
+        }
+
+        let mut layouts = Vec::new();
+        let mut pushed = PushedBlocks::new();
+        for (index, (layout, entries)) in self.selection.layouts.iter().zip(&self.entries).enumerate() {
+            blocks.scope.clone_from(&layout.name);
+            let (push_ranges, pushes) = push::describe(entries, index, self.contract, blocks, &mut pushed);
+            layouts.push(PipelineLayout { name: layout.name.clone(), sets: Vec::new(), push_ranges, pushes });
+        }
+        for (index, set) in self.sets.iter().enumerate() {
+            for &layout in &set.layouts {
+                let by_number = &mut layouts[layout].sets;
+                by_number.resize(by_number.len().max(set.number as usize + 1), None);
+                by_number[set.number as usize] = Some(index);
+            }
+        }
+        (Interface { layouts, sets, blocks: std::mem::take(&mut blocks.all), ..Interface::default() }, pushed)
+    }
+}
+
+/// The sets that `guard.toml` names and then all others, with the declarations of each layout's `entries`.
+fn declared_sets<'a>(
+    config: &Config,
+    contract: &'a Contract,
+    selection: &Selection,
+    entries: &[Vec<Entry<'a>>],
+    report: &mut Report,
+) -> Vec<DeclaredSet<'a>> {
     let mut names = Names::default();
     let mut sets = named_sets(config, contract, selection, &mut names, report);
-    let mut places: HashMap<(usize, u32), usize> = HashMap::new();
+    let mut by_layout_and_number: HashMap<(usize, u32), usize> = HashMap::new();
     for (index, set) in sets.iter().enumerate() {
-        places.extend(set.layouts.iter().map(|&layout| ((layout, set.number), index)));
+        by_layout_and_number.extend(set.layouts.iter().map(|&layout| ((layout, set.number), index)));
     }
     for (layout, entries) in entries.iter().enumerate() {
         for declaration in entries.iter().flat_map(|&entry| bindings::declarations(entry, contract)) {
@@ -52,43 +107,15 @@ pub(super) fn describe(
                 report.errors.push(Error::in_file(declaration.entry.built.file, message));
                 continue;
             }
-            let index = *places.entry((layout, slot.set)).or_insert_with(|| {
+            let index = *by_layout_and_number.entry((layout, slot.set)).or_insert_with(|| {
                 let name = names.take(&format!("{}_set{}", selection.layouts[layout].name, slot.set));
-                sets.push(Gathered::new(name, false, slot.set, layout));
+                sets.push(DeclaredSet::new(name, slot.set, layout));
                 sets.len() - 1
             });
             sets[index].declarations.entry(slot.binding).or_default().push(declaration);
         }
     }
-
-    let mut applied = BTreeSet::new();
-    let mut fill = |blocks: &mut Blocks, report: &mut Report| {
-        let merged: Vec<_> =
-            sets.iter().map(|set| set.merge(config, selection, blocks, &mut applied, report)).collect();
-        let mut layouts = Vec::new();
-        let mut pushed = PushedBlocks::new();
-        for (index, (layout, entries)) in selection.layouts.iter().zip(&entries).enumerate() {
-            blocks.scope.clone_from(&layout.name);
-            let (push_ranges, pushes) = push::describe(entries, index, contract, blocks, &mut pushed);
-            layouts.push(PipelineLayout { name: layout.name.clone(), sets: Vec::new(), push_ranges, pushes });
-        }
-        (merged, layouts, pushed)
-    };
-    // The first time only shows which names of blocks are contested.
-    let mut blocks = Blocks::default();
-    fill(&mut blocks, &mut Report::default());
-    let mut blocks = blocks.again();
-    let (merged, mut layouts, pushed) = fill(&mut blocks, report);
-    for (_, unused) in config.interface.bindings.iter().enumerate().filter(|(index, _)| !applied.contains(index)) {
-        let scope = unused.layout.as_ref().map_or("any pipeline".to_owned(), |name| format!("the layout `{name}`"));
-        vacuous::no_such_part(&unused.name, &format!("a binding of {scope}"), report);
-    }
-    for ((layout, number), set) in places {
-        let own = &mut layouts[layout].sets;
-        own.resize(own.len().max(number as usize + 1), None);
-        own[number as usize] = Some(set);
-    }
-    (Interface { layouts, sets: merged, blocks: blocks.all, ..Interface::default() }, pushed)
+    sets
 }
 
 fn named_sets<'a>(
@@ -97,19 +124,22 @@ fn named_sets<'a>(
     selection: &Selection,
     names: &mut Names,
     report: &mut Report,
-) -> Vec<Gathered<'a>> {
-    let mut sets: Vec<Gathered> = Vec::new();
+) -> Vec<DeclaredSet<'a>> {
+    let mut sets: Vec<DeclaredSet> = Vec::new();
     for settings in &config.interface.layouts {
-        let Some(layout) = selection.layouts.iter().position(|it| it.is_within(Some(&settings.name.path))) else {
+        let Some(layout) = selection.layouts.iter().position(|layout| layout.is_selected_by(Some(&settings.name.path)))
+        else {
             vacuous::no_such_part(&settings.name, "the layout of any pipeline", report);
             continue;
         };
         for (given, number) in &settings.sets {
             let Some(number) = set_number(number, &given.location, contract, report) else { continue };
             let name = snake(&given.path, "set");
-            let has_place = |set: &Gathered| set.number == number && set.layouts.contains(&layout);
-            match sets.iter_mut().find(|set| set.name == name || has_place(set)) {
-                None => sets.push(Gathered::new(names.take(&name), true, number, layout)),
+            let has_same_place = |set: &DeclaredSet| set.number == number && set.layouts.contains(&layout);
+            match sets.iter_mut().find(|set| set.name == name || has_same_place(set)) {
+                None => {
+                    sets.push(DeclaredSet { is_named: true, ..DeclaredSet::new(names.take(&name), number, layout) })
+                }
                 Some(set) if set.name == name && set.number == number => _ = set.layouts.insert(layout),
                 Some(set) => {
                     let message =
@@ -126,7 +156,9 @@ fn named_sets<'a>(
 fn set_number(number: &SetNumber, location: &Location, contract: &Contract, report: &mut Report) -> Option<u32> {
     let (text, value) = match number {
         SetNumber::Number(number) => (number.to_string(), Some(i128::from(*number))),
-        SetNumber::Constant(name) => (name.clone(), contract.constant(name).and_then(|it| it.value.as_integer())),
+        SetNumber::Constant(name) => {
+            (name.clone(), contract.constant(name).and_then(|constant| constant.value.as_integer()))
+        }
     };
     let number = value.and_then(|value| u32::try_from(value).ok()).filter(|&number| number < MAX_SETS);
     if number.is_none() {
@@ -136,12 +168,12 @@ fn set_number(number: &SetNumber, location: &Location, contract: &Contract, repo
     number
 }
 
-impl Gathered<'_> {
-    fn new(name: String, is_named: bool, number: u32, layout: usize) -> Self {
-        Self { name, is_named, number, layouts: [layout].into(), declarations: BTreeMap::new() }
+impl DeclaredSet<'_> {
+    fn new(name: String, number: u32, layout: usize) -> Self {
+        Self { name, is_named: false, number, layouts: [layout].into(), declarations: BTreeMap::new() }
     }
 
-    /// Adds the index of each `[[binding]]` that concerns the set to `applied`.
+    /// Merges the declarations into bindings. Adds the index of each `[[binding]]` that applies to one to `applied`.
     fn merge(
         &self,
         config: &Config,
@@ -151,17 +183,20 @@ impl Gathered<'_> {
         report: &mut Report,
     ) -> SetLayout {
         let layouts = || self.layouts.iter().map(|&layout| &selection.layouts[layout]);
-        let is_within = |confined: Option<&str>| layouts().any(|layout| layout.is_within(confined));
+        let is_selected_by = |layout_name: Option<&str>| layouts().any(|layout| layout.is_selected_by(layout_name));
         blocks.scope.clone_from(layouts().next().filter(|_| !self.is_named).map_or(&self.name, |layout| &layout.name));
         let owner = format!("the {} `{}`", if self.is_named { "shared set" } else { "layout" }, blocks.scope);
-        let is_own = |settings: &&LayoutSettings| is_within(Some(&settings.name.path));
-        let more_stages: Vec<_> = config.interface.layouts.iter().filter(is_own).flat_map(|it| &it.stages).collect();
+        let applies = |settings: &&LayoutSettings| is_selected_by(Some(&settings.name.path));
+        let more_stages: Vec<_> =
+            config.interface.layouts.iter().filter(applies).flat_map(|settings| &settings.stages).collect();
         let mut names = Names::default();
         let merge = |all: &Vec<Declaration>| {
-            let mut binding = bindings::merge(&bindings::deciding(all, &owner, report), &mut names, blocks);
+            let mut binding = bindings::merge(&bindings::checked_declarations(all, &owner, report), &mut names, blocks);
             binding.stages.extend(more_stages.iter().copied());
             for (index, settings) in config.interface.bindings.iter().enumerate() {
-                if is_within(settings.layout.as_deref()) && all.iter().any(|it| it.is_called(&settings.name.path)) {
+                if is_selected_by(settings.layout.as_deref())
+                    && all.iter().any(|declaration| declaration.has_name(&settings.name.path))
+                {
                     bindings::configure(&mut binding, settings, report);
                     applied.insert(index);
                 }

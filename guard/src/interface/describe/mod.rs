@@ -16,7 +16,7 @@ use super::{Interface, Module, Pipeline};
 use crate::paths::split;
 use crate::{Config, Location, Report, config};
 
-/// A module that has passed its own checks.
+/// A compiled module that has passed its own checks.
 pub(crate) struct Built<'a> {
     /// The name by which a pipeline lists it.
     pub name: String,
@@ -57,13 +57,13 @@ impl<'a> Entry<'a> {
         Location::or_file(location, self.built.file)
     }
 
-    /// Whether its own file declares something, as opposed to a header that serves other pipelines too.
+    /// Whether a declaration lies in the entry point's own file, and not in a header that other pipelines share.
     fn declares(&self, location: &shaderpact_contract::Location) -> bool {
         location.file() == self.built.file
     }
 }
 
-/// The description, without the modules' code. It is whole only if nothing was added to `report`.
+/// The description, without the modules' code. It is complete only if nothing was added to `report`.
 pub(crate) fn describe(
     config: &Config,
     contract: &Contract,
@@ -75,22 +75,24 @@ pub(crate) fn describe(
     let (mut interface, pushes) = layouts::describe(config, contract, &selection, report);
     limits::check(&config.device, &interface, &selection, report);
     let vertex_buffers = varyings::vertex_buffers(config, &selection, report);
-    for (chosen, vertex_buffers) in selection.pipelines.iter().zip(vertex_buffers) {
-        let (entry_points, constants) = constants::describe(chosen, &interface, &pushes, report);
+    for (pipeline, vertex_buffers) in selection.pipelines.iter().zip(vertex_buffers) {
+        let (entry_points, constants) = constants::describe(pipeline, &interface, &pushes, report);
         interface.pipelines.push(Pipeline {
-            name: chosen.name.clone(),
-            location: chosen.location.clone(),
-            kind: chosen.entries[0].stage.into(),
+            name: pipeline.name.clone(),
+            location: pipeline.location.clone(),
+            kind: pipeline.entries[0].stage.into(),
             entry_points,
-            layout: chosen.layout,
+            layout: pipeline.layout,
             vertex_buffers,
-            outputs: varyings::colour_outputs(chosen),
+            outputs: varyings::colour_outputs(pipeline),
             constants,
         });
     }
-    let own_names = modules.iter().map(|built| split(&built.name).1);
-    let names =
-        selection::distinct(own_names.zip(modules.iter().map(|built| split(built.file).0)), &mut Names::default());
+    let file_names = modules.iter().map(|built| split(&built.name).1);
+    let names = selection::distinct_names(
+        file_names.zip(modules.iter().map(|built| split(built.file).0)),
+        &mut Names::default(),
+    );
     let module = |(built, name): (&Built, String)| Module {
         name,
         build: built.name.clone(),
@@ -102,7 +104,7 @@ pub(crate) fn describe(
     Interface { modules: modules.iter().zip(names).map(module).collect(), ..interface }
 }
 
-/// Takes a name for what a shader declares or, if it has none, one made of `noun` and `number`.
+/// Takes the `snake_case` form of a declared name. If that name is empty, takes one made of `noun` and `number`.
 fn take_name(names: &mut Names, declared: &str, noun: &str, number: u32) -> String {
     names.take(&if declared.is_empty() { format!("{noun}{number}") } else { snake(declared, noun) })
 }

@@ -1,10 +1,10 @@
-//! The two ends of a pipeline that draws: its vertex inputs and its colour outputs.
+//! The vertex inputs and the colour outputs of a graphics pipeline.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use shaderpact_contract::{Scalar, Stage, Type, Varying};
 
-use super::selection::{Chosen, Selection};
+use super::selection::{LayoutName, SelectedPipeline, Selection};
 use super::{Entry, take_name};
 use crate::config::Listed;
 use crate::config::interface::VertexBufferSettings;
@@ -13,19 +13,19 @@ use crate::interface::{Attribute, ColourOutput, VertexBuffer, VertexFormat};
 use crate::rules::vacuous;
 use crate::{Config, Error, Finding, Report, Rule};
 
-/// A varying, as the attributes or attachments that it takes.
-struct Slots<'a> {
+/// A varying, with the locations that it takes and the type at each of them.
+struct LocatedVarying<'a> {
     varying: &'a Varying,
     locations: Vec<u32>,
     scalar: Scalar,
     components: u32,
 }
 
-/// In the order of their locations. Varyings that share a location by `component` are one, named after the first.
-fn slots<'a>(varyings: impl Iterator<Item = &'a Varying>) -> Vec<Slots<'a>> {
+/// Sorts varyings by location. Those that share a location through `component` become one, named after the first.
+fn by_location<'a>(varyings: impl Iterator<Item = &'a Varying>) -> Vec<LocatedVarying<'a>> {
     let mut sorted: Vec<&Varying> = varyings.filter(|varying| !varying.components.is_empty()).collect();
     sorted.sort_by_key(|varying| (varying.components[0].0, varying.components[0].1));
-    let mut all: Vec<Slots> = Vec::new();
+    let mut all: Vec<LocatedVarying> = Vec::new();
     for varying in sorted {
         let (location, first, scalar) = varying.components[0];
         let count = match varying.ty.innermost() {
@@ -36,36 +36,36 @@ fn slots<'a>(varyings: impl Iterator<Item = &'a Varying>) -> Vec<Slots<'a>> {
         let words = scalar.size().div_ceil(4);
         let components = first / words + count;
         let locations = varying.components.chunks((count * words) as usize).map(|vector| vector[0].0).collect();
-        match all.last_mut().filter(|before| before.locations[0] == location) {
-            Some(before) => before.components = before.components.max(components),
-            None => all.push(Slots { varying, locations, scalar, components }),
+        match all.last_mut().filter(|previous| previous.locations[0] == location) {
+            Some(previous) => previous.components = previous.components.max(components),
+            None => all.push(LocatedVarying { varying, locations, scalar, components }),
         }
     }
     all
 }
 
-fn stage<'a>(chosen: &Chosen<'a>, stage: Stage) -> Option<Entry<'a>> {
-    chosen.entries.iter().copied().find(|entry| entry.stage == stage)
+fn stage<'a>(pipeline: &SelectedPipeline<'a>, stage: Stage) -> Option<Entry<'a>> {
+    pipeline.entries.iter().copied().find(|entry| entry.stage == stage)
 }
 
-pub(super) fn colour_outputs(chosen: &Chosen) -> Vec<ColourOutput> {
-    let Some(entry) = stage(chosen, Stage::Fragment) else { return Vec::new() };
-    let of_source = |index| slots(entry.interface().outputs.iter().filter(|output| output.blend_index == index));
-    let second: HashSet<u32> = of_source(1).into_iter().flat_map(|slots| slots.locations).collect();
+pub(super) fn colour_outputs(pipeline: &SelectedPipeline) -> Vec<ColourOutput> {
+    let Some(entry) = stage(pipeline, Stage::Fragment) else { return Vec::new() };
+    let of_source = |index| by_location(entry.interface().outputs.iter().filter(|output| output.blend_index == index));
+    let with_second_source: HashSet<u32> = of_source(1).into_iter().flat_map(|output| output.locations).collect();
     let mut names = Names::default();
     let mut outputs = Vec::new();
-    for Slots { varying, locations, scalar, components } in of_source(0) {
+    for LocatedVarying { varying, locations, scalar, components } in of_source(0) {
         for (index, &attachment) in locations.iter().enumerate() {
             let is_element = locations.len() > 1 && !varying.name.is_empty();
             let wanted = if is_element { format!("{}{index}", varying.name) } else { varying.name.clone() };
             outputs.push(ColourOutput {
-                name: take_name(&mut names, own_name(&wanted), "output", attachment),
+                name: take_name(&mut names, unqualified(&wanted), "output", attachment),
                 declared: varying.name.clone(),
                 location: entry.place(&varying.location),
                 attachment,
                 scalar,
                 components,
-                has_second_source: second.contains(&attachment),
+                has_second_source: with_second_source.contains(&attachment),
             });
         }
     }
@@ -73,35 +73,27 @@ pub(super) fn colour_outputs(chosen: &Chosen) -> Vec<ColourOutput> {
 }
 
 /// The name without the path that Slang and DXC put before it, as in `input.position` and `in.var.POSITION`.
-fn own_name(declared: &str) -> &str {
+fn unqualified(declared: &str) -> &str {
     declared.rsplit('.').next().filter(|name| !name.starts_with("entryPointParam_")).unwrap_or_default()
 }
 
 /// The vertex buffers of each pipeline.
 pub(super) fn vertex_buffers(config: &Config, selection: &Selection, report: &mut Report) -> Vec<Vec<VertexBuffer>> {
     let tables = &config.interface.vertex_buffers;
-    // By pipeline, the attributes of each table, and those of no table first.
+    // For each pipeline, its attributes by the index of their table. `None` is the buffer of those that no table feeds.
     let mut all: Vec<BTreeMap<Option<usize>, Vec<Attribute>>> = Vec::new();
     let mut fed: HashSet<(usize, &str)> = HashSet::new();
-    for chosen in &selection.pipelines {
+    for pipeline in &selection.pipelines {
         let mut buffers: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let mut names = Names::default();
-        let layout = &selection.layouts[chosen.layout];
-        let entry = stage(chosen, Stage::Vertex);
-        for (entry, input) in
-            entry.iter().flat_map(|it| slots(it.interface().inputs.iter()).into_iter().map(move |own| (it, own)))
-        {
-            let name = own_name(&input.varying.name);
-            let rank = |table: &VertexBufferSettings| match &table.inputs {
-                _ if !layout.is_within(table.layout.as_deref()) => None,
-                Some(inputs) => inputs.iter().any(|it| it.path == name).then_some((0, table.layout.is_none())),
-                None => Some((1, table.layout.is_none())),
-            };
-            // A table that lists the input comes first, and then one that is confined to the layout.
-            let table = (0..tables.len()).filter_map(|at| Some((rank(&tables[at])?, at))).min().map(|(_, at)| at);
-            fed.extend(table.map(|table| (table, name)));
-            let attribute = attribute(entry, input, table.map(|at| &tables[at]), &mut names, report);
-            buffers.entry(table).or_default().push(attribute);
+        if let Some(entry) = stage(pipeline, Stage::Vertex) {
+            let mut names = Names::default();
+            for input in by_location(entry.interface().inputs.iter()) {
+                let name = unqualified(&input.varying.name);
+                let table = table_for(name, &selection.layouts[pipeline.layout], tables);
+                fed.extend(table.map(|table| (table, name)));
+                let attribute = attribute(&entry, input, table.map(|index| &tables[index]), &mut names, report);
+                buffers.entry(table).or_default().push(attribute);
+            }
         }
         all.push(buffers);
     }
@@ -124,12 +116,24 @@ pub(super) fn vertex_buffers(config: &Config, selection: &Selection, report: &mu
     all.into_iter().map(buffers).collect()
 }
 
+/// The index of the `[[vertex-buffer]]` that feeds an input.
+///
+/// A table that lists the input is preferred to one without a list, and then one that names the layout.
+fn table_for(input: &str, layout: &LayoutName, tables: &[VertexBufferSettings]) -> Option<usize> {
+    let applies = |table: &VertexBufferSettings| {
+        layout.is_selected_by(table.layout.as_deref())
+            && table.inputs.as_ref().is_none_or(|inputs| inputs.iter().any(|listed| listed.path == input))
+    };
+    let candidates = tables.iter().enumerate().filter(|(_, table)| applies(table));
+    candidates.min_by_key(|(_, table)| (table.inputs.is_none(), table.layout.is_none())).map(|(index, _)| index)
+}
+
 /// Gives each buffer, in their order, the lowest binding that is free in all the pipelines that read it.
 fn bindings<Buffer: Copy + Ord>(pipelines: &[BTreeMap<Buffer, Vec<Attribute>>]) -> BTreeMap<Buffer, u32> {
     let mut bindings = BTreeMap::new();
     for &buffer in pipelines.iter().flat_map(BTreeMap::keys).collect::<BTreeSet<_>>() {
-        let beside = pipelines.iter().filter(|read| read.contains_key(&buffer)).flat_map(BTreeMap::keys);
-        let taken: BTreeSet<u32> = beside.filter_map(|other| bindings.get(other)).copied().collect();
+        let read_with_it = pipelines.iter().filter(|read| read.contains_key(&buffer)).flat_map(BTreeMap::keys);
+        let taken: BTreeSet<u32> = read_with_it.filter_map(|other| bindings.get(other)).copied().collect();
         bindings.extend((0..).find(|number| !taken.contains(number)).map(|free| (buffer, free)));
     }
     bindings
@@ -137,12 +141,12 @@ fn bindings<Buffer: Copy + Ord>(pipelines: &[BTreeMap<Buffer, Vec<Attribute>>]) 
 
 fn attribute(
     entry: &Entry,
-    Slots { varying, locations, scalar, components }: Slots,
+    LocatedVarying { varying, locations, scalar, components }: LocatedVarying,
     table: Option<&VertexBufferSettings>,
     names: &mut Names,
     report: &mut Report,
 ) -> Attribute {
-    let name = own_name(&varying.name);
+    let name = unqualified(&varying.name);
     let location = entry.place(&varying.location);
     let mut format = VertexFormat::of(scalar, components);
     if let Some(given) = table.and_then(|table| table.formats.get(name)) {
@@ -176,16 +180,7 @@ fn attribute(
     }
 }
 
-impl VertexFormat {
-    /// Whether it gives an input all of its components, in the kind of number that the input has.
-    pub(crate) fn can_feed(self, input: Self) -> bool {
-        self.numbers() == input.numbers()
-            && self.components >= input.components
-            && (self.bits == 64) == (input.bits == 64)
-    }
-}
-
-/// `fed` has the index of a table with the name of each input that it feeds.
+/// Reports the tables and keys that match no input. `fed` has the index of each table with each input that it feeds.
 fn report_unused(tables: &[VertexBufferSettings], fed: &HashSet<(usize, &str)>, report: &mut Report) {
     for (index, table) in tables.iter().enumerate() {
         let keyed = table.formats.iter().chain(&table.fields);

@@ -10,21 +10,21 @@ use crate::Location;
 /// Some stages, in the order in which they run.
 pub type Stages = BTreeSet<Stage>;
 
-/// What some pipelines take from the host.
+/// The descriptor sets and the push constants of one or more pipelines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PipelineLayout {
-    /// That of `layout` in `guard.toml`, or else that of its pipeline or its file.
+    /// The value of `layout` in `guard.toml`, or else the name of its pipeline or its file.
     pub name: String,
     /// By set number, an index into [`Interface::sets`](super::Interface::sets). A set that is skipped has none.
     pub sets: Vec<Option<usize>>,
-    /// No stage is in two of them.
+    /// Its push-constant ranges. No stage is in two of them.
     pub push_ranges: Vec<PushRange>,
     /// The blocks that may be pushed.
     pub pushes: Vec<Push>,
 }
 
-/// Some bytes of the push constants, and stages that see them. Both numbers are multiples of four.
+/// A range of the push constants, and the stages that see it. Its offset and its size are multiples of four.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PushRange {
@@ -32,7 +32,7 @@ pub struct PushRange {
     pub stages: Stages,
     /// The first byte.
     pub offset: u32,
-    /// How many bytes, without the padding that may end a struct.
+    /// The number of bytes, without the padding that may end a struct.
     pub size: u32,
 }
 
@@ -56,14 +56,16 @@ pub struct SetLayout {
     pub is_named: bool,
     /// The set's number.
     pub number: u32,
-    /// In the order of their numbers.
+    /// Its bindings, in the order of their numbers.
     pub bindings: Vec<Binding>,
 }
 
 impl SetLayout {
     /// The bindings that a host writes. An immutable sampler is part of the layout.
     pub fn written(&self) -> impl Iterator<Item = &Binding> {
-        self.bindings.iter().filter(|it| !(it.kind == DescriptorKind::Sampler && it.has_immutable_samplers))
+        self.bindings
+            .iter()
+            .filter(|binding| !(binding.kind == DescriptorKind::Sampler && binding.has_immutable_samplers))
     }
 
     /// How many offsets are given when the set is bound.
@@ -72,7 +74,7 @@ impl SetLayout {
         dynamic.map(|binding| u64::from(binding.count.capacity())).sum()
     }
 
-    /// What one set takes from a pool: the number of descriptors of each type, with one binding of that type.
+    /// The number of descriptors of each type that one set takes from a pool. A binding of that type stands for the type.
     pub fn pool_sizes(&self) -> Vec<(&Binding, u32)> {
         let mut sizes: Vec<(&Binding, u32)> = Vec::new();
         for binding in &self.bindings {
@@ -90,7 +92,7 @@ impl SetLayout {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Binding {
-    /// That of the variable, or else of the block, or else one such as `binding3`.
+    /// The name of the variable, or else of the block, or else one such as `binding3`.
     pub name: String,
     /// The name in the shader, which is empty in a stripped module.
     pub declared: String,
@@ -100,15 +102,15 @@ pub struct Binding {
     pub number: u32,
     /// The type of its descriptors.
     pub kind: DescriptorKind,
-    /// How many it has.
+    /// How many descriptors it has.
     pub count: Count,
-    /// The stages that use it, and those that `guard.toml` adds. One that is only declared has none.
+    /// The stages that use it, and those that `guard.toml` adds. A binding that is declared and not used has none.
     pub stages: Stages,
     /// Whether a storage resource is read, written or both. Any other is read.
     pub access: Access,
     /// For a buffer, an index into [`Interface::blocks`](super::Interface::blocks).
     pub block: Option<usize>,
-    /// For an image or a texel buffer. An array that shaders declare with several types of image has none.
+    /// The type of an image or a texel buffer. An array that shaders declare with several types of image has none.
     pub image: Option<ImageType>,
     /// Whether the sampler compares depths, or the image holds depths.
     pub compares: bool,
@@ -120,16 +122,28 @@ pub struct Binding {
     pub has_immutable_samplers: bool,
 }
 
+impl Binding {
+    /// How many immutable samplers the layout takes. An array without a length needs all that it may hold.
+    pub(crate) fn sampler_count(&self) -> Count {
+        if let Count::Runtime(capacity) = self.count { Count::Fixed(capacity) } else { self.count }
+    }
+
+    /// The name for comments: the shader's, unless the module is stripped.
+    pub(crate) fn display_name(&self) -> &str {
+        if self.declared.is_empty() { &self.name } else { &self.declared }
+    }
+}
+
 /// How many descriptors a binding has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Count {
-    /// It is no array, or an array of one.
+    /// A single descriptor, or an array of one.
     One,
     /// An array of this length.
     Fixed(u32),
-    /// An array whose length is specialized, to at most this: `count` in `guard.toml`, or else the default.
+    /// An array whose length is specialized. The most that it may be is `count` in `guard.toml`, or else the default.
     Specialized(u32),
-    /// An array without a length, of which at most this many are bound: `count` in `guard.toml`.
+    /// An array without a length. The most descriptors that are bound is `count` in `guard.toml`.
     Runtime(u32),
 }
 
@@ -150,7 +164,7 @@ pub enum Access {
     Read,
     /// `writeonly`.
     Write,
-    /// Both.
+    /// Neither qualifier: it may be read and written.
     ReadWrite,
 }
 
@@ -164,7 +178,7 @@ pub struct ImageType {
     pub is_array: bool,
     /// Whether it has several samples a texel.
     pub is_multisampled: bool,
-    /// What a read gives.
+    /// The kind of number that a read gives.
     pub numbers: Numbers,
     /// The format of a storage image, as GLSL spells it: `rgba16f`.
     pub format: Option<String>,
@@ -182,13 +196,13 @@ impl ImageType {
 /// The shape of an image view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dimension {
-    /// A row.
+    /// A one-dimensional image.
     D1,
-    /// A rectangle.
+    /// A two-dimensional image.
     D2,
-    /// A volume.
+    /// A three-dimensional image.
     D3,
-    /// Six faces.
+    /// A cube map.
     Cube,
     /// A texel buffer.
     Buffer,

@@ -12,7 +12,7 @@ use crate::Location;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Module {
-    /// Made of its file's name and its variant, such as `sky_frag_night`.
+    /// A name made of its file's name and its variant, such as `sky_frag_night`.
     pub name: String,
     /// What `guard.toml` calls it, such as `shaders/sky.frag#night`.
     pub build: String,
@@ -20,7 +20,7 @@ pub struct Module {
     pub file: String,
     /// The number of each SPIR-V capability that it declares.
     pub capabilities: Vec<u32>,
-    /// The very SPIR-V that was checked.
+    /// The SPIR-V that was checked.
     pub words: Vec<u32>,
     /// Its text, if it is WGSL or WESL.
     pub wgsl: Option<Wgsl>,
@@ -42,9 +42,9 @@ pub struct Wgsl {
 pub struct Override {
     /// Its name as declared.
     pub name: String,
-    /// What a WebGPU pipeline calls it.
+    /// Its key among the constants of a WebGPU pipeline.
     pub key: String,
-    /// Its id in [`EntryPoint::constants`]. One that fixes a length or a size has none, and keeps its default.
+    /// Its id in [`EntryPoint::constants`]. An override that decides a length or a size has none.
     pub id: Option<u32>,
     /// Whether a pipeline may leave it out.
     pub has_default: bool,
@@ -53,11 +53,11 @@ pub struct Override {
 /// Where a pipeline is bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PipelineKind {
-    /// It draws.
+    /// A graphics pipeline.
     Graphics,
-    /// It is dispatched.
+    /// A compute pipeline.
     Compute,
-    /// It traces rays.
+    /// A ray-tracing pipeline.
     RayTracing,
 }
 
@@ -81,7 +81,7 @@ pub struct Pipeline {
     pub location: Location,
     /// Where it is bound.
     pub kind: PipelineKind,
-    /// In the order in which they run. Those of ray tracing are in the order of `guard.toml`.
+    /// Its stages, in the order in which they run. Ray-tracing stages are in the order of `guard.toml`.
     pub entry_points: Vec<EntryPoint>,
     /// An index into [`Interface::layouts`](super::Interface::layouts).
     pub layout: usize,
@@ -101,10 +101,14 @@ impl Pipeline {
 
     /// How many locations its vertex inputs take.
     pub fn vertex_locations(&self) -> usize {
-        self.vertex_buffers.iter().flat_map(|buffer| &buffer.attributes).map(|it| it.locations.len()).sum()
+        self.vertex_buffers
+            .iter()
+            .flat_map(|buffer| &buffer.attributes)
+            .map(|attribute| attribute.locations.len())
+            .sum()
     }
 
-    /// The workgroup of the stage that a dispatch or a draw of mesh tasks counts the groups of.
+    /// The workgroup size of the first stage, if that is a compute, task or mesh shader.
     pub fn workgroup(&self) -> Option<[Side; 3]> {
         self.entry_points.first()?.workgroup
     }
@@ -130,7 +134,7 @@ pub struct EntryPoint {
     pub workgroup: Option<[Side; 3]>,
 }
 
-/// One side of a workgroup.
+/// The size of a workgroup in one dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Side {
     /// This many invocations.
@@ -143,7 +147,7 @@ pub enum Side {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Constant {
-    /// Its own, or else one such as `workgroup_width` or `constant3`.
+    /// Its name in `snake_case`, or else one such as `workgroup_width` or `constant3`.
     pub name: String,
     /// The name in the shader, if it has one.
     pub declared: String,
@@ -158,6 +162,11 @@ pub struct Constant {
 }
 
 impl Constant {
+    /// The name for comments: the shader's, unless it has none.
+    pub(crate) fn display_name(&self) -> &str {
+        if self.declared.is_empty() { &self.name } else { &self.declared }
+    }
+
     /// The bytes of its value. A `bool` has four.
     pub fn size(&self) -> u32 {
         self.default.scalar().size()
@@ -168,7 +177,7 @@ impl Constant {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ColourOutput {
-    /// Its own, with a number for an element of an array, or else one such as `output0`.
+    /// Its name in `snake_case`, with a number for an element of an array, or else one such as `output0`.
     pub name: String,
     /// The name in the shader, which is empty in a stripped module.
     pub declared: String,
@@ -178,7 +187,7 @@ pub struct ColourOutput {
     pub attachment: u32,
     /// The type of its components.
     pub scalar: Scalar,
-    /// How many it has.
+    /// How many components it has.
     pub components: u32,
     /// Whether the shader also writes a second source for blending.
     pub has_second_source: bool,

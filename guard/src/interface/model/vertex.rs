@@ -8,7 +8,7 @@ use shaderpact_contract::Scalar;
 use super::Numbers;
 use crate::Location;
 
-/// A buffer of structs of the host. The offsets and the stride are the host's, so generated code takes them there.
+/// A vertex buffer. It has no offsets and no stride, since generated code takes those from the host's struct.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct VertexBuffer {
@@ -18,7 +18,7 @@ pub struct VertexBuffer {
     pub binding: u32,
     /// Whether it advances once an instance, and not once a vertex.
     pub per_instance: bool,
-    /// In the order of their locations.
+    /// The inputs that it feeds, in the order of their locations.
     pub attributes: Vec<Attribute>,
 }
 
@@ -26,7 +26,7 @@ pub struct VertexBuffer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attribute {
-    /// Its own, or else one such as `input0`.
+    /// Its name in `snake_case`, or else one such as `input0`.
     pub name: String,
     /// The name in the shader, which is empty in a stripped module.
     pub declared: String,
@@ -38,7 +38,7 @@ pub struct Attribute {
     pub ty: String,
     /// Its `location`, or one for each column of a matrix and each element of an array.
     pub locations: Vec<u32>,
-    /// What the buffer holds for each of those.
+    /// How the buffer stores the value for each of those locations.
     pub format: VertexFormat,
 }
 
@@ -50,7 +50,7 @@ pub struct VertexFormat {
     pub encoding: Encoding,
     /// The bits of a component. With 10, the four components fill one word, and the last has two bits.
     pub bits: u32,
-    /// From one to four.
+    /// The number of components, from one to four.
     pub components: u32,
     /// Whether the first and the third component are swapped in memory.
     pub is_bgra: bool,
@@ -82,7 +82,7 @@ impl VertexFormat {
         Self { encoding, bits: scalar.size() * 8, components, is_bgra: false }
     }
 
-    /// The format that displays so.
+    /// The format with this name.
     pub(crate) fn parse(name: &str) -> Option<Self> {
         use Encoding::{Float, Sint, Snorm, Uint, Unorm};
         let widths: [(Encoding, &[u32]); 5] = [
@@ -102,13 +102,20 @@ impl VertexFormat {
         plain.chain(others).find(|format| format.to_string() == name)
     }
 
-    /// What the shader sees.
+    /// The kind of number that the shader sees.
     pub fn numbers(self) -> Numbers {
         match self.encoding {
             Encoding::Sint => Numbers::Sint,
             Encoding::Uint => Numbers::Uint,
             _ => Numbers::Float,
         }
+    }
+
+    /// Whether it gives an input all of its components, in the kind of number that the input has.
+    pub(crate) fn can_feed(self, input: Self) -> bool {
+        self.numbers() == input.numbers()
+            && self.components >= input.components
+            && (self.bits == 64) == (input.bits == 64)
     }
 
     /// The type and the count of what the host stores. It stores a half as its 16 bits, and 10-bit components as a word.
@@ -118,10 +125,14 @@ impl VertexFormat {
             (10, _) => return (Scalar::U32, 1),
             (32, Encoding::Float) => Scalar::F32,
             (64, Encoding::Float) => Scalar::F64,
-            (8, _) => [Scalar::U8, Scalar::I8][usize::from(is_signed)],
-            (16, _) => [Scalar::U16, Scalar::I16][usize::from(is_signed)],
-            (32, _) => [Scalar::U32, Scalar::I32][usize::from(is_signed)],
-            _ => [Scalar::U64, Scalar::I64][usize::from(is_signed)],
+            (8, _) if is_signed => Scalar::I8,
+            (8, _) => Scalar::U8,
+            (16, _) if is_signed => Scalar::I16,
+            (16, _) => Scalar::U16,
+            (32, _) if is_signed => Scalar::I32,
+            (32, _) => Scalar::U32,
+            _ if is_signed => Scalar::I64,
+            _ => Scalar::U64,
         };
         (scalar, self.components)
     }

@@ -5,7 +5,9 @@ pub(super) mod sets;
 pub(super) mod vertex;
 mod writer;
 
-use shaderpact_contract::emit::names::one_line;
+// No name of the description ends with an underscore, so an escaped keyword collides with none.
+pub(super) use shaderpact_contract::emit::names::escape_rust_keyword as ident;
+use shaderpact_contract::emit::names::{one_line, rust_identifier};
 use shaderpact_contract::{Scalar, Value};
 
 pub(super) use self::writer::{Parts, Writer, module_static, words};
@@ -14,25 +16,12 @@ pub(super) use super::text::indented;
 use super::{Generator, Interface};
 use crate::read::generated::PIPELINES_BANNER as BANNER;
 
-const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
-    for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
-    type typeof unsafe unsized use virtual where while yield";
-
-/// A name of the description as a field, a function or a module. No such name ends with an underscore of its own.
-pub(super) fn ident(name: &str) -> String {
-    match name {
-        "_" | "crate" | "self" | "Self" | "super" => format!("{name}_"),
-        _ if KEYWORDS.split_ascii_whitespace().any(|keyword| keyword == name) => format!("r#{name}"),
-        _ => name.to_owned(),
-    }
-}
-
-/// A user's text as a code span of a doc comment, where it stays text.
+/// A user's text as a code span of a doc comment, so that rustdoc does not interpret it.
 pub(super) fn quoted(text: &str) -> String {
     format!("`{}`", one_line(text).replace('`', "'"))
 }
 
-/// The type that holds a scalar. A half is its bits.
+/// The type that holds a scalar. A half is held as its bits.
 pub(super) fn primitive(scalar: Scalar) -> String {
     match scalar {
         Scalar::Bool => "bool".to_owned(),
@@ -73,12 +62,12 @@ pub(super) fn file(items: &str) -> String {
 
 /// The items of the module `blocks`: a struct for each of [`Interface::blocks`], under its name there.
 pub(super) fn blocks(interface: &Interface, generator: &Generator) -> String {
-    let own = interface.structs(generator.contract.is_none());
-    let mut items = generator.style.rust_for_macro(&own);
+    let structs = interface.structs(generator.contract.is_none());
+    let mut items = generator.style.rust_for_macro(&structs);
     if let Some(path) = &generator.contract {
         for block in &interface.blocks {
             if let Some(name) = &block.in_contract {
-                put!(items, "pub use {path}::{} as {};", ident(name), block.block.name);
+                put!(items, "pub use {path}::{} as {};", rust_identifier(name), block.block.name);
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::{ident, literal, primitive, quoted};
 use crate::interface::{Numbers, Pipeline, Scalar, Side};
 
-/// The struct `Pipeline`.
+/// Writes the struct `Pipeline`, which has a field for each specialization constant.
 pub fn constants(pipeline: &Pipeline, out: &mut String) {
     let has_floats = pipeline.constants.iter().any(|constant| constant.default.scalar().is_float());
     let derives = format!("#[derive(Clone, Copy, Debug, PartialEq{})]", if has_floats { "" } else { ", Eq, Hash" });
@@ -16,15 +16,14 @@ pub fn constants(pipeline: &Pipeline, out: &mut String) {
     put!(out, "/// The pipeline, with a value for each specialization constant.\n{derives}\npub struct Pipeline {{");
     for constant in &pipeline.constants {
         let scalar = constant.default.scalar();
-        let name = if constant.declared.is_empty() { &constant.name } else { &constant.declared };
         let bits = if scalar == Scalar::F16 { " It is given as its bits." } else { "" };
-        put!(out, "    /// {}.{bits}", quoted(name));
+        put!(out, "    /// {}.{bits}", quoted(constant.display_name()));
         put!(out, "    pub {}: {},", ident(&constant.name), primitive(scalar));
     }
     put!(out, "}}\n");
 }
 
-/// Gives `Pipeline` the values that the shaders have.
+/// Implements `Default` for `Pipeline`, with the values that the shaders have.
 pub fn defaults(pipeline: &Pipeline, out: &mut String) {
     put!(out, "impl ::core::default::Default for Pipeline {{\n    fn default() -> Self {{\n        Self {{");
     for constant in &pipeline.constants {
@@ -41,13 +40,16 @@ pub fn workgroup(pipeline: &Pipeline, out: &mut String) {
     });
     let size = size.join(", ");
     if sides.iter().all(|side| matches!(side, Side::Fixed(_))) {
-        put!(out, "/// The invocations of one workgroup, each way.\npub const WORKGROUP_SIZE: [u32; 3] = [{size}];\n");
+        put!(
+            out,
+            "/// The invocations of one workgroup in each dimension.\npub const WORKGROUP_SIZE: [u32; 3] = [{size}];\n"
+        );
     }
     put!(out, "impl support::Workgroups for Pipeline {{");
     put!(out, "    fn workgroup_size(&self) -> [u32; 3] {{\n        [{size}]\n    }}\n}}\n");
 }
 
-/// The struct `Outputs`, and the start of its `ColourOutputs`, which the caller completes.
+/// Writes the struct `Outputs` and the start of its `impl ColourOutputs`, which the caller completes.
 pub fn open_outputs(pipeline: &Pipeline, derives: &str, out: &mut String) {
     put!(out, "/// Where each colour output goes.\n#[derive({derives})]\npub struct Outputs {{");
     for output in &pipeline.outputs {

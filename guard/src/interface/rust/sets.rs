@@ -3,7 +3,7 @@
 use super::{ident, quoted};
 use crate::interface::{Access, Binding, Count, SetLayout};
 
-/// It has a field for each binding that the host writes. `resource` gives the type of one descriptor.
+/// Writes a struct with a field for each binding that the host writes. `resource` gives the type of one descriptor.
 pub fn set_struct(set: &SetLayout, name: &str, derives: &str, resource: impl Fn(&Binding) -> String, out: &mut String) {
     put!(out, "/// Set {}.\n#[derive({derives})]\npub struct {name} {{", set.number);
     for binding in set.written() {
@@ -12,15 +12,18 @@ pub fn set_struct(set: &SetLayout, name: &str, derives: &str, resource: impl Fn(
             Access::Write => ", which shaders write",
             Access::ReadWrite => ", which shaders may read and write",
         };
-        let most = if let Count::Runtime(most) = binding.count { format!(" At most {most}.") } else { String::new() };
-        put!(out, "    /// The {} {} at binding {}{access}.{most}", binding.kind, title(binding), binding.number);
+        let capacity =
+            if let Count::Runtime(capacity) = binding.count { format!(" At most {capacity}.") } else { String::new() };
+        put!(
+            out,
+            "    /// The {} {} at binding {}{access}.{capacity}",
+            binding.kind,
+            quoted(binding.display_name()),
+            binding.number
+        );
         put!(out, "    pub {}: {},", ident(&binding.name), array_of(&resource(binding), binding.count));
     }
     put!(out, "}}\n");
-}
-
-pub fn title(binding: &Binding) -> String {
-    quoted(if binding.declared.is_empty() { &binding.name } else { &binding.declared })
 }
 
 pub fn array_of(element: &str, count: Count) -> String {

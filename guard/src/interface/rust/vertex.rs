@@ -15,17 +15,23 @@ pub(in crate::interface) const MACRO: &str = r#"/// The vertex input of a pipeli
 /// Write `vertex_input!(sky, Vertex)`, or name the struct of each `[[vertex-buffer]]` of `guard.toml`, as in
 /// `vertex_input!(sky, vertices: Vertex, instances: Instance)`. A buffer that the pipeline does not read is ignored.
 macro_rules! shaderpact_vertex_input {
-    ($($pipeline:ident)::+ $(, $buffer:ident: $ty:ty)* $(,)?) => {{
-        $(#[allow(non_camel_case_types, dead_code)] type $buffer = $ty;)*
-        const { $($pipeline)::+::members!([$($pipeline)::+]) }
-    }};
+    ($($pipeline:ident)::+ $(, $buffer:ident: $ty:ty)* $(,)?) => {
+        const { $($pipeline)::+::members!([$($pipeline)::+], [$($buffer: $ty,)*]) }
+    };
     ($($pipeline:ident)::+, $ty:ty $(,)?) => {
-        const { $($pipeline)::+::members!([$($pipeline)::+], $ty) }
+        const { $($pipeline)::+::members!([$($pipeline)::+], only $ty) }
     };
 }
 pub(crate) use shaderpact_vertex_input as vertex_input;
 
 "#;
+
+/// The layout of a vertex buffer, as expressions that depend on the user's struct.
+pub(in crate::interface) struct BufferLayout<'a> {
+    pub buffer: &'a VertexBuffer,
+    pub stride: String,
+    pub locations: Vec<Placed<'a>>,
+}
 
 /// One location of an attribute, with its offset as an expression.
 pub(in crate::interface) struct Placed<'a> {
@@ -34,13 +40,13 @@ pub(in crate::interface) struct Placed<'a> {
     pub offset: String,
 }
 
-/// What the macro needs in a pipeline's module.
+/// The items that the macro needs in a pipeline's module.
 ///
-/// `value` gives an expression of the type `result`, from the stride and the attributes of each buffer.
+/// `value` gives an expression of the type `result`, from the layout of each buffer.
 pub(in crate::interface) fn items(
     pipeline: &Pipeline,
     result: &str,
-    value: impl FnOnce(&[(String, Vec<Placed>)]) -> String,
+    value: impl FnOnce(&[BufferLayout]) -> String,
 ) -> String {
     let attributes = || pipeline.vertex_buffers.iter().flat_map(|buffer| &buffer.attributes);
     let traits = type_names(attributes().map(|attribute| &attribute.name));
@@ -60,12 +66,16 @@ pub(in crate::interface) fn items(
             let message = format!("the member is too small for {}", title(attribute));
             put!(checks, "    ::core::assert!({size} >= {}, {message:?});", count * attribute.format.size() as usize);
             for (column, &location) in attribute.locations.iter().enumerate() {
-                let further = if column == 0 { String::new() } else { format!(" + {size} / {count} * {column}") };
-                placed.push(Placed { attribute, location, offset: format!("offset{index}{further}") });
+                let column_offset = if column == 0 { String::new() } else { format!(" + {size} / {count} * {column}") };
+                placed.push(Placed { attribute, location, offset: format!("offset{index}{column_offset}") });
             }
             index += 1;
         }
-        buffers.push((format!("::core::mem::size_of::<V{number}>()"), placed));
+        buffers.push(BufferLayout {
+            buffer,
+            stride: format!("::core::mem::size_of::<V{number}>()"),
+            locations: placed,
+        });
     }
 
     let bounds: String = attributes().zip(&traits).map(|(attribute, name)| input_trait(attribute, name)).collect();
@@ -76,7 +86,7 @@ pub(in crate::interface) fn items(
     }
     let names = type_names(pipeline.vertex_buffers.iter().map(|buffer| &buffer.name));
     let structs: String =
-        pipeline.vertex_buffers.iter().zip(&names).map(|(it, name)| vertex_struct(it, name)).collect();
+        pipeline.vertex_buffers.iter().zip(&names).map(|(buffer, name)| vertex_struct(buffer, name)).collect();
     out += &module("structs", "A struct for each vertex buffer, for a host that has none of its own.", &structs);
     out += &module("inputs", "What a member must be to feed each vertex input.", &bounds);
     put!(out, "#[doc(hidden)]\npub const fn from_members<\n{generics}>(\n{parameters}) -> {result} {{");
@@ -84,7 +94,7 @@ pub(in crate::interface) fn items(
     out + &members_macro(pipeline)
 }
 
-/// It holds no braces, which a format string would take for its own.
+/// Names an input in a message. It has no braces, since the message is a format string.
 fn title(attribute: &Attribute) -> String {
     let name = identifier(if attribute.declared.is_empty() { &attribute.name } else { &attribute.declared }, "input");
     let ty = attribute.ty.replace(['{', '}'], "");
@@ -103,7 +113,7 @@ fn plain_type(attribute: &Attribute) -> String {
     lengths.fold(primitive(scalar), |element, length| format!("[{element}; {length}]"))
 }
 
-/// Its members come widest first, so that there is no gap between them.
+/// A struct for a vertex buffer. Its members are sorted by alignment, so that there is no gap between them.
 fn vertex_struct(buffer: &VertexBuffer, name: &str) -> String {
     let mut attributes = Vec::from_iter(&buffer.attributes);
     attributes.sort_by_key(|attribute| (Reverse(alignment(attribute)), member(attribute)));
@@ -115,10 +125,10 @@ fn vertex_struct(buffer: &VertexBuffer, name: &str) -> String {
     for attribute in &attributes {
         put!(out, "    /// For {}.\n    pub {}: {},", title(attribute), member(attribute), plain_type(attribute));
     }
-    let size: u32 = attributes.iter().map(|it| it.format.size() * it.locations.len() as u32).sum();
-    let stride = size.next_multiple_of(attributes.iter().map(|it| alignment(it)).fold(4, u32::max));
+    let size: u32 = attributes.iter().map(|attribute| attribute.format.size() * attribute.locations.len() as u32).sum();
+    let stride = size.next_multiple_of(attributes.iter().map(|attribute| alignment(attribute)).fold(4, u32::max));
     if stride > size {
-        put!(out, "    /// It only fills the stride.\n    pub _padding: [u8; {}],", stride - size);
+        put!(out, "    /// Padding up to the stride.\n    pub _padding: [u8; {}],", stride - size);
     }
     put!(out, "}}\n\nconst _: () = ::core::assert!(::core::mem::size_of::<{name}>() == {stride});");
     put!(out, "// SAFETY: it holds only numbers, and has no gap.");
@@ -132,13 +142,16 @@ fn alignment(attribute: &Attribute) -> u32 {
     attribute.format.stored().0.size().max(whole)
 }
 
+/// The trait that the type of a member must implement to feed an input.
+///
+/// Its parameter `How` only keeps the `impl`s from overlapping.
 fn input_trait(attribute: &Attribute, name: &str) -> String {
     let (scalar, count) = attribute.format.stored();
     let component = primitive(scalar);
     let columns = attribute.locations.len();
     let size = attribute.format.size();
     let vector = format!("[{component}; {count}]");
-    // Each is a generic parameter and the type that it is part of.
+    // The types that the trait is implemented for, each after the generic parameters of its `impl`.
     let mut forms: Vec<(String, String)> = Vec::new();
     let into = |ty: &str| format!("<T: ::core::convert::Into<{ty}>>");
     let plain = plain_type(attribute);
@@ -164,7 +177,7 @@ fn input_trait(attribute: &Attribute, name: &str) -> String {
     let message = format!("`{{Self}}` cannot feed {}", title(attribute));
     let note =
         format!("its format is `{}`, so the member must be `{plain}` or a type that holds the same", attribute.format);
-    put!(out, "/// A member that can feed {}: `{plain}`, or its like.", title(attribute));
+    put!(out, "/// A member that can feed {}: `{plain}`, or a type that holds the same.", title(attribute));
     put!(out, "#[diagnostic::on_unimplemented(message = {message:?}, note = {note:?})]\npub trait {name}<How> {{}}");
     for (how, (generics, ty)) in forms.iter().enumerate() {
         put!(out, "#[diagnostic::do_not_recommend]\nimpl{generics} self::{name}<[(); {how}]> for {ty} {{}}");
@@ -172,11 +185,15 @@ fn input_trait(attribute: &Attribute, name: &str) -> String {
     out + "\n"
 }
 
+/// The macro that `vertex_input!` calls. It passes the offset and the type of each member to `from_members`.
+///
+/// The struct of a buffer is found in the list by matching its name. An alias of that name would hide a module, such as
+/// the pipeline's.
 fn members_macro(pipeline: &Pipeline) -> String {
-    let call = |only: Option<&str>| {
+    let call = |type_of: &dyn Fn(&VertexBuffer) -> String| {
         let mut call = "$($pipeline)::+::from_members(\n".to_owned();
         for buffer in &pipeline.vertex_buffers {
-            let ty = only.map_or_else(|| ident(&buffer.name), str::to_owned);
+            let ty = type_of(buffer);
             for attribute in &buffer.attributes {
                 let member = member(attribute);
                 put!(call, "            (::core::mem::offset_of!({ty}, {member}), |it: &{ty}| it.{member}),");
@@ -184,25 +201,33 @@ fn members_macro(pipeline: &Pipeline) -> String {
         }
         call + "        )"
     };
-    let with_one_type = match &pipeline.vertex_buffers[..] {
-        [] | [_] => call(Some("$ty")),
-        several => {
-            let names: Vec<_> = several.iter().map(|buffer| format!("{}: ...", buffer.name)).collect();
-            format!("::core::compile_error!({:?})", format!("name the struct of each buffer: `{}`", names.join(", ")))
-        }
-    };
+    let names: Vec<_> = pipeline.vertex_buffers.iter().map(|buffer| ident(&buffer.name)).collect();
+    let usage = Vec::from_iter(names.iter().map(|name| format!("{name}: ..."))).join(", ");
+    let error = format!("::core::compile_error!({:?})", format!("name the struct of each buffer: `{usage}`"));
+    let with_one_type = if names.len() > 1 { error.clone() } else { call(&|_| "$ty".to_owned()) };
+    let with_list =
+        call(&|buffer| format!("$($pipeline)::+::members!([$($pipeline)::+], find {} in $list)", ident(&buffer.name)));
+    let found: String = names
+        .iter()
+        .map(|name| format!("    ($path:tt, find {name} in [{name}: $ty:ty, $($rest:tt)*]) => {{ $ty }};\n"))
+        .collect();
     format!(
         "macro_rules! shaderpact_members {{
-    ([$($pipeline:ident)::+]) => {{
-        {}
+{found}    ([$($pipeline:ident)::+], find $name:ident in [$other:ident: $ty:ty, $($rest:tt)*]) => {{
+        $($pipeline)::+::members!([$($pipeline)::+], find $name in [$($rest)*])
     }};
-    ([$($pipeline:ident)::+], $ty:ty) => {{
+    ($path:tt, find $name:ident in []) => {{
+        {error}
+    }};
+    ([$($pipeline:ident)::+], only $ty:ty) => {{
         {with_one_type}
+    }};
+    ([$($pipeline:ident)::+], $list:tt) => {{
+        {with_list}
     }};
 }}
 #[doc(hidden)]
 pub(crate) use shaderpact_members as members;
-",
-        call(None)
+"
     )
 }

@@ -6,7 +6,7 @@ use super::{blocks, file, ident, list, module, quoted, type_names, vertex};
 use crate::interface::generate::{MODULE_FOLDER, Words};
 use crate::interface::{EntryPoint, Generator, Interface, Module, Pipeline};
 
-/// The part of the module `support` that every API has. It is no part of this crate.
+/// The part of the module `support` that every API has. It is copied into the output, and not compiled here.
 const SUPPORT: [&str; 2] = [include_str!("support/texels.rs"), include_str!("support/shaders.rs")];
 
 /// The modules beside those of the pipelines.
@@ -20,7 +20,7 @@ pub struct Writer<'a, Api> {
     api: PhantomData<Api>,
 }
 
-/// The items of the modules of these names.
+/// The code of the generated modules that have the names of these fields.
 pub struct Parts {
     pub layouts: String,
     pub sets: String,
@@ -38,7 +38,7 @@ impl<'a, Api> Writer<'a, Api> {
         }
     }
 
-    /// `items` gives those of a pipeline's module.
+    /// The whole file. `items` gives the code of a pipeline's module.
     pub fn file(&self, generator: &Generator, items: impl Fn(&Pipeline) -> String, parts: &Parts) -> String {
         let mut out = "pub use self::support::*;\n\n".to_owned() + vertex::MACRO;
         for pipeline in &self.interface.pipelines {
@@ -53,7 +53,7 @@ impl<'a, Api> Writer<'a, Api> {
         let all = self.interface.modules.iter().map(|module| format!("&modules::{}", module.name.to_uppercase()));
         put!(out, "/// Every module.\npub static MODULES: &[&support::Module] = &{};\n", list(all, 0));
         let support = [&parts.support, SUPPORT[0], SUPPORT[1]].join("\n");
-        file(&(out + &module("support", "What every project's pipelines are made of.", &support)))
+        file(&(out + &module("support", "The types and traits that do not depend on the shaders.", &support)))
     }
 
     fn summary(&self, pipeline: &Pipeline) -> String {
@@ -96,7 +96,7 @@ pub fn words(module: &Module, place: Words) -> String {
     }
 }
 
-/// The static of a module, with one field beside its name.
+/// Writes the `static` of a module. `field` is the one that holds its code.
 pub fn module_static(module: &Module, field: &str, out: &mut String) {
     put!(out, "/// {}.", quoted(&module.build));
     put!(out, "pub static {}: support::Module = support::Module {{", module.name.to_uppercase());

@@ -3,7 +3,7 @@
 use super::sets::{array_of, sampler, span_of};
 use super::{Writer, array, identifier, member_array, stage_flags};
 use crate::interface::names::Names;
-use crate::interface::{Count, PipelineLayout, PushRange};
+use crate::interface::{PipelineLayout, PushRange};
 
 impl Writer<'_> {
     pub(super) fn layouts(&self) -> String {
@@ -45,7 +45,7 @@ impl Writer<'_> {
         for set in layout.sets.iter().flatten().map(|&set| &self.interface.sets[set]) {
             for binding in set.bindings.iter().filter(|binding| binding.has_immutable_samplers) {
                 let member = identifier(&names.take(&binding.name));
-                let count = if let Count::Runtime(most) = binding.count { Count::Fixed(most) } else { binding.count };
+                let count = binding.sampler_count();
                 let condition = format!("setNumber == {} && bindingNumber == {}", set.number, binding.number);
                 put!(members, "        {} {member};", array_of(sampler(binding), count));
                 put!(
@@ -58,7 +58,10 @@ impl Writer<'_> {
         if members.is_empty() {
             return put!(out, "    using ImmutableSamplers = ::shaderpact::NoSamplers;");
         }
-        put!(out, "    /// They must outlast the layout.\n    struct ImmutableSamplers {{\n{members}");
+        put!(
+            out,
+            "    /// The immutable samplers of the layout. They must outlive it.\n    struct ImmutableSamplers {{\n{members}"
+        );
         put!(out, "        std::vector<VkSampler> samplersAt(uint32_t setNumber, uint32_t bindingNumber) const {{");
         put!(out, "{cases}            return {{}};\n        }}\n    }};");
     }

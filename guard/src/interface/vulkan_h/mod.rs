@@ -1,6 +1,6 @@
 //! The pipelines as a C++17 header for `vulkan.h`.
 //!
-//! The files under `support/` are copied into the header, and hold all of it that does not depend on the shaders.
+//! The files under `support/` are copied into the header, and are the part of it that does not depend on the shaders.
 //! Users' names are in `snake_case`, so every member that stands beside them has a capital in its name.
 
 mod layouts;
@@ -26,7 +26,7 @@ const SUPPORT: [&str; 5] = [
 const INCLUDES: [&str; 9] =
     ["array", "cstddef", "cstdint", "forward_list", "iterator", "limits", "type_traits", "utility", "vector"];
 
-/// The namespaces beside those of the pipelines, and what a pipeline's code names without one.
+/// The names that a pipeline may not have: the namespaces beside it, and the types that its code names unqualified.
 const RESERVED: [&str; 6] = ["blocks", "layouts", "modules", "sets", "shaderpact", "uint32_t"];
 
 /// The description, with the names of the types that stand for its parts.
@@ -46,9 +46,12 @@ pub(super) fn generate(interface: &Interface, generator: &Generator) -> String {
         interface,
         scope,
         sets: type_names(interface.sets.iter().map(|set| &set.name)).iter().map(|name| identifier(name)).collect(),
-        layouts: type_names(interface.layouts.iter().map(|it| &it.name)).iter().map(|name| identifier(name)).collect(),
+        layouts: type_names(interface.layouts.iter().map(|layout| &layout.name))
+            .iter()
+            .map(|name| identifier(name))
+            .collect(),
     };
-    let mut code = writer.borrowed_blocks(generator) + &writer.block_ranges();
+    let mut code = writer.contract_aliases(generator) + &writer.block_ranges();
     code += &writer.namespace("modules", "The SPIR-V that was checked.", &writer.modules());
     code += &writer.namespace("sets", "What fills each descriptor set.", &writer.sets());
     code += &writer.namespace("layouts", "The pipeline layouts.", &writer.layouts());
@@ -75,7 +78,7 @@ fn scope_of(style: &Style) -> String {
     style.cpp_namespace().iter().fold("::".to_owned(), |scope, part| scope + part + "::")
 }
 
-/// Puts the includer's macros aside, but for those of Vulkan and of a loader that renames its functions.
+/// Hides the includer's macros from some code, except those of Vulkan and of a loader that renames its functions.
 fn without_macros(code: &str) -> String {
     hide_macros(code, |name| ["VK_", "Vk", "vk", "SHADERPACT_"].iter().any(|prefix| name.starts_with(prefix)))
 }
@@ -100,21 +103,20 @@ fn quoted(text: &str) -> String {
     format!("`{}`", one_line(text))
 }
 
-/// A `std::array` of some initialisers, for an item that is indented by `depth` levels.
+/// The type and the initializer of a `std::array`, for an item that is indented by `depth` levels.
 fn array(element: &str, items: Vec<String>, depth: usize) -> (String, String) {
     let ty = format!("std::array<{element}, {}>", items.len());
     (ty, if items.is_empty() { "{}".to_owned() } else { format!("{{{{{}}}}}", lines(items, depth)) })
 }
 
-/// A constant member that is such an array.
+/// Writes a `static constexpr` member that is a `std::array`.
 fn member_array(name: &str, element: &str, items: Vec<String>, out: &mut String) {
     let (ty, value) = array(element, items, 1);
     put!(out, "    static constexpr {ty} {name}{value};");
 }
 
 fn stage_flag(stage: Stage) -> String {
-    let (name, suffix) = vulkan::stage(stage);
-    format!("VK_SHADER_STAGE_{name}_BIT{suffix}")
+    format!("VK_SHADER_STAGE_{}", vulkan::stage(stage, "_BIT"))
 }
 
 fn stage_flags(stages: &Stages) -> String {
@@ -130,23 +132,23 @@ impl Writer<'_> {
         format!("{}blocks::{}", self.scope, cpp_identifier(&self.interface.blocks[index].block.name))
     }
 
-    /// Names the structs that the contract's own header declares.
-    fn borrowed_blocks(&self, generator: &Generator) -> String {
+    /// Aliases for the structs that the contract's own header declares.
+    fn contract_aliases(&self, generator: &Generator) -> String {
         let Some(contract) = &generator.contract else { return String::new() };
         let mut style = Style::default();
         style.namespace = Some(contract.clone());
         let scope = scope_of(&style);
         let mut out = String::new();
-        for (own, name) in self.interface.blocks.iter().filter_map(|own| Some((own, own.in_contract.as_ref()?))) {
-            put!(out, "using {} = {scope}{};", cpp_identifier(&own.block.name), cpp_identifier(name));
+        for (ty, name) in self.interface.blocks.iter().filter_map(|ty| Some((ty, ty.in_contract.as_ref()?))) {
+            put!(out, "using {} = {scope}{};", cpp_identifier(&ty.block.name), cpp_identifier(name));
         }
         self.namespace("blocks", "The blocks of the contract, whose header must be included first.", &out)
     }
 
     fn block_ranges(&self) -> String {
         let mut out = String::new();
-        for (index, own) in self.interface.blocks.iter().enumerate() {
-            let range = own.block.runtime_array().map_or(own.block.size.to_string(), |_| "VK_WHOLE_SIZE".to_owned());
+        for (index, ty) in self.interface.blocks.iter().enumerate() {
+            let range = ty.block.runtime_array().map_or(ty.block.size.to_string(), |_| "VK_WHOLE_SIZE".to_owned());
             let base = format!("std::integral_constant<VkDeviceSize, {range}>");
             put!(out, "template <> struct shaderpact::BlockRange<{}> : {base} {{}};", self.block(index));
         }

@@ -65,7 +65,7 @@ impl Writer<'_> {
     }
 }
 
-/// The type that holds a scalar. A half is its bits.
+/// The type that holds a scalar. A half is held as its bits.
 fn primitive(scalar: Scalar) -> String {
     match scalar {
         Scalar::Bool => "VkBool32".to_owned(),
@@ -85,20 +85,16 @@ fn literal(value: Value) -> String {
 }
 
 fn constants(pipeline: &Pipeline, out: &mut String) {
-    let mut limits = vec!["true".to_owned()];
+    let mut limits = Vec::new();
     for constant in &pipeline.constants {
         let member = identifier(&constant.name);
-        put!(
-            out,
-            "    /// {}.",
-            quoted(if constant.declared.is_empty() { &constant.name } else { &constant.declared })
-        );
+        put!(out, "    /// {}.", quoted(constant.display_name()));
         put!(out, "    {} {member} = {};", primitive(constant.default.scalar()), literal(constant.default));
-        limits.extend(constant.at_most.map(|most| format!("{member} >= 1 && {member} <= {most}")));
+        limits.extend(constant.at_most.map(|capacity| format!("{member} >= 1 && {member} <= {capacity}")));
     }
     put!(out, "\n    /// Whether no constant makes an array of descriptors longer than it is in the layout.");
-    let skipped = usize::from(limits.len() > 1);
-    put!(out, "    constexpr bool fitsLayout() const {{ return {}; }}", limits[skipped..].join(" && "));
+    let condition = if limits.is_empty() { "true".to_owned() } else { limits.join(" && ") };
+    put!(out, "    constexpr bool fitsLayout() const {{ return {condition}; }}");
 }
 
 fn workgroup(pipeline: &Pipeline, out: &mut String) {
@@ -107,7 +103,7 @@ fn workgroup(pipeline: &Pipeline, out: &mut String) {
         Side::Fixed(size) => size.to_string(),
         Side::Constant(index) => format!("uint32_t({})", identifier(&pipeline.constants[index].name)),
     });
-    put!(out, "    /// The invocations of one workgroup, each way.");
+    put!(out, "    /// The invocations of one workgroup in each dimension.");
     put!(out, "    constexpr VkExtent3D workgroupSize() const {{ return {{{}}}; }}", sides.join(", "));
 }
 
@@ -144,12 +140,12 @@ fn vertex_input(pipeline: &Pipeline, out: &mut String) {
             put!(checks, "        static_assert(::shaderpact::holds<{ty}, {}>({count}),", primitive(scalar));
             put!(checks, "            {message});");
             for (column, location) in locations.iter().enumerate() {
-                let further = if column == 0 {
+                let column_offset = if column == 0 {
                     String::new()
                 } else {
                     format!(" + sizeof({ty}) / {} * {column}", locations.len())
                 };
-                let offset = format!("offsetof({name}Struct, {member}){further}");
+                let offset = format!("offsetof({name}Struct, {member}){column_offset}");
                 attributes.push(format!("{{{location}, {binding}, VK_FORMAT_{}, {offset}}}", format.vulkan_name()));
             }
         }
@@ -166,15 +162,15 @@ fn vertex_input(pipeline: &Pipeline, out: &mut String) {
 }
 
 fn outputs(pipeline: &Pipeline, out: &mut String) {
-    let mut slots = Vec::new();
+    let mut attachments = Vec::new();
     put!(out, "\n/// Where each colour output goes.\nstruct Outputs {{");
     for output in &pipeline.outputs {
         let member = identifier(&output.name);
         let numbers = Numbers::from(output.scalar);
         put!(out, "    ::shaderpact::Output<::shaderpact::Numbers::{numbers:?}, {}> {member};", output.components);
-        slots.resize(output.attachment as usize, "{}".to_owned());
-        slots.push(format!("{member}.attachment"));
+        attachments.resize(output.attachment as usize, "{}".to_owned());
+        attachments.push(format!("{member}.attachment"));
     }
-    let (ty, value) = array("::shaderpact::ColourAttachment", slots, 2);
+    let (ty, value) = array("::shaderpact::ColourAttachment", attachments, 2);
     put!(out, "\n    constexpr {ty} byLocation() const {{\n        return {value};\n    }}\n}};");
 }

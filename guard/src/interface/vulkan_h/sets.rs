@@ -9,7 +9,7 @@ impl Writer<'_> {
         for (set, name) in self.interface.sets.iter().zip(&self.sets) {
             put!(out, "/// Set {}.\nstruct {name} {{", set.number);
             for binding in set.written() {
-                let title = quoted(if binding.declared.is_empty() { &binding.name } else { &binding.declared });
+                let title = quoted(binding.display_name());
                 put!(out, "    /// The {} {title} at binding {}.", binding.kind, binding.number);
                 put!(out, "    {} {};", array_of(&self.resource(binding), binding.count), identifier(&binding.name));
             }
@@ -81,7 +81,7 @@ fn description(set: &SetLayout, out: &mut String) {
         format!("{{{{{}, {}, {count}, {stages}, nullptr}}, {is_partial}}}", binding.number, ty(binding))
     });
     let sizes: Vec<_> =
-        set.pool_sizes().into_iter().map(|(like, count)| format!("{{{}, {count}}}", ty(like))).collect();
+        set.pool_sizes().into_iter().map(|(binding, count)| format!("{{{}, {count}}}", ty(binding))).collect();
     let layout =
         format!("{}, kBindings.data(), {}, kPoolSizes.data(), {}", set.number, set.bindings.len(), sizes.len());
     out.push('\n');

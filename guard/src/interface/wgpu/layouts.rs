@@ -2,24 +2,24 @@
 
 use shaderpact_contract::BlockKind;
 
-use super::needs::{BindingNeeds, Needs};
+use super::reflection::{BindingInfo, Reflection};
 use super::{IMPORTS, Writer, stage_flags};
 use crate::interface::rust::sets::{set_struct, slice_of};
 use crate::interface::rust::{ident, list};
 use crate::interface::{Access, Binding, Count, DescriptorKind as Kind, Generator, ImageType, Numbers};
 
-/// The most that wgpu adds after a block of SPIR-V, which does not say where a struct ends.
+/// SPIR-V does not say where a struct ends, so wgpu may round the size of a block up to as much as this.
 const LARGEST_ALIGNMENT: u32 = 16;
 
 impl Writer<'_> {
-    pub(super) fn layouts(&self, needs: &Needs) -> String {
+    pub(super) fn layouts(&self, reflection: &Reflection) -> String {
         let mut immediate_sizes = vec![0; self.layouts.len()];
         for pipeline in &self.interface.pipelines {
             let ranges = self.interface.layouts[pipeline.layout].push_ranges.iter();
             let end = ranges.map(|range| range.offset + range.size).max().unwrap_or(0);
             for entry in pipeline.entry_points.iter().filter(|_| end > 0) {
                 let size = match self.interface.modules[entry.module].wgsl {
-                    Some(_) => needs.modules[entry.module].immediate_size.max(end).next_multiple_of(4),
+                    Some(_) => reflection.modules[entry.module].immediate_size.max(end).next_multiple_of(4),
                     None => end.next_multiple_of(LARGEST_ALIGNMENT),
                 };
                 immediate_sizes[pipeline.layout] = size.max(immediate_sizes[pipeline.layout]);
@@ -49,12 +49,12 @@ impl Writer<'_> {
         out
     }
 
-    pub(super) fn sets(&self, generator: &Generator, needs: &Needs) -> String {
+    pub(super) fn sets(&self, generator: &Generator, reflection: &Reflection) -> String {
         let mut out = IMPORTS.to_owned();
-        let mut least_sizes = vec![0; self.interface.blocks.len()];
+        let mut min_sizes = vec![0; self.interface.blocks.len()];
         for (index, (set, name)) in self.interface.sets.iter().zip(&self.sets).enumerate() {
-            set_struct(set, name, "Clone", |binding| self.resource(binding, needs.of(index, binding)), &mut out);
-            let entries = set.bindings.iter().map(|binding| entry(binding, needs.of(index, binding)));
+            set_struct(set, name, "Clone", |binding| self.resource(binding, reflection.of(index, binding)), &mut out);
+            let entries = set.bindings.iter().map(|binding| entry(binding, reflection.of(index, binding)));
             let resources = set.bindings.iter().map(|binding| {
                 let all = slice_of(&format!("self.{}", ident(&binding.name)), binding.count);
                 format!("support::Resource::bound({all})")
@@ -74,12 +74,12 @@ impl Writer<'_> {
             put!(out, "        ::std::vec!{}\n    }}\n}}\n", list(resources, 2));
             for (binding, block) in set.bindings.iter().filter_map(|binding| Some((binding, binding.block?))) {
                 let padded = self.interface.blocks[block].least_size().next_multiple_of(LARGEST_ALIGNMENT.into());
-                let size = needs.of(index, binding).map_or(padded, |needs| needs.size.into());
-                least_sizes[block] = size.max(least_sizes[block]);
+                let size = reflection.of(index, binding).map_or(padded, |info| info.size.into());
+                min_sizes[block] = size.max(min_sizes[block]);
             }
         }
-        for (index, least) in least_sizes.into_iter().enumerate().filter(|&(_, least)| least > 0) {
-            self.buffer(index, least, generator, &mut out);
+        for (index, min_size) in min_sizes.into_iter().enumerate().filter(|&(_, min_size)| min_size > 0) {
+            self.buffer(index, min_size, generator, &mut out);
         }
         out
     }
@@ -88,31 +88,34 @@ impl Writer<'_> {
         format!("super::blocks::{}", self.interface.blocks[index].block.name)
     }
 
-    /// Says how a block is held in a buffer.
-    fn buffer(&self, index: usize, least: u64, generator: &Generator, out: &mut String) {
-        let own = &self.interface.blocks[index];
+    /// Implements the traits by which `Buffer` knows the usage and the size of a block.
+    fn buffer(&self, index: usize, min_size: u64, generator: &Generator, out: &mut String) {
+        let ty = &self.interface.blocks[index];
         let block = self.block(index);
-        let usage = if own.block.kind == BlockKind::Uniform { "UNIFORM" } else { "STORAGE" };
-        let has_elements = own.block.runtime_array().is_some();
-        let least = least.max(own.least_size());
-        let range = if has_elements { "None".to_owned() } else { format!("wgpu::BufferSize::new({least})") };
+        let usage = if ty.block.kind == BlockKind::Uniform { "UNIFORM" } else { "STORAGE" };
+        let has_elements = ty.block.runtime_array().is_some();
+        // The size of a storage binding must be a multiple of four.
+        let min_size = min_size.max(ty.least_size()).next_multiple_of(4);
+        let range = if has_elements { "None".to_owned() } else { format!("wgpu::BufferSize::new({min_size})") };
         put!(out, "impl support::Block for {block} {{");
         put!(out, "    const USAGE: wgpu::BufferUsages = wgpu::BufferUsages::{usage};");
-        put!(out, "    const LEAST_SIZE: u64 = {least};");
+        put!(out, "    const LEAST_SIZE: u64 = {min_size};");
         put!(out, "    const RANGE: ::core::option::Option<wgpu::BufferSize> = {range};\n}}\n");
         if has_elements {
-            let elsewhere = generator.contract.as_ref().zip(own.in_contract.as_ref());
-            let owner = elsewhere.map_or(block.clone(), |(path, name)| format!("{path}::{name}"));
-            put!(out, "impl support::WithElements for {block} {{\n    type Element = {owner}Element;\n}}\n");
+            // The alias `<Block>Element` has another name if a struct has that one, so the trait is asked.
+            let module = generator.contract.as_deref().filter(|_| ty.in_contract.is_some()).unwrap_or("super::blocks");
+            put!(out, "impl support::WithElements for {block} {{");
+            put!(out, "    type Element = <Self as {module}::RuntimeArray>::Element;\n}}\n");
         }
     }
 
     /// The type of what fills one element of a binding.
-    fn resource(&self, binding: &Binding, needs: Option<&BindingNeeds>) -> String {
+    fn resource(&self, binding: &Binding, info: Option<&BindingInfo>) -> String {
         match (binding.kind, binding.block, &binding.image) {
+            _ if info.is_some_and(|info| info.is_external) => "wgpu::ExternalTexture".to_owned(),
             (_, Some(block), _) => format!("support::Buffer<{}>", self.block(block)),
             (Kind::StorageImage, _, Some(image)) => {
-                let format = storage_format(image, needs);
+                let format = storage_format(image, info);
                 format!("support::StorageImage<support::view::{}, support::format::{format}>", image.view_name())
             }
             (_, _, Some(image)) => {
@@ -139,8 +142,9 @@ fn sampler(binding: &Binding) -> &'static str {
 }
 
 /// A `wgpu::BindGroupLayoutEntry`.
-fn entry(binding: &Binding, needs: Option<&BindingNeeds>) -> String {
+fn entry(binding: &Binding, info: Option<&BindingInfo>) -> String {
     let ty = match (binding.kind, &binding.image) {
+        _ if info.is_some_and(|info| info.is_external) => "ExternalTexture".to_owned(),
         (Kind::UniformBuffer | Kind::StorageBuffer, _) => {
             let ty = match binding.kind {
                 Kind::UniformBuffer => "Uniform".to_owned(),
@@ -150,17 +154,17 @@ fn entry(binding: &Binding, needs: Option<&BindingNeeds>) -> String {
                 "Buffer {{ ty: wgpu::BufferBindingType::{ty}, has_dynamic_offset: {}, \
                  min_binding_size: wgpu::BufferSize::new({}) }}",
                 binding.is_dynamic,
-                needs.map_or(0, |needs| needs.size),
+                info.map_or(0, |info| info.size),
             )
         }
         (Kind::StorageImage, Some(image)) => {
             let access = match binding.access {
-                _ if needs.is_some_and(|needs| needs.is_atomic) => "Atomic",
+                _ if info.is_some_and(|info| info.is_atomic) => "Atomic",
                 Access::Read => "ReadOnly",
                 Access::Write => "WriteOnly",
                 Access::ReadWrite => "ReadWrite",
             };
-            let format = storage_format(image, needs);
+            let format = storage_format(image, info);
             format!(
                 "StorageTexture {{ access: wgpu::StorageTextureAccess::{access}, \
                  format: wgpu::TextureFormat::{format}, view_dimension: {} }}",
@@ -196,8 +200,8 @@ fn view_dimension(image: &ImageType) -> String {
 }
 
 /// The name of a `wgpu::TextureFormat`.
-fn storage_format(image: &ImageType, needs: Option<&BindingNeeds>) -> String {
-    if let Some(format) = needs.and_then(|needs| needs.format.clone()) {
+fn storage_format(image: &ImageType, info: Option<&BindingInfo>) -> String {
+    if let Some(format) = info.and_then(|info| info.format.clone()) {
         return format;
     }
     let qualifier = image.format.as_deref().unwrap_or_default();

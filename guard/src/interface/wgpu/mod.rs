@@ -1,16 +1,16 @@
 //! The pipelines as Rust for `wgpu`.
 //!
-//! The files under `support/` are no part of this crate. They are copied into the generated code, and hold all of it
+//! The files under `support/` are not compiled here. They are copied into the generated code, and are the part of it
 //! that does not depend on the shaders.
 
 mod layouts;
-mod needs;
 mod pipelines;
-mod refusals;
+mod reflection;
+mod unsupported;
 
 use spirv::Op;
 
-use self::needs::Needs;
+use self::reflection::Reflection;
 use super::generate::Words;
 use super::rust::{self, Parts};
 use super::{Generator, Interface, Module, Stage};
@@ -24,7 +24,7 @@ const SUPPORT: [&str; 4] = [
     include_str!("support/pipelines.rs"),
 ];
 
-/// Opens each module. All else is reached through these two, so that no name of a user's can hide it.
+/// The start of each module. Everything else is named through these two, so that no user's name can hide it.
 const IMPORTS: &str = "use ::wgpu;\n\nuse super::support;\n\n";
 
 enum Wgpu {}
@@ -32,22 +32,22 @@ enum Wgpu {}
 type Writer<'a> = rust::Writer<'a, Wgpu>;
 
 pub(super) fn generate(interface: &Interface, generator: &Generator) -> Result<String, Vec<Error>> {
-    let needs = Needs::read(interface)?;
-    let errors = refusals::errors(interface, &needs);
+    let reflection = Reflection::read(interface)?;
+    let errors = unsupported::errors(interface, &reflection);
     if !errors.is_empty() {
         return Err(errors);
     }
     let writer = Writer::new(interface);
     let parts = Parts {
-        layouts: writer.layouts(&needs),
-        sets: writer.sets(generator, &needs),
+        layouts: writer.layouts(&reflection),
+        sets: writer.sets(generator, &reflection),
         modules: modules(interface),
         support: format!("use ::wgpu;\n\n{}", SUPPORT.join("\n")),
     };
-    Ok(writer.file(generator, |pipeline| writer.pipeline(pipeline, &needs), &parts))
+    Ok(writer.file(generator, |pipeline| writer.pipeline(pipeline, &reflection), &parts))
 }
 
-/// Each names only its own kind of source, so that a user needs only that feature of wgpu.
+/// Each module names only its own variant of `ShaderSource`, so that a user needs only that feature of wgpu.
 fn modules(interface: &Interface) -> String {
     let mut out = IMPORTS.to_owned();
     for module in &interface.modules {
@@ -64,11 +64,16 @@ fn modules(interface: &Interface) -> String {
     out
 }
 
-/// naga refuses a line number among the declarations, where glslang puts some.
+/// The module without line numbers. glslang puts some among the declarations, and naga refuses those.
 fn without_lines(module: &Module) -> Module {
-    const HEADER: usize = 5;
-    let kept = Instruction::all(&module.words, HEADER).filter(|it| !it.is(Op::Line) && !it.is(Op::NoLine));
-    let words = module.words.iter().take(HEADER).chain(kept.flat_map(|it| &module.words[it.at..it.end()]));
+    const HEADER_WORDS: usize = 5;
+    let kept = Instruction::all(&module.words, HEADER_WORDS)
+        .filter(|instruction| !instruction.is(Op::Line) && !instruction.is(Op::NoLine));
+    let words = module
+        .words
+        .iter()
+        .take(HEADER_WORDS)
+        .chain(kept.flat_map(|instruction| &module.words[instruction.at..instruction.end()]));
     Module { words: words.copied().collect(), ..module.clone() }
 }
 
@@ -88,7 +93,7 @@ fn stage_name(stage: Stage) -> Option<&'static str> {
     })
 }
 
-/// A constant expression.
+/// A constant expression of `wgpu::ShaderStages`.
 fn stage_flags(stages: impl IntoIterator<Item = Stage>) -> String {
     let flags = stages.into_iter().filter_map(stage_name).map(|name| format!("wgpu::ShaderStages::{name}"));
     flags.reduce(|all, next| format!("{all}.union({next})")).unwrap_or_else(|| "wgpu::ShaderStages::NONE".to_owned())

@@ -1,24 +1,27 @@
 //! A module for each pipeline: its constants and stages, its workgroup, its vertex input and its colour outputs.
 
-use super::needs::Needs;
+use shaderpact_contract::emit::names::capitalized;
+
+use super::reflection::Reflection;
 use super::{IMPORTS, Writer, stage_flags};
 use crate::interface::names::{Names, snake};
 use crate::interface::rust::pipeline::{constants, defaults, open_outputs, workgroup};
-use crate::interface::rust::vertex::{self, Placed};
+use crate::interface::rust::vertex::{self, BufferLayout, Placed};
 use crate::interface::rust::{ident, list};
 use crate::interface::{Constant, Pipeline, PipelineKind, Scalar, Side, Stage, VertexFormat};
 
 /// A pipeline whose constants are those that wgpu lets a host set.
 struct Overridable {
     pipeline: Pipeline,
-    /// For each stage, what wgpu calls each constant, with its index in the pipeline.
+    /// For each stage, the key of each constant, with its index among the pipeline's constants.
     keys: Vec<Vec<(String, usize)>>,
+    /// Whether every constant has a default.
     has_defaults: bool,
 }
 
 impl Writer<'_> {
-    pub(super) fn pipeline(&self, pipeline: &Pipeline, needs: &Needs) -> String {
-        let Overridable { pipeline, keys, has_defaults } = &self.overridable(pipeline, needs);
+    pub(super) fn pipeline(&self, pipeline: &Pipeline, reflection: &Reflection) -> String {
+        let Overridable { pipeline, keys, has_defaults } = &self.overridable(pipeline, reflection);
         let mut out = IMPORTS.to_owned();
         self.aliases(pipeline, &mut out);
         constants(pipeline, &mut out);
@@ -38,23 +41,23 @@ impl Writer<'_> {
         out
     }
 
-    /// Adds the overrides that give a size or a length. SPIR-V has those fixed, and WGSL's text has not.
-    fn overridable(&self, described: &Pipeline, needs: &Needs) -> Overridable {
-        let mut own = Overridable { pipeline: described.clone(), keys: Vec::new(), has_defaults: true };
+    /// Adds the overrides that give a size or a length. They are fixed in the SPIR-V, but wgpu compiles the text.
+    fn overridable(&self, described: &Pipeline, reflection: &Reflection) -> Overridable {
+        let mut result = Overridable { pipeline: described.clone(), keys: Vec::new(), has_defaults: true };
         let mut names = Names::default();
         described.constants.iter().for_each(|constant| _ = names.take(&constant.name));
-        for entry in &mut own.pipeline.entry_points {
+        for entry in &mut result.pipeline.entry_points {
             let Some(wgsl) = &self.interface.modules[entry.module].wgsl else {
-                own.keys.push(entry.constants.iter().map(|(id, index)| (id.to_string(), *index)).collect());
+                result.keys.push(entry.constants.iter().map(|(id, index)| (id.to_string(), *index)).collect());
                 continue;
             };
-            let needs = &needs.modules[entry.module];
-            let constants = &mut own.pipeline.constants;
+            let info = &reflection.modules[entry.module];
+            let constants = &mut result.pipeline.constants;
             let mut keys = Vec::new();
             for declared in &wgsl.overrides {
                 let specialized = entry.constants.iter().find(|(id, _)| Some(*id) == declared.id);
                 let index = specialized.map(|&(_, index)| index).or_else(|| {
-                    let default = *needs.defaults.get(&declared.key)?;
+                    let default = *info.defaults.get(&declared.key)?;
                     let is_same = |known: &Constant| known.declared == declared.name && known.default == default;
                     constants.iter().position(is_same).or_else(|| {
                         constants.push(Constant {
@@ -68,17 +71,17 @@ impl Writer<'_> {
                         Some(constants.len() - 1)
                     })
                 });
-                own.has_defaults &= declared.has_default || index.is_none();
+                result.has_defaults &= declared.has_default || index.is_none();
                 keys.extend(index.map(|index| (declared.key.clone(), index)));
             }
-            let overridden = needs.workgroups.get(&entry.declared).into_iter().flatten();
+            let overridden = info.workgroups.get(&entry.declared).into_iter().flatten();
             for (side, key) in entry.workgroup.iter_mut().flatten().zip(overridden) {
                 let index = keys.iter().find(|(known, _)| Some(known) == key.as_ref());
                 *side = index.map_or(*side, |&(_, index)| Side::Constant(index));
             }
-            own.keys.push(keys);
+            result.keys.push(keys);
         }
-        own
+        result
     }
 
     fn stages(&self, pipeline: &Pipeline, keys: &[Vec<(String, usize)>], out: &mut String) {
@@ -111,14 +114,14 @@ impl Writer<'_> {
 }
 
 fn outputs(pipeline: &Pipeline, out: &mut String) {
-    let mut slots = Vec::new();
+    let mut attachments = Vec::new();
     for output in &pipeline.outputs {
-        slots.resize(output.attachment as usize, "None".to_owned());
-        slots.push(format!("Some(&self.{}.0)", ident(&output.name)));
+        attachments.resize(output.attachment as usize, "None".to_owned());
+        attachments.push(format!("Some(&self.{}.0)", ident(&output.name)));
     }
     open_outputs(pipeline, "Clone", out);
     put!(out, "\n    fn by_location(&self) -> ::std::vec::Vec<::core::option::Option<&support::ColourAttachment>> {{");
-    put!(out, "        ::std::vec!{}\n    }}\n}}\n", list(slots, 2));
+    put!(out, "        ::std::vec!{}\n    }}\n}}\n", list(attachments, 2));
 }
 
 fn vertex_input(pipeline: &Pipeline, out: &mut String) {
@@ -126,18 +129,18 @@ fn vertex_input(pipeline: &Pipeline, out: &mut String) {
     put!(out, "impl support::GraphicsPipeline for Pipeline {{");
     put!(out, "    type Buffers = [support::VertexBuffer; {}];", buffers.len());
     put!(out, "    type Attributes = [wgpu::VertexAttribute; {}];\n}}\n", pipeline.vertex_locations());
-    *out += &vertex::items(pipeline, "support::VertexInput<Pipeline>", |laid_out| {
-        let buffers = buffers.iter().zip(laid_out).map(|(buffer, (stride, placed))| {
+    *out += &vertex::items(pipeline, "support::VertexInput<Pipeline>", |layouts| {
+        let buffers = layouts.iter().map(|BufferLayout { buffer, stride, locations }| {
             format!(
                 "support::VertexBuffer {{ slot: {}, stride: {stride} as u64, step_mode: wgpu::VertexStepMode::{}, \
                  attribute_count: {} }}",
                 buffer.binding,
                 if buffer.per_instance { "Instance" } else { "Vertex" },
-                placed.len(),
+                locations.len(),
             )
         });
         let attributes =
-            laid_out.iter().flat_map(|(_, placed)| placed).map(|Placed { attribute, location, offset }| {
+            layouts.iter().flat_map(|layout| &layout.locations).map(|Placed { attribute, location, offset }| {
                 format!(
                     "wgpu::VertexAttribute {{ format: wgpu::VertexFormat::{}, offset: ({offset}) as u64, \
                  shader_location: {location} }}",
@@ -154,6 +157,5 @@ fn vertex_input(pipeline: &Pipeline, out: &mut String) {
 
 /// The name of a `wgpu::VertexFormat`.
 fn vertex_format(format: VertexFormat) -> String {
-    let name = format.to_string().replace("-bgra", "Bgra").replace('-', "_");
-    name[..1].to_uppercase() + &name[1..]
+    capitalized(&format.to_string().replace("-bgra", "Bgra").replace('-', "_"))
 }

@@ -43,6 +43,7 @@ fn compile_in_process(Request { text, original_names, target, with_lines }: Requ
             variable.name = Some(own.clone());
         }
     }
+    lower_external_textures(&mut module);
     let debug_info = spv::DebugInfo { source_code: &text, file_name: "", language: spv::SourceLanguage::WGSL };
     let options = spv::Options {
         lang_version: match target {
@@ -56,6 +57,19 @@ fn compile_in_process(Request { text, original_names, target, with_lines }: Requ
         ..spv::Options::default()
     };
     spv::write_vec(&module, &info, &options, None).map_err(|error| (None, error.to_string()))
+}
+
+/// Turns `texture_external` into a plain 2D texture, since SPIR-V has no such type and naga panics on it.
+fn lower_external_textures(module: &mut naga::Module) {
+    use naga::{ImageClass, ImageDimension, ScalarKind, Type, TypeInner};
+    let is_external = |ty: &Type| matches!(ty.inner, TypeInner::Image { class: ImageClass::External, .. });
+    let external: Vec<_> = module.types.iter().filter(|(_, ty)| is_external(ty)).map(|(handle, _)| handle).collect();
+    for handle in external {
+        let class = ImageClass::Sampled { kind: ScalarKind::Float, multi: false };
+        let inner = TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class };
+        // The arena refuses two equal types, and the module may have a `texture_2d<f32>` too.
+        module.types.replace(handle, Type { name: Some(format!("texture_external {}", handle.index())), inner });
+    }
 }
 
 /// Where the user's files declare each name in the module. If two declarations have one name, the first file's is used.

@@ -15,7 +15,7 @@ pub struct Binding {
     pub number: u32,
     /// The type of its descriptors.
     pub ty: vk::DescriptorType,
-    /// How many it has.
+    /// How many descriptors it has.
     pub count: u32,
     /// The stages that may use it.
     pub stages: vk::ShaderStageFlags,
@@ -56,14 +56,14 @@ impl Binding {
 pub struct SetLayout {
     /// The set's number.
     pub number: u32,
-    /// In the order of their numbers.
+    /// Its bindings, in the order of their numbers.
     pub bindings: &'static [Binding],
     /// What one set takes from a pool.
     pub pool_sizes: &'static [vk::DescriptorPoolSize],
 }
 
 impl SetLayout {
-    /// Stands for a set that a layout skips.
+    /// The layout of a set number that the shaders skip.
     pub const EMPTY: Self = Self { number: 0, bindings: &[], pool_sizes: &[] };
 
     /// Creates the layout. `samplers` is `&()` unless some are immutable.
@@ -80,17 +80,17 @@ impl SetLayout {
         let samplers: Vec<_> = self.bindings.iter().map(|binding| samplers.at(self.number, binding.number)).collect();
         let mut bindings = Vec::new();
         let mut binding_flags = Vec::new();
-        for (binding, own) in self.bindings.iter().zip(&samplers) {
-            bindings.push(if own.is_empty() { binding.raw() } else { binding.raw().immutable_samplers(own) });
+        for (binding, immutable) in self.bindings.iter().zip(&samplers) {
+            bindings.push(if immutable.is_empty() { binding.raw() } else { binding.raw().immutable_samplers(immutable) });
             binding_flags.push(match binding.is_partially_bound {
                 true => vk::DescriptorBindingFlags::PARTIALLY_BOUND,
                 false => vk::DescriptorBindingFlags::empty(),
             });
         }
-        let mut more = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&binding_flags);
+        let mut flags_info = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&binding_flags);
         let mut info = vk::DescriptorSetLayoutCreateInfo::default().flags(flags).bindings(&bindings);
         if self.bindings.iter().any(|binding| binding.is_partially_bound) {
-            info = info.push_next(&mut more);
+            info = info.push_next(&mut flags_info);
         }
         unsafe { device.create_descriptor_set_layout(&info, None) }
     }
@@ -116,7 +116,8 @@ pub trait DescriptorSet {
     /// The set's layout.
     const LAYOUT: SetLayout;
 
-    /// Hands over a write for each binding. That of an empty runtime array has no descriptors, and must be left out.
+    /// Calls `take` with a write for each binding. The write of an empty runtime array has no descriptors, and must not
+    /// be passed to Vulkan.
     ///
     /// # Panics
     ///
@@ -143,8 +144,8 @@ impl<S: DescriptorSet> Set<S> {
     /// As for `vkUpdateDescriptorSets`.
     pub unsafe fn write(device: &Device, raw: vk::DescriptorSet, resources: &S) -> Self {
         resources.with_writes(raw, |writes| {
-            for stretch in writes.split(|write| write.descriptor_count == 0) {
-                unsafe { device.update_descriptor_sets(stretch, &[]) };
+            for run in writes.split(|write| write.descriptor_count == 0) {
+                unsafe { device.update_descriptor_sets(run, &[]) };
             }
         });
         Self(raw, ::core::marker::PhantomData)
@@ -158,7 +159,7 @@ impl<S: DescriptorSet> Set<S> {
 
 /// The samplers that are part of a layout.
 pub trait ImmutableSamplers {
-    /// Those of one binding. Most bindings have none.
+    /// The samplers of one binding. Most bindings have none.
     fn at(&self, set: u32, binding: u32) -> Vec<vk::Sampler>;
 }
 
@@ -175,12 +176,12 @@ pub trait PipelineLayout {
     /// A tuple of a [`Set`] of each of its sets. One with dynamic buffers is paired with its offsets.
     type Sets: Copy;
 
-    /// By number.
+    /// The layouts of its sets, by number.
     const SETS: &'static [SetLayout];
-    /// Exactly the bytes that each stage declares.
+    /// Its push-constant ranges, which have exactly the bytes that each stage declares.
     const PUSH_RANGES: &'static [vk::PushConstantRange];
 
-    /// Hands over the number, the handle and the dynamic offsets of each set.
+    /// Calls `take` with the number, the handle and the dynamic offsets of each set.
     fn for_each_set(sets: &Self::Sets, take: impl FnMut(u32, vk::DescriptorSet, &[u32]));
 }
 
@@ -203,7 +204,7 @@ pub struct Layout<L> {
 }
 
 impl<L: PipelineLayout> Layout<L> {
-    /// Creates it.
+    /// Creates the layouts of its sets, and the pipeline layout.
     ///
     /// # Safety
     ///
@@ -215,7 +216,7 @@ impl<L: PipelineLayout> Layout<L> {
         unsafe { Self::with_samplers(device, &()) }
     }
 
-    /// Creates one that has immutable samplers.
+    /// Like [`new`](Self::new), for a layout that has immutable samplers.
     ///
     /// # Safety
     ///

@@ -19,7 +19,7 @@ pub struct Stage {
     pub map_entries: &'static [vk::SpecializationMapEntry],
 }
 
-/// Creates the modules of some stages, hands over their descriptions, and destroys the modules.
+/// Creates the modules of some stages, calls `take` with their create infos, and destroys the modules.
 ///
 /// `words` gives the code of a module. It is `|module| module.words`, unless shaders have been reloaded.
 ///
@@ -68,7 +68,7 @@ pub trait Pipeline: Copy {
     const NAME: &'static str;
     /// Where it and its sets are bound.
     const BIND_POINT: vk::PipelineBindPoint;
-    /// In the order in which they run. Those of ray tracing are in the order of `guard.toml`.
+    /// Its stages, in the order in which they run. Ray-tracing stages are in the order of `guard.toml`.
     const STAGES: &'static [Stage];
 
     /// The values of its constants. A `bool` takes four bytes.
@@ -78,7 +78,7 @@ pub trait Pipeline: Copy {
     /// If one makes an array of descriptors longer than it is in the layout.
     fn specialization_data(&self) -> Self::Data;
 
-    /// Hands over the descriptions of its stages, for a pipeline that the caller creates.
+    /// Calls `take` with the create infos of its stages, for a pipeline that the caller creates.
     ///
     /// # Safety
     ///
@@ -96,9 +96,9 @@ fn only(created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> 
     created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
 }
 
-/// A pipeline that is dispatched.
+/// A compute pipeline.
 pub trait ComputePipeline: Workgroups {
-    /// Creates it.
+    /// Creates the pipeline.
     ///
     /// # Safety
     ///
@@ -143,14 +143,14 @@ impl<P: ComputePipeline> Compute<P> {
     }
 }
 
-/// A pipeline that draws.
+/// A graphics pipeline.
 pub trait GraphicsPipeline: Pipeline {
     /// An array with an element for each vertex buffer.
     type Bindings: AsRef<[vk::VertexInputBindingDescription]> + Copy;
     /// An array with an element for each location of a vertex input.
     type Attributes: AsRef<[vk::VertexInputAttributeDescription]> + Copy;
 
-    /// Creates it, from an `info` that lacks only the stages, the layout and the vertex input.
+    /// Creates the pipeline from an `info` that lacks only the stages, the layout and the vertex input.
     ///
     /// # Safety
     ///
@@ -181,17 +181,17 @@ pub struct VertexInput<P: GraphicsPipeline> {
 }
 
 impl<P: GraphicsPipeline> VertexInput<P> {
-    /// One for each buffer.
+    /// A description for each buffer.
     pub fn bindings(&self) -> &[vk::VertexInputBindingDescription] {
         self.bindings.as_ref()
     }
 
-    /// One for each location.
+    /// A description for each location.
     pub fn attributes(&self) -> &[vk::VertexInputAttributeDescription] {
         self.attributes.as_ref()
     }
 
-    /// Both, as `vkCreateGraphicsPipelines` takes them.
+    /// The bindings and the attributes, as `vkCreateGraphicsPipelines` takes them.
     pub fn state(&self) -> vk::PipelineVertexInputStateCreateInfo<'_> {
         let state = vk::PipelineVertexInputStateCreateInfo::default().vertex_binding_descriptions(self.bindings());
         state.vertex_attribute_descriptions(self.attributes())
@@ -208,7 +208,7 @@ impl<N, const COMPONENTS: u32> Output<N, COMPONENTS> {
         Self::from_raw(F::RAW, vk::ImageView::null())
     }
 
-    /// Takes the caller's word for a format that is not known until the program runs, such as a swapchain's.
+    /// Takes an unchecked format, for one that is not known until the program runs, such as a swapchain's.
     pub const fn from_raw(format: vk::Format, view: vk::ImageView) -> Self {
         Self(format, view, ::core::marker::PhantomData)
     }
@@ -233,7 +233,7 @@ pub struct ColourAttachment {
 }
 
 impl ColourAttachment {
-    /// Stands at a location that the shader skips.
+    /// The attachment at a location that the shader skips.
     pub const UNUSED: Self =
         Self { format: vk::Format::UNDEFINED, view: vk::ImageView::null(), written: vk::ColorComponentFlags::empty(), has_second_source: false };
 
@@ -250,6 +250,6 @@ pub trait ColourOutputs: Copy {
     /// An array with an element for each location.
     type Attachments: AsRef<[ColourAttachment]>;
 
-    /// In the order of the locations.
+    /// The attachments, in the order of their locations.
     fn attachments(&self) -> Self::Attachments;
 }

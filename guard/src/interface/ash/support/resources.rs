@@ -10,7 +10,7 @@ pub unsafe trait Resource: Copy {
 
 /// An element of one of the arrays in a `VkWriteDescriptorSet`.
 pub trait RawResource: Sized {
-    /// Points a write at some of them.
+    /// Makes a write point at a slice of them.
     fn attach<'a>(all: &'a [Self], write: vk::WriteDescriptorSet<'a>) -> vk::WriteDescriptorSet<'a>;
 }
 
@@ -45,7 +45,7 @@ macro_rules! shaderpact_resources {
         }
 
         impl<$($marker),*> $name<$($marker),*> {
-            /// Takes the caller's word for what the handles are.
+            /// Wraps a handle without a check. The caller must be right about what it is.
             pub const fn from_raw(raw: $raw) -> Self {
                 Self(raw, ::core::marker::PhantomData)
             }
@@ -85,7 +85,7 @@ shaderpact_resources! {
 pub trait Block: Copy {
     /// The bytes up to the end of its last member, or to the start of its runtime array.
     const LEAST_RANGE: u64;
-    /// The same, or `vk::WHOLE_SIZE` if it ends in a runtime array.
+    /// `LEAST_RANGE`, or `vk::WHOLE_SIZE` if it ends in a runtime array.
     const RANGE: u64;
 }
 
@@ -100,11 +100,11 @@ macro_rules! shaderpact_buffers {
                 Self::with_range(buffer, offset, B::RANGE)
             }
 
-            /// The block in so many bytes.
+            /// The block at an offset, with `range` bytes bound.
             ///
             /// # Panics
             ///
-            /// If they are too few for its members.
+            /// If the range is too small for its members.
             pub const fn with_range(buffer: vk::Buffer, offset: u64, range: u64) -> Self {
                 ::core::assert!(range >= B::LEAST_RANGE, "the range is smaller than the block");
                 Self::from_raw(vk::DescriptorBufferInfo { buffer, offset, range })
@@ -126,7 +126,7 @@ const fn image_info(
 macro_rules! shaderpact_samplers {
     ($($name:ident $compares:literal),*) => {$(
         impl $name {
-            /// Takes the caller's word for whether the sampler compares.
+            /// Wraps a handle without a check. The caller must be right about whether the sampler compares.
             pub const fn new(raw: vk::Sampler) -> Self {
                 Self::from_raw(image_info(raw, vk::ImageView::null(), vk::ImageLayout::UNDEFINED))
             }
@@ -175,7 +175,7 @@ impl<V: View, T: Format> ImageView<V, T> {
 }
 
 impl<V: View, T: Texel> ImageView<V, T> {
-    /// Takes the caller's word for the view's type and format.
+    /// Wraps a handle without a check. The caller must be right about the view's type and format.
     pub const fn from_raw(raw: vk::ImageView) -> Self {
         Self(raw, ::core::marker::PhantomData)
     }
@@ -190,12 +190,12 @@ impl<V: View, T: Texel> ImageView<V, T> {
         ImageView(self.0, ::core::marker::PhantomData)
     }
 
-    /// For a `sampler2D` or its like.
+    /// For a `sampler2D` or a similar type.
     pub const fn sampled(self, sampler: Sampler, layout: vk::ImageLayout) -> CombinedImageSampler<V, T::Numbers> {
         CombinedImageSampler::from_raw(image_info(sampler.raw(), self.0, layout))
     }
 
-    /// For a `sampler2DShadow` or its like.
+    /// For a `sampler2DShadow` or a similar type.
     pub const fn compared(self, sampler: ComparisonSampler, layout: vk::ImageLayout) -> CombinedImageSampler<V, Depth>
     where
         T: DepthTexel,
@@ -203,12 +203,12 @@ impl<V: View, T: Texel> ImageView<V, T> {
         CombinedImageSampler::from_raw(image_info(sampler.raw(), self.0, layout))
     }
 
-    /// For a `texture2D` or its like, and for a binding whose samplers are immutable.
+    /// For a `texture2D` or a similar type, and for a binding whose samplers are immutable.
     pub const fn texture(self, layout: vk::ImageLayout) -> SampledImage<V, T::Numbers> {
         SampledImage::from_raw(image_info(vk::Sampler::null(), self.0, layout))
     }
 
-    /// The same, where the shader compares with it.
+    /// Like [`texture`](Self::texture), for an image that the shader samples with a comparison.
     pub const fn depth_texture(self, layout: vk::ImageLayout) -> SampledImage<V, Depth>
     where
         T: DepthTexel,
@@ -216,7 +216,7 @@ impl<V: View, T: Texel> ImageView<V, T> {
         SampledImage::from_raw(image_info(vk::Sampler::null(), self.0, layout))
     }
 
-    /// For an `image2D` or its like, in the general layout.
+    /// For an `image2D` or a similar type, in the general layout.
     pub const fn storage(self) -> StorageImage<V, T> {
         StorageImage::from_raw(image_info(vk::Sampler::null(), self.0, vk::ImageLayout::GENERAL))
     }

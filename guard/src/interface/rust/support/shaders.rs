@@ -10,7 +10,7 @@ pub const fn words(bytes: &Aligned<[u8]>) -> &[u32] {
 
 /// A pipeline whose first stage runs in workgroups: a compute, task or mesh shader.
 pub trait Workgroups: Pipeline {
-    /// The invocations of one workgroup, each way.
+    /// The invocations of one workgroup in each dimension.
     fn workgroup_size(&self) -> [u32; 3];
 
     /// The fewest groups that give an invocation to each element of an extent.

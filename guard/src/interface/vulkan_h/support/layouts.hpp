@@ -15,7 +15,7 @@ struct SetLayout {
     uint32_t poolSizeCount;
 };
 
-/// Gives the immutable samplers of a layout that has none.
+/// The type of the immutable samplers of a layout that has none.
 struct NoSamplers {
     std::vector<VkSampler> samplersAt(uint32_t, uint32_t) const { return {}; }
 };
@@ -32,7 +32,7 @@ VkResult createSetLayout(VkDevice device, const SetLayout& set, VkDescriptorSetL
     std::vector<VkDescriptorSetLayoutBinding> bindings(set.bindingCount);
     std::vector<VkDescriptorBindingFlags> bindingFlags(set.bindingCount);
     std::vector<std::vector<VkSampler>> immutable(set.bindingCount);
-    VkDescriptorSetLayoutBindingFlagsCreateInfo more{
+    VkDescriptorSetLayoutBindingFlagsCreateInfo flagsInfo{
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, set.bindingCount, bindingFlags.data()};
     VkDescriptorSetLayoutCreateInfo info{
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, flags, set.bindingCount, bindings.data()};
@@ -42,7 +42,7 @@ VkResult createSetLayout(VkDevice device, const SetLayout& set, VkDescriptorSetL
         if (!immutable[index].empty()) bindings[index].pImmutableSamplers = immutable[index].data();
         if (set.bindings[index].isPartiallyBound) {
             bindingFlags[index] = VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
-            info.pNext = &more;
+            info.pNext = &flagsInfo;
         }
     }
     return SHADERPACT_VK(vkCreateDescriptorSetLayout)(device, &info, nullptr, created);
@@ -116,7 +116,7 @@ inline constexpr bool hasPush<L, Block, std::void_t<decltype(L::pushWrites(Tag<B
 /// A pipeline layout on a device, with the layouts of its sets. The caller destroys it.
 template <class L> struct Layout {
     VkPipelineLayout raw = VK_NULL_HANDLE;
-    /// By number.
+    /// The layouts of its sets, by number.
     std::array<VkDescriptorSetLayout, L::kSets.size()> sets{};
 
     [[nodiscard]] VkResult create(VkDevice device, const typename L::ImmutableSamplers& samplers = {}) {

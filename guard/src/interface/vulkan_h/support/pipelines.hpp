@@ -17,7 +17,7 @@ struct Stage {
     uint32_t mapEntryCount;
 };
 
-/// Creates the modules of a pipeline, hands the descriptions of its stages to `take`, and destroys the modules.
+/// Creates the modules of a pipeline, calls `take` with the create infos of its stages, and destroys the modules.
 template <class P, class Take> [[nodiscard]] VkResult withStages(VkDevice device, const P& pipeline, Take take) {
     if (!pipeline.fitsLayout()) return VK_ERROR_TOO_MANY_OBJECTS;
     std::array<VkSpecializationInfo, P::kStages.size()> constants{};
@@ -71,7 +71,7 @@ template <class P> struct Compute {
     }
 };
 
-/// Creates a pipeline that draws, from an `info` that lacks only its type, the stages, the layout and the vertex input.
+/// Creates a graphics pipeline from an `info` that lacks only its type, the stages, the layout and the vertex input.
 template <class P>
 [[nodiscard]] VkResult createGraphics(VkDevice device, VkPipelineCache cache, const Layout<typename P::LayoutType>& layout,
     const P& pipeline, const VertexInput<P>& input, VkGraphicsPipelineCreateInfo info, VkPipeline* created) {
@@ -86,7 +86,7 @@ template <class P>
     });
 }
 
-/// One colour attachment of a pipeline or of a render pass. The default stands at a location that the shader skips.
+/// One colour attachment of a pipeline or of a render pass. The default is for a location that the shader skips.
 struct ColourAttachment {
     VkFormat format = VK_FORMAT_UNDEFINED;
     VkImageView view = VK_NULL_HANDLE;

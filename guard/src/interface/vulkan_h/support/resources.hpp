@@ -1,4 +1,4 @@
-/// Marks a constructor that takes the caller's word for what a handle is.
+/// Selects a constructor that does not check what a handle is.
 inline constexpr struct Unchecked {} unchecked{};
 
 /// The bytes of a uniform or storage block that are bound. It is specialized for each.
@@ -19,7 +19,7 @@ template <class Block> using StorageBuffer = Buffer<Block, VK_BUFFER_USAGE_STORA
 template <bool Compares> struct BasicSampler {
     VkDescriptorImageInfo info;
 
-    /// Takes the caller's word for whether the sampler compares.
+    /// Wraps a handle without a check. The caller must be right about whether the sampler compares.
     constexpr explicit BasicSampler(VkSampler sampler) : info{sampler, VK_NULL_HANDLE, VK_IMAGE_LAYOUT_UNDEFINED} {}
 
     /// What a sampler of this type is created from.
@@ -38,7 +38,7 @@ template <View V, VkFormat F> struct ImageView {
     static constexpr VkFormat kFormat = F;
     VkImageView raw;
 
-    /// Takes the caller's word that the view was created from `createInfo`.
+    /// The view must have been created from `createInfo`. That is not checked.
     constexpr explicit ImageView(VkImageView view) : raw(view) {}
 
     static constexpr VkImageViewCreateInfo createInfo(VkImage image, VkImageSubresourceRange range) {
@@ -52,7 +52,7 @@ template <View Wanted, Numbers N, View Given, VkFormat F> constexpr VkImageView 
     return view.raw;
 }
 
-/// For a `sampler2D`, a `sampler2DShadow` or their like.
+/// For a `sampler2D`, a `sampler2DShadow` or a similar type.
 template <View V, Numbers N> struct CombinedImageSampler {
     VkDescriptorImageInfo info;
 
@@ -65,7 +65,7 @@ template <View V, Numbers N> struct CombinedImageSampler {
     constexpr CombinedImageSampler(Unchecked, VkDescriptorImageInfo raw) : info(raw) {}
 };
 
-/// For a `texture2D`, a `subpassInput` or their like, and for a binding whose samplers are immutable.
+/// For a `texture2D`, a `subpassInput` or a similar type, and for a binding whose samplers are immutable.
 template <View V, Numbers N> struct SampledImage {
     VkDescriptorImageInfo info;
 
@@ -75,7 +75,7 @@ template <View V, Numbers N> struct SampledImage {
     constexpr SampledImage(Unchecked, VkDescriptorImageInfo raw) : info(raw) {}
 };
 
-/// For an `image2D` or its like, in the general layout. `Declared` is undefined if the shader names no format.
+/// For an `image2D` or a similar type, in the general layout. `Declared` is undefined if the shader names no format.
 template <View V, Numbers N, VkFormat Declared> struct StorageImage {
     /// The view that fills it.
     using ViewType = ImageView<V, Declared>;

@@ -72,7 +72,7 @@ pub mod view {
 
     macro_rules! shaderpact_views {
         ($($name:ident $raw:ident $wgsl:literal;)*) => {$(
-            #[doc = ::core::concat!("For a `texture_", $wgsl, "` or its like.")]
+            #[doc = ::core::concat!("For a `texture_", $wgsl, "` or a similar type.")]
             #[derive(Clone, Copy, Debug)]
             pub enum $name {}
 

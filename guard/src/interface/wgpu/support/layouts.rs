@@ -8,7 +8,7 @@ pub trait DescriptorSet {
     /// Its layout.
     const LAYOUT: wgpu::BindGroupLayoutDescriptor<'static>;
 
-    /// Those of each entry of the layout, in its order.
+    /// The resources of each entry of the layout, in its order.
     fn resources(&self) -> Vec<Bound<'_>>;
 }
 
@@ -62,7 +62,7 @@ impl<S: DescriptorSet> Set<S> {
 pub trait PipelineLayout {
     /// Its label.
     const NAME: &'static str;
-    /// By number. A group that is skipped has none.
+    /// The layouts of its bind groups, by number. A group that the shaders skip has none.
     const SETS: &'static [Option<wgpu::BindGroupLayoutDescriptor<'static>>];
     /// What the device's `max_immediate_size` must allow.
     const IMMEDIATE_SIZE: u32;
@@ -88,7 +88,7 @@ pub struct Layout<L> {
 }
 
 impl<L: PipelineLayout> Layout<L> {
-    /// Creates it.
+    /// Creates the layouts of its bind groups, and the pipeline layout.
     pub fn new(device: &wgpu::Device) -> Self {
         let sets: Vec<_> = L::SETS.iter().map(|set| Some(device.create_bind_group_layout(set.as_ref()?))).collect();
         let raw = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

@@ -22,7 +22,7 @@ pub struct Stage {
     pub module: &'static Module,
     /// Its entry point.
     pub entry_point: &'static str,
-    /// What wgpu calls each constant of its module, with an index into [`Pipeline::values`].
+    /// The key of each constant of its module, with an index into [`Pipeline::values`].
     pub constants: &'static [(&'static str, usize)],
 }
 
@@ -51,7 +51,7 @@ pub trait Pipeline: Copy {
 
     /// Its name, which no other pipeline has.
     const NAME: &'static str;
-    /// In the order in which they run.
+    /// Its stages, in the order in which they run.
     const STAGES: &'static [Stage];
 
     /// The values of its constants.
@@ -80,9 +80,9 @@ pub fn half_value(bits: u16) -> f64 {
     f64::from(scaled) * 2f64.powi(127 - 15)
 }
 
-/// A pipeline that is dispatched.
+/// A compute pipeline.
 pub trait ComputePipeline: Workgroups {
-    /// Creates it.
+    /// Creates the pipeline.
     fn create(
         self,
         device: &wgpu::Device,
@@ -120,18 +120,18 @@ impl<P: ComputePipeline> Compute<P> {
     }
 }
 
-/// What a render pipeline has beside that which its shaders decide.
+/// The parts of `wgpu::RenderPipelineDescriptor` that the shaders do not decide.
 #[derive(Clone, Debug, Default)]
 pub struct RenderState<'a> {
-    /// As in `wgpu::RenderPipelineDescriptor`.
+    /// How primitives are assembled and rasterized.
     pub primitive: wgpu::PrimitiveState,
-    /// As there.
+    /// The depth and stencil tests.
     pub depth_stencil: Option<wgpu::DepthStencilState>,
-    /// As there.
+    /// The number of samples, and their mask.
     pub multisample: wgpu::MultisampleState,
-    /// As there.
+    /// The views to draw to, for multiview.
     pub multiview_mask: Option<::core::num::NonZeroU32>,
-    /// As there.
+    /// The cache to create it with.
     pub cache: Option<&'a wgpu::PipelineCache>,
 }
 
@@ -142,7 +142,7 @@ pub trait GraphicsPipeline: Pipeline {
     /// An array with an element for each location of a vertex input.
     type Attributes: AsRef<[wgpu::VertexAttribute]> + Copy;
 
-    /// Creates it.
+    /// Creates the pipeline.
     fn create(
         self,
         device: &wgpu::Device,
@@ -194,7 +194,7 @@ pub struct VertexInput<P: GraphicsPipeline> {
 }
 
 impl<P: GraphicsPipeline> VertexInput<P> {
-    /// By slot, as `wgpu::VertexState` takes them.
+    /// The layout of each buffer by its slot, as `wgpu::VertexState` takes them.
     pub fn buffers(&self) -> Vec<Option<wgpu::VertexBufferLayout<'_>>> {
         let mut layouts = Vec::new();
         let mut rest = self.attributes.as_ref();
@@ -227,7 +227,7 @@ impl<N, const COMPONENTS: u32> Output<N, COMPONENTS> {
         Self::from_raw(F::RAW, None)
     }
 
-    /// Takes the caller's word for a format that is not known until the program runs, such as a surface's.
+    /// Takes an unchecked format, for one that is not known until the program runs, such as a surface's.
     pub fn from_raw(format: wgpu::TextureFormat, view: Option<wgpu::TextureView>) -> Self {
         Self(ColourAttachment { target: format.into(), view }, ::core::marker::PhantomData)
     }
@@ -250,15 +250,15 @@ pub trait ColourOutputs {
     /// The pipeline.
     type Pipeline: Pipeline;
 
-    /// By location. One that the shader skips has none.
+    /// The attachments by location. A location that the shader skips has none.
     fn by_location(&self) -> Vec<Option<&ColourAttachment>>;
 
-    /// As `wgpu::FragmentState` takes them.
+    /// The targets, as `wgpu::FragmentState` takes them.
     fn targets(&self) -> Vec<Option<wgpu::ColorTargetState>> {
         self.by_location().into_iter().map(|attachment| Some(attachment?.target.clone())).collect()
     }
 
-    /// As `wgpu::RenderPassDescriptor` takes them. An output without a view has none.
+    /// The attachments, as `wgpu::RenderPassDescriptor` takes them. An output without a view has none.
     fn attachments<'a>(&'a self, ops: wgpu::Operations<wgpu::Color>) -> Vec<Option<wgpu::RenderPassColorAttachment<'a>>> {
         let views = self.by_location().into_iter().map(|attachment| attachment?.view.as_ref());
         let attachment = |view| wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };

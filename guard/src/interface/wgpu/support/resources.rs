@@ -8,6 +8,8 @@ pub enum Bound<'a> {
     Samplers(Vec<&'a wgpu::Sampler>),
     /// Acceleration structures.
     Structures(Vec<&'a wgpu::Tlas>),
+    /// An external texture. WGSL has no array of them.
+    External(&'a wgpu::ExternalTexture),
 }
 
 impl Bound<'_> {
@@ -22,19 +24,26 @@ impl Bound<'_> {
             Self::Views(all) => Raw::TextureView(all[0]),
             Self::Samplers(all) => Raw::Sampler(all[0]),
             Self::Structures(all) => Raw::AccelerationStructure(all[0]),
+            Self::External(texture) => Raw::ExternalTexture(texture),
         }
     }
 }
 
 /// What fills a binding, or one element of it.
 pub trait Resource: Sized {
-    /// Some of them, as wgpu takes them.
+    /// The elements of a binding, as wgpu takes them.
     fn bound(all: &[Self]) -> Bound<'_>;
 }
 
 impl Resource for wgpu::Tlas {
     fn bound(all: &[Self]) -> Bound<'_> {
         Bound::Structures(all.iter().collect())
+    }
+}
+
+impl Resource for wgpu::ExternalTexture {
+    fn bound(all: &[Self]) -> Bound<'_> {
+        Bound::External(&all[0])
     }
 }
 
@@ -51,7 +60,7 @@ pub trait Block: ::bytemuck::Pod {
 /// A block that ends in a runtime array.
 pub trait WithElements: Block {
     /// One element, padded to the array's stride.
-    type Element: ::bytemuck::Pod;
+    type Element;
 }
 
 /// A range of a buffer that holds the block `B`.
@@ -72,7 +81,7 @@ impl<B: Block> Buffer<B> {
     /// Creates one in which the elements of the runtime array follow the other members. It has room for at least one.
     pub fn with_elements(device: &wgpu::Device, more: wgpu::BufferUsages, head: &B, elements: &[B::Element]) -> Self
     where
-        B: WithElements,
+        B: WithElements<Element: ::bytemuck::Pod>,
     {
         Self::with_bytes(device, more, [::bytemuck::bytes_of(head), ::bytemuck::cast_slice(elements)].concat())
     }
@@ -85,12 +94,12 @@ impl<B: Block> Buffer<B> {
         Self::from_raw(wgpu::util::DeviceExt::create_buffer_init(device, &descriptor), 0)
     }
 
-    /// Takes the caller's word that the block lies at an offset of a buffer.
+    /// Wraps a buffer that holds the block at an offset. That is not checked.
     pub fn from_raw(raw: wgpu::Buffer, offset: u64) -> Self {
         Self { raw, offset, size: B::RANGE, block: ::core::marker::PhantomData }
     }
 
-    /// Binds so many bytes, which sets the length of a runtime array.
+    /// Binds `size` bytes, which sets the length of a runtime array.
     pub fn with_size(self, size: wgpu::BufferSize) -> Self {
         Self { size: Some(size), ..self }
     }
@@ -107,7 +116,7 @@ impl<B: Block> Buffer<B> {
     /// Replaces the elements of the runtime array from the index `first`.
     pub fn write_elements(&self, queue: &wgpu::Queue, first: usize, elements: &[B::Element])
     where
-        B: WithElements,
+        B: WithElements<Element: ::bytemuck::Pod>,
     {
         let start = ::core::mem::size_of::<B>() + first * ::core::mem::size_of::<B::Element>();
         queue.write_buffer(&self.raw, self.offset + start as u64, ::bytemuck::cast_slice(elements));
@@ -133,7 +142,7 @@ macro_rules! shaderpact_resources {
         pub struct $name<$($marker),*>($raw, ::core::marker::PhantomData<fn() -> ($($marker,)*)>);
 
         impl<$($marker),*> $name<$($marker),*> {
-            /// Takes the caller's word for what the handle is.
+            /// Wraps a handle without a check. The caller must be right about what it is.
             pub fn from_raw(raw: $raw) -> Self {
                 Self(raw, ::core::marker::PhantomData)
             }
@@ -222,7 +231,7 @@ impl<V: View, T: Format> ImageView<V, T> {
         Self::from_raw(texture.create_view(&typed))
     }
 
-    /// For a `texture_storage_2d` or its like.
+    /// For a `texture_storage_2d` or a similar type.
     pub fn storage(&self) -> StorageImage<V, T> {
         StorageImage::from_raw(self.0.clone())
     }
@@ -237,7 +246,7 @@ impl<V: View, T: Format> ImageView<V, T> {
 }
 
 impl<V: View, T: Texel> ImageView<V, T> {
-    /// For a `texture_2d`, a `texture_depth_2d` or their like.
+    /// For a `texture_2d`, a `texture_depth_2d` or a similar type.
     pub fn texture<N>(&self) -> SampledImage<V, N>
     where
         T: SampledAs<N>,

@@ -1,4 +1,4 @@
-//! What wgpu reads from the text of a WGSL module, and its SPIR-V does not tell.
+//! The facts that wgpu takes from the text of a WGSL module, and that its SPIR-V does not have.
 
 use std::collections::HashMap;
 
@@ -8,49 +8,51 @@ use crate::Error;
 use crate::interface::{Binding, Interface, Module, Value};
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct ModuleNeeds {
-    /// By group, binding and name.
-    bindings: HashMap<(u32, u32, String), BindingNeeds>,
+pub(super) struct ModuleInfo {
+    /// The resources, by group, binding and name.
+    bindings: HashMap<(u32, u32, String), BindingInfo>,
     /// The size of its immediates, with the padding after them.
     pub immediate_size: u32,
-    /// The default of each override, by what a pipeline calls it. It is empty if any default, or any side of a
-    /// workgroup, is computed from an override, since a host could not follow that.
+    /// The default of each override, by its key. It is empty if any default or any workgroup size is computed from an
+    /// override, since the host could not compute that too.
     pub defaults: HashMap<String, Value>,
-    /// By entry point, the override that each side of its workgroup is.
+    /// For each entry point, the key of the override that gives each dimension of its workgroup.
     pub workgroups: HashMap<String, [Option<String>; 3]>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct BindingNeeds {
+pub(super) struct BindingInfo {
     /// The size of a buffer's type, with the padding after it and with one element of a runtime array.
     pub size: u32,
-    /// The name of a storage texture's format, which SPIR-V may have none for.
+    /// The name of a storage texture's format. SPIR-V lacks some, such as `bgra8unorm`.
     pub format: Option<String>,
     pub is_atomic: bool,
     pub is_external: bool,
 }
 
-pub(super) struct Needs {
+pub(super) struct Reflection {
     /// One for each module of the interface.
-    pub modules: Vec<ModuleNeeds>,
-    /// By the index of a set and the number of a binding.
-    bindings: HashMap<(usize, u32), BindingNeeds>,
+    pub modules: Vec<ModuleInfo>,
+    /// What all the modules need of a binding, by the index of its set and its number.
+    bindings: HashMap<(usize, u32), BindingInfo>,
 }
 
-impl Needs {
+impl Reflection {
     pub fn read(interface: &Interface) -> Result<Self, Vec<Error>> {
         let modules = interface.modules.iter().map(of_module).collect::<Result<Vec<_>, _>>();
         let modules = modules.map_err(|error| vec![error])?;
-        let mut bindings: HashMap<_, BindingNeeds> = HashMap::new();
+        let mut bindings: HashMap<_, BindingInfo> = HashMap::new();
         for pipeline in &interface.pipelines {
             for &index in interface.layouts[pipeline.layout].sets.iter().flatten() {
                 let set = &interface.sets[index];
                 for binding in &set.bindings {
-                    let key = (set.number, binding.number, plain(&binding.declared));
-                    for own in pipeline.entry_points.iter().filter_map(|it| modules[it.module].bindings.get(&key)) {
-                        let known = bindings.entry((index, binding.number)).or_insert_with(|| own.clone());
-                        known.size = known.size.max(own.size);
-                        known.is_atomic |= own.is_atomic;
+                    let key = (set.number, binding.number, without_suffix(&binding.declared));
+                    for binding_info in
+                        pipeline.entry_points.iter().filter_map(|entry| modules[entry.module].bindings.get(&key))
+                    {
+                        let known = bindings.entry((index, binding.number)).or_insert_with(|| binding_info.clone());
+                        known.size = known.size.max(binding_info.size);
+                        known.is_atomic |= binding_info.is_atomic;
                     }
                 }
             }
@@ -58,25 +60,25 @@ impl Needs {
         Ok(Self { modules, bindings })
     }
 
-    /// Nothing if no WGSL declares it.
-    pub fn of(&self, set: usize, binding: &Binding) -> Option<&BindingNeeds> {
+    /// Gives `None` if no WGSL module declares the binding.
+    pub fn of(&self, set: usize, binding: &Binding) -> Option<&BindingInfo> {
         self.bindings.get(&(set, binding.number))
     }
 }
 
 /// A name without the underscores that the linker may have added.
-fn plain(name: &str) -> String {
+fn without_suffix(name: &str) -> String {
     name.trim_end_matches('_').to_owned()
 }
 
 #[cfg(not(feature = "wgsl"))]
-fn of_module(_: &Module) -> Result<ModuleNeeds, Error> {
-    Ok(ModuleNeeds::default())
+fn of_module(_: &Module) -> Result<ModuleInfo, Error> {
+    Ok(ModuleInfo::default())
 }
 
 #[cfg(feature = "wgsl")]
-fn of_module(module: &Module) -> Result<ModuleNeeds, Error> {
-    let Some(wgsl) = &module.wgsl else { return Ok(ModuleNeeds::default()) };
+fn of_module(module: &Module) -> Result<ModuleInfo, Error> {
+    let Some(wgsl) = &module.wgsl else { return Ok(ModuleInfo::default()) };
     let read = crate::isolation::run("naga", by_naga::read, wgsl.text.clone()).map_err(|crash| crash.to_string());
     read.flatten().map_err(|message| Error::in_file(&module.build, message))
 }
@@ -85,49 +87,49 @@ fn of_module(module: &Module) -> Result<ModuleNeeds, Error> {
 mod by_naga {
     use naga::{Expression, Handle, ImageClass, Literal, Module, StorageAccess, TypeInner};
 
-    use super::{BindingNeeds, ModuleNeeds, plain};
+    use super::{BindingInfo, ModuleInfo, without_suffix};
     use crate::interface::{Scalar, Value};
 
-    pub fn read(text: String) -> Result<ModuleNeeds, String> {
+    pub fn read(text: String) -> Result<ModuleInfo, String> {
         let module = naga::front::wgsl::parse_str(&text).map_err(|error| error.to_string())?;
-        let mut needs = ModuleNeeds::default();
+        let mut info = ModuleInfo::default();
         for (_, variable) in module.global_variables.iter() {
-            let own = of_type(&module, variable.ty);
+            let binding_info = of_type(&module, variable.ty);
             if variable.space == naga::AddressSpace::Immediate {
-                needs.immediate_size = needs.immediate_size.max(own.size);
+                info.immediate_size = info.immediate_size.max(binding_info.size);
             } else if let Some((slot, name)) = variable.binding.as_ref().zip(variable.name.as_ref()) {
-                needs.bindings.insert((slot.group, slot.binding, plain(name)), own);
+                info.bindings.insert((slot.group, slot.binding, without_suffix(name)), binding_info);
             }
         }
         Ok(match overrides(&module) {
-            Some(ModuleNeeds { defaults, workgroups, .. }) => ModuleNeeds { defaults, workgroups, ..needs },
-            None => needs,
+            Some(ModuleInfo { defaults, workgroups, .. }) => ModuleInfo { defaults, workgroups, ..info },
+            None => info,
         })
     }
 
-    fn of_type(module: &Module, ty: Handle<naga::Type>) -> BindingNeeds {
+    fn of_type(module: &Module, ty: Handle<naga::Type>) -> BindingInfo {
         match module.types[ty].inner {
             TypeInner::BindingArray { base, .. } => of_type(module, base),
-            TypeInner::Image { class: ImageClass::Storage { format, access }, .. } => BindingNeeds {
+            TypeInner::Image { class: ImageClass::Storage { format, access }, .. } => BindingInfo {
                 format: Some(format!("{format:?}")),
                 is_atomic: access.contains(StorageAccess::ATOMIC),
-                ..BindingNeeds::default()
+                ..BindingInfo::default()
             },
             TypeInner::Image { class, .. } => {
-                BindingNeeds { is_external: class == ImageClass::External, ..BindingNeeds::default() }
+                BindingInfo { is_external: class == ImageClass::External, ..BindingInfo::default() }
             }
-            ref other => BindingNeeds { size: other.size(module.to_ctx()), ..BindingNeeds::default() },
+            ref other => BindingInfo { size: other.size(module.to_ctx()), ..BindingInfo::default() },
         }
     }
 
     /// The defaults and the workgroups, if each is a literal or is one override.
-    fn overrides(module: &Module) -> Option<ModuleNeeds> {
-        let key = |own: &naga::Override| own.id.map(|id| id.to_string()).or_else(|| own.name.clone());
-        let mut needs = ModuleNeeds::default();
+    fn overrides(module: &Module) -> Option<ModuleInfo> {
+        let key = |declared: &naga::Override| declared.id.map(|id| id.to_string()).or_else(|| declared.name.clone());
+        let mut info = ModuleInfo::default();
         // naga makes a nameless override of each length that is an expression.
-        for (_, own) in module.overrides.iter().filter(|(_, own)| own.name.is_some()) {
-            if let Some(default) = own.init {
-                needs.defaults.insert(key(own)?, value(&module.global_expressions[default])?);
+        for (_, declared) in module.overrides.iter().filter(|(_, declared)| declared.name.is_some()) {
+            if let Some(default) = declared.init {
+                info.defaults.insert(key(declared)?, value(&module.global_expressions[default])?);
             }
         }
         for entry in &module.entry_points {
@@ -135,13 +137,13 @@ mod by_naga {
             for (side, given) in sides.iter_mut().zip(entry.workgroup_size_overrides.unwrap_or_default()) {
                 *side = match given.map(|given| &module.global_expressions[given]) {
                     None => None,
-                    Some(&Expression::Override(own)) => key(&module.overrides[own]),
+                    Some(&Expression::Override(declared)) => key(&module.overrides[declared]),
                     Some(_) => return None,
                 };
             }
-            needs.workgroups.insert(entry.name.clone(), sides);
+            info.workgroups.insert(entry.name.clone(), sides);
         }
-        Some(needs)
+        Some(info)
     }
 
     fn value(expression: &Expression) -> Option<Value> {
