@@ -164,7 +164,8 @@ impl Guard {
     }
 
     /// The layouts of the blocks under the configuration's `shaders`, in the order given, as tables or as a JSON array.
-    /// A host source or a binary that is named there gives its structs. The report has the files that could not be read.
+    /// A host source or a binary that is named there gives its structs. The report has the files that could not be
+    /// read.
     pub fn reflect(&self, as_json: bool) -> (String, Report) {
         reflect::reflect(&self.project, as_json)
     }

@@ -6,7 +6,8 @@ use glob::Pattern;
 
 use super::variants::matches;
 
-/// `guard init` may list hundreds of single files, so plain names are kept in a set and only patterns are tried in turn.
+/// `guard init` may list hundreds of single files, so plain names are kept in a set and only patterns are tried in
+/// turn.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Exclusions {
     names: BTreeSet<String>,

@@ -5,7 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use shaderpact_contract::{Block, BlockKind, Constant, Contract, Location as Place, Member, Slot, Struct, Type};
+use shaderpact_contract::{
+    Block, BlockKind, Constant, Contract, Descriptor, Location as Place, Member, Slot, Struct, Type,
+};
 
 use super::guess::evidence::{is_bare_array, subject};
 use super::inventory::{Inventory, Reflected};
@@ -202,8 +204,16 @@ fn suits_all_shaders(contract: &Contract, inventory: &Inventory, choice: &Choice
             is_drift || own.members.iter().map(name_and_type).eq(shared.members.iter().map(name_and_type))
         })
     };
+    let suits_descriptor = |own: &Descriptor| {
+        let is_namesake =
+            |shared: &&Descriptor| shared.kind == own.kind && plain_name(&shared.name) == plain_name(&own.name);
+        contract.descriptors.iter().filter(is_namesake).all(|shared| {
+            shared.slot == own.slot && shared.count == own.count || is_nearby_copy(&own.location, &shared.location)
+        })
+    };
     inventory.shaders.iter().all(|shader| {
         shader.blocks.iter().all(suits_block)
+            && shader.descriptors.iter().all(suits_descriptor)
             && shader.constants.iter().all(suits_constant)
             && shader.structs.iter().all(|own| suits_struct(own))
     })

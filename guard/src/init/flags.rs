@@ -1,4 +1,5 @@
-//! Finds the flags with which each WGSL or WESL file compiles, and those that enable its other bindings and entry points.
+//! Finds the flags with which each WGSL or WESL file compiles, and those that enable its other bindings and entry
+//! points.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
@@ -77,7 +78,8 @@ impl Search<'_> {
         self.known.entry(flags.clone()).or_insert_with(|| trial_build(self.config, self.job, self.tree, flags))
     }
 
-    /// The flags that may bring a build closer to compiling the declarations at `goals`. It is `None` if it compiles them.
+    /// The flags that may bring a build closer to compiling the declarations at `goals`. It is `None` if it compiles
+    /// them.
     fn suspects(&mut self, flags: &Flags, goals: &[usize]) -> Option<Vec<String>> {
         let TrialBuild { suspects, dead } = self.trial_build(flags);
         suspects.clone().or_else(|| goals.iter().find_map(|goal| dead.get(goal)).cloned())

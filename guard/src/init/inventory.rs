@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shaderpact_contract::{Block, Constant, Contract, DiagnosticKind, Preprocessed, Slot, Struct};
+use shaderpact_contract::{Block, Constant, Contract, Descriptor, DiagnosticKind, Preprocessed, Slot, Struct};
 
 use super::folders::Folders;
 use super::guess::constants;
@@ -29,6 +29,7 @@ pub(super) struct Shader {
     pub blocks: Vec<Block>,
     pub structs: Vec<Arc<Struct>>,
     pub constants: Vec<Constant>,
+    pub descriptors: Vec<Descriptor>,
 }
 
 /// A named block of a prebuilt module or of a WGSL shader.
@@ -121,7 +122,7 @@ impl Inventory {
         if useful.is_empty() { all.collect() } else { useful }
     }
 
-    fn failed_jobs(&self) -> impl Iterator<Item = &Job> {
+    pub fn failed_jobs(&self) -> impl Iterator<Item = &Job> {
         let failed = self
             .analysis
             .outcomes
@@ -139,8 +140,8 @@ impl Inventory {
             .collect()
     }
 
-    /// The `exclude` patterns for what does not compile: the outermost folder that holds nothing else, or else the file,
-    /// or else those of its variants that fail.
+    /// The `exclude` patterns for what does not compile: the outermost folder that holds nothing else, or else the
+    /// file, or else those of its variants that fail.
     pub fn exclusions(&self) -> Vec<String> {
         let working = self.working_files();
         let loses_whole_file = |job: &&Job| !can_be_excluded_alone(job) || !working.contains(&*job.file);
@@ -211,8 +212,9 @@ fn glsl_shaders(config: &Config, analysis: &Analysis) -> Vec<Shader> {
         analysis.outcomes.iter().filter(|(job, outcome)| job.kind.is_preprocessed() && outcome.shader.is_some());
     let read = |job: &Job| {
         let build = glsl_build(config, job, &Reader::new(&analysis.tree));
-        let Contract { blocks, structs, constants, .. } = Contract::parse(&build.preprocessed, &build.options).0;
-        Shader { file: job.file.clone(), blocks, structs, constants }
+        let Contract { blocks, structs, constants, descriptors, .. } =
+            Contract::parse(&build.preprocessed, &build.options).0;
+        Shader { file: job.file.clone(), blocks, structs, constants, descriptors }
     };
     compiled.map(|(job, _)| job).collect::<Vec<_>>().into_par_iter().map(read).collect()
 }

@@ -20,7 +20,7 @@ use self::guess::Guesses;
 use self::inventory::Inventory;
 use crate::config::Listed;
 use crate::paths::Root;
-use crate::project::{Analysis, Cache, Depth, Project, analyze};
+use crate::project::{Analysis, Cache, Depth, Project, Role, analyze};
 use crate::report::counted;
 use crate::rules::device_limit;
 use crate::{Config, Error, Finding, OutputFile, Report, Rule};
@@ -53,6 +53,8 @@ pub struct Draft {
     pub excluded: Vec<Error>,
     /// The host's files that could not be read.
     unreadable: Vec<Error>,
+    /// How many builds have the errors in `excluded`. One error in a header may stop many.
+    failed_builds: usize,
     project: PathBuf,
     summary: String,
 }
@@ -124,6 +126,7 @@ impl Draft {
             (pipelines.len(), "pipeline"),
         ];
         let mut summary = format!("found {}\n", counts.map(|(count, noun)| counted(count, noun)).join(", "));
+        summary += &unprepared_shaders(&inventory.analysis);
         summary += &declined;
         summary += &guesses.summary();
         let mut disagreements = guesses.findings;
@@ -131,7 +134,15 @@ impl Draft {
         disagreements.extend(choice.disagreements.into_iter().filter(|finding| !reported.contains(&finding.location)));
         disagreements.sort();
         let excluded = inventory.broken.clone();
-        Ok(Self { files, disagreements, excluded, unreadable: guesses.errors, project: folder.to_owned(), summary })
+        Ok(Self {
+            files,
+            disagreements,
+            excluded,
+            unreadable: guesses.errors,
+            failed_builds: inventory.failed_jobs().count(),
+            project: folder.to_owned(),
+            summary,
+        })
     }
 
     /// Writes the files, unless one of them exists.
@@ -157,12 +168,28 @@ impl Draft {
         let mut text = report.entries(&self.project, color) + &self.summary;
         let excluded: BTreeSet<_> = self.excluded.iter().map(|error| &error.location.file).collect();
         if !excluded.is_empty() {
-            _ = writeln!(text, "excluded what does not compile, for faults in {}", counted(excluded.len(), "file"));
+            _ = writeln!(
+                text,
+                "excluded {} that did not compile, for faults in {}",
+                counted(self.failed_builds, "shader"),
+                counted(excluded.len(), "file")
+            );
         }
         _ = writeln!(text, "copies that already disagree: {}", self.disagreements.len());
         let files: Vec<&str> = self.files.keys().map(String::as_str).collect();
         text + &format!("drafted {}; review, then run `guard check` and `guard bless`\n", files.join(" and "))
     }
+}
+
+/// A line about the GLSL files that have a `main` and are no shaders as they stand, if there are any.
+fn unprepared_shaders(analysis: &Analysis) -> String {
+    let unincluded = analysis.outcomes.iter().filter(|(job, _)| job.role == Role::Header && job.kind.is_preprocessed());
+    let files: Vec<&str> = unincluded.map(|(job, _)| &*job.file).filter(|file| analysis.has_main(file)).collect();
+    let Some(first) = files.first() else { return String::new() };
+    format!(
+        "skipped {} with a `main` and no `#version` at the top, such as {first}; add a `[[command]]` that compiles them\n",
+        counted(files.len(), "file")
+    )
 }
 
 /// Whether so many files spell out the contract's numbers that these must define a fixed format, and are not limits.
@@ -234,3 +261,6 @@ fn device_table(inventory: &Inventory) -> String {
         format!("\n# The shaders need these, which is more than Vulkan guarantees.\n[device]\n{lines}")
     }
 }
+
+#[cfg(all(test, feature = "glsl"))]
+mod tests;

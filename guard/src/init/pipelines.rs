@@ -65,27 +65,26 @@ pub(super) fn find(inventory: &Inventory) -> Vec<Vec<String>> {
 /// The ray tracing stages of each folder that has one file with a ray generation shader.
 fn ray_tracing(all: &[SourceStage]) -> Vec<Vec<String>> {
     let mut groups: BTreeMap<_, Vec<&SourceStage>> = BTreeMap::new();
-    for source_stage in all.iter().filter(|source_stage| source_stage.stage >= Stage::RayGeneration) {
-        groups.entry((split(source_stage.file).0, source_stage.language)).or_default().push(source_stage);
+    for own in all.iter().filter(|own| own.stage >= Stage::RayGeneration) {
+        groups.entry((split(own.file).0, own.language)).or_default().push(own);
     }
     let pipeline = |mut stages: Vec<&SourceStage>| {
-        stages.sort_by_key(|source_stage| (source_stage.stage, source_stage.file));
-        let generators = stages.iter().filter(|source_stage| source_stage.stage == Stage::RayGeneration);
-        let is_one = generators.map(|source_stage| source_stage.file).collect::<BTreeSet<_>>().len() == 1;
+        stages.sort_by_key(|own| (own.stage, own.file));
+        let generators = stages.iter().filter(|own| own.stage == Stage::RayGeneration);
+        let is_one = generators.map(|own| own.file).collect::<BTreeSet<_>>().len() == 1;
         let mut seen = BTreeSet::new();
-        let files =
-            stages.iter().map(|source_stage| source_stage.file).filter(|file| seen.insert(*file)).map(str::to_owned);
+        let files = stages.iter().map(|own| own.file).filter(|file| seen.insert(*file)).map(str::to_owned);
         (is_one && stages.len() > 1).then(|| files.collect())
     };
     groups.into_values().filter_map(pipeline).collect()
 }
 
-/// Drops each pipeline whose stages do not match, if its folder has a stage in no pipeline that may belong between them.
+/// Drops each pipeline whose stages do not match, if its folder has a stage in no pipeline that may belong between
+/// them.
 fn drop_doubtful(inventory: &Inventory, all: &[SourceStage], pipelines: &mut Vec<Vec<String>>) {
     let in_pipelines: BTreeSet<&str> = pipelines.iter().flatten().map(String::as_str).collect();
-    let between =
-        all.iter().filter(|source_stage| Stage::Vertex < source_stage.stage && source_stage.stage < Stage::Fragment);
-    let unclaimed = between.map(|source_stage| source_stage.file).filter(|file| !in_pipelines.contains(file));
+    let between = all.iter().filter(|own| Stage::Vertex < own.stage && own.stage < Stage::Fragment);
+    let unclaimed = between.map(|own| own.file).filter(|file| !in_pipelines.contains(file));
     let folders: BTreeSet<&str> = unclaimed.map(|file| split(file).0).collect();
     let stages_match = |stages: &[String]| {
         let stages: Vec<_> = stages.iter().map(|path| listed(path)).collect();

@@ -84,7 +84,8 @@ fn restore_signals() {
     }
 }
 
-/// Closes the inherited files. They would keep the program's pipes from ending, and its locks and ports from being freed.
+/// Closes the inherited files. They would keep the program's pipes from ending, and its locks and ports from being
+/// freed.
 fn close_all_but(kept: RawFd) {
     let open: Vec<RawFd> = match fs::read_dir("/dev/fd") {
         Ok(entries) => entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect(),

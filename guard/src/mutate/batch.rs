@@ -13,8 +13,8 @@ use crate::project::Analysis;
 pub(super) struct Change<'a> {
     /// The mutations, each with its index among all. They have the same edits and the same configuration.
     pub mutations: Vec<(usize, &'a Mutation)>,
-    /// The edited files, the files whose jobs read those, and the files in which the mutations are located. It is `None`
-    /// if the contract or the configuration changes, since everything depends on those.
+    /// The edited files, the files whose jobs read those, and the files in which the mutations are located. It is
+    /// `None` if the contract or the configuration changes, since everything depends on those.
     pub affected_files: Option<BTreeSet<&'a str>>,
 }
 
@@ -24,7 +24,8 @@ struct OpenBatch<'a> {
     changes: Vec<Change<'a>>,
 }
 
-/// The changes for each check. Those of a batch are of one family, so that none undoes another, and affect no common file.
+/// The changes for each check. Those of a batch are of one family, so that none undoes another, and affect no common
+/// file.
 pub(super) fn batches<'a>(mutations: &'a [Mutation], analysis: &'a Analysis) -> Vec<Vec<Change<'a>>> {
     let mut readers: HashMap<&str, Vec<&str>> = HashMap::new();
     for (job, outcome) in &analysis.outcomes {

@@ -81,7 +81,8 @@ fn added(family: &'static Family, file: String, description: &str) -> Mutation {
     Mutation::new(family, Location::file(file), description.to_owned(), edits)
 }
 
-/// Excludes one shader of the folder. It must be one that the configuration does not name, since those are checked anyway.
+/// Excludes one shader of the folder. It must be one that the configuration does not name, since those are checked
+/// anyway.
 fn excluded(config: &Config, analysis: &Analysis, folder: &str) -> Option<Mutation> {
     let stages = config.pipelines.iter().flat_map(|pipeline| &pipeline.stages);
     let modules = config.modules.iter().flat_map(|module| [&module.file, &module.source]);

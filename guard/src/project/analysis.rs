@@ -205,6 +205,12 @@ impl Analysis {
         inputs.filter(|(file, digest)| digest.is_some() && !file.ends_with(".toml")).map(|(file, _)| &**file).collect()
     }
 
+    /// Whether a file of GLSL declares a `main`, and so is meant as a shader.
+    pub fn has_main(&self, file: &str) -> bool {
+        let Ok(source) = self.tree.source(file) else { return false };
+        token::glsl(&source).windows(2).any(|pair| pair[0].is("void") && pair[1].is("main"))
+    }
+
     pub fn modules(&self) -> Vec<CompiledModule> {
         let module = |(job, outcome): &(Job, Arc<Outcome>)| {
             let variant = job.suffix().map(|name| format!(".{name}")).unwrap_or_default();

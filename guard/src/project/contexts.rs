@@ -22,7 +22,8 @@ pub(super) struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    /// Reports each number that has replaced a name, in the files that `is_checked` accepts. Returns the contexts of those.
+    /// Reports each number that has replaced a name, in the files that `is_checked` accepts. Returns the contexts of
+    /// those.
     pub fn check(&self, is_checked: &dyn Fn(&str) -> bool, report: &mut Report) -> AllContexts {
         let inherited = self.contexts_of_removed_files();
         let fallen = self.fallen();

@@ -123,6 +123,10 @@ fn list_unchecked(project: &Project, analysis: &Analysis, report: &mut Report) {
             kind if kind.needs_other_compiler() && !built.contains(&*job.file) => {
                 "no shader includes it, and it has no entry point whose stage is plain; mark one with `[shader(\"…\")]`"
             }
+            kind if kind.may_be_header() && analysis.has_main(&job.file) => {
+                "it has a `main` but does not start with `#version`, so it was not compiled; if your build prepares it, \
+                 give it a `[[command]]`"
+            }
             kind if kind.may_be_header() => {
                 "no shader that was checked includes it, so it was read for shared names only"
             }

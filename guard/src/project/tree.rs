@@ -37,8 +37,8 @@ impl Digest {
 /// change what an `#include` finds.
 pub(crate) type Inputs = BTreeMap<String, Option<Digest>>;
 
-/// The name that each path resolved to, for the paths that are absolute or contain `..`. That name changes when a folder
-/// on the way becomes a link or stops being one, although no file's content changes.
+/// The name that each path resolved to, for the paths that are absolute or contain `..`. That name changes when a
+/// folder on the way becomes a link or stops being one, although no file's content changes.
 pub(crate) type Resolutions = BTreeMap<String, String>;
 
 /// Contents that replace files on the disk, or that add new files.

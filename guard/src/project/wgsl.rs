@@ -16,8 +16,8 @@ use crate::paths::split;
 use crate::read::{Compilation, Kind, wgsl};
 use crate::{Config, Error, Report};
 
-/// The files that imports may lead to: the WGSL and WESL files of the contract, and those under `shaders` and `include`.
-/// If `shaders` names a single file, its whole folder counts.
+/// The files that imports may lead to: the WGSL and WESL files of the contract, and those under `shaders` and
+/// `include`. If `shaders` names a single file, its whole folder counts.
 fn catalog<'a>(config: &Config, tree: &'a Tree) -> &'a Arc<Catalog> {
     tree.wgsl_catalog.get_or_init(|| {
         let mut catalog = Catalog::default();

@@ -177,7 +177,8 @@ impl Report {
         self.unverified.push(entry);
     }
 
-    /// Adds something that is unverified only in this run, or only until the next `guard bless`. It never fails a check.
+    /// Adds something that is unverified only in this run, or only until the next `guard bless`. It never fails a
+    /// check.
     pub(crate) fn add_notice(&mut self, file: impl Into<String>, message: impl Into<String>) {
         let entry = Unverified { file: file.into(), message: message.into(), accepted: false, is_notice: true };
         self.unverified.push(entry);

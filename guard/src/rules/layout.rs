@@ -21,7 +21,8 @@ pub(crate) struct Unmatched {
     pub title: String,
 }
 
-/// The blocks that were not compared. `covered_by_structs` has the indices of those that were compared through their structs.
+/// The blocks that were not compared. `covered_by_structs` has the indices of those that were compared through their
+/// structs.
 pub(super) fn unmatched(
     blocks: &[ModuleBlock<'_>],
     covered_by_structs: &HashSet<usize>,

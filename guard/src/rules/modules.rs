@@ -1,4 +1,4 @@
-//! Runs the rules that judge compiled shaders: first on each alone, then on the stages of each pipeline.
+//! Runs the rules on compiled shaders: first on each alone, then on the stages of each pipeline.
 
 use std::cell::LazyCell;
 
@@ -22,7 +22,8 @@ pub(crate) struct Coverage {
     pub unmatched: Vec<layout::Unmatched>,
 }
 
-/// Whether a pipeline runs an entry point. If `chosen` names none of a module's, as with a shared vertex shader, it runs all.
+/// Whether a pipeline runs an entry point. If `chosen` names none of a module's, as with a shared vertex shader, it
+/// runs all.
 pub(crate) fn runs(entry: &StageInterface, shader: &Shader, chosen: &[Listed]) -> bool {
     let is_chosen = |entry: &StageInterface| chosen.iter().any(|name| name.path == entry.name);
     is_chosen(entry) || !shader.stages.iter().any(is_chosen)
@@ -88,7 +89,8 @@ impl<'a> ModuleRules<'a> {
         interface::check(stages.collect(), report);
     }
 
-    /// Compares the stages within one module. Its entry points may be in different pipelines, so bindings are not compared.
+    /// Compares the stages within one module. Its entry points may be in different pipelines, so bindings are not
+    /// compared.
     pub fn check_stages(&self, file: &str, shader: &Shader, report: &mut Report) {
         interface::check(shader.stages.iter().map(|stage| (file, stage)).collect(), report);
     }

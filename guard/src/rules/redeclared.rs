@@ -58,7 +58,8 @@ pub(crate) fn check(
     found
 }
 
-/// Reports a shared constant whose value is changed by the macros of one build. `build` is the name of that build of `file`.
+/// Reports a shared constant whose value is changed by the macros of one build. `build` is the name of that build of
+/// `file`.
 pub(crate) fn check_values(
     declared: &Contract,
     file: &str,

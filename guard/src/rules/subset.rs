@@ -1,6 +1,7 @@
 //! `subset`: a portable file is not valid as both GLSL and C++.
 //!
-//! glslang checks the GLSL. Valid GLSL is valid C++ too, unless it has a word, a literal or a directive that only GLSL has.
+//! glslang checks the GLSL. Valid GLSL is valid C++ too, unless it has a word, a literal or a directive that only GLSL
+//! has.
 
 use std::collections::HashSet;
 use std::io;

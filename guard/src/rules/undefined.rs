@@ -88,7 +88,7 @@ fn shifts(words: &[Token]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut is_exempt = false;
     for (at, word) in words.iter().enumerate() {
-        // The initialiser of a `const` is judged as a whole.
+        // The initialiser of a `const` is checked as a whole.
         is_exempt = matches!(word.text, "?" | "const") || (is_exempt && !matches!(word.text, ";" | "{"));
         if !is_exempt
             && matches!(word.text, "<<" | ">>")
@@ -102,7 +102,8 @@ fn shifts(words: &[Token]) -> Vec<Range<usize>> {
     found
 }
 
-/// How many of the tokens on one side of a shift are its operand. `openers` are the brackets that open in that direction.
+/// How many of the tokens on one side of a shift are its operand. `openers` are the brackets that open in that
+/// direction.
 fn operand_length<'a>(words: impl Iterator<Item = &'a Token<'a>>, openers: [&str; 2]) -> Option<usize> {
     let mut depth = 0;
     words.take(MAX_OPERAND_TOKENS).position(|word| {

@@ -180,7 +180,8 @@ pub(super) fn check<'p>(
             }
         };
         let entry = |image: &Descriptor| GatedImage { gate: index, slot: image.slot, image: image.image.clone() };
-        // Every shader that includes the header declares the mask. That is evidence enough only if the gate gives a slot.
+        // Every shader that includes the header declares the mask. That is evidence enough only if the gate gives a
+        // slot.
         let has_mask = if gate.gate.slot.is_some() { !masks.is_empty() } else { uses_mask };
         let slots: Vec<Slot> =
             images().filter(|(_, image)| gate.covers(image, has_mask)).map(|(_, image)| image.slot).collect();

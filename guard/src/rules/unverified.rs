@@ -2,9 +2,10 @@
 
 use crate::{Finding, Location, Report, Rule, Unverified};
 
-/// Turns each entry that is not accepted into a finding, if `is_judged` says that `guard bless` would have listed it too.
-pub(crate) fn check(is_judged: impl Fn(&Unverified) -> bool, report: &mut Report) {
-    let new = report.unverified.extract_if(.., |entry| !entry.accepted && !entry.is_notice && is_judged(entry));
+/// Turns each entry that is not accepted into a finding, if `is_checked` says that `guard bless` would have listed it
+/// too.
+pub(crate) fn check(is_checked: impl Fn(&Unverified) -> bool, report: &mut Report) {
+    let new = report.unverified.extract_if(.., |entry| !entry.accepted && !entry.is_notice && is_checked(entry));
     report.findings.extend(new.map(|entry| finding(&entry.file, entry.message)));
 }
 

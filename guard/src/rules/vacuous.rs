@@ -29,7 +29,8 @@ pub(crate) fn no_such_declaration(named: &DeclarationRef, what: &str, report: &m
     add(report, &named.location, message, "if it was renamed or moved, correct this entry; if it is gone, remove it");
 }
 
-/// Reports a name in the configuration that no pipeline has. `what` is the noun, with its article, for what it should be.
+/// Reports a name in the configuration that no pipeline has. `what` is the noun, with its article, for what it should
+/// be.
 pub(crate) fn no_such_part(name: &Listed, what: &str, report: &mut Report) {
     let message = format!("`{}` is not {what}", name.path);
     add(report, &name.location, message, "if it was renamed, correct this entry; if it is gone, remove it");

@@ -51,7 +51,8 @@ impl Terminal {
     }
 }
 
-/// A progress bar on standard error, if that is a terminal. It appears after a short delay, and is cleared when dropped.
+/// A progress bar on standard error, if that is a terminal. It appears after a short delay, and is cleared when
+/// dropped.
 pub struct Progress(ProgressBar);
 
 impl Progress {

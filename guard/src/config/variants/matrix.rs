@@ -104,7 +104,8 @@ fn combine(reader: &Reader, axes: &Spanned<Axes>) -> Result<Vec<Settings>, Error
     Ok(all)
 }
 
-/// Adds one value of an axis. That is the value of the macro named like the axis, or a table of macros that go together.
+/// Adds one value of an axis. That is the value of the macro named like the axis, or a table of macros that go
+/// together.
 fn choose(so_far: &Settings, axis: &str, value: &Value) -> Result<Settings, String> {
     let macros = match value {
         Value::Table(table) => table.iter().map(|(name, value)| (&**name, value)).collect(),

@@ -179,7 +179,8 @@ fn is_listed(config: &Config, copy: &ConstantValue) -> bool {
     config.constants.iter().any(|listed| listed.lists(&copy.location.file, own_name(&copy.name)))
 }
 
-/// Groups the unlisted copies of the contract's constants. Each is a finding until it is listed, as a copy or as rejected.
+/// Groups the unlisted copies of the contract's constants. Each is a finding until it is listed, as a copy or as
+/// rejected.
 fn copies_of_contract(
     config: &Config,
     analysis: &Analysis,

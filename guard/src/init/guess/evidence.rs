@@ -149,7 +149,8 @@ impl Evidence {
         }
     }
 
-    /// Whether the two should be paired if nothing fits better. `is_unique` says that the host has no other of its name.
+    /// Whether the two should be paired if nothing fits better. `is_unique` says that the host has no other of its
+    /// name.
     pub fn is_enough(&self, host: &HostType, is_unique: bool) -> bool {
         let is_named_alike = self.names >= Names::SameSubject && self.nearness != Nearness::Apart;
         let is_near = self.nearness == Nearness::Near;
@@ -166,6 +167,19 @@ impl Evidence {
                 Nearness::Apart => false,
             },
         }
+    }
+
+    /// Whether the two have little more in common than a member or the types of their first bytes, while the host's
+    /// name says that it has a specific purpose.
+    pub fn is_slight(&self, host: &HostType) -> bool {
+        let is_part_of_host = self.agrees && (self.shared > 1 || self.is_named_like_file);
+        let has_purpose = !subject(own_name(&host.found.body.name)).is_empty();
+        self.names == Names::Different && self.host_fraction < 0.5 && !is_part_of_host && has_purpose
+    }
+
+    /// Whether the two have one specific name and nearly the same members.
+    pub fn is_plain_copy(&self) -> bool {
+        self.names == Names::Equal && self.shares_nearly_all()
     }
 
     fn shares_nearly_all(&self) -> bool {
@@ -213,10 +227,8 @@ impl Evidence {
             Names::SameSubject => 2.0,
             Names::Equal => 3.0,
         };
-        4.0 * self.shader_fraction
-            + self.host_fraction
-            + names
-            + points(self.nearness == Nearness::Near, 2.5)
+        4.0 * self.shader_fraction + self.host_fraction + names + points(self.nearness == Nearness::Near, 2.5)
+            - points(self.nearness == Nearness::Apart, 1.0)
             + points(self.agrees, 2.0)
             + points(self.is_exact, 0.5)
             + points(self.is_named_like_file, 1.0)

@@ -82,7 +82,8 @@ impl<'a> ShaderIndex<'a> {
         index
     }
 
-    /// The shaders that a host file with this text names, and those in a folder that is named like the file or its folder.
+    /// The shaders that a host file with this text names, and those in a folder that is named like the file or its
+    /// folder.
     fn near(&self, host: &str, text: &str, packages: &Packages) -> Vec<&'a str> {
         let own_names = [stem(host), folder_name(host)].into_iter().filter(|name| !COMMON.contains(&&**name));
         let mut near: Vec<&str> = own_names.filter_map(|name| self.by_folder.get(&name)).flatten().copied().collect();

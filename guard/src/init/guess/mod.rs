@@ -113,6 +113,11 @@ impl Guesses {
             counted(constants, "copied constant"),
             counted(self.all_blocks, "block"),
         );
+        let rejected = self.pairs.iter().filter(|pair| pair.is_rejected).filter_map(|pair| pair.host.as_ref());
+        let rejected: Vec<String> = rejected.map(|host| format!("`{}`", host.name)).collect();
+        if !rejected.is_empty() {
+            _ = writeln!(text, "rejected as having only a name in common with a shader's: {}", rejected.join(", "));
+        }
         if self.lacks_debug_information {
             text += "found no debug information for the C and C++ structs; build with `-g` (`/Zi` for MSVC), then run `guard pair`\n";
         }

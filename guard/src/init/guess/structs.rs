@@ -40,6 +40,14 @@ fn nearness_of(declaration: &Declaration, host: &str, mentions: &Mentions) -> Ne
     }
 }
 
+/// A host struct that may fill a declaration.
+#[derive(Clone, Copy)]
+struct Guess<'a> {
+    host: &'a HostType,
+    /// See [`Evidence::is_slight`].
+    is_slight: bool,
+}
+
 /// The host's structs, indexed by what may lead to them.
 struct Hosts<'a> {
     all: &'a [HostType],
@@ -68,7 +76,7 @@ impl<'a> Hosts<'a> {
         declaration: &Declaration,
         mentions: &Mentions,
         is_allowed: &dyn Fn(&HostType) -> bool,
-    ) -> Option<&'a HostType> {
+    ) -> Option<Guess<'a>> {
         let own = member_names(declaration.members);
         let nearness = |file: &str| match nearness_of(declaration, file, mentions) {
             _ if file == declaration.file => Nearness::Near,
@@ -97,11 +105,14 @@ impl<'a> Hosts<'a> {
                 .all(|other| other.key() == host.key());
             let names = MemberNames { shader: &own, host: members };
             let evidence = Evidence::new(declaration, host, names, by_file[&*host.location.file]);
+            // The only struct of a name, with the same members, outweighs what the two files mention.
+            let is_linked = || mentions.packages.are_linked(&host.location.file, &declaration.file);
+            let is_enough = evidence.is_enough(host, is_unique) || is_unique && evidence.is_plain_copy() && is_linked();
             let is_in_package = mentions.packages.of(&host.location.file) == mentions.packages.of(&declaration.file);
             let weight = evidence.weight() + if is_in_package { OWN_PACKAGE } else { 0.0 };
-            evidence.is_enough(host, is_unique).then_some((weight, host))
+            is_enough.then_some((weight, Guess { host, is_slight: evidence.is_slight(host) }))
         });
-        weighed.rev().max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, host)| host)
+        weighed.rev().max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, guess)| guess)
     }
 }
 
@@ -120,7 +131,9 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
     let grouped = listed_in(&|pair| pair.host.is_none());
     let hosts = Hosts::new(&host.structs);
     let best = |index: usize| hosts.best(&declarations[index], mentions, &|host| !pairing.is_rejected(index, host));
-    let mut chosen = choose(shaders, &paired, best);
+    let known_hosts =
+        known.iter().filter(|pair| !pair.is_rejected).filter_map(|pair| Some(pair.host.as_ref()?.to_string()));
+    let mut chosen = choose(shaders, &paired, known_hosts, best);
 
     // A block that only wraps a struct of its own name is written like that struct, so it needs no second entry.
     let entry_of = |index: usize| of_shader(&declarations[index]).to_string();
@@ -165,10 +178,12 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
 }
 
 /// Chooses a host struct for each block that is not `paired` yet, and then for the structs that this leaves uncovered.
+/// `known_hosts` are the keys of the host structs that the configuration pairs.
 fn choose<'a>(
     shaders: &ShaderSide,
     paired: &HashSet<usize>,
-    best: impl Fn(usize) -> Option<&'a HostType> + Sync,
+    known_hosts: impl Iterator<Item = String>,
+    best: impl Fn(usize) -> Option<Guess<'a>> + Sync,
 ) -> Chosen<'a> {
     let declarations = &shaders.declarations;
     let own_blocks = shaders.uses.iter().filter(|used| !used.follows_contract).map(|used| used.declaration);
@@ -188,11 +203,20 @@ fn choose<'a>(
     };
     let mut level: BTreeSet<usize> = own_blocks.chain(contract_blocks).collect();
     let mut chosen = Chosen::new();
+    let mut guesses: Vec<(usize, Guess)> = Vec::new();
     while !level.is_empty() {
         let guessed: Vec<_> =
             level.par_iter().map(|&index| (index, if paired.contains(&index) { None } else { best(index) })).collect();
-        chosen.extend(guessed.iter().copied());
-        level = guessed.into_iter().flat_map(uncovered_parts).filter(|part| !chosen.contains_key(part)).collect();
+        let hosts = guessed.iter().map(|&(index, guess)| (index, guess.map(|guess| guess.host)));
+        chosen.extend(hosts.clone());
+        guesses.extend(guessed.iter().filter_map(|&(index, guess)| Some((index, guess?))));
+        level = hosts.flat_map(uncovered_parts).filter(|part| !chosen.contains_key(part)).collect();
+    }
+    // A struct that plainly fills one declaration is not also paired with another on slight evidence.
+    let mut taken: HashSet<String> = known_hosts.collect();
+    taken.extend(guesses.iter().filter(|(_, guess)| !guess.is_slight).map(|(_, guess)| guess.host.key()));
+    for (index, _) in guesses.iter().filter(|(_, guess)| guess.is_slight && taken.contains(&guess.host.key())) {
+        chosen.insert(*index, None);
     }
     chosen
 }

@@ -11,7 +11,8 @@ use crate::project::{Analysis, Cache, Project, analyze, bless};
 use crate::{Config, Rule};
 
 const LIMITS: &str = "const int LIGHTS = 8;\nlayout(binding = 0) uniform Frame { vec4 lights[LIGHTS]; };";
-/// The bound of this loop is its caller's, so a number there is reported in this file, which the mutation does not edit.
+/// The bound of this loop is its caller's, so a number there is reported in this file, which the mutation does not
+/// edit.
 const SUM: &str = "vec4 sum(int n) { vec4 s; for (int i = 0; i < n; ++i) s += lights[i]; return s; }";
 const VERTEX: &str = "#version 450\nlayout(location = 0) out vec4 tint;\nvoid main() { tint = vec4(1); }";
 

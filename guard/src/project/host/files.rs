@@ -89,8 +89,9 @@ impl<'a> RecordedPaths<'a> {
         matching.find(|file| !self.is_foreign(path, file)).map(|&file| file.to_owned())
     }
 
-    /// Whether a path ends like one of the project's files by chance, as `/usr/include/bits/types.h` does like `types.h`.
-    /// That is so if it exists, and the folder that would be the project's lacks half of the project's other files.
+    /// Whether a path ends like one of the project's files by chance, as `/usr/include/bits/types.h` does like
+    /// `types.h`. That is so if it exists, and the folder that would be the project's lacks half of the project's other
+    /// files.
     fn is_foreign(&self, path: &Path, file: &str) -> bool {
         if !path.is_absolute() || !is_within(file, ".") || !path.ends_with(file) || !path.exists() {
             return false;

@@ -68,8 +68,8 @@ impl Binding {
         self.kind == other.kind || (is_combinable(self) && is_combinable(other))
     }
 
-    /// Whether one stage may use both at one binding. It is common to alias a storage buffer, or an array whose elements
-    /// differ. A uniform block has only the one layout that the host writes.
+    /// Whether one stage may use both at one binding. It is common to alias a storage buffer, or an array whose
+    /// elements differ. A uniform block has only the one layout that the host writes.
     fn may_alias(&self, other: &Self) -> bool {
         use DescriptorKind::{CombinedImageSampler, SampledImage, StorageBuffer, UniformBuffer};
         let is_array = self.count != Length::Fixed(1) || other.count != Length::Fixed(1);

@@ -98,7 +98,8 @@ pub(super) fn undescribed(
 
 /// Lists as unverified a host struct that has the name of a shader's, and whose members are unknown.
 pub(super) fn undescribed_namesake(UndescribedStruct { name, location }: &UndescribedStruct, report: &mut Report) {
-    let message = format!("`{name}` is named like a shader's, and has no debug information; build the host with `-g`");
+    let advice = "build the host with `-g`, and with `-fno-eliminate-unused-debug-types` if no variable has that type";
+    let message = format!("`{name}` is named like a shader's, and has no debug information; {advice}");
     report.add_unverified(&location.file, message);
 }
 

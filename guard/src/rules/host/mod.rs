@@ -93,7 +93,8 @@ impl<'a> HostCheck<'a> {
         check
     }
 
-    /// Where a declaration has several layouts and several host structs, keeps for each layout the structs meant for it.
+    /// Where a declaration has several layouts and several host structs, keeps for each layout the structs meant for
+    /// it.
     fn assign_to_layouts(&mut self, configured: &[usize]) {
         let declarations = self.sides.declarations;
         let place = |index: usize| (&declarations[index].file, declarations[index].key());

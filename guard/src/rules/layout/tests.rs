@@ -39,7 +39,7 @@ fn a_copy_that_reads_the_same_bytes_agrees() {
 }
 
 #[test]
-fn each_difference_is_told_with_both_values() {
+fn each_difference_is_reported_with_both_values() {
     let edited = |old, new| frame(MEMBERS).replace(old, new);
     let small = |packing| format!("layout(binding = 2, {packing}) buffer Small {{ mat2 turn; }};");
     let cases = [
@@ -104,7 +104,7 @@ fn a_stripped_module_is_matched_by_slot_or_as_the_sole_push_block() {
 }
 
 #[test]
-fn hlsl_matrices_are_judged_by_their_bytes() {
+fn hlsl_matrices_are_checked_by_their_bytes() {
     let shader = |order| {
         format!(
             "struct Light {{ float3 position; float range; }};
@@ -138,7 +138,7 @@ fn a_structured_buffer_stands_for_any_number_of_its_elements() {
 }
 
 #[test]
-fn a_free_struct_is_judged_in_a_shaders_own_block() {
+fn a_free_struct_is_checked_in_a_shaders_own_block() {
     let holding =
         |kind| using(&format!("#include \"contract.glsl\"\nlayout(binding = 0, {kind} Own {{ Pair all[2]; }};"), "1");
     let project = |contract| {
@@ -156,7 +156,7 @@ fn a_free_struct_is_judged_in_a_shaders_own_block() {
 }
 
 #[test]
-fn a_copy_of_a_blocks_struct_is_judged_but_a_namesake_is_not() {
+fn a_copy_of_a_blocks_struct_is_checked_but_a_namesake_is_not() {
     let faults = |name: &str, members: &str| {
         let own = format!("struct {name} {{ {members} }}; layout(binding = 7) buffer Own {{ {name} all[]; }};");
         contract().glsl("a.frag", &using(&own, "1")).faults()
@@ -185,7 +185,7 @@ const ADDRESSES: &str =
 const VERTEX: &str = "struct Vertex { vec3 position; vec3 normal; vec3 colour; vec2 uv; };";
 
 #[test]
-fn a_copy_of_a_buffer_reference_is_judged_and_a_bound_namesake_is_not() {
+fn a_copy_of_a_buffer_reference_is_checked_and_a_bound_namesake_is_not() {
     let cloud = |members| format!("{ADDRESSES}layout(buffer_reference) buffer Cloud {{ {members} }};");
     let project = |shader: String| Project::new(&cloud("vec4 origin; vec4 tint;")).glsl("a.frag", &shader);
     let copy = |members| using(&(cloud(members) + "layout(push_constant) uniform P { Cloud cloud; };"), "cloud.tint");
@@ -195,7 +195,7 @@ fn a_copy_of_a_buffer_reference_is_judged_and_a_bound_namesake_is_not() {
 }
 
 #[test]
-fn a_copy_of_a_shader_record_is_judged_with_or_without_names() {
+fn a_copy_of_a_shader_record_is_checked_with_or_without_names() {
     let record = |members| {
         format!("#extension GL_EXT_ray_tracing : require\nlayout(shaderRecordEXT) buffer Hit {{ {members} }};")
     };
@@ -243,7 +243,7 @@ fn a_block_of_nothing_but_the_contracts_structs_counts_as_compared() {
 
 #[cfg(feature = "wgsl")]
 #[test]
-fn a_struct_that_is_bound_as_a_block_is_judged() {
+fn a_struct_that_is_bound_as_a_block_is_checked() {
     let faults = |members: &str| {
         let shader = format!(
             "struct Light {{ {members} }} @group(0) @binding(0) var<uniform> sun: Light;
@@ -256,7 +256,7 @@ fn a_struct_that_is_bound_as_a_block_is_judged() {
 }
 
 #[test]
-fn what_a_copy_points_to_is_judged_by_what_the_contract_points_to() {
+fn what_a_copy_points_to_is_checked_by_what_the_contract_points_to() {
     let blocks = |name: &str, members: &str| {
         format!(
             "{ADDRESSES}layout(buffer_reference) buffer {name} {{ {members} }};

@@ -227,7 +227,7 @@ fn a_stripped_module_that_a_named_gate_cannot_see_is_unverified() {
 }
 
 #[test]
-fn a_read_in_a_header_is_blamed_on_the_call_that_does_not_ask() {
+fn a_read_in_a_header_is_reported_at_the_call_that_does_not_test_the_bit() {
     let report = gate("image = 'map'", "Frame.mask", "SPOT")
         .file(
             "read.glsl",
