@@ -205,8 +205,9 @@ fn suits_all_shaders(contract: &Contract, inventory: &Inventory, choice: &Choice
         })
     };
     let suits_descriptor = |own: &Descriptor| {
-        let is_namesake =
-            |shared: &&Descriptor| shared.kind == own.kind && plain_name(&shared.name) == plain_name(&own.name);
+        let is_namesake = |shared: &&Descriptor| {
+            shared.kind == own.kind && normalized_name(&shared.name) == normalized_name(&own.name)
+        };
         contract.descriptors.iter().filter(is_namesake).all(|shared| {
             shared.slot == own.slot && shared.count == own.count || is_nearby_copy(&own.location, &shared.location)
         })
