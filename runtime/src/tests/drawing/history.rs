@@ -1,5 +1,7 @@
 //! After any edits, a frame equals a new renderer's, bit for bit.
 
+use std::ops::Range;
+
 use glam::{Vec3, vec3};
 
 use crate::blind::BLIND_TO;
@@ -9,16 +11,18 @@ use crate::tests::support::{
 };
 use crate::{FamilyStats, Options, ShadowSizes};
 
-/// Frames from one seed.
-const RUN: usize = 250;
+/// How many frames are drawn from one seed.
+const FRAMES_PER_SEED: usize = 250;
 
-/// Fails at the first frame that differs. The reference keeps its device and nothing else; at times it is wholly new.
-fn run([device, reference]: &mut [Device; 2], seed: u64, frames: usize) -> Result<FamilyStats, String> {
+/// Draws random edits with both renderers, and fails at the first frame in which they differ.
+/// The reference forgets all but its device before each frame, and is wholly new for the last frame of a long run.
+fn run([device, reference]: &mut [Device; 2], seed: u64, frames: Range<usize>) -> Result<FamilyStats, String> {
     let mut editor = Editor::new(seed);
     let mut sum = FamilyStats::default();
-    for frame in 0..frames {
+    (0..frames.start).for_each(|_| editor.step());
+    for frame in frames {
         editor.step();
-        if frame == RUN - 1 {
+        if frame == FRAMES_PER_SEED - 1 {
             *reference = Device::new(editor.size);
         }
         for device in [&mut *device, &mut *reference] {
@@ -41,7 +45,8 @@ fn run([device, reference]: &mut [Device; 2], seed: u64, frames: usize) -> Resul
             ));
         }
         let total = device.stats().families.total();
-        (sum.reused, sum.repaired) = (sum.reused + total.reused, sum.repaired + total.repaired);
+        sum.reused += total.reused;
+        sum.repaired += total.repaired;
     }
     Ok(sum)
 }
@@ -49,18 +54,40 @@ fn run([device, reference]: &mut [Device; 2], seed: u64, frames: usize) -> Resul
 #[test]
 fn after_random_edits_every_frame_equals_a_new_renderer_s() {
     let mut devices = [(); 2].map(|()| Device::new([1, 1]));
-    for seed in 0..frames_or(RUN).div_ceil(RUN) {
-        let sum = run(&mut devices, 100 + seed as u64, RUN).unwrap();
-        assert!(sum.reused as usize > RUN && sum.repaired as usize > RUN / 4, "little was kept: {sum:?}");
+    for seed in 0..frames_or(FRAMES_PER_SEED).div_ceil(FRAMES_PER_SEED) {
+        let sum = run(&mut devices, 100 + seed as u64, 0..FRAMES_PER_SEED).unwrap();
+        assert!(
+            sum.reused as usize > FRAMES_PER_SEED && sum.repaired as usize > FRAMES_PER_SEED / 4,
+            "little was kept: {sum:?}"
+        );
     }
 }
+
+/// For each content field, a seed and a frame at which dropping it has shown. They only shorten the search: if the edits
+/// have changed since, the test searches from the start and prints what to put here.
+const KNOWN_STALE_FRAMES: [(&str, u64, usize); 11] = [
+    ("transform", 0, 35),
+    ("geometry", 0, 45),
+    ("pose", 0, 34),
+    ("sides", 8, 49),
+    ("cutout", 0, 26),
+    ("layers", 2, 24),
+    ("casts", 1, 15),
+    ("lens", 0, 39),
+    ("admission", 5, 43),
+    ("time", 1, 4),
+    ("block", 0, 8),
+];
 
 #[test]
 fn the_random_edits_find_a_stale_pixel_when_any_content_field_is_dropped() {
     let mut devices = [(); 2].map(|()| Device::new([1, 1]));
     for field in CONTENT_FIELDS {
         BLIND_TO.set(field);
-        let fault = (0..16).find_map(|seed| run(&mut devices, seed, 60).err()).expect(field);
+        let known = KNOWN_STALE_FRAMES.into_iter().filter(|&(name, ..)| name == field);
+        let known = known.map(|(_, seed, frame)| (seed, frame.saturating_sub(4)..frame + 1));
+        let mut runs = known.chain((0..16).map(|seed| (seed, 0..60)));
+        let fault = runs.find_map(|(seed, frames)| run(&mut devices, seed, frames).err()).expect(field);
         println!("without {field}: {fault}");
     }
 }
