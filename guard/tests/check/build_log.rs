@@ -3,7 +3,7 @@ use std::process::Command;
 use crate::support::Sandbox;
 use crate::variants::{TYPED, names};
 
-/// Its shader needs a macro, an include folder and a stage.
+/// A project with this build log, and a shader that needs a macro, an include folder and a stage.
 fn project(log: &str) -> Sandbox {
     let tree = Sandbox::empty();
     tree.write("my shaders/a.glsl", TYPED.replace("layout(b", "#include <size.h>\nlayout(b"));

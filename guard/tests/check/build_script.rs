@@ -7,18 +7,29 @@ use crate::{SKYBOX, SSAO};
 
 const AS_SCRIPT: &str = "GUARD_TEST_BUILD_SCRIPT";
 
-/// Runs the test below as a build script, and gives whether it succeeded, what cargo is to watch, and its errors.
-pub fn build(tree: &Sandbox) -> (bool, Vec<String>, String) {
-    instructions(tree, "cargo::rerun-if-changed=")
+/// What a build script did.
+pub struct Outcome {
+    pub succeeded: bool,
+    /// The paths that it told cargo to watch.
+    pub watched: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Its standard error.
+    pub errors: String,
 }
 
-fn instructions(tree: &Sandbox, key: &str) -> (bool, Vec<String>, String) {
+/// Runs the test below as a build script.
+pub fn build(tree: &Sandbox) -> Outcome {
     let mut script = Command::new(std::env::current_exe().unwrap());
     script.args(["a_build_script_embeds", "--nocapture"]).env(AS_SCRIPT, "1").env("OUT_DIR", tree.path("target/out"));
     let output = script.current_dir(tree.path("")).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    let watched = text.lines().filter_map(|line| Some(line.split_once(key)?.1.to_owned()));
-    (output.status.success(), watched.collect(), String::from_utf8(output.stderr).unwrap())
+    let values = |key: &str| text.lines().filter_map(|line| Some(line.split_once(key)?.1.to_owned())).collect();
+    Outcome {
+        succeeded: output.status.success(),
+        watched: values("cargo::rerun-if-changed="),
+        warnings: values("cargo::warning="),
+        errors: String::from_utf8(output.stderr).unwrap(),
+    }
 }
 
 #[test]
@@ -35,7 +46,7 @@ fn a_build_script_embeds_what_was_checked_and_watches_what_was_read() {
         "#include \"../lib/a.txt\"\nvoid main",
     );
     tree.append("guard.toml", &format!("[[variant]]\nsource = '{SSAO}'\nname = 'low'\ndefines = {{ LOW = 1 }}"));
-    let (succeeded, watched, _) = build(&tree);
+    let Outcome { succeeded, watched, .. } = build(&tree);
     assert!(succeeded);
     assert!(
         ["guard.toml", "shaders", "host", "lib/b.txt"].iter().all(|path| watched.iter().any(|own| own == path)),
@@ -49,7 +60,7 @@ fn a_build_script_embeds_what_was_checked_and_watches_what_was_read() {
     }
 
     tree.remove(SKYBOX).edit("guard.toml", "[\"shaders\"]", "[\".\"]");
-    let (succeeded, watched, _) = build(&tree);
+    let Outcome { succeeded, watched, .. } = build(&tree);
     assert!(
         succeeded
             && !tree.path("target/out/shaders/skybox.frag.spv").exists()
@@ -57,7 +68,7 @@ fn a_build_script_embeds_what_was_checked_and_watches_what_was_read() {
     );
     assert!(watched.iter().all(|path| path != "." && !path.contains("target")), "{watched:?}");
 
-    let (succeeded, _, errors) = build(tree.edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16"));
+    let Outcome { succeeded, errors, .. } = build(tree.edit(SSAO, "i < SSAO_KERNEL_SIZE", "i < 16"));
     assert!(!succeeded && errors.contains("error[literal]") && errors.contains("shaders/ssao.frag:12"), "{errors}");
 }
 
@@ -67,10 +78,11 @@ fn a_build_script_warns_briefly_of_what_no_lock_has_accepted() {
     for index in 0..20 {
         tree.write(&format!("shaders/spare{index}.glsl"), "");
     }
-    let (succeeded, warnings, _) = instructions(&tree, "cargo::warning=");
+    let Outcome { succeeded, warnings, .. } = build(&tree);
     assert!(succeeded && warnings.len() == 6 && warnings[1].contains("shaders/spare0.glsl"), "{warnings:?}");
-    assert_eq!(instructions(tree.bless(), "cargo::warning="), (true, vec![], String::new()));
-    let (succeeded, _, errors) = build(tree.write("shaders/newer.glsl", ""));
+    let Outcome { succeeded, warnings, errors, .. } = build(tree.bless());
+    assert!(succeeded && warnings.is_empty() && errors.is_empty(), "{warnings:?}\n{errors}");
+    let Outcome { succeeded, errors, .. } = build(tree.write("shaders/newer.glsl", ""));
     assert!(!succeeded && errors.contains("error[unverified]"), "{errors}");
 }
 
@@ -86,9 +98,9 @@ fn a_hand_written_struct_fails_the_build_and_what_sizes_it_is_watched() {
         .write("src/lib.rs", "#[repr(C)] pub struct Blur { taps: [[f32; 4]; sizes::TAPS], gain: f32 }")
         .write("sizes/Cargo.toml", "[package]\nname = 'sizes'")
         .write("sizes/src/lib.rs", "pub const TAPS: usize = 4;");
-    let (succeeded, watched, errors) = build(&tree);
+    let Outcome { succeeded, watched, errors, .. } = build(&tree);
     assert!(succeeded && watched.iter().any(|path| path == "sizes/src/lib.rs"), "{watched:?}\n{errors}");
 
-    let (succeeded, _, errors) = build(tree.edit("sizes/src/lib.rs", "4", "5"));
+    let Outcome { succeeded, errors, .. } = build(tree.edit("sizes/src/lib.rs", "4", "5"));
     assert!(!succeeded && errors.contains("`gain` is at offset 64 here and at 80 on the host"), "{errors}");
 }

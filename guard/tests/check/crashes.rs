@@ -28,7 +28,7 @@ fn the_other_files_are_still_checked() {
 fn every_command_and_a_build_script_name_the_file() {
     let tree = crashing();
     let names_it = |text: &str| text.contains(TYPO) && text.contains("glslang crashed");
-    let (succeeded, _, errors) = build_script::build(&tree);
+    let build_script::Outcome { succeeded, errors, .. } = build_script::build(&tree);
     assert!(!succeeded && names_it(&errors), "{errors}");
     for arguments in [&["check"][..], &["reflect", "shaders"], &["bless"], &["mutate"]] {
         let (status, text) = tree.run(arguments);

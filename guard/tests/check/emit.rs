@@ -1,5 +1,3 @@
-use std::process::Command;
-
 use crate::LIMITS;
 use crate::support::Sandbox;
 
@@ -11,9 +9,7 @@ fn the_cpp_header_compiles_and_has_the_contracts_numbers() {
         "main.cpp",
         "#include \"gen/contract.hpp\"\nstatic_assert(a::b::MAX_JOINTS == 64 && sizeof(a::b::SkinUBO) == 4096);",
     );
-    let compiler =
-        Command::new("c++").args(["-std=c++17", "-fsyntax-only", "main.cpp"]).current_dir(tree.path("")).status();
-    assert!(compiler.unwrap().success());
+    tree.assert_compiles("main.cpp");
 }
 
 #[test]

@@ -26,19 +26,15 @@ fn a_whole_configuration_lets_nothing_through_and_the_tree_is_untouched() {
     tree.append("guard.toml", &format!("[[pipeline]]\nstages = ['shaders/ssao.vert', '{SSAO}']"))
         .glslc(SKYBOX, &[])
         .bless();
-    let contents = || {
-        let entries = walkdir::WalkDir::new(tree.path("")).sort_by_file_name().into_iter();
-        entries.map(|entry| std::fs::read(entry.unwrap().path()).ok()).collect::<Vec<_>>()
-    };
-    let before = contents();
+    let before = tree.contents();
     let trial = tree.guard().mutate().unwrap();
     assert!(trial.passed() && trial.mutants.len() >= 100, "{trial}");
-    let idle: BTreeSet<Rule> = Rule::ALL
+    let unused_rules: BTreeSet<Rule> = Rule::ALL
         .into_iter()
         .filter(|&rule| trial.mutants.iter().all(|mutant| mutant.caught_by != Some(rule)))
         .collect();
-    assert_eq!(idle, [Rule::Vacuous].into());
-    assert_eq!(contents(), before);
+    assert_eq!(unused_rules, [Rule::Vacuous].into());
+    assert_eq!(tree.contents(), before);
 }
 
 #[test]

@@ -17,23 +17,18 @@ fn run_on_a_full_disk(tree: &Sandbox, arguments: &str) -> Option<i32> {
     shell.output().unwrap().status.code()
 }
 
-fn files(tree: &Sandbox) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
-    let entries = walkdir::WalkDir::new(tree.path("")).sort_by_file_name().into_iter().map(Result::unwrap);
-    entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect()
-}
-
 #[test]
 fn a_full_disk_leaves_every_file_as_it_was() {
     let tree = Sandbox::drift();
     assert_eq!(tree.run(&["emit", "--lang", "cpp", "--out", "contract.hpp"]).0, 0);
-    let before = files(tree.append(LIMITS, "const int MORE = MAX_LIGHTS;\n"));
+    let before = tree.append(LIMITS, "const int MORE = MAX_LIGHTS;\n").contents();
     for arguments in ["bless", "emit --lang cpp --out contract.hpp", "emit --lang cpp --out new.hpp"] {
         assert_eq!(run_on_a_full_disk(&tree, arguments), Some(2), "{arguments}");
-        assert_eq!(files(&tree), before, "{arguments}");
+        assert_eq!(tree.contents(), before, "{arguments}");
     }
-    let before = files(tree.remove("guard.toml"));
+    let before = tree.remove("guard.toml").contents();
     assert_eq!(run_on_a_full_disk(&tree, "init"), Some(2));
-    assert_eq!(files(&tree), before);
+    assert_eq!(tree.contents(), before);
 }
 
 #[test]
@@ -66,9 +61,9 @@ fn a_pipe_is_written_to_and_stays_a_pipe() {
 fn new_files_are_created_all_or_none_and_overwrite_nothing() {
     let tree = Sandbox::empty();
     let new = ["a", "b"].map(|name| OutputFile::create(&tree.path(name)).unwrap());
-    let before = files(tree.write("b", "came meanwhile"));
+    let before = tree.write("b", "came meanwhile").contents();
     let (index, error) = OutputFile::write_together(new.iter().map(|file| (file, &b"draft"[..]))).unwrap_err();
-    assert_eq!((index, error.kind(), files(&tree)), (1, std::io::ErrorKind::AlreadyExists, before));
+    assert_eq!((index, error.kind(), tree.contents()), (1, std::io::ErrorKind::AlreadyExists, before));
 }
 
 #[test]

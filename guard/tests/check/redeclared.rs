@@ -1,9 +1,9 @@
 use crate::support::Sandbox;
 use crate::{LIMITS, SKYBOX};
 
-/// Asserts that each text, as the whole of a new file, has a finding on `line`, or none.
+/// Writes each text to `file` in turn, and asserts that it has a finding on `line`, or none if there is no line.
 #[track_caller]
-fn each(file: &str, texts: &[&str], line: Option<u32>) {
+fn expect_in_each(file: &str, texts: &[&str], line: Option<u32>) {
     let tree = Sandbox::empty();
     tree.write("guard.toml", "contract = ['limits.glsl']\nshaders = ['shaders']\nhost = ['host']")
         .write("limits.glsl", "const int MAX_LIGHTS = 8;\n#define MAX_JOINTS 64\nconst float PI = 3.14;")
@@ -28,9 +28,9 @@ fn every_kind_of_glsl_declaration_is_found() {
         "#  define MAX_JOINTS \\\n 64",
         "#define MAX_LIGHTS",
     ];
-    each("shaders/never_included.glsl", &texts, Some(1));
-    each("shaders/a.glsl", &["#define LIMIT(name) const int name = 8;\nLIMIT(MAX_LIGHTS)"], Some(2));
-    each("shaders/a.hlsl", &["static const uint MAX_LIGHTS = 8;"], Some(1));
+    expect_in_each("shaders/never_included.glsl", &texts, Some(1));
+    expect_in_each("shaders/a.glsl", &["#define LIMIT(name) const int name = 8;\nLIMIT(MAX_LIGHTS)"], Some(2));
+    expect_in_each("shaders/a.hlsl", &["static const uint MAX_LIGHTS = 8;"], Some(1));
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn glsl_that_only_looks_like_a_copy_passes() {
         "int f(int maxLights) { const int max_lights = min(maxLights, 4); return MAX_LIGHTS; }",
         "const float pi = 3.1415;",
     ];
-    each("shaders/a.glsl", &texts, None);
+    expect_in_each("shaders/a.glsl", &texts, None);
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn every_kind_of_cpp_declaration_is_found() {
         "constexpr int kOther = gpu::MAX_LIGHTS + 1, kMaxLights = kOther;",
         "constexpr int kOther = gpu::MAX_JOINTS, kMaxLights = kOther;",
     ];
-    each("host/deep/a.HPP", &texts, Some(1));
-    each("host/a.cpp", &["#if 0\n#else\nint MAX_LIGHTS = 8;\n#endif"], Some(3));
+    expect_in_each("host/deep/a.HPP", &texts, Some(1));
+    expect_in_each("host/a.cpp", &["#if 0\n#else\nint MAX_LIGHTS = 8;\n#endif"], Some(3));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn cpp_that_only_looks_like_a_copy_passes() {
         "void f() { if constexpr (kSmall) maxLights = 2; Settings::maxLights = 3; }",
         "std::array<Light, kMaxLights> a{}; const bool b = n > kMaxLights, c = (m & kMaxLights) == 0;",
     ];
-    each("host/a.cpp", &texts, None);
+    expect_in_each("host/a.cpp", &texts, None);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn every_kind_of_rust_declaration_is_found() {
         "use contract::MAX_JOINTS as MAX_LIGHTS;",
         "lazy_static! { static ref MAX_LIGHTS: usize = 8; }",
     ];
-    each("host/a.rs", &texts, Some(1));
+    expect_in_each("host/a.rs", &texts, Some(1));
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn rust_that_only_looks_like_a_copy_passes() {
         "#[cfg(any())]\nconst MAX_LIGHTS: i32 = 8;",
         "#[cfg(test)]\nmod tests { fn f() { let max_lights = 2; } }",
     ];
-    each("host/a.rs", &texts, None);
+    expect_in_each("host/a.rs", &texts, None);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The JSON schema of `guard.toml` says what the configuration's reader does. The reader's own errors are the evidence.
+//! The JSON schema of `guard.toml` agrees with the configuration's parser, as the parser's own errors show.
 
 use serde_json::{Map, Value, json};
 use shaderpact_guard::Config;
@@ -8,22 +8,22 @@ use crate::support::Sandbox;
 /// Puts a value in its place in a whole document.
 type Place<'a> = &'a dyn Fn(Value) -> Value;
 
-/// What the reader says of a document, or nothing.
-fn complaint(tree: &Sandbox, document: Value) -> String {
+/// The parser's error for a document, which is empty if there is none.
+fn parse_error(tree: &Sandbox, document: Value) -> String {
     tree.write("guard.toml", toml::to_string(&document).unwrap());
     Config::load(tree.path("guard.toml")).err().map(|error| error.message).unwrap_or_default()
 }
 
-/// Whether a complaint is about the form of a value, and not about what it means.
-fn is_about_form(complaint: &str) -> bool {
+/// Whether an error is about the form of a value, and not about what it means.
+fn is_about_form(error: &str) -> bool {
     ["invalid type", "invalid length", "unknown", "missing field", "must be a ", "the number of a set"]
         .iter()
-        .any(|words| complaint.contains(words))
+        .any(|words| error.contains(words))
 }
 
 /// The words in backticks after the first, as in "unknown field `a`, expected `b` or `c`".
-fn expected_words(complaint: &str) -> Vec<&str> {
-    let mut words: Vec<&str> = complaint.split('`').skip(3).step_by(2).collect();
+fn expected_words(error: &str) -> Vec<&str> {
+    let mut words: Vec<&str> = error.split('`').skip(3).step_by(2).collect();
     words.sort_unstable();
     words
 }
@@ -54,31 +54,31 @@ fn sample_of(schema: &Value, ty: &str) -> Value {
     }
 }
 
-/// The least value that a schema allows.
+/// The smallest value that a schema allows.
 fn sample(schema: &Value) -> Value {
     schema["enum"].get(0).cloned().unwrap_or_else(|| sample_of(schema, strings(&schema["type"])[0]))
 }
 
 fn compare(tree: &Sandbox, schema: &Value, place: Place) {
-    let complaint_of = |value| complaint(tree, place(value));
+    let error_for = |value| parse_error(tree, place(value));
     let with = |key: &str, value| {
         let mut table = sample(schema);
         table[key] = value;
         table
     };
     if schema["enum"].is_array() {
-        return assert_eq!(expected_words(&complaint_of(json!("?"))), strings(&schema["enum"]));
+        return assert_eq!(expected_words(&error_for(json!("?"))), strings(&schema["enum"]));
     }
     for ty in strings(&schema["type"]) {
-        let complaint = complaint_of(sample_of(schema, ty));
-        assert!(!is_about_form(&complaint), "{} is refused: {complaint}", place(sample_of(schema, ty)));
+        let error = error_for(sample_of(schema, ty));
+        assert!(!is_about_form(&error), "{} is refused: {error}", place(sample_of(schema, ty)));
     }
     if let Some(properties) = schema["properties"].as_object() {
-        assert_eq!(expected_words(&complaint_of(with("?", json!(1)))), strings(&schema["properties"]));
+        assert_eq!(expected_words(&error_for(with("?", json!(1)))), strings(&schema["properties"]));
         for key in strings(&schema["required"]) {
             let mut table = sample(schema);
             table.as_object_mut().unwrap().remove(key);
-            assert!(complaint_of(table).contains("missing field"), "`{key}` is not required");
+            assert!(error_for(table).contains("missing field"), "`{key}` is not required");
         }
         for (key, property) in properties {
             assert!(property["description"].is_string(), "`{key}` has no description");

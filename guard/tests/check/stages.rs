@@ -36,7 +36,7 @@ fn both_stages_of_a_file_are_compiled_and_checked() {
 fn a_build_script_writes_the_first_stage_under_the_files_name_and_the_second_beside_it() {
     let tree = tree("#ifdef GL_VERTEX_SHADER");
     tree.write("target/CACHEDIR.TAG", "").write("target/out/other.txt", "");
-    assert!(crate::build_script::build(&tree).0);
+    assert!(crate::build_script::build(&tree).succeeded);
     for (output, module) in ["sky.glsl.spv", "sky.glsl.vert.spv"].into_iter().zip(tree.guard().compile().1) {
         let bytes: Vec<u8> = module.words.iter().flat_map(|word| word.to_le_bytes()).collect();
         assert_eq!(std::fs::read(tree.path(&format!("target/out/{output}"))).unwrap(), bytes);

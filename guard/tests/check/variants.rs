@@ -1,6 +1,6 @@
 use crate::support::Sandbox;
 
-/// It compiles only with `T`.
+/// A shader that compiles only if the macro `T` is defined.
 pub const TYPED: &str =
     "#version 450\nlayout(binding = 0) buffer Out { T values[]; };\nvoid main() { values[0] = T(1); }\n";
 

@@ -23,7 +23,7 @@ fn tree(import: &str) -> Sandbox {
     tree
 }
 
-/// The last is a shader before which its host puts the contract's text.
+/// The last of them imports nothing: its host prepends the contract's text.
 const IMPORTS: [&str; 3] = ["#import types", "import package::types::{TAPS, blur, picture, sums};", ""];
 
 #[test]

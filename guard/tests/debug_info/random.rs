@@ -12,7 +12,7 @@ use crate::support::*;
 
 const STRUCTS: usize = 300;
 
-/// Each with its name in GLSL.
+/// Each C++ type, with the name that its scalar has in GLSL.
 const SCALARS: [(&str, &str); 13] = [
     ("float", "float"),
     ("double", "double"),

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 pub const CLANG_CL: &str = "clang++ --target=x86_64-pc-windows-msvc -g -gcodeview -fno-rtti";
 pub const LINK: &str = "lld-link /debug /dll /noentry /nodefaultlib /force:unresolved";
 
-/// Each makes the file `out` from `main.cpp`.
+/// Commands that each make the file `out` from `main.cpp`.
 pub fn compilers() -> [String; 4] {
     [
         "g++ -g -c main.cpp -o out".to_owned(),
@@ -26,7 +26,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// The files under `vendor/` are foreign.
+    /// The reader is told that the files under `vendor/` do not belong to the project.
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::Builder::new().prefix("débug info").tempdir().unwrap();
         let project = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
@@ -99,7 +99,7 @@ pub fn value(info: &DebugInfo, path: &str) -> String {
     values[0].to_string()
 }
 
-/// What lies where in a struct whose layout is known, such as `eye.x float@0`.
+/// The path, type and offset of each scalar in a struct whose layout is known, such as `eye.x float@0`.
 #[track_caller]
 pub fn leaves(found: &HostStruct) -> Vec<String> {
     assert_eq!(found.unknown, None);

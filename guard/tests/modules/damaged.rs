@@ -1,4 +1,4 @@
-//! Input that no compiler wrote.
+//! Damaged and extreme modules, which no compiler would write.
 
 use shaderpact_guard::module::{Module, ModuleError};
 use shaderpact_guard::{Config, Guard, Reflection};
@@ -80,7 +80,7 @@ fn a_damaged_module_is_read_or_refused_without_a_panic() {
 }
 
 #[test]
-fn the_rules_judge_or_refuse_each_damaged_module() {
+fn the_rules_check_or_refuse_each_damaged_module() {
     let originals = [branching(&[]), branching(&["-O"])];
     let mut random = Random(2);
     let count = 1000;

@@ -1,4 +1,4 @@
-//! Our reader against two others.
+//! Our SPIR-V reader, compared with the `spirv-reflect` crate and with `spirv-cross`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,14 +15,15 @@ fn read(path: &Path) -> Module {
     Module::parse(&std::fs::read(path).unwrap()).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
-/// Compares the lines of two readers on each module that the other one answers for.
+/// `lines` describes a module twice, as we read it and as the peer does, or gives nothing if the peer cannot read it.
 fn compare(peer: &str, lines: impl Fn(&Path, &Module) -> Option<(BTreeSet<String>, BTreeSet<String>)>) {
     let mut answered = 0;
     let mut compared = 0;
     let mut faults = Vec::new();
     for path in MODULES.iter() {
         let Some((ours, theirs)) = lines(path, &read(path)) else { continue };
-        (answered, compared) = (answered + 1, compared + theirs.len());
+        answered += 1;
+        compared += theirs.len();
         faults.extend(ours.difference(&theirs).map(|line| format!("{}: only we say {line}", path.display())));
         faults.extend(theirs.difference(&ours).map(|line| format!("{}: only {peer} says {line}", path.display())));
     }
@@ -39,12 +40,12 @@ fn every_module_that_spirv_reflect_reads_reflects_the_same() {
             let fixed =
                 |(length, stride)| if let Length::Fixed(length) = length { Some((length, stride)) } else { None };
             let (lengths, strides): (Vec<u32>, Vec<u32>) = ty.dimensions().filter_map(fixed).unzip();
-            let matrix = if let Type::Matrix(m) = ty.innermost() { (m.columns, m.rows, m.stride) } else { (0, 0, 0) };
+            let matrix = if let Type::Matrix(matrix) = ty.innermost() { Some(matrix) } else { None };
             let stride = strides.last().unwrap_or(&0);
-            let (columns, rows, step) = matrix;
-            let step = if matches!(ty, Type::Array { .. }) { 0 } else { step };
+            let [columns, rows] = matrix.map_or([0; 2], |matrix| [matrix.columns, matrix.rows]);
+            let matrix_stride = matrix.filter(|_| !matches!(ty, Type::Array { .. })).map_or(0, |matrix| matrix.stride);
             lines.insert(format!(
-                "{prefix}.{index} {name} at {offset} {lengths:?} by {stride} {columns}x{rows} by {step}"
+                "{prefix}.{index} {name} at {offset} {lengths:?} by {stride} {columns}x{rows} by {matrix_stride}"
             ));
             if let Type::Struct(inner) = ty.innermost() {
                 add(&format!("{prefix}.{index}"), &inner.members, lines);
@@ -60,9 +61,9 @@ fn every_module_that_spirv_reflect_reads_reflects_the_same() {
         let mut ours = BTreeSet::new();
         for block in module.blocks() {
             let prefix = format!("{:?}", block.slot().map(|slot| (slot.set, slot.binding)));
-            // It drops storage blocks that are declared as SPIR-V 1.3 declares them.
+            // That crate drops storage blocks that are declared as SPIR-V 1.3 declares them.
             let is_dropped = !theirs.iter().any(|line| line.starts_with(&prefix));
-            // It knows no block that is reached by its address.
+            // It also omits buffer references.
             if matches!(block.kind, BlockKind::Uniform | BlockKind::Push)
                 || block.kind == BlockKind::Storage && !is_dropped
             {
@@ -73,8 +74,8 @@ fn every_module_that_spirv_reflect_reads_reflects_the_same() {
     });
 }
 
-/// spirv-cross makes up a name such as `_m2` or `_17` where there is none.
-fn given(name: &Value) -> &str {
+/// The name, unless it is one such as `_m2` or `_17` that spirv-cross makes up for a nameless member.
+fn declared_name(name: &Value) -> &str {
     let is_made_up = |name: &&str| name.starts_with('_') && name.trim_start_matches(['_', 'm']).parse::<u32>().is_ok();
     name.as_str().filter(|name| !is_made_up(name)).unwrap_or_default()
 }
@@ -85,7 +86,7 @@ fn add_our_members(prefix: &str, members: &Value, lines: &mut BTreeSet<String>) 
         let dimensions = member["array"].as_array().into_iter().flatten().rev();
         let lengths: Vec<_> = dimensions.map(|dimension| dimension["length"].as_u64().or(Some(0))).collect();
         let strides = json!([member["array"][0]["stride"], member["matrix_stride"], member["row_major"] == true]);
-        let name = given(&member["name"]);
+        let name = declared_name(&member["name"]);
         let offset = member["offset"].as_u64().unwrap_or(0);
         lines.insert(format!("{prefix}.{index} {ty} {name} at {offset} {strides}"));
         lines.extend((!lengths.is_empty()).then(|| format!("{prefix}.{index} has lengths {lengths:?}")));
@@ -105,7 +106,7 @@ fn add_their_members(prefix: &str, ty: &Value, all: &Value, lines: &mut BTreeSet
         } else {
             member["type"].as_str().unwrap()
         };
-        // For a length that is a specialisation constant, it gives the constant's id.
+        // For a length that is a specialization constant, spirv-cross gives the constant's id.
         let length = |(dimension, length): (usize, &Value)| {
             let constants = all["specialization_constants"].as_array().into_iter().flatten();
             let mut named = constants.filter(|constant| constant["variable_id"] == *length);
@@ -115,7 +116,7 @@ fn add_their_members(prefix: &str, ty: &Value, all: &Value, lines: &mut BTreeSet
         let lengths: Vec<_> = member["array"].as_array().into_iter().flatten().enumerate().map(length).collect();
         let stride = if lengths.is_empty() { &Value::Null } else { &member["array_stride"] };
         let strides = json!([stride, member["matrix_stride"], member["row_major"] == true]);
-        let name = given(&member["name"]);
+        let name = declared_name(&member["name"]);
         let offset = member["offset"].as_u64().unwrap_or(0);
         lines.insert(format!("{prefix}.{index} {ty} {name} at {offset} {strides}"));
         lines.extend((!lengths.is_empty()).then(|| format!("{prefix}.{index} has lengths {lengths:?}")));
@@ -141,7 +142,7 @@ fn every_module_that_spirv_cross_reads_reflects_the_same() {
         }
         for block in json!(Reflection::new("", module))["blocks"].as_array().unwrap() {
             let prefix = format!("{} {} {}", block["kind"].as_str().unwrap(), block["set"], block["binding"]);
-            // It lists no block that is reached by its address.
+            // spirv-cross omits buffer references and shader records.
             if block["kind"] == "buffer-reference" || block["kind"] == "shader-record" {
                 continue;
             }
@@ -152,7 +153,7 @@ fn every_module_that_spirv_cross_reads_reflects_the_same() {
             ours.extend((block["kind"] != "push").then(|| format!("{prefix} takes {}", block["size"])));
             add_our_members(&prefix, &block["members"], &mut ours);
         }
-        // It does not evaluate a length that is an expression of specialisation constants.
+        // spirv-cross does not evaluate a length that is an expression of specialization constants.
         for unanswered in theirs.extract_if(.., |line| line.contains("has lengths") && line.contains("None")) {
             ours.retain(|line| line.split('[').next() != unanswered.split('[').next());
         }

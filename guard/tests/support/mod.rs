@@ -49,7 +49,7 @@ impl Sandbox {
         self.write(name, text.to_owned() + &self.read(name))
     }
 
-    /// Replaces `old`, which must stand exactly once.
+    /// Replaces `old`, which must occur exactly once.
     pub fn edit(&self, name: &str, old: &str, new: &str) -> &Self {
         let text = self.read(name);
         assert_eq!(text.matches(old).count(), 1, "{old:?} in {name}");
@@ -67,6 +67,21 @@ impl Sandbox {
         command.args(["--target-env=vulkan1.2", "-o", &format!("{source}.spv")]).args(flags).arg(source);
         assert!(command.current_dir(self.path("")).status().expect("glslc is installed").success());
         self
+    }
+
+    /// Asserts that a C++ file compiles, without linking it.
+    #[track_caller]
+    pub fn assert_compiles(&self, source: &str) {
+        let mut command = Command::new("g++");
+        command.args(["-std=c++17", "-fsyntax-only", source]).current_dir(self.path(""));
+        let (status, text) = status_and_text(&mut command);
+        assert_eq!(status, 0, "{text}");
+    }
+
+    /// Every path in the folder, with its content if it is a file.
+    pub fn contents(&self) -> Vec<(PathBuf, Option<Vec<u8>>)> {
+        let entries = walkdir::WalkDir::new(self.path("")).sort_by_file_name().into_iter().map(Result::unwrap);
+        entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect()
     }
 
     pub fn guard(&self) -> Guard {
@@ -106,7 +121,16 @@ impl Sandbox {
 
     /// Runs the `guard` command, and gives its exit status with all that it printed.
     pub fn run(&self, arguments: &[&str]) -> (i32, String) {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        (status.code().expect("the guard does not crash"), String::from_utf8([stdout, stderr].concat()).unwrap())
+        status_and_text(&mut self.command(arguments))
     }
+
+    /// Like [`Self::run`], with a `PATH` on which there is no compiler.
+    pub fn run_without_compilers(&self, arguments: &[&str]) -> (i32, String) {
+        status_and_text(self.command(arguments).env("PATH", self.path("")))
+    }
+}
+
+fn status_and_text(command: &mut Command) -> (i32, String) {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    (status.code().expect("the program does not crash"), String::from_utf8([stdout, stderr].concat()).unwrap())
 }

@@ -1,5 +1,5 @@
 //! The renderer's tests. Those under `planning` need no device; those under `drawing` fail without one. They run in
-//! the crate's folder, and a picture that fails is saved in the system's temporary one.
+//! the crate's folder, and save the pictures of a failure in the system's temporary folder.
 
 mod drawing;
 mod planning;

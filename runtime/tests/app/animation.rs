@@ -13,7 +13,7 @@ fn transform_at(model: &mut Model, seconds: f64) -> Mat4 {
 }
 
 #[test]
-fn clips_that_do_not_fight_play_together_and_a_chosen_one_plays_alone() {
+fn clips_that_do_not_conflict_play_together_and_a_chosen_one_plays_alone() {
     let mut file = Gltf::triangle();
     file.animation("Walk", 0, "translation", "VEC3", &[&[0.0; 3], &[2.0, 0.0, 0.0]]);
     file.animation("Jump", 0, "translation", "VEC3", &[&[0.0; 3], &[0.0, 2.0, 0.0]]);

@@ -16,13 +16,13 @@ pub fn pact_render(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-/// The exit status and the standard error.
+/// Runs a command, and gives its exit status and its standard error.
 pub fn run(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
-/// A folder with `cube.glb`, which slides.
+/// A folder with `cube.glb`, a cube whose animation slides it along X.
 pub fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let mut file = Gltf::new();
@@ -155,7 +155,7 @@ fn a_panorama_in_either_format_lights_the_model_and_stands_behind_it() {
     }
 }
 
-/// The loader treats such a driver as it does MoltenVK.
+/// The Vulkan loader hides such a driver, as it does MoltenVK, unless the program asks for portability drivers.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_driver_that_calls_itself_a_portability_driver_is_found() {

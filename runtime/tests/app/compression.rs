@@ -12,7 +12,7 @@ const DRACO: &[u8] = include_bytes!("data/toy-draco.glb");
 const KTX2: [&[u8]; 2] = [include_bytes!("data/toy-etc1s.ktx2"), include_bytes!("data/toy-uastc.ktx2")];
 const WEBP: [&[u8]; 2] = [include_bytes!("data/toy-lossless.webp"), include_bytes!("data/toy-lossy.webp")];
 
-/// The toy, with another image named by an extension of its texture.
+/// Loads `toy.gltf` with another image, which an extension of its texture names.
 fn toy_with(extension: &str, image: &[u8]) -> Result<Model, shaderpact_runtime::LoadError> {
     let mut toy: Value = serde_json::from_slice(TOY).unwrap();
     toy["images"] = json!([{"uri": "data:,not an image"}, {"uri": data_uri(image)}]);

@@ -1,10 +1,10 @@
 //! Edits to the renderer's shaders that change what they need of the host. The tests of the build use them too.
 
-/// One edit, with what must be said of it.
+/// One edit, with the messages that it must cause.
 pub struct Edit {
-    /// Under `shaders`.
+    /// The path within `shaders`.
     pub file: &'static str,
-    /// Each text stands once, and is replaced in turn.
+    /// Each old text, which must occur exactly once, with its replacement. They are applied in order.
     pub changes: &'static [(&'static str, &'static str)],
     /// Words of the compiler's error. An edit without any must build, and draw the same picture.
     pub build_error: &'static [&'static str],

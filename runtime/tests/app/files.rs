@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::command::{pact_render, run};
 use crate::gltf::{Gltf, data_uri, png};
 
-/// A folder with `model/inner/`, and with a buffer and an image in each of it, `model/` and `model-private/`.
+/// A tree with a buffer and an image in its root, and in each of `model/`, `model/inner/` and `model-private/`.
 fn tree() -> TempDir {
     let tree = tempfile::tempdir().unwrap();
     for folder in ["model/inner", "model-private", "model", "."].map(|folder| tree.path().join(folder)) {
@@ -85,7 +85,7 @@ fn the_command_widens_what_is_read_with_the_option_that_its_error_names() {
 #[test]
 fn a_buffer_reads_only_the_bytes_that_it_declares() {
     let tree = tree();
-    // Longer than any file that is read whole. It has no blocks on the disk.
+    // The file is longer than any that is read whole. It is sparse, so it takes no room on the disk.
     let buffer = fs::File::options().write(true).open(tree.path().join("model/data.bin")).unwrap();
     buffer.set_len(5 << 30).unwrap();
     assert_eq!(load_both(tree.path(), "data", None)[0], Ok(()));

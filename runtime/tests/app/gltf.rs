@@ -53,7 +53,7 @@ impl Gltf {
         self.add("bufferViews", view)
     }
 
-    /// `components` is flat.
+    /// Adds an accessor. `components` holds those of all its elements, one after another.
     pub fn accessor<T: Pod>(&mut self, shape: &str, kind: u32, components: &[T]) -> usize {
         let width = if shape == "MAT4" { 16 } else { shape[3..].parse().unwrap_or(1) };
         let view = self.view(components);
@@ -100,7 +100,7 @@ impl Gltf {
         )
     }
 
-    /// The same for `KHR_animation_pointer`. The pointer is also the animation's name.
+    /// Adds such an animation with `KHR_animation_pointer`. The pointer is also the animation's name.
     pub fn pointer(&mut self, pointer: &str, shape: &str, keys: &[&[f32]]) -> usize {
         let animation = self.animation(pointer, 0, "pointer", shape, keys);
         self.json["animations"][animation]["channels"][0]["target"] =

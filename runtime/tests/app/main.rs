@@ -14,14 +14,14 @@ mod nodes;
 mod playback;
 mod pointers;
 mod refusals;
-mod staging;
+mod setup;
 mod viewer;
 mod watch;
 
 use shaderpact_runtime::image::RgbaImage;
 use shaderpact_runtime::{Model, Object, Options, Renderer, ShadowSizes};
 
-/// Small, and under the validation layer, which must be there.
+/// A renderer with small shadow maps, under the validation layer.
 fn renderer(size: [u32; 2]) -> Renderer {
     let shadow_sizes = ShadowSizes { cascade: 512, character: 256, spot: 256, point: 256 };
     Renderer::new(Options { size, validate: true, shadow_sizes, ..Options::default() }).unwrap()

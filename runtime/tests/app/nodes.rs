@@ -1,4 +1,4 @@
-//! The node tree, and what hangs on it.
+//! The node tree, and the objects that its nodes carry.
 
 use serde_json::json;
 use shaderpact_runtime::glam::{Mat4, Vec3};

@@ -9,7 +9,7 @@ use shaderpact_runtime::{Camera, Error, Light, Material, Mesh, Model, Playback, 
 use crate::gltf::{Gltf, UNSIGNED_BYTE};
 use crate::{all, picture, renderer};
 
-/// Each moves node 0 along one axis: by 2 in a second, by 8 in two, or not at all.
+/// Each of its animations moves node 0 along one axis: by 2 in a second, by 8 in two, or not at all.
 fn walker() -> Gltf {
     let mut file = Gltf::triangle();
     file.animation("Walk", 0, "translation", "VEC3", &[&[0.0; 3], &[2.0, 0.0, 0.0]]);

@@ -36,7 +36,7 @@ fn everything() -> Gltf {
     file
 }
 
-/// With one value set, by its path.
+/// The file as GLB, with the value at one path replaced.
 fn edited(mut file: Gltf, path: &str, value: Value) -> Vec<u8> {
     let place = path.split('/').fold(&mut file.json, |json, step| match step.parse::<usize>() {
         Ok(index) => &mut json[index],
@@ -123,7 +123,7 @@ fn only_local_files_are_read_and_none_without_a_folder() {
 
 #[test]
 fn a_small_file_cannot_ask_for_huge_images_or_endless_meshes() {
-    // A JPEG's frame header has no checksum.
+    // A JPEG's size can be overwritten, since its frame header has no checksum.
     let mut jpeg = Vec::new();
     let picture = shaderpact_runtime::image::RgbImage::new(8, 8);
     picture.write_to(&mut std::io::Cursor::new(&mut jpeg), shaderpact_runtime::image::ImageFormat::Jpeg).unwrap();

@@ -11,7 +11,7 @@ use shaderpact_runtime::image::{Rgba, RgbaImage, imageops};
 use crate::command::{folder, pact_render, run};
 use crate::difference;
 
-/// Ends with the test, however that ends.
+/// A child process that is killed when the test ends, even by a panic.
 struct Process(Child);
 
 impl Drop for Process {
@@ -85,8 +85,8 @@ fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// The pixels of text at the left edge, where the cube never is.
-fn letters(shot: &RgbaImage) -> usize {
+/// Counts the pixels of the overlay's text at the left edge, where the cube never is.
+fn text_pixels(shot: &RgbaImage) -> usize {
     imageops::crop_imm(shot, 0, 0, 60, 200).to_image().pixels().filter(|pixel| pixel.0.iter().all(|&c| c > 130)).count()
 }
 
@@ -98,13 +98,15 @@ fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
     let mut viewer = Process(command.env("DISPLAY", &screen.display).spawn().unwrap());
     let black = Rgba([0, 0, 0, 255]);
     let magenta = Rgba([255, 0, 255, 255]);
-    screen.when(|shot| letters(shot) > 100 && *shot.get_pixel(630, 290) != black && *shot.get_pixel(650, 290) == black);
+    screen.when(|shot| {
+        text_pixels(shot) > 100 && *shot.get_pixel(630, 290) != black && *shot.get_pixel(650, 290) == black
+    });
     let window = screen.xdotool("search --name pact-render");
     let titled =
         |modes: &str| screen.xdotool(&format!("getwindowname {window}")) == format!("pact-render: cube.glb{modes}");
 
     screen.xdotool(&format!("windowfocus --sync {window} key space 2 h"));
-    let still = screen.when(|shot| titled(", paused, no reuse") && letters(shot) == 0 && *shot == screen.shot());
+    let still = screen.when(|shot| titled(", paused, no reuse") && text_pixels(shot) == 0 && *shot == screen.shot());
     screen.xdotool("mousemove 400 150 mousedown 1 mousemove 450 180 mouseup 1");
     screen.when(|shot| difference(shot, &still) > 0.02);
     screen.xdotool("key r");
@@ -113,7 +115,7 @@ fn the_window_shows_the_scene_and_answers_keys_the_mouse_and_resizing() {
     screen.when(|shot| titled(", paused, flying, no reuse") && difference(shot, &still) > 0.02);
     screen.xdotool("keyup s key f 2 1 v h");
     screen.when(|shot| {
-        titled(", paused, no shadows, raw-depth") && *shot.get_pixel(630, 290) == magenta && letters(shot) > 100
+        titled(", paused, no shadows, raw-depth") && *shot.get_pixel(630, 290) == magenta && text_pixels(shot) > 100
     });
 
     screen.xdotool(&format!("windowunmap --sync {window}"));
@@ -138,7 +140,7 @@ fn a_supersampled_window_shows_the_whole_picture_at_its_own_size() {
     screen.when(|shot| shot[(785, 37)] == wanted && shot[(785, 45)] == Rgba([0, 0, 0, 255]));
 }
 
-/// The screen itself cannot be judged: lavapipe 22.3 labels every image that it sends to X as 24 bits deep.
+/// The screen itself cannot be checked: lavapipe 22.3 labels every image that it sends to X as 24 bits deep.
 #[test]
 fn a_window_with_ten_bits_a_channel_takes_frames() {
     let folder = folder();

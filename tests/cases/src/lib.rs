@@ -1,7 +1,7 @@
 //! Small trees, each with the commands that a user would run and what they must give.
 //!
 //! A suite is a TOML file of `[[case]]` tables. A case starts in an empty folder, or in a copy of one of `trees/`,
-//! writes its `files` there, and takes its `steps`. The verdicts are model-labelled.
+//! writes its `files` there, and runs its `steps`. The verdicts are model-labelled.
 
 mod probe;
 mod step;
@@ -42,7 +42,7 @@ impl Case {
             fs::create_dir_all(path.parent().ok_or("a file needs a name")?)?;
             fs::write(path, text)?;
         }
-        self.steps.iter().try_for_each(|step| step.take(folder.path(), tools))
+        self.steps.iter().try_for_each(|step| step.run(folder.path(), tools))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Judges rendered pictures by relations that hold under any tone mapping.
+//! Checks rendered pictures by relations that hold under any tone mapping.
 //!
 //! A patch is `FILE` (the whole picture), `FILE@X,Y` (the 5 × 5 pixels around that one) or `FILE@X,Y,WIDTH,HEIGHT`.
 //! Levels are 8-bit sRGB, and a patch's brightness is the mean of its channels.
@@ -70,7 +70,7 @@ impl Hue {
 }
 
 impl Probe {
-    pub fn judge(&self, folder: &Path) -> Result<(), Failed> {
+    pub fn check(&self, folder: &Path) -> Result<(), Failed> {
         let patches = self.of.iter().map(|name| patch(folder, name)).collect::<Result<Vec<_>, _>>()?;
         let levels = |default| self.levels.unwrap_or(default);
         let pixels = |default| self.pixels.unwrap_or(default);
@@ -138,10 +138,10 @@ fn stripe_middles(patch: &RgbImage) -> Result<Vec<f64>, Failed> {
     let middle = |(number, row): (usize, Vec<f64>)| {
         let mut sorted = row.clone();
         sorted.sort_by(f64::total_cmp);
-        let ground = sorted[sorted.len() / 2].midpoint(sorted[(sorted.len() - 1) / 2]);
-        let depth = ground - sorted[0];
+        let median = sorted[sorted.len() / 2].midpoint(sorted[(sorted.len() - 1) / 2]);
+        let depth = median - sorted[0];
         require(depth >= 10.0, format!("row {number} has no dark stripe"))?;
-        let weights = row.iter().map(|level| (ground - level - depth / 4.0).max(0.0));
+        let weights = row.iter().map(|level| (median - level - depth / 4.0).max(0.0));
         Ok(weights.clone().zip(0..).map(|(weight, x)| weight * f64::from(x)).sum::<f64>() / weights.sum::<f64>())
     };
     patch.rows().map(|row| row.map(level).collect()).enumerate().map(middle).collect()

@@ -27,7 +27,7 @@ pub enum Step {
         #[serde(default)]
         never: Vec<String>,
     },
-    /// Replaces `old`, which must stand exactly once in the file.
+    /// Replaces `old`, which must occur exactly once in the file.
     Edit { edit: String, old: String, new: String },
     /// `guard check` must report a finding of that rule in that file, and no error unless `errors` allows some.
     Finding {
@@ -36,7 +36,7 @@ pub enum Step {
         #[serde(default)]
         errors: bool,
     },
-    /// Judges pictures.
+    /// Checks a relation between pictures.
     Probe(Probe),
 }
 
@@ -48,7 +48,7 @@ pub enum Statuses {
 }
 
 impl Step {
-    pub fn take(&self, folder: &Path, tools: &Path) -> Result<(), Failed> {
+    pub fn run(&self, folder: &Path, tools: &Path) -> Result<(), Failed> {
         match self {
             Self::Run { run, exit, says, never } => {
                 let output = shell(run, folder, tools)?;
@@ -77,7 +77,7 @@ impl Step {
                 let is_right = is_found && !output.status.success() && (*errors || entries("errors").count() == 0);
                 require(is_right, format!("wanted `{finding}` in {file}, and got {report:#}"))
             }
-            Self::Probe(probe) => probe.judge(folder),
+            Self::Probe(probe) => probe.check(folder),
         }
     }
 }

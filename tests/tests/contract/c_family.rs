@@ -144,7 +144,7 @@ fn the_macros_of_windows_and_of_the_host_may_come_before_or_after() {
     for (compiler, header, condition) in cases {
         let end = format!("int main(void) {{ return !({condition} && OPAQUE == 2 && MAX_LIGHTS == 40); }}\n");
         let headers = [header];
-        // The standard library's own headers are its to protect.
+        // The standard headers come first, since our header cannot protect them from the host's macros.
         let library = if compiler == CPP { "#include <array>\n#include <limits>\n" } else { "" };
         build_and_run(compiler, &headers, &format!("{library}{macros}#include \"0.h\"\n{end}"));
         build_and_run(compiler, &headers, &format!("#include \"0.h\"\n{macros}{end}"));

@@ -1,4 +1,4 @@
-//! Random headers mean to us what they mean to the compilers.
+//! Random headers give us the values and layouts that glslang and naga give them.
 
 use std::fmt::Write;
 
@@ -10,17 +10,12 @@ use crate::{cases, load};
 
 fn describe(ty: &Type) -> String {
     let scalar = |scalar: Scalar| {
-        format!(
-            "{}{}",
-            if scalar.is_float() {
-                "f"
-            } else if scalar.is_signed() {
-                "i"
-            } else {
-                "u"
-            },
-            8 * scalar.size()
-        )
+        let kind = match scalar {
+            _ if scalar.is_float() => "f",
+            _ if scalar.is_signed() => "i",
+            _ => "u",
+        };
+        format!("{kind}{}", 8 * scalar.size())
     };
     match ty {
         Type::Scalar(part) => scalar(*part),
@@ -86,13 +81,16 @@ fn glslang_gives_every_value_offset_and_stride_that_we_do() {
         }
     }
     println!("{} headers: {constants} constants and {blocks} blocks agree", cases());
+    assert!(constants > cases() && blocks > cases() / 2, "the headers have too little to compare");
 }
 
 /// naga misplaces arrays of arrays, and under `std140` it does not round up a struct.
-fn naga_is_able(ty: &Type, packing: Packing) -> bool {
+fn naga_supports(ty: &Type, packing: Packing) -> bool {
     match ty {
-        Type::Struct(inner) => packing != Packing::Std140 && inner.members.iter().all(|m| naga_is_able(&m.ty, packing)),
-        Type::Array(array) => !matches!(array.element, Type::Array(_)) && naga_is_able(&array.element, packing),
+        Type::Struct(inner) => {
+            packing != Packing::Std140 && inner.members.iter().all(|m| naga_supports(&m.ty, packing))
+        }
+        Type::Array(array) => !matches!(array.element, Type::Array(_)) && naga_supports(&array.element, packing),
         _ => true,
     }
 }
@@ -105,7 +103,8 @@ fn assert_same(module: &naga::Module, theirs: &[naga::StructMember], ours: &[Mem
         let mut our_type = &ours.ty;
         while let (naga::TypeInner::Array { base, stride, .. }, Type::Array(array)) = (their_type, our_type) {
             assert_eq!(*stride, array.stride, "{} {context}", ours.name);
-            (their_type, our_type) = (&module.types[*base].inner, &array.element);
+            their_type = &module.types[*base].inner;
+            our_type = &array.element;
         }
         if let (naga::TypeInner::Struct { members, .. }, Type::Struct(inner)) = (their_type, our_type) {
             assert_same(module, members, &inner.members, context);
@@ -124,7 +123,7 @@ fn naga_gives_the_same_offsets_and_strides_where_it_is_able() {
             continue;
         };
         for block in &load(&header.text).blocks {
-            if !block.members.iter().all(|member| naga_is_able(&member.ty, block.packing)) {
+            if !block.members.iter().all(|member| naga_supports(&member.ty, block.packing)) {
                 continue;
             }
             let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_ref() == Some(&block.name)).unwrap();

@@ -27,9 +27,9 @@ pub fn compile(text: &str) -> Vec<u32> {
 /// The declarations of a module.
 #[derive(Default)]
 pub struct Module<'a> {
-    /// By result id: the operation and its other operands.
+    /// The opcode and the other operands of each instruction, by its result id.
     definitions: HashMap<u32, (Op, Vec<u32>)>,
-    /// By id, member and decoration.
+    /// The value of each decoration, by the id, the member and the kind of decoration.
     decorations: HashMap<(u32, Option<u32>, Decoration), u32>,
     names: Vec<(u32, &'a [u32])>,
 }

@@ -1,4 +1,4 @@
-//! The generated code, in front of the compilers that users have. Its own asserts check every size and offset.
+//! The generated code, built by the compilers that users have. Its own asserts check every size and offset.
 
 use std::fmt::Write;
 use std::fs;

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use shaderpact_contract::{Contract, Diagnostic, Files, Options, Source};
 
-/// 400, or as many as `CONTRACT_CASES` says.
+/// How many random cases a test tries: 400, unless `CONTRACT_CASES` says otherwise.
 fn cases() -> u64 {
     std::env::var("CONTRACT_CASES").map_or(400, |count| count.parse().expect("CONTRACT_CASES is a number"))
 }

@@ -154,5 +154,5 @@ fn a_shader_reads_in_every_field_what_rust_wrote_there() {
     for ((read, written), statement) in read.iter().zip(&n.0).zip(body.lines()) {
         assert_eq!(read, written, "{statement}");
     }
-    assert_eq!(device.finish(), Vec::<String>::new(), "the validation layer spoke");
+    assert_eq!(device.finish(), Vec::<String>::new(), "the validation layer reported a fault");
 }

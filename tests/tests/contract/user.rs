@@ -25,7 +25,7 @@ pub fn run(command: &mut Command) -> String {
     printed
 }
 
-/// It lies in a folder with a space and an accent in its name.
+/// A temporary crate, in a folder with a space and an accent in its name.
 pub struct Crate(pub TempDir);
 
 impl Crate {

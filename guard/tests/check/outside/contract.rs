@@ -1,5 +1,3 @@
-use std::process::Command;
-
 use super::errors;
 use crate::support::Sandbox;
 
@@ -58,9 +56,7 @@ fn a_slang_contract_is_emitted_with_its_values_layouts_and_comments() {
         static_assert(offsetof(Lamps, lamps) == 16 && offsetof(Lamps, view) == 144 && sizeof(Lamps) == 208);
         static_assert(Lamps::SET == 1 && Lamps::BINDING == 2 && sizeof(Particle) == 16 && sizeof(Tap) == 32);",
     );
-    let compiled =
-        Command::new("g++").args(["-std=c++17", "-fsyntax-only", "use.cpp"]).current_dir(tree.path("")).status();
-    assert!(compiled.unwrap().success(), "{}", tree.read("gpu.hpp"));
+    tree.assert_compiles("use.cpp");
     let (_, rust) = tree.run(&["emit", "--lang", "rust"]);
     assert!(["/// How many lamps.", "/// One lamp.", "/// Metres."].iter().all(|doc| rust.contains(doc)), "{rust}");
     assert!(!rust.contains("Varyings") && !rust.contains("guardProbe"), "{rust}");
@@ -116,10 +112,9 @@ fn an_hlsl_contract_needs_a_compiler_only_for_layouts() {
     let tree = Sandbox::empty();
     tree.write("c.hlsli", "#define TAPS 3\nstatic const uint WIDTH = 2 * TAPS + 1;\n");
     let arguments = ["emit", "--lang", "cpp", "--contract", "c.hlsli"];
-    let without = || tree.command(&arguments).env("PATH", tree.path("")).output().unwrap();
-    assert!(String::from_utf8(without().stdout).unwrap().contains("WIDTH = 7"));
+    assert!(tree.run_without_compilers(&arguments).1.contains("WIDTH = 7"));
     tree.append("c.hlsli", "cbuffer Blur : register(b1, space2) { float4 step; float weights[WIDTH]; };");
-    assert_eq!(without().status.code(), Some(2));
+    assert_eq!(tree.run_without_compilers(&arguments).0, 2);
     let (_, code) = tree.run(&arguments);
     assert!(code.contains("sizeof(Blur) == 128") && code.contains("SET = 2"), "{code}");
 }
@@ -144,9 +139,7 @@ fn composites_enums_and_specialization_constants_of_slang_are_emitted() {
         static_assert(ROWS.size() == 3 && ROWS[2][0] == 3 && ROWS[0][1] == 4);
         static_assert(specialization_of::CUT_OUT::ID == 3 && descriptor_of::Lamp::COUNT == 3);";
     tree.write("use.cpp", program);
-    let compiled =
-        Command::new("g++").args(["-std=c++17", "-fsyntax-only", "use.cpp"]).current_dir(tree.path("")).status();
+    tree.assert_compiles("use.cpp");
     let header = tree.read("c.hpp");
-    assert!(compiled.unwrap().success(), "{header}");
     assert!(header.contains("Left out: `SQUARED`") && header.contains("Left out: `FLAT`"), "{header}");
 }

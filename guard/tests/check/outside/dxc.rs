@@ -1,4 +1,4 @@
-//! The route to `dxc`, against a script in its place: it records its arguments and gives a module that is at hand.
+//! How the guard calls `dxc`. A script stands in for it, which records its arguments and returns a prepared module.
 
 use super::{MEMBERS, SWAP, errors, script, slangc, tree};
 use crate::support::Sandbox;
@@ -60,10 +60,7 @@ fn where_slangc_stands_in_a_vector_that_dxc_packs_closer_is_unverified() {
     let slangc = which::which("slangc").expect("slangc is installed");
     tree.append("guard.toml", &format!("[slang]\ncompiler = '{}'\n", slangc.display()));
     tree.write("shaders/a.hlsl", "cbuffer T { float a; float3 b; }; float4 main() : SV_Target { return a + b.x; }");
-    let warns = || {
-        let output = tree.command(&["check"]).env("PATH", tree.path("shaders")).output().unwrap();
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap().contains("would place `b` of `T` earlier")
-    };
+    let warns = || tree.run_without_compilers(&["check"]).1.contains("would place `b` of `T` earlier");
     assert!(warns());
     tree.append("guard.toml", "[hlsl]\nflags = ['-fvk-use-gl-layout']");
     assert!(!warns());

@@ -39,7 +39,8 @@ fn errors(tree: &Sandbox) -> Vec<String> {
     tree.guard().check().errors.iter().map(ToString::to_string).collect()
 }
 
-/// Writes a shell script that can be run. A child writes it, since a file that this process has open cannot be.
+/// Writes an executable shell script. A child process makes the final copy, because a file cannot be run while a
+/// process that another test has forked still holds it open for writing.
 #[cfg(unix)]
 fn script(tree: &Sandbox, name: &str, body: &str) {
     tree.write(&format!("{name}.txt"), format!("#!/bin/sh\n{body}\n"));

@@ -1,4 +1,5 @@
 use super::{MEMBERS, SWAP, errors, slangc, tree};
+use crate::build_script::{self, Outcome};
 use crate::support::Sandbox;
 
 const FOG: &str = "shaders/fog.slang";
@@ -123,15 +124,11 @@ fn without_a_compiler_the_report_says_what_to_install_and_only_a_lock_fails_it()
     let tree = importing();
     tree.write("shaders/lit.frag", "#version 460\n#include \"contract.glsl\"\nvoid main() {}");
     tree.append("guard.toml", &format!("[[pipeline]]\nstages = ['{FOG}']\n"));
-    let check = || {
-        let output = tree.command(&["check"]).env("PATH", tree.path("shaders")).output().unwrap();
-        (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    };
-    let (status, text) = check();
-    assert!(status == Some(0) && text.contains(FOG) && text.contains("install `slangc`"), "{text}");
+    let (status, text) = tree.run_without_compilers(&["check"]);
+    assert!(status == 0 && text.contains(FOG) && text.contains("install `slangc`"), "{text}");
     assert!(!tree.run(&["check"]).1.contains("install"), "the cache knows that the compiler has come");
     tree.bless();
-    assert_eq!(check().0, Some(1));
+    assert_eq!(tree.run_without_compilers(&["check"]).0, 1);
     tree.append("guard.toml", "[slang]\ncompiler = 'tools/slangc'");
     assert!(errors(&tree)[0].contains("`tools/slangc`, which is no program"));
 }
@@ -152,7 +149,7 @@ fn a_build_gives_the_same_words_each_time_and_names_the_projects_files() {
     assert_eq!(first, second);
     let bytes: Vec<u8> = first[0].words.iter().flat_map(|word| word.to_le_bytes()).collect();
     assert!(String::from_utf8_lossy(&bytes).contains(&format!("\0{FOG}\0")));
-    let (succeeded, watched, _) = crate::build_script::build(&tree);
+    let Outcome { succeeded, watched, .. } = build_script::build(&tree);
     assert!(
         succeeded && watched.iter().any(|path| path == TYPES) && watched.iter().any(|path| path.contains("slangc"))
     );

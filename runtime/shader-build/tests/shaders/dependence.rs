@@ -1,4 +1,4 @@
-//! What the analysis finds, against what a reader of each shader finds.
+//! Which inputs a shader's alpha, discards and displacement depend on, in shaders that are short enough to see it.
 
 use shaderpact_build::{Dependence, Inputs};
 

@@ -10,9 +10,9 @@ const FUNCTIONS: usize = 3;
 
 #[derive(Clone)]
 enum Place {
-    /// A local variable, a global one, and a member of the struct that each function takes.
     Local,
     Global,
+    /// This and the rest lie in the struct that each function takes.
     Member,
     Component(usize),
     AnyComponent(Box<Expression>),
@@ -32,7 +32,7 @@ enum Statement {
     Write(Place, Expression),
     Swizzle,
     If(Expression, Vec<Statement>, Vec<Statement>),
-    /// Runs three times, unless it is left.
+    /// The body runs three times, unless it breaks or returns.
     Loop(Vec<Statement>),
     Call(usize),
     Leave(&'static str),
@@ -62,7 +62,7 @@ impl Generator {
         }
     }
 
-    /// It may call the functions below `function`.
+    /// A block of the function with that index. It may call only functions with a lower one.
     fn block(&mut self, function: usize, depth: usize, in_loop: bool) -> Vec<Statement> {
         let count = if depth == 0 { 5 } else { self.0.usize(..4) };
         let statement = |_| match self.0.usize(..12) {
@@ -172,7 +172,7 @@ impl Machine {
         }
     }
 
-    /// Fails with the word that left the block.
+    /// Runs a block. The error is the keyword that left it early: `return`, `break` or `continue`.
     fn run(&mut self, block: &[Statement], functions: &[Vec<Statement>]) -> Result<(), &'static str> {
         for statement in block {
             match statement {
@@ -203,11 +203,11 @@ impl Machine {
     }
 }
 
-/// Whether the pixel is discarded and, if not, its alpha.
-fn results(functions: &[Vec<Statement>], inputs: [i32; INPUTS]) -> (bool, i32) {
+/// The pixel's alpha, or nothing if it is discarded.
+fn alpha(functions: &[Vec<Statement>], inputs: [i32; INPUTS]) -> Option<i32> {
     let mut machine = Machine { inputs, ..Machine::default() };
     _ = machine.run(&functions[FUNCTIONS - 1], functions);
-    (machine.discarded, machine.member.wrapping_add(machine.vector[0]))
+    (!machine.discarded).then(|| machine.member.wrapping_add(machine.vector[0]))
 }
 
 #[test]
@@ -221,21 +221,21 @@ fn no_input_that_the_analysis_leaves_out_changes_alpha_or_a_discard() {
         let dependence = compiled(&shader(&functions)).dependence;
         for input in 0..INPUTS {
             let has = |inputs: &Inputs| inputs.block.iter().any(|bytes| bytes.contains(&(4 * input as u32)));
-            let mut cuts = false;
-            let mut fades = false;
+            let mut changes_discard = false;
+            let mut changes_alpha = false;
             for _ in 0..64 {
                 let mut inputs = [(); INPUTS].map(|()| generator.0.i32(-2..4));
-                let before = results(&functions, inputs);
+                let before = alpha(&functions, inputs);
                 inputs[input] = generator.0.i32(-2..4);
-                let after = results(&functions, inputs);
-                cuts |= before.0 != after.0;
-                fades |= !before.0 && !after.0 && before.1 != after.1;
+                let after = alpha(&functions, inputs);
+                changes_discard |= before.is_none() != after.is_none();
+                changes_alpha |= before.zip(after).is_some_and(|(before, after)| before != after);
             }
-            let is_sound =
-                (!cuts || dependence.discard.as_ref().is_some_and(has)) && (!fades || has(&dependence.alpha));
+            let is_sound = (!changes_discard || dependence.discard.as_ref().is_some_and(has))
+                && (!changes_alpha || has(&dependence.alpha));
             assert!(is_sound, "seed {seed}: input{input} matters in\n{}", shader(&functions));
             left_out += u64::from(!has(&dependence.alpha));
-            mattered += u64::from(cuts || fades);
+            mattered += u64::from(changes_discard || changes_alpha);
         }
     }
     assert!(left_out > 4 * cases && mattered > cases, "{left_out} inputs were left out, and {mattered} mattered");

@@ -8,7 +8,7 @@ use shaderpact_guard::{Config, Guard};
 
 use crate::{HEADERS, SURFACE, compiled};
 
-/// It uses all that hardening rewrites, and names that the renderer's shaders have too.
+/// A shader that uses all that hardening rewrites, and also names that the renderer's shaders have too.
 const BODY: &str = "
 layout(binding = 4) uniform Camera { ivec2 n; uint k; bool on; mat3 turn; vec4 table[3]; } camera;
 layout(binding = 0) uniform sampler2D textures;

@@ -11,7 +11,7 @@ fn glowing(emissive: Vec3, alpha: f32) -> Material {
     Material { base_colour: Vec4::W * alpha, emissive, alpha: mode, ..Material::default() }
 }
 
-/// Sheets that fill the picture, from the bottom up.
+/// A sheet for each material, from the bottom up. Each fills the picture.
 fn stacked(materials: impl IntoIterator<Item = Material>) -> Stage {
     let mut stage = Stage::flat();
     for (height, material) in materials.into_iter().enumerate() {
@@ -87,7 +87,10 @@ fn a_blended_mesh_of_alpha_one_equals_the_opaque_one_whatever_its_shape() {
     for turn in [0.0, 3.0] {
         stage.edit(ring, |ring: &mut Mesh| ring.transform = Mat4::from_rotation_y(turn));
         let [opaque, blended] = [AlphaMode::Opaque, AlphaMode::Blend].map(|alpha| {
-            stage.edit(stage.white, |white| (white.alpha, white.double_sided) = (alpha, true));
+            stage.edit(stage.white, |white| {
+                white.alpha = alpha;
+                white.double_sided = true;
+            });
             device.draw(&stage.scene)
         });
         assert_eq!(differing(&opaque, &blended, 2), 0);
@@ -116,7 +119,7 @@ fn the_far_side_of_a_translucent_double_sided_mesh_is_drawn_first_for_each_of_it
     for data in [cube, reversed] {
         let geometry = Geometry::new(data).unwrap();
         let cubes = [0.0, 3.0].map(|height| stage.place(geometry.clone(), Vec3::Y * height, vec3(20.0, 1.0, 20.0)));
-        // From the eye: red, green, red, green, each of which hides half of the rest.
+        // From the camera, the faces are red, green, red and green. Each hides half of what is behind it.
         let found = linear(&device.draw(&stage.scene)[(4, 4)]);
         assert!(found.abs_diff_eq(vec3(0.625, 0.3125, 0.0), 0.01), "{found}");
         cubes.into_iter().for_each(|cube| _ = stage.remove(cube));

@@ -54,9 +54,9 @@ fn the_house_s_lamps_light_its_floor_and_no_longer_leak_onto_the_ground() {
 #[test]
 fn the_view_model_is_drawn_over_the_world_under_its_lights_and_shadows_and_casts_none_on_it() {
     let mut device = Device::with(Options { size: SIZE, ..Options::default() });
-    let model = Builtin::FirstPerson.model();
+    let model = Builtin::FirstPerson.model().unwrap();
     device.set(|settings| settings.anti_aliasing = false);
-    let (scene, eye) = model.map(|model| (model.scene().clone(), model.camera())).unwrap();
+    let scene = model.scene().clone();
     let world_alone = with_each(&scene, |_, camera: &mut Camera| camera.active = !camera.overlay);
     let picture = device.draw(&scene);
     let world = device.draw(&world_alone);
@@ -66,7 +66,7 @@ fn the_view_model_is_drawn_over_the_world_under_its_lights_and_shadows_and_casts
 
     let mut walled = scene.clone();
     let paint = walled.add(Material::default()).unwrap();
-    let face = scene.get(eye).unwrap().transform;
+    let face = scene.get(model.camera()).unwrap().transform;
     let close = face * Mat4::from_translation(Vec3::NEG_Z * 0.7);
     walled.add(Mesh { cast_shadows: false, ..Mesh::new(shapes::cube(), paint, close) }).unwrap();
     let walled = device.draw(&walled);
@@ -97,13 +97,16 @@ fn a_mesh_off_the_light_s_layers_is_neither_lit_nor_casting() {
     assert_eq!(mismatched, [0.0; 2]);
 }
 
-/// A capture is a quarter of the picture each way, so that no device's rounding at one edge decides a pixel. It is
-/// drawn without mipmaps, whose choice Vulkan leaves to the device.
+/// A capture has a quarter of the picture's width and height, so that no device's rounding at one edge decides a pixel.
+/// It is drawn without mipmaps, since Vulkan lets devices choose the level differently.
 #[test]
 fn each_scene_is_within_8_of_255_of_its_reference_capture() {
     let mut device = Device::with(Options { size: [640, 360], ..Options::default() });
-    // So that tuning how maps are sized and meshes simplified leaves the captures alone.
-    device.set(|settings| (settings.fixed_shadow_sizes, settings.mesh_lod) = (true, false));
+    // With these settings, tuning the sizes of shadow maps or the mesh LODs does not change the captures.
+    device.set(|settings| {
+        settings.fixed_shadow_sizes = true;
+        settings.mesh_lod = false;
+    });
     for builtin in Builtin::ALL {
         let mut model = builtin.model().unwrap();
         model.set_time(0.5).unwrap();

@@ -1,4 +1,4 @@
-//! Leaving out what is hidden changes no pixel, and simpler meshes change few.
+//! Occlusion culling changes no pixel, and mesh LOD changes few.
 
 use glam::{Mat4, Quat, Vec3, vec3};
 
@@ -39,7 +39,8 @@ fn after_random_edits_behind_walls_every_frame_equals_a_new_renderer_s_that_cull
         let what = format!("frame {frame}, after {:?}", editor.log);
         assert_same(&device.draw(&stage.scene), &reference.draw_afresh(&stage.scene), &what);
         let meshes = device.stats().meshes;
-        (hidden, drawn) = (hidden + meshes.hidden, drawn + meshes.drawn);
+        hidden += meshes.hidden;
+        drawn += meshes.drawn;
     }
     assert!(hidden * 10 > drawn, "only {hidden} meshes were hidden, and {drawn} drawn");
 }
@@ -74,13 +75,16 @@ fn a_simplified_ball_does_not_shadow_itself_under_maps_far_finer_than_the_pictur
         let mut stage = Stage::seen_from(Vec3::Z * 6.0, Vec3::ZERO);
         stage.place(shapes::ball(32), Vec3::ZERO, Vec3::ONE);
         stage.add(light);
-        let [real, simplified] = [false, true].map(|mesh_lod| {
+        let [(real, real_triangles), (simplified, simplified_triangles)] = [false, true].map(|mesh_lod| {
             let debug_view = Some(DebugView::ShadowVisibility);
             device.set_settings(Settings { mesh_lod, debug_view, fixed_shadow_sizes: true, ..Settings::default() });
             (device.draw(&stage.scene), device.stats().meshes.triangles)
         });
-        assert!(simplified.1 * 4 < real.1, "{} of {} triangles were drawn", simplified.1, real.1);
-        let wrong = differing(&real.0, &simplified.0, 64);
+        assert!(
+            simplified_triangles * 4 < real_triangles,
+            "{simplified_triangles} of {real_triangles} triangles were drawn"
+        );
+        let wrong = differing(&real, &simplified, 64);
         assert!(wrong <= 8, "{wrong} pixels differ in their shadow");
     }
 }

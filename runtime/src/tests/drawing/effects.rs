@@ -1,14 +1,10 @@
-//! Particles, ambient occlusion, blending and smoothing: functions of the scene and the time alone.
+//! Particles, ambient occlusion, blending and anti-aliasing depend on the scene and the time alone.
 
 use glam::{Vec3, Vec4, vec3};
 
 use crate::contract::as_usize::MAX_PARTICLE_EMITTERS;
-use crate::tests::support::{Device, Stage, assert_same, differing, linear, shapes};
-use crate::{AlphaMode, DebugView, Emitter, Material};
-
-fn unlit(colour: Vec4, alpha: AlphaMode) -> Material {
-    Material { base_colour: colour, alpha, unlit: true, ..Material::default() }
-}
+use crate::tests::support::{Device, Stage, assert_same, differing, linear, shapes, unlit};
+use crate::{DebugView, Emitter};
 
 #[test]
 fn particles_and_occlusion_depend_on_the_time_shown_and_not_on_the_way_there() {
@@ -70,7 +66,10 @@ fn occlusion_darkens_a_crease_and_leaves_open_surfaces_alone() {
     assert!((8..56).all(|x| occlusion[(x, 32)][0] < 220 && occlusion[(x, 3)][0] > 250 && occlusion[(x, 60)][0] > 250));
 
     let [on, off] = [true, false].map(|ssao| {
-        device.set(|settings| (settings.ssao, settings.debug_view) = (ssao, None));
+        device.set(|settings| {
+            settings.ssao = ssao;
+            settings.debug_view = None;
+        });
         device.draw(&stage.scene)
     });
     assert!(on[(32, 33)][1] + 8 < off[(32, 33)][1] && on[(32, 60)] == off[(32, 60)]);
@@ -83,7 +82,7 @@ fn blended_surfaces_mix_from_back_to_front_in_whatever_order_they_were_added() {
         let mut stage = Stage::flat();
         for layer in order {
             let sheet = stage.place(shapes::sheet(), Vec3::Y * layer as f32, Vec3::splat(20.0));
-            stage.paint(sheet, unlit(Vec3::AXES[layer].extend(0.5), AlphaMode::Blend));
+            stage.paint(sheet, unlit(Vec3::AXES[layer].extend(0.5)));
         }
         let found = linear(&device.draw(&stage.scene)[(16, 16)]);
         assert!(found.abs_diff_eq(vec3(0.125, 0.25, 0.5), 0.01), "{found} for {order:?}");
@@ -91,17 +90,17 @@ fn blended_surfaces_mix_from_back_to_front_in_whatever_order_they_were_added() {
 }
 
 #[test]
-fn smoothing_brings_a_slanted_edge_nearer_to_its_true_coverage() {
+fn anti_aliasing_brings_a_slanted_edge_nearer_to_its_true_coverage() {
     let mut device = Device::unsmoothed([32, 32]);
     let mut stage = Stage::flat();
     let sheet = stage.place(shapes::sheet(), Vec3::Z * 50.0, Vec3::splat(100.0));
     stage.edit(sheet, |mesh| mesh.transform = glam::Mat4::from_rotation_y(0.2) * mesh.transform);
-    stage.paint(sheet, unlit(Vec4::ONE, AlphaMode::Opaque));
+    stage.paint(sheet, unlit(Vec4::ONE));
     let [jagged, smooth] = [false, true].map(|anti_aliasing| {
         device.set(|settings| settings.anti_aliasing = anti_aliasing);
         let picture = device.draw(&stage.scene);
         let covered = |x: u32| (0..32).map(|y| linear(&picture[(x, y)]).x).sum::<f32>();
         (4..28).map(|x| (covered(x) - 16.0 - (x as f32 - 15.5) * 0.2_f32.tan()).abs()).sum::<f32>()
     });
-    assert!(smooth < jagged / 2.0, "the error is {smooth}, and {jagged} without smoothing");
+    assert!(smooth < jagged / 2.0, "the error is {smooth}, and {jagged} without anti-aliasing");
 }

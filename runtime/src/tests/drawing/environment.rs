@@ -7,7 +7,7 @@ use glam::{Quat, Vec3, vec3};
 use crate::tests::support::{Device, Stage, all_around, assert_same, differing, keep, linear, shapes};
 use crate::{Camera, Environment, EnvironmentMap, Material, ToneMap};
 
-/// By the layout that [`EnvironmentMap`] documents.
+/// Samples `light` in the layout that [`EnvironmentMap`] documents.
 fn panorama([width, height]: [u32; 2], light: impl Fn(Vec3) -> Vec3) -> EnvironmentMap {
     let direction = |at: u32| {
         let around = ((at % width) as f32 + 0.5) / width as f32 * TAU - PI;
@@ -17,8 +17,8 @@ fn panorama([width, height]: [u32; 2], light: impl Fn(Vec3) -> Vec3) -> Environm
     EnvironmentMap::new([width, height], (0..width * height).map(direction).map(light).collect()).unwrap()
 }
 
-/// Each direction has a colour of its own.
-fn compass(direction: Vec3) -> Vec3 {
+/// A colour that differs for each direction.
+fn direction_colour(direction: Vec3) -> Vec3 {
     0.35 + 0.3 * direction
 }
 
@@ -33,15 +33,19 @@ fn ball_stage(eye: Vec3) -> Stage {
 fn a_mirror_shows_what_is_behind_the_eye_and_the_background_what_is_before_it_at_any_rotation() {
     let mut device = Device::unsmoothed([33, 33]);
     let mut stage = ball_stage(Vec3::Z);
-    stage.edit(stage.white, |white| (white.metallic, white.roughness) = (1.0, 0.0));
-    // An odd size, whose mipmaps are the hard ones.
-    stage.scene.set_environment_map(Some(panorama([126, 63], compass)));
+    stage.edit(stage.white, |white| {
+        white.metallic = 1.0;
+        white.roughness = 0.0;
+    });
+    // The size is odd, since such mipmaps are the hardest to get right.
+    stage.scene.set_environment_map(Some(panorama([126, 63], direction_colour)));
     let oblique = [vec3(0.6, 0.48, -0.64), vec3(-0.48, 0.8, 0.36), vec3(0.36, -0.8, 0.48), vec3(-0.8, -0.36, 0.48)];
     for back in Vec3::AXES.into_iter().chain(Vec3::AXES.map(|axis| -axis)).chain(oblique).chain(oblique.map(|it| -it)) {
         for rotation in [0.0, 1.0] {
             stage.scene.set_environment(Environment { rotation, ..Environment::default() }).unwrap();
             let unturned = Quat::from_rotation_y(-rotation) * back;
-            for (eye, wanted) in [(back * 3.0, compass(unturned)), (back * -3.0, compass(-unturned))] {
+            for (eye, wanted) in [(back * 3.0, direction_colour(unturned)), (back * -3.0, direction_colour(-unturned))]
+            {
                 stage.edit_camera(|camera| camera.transform = Camera::looking_at(eye, eye - back).transform);
                 let found = linear(&device.draw(&stage.scene)[(16, 16)]);
                 assert!(found.abs_diff_eq(wanted, 0.015), "{found}, not {wanted}, from {eye} at {rotation}");
@@ -52,14 +56,15 @@ fn a_mirror_shows_what_is_behind_the_eye_and_the_background_what_is_before_it_at
 
 #[test]
 fn a_panorama_lights_a_ball_as_the_same_light_does_from_a_thousand_directions() {
-    let window =
-        |direction: Vec3| compass(direction) * (0.3 + 2.0 * direction.dot(vec3(0.6, 0.6, 0.53)).max(0.0).powi(4));
+    let window = |direction: Vec3| {
+        direction_colour(direction) * (0.3 + 2.0 * direction.dot(vec3(0.6, 0.6, 0.53)).max(0.0).powi(4))
+    };
     let mut device = Device::unsmoothed([16, 16]);
     let [mut mapped, mut lit] = [(); 2].map(|()| ball_stage(Vec3::Z * 2.7));
     mapped.scene.set_environment_map(Some(panorama([64, 32], window)));
     lit.scene.set_environment(Environment::uniform(Vec3::ZERO)).unwrap();
     lit.add_each(all_around(1000, window));
-    // A matt surface is exact. Filtering for a glossy one takes it to be seen head-on.
+    // A matt surface is exact. The prefiltering for a glossy one assumes that it is seen head-on.
     for (metallic, roughness, tolerance) in [(0.0, 1.0, 0.02), (0.0, 0.5, 0.02), (1.0, 0.5, 0.06), (1.0, 0.9, 0.06)] {
         let [found, wanted] = [&mut mapped, &mut lit].map(|stage| {
             stage
@@ -109,7 +114,10 @@ fn a_sun_of_one_texel_beyond_a_half_float_s_range_lights_by_lambert_s_law_withou
 fn the_default_environment_gives_a_mirror_highlights_that_are_not_in_the_background() {
     let mut device = Device::unsmoothed([48, 48]);
     let mut stage = ball_stage(Vec3::Z * 2.7);
-    stage.edit(stage.white, |white| (white.metallic, white.roughness) = (1.0, 0.1));
+    stage.edit(stage.white, |white| {
+        white.metallic = 1.0;
+        white.roughness = 0.1;
+    });
     let picture = device.draw(&stage.scene);
     assert!(picture.pixels().filter(|pixel| pixel[0] == 255).count() > 20);
     stage.edit_camera(|camera| camera.transform = Camera::looking_at(Vec3::Y * 5.0, vec3(-0.6, 5.6, 0.5)).transform);
@@ -121,7 +129,7 @@ fn a_frame_shows_the_present_map_whichever_came_before() {
     let mut device = Device::unsmoothed([16, 16]);
     let mut stage = ball_stage(Vec3::Z * 4.0);
     let sky = device.draw(&stage.scene);
-    for map in [panorama([8, 4], compass), panorama([8, 4], |direction| compass(-direction))] {
+    for map in [panorama([8, 4], direction_colour), panorama([8, 4], |direction| direction_colour(-direction))] {
         let before = device.draw(&stage.scene);
         stage.scene.set_environment_map(Some(map));
         let after = device.draw(&stage.scene);

@@ -5,11 +5,12 @@ use glam::{Mat4, Vec3, vec3};
 use crate::tests::support::{Device, Stage, assert_same, shapes};
 use crate::{Camera, Emitter, Geometry, GeometryData, Light, Projection, Viewport};
 
-type Oddity = (&'static str, fn(&mut Stage));
+/// The name of an edit that puts an extreme value into a scene, and the edit.
+type Extreme = (&'static str, fn(&mut Stage));
 
 #[test]
 fn an_object_that_can_show_nothing_changes_no_pixel() {
-    let oddities: [Oddity; 9] = [
+    let extremes: [Extreme; 9] = [
         ("no size", |stage| _ = stage.block(Vec3::Y, Vec3::ZERO)),
         ("beyond floats", |stage| _ = stage.block(Vec3::splat(3e38), Vec3::splat(3e38))),
         ("a speck far away", |stage| _ = stage.block(vec3(0.0, -1e30, 1e30), Vec3::splat(1e-30))),
@@ -30,7 +31,7 @@ fn an_object_that_can_show_nothing_changes_no_pixel() {
     let mut stage = Stage::courtyard();
     let usual = stage.scene.clone();
     let picture = device.draw(&stage.scene);
-    for (name, add) in oddities {
+    for (name, add) in extremes {
         add(&mut stage);
         assert_same(&device.draw(&stage.scene), &picture, name);
         stage.scene = usual.clone();
@@ -38,20 +39,25 @@ fn an_object_that_can_show_nothing_changes_no_pixel() {
 }
 
 #[test]
-fn an_extreme_light_or_lens_draws_without_error_and_leaves_nothing_behind() {
-    fn lens(stage: &mut Stage, projection: Projection) {
+fn an_extreme_light_or_projection_draws_without_error_and_leaves_nothing_behind() {
+    fn project(stage: &mut Stage, projection: Projection) {
         stage.edit_camera(|camera| camera.projection = projection);
     }
-    let oddities: [Oddity; 10] = [
+    let extremes: [Extreme; 10] = [
         ("endless range", |stage| _ = stage.add(Light { range: Some(f32::MAX), ..Light::point(Vec3::Y, 1.0) })),
         ("a needle", |stage| _ = stage.add(Light::spot(Vec3::Y * 4.0, Vec3::NEG_Y, 1e-20, 1.0))),
         ("on a surface", |stage| _ = stage.add(Light::point(Vec3::X, 1.0))),
         ("huge bias", |stage| stage.edit_each(|light: &mut Light| light.shadow_bias = 1e30)),
         ("a vast caster", |stage| _ = stage.place(shapes::sheet(), Vec3::Y * 9.0, Vec3::splat(1e30))),
-        ("a slit", |stage| lens(stage, Projection::Perspective { fov_y: 1e-20, near: 1e-30, far: None })),
-        ("half the world", |stage| lens(stage, Projection::Perspective { fov_y: 3.1, near: 1e30, far: Some(3e38) })),
-        ("all depths", |stage| lens(stage, Projection::Orthographic { half_height: 1e30, near: -1e38, far: 1e38 })),
-        ("no cascades", |stage| stage.edit_camera(|it| (it.first_cascade, it.shadow_distance) = (1e30, 1e-30))),
+        ("a slit", |stage| project(stage, Projection::Perspective { fov_y: 1e-20, near: 1e-30, far: None })),
+        ("half the world", |stage| project(stage, Projection::Perspective { fov_y: 3.1, near: 1e30, far: Some(3e38) })),
+        ("all depths", |stage| project(stage, Projection::Orthographic { half_height: 1e30, near: -1e38, far: 1e38 })),
+        ("no cascades", |stage| {
+            stage.edit_camera(|it| {
+                it.first_cascade = 1e30;
+                it.shadow_distance = 1e-30;
+            })
+        }),
         ("far away", |stage| _ = stage.add(Camera::looking_at(Vec3::splat(1e18), Vec3::ZERO))),
     ];
     let mut device = Device::new([48, 36]);
@@ -59,7 +65,7 @@ fn an_extreme_light_or_lens_draws_without_error_and_leaves_nothing_behind() {
     let usual = stage.scene.clone();
     let picture = device.draw(&stage.scene);
     let ball = stage.all()[2];
-    for (name, add) in oddities {
+    for (name, add) in extremes {
         add(&mut stage);
         device.render(&stage.scene).unwrap();
         stage.shift(ball, Vec3::splat(0.5));

@@ -1,4 +1,4 @@
-//! The stale shadows that other engines have shipped, under each kind of light.
+//! Edits after which other engines have shown stale shadows, under each kind of light.
 
 use glam::{Affine2, Mat4, Vec2, Vec3, vec3};
 use image::RgbaImage;
@@ -12,20 +12,27 @@ struct Rig<'a> {
     stage: Stage,
     light: Light,
     device: &'a mut Device,
-    history: Vec<(Scene, Settings, RgbaImage)>,
+    history: Vec<DrawnFrame>,
+}
+
+struct DrawnFrame {
+    scene: Scene,
+    settings: Settings,
+    picture: RgbaImage,
 }
 
 impl Rig<'_> {
-    /// A sheet between the light and the origin, which falls on its first quarter.
+    /// Adds a sheet between the light and the origin. The origin is under the first quarter of the sheet's texture.
     fn sheet(&mut self) -> Handle<Mesh> {
         self.stage.place(shapes::sheet(), vec3(1.0, 3.0, 1.0), Vec3::splat(4.0))
     }
 
+    /// Draws a frame, and says whether the origin is in shadow.
     fn shadowed(&mut self) -> bool {
         let picture = self.device.draw(&self.stage.scene);
         let visibility = picture[(12, 12)][0];
         assert!(!(8..248).contains(&visibility), "the origin is at an edge under {:?}", self.light.kind);
-        self.history.push((self.stage.scene.clone(), self.device.settings(), picture));
+        self.history.push(DrawnFrame { scene: self.stage.scene.clone(), settings: self.device.settings(), picture });
         visibility < 8
     }
 
@@ -47,7 +54,7 @@ fn under_each_light(script: impl Fn(&mut Rig)) {
         stage.add(light.clone());
         let mut rig = Rig { stage, light, device: &mut device, history: Vec::new() };
         script(&mut rig);
-        for (scene, settings, picture) in rig.history.into_iter().step_by(2) {
+        for DrawnFrame { scene, settings, picture } in rig.history.into_iter().step_by(2) {
             device.set_settings(settings);
             assert_same(&picture, &device.draw_afresh(&scene), "against a new renderer");
         }
@@ -60,7 +67,10 @@ fn a_mesh_that_is_hidden_removed_or_told_not_to_cast_loses_its_shadow() {
         let sheet = rig.sheet();
         for (visible, casts) in [(true, true), (false, true), (true, true), (true, false), (true, true)] {
             rig.expect(visible && casts, |it| {
-                it.edit(sheet, |mesh| (mesh.visible, mesh.cast_shadows) = (visible, casts))
+                it.edit(sheet, |mesh| {
+                    mesh.visible = visible;
+                    mesh.cast_shadows = casts;
+                })
             });
         }
         rig.expect(false, |stage| drop(stage.remove(sheet)));
@@ -80,7 +90,10 @@ fn an_edit_of_a_pose_or_a_morph_weight_moves_the_shadow() {
                 [(vec![2.0], true), (vec![0.0], false), (vec![0.0, -0.27], true), (vec![], false)]
             {
                 rig.expect(shadowed, |stage| {
-                    stage.edit(mesh, |mesh| (mesh.skin, mesh.morph_weights) = (skin, weights))
+                    stage.edit(mesh, |mesh| {
+                        mesh.skin = skin;
+                        mesh.morph_weights = weights;
+                    })
                 });
             }
         }

@@ -2,27 +2,19 @@
 
 use glam::{Mat4, Vec3, vec3};
 
-use crate::tests::support::{Device, Stage, assert_same, each_light, linear, masked, shapes, texture};
+use crate::tests::support::{Device, Stage, assert_same, each_light, glass, linear, masked, shapes, texture};
 use crate::{AlphaMode, DebugView, Handle, Material, Mesh, Transmission, Viewport};
 
-/// What one surface of glass passes head-on.
-const PASSED: f32 = 0.96;
-
-fn glass(colour: Vec3, roughness: f32, thickness: f32) -> Material {
-    let transmission = Transmission { strength: 1.0, thickness, ..Transmission::default() };
-    Material { roughness, transmission, ..Material::coloured(colour) }
-}
+/// The share of light that one surface of glass transmits at normal incidence.
+const TRANSMITTED: f32 = 0.96;
 
 fn add_pane(stage: &mut Stage, height: f32, material: Material) -> Handle<Mesh> {
-    let pane = stage.place(shapes::sheet(), Vec3::ZERO, Vec3::ONE);
-    stage.edit(pane, |pane| {
-        pane.transform = Mat4::from_translation(Vec3::Y * height) * Mat4::from_scale(Vec3::splat(32.0))
-    });
+    let pane = stage.place(shapes::sheet(), Vec3::Y * height, Vec3::splat(32.0));
     stage.paint(pane, material);
     pane
 }
 
-/// In the dark, a floor that is white on the +X side and black on the other.
+/// An unlit floor that is white on the +X side and black on the other.
 fn half_white_floor() -> Stage {
     let mut stage = Stage::flat();
     stage.edit(stage.white, |white| white.unlit = true);
@@ -40,7 +32,7 @@ fn each_of_several_panes_tints_what_is_behind_it_whether_smooth_or_rough() {
             add_pane(&mut stage, 3.0 - layer as f32, glass(tint, roughness, 0.0));
         }
         let found = linear(&device.draw(&stage.scene)[(26, 16)]);
-        assert!(found.abs_diff_eq(vec3(0.5, 0.25, 0.75) * PASSED.powi(3), 0.01), "{found} for {roughnesses:?}");
+        assert!(found.abs_diff_eq(vec3(0.5, 0.25, 0.75) * TRANSMITTED.powi(3), 0.01), "{found} for {roughnesses:?}");
     }
 }
 
@@ -50,13 +42,16 @@ fn metal_a_transmission_texture_a_cut_out_and_coverage_each_decide_what_passes()
     let grey = || glass(Vec3::splat(0.5), 0.0, 0.0);
     let strength_texture = Some(texture([[51, 255, 255, 255]; 4]));
     for (material, wanted) in [
-        (Material { metallic: 0.75, ..grey() }, 0.125 * PASSED),
-        (Material { transmission: Transmission { strength_texture, ..grey().transmission }, ..grey() }, 0.1 * PASSED),
+        (Material { metallic: 0.75, ..grey() }, 0.125 * TRANSMITTED),
+        (
+            Material { transmission: Transmission { strength_texture, ..grey().transmission }, ..grey() },
+            0.1 * TRANSMITTED,
+        ),
         (
             Material { alpha: AlphaMode::Mask(0.5), base_colour_texture: masked([0; 4]).base_colour_texture, ..grey() },
             1.0,
         ),
-        (Material { alpha: AlphaMode::Blend, base_colour: glam::Vec4::splat(0.5), ..grey() }, 0.5 + 0.25 * PASSED),
+        (Material { alpha: AlphaMode::Blend, base_colour: glam::Vec4::splat(0.5), ..grey() }, 0.5 + 0.25 * TRANSMITTED),
     ] {
         let mut stage = half_white_floor();
         add_pane(&mut stage, 0.0, material);
@@ -81,7 +76,7 @@ fn a_volume_absorbs_by_its_thickness_in_the_world() {
     };
     add_pane(&mut stage, 0.0, Material { transmission, roughness: 0.0, ..Material::default() });
     let found = linear(&device.draw(&stage.scene)[(26, 16)]);
-    assert!(found.abs_diff_eq(vec3(0.25, 0.64, 0.0) * PASSED, 0.01), "{found}");
+    assert!(found.abs_diff_eq(vec3(0.25, 0.64, 0.0) * TRANSMITTED, 0.01), "{found}");
 }
 
 #[test]
@@ -114,7 +109,10 @@ fn rougher_glass_blurs_more_and_reads_nothing_of_another_viewport() {
     stage.edit_camera(|camera| camera.viewport = Viewport { min: [0.0; 2], max: [1.0, 0.5] });
     let upper = |picture: image::RgbaImage| image::imageops::crop_imm(&picture, 0, 0, 64, 32).to_image();
     let alone = upper(device.draw(&stage.scene));
-    stage.second_camera(|camera| (camera.order, camera.viewport) = (-1, Viewport { min: [0.0, 0.5], max: [1.0; 2] }));
+    stage.second_camera(|camera| {
+        camera.order = -1;
+        camera.viewport = Viewport { min: [0.0, 0.5], max: [1.0; 2] };
+    });
     assert_same(&upper(device.draw(&stage.scene)), &alone, "beside another viewport");
 }
 

@@ -55,7 +55,8 @@ fn each_viewport_shows_what_its_camera_would_show_alone() {
         let eye = vec3(9.0 * column as f32 - 4.0, 5.0, 7.0 - 14.0 * row as f32);
         let viewport = Viewport { min, max: min.map(|edge| edge + 0.5) };
         stage.second_camera(|camera| {
-            (camera.viewport, camera.transform) = (viewport, Camera::looking_at(eye, Vec3::ZERO).transform)
+            camera.viewport = viewport;
+            camera.transform = Camera::looking_at(eye, Vec3::ZERO).transform;
         })
     });
     stage.remove(stage.camera);
@@ -64,7 +65,10 @@ fn each_viewport_shows_what_its_camera_would_show_alone() {
 
     device.resize([48, 32]).unwrap();
     for ((column, row), shown) in corners.into_iter().zip(cameras) {
-        stage.edit_each(|camera: &mut Camera| (camera.active, camera.viewport) = (false, Viewport::FULL));
+        stage.edit_each(|camera: &mut Camera| {
+            camera.active = false;
+            camera.viewport = Viewport::FULL;
+        });
         stage.edit(shown, |camera| camera.active = true);
         // Vulkan does not promise equal rasterisation after a shift.
         let wrong = differing(&all.view(column * 48, row * 32, 48, 32).to_image(), &device.draw(&stage.scene), 2);
@@ -80,7 +84,10 @@ fn an_overlay_is_drawn_over_nearer_things_and_leaves_the_rest() {
     let buried = stage.block(vec3(-0.25, -3.0, -3.5), Vec3::splat(2.0));
     stage.edit(buried, |mesh| mesh.layers = [1].into());
     stage.paint(buried, Material { unlit: true, ..Material::coloured(Vec3::X) });
-    let overlay = stage.second_camera(|camera| (camera.overlay, camera.layers) = (true, [1].into()));
+    let overlay = stage.second_camera(|camera| {
+        camera.overlay = true;
+        camera.layers = [1].into();
+    });
     let both = device.draw(&stage.scene);
     let red = both.pixels().filter(|pixel| pixel.0 == [255, 0, 0, 255]).count();
     assert!(red > 20 && red == differing(&both, &world, 0));

@@ -10,7 +10,8 @@ use crate::{AlphaMode, Environment, Light, LightKind, Material, Projection, Tone
 
 const SIZE: [u32; 2] = [61, 37];
 
-fn arriving(light: &Light, point: DVec3) -> (DVec3, f64) {
+/// The direction from a point to a light, and the attenuation of the light there.
+fn incident(light: &Light, point: DVec3) -> (DVec3, f64) {
     let back = -light.direction.as_dvec3().normalize();
     let (direction, distance) = (light.position.as_dvec3() - point).normalize_and_length();
     let window = light.range.map_or(1.0, |range| (1.0 - (distance / f64::from(range)).powi(4)).max(0.0));
@@ -25,6 +26,7 @@ fn arriving(light: &Light, point: DVec3) -> (DVec3, f64) {
     (direction, window * cone / distance.powi(2))
 }
 
+/// The BRDF times the cosine of the angle of incidence.
 fn reflected(material: &Material, hit: &Hit, to_light: DVec3) -> DVec3 {
     let base = material.base_colour.truncate().as_dvec3();
     let metallic = f64::from(material.metallic);
@@ -34,35 +36,35 @@ fn reflected(material: &Material, hit: &Hit, to_light: DVec3) -> DVec3 {
     let distribution = alpha2 / (PI * (half * half * (alpha2 - 1.0) + 1.0).powi(2));
     let masking = |one: f64, other: f64| one * (alpha2 + (1.0 - alpha2) * other * other).sqrt();
     let specular = distribution * 0.5 / (masking(light, eye) + masking(eye, light));
-    // The specification's own form: two whole materials, and then their mix. The renderer folds them into one.
+    // The specification evaluates a dielectric and a metal, and mixes them. The renderer folds them into one.
     let fresnel = |head_on: DVec3| head_on.lerp(DVec3::ONE, (1.0 - halfway.dot(to_light)).powi(5));
     let dielectric = (base / PI).lerp(DVec3::splat(specular), fresnel(DVec3::splat(0.04)).x);
     dielectric.lerp(fresnel(base) * specular, metallic) * light
 }
 
-/// Returns how many pixels were neither dark nor clipped.
+/// Compares a frame with the sum over all lights. Returns how many of the compared pixels were neither dark nor clipped.
 fn assert_sums(device: &mut Device, stage: &Stage) -> usize {
     let picture = device.draw(&stage.scene);
     let tracer = Tracer::new(&stage.scene, device.size());
     let lights: Vec<_> = stage.scene.iter::<Light>().map(|(_, light)| light).collect();
-    let mut telling = 0;
+    let mut mid_tones = 0;
     for (x, y, pixel) in picture.enumerate_pixels().filter(|(x, y, _)| (x + y) % 2 == 0) {
         let Some(hit) = tracer.surface(x, y) else { continue };
         let material = stage.scene.get(stage.scene.get(hit.mesh).unwrap().material).unwrap();
         let point = hit.position.as_vec3();
         let near = lights.iter().filter(|light| light.range.is_none_or(|range| light.position.distance(point) < range));
         let one = |light: &&Light| {
-            let (to_light, share) = arriving(light, hit.position);
+            let (to_light, share) = incident(light, hit.position);
             (light.colour * light.intensity).as_dvec3() * share * reflected(material, &hit, to_light)
         };
         let wanted = near.map(one).sum::<DVec3>().as_vec3().min(Vec3::ONE);
-        // The formulas lose the light that meets a second microfacet, which on a glossy metal is up to a tenth.
+        // The formulas omit multiple scattering, which is up to a tenth of the light of a glossy metal.
         let most = wanted * (1.04 + 0.1 * material.metallic.ceil()) + 2e-3;
         let close = linear(pixel).cmpge(wanted * 0.96 - 2e-3).all() && linear(pixel).cmple(most).all();
         assert!(close, "({x}, {y}) is {} and not {wanted}: {:?}", linear(pixel), keep("found", &picture));
-        telling += usize::from((0.03..0.9).contains(&wanted.max_element()));
+        mid_tones += usize::from((0.03..0.9).contains(&wanted.max_element()));
     }
-    telling
+    mid_tones
 }
 
 fn dark_stage() -> Stage {
@@ -104,7 +106,7 @@ fn metals_and_dielectrics_reflect_each_kind_of_light_by_the_formulas() {
     for light in crate::tests::support::each_light(vec3(-2.0, 3.0, -4.0)) {
         stage.add(Light { range: None, cast_shadows: false, intensity: light.intensity / 4.0, ..light });
     }
-    // The furnaces in `reflectance` judge rough metals.
+    // The white furnace tests in `reflectance` cover rough metals.
     for (metallic, roughness) in [(0.0, 1.0), (0.0, 0.4), (1.0, 0.3), (0.5, 0.3)] {
         stage.edit(stage.white, |it| *it = Material { metallic, roughness, ..Material::coloured(vec3(0.9, 0.6, 0.2)) });
         assert!(assert_sums(&mut device, &stage) > 150);

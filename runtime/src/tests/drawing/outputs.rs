@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use glam::{Vec3, Vec4, vec3, vec4};
 use image::Rgba32FImage;
 
-use crate::tests::support::{Device, Stage, assert_same, linear, shapes};
-use crate::{AlphaMode, Camera, Emitter, Environment, Error, Light, Material, Scene, Transmission, Viewport};
+use crate::tests::support::{Device, Stage, assert_same, glass, linear, shapes, unlit};
+use crate::{AlphaMode, Camera, Emitter, Environment, Error, Light, Material, Scene, Viewport};
 
 fn at(picture: &Rgba32FImage, x: u32, y: u32) -> Vec4 {
     picture[(x, y)].0.into()
@@ -15,16 +15,6 @@ fn at(picture: &Rgba32FImage, x: u32, y: u32) -> Vec4 {
 fn hdr(device: &mut Device, scene: &Scene) -> Rgba32FImage {
     device.render(scene).unwrap();
     device.read_hdr().unwrap()
-}
-
-fn glass(colour: Vec3, roughness: f32) -> Material {
-    let transmission = Transmission { strength: 1.0, ..Transmission::default() };
-    Material { roughness, transmission, ..Material::coloured(colour) }
-}
-
-fn unlit(base_colour: Vec4) -> Material {
-    let alpha = if base_colour.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
-    Material { unlit: true, alpha, base_colour, ..Material::default() }
 }
 
 /// Covers the right half of a flat stage.
@@ -65,9 +55,15 @@ fn depth_is_the_distance_along_each_cameras_own_axis_and_infinite_where_nothing_
     });
     let held = stage.place(shapes::sheet(), Vec3::Y * 6.0, Vec3::splat(0.1));
     stage.edit(held, |mesh| mesh.layers = [1].into());
-    stage.second_camera(|camera| (camera.overlay, camera.layers) = (true, [1].into()));
+    stage.second_camera(|camera| {
+        camera.overlay = true;
+        camera.layers = [1].into();
+    });
     for supersampling in [1, 2] {
-        device.set(|settings| (settings.keep_depth, settings.supersampling) = (true, supersampling));
+        device.set(|settings| {
+            settings.keep_depth = true;
+            settings.supersampling = supersampling;
+        });
         device.render(&stage.scene).unwrap();
         let depths = device.read_depth().unwrap();
         for (pixel, wanted) in [((9, 9), 7.0), ((16, 16), 1.0), ((48, 8), 12.0)] {
@@ -83,7 +79,7 @@ fn a_transparent_frame_laid_over_a_colour_is_the_frame_with_that_background() {
     let mut stage = Stage::seen_from(Vec3::Z * 9.0, Vec3::ZERO);
     stage.add(Light::sun(vec3(-1.0, -1.0, -1.0), 9.0));
     let lit = Material { alpha: AlphaMode::Blend, base_colour: vec4(0.9, 0.5, 0.1, 0.4), ..Material::default() };
-    let materials = [Material::default(), lit, glass(Vec3::splat(0.7), 0.0), glass(Vec3::splat(0.8), 0.4)];
+    let materials = [Material::default(), lit, glass(Vec3::splat(0.7), 0.0, 0.0), glass(Vec3::splat(0.8), 0.4, 0.0)];
     for (material, step) in materials.into_iter().zip([-1.5, -0.5, 0.5, 1.5]) {
         let ball = stage.place(shapes::ball(8), vec3(step, 0.0, step), Vec3::splat(1.2));
         stage.paint(ball, material);
@@ -94,7 +90,10 @@ fn a_transparent_frame_laid_over_a_colour_is_the_frame_with_that_background() {
     stage.scene.set_environment(Environment { background: Some(background), ..Environment::default() }).unwrap();
 
     for supersampling in [1, 2] {
-        device.set(|settings| (settings.transparent, settings.supersampling) = (false, supersampling));
+        device.set(|settings| {
+            settings.transparent = false;
+            settings.supersampling = supersampling;
+        });
         let wanted = hdr(&mut device, &stage.scene);
         device.set(|settings| settings.transparent = true);
         let found = hdr(&mut device, &stage.scene);
@@ -124,7 +123,7 @@ fn eight_bit_alpha_is_straight_and_tinted_glass_keeps_its_colour() {
     assert_eq!(shown(unlit(vec4(1.0, 0.0, 1.0, 0.2))).0, [255, 0, 255, 51]);
 
     // One surface of glass passes 96% head-on.
-    let tinted = shown(glass(vec3(1.0, 0.25, 0.25), 0.0));
+    let tinted = shown(glass(vec3(1.0, 0.25, 0.25), 0.0, 0.0));
     let alpha = f32::from(tinted[3]) / 255.0;
     let over_white = linear(&tinted) * alpha + (1.0 - alpha);
     assert!(over_white.abs_diff_eq(vec3(0.96, 0.24, 0.24), 0.01), "{over_white}");
@@ -138,7 +137,10 @@ fn an_outline_is_smoothed_in_alpha_alone_and_covers_its_true_area() {
     stage.place(shapes::ball(32), Vec3::ZERO, Vec3::splat(9.0));
     for (colour, supersampling) in [(Vec4::W, 1), (Vec4::ONE, 1), (Vec4::ONE, 3)] {
         stage.edit(stage.white, |paint| *paint = unlit(colour));
-        device.set(|settings| (settings.transparent, settings.supersampling) = (true, supersampling));
+        device.set(|settings| {
+            settings.transparent = true;
+            settings.supersampling = supersampling;
+        });
         let picture = device.draw(&stage.scene);
         let area: f32 = picture.pixels().map(|pixel| f32::from(pixel[3]) / 255.0).sum();
         assert!((area / (PI * 81.0) - 1.0).abs() < 0.02, "{area}");
@@ -152,7 +154,10 @@ fn a_glow_over_nothing_is_light_without_alpha_in_floats_and_takes_alpha_in_eight
     let mut device = Device::unsmoothed([32, 32]);
     let mut stage = Stage::flat();
     add_pane(&mut stage, 0.0, Material { emissive: vec3(6.0, 3.0, 0.0), ..Material::coloured(Vec3::ZERO) });
-    device.set(|settings| (settings.transparent, settings.bloom) = (true, true));
+    device.set(|settings| {
+        settings.transparent = true;
+        settings.bloom = true;
+    });
     let bytes = device.draw(&stage.scene)[(14, 16)];
     let glow = at(&device.read_hdr().unwrap(), 14, 16);
     assert!(glow.x > 0.05 && glow.w == 0.0, "{glow}");

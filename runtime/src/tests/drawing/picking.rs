@@ -12,7 +12,7 @@ use crate::{
 const SIZE: [u32; 2] = [96, 64];
 
 /// Paints each mesh a flat red of its own, and returns the meshes by that byte.
-fn colour_code(stage: &mut Stage) -> Vec<(u8, Handle<Mesh>)> {
+fn paint_with_ids(stage: &mut Stage) -> Vec<(u8, Handle<Mesh>)> {
     stage.scene.set_environment(Environment { background: Some(Vec3::ZERO), ..Environment::default() }).unwrap();
     let meshes = stage.all();
     let code = |(index, mesh): (usize, Handle<Mesh>)| {
@@ -28,7 +28,7 @@ fn colour_code(stage: &mut Stage) -> Vec<(u8, Handle<Mesh>)> {
 /// Returns the meshes that were seen. A few pixels on edges may differ, since the device snaps vertices to a grid.
 #[track_caller]
 fn assert_picks_what_is_drawn(device: &mut Device, stage: &mut Stage) -> Vec<Handle<Mesh>> {
-    let codes = colour_code(stage);
+    let codes = paint_with_ids(stage);
     device.set(|settings| settings.keep_meshes = true);
     let picture = device.draw(&stage.scene);
     let kept = device.read_meshes().unwrap();
@@ -98,8 +98,14 @@ fn each_pixel_is_picked_through_the_camera_that_drew_it_last_on_that_cameras_lay
         stage.edit(block, |mesh| mesh.layers = [layer].into());
         block
     });
-    stage.second_camera(|camera| (camera.overlay, camera.layers) = (true, [1].into()));
-    stage.second_camera(|camera| (camera.active, camera.layers) = (false, [2].into()));
+    stage.second_camera(|camera| {
+        camera.overlay = true;
+        camera.layers = [1].into();
+    });
+    stage.second_camera(|camera| {
+        camera.active = false;
+        camera.layers = [2].into();
+    });
     stage.second_camera(|camera| {
         camera.viewport = Viewport { min: [0.63, 0.11], max: [0.97, 0.58] };
         camera.transform = crate::Camera::looking_at(vec3(-9.0, 2.0, 0.0), Vec3::ZERO).transform;
@@ -163,7 +169,11 @@ fn the_renderer_names_meshes_as_shaders_moved_and_cut_them_and_as_they_were_in_t
     device.render(&stage.scene).unwrap();
     assert!(device.read_meshes().is_err_and(|error| error.to_string().contains("keep_meshes")));
 
-    device.set(|settings| (settings.keep_meshes, settings.transparent, settings.supersampling) = (true, true, 2));
+    device.set(|settings| {
+        settings.keep_meshes = true;
+        settings.transparent = true;
+        settings.supersampling = 2;
+    });
     device.render(&stage.scene).unwrap();
     let readback = device.request_meshes().unwrap();
     stage.remove(pushed);

@@ -8,18 +8,22 @@ use crate::{DebugView, Light, Options, Projection, ShadowFilter, ShadowSizes};
 fn device(size: [u32; 2], map: u32) -> Device {
     let shadow_sizes = ShadowSizes { cascade: map, character: 64, spot: map, point: map };
     let mut device = Device::with(Options { size, shadow_sizes, ..Options::default() });
-    device.set(|settings| (settings.debug_view, settings.ssao) = (Some(DebugView::ShadowVisibility), false));
+    device.set(|settings| {
+        settings.debug_view = Some(DebugView::ShadowVisibility);
+        settings.ssao = false;
+    });
     device
 }
 
 #[test]
 fn under_a_low_sun_a_shadow_s_edge_lies_in_its_true_place_in_every_cascade() {
     let mut device = device([192, 64], 512);
-    // From above and aslant, so that the rows of the picture run through all the cascades.
+    // The camera looks down at a slant, so that the rows of the picture run through all the cascades.
     let mut stage = Stage::seen_from(vec3(0.0, 1.5, 0.0), vec3(0.0, 0.0, -5.0));
     stage.edit_camera(|camera| {
         camera.projection = Projection::Perspective { fov_y: 0.4, near: 0.05, far: None };
-        (camera.first_cascade, camera.shadow_distance) = (4.0, 30.0);
+        camera.first_cascade = 4.0;
+        camera.shadow_distance = 30.0;
     });
     stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(80.0));
     // The shadow of the beam's lower edge is the line x = 0, down the middle of the picture.
@@ -27,7 +31,7 @@ fn under_a_low_sun_a_shadow_s_edge_lies_in_its_true_place_in_every_cascade() {
     stage.add(Light::sun(vec3(2.0, -1.0, 0.0), 2.0));
     let picture = device.draw(&stage.scene);
     let lit_width = |y: u32| (86..106).map(|x| f32::from(picture[(x, y)][0]) / 255.0).sum::<f32>();
-    // Its texels alone can move it by half of one, which is up to a pixel and a half here.
+    // The shadow map's resolution alone can move the edge by half a texel, which is up to a pixel and a half here.
     let widths: Vec<_> = (4..64).map(lit_width).collect();
     assert!(widths.iter().all(|width| (width - 10.0).abs() < 2.0), "{widths:?}: {:?}", keep("found", &picture));
 }
@@ -45,7 +49,9 @@ fn no_light_gets_into_the_corners_of_a_closed_room_whose_walls_have_no_thickness
             .flat_map(|it| [ShadowFilter::Soft, ShadowFilter::Hardware].map(|filter| (it.clone(), filter)))
         {
             device.set(|settings| {
-                (settings.debug_view, settings.anti_aliasing, settings.shadow_filter) = (None, false, filter)
+                settings.debug_view = None;
+                settings.anti_aliasing = false;
+                settings.shadow_filter = filter;
             });
             let dark = device.draw(&stage.scene);
             let handle = stage.add(light.clone());
@@ -61,7 +67,9 @@ fn an_orthographic_camera_s_shadows_do_not_depend_on_how_distant_its_planes_are(
     let mut device = device([64, 48], 1024);
     let mut stage = Stage::seen_from(Vec3::splat(0.4), Vec3::ZERO);
     stage.edit_camera(|camera| {
-        (camera.shadow_start, camera.first_cascade, camera.shadow_distance) = (Some(0.5), 0.7, 1.0)
+        camera.shadow_start = Some(0.5);
+        camera.first_cascade = 0.7;
+        camera.shadow_distance = 1.0;
     });
     stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(0.3));
     stage.block(Vec3::Y * 0.02, Vec3::splat(0.04));

@@ -28,7 +28,10 @@ fn fitted_maps_give_nearly_the_picture_of_fixed_ones_in_less_memory() {
         let mut stage = field();
         stage.add(light);
         let [(fixed, fixed_bytes), (fitted, fitted_bytes), (unshadowed, _)] = [0, 1, 2].map(|case| {
-            device.set(|settings| (settings.fixed_shadow_sizes, settings.shadows) = (case == 0, case < 2));
+            device.set(|settings| {
+                settings.fixed_shadow_sizes = case == 0;
+                settings.shadows = case < 2;
+            });
             (device.draw_afresh(&stage.scene), device.stats().shadow_bytes)
         });
         let [changed, shadowed] = [&fitted, &unshadowed].map(|picture| differing(picture, &fixed, 16));
@@ -66,7 +69,7 @@ fn a_card_of_512_mib_draws_32_point_lights_and_gets_its_memory_back() {
     let mut device = Device::with(Options { size: [96, 54], memory_budget: Some(512 * MIB), ..Options::default() });
     let mut stage = Stage::floor();
     let mut reserved = |stage: &Stage| {
-        // An image goes when the frame that replaced it has finished.
+        // An image is freed when the frame that replaced it has finished.
         (0..2).for_each(|_| drop(device.draw(&stage.scene)));
         device.stats()
     };
@@ -87,7 +90,10 @@ fn a_card_of_512_mib_draws_32_point_lights_and_gets_its_memory_back() {
 #[test]
 fn tiles_draw_only_their_share_of_a_large_mesh_and_lose_none_of_its_shadow() {
     let mut device = Device::with(Options { size: [96, 72], ..Options::default() });
-    device.set(|settings| (settings.shadow_lod, settings.debug_view) = (false, Some(DebugView::ShadowVisibility)));
+    device.set(|settings| {
+        settings.shadow_lod = false;
+        settings.debug_view = Some(DebugView::ShadowVisibility);
+    });
     let mut stage = Stage::floor();
     let roof = shapes::terrain(100, |at| 0.02 * (at.x * 40.0).sin());
     let triangles = roof.indices.len() as u64 / 3;

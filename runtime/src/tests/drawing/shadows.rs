@@ -1,5 +1,5 @@
-//! Shadows against a ray cast. Away from their edges, every pixel must be wholly lit or wholly dark, so acne, leaks and
-//! shadows that come off their casters all fail.
+//! Shadows, compared with a ray cast. Away from a shadow's edge, every pixel must be wholly lit or wholly dark, so acne,
+//! light leaks and shadows that are detached from their casters all fail.
 
 use std::f64::consts::TAU;
 
@@ -10,14 +10,18 @@ use crate::tests::support::{Device, Hit, Stage, Tracer, each_light, keep, masked
 use crate::{DebugView, Geometry, Handle, Light, LightKind, Mesh, Options, Projection, ShadowFilter, ShadowSizes};
 
 const SIZE: [u32; 2] = [64, 48];
-const FROM: Vec3 = vec3(-4.0, 5.0, -1.0);
-/// The width of an edge in the world: about seven texels of the maps below, for the filter and the receiver's lift.
+const LIGHT_POSITION: Vec3 = vec3(-4.0, 5.0, -1.0);
+/// Pixels this near to a shadow's edge, in world units, are not compared. It is about seven texels of the maps below,
+/// which allows for the filter and the normal offset.
 const EDGE: f64 = 0.13;
 
 fn device() -> Device {
     let shadow_sizes = ShadowSizes { cascade: 2048, character: 256, spot: 1024, point: 1024 };
     let mut device = Device::with(Options { size: SIZE, shadow_sizes, ..Options::default() });
-    device.set(|settings| (settings.debug_view, settings.ssao) = (Some(DebugView::ShadowVisibility), false));
+    device.set(|settings| {
+        settings.debug_view = Some(DebugView::ShadowVisibility);
+        settings.ssao = false;
+    });
     device
 }
 
@@ -32,8 +36,15 @@ fn ray_to(light: &Light, point: DVec3) -> Option<(DVec3, f64)> {
     }
 }
 
-/// What shadows a point, if that is the same all around it as the light sees it.
-fn verdict(tracer: &Tracer, light: &Light, hit: &Hit, edge: f64) -> Option<Option<Handle<Mesh>>> {
+/// A surface that a pixel shows, and the mesh that shadows it there.
+#[derive(PartialEq)]
+struct Sample {
+    receiver: Handle<Mesh>,
+    caster: Option<Handle<Mesh>>,
+}
+
+/// Casts rays to the light. Gives nothing where the light does not clearly reach, or within `edge` of a shadow's edge.
+fn sample(tracer: &Tracer, light: &Light, hit: &Hit, edge: f64) -> Option<Sample> {
     let (to_light, _) =
         ray_to(light, hit.position).filter(|ray| hit.face.dot(ray.0).min(hit.normal.dot(ray.0)) > 0.02)?;
     let blocker = |point: DVec3| {
@@ -49,70 +60,89 @@ fn verdict(tracer: &Tracer, light: &Light, hit: &Hit, edge: f64) -> Option<Optio
         hit.position + aside - to_light * aside.dot(hit.face) / to_light.dot(hit.face)
     });
     let mut around = around.chain([hit.position + hit.face * edge * 0.5]);
-    around.all(|point| blocker(point).is_some_and(|other| other.is_some() == middle.is_some())).then_some(middle)
+    around
+        .all(|point| blocker(point).is_some_and(|other| other.is_some() == middle.is_some()))
+        .then_some(Sample { receiver: hit.mesh, caster: middle })
 }
 
-/// The judged pixels: on which mesh each is, and which one shadows it.
-struct Judged(Vec<(Handle<Mesh>, Option<Handle<Mesh>>)>);
+/// The pixels that were compared with the ray cast.
+struct Compared(Vec<Sample>);
 
-impl Judged {
+impl Compared {
+    /// Asserts that the comparison covered such pixels, so that it could have failed on them.
     #[track_caller]
     fn shows(&self, receiver: Handle<Mesh>, caster: Option<Handle<Mesh>>) -> &Self {
-        let pixels = self.0.iter().filter(|&&pixel| pixel == (receiver, caster)).count();
-        assert!(pixels >= 3, "only {pixels} pixels of {receiver:?} under {caster:?} were judged");
+        let pixels = self.0.iter().filter(|&pixel| *pixel == Sample { receiver, caster }).count();
+        assert!(pixels >= 3, "only {pixels} pixels of {receiver:?} under {caster:?} were compared");
         self
     }
 }
 
 /// Adds the light for one picture, and compares that with the ray cast.
 #[track_caller]
-fn judge(device: &mut Device, stage: &mut Stage, light: Light, edge: f64) -> Judged {
+fn check_light(device: &mut Device, stage: &mut Stage, light: Light, edge: f64) -> Compared {
     let handle = stage.add(light);
     let picture = device.draw(&stage.scene);
     let light = stage.remove(handle);
     let tracer = Tracer::new(&stage.scene, SIZE);
     let mut marked = picture.clone();
-    let mut judged = Vec::new();
+    let mut compared = Vec::new();
     let mut acne = 0;
     let mut leaks = 0;
     for (x, y, pixel) in marked.enumerate_pixels_mut() {
         let Some(hit) = tracer.surface(x, y) else { continue };
-        let Some(blocker) = verdict(&tracer, &light, &hit, edge) else { continue };
-        judged.push((hit.mesh, blocker));
-        match blocker {
-            None if pixel[0] < 247 => (acne, pixel.0) = (acne + 1, [255, 0, 0, 255]),
-            Some(_) if pixel[0] > 8 => (leaks, pixel.0) = (leaks + 1, [0, 0, 255, 255]),
+        let Some(sample) = sample(&tracer, &light, &hit, edge) else { continue };
+        match sample.caster {
+            None if pixel[0] < 247 => {
+                acne += 1;
+                pixel.0 = [255, 0, 0, 255];
+            }
+            Some(_) if pixel[0] > 8 => {
+                leaks += 1;
+                pixel.0 = [0, 0, 255, 255];
+            }
             _ => {}
         }
+        compared.push(sample);
     }
     assert!(acne + leaks == 0, "{acne} wrongly dark, {leaks} wrongly lit, by {light:?}: {:?}", keep("marked", &marked));
-    Judged(judged)
+    Compared(compared)
 }
 
 /// A floor, a block that stands on it, and a ball above it.
-fn props() -> (Stage, [Handle<Mesh>; 3]) {
-    let mut stage = Stage::floor();
-    let block = stage.block(vec3(-1.5, 0.75, 1.0), Vec3::splat(1.5));
-    let ball = stage.place(shapes::ball(8), vec3(-0.5, 1.8, -1.5), Vec3::splat(0.8));
-    let floor = stage.all()[0];
-    (stage, [floor, block, ball])
+struct Props {
+    stage: Stage,
+    floor: Handle<Mesh>,
+    block: Handle<Mesh>,
+    ball: Handle<Mesh>,
 }
 
-#[track_caller]
-fn judge_props(device: &mut Device, (stage, meshes): &mut (Stage, [Handle<Mesh>; 3]), light: Light, edge: f64) {
-    let [floor, block, ball] = *meshes;
-    let judged = judge(device, stage, light, edge);
-    judged.shows(floor, Some(block)).shows(floor, Some(ball)).shows(floor, None).shows(block, None).shows(ball, None);
+impl Props {
+    fn new() -> Self {
+        let mut stage = Stage::floor();
+        let floor = stage.all()[0];
+        let block = stage.block(vec3(-1.5, 0.75, 1.0), Vec3::splat(1.5));
+        let ball = stage.place(shapes::ball(8), vec3(-0.5, 1.8, -1.5), Vec3::splat(0.8));
+        Self { stage, floor, block, ball }
+    }
+
+    #[track_caller]
+    fn check(&mut self, device: &mut Device, light: Light, edge: f64) {
+        let Self { floor, block, ball, .. } = *self;
+        let compared = check_light(device, &mut self.stage, light, edge);
+        compared.shows(floor, Some(block)).shows(floor, Some(ball));
+        compared.shows(floor, None).shows(block, None).shows(ball, None);
+    }
 }
 
 #[test]
 fn each_kind_of_light_agrees_with_the_ray_cast_under_either_filter() {
     let mut device = device();
-    let mut props = props();
+    let mut props = Props::new();
     for filter in [ShadowFilter::Soft, ShadowFilter::Hardware] {
         device.set(|settings| settings.shadow_filter = filter);
-        for light in each_light(FROM) {
-            judge_props(&mut device, &mut props, light, EDGE);
+        for light in each_light(LIGHT_POSITION) {
+            props.check(&mut device, light, EDGE);
         }
     }
 }
@@ -120,11 +150,11 @@ fn each_kind_of_light_agrees_with_the_ray_cast_under_either_filter() {
 #[test]
 fn wide_spots_and_lights_without_a_range_agree_with_the_ray_cast() {
     let mut device = device();
-    let mut props = props();
+    let mut props = Props::new();
     for outer in [1.1, 1.2, std::f32::consts::FRAC_PI_2] {
-        judge_props(&mut device, &mut props, Light::spot(FROM, vec3(1.0, -3.0, 0.0), outer, 80.0), 2.0 * EDGE);
+        props.check(&mut device, Light::spot(LIGHT_POSITION, vec3(1.0, -3.0, 0.0), outer, 80.0), 2.0 * EDGE);
     }
-    judge_props(&mut device, &mut props, Light::point(FROM, 80.0), EDGE);
+    props.check(&mut device, Light::point(LIGHT_POSITION, 80.0), EDGE);
 }
 
 #[test]
@@ -138,9 +168,9 @@ fn a_point_light_shadows_through_all_six_faces_and_across_their_seams() {
     for corner in [Vec3::ONE, Vec3::NEG_ONE] {
         let casters: Vec<_> = towards(corner).map(|way| stage.block(way * 1.5, Vec3::splat(0.5))).collect();
         stage.edit_camera(|camera| camera.transform = crate::Camera::looking_at(corner * -3.0, corner).transform);
-        let judged = judge(&mut device, &mut stage, Light::point(vec3(0.1, 0.0, -0.1), 20.0), EDGE);
+        let compared = check_light(&mut device, &mut stage, Light::point(vec3(0.1, 0.0, -0.1), 20.0), EDGE);
         for caster in casters {
-            judged.shows(room, Some(caster)).shows(room, None);
+            compared.shows(room, Some(caster)).shows(room, None);
             stage.remove(caster);
         }
     }
@@ -149,47 +179,48 @@ fn a_point_light_shadows_through_all_six_faces_and_across_their_seams() {
 #[test]
 fn an_orthographic_camera_agrees_with_the_ray_cast() {
     let mut device = device();
-    let mut props = props();
+    let mut props = Props::new();
     props
-        .0
+        .stage
         .edit_camera(|camera| camera.projection = Projection::Orthographic { half_height: 3.5, near: 0.0, far: 20.0 });
-    for light in each_light(FROM) {
-        judge_props(&mut device, &mut props, light, EDGE);
+    for light in each_light(LIGHT_POSITION) {
+        props.check(&mut device, light, EDGE);
     }
 }
 
-/// Draws the props, the camera and each light scaled and then moved.
-fn judge_transplanted(scale: f32, offset: Vec3) {
+/// Checks the props with the whole scene, its camera and its lights scaled and then moved.
+fn check_scaled_and_moved(scale: f32, offset: Vec3) {
     let mut device = device();
-    let mut props = props();
-    let stage = &mut props.0;
-    let transplant = Mat4::from_translation(offset) * Mat4::from_scale(Vec3::splat(scale));
-    stage.edit_each(|mesh: &mut Mesh| mesh.transform = transplant * mesh.transform);
+    let mut props = Props::new();
+    let stage = &mut props.stage;
+    let placement = Mat4::from_translation(offset) * Mat4::from_scale(Vec3::splat(scale));
+    stage.edit_each(|mesh: &mut Mesh| mesh.transform = placement * mesh.transform);
     stage.edit_camera(|camera| {
-        camera.transform.w_axis = transplant * camera.transform.w_axis;
+        camera.transform.w_axis = placement * camera.transform.w_axis;
         camera.projection = Projection::Perspective { fov_y: 0.8, near: 0.05 * scale, far: None };
-        (camera.first_cascade, camera.shadow_distance) = (camera.first_cascade * scale, camera.shadow_distance * scale);
+        camera.first_cascade *= scale;
+        camera.shadow_distance *= scale;
     });
-    let [sun, spot, point] = each_light(FROM * scale);
+    let [sun, spot, point] = each_light(LIGHT_POSITION * scale);
     for light in [sun, spot, Light { range: None, ..point }] {
         let light = Light { position: light.position + offset, ..light };
-        judge_props(&mut device, &mut props, light, EDGE * f64::from(scale));
+        props.check(&mut device, light, EDGE * f64::from(scale));
     }
 }
 
 #[test]
 fn a_scene_under_a_millimetre_agrees_with_the_ray_cast() {
-    judge_transplanted(1e-4, Vec3::ZERO);
+    check_scaled_and_moved(1e-4, Vec3::ZERO);
 }
 
 #[test]
 fn a_scene_of_a_hundred_kilometres_agrees_with_the_ray_cast() {
-    judge_transplanted(1e4, Vec3::ZERO);
+    check_scaled_and_moved(1e4, Vec3::ZERO);
 }
 
 #[test]
 fn a_scene_a_thousand_kilometres_from_the_origin_agrees_with_the_ray_cast() {
-    judge_transplanted(1.0, vec3(9e5, 1e5, -5e5));
+    check_scaled_and_moved(1.0, vec3(9e5, 1e5, -5e5));
 }
 
 #[test]
@@ -198,24 +229,24 @@ fn grazing_light_leaves_no_acne_and_keeps_the_shadow_on_its_caster() {
     let mut stage = Stage::floor();
     let floor = stage.all()[0];
     let wall = stage.block(vec3(-1.0, 0.75, 0.0), vec3(0.02, 1.5, 2.0));
-    // Tilted, so that the floor's normal is not one that any encoding holds exactly.
+    // All is tilted, so that the floor's normal is not one that any encoding holds exactly.
     let tilt = Mat4::from_rotation_z(0.11) * Mat4::from_rotation_x(0.07);
     stage.edit_each(|mesh: &mut Mesh| mesh.transform = tilt * mesh.transform);
     for height in [0.5, 1.5] {
         for light in each_light(tilt.transform_point3(vec3(-6.0, height, 0.3))) {
-            judge(&mut device, &mut stage, light, EDGE).shows(floor, None).shows(floor, Some(wall));
+            check_light(&mut device, &mut stage, light, EDGE).shows(floor, None).shows(floor, Some(wall));
         }
     }
 }
 
-fn judge_thin_wall(shadow_bias: f32) {
+fn check_thin_wall(shadow_bias: f32) {
     let mut device = device();
     let mut stage = Stage::seen_from(vec3(0.3, 0.3, 0.5), Vec3::ZERO);
     stage.edit_camera(|camera| camera.first_cascade = 2.0);
     let floor = stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(14.0));
     let wall = stage.block(Vec3::Y * 0.1, vec3(0.002, 0.2, 0.4));
     for light in each_light(vec3(-0.8, 0.8, 0.0)) {
-        judge(&mut device, &mut stage, Light { shadow_bias, ..light }, 0.015)
+        check_light(&mut device, &mut stage, Light { shadow_bias, ..light }, 0.015)
             .shows(floor, None)
             .shows(floor, Some(wall));
     }
@@ -223,24 +254,27 @@ fn judge_thin_wall(shadow_bias: f32) {
 
 #[test]
 fn a_thin_wall_s_shadow_starts_within_centimetres_of_its_foot() {
-    judge_thin_wall(Light::sun(FROM, 1.0).shadow_bias);
+    check_thin_wall(Light::sun(LIGHT_POSITION, 1.0).shadow_bias);
 }
 
 #[test]
 #[should_panic(expected = "wrongly lit")]
 fn the_ray_cast_notices_a_shadow_that_too_much_bias_has_detached() {
-    judge_thin_wall(12.0);
+    check_thin_wall(12.0);
 }
 
 #[test]
 fn shadows_hold_through_all_four_cascades_and_their_seams() {
     let mut device = device();
     let mut stage = Stage::seen_from(vec3(0.0, 1.5, 0.0), vec3(0.0, 0.0, -6.0));
-    stage.edit_camera(|camera| (camera.first_cascade, camera.shadow_distance) = (3.5, 20.0));
+    stage.edit_camera(|camera| {
+        camera.first_cascade = 3.5;
+        camera.shadow_distance = 20.0;
+    });
     let floor = stage.place(shapes::sheet(), Vec3::NEG_Z * 8.0, Vec3::splat(18.0));
-    // High enough to lie before every cascade's near plane.
+    // The beam is high enough to lie before every cascade's near plane.
     let beam = stage.block(vec3(-10.0, 50.0, -8.0), vec3(1.5, 0.5, 20.0));
-    judge(&mut device, &mut stage, Light::sun(vec3(0.2, -1.0, 0.0), 2.0), EDGE).shows(floor, Some(beam));
+    check_light(&mut device, &mut stage, Light::sun(vec3(0.2, -1.0, 0.0), 2.0), EDGE).shows(floor, Some(beam));
 
     stage.add(Light::sun(Vec3::NEG_Y, 2.0));
     device.set(|settings| settings.debug_view = Some(DebugView::Cascades));
@@ -261,13 +295,13 @@ fn a_cut_out_casts_its_shape() {
     let mut material = masked([255, 0, 100, 200]);
     material.base_colour_texture.as_mut().unwrap().transform = Affine2::from_angle_translation(0.3, Vec2::splat(0.2));
     stage.paint(leaf, material);
-    for light in each_light(FROM) {
-        judge(&mut device, &mut stage, light, EDGE).shows(floor, None).shows(floor, Some(leaf)).shows(leaf, None);
+    for light in each_light(LIGHT_POSITION) {
+        check_light(&mut device, &mut stage, light, EDGE).shows(floor, None).shows(floor, Some(leaf)).shows(leaf, None);
     }
 }
 
 /// Two characters, of which the first leans over itself and stands before the second, and a roof over part of them.
-fn couple() -> (Stage, [Handle<Mesh>; 4]) {
+fn two_characters() -> (Stage, [Handle<Mesh>; 4]) {
     let mut stage = Stage::seen_from(vec3(-3.0, 1.0, 2.5), vec3(0.3, 1.1, 0.0));
     let floor = stage.place(shapes::sheet(), Vec3::ZERO, Vec3::splat(8.0));
     let [first, second] = [(Vec3::ZERO, 1.5), (vec3(1.3, 0.0, 0.1), 0.0)].map(|(at, bend)| stage.character(at, bend).0);
@@ -278,19 +312,24 @@ fn couple() -> (Stage, [Handle<Mesh>; 4]) {
     (stage, [floor, first, second, roof])
 }
 
-fn judge_couple(device: &mut Device, stage: &mut Stage, [floor, first, second, roof]: [Handle<Mesh>; 4], light: Light) {
-    let judged = judge(device, stage, light, 0.08);
-    judged.shows(first, Some(first)).shows(second, Some(first)).shows(second, Some(roof)).shows(floor, Some(first));
-    judged.shows(first, None).shows(second, None);
+fn check_two_characters(
+    device: &mut Device,
+    stage: &mut Stage,
+    [floor, first, second, roof]: [Handle<Mesh>; 4],
+    light: Light,
+) {
+    let compared = check_light(device, stage, light, 0.08);
+    compared.shows(first, Some(first)).shows(second, Some(first)).shows(second, Some(roof)).shows(floor, Some(first));
+    compared.shows(first, None).shows(second, None);
 }
 
 #[test]
 fn characters_shadow_themselves_and_each_other_and_are_shadowed_by_the_world() {
     let mut device = device();
-    let (mut stage, meshes) = couple();
+    let (mut stage, meshes) = two_characters();
     for light in each_light(vec3(-5.0, 5.0, 0.5)) {
         let own_maps = if light.kind == LightKind::Directional { 2 } else { 0 };
-        judge_couple(&mut device, &mut stage, meshes, light);
+        check_two_characters(&mut device, &mut stage, meshes, light);
         assert_eq!(device.stats().families.self_shadow.recorded, own_maps);
     }
 }
@@ -298,23 +337,26 @@ fn characters_shadow_themselves_and_each_other_and_are_shadowed_by_the_world() {
 #[test]
 fn a_character_without_a_self_map_is_shadowed_by_the_plain_cascades() {
     let mut device = device();
-    let (mut stage, meshes) = couple();
+    let (mut stage, meshes) = two_characters();
     for _ in 0..MAX_SELF_SHADOW_CASTERS {
-        // Larger in the picture, and under the floor.
+        // These take the self maps, since they are larger in the picture. They are hidden under the floor.
         let (giant, _) = stage.character(Vec3::NEG_Y * 5.2, 0.0);
         stage.edit(giant, |mesh| mesh.transform *= Mat4::from_scale(vec3(12.0, 2.0, 12.0)));
     }
-    judge_couple(&mut device, &mut stage, meshes, Light::sun(vec3(5.0, -5.0, -0.5), 2.0));
+    check_two_characters(&mut device, &mut stage, meshes, Light::sun(vec3(5.0, -5.0, -0.5), 2.0));
     assert_eq!(device.stats().unslotted_characters.len(), 2);
 }
 
 #[test]
 fn edges_are_soft_and_softer_under_the_soft_filter() {
     let mut device = Device::new(SIZE);
-    let (mut stage, _) = props();
-    stage.add(Light::sun(-FROM, 2.0));
+    let mut stage = Props::new().stage;
+    stage.add(Light::sun(-LIGHT_POSITION, 2.0));
     let [hardware, soft] = [ShadowFilter::Hardware, ShadowFilter::Soft].map(|filter| {
-        device.set(|it| (it.shadow_filter, it.debug_view) = (filter, Some(DebugView::ShadowVisibility)));
+        device.set(|it| {
+            it.shadow_filter = filter;
+            it.debug_view = Some(DebugView::ShadowVisibility);
+        });
         device.draw(&stage.scene).pixels().filter(|pixel| (8..248).contains(&pixel[0])).count()
     });
     assert!(hardware > 20 && soft > hardware * 5 / 4, "{hardware} and {soft} pixels are partly lit");
@@ -323,12 +365,12 @@ fn edges_are_soft_and_softer_under_the_soft_filter() {
 #[test]
 fn a_floor_of_two_triangles_and_ten_kilometres_has_no_acne() {
     let mut device = device();
-    let mut props = props();
+    let mut props = Props::new();
     props
-        .0
-        .edit(props.1[0], |floor| floor.transform = Mat4::from_rotation_z(0.03) * Mat4::from_scale(Vec3::splat(1e4)));
-    for light in each_light(FROM) {
-        judge_props(&mut device, &mut props, light, EDGE);
+        .stage
+        .edit(props.floor, |floor| floor.transform = Mat4::from_rotation_z(0.03) * Mat4::from_scale(Vec3::splat(1e4)));
+    for light in each_light(LIGHT_POSITION) {
+        props.check(&mut device, light, EDGE);
     }
 }
 
@@ -341,7 +383,8 @@ fn a_character_s_inside_out_outline_does_not_shadow_it() {
     let mut outline = stage.scene.get(body).unwrap().clone();
     let mut inside_out = outline.geometry.data().clone();
     inside_out.indices.reverse();
-    (outline.geometry, outline.morph_weights) = (Geometry::new(inside_out).unwrap(), vec![0.4]);
+    outline.geometry = Geometry::new(inside_out).unwrap();
+    outline.morph_weights = vec![0.4];
     stage.add(outline);
     let picture = device.draw(&stage.scene);
     assert!((24..40).all(|x| picture[(x, 24)][0] == 255), "{:?}", keep("found", &picture));

@@ -9,9 +9,15 @@ use crate::tests::support::{Device, Editor, frames_or, shapes};
 use crate::{Camera, Emitter, Geometry, GeometryData, Light, Material, Mesh, Object, Scene, Skin, Texture};
 
 const ALONE: &str = "SHADERPACT_TEST_ALONE";
-/// Frames from a full scene to an empty one.
+/// How many frames a cycle has. It starts with a full scene and ends with an empty one.
 const CYCLE: usize = 25;
 const MEGABYTE: u64 = 1 << 20;
+
+#[derive(Debug)]
+struct Bytes {
+    gpu: u64,
+    host: u64,
+}
 
 fn resident_bytes() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
@@ -24,14 +30,14 @@ fn clear<T: Object + 'static>(scene: &mut Scene) {
     all.into_iter().for_each(|handle| drop(scene.remove(handle).unwrap()));
 }
 
-/// The same edits each time, to new objects, with a texture and a geometry that are large enough to be missed.
-/// Returns the most that the GPU held.
+/// Makes a seed's edits to new objects, among them a texture and a geometry that are large enough for a leak to show.
+/// Returns the peak of GPU memory.
 fn cycle(device: &mut Device, seed: u64) -> u64 {
     let mut editor = Editor::new(seed);
     let stage = &mut editor.stage;
-    let ballast = GeometryData { positions: vec![Vec3::ZERO; 1 << 15], ..shapes::terrain(1, |_| 0.0) };
-    let ballast = Geometry::new(GeometryData { uvs: Default::default(), ..ballast }).unwrap();
-    let mesh = stage.place(ballast, Vec3::Y, Vec3::ONE);
+    let large = GeometryData { positions: vec![Vec3::ZERO; 1 << 15], ..shapes::terrain(1, |_| 0.0) };
+    let large = Geometry::new(GeometryData { uvs: Default::default(), ..large }).unwrap();
+    let mesh = stage.place(large, Vec3::Y, Vec3::ONE);
     let texture = Texture::new([512; 2], vec![9; 1 << 20]).unwrap();
     stage.paint(mesh, Material { emissive_texture: Some(texture.into()), ..Material::default() });
 
@@ -54,7 +60,8 @@ fn memory_stays_flat_while_everything_comes_and_goes() {
     if std::env::var_os(ALONE).is_none() {
         let mut alone = Command::new(std::env::current_exe().unwrap());
         let output = alone.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]).env(ALONE, "1");
-        let output = output.output().unwrap();
+        // The allocator must have its default settings, or it would grow in steps that are too large to measure.
+        let output = output.env_remove("GLIBC_TUNABLES").output().unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         assert!(output.status.success() && text.contains("1 passed"), "{text}");
         return println!("{text}");
@@ -62,11 +69,16 @@ fn memory_stays_flat_while_everything_comes_and_goes() {
 
     const SEEDS: usize = 3;
     let mut device = Device::new([48, 36]);
-    let mut round = || (0..SEEDS).map(|seed| cycle(&mut device, seed as u64)).max().map(|gpu| [gpu, resident_bytes()]);
+    let mut round = || {
+        let gpu = (0..SEEDS).map(|seed| cycle(&mut device, seed as u64)).max().unwrap();
+        Bytes { gpu, host: resident_bytes() }
+    };
     // The first rounds build pipelines, and grow buffers to their working sizes.
-    let warm = [round(), round()][1].unwrap();
-    let rounds: Vec<_> = (0..frames_or(300).div_ceil(SEEDS * CYCLE)).flat_map(|_| round()).collect();
-    let [gpu, host] = [0, 1].map(|kind| rounds.iter().map(|round| round[kind]).max().unwrap());
-    println!("GPU and host bytes when warm: {warm:?}; the most in {} rounds: [{gpu}, {host}]", rounds.len());
-    assert!(gpu <= warm[0] + MEGABYTE / 4 && host <= warm[1] + 8 * MEGABYTE, "{rounds:?}");
+    round();
+    let warm = round();
+    let rounds: Vec<_> = (0..frames_or(300).div_ceil(SEEDS * CYCLE)).map(|_| round()).collect();
+    let gpu = rounds.iter().map(|round| round.gpu).max().unwrap();
+    let host = rounds.iter().map(|round| round.host).max().unwrap();
+    println!("When warm: {warm:?}. The most in {} rounds: {:?}", rounds.len(), Bytes { gpu, host });
+    assert!(gpu <= warm.gpu + MEGABYTE / 4 && host <= warm.host + 8 * MEGABYTE, "{rounds:?}");
 }

@@ -1,4 +1,4 @@
-//! Poses, mirrors and normal maps, as the picture of normals shows them.
+//! Poses, mirroring and normal maps, checked in the debug view of normals.
 
 use glam::{Mat4, Quat, Vec3, Vec4, vec3};
 use image::Rgba;
@@ -24,19 +24,19 @@ fn normal(pixel: &Rgba<u8>) -> Vec3 {
 fn assert_posed(device: &mut Device, stage: &Stage) {
     let picture = device.draw(&stage.scene);
     let tracer = Tracer::new(&stage.scene, SIZE);
-    let mut judged = 0;
-    let mut strays = 0;
+    let mut compared = 0;
+    let mut outside = 0;
     for (x, y, pixel) in picture.enumerate_pixels() {
         if let Some(hit) = tracer.surface(x, y) {
             let found = normal(pixel);
             let wanted = hit.normal.as_vec3();
             assert!(found.distance(wanted) < 0.03, "({x}, {y}): {found}, not {wanted}: {:?}", keep("found", &picture));
-            judged += 1;
+            compared += 1;
         } else if pixel.0[..3] != [0; 3] && tracer.look(glam::uvec2(x, y).as_dvec2() + 0.5).is_none() {
-            strays += 1;
+            outside += 1;
         }
     }
-    assert!(judged > 100 && strays <= 2, "{judged} pixels were judged, and {strays} are outside the outline");
+    assert!(compared > 100 && outside <= 2, "{compared} pixels were compared, and {outside} are outside the outline");
 }
 
 #[test]
@@ -48,7 +48,10 @@ fn skinning_and_morphing_give_the_pose_that_the_cpu_finds() {
         [(0.0, [0.0; 2], true), (0.7, [0.0; 2], true), (-0.5, [0.5, 0.1], true), (0.7, [0.8, -0.2], false)]
     {
         stage.edit(skin, |skin| *skin = shapes::bent(bend));
-        stage.edit(mesh, |mesh| (mesh.skin, mesh.morph_weights) = (skinned.then_some(skin), weights.into()));
+        stage.edit(mesh, |mesh| {
+            mesh.skin = skinned.then_some(skin);
+            mesh.morph_weights = weights.into();
+        });
         assert_posed(&mut device, &stage);
     }
 }
@@ -60,14 +63,14 @@ fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
     let mut dice = Dice(4);
     let mut data = shapes::terrain(5, |_| 0.0);
     let vertices = 0..data.positions.len();
-    // Eight influences for each vertex, which between them name every joint.
+    // Each vertex has eight influences, and together the vertices use every joint.
     let set = |set: usize| Influences {
         joints: vertices.clone().map(|at| [0, 1, 2, 3].map(|n| ((at * 8 + set * 4 + n) % MAX_JOINTS) as u16)).collect(),
         weights: vec![Vec4::new(1.0, 2.0, 3.0, 2.0); vertices.len()],
     };
     data.influences = vec![set(0), set(1)];
     let target = |_| {
-        // Half are sparse.
+        // Half of the targets are sparse.
         let sparse = dice.one_in(2);
         let moved: Vec<u32> = (0..vertices.end as u32).filter(|&at| !sparse || at == 7 || dice.one_in(3)).collect();
         let positions = moved.iter().map(|_| dice.within(Vec3::Y * 0.02)).collect();
@@ -79,7 +82,10 @@ fn every_joint_and_morph_target_up_to_the_limits_takes_part() {
     let skin = stage.add(Skin { joints });
     let weights =
         (0..MAX_MORPH_TARGETS).flat_map(|_| [0.0, dice.between(0.5, 1.0) * dice.pick(&[-1.0, 1.0])]).collect();
-    stage.edit(mesh, |mesh| (mesh.skin, mesh.morph_weights) = (Some(skin), weights));
+    stage.edit(mesh, |mesh| {
+        mesh.skin = Some(skin);
+        mesh.morph_weights = weights;
+    });
     assert_posed(&mut device, &stage);
 }
 

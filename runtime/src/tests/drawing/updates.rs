@@ -9,14 +9,17 @@ use crate::{Error, Geometry, GeometryData};
 fn changed_vertices_show_and_cast_as_a_geometry_made_with_them_does() {
     let mut device = Device::new([64, 48]);
     let mut stage = Stage::courtyard();
-    device.set(|settings| (settings.shadow_lod, settings.mesh_lod) = (false, false));
+    device.set(|settings| {
+        settings.shadow_lod = false;
+        settings.mesh_lod = false;
+    });
     let flat = shapes::terrain(12, |_| 0.0);
     let cloth = stage.place(Geometry::new(flat.clone()).unwrap(), vec3(1.0, 2.0, 2.0), Vec3::ONE);
     let twin = stage.scene.get(cloth).unwrap().geometry.clone();
     let twin = stage.place(twin, vec3(-3.0, 2.0, -2.0), Vec3::ONE);
     let mut last = device.draw(&stage.scene);
     for step in [1.0_f32, 2.0, 3.0] {
-        // It outgrows its first bounds, and so must its shadows.
+        // The cloth outgrows its first bounds, and so must its shadows.
         let place = |rest: &Vec3| (rest * step).with_y(0.3 * (3.0 * rest.x + step).sin());
         let positions: Vec<_> = flat.positions.iter().map(place).collect();
         stage.scene.edit_vertices(cloth, |vertices| vertices.positions.copy_from_slice(&positions)).unwrap();

@@ -82,7 +82,7 @@ fn a_displaced_mesh_and_its_shadows_go_as_far_as_the_reach_and_no_further() {
     let mut device = Device::unsmoothed(SIZE);
     device.set(|settings| settings.shadow_lod = false);
     let place = vec3(0.0, 1.5, 0.0);
-    // The mesh is scaled by 2. The last starts far outside every view.
+    // The mesh is scaled by 2. In the last case it starts far outside every view.
     for (from, push, reach) in
         [(place - Vec3::X, 0.5, 3.0), (place - Vec3::X * 2.0, 1e30, 1.0), (place - Vec3::X * 64.0, 40.0, 32.0)]
     {
@@ -174,12 +174,12 @@ fn what_glsl_leaves_undefined_has_a_result() {
     let mut shown =
         |show, index, huge| light_of(&mut device, Material::shaded(probe(show, index, huge, image.clone())));
     let cases = [
-        // The last element, a variable that starts as zero, and a division by one.
+        // An index is clamped to the last element, a variable starts as zero, and dividing by zero divides by one.
         (shown(4, 1 << 28, 0.0), vec3(3.0, 1.0, 2.0)),
         (shown(4, -1, 0.0), vec3(3.0, 1.0, 2.0)),
-        // The first texel of the first level.
+        // A fetch out of range is clamped to the first texel of the first level.
         (shown(5, i32::MIN, 0.0), Vec3::X),
-        // Its vertices are not numbers, and stay where they were.
+        // A vertex whose displacement is NaN stays where it was.
         (shown(6, 0, 1e30), Vec3::Y),
     ];
     for (at, (found, wanted)) in cases.into_iter().enumerate() {

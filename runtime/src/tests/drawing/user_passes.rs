@@ -7,7 +7,7 @@ use crate::tests::support::user::{Grade, quarters};
 use crate::tests::support::{Device, Stage, assert_same, shapes};
 use crate::{Material, Pass, RenderLayers, Viewport};
 
-/// Eight pixels a side, each four units wide. The left half glows with 2, at height 3.
+/// The picture has eight pixels a side, each four units wide. In its left half, a sheet at height 3 emits a light of 2.
 fn half_lit() -> (Stage, Device) {
     let mut stage = Stage::flat();
     let sheet = stage.place(shapes::sheet(), vec3(-16.0, 3.0, 0.0), Vec3::splat(32.0));

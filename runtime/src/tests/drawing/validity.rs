@@ -1,4 +1,4 @@
-//! A family whose bit is clear is neither recorded nor sampled.
+//! A family of shadow maps whose bit is clear in the validity mask is neither recorded nor sampled.
 
 use glam::Vec3;
 use image::Rgba;
@@ -85,7 +85,10 @@ fn raw_depth_is_magenta_just_when_the_cascades_are_not_valid() {
     let mut device = Device::new([32, 24]);
     let mut stage = stage();
     let mut magenta = |stage: &Stage, shadows| {
-        device.set(|settings| (settings.debug_view, settings.shadows) = (Some(DebugView::RawDepth), shadows));
+        device.set(|settings| {
+            settings.debug_view = Some(DebugView::RawDepth);
+            settings.shadows = shadows;
+        });
         device.draw(&stage.scene).pixels().filter(|&&pixel| pixel == MAGENTA).count()
     };
     assert_eq!([magenta(&stage, true), magenta(&stage, false)], [0, 32 * 24]);

@@ -12,7 +12,7 @@ use crate::{FrameStats, Options, Renderer, Scene, Settings};
 pub struct Device(Option<Renderer>);
 
 impl Device {
-    /// With small shadow maps.
+    /// A renderer with small shadow maps.
     pub fn new(size: [u32; 2]) -> Self {
         Self::with(Options { size, shadow_sizes: SMALL_MAPS, ..Options::default() })
     }
@@ -21,10 +21,13 @@ impl Device {
         Self(Some(Renderer::new(Options { validate: true, ..options }).unwrap()))
     }
 
-    /// One whose pixels each show their own middle, and nothing of their neighbours.
+    /// A renderer without anti-aliasing and ambient occlusion, so that no pixel depends on its neighbours.
     pub fn unsmoothed(size: [u32; 2]) -> Self {
         let mut device = Self::new(size);
-        device.set(|settings| (settings.anti_aliasing, settings.ssao) = (false, false));
+        device.set(|settings| {
+            settings.anti_aliasing = false;
+            settings.ssao = false;
+        });
         device
     }
 
@@ -40,14 +43,14 @@ impl Device {
         self.read_pixels().unwrap()
     }
 
-    /// Draws as a new renderer would: all is forgotten but the device and its pipelines.
+    /// Draws as a new renderer would. Only the Vulkan device and its pipelines are kept.
     #[track_caller]
     pub fn draw_afresh(&mut self, scene: &Scene) -> RgbaImage {
         self.start_afresh();
         self.draw(scene)
     }
 
-    /// Of the last frame.
+    /// Waits for the last frame, and gives its statistics.
     pub fn stats(&mut self) -> FrameStats {
         self.finish().unwrap();
         self.take_stats().pop().expect("a frame was drawn")
@@ -92,7 +95,7 @@ pub fn assert_same(found: &RgbaImage, wanted: &RgbaImage, what: &str) {
     assert!(wrong == 0, "{what}: {wrong} pixels differ; see {:?}", [keep("found", found), keep("wanted", wanted)]);
 }
 
-/// Saves a picture for whoever reads a failure.
+/// Saves a picture in the temporary folder, so that a failure's message can name it.
 pub fn keep(label: &str, picture: &RgbaImage) -> PathBuf {
     let test = std::thread::current().name().unwrap_or("test").replace("::", "-");
     let path = std::env::temp_dir().join(format!("shaderpact-{test}-{label}.png"));

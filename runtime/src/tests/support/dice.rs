@@ -7,7 +7,7 @@ use crate::RenderLayers;
 pub struct Dice(pub u64);
 
 impl Dice {
-    /// From 0 up to, and without, 1.
+    /// A number that is at least 0 and below 1.
     pub fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 40) as f32 / (1 << 24) as f32
@@ -29,12 +29,12 @@ impl Dice {
         choices[self.below(choices.len())].clone()
     }
 
-    /// In the box from `-half` to `half`.
+    /// A point in the box from `-half` to `half`.
     pub fn within(&mut self, half: Vec3) -> Vec3 {
         Vec3::from_array(half.to_array().map(|half| self.between(-half, half)))
     }
 
-    /// Any subset of some layers on both sides of the last one that lights can tell apart.
+    /// A random set of layers. The candidates lie on both sides of 15, from which on lights treat all layers alike.
     pub fn layers(&mut self) -> RenderLayers {
         [0, 1, 14, 15, 16, 1000].into_iter().filter(|_| self.below(5) < 2).collect()
     }

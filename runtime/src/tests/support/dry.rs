@@ -1,4 +1,4 @@
-//! A renderer without its device.
+//! A renderer without a Vulkan device: it gathers, plans and commits frames, and draws nothing.
 
 use crate::gather::Mirror;
 use crate::plan::{FramePlan, MapLimits, Planner};
@@ -15,7 +15,7 @@ pub struct Dry {
 }
 
 impl Dry {
-    /// One that keeps every view whole, at its full size and in one layer.
+    /// A renderer that keeps every shadow view whole, at its full size and in one layer.
     pub fn new() -> Self {
         let mut dry = Self::fitting();
         dry.settings.fixed_shadow_sizes = true;
@@ -23,7 +23,7 @@ impl Dry {
         dry
     }
 
-    /// One with the default settings, on a device of 8 GiB.
+    /// A renderer with the default settings, on a device of 8 GiB.
     pub fn fitting() -> Self {
         Self {
             mirror: Mirror::default(),
@@ -34,7 +34,7 @@ impl Dry {
         }
     }
 
-    /// One that has already drawn the scene.
+    /// A renderer that has already drawn the scene.
     pub fn after(scene: &Scene) -> Self {
         let mut dry = Self::new();
         dry.frame(scene);
@@ -66,7 +66,7 @@ impl Dry {
     }
 }
 
-/// Views recorded, and views reused.
+/// How many views were recorded, and how many reused.
 pub fn counts(family: FamilyStats) -> (u32, u32) {
     (family.recorded, family.reused)
 }

@@ -1,4 +1,4 @@
-//! Random edits of every kind, to a scene whose population stays small.
+//! Random edits of every kind, to a scene that stays small.
 
 use std::collections::HashMap;
 
@@ -23,14 +23,14 @@ pub struct Editor {
     /// What the last step did.
     pub log: Vec<&'static str>,
     dice: Dice,
-    /// The last is the only one with joints and morph targets.
+    /// Only the last of these has joints and morph targets.
     shapes: Vec<Geometry>,
     saved: Scene,
 }
 
 type Edit = fn(&mut Editor) -> Option<()>;
 
-/// Each edit with its weight. One that finds nothing to work on does nothing.
+/// Each edit with its weight and its name. An edit that finds nothing to work on returns `None`.
 const EDITS: &[(usize, &str, Edit)] = &[
     (8, "nudge mesh", |e| e.mesh(|mesh, dice| mesh.transform.w_axis += dice.within(Vec3::splat(0.4)).extend(0.0))),
     (4, "place mesh", |e| e.mesh(|mesh, dice| mesh.transform = placement(dice))),
@@ -39,10 +39,10 @@ const EDITS: &[(usize, &str, Edit)] = &[
     (3, "mesh casts", |e| e.mesh(|mesh, dice| mesh.cast_shadows = !dice.one_in(3))),
     (4, "mesh layers", |e| e.mesh(|mesh, dice| mesh.layers = layers(dice))),
     (3, "morph", |e| e.mesh(morph)),
-    (3, "geometry", Editor::reshape),
+    (3, "geometry", Editor::change_geometry),
     (3, "vertices", Editor::move_vertices),
     (3, "mesh's material", |e| e.any().and_then(|material| e.mesh(|mesh, _| mesh.material = material))),
-    (2, "mesh's skin", Editor::reskin),
+    (2, "mesh's skin", Editor::change_skin),
     (4, "add mesh", Editor::add_mesh),
     (3, "remove mesh", |e| e.prop().and_then(|mesh| e.stage.scene.remove(mesh).ok().map(drop))),
     (4, "pose", |e| e.edit(|skin, dice| *skin = pose(dice))),
@@ -52,14 +52,14 @@ const EDITS: &[(usize, &str, Edit)] = &[
     (2, "alpha mode", |e| e.material(|material, dice| material.alpha = alpha_mode(dice))),
     (1, "alpha", |e| e.material(|material, dice| material.base_colour.w = dice.pick(&[1.0, 1.0, 0.6, 0.3]))),
     (2, "texture", |e| e.material(|material, dice| material.base_colour_texture = holes(dice))),
-    (2, "texture's mapping", |e| e.material(remap)),
+    (2, "texture's mapping", |e| e.material(change_mapping)),
     (1, "colour", |e| e.material(|material, dice| material.base_colour.x = dice.unit())),
     (1, "unlit", |e| e.material(|material, dice| material.unlit = dice.one_in(4))),
     (3, "transmission", |e| e.material(|material, dice| material.transmission = transmission(dice))),
-    (2, "finish", |e| e.material(refinish)),
-    (2, "layers of a material", |e| e.material(relayer)),
+    (2, "finish", |e| e.material(change_finish)),
+    (2, "layers of a material", |e| e.material(change_material_layers)),
     (2, "shader", |e| e.material(|material, dice| material.shader = user::any_surface(dice))),
-    (5, "shader's inputs", Editor::recloth),
+    (5, "shader's inputs", Editor::edit_cloth),
     (1, "add pass", |e| e.add_below(2, user::any_pass)),
     (1, "replace pass", |e| e.edit(|old, dice| *old = user::any_pass(dice))),
     (1, "remove pass", |e| e.remove_above::<Pass>(0)),
@@ -120,7 +120,7 @@ impl Editor {
         editor
     }
 
-    /// The edits between two frames: mostly few, at times none or many.
+    /// Makes the edits between two frames. There are mostly a few, and at times none or many.
     pub fn step(&mut self) {
         self.log.clear();
         let weighted: Vec<_> = EDITS.iter().flat_map(|edit| std::iter::repeat_n(edit, edit.0)).collect();
@@ -129,12 +129,14 @@ impl Editor {
             let done = edit(self);
             self.log.extend(done.map(|()| *name));
         }
-        // Every frame under a map makes the new renderer filter it again, which is slow, so none is kept for long.
+        // The reference renderer filters an environment map again in every frame, which is slow, so none is kept for long.
         if self.dice.one_in(2) && !self.log.contains(&"environment map") {
             self.stage.scene.set_environment_map(None);
         }
         if self.dice.one_in(3) {
-            (self.settings.shadows, self.settings.reuse, self.settings.debug_view) = (true, true, None);
+            self.settings.shadows = true;
+            self.settings.reuse = true;
+            self.settings.debug_view = None;
         }
     }
 
@@ -165,7 +167,7 @@ impl Editor {
         (self.stage.all::<T>().len() < most).then(|| _ = self.stage.add(make(&mut self.dice)))
     }
 
-    /// What is in use stays.
+    /// Removes a random object, unless the scene refuses because it is in use.
     fn remove_above<T: Object + 'static>(&mut self, fewest: usize) -> Option<()> {
         let handle = self.any::<T>().filter(|_| self.stage.all::<T>().len() > fewest)?;
         self.stage.scene.remove(handle).ok().map(drop)
@@ -179,13 +181,17 @@ impl Editor {
     }
 
     /// Half the time the geometry is a new one, so that its vertices go where others' were.
-    fn reshape(&mut self) -> Option<()> {
+    fn change_geometry(&mut self) -> Option<()> {
         let known = self.dice.pick(&self.shapes);
         let geometry = if self.dice.one_in(2) { Geometry::new(known.data().clone()).unwrap() } else { known };
-        self.mesh(|mesh, _| (mesh.geometry, mesh.skin, mesh.morph_weights) = (geometry, None, Vec::new()))
+        self.mesh(|mesh, _| {
+            mesh.geometry = geometry;
+            mesh.skin = None;
+            mesh.morph_weights = Vec::new();
+        })
     }
 
-    /// They may leave their old bounds, in a mesh that is posed, cut out, or shares its geometry.
+    /// The vertices may leave their old bounds, and the mesh may be posed, be cut out or share its geometry.
     fn move_vertices(&mut self) -> Option<()> {
         let mesh = self.prop()?;
         let dice = &mut self.dice;
@@ -200,13 +206,16 @@ impl Editor {
         self.stage.scene.edit_vertices(mesh, change).ok()
     }
 
-    fn reskin(&mut self) -> Option<()> {
+    fn change_skin(&mut self) -> Option<()> {
         let limb = self.shapes.last()?.clone();
         let skin = self.any().filter(|_| !self.dice.one_in(4));
-        self.mesh(|mesh, _| (mesh.geometry, mesh.skin) = (limb, skin))
+        self.mesh(|mesh, _| {
+            mesh.geometry = limb;
+            mesh.skin = skin;
+        })
     }
 
-    fn recloth(&mut self) -> Option<()> {
+    fn edit_cloth(&mut self) -> Option<()> {
         let all = self.stage.scene.iter().filter_map(|(handle, material)| Some((handle, Cloth::of(material)?)));
         let (handle, mut cloth) =
             Some(Vec::from_iter(all)).filter(|all| !all.is_empty()).map(|all| self.dice.pick(&all))?;
@@ -255,7 +264,7 @@ fn layers(dice: &mut Dice) -> RenderLayers {
     if dice.one_in(2) { RenderLayers::default() } else { dice.layers() }
 }
 
-/// Mostly over the floor; at times around a light, or far out of view.
+/// A transform that is mostly over the floor, and at times around a light or far out of view.
 fn placement(dice: &mut Dice) -> Mat4 {
     let centre = dice.within(vec3(3.0, 1.0, 3.0)) * dice.pick(&[1.0, 1.0, 1.0, 1.0, 3.0]) + Vec3::Y * 1.5;
     let turn = Quat::from_scaled_axis(dice.within(Vec3::splat(2.0)));
@@ -283,7 +292,7 @@ fn holes(dice: &mut Dice) -> Option<TextureRef> {
     masked([(); 4].map(|()| dice.pick(&[0, 110, 255]))).base_colour_texture.filter(|_| !dice.one_in(4))
 }
 
-fn remap(material: &mut Material, dice: &mut Dice) {
+fn change_mapping(material: &mut Material, dice: &mut Dice) {
     if let Some(texture) = &mut material.base_colour_texture {
         match dice.below(4) {
             0 => texture.sampler = crate::Sampler::default(),
@@ -303,13 +312,13 @@ fn transmission(dice: &mut Dice) -> Transmission {
     }
 }
 
-fn refinish(material: &mut Material, dice: &mut Dice) {
+fn change_finish(material: &mut Material, dice: &mut Dice) {
     material.metallic = dice.pick(&[0.0, 0.0, 0.7]);
     material.roughness = dice.pick(&[0.0, 0.5]);
     material.emissive = Vec3::X * dice.pick(&[0.0, 0.0, 5.0]);
 }
 
-fn relayer(material: &mut Material, dice: &mut Dice) {
+fn change_material_layers(material: &mut Material, dice: &mut Dice) {
     material.clearcoat.strength = dice.pick(&[0.0, 0.0, 1.0]);
     material.sheen.colour = Vec3::splat(dice.pick(&[0.0, 0.0, 0.5]));
     material.specular.strength_texture = holes(dice).filter(|_| dice.one_in(3));
@@ -343,7 +352,7 @@ fn camera(dice: &mut Dice) -> Camera {
     }
 }
 
-/// The same objects, added in the same order to a scene without a past: all handles and most slots differ.
+/// Adds the same objects in the same order to a new scene, in which all handles and most slots differ.
 pub fn rebuilt(scene: &Scene) -> Scene {
     fn copy<T: Object + 'static>(from: &Scene, to: &mut Scene, fix: impl Fn(T) -> T) -> HashMap<Handle<T>, Handle<T>> {
         let in_order: std::collections::BTreeMap<_, &T> = from.iter().collect();

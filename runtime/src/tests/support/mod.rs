@@ -13,7 +13,7 @@ pub use device::{Device, assert_same, differing, keep, linear};
 pub use dice::Dice;
 pub use dry::{Dry, SMALL_MAPS, counts};
 pub use editor::{CONTENT_FIELDS, Editor, rebuilt};
-pub use stage::{Stage, all_around, each_light, masked, texture};
+pub use stage::{Stage, all_around, each_light, glass, masked, texture, unlit};
 pub use trace::{Hit, Tracer, posed};
 
 pub type Edit<T> = fn(&mut T);

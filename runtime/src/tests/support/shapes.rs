@@ -23,7 +23,7 @@ pub fn cube() -> Geometry {
     Geometry::new(shapes::cuboid(Vec3::ONE)).unwrap()
 }
 
-/// Of radius 1.
+/// A sphere of radius 1.
 pub fn ball(rings: u32) -> Geometry {
     Geometry::new(shapes::sphere(1.0, 2 * rings)).unwrap()
 }

@@ -1,11 +1,11 @@
 //! Scenes that are quick to write, and whose every edit must succeed.
 
-use glam::{Mat4, Quat, Vec3, vec3};
+use glam::{Mat4, Quat, Vec3, Vec4, vec3};
 
 use super::shapes;
 use crate::{
     AlphaMode, Camera, Environment, Filter, Geometry, Handle, Light, Material, Mesh, Object, Projection, Sampler,
-    Scene, Skin, Texture, TextureRef,
+    Scene, Skin, Texture, TextureRef, Transmission,
 };
 
 pub struct Stage {
@@ -31,7 +31,7 @@ impl Stage {
         stage
     }
 
-    /// A black square of 32 by 32 units about the origin, seen from straight above.
+    /// An empty scene without light. An orthographic camera looks straight down at 32 by 32 units around the origin.
     pub fn flat() -> Self {
         let mut stage = Self::seen_from(Vec3::Y * 10.0, Vec3::ZERO);
         stage.edit_camera(|it| it.projection = Projection::Orthographic { half_height: 16.0, near: 0.0, far: 20.0 });
@@ -39,7 +39,7 @@ impl Stage {
         stage
     }
 
-    /// Casters, a character and lights that use all five families.
+    /// Casters, a character, and lights that use all five families of shadow maps.
     pub fn courtyard() -> Self {
         let mut stage = Self::floor();
         stage.block(vec3(-2.0, 0.75, 1.0), Vec3::splat(1.5));
@@ -127,7 +127,7 @@ pub fn each_light(from: Vec3) -> [Light; 3] {
     [Light::sun(-from, 2.0), ranged(Light::spot(from, -from, 0.8, candela)), ranged(Light::point(from, candela))]
 }
 
-/// Directional lights on an even spiral, which together stand for a luminance from each direction.
+/// Directional lights on a Fibonacci spiral, which together approximate an environment of that luminance.
 pub fn all_around(count: usize, luminance: impl Fn(Vec3) -> Vec3) -> impl Iterator<Item = Light> {
     (0..count).map(move |index| {
         let height = 1.0 - 2.0 * (index as f32 + 0.5) / count as f32;
@@ -147,4 +147,16 @@ pub fn texture(texels: [[u8; 4]; 4]) -> TextureRef {
 pub fn masked(alphas: [u8; 4]) -> Material {
     let base_colour_texture = Some(texture(alphas.map(|alpha| [255, 255, 255, alpha])));
     Material { alpha: AlphaMode::Mask(0.5), double_sided: true, base_colour_texture, ..Material::default() }
+}
+
+/// An unlit material, which is blended if its alpha is below 1.
+pub fn unlit(base_colour: Vec4) -> Material {
+    let alpha = if base_colour.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
+    Material { unlit: true, alpha, base_colour, ..Material::default() }
+}
+
+/// A fully transmissive material. It is thin-walled if its thickness is 0.
+pub fn glass(colour: Vec3, roughness: f32, thickness: f32) -> Material {
+    let transmission = Transmission { strength: 1.0, thickness, ..Transmission::default() };
+    Material { roughness, transmission, ..Material::coloured(colour) }
 }

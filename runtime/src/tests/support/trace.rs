@@ -4,7 +4,7 @@ use glam::{DMat4, DVec2, DVec3, Vec2, Vec3, dvec2};
 
 use crate::{AlphaMode, Camera, Handle, Material, Mesh, Projection, Scene};
 
-/// The place and normal of each vertex in the world, by glTF's rules for morphing and skinning.
+/// The position and normal of each vertex in the world, by glTF's rules for morphing and skinning.
 pub fn posed(scene: &Scene, mesh: &Mesh) -> Vec<(DVec3, DVec3)> {
     let data = mesh.geometry.data();
     let vertex = |at: usize| {
@@ -20,9 +20,9 @@ pub fn posed(scene: &Scene, mesh: &Mesh) -> Vec<(DVec3, DVec3)> {
         }
         let skin = mesh.skin.map_or(DMat4::IDENTITY, |skin| {
             let joints = &scene.get(skin).unwrap().joints;
-            let pulls =
+            let influences =
                 data.influences.iter().flat_map(|set| set.joints[at].into_iter().zip(set.weights[at].to_array()));
-            pulls.map(|(joint, weight)| joints[usize::from(joint)].as_dmat4() * f64::from(weight)).sum()
+            influences.map(|(joint, weight)| joints[usize::from(joint)].as_dmat4() * f64::from(weight)).sum()
         });
         let to_world = mesh.transform.as_dmat4() * skin;
         let normal = glam::DMat3::from_mat4(to_world).inverse().transpose() * normal;
@@ -35,10 +35,11 @@ pub fn posed(scene: &Scene, mesh: &Mesh) -> Vec<(DVec3, DVec3)> {
 pub struct Hit {
     pub mesh: Handle<Mesh>,
     pub position: DVec3,
-    /// The triangle's normal and the interpolated one, both on the side that the ray came from.
+    /// The triangle's normal, on the side that the ray came from.
     pub face: DVec3,
+    /// The interpolated normal, on the same side.
     pub normal: DVec3,
-    /// Back along the ray.
+    /// The direction back along the ray.
     pub towards_origin: DVec3,
 }
 
@@ -49,7 +50,7 @@ struct Triangle {
     uvs: [Vec2; 3],
 }
 
-/// A few triangles of one mesh, in a sphere.
+/// A few triangles of one mesh, with their bounding sphere.
 struct Patch<'a> {
     handle: Handle<Mesh>,
     mesh: &'a Mesh,
@@ -110,7 +111,7 @@ impl<'a> Tracer<'a> {
         self.cast(to_world(origin, 1.0), to_world(direction, 0.0).normalize(), f64::INFINITY, |_| true)
     }
 
-    /// The nearest of the chosen meshes along a unit direction.
+    /// The nearest hit on any of the chosen meshes, within `reach` along a unit direction.
     pub fn cast(&self, origin: DVec3, direction: DVec3, mut reach: f64, chosen: fn(&Mesh) -> bool) -> Option<Hit> {
         let mut nearest = None;
         for patch in &self.patches {
@@ -120,16 +121,16 @@ impl<'a> Tracer<'a> {
             for Triangle { corner, edges: [first, second], normals, uvs } in &patch.triangles {
                 let face = first.cross(*second);
                 let offset = origin - *corner;
-                let slant = -direction.dot(face);
+                let determinant = -direction.dot(face);
                 let turn = offset.cross(direction);
-                let distance = offset.dot(face) / slant;
-                let u = second.dot(turn) / slant;
-                let v = -first.dot(turn) / slant;
+                let distance = offset.dot(face) / determinant;
+                let u = second.dot(turn) / determinant;
+                let v = -first.dot(turn) / determinant;
                 let inside = u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0 && distance < reach;
                 if inside
                     && is_solid(patch.material, uvs[0] + (uvs[1] - uvs[0]) * u as f32 + (uvs[2] - uvs[0]) * v as f32)
                 {
-                    let face = face.normalize() * slant.signum();
+                    let face = face.normalize() * determinant.signum();
                     let normal = (normals[0] * (1.0 - u - v) + normals[1] * u + normals[2] * v).normalize_or(face);
                     let position = origin + direction * distance;
                     let normal = normal * normal.dot(face).signum();

@@ -16,7 +16,7 @@ macro_rules! compiled {
     }};
 }
 
-/// Two by two texels, unfiltered.
+/// An unfiltered texture of two by two texels.
 pub fn quarters(texels: [[u8; 4]; 4]) -> ShaderTexture {
     let made = texture(texels);
     ShaderTexture::data(made.texture).with_sampler(made.sampler)
@@ -49,10 +49,13 @@ impl Default for Cloth {
 }
 
 impl Cloth {
-    /// Changes one input. The push is often beyond the reach.
+    /// Changes one input. The displacement, `push`, often exceeds the declared `reach`.
     pub fn edit(&mut self, dice: &mut Dice) {
         match dice.below(8) {
-            0 => (self.tint.x, self.glow) = (dice.unit(), dice.pick(&[0.0, 3.0])),
+            0 => {
+                self.tint.x = dice.unit();
+                self.glow = dice.pick(&[0.0, 3.0]);
+            }
             1 => self.print = any_texture(dice),
             2 => self.holes = any_texture(dice),
             3 => self.reach = dice.pick(&[0.0, 0.3, 1.0, 2.0]),

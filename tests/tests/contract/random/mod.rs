@@ -15,7 +15,7 @@ pub struct Header {
     pub constants: Vec<(String, Scalar)>,
     pub blocks: usize,
     rng: Rng,
-    /// It keeps to what naga's GLSL front end knows.
+    /// Whether the header keeps to what naga's GLSL front end knows.
     basic: bool,
     /// The structs and buffer references so far.
     types: Vec<String>,
@@ -55,7 +55,7 @@ impl Header {
                 2 => (format!("const {} {name} = {};\n", ty.glsl_name(), expressions.convertible(ty, 3)), name.clone()),
                 _ => (format!("const {} {name} = {};\n", ty.glsl_name(), expressions.chain(ty, 3)), name.clone()),
             };
-            // Only what is refused as undefined is drawn again. Any other refusal stays, and fails the test.
+            // An expression is generated again only if its value is undefined. Any other error stays, and fails the test.
             let (_, diagnostics) = crate::try_load(&(self.text.clone() + &line));
             if diagnostics.iter().all(|diagnostic| diagnostic.kind != DiagnosticKind::Undefined) {
                 self.text += &line;
@@ -140,7 +140,7 @@ impl Header {
         }
         let mut members = self.members(6, true);
         if !self.basic && self.chance(5) {
-            // Past every other member, and then one that goes back to just before it.
+            // One member has an offset past all the others, and the next has an offset just before that one.
             let contract = crate::load(&format!("{}layout({layout}) {storage} {name} {{ {members} }};", self.text));
             let free = contract.block(&name).unwrap().size.next_multiple_of(32) + 32 * self.rng.u32(0..3);
             if self.rng.bool() {

@@ -1,4 +1,4 @@
-//! What is supplied for a file: framing, a sun, the exposure and the reach of the cascades.
+//! What the loader supplies where a file has none: a camera, a sun, the exposure and the distance of the shadows.
 
 use serde_json::{Value, json};
 use shaderpact_runtime::glam::{Mat4, Vec3, vec3};
@@ -8,8 +8,8 @@ use shaderpact_runtime::{Camera, Light, Projection, Renderer, Scene, Settings};
 use crate::gltf::Gltf;
 use crate::{all, difference, picture, renderer};
 
-/// A cube of this size on a floor some times as wide.
-fn yard(scale: f32, floor: f32) -> Gltf {
+/// A cube of the size `scale`, on a floor that is `floor` times as wide.
+fn cube_on_floor(scale: f32, floor: f32) -> Gltf {
     let mut file = Gltf::new();
     let mesh = file.cube();
     file.add("nodes", json!({"mesh": mesh, "scale": vec![scale; 3], "translation": [0, 0.5 * scale, 0]}));
@@ -25,7 +25,7 @@ fn shadowed_share(renderer: &mut Renderer, file: &Gltf) -> f32 {
     difference(&without, &with)
 }
 
-/// The columns and rows that differ from the corner: first and last of each.
+/// The first and last column, and the first and last row, that have a pixel unlike the picture's corner.
 fn covered(picture: &RgbaImage) -> [[u32; 2]; 2] {
     let drawn =
         || picture.enumerate_pixels().filter(|(.., pixel)| *pixel != picture.get_pixel(0, 0)).map(|(x, y, _)| [x, y]);
@@ -35,15 +35,16 @@ fn covered(picture: &RgbaImage) -> [[u32; 2]; 2] {
 #[test]
 fn a_file_looks_the_same_in_millimetres_and_in_kilometres() {
     let mut renderer = renderer([96, 64]);
-    let [small, usual, large] = [1e-3, 1.0, 1e3].map(|scale| picture(&mut renderer, &mut yard(scale, 4.0).load()));
+    let [small, usual, large] =
+        [1e-3, 1.0, 1e3].map(|scale| picture(&mut renderer, &mut cube_on_floor(scale, 4.0).load()));
     assert!(difference(&small, &usual) < 0.01 && difference(&large, &usual) < 0.01);
-    assert!(shadowed_share(&mut renderer, &yard(1e-3, 4.0)) > 0.005);
+    assert!(shadowed_share(&mut renderer, &cube_on_floor(1e-3, 4.0)) > 0.005);
 }
 
 #[test]
 fn a_ground_that_runs_to_the_horizon_does_not_cost_the_subject_its_shadow() {
     let mut renderer = renderer([96, 64]);
-    let mut file = yard(1.0, 10_000.0);
+    let mut file = cube_on_floor(1.0, 10_000.0);
     assert!(shadowed_share(&mut renderer, &file) > 0.005);
     look_from(&mut file, 0.0);
     assert!(shadowed_share(&mut renderer, &file) > 0.005);
@@ -77,7 +78,7 @@ fn a_moving_model_fills_its_frame_and_stays_in_it_at_any_shape() {
 fn dim_and_blinding_lights_both_give_a_well_exposed_picture() {
     let mut renderer = renderer([96, 64]);
     let lit = |kind: &str, intensity: f32, scale: f32| {
-        let mut file = yard(scale, 4.0);
+        let mut file = cube_on_floor(scale, 4.0);
         let place: Value = json!({"translation": [0, 3.0 * scale, 2.0 * scale], "rotation": [-0.5, 0, 0, 0.87]});
         file.light(json!({"type": kind, "intensity": intensity}), place);
         file.load()
@@ -102,7 +103,7 @@ fn highlight(picture: &RgbaImage) -> u8 {
     greens[greens.len() * 97 / 100]
 }
 
-/// A camera over a yard that stands this far along X.
+/// Adds a camera that looks down at a cube and floor which are this far along X.
 fn look_from(file: &mut Gltf, x: f32) {
     let camera = file.add("cameras", json!({"perspective": {"yfov": 0.8, "znear": 0.1}}));
     file.add("nodes", json!({"camera": camera, "translation": [x + 2.0, 2, 4], "rotation": [-0.15, 0.2, 0.03, 0.97]}));
@@ -122,7 +123,7 @@ fn a_painted_sky_neither_hides_the_subject_nor_shuts_out_the_supplied_sun() {
     let mut renderer = renderer([96, 64]);
     let glowing = json!({"emissiveFactor": [0.2, 0.3, 0.5], "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}});
     for sky in [json!({"extensions": {"KHR_materials_unlit": {}}}), glowing] {
-        let mut file = yard(1.0, 4.0);
+        let mut file = cube_on_floor(1.0, 4.0);
         enclose(&mut file, 500.0, sky);
         let shadowed = shadowed_share(&mut renderer, &file);
         assert!((0.005..0.05).contains(&shadowed), "{shadowed}");
@@ -131,7 +132,7 @@ fn a_painted_sky_neither_hides_the_subject_nor_shuts_out_the_supplied_sun() {
 
 #[test]
 fn a_lamp_is_supplied_only_where_the_sun_cannot_reach() {
-    let mut file = yard(1.0, 8.0);
+    let mut file = cube_on_floor(1.0, 8.0);
     look_from(&mut file, 0.0);
     assert_eq!(all::<Light>(&file.load()).len(), 1);
     enclose(&mut file, 12.0, json!({"pbrMetallicRoughness": {"metallicFactor": 0}}));
@@ -142,7 +143,7 @@ fn a_lamp_is_supplied_only_where_the_sun_cannot_reach() {
 
 #[test]
 fn a_sun_that_is_shut_out_does_not_darken_a_lamplit_room() {
-    let mut file = yard(1.0, 8.0);
+    let mut file = cube_on_floor(1.0, 8.0);
     look_from(&mut file, 0.0);
     file.light(json!({"type": "directional", "intensity": 3000}), json!({"rotation": [-0.5, 0, 0, 0.87]}));
     file.light(json!({"type": "point", "intensity": 20}), json!({"translation": [0, 3, 1]}));
@@ -154,7 +155,7 @@ fn a_sun_that_is_shut_out_does_not_darken_a_lamplit_room() {
 
 #[test]
 fn a_lamp_that_flies_in_does_not_burn_out_the_picture() {
-    let mut file = yard(1.0, 8.0);
+    let mut file = cube_on_floor(1.0, 8.0);
     look_from(&mut file, 0.0);
     let lamp = file.light(json!({"type": "point", "intensity": 20}), json!({}));
     let far: &[f32] = &[0.0, 40.0, 40.0];
@@ -190,7 +191,7 @@ fn cameras_share_an_exposure_unless_one_stands_in_far_other_light() {
 fn an_orthographic_camera_gets_the_same_shadows_from_far_away() {
     let mut renderer = renderer([96, 64]);
     let [near, far] = [20.0, 2000.0].map(|height| {
-        let mut file = yard(1.0, 4.0);
+        let mut file = cube_on_floor(1.0, 4.0);
         let camera = file.add("cameras", json!({"orthographic": {"xmag": 3, "ymag": 2, "znear": 0, "zfar": 5000}}));
         file.add("nodes", json!({"camera": camera, "translation": [0, height, 0], "rotation": [-1, 0, 0, 1]}));
         assert!(shadowed_share(&mut renderer, &file) > 0.005);
@@ -210,7 +211,7 @@ fn a_blender_export_in_a_default_scene_is_well_exposed() {
         (json!({"type": "spot", "intensity": 54_351, "spot": {}}), 8.0),
         (json!({"type": "directional", "intensity": 2049}), 8.0),
     ] {
-        let mut file = yard(1.0, floor);
+        let mut file = cube_on_floor(1.0, floor);
         file.light(light.clone(), json!({"translation": [1, 5, 3], "rotation": turned}));
         let mut scene = Scene::new();
         let copy = file.load().add_to(&mut scene, Mat4::IDENTITY).unwrap();
@@ -228,7 +229,7 @@ fn a_blender_export_in_a_default_scene_is_well_exposed() {
 fn lights_that_suit_the_scenes_exposure_are_added_as_they_are_and_others_keep_their_ratios() {
     let intensities = |scene: &Scene| scene.iter::<Light>().map(|(_, light)| light.intensity).collect::<Vec<_>>();
     let lit = |candela: f32| {
-        let mut file = yard(1.0, 4.0);
+        let mut file = cube_on_floor(1.0, 4.0);
         // The second is a bulb a centimetre above the cube.
         for (intensity, height) in [(candela, 3.0), (candela / 4.0, 1.01)] {
             file.light(json!({"type": "point", "intensity": intensity}), json!({"translation": [0, height, 0]}));
@@ -255,7 +256,7 @@ fn lights_that_suit_the_scenes_exposure_are_added_as_they_are_and_others_keep_th
 #[test]
 fn a_placed_camera_gets_shadows_for_what_it_sees_and_replaces_the_one_placed_before() {
     let mut renderer = renderer([96, 64]);
-    let mut model = yard(1.0, 4.0).load();
+    let mut model = cube_on_floor(1.0, 4.0).load();
     let lights = all::<Light>(&model);
     let [near, far] = [4.0, 4000.0].map(|distance: f32| {
         let view = Camera::looking_at(vec3(0.6, 0.8, 0.0) * distance, Vec3::ZERO).transform;
