@@ -25,16 +25,17 @@ const CAPACITIES: [&str; 11] = [
 ];
 
 fn set_limit(scratch: &Scratch, name: &str, change: impl FnOnce(u32) -> u32) {
-    let (text, declaration) = (scratch.read(LIMITS), format!("const int {name} = "));
+    let text = scratch.read(LIMITS);
+    let declaration = format!("const int {name} = ");
     let (_, rest) = text.split_once(&declaration).unwrap_or_else(|| panic!("{LIMITS} declares no {name}"));
     let old: u32 = rest.split_once(';').unwrap().0.parse().unwrap();
     scratch.replace(LIMITS, &format!("{declaration}{old};"), &format!("{declaration}{};", change(old)));
 }
 
 /// A compute shader that stores a word, so that a test can find it in the module.
-fn storing(include: &str, word: &str) -> String {
+fn shader_that_stores(word: &str, declarations: &str) -> String {
     format!(
-        "#version 460\n#extension GL_GOOGLE_include_directive : require\n{include}\n\
+        "#version 460\n#extension GL_GOOGLE_include_directive : require\n{declarations}\n\
          layout(set = 0, binding = 30, r32ui) uniform uimage1D result;\n\
          void main() {{ imageStore(result, 0, uvec4({word})); }}\n"
     )
@@ -49,7 +50,7 @@ fn apply(scratch: &Scratch, edit: &Edit) {
     scratch.write(&file, edit.apply(&scratch.read(&file)));
 }
 
-/// They are made together, since each has an error that no other could give.
+/// The edits are made together, since each causes an error that no other could.
 #[test]
 fn an_edit_that_the_host_must_follow_fails_the_build_by_name() {
     let scratch = Scratch::new();
@@ -80,46 +81,18 @@ fn three_cascades_fail_the_build() {
     scratch.build().fails_naming(&[LIMITS, "SHADOW_CASCADE_COUNT == 4", "is 3", "one split per vec4 component"]);
 }
 
+/// Each step starts from the passing build that the one before it leaves, which saves a build for each.
 #[test]
-fn a_stale_copy_of_the_light_block_fails_every_build_until_it_is_gone() {
+fn the_build_runs_again_when_an_input_changes_and_only_then() {
     let scratch = Scratch::new();
-    scratch.build().passes();
-    let copy = "#include \"bindings.glsl\"\n\
-                layout(set = CAMERA_SET, binding = 1) uniform LightUBO { vec4 cascadeSplits; int lightCount; } frame;";
-    scratch.write("shaders/stale.comp", storing(copy, "uint(frame.lightCount)"));
-    let causes = ["[layout]: `LightUBO`", "shaders/stale.comp:4", "`lightCount` is at offset 16 here and at 36"];
-    for _ in 0..2 {
-        scratch.build().fails_naming(&causes);
-    }
-    scratch.remove("shaders/stale.comp");
-    scratch.build().passes();
+    an_edit_three_includes_deep_and_outside_the_shader_folder_reaches_the_module(&scratch);
+    nothing_runs_when_no_input_has_changed(&scratch);
+    a_shader_is_built_when_it_is_added_and_dropped_when_it_is_removed(&scratch);
+    a_stale_copy_of_the_light_block_fails_every_build_until_it_is_gone(&scratch);
 }
 
-#[test]
-fn nothing_runs_when_no_input_has_changed() {
-    let scratch = Scratch::new();
-    scratch.build().passes();
-    scratch.write("notes.txt", "not an input");
-    let again = scratch.build().passes();
-    assert!(!again.ran_anything(), "{}", again.log);
-}
-
-#[test]
-fn a_shader_is_built_when_it_is_added_and_dropped_when_it_is_removed() {
-    let scratch = Scratch::new();
-    scratch.build().passes();
-    scratch.write("shaders/new/added.comp", storing("", "0xadded0u"));
-    let build = scratch.build().passes();
-    assert!(build.ran_anything() && has_word(build.output("shaders/new/added.comp.spv"), 0xad_ded0));
-
-    scratch.remove("shaders/new/added.comp");
-    assert_eq!(scratch.build().passes().output("shaders/new/added.comp.spv"), None);
-}
-
-#[test]
-fn an_edit_three_includes_deep_and_outside_the_shader_folder_reaches_the_module() {
-    let scratch = Scratch::new();
-    scratch.write("shaders/deep.comp", storing("#include \"lib/first.glsl\"", "DEEP"));
+fn an_edit_three_includes_deep_and_outside_the_shader_folder_reaches_the_module(scratch: &Scratch) {
+    scratch.write("shaders/deep.comp", shader_that_stores("DEEP", "#include \"lib/first.glsl\""));
     scratch.write("shaders/lib/first.glsl", "#include \"../../vendor/second.glsl\"\n");
     scratch.write("vendor/second.glsl", "#include \"third.glsl\"\n");
     for word in [0x00c0_ffee, 0x00de_caf0] {
@@ -128,11 +101,43 @@ fn an_edit_three_includes_deep_and_outside_the_shader_folder_reaches_the_module(
     }
 }
 
+fn nothing_runs_when_no_input_has_changed(scratch: &Scratch) {
+    scratch.write("notes.txt", "not an input");
+    let build = scratch.build().passes();
+    assert!(!build.ran_anything(), "{}", build.log);
+}
+
+fn a_shader_is_built_when_it_is_added_and_dropped_when_it_is_removed(scratch: &Scratch) {
+    scratch.write("shaders/new/added.comp", shader_that_stores("0xadded0u", ""));
+    let build = scratch.build().passes();
+    assert!(build.ran_anything() && has_word(build.output("shaders/new/added.comp.spv"), 0xad_ded0));
+
+    scratch.remove("shaders/new/added.comp");
+    assert_eq!(scratch.build().passes().output("shaders/new/added.comp.spv"), None);
+}
+
+fn a_stale_copy_of_the_light_block_fails_every_build_until_it_is_gone(scratch: &Scratch) {
+    let copy = "#include \"bindings.glsl\"\n\
+                layout(set = CAMERA_SET, binding = 1) uniform LightUBO { vec4 cascadeSplits; int lightCount; } frame;";
+    scratch.write("shaders/stale.comp", shader_that_stores("uint(frame.lightCount)", copy));
+    let causes = ["[layout]: `LightUBO`", "shaders/stale.comp:4", "`lightCount` is at offset 16 here and at 36"];
+    for _ in 0..2 {
+        scratch.build().fails_naming(&causes);
+    }
+    scratch.remove("shaders/stale.comp");
+    scratch.build().passes();
+}
+
+/// Each build doubles the capacities in whose index one bit is clear. So each is raised without any given later one in
+/// some build, and the last build, whose bit is in no index, raises them all.
 #[test]
 fn each_capacity_is_raised_by_one_edit() {
     let scratch = Scratch::new();
-    for name in CAPACITIES {
-        set_limit(&scratch, name, |old| old * 2);
-        assert!(scratch.build().passes().ran_anything(), "raising {name} rebuilt nothing");
+    let original = scratch.read(LIMITS);
+    for bit in 0..=CAPACITIES.len().next_power_of_two().ilog2() {
+        let raised = CAPACITIES.iter().enumerate().filter(|(index, _)| index >> bit & 1 == 0).map(|(_, name)| name);
+        scratch.write(LIMITS, &original);
+        raised.for_each(|name| set_limit(&scratch, name, |old| old * 2));
+        assert!(scratch.build().passes().ran_anything(), "nothing was rebuilt for:\n{}", scratch.read(LIMITS));
     }
 }

@@ -15,7 +15,7 @@ const COPIED: [&str; 4] = ["runtime", "shaders", "guard.toml", "guard.lock"];
 /// The one copy, held by one test at a time. It builds in the workspace's target folder, to reuse the dependencies.
 pub struct Scratch {
     root: PathBuf,
-    _turn: File,
+    _lock: File,
 }
 
 /// What one `cargo build` did.
@@ -31,9 +31,9 @@ impl Scratch {
     pub fn new() -> Self {
         let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(NAME);
         fs::create_dir_all(&root).unwrap();
-        let turn = File::create(root.with_extension("lock")).unwrap();
-        turn.lock().unwrap();
-        let scratch = Self { root, _turn: turn };
+        let lock = File::create(root.with_extension("lock")).unwrap();
+        lock.lock().unwrap();
+        let scratch = Self { root, _lock: lock };
 
         let wanted = pristine();
         for file in entries(&scratch.root, "").filter(|file| !wanted.contains_key(file)) {
@@ -132,10 +132,12 @@ enum Entry {
 
 /// The files and links under `root/part`, relative to `root`.
 fn entries(root: &Path, part: &str) -> impl Iterator<Item = PathBuf> + use<> {
-    let (root, walk) = (root.to_owned(), WalkDir::new(root.join(part)).into_iter().map(Result::unwrap));
+    let walk = WalkDir::new(root.join(part)).into_iter().map(Result::unwrap);
+    let root = root.to_owned();
     walk.filter(|entry| !entry.file_type().is_dir()).map(move |entry| entry.path().strip_prefix(&root).unwrap().into())
 }
 
+/// The files of an unedited copy.
 fn pristine() -> BTreeMap<PathBuf, Entry> {
     let real = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let mut files = BTreeMap::new();
@@ -145,13 +147,15 @@ fn pristine() -> BTreeMap<PathBuf, Entry> {
     }
 
     let manifest = |file: &str| fs::read_to_string(real.join(file)).unwrap().parse::<Table>().unwrap();
-    let (mut workspace, mut runtime) = (manifest("Cargo.toml"), manifest("runtime/Cargo.toml"));
+    let mut runtime = manifest("runtime/Cargo.toml");
     runtime["package"]["name"] = NAME.into();
     runtime.remove("dev-dependencies");
     runtime.insert("lib".into(), BTreeMap::from([("name", "shaderpact_runtime")]).into());
     runtime["bin"] = vec![BTreeMap::from([("name", NAME), ("path", "src/bin/pact-render/main.rs")])].into();
+
+    let mut workspace = manifest("Cargo.toml");
     workspace["workspace"]["members"] = vec!["runtime"].into();
-    // The other crates stay where they are. No longer members, they would be optimised like any dependency.
+    // The other crates stay where they are. Since they are no longer members, cargo would otherwise optimise them.
     let mut unoptimised = Table::new();
     for (name, dependency) in workspace["workspace"]["dependencies"].as_table_mut().unwrap() {
         if let Some(path) = dependency.get_mut("path").filter(|path| path.as_str() != Some("runtime")) {
