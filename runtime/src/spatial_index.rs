@@ -138,53 +138,41 @@ impl SpatialIndex {
 
     /// The same for any test that a box still passes when it grows.
     pub fn any_where(&self, passes: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32) -> bool) -> bool {
-        self.any_among(None, passes, found)
+        !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, passes, found)
     }
 
-    /// The same among selected boxes, without a look at the rest.
-    pub fn any_among(
-        &self,
-        selection: Option<&Selection>,
-        passes: &impl Fn(&Aabb) -> bool,
-        found: &mut impl FnMut(u32) -> bool,
-    ) -> bool {
-        !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, selection, passes, found)
-    }
-
-    /// It holds until the next [`set`](Self::set).
-    pub fn select(&self, numbers: impl Iterator<Item = u32>) -> Selection {
-        let mut levels: Vec<_> = self.levels.iter().map(|level| vec![false; level.len()]).collect();
-        for number in numbers {
-            let mut place = self.places[number as usize] as usize;
-            for level in &mut levels {
-                if std::mem::replace(&mut level[place], true) {
-                    break;
-                }
-                place /= FAN_OUT;
-            }
-        }
-        Selection(levels)
+    /// Makes an index of some of these boxes, each passed through `adjust`. It is for queries, and cannot be edited.
+    ///
+    /// The boxes keep their order, so nothing has to be sorted again.
+    pub fn subset(&self, numbers: impl Iterator<Item = u32>, adjust: impl Fn(&Aabb) -> Aabb) -> Self {
+        let mut selected = vec![false; self.numbers.len()];
+        numbers.for_each(|number| selected[self.places[number as usize] as usize] = true);
+        let places: Vec<_> = (0..selected.len()).filter(|&place| selected[place]).collect();
+        let mut subset = Self {
+            levels: vec![places.iter().map(|&place| adjust(&self.levels[0][place])).collect()],
+            stamps: vec![places.iter().map(|&place| self.stamps[0][place]).collect()],
+            numbers: places.iter().map(|&place| self.numbers[place]).collect(),
+            moved: (0..places.len()).collect(),
+            ..Self::default()
+        };
+        subset.refit();
+        subset
     }
 
     fn search(
         &self,
         level: usize,
         first: usize,
-        selection: Option<&Selection>,
         passes: &impl Fn(&Aabb) -> bool,
         found: &mut impl FnMut(u32) -> bool,
     ) -> bool {
         let boxes = self.levels[level][first..].iter().take(FAN_OUT).zip(first..);
-        let selected = boxes.filter(|&(_, place)| selection.is_none_or(|selection| selection.0[level][place]));
-        selected.filter(|(aabb, _)| passes(aabb)).any(|(_, place)| match level {
+        boxes.filter(|(aabb, _)| passes(aabb)).any(|(_, place)| match level {
             0 => found(self.numbers[place]),
-            _ => self.search(level - 1, place * FAN_OUT, selection, passes, found),
+            _ => self.search(level - 1, place * FAN_OUT, passes, found),
         })
     }
 }
-
-/// Some of an index's boxes: for each level, which places hold any of them.
-pub(crate) struct Selection(Vec<Vec<bool>>);
 
 /// Orders numbered points so that each aligned run of `run` of them, or of any higher power of two, is compact.
 pub(crate) fn bisect(points: &mut [(Vec3, u32)], run: usize) {
@@ -211,41 +199,41 @@ mod tests {
     use super::*;
 
     proptest! {
-            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
 
-            #[test]
-            fn after_any_edits_it_finds_what_a_scan_finds(
-                rounds in prop::collection::vec(prop::collection::vec((0..700u32, any::<Option<[i8; 3]>>()), 0..90), 1..9)
-            ) {
-                let frustum = Frustum::new(&Mat4::from_scale(Vec3::splat(0.02)), -Vec2::ONE, Vec2::ONE, true);
-                let mut index = SpatialIndex::default();
-    let mut boxes = [Aabb::EMPTY; 700];
-                let mut stamps = [0; 700];
-                for (round, stamp) in rounds.into_iter().zip(1..) {
-                    for (number, corner) in round {
-                        let corner = corner.map(|corner| Vec3::from(corner.map(f32::from)));
-                        boxes[number as usize] = corner.map_or(Aabb::EMPTY, |min| Aabb { min, max: min + 9.0 });
-                        stamps[number as usize] = stamp;
-                        index.set(number, boxes[number as usize], stamp);
-                    }
-                    index.settle();
-                    for since in 0..=stamp {
-                        let mut found = Vec::new();
-                        index.each_since(since, &frustum, |number| found.push(number as usize));
-                        found.sort_unstable();
-                        let scanned = (0..700).filter(|&n| stamps[n] >= since && frustum.touches(&boxes[n]));
-                        prop_assert_eq!(&found, &scanned.collect::<Vec<_>>());
+        #[test]
+        fn after_any_edits_it_finds_what_a_scan_finds(
+            rounds in prop::collection::vec(prop::collection::vec((0..700u32, any::<Option<[i8; 3]>>()), 0..90), 1..9)
+        ) {
+            let frustum = Frustum::new(&Mat4::from_scale(Vec3::splat(0.02)), -Vec2::ONE, Vec2::ONE, true);
+            let mut index = SpatialIndex::default();
+            let mut boxes = [Aabb::EMPTY; 700];
+            let mut stamps = [0; 700];
+            for (round, stamp) in rounds.into_iter().zip(1..) {
+                for (number, corner) in round {
+                    let corner = corner.map(|corner| Vec3::from(corner.map(f32::from)));
+                    boxes[number as usize] = corner.map_or(Aabb::EMPTY, |min| Aabb { min, max: min + 9.0 });
+                    stamps[number as usize] = stamp;
+                    index.set(number, boxes[number as usize], stamp);
+                }
+                index.settle();
+                for since in 0..=stamp {
+                    let mut found = Vec::new();
+                    index.each_since(since, &frustum, |number| found.push(number as usize));
+                    found.sort_unstable();
+                    let scanned = (0..700).filter(|&n| stamps[n] >= since && frustum.touches(&boxes[n]));
+                    prop_assert_eq!(&found, &scanned.collect::<Vec<_>>());
 
-                        let selection = index.select((0..700).filter(|&n| stamps[n as usize] >= since.max(1)));
-                        let mut selected = Vec::new();
-                        index.any_among(Some(&selection), &|aabb| frustum.touches(aabb), &mut |number| {
-                            selected.push(number as usize);
-                            false
-                        });
-                        selected.sort_unstable();
-                        prop_assert_eq!(selected, found);
-                    }
+                    let recent = (0..700).filter(|&n| stamps[n as usize] >= since.max(1));
+                    let mut in_subset = Vec::new();
+                    index.subset(recent, |aabb| *aabb).any(&frustum, |number| {
+                        in_subset.push(number as usize);
+                        false
+                    });
+                    in_subset.sort_unstable();
+                    prop_assert_eq!(in_subset, found);
                 }
             }
         }
+    }
 }

@@ -165,7 +165,7 @@ pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &MaterialSta
     let bounds = within_reach(bounds, look.reach).padded().transformed(transform).padded();
     // Finite transforms can still multiply to more than a float holds.
     let visible = *visible && bounds.min.is_finite() && bounds.max.is_finite();
-    let presence = MeshVisibility {
+    let visibility = MeshVisibility {
         bounds,
         layers: layers.clone(),
         visible,
@@ -182,5 +182,5 @@ pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &MaterialSta
         cutout: look.cutout.clone(),
         shader: look.shader_content.clone(),
     };
-    (shape, presence)
+    (shape, visibility)
 }

@@ -25,7 +25,7 @@ use crate::{Aabb, Handle, Mesh, Scene, Skin, Topology};
 
 /// What culling reads of a mesh, apart from the rest so that it stays in the cache.
 pub(crate) struct Placed {
-    pub presence: MeshVisibility,
+    pub visibility: MeshVisibility,
     pub class: u32,
     /// The most that its transform can stretch a length.
     pub stretch: f32,
@@ -35,7 +35,7 @@ pub(crate) struct Placed {
 
 impl Default for Placed {
     fn default() -> Self {
-        Self { presence: MeshVisibility::absent(), class: 0, stretch: 0.0, changed_at: 0 }
+        Self { visibility: MeshVisibility::absent(), class: 0, stretch: 0.0, changed_at: 0 }
     }
 }
 
@@ -199,7 +199,7 @@ impl Mirror {
 
     fn gather_mesh(&mut self, slot: u32, mesh: Option<(Handle<Mesh>, &Mesh)>) {
         let old = slot_mut(&mut self.tracked, slot).take();
-        let Placed { presence: before, class: old_class, mut changed_at, .. } =
+        let Placed { visibility: before, class: old_class, mut changed_at, .. } =
             std::mem::take(slot_mut(&mut self.placed, slot));
         let old_skin = old.as_ref().and_then(|old| old.skin);
         let new_skin = mesh.and_then(|(_, mesh)| mesh.skin);
@@ -214,7 +214,7 @@ impl Mirror {
             self.classes.leave(old_class, old.handle);
         }
 
-        let after = &self.placed[slot as usize].presence;
+        let after = &self.placed[slot as usize].visibility;
         let reshaped = old.as_ref().zip(new.as_ref()).is_none_or(|(old, new)| old.shape.differs(&new.shape));
         self.caster_count = self.caster_count + usize::from(after.casts) - usize::from(before.casts);
         if (before.casts || after.casts) && (reshaped || before.differs(after)) {
@@ -232,7 +232,7 @@ impl Mirror {
         let data = mesh.geometry.data();
         let look = self.looks[mesh.material.slot() as usize].as_ref().expect("a material outlasts its meshes");
         let joints = mesh.skin.map(|skin| self.skins[skin.slot() as usize].joints.clone());
-        let (shape, presence) = content::split(mesh, joints, look);
+        let (shape, visibility) = content::split(mesh, joints, look);
 
         let bare = data.colours.is_empty() && data.topology == Topology::Triangles;
         let shading = if bare { look.shading } else { look.shading.max(Shading::Textured) };
@@ -282,10 +282,10 @@ impl Mirror {
                 (shading != Shading::Plain, contract::MESH_TEXTURED),
                 (shader.is_some(), contract::MESH_USER_SHADER),
             ]),
-            layers: presence.layers.bits_compact_lossy().into(),
+            layers: visibility.layers.bits_compact_lossy().into(),
         };
         self.mesh_records.set(slot, record);
-        self.placed[slot as usize] = Placed { presence, class, stretch: stretch(&mesh.transform), changed_at: 0 };
+        self.placed[slot as usize] = Placed { visibility, class, stretch: stretch(&mesh.transform), changed_at: 0 };
         Tracked { handle, shape, skin: mesh.skin }
     }
 }

@@ -39,8 +39,8 @@ pub(crate) struct CameraPlan {
 
 impl CameraPlan {
     /// Every sampling input comes from the completed view set, whatever the frame records.
-    pub(super) fn new(scene: &Scene, culled_camera: CulledCamera, views: &CameraViews, shadows: &ShadowPlan) -> Self {
-        let CulledCamera { camera, eye, draws, lights } = culled_camera;
+    pub(super) fn new(scene: &Scene, culled: CulledCamera, views: &CameraViews, shadows: &ShadowPlan) -> Self {
+        let CulledCamera { camera, eye, draws, lights } = culled;
         let (clusters, slice_start, slice_scale) = lights::cluster(&lights, views.sun, &eye, &draws);
         let mut lights: Vec<_> = lights.iter().map(|light| light.record(&eye, camera.exposure)).collect();
         for slot in &views.lights {

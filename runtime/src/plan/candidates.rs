@@ -76,7 +76,7 @@ impl Chooser<'_> {
         match class.parts() {
             parts @ ([] | [_]) => {
                 let part = parts.first().map(|whole| (0, whole));
-                candidates.push(self.candidate(class, slot, part, placed.presence.bounds));
+                candidates.push(self.candidate(class, slot, part, placed.visibility.bounds));
             }
             parts => {
                 let Some(mesh) = self.mirror.tracked(slot) else { return };

@@ -91,8 +91,8 @@ impl CameraDraws {
     pub(super) fn new(mirror: &Mirror, inputs: DrawInputs) -> Self {
         let DrawInputs { eye, ref layers, lod, culling, .. } = inputs;
         let frustum = eye.frustum();
-        let presence = |slot: u32| &mirror.placed[slot as usize].presence;
-        let shown = |slot: u32| presence(slot).visible && presence(slot).layers.intersects(layers);
+        let visibility = |slot: u32| &mirror.placed[slot as usize].visibility;
+        let shown = |slot: u32| visibility(slot).visible && visibility(slot).layers.intersects(layers);
         let mut opaque = Vec::new();
         let mut forward = Vec::new();
         let mut skins = Vec::new();
@@ -102,15 +102,15 @@ impl CameraDraws {
             let state = class.key.state;
             for &mesh in &class.members {
                 let slot = mesh.slot();
-                if !(frustum.touches(&presence(slot).bounds) && shown(slot)) {
+                if !(frustum.touches(&visibility(slot).bounds) && shown(slot)) {
                     continue;
                 }
-                if presence(slot).skinned {
+                if visibility(slot).skinned {
                     skins.extend(mirror.tracked(slot).and_then(|mesh| mesh.skin));
                 }
                 if state.shading.is_forward() {
                     refracts |= state.shading == Shading::Refracting;
-                    let depth = sorting_depth(&eye, &presence(slot).bounds, state.shading);
+                    let depth = sorting_depth(&eye, &visibility(slot).bounds, state.shading);
                     forward.push(Forward { depth, mesh, class: number });
                 } else {
                     has_layers |= state.layered;
@@ -119,7 +119,7 @@ impl CameraDraws {
             }
         }
         let mut candidates = Chooser { mirror, eye: &eye, frustum, lod }.candidates(&opaque);
-        let forward_bounds = |forward: &Forward| presence(forward.mesh.slot()).bounds;
+        let forward_bounds = |forward: &Forward| visibility(forward.mesh.slot()).bounds;
         let all_bounds = candidates.iter().map(|candidate| candidate.bounds).chain(forward.iter().map(forward_bounds));
         let mut draws = Self {
             items: Vec::new(),
@@ -210,7 +210,7 @@ fn characters(mirror: &Mirror, mut skins: Vec<Handle<Skin>>, shown: impl Fn(u32)
     skins.dedup();
     let character = |skin| {
         let parts = mirror.meshes_of(skin).filter(|&slot| shown(slot));
-        let parts = parts.map(|slot| &mirror.placed[slot as usize].presence);
+        let parts = parts.map(|slot| &mirror.placed[slot as usize].visibility);
         let (bounds, layer_bits) = parts.fold((Aabb::EMPTY, 0), |(all, bits), part| {
             (all.union(&part.bounds), bits | part.layers.bits_compact_lossy())
         });

@@ -57,43 +57,37 @@ impl Planner {
         let size = size.map(|side| side.saturating_mul(supersampling));
         let mut cameras: Vec<_> = scene.cameras.iter().filter(|(_, camera)| camera.active).collect();
         cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
-        let culled_cameras = cameras.into_iter().filter_map(|(_, camera)| {
+        let cameras = cameras.into_iter().filter_map(|(_, camera)| {
             let eye = CameraView::new(camera, size)?;
             let inputs = DrawInputs::new(mirror, &eye, &camera.layers, settings);
             let known = self.draws.iter().find(|draws| draws.inputs == inputs);
             let draws = known.cloned().unwrap_or_else(|| Arc::new(CameraDraws::new(mirror, inputs)));
             Some(CulledCamera { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) })
         });
-        let culled_cameras: Vec<_> = culled_cameras.collect();
+        let cameras: Vec<_> = cameras.collect();
 
         let mut views = ViewSet::new(scene);
-        let tables: Vec<_> = culled_cameras.iter().map(|culled_camera| views.add_camera(culled_camera)).collect();
+        let tables: Vec<_> = cameras.iter().map(|culled| views.add_camera(culled)).collect();
         let validity = views.validity(settings.shadows);
         let mut stats = FrameStats { valid_mask: validity.mask(), ..FrameStats::default() };
         if validity.mask() != 0 {
             (stats.unshadowed_lights, stats.unslotted_characters) = views.outranked();
         }
-        let shadows = self.residency.plan(views, &culled_cameras, scene, mirror, settings, maps);
+        let shadows = self.residency.plan(views, &cameras, scene, mirror, settings, maps);
         stats.shadow_bytes = shadows.bytes();
         stats.families = shadows.families.each_ref().map(|family| family.stats).into();
 
         let shadow_draws = shadows.draws();
-        let poses = self.poses.next(
-            mirror,
-            culled_cameras.iter().flat_map(|culled_camera| culled_camera.draws.all()).chain(shadow_draws),
-        );
+        let poses = self.poses.next(mirror, cameras.iter().flat_map(|culled| culled.draws.all()).chain(shadow_draws));
         stats.meshes.posed = poses.now.len() as u64;
-        for MeshStats { drawn, hidden, triangles, .. } in
-            culled_cameras.iter().map(|culled_camera| culled_camera.draws.stats)
-        {
+        for MeshStats { drawn, hidden, triangles, .. } in cameras.iter().map(|culled| culled.draws.stats) {
             stats.meshes.drawn += drawn;
             stats.meshes.hidden += hidden;
             stats.meshes.triangles += triangles;
         }
 
-        let cameras = culled_cameras.into_iter().zip(&tables);
-        let cameras =
-            cameras.map(|(culled_camera, table)| CameraPlan::new(scene, culled_camera, table, &shadows)).collect();
+        let cameras = cameras.into_iter().zip(&tables);
+        let cameras = cameras.map(|(culled, table)| CameraPlan::new(scene, culled, table, &shadows)).collect();
         let settings = Settings {
             ssao: settings.ssao && scene.environment().occlusion_radius > 0.0,
             bloom: settings.bloom && settings.debug_view.is_none(),

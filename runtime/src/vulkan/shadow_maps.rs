@@ -92,7 +92,7 @@ impl ShadowMap {
 pub(super) struct ShadowMaps {
     /// By family.
     pub maps: Vec<ShadowMap>,
-    pub backings: Vec<ShadowMap>,
+    pub static_cache: Vec<ShadowMap>,
     comparing: Owned<ComparisonSampler>,
 }
 
@@ -109,13 +109,13 @@ impl ShadowMaps {
         let empty = || -> Result<_> {
             Family::ALL.into_iter().map(|family| ShadowMap::new(context, family, &ImagePlan::default())).collect()
         };
-        Ok(Self { maps: empty()?, backings: empty()?, comparing })
+        Ok(Self { maps: empty()?, static_cache: empty()?, comparing })
     }
 
     pub fn fit(&mut self, commands: &mut Commands, plan: &ShadowPlan) -> Result<()> {
         for (family, plan) in Family::ALL.into_iter().zip(&plan.families) {
             self.maps[family as usize].fit(commands, family, &plan.map)?;
-            self.backings[family as usize].fit(commands, family, &plan.backings)?;
+            self.static_cache[family as usize].fit(commands, family, &plan.static_cache)?;
         }
         Ok(())
     }

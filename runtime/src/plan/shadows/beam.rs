@@ -22,21 +22,21 @@ pub(super) struct Beam {
 
 impl Beam {
     /// The projection is a whole view's, and the rectangle's corners are in its clip space.
-    pub fn new(shadow_projection: &ShadowProjection, orthographic: bool, [low, high]: [Vec2; 2]) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| shadow_projection.from_origin.row(row));
+    pub fn new(projection: &ShadowProjection, orthographic: bool, [low, high]: [Vec2; 2]) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.from_origin.row(row));
         let [right, down] = [x, y].map(|row| row.xyz() / row.xyz().length_squared());
         let across = Vec4::new(low.x, high.x, high.x, low.x) - x.w;
         let along = Vec4::new(low.y, low.y, high.y, high.y) - y.w;
         let aside: Points = std::array::from_fn(|at| across * right[at] + along * down[at]);
-        let frustum = Frustum::new(&shadow_projection.view_proj, low, high, false);
-        let origin = shadow_projection.origin;
+        let frustum = Frustum::new(&projection.view_proj, low, high, false);
+        let origin = projection.origin;
         if orthographic {
             let axis = z.xyz().normalize();
             let steps = axis.to_array().map(Vec4::splat);
             Self { frustum, origin, axis, depths: [f32::MIN, f32::MAX], starts: aside, steps }
         } else {
             let steps = std::array::from_fn(|at| aside[at] + w[at]);
-            let depths = [0.0, shadow_projection.range.unwrap_or(f32::MAX)];
+            let depths = [0.0, projection.range.unwrap_or(f32::MAX)];
             Self { frustum, origin, axis: w.xyz(), depths, starts: [Vec4::ZERO; 3], steps }
         }
     }
@@ -98,14 +98,14 @@ mod tests {
                 0 => (Family::Cascade, Subject::Sphere { sun: axis, centre: position, radius: 6.0, depths: [0.0; 2] }),
                 _ => (Family::Spot, Subject::Cone { position, range: None, axis, spread: 1.0 }),
             };
-            let shadow_projection = subject.view(family, Grid::single(256), 0).shadow_projection;
+            let projection = subject.view(family, Grid::single(256), 0).projection;
             let low = dice.within(Vec3::splat(0.7)).truncate();
             let half = Vec3::from(std::array::from_fn(|_| dice.pick(&[0.01, 2.0, 9.0, 9.0])));
             let centre = dice.within(Vec3::splat(4.0));
-            let beam = Beam::new(&shadow_projection, family.is_orthographic(), [low, low + 0.3]);
+            let beam = Beam::new(&projection, family.is_orthographic(), [low, low + 0.3]);
             let part = beam.clip(&Aabb { min: centre - half, max: centre + half });
             for point in (0..300).map(|_| centre + dice.within(half)) {
-                let clip = shadow_projection.view_proj * point.extend(1.0);
+                let clip = projection.view_proj * point.extend(1.0);
                 if clip.w > 0.0 && (clip.xy() / clip.w - low - 0.15).abs().max_element() < 0.149 {
                     assert_eq!(part.distance_squared(point), 0.0, "case {case}");
                     kept += 1;

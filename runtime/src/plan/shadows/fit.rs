@@ -110,7 +110,7 @@ impl Subject {
     /// Its one view, or one face of its cube.
     pub fn view(&self, family: Family, grid: Grid, face: usize) -> ShadowView {
         const AXES: [Vec3; CUBE_FACE_COUNT] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
-        let local = |shadow_projection| ShadowView { shadow_projection, grid, texel_grid: None };
+        let local = |projection| ShadowView { projection, grid, texel_grid: None };
         match *self {
             Self::Sphere { sun, centre, radius, .. } => along_sun(sun, centre, radius, family, grid),
             Self::Cone { position, range, axis, spread } => local(from_point(position, range, axis, spread, grid.size)),
@@ -121,7 +121,7 @@ impl Subject {
 
 /// What a receiver samples, as if it were one image.
 pub(super) struct ShadowView {
-    pub shadow_projection: ShadowProjection,
+    pub projection: ShadowProjection,
     pub grid: Grid,
     /// Of a cascade in tiles, and where its centre is in it.
     texel_grid: Option<(TexelGrid, I64Vec3)>,
@@ -129,7 +129,7 @@ pub(super) struct ShadowView {
 
 /// Where one tile of a view is.
 pub(super) struct Placement {
-    pub shadow_projection: ShadowProjection,
+    pub projection: ShadowProjection,
     pub cell: I64Vec2,
     /// What a depth in the view gains in the tile.
     pub depth_shift: f32,
@@ -142,7 +142,7 @@ impl ShadowView {
             let corner = self.grid.corner(cell).as_vec2();
             let [low, high] = [corner, corner + self.grid.tile as f32].map(|texels| self.grid.to_clip(texels));
             return Placement {
-                shadow_projection: self.shadow_projection.cropped(low, high),
+                projection: self.projection.cropped(low, high),
                 cell: cell.as_i64vec2(),
                 depth_shift: 0.0,
             };
@@ -155,7 +155,7 @@ impl ShadowView {
         let ahead = DEPTH_TURNS / 2 - centre.z.wrapping_sub(turn).rem_euclid(DEPTH_TURNS);
         let middle = (cell.as_dvec2() / 2.0).extend(centre.z as f64 + ahead as f64);
         let depth_shift = -(ahead as f64 * texel_grid.pitch) as f32 / (2.0 * texel_grid.half_depth);
-        Placement { shadow_projection: texel_grid.shadow_projection(middle, self.grid.tile), cell, depth_shift }
+        Placement { projection: texel_grid.projection(middle, self.grid.tile), cell, depth_shift }
     }
 }
 
@@ -170,7 +170,7 @@ struct TexelGrid {
 
 impl TexelGrid {
     /// `middle` is in steps, and `size` in texels.
-    fn shadow_projection(&self, middle: DVec3, size: u32) -> ShadowProjection {
+    fn projection(&self, middle: DVec3, size: u32) -> ShadowProjection {
         let axes = self.rotation.transpose().as_dmat3();
         let snapped = middle * self.pitch;
         // What rounding takes from the origin goes into the matrix, so that the grid holds far from the world's origin.
@@ -198,7 +198,7 @@ fn along_sun(sun: Vec3, centre: Vec3, radius: f32, family: Family, grid: Grid) -
     };
     let middle = (texel_grid.rotation.transpose().as_dmat3() * centre.as_dvec3() / texel_grid.pitch).round();
     ShadowView {
-        shadow_projection: texel_grid.shadow_projection(middle, grid.size),
+        projection: texel_grid.projection(middle, grid.size),
         grid,
         texel_grid: scrolls.then_some((texel_grid, middle.as_i64vec3())),
     }

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
-use super::Family;
+use super::{Family, Rect};
 use crate::contract::{SHADOW_TILE_APRON, SHADOW_TILES_ACROSS};
 
 /// Neighbouring tiles share this many texels, so that a filter never leaves the tile that holds its middle.
@@ -66,6 +66,11 @@ impl Grid {
     /// How many texels of the view a tile holds, each way.
     pub fn extent(self, cell: UVec2) -> UVec2 {
         (self.size - self.corner(cell)).min(UVec2::splat(self.tile))
+    }
+
+    /// The texels of the view that a tile holds.
+    pub fn rect(self, cell: UVec2) -> Rect {
+        Rect { min: self.corner(cell), max: self.corner(cell) + self.extent(cell) }
     }
 
     pub fn to_clip(self, texels: Vec2) -> Vec2 {

@@ -1,6 +1,6 @@
 //! Turns stale tiles and rectangles into a few instanced draws.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -68,6 +68,14 @@ pub(super) struct DrawCounts {
     pub resting_triangles: u64,
 }
 
+impl AddAssign for DrawCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.casters += other.casters;
+        self.triangles += other.triangles;
+        self.resting_triangles += other.resting_triangles;
+    }
+}
+
 /// Jobs that are drawn together, in any layers of one image.
 pub(crate) struct Group {
     pub start: Start,
@@ -123,7 +131,7 @@ impl Jobs {
     }
 
     fn push(&mut self, job: &Job, viewport: i32) {
-        let ShadowProjection { from_origin: view_proj, origin, .. } = job.tile.shadow_projection;
+        let ShadowProjection { from_origin: view_proj, origin, .. } = job.tile.projection;
         let layer = if job.start() == Start::OwnPass { 0 } else { job.layer as i32 };
         self.records.push(ShadowJob { view_proj, origin, layer, viewport, ..Default::default() });
         self.layers.push(job.layer as u32);
@@ -170,20 +178,20 @@ impl<'a> Batch<'a> {
         };
         let mut tally = DrawCounts::default();
         mirror.index.each_since(earliest, &frustum, |mesh| {
-            let Placed { presence, class: number, stretch, changed_at } = &mirror.placed[mesh as usize];
-            if !tile.admits(presence) || *changed_at > latest {
+            let Placed { visibility, class: number, stretch, changed_at } = &mirror.placed[mesh as usize];
+            if !tile.admits(visibility) || *changed_at > latest {
                 return;
             }
             let class = mirror.classes.get(*number);
             let triangles = if class.in_pieces {
                 self.collect_pieces(tile, &frustum, DrawItem { mesh, job })
             } else {
-                let level = match tolerance(tile, &presence.bounds, *stretch) {
+                let level = match tolerance(tile, &visibility.bounds, *stretch) {
                     Some(tolerance) => class.level_within(tolerance),
                     None => class.level_within(0.0).min(WELDED),
                 };
                 let key = Key { class: *number, piece: None, level: level as u32, run: None };
-                self.collect_runs(&frustum, &presence.bounds, key, DrawItem { mesh, job })
+                self.collect_runs(&frustum, &visibility.bounds, key, DrawItem { mesh, job })
             };
             tally.casters += 1;
             tally.triangles += triangles;
@@ -245,7 +253,7 @@ impl<'a> Batch<'a> {
         let mut buckets: Vec<_> = buckets.into_iter().collect();
         // The largest last: they are mostly floors and walls, which the rest hide in part.
         buckets.sort_by_cached_key(|(key, bucket)| {
-            let size = mirror.placed[bucket.items[0].mesh as usize].presence.bounds.half_size().max_element();
+            let size = mirror.placed[bucket.items[0].mesh as usize].visibility.bounds.half_size().max_element();
             (mirror.classes.get(key.class).key.state, size.to_bits())
         });
         let draws = buckets.into_iter().map(|(Key { class, piece, level, run }, bucket)| {
@@ -261,7 +269,7 @@ impl<'a> Batch<'a> {
 /// repair draws what a whole tile would, and neighbouring tiles draw the same.
 #[inline]
 fn tolerance(tile: &Tile, bounds: &Aabb, stretch: f32) -> Option<f32> {
-    let w = tile.shadow_projection.view_proj.row(3);
+    let w = tile.projection.view_proj.row(3);
     let nearest = w.dot(bounds.centre().extend(1.0)) - w.truncate().abs().dot(bounds.half_size());
-    tile.shadow_projection.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
+    tile.projection.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
 }

@@ -18,13 +18,13 @@ pub(crate) struct MapLimits {
     /// Whether tiles that nothing visible can sample are left out. Tests turn it off, to show that no pixel changes.
     pub culls: bool,
     /// A tile may get a backing once a repair redraws this many triangles that had not changed.
-    pub backing_triangles: u64,
+    pub static_layer_triangles: u64,
 }
 
 impl MapLimits {
     pub fn new(options: &Options, heap: u64, layers: usize) -> Self {
         let heap = options.memory_budget.map_or(heap, |budget| budget.min(heap));
-        Self { sizes: options.shadow_sizes, heap, layers, fewest_rows: 512, culls: true, backing_triangles: 4096 }
+        Self { sizes: options.shadow_sizes, heap, layers, fewest_rows: 512, culls: true, static_layer_triangles: 4096 }
     }
 
     /// In bytes.

@@ -1,169 +1,198 @@
-//! Which tiles of a view the surfaces in a camera's picture can sample.
+//! Finds the parts of a shadow view that the surfaces in a camera's picture can sample.
 //!
-//! Every test here errs towards yes. A tile that is left out answers fully lit.
-//!
-//! A box that passes a test still passes when it grows, whatever the rounding. So no answer depends on the index's shape.
+//! Every test here is conservative: it may answer yes for texels that nothing samples, and never the reverse.
+//! A box that passes a test still passes when it grows, whatever the rounding. So no answer depends on the shape of the
+//! spatial index.
 
-use glam::{UVec2, Vec3, Vec3A};
+use std::cell::Cell;
+
+use glam::UVec2;
 use rayon::prelude::*;
 
-use super::Family;
 use super::beam::Beam;
 use super::fit::{ShadowView, Subject};
 use super::grid::Grid;
 use super::view_set::Request;
+use super::{Family, Rect};
 use crate::Aabb;
 use crate::bounds::Frustum;
+use crate::contract::SHADOW_TILE_APRON;
 use crate::gather::Mirror;
 use crate::plan::camera::CulledCamera;
-use crate::spatial_index::Selection;
+use crate::plan::eye::CameraView;
+use crate::spatial_index::SpatialIndex;
 
 /// The most texels by which `lookupOffset` in the shaders moves a lookup, besides the light's bias.
-const MOST_LIFT: f32 = 7.0;
+const MAX_LOOKUP_OFFSET: f32 = 7.0;
 /// From this many tiles on, they are tested on several threads.
-const WORTH_THREADS: usize = 2560;
+const PARALLEL_TILES: usize = 2560;
 
-/// A view, with those of its tiles that can be sampled, row by row.
-pub(super) type Sampled = (ShadowView, Vec<UVec2>);
+/// A view, with those of its tiles that can be sampled.
+pub(super) struct SampledView {
+    pub view: ShadowView,
+    /// The column and row of each tile, row by row.
+    pub cells: Vec<UVec2>,
+}
 
-/// The views of each request, at its grid. `receivers` is by camera.
-pub(super) fn sample_all(requests: &[Request], grids: &[Grid], receivers: &[Receivers]) -> Vec<Vec<Sampled>> {
+/// Returns the views of each request at its grid. `receivers` has an entry for each camera.
+pub(super) fn sample_all(requests: &[Request], grids: &[Grid], receivers: &[Receivers]) -> Vec<Vec<SampledView>> {
     let sample = |(request, &grid): (&Request, &Grid)| receivers[request.camera].sample(request, grid);
-    if requests.iter().zip(grids).map(|(request, &grid)| request.tile_count(grid)).sum::<usize>() < WORTH_THREADS {
+    if requests.iter().zip(grids).map(|(request, &grid)| request.tile_count(grid)).sum::<usize>() < PARALLEL_TILES {
         requests.iter().zip(grids).map(sample).collect()
     } else {
         requests.par_iter().zip(grids).map(sample).collect()
     }
 }
 
-pub(super) struct Receivers<'a> {
-    mirror: &'a Mirror,
-    culled_camera: &'a CulledCamera<'a>,
-    frustum: Frustum,
-    /// The meshes that the camera draws. Without it, nothing counts as hidden behind anything else.
-    drawn: Option<Selection>,
-    /// How far a shaded point may be from its mesh: at any depth, and for each unit of depth.
-    slack: [f32; 2],
+/// Whether a mesh samples a request's views wherever the camera shows it.
+pub(super) fn receives(mirror: &Mirror, culled: &CulledCamera, request: &Request, slot: u32) -> bool {
+    let mesh = &mirror.placed[slot as usize].visibility;
+    let lit = mesh.layers.bits_compact_lossy() & request.caster_filter.light_bits != 0;
+    let samples = match request.family {
+        // A debug view shows the cascades on every surface.
+        Family::Cascade => true,
+        Family::WorldOnly => lit && mesh.skinned,
+        Family::SelfShadow => lit && mirror.tracked(slot).is_some_and(|mesh| mesh.skin == request.character),
+        Family::Spot | Family::Point => lit,
+    };
+    samples && mesh.visible && mesh.layers.intersects(&culled.camera.layers)
 }
 
+/// The meshes of one camera that may sample shadows.
+pub(super) struct Receivers<'a> {
+    mirror: &'a Mirror,
+    culled: &'a CulledCamera<'a>,
+    frustum: Frustum,
+    slack: Slack<'a>,
+    /// Their bounds, widened by the slack.
+    index: SpatialIndex,
+    /// Whether a part of a mesh that other meshes hide samples nothing.
+    uses_occlusion: bool,
+}
+
+/// The receiver that the last query found. It is tried first in the next, since it is mostly the floor.
+pub(super) type LastFound = Cell<Option<u32>>;
+
 impl<'a> Receivers<'a> {
-    /// All that is in the camera's frustum. Sizes follow these, so that occlusion culling changes no pixel.
-    pub fn in_frustum(mirror: &'a Mirror, culled_camera: &'a CulledCamera<'a>) -> Self {
-        let eye = &culled_camera.eye;
-        // A pixel is shaded at its middle, which may lie beside a line, a point or a simplified mesh, and at a place
-        // that was rounded.
-        let everywhere = 2.0 * eye.pixel_at(0.0) + 8e-6 * eye.position.abs().max_element();
-        let by_depth = 2.0 * (eye.pixel_at(1.0) - eye.pixel_at(0.0)) + 3e-5;
-        Self { mirror, culled_camera, frustum: eye.frustum(), drawn: None, slack: [everywhere, by_depth] }
+    /// Takes every mesh in the camera's frustum. Views are sized by these, so that occlusion culling changes no pixel.
+    pub fn in_frustum(mirror: &'a Mirror, culled: &'a CulledCamera<'a>) -> Self {
+        let mut slots = Vec::new();
+        mirror.index.each_since(0, &culled.eye.frustum(), |slot| slots.push(slot));
+        Self::new(mirror, culled, slots.into_iter(), false)
     }
 
-    /// What the camera draws.
-    pub fn drawn(mirror: &'a Mirror, culled_camera: &'a CulledCamera<'a>) -> Self {
-        let drawn = mirror.index.select(culled_camera.draws.items.iter().map(|item| item.mesh));
-        Self { drawn: Some(drawn), ..Self::in_frustum(mirror, culled_camera) }
+    /// Takes the meshes that the camera draws.
+    pub fn drawn(mirror: &'a Mirror, culled: &'a CulledCamera<'a>) -> Self {
+        Self::new(mirror, culled, culled.draws.items.iter().map(|item| item.mesh), true)
     }
 
-    /// Whether a mesh that takes a request's shadows reaches farther than this from a point, in view or not.
-    pub fn any_beyond(&self, request: &Request, point: Vec3, distance: f32) -> bool {
-        let beyond =
-            |bounds: &Aabb| !bounds.is_empty() && (bounds.max - point).max(point - bounds.min).length() > distance;
-        self.mirror.index.any_where(&beyond, &mut |slot| self.receives(request, slot))
+    fn new(
+        mirror: &'a Mirror,
+        culled: &'a CulledCamera<'a>,
+        slots: impl Iterator<Item = u32>,
+        uses_occlusion: bool,
+    ) -> Self {
+        let slack = Slack::new(&culled.eye);
+        let index = mirror.index.subset(slots, |bounds| slack.widen(bounds));
+        Self { mirror, culled, frustum: culled.eye.frustum(), slack, index, uses_occlusion }
     }
 
-    pub fn sample(&self, request: &Request, grid: Grid) -> Vec<Sampled> {
-        let mut last_found = None;
-        let with_cells = |view| {
-            let cells = self.cells(request, &view, &mut last_found);
-            (view, cells)
-        };
+    pub fn sample(&self, request: &Request, grid: Grid) -> Vec<SampledView> {
+        let last_found = LastFound::default();
+        let with_cells = |view| SampledView { cells: self.sampled_cells(request, &view, &last_found), view };
         request.views(grid).map(with_cells).collect()
     }
 
-    fn cells(&self, request: &Request, view: &ShadowView, last_found: &mut Option<u32>) -> Vec<UVec2> {
+    fn sampled_cells(&self, request: &Request, view: &ShadowView, last_found: &LastFound) -> Vec<UVec2> {
         let grid = view.grid;
-        let shadow_projection = &view.shadow_projection;
-        // Away from the axis of a perspective view, a step in the world crosses more texels.
-        let slant = if request.family.is_orthographic() {
-            1.0
-        } else {
-            (shadow_projection.texel * grid.size as f32 / 2.0).hypot(1.0)
-        };
-        let margin = (MOST_LIFT + request.bias.abs()) * slant;
-        let mut sampled = |first: UVec2, extent: UVec2| {
-            let corners = [first.as_vec2() - margin, (first + extent).as_vec2() + margin];
-            let beam = Beam::new(
-                shadow_projection,
-                request.family.is_orthographic(),
-                corners.map(|texels| grid.to_clip(texels)),
-            );
-            self.any_within(request, &beam, last_found)
-        };
-        if !sampled(UVec2::ZERO, UVec2::splat(grid.size)) {
+        // A lookup reads only the tile that holds its centre, so the filter's reach does not count.
+        let sampled = |rect| self.any_looks_into(request, view, rect, 0.0, last_found);
+        if !sampled(Rect { min: UVec2::ZERO, max: UVec2::splat(grid.size) }) {
             return Vec::new();
         }
-        grid.cells().filter(|&cell| grid.across() == 1 || sampled(grid.corner(cell), grid.extent(cell))).collect()
+        grid.cells().filter(|&cell| grid.across() == 1 || sampled(grid.rect(cell))).collect()
     }
 
-    fn receives(&self, request: &Request, slot: u32) -> bool {
-        let mesh = &self.mirror.placed[slot as usize].presence;
-        let lit = mesh.layers.bits_compact_lossy() & request.caster_filter.light_bits != 0;
-        let samples = match request.family {
-            // A debug view shows the cascades on every surface.
-            Family::Cascade => true,
-            Family::WorldOnly => lit && mesh.skinned,
-            Family::SelfShadow => lit && self.mirror.tracked(slot).is_some_and(|mesh| mesh.skin == request.character),
-            Family::Spot | Family::Point => lit,
-        };
-        samples && mesh.visible && mesh.layers.intersects(&self.culled_camera.camera.layers)
+    /// Whether a filter can read any of these texels of a view.
+    pub fn can_read(&self, request: &Request, view: &ShadowView, texels: Rect, last_found: &LastFound) -> bool {
+        self.any_looks_into(request, view, texels, SHADOW_TILE_APRON as f32, last_found)
     }
 
-    /// The receiver that served the tile before is tried first, since it is mostly the floor.
-    fn any_within(&self, request: &Request, beam: &Beam, last_found: &mut Option<u32>) -> bool {
-        let lit_and_in_view = |bounds: &Aabb| {
-            let reached = match request.subject {
-                Subject::Sphere { depths: [start, end], .. } => {
-                    let [least, greatest] = self.depths(bounds);
-                    least <= end && greatest >= start
-                }
-                Subject::Cone { position, range, .. } | Subject::Cube { position, range } => {
-                    range.is_none_or(|range| bounds.distance_squared(position) <= range * range)
-                }
-            };
-            reached && self.frustum.touches(bounds)
-        };
-        let may_hold_one = |bounds: &Aabb| {
-            !bounds.is_empty() && {
-                let bounds = self.widened(bounds);
-                beam.frustum.touches(&bounds) && lit_and_in_view(&bounds)
+    /// Whether the centre of any lookup can come within `reach` texels of a rectangle of a view.
+    fn any_looks_into(
+        &self,
+        request: &Request,
+        view: &ShadowView,
+        rect: Rect,
+        reach: f32,
+        last_found: &LastFound,
+    ) -> bool {
+        let orthographic = request.family.is_orthographic();
+        // Away from the axis of a perspective view, a step in the world crosses more texels.
+        let slant = if orthographic { 1.0 } else { (view.projection.texel * view.grid.size as f32 / 2.0).hypot(1.0) };
+        let margin = (MAX_LOOKUP_OFFSET + request.bias.abs()) * slant + reach;
+        let corners = [rect.min.as_vec2() - margin, rect.max.as_vec2() + margin];
+        let beam = Beam::new(&view.projection, orthographic, corners.map(|texels| view.grid.to_clip(texels)));
+
+        let may_hold_receiver = |bounds: &Aabb| beam.frustum.touches(bounds) && self.is_in_range(request, bounds);
+        let widened_bounds = |slot: u32| self.slack.widen(&self.mirror.placed[slot as usize].visibility.bounds);
+        let looks_into_beam = |slot: u32| {
+            receives(self.mirror, self.culled, request, slot) && {
+                let part = beam.clip(&widened_bounds(slot));
+                let shows = || !self.uses_occlusion || self.culled.draws.may_show(&self.slack.widen(&part));
+                self.frustum.touches(&part) && self.is_in_range(request, &part) && shows()
             }
         };
-        let serves = |slot: u32| {
-            self.receives(request, slot) && {
-                let part = beam.clip(&self.widened(&self.mirror.placed[slot as usize].presence.bounds));
-                let shows = || self.drawn.is_none() || self.culled_camera.draws.may_show(&self.widened(&part));
-                !part.is_empty() && lit_and_in_view(&part) && shows()
-            }
-        };
-        last_found.is_some_and(|slot| may_hold_one(&self.mirror.placed[slot as usize].presence.bounds) && serves(slot))
-            || self.mirror.index.any_among(self.drawn.as_ref(), &may_hold_one, &mut |slot| {
-                let found = serves(slot);
-                *last_found = if found { Some(slot) } else { *last_found };
+        let tried_first = last_found.get();
+        tried_first.is_some_and(|slot| may_hold_receiver(&widened_bounds(slot)) && looks_into_beam(slot))
+            || self.index.any_where(&may_hold_receiver, &mut |slot| {
+                let found = tried_first != Some(slot) && looks_into_beam(slot);
+                if found {
+                    last_found.set(Some(slot));
+                }
                 found
             })
     }
 
-    /// The least and the greatest view depth in a box.
+    /// Whether a box reaches into a cascade's range of view depths, or into a light's range.
     #[inline]
-    fn depths(&self, bounds: &Aabb) -> [f32; 2] {
-        let eye = &self.culled_camera.eye;
-        let [low, high] = [bounds.min, bounds.max].map(|corner| Vec3A::from((corner - eye.position) * eye.forward()));
-        [low.min(high).element_sum(), low.max(high).element_sum()]
+    fn is_in_range(&self, request: &Request, bounds: &Aabb) -> bool {
+        match request.subject {
+            Subject::Sphere { depths: [start, end], .. } => {
+                let [least, greatest] = self.culled.eye.depths_in(bounds);
+                least <= end && greatest >= start
+            }
+            Subject::Cone { position, range, .. } | Subject::Cube { position, range } => {
+                range.is_none_or(|range| bounds.distance_squared(position) <= range * range)
+            }
+        }
+    }
+}
+
+/// How far a shaded point may be from its mesh.
+///
+/// A pixel is shaded at its centre, which may lie beside a line, a point or a simplified mesh. Its position is also
+/// rounded.
+struct Slack<'a> {
+    eye: &'a CameraView,
+    constant: f32,
+    per_unit_of_depth: f32,
+}
+
+impl<'a> Slack<'a> {
+    fn new(eye: &'a CameraView) -> Self {
+        Self {
+            eye,
+            constant: 2.0 * eye.pixel_at(0.0) + 8e-6 * eye.position.abs().max_element(),
+            per_unit_of_depth: 2.0 * (eye.pixel_at(1.0) - eye.pixel_at(0.0)) + 3e-5,
+        }
     }
 
-    /// Around every point that is shaded as part of a box.
+    /// Returns a box around every point that is shaded as part of `bounds`.
     #[inline]
-    fn widened(&self, bounds: &Aabb) -> Aabb {
-        let slack = self.slack[0] + self.slack[1] * self.depths(bounds)[1].max(-self.culled_camera.eye.near).max(0.0);
+    fn widen(&self, bounds: &Aabb) -> Aabb {
+        let [_, farthest] = self.eye.depths_in(bounds);
+        let slack = self.constant + self.per_unit_of_depth * farthest.max(-self.eye.near).max(0.0);
         Aabb { min: bounds.min - slack, max: bounds.max + slack }
     }
 }

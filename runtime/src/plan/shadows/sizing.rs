@@ -1,13 +1,16 @@
 //! How large each view is: what the picture can show of it, within the budget. Only the present frame decides.
 
+use glam::Vec3;
+
 use super::fit::Subject;
 use super::grid::Grid;
-use super::receivers::{Receivers, Sampled, sample_all};
+use super::receivers::{Receivers, SampledView, receives, sample_all};
 use super::view_set::Request;
 use super::{Family, MapLimits};
+use crate::gather::Mirror;
 use crate::plan::camera::CulledCamera;
 use crate::plan::eye::CameraView;
-use crate::{Settings, ShadowSizes};
+use crate::{Aabb, Settings, ShadowSizes};
 
 /// A local light's texel is a pixel wide at this share of its reach. Farther out, its light is faint.
 const TYPICAL_REACH: f32 = 0.4;
@@ -25,9 +28,8 @@ pub(super) struct Sizes {
 
 pub(super) struct Sizing<'a> {
     pub requests: &'a [Request],
-    pub culled_cameras: &'a [CulledCamera<'a>],
-    /// For each camera, all that is in its frustum.
-    pub receivers: &'a [Receivers<'a>],
+    pub cameras: &'a [CulledCamera<'a>],
+    pub mirror: &'a Mirror,
     pub limits: &'a MapLimits,
     pub settings: &'a Settings,
 }
@@ -59,12 +61,11 @@ impl Sizing<'_> {
     /// A local light's does not depend on where the camera looks or on how bright the light is, so that neither a turn
     /// nor a flicker redraws it.
     fn shown(&self, request: &Request, grid_sizes: &GridSizes) -> Grid {
-        let eye = &self.culled_cameras[request.camera].eye;
+        let eye = &self.cameras[request.camera].eye;
         let pixel =
             eye.pixel_at(distance(request, eye)) / (self.limits.fewest_rows as f32 / eye.size.y as f32).max(1.0);
         let serves = |position, range: Option<f32>, reach: f32| {
-            range.is_some_and(|range| range <= reach)
-                || !self.receivers[request.camera].any_beyond(request, position, reach)
+            range.is_some_and(|range| range <= reach) || !self.has_receiver_beyond(request, position, reach)
         };
         let fine_enough = |grid: &&Grid| {
             let width = pixel * grid.size as f32;
@@ -86,6 +87,14 @@ impl Sizing<'_> {
         *ladder.iter().find(fine_enough).unwrap_or(&ladder[ladder.len() - 1])
     }
 
+    /// Whether a mesh that takes a request's shadows reaches farther than `distance` from a point, in view or not.
+    fn has_receiver_beyond(&self, request: &Request, point: Vec3, distance: f32) -> bool {
+        let beyond =
+            |bounds: &Aabb| !bounds.is_empty() && (bounds.max - point).max(point - bounds.min).length() > distance;
+        let camera = &self.cameras[request.camera];
+        self.mirror.index.any_where(&beyond, &mut |slot| receives(self.mirror, camera, request, slot))
+    }
+
     /// Takes a column and a row of tiles from one request after another, the farthest first and the cascades only when
     /// nothing else is left. Returns whether they fit in the end.
     fn shrink(&self, grids: &mut [Grid], grid_sizes: &GridSizes) -> bool {
@@ -93,9 +102,10 @@ impl Sizing<'_> {
         if self.fit(&all.collect::<Vec<_>>(), grids) {
             return true;
         }
-        let count = |views: Vec<Sampled>| views.iter().map(|(_, cells)| cells.len()).sum();
-        let mut counts: Vec<_> = sample_all(self.requests, grids, self.receivers).into_iter().map(count).collect();
-        let far = |at: usize| distance(&self.requests[at], &self.culled_cameras[self.requests[at].camera].eye);
+        let receivers: Vec<_> = self.cameras.iter().map(|camera| Receivers::in_frustum(self.mirror, camera)).collect();
+        let count = |views: Vec<SampledView>| views.iter().map(|view| view.cells.len()).sum();
+        let mut counts: Vec<_> = sample_all(self.requests, grids, &receivers).into_iter().map(count).collect();
+        let far = |at: usize| distance(&self.requests[at], &self.cameras[self.requests[at].camera].eye);
         let mut order: Vec<_> = (0..grids.len()).rev().collect();
         order.sort_by(|&a, &b| far(b).total_cmp(&far(a)));
         let (cascades, others) = order.into_iter().partition(|&at| self.requests[at].family.is_cascaded());
@@ -106,7 +116,7 @@ impl Sizing<'_> {
                 let ladder = &grid_sizes[self.requests[at].family as usize];
                 if let Some(&smaller) = ladder.iter().rfind(|grid| grid.across() < grids[at].across()) {
                     grids[at] = smaller;
-                    counts[at] = count(self.receivers[self.requests[at].camera].sample(&self.requests[at], smaller));
+                    counts[at] = count(receivers[self.requests[at].camera].sample(&self.requests[at], smaller));
                     turns.push_back(at);
                 }
             }

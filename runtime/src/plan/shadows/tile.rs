@@ -10,7 +10,7 @@ use crate::{Handle, Light, RenderLayers};
 
 /// What a tile is found by from one frame to the next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Identity {
+pub(super) struct TileId {
     pub light: Handle<Light>,
     /// Which cascade, cube face or character.
     pub part: u64,
@@ -70,8 +70,8 @@ pub(super) struct Tile {
     pub size: u32,
     /// How much of the layer is in use. A view's last column and row of tiles may be narrower than the rest.
     pub extent: UVec2,
-    pub identity: Identity,
-    pub shadow_projection: ShadowProjection,
+    pub id: TileId,
+    pub projection: ShadowProjection,
     pub caster_filter: CasterFilter,
 }
 
@@ -84,9 +84,9 @@ impl Tile {
             && caster.layers.bits_compact_lossy() & light_bits != 0
             && caster.layers.intersects(camera_layers)
             && self
-                .shadow_projection
+                .projection
                 .range
-                .is_none_or(|range| caster.bounds.distance_squared(self.shadow_projection.origin) < range * range)
+                .is_none_or(|range| caster.bounds.distance_squared(self.projection.origin) < range * range)
     }
 
     pub fn whole(&self) -> Rect {
@@ -98,20 +98,20 @@ impl Tile {
         let clip = |texels: Vec2| texels * (2.0 / self.size as f32) - 1.0;
         let low = clip(rect.min.as_vec2() - 1.0);
         let high = clip(rect.max.as_vec2() + 1.0);
-        Frustum::new(&self.shadow_projection.view_proj, low, high, !self.family.is_orthographic())
+        Frustum::new(&self.projection.view_proj, low, high, !self.family.is_orthographic())
     }
 
     /// Whether two tiles of one identity would get the same texels from the present scene.
     pub fn draws_like(&self, other: &Self, mirror: &Mirror) -> bool {
-        let Self { shadow_projection, caster_filter, family: _, size: _, extent: _, identity: _ } = self;
+        let Self { projection, caster_filter, family: _, size: _, extent: _, id: _ } = self;
         let disagree = |slot: u32| {
-            let caster = &mirror.placed[slot as usize].presence;
+            let caster = &mirror.placed[slot as usize].visibility;
             self.admits(caster) != other.admits(caster)
         };
         let other_casters = || {
             differs("admission", caster_filter, &other.caster_filter)
                 && mirror.index.any(&self.frustum(self.whole()), disagree)
         };
-        !(differs("lens", shadow_projection, &other.shadow_projection) || other_casters())
+        !(differs("lens", projection, &other.projection) || other_casters())
     }
 }

@@ -6,11 +6,11 @@ use glam::UVec2;
 
 use super::fit::{Placement, ShadowView};
 use super::grid::Grid;
-use super::receivers::{Receivers, sample_all};
+use super::receivers::{LastFound, Receivers, SampledView, sample_all};
 use super::sizing::{Sizes, Sizing};
-use super::tile::{Identity, ShadowProjection, Tile};
+use super::tile::{ShadowProjection, Tile, TileId};
 use super::view_set::Request;
-use super::{Family, MapLimits};
+use super::{Family, MapLimits, Rect};
 use crate::contract::{self, ShadowTileRecord, ShadowViewRecord};
 use crate::gather::{Mirror, character_number};
 use crate::plan::CameraDraws;
@@ -48,13 +48,27 @@ struct Table {
     tiles: Vec<Option<Entry>>,
 }
 
+/// Where a tile lies in a view.
+#[derive(Clone, Copy)]
+pub(super) struct TileOrigin {
+    /// An index into [`FamilyTiles::views`].
+    pub view: usize,
+    cell: UVec2,
+}
+
+pub(super) struct RequestedView {
+    /// An index into [`Inputs::requests`].
+    request: usize,
+    view: ShadowView,
+}
+
 #[derive(Default)]
 pub(super) struct FamilyTiles {
     /// The tiles of one view follow each other.
     pub tiles: Vec<Tile>,
-    /// For each tile, the number of its view.
-    pub views: Vec<usize>,
-    pub view_count: usize,
+    /// Has an entry for each tile.
+    pub origins: Vec<TileOrigin>,
+    pub views: Vec<RequestedView>,
 }
 
 pub(super) struct Tiling {
@@ -66,38 +80,32 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    pub fn new(inputs: Inputs, culled_cameras: &[CulledCamera], mirror: &Mirror) -> Self {
+    /// `drawn` has the meshes that each camera draws. Without it, every tile of every view is kept.
+    pub fn new(inputs: Inputs, cameras: &[CulledCamera], mirror: &Mirror, drawn: Option<&[Receivers]>) -> Self {
         let Inputs { requests, limits, settings, .. } = &inputs;
-        let in_frustum: Vec<_> =
-            culled_cameras.iter().map(|culled_camera| Receivers::in_frustum(mirror, culled_camera)).collect();
-        let Sizes { grids, largest } =
-            Sizing { requests, culled_cameras, receivers: &in_frustum, limits, settings }.sizes();
+        let Sizes { grids, largest } = Sizing { requests, cameras, mirror, limits, settings }.sizes();
 
         let views = vec![ShadowViewRecord::default(); contract::as_usize::SHADOW_TOTAL_MATRIX_COUNT];
         // A view that no request fills points at the first entry, which is no tile.
-        let mut tables = vec![Table { views, tiles: vec![None] }; culled_cameras.len()];
+        let mut tables = vec![Table { views, tiles: vec![None] }; cameras.len()];
         let mut families: [FamilyTiles; Family::ALL.len()] = Default::default();
-        let sampled = if limits.culls && !requests.is_empty() {
-            let drawn: Vec<_> =
-                culled_cameras.iter().map(|culled_camera| Receivers::drawn(mirror, culled_camera)).collect();
-            sample_all(requests, &grids, &drawn)
-        } else {
-            let whole = |view: ShadowView| {
-                let cells = view.grid.cells().collect();
-                (view, cells)
-            };
-            requests.iter().zip(grids).map(|(request, grid)| request.views(grid).map(whole).collect()).collect()
+        let sampled = match drawn {
+            Some(receivers) => sample_all(requests, &grids, receivers),
+            None => {
+                let whole = |view: ShadowView| SampledView { cells: view.grid.cells().collect(), view };
+                requests.iter().zip(grids).map(|(request, grid)| request.views(grid).map(whole).collect()).collect()
+            }
         };
-        for (request, views) in requests.iter().zip(sampled) {
-            let culled_camera = &culled_cameras[request.camera];
+        for (request_index, (request, views)) in requests.iter().zip(sampled).enumerate() {
+            let culled = &cameras[request.camera];
             let table = &mut tables[request.camera];
             let family = &mut families[request.family as usize];
-            for (face, (view, cells)) in views.into_iter().enumerate() {
+            for (face, SampledView { view, cells }) in views.into_iter().enumerate() {
                 let grid = view.grid;
                 let first_tile = table.tiles.len();
                 table.views[request.family.matrix_base() + request.first + face] = ShadowViewRecord {
-                    view_proj: view.shadow_projection.view_proj_from(culled_camera.eye.position),
-                    texel: view.shadow_projection.texel,
+                    view_proj: view.projection.view_proj_from(culled.eye.position),
+                    texel: view.projection.texel,
                     size: grid.size as f32,
                     tile_size: grid.tile as f32,
                     tiles_across: grid.across() as i32,
@@ -111,12 +119,21 @@ impl Tiling {
                     let entry = Entry { family: request.family, tile: family.tiles.len(), depth_shift };
                     table.tiles[first_tile + (cell.y * grid.across() + cell.x) as usize] = Some(entry);
                     family.tiles.push(tile);
-                    family.views.push(family.view_count);
+                    family.origins.push(TileOrigin { view: family.views.len(), cell });
                 }
-                family.view_count += 1;
+                family.views.push(RequestedView { request: request_index, view });
             }
         }
         Self { inputs, families, largest, tables }
+    }
+
+    /// Whether the camera that asked for a tile can read any of these texels of it.
+    pub fn can_read(&self, family: Family, tile: usize, rect: Rect, drawn: &[Receivers], hint: &LastFound) -> bool {
+        let FamilyTiles { origins, views, .. } = &self.families[family as usize];
+        let RequestedView { request, view } = &views[origins[tile].view];
+        let request = &self.inputs.requests[*request];
+        let corner = view.grid.corner(origins[tile].cell);
+        drawn[request.camera].can_read(request, view, Rect { min: corner + rect.min, max: corner + rect.max }, hint)
     }
 
     /// A camera's share of the block `ShadowViews`. `layer_of` knows where a family's tile is.
@@ -138,7 +155,7 @@ impl Tiling {
 
 /// With what a depth in the view gains in it.
 fn tile_of(request: &Request, face: usize, view: &ShadowView, cell: UVec2, lod: bool) -> (Tile, f32) {
-    let Placement { shadow_projection, cell: place, depth_shift } = view.place(cell);
+    let Placement { projection, cell: place, depth_shift } = view.place(cell);
     let part = match request.character {
         Some(character) => Handle::serial(character),
         None => (request.first % request.family.unit() + face) as u64,
@@ -147,11 +164,8 @@ fn tile_of(request: &Request, face: usize, view: &ShadowView, cell: UVec2, lod: 
         family: request.family,
         size: view.grid.tile,
         extent: view.grid.extent(cell),
-        identity: Identity { light: request.light, part, view_size: view.grid.size, cell: place },
-        shadow_projection: ShadowProjection {
-            tolerance: shadow_projection.tolerance.filter(|_| lod),
-            ..shadow_projection
-        },
+        id: TileId { light: request.light, part, view_size: view.grid.size, cell: place },
+        projection: ShadowProjection { tolerance: projection.tolerance.filter(|_| lod), ..projection },
         caster_filter: request.caster_filter.clone(),
     };
     (tile, depth_shift)

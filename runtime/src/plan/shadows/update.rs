@@ -1,28 +1,33 @@
-//! What must be drawn for a family's tiles to be current.
+//! Lists what must be drawn for a family's tiles to be current wherever they can be read.
 //!
-//! A repair redraws all that overlaps a mover. Where that keeps costing much, the tile gets a backing: a second layer
-//! with the casters that are at rest. A repair is then a copy from it, and a draw of the movers alone. The nearest depth
-//! does not depend on how casters are divided, so no texel does.
+//! A repair redraws every caster that overlaps a moving one. Where that keeps costing much, the tile gets a static
+//! layer in a second image, the static cache, with only the casters that are at rest. A repair is then a copy from that
+//! layer, and a draw of the moving casters alone. The nearest depth does not depend on how casters are divided, so no
+//! texel does.
 
 use std::sync::Arc;
 
-use super::damage::{Changes, disjoint};
-use super::jobs::{Casters, Job, Jobs};
+use super::damage::{Changes, Damage};
+use super::jobs::{Casters, DrawCounts, Job, Jobs};
+use super::layers::{Assignment, Layers, Resident, WantedTile};
+use super::plan::{FamilyPlan, LayerCopy};
 use super::pool::Demand;
-use super::residency::{FamilyPlan, LayerCopy, Layers, Place, Resident, Wanted};
-use super::{ImagePlan, MapLimits};
+use super::rect::disjoint;
+use super::tile::Tile;
+use super::tiling::FamilyTiles;
+use super::{ImagePlan, MapLimits, Rect};
 use crate::FamilyStats;
 use crate::gather::Mirror;
 
-/// A backing is given up after this many frames without a repair.
-const QUIET_FRAMES: u32 = 120;
-/// A tile with a backing is cheap to restore whole, so it is repaired in as few rectangles as one of this many casters.
-const BACKED_POPULATION: usize = 64;
+/// A static layer is freed after this many frames without a repair.
+const STATIC_LAYER_FRAMES: u32 = 120;
+/// A tile with a static layer is cheap to restore whole, so it is repaired as if it held only this many casters.
+const CASTERS_WITH_STATIC_LAYER: usize = 64;
 
 #[derive(Clone, Copy)]
-pub(super) struct Backing {
+pub(super) struct StaticLayer {
     layer: usize,
-    /// It holds the casters that have not changed since this one.
+    /// The layer holds the casters that have not changed since this revision.
     revision: u64,
 }
 
@@ -34,132 +39,200 @@ enum Work {
     Whole,
 }
 
+pub(super) struct FamilyInputs<'a> {
+    pub tiles: &'a FamilyTiles,
+    pub wanted: &'a [WantedTile<'a>],
+    /// Has an entry for each wanted tile.
+    pub assignments: &'a [Assignment],
+    pub demand: Demand,
+    /// Whether a visible surface can read a rectangle of the tiling's tile with this index.
+    pub is_readable: &'a dyn Fn(usize, Rect) -> bool,
+}
+
+/// The draws and copies of one family, while its tiles are visited.
+#[derive(Default)]
+struct Commands<'a> {
+    static_jobs: Vec<Job<'a>>,
+    restores: Vec<LayerCopy>,
+    jobs: Vec<Job<'a>>,
+    free_static_layers: Vec<usize>,
+}
+
 pub(super) struct Updater<'a> {
     mirror: &'a Mirror,
     limits: &'a MapLimits,
     pub changes: Changes<'a>,
-    /// The changes to casters that had been at rest, which alone can touch a backing.
-    awakenings: Changes<'a>,
-    /// The bytes of the budget that are left for backings.
-    spare: u64,
+    /// The changes to casters that had been at rest. No others can touch a static layer.
+    static_changes: Changes<'a>,
+    /// What is left of the budget for static caches.
+    spare_bytes: u64,
     pub jobs: Jobs,
 }
 
 impl<'a> Updater<'a> {
-    pub fn new(mirror: &'a Mirror, limits: &'a MapLimits, spare: u64) -> Self {
-        let awakenings = mirror.changes.iter().filter(|change| change.unchanged_since <= mirror.resting_revision());
-        let awakenings = Changes::new(awakenings);
-        Self { mirror, limits, changes: Changes::new(mirror.changes.iter()), awakenings, spare, jobs: Jobs::default() }
+    pub fn new(mirror: &'a Mirror, limits: &'a MapLimits, spare_bytes: u64) -> Self {
+        let static_changes = mirror.changes.iter().filter(|change| change.unchanged_since <= mirror.resting_revision());
+        Self {
+            mirror,
+            limits,
+            changes: Changes::new(mirror.changes.iter()),
+            static_changes: Changes::new(static_changes),
+            spare_bytes,
+            jobs: Jobs::default(),
+        }
     }
 
-    /// The plan for all but the image of the map itself.
-    pub fn update(&mut self, mut layers: Layers, wanted: &Wanted, places: &[Place], demand: Demand) -> FamilyPlan {
-        let (backings, mut free_backings) = self.fit_backings(&mut layers, demand);
-        let mut plan = FamilyPlan { backings, ..FamilyPlan::default() };
-        let mut jobs = Vec::new();
-        let mut backing_jobs = Vec::new();
+    /// Returns a family's plan, in which the caller has yet to fill in `map`.
+    pub fn update(&mut self, mut layers: Layers, inputs: &FamilyInputs) -> FamilyPlan {
+        let (static_cache, free_static_layers) = self.fit_static_cache(&mut layers, inputs.demand);
+        let mut commands = Commands { free_static_layers, ..Commands::default() };
         let mut work = Vec::new();
-        for (&tile, &Place { layer, resident }) in wanted.tiles.iter().zip(places) {
-            let job = |layer, rect, casters| Job { tile, layer, rect, casters };
-            let slot = &mut layers.residents[layer];
-            let Some(old) = slot.as_mut().filter(|_| resident) else {
-                *slot = Some(Resident::new(tile.clone()));
-                jobs.push(job(layer, tile.whole(), Casters::All));
-                work.push(Work::Whole);
-                continue;
-            };
-            // What a layer holds went by its old filter of casters, so that decides which changes touch it.
-            let rects =
-                self.changes.damage(&old.tile, if old.backing.is_some() { BACKED_POPULATION } else { old.population });
-            if let Some(Backing { layer, revision }) = old.backing {
-                let stale = self.awakenings.departures(&old.tile, old.population, revision);
-                backing_jobs.extend(stale.into_iter().map(|rect| job(layer, rect, Casters::UpTo(revision))));
-            } else if let Some(layer) = (!rects.is_empty() && wants_backing(old)).then(|| free_backings.pop()).flatten()
-            {
-                let revision = self.mirror.resting_revision();
-                old.backing = Some(Backing { layer, revision });
-                backing_jobs.push(job(layer, tile.whole(), Casters::UpTo(revision)));
-            }
-            old.tile.caster_filter.clone_from(&tile.caster_filter);
-            old.quiet = if rects.is_empty() { old.quiet.saturating_add(1) } else { 0 };
-
-            work.push(match old.backing {
-                _ if rects.is_empty() => Work::Nothing,
-                Some(backing) => {
-                    for rect in disjoint(rects) {
-                        plan.restores.push(LayerCopy { from: backing.layer as u32, to: layer as u32, rect });
-                        jobs.push(job(layer, rect, Casters::After(backing.revision)));
-                    }
-                    Work::Repair
+        layers.assigned = vec![0; inputs.tiles.tiles.len()];
+        for (WantedTile { tile, serves }, &Assignment { layer, is_resident }) in
+            inputs.wanted.iter().zip(inputs.assignments)
+        {
+            serves.iter().for_each(|&index| layers.assigned[index] = layer);
+            work.push(match &mut layers.residents[layer] {
+                Some(resident) if is_resident => {
+                    let is_readable = |rect| serves.iter().any(|&index| (inputs.is_readable)(index, rect));
+                    self.repair(resident, tile, layer, is_readable, &mut commands)
                 }
-                None => {
-                    jobs.extend(rects.iter().map(|&rect| job(layer, rect, Casters::All)));
-                    if rects == [tile.whole()] { Work::Whole } else { Work::Repair }
+                slot => {
+                    *slot = Some(Resident::new(Tile::clone(tile)));
+                    commands.jobs.push(Job { tile, layer, rect: tile.whole(), casters: Casters::All });
+                    Work::Whole
                 }
             });
         }
-        plan.backing_groups = self.jobs.add(self.mirror, backing_jobs, &mut plan.stats).0;
-        let (groups, tallies) = self.jobs.add(self.mirror, jobs, &mut plan.stats);
 
-        let mut wasted = vec![0; layers.residents.len()];
-        let mut whole = vec![false; layers.residents.len()];
-        places.iter().zip(&work).for_each(|(place, &work)| whole[place.layer] = work == Work::Whole);
-        for (layer, tally) in tallies {
-            wasted[layer] += tally.resting_triangles;
-            if let Some(resident) = layers.residents[layer].as_mut().filter(|_| whole[layer]) {
-                (resident.population, resident.triangles) = (tally.casters, tally.triangles);
-            }
+        let mut stats = FamilyStats::default();
+        let (static_groups, _) = self.jobs.add(self.mirror, commands.static_jobs, &mut stats);
+        let (groups, counts) = self.jobs.add(self.mirror, commands.jobs, &mut stats);
+        self.note_costs(&mut layers, inputs.assignments, &work, &counts);
+        count_views(inputs, &work, &mut stats);
+        layers.view_count = stats.recorded + stats.reused;
+        FamilyPlan {
+            map: ImagePlan::default(),
+            static_cache,
+            static_groups,
+            restores: commands.restores,
+            groups,
+            stats,
+            layers: Arc::new(layers),
         }
-        for place in places.iter().filter(|it| it.resident && wasted[it.layer] >= self.limits.backing_triangles) {
-            layers.residents[place.layer].iter_mut().for_each(|resident| resident.wasted += wasted[place.layer]);
-        }
-
-        count_views(&wanted.views, &work, &mut plan.stats);
-        layers.views = plan.stats.recorded + plan.stats.reused;
-        layers.assigned = wanted.shared.iter().map(|&tile| places[tile].layer).collect();
-        FamilyPlan { layers: Arc::new(layers), groups, ..plan }
     }
 
-    /// Sizes the image of the backings by what is left of the budget. Returns it with its free layers.
-    fn fit_backings(&mut self, layers: &mut Layers, map: Demand) -> (ImagePlan, Vec<usize>) {
-        let mut wanted_backings = 0;
-        for resident in layers.residents.iter_mut().flatten().filter(|resident| resident.idle == 0) {
-            if resident.quiet > QUIET_FRAMES {
-                (resident.backing, resident.wasted) = (None, 0);
-            }
-            wanted_backings += usize::from(resident.backing.is_some() || wants_backing(resident));
+    /// Brings the resident of a layer up to date as `tile`.
+    fn repair<'t>(
+        &self,
+        resident: &mut Resident,
+        tile: &'t Tile,
+        layer: usize,
+        is_readable: impl Fn(Rect) -> bool,
+        commands: &mut Commands<'t>,
+    ) -> Work {
+        let job = |layer, rect, casters| Job { tile, layer, rect, casters };
+        let caster_count = resident.static_layer.map_or(resident.caster_count, |_| CASTERS_WITH_STATIC_LAYER);
+        // The layer was drawn with the resident's old filter of casters, so that decides which changes touch it.
+        let Damage { due, deferred } =
+            self.changes.damage(&resident.tile, caster_count, &resident.deferred, is_readable);
+        if let Some(StaticLayer { layer, revision }) = resident.static_layer {
+            let stale = self.static_changes.static_damage(&resident.tile, resident.caster_count, revision);
+            commands.static_jobs.extend(stale.into_iter().map(|rect| job(layer, rect, Casters::UpTo(revision))));
+        } else if !due.is_empty()
+            && wants_static_layer(resident)
+            && let Some(layer) = commands.free_static_layers.pop()
+        {
+            let revision = self.mirror.resting_revision();
+            resident.static_layer = Some(StaticLayer { layer, revision });
+            commands.static_jobs.push(job(layer, tile.whole(), Casters::UpTo(revision)));
         }
-        let most = ((self.spare / map.layer_bytes) as usize).min(map.most);
-        let mut pool = layers.backings.after(Demand { layers: wanted_backings.min(most), most, ..map });
-        pool.layers = pool.layers.min((self.spare / map.layer_bytes) as usize);
-        self.spare -= pool.layers as u64 * map.layer_bytes;
+        resident.tile.caster_filter.clone_from(&tile.caster_filter);
+        resident.deferred = deferred;
+        if due.is_empty() {
+            resident.frames_since_repair = resident.frames_since_repair.saturating_add(1);
+            return Work::Nothing;
+        }
+
+        resident.frames_since_repair = 0;
+        let Some(static_layer) = resident.static_layer else {
+            commands.jobs.extend(due.iter().map(|&rect| job(layer, rect, Casters::All)));
+            return if due == [tile.whole()] { Work::Whole } else { Work::Repair };
+        };
+        for rect in disjoint(due) {
+            commands.restores.push(LayerCopy { from: static_layer.layer as u32, to: layer as u32, rect });
+            commands.jobs.push(job(layer, rect, Casters::After(static_layer.revision)));
+        }
+        Work::Repair
+    }
+
+    /// Tells each resident what its draws cost. `counts` has the layer that each job draws into.
+    fn note_costs(
+        &self,
+        layers: &mut Layers,
+        assignments: &[Assignment],
+        work: &[Work],
+        counts: &[(usize, DrawCounts)],
+    ) {
+        let mut by_layer = vec![DrawCounts::default(); layers.residents.len()];
+        counts.iter().for_each(|&(layer, counts)| by_layer[layer] += counts);
+        for (&Assignment { layer, is_resident }, &work) in assignments.iter().zip(work) {
+            let resident = layers.residents[layer].as_mut().expect("each wanted tile was made resident");
+            let DrawCounts { casters, triangles, resting_triangles } = by_layer[layer];
+            if work == Work::Whole {
+                resident.caster_count = casters;
+                resident.triangles = triangles;
+            }
+            if is_resident && resting_triangles >= self.limits.static_layer_triangles {
+                resident.wasted_triangles += resting_triangles;
+            }
+        }
+    }
+
+    /// Sizes the static cache by what is left of the budget. Returns its image and its free layers.
+    fn fit_static_cache(&mut self, layers: &mut Layers, map: Demand) -> (ImagePlan, Vec<usize>) {
+        let mut wanted = 0;
+        for resident in layers.residents.iter_mut().flatten().filter(|resident| resident.is_wanted()) {
+            if resident.frames_since_repair > STATIC_LAYER_FRAMES {
+                resident.static_layer = None;
+                resident.wasted_triangles = 0;
+            }
+            wanted += usize::from(resident.static_layer.is_some() || wants_static_layer(resident));
+        }
+        let affordable = (self.spare_bytes / map.layer_bytes) as usize;
+        let max_layers = affordable.min(map.max_layers);
+        let mut pool = layers.static_pool.after(Demand { layers: wanted.min(max_layers), max_layers, ..map });
+        pool.layers = pool.layers.min(affordable);
+        self.spare_bytes -= pool.layers as u64 * map.layer_bytes;
 
         let mut image = ImagePlan { size: layers.size, layers: pool.layers as u32, carried: Vec::new() };
         let mut taken = vec![false; pool.layers];
         for resident in layers.residents.iter_mut().flatten() {
-            if pool.layers != layers.backings.layers {
-                resident.backing.take_if(|_| image.carried.len() == pool.layers);
-                if let Some(Backing { layer, .. }) = &mut resident.backing {
+            if pool.layers != layers.static_pool.layers {
+                resident.static_layer.take_if(|_| image.carried.len() == pool.layers);
+                if let Some(StaticLayer { layer, .. }) = &mut resident.static_layer {
                     let to = image.carried.len();
                     image.carried.push([std::mem::replace(layer, to) as u32, to as u32]);
                 }
             }
-            resident.backing.inspect(|backing| taken[backing.layer] = true);
+            resident.static_layer.inspect(|it| taken[it.layer] = true);
         }
-        layers.backings = pool;
+        layers.static_pool = pool;
         (image, (0..pool.layers).rev().filter(|&layer| !taken[layer]).collect())
     }
 }
 
-/// A backing costs one whole draw, so a tile gets one when its repairs have wasted that much.
-fn wants_backing(resident: &Resident) -> bool {
-    resident.wasted > resident.triangles
+/// A static layer costs one whole draw, so a tile gets one when its repairs have wasted that much.
+fn wants_static_layer(resident: &Resident) -> bool {
+    resident.wasted_triangles > resident.triangles
 }
 
-/// `views` and `work` are by tile. A view without tiles is neither recorded nor reused.
-fn count_views(views: &[usize], work: &[Work], stats: &mut FamilyStats) {
+/// `work` has an entry for each wanted tile, which counts for the first view that it serves. A view without tiles is
+/// neither recorded nor reused.
+fn count_views(inputs: &FamilyInputs, work: &[Work], stats: &mut FamilyStats) {
+    let view_of = |wanted: &WantedTile| inputs.tiles.origins[wanted.serves[0]].view;
     let mut rest = work;
-    for tiles in views.chunk_by(PartialEq::eq) {
+    for tiles in inputs.wanted.chunk_by(|a, b| view_of(a) == view_of(b)) {
         let work = rest.split_off(..tiles.len()).expect("there is work for each tile");
         let untouched = work.iter().all(|&work| work == Work::Nothing);
         stats.reused += u32::from(untouched);

@@ -89,7 +89,7 @@ pub(crate) struct CameraViews {
 pub(crate) struct ViewSet {
     pub(super) requests: Vec<Request>,
     /// For each family, the scene's lights that could have views in it, seen or not.
-    pub(super) lights: [usize; Family::ALL.len()],
+    pub(super) light_counts: [usize; Family::ALL.len()],
     cameras: usize,
     has_sun: bool,
     unshadowed: Vec<Handle<Light>>,
@@ -101,7 +101,7 @@ impl ViewSet {
         let mut casting = [0; Family::ALL.len()];
         scene.lights.iter().filter_map(|(_, light)| family_of(light)).for_each(|family| casting[family as usize] += 1);
         let owner = |family: Family| if family.is_orthographic() { Family::Cascade } else { family };
-        Self { lights: Family::ALL.map(|family| casting[owner(family) as usize]), ..Self::default() }
+        Self { light_counts: Family::ALL.map(|family| casting[owner(family) as usize]), ..Self::default() }
     }
 
     pub(super) fn view_count(&self, family: Family) -> usize {
@@ -121,61 +121,55 @@ impl ViewSet {
         (once(&self.unshadowed), once(&self.unslotted))
     }
 
-    pub(in crate::plan) fn add_camera(&mut self, culled_camera: &CulledCamera) -> CameraViews {
-        let splits = Splits::new(culled_camera.camera, &culled_camera.eye);
+    pub(in crate::plan) fn add_camera(&mut self, culled: &CulledCamera) -> CameraViews {
+        let splits = Splits::new(culled.camera, &culled.eye);
         let mut camera = CameraViews { number: self.cameras, splits, sun: None, self_count: 0, lights: Vec::new() };
-        if let Some(index) = self.ranked_lights(culled_camera, Family::Cascade).pop() {
-            let sun = &culled_camera.lights[index];
+        if let Some(index) = self.ranked_lights(culled, Family::Cascade).pop() {
+            let sun = &culled.lights[index];
             (self.has_sun, camera.sun) = (true, Some(index));
-            self.add_cascades(culled_camera, sun, &splits, Family::Cascade);
-            self.add_characters(culled_camera, sun, &mut camera);
+            self.add_cascades(culled, sun, &splits, Family::Cascade);
+            self.add_characters(culled, sun, &mut camera);
         }
         for (family, flag) in [(Family::Spot, contract::LIGHT_HAS_SPOT_VIEW), (Family::Point, contract::LIGHT_HAS_CUBE)]
         {
-            for (slot, index) in self.ranked_lights(culled_camera, family).into_iter().enumerate() {
-                let seen = &culled_camera.lights[index];
+            for (slot, index) in self.ranked_lights(culled, family).into_iter().enumerate() {
+                let seen = &culled.lights[index];
                 camera.lights.push(LightSlot { light: index, flag, slot });
-                self.request(
-                    culled_camera,
-                    seen,
-                    (family, slot * family.unit()),
-                    Subject::local(seen.light, family),
-                    None,
-                );
+                self.request(culled, seen, (family, slot * family.unit()), Subject::local(seen.light, family), None);
             }
         }
         self.cameras += 1;
         camera
     }
 
-    fn add_cascades(&mut self, culled_camera: &CulledCamera, sun: &SeenLight, splits: &Splits, family: Family) {
+    fn add_cascades(&mut self, culled: &CulledCamera, sun: &SeenLight, splits: &Splits, family: Family) {
         for cascade in 0..SHADOW_CASCADE_COUNT {
             self.request(
-                culled_camera,
+                culled,
                 sun,
                 (family, cascade),
-                Subject::cascade(sun.light, &culled_camera.eye, splits, cascade),
+                Subject::cascade(sun.light, &culled.eye, splits, cascade),
                 None,
             );
         }
     }
 
     /// The lights that get a family's slots: those that shine most on the camera's surroundings.
-    fn ranked_lights(&mut self, culled_camera: &CulledCamera, family: Family) -> Vec<usize> {
+    fn ranked_lights(&mut self, culled: &CulledCamera, family: Family) -> Vec<usize> {
         let weight = |SeenLight { light, reach, .. }: &SeenLight| match light.kind {
             LightKind::Directional => light.brightness(),
-            _ => light.brightness() / light.position.distance(culled_camera.eye.position).max(reach * 0.01).powi(2),
+            _ => light.brightness() / light.position.distance(culled.eye.position).max(reach * 0.01).powi(2),
         };
-        let casting = culled_camera.lights.iter().enumerate().filter(|(_, seen)| family_of(seen.light) == Some(family));
+        let casting = culled.lights.iter().enumerate().filter(|(_, seen)| family_of(seen.light) == Some(family));
         let (winners, rest) = ranked(casting.map(|(index, seen)| (weight(seen), index)), family);
-        self.unshadowed.extend(rest.into_iter().map(|index| culled_camera.lights[index].handle));
+        self.unshadowed.extend(rest.into_iter().map(|index| culled.lights[index].handle));
         winners
     }
 
     /// Self maps for the characters that look largest, and with them the cascades that leave characters out.
-    fn add_characters(&mut self, culled_camera: &CulledCamera, sun: &SeenLight, camera: &mut CameraViews) {
-        let eye = &culled_camera.eye;
-        let characters = &culled_camera.draws.characters;
+    fn add_characters(&mut self, culled: &CulledCamera, sun: &SeenLight, camera: &mut CameraViews) {
+        let eye = &culled.eye;
+        let characters = &culled.draws.characters;
         let receivers = characters.iter().enumerate().filter_map(|(index, character)| {
             let bounds = &character.bounds;
             let radius = character.bounds.radius();
@@ -189,16 +183,16 @@ impl ViewSet {
         camera.self_count = winners.len();
         for (slot, character) in winners.into_iter().map(|index| &characters[index]).enumerate() {
             let subject = Subject::character(sun.light, &camera.splits, &character.bounds);
-            self.request(culled_camera, sun, (Family::SelfShadow, slot), subject, Some(character.skin));
+            self.request(culled, sun, (Family::SelfShadow, slot), subject, Some(character.skin));
         }
         if camera.self_count > 0 {
-            self.add_cascades(culled_camera, sun, &camera.splits, Family::WorldOnly);
+            self.add_cascades(culled, sun, &camera.splits, Family::WorldOnly);
         }
     }
 
     fn request(
         &mut self,
-        culled_camera: &CulledCamera,
+        culled: &CulledCamera,
         seen: &SeenLight,
         (family, first): (Family, usize),
         subject: Subject,
@@ -206,7 +200,7 @@ impl ViewSet {
     ) {
         let caster_filter = CasterFilter {
             light_bits: seen.light.layers.bits_compact_lossy(),
-            camera_layers: culled_camera.camera.layers.union(&culled_camera.camera.shadow_layers),
+            camera_layers: culled.camera.layers.union(&culled.camera.shadow_layers),
         };
         let bias = seen.light.shadow_bias;
         let light = seen.handle;

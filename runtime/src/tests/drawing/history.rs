@@ -26,7 +26,7 @@ fn run([device, reference]: &mut [Device; 2], seed: u64, frames: Range<usize>) -
             *reference = Device::new(editor.size);
         }
         for device in [&mut *device, &mut *reference] {
-            device.map_limits = MapLimits { fewest_rows: 0, backing_triangles: 1, ..device.map_limits };
+            device.map_limits = MapLimits { fewest_rows: 0, static_layer_triangles: 1, ..device.map_limits };
             device.set_settings(editor.settings);
             device.resize(editor.size).unwrap();
         }

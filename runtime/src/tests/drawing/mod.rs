@@ -3,6 +3,7 @@
 mod blending;
 mod builtin;
 mod culling;
+mod deferred_repairs;
 mod effects;
 mod environment;
 mod extremes;

@@ -1,7 +1,8 @@
 //! Random edits, against a model of the shadow maps.
 //!
 //! The model obeys each plan: it clears the rectangles, and draws a few points of each listed caster. Every tile that
-//! a camera would then sample must hold just what the whole scene puts into it.
+//! a camera would then sample must hold just what the whole scene puts into it, outside the rectangles whose repair
+//! is deferred. The tests that draw show that no pixel reads those.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -175,21 +176,23 @@ fn as_sampled(view: &ShadowViewRecord, tile: &ShadowTileRecord, index: i32) -> (
     (to_tile * view.view_proj.as_dmat4(), (size - corner).min(DVec2::splat(tile_size)).as_uvec2())
 }
 
-/// For each family, its map and its backings.
+/// For each family, its map and its static_cache.
 #[derive(Default)]
 struct Maps([[Image; 2]; 5]);
 
 impl Maps {
     fn obey(&mut self, plan: &FramePlan, casters: &HashMap<u32, Caster>) {
-        for ((family, work), [map, backings]) in Family::ALL.into_iter().zip(&plan.shadows.families).zip(&mut self.0) {
+        for ((family, work), [map, static_cache]) in
+            Family::ALL.into_iter().zip(&plan.shadows.families).zip(&mut self.0)
+        {
             map.fit(&work.map);
-            backings.fit(&work.backings);
-            backings.draw(plan, family, &work.backing_groups, casters);
+            static_cache.fit(&work.static_cache);
+            static_cache.draw(plan, family, &work.static_groups, casters);
             for restore in &work.restores {
                 let inside = |dot: &Dot| within(dot, restore.rect.min, restore.rect.max);
                 let dots = &mut map.layers[restore.to as usize].dots;
                 dots.retain(|dot| !inside(dot));
-                dots.extend(backings.layers[restore.from as usize].dots.iter().copied().filter(inside));
+                dots.extend(static_cache.layers[restore.from as usize].dots.iter().copied().filter(inside));
             }
             map.draw(plan, family, &work.groups, casters);
         }
@@ -210,7 +213,9 @@ impl Maps {
                     for (tile, index) in tiles.filter(|(tile, _)| tile.layer >= 0.0) {
                         let Layer { last_job, dots } = &map.layers[tile.layer as usize];
                         let (sampled_with, extent) = as_sampled(view, tile, index);
-                        let read = |dot: &Dot| within(dot, UVec2::ZERO, extent);
+                        let deferred = plan.shadows.families[family as usize].deferred_in(tile.layer as usize);
+                        let is_deferred = |dot: &Dot| deferred.iter().any(|rect| within(dot, rect.min, rect.max));
+                        let read = |dot: &Dot| within(dot, UVec2::ZERO, extent) && !is_deferred(dot);
                         let wanted = taken.clone().flat_map(|caster| caster.dots(family, map.size, last_job));
                         let held: HashSet<_> = dots.iter().copied().filter(read).collect();
                         if held != wanted.filter(read).collect()
@@ -226,11 +231,11 @@ impl Maps {
     }
 }
 
-/// Returns how many views were reused, how many were repaired, and how many tiles were restored from backings.
+/// Returns how many views were reused, how many were repaired, and how many tiles were restored from static_cache.
 fn run(seed: u64, frames: usize) -> Result<[usize; 3], String> {
     let mut editor = Editor::new(seed);
     let mut dry = Dry::fitting();
-    dry.maps = MapLimits { sizes: SMALL_MAPS, fewest_rows: 0, backing_triangles: 1, ..dry.maps };
+    dry.maps = MapLimits { sizes: SMALL_MAPS, fewest_rows: 0, static_layer_triangles: 1, ..dry.maps };
     let mut maps = Maps::default();
     let mut savings = [0; 3];
     for frame in 0..frames {

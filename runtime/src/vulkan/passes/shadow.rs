@@ -1,4 +1,4 @@
-//! Brings one shadow family up to date: its backings, what is restored from them, and then its map.
+//! Brings one shadow family up to date: its static_cache, what is restored from them, and then its map.
 
 use ash::vk::{self, AttachmentLoadOp as Load};
 use glam::UVec2;
@@ -19,10 +19,10 @@ pub(in crate::vulkan) fn record(
     family: Family,
     all: &ShadowMaps,
 ) -> Result<()> {
-    let [map, backings] = [&all.maps, &all.backings].map(|maps| &maps[family as usize]);
+    let [map, static_cache] = [&all.maps, &all.static_cache].map(|maps| &maps[family as usize]);
     let work = &plan.families[family as usize];
-    record_groups(recorder, plan, family, &work.backing_groups, backings)?;
-    map.copy(recorder.commands, backings, work.restores.iter().copied());
+    record_groups(recorder, plan, family, &work.static_groups, static_cache)?;
+    map.copy(recorder.commands, static_cache, work.restores.iter().copied());
     record_groups(recorder, plan, family, &work.groups, map)
 }
 
