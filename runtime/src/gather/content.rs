@@ -140,6 +140,12 @@ impl MeshVisibility {
         Self { bounds: Aabb::EMPTY, layers, visible: false, casts: false, skinned: false }
     }
 
+    /// Whether a camera with these layers shows the mesh.
+    #[inline]
+    pub fn is_shown_in(&self, layers: &RenderLayers) -> bool {
+        self.visible && self.layers.intersects(layers)
+    }
+
     /// The bounds follow from the shape, and are not compared.
     pub fn differs(&self, other: &Self) -> bool {
         let Self { layers, casts, skinned, bounds: _, visible: _ } = self;

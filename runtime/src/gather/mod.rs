@@ -90,6 +90,7 @@ pub(crate) struct Mirror {
     pub classes: Classes,
     /// The bounds of the visible meshes, each stamped with its `changed_at`.
     pub index: SpatialIndex,
+    pub mesh_count: usize,
     pub caster_count: usize,
     /// Grows whenever any mesh was looked at again.
     pub revision: u64,
@@ -216,6 +217,7 @@ impl Mirror {
 
         let after = &self.placed[slot as usize].visibility;
         let reshaped = old.as_ref().zip(new.as_ref()).is_none_or(|(old, new)| old.shape.differs(&new.shape));
+        self.mesh_count = self.mesh_count + usize::from(new.is_some()) - usize::from(old.is_some());
         self.caster_count = self.caster_count + usize::from(after.casts) - usize::from(before.casts);
         if (before.casts || after.casts) && (reshaped || before.differs(after)) {
             let unchanged_since = std::mem::replace(&mut changed_at, self.revision);

@@ -1,33 +1,30 @@
-//! The opaque and cut-out meshes in a camera's frustum, each with its level of detail and its place in the order.
-
-use rayon::prelude::*;
+//! Finds the meshes in a camera's frustum, and gives each its level of detail and its place in the drawing order.
 
 use super::eye::CameraView;
-use super::occlusion::worthwhile_area;
-use crate::Aabb;
+use super::occlusion::min_occluder_area;
+use super::workers;
 use crate::bounds::Frustum;
 use crate::gather::{Class, Mirror, Placed, Shading};
 use crate::scene::Part;
+use crate::{Aabb, Handle, Mesh, RenderLayers, Skin};
 
 /// How far, in pixels, a simpler mesh may be from the real one.
 pub(super) const LOD_PIXELS: f32 = 0.5;
 /// Meshes are drawn by the depth at which they end, so that floors and walls follow what stands before them.
-/// A draw takes the instances that end within one doubling of the depth, and orders them in this many steps.
-const STEPS_IN_A_BAND: u32 = 32;
-/// Meshes are shared out among threads in runs of this many, once there are many runs.
-const RUN: usize = 1024;
-const WORTH_THREADS: usize = 16 * RUN;
+/// A band is one doubling of that depth. A draw takes the instances of one band, and orders them in this many steps.
+const STEPS_PER_BAND: u32 = 32;
+/// Threads take meshes in chunks of this many.
+const CHUNK: usize = 1024;
 
-/// A mesh, or one part of a large one.
+/// An opaque or cut-out mesh, or one part of a large one.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub slot: u32,
     pub class: u32,
     pub bounds: Aabb,
-    /// `None` if its class has one level alone.
+    /// `None` if its class has no levels of detail.
     pub part: Option<u16>,
     pub level: u8,
-    /// Which doubling of the depth it ends in, and where within that.
     pub band: u8,
     step: u8,
     /// Whether it is worth drawing as an occluder.
@@ -35,55 +32,106 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    /// Equal for those of a class that one draw can take.
+    /// One draw can take the candidates of a class that have the same key.
     #[inline]
-    pub fn draw(&self) -> u32 {
+    pub fn draw_key(&self) -> u32 {
         u32::from(self.band) << 24 | u32::from(self.part.unwrap_or(0)) << 8 | u32::from(self.level)
     }
 
-    /// Its place within its class.
+    /// Orders the candidates of a class.
     #[inline]
-    pub fn order(&self) -> u64 {
-        u64::from(self.draw()) << 8 | u64::from(self.step)
+    pub fn sort_key(&self) -> u64 {
+        u64::from(self.draw_key()) << 8 | u64::from(self.step)
     }
 }
 
-pub(super) struct Chooser<'a> {
-    pub mirror: &'a Mirror,
-    pub eye: &'a CameraView,
-    pub frustum: Frustum,
-    pub lod: bool,
+/// A blended or transmissive mesh.
+pub(super) struct Blended {
+    pub mesh: Handle<Mesh>,
+    pub class: u32,
+    pub bounds: Aabb,
+    /// The view depth by which it is sorted.
+    pub depth: f32,
 }
 
-impl Chooser<'_> {
-    /// Of meshes that touch the frustum. They keep their order, which is by class.
-    pub fn candidates(&self, slots: &[u32]) -> Vec<Candidate> {
-        let of_run = |slots: &[u32]| {
-            let mut candidates = Vec::with_capacity(slots.len());
-            slots.iter().for_each(|&slot| self.add(slot, &mut candidates));
-            candidates
-        };
-        if slots.len() < WORTH_THREADS {
-            return of_run(slots);
+#[derive(Default)]
+pub(super) struct InFrustum {
+    /// These are in the order of their classes.
+    pub opaque: Vec<Candidate>,
+    pub blended: Vec<Blended>,
+    /// Has an entry for each skinned mesh.
+    pub skins: Vec<Handle<Skin>>,
+    /// Whether any opaque mesh has a clearcoat, a sheen or specular textures.
+    pub has_layers: bool,
+    /// Whether any blended mesh reads a copy of the picture.
+    pub refracts: bool,
+}
+
+impl InFrustum {
+    pub fn find(mirror: &Mirror, eye: &CameraView, layers: &RenderLayers, lod: bool) -> Self {
+        let finder = Finder { mirror, eye, frustum: eye.frustum(), layers, lod };
+        let mut meshes = Vec::with_capacity(mirror.mesh_count);
+        mirror.classes.in_order().for_each(|(_, class)| meshes.extend(&class.members));
+        let chunks = workers::map(meshes.chunks(CHUNK), 1, |meshes| {
+            let mut found = Self { opaque: Vec::with_capacity(meshes.len()), ..Self::default() };
+            meshes.iter().for_each(|&mesh| finder.add(mesh, &mut found));
+            found
+        });
+        let opaque = Vec::with_capacity(chunks.iter().map(|chunk| chunk.opaque.len()).sum());
+        chunks.into_iter().fold(Self { opaque, ..Self::default() }, |mut all, chunk| {
+            all.opaque.extend(chunk.opaque);
+            all.blended.extend(chunk.blended);
+            all.skins.extend(chunk.skins);
+            all.has_layers |= chunk.has_layers;
+            all.refracts |= chunk.refracts;
+            all
+        })
+    }
+}
+
+struct Finder<'a> {
+    mirror: &'a Mirror,
+    eye: &'a CameraView,
+    frustum: Frustum,
+    layers: &'a RenderLayers,
+    lod: bool,
+}
+
+impl Finder<'_> {
+    #[inline]
+    fn add(&self, mesh: Handle<Mesh>, found: &mut InFrustum) {
+        let slot = mesh.slot();
+        let Placed { visibility, class: class_number, .. } = &self.mirror.placed[slot as usize];
+        let bounds = visibility.bounds;
+        if !(self.frustum.touches(&bounds) && visibility.is_shown_in(self.layers)) {
+            return;
         }
-        slots.par_chunks(RUN).map(of_run).collect::<Vec<_>>().concat()
-    }
+        if visibility.skinned {
+            found.skins.extend(self.mirror.tracked(slot).and_then(|mesh| mesh.skin));
+        }
+        let class = self.mirror.classes.get(*class_number);
+        let state = class.key.state;
+        if state.shading.is_forward() {
+            found.refracts |= state.shading == Shading::Refracting;
+            // Glass sorts by about its near side, so that what it holds is drawn first and shows through it.
+            let nearer = if state.shading.transmits() { bounds.half_size().min_element() } else { 0.0 };
+            let depth = self.eye.depth_of(bounds.centre()) - nearer;
+            found.blended.push(Blended { mesh, class: *class_number, bounds, depth });
+            return;
+        }
 
-    #[inline]
-    fn add(&self, slot: u32, candidates: &mut Vec<Candidate>) {
-        let placed = &self.mirror.placed[slot as usize];
-        let class = self.mirror.classes.get(placed.class);
+        found.has_layers |= state.layered;
         match class.parts() {
             parts @ ([] | [_]) => {
                 let part = parts.first().map(|whole| (0, whole));
-                candidates.push(self.candidate(class, slot, part, placed.visibility.bounds));
+                found.opaque.push(self.candidate(class, slot, part, bounds));
             }
             parts => {
                 let Some(mesh) = self.mirror.tracked(slot) else { return };
                 for (number, part) in (0..).zip(parts) {
                     let bounds = part.bounds.transformed(&mesh.shape.transform).padded();
                     if self.frustum.touches(&bounds) {
-                        candidates.push(self.candidate(class, slot, Some((number, part)), bounds));
+                        found.opaque.push(self.candidate(class, slot, Some((number, part)), bounds));
                     }
                 }
             }
@@ -96,19 +144,19 @@ impl Chooser<'_> {
         let [nearest, farthest] = self.eye.depths_in(&bounds).map(|depth| depth.max(self.eye.near));
         let steps = self.depth_steps(farthest);
         // A plain surface costs too little to shade for the order within a draw to matter.
-        let step = if class.key.state.shading == Shading::Plain { 0 } else { (steps % STEPS_IN_A_BAND) as u8 };
-        let band = (steps / STEPS_IN_A_BAND) as u8;
+        let step = if class.key.state.shading == Shading::Plain { 0 } else { (steps % STEPS_PER_BAND) as u8 };
+        let band = (steps / STEPS_PER_BAND) as u8;
         let whole = Candidate { slot, class: number, bounds, part: None, level: 0, band, step, occludes: false };
         let Some((part_number, part)) = part else { return whole };
 
-        // In the mesh's own units.
+        // The width of a pixel, in the mesh's own units.
         let pixel = self.eye.pixel_at(nearest) / stretch;
         let tolerance = LOD_PIXELS * pixel / self.eye.obliquity(&bounds, nearest);
-        // A user's shader may compute anything at each vertex.
+        // A user's shader may compute anything at each vertex, so its mesh keeps them all.
         let level = if self.lod && class.key.shader.is_none() { part.level_within(tolerance) } else { 0 };
         let detail = &part.details[level];
         // A convex body shows a quarter of its surface on average.
-        let is_large = detail.area / 4.0 > pixel * pixel * worthwhile_area(self.eye, detail.range.len() / 3);
+        let is_large = detail.area / 4.0 > pixel * pixel * min_occluder_area(self.eye, detail.range.len() / 3);
         let occludes = is_large && class.key.state.keeps_shape();
         Candidate { part: Some(part_number), level: level as u8, occludes, ..whole }
     }
@@ -117,7 +165,7 @@ impl Chooser<'_> {
     /// has a single step, since its flat layers tie exactly.
     #[inline]
     fn depth_steps(&self, depth: f32) -> u32 {
-        let dropped_bits = f32::MANTISSA_DIGITS - 1 - STEPS_IN_A_BAND.ilog2();
+        let dropped_bits = f32::MANTISSA_DIGITS - 1 - STEPS_PER_BAND.ilog2();
         // Round numbers, where scenes put their planes, fall in the middle of a step.
         if self.eye.orthographic { 0 } else { (depth.to_bits() + (1 << (dropped_bits - 1))) >> dropped_bits }
     }

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::candidates::{Candidate, Chooser, LOD_PIXELS};
+use super::candidates::{Blended, Candidate, InFrustum, LOD_PIXELS};
 use super::eye::CameraView;
 use super::occlusion::Occlusion;
+use super::workers;
 use crate::contract::DrawItem;
 use crate::gather::{Class, Mirror, Shading};
 use crate::scene::DrawIndices;
-use crate::{Aabb, Handle, Mesh, MeshStats, RenderLayers, Settings, Skin, Topology};
+use crate::{Aabb, Camera, Handle, MeshStats, RenderLayers, Settings, Skin, Topology};
 
 /// One instanced draw.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,16 +35,22 @@ pub(super) struct Character {
 #[derive(PartialEq)]
 pub(super) struct DrawInputs {
     revision: u64,
-    eye: CameraView,
+    pub eye: CameraView,
     layers: RenderLayers,
     lod: bool,
     culling: bool,
 }
 
 impl DrawInputs {
-    pub fn new(mirror: &Mirror, eye: &CameraView, layers: &RenderLayers, settings: &Settings) -> Self {
-        let Settings { mesh_lod: lod, occlusion_culling: culling, .. } = *settings;
-        Self { revision: mirror.revision, eye: *eye, layers: layers.clone(), lod, culling }
+    /// Returns `None` if the camera has no pixel in a picture of this size.
+    pub fn new(mirror: &Mirror, camera: &Camera, size: [u32; 2], settings: &Settings) -> Option<Self> {
+        Some(Self {
+            revision: mirror.revision,
+            eye: CameraView::new(camera, size)?,
+            layers: camera.layers.clone(),
+            lod: settings.mesh_lod,
+            culling: settings.occlusion_culling,
+        })
     }
 }
 
@@ -75,52 +82,11 @@ pub(crate) fn is_drawn_by_sides(class: &Class) -> bool {
     state.double_sided && overlaps_itself && state.shading != Shading::Refracting
 }
 
-/// Glass sorts by about its near side, so that what it holds is drawn first and shows through it.
-fn sorting_depth(eye: &CameraView, bounds: &Aabb, shading: Shading) -> f32 {
-    eye.depth_of(bounds.centre()) - if shading.transmits() { bounds.half_size().min_element() } else { 0.0 }
-}
-
-/// A blended or transmissive mesh in the frustum.
-struct Forward {
-    depth: f32,
-    mesh: Handle<Mesh>,
-    class: u32,
-}
-
 impl CameraDraws {
     pub(super) fn new(mirror: &Mirror, inputs: DrawInputs) -> Self {
         let DrawInputs { eye, ref layers, lod, culling, .. } = inputs;
-        let frustum = eye.frustum();
-        let visibility = |slot: u32| &mirror.placed[slot as usize].visibility;
-        let shown = |slot: u32| visibility(slot).visible && visibility(slot).layers.intersects(layers);
-        let mut opaque = Vec::new();
-        let mut forward = Vec::new();
-        let mut skins = Vec::new();
-        let mut has_layers = false;
-        let mut refracts = false;
-        for (number, class) in mirror.classes.in_order() {
-            let state = class.key.state;
-            for &mesh in &class.members {
-                let slot = mesh.slot();
-                if !(frustum.touches(&visibility(slot).bounds) && shown(slot)) {
-                    continue;
-                }
-                if visibility(slot).skinned {
-                    skins.extend(mirror.tracked(slot).and_then(|mesh| mesh.skin));
-                }
-                if state.shading.is_forward() {
-                    refracts |= state.shading == Shading::Refracting;
-                    let depth = sorting_depth(&eye, &visibility(slot).bounds, state.shading);
-                    forward.push(Forward { depth, mesh, class: number });
-                } else {
-                    has_layers |= state.layered;
-                    opaque.push(slot);
-                }
-            }
-        }
-        let mut candidates = Chooser { mirror, eye: &eye, frustum, lod }.candidates(&opaque);
-        let forward_bounds = |forward: &Forward| visibility(forward.mesh.slot()).bounds;
-        let all_bounds = candidates.iter().map(|candidate| candidate.bounds).chain(forward.iter().map(forward_bounds));
+        let InFrustum { opaque, mut blended, skins, has_layers, refracts } = InFrustum::find(mirror, &eye, layers, lod);
+        let all_bounds = opaque.iter().map(|opaque| opaque.bounds).chain(blended.iter().map(|blended| blended.bounds));
         let mut draws = Self {
             items: Vec::new(),
             opaque: Vec::new(),
@@ -129,18 +95,17 @@ impl CameraDraws {
             blended: Vec::new(),
             refracts,
             depths: eye.orthographic.then(|| eye.depths_of(all_bounds)).flatten(),
-            characters: characters(mirror, skins, shown),
+            characters: characters(mirror, skins, layers),
             stats: MeshStats::default(),
-            occlusion: culling.then(|| Occlusion::new(mirror, &eye, &candidates)).flatten(),
+            occlusion: culling.then(|| Occlusion::new(mirror, &eye, &opaque)).flatten(),
             inputs,
         };
 
-        let in_frustum = candidates.len() + forward.len();
-        candidates.retain(|candidate| draws.may_show(&candidate.bounds));
-        // Which draws lie between the refracting ones decides when the picture is copied for them.
-        forward.retain(|forward| refracts || draws.may_show(&forward_bounds(forward)));
-        draws.add_opaque(mirror, &candidates);
-        draws.add_blended(mirror, forward);
+        let in_frustum = opaque.len() + blended.len();
+        draws.add_opaque(mirror, &opaque);
+        // The draws that lie between the refracting ones decide when the picture is copied for them, so none may go.
+        blended.retain(|blended| refracts || draws.may_show(&blended.bounds));
+        draws.add_blended(mirror, blended);
         let triangles = |draw: &Draw| {
             let class = mirror.classes.get(draw.class);
             let count = draw.items.len() * class.indices(draw.piece, draw.level).len() / 3;
@@ -176,41 +141,41 @@ impl CameraDraws {
         first..self.items.len() as u32
     }
 
-    /// The candidates are in the order of their classes.
+    /// Adds those of the candidates that are not hidden. The candidates of a class must follow each other.
     fn add_opaque(&mut self, mirror: &Mirror, candidates: &[Candidate]) {
+        let classes = workers::map(candidates.chunk_by(|a, b| a.class == b.class), 1, |class| {
+            let shown = class.iter().filter(|candidate| self.may_show(&candidate.bounds));
+            let mut sorted: Vec<_> = shown.map(|candidate| (candidate.sort_key(), candidate)).collect();
+            sorted.sort_by_key(|&(key, _)| key);
+            sorted
+        });
         let mut draws = Vec::new();
-        let mut keys = Vec::new();
-        for class in candidates.chunk_by(|a, b| a.class == b.class) {
-            keys.clear();
-            keys.extend(class.iter().map(|candidate| (candidate.order(), candidate)));
-            keys.sort_by_key(|&(order, _)| order);
-            for instances in keys.chunk_by(|a, b| a.1.draw() == b.1.draw()) {
-                let Candidate { class, band, part, level, .. } = *instances[0].1;
-                let level = part.map_or(0, |_| DrawIndices::FIRST_DETAIL + usize::from(level));
-                let items = self.push_items(instances.iter().map(|(_, candidate)| candidate.slot));
-                draws.push((band, Draw { class, piece: part.map(u32::from), level, run: None, items }));
-            }
+        for instances in classes.iter().flat_map(|class| class.chunk_by(|a, b| a.1.draw_key() == b.1.draw_key())) {
+            let Candidate { class, band, part, level, .. } = *instances[0].1;
+            let level = part.map_or(0, |_| DrawIndices::FIRST_DETAIL + usize::from(level));
+            let items = self.push_items(instances.iter().map(|(_, candidate)| candidate.slot));
+            draws.push((band, Draw { class, piece: part.map(u32::from), level, run: None, items }));
         }
         draws.sort_by_key(|&(band, _)| band);
         let is_layered = |draw: &Draw| mirror.classes.get(draw.class).key.state.layered;
         (self.layered, self.opaque) = draws.into_iter().map(|(_, draw)| draw).partition(is_layered);
     }
 
-    fn add_blended(&mut self, mirror: &Mirror, mut forward: Vec<Forward>) {
-        forward.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.mesh.cmp(&b.mesh)));
-        for run in forward.chunk_by(|a, b| a.class == b.class && !is_drawn_by_sides(mirror.classes.get(a.class))) {
-            let items = self.push_items(run.iter().map(|forward| forward.mesh.slot()));
+    fn add_blended(&mut self, mirror: &Mirror, mut blended: Vec<Blended>) {
+        blended.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.mesh.cmp(&b.mesh)));
+        for run in blended.chunk_by(|a, b| a.class == b.class && !is_drawn_by_sides(mirror.classes.get(a.class))) {
+            let items = self.push_items(run.iter().map(|blended| blended.mesh.slot()));
             self.blended.push(Draw { class: run[0].class, piece: None, level: 0, run: None, items });
         }
     }
 }
 
-fn characters(mirror: &Mirror, mut skins: Vec<Handle<Skin>>, shown: impl Fn(u32) -> bool) -> Vec<Character> {
+fn characters(mirror: &Mirror, mut skins: Vec<Handle<Skin>>, layers: &RenderLayers) -> Vec<Character> {
     skins.sort_unstable();
     skins.dedup();
     let character = |skin| {
-        let parts = mirror.meshes_of(skin).filter(|&slot| shown(slot));
-        let parts = parts.map(|slot| &mirror.placed[slot as usize].visibility);
+        let parts = mirror.meshes_of(skin).map(|slot| &mirror.placed[slot as usize].visibility);
+        let parts = parts.filter(|part| part.is_shown_in(layers));
         let (bounds, layer_bits) = parts.fold((Aabb::EMPTY, 0), |(all, bits), part| {
             (all.union(&part.bounds), bits | part.layers.bits_compact_lossy())
         });

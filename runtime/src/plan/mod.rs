@@ -1,4 +1,4 @@
-//! The second phase of a frame: decides all that the device will do, and changes nothing.
+//! The second phase of a frame. It decides all that the device will do, and changes nothing.
 
 mod camera;
 mod candidates;
@@ -8,6 +8,7 @@ mod lights;
 mod occlusion;
 mod poses;
 mod shadows;
+mod workers;
 
 use std::sync::Arc;
 
@@ -17,11 +18,10 @@ pub(crate) use shadows::{Family, Group, ImagePlan, LayerCopy, MapLimits, Rect, S
 
 use self::camera::CulledCamera;
 use self::draws::DrawInputs;
-use self::eye::CameraView;
 use self::poses::Poses;
 use self::shadows::{Residency, ViewSet};
 use crate::gather::Mirror;
-use crate::{EnvironmentMap, FrameStats, MeshStats, Scene, Settings};
+use crate::{Camera, EnvironmentMap, FrameStats, MeshStats, Scene, Settings};
 
 pub(crate) struct FramePlan {
     /// In the order in which they are drawn.
@@ -32,7 +32,7 @@ pub(crate) struct FramePlan {
     pub environment_map: Option<EnvironmentMap>,
     /// The settings, with features that this scene does not use turned off.
     pub settings: Settings,
-    /// The counters; the times are still to come.
+    /// Has the counters. The times are filled in once the frame has finished.
     pub stats: FrameStats,
 }
 
@@ -54,20 +54,38 @@ impl Planner {
         maps: &MapLimits,
     ) -> FramePlan {
         let supersampling = settings.supersampling.clamp(1, Settings::MOST_SUPERSAMPLING);
+        let settings = &Settings { supersampling, ..*settings };
         let size = size.map(|side| side.saturating_mul(supersampling));
         let mut cameras: Vec<_> = scene.cameras.iter().filter(|(_, camera)| camera.active).collect();
         cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
-        let cameras = cameras.into_iter().filter_map(|(_, camera)| {
-            let eye = CameraView::new(camera, size)?;
-            let inputs = DrawInputs::new(mirror, &eye, &camera.layers, settings);
-            let known = self.draws.iter().find(|draws| draws.inputs == inputs);
-            let draws = known.cloned().unwrap_or_else(|| Arc::new(CameraDraws::new(mirror, inputs)));
-            Some(CulledCamera { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) })
+        let with_inputs = |(_, camera)| Some((camera, DrawInputs::new(mirror, camera, size, settings)?));
+        let cameras: Vec<_> = cameras.into_iter().filter_map(with_inputs).collect();
+
+        let moves = cameras.iter().any(|(_, inputs)| self.known_draws(inputs).is_none());
+        let plan = || self.plan_cameras(scene, mirror, settings, cameras, maps);
+        if moves && mirror.mesh_count >= maps.parallel_meshes { workers::install(plan) } else { plan() }
+    }
+
+    fn known_draws(&self, inputs: &DrawInputs) -> Option<&Arc<CameraDraws>> {
+        self.draws.iter().find(|draws| draws.inputs == *inputs)
+    }
+
+    fn plan_cameras(
+        &self,
+        scene: &Scene,
+        mirror: &Mirror,
+        settings: &Settings,
+        cameras: Vec<(&Camera, DrawInputs)>,
+        maps: &MapLimits,
+    ) -> FramePlan {
+        let cameras = workers::map(cameras, 1, |(camera, inputs)| {
+            let eye = inputs.eye;
+            let draws = self.known_draws(&inputs).cloned().unwrap_or_else(|| CameraDraws::new(mirror, inputs).into());
+            CulledCamera { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) }
         });
-        let cameras: Vec<_> = cameras.collect();
 
         let mut views = ViewSet::new(scene);
-        let tables: Vec<_> = cameras.iter().map(|culled| views.add_camera(culled)).collect();
+        let tables: Vec<_> = cameras.iter().map(|camera| views.add_camera(camera)).collect();
         let validity = views.validity(settings.shadows);
         let mut stats = FrameStats { valid_mask: validity.mask(), ..FrameStats::default() };
         if validity.mask() != 0 {
@@ -92,7 +110,6 @@ impl Planner {
             ssao: settings.ssao && scene.environment().occlusion_radius > 0.0,
             bloom: settings.bloom && settings.debug_view.is_none(),
             transparent: settings.transparent && settings.debug_view.is_none(),
-            supersampling,
             ..*settings
         };
         FramePlan { cameras, shadows, poses, environment_map: scene.environment_map().cloned(), settings, stats }

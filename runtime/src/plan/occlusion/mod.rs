@@ -12,6 +12,7 @@ use self::raster::Placement;
 use self::tiles::{Canvas, Depths};
 use super::candidates::Candidate;
 use super::eye::CameraView;
+use super::workers;
 use crate::Aabb;
 use crate::gather::Mirror;
 use crate::scene::Occluder;
@@ -22,6 +23,8 @@ const SMALLEST_TRIANGLE: f32 = 1.0 / 8000.0;
 /// Drawing stops after about this many nanoseconds, and this many more for each mesh in view.
 const WORK: usize = 600_000;
 const WORK_FOR_A_MESH: usize = 100;
+/// Threads draw the occluders in up to this many horizontal bands of the picture.
+const MAX_BANDS: usize = 6;
 /// The share of a vertex's distance from the eye by which the device's arithmetic may move it.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 /// Pixels around a box that count as its own. Lines and points are a pixel wide.
@@ -44,21 +47,29 @@ impl Occlusion {
         }
         occluders.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-        let mut projector = Projector::new(eye);
-        let mut canvas = Canvas::new(size);
+        let bands = workers::count().min(MAX_BANDS);
         let most_work = WORK + WORK_FOR_A_MESH * candidates.len();
-        for (_, candidate) in occluders {
-            if canvas.work > most_work {
-                break;
+        let draw_band = |band| {
+            let mut projector = Projector::new(eye);
+            let mut canvas = Canvas::new(size, band, bands);
+            for (_, candidate) in &occluders {
+                if canvas.work > most_work {
+                    break;
+                }
+                if !projector.hides(&canvas.depths, &candidate.bounds)
+                    && let Some((occluder, placement, error)) = projector.place(mirror, eye, candidate)
+                {
+                    projector.padding = projector.padding.max(error);
+                    raster::draw(&mut canvas, occluder, &placement, most_work);
+                }
             }
-            if !projector.hides(&canvas.depths, &candidate.bounds)
-                && let Some((occluder, placement, error)) = projector.place(mirror, eye, candidate)
-            {
-                projector.padding = projector.padding.max(error);
-                raster::draw(&mut canvas, occluder, &placement, most_work);
-            }
-        }
-        Some(Self { depths: canvas.depths, projector })
+            Self { depths: canvas.depths, projector }
+        };
+        workers::map(0..bands, 1, draw_band).into_iter().reduce(|mut all, band| {
+            all.depths.append(&band.depths);
+            all.projector.padding = all.projector.padding.max(band.projector.padding);
+            all
+        })
     }
 
     /// If so, no pixel can show a point in the box.
@@ -70,7 +81,7 @@ impl Occlusion {
 
 /// The area that a surface of so many triangles needs in the picture, in pixels, to be drawn as an occluder.
 #[inline]
-pub(super) fn worthwhile_area(eye: &CameraView, triangles: usize) -> f32 {
+pub(super) fn min_occluder_area(eye: &CameraView, triangles: usize) -> f32 {
     let share = SMALLEST_TRIANGLE * triangles.min(Occluder::MOST_TRIANGLES) as i32 as f32;
     eye.size.as_vec2().element_product() * share.max(SMALLEST_OCCLUDER)
 }

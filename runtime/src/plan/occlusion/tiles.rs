@@ -17,7 +17,8 @@ const FULL: Mask = [u16::MAX; SIDE];
 /// For each tile, a depth that no pixel of it will be farther than.
 pub(super) struct Depths {
     columns: usize,
-    rows: usize,
+    /// The rows of tiles that are in use. The others count as outside the picture.
+    rows: Range<usize>,
     farthest: Vec<f32>,
 }
 
@@ -35,18 +36,25 @@ impl Depths {
     pub fn show(&self, point: Vec3) -> bool {
         let column = (point.x as i32 as usize) / SIDE;
         let row = (point.y as i32 as usize) / SIDE;
-        column < self.columns && row < self.rows && self.farthest[row * self.columns + column] <= point.z
+        column < self.columns && self.rows.contains(&row) && self.farthest[row * self.columns + column] <= point.z
     }
 
     #[inline]
     fn touched(&self, low: Vec2, high: Vec2) -> [Range<usize>; 2] {
         let first = low / SIDE as f32;
         let end = high / SIDE as f32 + 1.0;
-        let range = |first: f32, end: f32, most: usize| {
-            let end = (end as u32 as usize).min(most);
-            (first as u32 as usize).min(end)..end
+        let range = |first: f32, end: f32, within: &Range<usize>| {
+            let end = (end as u32 as usize).min(within.end);
+            (first as u32 as usize).max(within.start).min(end)..end
         };
-        [range(first.x, end.x, self.columns), range(first.y, end.y, self.rows)]
+        [range(first.x, end.x, &(0..self.columns)), range(first.y, end.y, &self.rows)]
+    }
+
+    /// Takes over the band of rows that follows this one's.
+    pub fn append(&mut self, next: &Self) {
+        let tiles = next.rows.start * self.columns..next.rows.end * self.columns;
+        self.farthest[tiles.clone()].copy_from_slice(&next.farthest[tiles]);
+        self.rows.end = next.rows.end;
     }
 }
 
@@ -103,9 +111,11 @@ impl Canvas {
     /// The most pixels each way, since a span's ends are 16-bit.
     pub const LARGEST: u32 = 1 << 14;
 
-    pub fn new(size: UVec2) -> Self {
+    /// Makes a canvas for one of `bands` horizontal bands of a picture.
+    pub fn new(size: UVec2, band: usize, bands: usize) -> Self {
         let [columns, rows] = size.to_array().map(|side| (side as usize).div_ceil(SIDE));
-        let depths = Depths { columns, rows, farthest: vec![0.0; columns * rows] };
+        let own_rows = rows * band / bands..rows * (band + 1) / bands;
+        let depths = Depths { columns, rows: own_rows, farthest: vec![0.0; columns * rows] };
         Self { depths, layer_numbers: vec![0; columns * rows], layers: Vec::new(), work: 0 }
     }
 

@@ -22,7 +22,8 @@ pub(super) struct Beam {
 
 impl Beam {
     /// The projection is a whole view's, and the rectangle's corners are in its clip space.
-    pub fn new(projection: &ShadowProjection, orthographic: bool, [low, high]: [Vec2; 2]) -> Self {
+    /// A perspective beam starts at `min_depth`.
+    pub fn new(projection: &ShadowProjection, orthographic: bool, [low, high]: [Vec2; 2], min_depth: f32) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.from_origin.row(row));
         let [right, down] = [x, y].map(|row| row.xyz() / row.xyz().length_squared());
         let across = Vec4::new(low.x, high.x, high.x, low.x) - x.w;
@@ -36,7 +37,7 @@ impl Beam {
             Self { frustum, origin, axis, depths: [f32::MIN, f32::MAX], starts: aside, steps }
         } else {
             let steps = std::array::from_fn(|at| aside[at] + w[at]);
-            let depths = [0.0, projection.range.unwrap_or(f32::MAX)];
+            let depths = [min_depth, projection.range.unwrap_or(f32::MAX).max(min_depth)];
             Self { frustum, origin, axis: w.xyz(), depths, starts: [Vec4::ZERO; 3], steps }
         }
     }
@@ -46,6 +47,9 @@ impl Beam {
     pub fn clip(&self, bounds: &Aabb) -> Aabb {
         let middle = (bounds.centre() - self.origin).dot(self.axis);
         let reach = bounds.half_size().dot(self.axis.abs());
+        if middle + reach < self.depths[0] {
+            return Aabb::EMPTY;
+        }
         let [near, far] = [middle - reach, middle + reach].map(|depth| -> Points {
             let depth = depth.clamp(self.depths[0], self.depths[1]);
             std::array::from_fn(|at| self.starts[at] + self.steps[at] * depth)
@@ -102,7 +106,7 @@ mod tests {
             let low = dice.within(Vec3::splat(0.7)).truncate();
             let half = Vec3::from(std::array::from_fn(|_| dice.pick(&[0.01, 2.0, 9.0, 9.0])));
             let centre = dice.within(Vec3::splat(4.0));
-            let beam = Beam::new(&projection, family.is_orthographic(), [low, low + 0.3]);
+            let beam = Beam::new(&projection, family.is_orthographic(), [low, low + 0.3], 0.0);
             let part = beam.clip(&Aabb { min: centre - half, max: centre + half });
             for point in (0..300).map(|_| centre + dice.within(half)) {
                 let clip = projection.view_proj * point.extend(1.0);

@@ -1,27 +1,19 @@
 //! Turns stale tiles and rectangles into a few instanced draws.
 
-use std::ops::{AddAssign, Range};
-
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 use super::Rect;
+use super::batch::{Batch, JobOutcome};
 use super::pool::WIDEST_LAYERED;
+use super::rect::Region;
 use super::tile::{ShadowProjection, Tile};
-use crate::bounds::Frustum;
+use crate::FamilyStats;
 use crate::contract::{DrawItem, ShadowJob};
-use crate::gather::{Mirror, Placed, Tracked};
-use crate::plan::Draw;
-use crate::{Aabb, FamilyStats};
+use crate::gather::Mirror;
+use crate::plan::{Draw, workers};
 
 /// What Vulkan guarantees with `multiViewport`. One draw serves this many rectangles, each with its own scissor.
 pub(crate) const VIEWPORT_COUNT: usize = 16;
-
-/// The level that has every triangle, with vertices at one place joined.
-const WELDED: usize = 1;
-/// Jobs times the scene's casters, from which groups are made on several threads. Jobs that draw only movers are cheap,
-/// and do not count.
-const WORTH_THREADS: usize = 1 << 22;
 
 /// What a job draws over.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,7 +22,7 @@ pub(crate) enum Start {
     OwnPass,
     /// Its rectangle, cleared.
     Cleared,
-    /// Its rectangle, copied from the tile's backing.
+    /// Its rectangle, copied from the tile's static layer.
     Restored,
 }
 
@@ -42,11 +34,14 @@ pub(super) enum Casters {
     After(u64),
 }
 
+/// One rectangle of one layer to draw.
 pub(super) struct Job<'a> {
     pub tile: &'a Tile,
     pub layer: usize,
     pub rect: Rect,
     pub casters: Casters,
+    /// With this test of whether a visible surface can read a region, a large caster that none can is left out.
+    pub is_readable: Option<Box<dyn Fn(Region) -> bool + Sync + 'a>>,
 }
 
 impl Job<'_> {
@@ -56,23 +51,6 @@ impl Job<'_> {
             _ if self.tile.size > WIDEST_LAYERED && self.rect == self.tile.whole() => Start::OwnPass,
             _ => Start::Cleared,
         }
-    }
-}
-
-/// What one job draws.
-#[derive(Clone, Copy, Default)]
-pub(super) struct DrawCounts {
-    pub casters: usize,
-    pub triangles: u64,
-    /// Those of the triangles whose casters are at rest.
-    pub resting_triangles: u64,
-}
-
-impl AddAssign for DrawCounts {
-    fn add_assign(&mut self, other: Self) {
-        self.casters += other.casters;
-        self.triangles += other.triangles;
-        self.resting_triangles += other.resting_triangles;
     }
 }
 
@@ -94,13 +72,13 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
-    /// Adds jobs on one image. Returns their groups, and what each job draws with the layer that it draws into.
+    /// Adds jobs on one image. Returns their groups, and what each job draws.
     pub(super) fn add(
         &mut self,
         mirror: &Mirror,
         mut jobs: Vec<Job>,
         stats: &mut FamilyStats,
-    ) -> (Vec<Group>, Vec<(usize, DrawCounts)>) {
+    ) -> (Vec<Group>, Vec<JobOutcome>) {
         jobs.sort_by_key(|job| job.start() as u8);
         let mut batches = Vec::new();
         for run in jobs.chunk_by(|a, b| a.start() == b.start()) {
@@ -109,25 +87,35 @@ impl Jobs {
                 batch.iter().zip(0..).for_each(|(job, viewport)| self.push(job, viewport));
             }
         }
-        let collect = |&(first, batch): &(usize, &[Job])| Batch::of(mirror, batch, first);
-        let costly = jobs.iter().filter(|job| job.start() != Start::Restored).count();
-        let collected: Vec<_> = if costly * mirror.caster_count >= WORTH_THREADS {
-            batches.par_iter().map(collect).collect()
-        } else {
-            batches.iter().map(collect).collect()
-        };
+        let collected = workers::map(&batches, 1, |&(first, jobs)| Batch::collect(mirror, jobs, first));
 
-        let tallies = collected.iter().flat_map(|batch| batch.tallies.iter().copied());
-        let tallies: Vec<_> = jobs.iter().map(|job| job.layer).zip(tallies).collect();
+        let mut groups = Vec::new();
+        let mut outcomes = Vec::new();
+        for ((first, jobs), (batch, batch_outcomes)) in batches.into_iter().zip(collected) {
+            let draws = batch.into_draws(&mut self.items);
+            groups.push(Group { start: jobs[0].start(), jobs: first..first + jobs.len(), draws });
+            outcomes.extend(batch_outcomes);
+        }
         stats.candidate_draws += (jobs.len() * mirror.caster_count) as u64;
-        stats.drawn_draws += tallies.iter().map(|(_, tally)| tally.casters as u64).sum::<u64>();
-        stats.triangles += tallies.iter().map(|(_, tally)| tally.triangles).sum::<u64>();
-        let groups = batches.into_iter().zip(collected).map(|((first, jobs), batch)| Group {
-            start: jobs[0].start(),
-            jobs: first..first + jobs.len(),
-            draws: batch.into_draws(&mut self.items),
-        });
-        (groups.collect(), tallies)
+        stats.drawn_draws += outcomes.iter().map(|outcome| outcome.counts.casters as u64).sum::<u64>();
+        stats.triangles += outcomes.iter().map(|outcome| outcome.counts.triangles).sum::<u64>();
+        (groups, outcomes)
+    }
+
+    /// Puts another list after this one, and renumbers that list's groups to match.
+    pub(super) fn append<'g>(&mut self, other: Self, groups: impl Iterator<Item = &'g mut Group>) {
+        let first_job = self.records.len();
+        let first_item = self.items.len() as u32;
+        for Group { jobs, draws, .. } in groups {
+            *jobs = jobs.start + first_job..jobs.end + first_job;
+            for Draw { items, .. } in draws {
+                *items = items.start + first_item..items.end + first_item;
+            }
+        }
+        self.records.extend(other.records);
+        self.layers.extend(other.layers);
+        self.rects.extend(other.rects);
+        self.items.extend(other.items.into_iter().map(|item| DrawItem { job: item.job + first_job as u32, ..item }));
     }
 
     fn push(&mut self, job: &Job, viewport: i32) {
@@ -137,139 +125,4 @@ impl Jobs {
         self.layers.push(job.layer as u32);
         self.rects.push(job.rect);
     }
-}
-
-/// What one instanced draw has in common.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
-    class: u32,
-    piece: Option<u32>,
-    level: u32,
-    run: Option<u32>,
-}
-
-struct Bucket {
-    triangles: u64,
-    items: Vec<DrawItem>,
-}
-
-/// The casters of one group, sorted into draws.
-struct Batch<'a> {
-    mirror: &'a Mirror,
-    buckets: FxHashMap<Key, Bucket>,
-    tallies: Vec<DrawCounts>,
-}
-
-impl<'a> Batch<'a> {
-    /// `first` is the number of the first job's record.
-    fn of(mirror: &'a Mirror, jobs: &[Job], first: usize) -> Self {
-        let mut batch = Self { mirror, buckets: FxHashMap::default(), tallies: Vec::new() };
-        batch.tallies = jobs.iter().zip(first as u32..).map(|(job, number)| batch.collect(job, number)).collect();
-        batch
-    }
-
-    fn collect(&mut self, &Job { tile, rect, casters, .. }: &Job, job: u32) -> DrawCounts {
-        let mirror = self.mirror;
-        let frustum = tile.frustum(rect);
-        let (earliest, latest) = match casters {
-            Casters::All => (0, u64::MAX),
-            Casters::UpTo(revision) => (0, revision),
-            Casters::After(revision) => (revision + 1, u64::MAX),
-        };
-        let mut tally = DrawCounts::default();
-        mirror.index.each_since(earliest, &frustum, |mesh| {
-            let Placed { visibility, class: number, stretch, changed_at } = &mirror.placed[mesh as usize];
-            if !tile.admits(visibility) || *changed_at > latest {
-                return;
-            }
-            let class = mirror.classes.get(*number);
-            let triangles = if class.in_pieces {
-                self.collect_pieces(tile, &frustum, DrawItem { mesh, job })
-            } else {
-                let level = match tolerance(tile, &visibility.bounds, *stretch) {
-                    Some(tolerance) => class.level_within(tolerance),
-                    None => class.level_within(0.0).min(WELDED),
-                };
-                let key = Key { class: *number, piece: None, level: level as u32, run: None };
-                self.collect_runs(&frustum, &visibility.bounds, key, DrawItem { mesh, job })
-            };
-            tally.casters += 1;
-            tally.triangles += triangles;
-            tally.resting_triangles += if *changed_at <= mirror.resting_revision() { triangles } else { 0 };
-        });
-        tally
-    }
-
-    /// Returns how many triangles that draws.
-    fn collect_pieces(&mut self, tile: &Tile, frustum: &Frustum, item: DrawItem) -> u64 {
-        let Some(Tracked { shape, .. }) = self.mirror.tracked(item.mesh) else { return 0 };
-        let Placed { class, stretch, .. } = self.mirror.placed[item.mesh as usize];
-        let mut triangles = 0;
-        for (piece, number) in shape.geometry.draw_indices().pieces.iter().zip(0..) {
-            let bounds = piece.bounds.transformed(&shape.transform).padded();
-            if frustum.touches(&bounds) {
-                let within = |tolerance| piece.levels[1..].iter().filter(|level| level.error <= tolerance).count();
-                let level = tolerance(tile, &bounds, stretch).map_or(WELDED, within);
-                let key = Key { class, piece: Some(number), level: level as u32, run: None };
-                triangles += self.collect_runs(frustum, &bounds, key, item);
-            }
-        }
-        triangles
-    }
-
-    /// Takes a level, or those of its runs that the frustum touches. Returns how many triangles that draws.
-    #[inline]
-    fn collect_runs(&mut self, frustum: &Frustum, bounds: &Aabb, key: Key, item: DrawItem) -> u64 {
-        let class = self.mirror.classes.get(key.class);
-        let geometry = class.key.geometry();
-        let runs = class.runs.within(|| geometry.draw_indices().range(key.piece, key.level as usize));
-        if let Some(runs) = runs.filter(|_| !frustum.contains(bounds))
-            && let Some(Tracked { shape, .. }) = self.mirror.tracked(item.mesh)
-        {
-            let inside =
-                |&run: &u32| frustum.touches(&class.runs.bounds(geometry, run).transformed(&shape.transform).padded());
-            let touched: Vec<_> = runs.clone().filter(inside).collect();
-            // Each run is a draw, which is worth it only if a fair share is spared.
-            if touched.len() * 3 <= runs.len() * 2 {
-                return touched.into_iter().map(|run| self.put(Key { run: Some(run), ..key }, item)).sum();
-            }
-        }
-        self.put(key, item)
-    }
-
-    /// Returns how many triangles that draws.
-    #[inline]
-    fn put(&mut self, key: Key, item: DrawItem) -> u64 {
-        let bucket = self.buckets.entry(key).or_insert_with(|| {
-            let indices = self.mirror.classes.get(key.class).indices_in_run(key.piece, key.level as usize, key.run);
-            Bucket { triangles: indices.len() as u64 / 3, items: Vec::new() }
-        });
-        bucket.items.push(item);
-        bucket.triangles
-    }
-
-    fn into_draws(self, items: &mut Vec<DrawItem>) -> Vec<Draw> {
-        let Self { mirror, buckets, .. } = self;
-        let mut buckets: Vec<_> = buckets.into_iter().collect();
-        // The largest last: they are mostly floors and walls, which the rest hide in part.
-        buckets.sort_by_cached_key(|(key, bucket)| {
-            let size = mirror.placed[bucket.items[0].mesh as usize].visibility.bounds.half_size().max_element();
-            (mirror.classes.get(key.class).key.state, size.to_bits())
-        });
-        let draws = buckets.into_iter().map(|(Key { class, piece, level, run }, bucket)| {
-            let first = items.len() as u32;
-            items.extend(bucket.items);
-            Draw { class, piece, level: level as usize, run, items: first..items.len() as u32 }
-        });
-        draws.collect()
-    }
-}
-
-/// How far a caster may be simplified, in its own units. It follows from the view and the caster alone, so that a
-/// repair draws what a whole tile would, and neighbouring tiles draw the same.
-#[inline]
-fn tolerance(tile: &Tile, bounds: &Aabb, stretch: f32) -> Option<f32> {
-    let w = tile.projection.view_proj.row(3);
-    let nearest = w.dot(bounds.centre().extend(1.0)) - w.truncate().abs().dot(bounds.half_size());
-    tile.projection.tolerance.map(|tolerance| tolerance * nearest.max(0.0) / stretch)
 }

@@ -5,11 +5,12 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::Rect;
 use super::damage::Changes;
 use super::pool::Pool;
+use super::rect::Region;
+use super::static_cache::StaticLayer;
 use super::tile::{Tile, TileId};
-use super::update::StaticLayer;
+use super::tiling::FamilyTiles;
 use super::view_set::family_of;
 use crate::Scene;
 use crate::gather::Mirror;
@@ -19,12 +20,14 @@ type IndicesById = FxHashMap<TileId, SmallVec<[usize; 2]>>;
 /// A tile that a frame needs. Cameras whose tiles would get the same texels share one.
 pub(super) struct WantedTile<'a> {
     pub tile: &'a Tile,
+    /// The index of the first view that has it.
+    pub view: usize,
     /// The indices of the tiling's tiles that it serves.
     pub serves: SmallVec<[usize; 2]>,
 }
 
 impl<'a> WantedTile<'a> {
-    pub fn deduplicate(tiles: &'a [Tile], mirror: &Mirror) -> Vec<Self> {
+    pub fn deduplicate(FamilyTiles { tiles, origins, .. }: &'a FamilyTiles, mirror: &Mirror) -> Vec<Self> {
         let mut wanted: Vec<Self> = Vec::with_capacity(tiles.len());
         let mut by_id = IndicesById::with_capacity_and_hasher(tiles.len(), Default::default());
         for (index, tile) in tiles.iter().enumerate() {
@@ -33,7 +36,7 @@ impl<'a> WantedTile<'a> {
                 Some(&other) => wanted[other].serves.push(index),
                 None => {
                     same_id.push(wanted.len());
-                    wanted.push(Self { tile, serves: smallvec![index] });
+                    wanted.push(Self { tile, view: origins[index].view, serves: smallvec![index] });
                 }
             }
         }
@@ -41,12 +44,12 @@ impl<'a> WantedTile<'a> {
     }
 }
 
-/// A tile that a layer holds. As of the last commit it is current, except in its deferred rectangles.
+/// A tile that a layer holds. As of the last commit it is current, except in its deferred regions.
 #[derive(Clone)]
 pub(super) struct Resident {
     pub tile: Tile,
-    /// Stale rectangles that no visible surface could read.
-    pub deferred: Vec<Rect>,
+    /// Stale regions that no visible surface could read.
+    pub deferred: Vec<Region>,
     /// The casters and triangles of its last whole draw.
     pub caster_count: usize,
     pub triangles: u64,
@@ -76,12 +79,27 @@ impl Resident {
     }
 }
 
+/// What the map holds of a wanted tile.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lookup {
+    /// This layer holds it.
+    Hit(usize),
+    /// It was there with another projection, so its light or its subject has moved.
+    Moved,
+    Miss,
+}
+
 /// The layer that a wanted tile gets.
 #[derive(Clone, Copy)]
 pub(super) struct Assignment {
     pub layer: usize,
-    /// Whether the layer holds the tile already.
-    pub is_resident: bool,
+    pub lookup: Lookup,
+}
+
+impl Assignment {
+    pub fn is_resident(self) -> bool {
+        matches!(self.lookup, Lookup::Hit(_))
+    }
 }
 
 /// What the two images of a family hold.
@@ -100,8 +118,8 @@ pub(super) struct Layers {
 }
 
 impl Layers {
-    /// Returns the layer that already holds each tile, if one does. The other residents grow a frame older.
-    pub fn find(&mut self, wanted: &[WantedTile], mirror: &Mirror) -> Vec<Option<usize>> {
+    /// Looks each wanted tile up. The other residents grow a frame older.
+    pub fn find(&mut self, wanted: &[WantedTile], mirror: &Mirror) -> Vec<Lookup> {
         let residents = &mut self.residents;
         let mut by_id = IndicesById::with_capacity_and_hasher(residents.len(), Default::default());
         for (layer, resident) in residents.iter_mut().enumerate() {
@@ -122,7 +140,8 @@ impl Layers {
                 });
             }
         }
-        found
+        let miss = |id| if by_id.contains_key(id) { Lookup::Moved } else { Lookup::Miss };
+        found.into_iter().zip(wanted).map(|(layer, it)| layer.map_or_else(|| miss(&it.tile.id), Lookup::Hit)).collect()
     }
 
     /// A tile that no camera wants is kept for later only until it is stale, replaced or without its light.
@@ -140,7 +159,7 @@ impl Layers {
 
     /// Takes a pool. If its length differs, the most recently wanted residents move to a new image, and `found` follows
     /// them. Returns the old and the new layer of each that moved.
-    pub fn resize(&mut self, pool: Pool, found: &mut [Option<usize>]) -> Vec<[u32; 2]> {
+    pub fn resize(&mut self, pool: Pool, found: &mut [Lookup]) -> Vec<[u32; 2]> {
         self.pool = pool;
         let residents = &mut self.residents;
         if residents.len() == pool.layers {
@@ -151,20 +170,24 @@ impl Layers {
         by_age.sort_unstable();
         let mut kept: Vec<usize> = by_age.into_iter().take(pool.layers).map(|(_, layer)| layer).collect();
         kept.sort_unstable();
-        found.iter_mut().flatten().for_each(|layer| *layer = kept.partition_point(|kept| kept < layer));
+        for lookup in found {
+            if let Lookup::Hit(layer) = lookup {
+                *layer = kept.partition_point(|kept| kept < layer);
+            }
+        }
         *residents = kept.iter().map(|&layer| residents[layer].take()).collect();
         residents.resize(pool.layers, None);
         kept.into_iter().zip(0..).map(|(from, to)| [from as u32, to]).collect()
     }
 
     /// Tiles that were not found get the empty layers, and then those that have been unwanted for longest.
-    pub fn assign(&self, found: &[Option<usize>]) -> Vec<Assignment> {
+    pub fn assign(&self, found: &[Lookup]) -> Vec<Assignment> {
         let age = |layer: &usize| self.residents[*layer].as_ref().map_or(u64::MAX, |it| it.frames_since_wanted);
         let mut free: Vec<_> = (0..self.residents.len()).rev().filter(|layer| age(layer) > 0).collect();
         free.sort_by_key(age);
-        let assign = |found: &Option<usize>| Assignment {
-            layer: found.or_else(|| free.pop()).expect("a pool has a layer for each wanted tile"),
-            is_resident: found.is_some(),
+        let assign = |&lookup: &Lookup| match lookup {
+            Lookup::Hit(layer) => Assignment { layer, lookup },
+            _ => Assignment { layer: free.pop().expect("a pool has a layer for each wanted tile"), lookup },
         };
         found.iter().map(assign).collect()
     }

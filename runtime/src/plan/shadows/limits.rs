@@ -17,14 +17,24 @@ pub(crate) struct MapLimits {
     pub fewest_rows: u32,
     /// Whether tiles that nothing visible can sample are left out. Tests turn it off, to show that no pixel changes.
     pub culls: bool,
-    /// A tile may get a backing once a repair redraws this many triangles that had not changed.
+    /// A tile may get a static layer once a repair redraws this many triangles that had not changed.
     pub static_layer_triangles: u64,
+    /// A scene with this many meshes is planned on several threads, in the frames in which anything moves.
+    pub parallel_meshes: usize,
 }
 
 impl MapLimits {
     pub fn new(options: &Options, heap: u64, layers: usize) -> Self {
         let heap = options.memory_budget.map_or(heap, |budget| budget.min(heap));
-        Self { sizes: options.shadow_sizes, heap, layers, fewest_rows: 512, culls: true, static_layer_triangles: 4096 }
+        Self {
+            sizes: options.shadow_sizes,
+            heap,
+            layers,
+            fewest_rows: 512,
+            culls: true,
+            static_layer_triangles: 4096,
+            parallel_meshes: 1000,
+        }
     }
 
     /// In bytes.

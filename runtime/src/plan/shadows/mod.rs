@@ -1,6 +1,7 @@
 //! Shadow planning: which views a frame needs, how large they are, which of their tiles can be sampled, and what must
 //! be drawn to make those current.
 
+mod batch;
 mod beam;
 mod damage;
 mod family;
@@ -15,6 +16,7 @@ mod receivers;
 mod rect;
 mod residency;
 mod sizing;
+mod static_cache;
 mod tile;
 mod tiling;
 mod update;

@@ -55,8 +55,8 @@ impl FamilyPlan {
 
     /// Returns the rectangles of a layer of the map that are left stale.
     #[cfg(test)]
-    pub fn deferred_in(&self, layer: usize) -> &[Rect] {
-        self.layers.residents[layer].as_ref().map_or(&[], |resident| &resident.deferred)
+    pub fn deferred_in(&self, layer: usize) -> Vec<Rect> {
+        self.layers.residents[layer].iter().flat_map(|resident| &resident.deferred).map(|region| region.rect).collect()
     }
 }
 

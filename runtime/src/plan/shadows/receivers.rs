@@ -7,11 +7,11 @@
 use std::cell::Cell;
 
 use glam::UVec2;
-use rayon::prelude::*;
 
 use super::beam::Beam;
 use super::fit::{ShadowView, Subject};
 use super::grid::Grid;
+use super::rect::Region;
 use super::view_set::Request;
 use super::{Family, Rect};
 use crate::Aabb;
@@ -20,28 +20,24 @@ use crate::contract::SHADOW_TILE_APRON;
 use crate::gather::Mirror;
 use crate::plan::camera::CulledCamera;
 use crate::plan::eye::CameraView;
+use crate::plan::workers;
 use crate::spatial_index::SpatialIndex;
 
 /// The most texels by which `lookupOffset` in the shaders moves a lookup, besides the light's bias.
 const MAX_LOOKUP_OFFSET: f32 = 7.0;
-/// From this many tiles on, they are tested on several threads.
-const PARALLEL_TILES: usize = 2560;
 
 /// A view, with those of its tiles that can be sampled.
 pub(super) struct SampledView {
     pub view: ShadowView,
     /// The column and row of each tile, row by row.
     pub cells: Vec<UVec2>,
+    /// A mesh that samples it, which later queries try first.
+    pub likely_receiver: Option<u32>,
 }
 
 /// Returns the views of each request at its grid. `receivers` has an entry for each camera.
 pub(super) fn sample_all(requests: &[Request], grids: &[Grid], receivers: &[Receivers]) -> Vec<Vec<SampledView>> {
-    let sample = |(request, &grid): (&Request, &Grid)| receivers[request.camera].sample(request, grid);
-    if requests.iter().zip(grids).map(|(request, &grid)| request.tile_count(grid)).sum::<usize>() < PARALLEL_TILES {
-        requests.iter().zip(grids).map(sample).collect()
-    } else {
-        requests.par_iter().zip(grids).map(sample).collect()
-    }
+    workers::map(requests.iter().zip(grids), 1, |(request, &grid)| receivers[request.camera].sample(request, grid))
 }
 
 /// Whether a mesh samples a request's views wherever the camera shows it.
@@ -55,7 +51,7 @@ pub(super) fn receives(mirror: &Mirror, culled: &CulledCamera, request: &Request
         Family::SelfShadow => lit && mirror.tracked(slot).is_some_and(|mesh| mesh.skin == request.character),
         Family::Spot | Family::Point => lit,
     };
-    samples && mesh.visible && mesh.layers.intersects(&culled.camera.layers)
+    samples && mesh.is_shown_in(&culled.camera.layers)
 }
 
 /// The meshes of one camera that may sample shadows.
@@ -71,7 +67,7 @@ pub(super) struct Receivers<'a> {
 }
 
 /// The receiver that the last query found. It is tried first in the next, since it is mostly the floor.
-pub(super) type LastFound = Cell<Option<u32>>;
+type LastFound = Cell<Option<u32>>;
 
 impl<'a> Receivers<'a> {
     /// Takes every mesh in the camera's frustum. Views are sized by these, so that occlusion culling changes no pixel.
@@ -99,31 +95,35 @@ impl<'a> Receivers<'a> {
 
     pub fn sample(&self, request: &Request, grid: Grid) -> Vec<SampledView> {
         let last_found = LastFound::default();
-        let with_cells = |view| SampledView { cells: self.sampled_cells(request, &view, &last_found), view };
+        let with_cells = |view| {
+            let cells = self.sampled_cells(request, &view, &last_found);
+            SampledView { view, cells, likely_receiver: last_found.get() }
+        };
         request.views(grid).map(with_cells).collect()
     }
 
     fn sampled_cells(&self, request: &Request, view: &ShadowView, last_found: &LastFound) -> Vec<UVec2> {
         let grid = view.grid;
         // A lookup reads only the tile that holds its centre, so the filter's reach does not count.
-        let sampled = |rect| self.any_looks_into(request, view, rect, 0.0, last_found);
+        let sampled = |rect| self.any_looks_into(request, view, Region { rect, min_depth: 0.0 }, 0.0, last_found);
         if !sampled(Rect { min: UVec2::ZERO, max: UVec2::splat(grid.size) }) {
             return Vec::new();
         }
         grid.cells().filter(|&cell| grid.across() == 1 || sampled(grid.rect(cell))).collect()
     }
 
-    /// Whether a filter can read any of these texels of a view.
-    pub fn can_read(&self, request: &Request, view: &ShadowView, texels: Rect, last_found: &LastFound) -> bool {
-        self.any_looks_into(request, view, texels, SHADOW_TILE_APRON as f32, last_found)
+    /// Whether what a region of a view holds can change any lookup's result.
+    pub fn can_read(&self, request: &Request, sampled: &SampledView, region: Region) -> bool {
+        let last_found = Cell::new(sampled.likely_receiver);
+        self.any_looks_into(request, &sampled.view, region, SHADOW_TILE_APRON as f32, &last_found)
     }
 
-    /// Whether the centre of any lookup can come within `reach` texels of a rectangle of a view.
+    /// Whether the centre of any lookup can come within `reach` texels of a region of a view.
     fn any_looks_into(
         &self,
         request: &Request,
         view: &ShadowView,
-        rect: Rect,
+        Region { rect, min_depth }: Region,
         reach: f32,
         last_found: &LastFound,
     ) -> bool {
@@ -132,7 +132,10 @@ impl<'a> Receivers<'a> {
         let slant = if orthographic { 1.0 } else { (view.projection.texel * view.grid.size as f32 / 2.0).hypot(1.0) };
         let margin = (MAX_LOOKUP_OFFSET + request.bias.abs()) * slant + reach;
         let corners = [rect.min.as_vec2() - margin, rect.max.as_vec2() + margin];
-        let beam = Beam::new(&view.projection, orthographic, corners.map(|texels| view.grid.to_clip(texels)));
+        let corners = corners.map(|texels| view.grid.to_clip(texels));
+        // A lookup's offset may also take it farther from the light.
+        let beam =
+            Beam::new(&view.projection, orthographic, corners, min_depth / (1.0 + margin * view.projection.texel));
 
         let may_hold_receiver = |bounds: &Aabb| beam.frustum.touches(bounds) && self.is_in_range(request, bounds);
         let widened_bounds = |slot: u32| self.slack.widen(&self.mirror.placed[slot as usize].visibility.bounds);

@@ -14,10 +14,6 @@ impl Rect {
         (self.max - self.min).as_u64vec2().element_product()
     }
 
-    pub(super) fn contains(self, other: Self) -> bool {
-        self.union(other) == self
-    }
-
     fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -27,8 +23,28 @@ impl Rect {
     }
 
     /// Returns the union, if that has no more texels than the two have together.
-    pub(super) fn cheap_union(self, other: Self) -> Option<Self> {
+    fn cheap_union(self, other: Self) -> Option<Self> {
         Some(self.union(other)).filter(|union| union.area() <= self.area() + other.area())
+    }
+}
+
+/// The part of a tile that some casters cover.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Region {
+    pub rect: Rect,
+    /// In a perspective view, the casters are at least this far along its axis, so they shadow nothing that is nearer.
+    /// In an orthographic view it is 0.
+    pub min_depth: f32,
+}
+
+impl Region {
+    pub fn contains(self, other: Self) -> bool {
+        self.rect.union(other.rect) == self.rect && self.min_depth <= other.min_depth
+    }
+
+    /// Returns the union, if that has no more texels than the two have together.
+    pub fn cheap_union(self, other: Self) -> Option<Self> {
+        Some(Self { rect: self.rect.cheap_union(other.rect)?, min_depth: self.min_depth.min(other.min_depth) })
     }
 }
 

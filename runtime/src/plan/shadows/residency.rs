@@ -2,20 +2,21 @@
 //!
 //! A plan holds the next state with the draws that lead to it, so a plan that is dropped leaves no trace.
 
-use std::cell::LazyCell;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::jobs::Jobs;
 use super::layers::{Layers, WantedTile};
 use super::plan::{FamilyPlan, ShadowPlan};
 use super::pool::{self, Demand};
-use super::receivers::{LastFound, Receivers};
+use super::receivers::Receivers;
+use super::static_cache::StaticCache;
 use super::tiling::{Inputs, Tiling};
-use super::update::{FamilyInputs, Updater};
+use super::update::{AssignedFamily, Updater};
 use super::view_set::ViewSet;
 use super::{Family, ImagePlan, MapLimits};
 use crate::gather::Mirror;
 use crate::plan::camera::CulledCamera;
+use crate::plan::workers;
 use crate::{Scene, Settings};
 
 #[derive(Default)]
@@ -40,7 +41,7 @@ impl Residency {
         set.requests.retain(|request| validity.allows(request.family));
         let light_counts = if settings.shadows { set.light_counts } else { Default::default() };
         let culls = limits.culls && !set.requests.is_empty();
-        let drawn = LazyCell::new(|| cameras.iter().map(|camera| Receivers::drawn(mirror, camera)).collect::<Vec<_>>());
+        let drawn = LazyLock::new(|| cameras.iter().map(|camera| Receivers::drawn(mirror, camera)).collect::<Vec<_>>());
 
         let draws = cameras.iter().map(|camera| camera.draws.clone()).collect();
         let inputs = Inputs { requests: set.requests, draws, limits: *limits, settings: *settings };
@@ -53,7 +54,7 @@ impl Residency {
             return ShadowPlan { validity, families, jobs: Jobs::default(), tiling, light_counts };
         }
 
-        let wanted = tiling.families.each_ref().map(|family| WantedTile::deduplicate(&family.tiles, mirror));
+        let wanted = tiling.families.each_ref().map(|family| WantedTile::deduplicate(family, mirror));
         let demands = Family::ALL.map(|family| {
             let at = family as usize;
             demand(family, &tiling, wanted[at].len(), light_counts[at])
@@ -68,32 +69,35 @@ impl Residency {
             pool::share_budget(&mut pools, &demands, budget);
         }
         let taken = pools.iter().zip(&demands).map(|(pool, it)| it.layer_bytes.saturating_mul(pool.layers as u64));
-        let mut updater = Updater::new(mirror, limits, taken.fold(budget, u64::saturating_sub));
-        // When most casters move, tiles are redrawn whole, and testing their rectangles would be wasted.
-        let defers = culls && updater.changes.are_few(mirror.caster_count);
+        let mut spare_bytes = taken.fold(budget, u64::saturating_sub);
 
-        let mut families = Family::ALL.map(|_| FamilyPlan::default());
-        for (family, mut layers) in Family::ALL.into_iter().zip(old) {
-            let at = family as usize;
+        let can_read = |family, tile, region| tiling.can_read(family, tile, region, &drawn);
+        let updater = Updater::new(mirror, limits, culls.then_some(&can_read));
+        let assigned = workers::map(Family::ALL.into_iter().zip(old), 1, |(family, mut layers)| {
+            let wanted = &wanted[family as usize];
             // A family that may not be sampled is not kept current either, so it forgets what it held.
             if !(settings.reuse && validity.allows(family)) {
                 layers.residents.fill(None);
             }
-            let mut found = layers.find(&wanted[at], mirror);
-            layers.evict_useless(&wanted[at], scene, &updater.changes);
-            let carried = layers.resize(pools[at], &mut found);
-            let map = ImagePlan { size: layers.size, layers: pools[at].layers as u32, carried };
-            let hint = LastFound::default();
-            let inputs = FamilyInputs {
-                tiles: &tiling.families[at],
-                wanted: &wanted[at],
-                assignments: &layers.assign(&found),
-                demand: demands[at],
-                is_readable: &|tile, rect| !defers || tiling.can_read(family, tile, rect, &drawn, &hint),
-            };
-            families[at] = FamilyPlan { map, ..updater.update(layers, &inputs) };
+            let mut found = layers.find(wanted, mirror);
+            layers.evict_useless(wanted, scene, &updater.changes);
+            let carried = layers.resize(pools[family as usize], &mut found);
+            let map = ImagePlan { size: layers.size, layers: layers.pool.layers as u32, carried };
+            AssignedFamily { family, assignments: layers.assign(&found), layers, map, wanted }
+        });
+        let with_static_caches = assigned.into_iter().zip(demands).map(|(mut family, demand)| {
+            let static_cache = StaticCache::fit(&mut family.layers, demand, &mut spare_bytes);
+            (family, static_cache)
+        });
+        let updated = workers::map(with_static_caches, 1, |(family, cache)| updater.update(family, cache));
+
+        let mut families: [FamilyPlan; Family::ALL.len()] = Default::default();
+        let mut jobs = Jobs::default();
+        for (family, (mut plan, own_jobs)) in families.iter_mut().zip(updated) {
+            jobs.append(own_jobs, plan.static_groups.iter_mut().chain(&mut plan.groups));
+            *family = plan;
         }
-        ShadowPlan { validity, families, jobs: updater.jobs, tiling: tiling.clone(), light_counts }
+        ShadowPlan { validity, families, jobs, tiling: tiling.clone(), light_counts }
     }
 }
 

@@ -1,12 +1,13 @@
 //! One tile of a shadow view: all that decides its texels, besides the casters themselves.
 
-use glam::{I64Vec2, Mat4, UVec2, Vec2, Vec3};
+use glam::{I64Vec2, Mat4, UVec2, Vec2, Vec3, Vec4Swizzles};
 
+use super::rect::Region;
 use super::{Family, Rect};
 use crate::blind::differs;
 use crate::bounds::Frustum;
 use crate::gather::{MeshVisibility, Mirror};
-use crate::{Handle, Light, RenderLayers};
+use crate::{Aabb, Handle, Light, RenderLayers};
 
 /// What a tile is found by from one frame to the next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -99,6 +100,30 @@ impl Tile {
         let low = clip(rect.min.as_vec2() - 1.0);
         let high = clip(rect.max.as_vec2() + 1.0);
         Frustum::new(&self.projection.view_proj, low, high, !self.family.is_orthographic())
+    }
+
+    /// Returns the texels that anything in a box can cover, with one more on each side for rounding.
+    pub fn footprint(&self, bounds: &Aabb) -> Option<Region> {
+        let corners = bounds.corners().map(|corner| self.projection.view_proj * corner.extend(1.0));
+        let mut low = Vec2::MAX;
+        let mut high = Vec2::MIN;
+        for (index, &corner) in corners.iter().enumerate().filter(|(_, corner)| corner.w > 0.0) {
+            (low, high) = (low.min(corner.xy() / corner.w), high.max(corner.xy() / corner.w));
+            // An edge that passes the light runs off the tile, in the direction in which it crosses w = 0.
+            for behind in [1, 2, 4].map(|axis| corners[index ^ axis]).into_iter().filter(|other| other.w <= 0.0) {
+                let crossing = corner.xy().lerp(behind.xy(), corner.w / (corner.w - behind.w));
+                low = Vec2::select(crossing.cmple(Vec2::ZERO), Vec2::NEG_ONE, low);
+                high = Vec2::select(crossing.cmpge(Vec2::ZERO), Vec2::ONE, high);
+            }
+        }
+        let size = self.size as f32;
+        let texel = |clip: Vec2, margin: f32| {
+            ((clip * 0.5 + 0.5) * size + margin).clamp(Vec2::ZERO, self.extent.as_vec2()).as_uvec2()
+        };
+        let rect = Rect { min: texel(low, -1.0), max: texel(high, 2.0) };
+        let nearest = corners.iter().fold(f32::MAX, |nearest, corner| nearest.min(corner.w));
+        let min_depth = if self.family.is_orthographic() { 0.0 } else { nearest.max(0.0) };
+        rect.min.cmplt(rect.max).all().then_some(Region { rect, min_depth })
     }
 
     /// Whether two tiles of one identity would get the same texels from the present scene.

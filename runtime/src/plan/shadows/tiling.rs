@@ -6,7 +6,8 @@ use glam::UVec2;
 
 use super::fit::{Placement, ShadowView};
 use super::grid::Grid;
-use super::receivers::{LastFound, Receivers, SampledView, sample_all};
+use super::receivers::{Receivers, SampledView, sample_all};
+use super::rect::Region;
 use super::sizing::{Sizes, Sizing};
 use super::tile::{ShadowProjection, Tile, TileId};
 use super::view_set::Request;
@@ -59,7 +60,7 @@ pub(super) struct TileOrigin {
 pub(super) struct RequestedView {
     /// An index into [`Inputs::requests`].
     request: usize,
-    view: ShadowView,
+    sampled: SampledView,
 }
 
 #[derive(Default)]
@@ -92,7 +93,8 @@ impl Tiling {
         let sampled = match drawn {
             Some(receivers) => sample_all(requests, &grids, receivers),
             None => {
-                let whole = |view: ShadowView| SampledView { cells: view.grid.cells().collect(), view };
+                let whole =
+                    |view: ShadowView| SampledView { cells: view.grid.cells().collect(), view, likely_receiver: None };
                 requests.iter().zip(grids).map(|(request, grid)| request.views(grid).map(whole).collect()).collect()
             }
         };
@@ -100,7 +102,8 @@ impl Tiling {
             let culled = &cameras[request.camera];
             let table = &mut tables[request.camera];
             let family = &mut families[request.family as usize];
-            for (face, SampledView { view, cells }) in views.into_iter().enumerate() {
+            for (face, sampled) in views.into_iter().enumerate() {
+                let view = &sampled.view;
                 let grid = view.grid;
                 let first_tile = table.tiles.len();
                 table.views[request.family.matrix_base() + request.first + face] = ShadowViewRecord {
@@ -114,26 +117,27 @@ impl Tiling {
                     ..ShadowViewRecord::default()
                 };
                 table.tiles.resize(first_tile + grid.tile_count(), None);
-                for cell in cells {
-                    let (tile, depth_shift) = tile_of(request, face, &view, cell, settings.shadow_lod);
+                for &cell in &sampled.cells {
+                    let (tile, depth_shift) = tile_of(request, face, view, cell, settings.shadow_lod);
                     let entry = Entry { family: request.family, tile: family.tiles.len(), depth_shift };
                     table.tiles[first_tile + (cell.y * grid.across() + cell.x) as usize] = Some(entry);
                     family.tiles.push(tile);
                     family.origins.push(TileOrigin { view: family.views.len(), cell });
                 }
-                family.views.push(RequestedView { request: request_index, view });
+                family.views.push(RequestedView { request: request_index, sampled });
             }
         }
         Self { inputs, families, largest, tables }
     }
 
-    /// Whether the camera that asked for a tile can read any of these texels of it.
-    pub fn can_read(&self, family: Family, tile: usize, rect: Rect, drawn: &[Receivers], hint: &LastFound) -> bool {
+    /// Whether the camera that asked for a tile can read a region of it.
+    pub fn can_read(&self, family: Family, tile: usize, region: Region, drawn: &[Receivers]) -> bool {
         let FamilyTiles { origins, views, .. } = &self.families[family as usize];
-        let RequestedView { request, view } = &views[origins[tile].view];
+        let RequestedView { request, sampled } = &views[origins[tile].view];
         let request = &self.inputs.requests[*request];
-        let corner = view.grid.corner(origins[tile].cell);
-        drawn[request.camera].can_read(request, view, Rect { min: corner + rect.min, max: corner + rect.max }, hint)
+        let corner = sampled.view.grid.corner(origins[tile].cell);
+        let rect = Rect { min: corner + region.rect.min, max: corner + region.rect.max };
+        drawn[request.camera].can_read(request, sampled, Region { rect, ..region })
     }
 
     /// A camera's share of the block `ShadowViews`. `layer_of` knows where a family's tile is.

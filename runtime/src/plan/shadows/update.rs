@@ -1,35 +1,24 @@
 //! Lists what must be drawn for a family's tiles to be current wherever they can be read.
-//!
-//! A repair redraws every caster that overlaps a moving one. Where that keeps costing much, the tile gets a static
-//! layer in a second image, the static cache, with only the casters that are at rest. A repair is then a copy from that
-//! layer, and a draw of the moving casters alone. The nearest depth does not depend on how casters are divided, so no
-//! texel does.
 
 use std::sync::Arc;
 
+use super::batch::{DrawCounts, JobOutcome};
 use super::damage::{Changes, Damage};
-use super::jobs::{Casters, DrawCounts, Job, Jobs};
-use super::layers::{Assignment, Layers, Resident, WantedTile};
+use super::jobs::{Casters, Job, Jobs};
+use super::layers::{Assignment, Layers, Lookup, Resident, WantedTile};
 use super::plan::{FamilyPlan, LayerCopy};
-use super::pool::Demand;
-use super::rect::disjoint;
+use super::rect::{Region, disjoint};
+use super::static_cache::{StaticCache, StaticLayer, wants_static_layer};
 use super::tile::Tile;
-use super::tiling::FamilyTiles;
-use super::{ImagePlan, MapLimits, Rect};
+use super::{Family, ImagePlan, MapLimits, Rect};
 use crate::FamilyStats;
 use crate::gather::Mirror;
+use crate::plan::workers;
 
-/// A static layer is freed after this many frames without a repair.
-const STATIC_LAYER_FRAMES: u32 = 120;
+/// A thread finds the damage of at least this many tiles.
+const TILES_PER_THREAD: usize = 16;
 /// A tile with a static layer is cheap to restore whole, so it is repaired as if it held only this many casters.
 const CASTERS_WITH_STATIC_LAYER: usize = 64;
-
-#[derive(Clone, Copy)]
-pub(super) struct StaticLayer {
-    layer: usize,
-    /// The layer holds the casters that have not changed since this revision.
-    revision: u64,
-}
 
 /// What a frame does to one tile.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,14 +28,20 @@ enum Work {
     Whole,
 }
 
-pub(super) struct FamilyInputs<'a> {
-    pub tiles: &'a FamilyTiles,
+/// A family whose tiles have their layers.
+pub(super) struct AssignedFamily<'a> {
+    pub family: Family,
+    pub layers: Layers,
+    pub map: ImagePlan,
     pub wanted: &'a [WantedTile<'a>],
     /// Has an entry for each wanted tile.
-    pub assignments: &'a [Assignment],
-    pub demand: Demand,
-    /// Whether a visible surface can read a rectangle of the tiling's tile with this index.
-    pub is_readable: &'a dyn Fn(usize, Rect) -> bool,
+    pub assignments: Vec<Assignment>,
+}
+
+/// The stale parts of a resident tile and of its static layer.
+struct TileDamage {
+    map: Damage,
+    static_layer: Vec<Rect>,
 }
 
 /// The draws and copies of one family, while its tiles are visited.
@@ -58,67 +53,79 @@ struct Commands<'a> {
     free_static_layers: Vec<usize>,
 }
 
+/// Answers whether a visible surface can read a region of one of a tiling's tiles.
+pub(super) type CanRead<'a> = dyn Fn(Family, usize, Region) -> bool + Sync + 'a;
+
 pub(super) struct Updater<'a> {
     mirror: &'a Mirror,
     limits: &'a MapLimits,
+    can_read: Option<&'a CanRead<'a>>,
     pub changes: Changes<'a>,
     /// The changes to casters that had been at rest. No others can touch a static layer.
     static_changes: Changes<'a>,
-    /// What is left of the budget for static caches.
-    spare_bytes: u64,
-    pub jobs: Jobs,
 }
 
 impl<'a> Updater<'a> {
-    pub fn new(mirror: &'a Mirror, limits: &'a MapLimits, spare_bytes: u64) -> Self {
+    /// Without `can_read`, no repair is deferred.
+    pub fn new(mirror: &'a Mirror, limits: &'a MapLimits, can_read: Option<&'a CanRead<'a>>) -> Self {
+        let changes = Changes::new(mirror.changes.iter());
         let static_changes = mirror.changes.iter().filter(|change| change.unchanged_since <= mirror.resting_revision());
-        Self {
-            mirror,
-            limits,
-            changes: Changes::new(mirror.changes.iter()),
-            static_changes: Changes::new(static_changes),
-            spare_bytes,
-            jobs: Jobs::default(),
-        }
+        // When many casters move, tiles are redrawn whole, and testing their regions would be wasted.
+        let can_read = can_read.filter(|_| changes.are_few(mirror.caster_count));
+        Self { mirror, limits, can_read, changes, static_changes: Changes::new(static_changes) }
     }
 
-    /// Returns a family's plan, in which the caller has yet to fill in `map`.
-    pub fn update(&mut self, mut layers: Layers, inputs: &FamilyInputs) -> FamilyPlan {
-        let (static_cache, free_static_layers) = self.fit_static_cache(&mut layers, inputs.demand);
-        let mut commands = Commands { free_static_layers, ..Commands::default() };
+    /// Returns a family's plan, and the jobs that its groups refer to.
+    pub fn update(&self, assigned: AssignedFamily, static_cache: StaticCache) -> (FamilyPlan, Jobs) {
+        let AssignedFamily { family, mut layers, map, wanted, assignments } = assigned;
+        let damages = workers::map(wanted.iter().zip(&assignments), TILES_PER_THREAD, |(wanted, assignment)| {
+            let resident = layers.residents[assignment.layer].as_ref().filter(|_| assignment.is_resident())?;
+            Some(self.damage(resident, wanted))
+        });
+
+        let mut commands = Commands { free_static_layers: static_cache.free_layers, ..Commands::default() };
         let mut work = Vec::new();
-        layers.assigned = vec![0; inputs.tiles.tiles.len()];
-        for (WantedTile { tile, serves }, &Assignment { layer, is_resident }) in
-            inputs.wanted.iter().zip(inputs.assignments)
-        {
-            serves.iter().for_each(|&index| layers.assigned[index] = layer);
-            work.push(match &mut layers.residents[layer] {
-                Some(resident) if is_resident => {
-                    let is_readable = |rect| serves.iter().any(|&index| (inputs.is_readable)(index, rect));
-                    self.repair(resident, tile, layer, is_readable, &mut commands)
-                }
-                slot => {
-                    *slot = Some(Resident::new(Tile::clone(tile)));
-                    commands.jobs.push(Job { tile, layer, rect: tile.whole(), casters: Casters::All });
-                    Work::Whole
-                }
-            });
+        layers.assigned = vec![0; wanted.iter().map(|wanted| wanted.serves.len()).sum()];
+        for ((wanted, &Assignment { layer, lookup }), damage) in wanted.iter().zip(&assignments).zip(damages) {
+            let tile = wanted.tile;
+            wanted.serves.iter().for_each(|&index| layers.assigned[index] = layer);
+            if let Some((resident, damage)) = layers.residents[layer].as_mut().zip(damage) {
+                work.push(self.repair(resident, tile, layer, damage, &mut commands));
+                continue;
+            }
+            // A moving light's tile lasts one frame. In one that lasts, each caster left out is tested in every frame.
+            let is_short_lived = lookup == Lookup::Moved && !family.is_orthographic();
+            let is_readable = is_short_lived.then(|| Box::new(|region| self.is_readable(wanted, region)) as _);
+            commands.jobs.push(Job { tile, layer, rect: tile.whole(), casters: Casters::All, is_readable });
+            layers.residents[layer] = Some(Resident::new(tile.clone()));
+            work.push(Work::Whole);
         }
 
+        let mut jobs = Jobs::default();
         let mut stats = FamilyStats::default();
-        let (static_groups, _) = self.jobs.add(self.mirror, commands.static_jobs, &mut stats);
-        let (groups, counts) = self.jobs.add(self.mirror, commands.jobs, &mut stats);
-        self.note_costs(&mut layers, inputs.assignments, &work, &counts);
-        count_views(inputs, &work, &mut stats);
+        let (static_groups, _) = jobs.add(self.mirror, commands.static_jobs, &mut stats);
+        let (groups, outcomes) = jobs.add(self.mirror, commands.jobs, &mut stats);
+        self.note_outcomes(&mut layers, &assignments, &work, outcomes);
+        count_views(wanted, &work, &mut stats);
         layers.view_count = stats.recorded + stats.reused;
-        FamilyPlan {
-            map: ImagePlan::default(),
-            static_cache,
-            static_groups,
-            restores: commands.restores,
-            groups,
-            stats,
-            layers: Arc::new(layers),
+        let static_cache = static_cache.image;
+        let restores = commands.restores;
+        (FamilyPlan { map, static_cache, static_groups, restores, groups, stats, layers: Arc::new(layers) }, jobs)
+    }
+
+    fn is_readable(&self, wanted: &WantedTile, region: Region) -> bool {
+        self.can_read
+            .is_none_or(|can_read| wanted.serves.iter().any(|&tile| can_read(wanted.tile.family, tile, region)))
+    }
+
+    /// The layer was drawn with the resident's old filter of casters, so that decides which changes touch it.
+    fn damage(&self, resident: &Resident, wanted: &WantedTile) -> TileDamage {
+        let Resident { tile, deferred, caster_count, static_layer, .. } = resident;
+        let repaired_as = static_layer.map_or(*caster_count, |_| CASTERS_WITH_STATIC_LAYER);
+        let in_static_layer = |it: StaticLayer| self.static_changes.static_damage(tile, *caster_count, it.revision);
+        TileDamage {
+            map: self.changes.damage(tile, repaired_as, deferred, |region| self.is_readable(wanted, region)),
+            static_layer: static_layer.map(in_static_layer).unwrap_or_default(),
         }
     }
 
@@ -128,17 +135,14 @@ impl<'a> Updater<'a> {
         resident: &mut Resident,
         tile: &'t Tile,
         layer: usize,
-        is_readable: impl Fn(Rect) -> bool,
+        damage: TileDamage,
         commands: &mut Commands<'t>,
     ) -> Work {
-        let job = |layer, rect, casters| Job { tile, layer, rect, casters };
-        let caster_count = resident.static_layer.map_or(resident.caster_count, |_| CASTERS_WITH_STATIC_LAYER);
-        // The layer was drawn with the resident's old filter of casters, so that decides which changes touch it.
-        let Damage { due, deferred } =
-            self.changes.damage(&resident.tile, caster_count, &resident.deferred, is_readable);
+        let job = |layer, rect, casters| Job { tile, layer, rect, casters, is_readable: None };
+        let Damage { due, deferred } = damage.map;
         if let Some(StaticLayer { layer, revision }) = resident.static_layer {
-            let stale = self.static_changes.static_damage(&resident.tile, resident.caster_count, revision);
-            commands.static_jobs.extend(stale.into_iter().map(|rect| job(layer, rect, Casters::UpTo(revision))));
+            let jobs = damage.static_layer.into_iter().map(|rect| job(layer, rect, Casters::UpTo(revision)));
+            commands.static_jobs.extend(jobs);
         } else if !due.is_empty()
             && wants_static_layer(resident)
             && let Some(layer) = commands.free_static_layers.pop()
@@ -166,73 +170,33 @@ impl<'a> Updater<'a> {
         Work::Repair
     }
 
-    /// Tells each resident what its draws cost. `counts` has the layer that each job draws into.
-    fn note_costs(
-        &self,
-        layers: &mut Layers,
-        assignments: &[Assignment],
-        work: &[Work],
-        counts: &[(usize, DrawCounts)],
-    ) {
+    /// Tells each resident what its draws cost, and what they left out.
+    fn note_outcomes(&self, layers: &mut Layers, assignments: &[Assignment], work: &[Work], outcomes: Vec<JobOutcome>) {
         let mut by_layer = vec![DrawCounts::default(); layers.residents.len()];
-        counts.iter().for_each(|&(layer, counts)| by_layer[layer] += counts);
-        for (&Assignment { layer, is_resident }, &work) in assignments.iter().zip(work) {
+        for JobOutcome { layer, counts, left_out } in outcomes {
+            by_layer[layer] += counts;
+            layers.residents[layer].iter_mut().for_each(|resident| resident.deferred.extend(&left_out));
+        }
+        for (assignment, &work) in assignments.iter().zip(work) {
+            let layer = assignment.layer;
             let resident = layers.residents[layer].as_mut().expect("each wanted tile was made resident");
             let DrawCounts { casters, triangles, resting_triangles } = by_layer[layer];
             if work == Work::Whole {
                 resident.caster_count = casters;
                 resident.triangles = triangles;
             }
-            if is_resident && resting_triangles >= self.limits.static_layer_triangles {
+            if assignment.is_resident() && resting_triangles >= self.limits.static_layer_triangles {
                 resident.wasted_triangles += resting_triangles;
             }
         }
     }
-
-    /// Sizes the static cache by what is left of the budget. Returns its image and its free layers.
-    fn fit_static_cache(&mut self, layers: &mut Layers, map: Demand) -> (ImagePlan, Vec<usize>) {
-        let mut wanted = 0;
-        for resident in layers.residents.iter_mut().flatten().filter(|resident| resident.is_wanted()) {
-            if resident.frames_since_repair > STATIC_LAYER_FRAMES {
-                resident.static_layer = None;
-                resident.wasted_triangles = 0;
-            }
-            wanted += usize::from(resident.static_layer.is_some() || wants_static_layer(resident));
-        }
-        let affordable = (self.spare_bytes / map.layer_bytes) as usize;
-        let max_layers = affordable.min(map.max_layers);
-        let mut pool = layers.static_pool.after(Demand { layers: wanted.min(max_layers), max_layers, ..map });
-        pool.layers = pool.layers.min(affordable);
-        self.spare_bytes -= pool.layers as u64 * map.layer_bytes;
-
-        let mut image = ImagePlan { size: layers.size, layers: pool.layers as u32, carried: Vec::new() };
-        let mut taken = vec![false; pool.layers];
-        for resident in layers.residents.iter_mut().flatten() {
-            if pool.layers != layers.static_pool.layers {
-                resident.static_layer.take_if(|_| image.carried.len() == pool.layers);
-                if let Some(StaticLayer { layer, .. }) = &mut resident.static_layer {
-                    let to = image.carried.len();
-                    image.carried.push([std::mem::replace(layer, to) as u32, to as u32]);
-                }
-            }
-            resident.static_layer.inspect(|it| taken[it.layer] = true);
-        }
-        layers.static_pool = pool;
-        (image, (0..pool.layers).rev().filter(|&layer| !taken[layer]).collect())
-    }
-}
-
-/// A static layer costs one whole draw, so a tile gets one when its repairs have wasted that much.
-fn wants_static_layer(resident: &Resident) -> bool {
-    resident.wasted_triangles > resident.triangles
 }
 
 /// `work` has an entry for each wanted tile, which counts for the first view that it serves. A view without tiles is
 /// neither recorded nor reused.
-fn count_views(inputs: &FamilyInputs, work: &[Work], stats: &mut FamilyStats) {
-    let view_of = |wanted: &WantedTile| inputs.tiles.origins[wanted.serves[0]].view;
+fn count_views(wanted: &[WantedTile], work: &[Work], stats: &mut FamilyStats) {
     let mut rest = work;
-    for tiles in inputs.wanted.chunk_by(|a, b| view_of(a) == view_of(b)) {
+    for tiles in wanted.chunk_by(|a, b| a.view == b.view) {
         let work = rest.split_off(..tiles.len()).expect("there is work for each tile");
         let untouched = work.iter().all(|&work| work == Work::Nothing);
         stats.reused += u32::from(untouched);

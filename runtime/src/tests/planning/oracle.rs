@@ -241,6 +241,7 @@ fn run(seed: u64, frames: usize) -> Result<[usize; 3], String> {
     for frame in 0..frames {
         editor.step();
         (dry.settings, dry.size) = (editor.settings, editor.size);
+        dry.maps.parallel_meshes = if frame % 4 == 3 { 0 } else { usize::MAX };
         let scene = &editor.stage.scene;
         let plan = dry.plan(&editor.stage.scene);
         // As if the queue had refused it.

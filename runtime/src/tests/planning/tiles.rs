@@ -195,5 +195,5 @@ fn cost_of_movers(resting: usize, budget: Option<u64>) -> u64 {
 fn movers_cost_the_same_however_many_casters_rest_around_them() {
     let [alone, crowded] = [0, 1000].map(|resting| cost_of_movers(resting, None));
     assert!(crowded < alone * 3 / 2, "{crowded} triangles against {alone}");
-    assert!(cost_of_movers(1000, Some(0)) > alone * 10, "without room for backings, the neighbours are redrawn");
+    assert!(cost_of_movers(1000, Some(0)) > alone * 10, "without room for static layers, the neighbours are redrawn");
 }
