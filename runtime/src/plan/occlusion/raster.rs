@@ -4,6 +4,8 @@
 //! a crack along every edge. But the device leaves none between triangles that share an edge, so the strip along such
 //! an edge is covered too, as far as it lies within the other four edges of the two.
 //!
+//! Two triangles that form a flat, convex quad are drawn as one shape, which halves the work for a wall.
+//!
 //! Edges are lines in homogeneous coordinates, so no triangle needs clipping.
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4Swizzles};
@@ -31,14 +33,18 @@ pub(super) struct Placement {
 
 /// A triangle that the device will draw.
 struct Face {
-    /// Opposite each corner, positive inside, and not yet shrunk.
+    vertices: [DVec4; 3],
+    /// The edge opposite each corner. It is positive inside, and not yet shrunk.
     edges: [DVec3; 3],
-    /// Positive behind the near plane, if that cuts it.
+    /// Where the near plane cuts the triangle, if it does. It is positive on the part that is drawn.
     near: Option<DVec3>,
     margin: f64,
+    /// The exact depth, as a plane in pixels.
+    plane: DVec3,
     depth: DepthBound,
     nearest: f32,
-    corners: [Vec2; 2],
+    /// Its bounding rectangle in pixels.
+    bounds: [Vec2; 2],
     clockwise: bool,
 }
 
@@ -51,7 +57,7 @@ impl Face {
         if !determinant.is_normal() || (clockwise != placement.mirrored && !placement.double_sided) {
             return None;
         }
-        let (corners, least, nearest) = extent(vertices, placement.size)?;
+        let (bounds, least, nearest) = extent(vertices, placement.size)?;
         let weights = products.map(|product| product / determinant);
         let depth = weights[0] * vertices[0].z + weights[1] * vertices[1].z + weights[2] * vertices[2].z;
         let inverse_w = weights[0] + weights[1] + weights[2];
@@ -64,17 +70,19 @@ impl Face {
         let near = DVec3::Z * (1.0 - DEPTH_ERROR) - depth;
         let plane = (lowered * (1.0 - DEPTH_ERROR)).as_vec3();
         (plane.is_finite() && margin.is_finite()).then(|| Self {
+            vertices,
             edges: weights.map(with_unit_normal),
             near: (nearest >= 1.0 - DEPTH_ERROR).then(|| with_unit_normal(near) - DVec3::Z * margin),
             margin,
+            plane: depth,
             depth: DepthBound { plane, least: (least * (1.0 - DEPTH_ERROR)) as f32 },
             nearest: nearest as f32,
-            corners,
+            bounds,
             clockwise,
         })
     }
 
-    /// The shrunk edges, but for the one opposite a corner.
+    /// Returns the edges, shrunk by `margin`, except the one opposite the corner `but`.
     fn sides(&self, but: Option<usize>, margin: f64) -> impl Iterator<Item = DVec3> {
         let kept = (0..3).filter(move |&corner| Some(corner) != but);
         kept.map(move |corner| self.edges[corner] - DVec3::Z * margin).chain(self.near)
@@ -124,28 +132,76 @@ pub(super) fn draw(canvas: &mut Canvas, occluder: &Occluder, placement: &Placeme
     let mut nearest_first: Vec<_> = faces.iter().collect();
     nearest_first.sort_by(|(_, a), (_, b)| b.nearest.total_cmp(&a.nearest));
 
-    let mut drawn: Vec<Option<&Face>> = vec![None; occluder.triangles.len()];
-    for (number, face) in nearest_first {
-        if canvas.work > most_work || canvas.depths.hide(face.corners[0], face.corners[1], face.nearest) {
+    let mut by_number: Vec<Option<&Face>> = vec![None; occluder.triangles.len()];
+    faces.iter().for_each(|(number, face)| by_number[*number] = Some(face));
+    // The faces across each edge of one, that the device draws with the same winding.
+    let neighbours = |number: usize| {
+        let by_number = &by_number;
+        occluder.triangles[number].neighbours.into_iter().enumerate().filter_map(move |(corner, neighbour)| {
+            let (other_number, its_corner) = neighbour?;
+            let [one, other] = [by_number[number]?, by_number[usize::from(other_number)]?];
+            let pair = Pair { one, corner, other, its_corner: its_corner.into() };
+            (one.clockwise == other.clockwise).then_some((usize::from(other_number), pair))
+        })
+    };
+
+    let mut drawn = vec![false; occluder.triangles.len()];
+    for &(number, ref face) in nearest_first {
+        let [low, high] = face.bounds;
+        if drawn[number] || canvas.work > most_work || canvas.depths.hide(low, high, face.nearest) {
             continue;
         }
-        canvas.fill(face.sides(None, face.margin), face.corners, [face.depth; 2]);
-        drawn[*number] = Some(face);
-        for (corner, neighbour) in occluder.triangles[*number].neighbours.into_iter().enumerate() {
-            let Some((other, its_corner)) = neighbour else { continue };
-            if let Some(other) = drawn[usize::from(other)].filter(|other| other.clockwise == face.clockwise) {
-                close_crack(canvas, (face, corner), (other, its_corner.into()));
-            }
+        let partner = neighbours(number).find(|(other, pair)| !drawn[*other] && pair.forms_quad());
+        match &partner {
+            Some((_, pair)) => pair.fill(canvas),
+            None => canvas.fill(face.sides(None, face.margin), face.bounds, [face.depth; 2]),
         }
+        let just_drawn = || partner.iter().map(|&(other, _)| other).chain([number]);
+        for (_, pair) in just_drawn().flat_map(neighbours).filter(|&(other, _)| drawn[other]) {
+            pair.fill_crack(canvas);
+        }
+        just_drawn().for_each(|number| drawn[number] = true);
     }
 }
 
-/// Covers the strip between two faces. Each is given with its corner opposite the edge that they share.
-fn close_crack(canvas: &mut Canvas, (one, corner): (&Face, usize), (other, its_corner): (&Face, usize)) {
-    let margin = one.margin.max(other.margin);
-    // Wider than the crack, so that no rounding leaves a pixel out of both.
-    let strip = [one.edges[corner], other.edges[its_corner]].map(|edge| DVec3::Z * 1.25 * margin - edge);
-    let outline = one.sides(Some(corner), margin).chain(other.sides(Some(its_corner), margin));
-    let corners = [one.corners[0].max(other.corners[0]) - 1.0, one.corners[1].min(other.corners[1]) + 1.0];
-    canvas.fill(outline.chain(strip), corners, [one.depth, other.depth]);
+/// Two faces that share an edge, each with its corner opposite that edge.
+struct Pair<'a> {
+    one: &'a Face,
+    corner: usize,
+    other: &'a Face,
+    its_corner: usize,
+}
+
+impl Pair<'_> {
+    /// Whether the two form a flat, convex quad, so that [`fill`](Self::fill) covers as much as two triangles would.
+    fn forms_quad(&self) -> bool {
+        let far = self.other.vertices[self.its_corner];
+        let is_convex = (0..3).all(|edge| edge == self.corner || self.one.edges[edge].dot(far.xyw()) >= 0.0);
+        is_convex && (self.one.plane.dot(far.xyw()) - far.z).abs() <= DEPTH_ERROR * far.z.abs()
+    }
+
+    fn margin(&self) -> f64 {
+        self.one.margin.max(self.other.margin)
+    }
+
+    /// Returns the four outer edges, shrunk. A point within them all lies in one of the two triangles.
+    fn outline(&self) -> impl Iterator<Item = DVec3> {
+        self.one.sides(Some(self.corner), self.margin()).chain(self.other.sides(Some(self.its_corner), self.margin()))
+    }
+
+    fn fill(&self, canvas: &mut Canvas) {
+        let Self { one, other, .. } = self;
+        let bounds = [one.bounds[0].min(other.bounds[0]), one.bounds[1].max(other.bounds[1])];
+        canvas.fill(self.outline(), bounds, [one.depth, other.depth]);
+    }
+
+    /// Covers the strip that shrinking has opened between the two.
+    fn fill_crack(&self, canvas: &mut Canvas) {
+        let Self { one, other, .. } = self;
+        // The strip is wider than the crack, so that no rounding leaves a pixel out of both.
+        let shared_edge = [one.edges[self.corner], other.edges[self.its_corner]];
+        let strip = shared_edge.map(|edge| DVec3::Z * 1.25 * self.margin() - edge);
+        let bounds = [one.bounds[0].max(other.bounds[0]) - 1.0, one.bounds[1].min(other.bounds[1]) + 1.0];
+        canvas.fill(self.outline().chain(strip), bounds, [one.depth, other.depth]);
+    }
 }

@@ -20,6 +20,7 @@ pub(crate) struct MapLimits {
     /// A tile may get a static layer once a repair redraws this many triangles that had not changed.
     pub static_layer_triangles: u64,
     /// A scene with this many meshes is planned on several threads, in the frames in which anything moves.
+    /// With fewer, the threads cost several times the time that they save.
     pub parallel_meshes: usize,
 }
 
@@ -33,7 +34,7 @@ impl MapLimits {
             fewest_rows: 512,
             culls: true,
             static_layer_triangles: 4096,
-            parallel_meshes: 1000,
+            parallel_meshes: 8192,
         }
     }
 
