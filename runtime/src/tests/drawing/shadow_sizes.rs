@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use crate::tests::support::{Device, Dice, Stage, assert_same, differing, each_light, keep, shapes};
+use crate::tests::support::{Device, Dice, SMALL_MAPS, Stage, assert_same, differing, each_light, keep, shapes};
 use crate::{DebugView, Error, Geometry, Light, Options};
 
 const MIB: u64 = 1 << 20;
@@ -109,4 +109,22 @@ fn tiles_draw_only_their_share_of_a_large_mesh_and_lose_none_of_its_shadow() {
     stage.edit(roof, |mesh| mesh.geometry = shapes::cube());
     assert_same(&device.draw(&stage.scene), &picture, "under a plain roof");
     assert!(picture.pixels().filter(|pixel| pixel[0] == 0).count() > 1000);
+}
+
+#[test]
+fn a_map_that_grows_keeps_each_of_its_tiles() {
+    let options = Options { size: [64, 48], shadow_sizes: SMALL_MAPS, ..Options::default() };
+    let [mut device, mut reference] = [options.clone(), options].map(Device::with);
+    reference.set(|settings| settings.reuse = false);
+    let mut stage = Stage::floor();
+    let mut dice = Dice(4);
+    (0..12).for_each(|_| _ = stage.block(dice.within(vec3(3.0, 0.0, 3.0)) + Vec3::Y * 0.4, Vec3::splat(0.5)));
+    let mut sizes = Vec::new();
+    for light in 0..12 {
+        stage.add(Light::point(dice.within(vec3(3.0, 0.3, 3.0)) + Vec3::Y * 1.5, 1.0));
+        assert_same(&device.draw(&stage.scene), &reference.draw(&stage.scene), &format!("light {light}"));
+        sizes.push(device.stats().shadow_bytes);
+    }
+    sizes.dedup();
+    assert!(sizes.len() > 5, "the map had only these sizes: {sizes:?}");
 }
