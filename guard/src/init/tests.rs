@@ -84,6 +84,21 @@ fn a_header_is_no_contract_if_another_program_binds_its_texture_elsewhere() {
 }
 
 #[test]
+fn a_block_of_the_contract_that_has_no_host_struct_is_named() {
+    let project = Drafted::new(&[
+        (
+            "shaders/frame.glsl",
+            "layout(binding = 0) uniform Frame { vec4 tint; float haze; };
+            layout(binding = 1) uniform Wind { vec2 gust; };",
+        ),
+        ("shaders/lit.frag", "#include \"frame.glsl\"\nvoid main() {}"),
+        ("src/main.rs", "#[repr(C)] struct Frame { tint: [f32; 4], haze: f32 }"),
+    ]);
+    let summary = project.draft.render(false);
+    assert!(summary.contains("having no host struct: `Wind`;"), "{summary}");
+}
+
+#[test]
 fn a_shader_that_needs_the_engines_own_preprocessor_is_named_with_the_fix() {
     let project = Drafted::new(&[("shaders/sky.glsl", "#shader vertex\n#version 460\nvoid main() {}")]);
     assert!(project.draft.render(false).contains("such as shaders/sky.glsl; add a `[[command]]`"));

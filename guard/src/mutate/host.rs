@@ -46,7 +46,7 @@ pub(super) fn mutants(project: &Project, analysis: &Analysis) -> Vec<Mutant> {
     let shaders = ShaderSide::new(analysis);
     let side = host::read(project, analysis, &HostQuery::for_pairs(config, &shaders)).side;
     let mut by_host: BTreeMap<String, Vec<Compared>> = BTreeMap::new();
-    for pair in host::check_structs(config, &shaders, &side, &|_| false, &mut Report::default()) {
+    for pair in host::check_structs(config, &shaders, &side, &|_| false, &mut Report::default()).pairs {
         by_host.entry(pair.host.key()).or_default().push(pair);
     }
     let waivers: Vec<_> =

@@ -7,6 +7,7 @@ mod mentions;
 mod packages;
 mod structs;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use self::mentions::Mentions;
@@ -32,6 +33,8 @@ pub(super) struct Guesses {
     /// How many blocks of modules would be compared with the host or the contract.
     compared_blocks: usize,
     all_blocks: usize,
+    /// The blocks that would be compared with the contract, and not with the host.
+    contract_only: BTreeSet<String>,
     /// Whether the host has structs that only debug information can lay out, and there is none.
     pub lacks_debug_information: bool,
 }
@@ -64,7 +67,7 @@ impl Guesses {
         let pairs = structs::guess(&shaders, &reading.side, &config.pairs, mentions);
         let with_pairs = Config { pairs: [&config.pairs[..], &pairs].concat(), ..config.clone() };
         let mut report = Report::default();
-        host::check_structs(&with_pairs, &shaders, &reading.side, &|_| false, &mut report);
+        let coverage = host::check_structs(&with_pairs, &shaders, &reading.side, &|_| false, &mut report);
         report.findings.retain(|finding| finding.rule != Rule::Vacuous);
         report.tidy();
         Self {
@@ -72,6 +75,7 @@ impl Guesses {
             constants: Vec::new(),
             compared_blocks: report.checked.blocks,
             all_blocks: report.checked.all_blocks,
+            contract_only: coverage.contract_only,
             findings: report.findings,
             errors: reading.errors,
             lacks_debug_information: reading.side.structs.is_empty() && !reading.side.undescribed.is_empty(),
@@ -117,6 +121,15 @@ impl Guesses {
         let rejected: Vec<String> = rejected.map(|host| format!("`{}`", host.name)).collect();
         if !rejected.is_empty() {
             _ = writeln!(text, "rejected as having only a name in common with a shader's: {}", rejected.join(", "));
+        }
+        if !self.contract_only.is_empty() {
+            let names: Vec<String> = self.contract_only.iter().map(|name| format!("`{name}`")).collect();
+            let advice = "add a `[[pair]]` for each, or generate the host's structs from the contract";
+            _ = writeln!(
+                text,
+                "compared with the contract alone, having no host struct: {}; {advice}",
+                names.join(", ")
+            );
         }
         if self.lacks_debug_information {
             text += "found no debug information for the C and C++ structs; build with `-g` (`/Zi` for MSVC), then run `guard pair`\n";

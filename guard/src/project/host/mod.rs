@@ -65,28 +65,38 @@ pub(super) fn check(project: &Project, analysis: &Analysis, report: &mut Report)
     reading.inputs
 }
 
+/// What [`check_structs`] compared.
+pub(crate) struct StructCoverage {
+    pub pairs: Vec<Compared>,
+    /// The names of the blocks that were compared with the contract and have no host struct. They are safe only if the
+    /// host's code is generated from the contract, which a check cannot tell.
+    pub contract_only: BTreeSet<String>,
+}
+
 /// Compares the blocks of the contract and of the modules with the host, and lists those that nothing covers.
-///
-/// Returns the pairs that were compared.
 pub(crate) fn check_structs(
     config: &Config,
     shaders: &ShaderSide,
     host: &HostSide,
     was_read: &(dyn Fn(&str) -> bool + Sync),
     report: &mut Report,
-) -> Vec<Compared> {
+) -> StructCoverage {
     let declarations = &shaders.declarations;
     let sides = Sides { declarations, host, pairs: &config.pairs, was_read };
     let mut check = HostCheck::new(&sides, report);
+    let mut contract_only = BTreeSet::new();
     for (index, declaration) in declarations.iter().enumerate() {
-        if declaration.in_contract && declaration.block.is_some() {
-            check.covers(index, report);
+        if declaration.in_contract && declaration.block.is_some() && !check.covers(index, report) {
+            contract_only.insert(declaration.name.to_owned());
         }
     }
     report.checked.all_blocks += shaders.uses.len();
     for used in &shaders.uses {
         let is_covered =
             used.follows_contract || check.covers(used.declaration, report) || config.has_generated_structs;
+        if !is_covered && used.unmatched.is_none() {
+            contract_only.insert(declarations[used.declaration].key());
+        }
         match used.unmatched.filter(|_| !is_covered) {
             Some(title) => report.add_unverified(
                 &declarations[used.declaration].file,
@@ -95,5 +105,5 @@ pub(crate) fn check_structs(
             None => report.checked.blocks += 1,
         }
     }
-    check.compared
+    StructCoverage { pairs: check.compared, contract_only }
 }
