@@ -3,21 +3,24 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
+use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
 use gpu_allocator::MemoryLocation;
 
 use super::context::{Context, Owned};
 use super::descriptors::{DescriptorArena, storage};
 use super::generated::{Block, ColourAttachment, StorageBuffer, UniformBuffer};
+use super::image_state::ImageState;
 use super::memory::{Buffer, Image};
 use crate::Result;
 
 /// The strictest offset alignment that Vulkan allows a device to ask of a uniform or storage buffer.
 pub(super) const BLOCK_ALIGNMENT: u64 = 256;
-/// The host buffer starts at the first size, doubles up to the second, and is given back once that is idle.
-const HOST_BUFFER: [u64; 2] = [1 << 18, 16 << 20];
+/// The staging buffer starts at this size, and doubles when it is full.
+const MIN_STAGING_BYTES: u64 = 1 << 18;
+/// It stops doubling at this size. Only a single larger request gets a larger buffer.
+const MAX_STAGING_BYTES: u64 = 16 << 20;
 
-/// Every device takes this many colour attachments.
+/// Every device supports this many colour attachments.
 pub(super) const MAX_COLOURS: usize = 4;
 
 /// What a render pass draws into.
@@ -28,7 +31,7 @@ pub(super) struct Attachments {
     pub depth_format: vk::Format,
 }
 
-/// A view of a depth image, with what is done to the area of a render pass first.
+/// A view of a depth image, with its load operation.
 #[derive(Clone, Copy, Default)]
 pub(super) struct DepthAttachment {
     pub view: vk::ImageView,
@@ -36,66 +39,8 @@ pub(super) struct DepthAttachment {
     pub load: vk::AttachmentLoadOp,
 }
 
-/// One way of using an image.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Use {
-    stage: Stage,
-    access: Access,
-    pub layout: Layout,
-}
-
-impl Use {
-    const SHADERS: Stage = Stage::from_raw(Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw());
-    const TESTS: Stage = Stage::from_raw(Stage::EARLY_FRAGMENT_TESTS.as_raw() | Stage::LATE_FRAGMENT_TESTS.as_raw());
-
-    /// Its contents are of no interest.
-    pub const NONE: Self = Self::new(Stage::ALL_TRANSFER, [], Layout::UNDEFINED);
-    /// The same for a swapchain image. The stage chains with the wait for it.
-    pub const ACQUIRED: Self = Self::new(Stage::COLOR_ATTACHMENT_OUTPUT, [], Layout::UNDEFINED);
-    pub const COPY_FROM: Self = Self::new(Stage::ALL_TRANSFER, [Access::TRANSFER_READ], Layout::TRANSFER_SRC_OPTIMAL);
-    pub const COPY_TO: Self = Self::new(Stage::ALL_TRANSFER, [Access::TRANSFER_WRITE], Layout::TRANSFER_DST_OPTIMAL);
-    pub const PRESENT: Self = Self::new(Stage::ALL_COMMANDS, [], Layout::PRESENT_SRC_KHR);
-    pub const SAMPLE: Self = Self::new(Self::SHADERS, [Access::SHADER_READ], Layout::SHADER_READ_ONLY_OPTIMAL);
-    pub const STORAGE: Self =
-        Self::new(Stage::COMPUTE_SHADER, [Access::SHADER_READ, Access::SHADER_WRITE], Layout::GENERAL);
-    pub const COLOUR: Self = Self::new(
-        Stage::COLOR_ATTACHMENT_OUTPUT,
-        [Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE],
-        Layout::COLOR_ATTACHMENT_OPTIMAL,
-    );
-    pub const DEPTH: Self = Self::new(
-        Self::TESTS,
-        [Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE],
-        Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
-    );
-
-    /// Whatever the host does with an image in this layout.
-    pub const fn any(layout: Layout) -> Self {
-        Self::new(Stage::ALL_COMMANDS, [Access::MEMORY_READ, Access::MEMORY_WRITE], layout)
-    }
-
-    const fn new<const N: usize>(stage: Stage, accesses: [Access; N], layout: Layout) -> Self {
-        let mut access = 0;
-        let mut index = 0;
-        while index < N {
-            access |= accesses[index].as_raw();
-            index += 1;
-        }
-        Self { stage, access: Access::from_raw(access), layout }
-    }
-
-    pub fn then(
-        self,
-        next: Self,
-        image: vk::Image,
-        range: vk::ImageSubresourceRange,
-    ) -> vk::ImageMemoryBarrier2<'static> {
-        let from = vk::ImageMemoryBarrier2::default().src_stage_mask(self.stage).src_access_mask(self.access);
-        let to = from.dst_stage_mask(next.stage).dst_access_mask(next.access);
-        to.old_layout(self.layout).new_layout(next.layout).image(image).subresource_range(range)
-    }
-}
-
+/// A command buffer, with its fence, staging memory and descriptor sets.
+///
 /// The raw calls in the passes are sound under one rule, which their safety comments name as *recording*: the buffer
 /// is between `begin` and `submit`, and every handle given to it is owned by the renderer or was retired here.
 pub(super) struct Commands {
@@ -105,10 +50,10 @@ pub(super) struct Commands {
     pool: Owned<vk::CommandPool>,
     fence: Owned<vk::Fence>,
     in_flight: bool,
-    /// Of the render pass that is being recorded.
+    /// The attachments of the render pass that is being recorded.
     attachments: Cell<Option<Attachments>>,
-    host: Option<Buffer>,
-    host_used: u64,
+    staging: Option<Buffer>,
+    staging_used: u64,
     retired: Vec<Box<dyn Send>>,
     /// Bytes staged since `begin`.
     pub staged: u64,
@@ -125,20 +70,17 @@ impl Commands {
             let fence = context.own(device.create_fence(&Default::default(), None))?;
             (device.allocate_command_buffers(&request)?[0], pool, fence)
         };
-        let retired = Vec::new();
-        let sets = DescriptorArena::new(context);
-        let context = context.clone();
         Ok(Self {
-            context,
+            context: context.clone(),
             raw,
-            sets,
+            sets: DescriptorArena::new(context),
             pool,
             fence,
             in_flight: false,
             attachments: Cell::new(None),
-            host: None,
-            host_used: 0,
-            retired,
+            staging: None,
+            staging_used: 0,
+            retired: Vec::new(),
             staged: 0,
         })
     }
@@ -165,8 +107,10 @@ impl Commands {
         self.wait()?;
         // SAFETY: the frame has finished, and its sets were used by no other.
         unsafe { self.sets.reset() }?;
-        self.host.take_if(|host| host.size > HOST_BUFFER[0] && host.size > 16 * self.staged);
-        (self.host_used, self.staged) = (0, 0);
+        // A buffer that grew for a large upload is freed once frames use little of it.
+        self.staging.take_if(|buffer| buffer.size > MIN_STAGING_BYTES && buffer.size > 16 * self.staged);
+        self.staging_used = 0;
+        self.staged = 0;
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the device has finished with the pool's one buffer.
         unsafe {
@@ -175,21 +119,21 @@ impl Commands {
         }
     }
 
-    /// Whether [`wait`](Self::wait) would return at once, be it with an error.
+    /// Whether [`wait`](Self::wait) would return at once, with or without an error.
     pub fn is_finished(&self) -> bool {
         // SAFETY: the fence is live.
         !self.in_flight || unsafe { self.device().get_fence_status(*self.fence) }.unwrap_or(true)
     }
 
-    /// The semaphores are waited for before any colour is written, and signalled at the end. Each comes with its
-    /// value, which a binary one ignores.
+    /// Submits the commands. They wait for `wait` before they write any colour, and signal `signal` at the end. Each
+    /// semaphore comes with a timeline value, which a binary semaphore ignores.
     pub fn submit(&mut self, wait: &[(vk::Semaphore, u64)], signal: &[(vk::Semaphore, u64)]) -> Result<()> {
-        let at = |stage, semaphores: &[(vk::Semaphore, u64)]| -> Vec<_> {
+        let submit_infos = |stage, semaphores: &[(vk::Semaphore, u64)]| -> Vec<_> {
             let info = vk::SemaphoreSubmitInfo::default().stage_mask(stage);
             semaphores.iter().map(|&(semaphore, value)| info.semaphore(semaphore).value(value)).collect()
         };
-        let wait = at(Stage::COLOR_ATTACHMENT_OUTPUT, wait);
-        let signal = at(Stage::ALL_COMMANDS, signal);
+        let wait = submit_infos(Stage::COLOR_ATTACHMENT_OUTPUT, wait);
+        let signal = submit_infos(Stage::ALL_COMMANDS, signal);
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.raw)];
         let submit = vk::SubmitInfo2::default().wait_semaphore_infos(&wait).signal_semaphore_infos(&signal);
         // SAFETY: recording; the fence is unsignalled, and nothing else uses the queue meanwhile.
@@ -215,41 +159,42 @@ impl Commands {
         self.stage_start_of_uniform(std::slice::from_ref(block))
     }
 
-    /// Stages the leading part of the block `B`. The rest of it holds anything.
+    /// Stages the leading part of the block `B`. The rest of it is undefined.
     pub fn stage_start_of_uniform<B: Block, T: bytemuck::Pod>(&mut self, start: &[T]) -> Result<UniformBuffer<B>> {
         let span = self.stage_start_of(start, size_of::<B>())?;
         Ok(UniformBuffer::new(span.buffer, span.offset))
     }
 
-    /// Stages the block `B`, which starts with these values. If it has a runtime array, they may reach into that.
+    /// Stages the block `B`, which starts with these values. They may extend into its runtime array.
     pub fn stage_storage<B: Block, T: bytemuck::Pod>(&mut self, start: &[T]) -> Result<StorageBuffer<B>> {
         let span = self.stage_start_of(start, size_of::<B>().max(size_of::<T>()))?;
         storage(&self.context, span)
     }
 
-    /// Copies values to the start of a span of at least `size` bytes. The rest of it holds anything.
+    /// Copies values to the start of a span of at least `size` bytes. The rest of it is undefined.
     fn stage_start_of<T: bytemuck::Pod>(&mut self, values: &[T], size: usize) -> Result<vk::DescriptorBufferInfo> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         let size = size.max(size_of_val(values)) as u64;
-        let capacity = self.host.as_ref().map_or(0, |host| host.size);
-        let host = match &mut self.host {
-            Some(host) if self.host_used + size <= capacity => host,
+        let capacity = self.staging.as_ref().map_or(0, |buffer| buffer.size);
+        let staging = match &mut self.staging {
+            Some(buffer) if self.staging_used + size <= capacity => buffer,
             full => {
-                let capacity = (capacity * 2).clamp(HOST_BUFFER[0], HOST_BUFFER[1]).max(size);
+                let capacity = (capacity * 2).clamp(MIN_STAGING_BYTES, MAX_STAGING_BYTES).max(size);
                 let larger = Buffer::new(&self.context, capacity, MemoryLocation::CpuToGpu)?;
                 self.retired.push(Box::new(full.take()));
-                self.host_used = 0;
+                self.staging_used = 0;
                 full.insert(larger)
             }
         };
-        let offset = self.host_used;
-        host.bytes()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        let offset = self.staging_used;
+        staging.bytes()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
         let taken = (bytes.len() as u64).next_multiple_of(BLOCK_ALIGNMENT);
-        (self.host_used, self.staged) = (offset + taken, self.staged + taken);
-        Ok(host.span(offset, size))
+        self.staging_used += taken;
+        self.staged += taken;
+        Ok(staging.span(offset, size))
     }
 
-    /// Orders everything before against everything after, the host's reading included.
+    /// Makes all earlier writes visible to all later commands, and to reads by the host.
     pub fn full_barrier(&self) {
         let before =
             vk::MemoryBarrier2::default().src_stage_mask(Stage::ALL_COMMANDS).src_access_mask(Access::MEMORY_WRITE);
@@ -261,11 +206,13 @@ impl Commands {
         }
     }
 
-    /// Makes each image ready for its next use.
-    pub fn prepare<'a>(&self, images: impl IntoIterator<Item = (&'a Image, Use)>) {
+    /// Records the barrier that each image needs before its next use. One that was last sampled needs none to be
+    /// sampled again.
+    pub fn prepare<'a>(&self, images: impl IntoIterator<Item = (&'a Image, ImageState)>) {
         let barriers = images.into_iter().filter_map(|(image, next)| {
-            let last = image.last_use.replace(next);
-            (last != next || next != Use::SAMPLE).then(|| last.then(next, *image.raw, image.shape.all()))
+            let last = image.state.replace(next);
+            (last != next || next != ImageState::SAMPLE)
+                .then(|| last.barrier_to(next, *image.raw, image.spec.full_range()))
         });
         self.image_barriers(&barriers.collect::<Vec<_>>());
     }
@@ -279,10 +226,11 @@ impl Commands {
     }
 
     /// Runs `draw` inside a render pass, on images that are [prepared](Self::prepare) as attachments. Each view comes
-    /// with what is done to its `area` first; a clear is to zero.
+    /// with its load operation, and a clear is to zero.
     pub fn render<T>(
         &self,
-        (area, layers): (vk::Rect2D, u32),
+        area: vk::Rect2D,
+        layers: u32,
         colours: &[(ColourAttachment, vk::AttachmentLoadOp)],
         depth: Option<DepthAttachment>,
         draw: impl FnOnce() -> T,
@@ -295,13 +243,13 @@ impl Commands {
         };
         colours.iter().enumerate().for_each(|(location, &(colour, _))| attachments.colours[location] = colour);
         assert!(self.attachments.replace(Some(attachments)).is_none(), "render passes do not nest");
-        let attachment = |view, load, usage: Use| {
+        let attachment = |view, load, usage: ImageState| {
             let view = vk::RenderingAttachmentInfo::default().image_view(view).image_layout(usage.layout);
             view.load_op(load).store_op(vk::AttachmentStoreOp::STORE)
         };
         let colours: Vec<_> =
-            colours.iter().map(|&(colour, load)| attachment(colour.view, load, Use::COLOUR)).collect();
-        let depth = attachment(depth.view, depth.load, Use::DEPTH);
+            colours.iter().map(|&(colour, load)| attachment(colour.view, load, ImageState::COLOUR)).collect();
+        let depth = attachment(depth.view, depth.load, ImageState::DEPTH);
         let info = vk::RenderingInfo::default().render_area(area).layer_count(layers);
         // SAFETY: recording; the images are in the layouts named, and the area lies within them.
         unsafe {
@@ -313,7 +261,7 @@ impl Commands {
         }
     }
 
-    /// Those of the render pass that is being recorded.
+    /// Returns the attachments of the render pass that is being recorded. It panics outside one.
     pub fn attachments(&self) -> Attachments {
         self.attachments.get().expect("only a render pass draws")
     }
@@ -323,7 +271,7 @@ impl Commands {
         unsafe { self.device().cmd_bind_pipeline(self.raw, vk::PipelineBindPoint::GRAPHICS, pipeline) }
     }
 
-    pub fn set_faces(&self, cull: vk::CullModeFlags, mirrored: bool) {
+    pub fn set_culling(&self, cull: vk::CullModeFlags, mirrored: bool) {
         let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
         // SAFETY: recording.
         unsafe {
@@ -333,7 +281,7 @@ impl Commands {
     }
 
     /// Sets as many equal viewports as there are scissors.
-    pub fn set_view(&self, area: vk::Rect2D, scissors: &[vk::Rect2D]) {
+    pub fn set_viewports(&self, area: vk::Rect2D, scissors: &[vk::Rect2D]) {
         let vk::Offset2D { x, y } = area.offset;
         let vk::Extent2D { width, height } = area.extent;
         let [x, y, width, height] = [x as f32, y as f32, width as f32, height as f32];

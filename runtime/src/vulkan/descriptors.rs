@@ -15,7 +15,7 @@ use super::generated::{
 };
 use crate::{Error, Result};
 
-/// A layout of the renderer's: it has no immutable samplers.
+/// A pipeline layout without immutable samplers, as all of the renderer's are.
 pub(super) trait PlainLayout: PipelineLayout<Samplers = ()> + 'static {}
 
 impl<L: PipelineLayout<Samplers = ()> + 'static> PlainLayout for L {}
@@ -31,8 +31,8 @@ impl<L: PlainLayout> OwnedLayout<L> {
         self.layout.raw()
     }
 
-    /// Gives its shaders all that they take. `push` is `&()` if they take no push constants.
-    pub fn supply<B>(&self, commands: &Commands, point: vk::PipelineBindPoint, sets: L::Sets, push: &B)
+    /// Binds all its descriptor sets, and pushes its constants. `push` is `&()` if it has none.
+    pub fn bind_all<B>(&self, commands: &Commands, point: vk::PipelineBindPoint, sets: L::Sets, push: &B)
     where
         B: bytemuck::Pod,
         L: HasPush<B>,
@@ -44,8 +44,8 @@ impl<L: PlainLayout> OwnedLayout<L> {
         }
     }
 
-    /// Puts another set in the place of one that was [supplied](Self::supply) for drawing.
-    pub fn replace<S>(&self, commands: &Commands, set: Set<S>)
+    /// Binds one set for drawing, in place of the one that [`bind_all`](Self::bind_all) bound.
+    pub fn bind_set<S>(&self, commands: &Commands, set: Set<S>)
     where
         S: DescriptorSet<Offsets = [u32; 0]>,
         L: HasSet<S>,
@@ -57,7 +57,7 @@ impl<L: PlainLayout> OwnedLayout<L> {
 
 impl<L: PlainLayout> Drop for OwnedLayout<L> {
     fn drop(&mut self) {
-        // SAFETY: it goes with the pipelines, which go only when no frame is being recorded or pending.
+        // SAFETY: it is dropped with the pipelines, which happens only when no frame is being recorded or pending.
         unsafe { self.layout.destroy(&self.context.device) }
     }
 }
@@ -76,7 +76,8 @@ impl Layouts {
         let layout = match self.created.borrow_mut().entry(TypeId::of::<L>()) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {
-                // SAFETY: the guard has held the layout to the profile, and the renderer has held the device to that.
+                // SAFETY: the guard has checked the layout against the device profile, and this device meets the
+                // profile.
                 let layout = unsafe { Layout::<L>::new(&self.context.device) }?;
                 entry.insert(Arc::new(OwnedLayout { layout, context: self.context.clone() })).clone()
             }
@@ -85,29 +86,29 @@ impl Layouts {
     }
 }
 
-/// A span of a buffer as the storage block `B`, which is what the caller has put there.
+/// Describes a span of a buffer that holds the storage block `B`. Fails if the device cannot bind so large a span.
 pub(super) fn storage<B: Block>(context: &Context, span: vk::DescriptorBufferInfo) -> Result<StorageBuffer<B>> {
     let vk::DescriptorBufferInfo { buffer, offset, range } = span;
-    let most = u64::from(context.adapter.limits.max_storage_buffer_range);
-    if range > most {
-        let message = format!("the scene needs a storage block of {range} bytes, and the device allows {most}");
+    let limit = u64::from(context.adapter.limits.max_storage_buffer_range);
+    if range > limit {
+        let message = format!("the scene needs a storage block of {range} bytes, and the device allows {limit}");
         return Err(Error::Unsupported(message));
     }
     Ok(StorageBuffer::with_range(buffer, offset, range))
 }
 
-/// Hands out filled sets, and takes them all back at once.
+/// Allocates and writes descriptor sets, and frees them all at once.
 pub(super) struct DescriptorArena {
     context: Arc<Context>,
-    /// By the type of the set.
+    /// The pools of each type of set.
     by_type: RefCell<FxHashMap<TypeId, SetPools>>,
 }
 
 struct SetPools {
     pools: Vec<Owned<vk::DescriptorPool>>,
-    /// Vulkan takes it for the same as any other that was made from the same description.
+    /// Layouts with the same description are compatible, so its sets suit the pipelines' own layouts.
     layout: Owned<vk::DescriptorSetLayout>,
-    /// How many sets are out.
+    /// How many sets are allocated.
     used: usize,
 }
 

@@ -7,15 +7,16 @@ use std::sync::Arc;
 use ash::vk::{self, ImageUsageFlags as Usage};
 
 use self::Sampling::{Grid, Lobe};
-use super::commands::{Commands, Use};
+use super::commands::Commands;
 use super::context::{Context, Owned};
 use super::generated::view::{Cube, D2};
 use super::generated::{CombinedImageSampler, Float, Format, Sampler, albedo, environment, sets};
+use super::image_state::ImageState;
 use super::images::{Typed, smooth_sampler};
-use super::memory::ImageShape;
+use super::memory::ImageSpec;
 use super::passes::filter;
 use super::pipelines::Pipelines;
-use super::targets::Light;
+use super::targets::HdrFormat;
 use super::{textures, upload};
 use crate::contract::{self as c, FilterPush};
 use crate::scene::SKY;
@@ -43,9 +44,9 @@ const MAP_QUALITY: Quality = Quality { face: 256, levels: [Lobe(1), Lobe(32), Lo
 pub(super) struct EnvironmentImages {
     /// `None` for the procedural sky.
     pub map: Option<EnvironmentMap>,
-    panorama: Typed<Light>,
-    cube: Typed<Light, Cube>,
-    albedos: Typed<Light>,
+    panorama: Typed<HdrFormat>,
+    cube: Typed<HdrFormat, Cube>,
+    albedos: Typed<HdrFormat>,
     clamping: Owned<Sampler>,
     wrapping: Owned<Sampler>,
 }
@@ -54,8 +55,8 @@ impl EnvironmentImages {
     pub fn new(context: &Arc<Context>, pipelines: &Pipelines, map: Option<&EnvironmentMap>) -> Result<Self> {
         let quality = if map.is_some() { MAP_QUALITY } else { SKY_QUALITY };
         let source = &map.unwrap_or(&SKY).0;
-        let computed = |side: u32| ImageShape::flat(Light::RAW, Usage::STORAGE | Usage::SAMPLED, [side; 2]);
-        let cube = ImageShape {
+        let computed = |side: u32| ImageSpec::new_2d(HdrFormat::RAW, Usage::STORAGE | Usage::SAMPLED, [side; 2]);
+        let cube = ImageSpec {
             levels: c::ENVIRONMENT_LEVEL_COUNT as u32,
             layers: Some(c::CUBE_FACE_COUNT as u32),
             cube: true,
@@ -63,7 +64,10 @@ impl EnvironmentImages {
         };
         let images = Self {
             map: map.cloned(),
-            panorama: Typed::new(context, ImageShape::flat(Light::RAW, textures::USAGE, source.size).with_mipmaps())?,
+            panorama: Typed::new(
+                context,
+                ImageSpec::new_2d(HdrFormat::RAW, textures::USAGE, source.size).with_mipmaps(),
+            )?,
             cube: Typed::new(context, cube)?,
             albedos: Typed::new(context, computed(c::ALBEDO_TABLE_SIZE as u32))?,
             clamping: smooth_sampler(context, vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
@@ -80,17 +84,17 @@ impl EnvironmentImages {
     }
 
     fn filter(&self, commands: &mut Commands, pipelines: &Pipelines, quality: &Quality) -> Result<()> {
-        commands.prepare([(&*self.cube, Use::STORAGE), (&*self.albedos, Use::STORAGE)]);
+        commands.prepare([(&*self.cube, ImageState::STORAGE), (&*self.albedos, ImageState::STORAGE)]);
         let source = self.panorama();
         let images = sets::Filter { source, target: self.albedos.whole().storage() };
-        filter::record(commands, pipelines, albedo::Pipeline, images, FilterPush::default(), self.albedos.shape.size)?;
+        filter::record(commands, pipelines, albedo::Pipeline, images, FilterPush::default(), self.albedos.spec.size)?;
 
         for (sampling, level) in quality.levels.into_iter().zip(0..) {
             let (sample_count, grid_rows) = match sampling {
                 Lobe(count) => (count, 0),
                 Grid(rows) => (2 * rows * rows, rows),
             };
-            let size = [self.cube.shape.extent(level as u32).width; 2];
+            let size = [self.cube.spec.extent(level as u32).width; 2];
             for face in 0..c::CUBE_FACE_COUNT {
                 let view = self.cube.part(&commands.context, level as u32, face as u32)?;
                 let push = FilterPush { face, level, sample_count, grid_rows, ..FilterPush::default() };
@@ -99,7 +103,7 @@ impl EnvironmentImages {
                 commands.retire(view);
             }
         }
-        commands.prepare([(&*self.cube, Use::SAMPLE), (&*self.albedos, Use::SAMPLE)]);
+        commands.prepare([(&*self.cube, ImageState::SAMPLE), (&*self.albedos, ImageState::SAMPLE)]);
         Ok(())
     }
 

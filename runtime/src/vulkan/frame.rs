@@ -6,11 +6,12 @@ use ash::vk;
 use glam::Vec3;
 use gpu_allocator::MemoryLocation;
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
 use super::context::Context;
 use super::descriptors::storage;
 use super::environment::EnvironmentImages;
 use super::generated::{Set, sets};
+use super::image_state::ImageState;
 use super::memory::Buffer;
 use super::meshes::MeshBuffers;
 use super::outputs::Content;
@@ -19,7 +20,7 @@ use super::passes::pose::PoseSources;
 use super::passes::{Recorder, blend, gbuffer, lighting, pyramid, shadow, user};
 use super::pipelines::Pipelines;
 use super::shadow_maps::{self, ShadowMaps};
-use super::targets::{Targets, fill, keep_output};
+use super::targets::{Targets, clear, keep_output};
 use super::textures::Textures;
 use super::timer::{Part, Timer};
 use super::user::{UserSets, textures_in};
@@ -28,40 +29,16 @@ use crate::gather::Mirror;
 use crate::plan::{CameraDraws, CameraPlan, Family, FramePlan};
 use crate::{Result, Settings};
 
-/// What the cameras draw their surfaces over.
-///
-/// The picture is the surfaces' light plus a share of the background. So a transparent frame is drawn twice, once for
-/// each term, and glass, blending and particles need no rule of their own.
-#[derive(Clone, Copy)]
-enum Background {
-    /// The scene's.
-    Own,
-    Black,
-    /// White, behind surfaces that add no light.
-    Matte,
-}
-
-impl Background {
-    fn behind(self, camera: c::CameraUBO) -> c::CameraUBO {
-        let flags = camera.flags | c::CAMERA_FLAT_BACKGROUND;
-        match self {
-            Self::Own => camera,
-            Self::Black => c::CameraUBO { flags, background: Vec3::ZERO, ..camera },
-            Self::Matte => c::CameraUBO { flags, background: Vec3::ONE, ..camera },
-        }
-    }
-}
-
-/// All that the device holds of a scene and its picture.
+/// The device's buffers and images for a scene and its picture.
 pub(super) struct Resources {
     pub targets: Targets,
     pub shadows: ShadowMaps,
     meshes: MeshBuffers,
     textures: Textures,
     poses: PoseSources,
-    /// Each camera's instances, kept while its list stays the same.
+    /// Each camera's instance buffer, which is kept while its list of draws stays the same.
     items: Vec<(Arc<CameraDraws>, Buffer)>,
-    /// Of the last frame.
+    /// The settings of the last frame.
     settings: Settings,
 }
 
@@ -90,7 +67,8 @@ impl Resources {
         commands.full_barrier();
 
         let wanted = |draws: &Arc<_>| plan.cameras.iter().any(|camera| Arc::ptr_eq(&camera.draws, draws));
-        commands.retire(self.items.extract_if(.., |(draws, _)| !wanted(draws)).map(|(_, old)| old).collect::<Vec<_>>());
+        let unused: Vec<_> = self.items.extract_if(.., |(draws, _)| !wanted(draws)).map(|(_, buffer)| buffer).collect();
+        commands.retire(unused);
         for camera in &plan.cameras {
             if self.items_of(camera).is_none() {
                 let bytes: &[u8] = bytemuck::cast_slice(&camera.draws.items);
@@ -120,9 +98,10 @@ impl Resources {
         let mut sets = |background| -> Result<Vec<_>> {
             plan.cameras.iter().map(|camera| self.camera_set(commands, environment, camera, background)).collect()
         };
-        let background = if plan.settings.transparent { Background::Black } else { Background::Own };
-        let camera_sets = sets(background)?;
-        let matte_sets = if plan.settings.transparent { sets(Background::Matte)? } else { Vec::new() };
+        // The picture is the surfaces' light plus a fraction of the background. So a transparent frame is drawn twice:
+        // over black for the light, and over white without light for the fraction, which is called the matte.
+        let camera_sets = sets(plan.settings.transparent.then_some(Vec3::ZERO))?;
+        let matte_sets = if plan.settings.transparent { sets(Some(Vec3::ONE))? } else { Vec::new() };
         let user_sets = UserSets::new(commands, &self.textures, &self.targets, mirror, plan)?;
         timer.stamp(commands, Part::Upload);
 
@@ -154,7 +133,7 @@ impl Resources {
                 timer.stamp(commands, Part::Shadow(family));
             }
         }
-        commands.prepare(self.shadows.maps.iter().map(|map| (&map.image, Use::SAMPLE)));
+        commands.prepare(self.shadows.maps.iter().map(|map| (&map.image, ImageState::SAMPLE)));
 
         if settings.transparent {
             let matte = Recorder { settings: Settings { ssao: false, ..settings }, matte: true, ..recorder };
@@ -170,7 +149,7 @@ impl Resources {
         Ok(())
     }
 
-    /// Fills the picture, with one set for each camera.
+    /// Draws every camera into the picture. `sets` has one descriptor set for each.
     fn record_cameras(
         &self,
         recorder: &Recorder,
@@ -182,13 +161,13 @@ impl Resources {
         let view_depths = targets.view_depths.as_ref().filter(|_| !matte);
         let mesh_numbers = targets.mesh_numbers.as_ref().filter(|_| !matte);
         let finisher = Finisher { commands, pipelines, targets, settings };
-        let covers = |CameraPlan { camera, .. }: &CameraPlan| {
-            camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.picture.shape.size.into()
+        let covers_picture = |CameraPlan { camera, .. }: &CameraPlan| {
+            camera.flags & c::CAMERA_OVERLAY == 0 && camera.size.as_uvec2() == targets.picture.spec.size.into()
         };
-        if !plan.cameras.first().is_some_and(covers) {
-            fill(commands, &targets.picture, matte.into());
-            view_depths.inspect(|image| fill(commands, image, f32::INFINITY));
-            mesh_numbers.inspect(|image| fill(commands, image, 0.0));
+        if !plan.cameras.first().is_some_and(covers_picture) {
+            clear(commands, &targets.picture, matte.into());
+            view_depths.inspect(|image| clear(commands, image, f32::INFINITY));
+            mesh_numbers.inspect(|image| clear(commands, image, 0.0));
         }
         for ((camera, &set), passes) in plan.cameras.iter().zip(sets).zip(&recorder.user_sets.passes) {
             self.meshes.bind(commands, self.items_of(camera).expect("the upload made one for each camera"));
@@ -196,7 +175,9 @@ impl Resources {
             timer.stamp(commands, Part::GBuffer);
             lighting::record(recorder, camera, set)?;
             timer.stamp(commands, Part::Lighting);
-            mesh_numbers.map_or(Ok(()), |image| finisher.record_meshes(set, image))?;
+            if let Some(image) = mesh_numbers {
+                finisher.record_meshes(set, image)?;
+            }
             if blend::record(recorder, camera, set)? {
                 timer.stamp(commands, Part::Blend);
             }
@@ -204,12 +185,15 @@ impl Resources {
                 user::record(recorder, camera, passes)?;
                 timer.stamp(commands, Part::Finish);
             }
-            view_depths.map_or(Ok(()), |image| finisher.record_depth(set, image))?;
+            if let Some(image) = view_depths {
+                finisher.record_depth(set, image)?;
+            }
         }
         Ok(())
     }
 
-    /// Brings an output of the last frame that was recorded up to date. Only its linear light is made on demand.
+    /// Makes an output of the last recorded frame ready to be read. Only the HDR output needs work, since it is made on
+    /// demand.
     pub fn prepare_output(&mut self, commands: &mut Commands, pipelines: &Pipelines, content: Content) -> Result<()> {
         if content != Content::Hdr {
             return Ok(());
@@ -228,16 +212,22 @@ impl Resources {
         commands.sets.create(&blocks)
     }
 
+    /// Creates a camera's descriptor set. A `background` colour replaces the scene's own background.
     fn camera_set(
         &self,
         commands: &mut Commands,
         environment: &EnvironmentImages,
         camera: &CameraPlan,
-        background: Background,
+        background: Option<Vec3>,
     ) -> Result<Set<sets::Camera>> {
         let Self { targets, shadows, .. } = self;
+        let mut block = camera.camera;
+        if let Some(colour) = background {
+            block.flags |= c::CAMERA_FLAT_BACKGROUND;
+            block.background = colour;
+        }
         let resources = sets::Camera {
-            camera: commands.stage_uniform(&background.behind(camera.camera))?,
+            camera: commands.stage_uniform(&block)?,
             frame: commands.stage_uniform(&camera.frame)?,
             lights: commands.stage_storage::<c::Lights, _>(&camera.lights)?,
             shadow_views: shadow_maps::stage_views(commands, camera)?,
@@ -249,14 +239,14 @@ impl Resources {
             self_map: shadows.compared(Family::SelfShadow),
             spot_map: shadows.compared(Family::Spot),
             point_map: shadows.compared(Family::Point),
-            cascade_depth: shadows.whole(Family::Cascade).sampled(*targets.exact, Use::SAMPLE.layout),
-            depth_image: targets.depth.sampled(*targets.exact),
-            shape_image: targets.shape.sampled(*targets.exact),
-            texel_image: targets.texels.sampled(*targets.exact),
-            layer_image: targets.layers.sampled(*targets.exact),
+            cascade_depth: shadows.whole(Family::Cascade).sampled(*targets.nearest_sampler, ImageState::SAMPLE.layout),
+            depth_image: targets.depth.sampled(*targets.nearest_sampler),
+            shape_image: targets.shape.sampled(*targets.nearest_sampler),
+            texel_image: targets.texels.sampled(*targets.nearest_sampler),
+            layer_image: targets.layers.sampled(*targets.nearest_sampler),
             picture: targets.picture.whole().storage(),
             output_image: targets.output.whole().storage(),
-            backdrop: targets.pyramid.image.sampled(*targets.smooth),
+            backdrop: targets.pyramid.image.sampled(*targets.linear_sampler),
             panorama: environment.panorama(),
             environment_cube: environment.cube(),
             albedo_table: environment.albedos(),

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
 use super::context::{Context, Destroy, Owned};
 use super::generated::view::D2;
 use super::generated::{CombinedImageSampler, ComparisonSampler, Format, ImageView, Sampler, Texel, View};
-use super::memory::{Image, ImageShape};
+use super::image_state::ImageState;
+use super::memory::{Image, ImageSpec};
 use crate::Result;
 
 /// An image of the format `F`, whose whole view has the type `V`.
@@ -20,15 +21,15 @@ pub(super) struct Typed<F, V = D2> {
 }
 
 impl<F: Format> Typed<F> {
-    pub fn flat(context: &Arc<Context>, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Result<Self> {
-        Self::new(context, ImageShape::flat(F::RAW, usage, size))
+    pub fn new_2d(context: &Arc<Context>, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Result<Self> {
+        Self::new(context, ImageSpec::new_2d(F::RAW, usage, size))
     }
 }
 
 impl<F: Format, V: View> Typed<F, V> {
-    pub fn new(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
-        assert!(shape.format == F::RAW, "the shape has the image's format");
-        Ok(Self { image: Image::new(context, shape)?, types: PhantomData })
+    pub fn new(context: &Arc<Context>, spec: ImageSpec) -> Result<Self> {
+        assert!(spec.format == F::RAW, "the specification has the image's format");
+        Ok(Self { image: Image::new(context, spec)?, types: PhantomData })
     }
 
     pub fn whole(&self) -> ImageView<V, F> {
@@ -37,22 +38,22 @@ impl<F: Format, V: View> Typed<F, V> {
 
     /// Returns the descriptor for sampling. The image must be [prepared](Commands::prepare) for that when it is read.
     pub fn sampled(&self, sampler: Sampler) -> CombinedImageSampler<V, F::Numbers> {
-        self.whole().sampled(sampler, Use::SAMPLE.layout)
+        self.whole().sampled(sampler, ImageState::SAMPLE.layout)
     }
 
     /// Creates a 2D view of one level of one layer. It must be dropped before the image.
     pub fn part(&self, context: &Arc<Context>, level: u32, layer: u32) -> Result<Owned<ImageView<D2, F>>> {
-        let all = self.shape.all();
+        let all = self.spec.full_range();
         assert!(level < all.level_count && layer < all.layer_count, "the image has that part");
         let range = all.base_mip_level(level).level_count(1).base_array_layer(layer).layer_count(1);
-        // SAFETY: the image is flat, and has this format and this part.
+        // SAFETY: the image is 2D, and has this format and this part.
         context.own(unsafe { ImageView::create(&context.device, *self.raw, range) })
     }
 
     /// Replaces the image with an uninitialised one, if `size` differs from its own.
     pub fn resize(&mut self, commands: &mut Commands, size: [u32; 2]) -> Result<()> {
-        if self.shape.size != size {
-            let other = Image::new(&commands.context, ImageShape { size, ..self.shape })?;
+        if self.spec.size != size {
+            let other = Image::new(&commands.context, ImageSpec { size, ..self.spec })?;
             commands.retire(std::mem::replace(&mut self.image, other));
         }
         Ok(())
@@ -70,7 +71,7 @@ impl<F, V> Deref for Typed<F, V> {
 impl Image {
     /// Returns the whole view of an image whose format is chosen at run time. `T` must suit every format it may have.
     pub fn whole_as<V: View, T: Texel>(&self) -> ImageView<V, T> {
-        assert!(self.shape.view_type() == V::RAW, "the image has that type of view");
+        assert!(self.spec.view_type() == V::RAW, "the image has that type of view");
         ImageView::from_raw(*self.view)
     }
 }

@@ -8,15 +8,15 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
-use super::commands::Use;
 use super::context::{Context, Owned};
+use super::image_state::ImageState;
 use crate::{Error, Result};
 
-/// An image that is drawn into gets memory of its own from this size on. In a shared block it would strand the rest,
-/// and keep the block when it goes.
+/// A render target of at least this size gets a dedicated allocation. In a shared block it would leave the rest
+/// unusable, and its memory could not be given back while anything else is in the block.
 const DEDICATED_BYTES: u64 = 2 << 20;
 
-/// The size of the device's largest heap.
+/// Returns the size of the largest device-local heap.
 pub(super) fn heap_bytes(context: &Context) -> u64 {
     // SAFETY: the handle came from this instance.
     let memory = unsafe { context.instance.raw.get_physical_device_memory_properties(context.adapter.physical) };
@@ -24,13 +24,13 @@ pub(super) fn heap_bytes(context: &Context) -> u64 {
     local.map(|heap| heap.size).max().expect("Vulkan requires a device-local heap")
 }
 
-/// All that the allocator has taken from the device.
+/// Returns the total size of the blocks that the allocator holds, used or not.
 pub(super) fn reserved_bytes(context: &Context) -> u64 {
     context.allocator.lock().expect("the allocator does not panic").capacity()
 }
 
-/// Of an image that is drawn into.
-pub(super) fn most_layers(context: &Context) -> u32 {
+/// Returns how many array layers a render target may have.
+pub(super) fn max_layers(context: &Context) -> u32 {
     context.adapter.limits.max_image_array_layers.min(context.adapter.limits.max_framebuffer_layers)
 }
 
@@ -97,7 +97,7 @@ impl Buffer {
         }
     }
 
-    /// For a buffer that the host can see, while the device is not using those bytes.
+    /// Returns the mapped memory of a host-visible buffer. Touch only bytes that the device is not using.
     pub fn bytes(&mut self) -> &mut [u8] {
         self.memory.allocation.mapped_slice_mut().expect("host-visible memory is mapped")
     }
@@ -111,8 +111,9 @@ impl Buffer {
     }
 }
 
+/// The parameters from which an image is created.
 #[derive(Clone, Copy)]
-pub(super) struct ImageShape {
+pub(super) struct ImageSpec {
     pub format: vk::Format,
     pub usage: vk::ImageUsageFlags,
     pub size: [u32; 2],
@@ -123,17 +124,17 @@ pub(super) struct ImageShape {
     pub cube: bool,
 }
 
-impl ImageShape {
-    pub fn flat(format: vk::Format, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Self {
+impl ImageSpec {
+    pub fn new_2d(format: vk::Format, usage: vk::ImageUsageFlags, size: [u32; 2]) -> Self {
         Self { format, usage, size, levels: 1, layers: None, cube: false }
     }
 
-    /// With every mipmap level down to one texel.
+    /// Returns this with a full chain of mipmap levels.
     pub fn with_mipmaps(self) -> Self {
         Self { levels: self.size[0].max(self.size[1]).ilog2() + 1, ..self }
     }
 
-    fn is_drawn_into(&self) -> bool {
+    fn is_render_target(&self) -> bool {
         use vk::ImageUsageFlags as Usage;
         self.usage.intersects(Usage::COLOR_ATTACHMENT | Usage::DEPTH_STENCIL_ATTACHMENT | Usage::STORAGE)
     }
@@ -143,13 +144,13 @@ impl ImageShape {
         vk::Extent3D { width, height, depth: 1 }
     }
 
-    /// The far corner of one level, for a blit.
+    /// Returns the far corner of one level, for a blit.
     pub fn corner(&self, level: u32) -> vk::Offset3D {
         let extent = self.extent(level);
         vk::Offset3D { x: extent.width as i32, y: extent.height as i32, z: 1 }
     }
 
-    pub fn all(&self) -> vk::ImageSubresourceRange {
+    pub fn full_range(&self) -> vk::ImageSubresourceRange {
         let depth = self.usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
         let aspect = if depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
         let range = vk::ImageSubresourceRange::default().aspect_mask(aspect);
@@ -165,7 +166,7 @@ impl ImageShape {
     }
 
     /// # Safety
-    /// The image must have this shape and that range, and outlast the view.
+    /// The image must match this specification, hold that range, and outlive the view.
     pub unsafe fn view(
         &self,
         context: &Arc<Context>,
@@ -178,7 +179,7 @@ impl ImageShape {
     }
 
     pub fn level(&self, mip_level: u32) -> vk::ImageSubresourceLayers {
-        let vk::ImageSubresourceRange { aspect_mask, layer_count, .. } = self.all();
+        let vk::ImageSubresourceRange { aspect_mask, layer_count, .. } = self.full_range();
         vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer: 0, layer_count }
     }
 }
@@ -186,45 +187,45 @@ impl ImageShape {
 pub(super) struct Image {
     pub view: Owned<vk::ImageView>,
     pub raw: Owned<vk::Image>,
-    pub shape: ImageShape,
+    pub spec: ImageSpec,
     /// How the commands recorded so far last used it.
-    pub last_use: Cell<Use>,
+    pub state: Cell<ImageState>,
     _memory: Memory,
 }
 
 impl Image {
-    pub fn new(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, spec: ImageSpec) -> Result<Self> {
         let limits = &context.adapter.limits;
-        let layers = shape.layers.unwrap_or(1);
-        let [width, height] = shape.size;
+        let layers = spec.layers.unwrap_or(1);
+        let [width, height] = spec.size;
         let side = limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
-        let most_layers = most_layers(context);
-        if width.max(height) > side || layers > most_layers {
+        let max_layers = max_layers(context);
+        if width.max(height) > side || layers > max_layers {
             return Err(Error::Unsupported(format!(
-                "an image of {width}×{height} with {layers} layer(s) exceeds the device's {side}×{side} with {most_layers}"
+                "an image of {width}×{height} with {layers} layer(s) exceeds the device's {side}×{side} with {max_layers}"
             )));
         }
         let info = vk::ImageCreateInfo::default()
-            .flags(if shape.cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() })
+            .flags(if spec.cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() })
             .image_type(vk::ImageType::TYPE_2D)
-            .format(shape.format)
-            .extent(shape.extent(0))
-            .mip_levels(shape.levels)
+            .format(spec.format)
+            .extent(spec.extent(0))
+            .mip_levels(spec.levels)
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(shape.usage);
+            .usage(spec.usage);
         // SAFETY: the size was checked, the formats in use are guaranteed or checked, and the memory fits the image.
         unsafe {
             let device = &context.device;
             let raw = context.own(device.create_image(&info, None))?;
             let requirements = device.get_image_memory_requirements(*raw);
-            let dedicated = shape.is_drawn_into() && requirements.size >= DEDICATED_BYTES;
+            let dedicated = spec.is_render_target() && requirements.size >= DEDICATED_BYTES;
             let scheme =
                 if dedicated { AllocationScheme::DedicatedImage(*raw) } else { AllocationScheme::GpuAllocatorManaged };
             let memory = Memory::new(context, requirements, MemoryLocation::GpuOnly, false, scheme)?;
             device.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
-            let view = shape.view(context, *raw, shape.all())?;
-            Ok(Self { view, raw, shape, last_use: Cell::new(Use::NONE), _memory: memory })
+            let view = spec.view(context, *raw, spec.full_range())?;
+            Ok(Self { view, raw, spec, state: Cell::new(ImageState::UNDEFINED), _memory: memory })
         }
     }
 }

@@ -15,6 +15,11 @@ use crate::contract::{VertexFrame, VertexPosition, VertexSurface};
 use crate::gather::{Mirror, indices_of};
 use crate::{Error, Result};
 
+pub(super) const POSITION_STRIDE: u64 = size_of::<VertexPosition>() as u64;
+pub(super) const FRAME_STRIDE: u64 = size_of::<VertexFrame>() as u64;
+const SURFACE_STRIDE: u64 = size_of::<VertexSurface>() as u64;
+const INDEX_STRIDE: u64 = size_of::<u32>() as u64;
+
 pub(super) struct MeshBuffers {
     pub positions: Buffer,
     pub frames: Buffer,
@@ -27,10 +32,14 @@ pub(super) struct MeshBuffers {
 impl MeshBuffers {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         let empty = || Buffer::new(context, 0, MemoryLocation::GpuOnly);
-        let positions = empty()?;
-        let frames = empty()?;
-        let surfaces = empty()?;
-        Ok(Self { positions, frames, surfaces, indices: empty()?, meshes: empty()?, materials: empty()? })
+        Ok(Self {
+            positions: empty()?,
+            frames: empty()?,
+            surfaces: empty()?,
+            indices: empty()?,
+            meshes: empty()?,
+            materials: empty()?,
+        })
     }
 
     pub fn upload(&mut self, commands: &mut Commands, mirror: &Mirror) -> Result<()> {
@@ -43,26 +52,30 @@ impl MeshBuffers {
         if vertex_end.max(index_end) > i32::MAX as u64 {
             return Err(Error::OutOfMemory);
         }
-        let strides = [size_of::<VertexPosition>(), size_of::<VertexFrame>(), size_of::<VertexSurface>()];
-        let [position, frame, surface] = strides.map(|stride| stride as u64);
-        upload::grow(commands, &mut self.positions, vertex_end * position)?;
-        upload::grow(commands, &mut self.frames, vertex_end * frame)?;
-        upload::grow(commands, &mut self.surfaces, vertex_end * surface)?;
-        upload::grow(commands, &mut self.indices, index_end * size_of::<u32>() as u64)?;
+        upload::grow(commands, &mut self.positions, vertex_end * POSITION_STRIDE)?;
+        upload::grow(commands, &mut self.frames, vertex_end * FRAME_STRIDE)?;
+        upload::grow(commands, &mut self.surfaces, vertex_end * SURFACE_STRIDE)?;
+        upload::grow(commands, &mut self.indices, index_end * INDEX_STRIDE)?;
 
         for ((geometry, posed_in), first) in vertices {
             let data = geometry.data();
-            let count = geometry.data().positions.len();
-            upload::write(commands, &self.surfaces, first * surface, count, |vertex| streams::surface(data, vertex))?;
+            let count = data.positions.len();
+            upload::write(commands, &self.surfaces, first * SURFACE_STRIDE, count, |vertex| {
+                streams::surface(data, vertex)
+            })?;
             // The pose pass writes these for a mesh that is out of its rest shape.
             if posed_in.is_none() {
-                upload::write(commands, &self.positions, first * position, count, |v| streams::position(data, v))?;
-                upload::write(commands, &self.frames, first * frame, count, |vertex| streams::frame(data, vertex))?;
+                upload::write(commands, &self.positions, first * POSITION_STRIDE, count, |v| {
+                    streams::position(data, v)
+                })?;
+                upload::write(commands, &self.frames, first * FRAME_STRIDE, count, |vertex| {
+                    streams::frame(data, vertex)
+                })?;
             }
         }
         for (key, first) in indices {
             let list = indices_of(key);
-            upload::write(commands, &self.indices, first * size_of::<u32>() as u64, list.len(), |at| list[at])?;
+            upload::write(commands, &self.indices, first * INDEX_STRIDE, list.len(), |at| list[at])?;
         }
         upload::write_stale(commands, &mut self.meshes, &mirror.mesh_records)?;
         upload::write_stale(commands, &mut self.materials, &mirror.material_records)

@@ -8,6 +8,7 @@ mod environment;
 mod frame;
 mod generated;
 pub mod host;
+mod image_state;
 mod images;
 mod instance;
 mod linked;
@@ -54,6 +55,7 @@ use crate::{Error, FrameStats, Options, Result};
 
 const FRAMES_IN_FLIGHT: usize = 2;
 
+/// One frame in flight.
 struct Slot {
     commands: Commands,
     timer: Timer,
@@ -61,7 +63,7 @@ struct Slot {
 }
 
 pub(crate) struct Gpu {
-    /// The oldest first.
+    /// The oldest frame comes first.
     slots: VecDeque<Slot>,
     resources: Option<Resources>,
     environment: Option<EnvironmentImages>,
@@ -80,10 +82,10 @@ impl Gpu {
         if options.validate {
             prove_validation(&context)?;
         }
-        Self::on(context, surface.zip(window).map(|(surface, window)| Presenter::new(surface, window)))
+        Self::with_context(context, surface.zip(window).map(|(surface, window)| Presenter::new(surface, window)))
     }
 
-    fn on(context: Arc<Context>, presenter: Option<Presenter>) -> Result<Self> {
+    fn with_context(context: Arc<Context>, presenter: Option<Presenter>) -> Result<Self> {
         let pipelines = Pipelines::new(&context);
         Ok(Self { slots: VecDeque::new(), resources: None, environment: None, presenter, pipelines, context })
     }
@@ -99,10 +101,10 @@ impl Gpu {
     }
 
     pub fn map_limits(&self, options: &Options) -> MapLimits {
-        MapLimits::new(options, memory::heap_bytes(&self.context), memory::most_layers(&self.context) as usize)
+        MapLimits::new(options, memory::heap_bytes(&self.context), memory::max_layers(&self.context) as usize)
     }
 
-    /// Keeps a frame's decisions and counters with it, until its times can join them.
+    /// Stores the statistics of the last frame. Its GPU times are added once it has finished.
     pub fn describe_last_frame(&mut self, stats: FrameStats) {
         let gpu_bytes = self.context.allocated.load(std::sync::atomic::Ordering::Relaxed);
         let gpu_reserved_bytes = memory::reserved_bytes(&self.context);
@@ -111,7 +113,7 @@ impl Gpu {
         }
     }
 
-    /// Waits until there is room for one more frame, and returns the statistics of one that this saw finish.
+    /// Waits until one more frame may be in flight. Returns the statistics of the frame that it waited for, if any.
     pub fn make_room(&mut self) -> Result<Option<FrameStats>> {
         if self.slots.len() < FRAMES_IN_FLIGHT {
             let commands = Commands::new(&self.context)?;
@@ -130,9 +132,9 @@ impl Gpu {
     ///
     /// Call [`make_room`](Self::make_room) first, and [`reset`](Self::reset) if it fails.
     pub fn draw(&mut self, mirror: &Mirror, plan: &FramePlan, options: &Options, host: &HostFrame) -> Result<Duration> {
-        self.fit(options, plan)?;
-        let (resources, environment) =
-            self.resources.as_mut().zip(self.environment.as_ref()).expect("they were just fitted");
+        self.update_resources(options, plan)?;
+        let resources = self.resources.as_mut().expect("they were just made");
+        let environment = self.environment.as_ref().expect("it was just made");
         self.slots.rotate_left(1);
         let Slot { commands, timer, .. } = self.slots.back_mut().expect("room was made");
         commands.begin()?;
@@ -149,11 +151,11 @@ impl Gpu {
         }
     }
 
-    /// Makes whatever is missing or of another size.
-    fn fit(&mut self, options: &Options, plan: &FramePlan) -> Result<()> {
+    /// Creates the targets, environment images and swapchain if they are missing or out of date.
+    fn update_resources(&mut self, options: &Options, plan: &FramePlan) -> Result<()> {
         let supersampling = plan.settings.supersampling;
-        let misfits = |targets: &Targets| (targets.size, targets.supersampling) != (options.size, supersampling);
-        let resized = self.resources.as_ref().is_some_and(|resources| misfits(&resources.targets));
+        let differs = |targets: &Targets| targets.size != options.size || targets.supersampling != supersampling;
+        let resized = self.resources.as_ref().is_some_and(|resources| differs(&resources.targets));
         if resized {
             self.context.wait_idle()?;
             self.presenter.iter_mut().for_each(|presenter| presenter.release(&self.context));
@@ -173,9 +175,9 @@ impl Gpu {
         self.presenter.iter_mut().try_for_each(|presenter| presenter.fit(&self.context, options))
     }
 
-    /// Forgets all that the device holds of the scene. Returns the statistics of the frames that did finish.
+    /// Frees the scene's buffers and images. Returns the statistics of the frames that did finish.
     pub fn reset(&mut self) -> Vec<FrameStats> {
-        // A lost device is as idle as a waited one, and says so again at the next call.
+        // A lost device counts as idle, and the next call reports the loss again.
         let _ = self.context.wait_idle();
         let finished = self.finish().unwrap_or_default();
         self.slots.clear();
@@ -186,7 +188,7 @@ impl Gpu {
         finished
     }
 
-    /// Waits for the frames in flight, which use the old shaders.
+    /// Replaces the built-in shaders, after waiting for the frames that use the old ones.
     #[cfg(feature = "watch")]
     pub fn set_shaders(&mut self, shaders: CheckedShaders) -> Result<()> {
         self.context.wait_idle()?;
@@ -195,15 +197,15 @@ impl Gpu {
         Ok(())
     }
 
-    /// Waits for the frames in flight, which may use its pipelines.
+    /// Destroys the pipelines of a user's shader, after waiting for the frames that may use them.
     #[cfg(feature = "watch")]
     pub fn forget_user_shader(&mut self, shader: crate::scene::ShaderId) {
-        // A lost device is as idle as a waited one.
+        // A lost device counts as idle.
         let _ = self.context.wait_idle();
         self.pipelines.user.forget(shader);
     }
 
-    /// Fails unless the last frame can give this.
+    /// Fails unless the last frame can provide this output.
     pub fn check_holds(&self, content: Content) -> Result<()> {
         let targets = &self.resources.as_ref().ok_or(Error::NoFrame)?.targets;
         let setting = match content {
@@ -211,7 +213,7 @@ impl Gpu {
             Content::Depth => "keep_depth",
             Content::Meshes => "keep_meshes",
         };
-        require!(targets.holding(content).is_some(), "the last frame was drawn without `Settings::{setting}`");
+        require!(targets.output_image(content).is_some(), "the last frame was drawn without `Settings::{setting}`");
         Ok(())
     }
 
@@ -221,11 +223,11 @@ impl Gpu {
         let mut commands = Commands::new(&self.context)?;
         commands.begin()?;
         resources.prepare_output(&mut commands, &self.pipelines, content)?;
-        let image = resources.targets.holding(content).expect("it was checked or just made");
+        let image = resources.targets.output_image(content).expect("it was checked or just made");
         Download::submit(commands, image, content, resources.targets.size)
     }
 
-    /// Fails with what the validation layer has said since the last call. It may be called after the drop of `self`.
+    /// Returns a function that fails with the validation layer's new messages. It still works after `self` is dropped.
     pub fn validation(&self) -> impl Fn() -> Result<()> + use<> {
         let messages = self.context.instance.messages.clone();
         move || messages.check()
@@ -239,10 +241,10 @@ impl Gpu {
         commands.begin()?;
         let maps = crate::plan::Family::ALL.into_iter().zip(resources.shadows.maps.iter().map(|map| &map.image));
         for (_, map) in maps.filter(|(family, _)| family.valid_bit() & valid_mask == 0) {
-            let into = commands::Use::COPY_TO;
+            let into = image_state::ImageState::COPY_TO;
             let nearest = ash::vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
             commands.prepare([(map, into)]);
-            let all = [map.shape.all()];
+            let all = [map.spec.full_range()];
             // SAFETY: recording.
             unsafe {
                 commands.device().cmd_clear_depth_stencil_image(commands.raw, *map.raw, into.layout, &nearest, &all)
@@ -268,8 +270,8 @@ impl Slot {
     }
 }
 
-/// A silent layer proves something only if it would have spoken. So this records a hazard, never submits it, and
-/// expects a complaint.
+/// Checks that synchronization validation is really on, since otherwise the lack of messages would prove nothing. It
+/// records a hazard, never submits it, and expects the layer to report it.
 fn prove_validation(context: &Arc<Context>) -> Result<()> {
     context.instance.messages.check()?;
     let buffer = memory::Buffer::new(context, 0, gpu_allocator::MemoryLocation::GpuOnly)?;

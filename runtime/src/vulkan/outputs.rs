@@ -3,7 +3,8 @@
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
+use super::image_state::ImageState;
 use super::memory::{Buffer, Image};
 use crate::Result;
 
@@ -43,10 +44,10 @@ impl Download {
         let [width, height] = size;
         let length = width as usize * height as usize * content.texel_bytes();
         let buffer = Buffer::new(&commands.context, length as u64, MemoryLocation::GpuToCpu)?;
-        commands.prepare([(image, Use::COPY_FROM)]);
-        let region = vk::BufferImageCopy::default().image_subresource(image.shape.level(0));
+        commands.prepare([(image, ImageState::COPY_FROM)]);
+        let region = vk::BufferImageCopy::default().image_subresource(image.spec.level(0));
         let region = [region.image_extent(vk::Extent3D { width, height, depth: 1 })];
-        let layout = Use::COPY_FROM.layout;
+        let layout = ImageState::COPY_FROM.layout;
         // SAFETY: recording; the buffer holds the whole region, and is not dropped before the fence is waited for.
         unsafe { commands.device().cmd_copy_image_to_buffer(commands.raw, *image.raw, layout, *buffer.raw, &region) };
         commands.full_barrier();

@@ -165,7 +165,7 @@ pub(super) fn check_device(
     // SAFETY: as above.
     let families = unsafe { raw.get_physical_device_queue_family_properties(physical) };
     // SAFETY: as above.
-    let depth = unsafe { raw.get_physical_device_format_properties(physical, super::targets::Depths::RAW) };
+    let depth = unsafe { raw.get_physical_device_format_properties(physical, super::targets::DepthFormat::RAW) };
     let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
     if let Some(wanted) = wanted.filter(|wanted| !name.to_lowercase().contains(&wanted.to_lowercase())) {
         return Err(format!("{name} is not named like {wanted:?}"));

@@ -1,50 +1,51 @@
-//! The array images of the five families. Each takes the length that the plan gives it, and keeps what is still of use.
+//! The array images of the five shadow families. When the plan resizes one, the layers that are still valid are copied.
 
 use std::sync::Arc;
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 use glam::UVec2;
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
 use super::context::{Context, Owned};
 use super::generated::view::D2Array;
 use super::generated::{CombinedImageSampler, ComparisonSampler, Depth, Format, ImageView, StorageBuffer};
-use super::memory::{Image, ImageShape};
-use super::targets::Depths;
+use super::image_state::ImageState;
+use super::memory::{Image, ImageSpec};
+use super::targets::DepthFormat;
 use crate::Result;
 use crate::contract as c;
 use crate::plan::{CameraPlan, Family, ImagePlan, LayerCopy, Rect, ShadowPlan};
 
 pub(super) struct ShadowMap {
-    /// A view of each layer alone, if its layers get render passes of their own.
+    /// One view for each layer, if the layers are drawn in separate render passes.
     pub layers: Vec<Owned<vk::ImageView>>,
     pub image: Image,
 }
 
 impl ShadowMap {
-    /// One without layers is a single texel, since a descriptor needs an image.
-    fn shape(family: Family, plan: &ImagePlan) -> ImageShape {
+    /// A map that needs no layers still gets a 1×1 image, since a descriptor needs one.
+    fn spec(family: Family, plan: &ImagePlan) -> ImageSpec {
         // A cascade is about as deep as it is wide, so 16 bits resolve a small part of a texel. Perspective depth needs
         // a float.
-        let format = if family.is_orthographic() { vk::Format::D16_UNORM } else { Depths::RAW };
+        let format = if family.is_orthographic() { vk::Format::D16_UNORM } else { DepthFormat::RAW };
         let usage = Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let size = if plan.layers == 0 { 1 } else { plan.size };
-        ImageShape { layers: Some(plan.layers.max(1)), ..ImageShape::flat(format, usage, [size; 2]) }
+        ImageSpec { layers: Some(plan.layers.max(1)), ..ImageSpec::new_2d(format, usage, [size; 2]) }
     }
 
     fn new(context: &Arc<Context>, family: Family, plan: &ImagePlan) -> Result<Self> {
-        let shape = Self::shape(family, plan);
-        let image = Image::new(context, shape)?;
-        // SAFETY: the image has this shape and each of these layers, and is dropped after them.
+        let spec = Self::spec(family, plan);
+        let image = Image::new(context, spec)?;
+        // SAFETY: the image matches `spec`, has each of these layers, and is dropped after them.
         let view =
-            |layer| unsafe { shape.view(context, *image.raw, shape.all().base_array_layer(layer).layer_count(1)) };
+            |layer| unsafe { spec.view(context, *image.raw, spec.full_range().base_array_layer(layer).layer_count(1)) };
         let layers = (0..if plan.has_own_passes() { plan.layers } else { 0 }).map(view);
         Ok(Self { layers: layers.collect::<Result<_>>()?, image })
     }
 
     fn fit(&mut self, commands: &mut Commands, family: Family, plan: &ImagePlan) -> Result<()> {
-        let old = self.image.shape;
-        let new = Self::shape(family, plan);
+        let old = self.image.spec;
+        let new = Self::spec(family, plan);
         if (old.size, old.layers) != (new.size, new.layers) {
             let retired = std::mem::replace(self, Self::new(&commands.context, family, plan)?);
             let rect = Rect { min: UVec2::ZERO, max: new.size.into() };
@@ -59,7 +60,7 @@ impl ShadowMap {
     /// Each region has a single layer. Within a region of many, NVIDIA's driver 580 fills some layers from the source
     /// layer before the right one.
     pub fn copy(&self, commands: &Commands, from: &Self, copies: impl Iterator<Item = LayerCopy>) {
-        let layer = |layer| self.image.shape.level(0).base_array_layer(layer).layer_count(1);
+        let layer = |layer| self.image.spec.level(0).base_array_layer(layer).layer_count(1);
         let regions = copies.map(|LayerCopy { from, to, rect: Rect { min, max } }| {
             let offset = vk::Offset3D { x: min.x as i32, y: min.y as i32, z: 0 };
             vk::ImageCopy {
@@ -72,8 +73,9 @@ impl ShadowMap {
         });
         let regions: Vec<_> = regions.collect();
         if !regions.is_empty() {
-            commands.prepare([(&from.image, Use::COPY_FROM), (&self.image, Use::COPY_TO)]);
-            let [source, target] = [Use::COPY_FROM.layout, Use::COPY_TO.layout];
+            commands.prepare([(&from.image, ImageState::COPY_FROM), (&self.image, ImageState::COPY_TO)]);
+            let source = ImageState::COPY_FROM.layout;
+            let target = ImageState::COPY_TO.layout;
             // SAFETY: recording; the plan that sized both images names layers and rectangles within them.
             unsafe {
                 commands.device().cmd_copy_image(
@@ -90,7 +92,7 @@ impl ShadowMap {
 }
 
 pub(super) struct ShadowMaps {
-    /// By family.
+    /// One map for each family, as in `static_cache`.
     pub maps: Vec<ShadowMap>,
     pub static_cache: Vec<ShadowMap>,
     comparing: Owned<ComparisonSampler>,
@@ -125,11 +127,11 @@ impl ShadowMaps {
     }
 
     pub fn compared(&self, family: Family) -> CombinedImageSampler<D2Array, Depth> {
-        self.whole(family).compared(*self.comparing, Use::SAMPLE.layout)
+        self.whole(family).compared(*self.comparing, ImageState::SAMPLE.layout)
     }
 }
 
-/// Stages a camera's block `ShadowViews`, as far as its tiles go.
+/// Stages a camera's `ShadowViews` block, up to its last tile.
 pub(super) fn stage_views(commands: &mut Commands, camera: &CameraPlan) -> Result<StorageBuffer<c::ShadowViews>> {
     let views: &[u8] = bytemuck::cast_slice(&camera.shadow_views);
     assert_eq!(views.len(), std::mem::offset_of!(c::ShadowViews, shadow_tiles), "the tiles follow the views");

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use ash::prelude::VkResult;
 use ash::{khr, vk};
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
 use super::context::{Context, Destroy, Owned};
-use super::memory::ImageShape;
+use super::image_state::ImageState;
+use super::memory::ImageSpec;
 use super::passes::present::{self, Destination, TargetFormat};
 use super::pipelines::Pipelines;
 use super::surface::{COLOUR_SPACE, Surface, Window};
@@ -80,8 +81,8 @@ impl Presenter {
 
         let capabilities = support.capabilities;
         let format = support.format()?;
-        let shape =
-            ImageShape::flat(format.format(), vk::ImageUsageFlags::COLOR_ATTACHMENT, [extent.width, extent.height]);
+        let spec =
+            ImageSpec::new_2d(format.format(), vk::ImageUsageFlags::COLOR_ATTACHMENT, [extent.width, extent.height]);
         let max_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
         let alpha_modes = capabilities.supported_composite_alpha.as_raw();
         // The lowest bit is OPAQUE, if the surface supports that.
@@ -89,11 +90,11 @@ impl Presenter {
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count((capabilities.min_image_count + 1).min(max_images))
-            .image_format(shape.format)
+            .image_format(spec.format)
             .image_color_space(COLOUR_SPACE)
             .image_extent(extent)
             .image_array_layers(1)
-            .image_usage(shape.usage)
+            .image_usage(spec.usage)
             .pre_transform(capabilities.current_transform)
             .composite_alpha(composite_alpha)
             .present_mode(mode.unwrap_or(vk::PresentModeKHR::FIFO))
@@ -104,11 +105,11 @@ impl Presenter {
         let raw = context.own(Ok(raw))?;
         // SAFETY: the swapchain is live.
         let images = unsafe { loader.get_swapchain_images(*raw) }?;
-        // SAFETY: each image has the swapchain's shape, and the views are dropped before the swapchain.
-        let view = |raw| unsafe { shape.view(context, raw, shape.all()) };
+        // SAFETY: each image matches `spec`, and the views are dropped before the swapchain.
+        let view = |raw| unsafe { spec.view(context, raw, spec.full_range()) };
         let image = |raw| Ok(WindowImage { raw, view: view(raw)?, drawn: semaphore(context)? });
         let images = images.into_iter().map(image).collect::<Result<_>>()?;
-        self.swapchain = Some(Swapchain { images, raw, loader, shape, format, _surface: surface });
+        self.swapchain = Some(Swapchain { images, raw, loader, spec, format, _surface: surface });
         Ok(())
     }
 
@@ -171,7 +172,7 @@ struct Swapchain {
     images: Vec<WindowImage>,
     raw: Owned<vk::SwapchainKHR>,
     loader: khr::swapchain::Device,
-    shape: ImageShape,
+    spec: ImageSpec,
     format: &'static TargetFormat,
     _surface: Arc<Surface>,
 }
@@ -186,10 +187,10 @@ impl Swapchain {
         index: u32,
     ) -> Result<vk::Semaphore> {
         let WindowImage { raw, view, drawn } = &self.images[index as usize];
-        commands.image_barriers(&[Use::ACQUIRED.then(Use::COLOUR, *raw, self.shape.all())]);
-        let destination = Destination { view: **view, format: self.format, size: self.shape.size, blend: false };
+        commands.image_barriers(&[ImageState::ACQUIRED.barrier_to(ImageState::COLOUR, *raw, self.spec.full_range())]);
+        let destination = Destination { view: **view, format: self.format, size: self.spec.size, blend: false };
         present::record(commands, pipelines, targets, destination)?;
-        commands.image_barriers(&[Use::COLOUR.then(Use::PRESENT, *raw, self.shape.all())]);
+        commands.image_barriers(&[ImageState::COLOUR.barrier_to(ImageState::PRESENT, *raw, self.spec.full_range())]);
         Ok(**drawn)
     }
 

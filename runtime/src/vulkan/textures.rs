@@ -6,13 +6,14 @@ use std::sync::{Arc, mpsc};
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
 use super::context::{Context, Owned};
 use super::descriptors::DescriptorArena;
 use super::generated::view::D2;
 use super::generated::{self, CombinedImageSampler, Float, sets};
+use super::image_state::ImageState;
 use super::images;
-use super::memory::{Image, ImageShape};
+use super::memory::{Image, ImageSpec};
 use super::upload;
 use crate::contract::as_usize;
 use crate::gather::{Classes, TextureSet};
@@ -83,7 +84,7 @@ impl Textures {
 
     /// Returns the descriptor of a [prepared](Self::prepare) texture. Every texture format is read as floats.
     fn sampled(&self, (key, sampler): &(ImageKey, Sampler)) -> CombinedImageSampler<D2, Float> {
-        self.images[key].whole_as::<D2, Float>().sampled(*self.samplers[sampler], Use::SAMPLE.layout)
+        self.images[key].whole_as::<D2, Float>().sampled(*self.samplers[sampler], ImageState::SAMPLE.layout)
     }
 
     /// Retires the textures that no draw class or user's shader uses any more, and uploads the new ones.
@@ -153,9 +154,9 @@ impl Textures {
             Some((BlockFormat::Astc, _)) => [Format::ASTC_4X4_UNORM_BLOCK, Format::ASTC_4X4_SRGB_BLOCK],
             None => [Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB],
         };
-        let shape = ImageShape::flat(formats[usize::from(*srgb)], USAGE, texture.size()).with_mipmaps();
+        let spec = ImageSpec::new_2d(formats[usize::from(*srgb)], USAGE, texture.size()).with_mipmaps();
         // The image is stored before it is filled, so that it outlives the commands even if recording fails half way.
-        let image = self.images.entry(key.clone()).or_insert(Image::new(&commands.context, shape)?);
+        let image = self.images.entry(key.clone()).or_insert(Image::new(&commands.context, spec)?);
         match blocks {
             Some((_, levels)) => upload::write_image(commands, image, levels.iter().map(Vec::as_slice)),
             None => {

@@ -3,26 +3,28 @@
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::commands::{Commands, Use};
+use super::commands::Commands;
+use super::image_state::ImageState;
 use super::memory::{Buffer, Image};
 use crate::Result;
 use crate::gather::Records;
 
 /// Values are packed and staged this many bytes at a time.
-const CHUNK: usize = 4 << 20;
-/// Once this much is staged it is sent ahead of the frame, so that a large scene is never held twice.
-const MOST_STAGED: u64 = 48 << 20;
+const CHUNK_BYTES: usize = 4 << 20;
+/// Once this much is staged it is submitted ahead of the frame, so that a large scene is never in memory twice.
+const MAX_STAGED_BYTES: u64 = 48 << 20;
 
-/// Call before staging. It may send the commands so far, so nothing staged earlier may be needed afterwards.
-pub(super) fn make_room(commands: &mut Commands) -> Result<()> {
-    if commands.staged > MOST_STAGED {
+/// Submits the commands so far if much is staged. Call it before staging, and use nothing afterwards that was staged
+/// earlier.
+pub(super) fn flush_if_full(commands: &mut Commands) -> Result<()> {
+    if commands.staged > MAX_STAGED_BYTES {
         commands.submit(&[], &[])?;
         commands.begin()?;
     }
     Ok(())
 }
 
-/// Writes `count` values, from a byte offset on.
+/// Writes `count` values to a buffer, starting at a byte offset. `value` gives each from its index.
 pub(super) fn write<T: bytemuck::Pod>(
     commands: &mut Commands,
     buffer: &Buffer,
@@ -30,22 +32,19 @@ pub(super) fn write<T: bytemuck::Pod>(
     count: usize,
     value: impl Fn(usize) -> T,
 ) -> Result<()> {
-    let step = CHUNK / size_of::<T>();
+    let step = CHUNK_BYTES / size_of::<T>();
     for first in (0..count).step_by(step) {
-        make_room(commands)?;
+        flush_if_full(commands)?;
         let from = commands.stage(&(first..count.min(first + step)).map(&value).collect::<Vec<_>>())?;
         let dst_offset = offset + (first * size_of::<T>()) as u64;
-        copy(
-            commands,
-            from.buffer,
-            buffer,
-            &[vk::BufferCopy { src_offset: from.offset, dst_offset, size: from.range }],
-        );
+        let region = vk::BufferCopy { src_offset: from.offset, dst_offset, size: from.range };
+        copy(commands, from.buffer, buffer, &[region]);
     }
     Ok(())
 }
 
-/// Fills an image's first levels with tightly packed texels or blocks, and halves the last of those into the rest.
+/// Fills an image's first levels with tightly packed texels or blocks, and generates the other mipmaps from the last
+/// of those.
 ///
 /// It panics if a list is too short for its level, or if blocks are given for only some levels.
 pub(super) fn write_image<'a>(
@@ -54,34 +53,34 @@ pub(super) fn write_image<'a>(
     levels: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result<()> {
     let raw = *image.raw;
-    let shape = image.shape;
-    let source = Use::COPY_FROM.layout;
-    let target = Use::COPY_TO.layout;
-    make_room(commands)?;
-    commands.prepare([(image, Use::COPY_TO)]);
-    let (block_side, block_bytes) = block_of(shape.format);
+    let spec = image.spec;
+    let source = ImageState::COPY_FROM.layout;
+    let target = ImageState::COPY_TO.layout;
+    flush_if_full(commands)?;
+    commands.prepare([(image, ImageState::COPY_TO)]);
+    let TexelBlock { side: block_side, bytes: block_bytes } = texel_block(spec.format);
     let mut given = 0;
     for bytes in levels {
-        let vk::Extent3D { width, height, .. } = shape.extent(given);
+        let vk::Extent3D { width, height, .. } = spec.extent(given);
         let blocks = width.div_ceil(block_side) as usize * height.div_ceil(block_side) as usize;
-        assert!(given < shape.levels && bytes.len() >= blocks * block_bytes, "the bytes fill a level of the image");
+        assert!(given < spec.levels && bytes.len() >= blocks * block_bytes, "the bytes fill a level of the image");
         let from = commands.stage(bytes)?;
-        let region = vk::BufferImageCopy::default().buffer_offset(from.offset).image_subresource(shape.level(given));
-        let region = [region.image_extent(shape.extent(given))];
+        let region = vk::BufferImageCopy::default().buffer_offset(from.offset).image_subresource(spec.level(given));
+        let region = [region.image_extent(spec.extent(given))];
         // SAFETY: recording; the level exists, and the bytes fill it.
         unsafe { commands.device().cmd_copy_buffer_to_image(commands.raw, from.buffer, raw, target, &region) };
         given += 1;
     }
-    assert!(block_side == 1 || given == shape.levels, "blocks cannot be blitted");
-    for level in 0..shape.levels {
-        let range = shape.all().base_mip_level(level).level_count(1);
-        commands.image_barriers(&[Use::COPY_TO.then(Use::COPY_FROM, raw, range)]);
-        if (given..shape.levels).contains(&(level + 1)) {
+    assert!(block_side == 1 || given == spec.levels, "blocks cannot be blitted");
+    for level in 0..spec.levels {
+        let range = spec.full_range().base_mip_level(level).level_count(1);
+        commands.image_barriers(&[ImageState::COPY_TO.barrier_to(ImageState::COPY_FROM, raw, range)]);
+        if (given..spec.levels).contains(&(level + 1)) {
             let blit = vk::ImageBlit {
-                src_subresource: shape.level(level),
-                src_offsets: [Default::default(), shape.corner(level)],
-                dst_subresource: shape.level(level + 1),
-                dst_offsets: [Default::default(), shape.corner(level + 1)],
+                src_subresource: spec.level(level),
+                src_offsets: [Default::default(), spec.corner(level)],
+                dst_subresource: spec.level(level + 1),
+                dst_offsets: [Default::default(), spec.corner(level + 1)],
             };
             // SAFETY: recording; both levels exist, and every device can blit these formats.
             unsafe {
@@ -89,18 +88,26 @@ pub(super) fn write_image<'a>(
             };
         }
     }
-    image.last_use.set(Use::COPY_FROM);
-    commands.prepare([(image, Use::SAMPLE)]);
+    image.state.set(ImageState::COPY_FROM);
+    commands.prepare([(image, ImageState::SAMPLE)]);
     Ok(())
 }
 
-/// The texels across one block of a format that is uploaded, and the bytes of the block.
-fn block_of(format: vk::Format) -> (u32, usize) {
+/// The unit in which a format stores texels.
+struct TexelBlock {
+    /// Its width and height in texels.
+    side: u32,
+    bytes: usize,
+}
+
+fn texel_block(format: vk::Format) -> TexelBlock {
     use vk::Format as F;
     match format {
-        F::R8G8B8A8_UNORM | F::R8G8B8A8_SRGB => (1, 4),
-        F::R16G16B16A16_SFLOAT => (1, 8),
-        F::BC7_UNORM_BLOCK | F::BC7_SRGB_BLOCK | F::ASTC_4X4_UNORM_BLOCK | F::ASTC_4X4_SRGB_BLOCK => (4, 16),
+        F::R8G8B8A8_UNORM | F::R8G8B8A8_SRGB => TexelBlock { side: 1, bytes: 4 },
+        F::R16G16B16A16_SFLOAT => TexelBlock { side: 1, bytes: 8 },
+        F::BC7_UNORM_BLOCK | F::BC7_SRGB_BLOCK | F::ASTC_4X4_UNORM_BLOCK | F::ASTC_4X4_SRGB_BLOCK => {
+            TexelBlock { side: 4, bytes: 16 }
+        }
         other => panic!("no image of the format {other:?} is uploaded"),
     }
 }
@@ -122,7 +129,7 @@ pub(super) fn grow(commands: &mut Commands, buffer: &mut Buffer, size: u64) -> R
     Ok(())
 }
 
-/// Sends the records that changed, each run of neighbours as one region.
+/// Uploads the records that changed. Each run of consecutive slots is copied as one region.
 pub(super) fn write_stale<T: bytemuck::Pod>(
     commands: &mut Commands,
     buffer: &mut Buffer,
@@ -130,8 +137,8 @@ pub(super) fn write_stale<T: bytemuck::Pod>(
 ) -> Result<()> {
     let stride = size_of::<T>() as u64;
     grow(commands, buffer, records.all.len() as u64 * stride)?;
-    for slots in records.stale.chunks(CHUNK / size_of::<T>()) {
-        make_room(commands)?;
+    for slots in records.stale.chunks(CHUNK_BYTES / size_of::<T>()) {
+        flush_if_full(commands)?;
         let from = commands.stage(&slots.iter().map(|&slot| records.all[slot as usize]).collect::<Vec<_>>())?;
         let mut end = from.offset;
         let regions = slots.chunk_by(|a, b| a + 1 == *b).map(|run| {

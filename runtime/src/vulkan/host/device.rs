@@ -121,6 +121,6 @@ impl Renderer {
             let instance = Arc::new(Instance::borrowed(&host.instance));
             Context::borrowing(instance, adapter, &host.device, host.queue_index, options.memory_budget)
         }?;
-        Self::on(options, |_| Gpu::on(Arc::new(context), None))
+        Self::on(options, |_| Gpu::with_context(Arc::new(context), None))
     }
 }

@@ -3,9 +3,10 @@
 use ash::vk::{self, FormatFeatureFlags as FormatFeatures, ImageLayout};
 
 use crate::error::require;
-use crate::vulkan::commands::{Commands, Use};
+use crate::vulkan::commands::Commands;
 use crate::vulkan::context::Context;
-use crate::vulkan::memory::ImageShape;
+use crate::vulkan::image_state::ImageState;
+use crate::vulkan::memory::ImageSpec;
 use crate::vulkan::outputs::Content;
 use crate::vulkan::passes::present::{self, Destination, TargetFormat};
 use crate::vulkan::pipelines::Pipelines;
@@ -16,9 +17,9 @@ use crate::{Error, Renderer, Result, Scene};
 ///
 /// | Format | Gets |
 /// |---|---|
-/// | `R8G8B8A8`, `B8G8R8A8` or `A8B8G8R8`, `UNORM` or `SRGB`; `A2B10G10R10` or `A2R10G10B10`, `UNORM` | the finished picture, stored as sRGB |
-/// | `R16G16B16A16_SFLOAT`, `R32G32B32A32_SFLOAT`, `B10G11R11_UFLOAT_PACK32` | [linear light](Renderer::read_hdr) |
-/// | `R32_SFLOAT` | [depths](crate::DepthImage) |
+/// | `R8G8B8A8`, `B8G8R8A8` or `A8B8G8R8`, `UNORM` or `SRGB`; `A2B10G10R10` or `A2R10G10B10`, `UNORM` | the finished
+/// picture, stored as sRGB | | `R16G16B16A16_SFLOAT`, `R32G32B32A32_SFLOAT`, `B10G11R11_UFLOAT_PACK32` | [linear
+/// light](Renderer::read_hdr) | | `R32_SFLOAT` | [depths](crate::DepthImage) |
 ///
 /// Colours are premultiplied by their alpha in the space in which the format blends: after encoding for `UNORM`, and
 /// before it for `SRGB`.
@@ -88,15 +89,23 @@ impl HostImage {
         pipelines: &Pipelines,
         targets: &Targets,
     ) -> Result<()> {
-        let shape = ImageShape::flat(self.format, vk::ImageUsageFlags::COLOR_ATTACHMENT, self.size);
+        let spec = ImageSpec::new_2d(self.format, vk::ImageUsageFlags::COLOR_ATTACHMENT, self.size);
         // SAFETY: the caller of `render_into` vouches for the image, and keeps it while the renderer holds the view.
-        let view = unsafe { shape.view(&commands.context, self.image, shape.all()) }?;
+        let view = unsafe { spec.view(&commands.context, self.image, spec.full_range()) }?;
         let destination =
             Destination { view: *view, format: self.target_format()?, size: self.size, blend: self.blend };
         commands.retire(view);
-        commands.image_barriers(&[Use::any(self.initial_layout).then(Use::COLOUR, self.image, shape.all())]);
+        commands.image_barriers(&[ImageState::any(self.initial_layout).barrier_to(
+            ImageState::COLOUR,
+            self.image,
+            spec.full_range(),
+        )]);
         present::record(commands, pipelines, targets, destination)?;
-        commands.image_barriers(&[Use::COLOUR.then(Use::any(self.final_layout), self.image, shape.all())]);
+        commands.image_barriers(&[ImageState::COLOUR.barrier_to(
+            ImageState::any(self.final_layout),
+            self.image,
+            spec.full_range(),
+        )]);
         Ok(())
     }
 }

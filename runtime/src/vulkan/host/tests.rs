@@ -8,17 +8,18 @@ use image::RgbaImage;
 
 use super::{HostDevice, HostFrame, HostImage, Requirements};
 use crate::tests::support::{Device, SMALL_MAPS, Stage, assert_same, differing, shapes};
-use crate::vulkan::commands::{Commands, Use};
+use crate::vulkan::commands::Commands;
 use crate::vulkan::context::{Context, Owned};
+use crate::vulkan::image_state::ImageState;
 use crate::vulkan::instance::Instance;
-use crate::vulkan::memory::{Image, ImageShape};
+use crate::vulkan::memory::{Image, ImageSpec};
 use crate::vulkan::outputs::{Content, Download};
 use crate::vulkan::{select, targets};
 use crate::{AlphaMode, Error, Material, Options, Renderer, Result, Scene, Settings};
 
 const SIZE: [u32; 2] = [32, 32];
 
-/// It destroys the device itself, and then fails on anything that the layer has said, such as a leak.
+/// When dropped, it destroys its device, and then fails on any message from the validation layer, such as a leak.
 struct Host {
     handles: HostDevice,
     instance: Arc<Instance>,
@@ -45,7 +46,7 @@ impl Host {
         Self { handles, instance }
     }
 
-    /// For the host's own images and commands.
+    /// Returns a context for the host's own images and commands.
     fn context(&self) -> Arc<Context> {
         let adapter = select::choose(&self.instance, None, None).unwrap();
         // SAFETY: the device was made with that queue, and outlives the context.
@@ -53,7 +54,7 @@ impl Host {
     }
 
     fn renderer(&self, settings: Settings) -> Renderer {
-        let mut renderer = lend(&self.handles, options()).unwrap();
+        let mut renderer = renderer_on(&self.handles, options()).unwrap();
         renderer.set_settings(settings);
         renderer
     }
@@ -73,7 +74,7 @@ fn options() -> Options {
     Options { size: SIZE, shadow_sizes: SMALL_MAPS, ..Options::default() }
 }
 
-fn lend(handles: &HostDevice, options: Options) -> Result<Renderer> {
+fn renderer_on(handles: &HostDevice, options: Options) -> Result<Renderer> {
     // SAFETY: the host outlives the renderer, on one thread.
     unsafe { Renderer::with_device(options, handles) }
 }
@@ -83,17 +84,17 @@ fn render_into(renderer: &mut Renderer, scene: &Scene, frame: &HostFrame) -> Res
     unsafe { renderer.render_into(scene, frame) }
 }
 
-fn canvas(context: &Arc<Context>, format: Format) -> (Image, HostImage) {
+fn host_image(context: &Arc<Context>, format: Format) -> (Image, HostImage) {
     let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-    let image = Image::new(context, ImageShape::flat(format, usage, SIZE)).unwrap();
-    let target = HostImage::new(*image.raw, format, SIZE, Use::COPY_FROM.layout);
+    let image = Image::new(context, ImageSpec::new_2d(format, usage, SIZE)).unwrap();
+    let target = HostImage::new(*image.raw, format, SIZE, ImageState::COPY_FROM.layout);
     (image, target)
 }
 
 fn bytes_of(context: &Arc<Context>, image: &Image, content: Content) -> Vec<u8> {
     let mut commands = Commands::new(context).unwrap();
     commands.begin().unwrap();
-    image.last_use.set(Use::COPY_FROM);
+    image.state.set(ImageState::COPY_FROM);
     Download::submit(commands, image, content, SIZE).unwrap().wait().unwrap().to_vec()
 }
 
@@ -125,7 +126,7 @@ fn the_hosts_images_get_what_a_renderer_on_its_own_device_reads_back() {
 
     let [unorm, srgb, hdr, depth] =
         [Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB, Format::R16G16B16A16_SFLOAT, Format::R32_SFLOAT]
-            .map(|format| canvas(&context, format));
+            .map(|format| host_image(&context, format));
     let mut renderer = host.renderer(settings);
     let frame = HostFrame::new(unorm.1).and(srgb.1).and(hdr.1).and(depth.1);
     (0..3).for_each(|_| render_into(&mut renderer, &stage.scene, &frame).unwrap());
@@ -148,14 +149,14 @@ fn a_transparent_frame_is_laid_over_what_the_host_drew_before() {
     let pane = stage.place(shapes::sheet(), vec3(8.0, 0.0, 0.0), Vec3::splat(16.0));
     let base_colour = vec4(1.0, 0.0, 0.0, 0.5);
     stage.paint(pane, Material { unlit: true, alpha: AlphaMode::Blend, base_colour, ..Material::default() });
-    let (image, target) = canvas(&context, Format::R8G8B8A8_SRGB);
+    let (image, target) = host_image(&context, Format::R8G8B8A8_SRGB);
     let mut commands = Commands::new(&context).unwrap();
     commands.begin().unwrap();
-    targets::fill(&commands, &image, 1.0);
+    targets::clear(&commands, &image, 1.0);
     commands.submit(&[], &[]).unwrap();
 
     let mut renderer = host.renderer(Settings { transparent: true, ..Settings::default() });
-    render_into(&mut renderer, &stage.scene, &HostFrame::new(target.blended_from(Use::COPY_TO.layout))).unwrap();
+    render_into(&mut renderer, &stage.scene, &HostFrame::new(target.blended_from(ImageState::COPY_TO.layout))).unwrap();
     let picture = picture_in(&context, &image);
     assert_eq!(picture[(4, 16)].0, [255; 4]);
     // Half of white's light is 188 in sRGB.
@@ -168,18 +169,21 @@ fn a_frame_waits_for_the_hosts_semaphore_and_neither_it_nor_a_readback_holds_up_
     let host = Host::new();
     let context = host.context();
     let stage = Stage::floor();
-    let (image, target) = canvas(&context, Format::R8G8B8A8_UNORM);
+    let (image, target) = host_image(&context, Format::R8G8B8A8_UNORM);
     let gate = timeline(&context);
     let done = timeline(&context);
     let mut renderer = host.renderer(Settings::default());
     render_into(&mut renderer, &stage.scene, &HostFrame::new(target).wait_for(*gate, 5).signal(*done, 7)).unwrap();
     let readback = renderer.request_pixels().unwrap();
-    let before = (readback.is_ready(), value_of(&context, *done));
+    // These are asserted only after the semaphore is signalled, since a panic before that would hang.
+    let was_ready = readback.is_ready();
+    let value_before = value_of(&context, *done);
 
     // SAFETY: a live timeline semaphore, below that value.
     unsafe { context.device.signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(*gate).value(5)) }.unwrap();
     renderer.finish().unwrap();
-    assert_eq!((before, value_of(&context, *done)), ((false, 0), 7));
+    assert!(!was_ready);
+    assert_eq!([value_before, value_of(&context, *done)], [0, 7]);
     assert_same(&picture_in(&context, &image), &readback.wait().unwrap(), "in the host's image");
 }
 
@@ -188,9 +192,9 @@ fn a_frame_that_is_not_submitted_signals_nothing_and_leaves_no_stale_shadow() {
     let host = Host::new();
     let context = host.context();
     let mut stage = Stage::courtyard();
-    let (image, target) = canvas(&context, Format::R8G8B8A8_UNORM);
+    let (image, target) = host_image(&context, Format::R8G8B8A8_UNORM);
     let done = timeline(&context);
-    let mut renderer = lend(&host.handles, Options { memory_budget: Some(40 << 20), ..options() }).unwrap();
+    let mut renderer = renderer_on(&host.handles, Options { memory_budget: Some(40 << 20), ..options() }).unwrap();
     render_into(&mut renderer, &stage.scene, &HostFrame::new(target)).unwrap();
     let first = picture_in(&context, &image);
 
@@ -228,7 +232,7 @@ fn a_device_that_lacks_a_feature_or_the_queue_is_refused_by_name() {
         let mut handles = host.handles.clone();
         let mut options = options();
         change(&mut handles, &mut options);
-        lend(&handles, options).err().expect("it is refused").to_string()
+        renderer_on(&handles, options).err().expect("it is refused").to_string()
     };
     assert!(refusal(|host, _| host.features.core.dual_src_blend = vk::FALSE).ends_with("without dualSrcBlend"));
     assert!(refusal(|host, _| host.features.v13 = Default::default()).ends_with("dynamicRendering, synchronization2"));

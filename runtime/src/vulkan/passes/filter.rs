@@ -6,7 +6,7 @@ use crate::vulkan::commands::Commands;
 use crate::vulkan::generated::{ComputePipeline, layouts, sets};
 use crate::vulkan::pipelines::Pipelines;
 
-/// Its images must be prepared: the target for storage, and the source in the layout that it names.
+/// The target must already be prepared for storage, and the source must be in the layout that its descriptor names.
 pub(in crate::vulkan) fn record(
     commands: &Commands,
     pipelines: &Pipelines,

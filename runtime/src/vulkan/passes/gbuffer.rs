@@ -2,13 +2,13 @@
 
 use ash::vk::AttachmentLoadOp as Load;
 
-use super::MeshShaders::{Linked, Own};
-use super::{Recorder, Style, mesh_state, own_culling, viewport};
+use super::MeshShaders::{BuiltIn, Linked};
+use super::{DrawState, Recorder, cull_mode, mesh_state, viewport};
 use crate::contract::as_usize::{TEXTURE_EMISSIVE, TEXTURE_METALLIC_ROUGHNESS, TEXTURE_NORMAL, TEXTURE_OCCLUSION};
 use crate::gather::{Class, Shading};
 use crate::plan::CameraPlan;
-use crate::vulkan::commands::Use;
 use crate::vulkan::generated::{ColourOutputs, Set, gbuffer_layered, gbuffer_textured, layouts, sets};
+use crate::vulkan::image_state::ImageState;
 use crate::vulkan::pipelines::shaders;
 use crate::vulkan::targets::Targets;
 use crate::{Result, Topology};
@@ -16,24 +16,28 @@ use crate::{Result, Topology};
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: Set<sets::Camera>) -> Result<()> {
     let Recorder { commands, targets, .. } = recorder;
     let area = viewport(&camera.camera);
-    let draw = |draws| recorder.draw_for(set, recorder.styled(draws, |class| style(class, targets)));
-    let core = [(&*targets.shape, Use::COLOUR), (&*targets.texels, Use::COLOUR), (&*targets.depth, Use::DEPTH)];
+    let draw = |draws| recorder.draw_for(set, recorder.with_states(draws, |class| draw_state(class, targets)));
+    let common = [
+        (&*targets.shape, ImageState::COLOUR),
+        (&*targets.texels, ImageState::COLOUR),
+        (&*targets.depth, ImageState::DEPTH),
+    ];
     let shape = targets.shape.whole().output();
     let texels = targets.texels.whole().output();
-    commands.set_view(area, &[area]);
-    commands.prepare(core);
+    commands.set_viewports(area, &[area]);
+    commands.prepare(common);
     let colours = gbuffer_textured::Outputs { shape, texels }.attachments().map(|colour| (colour, Load::DONT_CARE));
-    commands.render((area, 1), &colours, targets.depth_attachment(Load::CLEAR), || draw(&camera.draws.opaque))?;
+    commands.render(area, 1, &colours, targets.depth_attachment(Load::CLEAR), || draw(&camera.draws.opaque))?;
     if camera.draws.layered.is_empty() {
         return Ok(());
     }
-    commands.prepare(core.into_iter().chain([(&*targets.layers, Use::COLOUR)]));
+    commands.prepare(common.into_iter().chain([(&*targets.layers, ImageState::COLOUR)]));
     let colours = gbuffer_layered::Outputs { shape, texels, layers: targets.layers.whole().output() }.attachments();
     let colours = colours.map(|it| (it, if it.view == *targets.layers.view { Load::DONT_CARE } else { Load::LOAD }));
-    commands.render((area, 1), &colours, targets.depth_attachment(Load::LOAD), || draw(&camera.draws.layered))
+    commands.render(area, 1, &colours, targets.depth_attachment(Load::LOAD), || draw(&camera.draws.layered))
 }
 
-fn style(class: &Class, targets: &Targets) -> Style<layouts::Scene> {
+fn draw_state(class: &Class, targets: &Targets) -> DrawState<layouts::Scene> {
     let state = class.key.state;
     let shape = targets.shape.whole().output();
     let texels = targets.texels.whole().output();
@@ -44,13 +48,13 @@ fn style(class: &Class, targets: &Targets) -> Style<layouts::Scene> {
     let vertex_colours = !class.key.geometry().data().colours.is_empty();
     let lines_or_points = state.topology != Topology::Triangles;
     let shaders = match (class.key.shader, state.shading) {
-        (None, _) if state.layered => Own(shaders!(gbuffer_layered { layers: true } -> { shape, texels, layers })),
-        (None, Shading::Plain) => Own(shaders!(gbuffer_plain -> { shape })),
-        (None, Shading::Textured) => Own(shaders!(
+        (None, _) if state.layered => BuiltIn(shaders!(gbuffer_layered { layers: true } -> { shape, texels, layers })),
+        (None, Shading::Plain) => BuiltIn(shaders!(gbuffer_plain -> { shape })),
+        (None, Shading::Textured) => BuiltIn(shaders!(
             gbuffer_textured { layers: false, normal_texture, other_textures, vertex_colours, lines_or_points }
                 -> { shape, texels }
         )),
-        (None, _) => Own(shaders!(
+        (None, _) => BuiltIn(shaders!(
             gbuffer_cutout { layers: false, normal_texture, other_textures, vertex_colours, lines_or_points }
                 -> { shape, texels }
         )),
@@ -63,5 +67,5 @@ fn style(class: &Class, targets: &Targets) -> Style<layouts::Scene> {
         (Some((user, _)), _) => Linked(shaders!(user_gbuffer_cutout { layers: false } -> { shape, texels }), user),
     };
     let textured = state.shading != Shading::Plain;
-    Style { shaders, state: mesh_state(state.topology), cull: own_culling(state), textured }
+    DrawState { shaders, state: mesh_state(state.topology), cull: cull_mode(state), textured }
 }

@@ -26,7 +26,7 @@ use crate::plan::Draw;
 use crate::scene::ShaderId;
 use crate::{DebugView, Result, Settings, Topology};
 
-/// What the passes after posing record with.
+/// What every pass after the pose pass needs to record its commands.
 pub(super) struct Recorder<'a> {
     pub commands: &'a Commands,
     pub pipelines: &'a Pipelines,
@@ -37,11 +37,11 @@ pub(super) struct Recorder<'a> {
     pub frame_set: Set<sets::Frame>,
     pub targets: &'a Targets,
     pub settings: Settings,
-    /// Whether the picture is to hold the share of the background that shows, in place of light.
+    /// Whether this draws the matte: the fraction of the background that shows through, in place of light.
     pub matte: bool,
 }
 
-/// The layout of some pipelines that draw meshes.
+/// The layout of a group of pipelines that draw meshes.
 trait MeshLayout: PlainLayout + HasSet<sets::Material> + HasPush<()> + Copy {
     /// The same sets and one more, for the pipelines that users' functions are linked into.
     type ForUsers: PlainLayout + HasSet<sets::UserSurface> + Copy;
@@ -57,15 +57,15 @@ impl MeshLayout for layouts::Shadow {
 
 #[derive(Clone, Copy)]
 enum MeshShaders<L: MeshLayout> {
-    Own(Shaders<L>),
-    /// With the user's shader to link into them.
+    BuiltIn(Shaders<L>),
+    /// Shaders into which a user's shader is linked.
     Linked(Shaders<L::ForUsers>, ShaderId),
 }
 
 impl<L: MeshLayout> PartialEq for MeshShaders<L> {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Own(ours), Self::Own(theirs)) => ours == theirs,
+            (Self::BuiltIn(ours), Self::BuiltIn(theirs)) => ours == theirs,
             (Self::Linked(ours, our_user), Self::Linked(theirs, their_user)) => {
                 ours == theirs && our_user == their_user
             }
@@ -74,9 +74,9 @@ impl<L: MeshLayout> PartialEq for MeshShaders<L> {
     }
 }
 
-/// How a pass draws one class.
+/// The pipeline and dynamic state with which a pass draws one class.
 #[derive(Clone, Copy)]
-struct Style<L: MeshLayout> {
+struct DrawState<L: MeshLayout> {
     shaders: MeshShaders<L>,
     state: State,
     cull: vk::CullModeFlags,
@@ -86,42 +86,42 @@ struct Style<L: MeshLayout> {
 impl Recorder<'_> {
     /// Records draws, setting only the state that differs from the draw before.
     ///
-    /// `sets` gives all the sets of the layout, from that of a material.
+    /// `sets` takes a material's descriptor set, and returns all the sets of the layout.
     fn draw<'d, L: MeshLayout>(
         &self,
         sets: impl Fn(Set<sets::Material>) -> L::Sets,
-        draws: impl Iterator<Item = (&'d Draw, Style<L>)>,
+        draws: impl Iterator<Item = (&'d Draw, DrawState<L>)>,
     ) -> Result<()> {
         let Self { commands, pipelines, .. } = self;
         let layout = pipelines.layouts.get::<L>()?;
         let mut last_pipeline = None;
-        let mut last_faces = None;
+        let mut last_culling = None;
         let mut last_textures = None;
-        for (Draw { class, piece, level, run, items }, Style { shaders, state, cull, textured }) in draws {
+        for (Draw { class, piece, level, run, items }, DrawState { shaders, state, cull, textured }) in draws {
             let class = self.classes.get(*class);
             if last_pipeline != Some((shaders, state)) {
                 last_pipeline = Some((shaders, state));
                 match &shaders {
-                    MeshShaders::Own(own) => pipelines.bind(commands, own, state)?,
+                    MeshShaders::BuiltIn(own) => pipelines.bind(commands, own, state)?,
                     MeshShaders::Linked(linked, shader) => {
                         pipelines.bind_linked::<L, _>(commands, linked, state, *shader, self.programs.get(*shader))?;
                     }
                 }
             }
-            let faces = (cull, class.key.state.mirrored);
-            if last_faces.replace(faces) != Some(faces) {
-                commands.set_faces(faces.0, faces.1);
+            let mirrored = class.key.state.mirrored;
+            if last_culling.replace((cull, mirrored)) != Some((cull, mirrored)) {
+                commands.set_culling(cull, mirrored);
             }
             let textures = &class.key.textures;
             if last_textures.is_none() || textured && last_textures != Some(textures) {
                 let set = self.textures.set(textures);
                 match last_textures.replace(textures) {
-                    None => layout.supply(commands, vk::PipelineBindPoint::GRAPHICS, sets(set), &()),
-                    Some(_) => layout.replace(commands, set),
+                    None => layout.bind_all(commands, vk::PipelineBindPoint::GRAPHICS, sets(set), &()),
+                    Some(_) => layout.bind_set(commands, set),
                 }
             }
             if let (MeshShaders::Linked(..), Some((_, material))) = (shaders, class.key.shader) {
-                pipelines.layouts.get::<L::ForUsers>()?.replace(commands, self.user_sets.surfaces[&material]);
+                pipelines.layouts.get::<L::ForUsers>()?.bind_set(commands, self.user_sets.surfaces[&material]);
             }
             let indices = class.indices_in_run(*piece, *level, *run);
             let first_vertex = class.first_vertex as i32;
@@ -130,8 +130,8 @@ impl Recorder<'_> {
             // SAFETY: recording, in a render pass. A geometry's indices were checked against its vertices when it was
             // made, and all ranges come from the plan that filled the buffers.
             unsafe {
-                self.commands.device().cmd_draw_indexed(
-                    self.commands.raw,
+                commands.device().cmd_draw_indexed(
+                    commands.raw,
                     count,
                     instances,
                     indices.start,
@@ -143,30 +143,30 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    /// Each draw with the style of its class.
-    fn styled<'d, L: MeshLayout>(
+    /// Pairs each draw with the state for its class.
+    fn with_states<'d, L: MeshLayout>(
         &'d self,
         draws: &'d [Draw],
-        style: impl Fn(&Class) -> Style<L> + 'd,
-    ) -> impl Iterator<Item = (&'d Draw, Style<L>)> {
-        draws.iter().map(move |draw| (draw, style(self.classes.get(draw.class))))
+        draw_state: impl Fn(&Class) -> DrawState<L> + 'd,
+    ) -> impl Iterator<Item = (&'d Draw, DrawState<L>)> {
+        draws.iter().map(move |draw| (draw, draw_state(self.classes.get(draw.class))))
     }
 
-    /// [`draw`](Self::draw), in the view of a camera.
+    /// Records draws with a camera's descriptor set.
     fn draw_for<'d>(
         &self,
         camera: Set<sets::Camera>,
-        draws: impl Iterator<Item = (&'d Draw, Style<layouts::Scene>)>,
+        draws: impl Iterator<Item = (&'d Draw, DrawState<layouts::Scene>)>,
     ) -> Result<()> {
         self.draw(|material| (self.frame_set, material, camera), draws)
     }
 }
 
-fn own_culling(state: RasterState) -> vk::CullModeFlags {
+fn cull_mode(state: RasterState) -> vk::CullModeFlags {
     if state.double_sided { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK }
 }
 
-/// That of a camera's opaque draw.
+/// Returns the fixed-function state of a camera's opaque draws.
 fn mesh_state(topology: Topology) -> State {
     let topology = match topology {
         Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
@@ -176,7 +176,7 @@ fn mesh_state(topology: Topology) -> State {
     State { topology, ..State::OPAQUE }
 }
 
-/// The value of the specialization constant `DEBUG_VIEW`.
+/// Returns the value of the specialization constant `DEBUG_VIEW`.
 fn debug_view(settings: &Settings) -> i32 {
     match settings.debug_view {
         None => c::DEBUG_NONE,

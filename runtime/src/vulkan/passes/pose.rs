@@ -13,7 +13,7 @@ use crate::vulkan::commands::{BLOCK_ALIGNMENT, Commands};
 use crate::vulkan::descriptors::storage;
 use crate::vulkan::generated::deform;
 use crate::vulkan::memory::Buffer;
-use crate::vulkan::meshes::MeshBuffers;
+use crate::vulkan::meshes::{FRAME_STRIDE, MeshBuffers, POSITION_STRIDE};
 use crate::vulkan::pipelines::Pipelines;
 use crate::vulkan::streams::{self, entry};
 use crate::vulkan::upload;
@@ -22,7 +22,9 @@ use crate::{Geometry, GeometryData, Result};
 /// A geometry's rest vertices, morph offsets and joint influences.
 struct Source {
     buffer: Buffer,
-    parts: [vk::DescriptorBufferInfo; 3],
+    rest_vertices: vk::DescriptorBufferInfo,
+    morph_offsets: vk::DescriptorBufferInfo,
+    influences: vk::DescriptorBufferInfo,
     /// Where each morph target's offsets start, and then where the last one's end.
     first_offsets: Vec<usize>,
 }
@@ -41,7 +43,7 @@ impl PoseSources {
         commands.retire(self.0.extract_if(|geometry, _| !live.contains(geometry)).collect::<Vec<_>>());
         for geometry in live {
             if let Entry::Vacant(place) = self.0.entry(geometry.clone()) {
-                place.insert(Source::new(commands, geometry.data())?).fill(commands, geometry.data())?;
+                place.insert(Source::new(commands, geometry.data())?).upload(commands, geometry.data())?;
             }
         }
         Ok(())
@@ -66,19 +68,16 @@ impl PoseSources {
             let joints = joints.as_ref().map_or(&[][..], |joints| &joints[..geometry.joint_count()]);
             let block = source.block(geometry, joints, morph_weights);
 
-            let [position, frame] =
-                [size_of::<c::VertexPosition>(), size_of::<c::VertexFrame>()].map(|size| size as u64);
             let first = u64::from(class.first_vertex);
             let count = u64::from(block.vertex_count);
-            let [rest, offsets, influences] = source.parts;
-            let positions = buffers.positions.span(first * position, count * position);
-            let frames = buffers.frames.span(first * frame, count * frame);
+            let positions = buffers.positions.span(first * POSITION_STRIDE, count * POSITION_STRIDE);
+            let frames = buffers.frames.span(first * FRAME_STRIDE, count * FRAME_STRIDE);
             let blocks = deform::Set3 {
                 pose: commands.stage_uniform(&block)?,
                 skin_joints: commands.stage_storage::<c::SkinJoints, _>(joints)?,
-                rest_vertices: storage::<c::RestVertices>(&commands.context, rest)?,
-                morph_offsets: storage::<c::MorphOffsets>(&commands.context, offsets)?,
-                joint_influences: storage::<c::JointInfluences>(&commands.context, influences)?,
+                rest_vertices: storage::<c::RestVertices>(&commands.context, source.rest_vertices)?,
+                morph_offsets: storage::<c::MorphOffsets>(&commands.context, source.morph_offsets)?,
+                joint_influences: storage::<c::JointInfluences>(&commands.context, source.influences)?,
                 posed_positions: storage::<c::PosedPositions>(&commands.context, positions)?,
                 posed_frames: storage::<c::PosedFrames>(&commands.context, frames)?,
             };
@@ -97,17 +96,22 @@ impl Source {
             offset_count += target.entry_count();
             first_offsets.push(offset_count);
         }
-        let sizes = [
-            size_of::<RestVertex>() * data.positions.len(),
-            size_of::<MorphOffset>() * offset_count,
-            size_of::<InfluenceRecord>() * data.positions.len() * data.influences.len(),
-        ];
-        let [a, b, c] = sizes.map(|size| (size.max(1) as u64).next_multiple_of(BLOCK_ALIGNMENT));
-        let buffer = Buffer::new(&commands.context, a + b + c, MemoryLocation::GpuOnly)?;
-        Ok(Self { parts: [buffer.span(0, a), buffer.span(a, b), buffer.span(a + b, c)], buffer, first_offsets })
+        let aligned = |bytes: usize| (bytes.max(1) as u64).next_multiple_of(BLOCK_ALIGNMENT);
+        let rest_bytes = aligned(size_of::<RestVertex>() * data.positions.len());
+        let morph_bytes = aligned(size_of::<MorphOffset>() * offset_count);
+        let influence_bytes = aligned(size_of::<InfluenceRecord>() * data.positions.len() * data.influences.len());
+        let buffer =
+            Buffer::new(&commands.context, rest_bytes + morph_bytes + influence_bytes, MemoryLocation::GpuOnly)?;
+        Ok(Self {
+            rest_vertices: buffer.span(0, rest_bytes),
+            morph_offsets: buffer.span(rest_bytes, morph_bytes),
+            influences: buffer.span(rest_bytes + morph_bytes, influence_bytes),
+            buffer,
+            first_offsets,
+        })
     }
 
-    /// `joints` is empty for a mesh without a skin.
+    /// Returns the uniform block for one pose. `joints` is empty for a mesh without a skin.
     fn block(&self, geometry: &Geometry, joints: &[glam::Mat4], morph_weights: &[f32]) -> MorphUBO {
         let data = geometry.data();
         let mut block = MorphUBO {
@@ -127,16 +131,15 @@ impl Source {
         block
     }
 
-    fn fill(&self, commands: &mut Commands, data: &GeometryData) -> Result<()> {
+    fn upload(&self, commands: &mut Commands, data: &GeometryData) -> Result<()> {
         let count = data.positions.len();
-        let [rest, offsets, influences] = self.parts.map(|part| part.offset);
-        upload::write(commands, &self.buffer, rest, count, |at| RestVertex {
+        upload::write(commands, &self.buffer, self.rest_vertices.offset, count, |at| RestVertex {
             position: data.positions[at],
             frame: streams::frame(data, at),
             ..RestVertex::default()
         })?;
         for (target, first) in data.morph_targets.iter().zip(&self.first_offsets) {
-            let start = offsets + (first * size_of::<MorphOffset>()) as u64;
+            let start = self.morph_offsets.offset + (first * size_of::<MorphOffset>()) as u64;
             upload::write(commands, &self.buffer, start, target.entry_count(), |at| {
                 let [normal, tangent] =
                     [&target.normals, &target.tangents].map(|list| entry(list, at) / c::MORPH_FRAME_RANGE);
@@ -147,10 +150,10 @@ impl Source {
                 }
             })?;
         }
-        upload::write(commands, &self.buffer, influences, count * data.influences.len(), |at| {
+        upload::write(commands, &self.buffer, self.influences.offset, count * data.influences.len(), |at| {
             let set = &data.influences[at / count];
-            let at = at % count;
-            InfluenceRecord { joints: set.joints[at].map(u32::from).into(), weights: set.weights[at] }
+            let vertex = at % count;
+            InfluenceRecord { joints: set.joints[vertex].map(u32::from).into(), weights: set.weights[vertex] }
         })
     }
 }

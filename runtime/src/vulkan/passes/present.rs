@@ -1,4 +1,4 @@
-//! Draws an output into a window's image or the host's. Every window can be drawn to, where not all take a blit.
+//! Draws an output into a swapchain image or the host's image. It is a draw because not every swapchain takes a blit.
 
 use ash::vk::{self, AttachmentLoadOp as Load, Format};
 use glam::UVec2;
@@ -6,9 +6,10 @@ use glam::UVec2;
 use super::area;
 use crate::Result;
 use crate::contract::FilterPush;
-use crate::vulkan::commands::{Commands, Use};
+use crate::vulkan::commands::Commands;
 use crate::vulkan::generated::view::D2;
 use crate::vulkan::generated::{ColourOutputs, Float, Output, layouts, present};
+use crate::vulkan::image_state::ImageState;
 use crate::vulkan::outputs::Content;
 use crate::vulkan::pipelines::{Pipelines, State, shaders};
 use crate::vulkan::targets::Targets;
@@ -17,17 +18,17 @@ use crate::vulkan::targets::Targets;
 pub(in crate::vulkan) struct TargetFormat {
     pub content: Content,
     /// Whether it encodes what is written as sRGB.
-    pub encodes: bool,
+    pub is_srgb: bool,
     format: Format,
 }
 
 impl TargetFormat {
     const fn new(format: Format, content: Content) -> Self {
-        Self { content, encodes: false, format }
+        Self { content, is_srgb: false, format }
     }
 
     const fn srgb(format: Format) -> Self {
-        Self { encodes: true, ..Self::new(format, Content::Display) }
+        Self { is_srgb: true, ..Self::new(format, Content::Display) }
     }
 
     pub fn format(&self) -> Format {
@@ -35,7 +36,7 @@ impl TargetFormat {
     }
 }
 
-/// The best for a window first.
+/// The supported formats, in order of preference for a window.
 pub(in crate::vulkan) static FORMATS: [TargetFormat; 12] = [
     TargetFormat::new(Format::B8G8R8A8_UNORM, Content::Display),
     TargetFormat::new(Format::R8G8B8A8_UNORM, Content::Display),
@@ -66,24 +67,24 @@ pub(in crate::vulkan) fn record(
     targets: &Targets,
     Destination { view, format, size, blend }: Destination,
 ) -> Result<()> {
-    let image = targets.holding(format.content).expect("the caller made it");
-    commands.prepare([(image, Use::SAMPLE)]);
+    let image = targets.output_image(format.content).expect("the caller made it");
+    commands.prepare([(image, ImageState::SAMPLE)]);
     // Every content, and every one of the formats above, holds floats.
-    let source = image.whole_as::<D2, Float>().sampled(*targets.exact, Use::SAMPLE.layout);
+    let source = image.whole_as::<D2, Float>().sampled(*targets.nearest_sampler, ImageState::SAMPLE.layout);
     let colour = Output::<Float, 4>::from_raw(format.format, view);
     let sets = (commands.sets.create(&present::Set3 { source })?,);
-    let extent = UVec2::from(targets.size).as_vec2() / UVec2::from(image.shape.size).as_vec2();
+    let extent = UVec2::from(targets.size).as_vec2() / UVec2::from(image.spec.size).as_vec2();
     let push = FilterPush { extent, ..FilterPush::default() };
-    pipelines.layouts.get::<layouts::Present>()?.supply(commands, vk::PipelineBindPoint::GRAPHICS, sets, &push);
+    pipelines.layouts.get::<layouts::Present>()?.bind_all(commands, vk::PipelineBindPoint::GRAPHICS, sets, &push);
 
     let straight_alpha = format.content == Content::Display;
-    let shaders = shaders!(present { straight_alpha, target_encodes_srgb: format.encodes } -> { colour });
+    let shaders = shaders!(present { straight_alpha, target_encodes_srgb: format.is_srgb } -> { colour });
     let load = if blend { Load::LOAD } else { Load::DONT_CARE };
     let whole = area(UVec2::ZERO, size.into());
-    commands.render((whole, 1), &present::Outputs { colour }.attachments().map(|it| (it, load)), None, || {
-        pipelines.bind(commands, &shaders, State { lays_over: blend, depth_write: false, ..State::OPAQUE })?;
-        commands.set_view(whole, &[whole]);
-        commands.set_faces(vk::CullModeFlags::NONE, false);
+    commands.render(whole, 1, &present::Outputs { colour }.attachments().map(|it| (it, load)), None, || {
+        pipelines.bind(commands, &shaders, State { alpha_blend: blend, depth_write: false, ..State::OPAQUE })?;
+        commands.set_viewports(whole, &[whole]);
+        commands.set_culling(vk::CullModeFlags::NONE, false);
         // SAFETY: recording, in a render pass.
         unsafe { commands.device().cmd_draw(commands.raw, 3, 1, 0, 0) };
         Ok(())

@@ -3,13 +3,14 @@
 use ash::vk::{self, AttachmentLoadOp as Load};
 use glam::UVec2;
 
-use super::MeshShaders::{Linked, Own};
-use super::{Recorder, Style, area, own_culling};
+use super::MeshShaders::{BuiltIn, Linked};
+use super::{DrawState, Recorder, area, cull_mode};
 use crate::Result;
 use crate::gather::{Class, Shading};
 use crate::plan::{Family, Group, ShadowPlan, Start, VIEWPORT_COUNT};
-use crate::vulkan::commands::{DepthAttachment, Use};
+use crate::vulkan::commands::DepthAttachment;
 use crate::vulkan::generated::layouts;
+use crate::vulkan::image_state::ImageState;
 use crate::vulkan::pipelines::{State, shaders};
 use crate::vulkan::shadow_maps::{ShadowMap, ShadowMaps};
 
@@ -26,7 +27,7 @@ pub(in crate::vulkan) fn record(
     record_groups(recorder, plan, family, &work.groups, map)
 }
 
-/// A render pass for each large layer that is drawn whole, and one over all layers for the rest.
+/// Records one render pass for each large layer that is drawn whole, and one layered pass for all other groups.
 fn record_groups(
     recorder: &Recorder,
     plan: &ShadowPlan,
@@ -37,26 +38,26 @@ fn record_groups(
     let commands = recorder.commands;
     let jobs = &plan.jobs;
     let image = &map.image;
-    let all = area(UVec2::ZERO, image.shape.size.into());
+    let all = area(UVec2::ZERO, image.spec.size.into());
     let scissor = |job: usize| area(jobs.rects[job].min, jobs.rects[job].max - jobs.rects[job].min);
     let draw = |group: &Group| {
         let scissors: [_; VIEWPORT_COUNT] =
             std::array::from_fn(|at| scissor((group.jobs.start + at).min(group.jobs.end - 1)));
-        commands.set_view(all, &scissors);
+        commands.set_viewports(all, &scissors);
         recorder.draw(
             |material| (recorder.frame_set, material),
-            recorder.styled(&group.draws, |class| style(class, family)),
+            recorder.with_states(&group.draws, |class| draw_state(class, family)),
         )
     };
-    let depth = |view, load| Some(DepthAttachment { view, format: image.shape.format, load });
-    let (alone, layered): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.start == Start::OwnPass);
+    let depth = |view, load| Some(DepthAttachment { view, format: image.spec.format, load });
+    let (separate, layered): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.start == Start::OwnPass);
 
-    if !alone.is_empty() {
-        commands.prepare([(image, Use::DEPTH)]);
+    if !separate.is_empty() {
+        commands.prepare([(image, ImageState::DEPTH)]);
     }
-    for group in alone {
+    for group in separate {
         let layer = *map.layers[jobs.layers[group.jobs.start] as usize];
-        commands.render((scissor(group.jobs.start), 1), &[], depth(layer, Load::CLEAR), || draw(group))?;
+        commands.render(scissor(group.jobs.start), 1, &[], depth(layer, Load::CLEAR), || draw(group))?;
     }
     if layered.is_empty() {
         return Ok(());
@@ -65,8 +66,8 @@ fn record_groups(
     let clear = |job| vk::ClearRect { rect: scissor(job), base_array_layer: jobs.layers[job], layer_count: 1 };
     let cleared = layered.iter().filter(|group| group.start == Start::Cleared);
     let clears: Vec<_> = cleared.flat_map(|group| group.jobs.clone()).map(clear).collect();
-    commands.prepare([(image, Use::DEPTH)]);
-    commands.render((all, image.shape.all().layer_count), &[], depth(*image.view, Load::LOAD), || {
+    commands.prepare([(image, ImageState::DEPTH)]);
+    commands.render(all, image.spec.full_range().layer_count, &[], depth(*image.view, Load::LOAD), || {
         let farthest = [vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH)];
         if !clears.is_empty() {
             // SAFETY: recording, in a render pass that holds every rectangle and layer of the plan.
@@ -76,20 +77,20 @@ fn record_groups(
     })
 }
 
-fn style(class: &Class, family: Family) -> Style<layouts::Shadow> {
+fn draw_state(class: &Class, family: Family) -> DrawState<layouts::Shadow> {
     let textured = class.key.state.shading >= Shading::Cutout;
     let glass = class.key.state.shading.transmits();
     let shaders = match class.key.shader.filter(|_| !class.key.state.keeps_shape()) {
-        None if glass => Own(shaders!(shadow_glass)),
-        None if textured => Own(shaders!(shadow_cutout)),
-        None => Own(shaders!(shadow)),
+        None if glass => BuiltIn(shaders!(shadow_glass)),
+        None if textured => BuiltIn(shaders!(shadow_cutout)),
+        None => BuiltIn(shaders!(shadow)),
         Some((user, _)) if glass => Linked(shaders!(user_shadow_glass { layers: true }), user),
         Some((user, _)) if textured => Linked(shaders!(user_shadow_cutout { layers: false }), user),
         Some((user, _)) => Linked(shaders!(user_shadow), user),
     };
     let state = State { depth_clamp: family.is_orthographic(), viewports: VIEWPORT_COUNT as u32, ..State::OPAQUE };
-    // A self map holds a solid's second surface, so that no lit side is ever compared with itself.
-    let second_surface = family == Family::SelfShadow && !textured && class.key.geometry().draw_indices().solid;
-    let cull = if second_surface { vk::CullModeFlags::FRONT } else { own_culling(class.key.state) };
-    Style { shaders, state, cull, textured }
+    // A self-shadow map holds the back faces of a closed mesh, so that no lit side is ever compared with itself.
+    let back_faces = family == Family::SelfShadow && !textured && class.key.geometry().draw_indices().solid;
+    let cull = if back_faces { vk::CullModeFlags::FRONT } else { cull_mode(class.key.state) };
+    DrawState { shaders, state, cull, textured }
 }

@@ -3,7 +3,7 @@
 use super::{Recorder, viewport};
 use crate::Result;
 use crate::plan::CameraPlan;
-use crate::vulkan::commands::Use;
+use crate::vulkan::image_state::ImageState;
 use crate::vulkan::targets::copy;
 use crate::vulkan::user::PassSets;
 
@@ -12,12 +12,12 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, passes
     let Recorder { commands, pipelines, targets, programs, .. } = recorder;
     for &(shader, set) in passes {
         commands.prepare([
-            (&*targets.picture, Use::SAMPLE),
-            (&*targets.depth, Use::SAMPLE),
-            (&*targets.passed, Use::STORAGE),
+            (&*targets.picture, ImageState::SAMPLE),
+            (&*targets.depth, ImageState::SAMPLE),
+            (&*targets.user_pass_output, ImageState::STORAGE),
         ]);
         pipelines.dispatch_linked(commands, shader, programs.get(shader), set, camera.camera.size.as_uvec2().into())?;
-        copy(commands, &targets.passed, &targets.picture, viewport(&camera.camera));
+        copy(commands, &targets.user_pass_output, &targets.picture, viewport(&camera.camera));
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ macro_rules! shaders {
 }
 pub(in crate::vulkan) use shaders;
 
-/// All of a pipeline that its shaders have a say in. They take the sets of the layout `L`.
+/// The parts of a graphics pipeline that its shaders determine. `L` is their pipeline layout.
 pub(in crate::vulkan) struct Shaders<L> {
     program: Program,
     bindings: &'static [vk::VertexInputBindingDescription],
@@ -56,21 +56,22 @@ impl<L> Clone for Shaders<L> {
 
 impl<L> Copy for Shaders<L> {}
 
-/// Within one render pass, the rest follows from the program.
+/// Within one render pass, the program determines the other fields.
 impl<L> PartialEq for Shaders<L> {
     fn eq(&self, other: &Self) -> bool {
         self.program == other.program
     }
 }
 
-/// Culling, winding, viewports and scissors are set while recording.
+/// A pipeline's fixed-function state. The cull mode, front face, viewports and scissors are dynamic.
 ///
-/// An output that has a second source is blended: the first is added to the second times what was there.
+/// An output with two sources is always blended, as `first + second * destination`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::vulkan) struct State {
     pub topology: vk::PrimitiveTopology,
-    /// Whether the other outputs are laid over what was there by their alpha, in place of replacing it.
-    pub lays_over: bool,
+    /// Whether outputs with one source are blended by their premultiplied alpha. Otherwise they replace the
+    /// destination.
+    pub alpha_blend: bool,
     pub depth_write: bool,
     pub depth_clamp: bool,
     pub viewports: u32,
@@ -79,14 +80,14 @@ pub(in crate::vulkan) struct State {
 impl State {
     pub const OPAQUE: Self = Self {
         topology: vk::PrimitiveTopology::TRIANGLE_LIST,
-        lays_over: false,
+        alpha_blend: false,
         depth_write: true,
         depth_clamp: false,
         viewports: 1,
     };
 }
 
-/// What tells one pipeline on the device from another.
+/// The key under which a graphics pipeline is cached.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::vulkan) struct GraphicsKey {
     pub program: Program,
@@ -97,12 +98,12 @@ pub(in crate::vulkan) struct GraphicsKey {
 }
 
 impl<L> Shaders<L> {
-    /// Fails if an output would not go to the image that it was given.
+    /// Fails if the render pass has another image at the location of one of the outputs.
     pub fn key(&self, state: State, pass: &Attachments) -> Result<GraphicsKey> {
-        let is_astray = |(own, given): (&ColourAttachment, ColourAttachment)| {
+        let differs = |(own, given): (&ColourAttachment, ColourAttachment)| {
             *own != ColourAttachment::UNUSED && (own.view, own.format) != (given.view, given.format)
         };
-        if self.outputs.iter().zip(pass.colours).any(is_astray) {
+        if self.outputs.iter().zip(pass.colours).any(differs) {
             let name = self.program.name;
             return Err(Error::Unsupported(format!(
                 "`{name}` has its outputs at other locations than its render pass"
@@ -118,7 +119,7 @@ impl<L> Shaders<L> {
     }
 
     /// # Safety
-    /// The stages must be those of the program, and the layout must serve them.
+    /// The stages must be those of the program, and the layout must suit them.
     pub(super) unsafe fn create(
         &self,
         device: &ash::Device,
@@ -163,18 +164,18 @@ impl<L> Shaders<L> {
             .layout(layout)
             .push_next(&mut rendering);
         // SAFETY: the caller's promise; every pointer in `info` is to a local.
-        super::only(unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+        super::single_pipeline(unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
     }
 }
 
 fn blending(output: ColourAttachment, state: State) -> vk::PipelineColorBlendAttachmentState {
     use vk::BlendFactor as Factor;
-    let [colour_kept, alpha_kept] = match output.has_second_source {
+    let [dst_colour, dst_alpha] = match output.has_second_source {
         true => [Factor::SRC1_COLOR, Factor::SRC1_ALPHA],
-        false if state.lays_over => [Factor::ONE_MINUS_SRC_ALPHA; 2],
+        false if state.alpha_blend => [Factor::ONE_MINUS_SRC_ALPHA; 2],
         false => return output.blend_state(),
     };
     let added =
         output.blend_state().blend_enable(true).src_color_blend_factor(Factor::ONE).src_alpha_blend_factor(Factor::ONE);
-    added.dst_color_blend_factor(colour_kept).dst_alpha_blend_factor(alpha_kept)
+    added.dst_color_blend_factor(dst_colour).dst_alpha_blend_factor(dst_alpha)
 }

@@ -21,10 +21,10 @@ use super::generated::{self, ComputePipeline, HasPush, Pipeline, PipelineLayout,
 use super::user::{UserPipelines, link};
 use crate::Result;
 
-/// The room for the values of one pipeline's specialization constants.
+/// The largest size of one pipeline's specialization data.
 const CONSTANT_BYTES: usize = 32;
 
-/// A generated pipeline with the values of its constants, whatever its type.
+/// A generated pipeline and the values of its specialization constants, with its type erased.
 #[derive(Clone, Copy)]
 pub(super) struct Program {
     name: &'static str,
@@ -58,7 +58,7 @@ impl Hash for Program {
 pub(super) struct Pipelines {
     graphics: RefCell<FxHashMap<GraphicsKey, Owned<vk::Pipeline>>>,
     compute: RefCell<FxHashMap<Program, Owned<vk::Pipeline>>>,
-    /// Modules that stand in for the built-in ones of the same names.
+    /// Reloaded modules, which replace the built-in ones of the same names.
     replaced: Vec<(String, Vec<u32>)>,
     pub user: UserPipelines,
     pub layouts: Layouts,
@@ -89,7 +89,7 @@ impl Pipelines {
         Ok(())
     }
 
-    /// Runs at least this many threads each way, or as many as every device allows.
+    /// Dispatches enough workgroups for this many threads in X and Y, up to the 65,535 that every device allows.
     pub fn dispatch<P, B>(
         &self,
         commands: &Commands,
@@ -103,8 +103,8 @@ impl Pipelines {
         B: bytemuck::Pod,
     {
         let raw = cached(&self.compute, Program::of(pipeline), || self.build_compute(pipeline, None))?;
-        self.layouts.get::<P::Layout>()?.supply(commands, vk::PipelineBindPoint::COMPUTE, sets, push);
-        // SAFETY: it was built from this description, and all that its layout has was just supplied.
+        self.layouts.get::<P::Layout>()?.bind_all(commands, vk::PipelineBindPoint::COMPUTE, sets, push);
+        // SAFETY: it was built from this description, and all the sets and constants of its layout were just bound.
         unsafe { dispatch(commands, raw, pipeline, threads) };
         Ok(())
     }
@@ -116,8 +116,10 @@ impl Pipelines {
         let layout = self.layouts.get::<P::Layout>()?.raw();
         self.build(Program::of(pipeline), user, |stages| {
             let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
-            // SAFETY: the layout serves the stage.
-            only(unsafe { self.context.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
+            // SAFETY: the layout suits the stage.
+            single_pipeline(unsafe {
+                self.context.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+            })
         })
     }
 
@@ -128,7 +130,7 @@ impl Pipelines {
         user: Option<&UserProgram>,
     ) -> Result<Owned<vk::Pipeline>> {
         let layout = self.layouts.get::<L>()?.raw();
-        // SAFETY: the stages are the program's, and the layout serves them.
+        // SAFETY: the stages are the program's, and the layout suits them.
         self.build(key.program, user, |stages| unsafe { shaders.create(&self.context.device, key, stages, layout) })
     }
 
@@ -145,7 +147,8 @@ impl Pipelines {
             code.insert(module.name, user.map_or(Ok(words.into()), |user| link(user, stage, words))?);
         }
         let words = |module: &generated::Module| &*code[module.name];
-        // SAFETY: each module is the compiler's output, and the guard has checked it against what the renderer supplies.
+        // SAFETY: each module is the compiler's output, and the guard has checked it against what the renderer
+        // supplies.
         self.context.own(unsafe {
             generated::with_stages(&self.context.device, program.stages, &program.constants, words, create)
         })
@@ -160,15 +163,15 @@ pub(super) unsafe fn dispatch(
     pipeline: impl ComputePipeline,
     threads: [u32; 2],
 ) {
-    let [across, down, _] = pipeline.groups_for([threads[0], threads[1], 1]).map(|groups| groups.min(u16::MAX.into()));
+    let [x, y, _] = pipeline.groups_for([threads[0], threads[1], 1]).map(|groups| groups.min(u16::MAX.into()));
     // SAFETY: recording, and the caller's promise.
     unsafe {
         commands.device().cmd_bind_pipeline(commands.raw, vk::PipelineBindPoint::COMPUTE, raw);
-        commands.device().cmd_dispatch(commands.raw, across, down, 1);
+        commands.device().cmd_dispatch(commands.raw, x, y, 1);
     }
 }
 
-fn only(made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> VkResult<vk::Pipeline> {
+fn single_pipeline(made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> VkResult<vk::Pipeline> {
     made.map(|pipelines| pipelines[0]).map_err(|(_, cause)| cause)
 }
 

@@ -86,7 +86,7 @@ impl Pipelines {
         pixels: [u32; 2],
     ) -> Result<()> {
         let raw = cached(&self.user.compute, shader, || self.build_compute(pass::Pipeline, Some(program)))?;
-        self.layouts.get::<layouts::UserPass>()?.supply(commands, vk::PipelineBindPoint::COMPUTE, (set,), &());
+        self.layouts.get::<layouts::UserPass>()?.bind_all(commands, vk::PipelineBindPoint::COMPUTE, (set,), &());
         // SAFETY: the pipeline was built from this description, and everything in its layout was just supplied.
         unsafe { dispatch(commands, raw, pass::Pipeline, pixels) };
         Ok(())

@@ -89,9 +89,9 @@ impl UserSets {
                     &pass.arguments,
                     sets::UserPass {
                         pass_inputs: commands.stage_uniform(&inputs)?,
-                        pass_picture: targets.picture.sampled(*targets.smooth),
-                        pass_depth: targets.depth.sampled(*targets.exact),
-                        pass_target: targets.passed.whole().storage(),
+                        pass_picture: targets.picture.sampled(*targets.linear_sampler),
+                        pass_depth: targets.depth.sampled(*targets.nearest_sampler),
+                        pass_target: targets.user_pass_output.whole().storage(),
                     }
                 );
                 passes.push((pass.arguments.shader, set));
