@@ -1,8 +1,6 @@
 //! Casts a coarse grid of rays through a camera on the CPU, to meter light and to measure distances.
 
-use std::ops::Range;
-
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, U8Vec2, Vec2, Vec3};
 
 use super::instance::placed_camera;
 use super::pose::Pose;
@@ -56,29 +54,18 @@ impl Grid {
         if self.orthographic { (across.extend(0.0), Vec3::NEG_Z) } else { (Vec3::ZERO, across.extend(-1.0)) }
     }
 
-    /// Returns the columns and rows of the rays that may hit the convex hull of some points.
-    fn cells(&self, points: &[Vec3]) -> [Range<usize>; 2] {
-        let mut low = Vec2::MAX;
-        let mut high = Vec2::MIN;
-        let mut behind = 0;
-        for point in points {
-            let across = point.truncate() / if self.orthographic { 1.0 } else { -point.z };
-            low = low.min(across);
-            high = high.max(across);
-            behind += usize::from(-point.z <= self.near);
-        }
-        if behind > 0 {
-            return [0..GRID, 0..if behind < points.len() { GRID } else { 0 }];
-        }
-        let [low, high] = [low, high].map(|edge| (edge / self.half + 1.0) * (GRID as f32 / 2.0) + 0.5);
-        [0, 1].map(|axis| low[axis] as usize..(high[axis] as usize).min(GRID))
+    /// Returns how many columns and rows of rays lie before a point, or `None` if it is not beyond the near plane.
+    fn project(&self, point: Vec3) -> Option<U8Vec2> {
+        let across = point.truncate() / if self.orthographic { 1.0 } else { -point.z };
+        let rays = (across / self.half + 1.0) * (GRID as f32 / 2.0) + 0.5;
+        (-point.z > self.near).then(|| rays.as_u8vec2().min(U8Vec2::splat(GRID as u8)))
     }
 
     /// Whether any ray can enter a box before it meets the nearest triangle so far.
     fn may_see(&self, bounds: &Aabb, to_camera: &Mat4) -> bool {
         let corners = bounds.corners().map(|corner| to_camera.transform_point3(corner));
         let inside = Aabb::around(corners).padded();
-        cells_in(self.cells(&corners)).any(|cell| {
+        CellRect::around(corners.map(|corner| self.project(corner))).cells().any(|cell| {
             let (origin, direction) = self.ray(cell);
             let [to_min, to_max] = [inside.min, inside.max].map(|corner| (corner - origin) / direction);
             let enters = to_min.min(to_max).max_element().max(self.near);
@@ -87,15 +74,10 @@ impl Grid {
         })
     }
 
-    /// Intersects a triangle with the rays, and returns how many rays were tested.
-    fn intersect(&mut self, [a, b, c]: [Vec3; 3], front: Option<f32>) -> usize {
-        let [columns, rows] = self.cells(&[a, b, c]);
-        let tried = columns.len() * rows.len();
-        if tried == 0 {
-            return 0;
-        }
+    /// Intersects a triangle with the rays of some cells.
+    fn intersect(&mut self, [a, b, c]: [Vec3; 3], front: Option<f32>, rect: CellRect) {
         let normal = (b - a).cross(c - a).normalize_or_zero();
-        for cell in cells_in([columns, rows]) {
+        for cell in rect.cells() {
             let (origin, direction) = self.ray(cell);
             let facing = -normal.dot(direction);
             let depth = normal.dot(origin - a) / facing;
@@ -106,12 +88,39 @@ impl Grid {
                 self.nearest[cell] = (depth, normal * facing.signum());
             }
         }
-        tried
     }
 }
 
-fn cells_in([columns, rows]: [Range<usize>; 2]) -> impl Iterator<Item = usize> {
-    rows.flat_map(move |row| columns.clone().map(move |column| row * GRID + column))
+/// A rectangle of the grid's cells. It includes `min` and excludes `max`.
+#[derive(Clone, Copy)]
+struct CellRect {
+    min: U8Vec2,
+    max: U8Vec2,
+}
+
+impl CellRect {
+    /// Returns the cells whose rays may hit the convex hull of some [projected](Grid::project) points.
+    fn around<const N: usize>(points: [Option<U8Vec2>; N]) -> Self {
+        let mut rect = Self { min: U8Vec2::MAX, max: U8Vec2::ZERO };
+        for point in points {
+            let Some(point) = point else {
+                // A shape that crosses the near plane may cover any ray, and one wholly behind it covers none.
+                let side = if points.iter().any(Option::is_some) { GRID as u8 } else { 0 };
+                return Self { min: U8Vec2::ZERO, max: U8Vec2::splat(side) };
+            };
+            rect = Self { min: rect.min.min(point), max: rect.max.max(point) };
+        }
+        rect
+    }
+
+    fn count(self) -> usize {
+        (self.max - self.min).as_usizevec2().element_product()
+    }
+
+    fn cells(self) -> impl Iterator<Item = usize> {
+        let [min, max] = [self.min, self.max].map(|corner| corner.as_usizevec2());
+        (min.y..max.y).flat_map(move |row| (min.x..max.x).map(move |column| row * GRID + column))
+    }
 }
 
 /// Whether a part is a surface that light falls on, and that hides what is behind it.
@@ -152,9 +161,14 @@ pub(super) fn cast_view_rays(prefab: &Prefab, pose: &Pose, view: &NodeCamera, bu
         }
         let front = pose.front(prefab, part);
         let vertices = pose.vertices(prefab, part, &to_camera);
-        for corners in part.geometry.data().indices.chunks_exact(3) {
-            *budget =
-                budget.saturating_sub(1 + grid.intersect([0, 1, 2].map(|i| vertices[corners[i] as usize]), front));
+        let projected: Vec<_> = vertices.iter().map(|&vertex| grid.project(vertex)).collect();
+        for corners in part.geometry.data().indices.as_chunks::<3>().0 {
+            // Most triangles of a detailed mesh lie between the rays.
+            let rect = CellRect::around(corners.map(|vertex| projected[vertex as usize]));
+            if rect.count() > 0 {
+                grid.intersect(corners.map(|vertex| vertices[vertex as usize]), front, rect);
+            }
+            *budget = budget.saturating_sub(1 + rect.count());
             if *budget == 0 {
                 break;
             }
