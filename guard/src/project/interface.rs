@@ -9,7 +9,7 @@ use super::job::{Outcome, Outcomes};
 use super::tree::Reader;
 use super::{Analysis, Job, Project, pipelines, wgsl};
 use crate::config::Pipeline;
-use crate::interface::describe::{Built, Listing, describe};
+use crate::interface::describe::{Listing, ShaderBuild, describe};
 use crate::interface::{Count, Interface, Module};
 use crate::read::Kind;
 use crate::read::spirv::{Instruction, words};
@@ -57,7 +57,7 @@ fn with_entry_points(outcomes: &Outcomes) -> impl Iterator<Item = &(Job, std::sy
 fn describe_without_code(config: &Config, contract: &Contract, outcomes: &Outcomes, report: &mut Report) -> Interface {
     let indices: HashMap<String, usize> = with_entry_points(outcomes).map(|(job, _)| job.name()).zip(0..).collect();
     let modules = with_entry_points(outcomes).filter_map(|(job, outcome)| {
-        Some(Built {
+        Some(ShaderBuild {
             name: job.name(),
             file: &job.file,
             variant: job.variant.as_deref(),

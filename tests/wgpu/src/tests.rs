@@ -95,6 +95,17 @@ fn every_type_of_texture_has_the_layout_that_wgpu_wants() {
 }
 
 #[test]
+fn a_shared_binding_is_large_enough_for_each_shader_whatever_they_call_it() {
+    let Gpu { device, .. } = &validator();
+    let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    let layout = shared_far::Layout::new(device);
+    layout.create_set(device, &shared_far::Set0 { eye: Buffer::new(device, NO_OTHER_USAGE, &Default::default()) });
+    shared_far::Pipeline.create(device, None, &layout);
+    shared_near::Pipeline.create(device, None, &layout);
+    assert_eq!(pollster::block_on(errors.pop()).map(|error| error.to_string()), None);
+}
+
+#[test]
 fn an_external_texture_fills_its_binding() {
     let Gpu { device, .. } = &validator();
     let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
@@ -160,7 +171,15 @@ fn the_bits_of_a_half_become_its_value() {
 
 #[test]
 fn the_list_of_modules_has_each_by_its_file() {
-    let names = ["mesh.wgsl", "padding.wgsl", "spirv.comp", "textures.wgsl", "video.wgsl"]
-        .map(|name| format!("shaders/{name}"));
+    let names = [
+        "mesh.wgsl",
+        "padding.wgsl",
+        "shared_far.wgsl",
+        "shared_near.wgsl",
+        "spirv.comp",
+        "textures.wgsl",
+        "video.wgsl",
+    ]
+    .map(|name| format!("shaders/{name}"));
     assert_eq!(Vec::from_iter(MODULES.iter().map(|module| module.name)), names);
 }

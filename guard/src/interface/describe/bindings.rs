@@ -23,7 +23,7 @@ pub(super) struct Declaration<'a> {
 
 /// The descriptors that an entry point uses, and those that its own file declares.
 pub(super) fn declarations<'a>(entry: Entry<'a>, contract: &'a Contract) -> impl Iterator<Item = Declaration<'a>> {
-    let shader = entry.built.shader;
+    let shader = entry.build.shader;
     // The reader adds a bound block and its descriptor together.
     let mut variables = shader.blocks.iter().filter(|variable| variable.block.slot().is_some());
     let all = shader.descriptors.iter().zip(&shader.usages).enumerate().map(move |(index, (descriptor, &usage))| {
@@ -58,7 +58,7 @@ impl Declaration<'_> {
 
     fn title(&self) -> String {
         let view = self.descriptor.image.as_ref().map(|image| format!("{} ", image.view)).unwrap_or_default();
-        format!("the {view}{} `{}` of {}", self.descriptor.kind, self.name(), self.entry.built.name)
+        format!("the {view}{} `{}` of {}", self.descriptor.kind, self.name(), self.entry.build.name)
     }
 
     fn has_sampler(&self) -> bool {

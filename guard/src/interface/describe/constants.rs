@@ -45,7 +45,7 @@ pub(super) fn describe(
             module: entry.module,
             declared: entry.interface().name.clone(),
             workgroup: workgroup(entry, &indices, report),
-            slots: entry.interface().descriptors.iter().map(|&at| entry.built.shader.descriptors[at].slot).collect(),
+            slots: entry.interface().descriptors.iter().map(|&at| entry.build.shader.descriptors[at].slot).collect(),
             push: pushes.get(&EntryInLayout::new(entry, pipeline.layout)).copied(),
             constants: indices.into_iter().collect(),
         });
@@ -58,7 +58,7 @@ pub(super) fn describe(
 /// The size of a workgroup may repeat the id of a named constant, which is then preferred. A constant that a header
 /// declares and this module does not use is left out.
 fn constants_of<'a>(entry: &Entry<'a>) -> Vec<&'a Specialization> {
-    let mut all = Vec::from_iter(&entry.built.shader.specializations);
+    let mut all = Vec::from_iter(&entry.build.shader.specializations);
     let sizes_workgroup = |id| entry.interface().specialized_size.contains(&Some(Specialized::Constant(id)));
     all.retain(|declared| {
         declared.is_used
@@ -88,7 +88,7 @@ fn constant(entry: &Entry, declared: &Specialization, previous: Option<&Constant
 
 /// The id of each constant that is the length of an array of descriptors, with the count that the layout has there.
 fn array_lengths(entry: &Entry, pipeline: &SelectedPipeline, interface: &Interface) -> Vec<(u32, u32)> {
-    let shader = entry.built.shader;
+    let shader = entry.build.shader;
     let length = |&index: &usize| {
         let Some(Specialized::Constant(id)) = shader.usages[index].count else { return None };
         let slot = shader.descriptors[index].slot;
@@ -103,7 +103,7 @@ fn workgroup(entry: &Entry, indices: &BTreeMap<u32, usize>, report: &mut Report)
     let size = stage.workgroup_size?;
     if stage.specialized_size.contains(&Some(Specialized::Expression)) {
         let message = "its workgroup's size is computed from specialization constants; make each side one constant";
-        report.errors.push(Error::in_file(entry.built.file, message));
+        report.errors.push(Error::in_file(entry.build.file, message));
     }
     Some([0, 1, 2].map(|axis| match stage.specialized_size[axis] {
         Some(Specialized::Constant(id)) if indices.contains_key(&id) => Side::Constant(indices[&id]),

@@ -104,7 +104,7 @@ fn declared_sets<'a>(
             let slot = declaration.descriptor.slot;
             if slot.set >= MAX_SETS {
                 let message = format!("it uses set {}, and a layout has at most {MAX_SETS} sets", slot.set);
-                report.errors.push(Error::in_file(declaration.entry.built.file, message));
+                report.errors.push(Error::in_file(declaration.entry.build.file, message));
                 continue;
             }
             let index = *by_layout_and_number.entry((layout, slot.set)).or_insert_with(|| {

@@ -5,6 +5,7 @@ mod blocks;
 mod constants;
 mod layouts;
 mod limits;
+mod naming;
 mod push;
 mod selection;
 mod varyings;
@@ -13,11 +14,10 @@ use shaderpact_contract::{Contract, Shader, Stage, StageInterface};
 
 use super::names::{Names, snake};
 use super::{Interface, Module, Pipeline};
-use crate::paths::split;
 use crate::{Config, Location, Report, config};
 
 /// A compiled module that has passed its own checks.
-pub(crate) struct Built<'a> {
+pub(crate) struct ShaderBuild<'a> {
     /// The name by which a pipeline lists it.
     pub name: String,
     pub file: &'a str,
@@ -42,7 +42,7 @@ pub(crate) struct Listing<'a> {
 #[derive(Clone, Copy)]
 struct Entry<'a> {
     module: usize,
-    built: &'a Built<'a>,
+    build: &'a ShaderBuild<'a>,
     /// An index into the shader's stages.
     index: usize,
     stage: Stage,
@@ -50,16 +50,21 @@ struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     fn interface(&self) -> &'a StageInterface {
-        &self.built.shader.stages[self.index]
+        &self.build.shader.stages[self.index]
+    }
+
+    /// Whether both are the same entry point of the same module.
+    fn is(&self, other: &Self) -> bool {
+        self.module == other.module && self.index == other.index
     }
 
     fn place(&self, location: &shaderpact_contract::Location) -> Location {
-        Location::or_file(location, self.built.file)
+        Location::or_file(location, self.build.file)
     }
 
     /// Whether a declaration lies in the entry point's own file, and not in a header that other pipelines share.
     fn declares(&self, location: &shaderpact_contract::Location) -> bool {
-        location.file() == self.built.file
+        location.file() == self.build.file
     }
 }
 
@@ -67,7 +72,7 @@ impl<'a> Entry<'a> {
 pub(crate) fn describe(
     config: &Config,
     contract: &Contract,
-    modules: &[Built],
+    modules: &[ShaderBuild],
     listings: &[Listing],
     report: &mut Report,
 ) -> Interface {
@@ -88,15 +93,11 @@ pub(crate) fn describe(
             constants,
         });
     }
-    let file_names = modules.iter().map(|built| split(&built.name).1);
-    let names = selection::distinct_names(
-        file_names.zip(modules.iter().map(|built| split(built.file).0)),
-        &mut Names::default(),
-    );
-    let module = |(built, name): (&Built, String)| Module {
+    let names = naming::module_names(modules);
+    let module = |(build, name): (&ShaderBuild, String)| Module {
         name,
-        build: built.name.clone(),
-        file: built.file.to_owned(),
+        build: build.name.clone(),
+        file: build.file.to_owned(),
         capabilities: Vec::new(),
         words: Vec::new(),
         wgsl: None,

@@ -39,7 +39,7 @@ pub(super) fn describe(
     let mut sources: Vec<BlockSource> = Vec::new();
     let mut users = Vec::new();
     for entry in entries {
-        let shader = entry.built.shader;
+        let shader = entry.build.shader;
         for variable in shader.blocks.iter().filter(|variable| variable.block.kind == BlockKind::Push) {
             let is_in_own_file = shader.stages.len() == 1 && entry.declares(&variable.block.location);
             let used = byte_range(&variable.block);

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::interface::{Binding, Interface, Module, Value};
+use crate::interface::{Binding, Interface, Module, Slot, Value};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct ModuleInfo {
-    /// The resources, by group, binding and name.
-    bindings: HashMap<(u32, u32, String), BindingInfo>,
+    /// The variables at each slot. There may be several, for different entry points.
+    bindings: HashMap<Slot, Vec<BindingInfo>>,
     /// The size of its immediates, with the padding after them.
     pub immediate_size: u32,
     /// The default of each override, by its key. It is empty if any default or any workgroup size is computed from an
@@ -22,12 +22,30 @@ pub(super) struct ModuleInfo {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct BindingInfo {
+    /// The name of the variable.
+    name: String,
     /// The size of a buffer's type, with the padding after it and with one element of a runtime array.
     pub size: u32,
     /// The name of a storage texture's format. SPIR-V lacks some, such as `bgra8unorm`.
     pub format: Option<String>,
     pub is_atomic: bool,
     pub is_external: bool,
+}
+
+impl BindingInfo {
+    /// The linker adds underscores to a name that is taken, so those do not count.
+    fn has_name(&self, name: &str) -> bool {
+        self.name.trim_end_matches('_') == name.trim_end_matches('_')
+    }
+}
+
+impl ModuleInfo {
+    /// The variable at a slot. Of several, the one with the binding's name is preferred.
+    fn variable(&self, slot: Slot, name: &str) -> Option<&BindingInfo> {
+        let variables = self.bindings.get(&slot)?;
+        let named = variables.iter().find(|variable| variable.has_name(name));
+        named.or_else(|| variables.iter().max_by_key(|variable| variable.size))
+    }
 }
 
 pub(super) struct Reflection {
@@ -46,13 +64,15 @@ impl Reflection {
             for &index in interface.layouts[pipeline.layout].sets.iter().flatten() {
                 let set = &interface.sets[index];
                 for binding in &set.bindings {
-                    let key = (set.number, binding.number, without_suffix(&binding.declared));
-                    for binding_info in
-                        pipeline.entry_points.iter().filter_map(|entry| modules[entry.module].bindings.get(&key))
-                    {
-                        let known = bindings.entry((index, binding.number)).or_insert_with(|| binding_info.clone());
-                        known.size = known.size.max(binding_info.size);
-                        known.is_atomic |= binding_info.is_atomic;
+                    let slot = Slot { set: set.number, binding: binding.number };
+                    for entry in &pipeline.entry_points {
+                        let Some(variable) = modules[entry.module].variable(slot, &binding.declared) else { continue };
+                        // Shaders that share a layout may have different names for a binding that they all use.
+                        if entry.slots.contains(&slot) || variable.has_name(&binding.declared) {
+                            let known = bindings.entry((index, binding.number)).or_insert_with(|| variable.clone());
+                            known.size = known.size.max(variable.size);
+                            known.is_atomic |= variable.is_atomic;
+                        }
                     }
                 }
             }
@@ -64,11 +84,6 @@ impl Reflection {
     pub fn of(&self, set: usize, binding: &Binding) -> Option<&BindingInfo> {
         self.bindings.get(&(set, binding.number))
     }
-}
-
-/// A name without the underscores that the linker may have added.
-fn without_suffix(name: &str) -> String {
-    name.trim_end_matches('_').to_owned()
 }
 
 #[cfg(not(feature = "wgsl"))]
@@ -87,8 +102,8 @@ fn of_module(module: &Module) -> Result<ModuleInfo, Error> {
 mod by_naga {
     use naga::{Expression, Handle, ImageClass, Literal, Module, StorageAccess, TypeInner};
 
-    use super::{BindingInfo, ModuleInfo, without_suffix};
-    use crate::interface::{Scalar, Value};
+    use super::{BindingInfo, ModuleInfo};
+    use crate::interface::{Scalar, Slot, Value};
 
     pub fn read(text: String) -> Result<ModuleInfo, String> {
         let module = naga::front::wgsl::parse_str(&text).map_err(|error| error.to_string())?;
@@ -98,7 +113,8 @@ mod by_naga {
             if variable.space == naga::AddressSpace::Immediate {
                 info.immediate_size = info.immediate_size.max(binding_info.size);
             } else if let Some((slot, name)) = variable.binding.as_ref().zip(variable.name.as_ref()) {
-                info.bindings.insert((slot.group, slot.binding, without_suffix(name)), binding_info);
+                let variables = info.bindings.entry(Slot { set: slot.group, binding: slot.binding }).or_default();
+                variables.push(BindingInfo { name: name.clone(), ..binding_info });
             }
         }
         Ok(match overrides(&module) {

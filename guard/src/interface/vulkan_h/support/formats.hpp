@@ -54,6 +54,6 @@ constexpr uint32_t componentsOf(VkFormat format) {
 
 /// Whether a shader may read a format as these numbers. Depths may be read as floats too.
 constexpr bool isReadAs(VkFormat format, Numbers numbers) {
-    const Numbers own = numbersOf(format);
-    return numbers == own || numbers == Numbers::Any || (numbers == Numbers::Float && own == Numbers::Depth);
+    const Numbers stored = numbersOf(format);
+    return numbers == stored || numbers == Numbers::Any || (numbers == Numbers::Float && stored == Numbers::Depth);
 }
