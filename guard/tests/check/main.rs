@@ -9,6 +9,7 @@ mod configuration;
 #[cfg(unix)]
 mod crashes;
 mod emit;
+mod emit_contract;
 mod formats;
 mod init;
 mod inputs;

@@ -79,7 +79,7 @@ impl IdEvaluator<'_> {
         match self.evaluate(owner, attribute.start + 2..attribute.end, 0).map(u32::try_from) {
             Some(Ok(id)) => Ok(Some(id)),
             _ => {
-                let message = "an `@id` must be an integer from 0, made of literals, constants and operators";
+                let message = "an `@id` must be an integer from 0, made of literals, scalar constants and operators";
                 let place = tokens[attribute.start].through(&tokens[attribute.end - 1]);
                 Err(Diagnostic::new(DiagnosticKind::Unsupported, message, place))
             }
@@ -105,7 +105,8 @@ impl IdEvaluator<'_> {
             };
             match value {
                 Some(value) => glsl += &format!("({value}l)"),
-                None if matches!(token.text(), "u32" | "i32" | ",") => {}
+                // A conversion changes no valid id, and GLSL allows no comma before a closing bracket.
+                None if token.is("u32") || token.is("i32") || token.is(",") && text_at(tokens, at) == ")" => {}
                 None => glsl += token.text(),
             }
         }

@@ -56,7 +56,7 @@ fn an_override_has_only_the_id_and_the_default_that_are_written() {
 fn the_id_of_an_override_may_be_any_expression_of_integers() {
     let text =
         "const FIRST = 4u; const NEXT: u32 = u32(FIRST << 1); @id(FIRST) override a = 1; @id(0x10,) override b = 1;
-        @id((NEXT + 1) * 2) override c = 1;";
+        @id((NEXT + 1) * max(1, 2)) override c = 1;";
     let (contract, diagnostics) = load(&[("a.wgsl", text)]);
     let ids = Vec::from_iter(contract.pipeline_constants.iter().map(|constant| constant.id));
     assert_eq!((diagnostics, ids), (vec![], vec![Some(4), Some(16), Some(18)]));
