@@ -116,7 +116,7 @@ impl Renderer {
     /// [`read_meshes`](Self::read_meshes) without waiting.
     pub fn request_meshes(&mut self) -> Result<Readback<MeshImage>> {
         // A later frame may give a slot to another mesh.
-        let slots = (0..self.mirror.placed.len() as u32).map(|slot| Some(self.mirror.tracked(slot)?.handle));
+        let slots = (0..self.gathered.cull_data.len() as u32).map(|slot| Some(self.gathered.mesh(slot)?.handle));
         let meshes = [None].into_iter().chain(slots).collect();
         self.request(Content::Meshes, |size, bytes| MeshImage {
             numbers: image_of(size, bytemuck::pod_collect_to_vec(bytes)),

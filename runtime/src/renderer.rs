@@ -7,8 +7,8 @@ use std::time::Instant;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::error::require;
-use crate::gather::Mirror;
-use crate::plan::{Family, MapLimits, Planner};
+use crate::gather::GatheredScene;
+use crate::plan::{Family, PlanLimits, Planner};
 use crate::vulkan::Gpu;
 use crate::vulkan::host::HostFrame;
 use crate::{FrameStats, Options, Result, Scene, Settings, ShadowSizes};
@@ -47,9 +47,9 @@ const SMALLEST_MAP: u32 = ShadowSizes::SMALLEST;
 /// ```
 pub struct Renderer {
     pub(crate) gpu: Gpu,
-    pub(crate) mirror: Mirror,
+    pub(crate) gathered: GatheredScene,
     planner: Planner,
-    pub(crate) map_limits: MapLimits,
+    pub(crate) plan_limits: PlanLimits,
     options: Options,
     settings: Settings,
     frames: u64,
@@ -78,9 +78,9 @@ impl Renderer {
         require!(usable, "a shadow map needs at least {SMALLEST_MAP} texels a side: {sizes:?}");
         let gpu = open(&options)?;
         Ok(Self {
-            map_limits: gpu.map_limits(&options),
+            plan_limits: gpu.plan_limits(&options),
             gpu,
-            mirror: Mirror::default(),
+            gathered: GatheredScene::default(),
             planner: Planner::default(),
             options,
             settings: Settings::default(),
@@ -132,16 +132,16 @@ impl Renderer {
 
     pub(crate) fn draw(&mut self, scene: &Scene, host: &HostFrame) -> Result<()> {
         let start = Instant::now();
-        self.mirror.gather(scene);
-        let plan = self.planner.plan(scene, &self.mirror, &self.settings, self.options.size, &self.map_limits);
+        self.gathered.gather(scene);
+        let plan = self.planner.plan(scene, &self.gathered, &self.settings, self.options.size, &self.plan_limits);
         let planned = Instant::now();
 
         let finished = self.gpu.make_room()?;
         self.report(finished);
-        let waited = planned.elapsed() + self.gpu.draw(&self.mirror, &plan, &self.options, host)?;
+        let waited = planned.elapsed() + self.gpu.draw(&self.gathered, &plan, &self.options, host)?;
 
         let mut stats = self.planner.commit(plan);
-        self.mirror.commit();
+        self.gathered.commit();
 
         let end = Instant::now();
         let ms = |time: std::time::Duration| time.as_secs_f64() * 1e3;
@@ -180,14 +180,14 @@ impl Renderer {
     /// Each user's shader that a frame has met.
     #[cfg(feature = "watch")]
     pub(crate) fn user_shaders(&self) -> Vec<crate::scene::ShaderId> {
-        self.mirror.programs.shaders().collect()
+        self.gathered.programs.shaders().collect()
     }
 
     /// Draws a shader with this program from now on. It must have the interface of the one that was built.
     #[cfg(feature = "watch")]
     pub(crate) fn set_user_shader(&mut self, shader: crate::scene::ShaderId, program: shaderpact_build::Program) {
         self.start_afresh();
-        self.mirror.programs.replace(shader, program);
+        self.gathered.programs.replace(shader, program);
         self.gpu.forget_user_shader(shader);
     }
 
@@ -199,7 +199,7 @@ impl Renderer {
     pub(crate) fn start_afresh(&mut self) {
         let finished = self.gpu.reset();
         self.report(finished);
-        self.mirror.clear();
+        self.gathered.clear();
         self.planner = Planner::default();
     }
 

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::runs::Runs;
 use crate::contract::as_usize::MATERIAL_TEXTURE_COUNT;
-use crate::scene::{DrawIndices, Part, ShaderId};
+use crate::scene::{CameraPiece, DrawIndices, ShaderId};
 use crate::{Geometry, Handle, Mesh, Sampler, Texture, Topology};
 
 /// Vertex ranges start at multiples of this, so that any stream of one can be bound as a storage buffer.
@@ -103,7 +103,7 @@ pub(crate) struct Class {
     /// Empty unless its triangles are drawn where the geometry has them.
     pub runs: Runs,
     /// The error of each level after the first; infinite for one that it lacks or may not use.
-    errors: [f32; DrawIndices::MOST_LEVELS - 1],
+    errors: [f32; DrawIndices::MAX_SHADOW_LEVELS - 1],
     /// In the order in which they were added to the scene.
     pub members: BTreeSet<Handle<Mesh>>,
 }
@@ -116,8 +116,8 @@ impl Class {
     }
 
     /// What a camera may simplify and cull one by one: nothing, unless the G-buffer gets the geometry as it was made.
-    pub fn parts(&self) -> &[Part] {
-        if self.key.is_as_made() { &self.key.geometry().draw_indices().parts } else { &[] }
+    pub fn camera_pieces(&self) -> &[CameraPiece] {
+        if self.key.is_as_made() { &self.key.geometry().draw_indices().camera_pieces } else { &[] }
     }
 
     /// Where one level of detail lies in the index buffer. A blended class has level 0 alone.
@@ -194,10 +194,10 @@ impl Classes {
         let number = *self.numbers.entry(key).or_insert_with_key(|key| {
             let vertex_count = (key.geometry().data().positions.len() as u32).next_multiple_of(VERTEX_ALIGNMENT);
             // Simpler levels have no texture coordinates or normals of their own to cut holes or displace by.
-            let levels = &key.geometry().draw_indices().levels;
+            let levels = &key.geometry().draw_indices().shadow_levels;
             let usable = |level: usize| levels.get(level).filter(|_| key.state.keeps_shape());
             let class = Class {
-                in_pieces: key.state.keeps_shape() && !key.geometry().draw_indices().pieces.is_empty(),
+                in_pieces: key.state.keeps_shape() && !key.geometry().draw_indices().shadow_pieces.is_empty(),
                 runs: if key.is_as_made() { Runs::of(key.geometry()) } else { Runs::default() },
                 errors: std::array::from_fn(|at| usable(at + 1).map_or(f32::INFINITY, |level| level.error)),
                 first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),

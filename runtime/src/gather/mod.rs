@@ -24,7 +24,7 @@ use crate::spatial_index::SpatialIndex;
 use crate::{Aabb, Handle, Mesh, Scene, Skin, Topology};
 
 /// What culling reads of a mesh, apart from the rest so that it stays in the cache.
-pub(crate) struct Placed {
+pub(crate) struct CullData {
     pub visibility: MeshVisibility,
     pub class: u32,
     /// The most that its transform can stretch a length.
@@ -33,13 +33,13 @@ pub(crate) struct Placed {
     pub changed_at: u64,
 }
 
-impl Default for Placed {
+impl Default for CullData {
     fn default() -> Self {
         Self { visibility: MeshVisibility::absent(), class: 0, stretch: 0.0, changed_at: 0 }
     }
 }
 
-pub(crate) struct Tracked {
+pub(crate) struct MeshState {
     pub handle: Handle<Mesh>,
     pub shape: Shape,
     pub skin: Option<Handle<Skin>>,
@@ -81,12 +81,12 @@ impl<T: Default + PartialEq> Records<T> {
 
 /// The meshes of the scene as last gathered, by slot.
 #[derive(Default)]
-pub(crate) struct Mirror {
+pub(crate) struct GatheredScene {
     cursors: [Cursor; 3],
     looks: Vec<Option<MaterialState>>,
     skins: Vec<TrackedSkin>,
-    tracked: Vec<Option<Tracked>>,
-    pub placed: Vec<Placed>,
+    meshes: Vec<Option<MeshState>>,
+    pub cull_data: Vec<CullData>,
     pub classes: Classes,
     /// The bounds of the visible meshes, each stamped with its `changed_at`.
     pub index: SpatialIndex,
@@ -105,7 +105,7 @@ pub(crate) struct Mirror {
     pub reposed: Vec<u32>,
 }
 
-impl Mirror {
+impl GatheredScene {
     /// Forgets the scene. Shaders that were reloaded stay so.
     pub fn clear(&mut self) {
         *self = Self { programs: std::mem::take(&mut self.programs), ..Self::default() };
@@ -113,7 +113,7 @@ impl Mirror {
 
     pub fn gather(&mut self, scene: &Scene) {
         let [meshes, materials, skins] = &mut self.cursors;
-        let mut meshes = scene.meshes.edited_since(meshes, self.tracked.len());
+        let mut meshes = scene.meshes.edited_since(meshes, self.meshes.len());
         let mut materials = scene.materials.edited_since(materials, self.looks.len());
         let skins = scene.skins.edited_since(skins, self.skins.len());
 
@@ -173,8 +173,8 @@ impl Mirror {
         self.classes.changed = false;
     }
 
-    pub fn tracked(&self, slot: u32) -> Option<&Tracked> {
-        self.tracked[slot as usize].as_ref()
+    pub fn mesh(&self, slot: u32) -> Option<&MeshState> {
+        self.meshes[slot as usize].as_ref()
     }
 
     /// The slots of the meshes of one character.
@@ -199,9 +199,9 @@ impl Mirror {
     }
 
     fn gather_mesh(&mut self, slot: u32, mesh: Option<(Handle<Mesh>, &Mesh)>) {
-        let old = slot_mut(&mut self.tracked, slot).take();
-        let Placed { visibility: before, class: old_class, mut changed_at, .. } =
-            std::mem::take(slot_mut(&mut self.placed, slot));
+        let old = slot_mut(&mut self.meshes, slot).take();
+        let CullData { visibility: before, class: old_class, mut changed_at, .. } =
+            std::mem::take(slot_mut(&mut self.cull_data, slot));
         let old_skin = old.as_ref().and_then(|old| old.skin);
         let new_skin = mesh.and_then(|(_, mesh)| mesh.skin);
         if old_skin != new_skin {
@@ -215,7 +215,7 @@ impl Mirror {
             self.classes.leave(old_class, old.handle);
         }
 
-        let after = &self.placed[slot as usize].visibility;
+        let after = &self.cull_data[slot as usize].visibility;
         let reshaped = old.as_ref().zip(new.as_ref()).is_none_or(|(old, new)| old.shape.differs(&new.shape));
         self.mesh_count = self.mesh_count + usize::from(new.is_some()) - usize::from(old.is_some());
         self.caster_count = self.caster_count + usize::from(after.casts) - usize::from(before.casts);
@@ -224,12 +224,12 @@ impl Mirror {
             self.changes.push(Change { before, after: after.clone(), reshaped, unchanged_since });
         }
         self.index.set(slot, if after.visible { after.bounds } else { Aabb::EMPTY }, changed_at);
-        self.placed[slot as usize].changed_at = changed_at;
-        self.tracked[slot as usize] = new;
+        self.cull_data[slot as usize].changed_at = changed_at;
+        self.meshes[slot as usize] = new;
     }
 
     /// Gives a mesh its class and its record. `old` is what its slot held, and in which class.
-    fn place(&mut self, handle: Handle<Mesh>, mesh: &Mesh, old: Option<(&Tracked, u32)>) -> Tracked {
+    fn place(&mut self, handle: Handle<Mesh>, mesh: &Mesh, old: Option<(&MeshState, u32)>) -> MeshState {
         let slot = handle.slot();
         let data = mesh.geometry.data();
         let look = self.looks[mesh.material.slot() as usize].as_ref().expect("a material outlasts its meshes");
@@ -249,7 +249,7 @@ impl Mirror {
         };
         let shader = look.shader.map(|shader| (shader, mesh.material.slot()));
         let posed_in = shape.pose.is_some().then_some(slot);
-        let stays = |&(old, class): &(&Tracked, u32)| {
+        let stays = |&(old, class): &(&MeshState, u32)| {
             let ClassKey { vertices, state: old_state, textures, shader: old_shader } = &self.classes.get(class).key;
             (old.handle, &vertices.0, vertices.1, *old_state) == (handle, &mesh.geometry, posed_in, state)
                 && (textures, *old_shader) == (&look.textures, shader)
@@ -278,7 +278,7 @@ impl Mirror {
                 (lines_or_points, contract::MESH_LINES_OR_POINTS),
                 (look.layered, contract::MESH_LAYERED),
                 (
-                    self.classes.get(class).parts().iter().any(|part| part.details.len() > 1),
+                    self.classes.get(class).camera_pieces().iter().any(|piece| piece.levels.len() > 1),
                     contract::MESH_SIMPLIFIABLE,
                 ),
                 (shading != Shading::Plain, contract::MESH_TEXTURED),
@@ -287,8 +287,9 @@ impl Mirror {
             layers: visibility.layers.bits_compact_lossy().into(),
         };
         self.mesh_records.set(slot, record);
-        self.placed[slot as usize] = Placed { visibility, class, stretch: stretch(&mesh.transform), changed_at: 0 };
-        Tracked { handle, shape, skin: mesh.skin }
+        self.cull_data[slot as usize] =
+            CullData { visibility, class, stretch: stretch(&mesh.transform), changed_at: 0 };
+        MeshState { handle, shape, skin: mesh.skin }
     }
 }
 

@@ -20,7 +20,7 @@ impl Runs {
     /// For a geometry that is drawn at rest, from its draw indices.
     pub(super) fn of(geometry: &Geometry) -> Self {
         let indices = geometry.draw_indices();
-        let worth = indices.levels[0].range.len() >= WORTH_CULLING;
+        let worth = indices.shadow_levels[0].range.len() >= WORTH_CULLING;
         Self(vec![OnceLock::new(); if worth { indices.all.len().div_ceil(LENGTH as usize) } else { 0 }])
     }
 

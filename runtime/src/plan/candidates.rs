@@ -4,8 +4,8 @@ use super::eye::CameraView;
 use super::occlusion::min_occluder_area;
 use super::workers;
 use crate::bounds::Frustum;
-use crate::gather::{Class, Mirror, Placed, Shading};
-use crate::scene::Part;
+use crate::gather::{Class, CullData, GatheredScene, Shading};
+use crate::scene::CameraPiece;
 use crate::{Aabb, Handle, Mesh, RenderLayers, Skin};
 
 /// How far, in pixels, a simpler mesh may be from the real one.
@@ -14,14 +14,14 @@ pub(super) const LOD_PIXELS: f32 = 0.5;
 /// A band is one doubling of that depth. A draw takes the instances of one band, and orders them in this many steps.
 const STEPS_PER_BAND: u32 = 32;
 
-/// An opaque or cut-out mesh, or one part of a large one.
+/// An opaque or cut-out mesh, or one piece of a large one.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub slot: u32,
     pub class: u32,
     pub bounds: Aabb,
     /// `None` if its class has no levels of detail.
-    pub part: Option<u16>,
+    pub piece: Option<u16>,
     pub level: u8,
     pub band: u8,
     step: u8,
@@ -33,7 +33,7 @@ impl Candidate {
     /// One draw can take the candidates of a class that have the same key.
     #[inline]
     pub fn draw_key(&self) -> u32 {
-        u32::from(self.band) << 24 | u32::from(self.part.unwrap_or(0)) << 8 | u32::from(self.level)
+        u32::from(self.band) << 24 | u32::from(self.piece.unwrap_or(0)) << 8 | u32::from(self.level)
     }
 
     /// Orders the candidates of a class.
@@ -66,10 +66,10 @@ pub(super) struct InFrustum {
 }
 
 impl InFrustum {
-    pub fn find(mirror: &Mirror, eye: &CameraView, layers: &RenderLayers, lod: bool) -> Self {
-        let finder = Finder { mirror, eye, frustum: eye.frustum(), layers, lod };
-        let mut meshes = Vec::with_capacity(mirror.mesh_count);
-        mirror.classes.in_order().for_each(|(_, class)| meshes.extend(&class.members));
+    pub fn find(gathered: &GatheredScene, eye: &CameraView, layers: &RenderLayers, lod: bool) -> Self {
+        let finder = Finder { gathered, eye, frustum: eye.frustum(), layers, lod };
+        let mut meshes = Vec::with_capacity(gathered.mesh_count);
+        gathered.classes.in_order().for_each(|(_, class)| meshes.extend(&class.members));
         let chunk_size = meshes.len().div_ceil(workers::count()).max(1);
         let chunks = workers::map(meshes.chunks(chunk_size), 1, |meshes| finder.find_among(meshes));
         let all = chunks.into_iter().reduce(|mut all, chunk| {
@@ -85,7 +85,7 @@ impl InFrustum {
 }
 
 struct Finder<'a> {
-    mirror: &'a Mirror,
+    gathered: &'a GatheredScene,
     eye: &'a CameraView,
     frustum: Frustum,
     layers: &'a RenderLayers,
@@ -97,7 +97,7 @@ impl Finder<'_> {
     fn find_among(&self, meshes: &[Handle<Mesh>]) -> InFrustum {
         let mut meshes = meshes.to_vec();
         meshes.retain(|mesh| {
-            let visibility = &self.mirror.placed[mesh.slot() as usize].visibility;
+            let visibility = &self.gathered.cull_data[mesh.slot() as usize].visibility;
             self.frustum.touches(&visibility.bounds) && visibility.is_shown_in(self.layers)
         });
         let mut found = InFrustum { opaque: Vec::with_capacity(meshes.len()), ..InFrustum::default() };
@@ -108,12 +108,12 @@ impl Finder<'_> {
     #[inline]
     fn add(&self, mesh: Handle<Mesh>, found: &mut InFrustum) {
         let slot = mesh.slot();
-        let Placed { visibility, class: class_number, .. } = &self.mirror.placed[slot as usize];
+        let CullData { visibility, class: class_number, .. } = &self.gathered.cull_data[slot as usize];
         let bounds = &visibility.bounds;
         if visibility.skinned {
-            found.skins.extend(self.mirror.tracked(slot).and_then(|mesh| mesh.skin));
+            found.skins.extend(self.gathered.mesh(slot).and_then(|mesh| mesh.skin));
         }
-        let class = self.mirror.classes.get(*class_number);
+        let class = self.gathered.classes.get(*class_number);
         let state = class.key.state;
         if state.shading.is_forward() {
             found.refracts |= state.shading == Shading::Refracting;
@@ -125,17 +125,17 @@ impl Finder<'_> {
         }
 
         found.has_layers |= state.layered;
-        match class.parts() {
-            parts @ ([] | [_]) => {
-                let part = parts.first().map(|whole| (0, whole));
-                found.opaque.push(self.candidate(class, slot, part, bounds));
+        match class.camera_pieces() {
+            pieces @ ([] | [_]) => {
+                let piece = pieces.first().map(|whole| (0, whole));
+                found.opaque.push(self.candidate(class, slot, piece, bounds));
             }
-            parts => {
-                let Some(mesh) = self.mirror.tracked(slot) else { return };
-                for (number, part) in (0..).zip(parts) {
-                    let bounds = part.bounds.transformed(&mesh.shape.transform).padded();
+            pieces => {
+                let Some(mesh) = self.gathered.mesh(slot) else { return };
+                for (number, piece) in (0..).zip(pieces) {
+                    let bounds = piece.bounds.transformed(&mesh.shape.transform).padded();
                     if self.frustum.touches(&bounds) {
-                        found.opaque.push(self.candidate(class, slot, Some((number, part)), &bounds));
+                        found.opaque.push(self.candidate(class, slot, Some((number, piece)), &bounds));
                     }
                 }
             }
@@ -143,27 +143,27 @@ impl Finder<'_> {
     }
 
     #[inline(always)]
-    fn candidate(&self, class: &Class, slot: u32, part: Option<(u16, &Part)>, bounds: &Aabb) -> Candidate {
-        let Placed { class: number, stretch, .. } = self.mirror.placed[slot as usize];
+    fn candidate(&self, class: &Class, slot: u32, piece: Option<(u16, &CameraPiece)>, bounds: &Aabb) -> Candidate {
+        let CullData { class: number, stretch, .. } = self.gathered.cull_data[slot as usize];
         let [nearest, farthest] = self.eye.depths_in(bounds).map(|depth| depth.max(self.eye.near));
         let steps = self.depth_steps(farthest);
         // A plain surface costs too little to shade for the order within a draw to matter.
         let step = if class.key.state.shading == Shading::Plain { 0 } else { (steps % STEPS_PER_BAND) as u8 };
         let band = (steps / STEPS_PER_BAND) as u8;
         let whole =
-            Candidate { slot, class: number, bounds: *bounds, part: None, level: 0, band, step, occludes: false };
-        let Some((part_number, part)) = part else { return whole };
+            Candidate { slot, class: number, bounds: *bounds, piece: None, level: 0, band, step, occludes: false };
+        let Some((piece_number, piece)) = piece else { return whole };
 
         // The width of a pixel, in the mesh's own units.
         let pixel = self.eye.pixel_at(nearest) / stretch;
         let tolerance = LOD_PIXELS * pixel / self.eye.obliquity(bounds, nearest);
         // A user's shader may compute anything at each vertex, so its mesh keeps them all.
-        let level = if self.lod && class.key.shader.is_none() { part.level_within(tolerance) } else { 0 };
-        let detail = &part.details[level];
+        let level = if self.lod && class.key.shader.is_none() { piece.level_within(tolerance) } else { 0 };
+        let detail = &piece.levels[level];
         // A convex body shows a quarter of its surface on average.
         let is_large = detail.area / 4.0 > pixel * pixel * min_occluder_area(self.eye, detail.range.len() / 3);
         let occludes = is_large && class.key.state.keeps_shape();
-        Candidate { part: Some(part_number), level: level as u8, occludes, ..whole }
+        Candidate { piece: Some(piece_number), level: level as u8, occludes, ..whole }
     }
 
     /// Meshes in one step keep the order in which they were added, which settles ties in depth. An orthographic camera

@@ -7,7 +7,7 @@ use super::eye::CameraView;
 use super::occlusion::Occlusion;
 use super::workers;
 use crate::contract::DrawItem;
-use crate::gather::{Class, Mirror, Shading};
+use crate::gather::{Class, GatheredScene, Shading};
 use crate::scene::DrawIndices;
 use crate::{Aabb, Camera, Handle, MeshStats, RenderLayers, Settings, Skin, Topology};
 
@@ -43,9 +43,9 @@ pub(super) struct DrawInputs {
 
 impl DrawInputs {
     /// Returns `None` if the camera has no pixel in a picture of this size.
-    pub fn new(mirror: &Mirror, camera: &Camera, size: [u32; 2], settings: &Settings) -> Option<Self> {
+    pub fn new(gathered: &GatheredScene, camera: &Camera, size: [u32; 2], settings: &Settings) -> Option<Self> {
         Some(Self {
-            revision: mirror.revision,
+            revision: gathered.revision,
             eye: CameraView::new(camera, size)?,
             layers: camera.layers.clone(),
             lod: settings.mesh_lod,
@@ -83,9 +83,10 @@ pub(crate) fn is_drawn_by_sides(class: &Class) -> bool {
 }
 
 impl CameraDraws {
-    pub(super) fn new(mirror: &Mirror, inputs: DrawInputs) -> Self {
+    pub(super) fn new(gathered: &GatheredScene, inputs: DrawInputs) -> Self {
         let DrawInputs { eye, ref layers, lod, culling, .. } = inputs;
-        let InFrustum { opaque, mut blended, skins, has_layers, refracts } = InFrustum::find(mirror, &eye, layers, lod);
+        let InFrustum { opaque, mut blended, skins, has_layers, refracts } =
+            InFrustum::find(gathered, &eye, layers, lod);
         let all_bounds = opaque.iter().map(|opaque| opaque.bounds).chain(blended.iter().map(|blended| blended.bounds));
         let mut draws = Self {
             items: Vec::new(),
@@ -95,19 +96,19 @@ impl CameraDraws {
             blended: Vec::new(),
             refracts,
             depths: eye.orthographic.then(|| eye.depths_of(all_bounds)).flatten(),
-            characters: characters(mirror, skins, layers),
+            characters: characters(gathered, skins, layers),
             stats: MeshStats::default(),
-            occlusion: culling.then(|| Occlusion::new(mirror, &eye, &opaque)).flatten(),
+            occlusion: culling.then(|| Occlusion::new(gathered, &eye, &opaque)).flatten(),
             inputs,
         };
 
         let in_frustum = opaque.len() + blended.len();
-        draws.add_opaque(mirror, &opaque);
+        draws.add_opaque(gathered, &opaque);
         // The draws that lie between the refracting ones decide when the picture is copied for them, so none may go.
         blended.retain(|blended| refracts || draws.may_show(&blended.bounds));
-        draws.add_blended(mirror, blended);
+        draws.add_blended(gathered, blended);
         let triangles = |draw: &Draw| {
-            let class = mirror.classes.get(draw.class);
+            let class = gathered.classes.get(draw.class);
             let count = draw.items.len() * class.indices(draw.piece, draw.level).len() / 3;
             if class.key.state.topology == Topology::Triangles { count as u64 } else { 0 }
         };
@@ -142,7 +143,7 @@ impl CameraDraws {
     }
 
     /// Adds those of the candidates that are not hidden. The candidates of a class must follow each other.
-    fn add_opaque(&mut self, mirror: &Mirror, candidates: &[Candidate]) {
+    fn add_opaque(&mut self, gathered: &GatheredScene, candidates: &[Candidate]) {
         let classes = workers::map(candidates.chunk_by(|a, b| a.class == b.class), 1, |class| {
             let shown = class.iter().filter(|candidate| self.may_show(&candidate.bounds));
             let mut sorted: Vec<_> = shown.map(|candidate| (candidate.sort_key(), candidate)).collect();
@@ -151,30 +152,30 @@ impl CameraDraws {
         });
         let mut draws = Vec::new();
         for instances in classes.iter().flat_map(|class| class.chunk_by(|a, b| a.1.draw_key() == b.1.draw_key())) {
-            let Candidate { class, band, part, level, .. } = *instances[0].1;
-            let level = part.map_or(0, |_| DrawIndices::FIRST_DETAIL + usize::from(level));
+            let Candidate { class, band, piece, level, .. } = *instances[0].1;
+            let level = piece.map_or(0, |_| DrawIndices::FIRST_CAMERA_LEVEL + usize::from(level));
             let items = self.push_items(instances.iter().map(|(_, candidate)| candidate.slot));
-            draws.push((band, Draw { class, piece: part.map(u32::from), level, run: None, items }));
+            draws.push((band, Draw { class, piece: piece.map(u32::from), level, run: None, items }));
         }
         draws.sort_by_key(|&(band, _)| band);
-        let is_layered = |draw: &Draw| mirror.classes.get(draw.class).key.state.layered;
+        let is_layered = |draw: &Draw| gathered.classes.get(draw.class).key.state.layered;
         (self.layered, self.opaque) = draws.into_iter().map(|(_, draw)| draw).partition(is_layered);
     }
 
-    fn add_blended(&mut self, mirror: &Mirror, mut blended: Vec<Blended>) {
+    fn add_blended(&mut self, gathered: &GatheredScene, mut blended: Vec<Blended>) {
         blended.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.mesh.cmp(&b.mesh)));
-        for run in blended.chunk_by(|a, b| a.class == b.class && !is_drawn_by_sides(mirror.classes.get(a.class))) {
+        for run in blended.chunk_by(|a, b| a.class == b.class && !is_drawn_by_sides(gathered.classes.get(a.class))) {
             let items = self.push_items(run.iter().map(|blended| blended.mesh.slot()));
             self.blended.push(Draw { class: run[0].class, piece: None, level: 0, run: None, items });
         }
     }
 }
 
-fn characters(mirror: &Mirror, mut skins: Vec<Handle<Skin>>, layers: &RenderLayers) -> Vec<Character> {
+fn characters(gathered: &GatheredScene, mut skins: Vec<Handle<Skin>>, layers: &RenderLayers) -> Vec<Character> {
     skins.sort_unstable();
     skins.dedup();
     let character = |skin| {
-        let parts = mirror.meshes_of(skin).map(|slot| &mirror.placed[slot as usize].visibility);
+        let parts = gathered.meshes_of(skin).map(|slot| &gathered.cull_data[slot as usize].visibility);
         let parts = parts.filter(|part| part.is_shown_in(layers));
         let (bounds, layer_bits) = parts.fold((Aabb::EMPTY, 0), |(all, bits), part| {
             (all.union(&part.bounds), bits | part.layers.bits_compact_lossy())

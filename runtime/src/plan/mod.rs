@@ -14,13 +14,15 @@ use std::sync::Arc;
 
 pub(crate) use camera::CameraPlan;
 pub(crate) use draws::{CameraDraws, Draw, is_drawn_by_sides};
-pub(crate) use shadows::{Family, Group, ImagePlan, LayerCopy, MapLimits, Rect, ShadowPlan, Start, VIEWPORT_COUNT};
+pub(crate) use shadows::{
+    Family, ImagePlan, InitialContents, JobGroup, LayerCopy, PlanLimits, Rect, ShadowPlan, VIEWPORT_COUNT,
+};
 
 use self::camera::CulledCamera;
 use self::draws::DrawInputs;
 use self::poses::Poses;
 use self::shadows::{Residency, ViewSet};
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 use crate::{Camera, EnvironmentMap, FrameStats, MeshStats, Scene, Settings};
 
 pub(crate) struct FramePlan {
@@ -48,22 +50,22 @@ impl Planner {
     pub fn plan(
         &self,
         scene: &Scene,
-        mirror: &Mirror,
+        gathered: &GatheredScene,
         settings: &Settings,
         size: [u32; 2],
-        maps: &MapLimits,
+        limits: &PlanLimits,
     ) -> FramePlan {
         let supersampling = settings.supersampling.clamp(1, Settings::MOST_SUPERSAMPLING);
         let settings = &Settings { supersampling, ..*settings };
         let size = size.map(|side| side.saturating_mul(supersampling));
         let mut cameras: Vec<_> = scene.cameras.iter().filter(|(_, camera)| camera.active).collect();
         cameras.sort_unstable_by_key(|&(handle, camera)| (camera.order, handle));
-        let with_inputs = |(_, camera)| Some((camera, DrawInputs::new(mirror, camera, size, settings)?));
+        let with_inputs = |(_, camera)| Some((camera, DrawInputs::new(gathered, camera, size, settings)?));
         let cameras: Vec<_> = cameras.into_iter().filter_map(with_inputs).collect();
 
         let moves = cameras.iter().any(|(_, inputs)| self.known_draws(inputs).is_none());
-        let plan = || self.plan_cameras(scene, mirror, settings, cameras, maps);
-        if moves && mirror.mesh_count >= maps.parallel_meshes { workers::install(plan) } else { plan() }
+        let plan = || self.plan_cameras(scene, gathered, settings, cameras, limits);
+        if moves && gathered.mesh_count >= limits.parallel_meshes { workers::install(plan) } else { plan() }
     }
 
     fn known_draws(&self, inputs: &DrawInputs) -> Option<&Arc<CameraDraws>> {
@@ -73,14 +75,14 @@ impl Planner {
     fn plan_cameras(
         &self,
         scene: &Scene,
-        mirror: &Mirror,
+        gathered: &GatheredScene,
         settings: &Settings,
         cameras: Vec<(&Camera, DrawInputs)>,
-        maps: &MapLimits,
+        limits: &PlanLimits,
     ) -> FramePlan {
         let cameras = workers::map(cameras, 1, |(camera, inputs)| {
             let eye = inputs.eye;
-            let draws = self.known_draws(&inputs).cloned().unwrap_or_else(|| CameraDraws::new(mirror, inputs).into());
+            let draws = self.known_draws(&inputs).cloned().unwrap_or_else(|| CameraDraws::new(gathered, inputs).into());
             CulledCamera { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) }
         });
 
@@ -91,12 +93,12 @@ impl Planner {
         if validity.mask() != 0 {
             (stats.unshadowed_lights, stats.unslotted_characters) = views.outranked();
         }
-        let shadows = self.residency.plan(views, &cameras, scene, mirror, settings, maps);
+        let shadows = self.residency.plan(views, &cameras, scene, gathered, settings, limits);
         stats.shadow_bytes = shadows.bytes();
         stats.families = shadows.families.each_ref().map(|family| family.stats).into();
 
         let shadow_draws = shadows.draws();
-        let poses = self.poses.next(mirror, cameras.iter().flat_map(|culled| culled.draws.all()).chain(shadow_draws));
+        let poses = self.poses.next(gathered, cameras.iter().flat_map(|culled| culled.draws.all()).chain(shadow_draws));
         stats.meshes.posed = poses.now.len() as u64;
         for MeshStats { drawn, hidden, triangles, .. } in cameras.iter().map(|culled| culled.draws.stats) {
             stats.meshes.drawn += drawn;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Draw;
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 
 #[derive(Default)]
 pub(crate) struct Poses {
@@ -15,13 +15,13 @@ pub(crate) struct Poses {
 
 impl Poses {
     /// Those of the next frame, which has these draws.
-    pub(super) fn next<'a>(&self, mirror: &Mirror, draws: impl Iterator<Item = &'a Draw>) -> Self {
-        let has_pose = |&slot: &u32| mirror.tracked(slot).is_some_and(|mesh| mesh.shape.pose.is_some());
-        let mut waiting: BTreeSet<_> = self.waiting.iter().chain(&mirror.reposed).copied().filter(has_pose).collect();
+    pub(super) fn next<'a>(&self, gathered: &GatheredScene, draws: impl Iterator<Item = &'a Draw>) -> Self {
+        let has_pose = |&slot: &u32| gathered.mesh(slot).is_some_and(|mesh| mesh.shape.pose.is_some());
+        let mut waiting: BTreeSet<_> = self.waiting.iter().chain(&gathered.reposed).copied().filter(has_pose).collect();
         if waiting.is_empty() {
             return Self::default();
         }
-        let drawn = draws.filter_map(|draw| mirror.classes.get(draw.class).key.vertices.1);
+        let drawn = draws.filter_map(|draw| gathered.classes.get(draw.class).key.vertices.1);
         Self { now: drawn.filter(|slot| waiting.remove(slot)).collect(), waiting }
     }
 }

@@ -16,7 +16,7 @@ pub use camera::{Camera, Projection, ToneMap, Viewport};
 pub use emitter::Emitter;
 pub(crate) use environment::SKY;
 pub use environment::{Environment, EnvironmentMap};
-pub(crate) use geometry::{DrawIndices, Handedness, Occluder, Part};
+pub(crate) use geometry::{CameraPiece, DrawIndices, Handedness, Occluder};
 pub use geometry::{Geometry, GeometryData, Influences, MorphTarget, Topology, Vertices};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Clearcoat, Material, Sheen, Specular, Transmission};

@@ -25,7 +25,7 @@ use super::textures::Textures;
 use super::timer::{Part, Timer};
 use super::user::{UserSets, textures_in};
 use crate::contract as c;
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 use crate::plan::{CameraDraws, CameraPlan, Family, FramePlan};
 use crate::{Result, Settings};
 
@@ -55,13 +55,13 @@ impl Resources {
         })
     }
 
-    pub fn upload(&mut self, commands: &mut Commands, mirror: &Mirror, plan: &FramePlan) -> Result<()> {
+    pub fn upload(&mut self, commands: &mut Commands, gathered: &GatheredScene, plan: &FramePlan) -> Result<()> {
         self.settings = plan.settings;
         // The frame before may still be reading what is about to be written.
         commands.full_barrier();
-        self.meshes.upload(commands, mirror)?;
-        self.textures.upload(commands, &mirror.classes, textures_in(mirror, plan))?;
-        self.poses.upload(commands, &mirror.classes)?;
+        self.meshes.upload(commands, gathered)?;
+        self.textures.upload(commands, &gathered.classes, textures_in(gathered, plan))?;
+        self.poses.upload(commands, &gathered.classes)?;
         self.targets.grow(commands, plan)?;
         self.shadows.fit(commands, &plan.shadows)?;
         commands.full_barrier();
@@ -90,7 +90,7 @@ impl Resources {
         timer: &mut Timer,
         pipelines: &Pipelines,
         environment: &EnvironmentImages,
-        mirror: &Mirror,
+        gathered: &GatheredScene,
         plan: &FramePlan,
     ) -> Result<()> {
         let frame_set = self.frame_set(commands, plan)?;
@@ -102,11 +102,11 @@ impl Resources {
         // over black for the light, and over white without light for the fraction, which is called the matte.
         let camera_sets = sets(plan.settings.transparent.then_some(Vec3::ZERO))?;
         let matte_sets = if plan.settings.transparent { sets(Some(Vec3::ONE))? } else { Vec::new() };
-        let user_sets = UserSets::new(commands, &self.textures, &self.targets, mirror, plan)?;
+        let user_sets = UserSets::new(commands, &self.textures, &self.targets, gathered, plan)?;
         timer.stamp(commands, Part::Upload);
 
         if !plan.poses.now.is_empty() {
-            self.poses.record(commands, pipelines, &self.meshes, mirror, &plan.poses.now)?;
+            self.poses.record(commands, pipelines, &self.meshes, gathered, &plan.poses.now)?;
             commands.full_barrier();
             timer.stamp(commands, Part::Pose);
         }
@@ -117,8 +117,8 @@ impl Resources {
         let recorder = Recorder {
             commands,
             pipelines,
-            classes: &mirror.classes,
-            programs: &mirror.programs,
+            classes: &gathered.classes,
+            programs: &gathered.programs,
             textures: &self.textures,
             frame_set,
             user_sets: &user_sets,

@@ -12,7 +12,7 @@ use super::memory::Buffer;
 use super::streams;
 use super::upload;
 use crate::contract::{VertexFrame, VertexPosition, VertexSurface};
-use crate::gather::{Mirror, indices_of};
+use crate::gather::{GatheredScene, indices_of};
 use crate::{Error, Result};
 
 pub(super) const POSITION_STRIDE: u64 = size_of::<VertexPosition>() as u64;
@@ -42,9 +42,9 @@ impl MeshBuffers {
         })
     }
 
-    pub fn upload(&mut self, commands: &mut Commands, mirror: &Mirror) -> Result<()> {
-        let vertices = &mirror.classes.vertices.fresh;
-        let indices = &mirror.classes.indices.fresh;
+    pub fn upload(&mut self, commands: &mut Commands, gathered: &GatheredScene) -> Result<()> {
+        let vertices = &gathered.classes.vertices.fresh;
+        let indices = &gathered.classes.indices.fresh;
         let vertex_end = vertices.iter().map(|((geometry, _), first)| first + geometry.data().positions.len() as u64);
         let vertex_end = vertex_end.max().unwrap_or(0);
         let index_end = indices.iter().map(|(key, first)| first + indices_of(key).len() as u64).max().unwrap_or(0);
@@ -77,8 +77,8 @@ impl MeshBuffers {
             let list = indices_of(key);
             upload::write(commands, &self.indices, first * INDEX_STRIDE, list.len(), |at| list[at])?;
         }
-        upload::write_stale(commands, &mut self.meshes, &mirror.mesh_records)?;
-        upload::write_stale(commands, &mut self.materials, &mirror.material_records)
+        upload::write_stale(commands, &mut self.meshes, &gathered.mesh_records)?;
+        upload::write_stale(commands, &mut self.materials, &gathered.material_records)
     }
 
     pub fn bind(&self, commands: &Commands, items: vk::DescriptorBufferInfo) {

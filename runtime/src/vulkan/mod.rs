@@ -49,8 +49,8 @@ use self::swapchain::Presenter;
 use self::targets::Targets;
 use self::timer::Timer;
 use crate::error::require;
-use crate::gather::Mirror;
-use crate::plan::{FramePlan, MapLimits};
+use crate::gather::GatheredScene;
+use crate::plan::{FramePlan, PlanLimits};
 use crate::{Error, FrameStats, Options, Result};
 
 const FRAMES_IN_FLIGHT: usize = 2;
@@ -100,8 +100,8 @@ impl Gpu {
         &self.context.adapter.name
     }
 
-    pub fn map_limits(&self, options: &Options) -> MapLimits {
-        MapLimits::new(options, memory::heap_bytes(&self.context), memory::max_layers(&self.context) as usize)
+    pub fn plan_limits(&self, options: &Options) -> PlanLimits {
+        PlanLimits::new(options, memory::heap_bytes(&self.context), memory::max_layers(&self.context) as usize)
     }
 
     /// Stores the statistics of the last frame. Its GPU times are added once it has finished.
@@ -131,7 +131,13 @@ impl Gpu {
     /// Uploads, records and submits. Returns how long the window kept the frame waiting.
     ///
     /// Call [`make_room`](Self::make_room) first, and [`reset`](Self::reset) if it fails.
-    pub fn draw(&mut self, mirror: &Mirror, plan: &FramePlan, options: &Options, host: &HostFrame) -> Result<Duration> {
+    pub fn draw(
+        &mut self,
+        gathered: &GatheredScene,
+        plan: &FramePlan,
+        options: &Options,
+        host: &HostFrame,
+    ) -> Result<Duration> {
         self.update_resources(options, plan)?;
         let resources = self.resources.as_mut().expect("they were just made");
         let environment = self.environment.as_ref().expect("it was just made");
@@ -139,8 +145,8 @@ impl Gpu {
         let Slot { commands, timer, .. } = self.slots.back_mut().expect("room was made");
         commands.begin()?;
         timer.start(commands);
-        resources.upload(commands, mirror, plan)?;
-        resources.record(commands, timer, &self.pipelines, environment, mirror, plan)?;
+        resources.upload(commands, gathered, plan)?;
+        resources.record(commands, timer, &self.pipelines, environment, gathered, plan)?;
         for image in &host.images {
             resources.prepare_output(commands, &self.pipelines, image.content()?)?;
             image.record(commands, &self.pipelines, &resources.targets)?;

@@ -95,7 +95,7 @@ pub(super) struct ShadowMaps {
     /// One map for each family, as in `static_cache`.
     pub maps: Vec<ShadowMap>,
     pub static_cache: Vec<ShadowMap>,
-    comparing: Owned<ComparisonSampler>,
+    comparison_sampler: Owned<ComparisonSampler>,
 }
 
 impl ShadowMaps {
@@ -107,11 +107,11 @@ impl ShadowMaps {
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
         // SAFETY: plain creation.
-        let comparing = context.own(unsafe { ComparisonSampler::create(&context.device, info) })?;
+        let comparison_sampler = context.own(unsafe { ComparisonSampler::create(&context.device, info) })?;
         let empty = || -> Result<_> {
             Family::ALL.into_iter().map(|family| ShadowMap::new(context, family, &ImagePlan::default())).collect()
         };
-        Ok(Self { maps: empty()?, static_cache: empty()?, comparing })
+        Ok(Self { maps: empty()?, static_cache: empty()?, comparison_sampler })
     }
 
     pub fn fit(&mut self, commands: &mut Commands, plan: &ShadowPlan) -> Result<()> {
@@ -127,7 +127,7 @@ impl ShadowMaps {
     }
 
     pub fn compared(&self, family: Family) -> CombinedImageSampler<D2Array, Depth> {
-        self.whole(family).compared(*self.comparing, ImageState::SAMPLE.layout)
+        self.whole(family).compared(*self.comparison_sampler, ImageState::SAMPLE.layout)
     }
 }
 

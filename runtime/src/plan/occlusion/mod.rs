@@ -14,7 +14,7 @@ use super::candidates::Candidate;
 use super::eye::CameraView;
 use super::workers;
 use crate::Aabb;
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 use crate::scene::Occluder;
 
 /// An occluder must be able to cover this share of the picture, and each of its triangles this share.
@@ -37,7 +37,7 @@ pub(super) struct Occlusion {
 
 impl Occlusion {
     /// `None` if nothing in view is worth drawing as an occluder.
-    pub fn new(mirror: &Mirror, eye: &CameraView, candidates: &[Candidate]) -> Option<Self> {
+    pub fn new(gathered: &GatheredScene, eye: &CameraView, candidates: &[Candidate]) -> Option<Self> {
         let size = Some(eye.size.as_uvec2()).filter(|size| size.max_element() <= Canvas::LARGEST)?;
         let with_distance = |candidate: &'_ Candidate| candidate.bounds.distance_squared(eye.position);
         let occluders = candidates.iter().filter(|candidate| candidate.occludes);
@@ -57,7 +57,7 @@ impl Occlusion {
                     break;
                 }
                 if !projector.hides(&canvas.depths, &candidate.bounds)
-                    && let Some((occluder, placement, error)) = projector.place(mirror, eye, candidate)
+                    && let Some((occluder, placement, error)) = projector.place(gathered, eye, candidate)
                 {
                     projector.padding = projector.padding.max(error);
                     raster::draw(&mut canvas, occluder, &placement, most_work);
@@ -82,7 +82,7 @@ impl Occlusion {
 /// The area that a surface of so many triangles needs in the picture, in pixels, to be drawn as an occluder.
 #[inline]
 pub(super) fn min_occluder_area(eye: &CameraView, triangles: usize) -> f32 {
-    let share = SMALLEST_TRIANGLE * triangles.min(Occluder::MOST_TRIANGLES) as i32 as f32;
+    let share = SMALLEST_TRIANGLE * triangles.min(Occluder::MAX_TRIANGLES) as i32 as f32;
     eye.size.as_vec2().element_product() * share.max(SMALLEST_OCCLUDER)
 }
 
@@ -112,19 +112,19 @@ impl Projector {
     /// Also returns how far the device may move its vertices in the world.
     fn place<'a>(
         &self,
-        mirror: &'a Mirror,
+        gathered: &'a GatheredScene,
         eye: &CameraView,
         candidate: &Candidate,
     ) -> Option<(&'a Occluder, Placement, f32)> {
-        let shape = &mirror.tracked(candidate.slot)?.shape;
+        let shape = &gathered.mesh(candidate.slot)?.shape;
         let indices = shape.geometry.draw_indices();
-        let detail = &indices.parts[usize::from(candidate.part?)].details[usize::from(candidate.level)];
+        let detail = &indices.camera_pieces[usize::from(candidate.piece?)].levels[usize::from(candidate.level)];
         let occluder = detail.occluder(&shape.geometry.data().positions, &indices.all);
 
         let offset = shape.transform.w_axis.truncate() - self.eye;
-        let error = ROUNDING * (offset.length() + mirror.placed[candidate.slot as usize].stretch * occluder.reach);
+        let error = ROUNDING * (offset.length() + gathered.cull_data[candidate.slot as usize].stretch * occluder.reach);
         let [x, y, _, w] = self.rows.map(|row| row.truncate().length());
-        let state = mirror.classes.get(candidate.class).key.state;
+        let state = gathered.classes.get(candidate.class).key.state;
         let placement = Placement {
             to_pixels: self.to_pixels * Mat4 { w_axis: offset.extend(1.0), ..shape.transform }.as_dmat4(),
             size: eye.size.as_dvec2(),

@@ -11,7 +11,7 @@ use super::tile::Tile;
 use crate::Aabb;
 use crate::bounds::Frustum;
 use crate::contract::DrawItem;
-use crate::gather::{Mirror, Placed, Tracked};
+use crate::gather::{CullData, GatheredScene, MeshState};
 use crate::plan::Draw;
 
 /// The level of detail that has every triangle, with the vertices at one position joined.
@@ -59,20 +59,20 @@ struct Bucket {
 
 /// The casters of one group.
 pub(super) struct Batch<'a> {
-    mirror: &'a Mirror,
+    gathered: &'a GatheredScene,
     buckets: FxHashMap<Key, Bucket>,
 }
 
 impl<'a> Batch<'a> {
     /// `first` is the index of the first job's record.
-    pub fn collect(mirror: &'a Mirror, jobs: &[Job], first: usize) -> (Self, Vec<JobOutcome>) {
-        let mut batch = Self { mirror, buckets: FxHashMap::default() };
+    pub fn collect(gathered: &'a GatheredScene, jobs: &[Job], first: usize) -> (Self, Vec<JobOutcome>) {
+        let mut batch = Self { gathered, buckets: FxHashMap::default() };
         let outcomes = jobs.iter().zip(first as u32..).map(|(job, index)| batch.collect_job(job, index)).collect();
         (batch, outcomes)
     }
 
     fn collect_job(&mut self, &Job { tile, layer, rect, casters, ref is_readable }: &Job, job: u32) -> JobOutcome {
-        let mirror = self.mirror;
+        let gathered = self.gathered;
         let frustum = tile.frustum(rect);
         let (earliest, latest) = match casters {
             Casters::All => (0, u64::MAX),
@@ -81,12 +81,12 @@ impl<'a> Batch<'a> {
         };
         let mut counts = DrawCounts::default();
         let mut left_out = Vec::new();
-        mirror.index.each_since(earliest, &frustum, |mesh| {
-            let Placed { visibility, class: number, stretch, changed_at } = &mirror.placed[mesh as usize];
+        gathered.index.each_since(earliest, &frustum, |mesh| {
+            let CullData { visibility, class: number, stretch, changed_at } = &gathered.cull_data[mesh as usize];
             if !tile.admits(visibility) || *changed_at > latest {
                 return;
             }
-            let class = mirror.classes.get(*number);
+            let class = gathered.classes.get(*number);
             let triangles = if class.in_pieces {
                 self.collect_pieces(tile, &frustum, DrawItem { mesh, job })
             } else {
@@ -107,17 +107,17 @@ impl<'a> Batch<'a> {
             };
             counts.casters += 1;
             counts.triangles += triangles;
-            counts.resting_triangles += if *changed_at <= mirror.resting_revision() { triangles } else { 0 };
+            counts.resting_triangles += if *changed_at <= gathered.resting_revision() { triangles } else { 0 };
         });
         JobOutcome { layer, counts, left_out }
     }
 
     /// Returns how many triangles that draws.
     fn collect_pieces(&mut self, tile: &Tile, frustum: &Frustum, item: DrawItem) -> u64 {
-        let Some(Tracked { shape, .. }) = self.mirror.tracked(item.mesh) else { return 0 };
-        let Placed { class, stretch, .. } = self.mirror.placed[item.mesh as usize];
+        let Some(MeshState { shape, .. }) = self.gathered.mesh(item.mesh) else { return 0 };
+        let CullData { class, stretch, .. } = self.gathered.cull_data[item.mesh as usize];
         let mut triangles = 0;
-        for (piece, number) in shape.geometry.draw_indices().pieces.iter().zip(0..) {
+        for (piece, number) in shape.geometry.draw_indices().shadow_pieces.iter().zip(0..) {
             let bounds = piece.bounds.transformed(&shape.transform).padded();
             if frustum.touches(&bounds) {
                 let within = |tolerance| piece.levels[1..].iter().filter(|level| level.error <= tolerance).count();
@@ -132,11 +132,11 @@ impl<'a> Batch<'a> {
     /// Takes a level, or those of its runs that the frustum touches. Returns how many triangles that draws.
     #[inline]
     fn collect_runs(&mut self, frustum: &Frustum, bounds: &Aabb, key: Key, item: DrawItem) -> u64 {
-        let class = self.mirror.classes.get(key.class);
+        let class = self.gathered.classes.get(key.class);
         let geometry = class.key.geometry();
         let runs = class.runs.within(|| geometry.draw_indices().range(key.piece, key.level as usize));
         if let Some(runs) = runs.filter(|_| !frustum.contains(bounds))
-            && let Some(Tracked { shape, .. }) = self.mirror.tracked(item.mesh)
+            && let Some(MeshState { shape, .. }) = self.gathered.mesh(item.mesh)
         {
             let inside =
                 |&run: &u32| frustum.touches(&class.runs.bounds(geometry, run).transformed(&shape.transform).padded());
@@ -153,7 +153,7 @@ impl<'a> Batch<'a> {
     #[inline]
     fn put(&mut self, key: Key, item: DrawItem) -> u64 {
         let bucket = self.buckets.entry(key).or_insert_with(|| {
-            let indices = self.mirror.classes.get(key.class).indices_in_run(key.piece, key.level as usize, key.run);
+            let indices = self.gathered.classes.get(key.class).indices_in_run(key.piece, key.level as usize, key.run);
             Bucket { triangles: indices.len() as u64 / 3, items: Vec::new() }
         });
         bucket.items.push(item);
@@ -161,12 +161,12 @@ impl<'a> Batch<'a> {
     }
 
     pub fn into_draws(self, items: &mut Vec<DrawItem>) -> Vec<Draw> {
-        let Self { mirror, buckets, .. } = self;
+        let Self { gathered, buckets, .. } = self;
         let mut buckets: Vec<_> = buckets.into_iter().collect();
         // The largest last: they are mostly floors and walls, which the rest hide in part.
         buckets.sort_by_cached_key(|(key, bucket)| {
-            let size = mirror.placed[bucket.items[0].mesh as usize].visibility.bounds.half_size().max_element();
-            (mirror.classes.get(key.class).key.state, size.to_bits())
+            let size = gathered.cull_data[bucket.items[0].mesh as usize].visibility.bounds.half_size().max_element();
+            (gathered.classes.get(key.class).key.state, size.to_bits())
         });
         let draws = buckets.into_iter().map(|(Key { class, piece, level, run }, bucket)| {
             let first = items.len() as u32;

@@ -9,7 +9,7 @@ use super::rect::Region;
 use super::tile::{ShadowProjection, Tile};
 use crate::FamilyStats;
 use crate::contract::{DrawItem, ShadowJob};
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 use crate::plan::{Draw, workers};
 
 /// What Vulkan guarantees with `multiViewport`. One draw serves this many rectangles, each with its own scissor.
@@ -17,7 +17,7 @@ pub(crate) const VIEWPORT_COUNT: usize = 16;
 
 /// What a job draws over.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Start {
+pub(crate) enum InitialContents {
     /// A clear layer in a render pass of its own, where a GPU can reject hidden triangles by the block.
     OwnPass,
     /// Its rectangle, cleared.
@@ -45,18 +45,18 @@ pub(super) struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn start(&self) -> Start {
+    fn start(&self) -> InitialContents {
         match self.casters {
-            Casters::After(_) => Start::Restored,
-            _ if self.tile.size > WIDEST_LAYERED && self.rect == self.tile.whole() => Start::OwnPass,
-            _ => Start::Cleared,
+            Casters::After(_) => InitialContents::Restored,
+            _ if self.tile.size > WIDEST_LAYERED && self.rect == self.tile.whole() => InitialContents::OwnPass,
+            _ => InitialContents::Cleared,
         }
     }
 }
 
 /// Jobs that are drawn together, in any layers of one image.
-pub(crate) struct Group {
-    pub start: Start,
+pub(crate) struct JobGroup {
+    pub start: InitialContents,
     pub jobs: Range<usize>,
     pub draws: Vec<Draw>,
 }
@@ -75,38 +75,38 @@ impl Jobs {
     /// Adds jobs on one image. Returns their groups, and what each job draws.
     pub(super) fn add(
         &mut self,
-        mirror: &Mirror,
+        gathered: &GatheredScene,
         mut jobs: Vec<Job>,
         stats: &mut FamilyStats,
-    ) -> (Vec<Group>, Vec<JobOutcome>) {
+    ) -> (Vec<JobGroup>, Vec<JobOutcome>) {
         jobs.sort_by_key(|job| job.start() as u8);
         let mut batches = Vec::new();
         for run in jobs.chunk_by(|a, b| a.start() == b.start()) {
-            for batch in run.chunks(if run[0].start() == Start::OwnPass { 1 } else { VIEWPORT_COUNT }) {
+            for batch in run.chunks(if run[0].start() == InitialContents::OwnPass { 1 } else { VIEWPORT_COUNT }) {
                 batches.push((self.records.len(), batch));
                 batch.iter().zip(0..).for_each(|(job, viewport)| self.push(job, viewport));
             }
         }
-        let collected = workers::map(&batches, 1, |&(first, jobs)| Batch::collect(mirror, jobs, first));
+        let collected = workers::map(&batches, 1, |&(first, jobs)| Batch::collect(gathered, jobs, first));
 
         let mut groups = Vec::new();
         let mut outcomes = Vec::new();
         for ((first, jobs), (batch, batch_outcomes)) in batches.into_iter().zip(collected) {
             let draws = batch.into_draws(&mut self.items);
-            groups.push(Group { start: jobs[0].start(), jobs: first..first + jobs.len(), draws });
+            groups.push(JobGroup { start: jobs[0].start(), jobs: first..first + jobs.len(), draws });
             outcomes.extend(batch_outcomes);
         }
-        stats.candidate_draws += (jobs.len() * mirror.caster_count) as u64;
+        stats.candidate_draws += (jobs.len() * gathered.caster_count) as u64;
         stats.drawn_draws += outcomes.iter().map(|outcome| outcome.counts.casters as u64).sum::<u64>();
         stats.triangles += outcomes.iter().map(|outcome| outcome.counts.triangles).sum::<u64>();
         (groups, outcomes)
     }
 
     /// Puts another list after this one, and renumbers that list's groups to match.
-    pub(super) fn append<'g>(&mut self, other: Self, groups: impl Iterator<Item = &'g mut Group>) {
+    pub(super) fn append<'g>(&mut self, other: Self, groups: impl Iterator<Item = &'g mut JobGroup>) {
         let first_job = self.records.len();
         let first_item = self.items.len() as u32;
-        for Group { jobs, draws, .. } in groups {
+        for JobGroup { jobs, draws, .. } in groups {
             *jobs = jobs.start + first_job..jobs.end + first_job;
             for Draw { items, .. } in draws {
                 *items = items.start + first_item..items.end + first_item;
@@ -120,7 +120,7 @@ impl Jobs {
 
     fn push(&mut self, job: &Job, viewport: i32) {
         let ShadowProjection { from_origin: view_proj, origin, .. } = job.tile.projection;
-        let layer = if job.start() == Start::OwnPass { 0 } else { job.layer as i32 };
+        let layer = if job.start() == InitialContents::OwnPass { 0 } else { job.layer as i32 };
         self.records.push(ShadowJob { view_proj, origin, layer, viewport, ..Default::default() });
         self.layers.push(job.layer as u32);
         self.rects.push(job.rect);

@@ -13,7 +13,7 @@ use super::tile::{Tile, TileId};
 use super::tiling::FamilyTiles;
 use super::view_set::family_of;
 use crate::Scene;
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 
 type IndicesById = FxHashMap<TileId, SmallVec<[usize; 2]>>;
 
@@ -27,12 +27,12 @@ pub(super) struct WantedTile<'a> {
 }
 
 impl<'a> WantedTile<'a> {
-    pub fn deduplicate(FamilyTiles { tiles, origins, .. }: &'a FamilyTiles, mirror: &Mirror) -> Vec<Self> {
+    pub fn deduplicate(FamilyTiles { tiles, origins, .. }: &'a FamilyTiles, gathered: &GatheredScene) -> Vec<Self> {
         let mut wanted: Vec<Self> = Vec::with_capacity(tiles.len());
         let mut by_id = IndicesById::with_capacity_and_hasher(tiles.len(), Default::default());
         for (index, tile) in tiles.iter().enumerate() {
             let same_id = by_id.entry(tile.id).or_default();
-            match same_id.iter().find(|&&other| tile.draws_like(wanted[other].tile, mirror)) {
+            match same_id.iter().find(|&&other| tile.draws_like(wanted[other].tile, gathered)) {
                 Some(&other) => wanted[other].serves.push(index),
                 None => {
                     same_id.push(wanted.len());
@@ -119,7 +119,7 @@ pub(super) struct Layers {
 
 impl Layers {
     /// Looks each wanted tile up. The other residents grow a frame older.
-    pub fn find(&mut self, wanted: &[WantedTile], mirror: &Mirror) -> Vec<Lookup> {
+    pub fn find(&mut self, wanted: &[WantedTile], gathered: &GatheredScene) -> Vec<Lookup> {
         let residents = &mut self.residents;
         let mut by_id = IndicesById::with_capacity_and_hasher(residents.len(), Default::default());
         for (layer, resident) in residents.iter_mut().enumerate() {
@@ -133,7 +133,7 @@ impl Layers {
         for exact in [true, false] {
             for (&WantedTile { tile, .. }, found) in wanted.iter().zip(&mut found).filter(|(_, found)| found.is_none())
             {
-                let matches = |old: &Tile| if exact { old == tile } else { tile.draws_like(old, mirror) };
+                let matches = |old: &Tile| if exact { old == tile } else { tile.draws_like(old, gathered) };
                 *found = by_id.get(&tile.id).into_iter().flatten().copied().find(|&layer| {
                     let claimed = residents[layer].as_mut().filter(|old| !old.is_wanted() && matches(&old.tile));
                     claimed.map(|resident| resident.frames_since_wanted = 0).is_some()

@@ -7,7 +7,7 @@ const SHARE_OF_HEAP: u64 = 4;
 const DEFAULT_CEILING: u64 = 256 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct MapLimits {
+pub(crate) struct PlanLimits {
     pub sizes: ShadowSizes,
     /// The bytes that the renderer may use in all.
     pub heap: u64,
@@ -24,7 +24,7 @@ pub(crate) struct MapLimits {
     pub parallel_meshes: usize,
 }
 
-impl MapLimits {
+impl PlanLimits {
     pub fn new(options: &Options, heap: u64, layers: usize) -> Self {
         let heap = options.memory_budget.map_or(heap, |budget| budget.min(heap));
         Self {

@@ -24,8 +24,8 @@ mod validity;
 mod view_set;
 
 pub(crate) use family::Family;
-pub(crate) use jobs::{Group, Start, VIEWPORT_COUNT};
-pub(crate) use limits::MapLimits;
+pub(crate) use jobs::{InitialContents, JobGroup, VIEWPORT_COUNT};
+pub(crate) use limits::PlanLimits;
 pub(crate) use plan::{LayerCopy, ShadowPlan};
 pub(crate) use pool::ImagePlan;
 pub(crate) use rect::Rect;

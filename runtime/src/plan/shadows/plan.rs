@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::jobs::{Group, Jobs};
+use super::jobs::{JobGroup, Jobs};
 use super::layers::Layers;
 use super::pool::Pool;
 use super::residency::Residency;
@@ -27,11 +27,11 @@ pub(crate) struct FamilyPlan {
     pub map: ImagePlan,
     pub static_cache: ImagePlan,
     /// The draws into the static cache.
-    pub static_groups: Vec<Group>,
+    pub static_groups: Vec<JobGroup>,
     /// The copies from the static cache into the map.
     pub restores: Vec<LayerCopy>,
     /// The draws into the map.
-    pub groups: Vec<Group>,
+    pub groups: Vec<JobGroup>,
     pub stats: FamilyStats,
     /// What the images hold afterwards.
     pub(super) layers: Arc<Layers>,

@@ -17,7 +17,7 @@ use super::{Family, Rect};
 use crate::Aabb;
 use crate::bounds::Frustum;
 use crate::contract::SHADOW_TILE_APRON;
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 use crate::plan::camera::CulledCamera;
 use crate::plan::eye::CameraView;
 use crate::plan::workers;
@@ -41,14 +41,14 @@ pub(super) fn sample_all(requests: &[Request], grids: &[Grid], receivers: &[Rece
 }
 
 /// Whether a mesh samples a request's views wherever the camera shows it.
-pub(super) fn receives(mirror: &Mirror, culled: &CulledCamera, request: &Request, slot: u32) -> bool {
-    let mesh = &mirror.placed[slot as usize].visibility;
+pub(super) fn receives(gathered: &GatheredScene, culled: &CulledCamera, request: &Request, slot: u32) -> bool {
+    let mesh = &gathered.cull_data[slot as usize].visibility;
     let lit = mesh.layers.bits_compact_lossy() & request.caster_filter.light_bits != 0;
     let samples = match request.family {
         // A debug view shows the cascades on every surface.
         Family::Cascade => true,
         Family::WorldOnly => lit && mesh.skinned,
-        Family::SelfShadow => lit && mirror.tracked(slot).is_some_and(|mesh| mesh.skin == request.character),
+        Family::SelfShadow => lit && gathered.mesh(slot).is_some_and(|mesh| mesh.skin == request.character),
         Family::Spot | Family::Point => lit,
     };
     samples && mesh.is_shown_in(&culled.camera.layers)
@@ -56,7 +56,7 @@ pub(super) fn receives(mirror: &Mirror, culled: &CulledCamera, request: &Request
 
 /// The meshes of one camera that may sample shadows.
 pub(super) struct Receivers<'a> {
-    mirror: &'a Mirror,
+    gathered: &'a GatheredScene,
     culled: &'a CulledCamera<'a>,
     frustum: Frustum,
     slack: Slack<'a>,
@@ -71,26 +71,26 @@ type LastFound = Cell<Option<u32>>;
 
 impl<'a> Receivers<'a> {
     /// Takes every mesh in the camera's frustum. Views are sized by these, so that occlusion culling changes no pixel.
-    pub fn in_frustum(mirror: &'a Mirror, culled: &'a CulledCamera<'a>) -> Self {
+    pub fn in_frustum(gathered: &'a GatheredScene, culled: &'a CulledCamera<'a>) -> Self {
         let mut slots = Vec::new();
-        mirror.index.each_since(0, &culled.eye.frustum(), |slot| slots.push(slot));
-        Self::new(mirror, culled, slots.into_iter(), false)
+        gathered.index.each_since(0, &culled.eye.frustum(), |slot| slots.push(slot));
+        Self::new(gathered, culled, slots.into_iter(), false)
     }
 
     /// Takes the meshes that the camera draws.
-    pub fn drawn(mirror: &'a Mirror, culled: &'a CulledCamera<'a>) -> Self {
-        Self::new(mirror, culled, culled.draws.items.iter().map(|item| item.mesh), true)
+    pub fn drawn(gathered: &'a GatheredScene, culled: &'a CulledCamera<'a>) -> Self {
+        Self::new(gathered, culled, culled.draws.items.iter().map(|item| item.mesh), true)
     }
 
     fn new(
-        mirror: &'a Mirror,
+        gathered: &'a GatheredScene,
         culled: &'a CulledCamera<'a>,
         slots: impl Iterator<Item = u32>,
         uses_occlusion: bool,
     ) -> Self {
         let slack = Slack::new(&culled.eye);
-        let index = mirror.index.subset(slots, |bounds| slack.widen(bounds));
-        Self { mirror, culled, frustum: culled.eye.frustum(), slack, index, uses_occlusion }
+        let index = gathered.index.subset(slots, |bounds| slack.widen(bounds));
+        Self { gathered, culled, frustum: culled.eye.frustum(), slack, index, uses_occlusion }
     }
 
     pub fn sample(&self, request: &Request, grid: Grid) -> Vec<SampledView> {
@@ -138,9 +138,9 @@ impl<'a> Receivers<'a> {
             Beam::new(&view.projection, orthographic, corners, min_depth / (1.0 + margin * view.projection.texel));
 
         let may_hold_receiver = |bounds: &Aabb| beam.frustum.touches(bounds) && self.is_in_range(request, bounds);
-        let widened_bounds = |slot: u32| self.slack.widen(&self.mirror.placed[slot as usize].visibility.bounds);
+        let widened_bounds = |slot: u32| self.slack.widen(&self.gathered.cull_data[slot as usize].visibility.bounds);
         let looks_into_beam = |slot: u32| {
-            receives(self.mirror, self.culled, request, slot) && {
+            receives(self.gathered, self.culled, request, slot) && {
                 let part = beam.clip(&widened_bounds(slot));
                 let shows = || !self.uses_occlusion || self.culled.draws.may_show(&self.slack.widen(&part));
                 self.frustum.touches(&part) && self.is_in_range(request, &part) && shows()

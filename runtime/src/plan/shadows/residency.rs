@@ -13,8 +13,8 @@ use super::static_cache::StaticCache;
 use super::tiling::{Inputs, Tiling};
 use super::update::{AssignedFamily, Updater};
 use super::view_set::ViewSet;
-use super::{Family, ImagePlan, MapLimits};
-use crate::gather::Mirror;
+use super::{Family, ImagePlan, PlanLimits};
+use crate::gather::GatheredScene;
 use crate::plan::camera::CulledCamera;
 use crate::plan::workers;
 use crate::{Scene, Settings};
@@ -33,28 +33,30 @@ impl Residency {
         mut set: ViewSet,
         cameras: &[CulledCamera],
         scene: &Scene,
-        mirror: &Mirror,
+        gathered: &GatheredScene,
         settings: &Settings,
-        limits: &MapLimits,
+        limits: &PlanLimits,
     ) -> ShadowPlan {
         let validity = set.validity(settings.shadows);
         set.requests.retain(|request| validity.allows(request.family));
         let light_counts = if settings.shadows { set.light_counts } else { Default::default() };
         let culls = limits.culls && !set.requests.is_empty();
-        let drawn = LazyLock::new(|| cameras.iter().map(|camera| Receivers::drawn(mirror, camera)).collect::<Vec<_>>());
+        let drawn =
+            LazyLock::new(|| cameras.iter().map(|camera| Receivers::drawn(gathered, camera)).collect::<Vec<_>>());
 
         let draws = cameras.iter().map(|camera| camera.draws.clone()).collect();
         let inputs = Inputs { requests: set.requests, draws, limits: *limits, settings: *settings };
         let known = self.tiling.clone().filter(|tiling| tiling.inputs == inputs);
-        let same_scene = known.is_some() && mirror.changes.is_empty() && light_counts == self.light_counts;
-        let tiling = known.unwrap_or_else(|| Arc::new(Tiling::new(inputs, cameras, mirror, culls.then(|| &drawn[..]))));
+        let same_scene = known.is_some() && gathered.changes.is_empty() && light_counts == self.light_counts;
+        let tiling =
+            known.unwrap_or_else(|| Arc::new(Tiling::new(inputs, cameras, gathered, culls.then(|| &drawn[..]))));
         let is_settled = |layers: &Arc<Layers>| layers.pool.is_settled() && layers.static_pool.layers == 0;
         if same_scene && settings.reuse && self.families.iter().all(is_settled) {
             let families = self.families.each_ref().map(FamilyPlan::unchanged);
             return ShadowPlan { validity, families, jobs: Jobs::default(), tiling, light_counts };
         }
 
-        let wanted = tiling.families.each_ref().map(|family| WantedTile::deduplicate(family, mirror));
+        let wanted = tiling.families.each_ref().map(|family| WantedTile::deduplicate(family, gathered));
         let demands = Family::ALL.map(|family| {
             let at = family as usize;
             demand(family, &tiling, wanted[at].len(), light_counts[at])
@@ -72,14 +74,14 @@ impl Residency {
         let mut spare_bytes = taken.fold(budget, u64::saturating_sub);
 
         let can_read = |family, tile, region| tiling.can_read(family, tile, region, &drawn);
-        let updater = Updater::new(mirror, limits, culls.then_some(&can_read));
+        let updater = Updater::new(gathered, limits, culls.then_some(&can_read));
         let assigned = workers::map(Family::ALL.into_iter().zip(old), 1, |(family, mut layers)| {
             let wanted = &wanted[family as usize];
             // A family that may not be sampled is not kept current either, so it forgets what it held.
             if !(settings.reuse && validity.allows(family)) {
                 layers.residents.fill(None);
             }
-            let mut found = layers.find(wanted, mirror);
+            let mut found = layers.find(wanted, gathered);
             layers.evict_useless(wanted, scene, &updater.changes);
             let carried = layers.resize(pools[family as usize], &mut found);
             let map = ImagePlan { size: layers.size, layers: layers.pool.layers as u32, carried };

@@ -6,8 +6,8 @@ use super::fit::Subject;
 use super::grid::Grid;
 use super::receivers::{Receivers, SampledView, receives, sample_all};
 use super::view_set::Request;
-use super::{Family, MapLimits};
-use crate::gather::Mirror;
+use super::{Family, PlanLimits};
+use crate::gather::GatheredScene;
 use crate::plan::camera::CulledCamera;
 use crate::plan::eye::CameraView;
 use crate::{Aabb, Settings, ShadowSizes};
@@ -29,8 +29,8 @@ pub(super) struct Sizes {
 pub(super) struct Sizing<'a> {
     pub requests: &'a [Request],
     pub cameras: &'a [CulledCamera<'a>],
-    pub mirror: &'a Mirror,
-    pub limits: &'a MapLimits,
+    pub gathered: &'a GatheredScene,
+    pub limits: &'a PlanLimits,
     pub settings: &'a Settings,
 }
 
@@ -92,7 +92,7 @@ impl Sizing<'_> {
         let beyond =
             |bounds: &Aabb| !bounds.is_empty() && (bounds.max - point).max(point - bounds.min).length() > distance;
         let camera = &self.cameras[request.camera];
-        self.mirror.index.any_where(&beyond, &mut |slot| receives(self.mirror, camera, request, slot))
+        self.gathered.index.any_where(&beyond, &mut |slot| receives(self.gathered, camera, request, slot))
     }
 
     /// Takes a column and a row of tiles from one request after another, the farthest first and the cascades only when
@@ -102,7 +102,8 @@ impl Sizing<'_> {
         if self.fit(&all.collect::<Vec<_>>(), grids) {
             return true;
         }
-        let receivers: Vec<_> = self.cameras.iter().map(|camera| Receivers::in_frustum(self.mirror, camera)).collect();
+        let receivers: Vec<_> =
+            self.cameras.iter().map(|camera| Receivers::in_frustum(self.gathered, camera)).collect();
         let count = |views: Vec<SampledView>| views.iter().map(|view| view.cells.len()).sum();
         let mut counts: Vec<_> = sample_all(self.requests, grids, &receivers).into_iter().map(count).collect();
         let far = |at: usize| distance(&self.requests[at], &self.cameras[self.requests[at].camera].eye);

@@ -6,7 +6,7 @@ use super::rect::Region;
 use super::{Family, Rect};
 use crate::blind::differs;
 use crate::bounds::Frustum;
-use crate::gather::{MeshVisibility, Mirror};
+use crate::gather::{GatheredScene, MeshVisibility};
 use crate::{Aabb, Handle, Light, RenderLayers};
 
 /// What a tile is found by from one frame to the next.
@@ -127,15 +127,15 @@ impl Tile {
     }
 
     /// Whether two tiles of one identity would get the same texels from the present scene.
-    pub fn draws_like(&self, other: &Self, mirror: &Mirror) -> bool {
+    pub fn draws_like(&self, other: &Self, gathered: &GatheredScene) -> bool {
         let Self { projection, caster_filter, family: _, size: _, extent: _, id: _ } = self;
         let disagree = |slot: u32| {
-            let caster = &mirror.placed[slot as usize].visibility;
+            let caster = &gathered.cull_data[slot as usize].visibility;
             self.admits(caster) != other.admits(caster)
         };
         let other_casters = || {
             differs("admission", caster_filter, &other.caster_filter)
-                && mirror.index.any(&self.frustum(self.whole()), disagree)
+                && gathered.index.any(&self.frustum(self.whole()), disagree)
         };
         !(differs("lens", projection, &other.projection) || other_casters())
     }

@@ -11,9 +11,9 @@ use super::rect::Region;
 use super::sizing::{Sizes, Sizing};
 use super::tile::{ShadowProjection, Tile, TileId};
 use super::view_set::Request;
-use super::{Family, MapLimits, Rect};
+use super::{Family, PlanLimits, Rect};
 use crate::contract::{self, ShadowTileRecord, ShadowViewRecord};
-use crate::gather::{Mirror, character_number};
+use crate::gather::{GatheredScene, character_number};
 use crate::plan::CameraDraws;
 use crate::plan::camera::CulledCamera;
 use crate::{Handle, Settings};
@@ -22,7 +22,7 @@ use crate::{Handle, Settings};
 pub(super) struct Inputs {
     pub requests: Vec<Request>,
     pub draws: Vec<Arc<CameraDraws>>,
-    pub limits: MapLimits,
+    pub limits: PlanLimits,
     pub settings: Settings,
 }
 
@@ -82,9 +82,14 @@ pub(super) struct Tiling {
 
 impl Tiling {
     /// `drawn` has the meshes that each camera draws. Without it, every tile of every view is kept.
-    pub fn new(inputs: Inputs, cameras: &[CulledCamera], mirror: &Mirror, drawn: Option<&[Receivers]>) -> Self {
+    pub fn new(
+        inputs: Inputs,
+        cameras: &[CulledCamera],
+        gathered: &GatheredScene,
+        drawn: Option<&[Receivers]>,
+    ) -> Self {
         let Inputs { requests, limits, settings, .. } = &inputs;
-        let Sizes { grids, largest } = Sizing { requests, cameras, mirror, limits, settings }.sizes();
+        let Sizes { grids, largest } = Sizing { requests, cameras, gathered, limits, settings }.sizes();
 
         let views = vec![ShadowViewRecord::default(); contract::as_usize::SHADOW_TOTAL_MATRIX_COUNT];
         // A view that no request fills points at the first entry, which is no tile.

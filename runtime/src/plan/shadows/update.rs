@@ -10,9 +10,9 @@ use super::plan::{FamilyPlan, LayerCopy};
 use super::rect::{Region, disjoint};
 use super::static_cache::{StaticCache, StaticLayer, wants_static_layer};
 use super::tile::Tile;
-use super::{Family, ImagePlan, MapLimits, Rect};
+use super::{Family, ImagePlan, PlanLimits, Rect};
 use crate::FamilyStats;
-use crate::gather::Mirror;
+use crate::gather::GatheredScene;
 use crate::plan::workers;
 
 /// A thread finds the damage of at least this many tiles.
@@ -57,8 +57,8 @@ struct Commands<'a> {
 pub(super) type CanRead<'a> = dyn Fn(Family, usize, Region) -> bool + Sync + 'a;
 
 pub(super) struct Updater<'a> {
-    mirror: &'a Mirror,
-    limits: &'a MapLimits,
+    gathered: &'a GatheredScene,
+    limits: &'a PlanLimits,
     can_read: Option<&'a CanRead<'a>>,
     pub changes: Changes<'a>,
     /// The changes to casters that had been at rest. No others can touch a static layer.
@@ -67,12 +67,13 @@ pub(super) struct Updater<'a> {
 
 impl<'a> Updater<'a> {
     /// Without `can_read`, no repair is deferred.
-    pub fn new(mirror: &'a Mirror, limits: &'a MapLimits, can_read: Option<&'a CanRead<'a>>) -> Self {
-        let changes = Changes::new(mirror.changes.iter());
-        let static_changes = mirror.changes.iter().filter(|change| change.unchanged_since <= mirror.resting_revision());
+    pub fn new(gathered: &'a GatheredScene, limits: &'a PlanLimits, can_read: Option<&'a CanRead<'a>>) -> Self {
+        let changes = Changes::new(gathered.changes.iter());
+        let static_changes =
+            gathered.changes.iter().filter(|change| change.unchanged_since <= gathered.resting_revision());
         // When many casters move, tiles are redrawn whole, and testing their regions would be wasted.
-        let can_read = can_read.filter(|_| changes.are_few(mirror.caster_count));
-        Self { mirror, limits, can_read, changes, static_changes: Changes::new(static_changes) }
+        let can_read = can_read.filter(|_| changes.are_few(gathered.caster_count));
+        Self { gathered, limits, can_read, changes, static_changes: Changes::new(static_changes) }
     }
 
     /// Returns a family's plan, and the jobs that its groups refer to.
@@ -103,8 +104,8 @@ impl<'a> Updater<'a> {
 
         let mut jobs = Jobs::default();
         let mut stats = FamilyStats::default();
-        let (static_groups, _) = jobs.add(self.mirror, commands.static_jobs, &mut stats);
-        let (groups, outcomes) = jobs.add(self.mirror, commands.jobs, &mut stats);
+        let (static_groups, _) = jobs.add(self.gathered, commands.static_jobs, &mut stats);
+        let (groups, outcomes) = jobs.add(self.gathered, commands.jobs, &mut stats);
         self.note_outcomes(&mut layers, &assignments, &work, outcomes);
         count_views(wanted, &work, &mut stats);
         layers.view_count = stats.recorded + stats.reused;
@@ -147,7 +148,7 @@ impl<'a> Updater<'a> {
             && wants_static_layer(resident)
             && let Some(layer) = commands.free_static_layers.pop()
         {
-            let revision = self.mirror.resting_revision();
+            let revision = self.gathered.resting_revision();
             resident.static_layer = Some(StaticLayer { layer, revision });
             commands.static_jobs.push(job(layer, tile.whole(), Casters::UpTo(revision)));
         }

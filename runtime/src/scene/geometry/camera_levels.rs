@@ -29,16 +29,16 @@ const ATTRIBUTE_TOLERANCE: f32 = 1.0 / (1 << 16) as f32;
 
 /// A rigid mesh, or one piece of a large one, as cameras draw it. Its border is never simplified, so it meets its
 /// neighbours at any level.
-pub(crate) struct Part {
+pub(crate) struct CameraPiece {
     pub bounds: Aabb,
     /// The full mesh, and then ever coarser levels.
-    pub details: Vec<Detail>,
+    pub levels: Vec<CameraLevel>,
     /// A copy of their errors, padded with infinities, so that a level is chosen without branches.
-    errors: [f32; Self::MOST_DETAILS],
+    errors: [f32; Self::MAX_LEVELS],
 }
 
 /// One level of detail for cameras.
-pub(crate) struct Detail {
+pub(crate) struct CameraLevel {
     /// Its place in [`DrawIndices::all`](super::DrawIndices::all).
     pub range: Range<u32>,
     /// How far its surface, or a point of a texture on it, may be from the original.
@@ -47,23 +47,23 @@ pub(crate) struct Detail {
     occluder: OnceLock<Occluder>,
 }
 
-impl Part {
-    pub const MOST_DETAILS: usize = 16;
+impl CameraPiece {
+    pub const MAX_LEVELS: usize = 16;
 
-    pub(super) fn new(bounds: Aabb, details: Vec<Detail>) -> Self {
-        let errors = std::array::from_fn(|level| details.get(level).map_or(f32::INFINITY, |detail| detail.error));
-        Self { bounds, details, errors }
+    pub(super) fn new(bounds: Aabb, levels: Vec<CameraLevel>) -> Self {
+        let errors = std::array::from_fn(|index| levels.get(index).map_or(f32::INFINITY, |level| level.error));
+        Self { bounds, levels, errors }
     }
 
     /// Returns the coarsest level whose error is within a tolerance.
     #[inline]
     pub fn level_within(&self, tolerance: f32) -> usize {
         let within: u32 = self.errors.iter().map(|&error| u32::from(error <= tolerance)).sum();
-        (within as usize).clamp(1, self.details.len()) - 1
+        (within as usize).clamp(1, self.levels.len()) - 1
     }
 }
 
-impl Detail {
+impl CameraLevel {
     pub(super) fn new(range: Range<u32>, error: f32, area: f32) -> Self {
         Self { range, error, area, occluder: OnceLock::new() }
     }
@@ -102,7 +102,7 @@ pub(super) fn build(data: &GeometryData, mesh: &LocalMesh) -> Vec<SimplifiedMesh
     let mut count = indices.len();
     let mut reference_error = 0.0;
     let mut error = 0.0_f32;
-    while levels.len() + 1 < Part::MOST_DETAILS && count > 3 * MIN_TRIANGLES {
+    while levels.len() + 1 < CameraPiece::MAX_LEVELS && count > 3 * MIN_TRIANGLES {
         let weights = attributes.weights(count / 3);
         let mut estimate = 0.0;
         let simpler = meshopt::simplify_with_attributes_and_locks(

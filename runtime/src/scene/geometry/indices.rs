@@ -6,9 +6,9 @@ use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::camera_levels::{self, Detail, Part};
+use super::camera_levels::{self, CameraLevel, CameraPiece};
 use super::piece::{LocalMesh, SimplifiedMesh, adapter};
-use super::shadow_levels::{self, Border, Level, Piece};
+use super::shadow_levels::{self, Border, ShadowLevel, ShadowPiece};
 use super::{GeometryData, Topology};
 use crate::Aabb;
 use crate::spatial_index::bisect;
@@ -23,19 +23,19 @@ pub(crate) struct DrawIndices {
     pub all: Vec<u32>,
     /// The levels of the whole mesh. Level 0 is the full mesh, which cameras can draw too. The others get coarser in
     /// turn, and are right only in their positions.
-    pub levels: Vec<Level>,
+    pub shadow_levels: Vec<ShadowLevel>,
     /// The pieces that a shadow view can draw separately, each at its own level. Only a large rigid mesh has any.
-    pub pieces: Vec<Piece>,
+    pub shadow_pieces: Vec<ShadowPiece>,
     /// The pieces that a camera draws of a rigid triangle mesh. A small mesh is a single piece.
-    pub parts: Vec<Part>,
+    pub camera_pieces: Vec<CameraPiece>,
     /// Whether it is skinned and encloses a volume, so that a back face lies behind every front face.
     pub solid: bool,
 }
 
 impl DrawIndices {
-    pub const MOST_LEVELS: usize = 10;
+    pub const MAX_SHADOW_LEVELS: usize = 10;
     /// A draw numbers a camera's levels from here on, after those of shadow views.
-    pub const FIRST_DETAIL: usize = Self::MOST_LEVELS;
+    pub const FIRST_CAMERA_LEVEL: usize = Self::MAX_SHADOW_LEVELS;
 
     pub fn new(data: &GeometryData) -> Self {
         if data.topology != Topology::Triangles {
@@ -50,46 +50,53 @@ impl DrawIndices {
         // The pieces of each shadow level are consecutive, so that one draw can cover the whole mesh.
         let mut lists = IndexLists::default();
         let mut levels = Vec::new();
-        let mut pieces: Vec<_> = built.iter().map(|piece| Piece { bounds: piece.bounds, levels: Vec::new() }).collect();
+        let mut shadow_pieces: Vec<_> =
+            built.iter().map(|piece| ShadowPiece { bounds: piece.bounds, levels: Vec::new() }).collect();
         for level in 0..built.iter().map(|piece| piece.shadow_levels.len()).max().unwrap_or(0) {
             let start = lists.end();
             let mut worst = 0.0_f32;
-            for (piece, BuiltPiece { shadow_levels, .. }) in pieces.iter_mut().zip(&built) {
+            for (piece, BuiltPiece { shadow_levels, .. }) in shadow_pieces.iter_mut().zip(&built) {
                 let SimplifiedMesh { indices, error } = &shadow_levels[level.min(shadow_levels.len() - 1)];
-                piece.levels.push(Level { range: lists.push(indices), error: *error });
+                piece.levels.push(ShadowLevel { range: lists.push(indices), error: *error });
                 worst = worst.max(*error);
             }
-            levels.push(Level { range: start..lists.end(), error: worst });
+            levels.push(ShadowLevel { range: start..lists.end(), error: worst });
         }
 
-        let mut parts = Vec::new();
-        for (piece, built) in pieces.iter().zip(&built).filter(|_| !data.deforms()) {
-            let mut camera_levels = vec![Detail::new(piece.levels[0].range.clone(), 0.0, built.areas[0])];
+        let mut camera_pieces = Vec::new();
+        for (piece, built) in shadow_pieces.iter().zip(&built).filter(|_| !data.deforms()) {
+            let mut camera_levels = vec![CameraLevel::new(piece.levels[0].range.clone(), 0.0, built.areas[0])];
             for (level, &area) in built.camera_levels.iter().zip(&built.areas[1..]) {
-                camera_levels.push(Detail::new(lists.push(&level.indices), level.error, area));
+                camera_levels.push(CameraLevel::new(lists.push(&level.indices), level.error, area));
             }
-            parts.push(Part::new(piece.bounds, camera_levels));
+            camera_pieces.push(CameraPiece::new(piece.bounds, camera_levels));
         }
-        if pieces.len() == 1 || data.deforms() {
-            pieces.clear();
+        if shadow_pieces.len() == 1 || data.deforms() {
+            shadow_pieces.clear();
         }
         let solid = !data.influences.is_empty() && is_closed(data) && signed_volume(data) > 0.0;
-        Self { all: lists.concatenate(), levels, pieces, parts, solid }
+        Self { all: lists.concatenate(), shadow_levels: levels, shadow_pieces, camera_pieces, solid }
     }
 
     /// Takes indices as they are, with no simpler levels. Nothing checks whether they are closed, so they are not
     /// solid.
     pub fn unsimplified(indices: &[u32]) -> Self {
-        let levels = vec![Level { range: 0..indices.len() as u32, error: 0.0 }];
-        Self { all: indices.to_vec(), levels, pieces: Vec::new(), parts: Vec::new(), solid: false }
+        let levels = vec![ShadowLevel { range: 0..indices.len() as u32, error: 0.0 }];
+        Self {
+            all: indices.to_vec(),
+            shadow_levels: levels,
+            shadow_pieces: Vec::new(),
+            camera_pieces: Vec::new(),
+            solid: false,
+        }
     }
 
     /// Returns the place in `all` of one level of one piece, or of the whole mesh.
     pub fn range(&self, piece: Option<u32>, level: usize) -> Range<u32> {
-        match (piece, level.checked_sub(Self::FIRST_DETAIL)) {
-            (Some(piece), Some(level)) => self.parts[piece as usize].details[level].range.clone(),
-            (Some(piece), None) => self.pieces[piece as usize].levels[level].range.clone(),
-            (None, _) => self.levels[level].range.clone(),
+        match (piece, level.checked_sub(Self::FIRST_CAMERA_LEVEL)) {
+            (Some(piece), Some(level)) => self.camera_pieces[piece as usize].levels[level].range.clone(),
+            (Some(piece), None) => self.shadow_pieces[piece as usize].levels[level].range.clone(),
+            (None, _) => self.shadow_levels[level].range.clone(),
         }
     }
 }

@@ -15,7 +15,7 @@ mod update;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use camera_levels::Part;
+pub(crate) use camera_levels::CameraPiece;
 pub use data::{GeometryData, Influences, MorphTarget, Topology};
 use glam::Mat4;
 pub(crate) use indices::DrawIndices;

@@ -21,17 +21,17 @@ pub(crate) struct OccluderTriangle {
 impl Occluder {
     /// If a mesh has more triangles than this, only the largest are kept. If that drops a quarter of its area, the rest
     /// has too many holes to hide anything, and the occluder is empty.
-    pub const MOST_TRIANGLES: usize = 2048;
+    pub const MAX_TRIANGLES: usize = 2048;
 
     pub(super) fn new(all_positions: &[Vec3], indices: &[u32]) -> Self {
         let points = |corners: &[u32]| [0, 1, 2].map(|corner| all_positions[corners[corner] as usize]);
         let size = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length();
         let mut chosen: Vec<_> = indices.chunks_exact(3).map(|corners| (size(points(corners)), corners)).collect();
-        if chosen.len() > Self::MOST_TRIANGLES {
-            chosen.select_nth_unstable_by(Self::MOST_TRIANGLES, |a, b| b.0.total_cmp(&a.0));
-            let (kept, dropped) = chosen.split_at(Self::MOST_TRIANGLES);
+        if chosen.len() > Self::MAX_TRIANGLES {
+            chosen.select_nth_unstable_by(Self::MAX_TRIANGLES, |a, b| b.0.total_cmp(&a.0));
+            let (kept, dropped) = chosen.split_at(Self::MAX_TRIANGLES);
             let [kept, dropped] = [kept, dropped].map(|triangles| triangles.iter().map(|(size, _)| size).sum::<f32>());
-            chosen.truncate(if dropped * 3.0 < kept { Self::MOST_TRIANGLES } else { 0 });
+            chosen.truncate(if dropped * 3.0 < kept { Self::MAX_TRIANGLES } else { 0 });
         }
 
         // The device leaves no crack along an edge only if both its ends are exactly equal.

@@ -16,7 +16,7 @@ const MIN_TRIANGLES: usize = 16;
 
 /// One level of detail for shadow views.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Level {
+pub(crate) struct ShadowLevel {
     /// Its place in [`DrawIndices::all`].
     pub range: Range<u32>,
     /// How far its surface may be from the original.
@@ -25,9 +25,9 @@ pub(crate) struct Level {
 
 /// One piece of a large mesh, as shadow views draw it. Its border is never simplified, so pieces at any mix of levels
 /// meet without cracks.
-pub(crate) struct Piece {
+pub(crate) struct ShadowPiece {
     pub bounds: Aabb,
-    pub levels: Vec<Level>,
+    pub levels: Vec<ShadowLevel>,
 }
 
 /// Whether the simplifier may change the open edges of a mesh.
@@ -51,7 +51,7 @@ pub(super) fn build(mesh: &LocalMesh, border: Border) -> Vec<SimplifiedMesh> {
     let positions = adapter(&mesh.positions);
     let mut current = Surface::new(&mesh.positions, welded);
     let mut error = 0.0;
-    while levels.len() < DrawIndices::MOST_LEVELS && current.indices.len() > 3 * MIN_TRIANGLES {
+    while levels.len() < DrawIndices::MAX_SHADOW_LEVELS && current.indices.len() > 3 * MIN_TRIANGLES {
         let mut estimate = 0.0;
         let target = current.indices.len() / 6 * 3;
         let simpler =

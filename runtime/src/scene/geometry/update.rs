@@ -69,7 +69,7 @@ impl Geometry {
         data.check_vertices()?;
         // The order that suits the vertex cache does not depend on where the vertices are.
         let original = self.draw_indices();
-        let full = &original.levels[0].range;
+        let full = &original.shadow_levels[0].range;
         let indices = DrawIndices::unsimplified(&original.all[full.start as usize..full.end as usize]);
         Ok(Self::from_parts(data, indices))
     }

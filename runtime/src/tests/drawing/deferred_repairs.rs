@@ -14,7 +14,7 @@ fn device() -> Device {
 fn casters_that_move_behind_a_wall_and_out_of_view_leave_no_stale_pixel() {
     let mut device = device();
     let mut reference = self::device();
-    reference.map_limits.culls = false;
+    reference.plan_limits.culls = false;
     let mut stage = Stage::floor();
     let mut dice = Dice(11);
     stage.block(Vec3::Y * 0.75, vec3(3.0, 1.5, 0.1));
@@ -32,7 +32,7 @@ fn casters_that_move_behind_a_wall_and_out_of_view_leave_no_stale_pixel() {
         let shadow_filter = dice.pick(&[ShadowFilter::Soft, ShadowFilter::Hardware]);
         // Whole views leave all the saving to the deferred repairs.
         let settings = Settings { shadow_filter, fixed_shadow_sizes: frame % 48 < 24, ..Settings::default() };
-        device.map_limits.parallel_meshes = dice.pick(&[0, usize::MAX]);
+        device.plan_limits.parallel_meshes = dice.pick(&[0, usize::MAX]);
         device.set_settings(settings);
         reference.set_settings(settings);
         assert_same(&device.draw(&stage.scene), &reference.draw(&stage.scene), &format!("frame {frame}"));
@@ -48,7 +48,7 @@ fn casters_that_move_behind_a_wall_and_out_of_view_leave_no_stale_pixel() {
 fn a_moving_lamp_leaves_out_large_casters_until_their_shadows_can_be_seen() {
     let mut device = device();
     let mut reference = self::device();
-    reference.map_limits.culls = false;
+    reference.plan_limits.culls = false;
     let settings = Settings { fixed_shadow_sizes: true, shadow_lod: false, ..Settings::default() };
     device.set_settings(settings);
     reference.set_settings(settings);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec3, vec3};
 
 use crate::blind::BLIND_TO;
-use crate::plan::MapLimits;
+use crate::plan::PlanLimits;
 use crate::tests::support::{
     CONTENT_FIELDS, Device, Dice, Editor, Stage, assert_same, differing, frames_or, keep, rebuilt, shapes,
 };
@@ -26,12 +26,12 @@ fn run([device, reference]: &mut [Device; 2], seed: u64, frames: Range<usize>) -
             *reference = Device::new(editor.size);
         }
         for device in [&mut *device, &mut *reference] {
-            device.map_limits = MapLimits { fewest_rows: 0, static_layer_triangles: 1, ..device.map_limits };
+            device.plan_limits = PlanLimits { fewest_rows: 0, static_layer_triangles: 1, ..device.plan_limits };
             device.set_settings(editor.settings);
             device.resize(editor.size).unwrap();
         }
         // Tiles that nothing visible can sample must make no difference either.
-        reference.map_limits.culls = frame % 3 > 0;
+        reference.plan_limits.culls = frame % 3 > 0;
         let scene = &editor.stage.scene;
         let found = device.draw(scene);
         let blind = BLIND_TO.take();

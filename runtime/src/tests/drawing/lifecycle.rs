@@ -10,7 +10,7 @@ use crate::{Camera, Error, Geometry, Light, Material, Options, Renderer, Scene, 
 fn a_resized_renderer_draws_what_a_new_one_would_and_keeps_its_lights_maps() {
     let mut device = Device::new([40, 30]);
     let stage = Stage::courtyard();
-    device.map_limits.culls = false;
+    device.plan_limits.culls = false;
     device.render(&stage.scene).unwrap();
     for size in [[97, 13], [1, 1], [33, 65]] {
         device.resize(size).unwrap();

@@ -96,7 +96,7 @@ fn a_seam_whose_sides_differ_by_rounding_leaves_no_crack_in_a_simplified_shadow(
     let data = ball.data();
     let indices = ball.draw_indices();
     assert_ne!(data.positions[16 * 65], data.positions[16 * 65 + 64]);
-    for level in &indices.levels[1..] {
+    for level in &indices.shadow_levels[1..] {
         let triangles = indices.all[level.range.start as usize..level.range.end as usize].chunks(3);
         let edges: Vec<_> = triangles.flat_map(|at| [(at[0], at[1]), (at[1], at[2]), (at[2], at[0])]).collect();
         let all: std::collections::HashSet<_> = edges.iter().collect();

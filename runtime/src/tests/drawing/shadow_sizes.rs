@@ -58,9 +58,9 @@ fn no_seam_between_tiles_or_faces_shows_in_full_light_or_in_full_shadow() {
         let picture = device.draw(&stage.scene);
         let dark = picture.pixels().filter(|pixel| pixel[0] == 0).count();
         assert!(dark > 1000 && picture.pixels().all(|pixel| pixel[0] == 0 || pixel[0] == 255));
-        device.map_limits.culls = false;
+        device.plan_limits.culls = false;
         assert_same(&device.draw(&stage.scene), &picture, "with every tile");
-        device.map_limits.culls = true;
+        device.plan_limits.culls = true;
     }
 }
 

@@ -61,7 +61,7 @@ fn the_same_garbage_in_any_valid_map_does_show() {
 fn without_shadows_no_family_has_a_pass_or_any_time_and_every_receiver_is_lit() {
     let mut device = Device::new([64, 48]);
     let mut stage = stage();
-    device.map_limits.culls = false;
+    device.plan_limits.culls = false;
     let shadowed = device.draw(&stage.scene);
     let on = device.stats();
     assert!(on.families.named().iter().all(|(_, family)| family.recorded > 0 && family.gpu_ms > 0.0), "{on}");

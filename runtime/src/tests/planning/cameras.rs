@@ -67,7 +67,7 @@ fn a_light_that_leaves_the_picture_and_returns_is_not_recorded_again() {
         stage.add(Light { range: Some(8.0), ..Light::point(vec3(x, 2.0, 0.0), 10.0) });
     }
     let mut dry = Dry::new();
-    dry.maps.sizes = SMALL_MAPS;
+    dry.limits.sizes = SMALL_MAPS;
     dry.frame(&stage.scene);
     let mut walk = |x: f32| {
         stage.edit_camera(|camera| camera.transform.w_axis.x = x);

@@ -83,5 +83,5 @@ fn the_layer_bits_travel_in_padding_and_in_the_flags_so_that_no_block_grew() {
     stage.edit(point, |light| light.layers = [2, 700].into());
     let mut dry = Dry::new();
     assert_eq!(dry.plan(&stage.scene).cameras[0].lights[1].flags, 0x8004 << 16 | c::LIGHT_HAS_CUBE);
-    assert_eq!(dry.mirror.mesh_records.all[0].layers, 0xc002);
+    assert_eq!(dry.gathered.mesh_records.all[0].layers, 0xc002);
 }

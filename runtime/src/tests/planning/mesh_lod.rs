@@ -98,7 +98,7 @@ fn a_ball_of_positions_alone_is_simplified_unless_its_size_is_too_extreme_to_mea
     for (size, simplified) in [(0.0, false), (1e-30, false), (1e-5, true), (1.0, true), (1e6, true), (1e18, false)] {
         let positions = ball.positions.iter().map(|position| position * size).collect();
         let geometry = Geometry::new(GeometryData { positions, indices: ball.indices.clone(), ..Default::default() });
-        assert_eq!(geometry.unwrap().draw_indices().parts[0].details.len() > 1, simplified, "size {size}");
+        assert_eq!(geometry.unwrap().draw_indices().camera_pieces[0].levels.len() > 1, simplified, "size {size}");
     }
 }
 

@@ -11,7 +11,7 @@ use glam::{DMat4, DVec2, DVec3, UVec2, Vec4Swizzles};
 
 use crate::blind::BLIND_TO;
 use crate::contract::{self as c, LightRecord, ShadowJob, ShadowTileRecord, ShadowViewRecord};
-use crate::plan::{CameraPlan, Family, FramePlan, Group, ImagePlan, MapLimits, Start};
+use crate::plan::{CameraPlan, Family, FramePlan, ImagePlan, InitialContents, JobGroup, PlanLimits};
 use crate::tests::support::user::Cloth;
 use crate::tests::support::{CONTENT_FIELDS, Dry, Editor, SMALL_MAPS, frames_or, posed};
 use crate::{AlphaMode, Camera, Mesh, Scene, Topology, Transmission};
@@ -149,13 +149,13 @@ impl Image {
         }
     }
 
-    fn draw(&mut self, plan: &FramePlan, family: Family, groups: &[Group], casters: &HashMap<u32, Caster>) {
+    fn draw(&mut self, plan: &FramePlan, family: Family, groups: &[JobGroup], casters: &HashMap<u32, Caster>) {
         let jobs = &plan.shadows.jobs;
         let inside = |job: usize, dot: &Dot| within(dot, jobs.rects[job].min, jobs.rects[job].max);
         for (start, job) in groups.iter().flat_map(|group| group.jobs.clone().map(|job| (group.start, job))) {
             let layer = &mut self.layers[jobs.layers[job] as usize];
             layer.last_job = jobs.records[job];
-            layer.dots.retain(|dot| start == Start::Restored || !inside(job, dot));
+            layer.dots.retain(|dot| start == InitialContents::Restored || !inside(job, dot));
         }
         for at in groups.iter().flat_map(|group| &group.draws).flat_map(|draw| draw.items.clone()) {
             let job = jobs.items[at as usize].job as usize;
@@ -235,13 +235,13 @@ impl Maps {
 fn run(seed: u64, frames: usize) -> Result<[usize; 3], String> {
     let mut editor = Editor::new(seed);
     let mut dry = Dry::fitting();
-    dry.maps = MapLimits { sizes: SMALL_MAPS, fewest_rows: 0, static_layer_triangles: 1, ..dry.maps };
+    dry.limits = PlanLimits { sizes: SMALL_MAPS, fewest_rows: 0, static_layer_triangles: 1, ..dry.limits };
     let mut maps = Maps::default();
     let mut savings = [0; 3];
     for frame in 0..frames {
         editor.step();
         (dry.settings, dry.size) = (editor.settings, editor.size);
-        dry.maps.parallel_meshes = if frame % 4 == 3 { 0 } else { usize::MAX };
+        dry.limits.parallel_meshes = if frame % 4 == 3 { 0 } else { usize::MAX };
         let scene = &editor.stage.scene;
         let plan = dry.plan(&editor.stage.scene);
         // As if the queue had refused it.

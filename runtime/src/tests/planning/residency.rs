@@ -132,7 +132,7 @@ fn a_paused_character_is_neither_posed_nor_recorded_again() {
         stage.edit(skin, |skin| *skin = crate::tests::support::shapes::bent(bend));
         stage.edit(mesh, |mesh| mesh.morph_weights = vec![weight]);
         let plan = dry.plan(&stage.scene);
-        (dry.mirror.reposed.len(), dry.commit(plan).families.named().map(|(_, family)| family.recorded > 0))
+        (dry.gathered.reposed.len(), dry.commit(plan).families.named().map(|(_, family)| family.recorded > 0))
     };
     let moved = (1, [true, false, true, true, true]);
     let paused = (0, [false; 5]);
@@ -199,10 +199,10 @@ fn an_idle_frame_looks_at_no_caster() {
     dry.commit(first);
 
     // Gathering, culling or comparing any mesh would now index an empty list.
-    let revision = dry.mirror.revision;
-    let _ = std::mem::take(&mut dry.mirror.placed);
+    let revision = dry.gathered.revision;
+    let _ = std::mem::take(&mut dry.gathered.cull_data);
     let idle = dry.plan(&stage.scene);
-    assert_eq!((dry.mirror.revision, dry.mirror.mesh_records.stale.len()), (revision, 0));
+    assert_eq!((dry.gathered.revision, dry.gathered.mesh_records.stale.len()), (revision, 0));
     assert!(idle.cameras.iter().zip(&lists).all(|(camera, list)| Arc::ptr_eq(&camera.draws, list)));
     let total = idle.stats.families.total();
     assert_eq!((counts(total), total.candidate_draws, idle.shadows.jobs.records.len()), ((0, 16), 0, 0));
@@ -247,5 +247,5 @@ fn a_clone_of_the_scene_records_what_differs_and_another_scene_records_all() {
         assert_eq!(counts(dry.families(scene).point), (1, 5));
     }
     assert_eq!(counts(dry.families(&six_faces().0.scene).point), (6, 0));
-    assert_eq!((dry.frame(&crate::Scene::new()).valid_mask, dry.mirror.caster_count), (0, 0));
+    assert_eq!((dry.frame(&crate::Scene::new()).valid_mask, dry.gathered.caster_count), (0, 0));
 }

@@ -105,8 +105,8 @@ fn a_value_that_is_not_finite_or_out_of_range_is_refused_by_name() {
     assert!(stage.scene.set_time(f64::NAN).is_err());
     assert!(stage.scene.set_environment(Environment::uniform(Vec3::NAN)).is_err());
 
-    let revision = dry.mirror.revision;
-    assert_eq!((dry.recorded(&stage.scene), dry.mirror.revision), ([0; 5], revision));
+    let revision = dry.gathered.revision;
+    assert_eq!((dry.recorded(&stage.scene), dry.gathered.revision), ([0; 5], revision));
 }
 
 #[test]

@@ -50,8 +50,10 @@ fn true_errors(geometry: &Geometry) -> Vec<f32> {
         indices.chunks(3).map(|corners| [0, 1, 2].map(|at| positions[corners[at] as usize])).collect()
     };
     let real = triangles(&geometry.data().indices);
-    let levels =
-        drawn.levels.iter().map(|level| triangles(&drawn.all[level.range.start as usize..level.range.end as usize]));
+    let levels = drawn
+        .shadow_levels
+        .iter()
+        .map(|level| triangles(&drawn.all[level.range.start as usize..level.range.end as usize]));
     levels
         .map(|level| if level.len() == real.len() { 0.0 } else { farthest(&real, &level).max(farthest(&level, &real)) })
         .collect()
@@ -128,7 +130,7 @@ fn with_the_setting_off_every_view_draws_every_triangle() {
 fn a_repair_over_a_large_mesh_draws_only_the_pieces_under_it() {
     let mut stage = Stage::seen_from(vec3(0.0, 2.0, 6.0), Vec3::ZERO);
     let land = Geometry::new(shapes::terrain(256, |uv| (uv.x * 9.0).sin() * 0.01)).unwrap();
-    let pieces = &land.draw_indices().pieces;
+    let pieces = &land.draw_indices().shadow_pieces;
     assert_eq!(pieces.iter().map(|piece| piece.levels[0].range.len()).sum::<usize>(), 256 * 256 * 6);
     stage.place(land.clone(), Vec3::ZERO, Vec3::splat(4.0));
     let ball = stage.place(shapes::ball(4), vec3(1.0, 0.3, 1.0), Vec3::splat(0.05));

@@ -131,7 +131,7 @@ fn any_budget_holds_every_light_and_the_nearest_keeps_the_finest_map() {
 #[test]
 fn no_image_has_more_layers_than_the_device_allows() {
     let mut dry = full_hd();
-    dry.maps.layers = 256;
+    dry.limits.layers = 256;
     let plan = dry.plan(&under_many_lights().0.scene);
     assert!(plan.shadows.families.iter().all(|family| family.map.layers <= 256) && plan.stats.shadow_bytes > 0);
 }

@@ -1,17 +1,17 @@
 //! A renderer without a Vulkan device: it gathers, plans and commits frames, and draws nothing.
 
-use crate::gather::Mirror;
-use crate::plan::{FramePlan, MapLimits, Planner};
+use crate::gather::GatheredScene;
+use crate::plan::{FramePlan, PlanLimits, Planner};
 use crate::{Families, FamilyStats, FrameStats, Options, Scene, Settings, ShadowSizes};
 
 pub const SMALL_MAPS: ShadowSizes = ShadowSizes { cascade: 128, character: 64, spot: 128, point: 64 };
 
 pub struct Dry {
-    pub mirror: Mirror,
+    pub gathered: GatheredScene,
     planner: Planner,
     pub settings: Settings,
     pub size: [u32; 2],
-    pub maps: MapLimits,
+    pub limits: PlanLimits,
 }
 
 impl Dry {
@@ -19,18 +19,18 @@ impl Dry {
     pub fn new() -> Self {
         let mut dry = Self::fitting();
         dry.settings.fixed_shadow_sizes = true;
-        dry.maps.culls = false;
+        dry.limits.culls = false;
         dry
     }
 
     /// A renderer with the default settings, on a device of 8 GiB.
     pub fn fitting() -> Self {
         Self {
-            mirror: Mirror::default(),
+            gathered: GatheredScene::default(),
             planner: Planner::default(),
             settings: Settings::default(),
             size: [640, 480],
-            maps: MapLimits::new(&Options::default(), 8 << 30, 2048),
+            limits: PlanLimits::new(&Options::default(), 8 << 30, 2048),
         }
     }
 
@@ -42,12 +42,12 @@ impl Dry {
     }
 
     pub fn plan(&mut self, scene: &Scene) -> FramePlan {
-        self.mirror.gather(scene);
-        self.planner.plan(scene, &self.mirror, &self.settings, self.size, &self.maps)
+        self.gathered.gather(scene);
+        self.planner.plan(scene, &self.gathered, &self.settings, self.size, &self.limits)
     }
 
     pub fn commit(&mut self, plan: FramePlan) -> FrameStats {
-        self.mirror.commit();
+        self.gathered.commit();
         self.planner.commit(plan)
     }
 

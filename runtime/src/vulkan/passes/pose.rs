@@ -7,7 +7,7 @@ use gpu_allocator::MemoryLocation;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::contract::{self as c, InfluenceRecord, MorphOffset, MorphUBO, RestVertex};
-use crate::gather::{Classes, Mirror, Pose};
+use crate::gather::{Classes, GatheredScene, Pose};
 use crate::scene::Handedness;
 use crate::vulkan::commands::{BLOCK_ALIGNMENT, Commands};
 use crate::vulkan::descriptors::storage;
@@ -54,12 +54,12 @@ impl PoseSources {
         commands: &mut Commands,
         pipelines: &Pipelines,
         buffers: &MeshBuffers,
-        mirror: &Mirror,
+        gathered: &GatheredScene,
         slots: &[u32],
     ) -> Result<()> {
         for &slot in slots {
-            let class = mirror.classes.get(mirror.placed[slot as usize].class);
-            let Some(Pose { joints, morph_weights }) = mirror.tracked(slot).and_then(|mesh| mesh.shape.pose.as_deref())
+            let class = gathered.classes.get(gathered.cull_data[slot as usize].class);
+            let Some(Pose { joints, morph_weights }) = gathered.mesh(slot).and_then(|mesh| mesh.shape.pose.as_deref())
             else {
                 continue;
             };

@@ -1,4 +1,4 @@
-//! Brings one shadow family up to date: its static_cache, what is restored from them, and then its map.
+//! Updates one shadow family: draws its static cache, copies from that into its map, and then draws the map.
 
 use ash::vk::{self, AttachmentLoadOp as Load};
 use glam::UVec2;
@@ -7,7 +7,7 @@ use super::MeshShaders::{BuiltIn, Linked};
 use super::{DrawState, Recorder, area, cull_mode};
 use crate::Result;
 use crate::gather::{Class, Shading};
-use crate::plan::{Family, Group, ShadowPlan, Start, VIEWPORT_COUNT};
+use crate::plan::{Family, InitialContents, JobGroup, ShadowPlan, VIEWPORT_COUNT};
 use crate::vulkan::commands::DepthAttachment;
 use crate::vulkan::generated::layouts;
 use crate::vulkan::image_state::ImageState;
@@ -32,7 +32,7 @@ fn record_groups(
     recorder: &Recorder,
     plan: &ShadowPlan,
     family: Family,
-    groups: &[Group],
+    groups: &[JobGroup],
     map: &ShadowMap,
 ) -> Result<()> {
     let commands = recorder.commands;
@@ -40,7 +40,7 @@ fn record_groups(
     let image = &map.image;
     let all = area(UVec2::ZERO, image.spec.size.into());
     let scissor = |job: usize| area(jobs.rects[job].min, jobs.rects[job].max - jobs.rects[job].min);
-    let draw = |group: &Group| {
+    let draw = |group: &JobGroup| {
         let scissors: [_; VIEWPORT_COUNT] =
             std::array::from_fn(|at| scissor((group.jobs.start + at).min(group.jobs.end - 1)));
         commands.set_viewports(all, &scissors);
@@ -50,7 +50,8 @@ fn record_groups(
         )
     };
     let depth = |view, load| Some(DepthAttachment { view, format: image.spec.format, load });
-    let (separate, layered): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.start == Start::OwnPass);
+    let (separate, layered): (Vec<_>, Vec<_>) =
+        groups.iter().partition(|group| group.start == InitialContents::OwnPass);
 
     if !separate.is_empty() {
         commands.prepare([(image, ImageState::DEPTH)]);
@@ -64,7 +65,7 @@ fn record_groups(
     }
 
     let clear = |job| vk::ClearRect { rect: scissor(job), base_array_layer: jobs.layers[job], layer_count: 1 };
-    let cleared = layered.iter().filter(|group| group.start == Start::Cleared);
+    let cleared = layered.iter().filter(|group| group.start == InitialContents::Cleared);
     let clears: Vec<_> = cleared.flat_map(|group| group.jobs.clone()).map(clear).collect();
     commands.prepare([(image, ImageState::DEPTH)]);
     commands.render(all, image.spec.full_range().layer_count, &[], depth(*image.view, Load::LOAD), || {

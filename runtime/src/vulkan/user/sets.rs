@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::contract::{self as c, PassInputs, SurfaceInputs};
-use crate::gather::{Mirror, UserMaterial};
+use crate::gather::{GatheredScene, UserMaterial};
 use crate::plan::{CameraPlan, FramePlan};
 use crate::scene::{Arguments, ShaderId};
 use crate::vulkan::commands::Commands;
@@ -24,21 +24,21 @@ pub(in crate::vulkan) struct UserSets {
 }
 
 /// The materials that have a user's shader and are used by some mesh, by slot.
-fn materials_in(mirror: &Mirror) -> FxHashMap<u32, &UserMaterial> {
-    if mirror.user_materials.is_empty() {
+fn materials_in(gathered: &GatheredScene) -> FxHashMap<u32, &UserMaterial> {
+    if gathered.user_materials.is_empty() {
         return FxHashMap::default();
     }
-    let slots = mirror.classes.in_order().filter_map(|(_, class)| class.key.shader);
-    slots.map(|(_, slot)| (slot, &mirror.user_materials[&slot])).collect()
+    let slots = gathered.classes.in_order().filter_map(|(_, class)| class.key.shader);
+    slots.map(|(_, slot)| (slot, &gathered.user_materials[&slot])).collect()
 }
 
 /// Every texture that a frame gives to a user's shader.
 pub(in crate::vulkan) fn textures_in<'a>(
-    mirror: &'a Mirror,
+    gathered: &'a GatheredScene,
     plan: &'a FramePlan,
 ) -> impl Iterator<Item = &'a ShaderTexture> {
     let of_passes = plan.cameras.iter().flat_map(|camera| &camera.passes).map(|pass| &pass.arguments);
-    let of_materials = materials_in(mirror).into_values().map(|material| &material.arguments);
+    let of_materials = materials_in(gathered).into_values().map(|material| &material.arguments);
     of_materials.chain(of_passes).flat_map(|arguments| &*arguments.textures)
 }
 
@@ -70,17 +70,17 @@ impl UserSets {
         commands: &mut Commands,
         textures: &Textures,
         targets: &Targets,
-        mirror: &Mirror,
+        gathered: &GatheredScene,
         plan: &FramePlan,
     ) -> Result<Self> {
         let mut user_sets = Self::default();
-        for (slot, UserMaterial { arguments, inputs }) in materials_in(mirror) {
-            let inputs = commands.stage_uniform(&SurfaceInputs { time: mirror.time, ..*inputs })?;
+        for (slot, UserMaterial { arguments, inputs }) in materials_in(gathered) {
+            let inputs = commands.stage_uniform(&SurfaceInputs { time: gathered.time, ..*inputs })?;
             let set = create_user_set!(commands, textures, arguments, sets::UserSurface { surface_inputs: inputs });
             user_sets.surfaces.insert(slot, set);
         }
         for camera in &plan.cameras {
-            let inputs = pass_inputs(camera, mirror.time, targets.supersampling);
+            let inputs = pass_inputs(camera, gathered.time, targets.supersampling);
             let mut passes = PassSets::new();
             for pass in &camera.passes {
                 let set = create_user_set!(
