@@ -6,7 +6,7 @@ mod names;
 mod scalars;
 mod suggestion;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use shaderpact_contract::{BlockVariable, Length, Matrix, MatrixOrder, Member, Type};
@@ -113,11 +113,20 @@ impl Layout {
                 .map(last_element_offset)
                 .fold(leaf.offset + u64::from(leaf.ty.size()), u64::saturating_add)
         };
-        let overlap = |a: &Leaf, b: &Leaf| a.offset < end(b) && b.offset < end(a);
-        let collides =
-            |a: &Leaf, b: &Leaf| !b.is_padding && (overlap(a, b) || (!a.names.is_empty() && a.names == b.names));
+        let others: Vec<&Leaf> = other.leaves.iter().filter(|leaf| !leaf.is_padding).collect();
+        let names: HashSet<&[String]> =
+            others.iter().map(|leaf| &*leaf.names).filter(|names| !names.is_empty()).collect();
+        // The furthest end among the first leaves, for each count of them.
+        let mut furthest_ends = vec![0];
+        for (count, leaf) in others.iter().enumerate() {
+            furthest_ends.push(end(leaf).max(furthest_ends[count]));
+        }
+        let overlaps = |own: &Leaf| own.offset < furthest_ends[others.partition_point(|leaf| leaf.offset < end(own))];
         let mut differences = self.differences(other, there);
-        differences.retain(|difference| other.leaves.iter().any(|leaf| collides(&self.leaves[difference.leaf], leaf)));
+        differences.retain(|difference| {
+            let own = &self.leaves[difference.leaf];
+            overlaps(own) || names.contains(&*own.names)
+        });
         differences
     }
 

@@ -1,6 +1,10 @@
 //! Finds the scalar that a host struct has at a given byte.
 
-use shaderpact_contract::{Member, Scalar, Type};
+use std::collections::HashSet;
+use std::slice;
+use std::sync::Arc;
+
+use shaderpact_contract::{Member, Scalar, Struct, Type};
 
 use super::names::is_padding;
 
@@ -32,44 +36,57 @@ impl HostScalar {
 
 /// The scalars that cover a byte. Only a union or bit-fields give more than one.
 pub(super) fn scalars_at(members: &[Member], offset: u64) -> Vec<HostScalar> {
-    let mut found = Vec::new();
-    for member in members {
-        if let Some(within) = offset.checked_sub(member.offset.into()) {
-            let scalars = scalars_in_type(&member.ty, within).into_iter();
-            found.extend(
-                scalars.map(|host| HostScalar { is_padding: host.is_padding || is_padding(&member.name), ..host }),
-            );
-        }
-    }
-    found
+    Search::default().in_members(members, offset, false)
 }
 
-fn scalars_in_type(ty: &Type, offset: u64) -> Vec<HostScalar> {
-    let in_array = |element: &Type, length: Option<u32>, stride: u32| {
-        let stride = u64::from(stride);
-        let last = length.map_or(Some(u64::MAX), |length| u64::from(length).checked_sub(1));
-        let following = offset.checked_div(stride).zip(last).and_then(|(index, last)| last.checked_sub(index));
-        let Some(following) = following else { return Vec::new() };
-        let mut found = scalars_in_type(element, offset % stride);
-        found.iter_mut().for_each(|host| host.arrays.push(EnclosingArray { stride, following }));
+#[derive(Default)]
+struct Search {
+    /// The structs that have been searched, each with the offset in it and whether it lay in padding. Nested unions
+    /// reach one struct by many paths, and each path would give the same scalars.
+    visited: HashSet<(*const Struct, u64, bool)>,
+}
+
+impl Search {
+    fn in_members(&mut self, members: &[Member], offset: u64, in_padding: bool) -> Vec<HostScalar> {
+        let mut found = Vec::new();
+        for member in members {
+            if let Some(within) = offset.checked_sub(member.offset.into())
+                && (within < member.ty.size().into() || ends_in_flexible_array(slice::from_ref(member)))
+            {
+                found.extend(self.in_type(&member.ty, within, in_padding || is_padding(&member.name)));
+            }
+        }
         found
-    };
-    match *ty {
-        Type::Scalar(scalar) if offset < scalar.size().into() => {
-            vec![HostScalar { scalar, byte: offset, is_padding: false, arrays: Vec::new() }]
+    }
+
+    fn in_type(&mut self, ty: &Type, offset: u64, is_padding: bool) -> Vec<HostScalar> {
+        let mut in_array = |element: &Type, length: Option<u32>, stride: u32| {
+            let stride = u64::from(stride);
+            let last = length.map_or(Some(u64::MAX), |length| u64::from(length).checked_sub(1));
+            let following = offset.checked_div(stride).zip(last).and_then(|(index, last)| last.checked_sub(index));
+            let Some(following) = following else { return Vec::new() };
+            let mut found = self.in_type(element, offset % stride, is_padding);
+            found.iter_mut().for_each(|host| host.arrays.push(EnclosingArray { stride, following }));
+            found
+        };
+        match *ty {
+            Type::Scalar(scalar) if offset < scalar.size().into() => {
+                vec![HostScalar { scalar, byte: offset, is_padding, arrays: Vec::new() }]
+            }
+            Type::Vector(scalar, count) => in_array(&Type::Scalar(scalar), Some(count), scalar.size()),
+            Type::Matrix(matrix) => {
+                let (vectors, count) = matrix.shape_in_memory();
+                in_array(&Type::Vector(matrix.scalar, count), Some(vectors), matrix.stride)
+            }
+            // An array of no elements is the older spelling of a flexible one.
+            Type::Array(ref array) => in_array(&array.element, array.length.filter(|&length| length > 0), array.stride),
+            Type::Struct(ref inner) if offset < inner.size.into() || ends_in_flexible_array(&inner.members) => {
+                let is_new = self.visited.insert((Arc::as_ptr(inner), offset, is_padding));
+                if is_new { self.in_members(&inner.members, offset, is_padding) } else { Vec::new() }
+            }
+            Type::Reference(_) => self.in_type(&Type::Scalar(Scalar::U64), offset, is_padding),
+            _ => Vec::new(),
         }
-        Type::Vector(scalar, count) => in_array(&Type::Scalar(scalar), Some(count), scalar.size()),
-        Type::Matrix(matrix) => {
-            let (vectors, count) = matrix.shape_in_memory();
-            in_array(&Type::Vector(matrix.scalar, count), Some(vectors), matrix.stride)
-        }
-        // An array of no elements is the older spelling of a flexible one.
-        Type::Array(ref array) => in_array(&array.element, array.length.filter(|&length| length > 0), array.stride),
-        Type::Struct(ref inner) if offset < inner.size.into() || ends_in_flexible_array(&inner.members) => {
-            scalars_at(&inner.members, offset)
-        }
-        Type::Reference(_) => scalars_in_type(&Type::Scalar(Scalar::U64), offset),
-        _ => Vec::new(),
     }
 }
 

@@ -145,8 +145,11 @@ impl Writer {
                 let old = if let Some(Type::Struct(old)) = old { &old.members[..] } else { &[] };
                 let name = if inner.name.is_empty() { "Element" } else { &inner.name };
                 let size = stride.max(inner.size);
-                let declaration = self.declaration(name, &inner.members, old, 0, size);
-                self.nested.insert((depth(ty), name.to_owned()), declaration);
+                let key = (depth(ty), name.to_owned());
+                if !self.nested.contains_key(&key) {
+                    let declaration = self.declaration(name, &inner.members, old, 0, size);
+                    self.nested.insert(key, declaration);
+                }
                 HostType { element: name.to_owned(), lengths: Vec::new(), size }
             }
         }

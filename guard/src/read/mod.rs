@@ -30,3 +30,17 @@ pub(crate) fn missing_feature(source: &shaderpact_contract::Source, feature: &st
     let message = format!("cannot compile it: the guard was built without its `{feature}` feature");
     Err(vec![crate::Error::in_file(crate::paths::name_of(source), message)])
 }
+
+/// How many members a host type may have at all depths. Those of a nested struct count once for each use of it, since
+/// the comparison and the cache visit each use.
+const MAX_MEMBERS: u64 = 1 << 16;
+
+/// Why a type past [`MAX_MEMBERS`] is not laid out.
+fn too_many_members() -> String {
+    format!("it has, or holds a type that has, more than {MAX_MEMBERS} members at all depths")
+}
+
+/// Drops the type of a member of a struct past [`MAX_MEMBERS`]. Its name stays, so that the struct is still paired.
+fn make_opaque(member: &mut shaderpact_contract::Member) {
+    member.ty = shaderpact_contract::Type::Opaque { name: member.ty.to_string(), size: member.ty.size() };
+}

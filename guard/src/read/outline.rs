@@ -1,5 +1,7 @@
 //! The names of a host file's structs, without their layouts. They tell which files are worth reading in full.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use shaderpact_contract::Source;
 
@@ -11,6 +13,8 @@ pub(crate) struct Outline {
     /// The name and place of each struct that the file seems to define. [`Self::after_keywords`] leaves the places
     /// empty.
     pub structs: Vec<(String, Location)>,
+    /// The tag behind each name that is declared as in `typedef struct camera_s { … } Camera;`.
+    pub tags: BTreeMap<String, String>,
     /// The name of each file that it includes, without its folders.
     pub includes: Vec<String>,
 }
@@ -29,6 +33,6 @@ impl Outline {
             Some((name.to_owned(), Location::default()))
         };
         let structs = keywords.iter().flat_map(|keyword| text.match_indices(keyword)).filter_map(name).collect();
-        Self { structs, includes: Vec::new() }
+        Self { structs, ..Self::default() }
     }
 }

@@ -90,7 +90,7 @@ fn bases_unions_bit_fields_and_arrays_are_described_literally() {
 }
 
 #[test]
-fn a_struct_is_found_under_the_name_of_its_typedef_unless_its_tag_is_wanted() {
+fn a_struct_is_found_under_its_tag_and_under_the_name_of_its_typedef() {
     let source = "typedef struct camera_s { float near; int id; } Camera; Camera camera;
         typedef struct { float x; } First, Second; First first; Second second;
         typedef struct camera_s Pair[2]; Pair pair;";
@@ -101,7 +101,10 @@ fn a_struct_is_found_under_the_name_of_its_typedef_unless_its_tag_is_wanted() {
         let info = read(&["Camera", "Second", "Pair"]);
         assert_eq!(paths(&info), ["Camera", "Second"], "{command}");
         assert_eq!(leaves(only(&info, "Camera")), ["near float@0", "id int@4"]);
-        assert_eq!(paths(&read(&["Camera", "camera_s"])), ["camera_s"], "{command}");
+        let both = read(&["Camera", "camera_s"]);
+        assert_eq!(paths(&both), ["Camera", "camera_s"], "{command}");
+        assert_eq!(only(&both, "Camera").alias_of.as_deref(), Some("camera_s"), "{command}");
+        assert_eq!(only(&both, "camera_s").alias_of, None, "{command}");
     }
 }
 

@@ -131,8 +131,11 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
     let grouped = listed_in(&|pair| pair.host.is_none());
     let hosts = Hosts::new(&host.structs);
     let best = |index: usize| hosts.best(&declarations[index], mentions, &|host| !pairing.is_rejected(index, host));
-    let known_hosts =
-        known.iter().filter(|pair| !pair.is_rejected).filter_map(|pair| Some(pair.host.as_ref()?.to_string()));
+    let known_names = known.iter().filter(|pair| !pair.is_rejected).filter_map(|pair| pair.host.as_ref());
+    let known_hosts = known_names.flat_map(|named| pairing.host(named)).filter_map(|host| match host {
+        Counterpart::Described(host) => Some(host.identity()),
+        Counterpart::Undescribed(_) => None,
+    });
     let mut chosen = choose(shaders, &paired, known_hosts, best);
 
     // A block that only wraps a struct of its own name is written like that struct, so it needs no second entry.
@@ -144,7 +147,7 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
 
     let mut pairs: BTreeMap<(bool, String), Pair> = BTreeMap::new();
     let mut add = |host: &HostType, index: usize, is_rejected: bool| {
-        let pair = pairs.entry((is_rejected, host.key())).or_insert_with(|| Pair {
+        let pair = pairs.entry((is_rejected, host.identity())).or_insert_with(|| Pair {
             host: Some(named(&host.location.file, host.found.path())),
             shaders: Vec::new(),
             members: RenamedMembers::new(),
@@ -178,7 +181,7 @@ pub(super) fn guess(shaders: &ShaderSide, host: &HostSide, known: &[Pair], menti
 }
 
 /// Chooses a host struct for each block that is not `paired` yet, and then for the structs that this leaves uncovered.
-/// `known_hosts` are the keys of the host structs that the configuration pairs.
+/// `known_hosts` are the identities of the host structs that the configuration pairs.
 fn choose<'a>(
     shaders: &ShaderSide,
     paired: &HashSet<usize>,
@@ -214,8 +217,8 @@ fn choose<'a>(
     }
     // A struct that plainly fills one declaration is not also paired with another on slight evidence.
     let mut taken: HashSet<String> = known_hosts.collect();
-    taken.extend(guesses.iter().filter(|(_, guess)| !guess.is_slight).map(|(_, guess)| guess.host.key()));
-    for (index, _) in guesses.iter().filter(|(_, guess)| guess.is_slight && taken.contains(&guess.host.key())) {
+    taken.extend(guesses.iter().filter(|(_, guess)| !guess.is_slight).map(|(_, guess)| guess.host.identity()));
+    for (index, _) in guesses.iter().filter(|(_, guess)| guess.is_slight && taken.contains(&guess.host.identity())) {
         chosen.insert(*index, None);
     }
     chosen
@@ -236,7 +239,8 @@ fn renamed_members(pair: &Pair, pairing: &Pairing, declarations: &[Declaration],
     for host in hosts {
         let Counterpart::Described(host) = host else { continue };
         let layouts = pair.shaders.iter().flat_map(|named| pairing.shader(named));
-        let is_meant = |index: &usize| chosen.get(index).copied().flatten().is_none_or(|own| own.key() == host.key());
+        let is_meant =
+            |index: &usize| chosen.get(index).copied().flatten().is_none_or(|own| own.identity() == host.identity());
         for index in layouts.filter(is_meant) {
             let found =
                 Layout::new(declarations[index].members).compare_with_host(&host.found.body, &RenamedMembers::new());

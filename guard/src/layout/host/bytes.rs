@@ -49,7 +49,8 @@ impl Comparer<'_> {
     }
 
     fn describe_host(&self, Mismatch { offset, found }: &Mismatch) -> String {
-        let member = self.result.host.leaves.iter().rfind(|leaf| leaf.offset <= *offset);
+        let leaves = &self.result.host.leaves;
+        let member = leaves[..leaves.partition_point(|leaf| leaf.offset <= *offset)].last();
         let in_member = member.map(|leaf| format!(" in {}", leaf.label())).unwrap_or_default();
         let is_bool = member.is_some_and(|leaf| matches!(&leaf.ty, Type::Opaque { name, size: 1 } if name == "bool"));
         match found {

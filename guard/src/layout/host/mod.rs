@@ -17,6 +17,9 @@ use super::names::{member_key, paths_agree};
 use super::scalars::ends_in_flexible_array;
 use super::{Difference, Layout};
 
+/// How many of the host's members are tried as the one that a shader's member has moved to. Each try compares two paths.
+const MAX_NAMESAKES: usize = 256;
+
 /// Maps the shader's name of a member to the host's, where the two differ.
 pub(crate) type RenamedMembers = BTreeMap<String, String>;
 
@@ -54,10 +57,21 @@ impl Layout {
 /// A member of the host, at any depth.
 struct HostMember {
     leaf: Leaf,
+    /// The [`member_key`] of each name on its path.
+    keys: Vec<String>,
     /// Its size in bytes, with its own arrays and without those of the structs around it.
     size: u64,
     /// Whether it is a struct whose members are listed too. One that stands for a vector or a matrix is not.
     is_expanded: bool,
+}
+
+impl HostMember {
+    /// Whether it has the name of a shader's member, under a path that [agrees](paths_agree).
+    fn is_named(&self, shader_keys: &[String]) -> bool {
+        // A deeper member with a one-letter name is a vector's component, such as the `a` of a colour.
+        let is_component = self.keys.len() > shader_keys.len() && self.leaf.name().len() == 1;
+        !is_component && self.keys.last() == shader_keys.last() && paths_agree(shader_keys, &self.keys)
+    }
 }
 
 /// The member of the host that stands for one of the shader's.
@@ -81,6 +95,8 @@ struct Comparer<'a> {
     /// Indices into `members`.
     by_name: HashMap<String, Vec<usize>>,
     by_offset: HashMap<u64, Vec<usize>>,
+    /// For each key of the shader, the members of that name at offsets where the shader has none of that name.
+    misplaced: HashMap<String, Vec<usize>>,
     /// Maps the shader's key to the host's, for the renamed members whose key the host does not have.
     renamed: HashMap<String, String>,
     result: HostComparison,
@@ -101,12 +117,18 @@ impl<'a> Comparer<'a> {
             members: Vec::new(),
             by_name: HashMap::new(),
             by_offset: HashMap::new(),
+            misplaced: HashMap::new(),
             renamed: HashMap::new(),
             result: HostComparison { start, ..HostComparison::default() },
         };
         comparer.add_host_members(&host.members, None);
         let keys = renamed.iter().map(|(in_shader, on_host)| (member_key(in_shader), member_key(on_host)));
         comparer.renamed = keys.filter(|(in_shader, _)| !comparer.by_name.contains_key(in_shader)).collect();
+        for (key, offsets) in &comparer.shader_offsets {
+            let namesakes = comparer.by_name.get(comparer.renamed.get(key).unwrap_or(key)).into_iter().flatten();
+            let misplaced = namesakes.filter(|&&index| !offsets.contains(&comparer.members[index].leaf.offset));
+            comparer.misplaced.insert(key.clone(), misplaced.copied().collect());
+        }
         comparer.result.host.leaves.sort_by_key(|leaf| leaf.offset);
         // The table shows only the first member of a union, such as GLM's `x`, `r` and `s`.
         comparer.result.host.leaves.dedup_by_key(|leaf| (leaf.offset, leaf.ty.size()));
@@ -128,7 +150,13 @@ impl<'a> Comparer<'a> {
             if !member.name.is_empty() {
                 self.by_name.entry(member_key(&member.name)).or_default().push(self.members.len());
                 self.by_offset.entry(leaf.offset).or_default().push(self.members.len());
-                self.members.push(HostMember { leaf, size: member.ty.size().into(), is_expanded: expanded.is_some() });
+                let keys = leaf.declared_names.iter().map(|name| member_key(name)).collect();
+                self.members.push(HostMember {
+                    leaf,
+                    keys,
+                    size: member.ty.size().into(),
+                    is_expanded: expanded.is_some(),
+                });
             }
         }
     }
@@ -178,38 +206,36 @@ impl<'a> Comparer<'a> {
             let leaf = shader.leaves.partition_point(|leaf| leaf.offset < offset);
             self.result.differences.push(Difference { leaf, message });
         }
-        self.result.unverified.dedup();
+        let mut seen = HashSet::new();
+        self.result.unverified.retain(|reason| seen.insert(reason.clone()));
         let named =
             shader.structs.iter().chain(&shader.leaves).filter(|leaf| is_compared(leaf) && !leaf.name().is_empty());
         self.result.renamed = named.filter_map(|own| Some((own.name().to_owned(), self.other_name(own)?))).collect();
         self.result
     }
 
-    /// The host's members that have the name of one of the shader's, under a path that [agrees](paths_agree).
-    fn same_named(&self, own: &Leaf) -> impl Iterator<Item = &HostMember> {
-        let keys = |leaf: &Leaf| -> Vec<String> { leaf.declared_names.iter().map(|name| member_key(name)).collect() };
-        let own_keys: Vec<String> =
-            keys(own).into_iter().map(|key| self.renamed.get(&key).cloned().unwrap_or(key)).collect();
-        let indices = own_keys.last().and_then(|key| self.by_name.get(key)).into_iter().flatten();
-        indices.map(|&index| &self.members[index]).filter(move |host| {
-            let host_keys = keys(&host.leaf);
-            // A deeper member with a one-letter name is a vector's component, such as the `a` of a colour.
-            let is_component = host_keys.len() > own_keys.len() && host.leaf.name().len() == 1;
-            !is_component && paths_agree(&own_keys, &host_keys)
-        })
+    /// The keys on the path of a shader's member, as the host would write them.
+    fn host_keys(&self, own: &Leaf) -> Vec<String> {
+        let keys = own.declared_names.iter().map(|name| member_key(name));
+        keys.map(|key| self.renamed.get(&key).cloned().unwrap_or(key)).collect()
     }
 
     /// Describes a member that the host has at another offset.
-    fn offset_difference(&self, own: &Leaf) -> Option<String> {
-        if self.same_named(own).any(|host| host.leaf.offset == own.offset) {
+    fn offset_difference(&mut self, own: &Leaf) -> Option<String> {
+        let keys = self.host_keys(own);
+        if self.host_members_at(own.offset).any(|host| host.is_named(&keys)) {
             return None;
         }
         let key = member_key(own.name());
-        // Another member of the shader may have this name too, in another struct.
-        let matches_another = |host: &HostMember| {
-            self.shader_offsets.get(&key).is_some_and(|offsets| offsets.contains(&host.leaf.offset))
+        let misplaced = &self.misplaced[&key];
+        let mut tried = misplaced.iter().take(MAX_NAMESAKES).map(|&index| &self.members[index]);
+        let Some(HostMember { leaf: host, .. }) = tried.find(|host| host.is_named(&keys)) else {
+            if misplaced.len() > MAX_NAMESAKES {
+                let reason = format!("more than {MAX_NAMESAKES} members called `{}` lie at other offsets", own.name());
+                self.result.unverified.push(reason);
+            }
+            return None;
         };
-        let host = &self.same_named(own).find(|host| !matches_another(host))?.leaf;
         let there = if member_key(host.name()) == key {
             host.offset.to_string()
         } else {
@@ -220,7 +246,8 @@ impl<'a> Comparer<'a> {
 
     /// The host's member at the offset of one of the shader's, preferring one with the same name.
     fn counterpart(&self, own: &Leaf) -> Option<Counterpart<'_>> {
-        if let Some(member) = self.same_named(own).find(|host| host.leaf.offset == own.offset) {
+        let keys = self.host_keys(own);
+        if let Some(member) = self.host_members_at(own.offset).find(|host| host.is_named(&keys)) {
             return Some(Counterpart { member, has_same_name: true });
         }
         let is_struct = matches!(own.ty, Type::Struct(_));

@@ -136,3 +136,29 @@ fn a_bool_of_the_host_is_called_one() {
     let found = block("uniform B { bool on; }").compare_with_host(&host, &RenamedMembers::new());
     assert!(found.differences[0].message.ends_with("the host has a one-byte `bool` in `on`"), "{found:?}");
 }
+
+/// A type that holds two of the level below at each of `levels` levels, side by side or as a union.
+fn doubled(levels: u32, is_union: bool) -> Type {
+    (0..levels).fold(Type::Scalar(F32), |inner, _| {
+        let offset = if is_union { 0 } else { inner.size() };
+        let members = vec![Member::new("left", 0, inner.clone()), Member::new("right", offset, inner.clone())];
+        Type::Struct(Arc::new(Struct::new("Level", members, offset + inner.size(), 4)))
+    })
+}
+
+#[test]
+fn a_struct_that_nested_unions_reach_by_many_paths_is_searched_once() {
+    assert_eq!(verdict("uniform B { float x; }", &[("x", doubled(60, true))]), "");
+    assert!(verdict("uniform B { int x; }", &[("x", doubled(60, true))]).contains("the host has a `float`"));
+}
+
+#[test]
+fn members_that_have_too_many_misplaced_namesakes_to_search_are_unverified() {
+    let shader = Layout::new(&[Member::new("tree", 0, doubled(10, false))]);
+    let compare = |host: &[(&str, Type)]| shader.compare_with_host(&packed(host), &RenamedMembers::new());
+    let same = compare(&[("tree", doubled(10, false))]);
+    assert!(same.differences.is_empty() && same.unverified.is_empty());
+    let shifted = compare(&[("first", Type::Scalar(F32)), ("tree", doubled(10, false))]);
+    assert!(shifted.differences[0].message.contains("at offset 0 here and at 4 on the host"));
+    assert!(shifted.unverified[0].contains("more than 256 members"));
+}

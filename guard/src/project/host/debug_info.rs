@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shaderpact_contract::{HostStruct, UnknownLayout};
+use shaderpact_contract::{HostStruct, Struct, UnknownLayout};
 
 use super::binaries::{self, BinaryReading};
 use super::files::{Outlines, RecordedPaths};
@@ -34,6 +34,10 @@ pub(super) fn add(
     let headers = analysis.files().into_iter().filter(|file| Kind::of_shader(file).is_none_or(Kind::may_be_header));
     let files: BTreeSet<&str> = outlines.keys().map(String::as_str).chain(paired).chain(headers).collect();
     let freshness = Freshness::new(&analysis.tree, outlines, &files);
+    let mut typedefs: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
+    for (tag, own) in defined.iter().filter_map(|own| Some((own.tag.as_deref()?, own))) {
+        typedefs.entry((&own.location.file, tag)).or_default().push(&own.name);
+    }
     let mut descriptions: BTreeMap<String, Vec<HostType>> = BTreeMap::new();
     for (name, binary) in read_binaries(project, query, &files, &mut reading.errors) {
         let Some((_, built)) = binary.stamp.filter(|_| !binary.info.units.is_empty()) else { continue };
@@ -50,7 +54,11 @@ pub(super) fn add(
                 // rustc records no file for a struct.
                 if found.body.location.is_known() {
                     let found = host_type(found, outdated.clone());
-                    descriptions.entry(found.key()).or_default().push(found);
+                    let names = typedefs.get(&(&*found.location.file, &*found.found.body.name)).into_iter().flatten();
+                    let aliases: Vec<HostType> = names.map(|name| under_typedef(&found, name)).collect();
+                    for host in aliases.into_iter().chain([found]) {
+                        descriptions.entry(host.key()).or_default().push(host);
+                    }
                 } else {
                     fill_in_unresolved(&mut reading.side.structs, found, &is_current);
                 }
@@ -59,6 +67,13 @@ pub(super) fn add(
         reading.binaries.push(name);
     }
     add_structs(config, descriptions.into_values().flat_map(best_descriptions), defined, &mut reading.side);
+}
+
+/// A struct under the name of a typedef that its source declares, and that its debug information may lack.
+fn under_typedef(host: &HostType, name: &str) -> HostType {
+    let own = &host.found.body;
+    let body = Arc::new(Struct { name: name.to_owned(), ..Struct::clone(own) });
+    HostType { found: HostStruct { body, alias_of: Some(own.name.clone()), ..host.found.clone() }, ..host.clone() }
 }
 
 /// The debug information of every binary that was found, by name.
@@ -104,7 +119,7 @@ fn add_structs(
     side: &mut HostSide,
 ) {
     let mut definitions: BTreeMap<(&str, &str), Vec<&Location>> = BTreeMap::new();
-    for UndescribedStruct { name, location } in defined {
+    for UndescribedStruct { name, location, .. } in defined {
         definitions.entry((&location.file, name)).or_default().push(location);
     }
     let mut described = HashSet::new();
@@ -122,6 +137,12 @@ fn add_structs(
             described.insert((file, name));
         }
     }
+    // Code knows a struct by a typedef that is declared with it, and else by its own name.
+    side.structs.sort_by_key(|host| match host.found.alias_of {
+        Some(_) if definitions.contains_key(&(&*host.location.file, &*host.found.body.name)) => 0,
+        None => 1,
+        Some(_) => 2,
+    });
     let is_described = |own: &UndescribedStruct| described.contains(&(own.location.file.clone(), own.name.clone()));
     side.undescribed = defined.iter().filter(|own| !is_described(own)).cloned().collect();
     let folders: Vec<&str> = config.debug_info.iter().map(|listed| &*listed.path).collect();

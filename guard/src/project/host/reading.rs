@@ -19,7 +19,7 @@ use crate::rules::host::side::{HostSide, HostType, Outdated, UndescribedStruct};
 use crate::{Error, Location};
 
 /// What to read of the host.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct HostQuery {
     /// The plain names of the structs. Without them, all are read.
     pub structs: Option<BTreeSet<String>>,
@@ -31,6 +31,15 @@ pub(crate) struct HostQuery {
 impl HostQuery {
     pub(super) fn wants_struct(&self, name: &str) -> bool {
         self.structs.as_ref().is_none_or(|names| names.contains(&normalized_name(own_name(name))))
+    }
+
+    /// Also asks for the tag behind each wanted typedef, since a compiler leaves out a typedef that no code uses.
+    fn with_tags(&self, defined: &[UndescribedStruct]) -> Self {
+        let mut query = self.clone();
+        if let Some(names) = &mut query.structs {
+            names.extend(defined.iter().filter_map(|own| own.tag.as_deref()).map(normalized_name));
+        }
+        query
     }
 }
 
@@ -76,7 +85,7 @@ impl Defined {
             if kind.has_layouts_in_source() {
                 self.in_source.entry(file.to_owned()).or_default().insert(name);
             } else {
-                self.compiled.push(UndescribedStruct { name, location });
+                self.compiled.push(UndescribedStruct { tag: outline.tags.get(&name).cloned(), name, location });
             }
         }
     }
@@ -112,7 +121,14 @@ pub(crate) fn read(project: &Project, analysis: &Analysis, query: &HostQuery) ->
         || config.pairs.iter().filter_map(|pair| pair.host.as_ref()).any(|host| is_compiled(&host.file))
         || reading.constants.iter().any(|constant| constant.value.is_none() && is_compiled(&constant.location.file));
     if needs_binaries {
-        debug_info::add(project, analysis, query, &outlines, &defined.compiled, &mut reading);
+        debug_info::add(
+            project,
+            analysis,
+            &query.with_tags(&defined.compiled),
+            &outlines,
+            &defined.compiled,
+            &mut reading,
+        );
     }
     reading
 }

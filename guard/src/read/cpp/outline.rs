@@ -1,5 +1,7 @@
 //! Finds the definitions of structs in C and C++ by their tokens.
 
+use std::collections::BTreeMap;
+
 use shaderpact_contract::Source;
 
 use super::scan::LiveCode;
@@ -12,42 +14,60 @@ const MAX_TOKENS: usize = 256;
 
 pub(crate) fn outline(source: &Source) -> Outline {
     let live = LiveCode::new(&token::lex(source.text(), Language::Cpp));
-    let structs = definitions(&live.code).into_iter();
+    let definitions = definitions(&live.code);
+    let structs = definitions.names.into_iter();
     let included = live.includes.iter().filter_map(|line| {
         let text: String = line.iter().map(|token| token.text).collect();
         Some(text.trim_matches(['"', '<', '>']).rsplit(['/', '\\']).next()?.to_owned())
     });
     Outline {
         structs: structs.map(|name| (name.text.to_owned(), Location::within(source, name.bytes()))).collect(),
+        tags: definitions.tags,
         includes: included.collect(),
     }
 }
 
+struct Definitions<'a> {
+    names: Vec<Token<'a>>,
+    /// See [`Outline::tags`].
+    tags: BTreeMap<String, String>,
+}
+
 /// The names of each struct, class and union that has a body: its tag, and what a `typedef` calls it. One without a tag
 /// takes the name of its variable.
-fn definitions<'a>(code: &[Token<'a>]) -> Vec<Token<'a>> {
+fn definitions<'a>(code: &[Token<'a>]) -> Definitions<'a> {
     let mut names = Vec::new();
-    // For each open brace, whether the names after its closing brace are names of a struct.
-    let mut braces: Vec<bool> = Vec::new();
-    // The index of the next brace for which that is so.
-    let mut with_names_from = None;
+    let mut tags = BTreeMap::new();
+    // For each open brace, the head of its struct if the names after its closing brace are names of that struct.
+    let mut braces: Vec<Option<Head>> = Vec::new();
+    // The head of the next brace for which that is so.
+    let mut next_head: Option<Head> = None;
     for (at, token) in code.iter().enumerate() {
         let before = text_before(code, at);
         match token.text {
             "struct" | "class" | "union" if before != "enum" => {
-                if let Some(Head { tag, open_brace }) = head(code, at + 1) {
-                    names.extend(tag);
-                    with_names_from = (tag.is_none() || before == "typedef").then_some(open_brace);
+                if let Some(head) = head(code, at + 1) {
+                    names.extend(head.tag);
+                    next_head = Some(head).filter(|head| head.tag.is_none() || before == "typedef");
                 }
             }
-            "{" => braces.push(with_names_from == Some(at)),
-            "}" if braces.pop() == Some(true) => names.extend(names_after_body(&code[at + 1..])),
+            "{" => braces.push(next_head.take_if(|head| head.open_brace == at)),
+            "}" => {
+                let Some(Head { tag, .. }) = braces.pop().flatten() else { continue };
+                for name in names_after_body(&code[at + 1..]) {
+                    let position = code.partition_point(|token| token.start <= name.start);
+                    let is_array = text_at(code, position) == "[";
+                    let other_tag = tag.filter(|tag| tag.text != name.text && !is_array);
+                    tags.extend(other_tag.map(|tag| (name.text.to_owned(), tag.text.to_owned())));
+                    names.push(name);
+                }
+            }
             _ => {}
         }
     }
     names.sort_by_key(|name| (name.text, name.start));
     names.dedup_by_key(|name| name.text);
-    names
+    Definitions { names, tags }
 }
 
 /// The names that are declared after a struct's closing brace, without pointers and attributes.
@@ -107,8 +127,9 @@ mod tests {
         let text = "struct Forward; enum class Mode { A }; template <class T> struct alignas(16) A : B<T> { \
             struct { int x; } b; }; typedef struct c { int x; } C; class API D final {}; struct Sun make() { return {}; } \
             void f(struct Sun* sun) { struct Sun own = {0}; }\n#if 0\nstruct Dead {};\n#endif\n#include \"gfx/a.h\"";
-        let Outline { structs, includes } = outline(&Source::new("a.cpp", text));
+        let Outline { structs, tags, includes } = outline(&Source::new("a.cpp", text));
         assert_eq!(structs.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["A", "C", "D", "b", "c"]);
+        assert_eq!(tags, BTreeMap::from([("C".to_owned(), "c".to_owned())]));
         assert_eq!(includes, ["a.h"]);
     }
 

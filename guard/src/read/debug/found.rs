@@ -13,6 +13,8 @@ use super::{Result, SourceFile};
 pub struct FoundStruct {
     pub scope: String,
     pub record: Arc<Record>,
+    /// The struct's own name, if `record` has that of a typedef.
+    pub alias_of: Option<String>,
 }
 
 pub struct FoundConstant {
@@ -92,7 +94,7 @@ impl Found {
     }
 
     fn push(&mut self, mut unit: FoundUnit) {
-        unit.structs.retain(|FoundStruct { scope, record }| {
+        unit.structs.retain(|FoundStruct { scope, record, .. }| {
             self.seen.insert(hash((scope, &record.name, &record.place, record)))
         });
         unit.constants.retain(|FoundConstant { scope, name, place, value }| {

@@ -9,9 +9,7 @@ use super::Unit;
 use super::found::{Found, FoundConstant, FoundStruct};
 use super::raw_type::{Extent, Field, MAX_DEPTH, MAX_STEPS, RawArray, RawType, Record, hash, location};
 use super::search::qualified;
-
-/// How many members a type may have at all depths. Those of a nested struct count once for each use of it.
-const MAX_MEMBERS: u64 = 1 << 16;
+use crate::read::{MAX_MEMBERS, make_opaque, too_many_members};
 
 /// The definitions of types that some unit only declares, by qualified name.
 #[derive(Default)]
@@ -37,7 +35,7 @@ impl Definitions {
     }
 
     pub fn add(&mut self, found: Found) {
-        for FoundStruct { scope, record } in found.units.into_iter().flat_map(|unit| unit.structs) {
+        for FoundStruct { scope, record, .. } in found.units.into_iter().flat_map(|unit| unit.structs) {
             self.records.entry(qualified(&scope, &record.name)).or_default().push(record);
         }
     }
@@ -49,13 +47,19 @@ pub fn units(found: Found, definitions: &Definitions) -> Vec<Unit> {
     let mut units = Vec::new();
     for unit in &found.units {
         let mut structs = Vec::new();
-        for FoundStruct { scope, record } in &unit.structs {
+        for FoundStruct { scope, record, alias_of } in &unit.structs {
             // Two units may have differed only in which member types they defined.
             let lowered = lowering.record(record, 0);
             if let Type::Struct(body) = lowered.ty
                 && seen.insert(hash((scope, &record.name, &record.place, lowered.layout_hash)))
             {
-                structs.push(HostStruct { scope: scope.clone(), body, unknown: lowered.unknown });
+                structs.push(HostStruct {
+                    scope: scope.clone(),
+                    body,
+                    unknown: lowered.unknown,
+                    alias_of: alias_of.clone(),
+                    assumption: None,
+                });
             }
         }
         let constants: Vec<_> = unit.constants.iter().map(constant).collect();
@@ -114,7 +118,7 @@ impl Lowered {
         if self.depth >= MAX_DEPTH {
             Self::too_deep()
         } else if self.members > MAX_MEMBERS {
-            Self::unresolved("", format!("it holds a type with more than {MAX_MEMBERS} members at all depths"))
+            Self::unresolved("", too_many_members())
         } else {
             self
         }
@@ -225,6 +229,10 @@ impl Lowering<'_> {
         // members' alignment.
         let inferred = outer.align.min(1 << outer.size.trailing_zeros().min(31));
         outer.align = alignment(record.align).unwrap_or(inferred);
+        if outer.members > MAX_MEMBERS {
+            members.iter_mut().for_each(make_opaque);
+            outer.unknown = Some(UnknownLayout::Unresolved(too_many_members()));
+        }
         let body = Struct::new(record.name.clone(), members, outer.size, outer.align);
         outer.ty = Type::Struct(Arc::new(Struct { location: location(record.place.as_ref()), ..body }));
         self.records.insert(Arc::as_ptr(record), outer.clone());

@@ -41,8 +41,8 @@ pub struct Wanted<'a> {
     /// The path is as the compiler recorded it, joined with the compilation directory. It may be a Windows path, and
     /// may hold `..`.
     pub file: &'a (dyn Fn(&str) -> Option<String> + Sync),
-    /// Whether to return a struct or constant with this unqualified name. A struct whose own name is not wanted is
-    /// returned under each wanted name that a `typedef` or a `using` gives it.
+    /// Whether to return a struct or constant with this unqualified name. A struct is also returned under each
+    /// wanted name that a `typedef` or a `using` gives it.
     ///
     /// This is the only filter where the compiler records no file: for rustc's types, and for CodeView's constants
     /// outside a class.

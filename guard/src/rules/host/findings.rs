@@ -53,6 +53,9 @@ pub(crate) fn compare(
         (None, None) => {}
     }
 
+    if let Some(assumption) = &host.found.assumption {
+        report.add_unverified(&host.location.file, format!("`{other}` was compared as it is written: {assumption}"));
+    }
     let layout = Layout::new(declaration.members);
     let HostComparison { differences, unverified, host: host_layout, start, omits_runtime_array, .. } =
         layout.compare_with_host(&host.found.body, renamed);
@@ -78,7 +81,7 @@ pub(crate) fn compare(
 /// Reports a pair whose host struct has no debug information.
 pub(super) fn undescribed(
     declaration: &Declaration,
-    UndescribedStruct { name, location }: &UndescribedStruct,
+    UndescribedStruct { name, location, .. }: &UndescribedStruct,
     searched: &str,
     report: &mut Report,
 ) {
@@ -97,7 +100,7 @@ pub(super) fn undescribed(
 }
 
 /// Lists as unverified a host struct that has the name of a shader's, and whose members are unknown.
-pub(super) fn undescribed_namesake(UndescribedStruct { name, location }: &UndescribedStruct, report: &mut Report) {
+pub(super) fn undescribed_namesake(UndescribedStruct { name, location, .. }: &UndescribedStruct, report: &mut Report) {
     let advice = "build the host with `-g`, and with `-fno-eliminate-unused-debug-types` if no variable has that type";
     let message = format!("`{name}` is named like a shader's, and has no debug information; {advice}");
     report.add_unverified(&location.file, message);

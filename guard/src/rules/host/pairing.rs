@@ -25,7 +25,9 @@ pub(crate) struct Pairing<'a> {
     declarers: HashMap<String, BTreeSet<&'a str>>,
     /// For each declaration, the host structs that are rejected for it.
     rejected: HashMap<usize, Vec<&'a DeclarationRef>>,
-    /// The keys of the host structs that a `[[pair]]` names.
+    /// For each declaration, the identities of those structs. A rejection holds under every name of a struct.
+    rejected_identities: HashMap<usize, HashSet<String>>,
+    /// The identities of the host structs that a `[[pair]]` names.
     configured: HashSet<String>,
 }
 
@@ -38,6 +40,7 @@ impl<'a> Pairing<'a> {
             by_key: HashMap::new(),
             declarers: HashMap::new(),
             rejected: HashMap::new(),
+            rejected_identities: HashMap::new(),
             configured: HashSet::new(),
         };
         for found in &host.structs {
@@ -52,11 +55,14 @@ impl<'a> Pairing<'a> {
         }
         for (pair, host) in pairs.iter().filter_map(|pair| Some((pair, pair.host.as_ref()?))) {
             if pair.is_rejected {
+                let meant = pairing.described(host).filter(|found| found.is_host_of(pair));
+                let identities: Vec<String> = meant.map(HostType::identity).collect();
                 for index in pair.shaders.iter().flat_map(|named| pairing.shader(named)).collect::<Vec<_>>() {
                     pairing.rejected.entry(index).or_default().push(host);
+                    pairing.rejected_identities.entry(index).or_default().extend(identities.iter().cloned());
                 }
             } else {
-                pairing.configured.extend(pairing.described(host).map(HostType::key).collect::<Vec<_>>());
+                pairing.configured.extend(pairing.described(host).map(HostType::identity).collect::<Vec<_>>());
             }
         }
         pairing
@@ -101,6 +107,7 @@ impl<'a> Pairing<'a> {
     pub fn is_rejected(&self, index: usize, host: &HostType) -> bool {
         let mut rejected = self.rejected.get(&index).into_iter().flatten();
         rejected.any(|named| named.means(&host.location.file, &host.found.path()))
+            || self.rejected_identities.get(&index).is_some_and(|rejected| rejected.contains(&host.identity()))
     }
 
     /// The host structs that a declaration is paired with by its name alone.
@@ -113,6 +120,9 @@ impl<'a> Pairing<'a> {
         let rejected = self.rejected.get(&index).map_or(&[][..], Vec::as_slice);
         let described = self.described.get(&name).into_iter().flatten().copied();
         let mut namesakes: Vec<&HostType> = described.filter(|found| !self.is_rejected(index, found)).collect();
+        // `_Camera` and its typedef `Camera` are both namesakes, and only the first counts.
+        let mut first_keys = HashMap::new();
+        namesakes.retain(|found| *first_keys.entry(found.identity()).or_insert_with(|| found.key()) == found.key());
         if declaration.is_wrapper() {
             let own = member_names(declaration.members);
             let is_named = !declaration.real_members().any(|member| member.name.is_empty());
@@ -129,9 +139,9 @@ impl<'a> Pairing<'a> {
         let chosen = if !in_same_header.is_empty() {
             in_same_header
         } else if count(&related) == 1 || declaration.in_contract && !related.is_empty() {
-            keep(&|found| is_copy(declaration, found) && (is_unique || !self.configured.contains(&found.key())))
+            keep(&|found| is_copy(declaration, found) && (is_unique || !self.configured.contains(&found.identity())))
         } else if is_unique && count(&namesakes) == 1 {
-            keep(&|found| found.is_plain_data() && !self.configured.contains(&found.key()))
+            keep(&|found| found.is_plain_data() && !self.configured.contains(&found.identity()))
         } else {
             Vec::new()
         };

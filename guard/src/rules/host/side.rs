@@ -11,6 +11,7 @@ use crate::layout::{Syntax, is_padding, member_key};
 
 #[derive(Clone, Default)]
 pub(crate) struct HostSide {
+    /// A struct is listed under each of its names. Where two names fit a shader equally, the earlier is the better.
     pub structs: Vec<HostType>,
     pub undescribed: Vec<UndescribedStruct>,
     /// The Rust structs under a `cfg` that is false in this build, each as its file and its name.
@@ -23,6 +24,8 @@ pub(crate) struct HostSide {
 #[derive(Clone)]
 pub(crate) struct UndescribedStruct {
     pub name: String,
+    /// The struct's tag, if `name` is a typedef that is declared with the struct.
+    pub tag: Option<String>,
     pub location: Location,
 }
 
@@ -47,6 +50,11 @@ impl HostType {
     /// How a `[[pair]]` names it.
     pub fn key(&self) -> String {
         format!("{}#{}", self.location.file, self.found.path())
+    }
+
+    /// What tells the struct from others, under whichever of its names it was found.
+    pub fn identity(&self) -> String {
+        format!("{}#{}", self.location.file, self.found.own_path())
     }
 
     pub fn is_host_of(&self, pair: &Pair) -> bool {

@@ -16,12 +16,21 @@ pub struct HostStruct {
     pub body: Arc<Struct>,
     /// Set if the offsets in `body` are not known, with the reason.
     pub unknown: Option<UnknownLayout>,
+    /// The struct's own name, if the name in `body` is that of a `typedef` or a `using` for it.
+    pub alias_of: Option<String>,
+    /// A clause that says what the reader had to assume, and could not verify, to find the offsets.
+    pub assumption: Option<String>,
 }
 
 impl HostStruct {
     /// The name with its scope.
     pub fn path(&self) -> String {
         qualified(&self.scope, &self.body.name)
+    }
+
+    /// The struct's own name with its scope, which is the same under each of its typedefs.
+    pub fn own_path(&self) -> String {
+        qualified(&self.scope, self.alias_of.as_ref().unwrap_or(&self.body.name))
     }
 }
 

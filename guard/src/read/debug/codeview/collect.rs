@@ -64,7 +64,7 @@ pub fn collect(
     let is_unnamed = |ty| !unnamed.is_empty() && types.definition_within(ty).is_some_and(|ty| unnamed.contains(&ty));
     let modules = read_modules(ModuleReader { ids: tables.ids, search, is_unnamed: &is_unnamed })?;
     let mut inferred_names = infer_names(&types, &definitions, &modules, &unnamed)?;
-    add_typedef_names(&types, &modules, search, &mut inferred_names)?;
+    add_typedef_names(&types, &modules, &mut inferred_names)?;
 
     let mut units: Vec<FoundUnit> = modules.iter().map(|_| FoundUnit::default()).collect();
     let mut module_of_file = HashMap::new();
@@ -158,7 +158,7 @@ fn definitions_of(names: &HashSet<String>, types: &mut Types) -> Result<Found> {
         if names.contains(&name.qualified())
             && let RawType::Record(record) = types.raw_type(index, 0)?
         {
-            unit.structs.push(FoundStruct { scope: name.scope, record });
+            unit.structs.push(FoundStruct { scope: name.scope, record, alias_of: None });
         }
     }
     Ok(Found::from_units([unit]))
@@ -196,23 +196,17 @@ fn infer_names(
     Ok(names)
 }
 
-/// Gives a struct the wanted names of its typedefs, as in C's `typedef struct camera_s { … } Camera;`, unless it is
-/// wanted under its own name.
-fn add_typedef_names(
-    types: &Types,
-    modules: &[Module],
-    search: &Search,
-    names: &mut BTreeMap<u32, Vec<String>>,
-) -> Result<()> {
+/// Gives a struct the wanted names of its typedefs, as in C's `typedef struct camera_s { … } Camera;`.
+fn add_typedef_names(types: &Types, modules: &[Module], names: &mut BTreeMap<u32, Vec<String>>) -> Result<()> {
     for typedef in modules.iter().flat_map(|module| &module.declarations).filter(|found| found.is_typedef) {
         let Some(target) = types.table.user_type(typedef.ty)? else { continue };
         let tag = Name::new(&target.name).own;
+        let name = Name::new(&typedef.name).own;
         if !tag.is_empty()
-            && !search.wants(&tag)
+            && tag != name
             && let Some(index) = types.definition_within(typedef.ty)
         {
             let known = names.entry(index).or_default();
-            let name = Name::new(&typedef.name).own;
             if !known.contains(&name) {
                 known.push(name);
             }
@@ -244,14 +238,15 @@ impl Collector<'_> {
             }
             return Ok(());
         }
-        let own = Some(&name.own).filter(|own| !own.is_empty());
-        for own in own.into_iter().chain(self.inferred_names.get(index).into_iter().flatten()) {
+        let tag = Some(&name.own).filter(|own| !own.is_empty());
+        for own in tag.into_iter().chain(self.inferred_names.get(index).into_iter().flatten()) {
             if self.search.wants(own)
                 && let RawType::Record(record) = self.types.raw_type(*index, 0)?
             {
                 let mut record = record.renamed(own);
                 Arc::make_mut(&mut record).place = place.clone();
-                unit.structs.push(FoundStruct { scope: name.scope.clone(), record });
+                let alias_of = tag.filter(|&tag| tag != own).cloned();
+                unit.structs.push(FoundStruct { scope: name.scope.clone(), record, alias_of });
             }
         }
         Ok(())

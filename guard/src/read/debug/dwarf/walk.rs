@@ -69,22 +69,27 @@ fn record<'a>(types: &mut Types<'a>, entry: &Entry<'a>) -> Result<Option<FoundSt
         return Ok(None);
     }
     let RawType::Record(record) = types.raw_type(entry)?.with_default_name(&name) else { return Ok(None) };
-    Ok(Some(FoundStruct { scope: types.names.scope(&mut types.tree, entry)?.to_string(), record }))
+    Ok(Some(FoundStruct { scope: types.names.scope(&mut types.tree, entry)?.to_string(), record, alias_of: None }))
 }
 
-/// The project's struct that a wanted typedef names, as in C's `typedef struct camera_s { … } Camera;`. A struct that is
-/// wanted under its own name is not returned a second time.
+/// The project's struct that a wanted typedef names, as in C's `typedef struct camera_s { … } Camera;`.
 fn record_under_typedef<'a>(types: &mut Types<'a>, typedef: &Entry<'a>) -> Result<Option<FoundStruct>> {
     let Some(target) = behind_typedefs(&mut types.tree, typedef)?.filter(|ty| is_record(ty.tag()) && is_definition(ty))
     else {
         return Ok(None);
     };
-    if types.tree.place(&target)?.is_none() || types.tree.search.wants(&types.names.own(&mut types.tree, &target)?) {
+    let name = typedef.name()?;
+    let own_name = types.names.own(&mut types.tree, &target)?.to_string();
+    if types.tree.place(&target)?.is_none() || own_name == name {
         return Ok(None);
     }
     let RawType::Record(record) = types.raw_type(&target)? else { return Ok(None) };
     let scope = types.names.scope(&mut types.tree, &target)?.to_string();
-    Ok(Some(FoundStruct { scope, record: record.renamed(&typedef.name()?) }))
+    Ok(Some(FoundStruct {
+        scope,
+        record: record.renamed(&name),
+        alias_of: Some(own_name).filter(|own| !own.is_empty()),
+    }))
 }
 
 fn behind_typedefs<'a>(tree: &mut EntryTree<'a>, typedef: &Entry<'a>) -> Result<Option<Entry<'a>>> {

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use shaderpact_contract::{HostConstant, HostStruct, Member, Struct, Type};
 
 use super::Resolver;
-use super::layout::{LayoutRules, is_same_layout};
+use super::layout::{Layout, LayoutRules, is_same_layout};
 use super::modules::{ItemId, ModuleId};
 use super::names::Target;
 use super::records::Transparent;
 use super::types::{Context, Ty, TypeId};
 use crate::read::rust::LimitsCall;
 use crate::read::rust::syntax::{Item, ItemKind, Path, TypeExpr};
+use crate::read::{MAX_MEMBERS, make_opaque};
 
 impl Resolver<'_> {
     pub fn structs(&mut self, names: &HashSet<&str>) -> Vec<HostStruct> {
@@ -134,8 +135,10 @@ impl Resolver<'_> {
         for rules in all_rules {
             let mut body = self.template(named, rules);
             let mut unknown = None;
-            match self.record(id, arguments, rules, Transparent::Keep).map(|layout| layout.ty) {
-                Ok(Type::Struct(placed)) => {
+            let mut assumption = None;
+            match self.record(id, arguments, rules, Transparent::Keep) {
+                Ok(Layout { ty: Type::Struct(placed), assumption: assumed, .. }) => {
+                    assumption = assumed;
                     body = Struct { members: placed.members.clone(), size: placed.size, align: placed.align, ..body };
                 }
                 other => {
@@ -143,8 +146,13 @@ impl Resolver<'_> {
                     unknown = other.err();
                 }
             }
-            let host_struct =
-                HostStruct { scope: self.scope(named.module).label.clone(), body: Arc::new(body), unknown };
+            let host_struct = HostStruct {
+                scope: self.scope(named.module).label.clone(),
+                body: Arc::new(body),
+                unknown,
+                alias_of: None,
+                assumption,
+            };
             if !distinct.iter().any(|earlier| have_same_layout(earlier, &host_struct)) {
                 distinct.push(host_struct);
             }
@@ -158,11 +166,19 @@ impl Resolver<'_> {
         let (ItemKind::Struct(_, fields) | ItemKind::Union(_, fields)) = &item.kind else { return Vec::new() };
         let context = self.context_of(id, arguments);
         let members = self.bare_members(fields, id.module).into_iter();
+        let mut member_count = 0;
         let typed = members.map(|(field, member)| match self.field(field, &context, rules) {
-            Ok(layout) => Member { ty: layout.ty, ..member },
+            Ok(layout) => {
+                member_count += layout.member_count;
+                Member { ty: layout.ty, ..member }
+            }
             Err(_) => member,
         });
-        typed.collect()
+        let mut members: Vec<Member> = typed.collect();
+        if member_count > MAX_MEMBERS {
+            members.iter_mut().for_each(make_opaque);
+        }
+        members
     }
 }
 

@@ -44,6 +44,10 @@ pub(super) struct Layout {
     pub size: u32,
     pub align: u32,
     pub nesting: usize,
+    /// The number of members at all depths.
+    pub member_count: u64,
+    /// What was assumed of it, or of a type that it holds, and could not be verified.
+    pub assumption: Option<String>,
     /// Whether zero is a niche: no value is all zeros, so an `Option` of it has the same size.
     pub has_zero_niche: bool,
 }
@@ -52,7 +56,7 @@ pub(super) type LayoutResult<T> = Result<T, UnknownLayout>;
 
 impl Layout {
     pub fn new(ty: Type, size: u32, align: u32) -> Self {
-        Self { ty, size, align, nesting: 0, has_zero_niche: false }
+        Self { ty, size, align, nesting: 0, member_count: 0, assumption: None, has_zero_niche: false }
     }
 
     pub fn opaque(name: &str, size: u32, align: u32) -> Self {
@@ -125,7 +129,7 @@ impl Resolver<'_> {
             Ty::Declared(item, arguments) => self.declared(id, item, &arguments, rules),
             Ty::Builtin(builtin, arguments) => self.builtin(builtin, &arguments, rules),
             Ty::OneOf(name, choices) => {
-                let first = self.layout(choices[0], rules)?;
+                let mut first = self.layout(choices[0], rules)?;
                 for &choice in &choices[1..] {
                     let other = self.layout(choice, rules)?;
                     if first.size != other.size || first.align != other.align || !is_same_layout(&first.ty, &other.ty) {
@@ -133,6 +137,7 @@ impl Resolver<'_> {
                             format!("`{name}` has several definitions, and which of them `cfg` picks is not known");
                         return Err(UnknownLayout::Unresolved(why));
                     }
+                    first.assumption = first.assumption.or(other.assumption);
                 }
                 Ok(first)
             }
@@ -158,7 +163,12 @@ impl Resolver<'_> {
         let stride = round_up(element.size, align)?;
         let size = checked_size(u64::from(stride) * u64::from(length.unwrap_or(0)))?;
         let layout = Layout::new(Type::array(element.ty, length, stride), size, align);
-        Ok(Layout { nesting: element.nesting + 1, ..layout })
+        Ok(Layout {
+            nesting: element.nesting + 1,
+            member_count: element.member_count,
+            assumption: element.assumption,
+            ..layout
+        })
     }
 
     fn pointer(&mut self, target: TypeId) -> LayoutResult<Layout> {

@@ -5,6 +5,7 @@ mod declarations;
 mod evaluate;
 mod layout;
 mod locate;
+mod macros;
 mod modules;
 mod names;
 mod records;

@@ -74,7 +74,13 @@ impl Resolver<'_> {
     }
 
     /// The targets of a path. The list is empty if its last name is not found in that namespace.
-    fn follow(&mut self, from: ModuleId, path: &Path, namespace: Namespace, is_import: bool) -> Resolved<Vec<Target>> {
+    pub(super) fn follow(
+        &mut self,
+        from: ModuleId,
+        path: &Path,
+        namespace: Namespace,
+        is_import: bool,
+    ) -> Resolved<Vec<Target>> {
         let mut targets = Vec::new();
         for (position, segment) in path.segments.iter().enumerate() {
             let is_last = position + 1 == path.segments.len();
@@ -309,7 +315,7 @@ impl Resolver<'_> {
     }
 
     /// The modules and enums that a glob opens.
-    fn glob(&mut self, id: ItemId) -> Resolved<Vec<Target>> {
+    pub(super) fn glob(&mut self, id: ItemId) -> Resolved<Vec<Target>> {
         if let Some(targets) = self.globs.get(&id) {
             return targets.clone();
         }
@@ -354,7 +360,7 @@ impl Resolver<'_> {
         !matches!(self.item(id).kind, ItemKind::Import(_) | ItemKind::Associated(..))
     }
 
-    fn is_visible(&self, id: ItemId, importer: Option<ModuleId>) -> bool {
+    pub(super) fn is_visible(&self, id: ItemId, importer: Option<ModuleId>) -> bool {
         importer.is_none_or(|importer| match self.item(id).visibility {
             Visibility::Public => true,
             Visibility::Crate => self.module(importer).krate == self.module(id.module).krate,

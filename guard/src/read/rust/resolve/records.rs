@@ -5,10 +5,12 @@ use std::sync::Arc;
 use shaderpact_contract::{Member, Packing, Scalar, Struct, Type, UnknownLayout};
 
 use super::layout::{Layout, LayoutResult, LayoutRules, checked_size, round_up};
+use super::macros::may_be_rewritten;
 use super::modules::{ItemId, ModuleId, depends_on_cfg};
 use super::types::{Context, TypeId};
 use super::{Resolved, Resolver};
 use crate::read::rust::syntax::{Attribute, Attributes, Field, ItemKind, Variant};
+use crate::read::{MAX_MEMBERS, too_many_members};
 
 /// What the attributes of a type or a field say of its layout.
 #[derive(Default)]
@@ -49,11 +51,13 @@ struct StructBuilder {
     end: u32,
     align: u32,
     nesting: usize,
+    member_count: u64,
+    assumption: Option<String>,
 }
 
 impl StructBuilder {
     fn new(is_union: bool, packed: Option<u32>, align: u32) -> Self {
-        Self { is_union, packed, members: Vec::new(), end: 0, align, nesting: 0 }
+        Self { is_union, packed, members: Vec::new(), end: 0, align, nesting: 0, member_count: 0, assumption: None }
     }
 
     /// Gives the member its offset and its type.
@@ -62,7 +66,9 @@ impl StructBuilder {
         let offset = if self.is_union { 0 } else { round_up(self.end, align)? };
         self.end = self.end.max(checked_size(u64::from(offset) + u64::from(layout.size))?);
         self.align = self.align.max(align);
+        self.assumption = self.assumption.take().or(layout.assumption.clone());
         if layout.size > 0 || layout.is_unsized() {
+            self.member_count += layout.member_count + 1;
             self.nesting = self.nesting.max(layout.nesting + 1);
             self.members.push(Member { offset, ty: layout.ty, ..member });
         }
@@ -74,9 +80,17 @@ impl StructBuilder {
     }
 
     fn finish(self, template: &Struct) -> LayoutResult<Layout> {
+        if self.member_count > MAX_MEMBERS {
+            return Err(UnknownLayout::Unresolved(too_many_members()));
+        }
         let size = round_up(self.end, self.align)?;
         let body = Struct { members: self.members, size, align: self.align, ..template.clone() };
-        Ok(Layout { nesting: self.nesting, ..Layout::new(Type::Struct(Arc::new(body)), size, self.align) })
+        Ok(Layout {
+            nesting: self.nesting,
+            member_count: self.member_count,
+            assumption: self.assumption,
+            ..Layout::new(Type::Struct(Arc::new(body)), size, self.align)
+        })
     }
 }
 
@@ -91,7 +105,7 @@ impl Resolver<'_> {
         let mut repr = Representation::default();
         for (condition, attribute) in &attributes.0 {
             let affects_layout = match attribute {
-                Attribute::Cfg(_) | Attribute::Path(_) => continue,
+                Attribute::Cfg(_) | Attribute::Path(_) | Attribute::HelperOrMacro(_) | Attribute::MacroUse => continue,
                 Attribute::Derive(derive) => LayoutRules::DERIVED.iter().any(|rules| rules.derive() == derive),
                 _ => true,
             };
@@ -117,8 +131,8 @@ impl Resolver<'_> {
                 Attribute::Derive(derive) => repr.derives.push(derive.clone()),
                 Attribute::FieldAlign(align) => repr.align = Some(*align),
                 Attribute::FieldSize(size) => repr.size = Some(*size),
-                Attribute::Macro(call) => return Err(format!("`{name}` passes through `{call}`, which may change it")),
-                Attribute::Cfg(_) | Attribute::Path(_) => {}
+                Attribute::Macro(call) => return Err(may_be_rewritten(name, call)),
+                Attribute::Cfg(_) | Attribute::Path(_) | Attribute::HelperOrMacro(_) | Attribute::MacroUse => {}
             }
         }
         Ok(repr)
@@ -144,6 +158,18 @@ impl Resolver<'_> {
 
     /// Lays out a struct, a union or an enum.
     pub(super) fn record(
+        &mut self,
+        id: ItemId,
+        arguments: &[TypeId],
+        rules: LayoutRules,
+        transparent: Transparent,
+    ) -> LayoutResult<Layout> {
+        let assumption = self.check_helpers(id).map_err(UnknownLayout::Unresolved)?;
+        let layout = self.record_as_written(id, arguments, rules, transparent)?;
+        Ok(Layout { assumption: assumption.or(layout.assumption), ..layout })
+    }
+
+    fn record_as_written(
         &mut self,
         id: ItemId,
         arguments: &[TypeId],

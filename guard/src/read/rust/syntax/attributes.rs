@@ -21,6 +21,10 @@ pub(in crate::read::rust) enum Attribute {
     FieldSize(u32),
     /// The item is the input of this macro, which may rewrite it.
     Macro(String),
+    /// A single name that follows a derive. It is that derive's helper, unless a macro of this name is in scope.
+    HelperOrMacro(String),
+    /// `macro_use`, which on an `extern crate` puts all of that crate's macros in scope.
+    MacroUse,
 }
 
 /// Each attribute with the condition of the `cfg_attr` around it, which is [`Cfg::ALWAYS`] if there is none.
@@ -33,6 +37,35 @@ const INERT: &str = "allow cfg_eval deny deprecated doc expect forbid must_use n
 
 /// Derives that define no helper attribute for a struct, apart from any in [`INERT`].
 const WITHOUT_HELPERS: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Pod Zeroable";
+
+/// Well-known derives, and the helper attributes that they define for a whole type. rustc prefers a helper to a macro
+/// of the same name.
+const HELPERS: [(&str, &str); 20] = [
+    ("Serialize Deserialize", "serde"),
+    ("JsonSchema", "schemars serde"),
+    ("Reflect FromReflect TypePath", "reflect type_path type_name"),
+    ("Component Resource", "component require relationship relationship_target"),
+    ("Bundle", "bundle"),
+    ("Event", "event"),
+    ("ExtractComponent ExtractResource", "extract_app extract_component_filter extract_component_sync_target"),
+    ("AsBindGroup", "uniform bind_group_data bindless data"),
+    ("InspectorOptions", "inspector"),
+    ("TransparentWrapper", "transparent"),
+    ("FromBytes FromZeros Immutable IntoBytes KnownLayout TryFromBytes Unaligned", "zerocopy"),
+    ("Archive", "rkyv archive archive_attr"),
+    ("Encode Decode", "bincode"),
+    ("BorshSerialize BorshDeserialize", "borsh"),
+    ("FromPrimitive IntoPrimitive TryFromPrimitive", "num_enum"),
+    ("AsRefStr Display EnumCount EnumIter EnumString FromRepr IntoStaticStr", "strum"),
+    ("Derivative", "derivative"),
+    ("Educe", "educe"),
+    ("Builder TypedBuilder", "builder"),
+    ("Args Parser ValueEnum", "arg clap command group value"),
+];
+
+fn is_listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed == name)
+}
 
 impl Attributes {
     pub fn new(attributes: &[syn::Attribute]) -> Self {
@@ -51,11 +84,20 @@ impl Attributes {
         self
     }
 
-    fn may_define_helpers(&self) -> bool {
-        self.0.iter().any(|(_, attribute)| match attribute {
-            Attribute::Derive(derive) => !WITHOUT_HELPERS.split(' ').any(|known| known == derive),
-            _ => false,
+    fn derives(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|(_, attribute)| match attribute {
+            Attribute::Derive(derive) => Some(&**derive),
+            _ => None,
         })
+    }
+
+    fn may_define_helpers(&self) -> bool {
+        self.derives().any(|derive| !is_listed(WITHOUT_HELPERS, derive))
+    }
+
+    fn defines_helper(&self, name: &str) -> bool {
+        let mut defining = HELPERS.iter().filter(|(_, helpers)| is_listed(helpers, name));
+        defining.any(|(derives, _)| self.derives().any(|derive| is_listed(derives, derive)))
     }
 
     fn add(&mut self, meta: &Meta, condition: &Cfg) {
@@ -76,7 +118,7 @@ impl Attributes {
                 }
                 return;
             }
-            ("repr" | "derive" | "shader", Meta::List(list)) => {
+            ("repr" | "derive" | "shader", Meta::List(list)) if last != "shader" || segments.len() == 1 => {
                 for meta in list.parse_args_with(Metas::parse_terminated).unwrap_or_default() {
                     let word = name_of(&meta.path().segments[meta.path().segments.len() - 1].ident);
                     let attribute = match &*last {
@@ -93,11 +135,15 @@ impl Attributes {
                 _ => return,
             },
             // Before encase 0.12 these stood outside `shader(…)`.
-            ("align" | "size", _) => return self.0.extend(field_layout(&last, meta).map(|it| (condition.clone(), it))),
+            ("align" | "size", _) if segments.len() == 1 => {
+                return self.0.extend(field_layout(&last, meta).map(|it| (condition.clone(), it)));
+            }
             ("doc", _) => return,
-            _ if INERT.split(' ').any(|inert| inert == first || inert == last) => return,
+            ("macro_use", _) => Attribute::MacroUse,
+            _ if is_listed(INERT, &first) || is_listed(INERT, &last) => return,
             // A derive's helper attribute changes nothing. It is always a single name, and must follow the derive.
-            _ if segments.len() == 1 && self.may_define_helpers() => return,
+            _ if segments.len() == 1 && self.defines_helper(&last) => return,
+            _ if segments.len() == 1 && self.may_define_helpers() => Attribute::HelperOrMacro(last),
             _ => Attribute::Macro(format!("#[{last}]")),
         };
         self.0.push((condition.clone(), attribute));

@@ -191,6 +191,9 @@ impl Visit<'_> for Collector<'_> {
                 let start = Path { is_global: it.leading_colon.is_some(), segments: Vec::new() };
                 return self.with_conditions(&it.attrs, |this| this.imports(start, &it.tree, &it.vis));
             }
+            syn::Item::Fn(it) if it.attrs.iter().any(|attribute| attribute.path().is_ident("proc_macro_attribute")) => {
+                (&it.sig.ident, &it.vis, &it.attrs, ItemKind::AttributeMacro)
+            }
             syn::Item::Fn(it) => {
                 self.with_conditions(&it.attrs, |this| this.function(&it.sig, &it.block));
                 let Some(definition) = Definition::function(&it.sig, &it.block) else { return };

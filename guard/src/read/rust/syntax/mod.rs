@@ -86,6 +86,8 @@ pub(super) enum ItemKind {
     Import(Path),
     Glob(Path),
     ExternCrate(String),
+    /// A function with `#[proc_macro_attribute]`.
+    AttributeMacro,
     Include(IncludePath),
     Limits(shaderpact_contract::Call),
 }

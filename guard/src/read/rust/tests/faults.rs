@@ -54,13 +54,15 @@ fn cycles_are_unresolved() {
 }
 
 #[test]
-fn structs_that_double_at_each_level_are_laid_out_once_each_up_to_the_limit_of_size() {
+fn structs_that_double_at_each_level_are_laid_out_up_to_the_limit_of_members() {
     let levels = |count: usize| {
         let structs: String = (1..=count).map(|n| format!("#[repr(C)] struct L{n}(L{0}, L{0});", n - 1)).collect();
         layout(&format!("type L0 = u8; {structs} #[repr(C)] struct S(L{count});"))
     };
-    assert_eq!(levels(30), "0: L30 at 0; 1073741824 bytes");
-    assert_says(&levels(40), &["unresolved", "4 GiB"]);
+    assert_eq!(levels(15), "0: L15 at 0; 32768 bytes");
+    assert_says(&levels(16), &["unresolved", "65536 members"]);
+    assert_says(&levels(40), &["unresolved", "65536 members"]);
+    assert_says(&layout("#[repr(C)] struct S([u8; 1 << 31], [u8; 1 << 31]);"), &["unresolved", "4 GiB"]);
 }
 
 #[test]

@@ -76,6 +76,53 @@ fn a_struct_that_a_macro_may_rewrite_is_unresolved() {
     assert_eq!(layout(helper), "a: float at 0; 4 bytes");
 }
 
+#[test]
+fn a_name_after_a_derive_is_a_macro_if_one_of_that_name_is_in_scope() {
+    const ITEM: &str = "#[derive(Describe)] #[padded] #[repr(C)] struct S { a: f32 }";
+    let manifest = format!("{PACKAGE}[dependencies]\ngpu = \"1\"\nown = {{ path = \"own\" }}\n");
+    let read = |imports: &str, item: &str| {
+        let project = Project::new(&[
+            ("Cargo.toml", &manifest),
+            ("src/lib.rs", &format!("{imports} {item}")),
+            ("own/Cargo.toml", "[package]\nname = \"own\"\n"),
+            ("own/src/lib.rs", "#[proc_macro_attribute] pub fn padded(a: T, b: T) -> T { b }"),
+        ]);
+        project.structs("src/lib.rs", "S").remove(0)
+    };
+    let macros = [
+        "use gpu::padded;",
+        "use gpu::pad_to_16 as padded;",
+        "use own::*;",
+        "#[macro_use] extern crate own;",
+        "use prelude::*; mod prelude { pub use gpu::padded; }",
+    ];
+    for imports in macros {
+        assert_says(&describe(&read(imports, ITEM)), &["unresolved", "`#[padded]`"]);
+        assert_says(&describe(&read(imports, &format!("fn f() {{ {ITEM} }}"))), &["unresolved", "`#[padded]`"]);
+    }
+    let helpers = [
+        "",
+        "use gpu::Describe; use glam::*;",
+        "use a::padded; mod a { pub fn padded() {} }",
+        "use a::*; mod a { use gpu::*; }",
+    ];
+    for imports in helpers {
+        let found = read(imports, ITEM);
+        assert_eq!(describe(&found), "a: float at 0; 4 bytes", "{imports}");
+        assert_eq!(found.assumption, None, "{imports}");
+    }
+    let holder = format!("{} #[repr(C)] struct S([Inner; 2]);", ITEM.replace("struct S", "struct Inner"));
+    for imports in ["use gpu::*;", "#[macro_use] extern crate gpu;", "use a::*; mod a { pub use gpu::prelude::*; }"] {
+        for item in [ITEM, &holder] {
+            let found = read(imports, item);
+            assert_eq!(found.unknown, None, "{imports}");
+            assert_says(&found.assumption.unwrap_or_default(), &["`#[padded]`", "gpu"]);
+        }
+        let known = read(imports, "#[derive(Reflect)] #[reflect(Default)] #[repr(C)] struct S { a: f32 }");
+        assert_eq!((known.unknown, known.assumption), (None, None), "{imports}");
+    }
+}
+
 /// The structs and their offsets are the two examples of the WGSL specification, under "Structure Member Layout".
 #[test]
 fn encase_lays_out_by_the_rules_of_wgsl() {
