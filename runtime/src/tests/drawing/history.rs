@@ -30,6 +30,7 @@ fn run([device, reference]: &mut [Device; 2], seed: u64, frames: Range<usize>) -
             device.set_settings(editor.settings);
             device.resize(editor.size).unwrap();
         }
+        device.plan_limits.parallel_meshes = if frame % 5 == 4 { 0 } else { usize::MAX };
         // Tiles that nothing visible can sample must make no difference either.
         reference.plan_limits.culls = frame % 3 > 0;
         let scene = &editor.stage.scene;

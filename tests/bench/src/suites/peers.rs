@@ -7,6 +7,9 @@ use crate::scenes::SceneOptions;
 use crate::session::{Contender, Run, Scene, Session, fastest};
 use crate::table::{Table, at_least, at_most, number};
 
+/// The mean difference, of 255, beyond which a peer has not drawn the scene. Its times would then mean nothing.
+const MAX_PEER_DIFFERENCE: f64 = 20.0;
+
 pub fn run(session: &mut Session, scene_options: &SceneOptions, peers: &[Contender], modes: &[Mode]) -> Result<String> {
     let columns = ["Faster peer", "Its frame", "Ours", "Speed", "Our p99 over our median", "Our GPU memory over its"];
     let mut speed = Table::new("Speed, as multiples of the faster peer's", columns);
@@ -32,6 +35,9 @@ pub fn run(session: &mut Session, scene_options: &SceneOptions, peers: &[Contend
             for run in theirs.into_iter().chain([ours]) {
                 if let Some(baseline) = baseline.as_ref().filter(|baseline| baseline.picture != run.picture) {
                     let difference = pictures::mean_difference(baseline, &run)?;
+                    if run.mode == Mode::Shadows && difference > MAX_PEER_DIFFERENCE {
+                        return Err(format!("{} shows another scene than ours", run.picture.display()).into());
+                    }
                     differences.row(&format!("{label}, {}", run.renderer), [number(difference)]);
                 }
                 all.push(run);
