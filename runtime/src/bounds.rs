@@ -63,7 +63,7 @@ impl Aabb {
         Self { min: centre - half.truncate(), max: centre + half.truncate() }
     }
 
-    /// Widened by more than the GPU's rounding can move a vertex.
+    /// Returns the box, widened by more than the GPU's rounding can move a vertex.
     pub(crate) fn padded(&self) -> Self {
         if self.is_empty() {
             return *self;
@@ -82,7 +82,7 @@ impl Aabb {
     }
 }
 
-/// A convex volume: up to eight inward planes, held across lanes so that four are tested at once.
+/// A convex volume of up to eight inward planes. They are stored across SIMD lanes, so that four are tested at once.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Frustum {
     /// For each group of four planes: all their x, all their y, z and w.
@@ -90,14 +90,14 @@ pub(crate) struct Frustum {
 }
 
 impl Frustum {
-    /// The part of a reversed-depth projection between two corners of its picture, each in -1..1.
-    /// Without `near`, it reaches back to the light without end.
+    /// Makes the frustum of a reversed-depth projection between two corners in clip space. Without `near`, it has no
+    /// near plane.
     pub fn new(view_proj: &Mat4, low: glam::Vec2, high: glam::Vec2, near: bool) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_proj.row(row));
         let sides = [x - w * low.x, w * high.x - x, y - w * low.y, w * high.y - y];
         let ends = [z, if near { w - z } else { Vec4::W }, Vec4::W, Vec4::W];
         let across = |planes: [Vec4; 4]| {
-            // The far plane of an endless projection has no normal, and admits everything.
+            // The far plane of an infinite projection has no normal, and admits everything.
             let [a, b, c, d] = planes.map(|plane| match plane.truncate().length_recip() {
                 scale if scale.is_finite() => plane * scale,
                 _ => Vec4::W,
@@ -108,7 +108,7 @@ impl Frustum {
         Self { groups: [across(sides), across(ends)] }
     }
 
-    /// May answer yes for a box just outside a corner. A box that passes still passes when it grows.
+    /// This may be true for a box just outside a corner. A box that passes still passes when it grows.
     #[inline]
     pub fn touches(&self, aabb: &Aabb) -> bool {
         let min = aabb.min;
@@ -120,7 +120,7 @@ impl Frustum {
             })
     }
 
-    /// If so, it [touches](Self::touches) every box within this one.
+    /// If this is true, the frustum [touches](Self::touches) every box within this one.
     #[inline]
     pub fn contains(&self, &Aabb { min, max }: &Aabb) -> bool {
         self.groups.iter().all(|&[x, y, z, w]| {

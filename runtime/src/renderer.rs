@@ -146,7 +146,8 @@ impl Renderer {
         let end = Instant::now();
         let ms = |time: std::time::Duration| time.as_secs_f64() * 1e3;
         stats.wall_ms = ms(end - self.last_frame_end.replace(end).unwrap_or(start));
-        (stats.cpu_ms, stats.plan_ms) = (ms(end - start - waited), ms(planned - start));
+        stats.cpu_ms = ms(end - start - waited);
+        stats.plan_ms = ms(planned - start);
         stats.frame = self.frames;
         self.frames += 1;
         self.gpu.describe_last_frame(stats);
@@ -177,7 +178,7 @@ impl Renderer {
         self.gpu.set_shaders(shaders)
     }
 
-    /// Each user's shader that a frame has met.
+    /// Returns each user's shader that a frame has used.
     #[cfg(feature = "watch")]
     pub(crate) fn user_shaders(&self) -> Vec<crate::scene::ShaderId> {
         self.gathered.programs.shaders().collect()

@@ -4,17 +4,17 @@ use glam::Vec3;
 
 use crate::bounds::{Aabb, Frustum};
 
-/// A power of two.
+/// The number of children of a node. It must be a power of two.
 const FAN_OUT: usize = 8;
 
 /// The order in which it finds boxes depends on its history, so nothing that reaches a pixel may depend on that order.
 #[derive(Default)]
 pub(crate) struct SpatialIndex {
-    /// The boxes themselves, then for each level the unions of `FAN_OUT` neighbours in the one before.
+    /// The first level holds the boxes. Each further one holds the unions of `FAN_OUT` neighbours in the one before.
     levels: Vec<Vec<Aabb>>,
-    /// The same for the boxes' stamps, of which each union has the latest.
+    /// The boxes' stamps, in the same levels. A union has the latest stamp of its children.
     stamps: Vec<Vec<u64>>,
-    /// The number of the box at each place, and the place of each number.
+    /// The number of the box at each position of the first level, and then the inverse of that mapping.
     numbers: Vec<u32>,
     places: Vec<u32>,
     moved: Vec<usize>,
@@ -27,11 +27,11 @@ impl SpatialIndex {
     pub fn of(boxes: impl IntoIterator<Item = Aabb>) -> Self {
         let mut index = Self::default();
         boxes.into_iter().zip(0..).for_each(|(aabb, number)| index.set(number, aabb, 0));
-        index.settle();
+        index.rebalance();
         index
     }
 
-    /// An empty box takes the number out. Call [`settle`](Self::settle) before the next query.
+    /// Sets a box, or removes it if it is empty. Call [`rebalance`](Self::rebalance) before the next query.
     pub fn set(&mut self, number: u32, aabb: Aabb, stamp: u64) {
         self.levels.resize(self.levels.len().max(1), Vec::new());
         self.stamps.resize(self.levels.len(), Vec::new());
@@ -49,7 +49,7 @@ impl SpatialIndex {
         }
     }
 
-    pub fn settle(&mut self) {
+    pub fn rebalance(&mut self) {
         self.refit();
         if self.surface_area_cost > 2.0 * self.cost_when_sorted {
             self.sort();
@@ -110,7 +110,7 @@ impl SpatialIndex {
         self.moved = (0..order.len()).collect();
     }
 
-    /// Offers the number of each box that the frustum touches, and whose stamp is this one or later.
+    /// Calls `found` with the number of each box that the frustum touches, and whose stamp is `stamp` or later.
     pub fn each_since(&self, stamp: u64, frustum: &Frustum, mut found: impl FnMut(u32)) {
         if let Some(top) = self.levels.len().checked_sub(1) {
             self.visit(top, 0, stamp, frustum, &mut found);
@@ -131,12 +131,13 @@ impl SpatialIndex {
         }
     }
 
-    /// Offers the number of each box that the frustum touches, until `found` says yes. Returns whether it did.
+    /// Calls `found` with the number of each box that the frustum touches, until it returns true. Returns whether it
+    /// did.
     pub fn any(&self, frustum: &Frustum, mut found: impl FnMut(u32) -> bool) -> bool {
         self.any_where(&|aabb| frustum.touches(aabb), &mut found)
     }
 
-    /// The same for any test that a box still passes when it grows.
+    /// Like [`any`](Self::any), with another test. A box that passes the test must still pass when it grows.
     pub fn any_where(&self, passes: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32) -> bool) -> bool {
         !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, passes, found)
     }
@@ -176,13 +177,13 @@ impl SpatialIndex {
 
 /// Orders numbered points so that each aligned run of `run` of them, or of any higher power of two, is compact.
 pub(crate) fn bisect(points: &mut [(Vec3, u32)], run: usize) {
-    const WORTH_A_THREAD: usize = 1 << 16;
+    const MIN_POINTS_PER_THREAD: usize = 1 << 16;
     if points.len() > run {
         let axis = Aabb::around(points.iter().map(|&(point, _)| point)).half_size().max_position();
         let middle = points.len().next_power_of_two() / 2;
         points.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
         let (low, high) = points.split_at_mut(middle);
-        if middle >= WORTH_A_THREAD {
+        if middle >= MIN_POINTS_PER_THREAD {
             rayon::join(|| bisect(low, run), || bisect(high, run));
         } else {
             [low, high].into_iter().for_each(|half| bisect(half, run));
@@ -216,7 +217,7 @@ mod tests {
                     stamps[number as usize] = stamp;
                     index.set(number, boxes[number as usize], stamp);
                 }
-                index.settle();
+                index.rebalance();
                 for since in 0..=stamp {
                     let mut found = Vec::new();
                     index.each_since(since, &frustum, |number| found.push(number as usize));

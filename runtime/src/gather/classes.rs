@@ -25,7 +25,7 @@ pub(crate) enum Shading {
     Textured,
     Cutout,
     Blend,
-    /// Thin and smooth, so that it only tints what is behind it.
+    /// It is thin and smooth, so it only tints what is behind it.
     Glass,
     /// It blurs or bends what is behind it, and so reads a copy of the picture.
     Refracting,
@@ -85,7 +85,7 @@ impl ClassKey {
     }
 
     /// Whether it is drawn from the geometry's draw indices, with its vertices at rest.
-    fn is_as_made(&self) -> bool {
+    fn is_undeformed(&self) -> bool {
         self.vertices.1.is_none() && !self.state.displaced && !self.state.shading.is_forward()
     }
 
@@ -100,27 +100,28 @@ pub(crate) struct Class {
     first_index: u32,
     /// Whether shadow views draw it piece by piece.
     pub in_pieces: bool,
-    /// Empty unless its triangles are drawn where the geometry has them.
+    /// This is empty if the triangles are posed, displaced or blended.
     pub runs: Runs,
-    /// The error of each level after the first; infinite for one that it lacks or may not use.
+    /// The error of each shadow level after the first. It is infinite for a level that the class lacks or may not use.
     errors: [f32; DrawIndices::MAX_SHADOW_LEVELS - 1],
-    /// In the order in which they were added to the scene.
+    /// Its meshes, in the order in which they were added to the scene.
     pub members: BTreeSet<Handle<Mesh>>,
 }
 
 impl Class {
-    /// The simplest level that a shadow view may draw, if it allows this error.
+    /// Returns the simplest shadow level whose error is within the tolerance.
     #[inline]
     pub fn level_within(&self, tolerance: f32) -> usize {
         self.errors.iter().filter(|&&error| error <= tolerance.min(f32::MAX)).count()
     }
 
-    /// What a camera may simplify and cull one by one: nothing, unless the G-buffer gets the geometry as it was made.
+    /// Returns the pieces that a camera may simplify and cull one by one. There are none if the class is posed,
+    /// displaced or blended.
     pub fn camera_pieces(&self) -> &[CameraPiece] {
-        if self.key.is_as_made() { &self.key.geometry().draw_indices().camera_pieces } else { &[] }
+        if self.key.is_undeformed() { &self.key.geometry().draw_indices().camera_pieces } else { &[] }
     }
 
-    /// Where one level of detail lies in the index buffer. A blended class has level 0 alone.
+    /// Returns where one level of detail lies in the index buffer. A blended class has only level 0.
     pub fn indices(&self, piece: Option<u32>, level: usize) -> Range<u32> {
         self.indices_in_run(piece, level, None)
     }
@@ -138,20 +139,20 @@ pub(crate) fn indices_of((geometry, authored): &IndexKey) -> &[u32] {
 }
 
 /// Ranges of a buffer that grows as needed, each owned by a key.
-pub(crate) struct Placements<K> {
+pub(crate) struct BufferRanges<K> {
     allocator: RangeAllocator<u64>,
     ranges: FxHashMap<K, Range<u64>>,
     /// What was placed since the last commit, and where. It has yet to be uploaded.
     pub fresh: Vec<(K, u64)>,
 }
 
-impl<K> Default for Placements<K> {
+impl<K> Default for BufferRanges<K> {
     fn default() -> Self {
         Self { allocator: RangeAllocator::new(0..1 << 62), ranges: FxHashMap::default(), fresh: Vec::new() }
     }
 }
 
-impl<K: Clone + Eq + std::hash::Hash> Placements<K> {
+impl<K: Clone + Eq + std::hash::Hash> BufferRanges<K> {
     fn place(&mut self, key: K, length: u32) -> u32 {
         let range = self.ranges.entry(key).or_insert_with_key(|key| {
             let range = self.allocator.allocate_range(length.into()).expect("memory runs out before 2⁶² elements");
@@ -174,11 +175,11 @@ pub(crate) struct Classes {
     free: Vec<u32>,
     /// Every class, in an order that depends on the scene alone, because it settles ties in depth.
     order: Vec<u32>,
-    regrouped: bool,
+    members_changed: bool,
     /// Whether a class came or went since the last commit.
     pub changed: bool,
-    pub vertices: Placements<VertexKey>,
-    pub indices: Placements<IndexKey>,
+    pub vertices: BufferRanges<VertexKey>,
+    pub indices: BufferRanges<IndexKey>,
 }
 
 impl Classes {
@@ -198,7 +199,7 @@ impl Classes {
             let usable = |level: usize| levels.get(level).filter(|_| key.state.keeps_shape());
             let class = Class {
                 in_pieces: key.state.keeps_shape() && !key.geometry().draw_indices().shadow_pieces.is_empty(),
-                runs: if key.is_as_made() { Runs::of(key.geometry()) } else { Runs::default() },
+                runs: if key.is_undeformed() { Runs::of(key.geometry()) } else { Runs::default() },
                 errors: std::array::from_fn(|at| usable(at + 1).map_or(f32::INFINITY, |level| level.error)),
                 first_vertex: self.vertices.place(key.vertices.clone(), vertex_count),
                 first_index: self.indices.place(key.indices(), indices_of(&key.indices()).len() as u32),
@@ -219,14 +220,14 @@ impl Classes {
     }
 
     fn members(&mut self, number: u32) -> &mut BTreeSet<Handle<Mesh>> {
-        self.regrouped = true;
+        self.members_changed = true;
         &mut self.classes[number as usize].as_mut().expect("a class lives while it has members").members
     }
 
-    /// Frees what lost its last member, and orders the rest.
+    /// Frees the classes that have no member left, and sorts the rest.
     #[expect(clippy::mutable_key_type, reason = "a texture hashes by its serial number alone")]
     pub(super) fn settle(&mut self) {
-        if !std::mem::take(&mut self.regrouped) {
+        if !std::mem::take(&mut self.members_changed) {
             return;
         }
         let known = self.free.len();
@@ -245,7 +246,7 @@ impl Classes {
         let mut order: Vec<u32> = self.numbers.values().copied().collect();
         order.sort_by_cached_key(|&number| self.get(number).members.first().copied());
         let key = |number: u32| &self.get(number).key;
-        // Collected backwards, so that each set of textures keeps the rank of its first use.
+        // This is collected backwards, so that each set of textures keeps the rank of its first use.
         let ranks: FxHashMap<_, _> =
             order.iter().enumerate().rev().map(|(rank, &n)| (&key(n).textures, rank)).collect();
         order.sort_by_cached_key(|&number| (key(number).state, ranks[&key(number).textures]));

@@ -51,7 +51,7 @@ impl Cutout {
                 },
             // It decides whether the material transmits.
             unlit: _,
-            // Part of the shape, below, as is the thickness.
+            // This is part of the `Shape`, and so is the thickness.
             double_sided: _,
             // `ShaderContent` has what it depends on, which may be any of the rest.
             shader: _,
@@ -87,7 +87,7 @@ pub(crate) struct Pose {
     pub morph_weights: Vec<f32>,
 }
 
-/// Decides the depths that a mesh draws into any view that admits it.
+/// All that decides the depths that a mesh draws into a view.
 #[derive(Debug)]
 pub(crate) struct Shape {
     pub geometry: Geometry,
@@ -124,7 +124,7 @@ impl Shape {
     }
 }
 
-/// Decides which views admit a mesh.
+/// All that decides which views draw a mesh.
 #[derive(Debug, Clone)]
 pub(crate) struct MeshVisibility {
     pub bounds: Aabb,
@@ -153,8 +153,12 @@ impl MeshVisibility {
     }
 }
 
-/// Splits a mesh into the two, given what its skin and material handles name.
-pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &MaterialState) -> (Shape, MeshVisibility) {
+/// Splits a mesh into its shape and its visibility, given its skin's joints and its material.
+pub(super) fn split(
+    mesh: &Mesh,
+    joints: Option<Arc<[Mat4]>>,
+    material_state: &MaterialState,
+) -> (Shape, MeshVisibility) {
     let Mesh {
         geometry,
         transform,
@@ -168,7 +172,7 @@ pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &MaterialSta
     } = mesh;
     let morph_weights = &morph_weights[..morph_weights.iter().rposition(|&w| w != 0.0).map_or(0, |last| last + 1)];
     let bounds = geometry.posed_bounds(joints.as_deref().unwrap_or_default(), morph_weights);
-    let bounds = within_reach(bounds, look.reach).padded().transformed(transform).padded();
+    let bounds = within_reach(bounds, material_state.reach).padded().transformed(transform).padded();
     // Finite transforms can still multiply to more than a float holds.
     let visible = *visible && bounds.min.is_finite() && bounds.max.is_finite();
     let visibility = MeshVisibility {
@@ -184,9 +188,9 @@ pub(super) fn split(mesh: &Mesh, joints: Option<Arc<[Mat4]>>, look: &MaterialSta
         geometry: geometry.clone(),
         transform: *transform,
         pose,
-        double_sided: look.double_sided,
-        cutout: look.cutout.clone(),
-        shader: look.shader_content.clone(),
+        double_sided: material_state.double_sided,
+        cutout: material_state.cutout.clone(),
+        shader: material_state.shader_content.clone(),
     };
     (shape, visibility)
 }

@@ -43,12 +43,12 @@ pub(super) fn split(material: &Material, program: Option<&Program>, time: f32) -
         },
         None => record(material),
     };
-    (look(material, program, time), record)
+    (material_state(material, program, time), record)
 }
 
-fn look(material: &Material, program: Option<&Program>, time: f32) -> MaterialState {
+fn material_state(material: &Material, program: Option<&Program>, time: f32) -> MaterialState {
     let shader = material.shader.as_ref().zip(program);
-    // A shader may make any surface rough, and any alpha whole.
+    // A shader may make any surface rough, and may set any alpha to 1.
     let may_be_rough = material.roughness > CLEAR_ROUGHNESS || shader.is_some();
     let may_be_solid = material.base_colour.w >= 1.0 || shader.is_some();
     let discards = program.is_some_and(|program| program.dependence.discard.is_some());
@@ -117,7 +117,7 @@ fn record(material: &Material) -> MaterialRecord {
     }
 }
 
-/// Finite, so that a path of no length absorbs nothing.
+/// Returns the absorption coefficients. They are finite, so that a path of no length absorbs nothing.
 fn absorption(transmission: &Transmission) -> Vec3 {
     let exponent = |distance: f32| -transmission.attenuation_colour.clamp(Vec3::splat(1e-9), Vec3::ONE).ln() / distance;
     transmission.attenuation_distance.map_or(Vec3::ZERO, exponent).min(Vec3::splat(1e30))

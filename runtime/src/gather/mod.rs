@@ -1,5 +1,5 @@
-//! The first phase of a frame: brings the renderer's own copy of the meshes up to date, from what was edited alone,
-//! and notes how each caster changed.
+//! The first phase of a frame. It updates the renderer's own copy of the meshes that were edited, and notes how each
+//! caster changed.
 
 mod classes;
 mod content;
@@ -23,7 +23,7 @@ use crate::scene::Cursor;
 use crate::spatial_index::SpatialIndex;
 use crate::{Aabb, Handle, Mesh, Scene, Skin, Topology};
 
-/// What culling reads of a mesh, apart from the rest so that it stays in the cache.
+/// What culling reads of a mesh. It is stored apart from the rest, so that it stays in the cache.
 pub(crate) struct CullData {
     pub visibility: MeshVisibility,
     pub class: u32,
@@ -55,13 +55,14 @@ struct TrackedSkin {
 pub(crate) struct Change {
     pub before: MeshVisibility,
     pub after: MeshVisibility,
-    /// If not, only views that admit one side and not the other are touched.
+    /// Whether its shape changed. If it did not, the change touches only views that draw just one of `before` and
+    /// `after`.
     pub reshaped: bool,
-    /// The revision of its change before this one.
+    /// The revision of the caster's previous change.
     pub unchanged_since: u64,
 }
 
-/// A storage block's records, and those of them that the device has yet to get.
+/// The records of a storage block, and the slots of those that have yet to be uploaded.
 #[derive(Default)]
 pub(crate) struct Records<T> {
     pub all: Vec<T>,
@@ -83,7 +84,7 @@ impl<T: Default + PartialEq> Records<T> {
 #[derive(Default)]
 pub(crate) struct GatheredScene {
     cursors: [Cursor; 3],
-    looks: Vec<Option<MaterialState>>,
+    materials: Vec<Option<MaterialState>>,
     skins: Vec<TrackedSkin>,
     meshes: Vec<Option<MeshState>>,
     pub cull_data: Vec<CullData>,
@@ -92,13 +93,13 @@ pub(crate) struct GatheredScene {
     pub index: SpatialIndex,
     pub mesh_count: usize,
     pub caster_count: usize,
-    /// Grows whenever any mesh was looked at again.
+    /// Goes up in each frame in which any mesh is gathered again.
     pub revision: u64,
     pub mesh_records: Records<MeshRecord>,
     pub material_records: Records<MaterialRecord>,
     pub user_materials: UserMaterials,
     pub programs: Programs,
-    /// As users' shaders get it.
+    /// The scene's time, as users' shaders get it.
     pub time: f32,
     /// Since the last commit: how casters changed, and which meshes must be posed again.
     pub changes: Vec<Change>,
@@ -106,7 +107,7 @@ pub(crate) struct GatheredScene {
 }
 
 impl GatheredScene {
-    /// Forgets the scene. Shaders that were reloaded stay so.
+    /// Forgets the scene, but keeps the shaders that were reloaded.
     pub fn clear(&mut self) {
         *self = Self { programs: std::mem::take(&mut self.programs), ..Self::default() };
     }
@@ -114,28 +115,32 @@ impl GatheredScene {
     pub fn gather(&mut self, scene: &Scene) {
         let [meshes, materials, skins] = &mut self.cursors;
         let mut meshes = scene.meshes.edited_since(meshes, self.meshes.len());
-        let mut materials = scene.materials.edited_since(materials, self.looks.len());
+        let mut materials = scene.materials.edited_since(materials, self.materials.len());
         let skins = scene.skins.edited_since(skins, self.skins.len());
 
         let time = scene.time() as f32;
         if std::mem::replace(&mut self.time, time).to_bits() != time.to_bits() {
-            let look = |slot: u32| self.looks[slot as usize].as_ref();
-            let casts_by_time =
-                |&slot: &u32| look(slot).and_then(|it| it.shader_content.as_ref()).is_some_and(|it| it.has_time());
+            let material_state = |slot: u32| self.materials[slot as usize].as_ref();
+            let casts_by_time = |&slot: &u32| {
+                material_state(slot).and_then(|it| it.shader_content.as_ref()).is_some_and(|it| it.has_time())
+            };
             materials.extend(self.user_materials.keys().copied().filter(casts_by_time));
             materials.sort_unstable();
         }
-        scene.passes.iter().for_each(|(_, pass)| _ = self.programs.meet(pass.shader.arguments.shader));
+        scene.passes.iter().for_each(|(_, pass)| _ = self.programs.register(pass.shader.arguments.shader));
 
         let had_shaders = materials.iter().all(|slot| self.user_materials.contains_key(slot));
-        let restyled: Vec<u32> = materials.into_iter().filter(|&slot| self.gather_material(scene, slot)).collect();
-        if had_shaders && !restyled.is_empty() {
-            // Their classes know their meshes, so a flag that waves in every frame costs no search of the scene.
-            let is_restyled = |class: &&Class| class.key.shader.is_some_and(|it| restyled.binary_search(&it.1).is_ok());
-            let classes = self.classes.in_order().map(|(_, class)| class).filter(is_restyled);
+        let changed_materials: Vec<u32> =
+            materials.into_iter().filter(|&slot| self.gather_material(scene, slot)).collect();
+        if had_shaders && !changed_materials.is_empty() {
+            // A class lists its meshes, so a material that changes in every frame costs no search of the scene.
+            let has_changed_material =
+                |class: &&Class| class.key.shader.is_some_and(|it| changed_materials.binary_search(&it.1).is_ok());
+            let classes = self.classes.in_order().map(|(_, class)| class).filter(has_changed_material);
             meshes.extend(classes.flat_map(|class| &class.members).map(|mesh| mesh.slot()));
-        } else if !restyled.is_empty() {
-            let users = scene.meshes.iter().filter(|(_, mesh)| restyled.binary_search(&mesh.material.slot()).is_ok());
+        } else if !changed_materials.is_empty() {
+            let users =
+                scene.meshes.iter().filter(|(_, mesh)| changed_materials.binary_search(&mesh.material.slot()).is_ok());
             meshes.extend(users.map(|(handle, _)| handle.slot()));
         }
         for slot in skins {
@@ -154,7 +159,7 @@ impl GatheredScene {
         meshes.dedup();
         meshes.into_iter().for_each(|slot| self.gather_mesh(slot, scene.meshes.at(slot)));
         self.classes.settle();
-        self.index.settle();
+        self.index.rebalance();
     }
 
     /// A caster that has not changed since this revision counts as at rest.
@@ -177,24 +182,24 @@ impl GatheredScene {
         self.meshes[slot as usize].as_ref()
     }
 
-    /// The slots of the meshes of one character.
+    /// Returns the slots of one character's meshes.
     pub fn meshes_of(&self, skin: Handle<Skin>) -> impl Iterator<Item = u32> {
         self.skins[skin.slot() as usize].meshes.iter().copied()
     }
 
-    /// Returns whether meshes that already used it must be looked at again.
+    /// Returns whether the meshes that already use the material must be gathered again.
     fn gather_material(&mut self, scene: &Scene, slot: u32) -> bool {
         let material = scene.materials.at(slot).map(|(_, material)| material);
         let user = material.and_then(UserMaterial::of);
-        let program = user.as_ref().map(|user| self.programs.meet(user.arguments.shader));
-        let (look, record) = material.map(|material| materials::split(material, program, self.time)).unzip();
+        let program = user.as_ref().map(|user| self.programs.register(user.arguments.shader));
+        let (material_state, record) = material.map(|material| materials::split(material, program, self.time)).unzip();
         match user {
             Some(user) => self.user_materials.insert(slot, user),
             None => self.user_materials.remove(&slot),
         };
         self.material_records.set(slot, record.unwrap_or_default());
-        let stored = slot_mut(&mut self.looks, slot);
-        let old = std::mem::replace(stored, look);
+        let stored = slot_mut(&mut self.materials, slot);
+        let old = std::mem::replace(stored, material_state);
         old.is_some() && stored.is_some() && old != *stored
     }
 
@@ -228,36 +233,37 @@ impl GatheredScene {
         self.meshes[slot as usize] = new;
     }
 
-    /// Gives a mesh its class and its record. `old` is what its slot held, and in which class.
+    /// Gives a mesh its class and its record. `old` is the mesh that its slot held, with that mesh's class.
     fn place(&mut self, handle: Handle<Mesh>, mesh: &Mesh, old: Option<(&MeshState, u32)>) -> MeshState {
         let slot = handle.slot();
         let data = mesh.geometry.data();
-        let look = self.looks[mesh.material.slot() as usize].as_ref().expect("a material outlasts its meshes");
+        let material_state =
+            self.materials[mesh.material.slot() as usize].as_ref().expect("a material outlasts its meshes");
         let joints = mesh.skin.map(|skin| self.skins[skin.slot() as usize].joints.clone());
-        let (shape, visibility) = content::split(mesh, joints, look);
+        let (shape, visibility) = content::split(mesh, joints, material_state);
 
         let bare = data.colours.is_empty() && data.topology == Topology::Triangles;
-        let shading = if bare { look.shading } else { look.shading.max(Shading::Textured) };
+        let shading = if bare { material_state.shading } else { material_state.shading.max(Shading::Textured) };
         let state = RasterState {
-            layered: look.layered,
+            layered: material_state.layered,
             shading,
-            has_solid_parts: look.has_solid_parts,
+            has_solid_parts: material_state.has_solid_parts,
             topology: data.topology,
             double_sided: shape.shows_both_sides(),
             mirrored: shape.mirrored(),
-            displaced: look.reach > 0.0,
+            displaced: material_state.reach > 0.0,
         };
-        let shader = look.shader.map(|shader| (shader, mesh.material.slot()));
+        let shader = material_state.shader.map(|shader| (shader, mesh.material.slot()));
         let posed_in = shape.pose.is_some().then_some(slot);
         let stays = |&(old, class): &(&MeshState, u32)| {
             let ClassKey { vertices, state: old_state, textures, shader: old_shader } = &self.classes.get(class).key;
             (old.handle, &vertices.0, vertices.1, *old_state) == (handle, &mesh.geometry, posed_in, state)
-                && (textures, *old_shader) == (&look.textures, shader)
+                && (textures, *old_shader) == (&material_state.textures, shader)
         };
         let class = old.filter(stays).map(|(_, class)| class).unwrap_or_else(|| {
             old.inspect(|&(old, class)| self.classes.leave(class, old.handle));
             let vertices = (mesh.geometry.clone(), posed_in);
-            self.classes.join(ClassKey { vertices, state, textures: look.textures.clone(), shader }, handle)
+            self.classes.join(ClassKey { vertices, state, textures: material_state.textures.clone(), shader }, handle)
         });
         let same_pose =
             old.is_some_and(|(old, _)| old.shape.pose == shape.pose && old.shape.geometry == shape.geometry);
@@ -273,10 +279,10 @@ impl GatheredScene {
             material: mesh.material.slot(),
             character: mesh.skin.map_or(contract::NO_CHARACTER, character_number),
             flags: contract::flags([
-                (look.unlit || lacks_normals, contract::MESH_UNLIT),
-                (!look.unlit && lacks_normals, contract::MESH_UNLIT_EMISSIVE),
+                (material_state.unlit || lacks_normals, contract::MESH_UNLIT),
+                (!material_state.unlit && lacks_normals, contract::MESH_UNLIT_EMISSIVE),
                 (lines_or_points, contract::MESH_LINES_OR_POINTS),
-                (look.layered, contract::MESH_LAYERED),
+                (material_state.layered, contract::MESH_LAYERED),
                 (
                     self.classes.get(class).camera_pieces().iter().any(|piece| piece.levels.len() > 1),
                     contract::MESH_SIMPLIFIABLE,
@@ -293,12 +299,12 @@ impl GatheredScene {
     }
 }
 
-/// What the shaders know a skin by.
+/// Returns the number that identifies a skin in the shaders.
 pub(crate) fn character_number(skin: Handle<Skin>) -> u32 {
     contract::NO_CHARACTER + 1 + skin.slot()
 }
 
-/// An upper bound on the largest singular value, exact without shear.
+/// Returns an upper bound on the largest singular value. It is exact if there is no shear.
 fn stretch(transform: &Mat4) -> f32 {
     let linear = glam::Mat3A::from_mat4(*transform);
     let gram = (linear.transpose() * linear).abs();

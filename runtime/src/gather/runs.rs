@@ -7,31 +7,31 @@ use std::sync::OnceLock;
 
 use crate::{Aabb, Geometry};
 
-/// Indices in a run.
+/// The number of indices in a run.
 const LENGTH: u32 = 3 * 512;
 /// A list of fewer indices than this is drawn whole.
-const WORTH_CULLING: usize = 4 * LENGTH as usize;
+const MIN_CULLED_INDICES: usize = 4 * LENGTH as usize;
 
 /// Each run's bounds are found when first asked for, since most levels of most meshes never are.
 #[derive(Default)]
 pub(crate) struct Runs(Vec<OnceLock<Aabb>>);
 
 impl Runs {
-    /// For a geometry that is drawn at rest, from its draw indices.
+    /// The geometry must be drawn at rest, from its draw indices.
     pub(super) fn of(geometry: &Geometry) -> Self {
         let indices = geometry.draw_indices();
-        let worth = indices.shadow_levels[0].range.len() >= WORTH_CULLING;
+        let worth = indices.shadow_levels[0].range.len() >= MIN_CULLED_INDICES;
         Self(vec![OnceLock::new(); if worth { indices.all.len().div_ceil(LENGTH as usize) } else { 0 }])
     }
 
-    /// The runs that overlap a range of the draw indices, if they are worth culling one by one.
+    /// Returns the runs that overlap a range of the draw indices, if they are worth culling one by one.
     #[inline]
     pub fn within(&self, indices: impl FnOnce() -> Range<u32>) -> Option<Range<u32>> {
-        let indices = (!self.0.is_empty()).then(indices).filter(|indices| indices.len() >= WORTH_CULLING)?;
+        let indices = (!self.0.is_empty()).then(indices).filter(|indices| indices.len() >= MIN_CULLED_INDICES)?;
         Some(indices.start / LENGTH..indices.end.div_ceil(LENGTH))
     }
 
-    /// The part of a range of the draw indices that lies in a run.
+    /// Returns the part of a range of the draw indices that lies in a run.
     pub fn cut(indices: Range<u32>, run: u32) -> Range<u32> {
         indices.start.max(run * LENGTH)..indices.end.min((run + 1) * LENGTH)
     }

@@ -1,4 +1,4 @@
-//! What the renderer keeps of users' shaders, and what of their inputs is the content of a shadow.
+//! What the renderer keeps of users' shaders, and which of their inputs can change a shadow.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,11 +24,11 @@ impl Programs {
         &self.0[&shader]
     }
 
-    pub(super) fn meet(&mut self, shader: ShaderId) -> &Program {
+    pub(super) fn register(&mut self, shader: ShaderId) -> &Program {
         self.0.entry(shader).or_insert_with(|| shader.0.program().clone())
     }
 
-    /// Every shader that the renderer has met.
+    /// Returns every shader that has been gathered.
     #[cfg(feature = "watch")]
     pub fn shaders(&self) -> impl Iterator<Item = ShaderId> {
         self.0.keys().copied()
@@ -47,11 +47,11 @@ pub(crate) struct UserMaterial {
     pub inputs: SurfaceInputs,
 }
 
-/// By the material's slot.
+/// The key is the material's slot.
 pub(crate) type UserMaterials = BTreeMap<u32, UserMaterial>;
 
 impl UserMaterial {
-    /// Its time is left for each frame to fill in.
+    /// Returns `None` for a material without a shader. Each frame fills in the time.
     pub(super) fn of(material: &Material) -> Option<Self> {
         let Material { base_colour, emissive, metallic, roughness, .. } = *material;
         let shader = material.shader.as_ref()?;
@@ -75,7 +75,7 @@ pub(crate) struct ShaderContent {
 }
 
 impl ShaderContent {
-    /// `None` if the material's shadow is the plain shape of its meshes.
+    /// Returns `None` if the material's shadow is the plain shape of its meshes.
     pub(super) fn of(material: &Material, shader: &SurfaceShader, program: &Program, time: f32) -> Option<Self> {
         let dependence = &program.dependence;
         let deciding = [

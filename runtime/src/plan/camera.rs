@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
+use super::camera_view::CameraView;
 use super::draws::CameraDraws;
-use super::eye::CameraView;
-use super::lights::{self, SeenLight};
+use super::lights::{self, LightClusters, VisibleLight};
 use super::shadows::{CameraViews, ShadowPlan};
 use crate::contract::{
     self as c, CameraUBO, Clusters, EmitterRecord, LightRecord, LightUBO, ShadowTileRecord, ShadowViewRecord, SsaoUBO,
 };
 use crate::{Aabb, Camera, Emitter, PassShader, Scene, ToneMap};
 
-/// A camera before the frame's shadow views have layers.
+/// A camera with the meshes and lights that it sees. Shadows are planned from these.
 pub(super) struct CulledCamera<'a> {
     pub camera: &'a Camera,
     pub eye: CameraView,
     pub draws: Arc<CameraDraws>,
-    pub lights: Vec<SeenLight<'a>>,
+    pub lights: Vec<VisibleLight<'a>>,
 }
 
 pub(crate) struct CameraPlan {
@@ -41,7 +41,8 @@ impl CameraPlan {
     /// Every sampling input comes from the completed view set, whatever the frame records.
     pub(super) fn new(scene: &Scene, culled: CulledCamera, views: &CameraViews, shadows: &ShadowPlan) -> Self {
         let CulledCamera { camera, eye, draws, lights } = culled;
-        let (clusters, slice_start, slice_scale) = lights::cluster(&lights, views.sun, &eye, &draws);
+        let LightClusters { masks: clusters, slice_start, slice_scale } =
+            lights::cluster(&lights, views.sun, &eye, &draws);
         let mut lights: Vec<_> = lights.iter().map(|light| light.record(&eye, camera.exposure)).collect();
         for slot in &views.lights {
             lights[slot.light].flags |= slot.flag;
@@ -84,7 +85,7 @@ impl CameraPlan {
     }
 }
 
-/// A box that no particle leaves.
+/// Returns a box that no particle leaves.
 fn particle_bounds(emitter: &Emitter) -> Aabb {
     let speed = emitter.velocity.length() + emitter.spread + 0.5 * emitter.acceleration.length() * emitter.lifetime;
     let reach = emitter.radius + speed * emitter.lifetime;
@@ -123,7 +124,7 @@ fn camera_block(scene: &Scene, camera: &Camera, eye: &CameraView, depths: Option
     }
 }
 
-/// A spiral that covers the half ball evenly in angle, with more points near the middle.
+/// The kernel is a spiral that covers the hemisphere evenly in angle, with more points near its centre.
 fn ssao_block(radius: f32) -> SsaoUBO {
     let point = |index: usize| -> Vec4 {
         let share = (index as f32 + 0.5) / c::SSAO_KERNEL_SIZE as f32;

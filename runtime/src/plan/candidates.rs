@@ -1,6 +1,6 @@
 //! Finds the meshes in a camera's frustum, and gives each its level of detail and its place in the drawing order.
 
-use super::eye::CameraView;
+use super::camera_view::CameraView;
 use super::occlusion::min_occluder_area;
 use super::workers;
 use crate::bounds::Frustum;
@@ -156,7 +156,7 @@ impl Finder<'_> {
 
         // The width of a pixel, in the mesh's own units.
         let pixel = self.eye.pixel_at(nearest) / stretch;
-        let tolerance = LOD_PIXELS * pixel / self.eye.obliquity(bounds, nearest);
+        let tolerance = LOD_PIXELS * pixel / self.eye.edge_stretch(bounds, nearest);
         // A user's shader may compute anything at each vertex, so its mesh keeps them all.
         let level = if self.lod && class.key.shader.is_none() { piece.level_within(tolerance) } else { 0 };
         let detail = &piece.levels[level];

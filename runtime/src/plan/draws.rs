@@ -1,9 +1,9 @@
-//! Which meshes a camera draws, in which order.
+//! Lists the draws of one camera, in order.
 
 use std::ops::Range;
 
+use super::camera_view::CameraView;
 use super::candidates::{Blended, Candidate, InFrustum, LOD_PIXELS};
-use super::eye::CameraView;
 use super::occlusion::Occlusion;
 use super::workers;
 use crate::contract::DrawItem;
@@ -15,7 +15,7 @@ use crate::{Aabb, Camera, Handle, MeshStats, RenderLayers, Settings, Skin, Topol
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Draw {
     pub class: u32,
-    /// Of a large mesh, or `None` for all of it.
+    /// One piece of a large mesh, or `None` for the whole mesh.
     pub piece: Option<u32>,
     pub level: usize,
     /// One of the class's runs, or `None` for all of the level.
@@ -23,10 +23,10 @@ pub(crate) struct Draw {
     pub items: Range<u32>,
 }
 
-/// A skinned receiver in view.
+/// A character in the frustum: the meshes that share one skin.
 pub(super) struct Character {
     pub skin: Handle<Skin>,
-    /// Around all its meshes, in view or not, so that turning the camera does not refit its self map.
+    /// The bounds of all its meshes, in view or not, so that turning the camera does not refit its self map.
     pub bounds: Aabb,
     pub layer_bits: u16,
 }
@@ -62,11 +62,11 @@ pub(crate) struct CameraDraws {
     /// The opaque draws without and with a clearcoat, a sheen or specular textures, each from front to back.
     pub opaque: Vec<Draw>,
     pub layered: Vec<Draw>,
-    /// Whether any opaque mesh in the frustum has those.
+    /// Whether any opaque mesh in the frustum would be in `layered`.
     pub has_layers: bool,
-    /// From back to front.
+    /// The blended draws, from back to front.
     pub blended: Vec<Draw>,
-    /// Whether any of those reads a copy of the picture.
+    /// Whether any blended mesh in the frustum reads a copy of the picture.
     pub refracts: bool,
     /// The least and the greatest depth of what is drawn, for an orthographic camera that draws anything.
     pub(super) depths: Option<[f32; 2]>,
@@ -121,13 +121,13 @@ impl CameraDraws {
         draws
     }
 
-    /// If not, other meshes hide the box from every pixel.
+    /// Returns false only if other meshes hide the box from every pixel.
     #[inline]
     pub(crate) fn may_show(&self, bounds: &Aabb) -> bool {
         self.occlusion.as_ref().is_none_or(|occlusion| !occlusion.hides(bounds))
     }
 
-    /// How far a simplified mesh can be from the real one, where clip w is 1.
+    /// Returns how far a simplified mesh can be from the real one, where clip w is 1.
     pub(super) fn lod_error(&self) -> f32 {
         if self.inputs.lod { LOD_PIXELS * self.inputs.eye.pixel_at(1.0) } else { 0.0 }
     }

@@ -4,28 +4,30 @@ use std::f32::consts::FRAC_PI_4;
 
 use glam::{Vec3, Vec4};
 
+use super::camera_view::CameraView;
 use super::draws::CameraDraws;
-use super::eye::CameraView;
 use crate::contract::{self, Clusters, LightRecord};
 use crate::{Aabb, Camera, Handle, Light, LightKind, Scene};
 
-/// A light without a range ends where its exposed illuminance falls to this: under a step of the darkest grey.
-const FAINTEST: f32 = 5e-4;
-/// What is cut off adds up, so more such lights than this share the allowance of this many.
-const UNSHARED: f32 = 16.0;
+/// A light without a range ends where its exposed illuminance falls to this, which is less than one step of the darkest
+/// grey.
+const CUT_OFF_ILLUMINANCE: f32 = 5e-4;
+/// The light that is cut off adds up. So with more unbounded lights than this, each one's cut-off is lowered in
+/// proportion.
+const LIGHTS_AT_FULL_CUT_OFF: f32 = 16.0;
 
-pub(super) struct SeenLight<'a> {
+pub(super) struct VisibleLight<'a> {
     pub handle: Handle<Light>,
     pub light: &'a Light,
-    /// How far it shines.
+    /// The light's range, or the distance at which it fades out if it has none.
     pub reach: f32,
-    /// A sphere around all that it lights, unless that is everywhere.
+    /// The centre and radius of a sphere around all that it lights. `None` for a directional light.
     sphere: Option<(Vec3, f32)>,
 }
 
-impl<'a> SeenLight<'a> {
-    fn new(handle: Handle<Light>, light: &'a Light, faintest: f32) -> Self {
-        let reach = light.range.unwrap_or_else(|| (light.brightness() / faintest).sqrt()).min(1e18);
+impl<'a> VisibleLight<'a> {
+    fn new(handle: Handle<Light>, light: &'a Light, cut_off: f32) -> Self {
+        let reach = light.range.unwrap_or_else(|| (light.brightness() / cut_off).sqrt()).min(1e18);
         let along = |distance: f32| light.position + light.direction.normalize() * distance;
         let sphere = match light.kind {
             LightKind::Directional => None,
@@ -38,14 +40,14 @@ impl<'a> SeenLight<'a> {
         Self { handle, light, reach, sphere }
     }
 
-    /// If not, all that it lights is hidden.
+    /// Returns false only if everything that it lights is hidden.
     fn may_show(&self, draws: &CameraDraws) -> bool {
         self.sphere.is_none_or(|(centre, radius)| {
             draws.may_show(&Aabb { min: centre - radius, max: centre + radius }.padded())
         })
     }
 
-    /// Without its shadow, which the view set adds.
+    /// Returns the light's record. The caller adds its shadow slot.
     pub fn record(&self, eye: &CameraView, exposure: f32) -> LightRecord {
         let light = self.light;
         let (cone_scale, cone_offset) = light.kind.cone_falloff();
@@ -68,27 +70,36 @@ pub(super) fn shines(light: &Light) -> bool {
     light.enabled && light.brightness() > 0.0
 }
 
-/// In the order in which they were added, which is the order in which the shaders sum them.
-pub(super) fn seen_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &CameraView) -> Vec<SeenLight<'a>> {
+/// Returns the lights that reach the camera's frustum. They are in the order in which they were added to the scene, and
+/// the shaders sum them in that order.
+pub(super) fn visible_lights<'a>(scene: &'a Scene, camera: &Camera, eye: &CameraView) -> Vec<VisibleLight<'a>> {
     let frustum = eye.frustum();
     let shining = || scene.lights.iter().filter(|(_, light)| shines(light) && light.layers.intersects(&camera.layers));
-    let endless = shining().filter(|(_, light)| light.range.is_none() && light.kind != LightKind::Directional).count();
-    let faintest = FAINTEST / (endless as f32 / UNSHARED).max(1.0) / camera.exposure;
+    let unbounded =
+        shining().filter(|(_, light)| light.range.is_none() && light.kind != LightKind::Directional).count();
+    let cut_off = CUT_OFF_ILLUMINANCE / (unbounded as f32 / LIGHTS_AT_FULL_CUT_OFF).max(1.0) / camera.exposure;
     let mut seen: Vec<_> = shining()
-        .map(|(handle, light)| SeenLight::new(handle, light, faintest))
+        .map(|(handle, light)| VisibleLight::new(handle, light, cut_off))
         .filter(|light| light.sphere.is_none_or(|(centre, radius)| frustum.touches_sphere(centre, radius)))
         .collect();
     seen.sort_unstable_by_key(|light| light.handle);
     seen
 }
 
-/// The masks of all lights but the sun and the hidden ones, with `LightUBO`'s `sliceStart` and `sliceScale`.
+pub(super) struct LightClusters {
+    pub masks: Box<Clusters>,
+    /// These are `LightUBO`'s `sliceStart` and `sliceScale`.
+    pub slice_start: f32,
+    pub slice_scale: f32,
+}
+
+/// Puts each light into the clusters that it touches, except for the sun and for hidden lights.
 pub(super) fn cluster(
-    lights: &[SeenLight],
+    lights: &[VisibleLight],
     sun: Option<usize>,
     eye: &CameraView,
     draws: &CameraDraws,
-) -> (Box<Clusters>, f32, f32) {
+) -> LightClusters {
     use contract::as_usize::{CLUSTER_COLUMNS, CLUSTER_ROWS, CLUSTER_SLICES};
     let depths = |(centre, radius): (Vec3, f32)| (eye.depth_of(centre) - radius, eye.depth_of(centre) + radius);
     let spans = lights.iter().filter_map(|light| light.sphere.map(depths));
@@ -97,13 +108,13 @@ pub(super) fn cluster(
     let scale = (end.min(eye.far.unwrap_or(end)) - start).max(1e-20).recip();
     let slice = |depth: f32| (((depth - start) * scale).clamp(0.0, 1.0).sqrt() * CLUSTER_SLICES as f32) as usize;
 
-    // The planes through the eye that part the columns, or the rows.
-    let fences = |axis: usize, lines: usize| -> Vec<Vec4> {
-        let fence =
+    // Returns the planes through the eye that separate the columns, or the rows.
+    let planes = |axis: usize, lines: usize| -> Vec<Vec4> {
+        let plane =
             |line: usize| eye.view_proj.row(axis) - eye.view_proj.row(3) * (2.0 * line as f32 / lines as f32 - 1.0);
-        (0..=lines).map(fence).map(|plane| plane / plane.truncate().length()).collect()
+        (0..=lines).map(plane).map(|plane| plane / plane.truncate().length()).collect()
     };
-    let fences = [fences(0, CLUSTER_COLUMNS), fences(1, CLUSTER_ROWS)];
+    let planes = [planes(0, CLUSTER_COLUMNS), planes(1, CLUSTER_ROWS)];
 
     let mut clusters = Box::<Clusters>::default();
     for (index, light) in
@@ -113,9 +124,9 @@ pub(super) fn cluster(
         let bit = 1 << (index % u32::BITS as usize);
         let (centre, radius) = light.sphere.unwrap_or((eye.position, f32::INFINITY));
         let offset = (centre - eye.position).extend(1.0);
-        for (masks, fences) in [&mut clusters.columns[word][..], &mut clusters.rows[word][..]].into_iter().zip(&fences)
+        for (masks, planes) in [&mut clusters.columns[word][..], &mut clusters.rows[word][..]].into_iter().zip(&planes)
         {
-            for (mask, sides) in masks.iter_mut().zip(fences.windows(2)) {
+            for (mask, sides) in masks.iter_mut().zip(planes.windows(2)) {
                 *mask |= if sides[0].dot(offset) >= -radius && sides[1].dot(offset) <= radius { bit } else { 0 };
             }
         }
@@ -123,5 +134,5 @@ pub(super) fn cluster(
         let slices = slice(near).min(CLUSTER_SLICES - 1)..=slice(far).min(CLUSTER_SLICES - 1);
         clusters.slices[word][slices].iter_mut().for_each(|mask| *mask |= bit);
     }
-    (clusters, start, scale)
+    LightClusters { masks: clusters, slice_start: start, slice_scale: scale }
 }

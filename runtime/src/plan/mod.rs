@@ -1,9 +1,9 @@
 //! The second phase of a frame. It decides all that the device will do, and changes nothing.
 
 mod camera;
+mod camera_view;
 mod candidates;
 mod draws;
-mod eye;
 mod lights;
 mod occlusion;
 mod poses;
@@ -26,7 +26,7 @@ use crate::gather::GatheredScene;
 use crate::{Camera, EnvironmentMap, FrameStats, MeshStats, Scene, Settings};
 
 pub(crate) struct FramePlan {
-    /// In the order in which they are drawn.
+    /// The active cameras, in the order in which they are drawn.
     pub cameras: Vec<CameraPlan>,
     pub shadows: ShadowPlan,
     pub poses: Poses,
@@ -83,7 +83,7 @@ impl Planner {
         let cameras = workers::map(cameras, 1, |(camera, inputs)| {
             let eye = inputs.eye;
             let draws = self.known_draws(&inputs).cloned().unwrap_or_else(|| CameraDraws::new(gathered, inputs).into());
-            CulledCamera { camera, eye, draws, lights: lights::seen_lights(scene, camera, &eye) }
+            CulledCamera { camera, eye, draws, lights: lights::visible_lights(scene, camera, &eye) }
         });
 
         let mut views = ViewSet::new(scene);

@@ -9,12 +9,12 @@ use crate::gather::GatheredScene;
 pub(crate) struct Poses {
     /// The slots of the meshes to pose in this frame.
     pub now: Vec<u32>,
-    /// Those that wait until a camera or a shadow view draws them.
+    /// The slots of meshes whose pose has changed, and that no camera or shadow view has drawn since.
     waiting: BTreeSet<u32>,
 }
 
 impl Poses {
-    /// Those of the next frame, which has these draws.
+    /// Returns the poses of the next frame, which has these draws.
     pub(super) fn next<'a>(&self, gathered: &GatheredScene, draws: impl Iterator<Item = &'a Draw>) -> Self {
         let has_pose = |&slot: &u32| gathered.mesh(slot).is_some_and(|mesh| mesh.shape.pose.is_some());
         let mut waiting: BTreeSet<_> = self.waiting.iter().chain(&gathered.reposed).copied().filter(has_pose).collect();

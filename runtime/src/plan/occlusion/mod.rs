@@ -9,36 +9,36 @@ mod tiles;
 use glam::{DMat4, DVec4, Mat4, Vec2, Vec3, Vec4};
 
 use self::raster::Placement;
-use self::tiles::{Canvas, Depths};
+use self::tiles::{DepthBuffer, Rasterizer};
+use super::camera_view::CameraView;
 use super::candidates::Candidate;
-use super::eye::CameraView;
 use super::workers;
 use crate::Aabb;
 use crate::gather::GatheredScene;
 use crate::scene::Occluder;
 
-/// An occluder must be able to cover this share of the picture, and each of its triangles this share.
+/// An occluder must be able to cover the first share of the picture, and each of its triangles the second.
 const SMALLEST_OCCLUDER: f32 = 1.0 / 1000.0;
 const SMALLEST_TRIANGLE: f32 = 1.0 / 8000.0;
-/// Drawing stops after about this many nanoseconds, and this many more for each mesh in view.
+/// Drawing stops after about the first number of nanoseconds, plus the second for each mesh in view.
 const WORK: usize = 600_000;
 const WORK_FOR_A_MESH: usize = 100;
 /// Threads draw the occluders in up to this many horizontal bands of the picture.
 const MAX_BANDS: usize = 6;
-/// The share of a vertex's distance from the eye by which the device's arithmetic may move it.
+/// The device's arithmetic may move a vertex by this share of its distance from the eye.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
-/// Pixels around a box that count as its own. Lines and points are a pixel wide.
+/// A box is taken to cover this many pixels around it too, since lines and points are a pixel wide.
 const FRINGE: f32 = 1.5;
 
 pub(super) struct Occlusion {
-    depths: Depths,
+    depths: DepthBuffer,
     projector: Projector,
 }
 
 impl Occlusion {
-    /// `None` if nothing in view is worth drawing as an occluder.
+    /// Returns `None` if nothing in view is worth drawing as an occluder.
     pub fn new(gathered: &GatheredScene, eye: &CameraView, candidates: &[Candidate]) -> Option<Self> {
-        let size = Some(eye.size.as_uvec2()).filter(|size| size.max_element() <= Canvas::LARGEST)?;
+        let size = Some(eye.size.as_uvec2()).filter(|size| size.max_element() <= Rasterizer::MAX_SIDE)?;
         let with_distance = |candidate: &'_ Candidate| candidate.bounds.distance_squared(eye.position);
         let occluders = candidates.iter().filter(|candidate| candidate.occludes);
         let mut occluders: Vec<_> = occluders.map(|one| (with_distance(one), one)).collect();
@@ -48,22 +48,22 @@ impl Occlusion {
         occluders.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let bands = workers::count().min(MAX_BANDS);
-        let most_work = WORK + WORK_FOR_A_MESH * candidates.len();
+        let max_work = WORK + WORK_FOR_A_MESH * candidates.len();
         let draw_band = |band| {
             let mut projector = Projector::new(eye);
-            let mut canvas = Canvas::new(size, band, bands);
+            let mut rasterizer = Rasterizer::new(size, band, bands);
             for (_, candidate) in &occluders {
-                if canvas.work > most_work {
+                if rasterizer.work > max_work {
                     break;
                 }
-                if !projector.hides(&canvas.depths, &candidate.bounds)
+                if !projector.hides(&rasterizer.depths, &candidate.bounds)
                     && let Some((occluder, placement, error)) = projector.place(gathered, eye, candidate)
                 {
                     projector.padding = projector.padding.max(error);
-                    raster::draw(&mut canvas, occluder, &placement, most_work);
+                    raster::draw(&mut rasterizer, occluder, &placement, max_work);
                 }
             }
-            Self { depths: canvas.depths, projector }
+            Self { depths: rasterizer.depths, projector }
         };
         workers::map(0..bands, 1, draw_band).into_iter().reduce(|mut all, band| {
             all.depths.append(&band.depths);
@@ -72,26 +72,26 @@ impl Occlusion {
         })
     }
 
-    /// If so, no pixel can show a point in the box.
+    /// Returns true only if no pixel can show a point in the box.
     #[inline]
     pub fn hides(&self, bounds: &Aabb) -> bool {
         self.projector.hides(&self.depths, bounds)
     }
 }
 
-/// The area that a surface of so many triangles needs in the picture, in pixels, to be drawn as an occluder.
+/// Returns the area, in pixels, that a surface with this many triangles must cover to be drawn as an occluder.
 #[inline]
 pub(super) fn min_occluder_area(eye: &CameraView, triangles: usize) -> f32 {
     let share = SMALLEST_TRIANGLE * triangles.min(Occluder::MAX_TRIANGLES) as i32 as f32;
     eye.size.as_vec2().element_product() * share.max(SMALLEST_OCCLUDER)
 }
 
-/// From the world to pixels and depths.
+/// Projects world positions to pixels and depths.
 struct Projector {
     eye: Vec3,
-    /// From offsets from the eye to `(x, y, depth, 1) × w`.
+    /// Maps an offset from the eye to `(x, y, depth, 1) × w`.
     to_pixels: DMat4,
-    /// The same in single precision, and its rows.
+    /// The same matrix in single precision, and then its rows.
     single: Mat4,
     rows: [Vec4; 4],
     /// How far rounding can move an occluder or its depth in the world. Every box is grown by it.
@@ -104,12 +104,12 @@ impl Projector {
         let viewport = DMat4::from_cols(DVec4::X * half.x, DVec4::Y * half.y, DVec4::Z, half.extend(0.0).extend(1.0));
         let to_pixels = viewport * eye.view_proj.as_dmat4();
         let rows = [0, 1, 2, 3].map(|row| to_pixels.row(row).as_vec4());
-        // Orthographic depth is as coarse as its range is long.
+        // The rounding error of an orthographic depth grows with the range between the planes.
         let padding = eye.far.filter(|_| eye.orthographic).map_or(0.0, |far| ROUNDING * (far.abs() + eye.near.abs()));
         Self { eye: eye.position, to_pixels, single: to_pixels.as_mat4(), rows, padding }
     }
 
-    /// Also returns how far the device may move its vertices in the world.
+    /// Returns a candidate's occluder, its placement, and how far the device may move its vertices in the world.
     fn place<'a>(
         &self,
         gathered: &'a GatheredScene,
@@ -137,19 +137,19 @@ impl Projector {
     }
 
     #[inline]
-    fn hides(&self, depths: &Depths, bounds: &Aabb) -> bool {
-        // Most boxes that show at all show their centres, which is quicker to find.
+    fn hides(&self, depths: &DepthBuffer, bounds: &Aabb) -> bool {
+        // Most visible boxes have a visible centre, and that is quicker to test.
         let centre = self.single * (bounds.centre() - self.eye).extend(1.0);
         !depths.show((centre / centre.w).truncate()) && self.hides_corners(depths, bounds)
     }
 
-    fn hides_corners(&self, depths: &Depths, bounds: &Aabb) -> bool {
+    fn hides_corners(&self, depths: &DepthBuffer, bounds: &Aabb) -> bool {
         let min = bounds.min - self.eye;
         let max = bounds.max - self.eye;
         let padding = self.padding + 2.0 * ROUNDING * min.abs().max(max.abs()).max_element();
         let min = min - padding;
         let max = max + padding;
-        // The four lower corners and the four upper ones, across lanes.
+        // The lanes hold the four lower corners, and then the four upper ones.
         let xs = Vec4::new(min.x, max.x, min.x, max.x);
         let zs = Vec4::new(min.z, min.z, max.z, max.z);
         let [x, y, depth, w] = self.rows.map(|row| {

@@ -1,4 +1,4 @@
-//! Draws an occluder into the canvas, never on a pixel that the device might leave uncovered, nor nearer than it would.
+//! Draws an occluder into the rasterizer, never on a pixel that the device might leave uncovered, nor nearer than it would.
 //!
 //! The device rounds vertices in ways that Vulkan leaves open, so each triangle is shrunk by a margin. That would open
 //! a crack along every edge. But the device leaves none between triangles that share an edge, so the strip along such
@@ -10,15 +10,16 @@
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4Swizzles};
 
-use super::tiles::{Canvas, DepthBound};
+use super::tiles::{DepthBound, Rasterizer};
 use crate::scene::Occluder;
 
-/// In pixels. Rounding to the coarsest grid that Vulkan allows, of 4 bits, moves a vertex by less.
+/// Triangles are shrunk by this many pixels. Snapping to the coarsest grid that Vulkan allows, of 4 subpixel bits,
+/// moves a vertex by less.
 const MARGIN: f64 = 1.0 / 16.0;
-/// The share of a depth by which interpolation and storage may be off.
+/// The relative error of a depth after interpolation and storage.
 const DEPTH_ERROR: f64 = 1e-4;
 
-/// How a mesh meets the picture.
+/// How one occluder is projected into the picture.
 pub(super) struct Placement {
     /// From the mesh to `(x, y, depth, 1) × w`, with x and y in pixels.
     pub to_pixels: DMat4,
@@ -89,7 +90,7 @@ impl Face {
     }
 }
 
-/// A line without a direction is everywhere or nowhere, and is put far outside the picture.
+/// Scales a line so that its value is a distance in pixels. One without a normal is placed far outside the picture.
 fn with_unit_normal(line: DVec3) -> DVec3 {
     const FAR_OUTSIDE: f64 = 1e6;
     match line / line.truncate().length() {
@@ -98,14 +99,15 @@ fn with_unit_normal(line: DVec3) -> DVec3 {
     }
 }
 
-/// Of what lies behind the near plane: two corners around it, and its least and greatest depth.
-/// `None` if none of that is in the picture.
+/// Returns the bounding rectangle and the least and greatest depth of the part of a triangle that the near plane keeps,
+/// or `None` if that part is outside the picture.
 fn extent(vertices: [DVec4; 3], size: DVec2) -> Option<([Vec2; 2], f64, f64)> {
     let mut low = DVec3::MAX;
     let mut high = DVec3::MIN;
     let mut include = |vertex: DVec4| {
         let point = vertex.xyz() / vertex.w;
-        (low, high) = (low.min(point), high.max(point));
+        low = low.min(point);
+        high = high.max(point);
     };
     for (index, vertex) in vertices.into_iter().enumerate() {
         let next = vertices[(index + 1) % 3];
@@ -122,19 +124,19 @@ fn extent(vertices: [DVec4; 3], size: DVec2) -> Option<([Vec2; 2], f64, f64)> {
     in_picture.then(|| ([low, high].map(|corner| corner.truncate().as_vec2()), low.z, high.z))
 }
 
-pub(super) fn draw(canvas: &mut Canvas, occluder: &Occluder, placement: &Placement, most_work: usize) {
+pub(super) fn draw(rasterizer: &mut Rasterizer, occluder: &Occluder, placement: &Placement, max_work: usize) {
     let project = |position: &glam::Vec3| placement.to_pixels * position.as_dvec3().extend(1.0);
     let vertices: Vec<DVec4> = occluder.positions.iter().map(project).collect();
     let face = |corners: [u16; 3]| Face::new(corners.map(|corner| vertices[usize::from(corner)]), placement);
     let faces = occluder.triangles.iter().enumerate().filter_map(|(at, triangle)| Some((at, face(triangle.corners)?)));
     let faces: Vec<_> = faces.collect();
-    canvas.work += 100 + 15 * occluder.triangles.len() + 60 * faces.len();
+    rasterizer.work += 100 + 15 * occluder.triangles.len() + 60 * faces.len();
     let mut nearest_first: Vec<_> = faces.iter().collect();
     nearest_first.sort_by(|(_, a), (_, b)| b.nearest.total_cmp(&a.nearest));
 
     let mut by_number: Vec<Option<&Face>> = vec![None; occluder.triangles.len()];
     faces.iter().for_each(|(number, face)| by_number[*number] = Some(face));
-    // The faces across each edge of one, that the device draws with the same winding.
+    // Returns the faces that share an edge with this one, and that the device draws with the same winding.
     let neighbours = |number: usize| {
         let by_number = &by_number;
         occluder.triangles[number].neighbours.into_iter().enumerate().filter_map(move |(corner, neighbour)| {
@@ -148,17 +150,17 @@ pub(super) fn draw(canvas: &mut Canvas, occluder: &Occluder, placement: &Placeme
     let mut drawn = vec![false; occluder.triangles.len()];
     for &(number, ref face) in nearest_first {
         let [low, high] = face.bounds;
-        if drawn[number] || canvas.work > most_work || canvas.depths.hide(low, high, face.nearest) {
+        if drawn[number] || rasterizer.work > max_work || rasterizer.depths.hide(low, high, face.nearest) {
             continue;
         }
         let partner = neighbours(number).find(|(other, pair)| !drawn[*other] && pair.forms_quad());
         match &partner {
-            Some((_, pair)) => pair.fill(canvas),
-            None => canvas.fill(face.sides(None, face.margin), face.bounds, [face.depth; 2]),
+            Some((_, pair)) => pair.fill(rasterizer),
+            None => rasterizer.fill(face.sides(None, face.margin), face.bounds, [face.depth; 2]),
         }
         let just_drawn = || partner.iter().map(|&(other, _)| other).chain([number]);
         for (_, pair) in just_drawn().flat_map(neighbours).filter(|&(other, _)| drawn[other]) {
-            pair.fill_crack(canvas);
+            pair.fill_crack(rasterizer);
         }
         just_drawn().for_each(|number| drawn[number] = true);
     }
@@ -189,19 +191,19 @@ impl Pair<'_> {
         self.one.sides(Some(self.corner), self.margin()).chain(self.other.sides(Some(self.its_corner), self.margin()))
     }
 
-    fn fill(&self, canvas: &mut Canvas) {
+    fn fill(&self, rasterizer: &mut Rasterizer) {
         let Self { one, other, .. } = self;
         let bounds = [one.bounds[0].min(other.bounds[0]), one.bounds[1].max(other.bounds[1])];
-        canvas.fill(self.outline(), bounds, [one.depth, other.depth]);
+        rasterizer.fill(self.outline(), bounds, [one.depth, other.depth]);
     }
 
     /// Covers the strip that shrinking has opened between the two.
-    fn fill_crack(&self, canvas: &mut Canvas) {
+    fn fill_crack(&self, rasterizer: &mut Rasterizer) {
         let Self { one, other, .. } = self;
         // The strip is wider than the crack, so that no rounding leaves a pixel out of both.
         let shared_edge = [one.edges[self.corner], other.edges[self.its_corner]];
         let strip = shared_edge.map(|edge| DVec3::Z * 1.25 * self.margin() - edge);
         let bounds = [one.bounds[0].max(other.bounds[0]) - 1.0, one.bounds[1].min(other.bounds[1]) + 1.0];
-        canvas.fill(self.outline().chain(strip), bounds, [one.depth, other.depth]);
+        rasterizer.fill(self.outline().chain(strip), bounds, [one.depth, other.depth]);
     }
 }

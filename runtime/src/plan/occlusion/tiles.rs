@@ -15,14 +15,14 @@ type Mask = [u16; SIDE];
 const FULL: Mask = [u16::MAX; SIDE];
 
 /// For each tile, a depth that no pixel of it will be farther than.
-pub(super) struct Depths {
+pub(super) struct DepthBuffer {
     columns: usize,
     /// The rows of tiles that are in use. The others count as outside the picture.
     rows: Range<usize>,
     farthest: Vec<f32>,
 }
 
-impl Depths {
+impl DepthBuffer {
     /// Whether every pixel between two corners is nearer than a depth. What is outside the picture counts as hidden.
     #[inline]
     pub fn hide(&self, low: Vec2, high: Vec2, depth: f32) -> bool {
@@ -50,7 +50,7 @@ impl Depths {
         [range(first.x, end.x, &(0..self.columns)), range(first.y, end.y, &self.rows)]
     }
 
-    /// Takes over the band of rows that follows this one's.
+    /// Copies in the band of rows that follows this one's.
     pub fn append(&mut self, next: &Self) {
         let tiles = next.rows.start * self.columns..next.rows.end * self.columns;
         self.farthest[tiles.clone()].copy_from_slice(&next.farthest[tiles]);
@@ -58,7 +58,7 @@ impl Depths {
     }
 }
 
-/// A lower bound on the depth over some part of the picture: a plane in pixels, that is cut off at `least`.
+/// A lower bound on the depth over part of the picture. It is a plane in pixels, and never falls below `least`.
 #[derive(Clone, Copy)]
 pub(super) struct DepthBound {
     pub plane: Vec3,
@@ -66,7 +66,7 @@ pub(super) struct DepthBound {
 }
 
 impl DepthBound {
-    /// Over each tile of a row, as a function of its column.
+    /// Returns the bound over a tile of this row, as a function of the tile's column.
     #[inline]
     fn over_row(self, row: usize) -> impl Fn(i32) -> f32 {
         let step = self.plane.truncate() * SIDE as f32;
@@ -86,7 +86,7 @@ fn min(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
-/// The pixels of a tile that are known to be nearer than the rest, and how near at least.
+/// The pixels of a tile that shapes have covered so far, and the farthest depth of those shapes.
 #[derive(Clone, Copy)]
 struct Layer {
     mask: Mask,
@@ -97,25 +97,25 @@ impl Layer {
     const EMPTY: Self = Self { mask: [0; SIDE], depth: f32::INFINITY };
 }
 
-/// [`Depths`] in the making. A tile gets nearer once several shapes together have covered all its pixels.
-pub(super) struct Canvas {
-    pub depths: Depths,
+/// A [`DepthBuffer`] that is being drawn. A tile's depth advances once shapes have covered all its pixels between them.
+pub(super) struct Rasterizer {
+    pub depths: DepthBuffer,
     /// For each tile, one more than the index of its layer, or 0. Few tiles have an edge in them.
     layer_numbers: Vec<u32>,
     layers: Vec<Layer>,
-    /// About the nanoseconds spent so far. It is counted and not timed, so that no plan depends on a clock.
+    /// An estimate of the nanoseconds spent so far. It is counted and not timed, so that no plan depends on a clock.
     pub work: usize,
 }
 
-impl Canvas {
-    /// The most pixels each way, since a span's ends are 16-bit.
-    pub const LARGEST: u32 = 1 << 14;
+impl Rasterizer {
+    /// The limit on the picture's width and height, since the ends of a span are 16-bit.
+    pub const MAX_SIDE: u32 = 1 << 14;
 
-    /// Makes a canvas for one of `bands` horizontal bands of a picture.
+    /// Makes a rasterizer for one of `bands` horizontal bands of a picture.
     pub fn new(size: UVec2, band: usize, bands: usize) -> Self {
         let [columns, rows] = size.to_array().map(|side| (side as usize).div_ceil(SIDE));
         let own_rows = rows * band / bands..rows * (band + 1) / bands;
-        let depths = Depths { columns, rows: own_rows, farthest: vec![0.0; columns * rows] };
+        let depths = DepthBuffer { columns, rows: own_rows, farthest: vec![0.0; columns * rows] };
         Self { depths, layer_numbers: vec![0; columns * rows], layers: Vec::new(), work: 0 }
     }
 
@@ -167,7 +167,7 @@ impl Canvas {
         }
         let layer = &mut self.layers[self.layer_numbers[tile] as usize - 1];
         let farthest = &mut self.depths.farthest[tile];
-        // A layer that a whole shape has overtaken would only hold the new pixels back.
+        // A layer that lies behind the tile's depth adds nothing, and would hold back the depth of the new pixels.
         if layer.depth <= *farthest {
             *layer = Layer::EMPTY;
         }
@@ -181,7 +181,7 @@ impl Canvas {
     }
 }
 
-/// An edge as the x at which it crosses each y.
+/// An edge, stored as the x at which it crosses each y.
 struct Edge {
     at_zero: f64,
     slope: f64,
@@ -190,7 +190,7 @@ struct Edge {
 
 impl Edge {
     fn new(line: DVec3) -> Self {
-        /// A level edge is tilted by this much, which moves it by far less than its margin.
+        /// A horizontal edge is tilted by this much, which moves it by far less than its margin.
         const TILT: f64 = 1e-9;
         let scale = -1.0 / line.x.abs().max(TILT).copysign(line.x);
         Self { at_zero: line.z * scale, slope: line.y * scale, is_left: scale < 0.0 }
@@ -200,7 +200,8 @@ impl Edge {
 /// Adding this to a small float leaves the nearest whole number in its low bits.
 const ROUNDER: f32 = (1 << 23) as f32;
 
-/// For each line of pixels in a row of tiles, the first pixel that is inside all the edges, and the one after the last.
+/// Returns, for each line of pixels in a row of tiles, the first pixel that is inside all the edges and the one after
+/// the last.
 #[inline]
 fn spans(edges: &[Edge], row: usize, columns: &Range<usize>) -> ([i16; SIDE], [i16; SIDE]) {
     let [start, end] = [columns.start, columns.end].map(|column| (column * SIDE) as i32 as f32);
@@ -222,12 +223,12 @@ fn spans(edges: &[Edge], row: usize, columns: &Range<usize>) -> ([i16; SIDE], [i
     )
 }
 
-/// For each line of a column's tile, its pixels to the left of an x.
+/// Returns, for each line of a tile in this column, the mask of the pixels to the left of that line's x.
 #[inline]
 fn bits_below(xs: &[i16; SIDE], column: usize) -> Mask {
     std::array::from_fn(|line| {
         let count = (xs[line] - (column * SIDE) as i16).clamp(0, SIDE as i16);
-        // 2 to that power, by way of a float's exponent, since baseline x86 cannot shift each lane by its own count.
+        // This computes 2^count through a float's exponent, since baseline x86 cannot shift each lane by its own count.
         let power = f32::from_bits((count as u32 + 127) << 23);
         ((power + ROUNDER).to_bits() - 1) as u16
     })

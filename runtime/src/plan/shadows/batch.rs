@@ -17,7 +17,7 @@ use crate::plan::Draw;
 /// The level of detail that has every triangle, with the vertices at one position joined.
 const WELDED: usize = 1;
 /// A caster with fewer indices is quicker to draw than to test for whether its shadow can be seen.
-const WORTH_LEAVING_OUT: usize = 3 * 2048;
+const MIN_LEFT_OUT_INDICES: usize = 3 * 2048;
 
 /// What one job draws.
 pub(super) struct JobOutcome {
@@ -31,7 +31,7 @@ pub(super) struct JobOutcome {
 pub(super) struct DrawCounts {
     pub casters: usize,
     pub triangles: u64,
-    /// Those of the triangles whose casters are at rest.
+    /// The part of `triangles` that belongs to casters at rest.
     pub resting_triangles: u64,
 }
 
@@ -43,7 +43,7 @@ impl AddAssign for DrawCounts {
     }
 }
 
-/// What one instanced draw has in common.
+/// What the instances of one draw have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
     class: u32,
@@ -96,7 +96,7 @@ impl<'a> Batch<'a> {
                 };
                 if let Some(is_readable) = is_readable
                     && left_out.len() < MAX_DEFERRED
-                    && class.indices(None, level).len() >= WORTH_LEAVING_OUT
+                    && class.indices(None, level).len() >= MIN_LEFT_OUT_INDICES
                     && let Some(region) = tile.footprint(&visibility.bounds).filter(|&region| !is_readable(region))
                 {
                     left_out.push(region);
@@ -129,7 +129,8 @@ impl<'a> Batch<'a> {
         triangles
     }
 
-    /// Takes a level, or those of its runs that the frustum touches. Returns how many triangles that draws.
+    /// Adds a level of detail, or only those of its runs that the frustum touches. Returns the number of triangles
+    /// added.
     #[inline]
     fn collect_runs(&mut self, frustum: &Frustum, bounds: &Aabb, key: Key, item: DrawItem) -> u64 {
         let class = self.gathered.classes.get(key.class);
@@ -141,7 +142,7 @@ impl<'a> Batch<'a> {
             let inside =
                 |&run: &u32| frustum.touches(&class.runs.bounds(geometry, run).transformed(&shape.transform).padded());
             let touched: Vec<_> = runs.clone().filter(inside).collect();
-            // Each run is a draw, which is worth it only if a fair share is spared.
+            // Each run costs a draw, so runs are drawn one by one only if that saves a third of them.
             if touched.len() * 3 <= runs.len() * 2 {
                 return touched.into_iter().map(|run| self.put(Key { run: Some(run), ..key }, item)).sum();
             }
@@ -163,7 +164,7 @@ impl<'a> Batch<'a> {
     pub fn into_draws(self, items: &mut Vec<DrawItem>) -> Vec<Draw> {
         let Self { gathered, buckets, .. } = self;
         let mut buckets: Vec<_> = buckets.into_iter().collect();
-        // The largest last: they are mostly floors and walls, which the rest hide in part.
+        // The largest casters go last. They are mostly floors and walls, which the others hide in part.
         buckets.sort_by_cached_key(|(key, bucket)| {
             let size = gathered.cull_data[bucket.items[0].mesh as usize].visibility.bounds.half_size().max_element();
             (gathered.classes.get(key.class).key.state, size.to_bits())
@@ -177,7 +178,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// How far a caster may be simplified, in its own units. It follows from the view and the caster alone, so that a
+/// Returns how far a caster may be simplified, in its own units. That follows from the view and the caster alone, so a
 /// repair draws what a whole tile would, and neighbouring tiles draw the same.
 #[inline]
 fn tolerance(tile: &Tile, bounds: &Aabb, stretch: f32) -> Option<f32> {

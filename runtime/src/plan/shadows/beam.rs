@@ -6,7 +6,7 @@ use super::tile::ShadowProjection;
 use crate::Aabb;
 use crate::bounds::Frustum;
 
-/// Four points: all their x, all their y, and all their z.
+/// Four points, stored as their x, their y and their z.
 type Points = [Vec4; 3];
 
 pub(super) struct Beam {
@@ -15,7 +15,8 @@ pub(super) struct Beam {
     axis: Vec3,
     /// The depths along the axis between which it lies.
     depths: [f32; 2],
-    /// Its four edges in turn: their offsets from the origin at depth 0, and their steps for each unit of depth.
+    /// Its four edges, in order around it. Each has its offset from the origin at depth 0, and its step for each unit
+    /// of depth.
     starts: Points,
     steps: Points,
 }
@@ -42,8 +43,8 @@ impl Beam {
         }
     }
 
-    /// A box around the part of another that is in the beam. It is tight for a floor or a wall, of which a tile sees
-    /// only a patch.
+    /// Returns a box around the part of `bounds` that is in the beam. It is tight for a floor or a wall, of which a
+    /// tile sees only a patch.
     pub fn clip(&self, bounds: &Aabb) -> Aabb {
         let middle = (bounds.centre() - self.origin).dot(self.axis);
         let reach = bounds.half_size().dot(self.axis.abs());
@@ -58,14 +59,15 @@ impl Beam {
             return *bounds;
         }
 
-        // The beam's twelve edges between those depths, cut to the slab of the box's thinnest axis, span all of it that
-        // lies in that slab.
+        // Take the slab of the box's thinnest axis. The beam's twelve edges between those depths, clipped to the slab,
+        // span all of the beam that lies in it.
         let thin = bounds.half_size().min_position();
         let slab = [bounds.min[thin], bounds.max[thin]].map(|level| level - self.origin[thin]);
         let mut least = [Vec4::MAX; 3];
         let mut greatest = [Vec4::MIN; 3];
         for (from, to) in [(near, far), (near, near.map(Vec4::yzwx)), (far, far.map(Vec4::yzwx))] {
-            // An edge that runs along the slab gets infinite shares: of both signs if it is inside, else of one.
+            // An edge parallel to the slab gets infinite parameters. They have both signs if it is inside, and one sign
+            // otherwise.
             let [one, other] = slab.map(|level| (level - from[thin]) / (to[thin] - from[thin]));
             let enters = one.min(other).max(Vec4::ZERO);
             let leaves = one.max(other).min(Vec4::ONE);
@@ -86,7 +88,7 @@ impl Beam {
 #[cfg(test)]
 mod tests {
     use super::super::Family;
-    use super::super::fit::Subject;
+    use super::super::fit::FitVolume;
     use super::super::grid::Grid;
     use super::*;
     use crate::tests::support::Dice;
@@ -98,11 +100,13 @@ mod tests {
         for case in 0..600 {
             let position = dice.within(Vec3::splat(3.0));
             let axis = if case % 4 < 2 { Vec3::NEG_Y } else { dice.within(Vec3::ONE).normalize() };
-            let (family, subject) = match case % 2 {
-                0 => (Family::Cascade, Subject::Sphere { sun: axis, centre: position, radius: 6.0, depths: [0.0; 2] }),
-                _ => (Family::Spot, Subject::Cone { position, range: None, axis, spread: 1.0 }),
+            let (family, volume) = match case % 2 {
+                0 => {
+                    (Family::Cascade, FitVolume::Sphere { sun: axis, centre: position, radius: 6.0, depths: [0.0; 2] })
+                }
+                _ => (Family::Spot, FitVolume::Cone { position, range: None, axis, spread: 1.0 }),
             };
-            let projection = subject.view(family, Grid::single(256), 0).projection;
+            let projection = volume.view(family, Grid::single(256), 0).projection;
             let low = dice.within(Vec3::splat(0.7)).truncate();
             let half = Vec3::from(std::array::from_fn(|_| dice.pick(&[0.01, 2.0, 9.0, 9.0])));
             let centre = dice.within(Vec3::splat(4.0));

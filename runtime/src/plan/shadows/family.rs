@@ -26,7 +26,7 @@ impl Family {
         }) as u32
     }
 
-    /// Where it begins in a camera's table of views.
+    /// Returns the index of its first entry in a camera's table of views.
     pub fn matrix_base(self) -> usize {
         match self {
             Self::Cascade => as_usize::SHADOW_CASCADE_MATRIX_BASE,
@@ -37,8 +37,9 @@ impl Family {
         }
     }
 
-    /// How many views a receiver chooses among. They come and go together.
-    pub fn unit(self) -> usize {
+    /// Returns the number of views in one slot. A receiver chooses among them, so they exist all together or not at
+    /// all.
+    pub fn views_per_slot(self) -> usize {
         match self {
             Self::Cascade | Self::WorldOnly => as_usize::SHADOW_CASCADE_COUNT,
             Self::SelfShadow | Self::Spot => 1,
@@ -46,7 +47,7 @@ impl Family {
         }
     }
 
-    /// How many such units one camera can have.
+    /// Returns the number of slots that one camera has.
     pub fn slots(self) -> usize {
         match self {
             Self::Cascade | Self::WorldOnly => 1,
@@ -65,12 +66,12 @@ impl Family {
         }
     }
 
-    /// The sun's views are orthographic, and flatten whatever lies before them onto their near plane.
+    /// The sun's views are orthographic. Casters in front of their near plane are clamped onto it.
     pub fn is_orthographic(self) -> bool {
         matches!(self, Self::Cascade | Self::WorldOnly | Self::SelfShadow)
     }
 
-    /// Of a layer that is so many texels wide, in 16-bit depth or in floats.
+    /// Returns the size of a layer of this width, in 16-bit depth or in floats.
     pub fn layer_bytes(self, size: u32) -> u64 {
         u64::from(size).pow(2).saturating_mul(if self.is_orthographic() { 2 } else { 4 })
     }

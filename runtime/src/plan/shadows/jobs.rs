@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Rect;
 use super::batch::{Batch, JobOutcome};
-use super::pool::WIDEST_LAYERED;
+use super::pool::MAX_LAYERED_WIDTH;
 use super::rect::Region;
 use super::tile::{ShadowProjection, Tile};
 use crate::FamilyStats;
@@ -12,17 +12,18 @@ use crate::contract::{DrawItem, ShadowJob};
 use crate::gather::GatheredScene;
 use crate::plan::{Draw, workers};
 
-/// What Vulkan guarantees with `multiViewport`. One draw serves this many rectangles, each with its own scissor.
+/// Vulkan guarantees this many viewports with `multiViewport`. One draw serves as many rectangles, each with its own
+/// scissor.
 pub(crate) const VIEWPORT_COUNT: usize = 16;
 
-/// What a job draws over.
+/// What a job's rectangle holds before its draws.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum InitialContents {
-    /// A clear layer in a render pass of its own, where a GPU can reject hidden triangles by the block.
+    /// The whole layer is cleared by a render pass of its own, in which a GPU can use its coarse depth test.
     OwnPass,
-    /// Its rectangle, cleared.
+    /// The rectangle is cleared.
     Cleared,
-    /// Its rectangle, copied from the tile's static layer.
+    /// The rectangle is copied from the tile's static layer.
     Restored,
 }
 
@@ -40,7 +41,8 @@ pub(super) struct Job<'a> {
     pub layer: usize,
     pub rect: Rect,
     pub casters: Casters,
-    /// With this test of whether a visible surface can read a region, a large caster that none can is left out.
+    /// Tests whether a visible surface can read a region. If it is given, large casters that none can read are left
+    /// out.
     pub is_readable: Option<Box<dyn Fn(Region) -> bool + Sync + 'a>>,
 }
 
@@ -48,7 +50,7 @@ impl Job<'_> {
     fn start(&self) -> InitialContents {
         match self.casters {
             Casters::After(_) => InitialContents::Restored,
-            _ if self.tile.size > WIDEST_LAYERED && self.rect == self.tile.whole() => InitialContents::OwnPass,
+            _ if self.tile.size > MAX_LAYERED_WIDTH && self.rect == self.tile.whole() => InitialContents::OwnPass,
             _ => InitialContents::Cleared,
         }
     }

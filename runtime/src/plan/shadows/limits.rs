@@ -1,4 +1,4 @@
-//! What the program and the device allow the shadow maps.
+//! The limits that the program and the device set for planning.
 
 use crate::{Options, Settings, ShadowSizes};
 
@@ -38,7 +38,7 @@ impl PlanLimits {
         }
     }
 
-    /// In bytes.
+    /// Returns the bytes that the shadow maps may hold.
     pub(super) fn budget(&self, settings: &Settings) -> u64 {
         settings.shadow_budget.unwrap_or((self.heap / SHARE_OF_HEAP).min(DEFAULT_CEILING))
     }

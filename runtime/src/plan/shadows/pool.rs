@@ -10,7 +10,7 @@ const SHRINK_FRAMES_AFTER_LIGHTS: u32 = 30;
 /// It shrinks at once when lost lights leave this many bytes spare, which is more than one light holds.
 const SHRINK_AT_ONCE_BYTES: u64 = 32 << 20;
 /// A whole layer that is wider than this gets a render pass of its own.
-pub(super) const WIDEST_LAYERED: u32 = 512;
+pub(super) const MAX_LAYERED_WIDTH: u32 = 512;
 
 /// The shape that an array image must have before a frame draws into it.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -24,7 +24,7 @@ pub(crate) struct ImagePlan {
 
 impl ImagePlan {
     pub fn has_own_passes(&self) -> bool {
-        self.size > WIDEST_LAYERED
+        self.size > MAX_LAYERED_WIDTH
     }
 }
 

@@ -9,7 +9,7 @@ use std::cell::Cell;
 use glam::UVec2;
 
 use super::beam::Beam;
-use super::fit::{ShadowView, Subject};
+use super::fit::{FitVolume, ShadowView};
 use super::grid::Grid;
 use super::rect::Region;
 use super::view_set::Request;
@@ -19,7 +19,7 @@ use crate::bounds::Frustum;
 use crate::contract::SHADOW_TILE_APRON;
 use crate::gather::GatheredScene;
 use crate::plan::camera::CulledCamera;
-use crate::plan::eye::CameraView;
+use crate::plan::camera_view::CameraView;
 use crate::plan::workers;
 use crate::spatial_index::SpatialIndex;
 
@@ -160,12 +160,12 @@ impl<'a> Receivers<'a> {
     /// Whether a box reaches into a cascade's range of view depths, or into a light's range.
     #[inline]
     fn is_in_range(&self, request: &Request, bounds: &Aabb) -> bool {
-        match request.subject {
-            Subject::Sphere { depths: [start, end], .. } => {
+        match request.volume {
+            FitVolume::Sphere { depths: [start, end], .. } => {
                 let [least, greatest] = self.culled.eye.depths_in(bounds);
                 least <= end && greatest >= start
             }
-            Subject::Cone { position, range, .. } | Subject::Cube { position, range } => {
+            FitVolume::Cone { position, range, .. } | FitVolume::Cube { position, range } => {
                 range.is_none_or(|range| bounds.distance_squared(position) <= range * range)
             }
         }

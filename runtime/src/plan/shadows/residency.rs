@@ -106,7 +106,8 @@ impl Residency {
 fn demand(family: Family, tiling: &Tiling, wanted_tiles: usize, light_count: usize) -> Demand {
     let largest = tiling.largest[family as usize];
     // Local lights that are out of view now may come into it.
-    let possible_views = if family.is_orthographic() { 0 } else { light_count.min(family.slots()) * family.unit() };
+    let possible_views =
+        if family.is_orthographic() { 0 } else { light_count.min(family.slots()) * family.views_per_slot() };
     let views = tiling.families[family as usize].views.len().max(possible_views);
     Demand {
         layers: wanted_tiles,

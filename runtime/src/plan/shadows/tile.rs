@@ -9,7 +9,7 @@ use crate::bounds::Frustum;
 use crate::gather::{GatheredScene, MeshVisibility};
 use crate::{Aabb, Handle, Light, RenderLayers};
 
-/// What a tile is found by from one frame to the next.
+/// Identifies a tile from one frame to the next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct TileId {
     pub light: Handle<Light>,
@@ -20,19 +20,20 @@ pub(super) struct TileId {
     pub cell: I64Vec2,
 }
 
-/// Where a view or a tile looks.
+/// The projection of a shadow view, or of one of its tiles.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct ShadowProjection {
-    /// A point in or at the view. The device works with offsets from it, which stay precise anywhere.
+    /// A point in or near the view. The device projects offsets from it, which stay precise far from the world's
+    /// origin.
     pub origin: Vec3,
     pub from_origin: Mat4,
-    /// From the world itself: good enough for padded bounds.
+    /// Projects world positions. It is less precise, but good enough for padded bounds.
     pub view_proj: Mat4,
     /// The width of a texel in the world, where clip w is 1.
     pub texel: f32,
-    /// How far a caster's surface may be simplified there, if at all.
+    /// How far a caster's surface may be simplified where clip w is 1. `None` turns simplification off.
     pub tolerance: Option<f32>,
-    /// Of a spot or point light.
+    /// The range of a spot or point light.
     pub range: Option<f32>,
 }
 
@@ -42,14 +43,14 @@ impl ShadowProjection {
         Self { origin, from_origin, view_proj, texel, tolerance: Some(tolerance), range: None }
     }
 
-    /// The part of its picture between two corners, each in -1..1.
+    /// Returns the projection of the part between two corners in clip space.
     pub fn cropped(&self, low: Vec2, high: Vec2) -> Self {
         let scale = 2.0 / (high - low);
         let crop = Mat4::from_translation((-1.0 - low * scale).extend(0.0)) * Mat4::from_scale(scale.extend(1.0));
         Self { from_origin: crop * self.from_origin, view_proj: crop * self.view_proj, ..*self }
     }
 
-    /// The projection of offsets from a point.
+    /// Returns the matrix that projects offsets from a point.
     pub fn view_proj_from(&self, point: Vec3) -> Mat4 {
         self.from_origin * Mat4::from_translation(point - self.origin)
     }
@@ -58,9 +59,9 @@ impl ShadowProjection {
 /// Which casters a view takes.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct CasterFilter {
-    /// The light must reach them.
+    /// A caster must be in one of the light's layers.
     pub light_bits: u16,
-    /// The camera must see them, or ask for their shadows.
+    /// A caster must be in one of the camera's layers or shadow layers.
     pub camera_layers: RenderLayers,
 }
 
@@ -94,7 +95,7 @@ impl Tile {
         Rect { min: UVec2::ZERO, max: self.extent }
     }
 
-    /// All that can draw into a rectangle of it, with a texel to spare for rounding.
+    /// Returns the frustum of a rectangle, with one more texel on each side for rounding.
     pub fn frustum(&self, rect: Rect) -> Frustum {
         let clip = |texels: Vec2| texels * (2.0 / self.size as f32) - 1.0;
         let low = clip(rect.min.as_vec2() - 1.0);
@@ -108,7 +109,8 @@ impl Tile {
         let mut low = Vec2::MAX;
         let mut high = Vec2::MIN;
         for (index, &corner) in corners.iter().enumerate().filter(|(_, corner)| corner.w > 0.0) {
-            (low, high) = (low.min(corner.xy() / corner.w), high.max(corner.xy() / corner.w));
+            low = low.min(corner.xy() / corner.w);
+            high = high.max(corner.xy() / corner.w);
             // An edge that passes the light runs off the tile, in the direction in which it crosses w = 0.
             for behind in [1, 2, 4].map(|axis| corners[index ^ axis]).into_iter().filter(|other| other.w <= 0.0) {
                 let crossing = corner.xy().lerp(behind.xy(), corner.w / (corner.w - behind.w));
@@ -126,7 +128,7 @@ impl Tile {
         rect.min.cmplt(rect.max).all().then_some(Region { rect, min_depth })
     }
 
-    /// Whether two tiles of one identity would get the same texels from the present scene.
+    /// Whether two tiles with the same ID would get the same texels from the present scene.
     pub fn draws_like(&self, other: &Self, gathered: &GatheredScene) -> bool {
         let Self { projection, caster_filter, family: _, size: _, extent: _, id: _ } = self;
         let disagree = |slot: u32| {

@@ -34,11 +34,11 @@ impl PartialEq for Inputs {
     }
 }
 
-/// A tile of a camera's table, before it has a layer.
+/// An entry of a camera's table of tiles, before the tile has a layer.
 #[derive(Clone, Copy)]
 struct Entry {
     family: Family,
-    /// Among the family's tiles.
+    /// An index into the family's tiles.
     tile: usize,
     depth_shift: f32,
 }
@@ -145,7 +145,7 @@ impl Tiling {
         drawn[request.camera].can_read(request, sampled, Region { rect, ..region })
     }
 
-    /// A camera's share of the block `ShadowViews`. `layer_of` knows where a family's tile is.
+    /// Returns the contents of the block `ShadowViews` for one camera. `layer_of` gives the layer of a family's tile.
     pub fn records(
         &self,
         camera: usize,
@@ -162,12 +162,12 @@ impl Tiling {
     }
 }
 
-/// With what a depth in the view gains in it.
+/// Returns a view's tile, and what to add to a depth in the view to get the depth in the tile.
 fn tile_of(request: &Request, face: usize, view: &ShadowView, cell: UVec2, lod: bool) -> (Tile, f32) {
     let Placement { projection, cell: place, depth_shift } = view.place(cell);
     let part = match request.character {
         Some(character) => Handle::serial(character),
-        None => (request.first % request.family.unit() + face) as u64,
+        None => (request.first % request.family.views_per_slot() + face) as u64,
     };
     let tile = Tile {
         family: request.family,

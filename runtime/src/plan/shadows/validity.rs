@@ -11,7 +11,7 @@ impl Validity {
         let valid = |&family: &Family| {
             // A receiver picks its cascade or cube face itself, so a missing one would be a hole.
             let count = views[family as usize];
-            let whole = count > 0 && count.is_multiple_of(family.unit());
+            let whole = count > 0 && count.is_multiple_of(family.views_per_slot());
             shadows && whole && (has_sun || !family.is_cascaded())
         };
         Self(Family::ALL.into_iter().filter(valid).map(Family::valid_bit).sum())

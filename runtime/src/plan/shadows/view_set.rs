@@ -1,31 +1,32 @@
-//! The views that a frame's cameras need. When slots are short, a ranking by the present scene alone decides.
+//! Lists the shadow views that a frame's cameras need. When slots run out, a ranking of the present scene alone
+//! decides.
 
 use super::Family;
-use super::fit::{ShadowView, Splits, Subject};
+use super::fit::{FitVolume, ShadowView, Splits};
 use super::grid::Grid;
 use super::tile::CasterFilter;
 use super::validity::Validity;
 use crate::contract::{self, as_usize::SHADOW_CASCADE_COUNT};
 use crate::plan::camera::CulledCamera;
-use crate::plan::lights::{SeenLight, shines};
+use crate::plan::lights::{VisibleLight, shines};
 use crate::{Handle, Light, LightKind, Scene, Skin};
 
 /// One flat view of a wider cone wastes its texels at the rim, so such a spot light gets a cube.
-const WIDEST_SPOT: f32 = 65.0_f32.to_radians();
+const MAX_SPOT_ANGLE: f32 = 65.0_f32.to_radians();
 
-/// The family that holds a light's shadow.
+/// Returns the family that holds a light's shadow.
 ///
-/// The pattern names every field, so that a new one does not compile until someone has said where it belongs.
+/// The pattern names every field, so that a new one does not compile until it is sorted into one of the two groups.
 pub(super) fn family_of(light: &Light) -> Option<Family> {
     let Light {
         kind,
         cast_shadows,
-        // Raster inputs: in the view's projection and its filter of casters.
+        // These are raster inputs, which are part of the view's projection or its filter of casters.
         position: _,
         direction: _,
         range: _,
         layers: _,
-        // Sampling inputs: in the light's record, which every frame uploads.
+        // These are sampling inputs, which are part of the light's record that every frame uploads.
         colour: _,
         intensity: _,
         enabled: _,
@@ -34,14 +35,14 @@ pub(super) fn family_of(light: &Light) -> Option<Family> {
     } = light;
     (*cast_shadows && shines(light)).then_some(match *kind {
         LightKind::Directional => Family::Cascade,
-        LightKind::Spot { outer, .. } if outer <= WIDEST_SPOT => Family::Spot,
+        LightKind::Spot { outer, .. } if outer <= MAX_SPOT_ANGLE => Family::Spot,
         LightKind::Spot { .. } | LightKind::Point => Family::Point,
     })
 }
 
-/// What a light's record says of its shadow.
+/// The shadow slot of a spot or point light.
 pub(crate) struct LightSlot {
-    /// Among the camera's lights.
+    /// An index into the camera's lights.
     pub light: usize,
     pub flag: u32,
     pub slot: usize,
@@ -50,36 +51,36 @@ pub(crate) struct LightSlot {
 /// Views that a camera needs and that have one size: a cascade, a self map, a spot light's view or a cube.
 #[derive(Clone, PartialEq)]
 pub(super) struct Request {
-    /// Among the frame's cameras.
+    /// An index into the frame's cameras.
     pub camera: usize,
     pub family: Family,
-    /// Where its views begin among the camera's views of that family.
+    /// The index of its first view among the camera's views of that family.
     pub first: usize,
     pub light: Handle<Light>,
     pub character: Option<Handle<Skin>>,
-    pub subject: Subject,
+    pub volume: FitVolume,
     pub caster_filter: CasterFilter,
-    /// It moves lookups, and so decides which tiles they can reach.
+    /// The light's bias moves lookups, and so decides which tiles they can reach.
     pub bias: f32,
 }
 
 impl Request {
     pub fn views(&self, grid: Grid) -> impl Iterator<Item = ShadowView> {
-        (0..self.subject.view_count()).map(move |face| self.subject.view(self.family, grid, face))
+        (0..self.volume.view_count()).map(move |face| self.volume.view(self.family, grid, face))
     }
 
-    /// Of all its views, sampled or not.
+    /// Returns the number of tiles in all its views, sampled or not.
     pub fn tile_count(&self, grid: Grid) -> usize {
-        self.subject.view_count() * grid.tile_count()
+        self.volume.view_count() * grid.tile_count()
     }
 }
 
 /// One camera's share of the view set.
 pub(crate) struct CameraViews {
-    /// Among the frame's cameras.
+    /// An index into the frame's cameras.
     pub number: usize,
     pub splits: Splits,
-    /// Which of the camera's lights has its cascades.
+    /// The index of the light that has the camera's cascades.
     pub sun: Option<usize>,
     pub self_count: usize,
     pub lights: Vec<LightSlot>,
@@ -88,7 +89,7 @@ pub(crate) struct CameraViews {
 #[derive(Default)]
 pub(crate) struct ViewSet {
     pub(super) requests: Vec<Request>,
-    /// For each family, the scene's lights that could have views in it, seen or not.
+    /// For each family, the number of the scene's lights that could have views in it, seen or not.
     pub(super) light_counts: [usize; Family::ALL.len()],
     cameras: usize,
     has_sun: bool,
@@ -105,7 +106,7 @@ impl ViewSet {
     }
 
     pub(super) fn view_count(&self, family: Family) -> usize {
-        self.requests.iter().filter(|request| request.family == family).map(|it| it.subject.view_count()).sum()
+        self.requests.iter().filter(|request| request.family == family).map(|it| it.volume.view_count()).sum()
     }
 
     /// Call once the set is complete.
@@ -113,12 +114,12 @@ impl ViewSet {
         Validity::derive(shadows, self.has_sun, Family::ALL.map(|family| self.view_count(family)))
     }
 
-    /// Who went without a slot, for any camera.
+    /// Returns the lights and the characters that went without a slot, for any camera.
     pub fn outranked(&self) -> (Vec<Handle<Light>>, Vec<Handle<Skin>>) {
-        fn once<T: Ord + Copy>(all: &[T]) -> Vec<T> {
+        fn distinct<T: Ord + Copy>(all: &[T]) -> Vec<T> {
             all.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
         }
-        (once(&self.unshadowed), once(&self.unslotted))
+        (distinct(&self.unshadowed), distinct(&self.unslotted))
     }
 
     pub(in crate::plan) fn add_camera(&mut self, culled: &CulledCamera) -> CameraViews {
@@ -126,7 +127,8 @@ impl ViewSet {
         let mut camera = CameraViews { number: self.cameras, splits, sun: None, self_count: 0, lights: Vec::new() };
         if let Some(index) = self.ranked_lights(culled, Family::Cascade).pop() {
             let sun = &culled.lights[index];
-            (self.has_sun, camera.sun) = (true, Some(index));
+            self.has_sun = true;
+            camera.sun = Some(index);
             self.add_cascades(culled, sun, &splits, Family::Cascade);
             self.add_characters(culled, sun, &mut camera);
         }
@@ -135,28 +137,34 @@ impl ViewSet {
             for (slot, index) in self.ranked_lights(culled, family).into_iter().enumerate() {
                 let seen = &culled.lights[index];
                 camera.lights.push(LightSlot { light: index, flag, slot });
-                self.request(culled, seen, (family, slot * family.unit()), Subject::local(seen.light, family), None);
+                self.request(
+                    culled,
+                    seen,
+                    (family, slot * family.views_per_slot()),
+                    FitVolume::local(seen.light, family),
+                    None,
+                );
             }
         }
         self.cameras += 1;
         camera
     }
 
-    fn add_cascades(&mut self, culled: &CulledCamera, sun: &SeenLight, splits: &Splits, family: Family) {
+    fn add_cascades(&mut self, culled: &CulledCamera, sun: &VisibleLight, splits: &Splits, family: Family) {
         for cascade in 0..SHADOW_CASCADE_COUNT {
             self.request(
                 culled,
                 sun,
                 (family, cascade),
-                Subject::cascade(sun.light, &culled.eye, splits, cascade),
+                FitVolume::cascade(sun.light, &culled.eye, splits, cascade),
                 None,
             );
         }
     }
 
-    /// The lights that get a family's slots: those that shine most on the camera's surroundings.
+    /// Returns the lights that get a family's slots. They are those that shine most on the camera's surroundings.
     fn ranked_lights(&mut self, culled: &CulledCamera, family: Family) -> Vec<usize> {
-        let weight = |SeenLight { light, reach, .. }: &SeenLight| match light.kind {
+        let weight = |VisibleLight { light, reach, .. }: &VisibleLight| match light.kind {
             LightKind::Directional => light.brightness(),
             _ => light.brightness() / light.position.distance(culled.eye.position).max(reach * 0.01).powi(2),
         };
@@ -166,8 +174,8 @@ impl ViewSet {
         winners
     }
 
-    /// Self maps for the characters that look largest, and with them the cascades that leave characters out.
-    fn add_characters(&mut self, culled: &CulledCamera, sun: &SeenLight, camera: &mut CameraViews) {
+    /// Adds self maps for the characters that look largest, and with them the cascades that leave characters out.
+    fn add_characters(&mut self, culled: &CulledCamera, sun: &VisibleLight, camera: &mut CameraViews) {
         let eye = &culled.eye;
         let characters = &culled.draws.characters;
         let receivers = characters.iter().enumerate().filter_map(|(index, character)| {
@@ -182,8 +190,8 @@ impl ViewSet {
         self.unslotted.extend(rest.into_iter().map(|index| characters[index].skin));
         camera.self_count = winners.len();
         for (slot, character) in winners.into_iter().map(|index| &characters[index]).enumerate() {
-            let subject = Subject::character(sun.light, &camera.splits, &character.bounds);
-            self.request(culled, sun, (Family::SelfShadow, slot), subject, Some(character.skin));
+            let volume = FitVolume::character(sun.light, &camera.splits, &character.bounds);
+            self.request(culled, sun, (Family::SelfShadow, slot), volume, Some(character.skin));
         }
         if camera.self_count > 0 {
             self.add_cascades(culled, sun, &camera.splits, Family::WorldOnly);
@@ -193,9 +201,9 @@ impl ViewSet {
     fn request(
         &mut self,
         culled: &CulledCamera,
-        seen: &SeenLight,
+        seen: &VisibleLight,
         (family, first): (Family, usize),
-        subject: Subject,
+        volume: FitVolume,
         character: Option<Handle<Skin>>,
     ) {
         let caster_filter = CasterFilter {
@@ -210,14 +218,14 @@ impl ViewSet {
             first,
             light,
             character,
-            subject,
+            volume,
             caster_filter,
             bias,
         });
     }
 }
 
-/// Those who get a family's slots, and the rest. Among equal weights the earlier wins.
+/// Returns the indices that get a family's slots, and then the rest. Among equal weights the earlier wins.
 fn ranked(weighed: impl Iterator<Item = (f32, usize)>, family: Family) -> (Vec<usize>, Vec<usize>) {
     let mut weighed: Vec<_> = weighed.collect();
     weighed.sort_by(|a, b| b.0.total_cmp(&a.0));

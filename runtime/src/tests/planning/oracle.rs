@@ -106,7 +106,8 @@ fn rows_of(index: usize, camera: &CameraPlan) -> Vec<(Family, usize)> {
     let valid = |family: Family| camera.frame.shadow_map_valid_mask as u32 & family.valid_bit() != 0;
     let used = slots.into_iter().filter(|&(has, family, _)| has && valid(family));
     used.flat_map(|(_, family, slots)| {
-        (slots.start * family.unit()..slots.end * family.unit()).map(move |row| (family, family.matrix_base() + row))
+        (slots.start * family.views_per_slot()..slots.end * family.views_per_slot())
+            .map(move |row| (family, family.matrix_base() + row))
     })
     .collect()
 }

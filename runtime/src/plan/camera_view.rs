@@ -18,7 +18,7 @@ pub(super) fn orthographic(half_size: Vec2, near: f32, far: f32) -> Mat4 {
     Mat4::from_cols(Vec4::X / half_size.x, -Vec4::Y / half_size.y, depth, depth * far + Vec4::W)
 }
 
-/// From offsets in the world to the space of something with this rotation.
+/// Returns the view matrix, without translation, of a camera or light with this rotation.
 pub(super) fn view(rotation: Mat3) -> Mat4 {
     Mat4::from_mat3(rotation.transpose())
 }
@@ -28,7 +28,7 @@ pub(super) fn view(rotation: Mat3) -> Mat4 {
 pub(super) struct CameraView {
     pub position: Vec3,
     pub rotation: Mat3,
-    /// From offsets from the position.
+    /// Projects offsets from `position`, and not world positions.
     pub view_proj: Mat4,
     pub origin: IVec2,
     pub size: IVec2,
@@ -40,7 +40,7 @@ pub(super) struct CameraView {
 }
 
 impl CameraView {
-    /// `None` if its viewport has no pixel.
+    /// Returns `None` if the camera's viewport has no pixel.
     pub fn new(camera: &Camera, picture: [u32; 2]) -> Option<Self> {
         let [origin, end] = camera.viewport.pixels(picture);
         let size = Some(end - origin).filter(|size| size.min_element() > 0)?;
@@ -76,18 +76,18 @@ impl CameraView {
         (point - self.position).dot(self.forward())
     }
 
-    /// The width of a pixel in the world, at a depth.
+    /// Returns the width of a pixel in the world, at a view depth.
     pub fn pixel_at(&self, depth: f32) -> f32 {
         2.0 * self.half_size.y / self.size.y as f32 * if self.orthographic { 1.0 } else { depth }
     }
 
-    /// The least and the greatest depth within some boxes.
+    /// Returns the least and the greatest view depth within some boxes.
     pub fn depths_of(&self, boxes: impl Iterator<Item = Aabb>) -> Option<[f32; 2]> {
         let ends = boxes.map(|bounds| self.depths_in(&bounds));
         ends.reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])])
     }
 
-    /// The least and the greatest depth within a box.
+    /// Returns the least and the greatest view depth within a box.
     #[inline]
     pub fn depths_in(&self, bounds: &Aabb) -> [f32; 2] {
         let forward = Vec3A::from(self.forward());
@@ -95,15 +95,15 @@ impl CameraView {
         [one.min(other).element_sum(), one.max(other).element_sum()]
     }
 
-    /// Of a box's lowest and highest corner, from the eye.
+    /// Returns the offsets of a box's lowest and highest corner from the eye.
     #[inline]
     fn offsets(&self, bounds: &Aabb) -> [Vec3A; 2] {
         [bounds.min, bounds.max].map(|corner| Vec3A::from(corner) - Vec3A::from(self.position))
     }
 
-    /// How many times as far a step can carry a point of a box across the picture as it would in the middle.
+    /// Perspective stretches what lies towards the picture's edges. Returns the largest such factor within a box.
     #[inline]
-    pub fn obliquity(&self, bounds: &Aabb, least_depth: f32) -> f32 {
+    pub fn edge_stretch(&self, bounds: &Aabb, least_depth: f32) -> f32 {
         if self.orthographic {
             return 1.0;
         }
@@ -113,9 +113,10 @@ impl CameraView {
         (farthest.length_squared() / (least_depth * least_depth)).clamp(1.0, in_a_corner).sqrt()
     }
 
-    /// The projection to draw with, and how far the rounding of its depths can move a point.
+    /// Returns the projection to draw with, and how far the rounding of its depths can move a point.
     ///
-    /// Orthographic depth is as coarse as its range is long, so the planes close in on the depths that are drawn.
+    /// The error of an orthographic depth grows with the range between the planes, so they are moved up to the `depths`
+    /// that are drawn.
     pub fn fitted_to(&self, depths: Option<[f32; 2]>) -> (Mat4, f32) {
         let (Some([least, greatest]), Some(far)) = (depths, self.far) else { return (self.view_proj, 0.0) };
         let margin = self.half_size.y + 1e-3 * least.abs().max(greatest.abs());
@@ -131,7 +132,8 @@ impl CameraView {
         Frustum::new(&(self.view_proj * Mat4::from_translation(-self.position)), -Vec2::ONE, Vec2::ONE, true)
     }
 
-    /// The smallest sphere around what it sees between two depths. The radius does not depend on where it looks.
+    /// Returns the smallest sphere around the frustum between two depths. Its radius does not depend on where the
+    /// camera materials.
     pub fn sphere_between(&self, near: f32, far: f32) -> (Vec3, f32) {
         let reach = |depth: f32| self.half_size.length() * if self.orthographic { 1.0 } else { depth };
         let widening = (reach(far).powi(2) - reach(near).powi(2)) / (far - near);
