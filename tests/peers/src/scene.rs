@@ -30,7 +30,8 @@ pub fn spawn(app: &mut App, file: &Path, job: &Job) -> Result<Handle<Image>> {
     }
     let world = app.world_mut();
     let gltf = world.resource::<Assets<Gltf>>().get(&handle).ok_or("the file was unloaded")?;
-    let (scene, clips) = (gltf.default_scene.clone().ok_or("the file has no default scene")?, gltf.animations.clone());
+    let scene = gltf.default_scene.clone().ok_or("the file has no default scene")?;
+    let clips = gltf.animations.clone();
     world.resource_mut::<WorldInstanceSpawner>().spawn(scene.clone());
     bevy::world_serialization::world_instance_spawner_system(world);
     // Dropping the last handle would unload the file.
@@ -81,10 +82,14 @@ fn set_up_lights(world: &mut World, shadows: bool) {
     // Bevy's loader copies a light's range into the radius of its emitter, and reads glTF's linear colour as sRGB.
     let linear = |colour: Color| LinearRgba::from_f32_array(colour.to_srgba().to_f32_array()).into();
     for mut light in world.query::<&mut PointLight>().iter_mut(world) {
-        (light.shadow_maps_enabled, light.radius, light.color) = (shadows, 0.0, linear(light.color));
+        light.shadow_maps_enabled = shadows;
+        light.radius = 0.0;
+        light.color = linear(light.color);
     }
     for mut light in world.query::<&mut SpotLight>().iter_mut(world) {
-        (light.shadow_maps_enabled, light.radius, light.color) = (shadows, 0.0, linear(light.color));
+        light.shadow_maps_enabled = shadows;
+        light.radius = 0.0;
+        light.color = linear(light.color);
     }
 }
 

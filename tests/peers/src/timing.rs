@@ -44,7 +44,8 @@ pub struct Log {
 
 impl Log {
     pub fn install(app: &mut App) -> Self {
-        let (ty, count) = (wgpu::QueryType::Timestamp, (STAMPS * STAMPED_FRAMES) as u32);
+        let ty = wgpu::QueryType::Timestamp;
+        let count = (STAMPS * STAMPED_FRAMES) as u32;
         let device = app.world().resource::<RenderDevice>().wgpu_device();
         let stamps = device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count });
         let log = Self { frames: default(), stamps };

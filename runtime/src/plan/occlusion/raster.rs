@@ -1,4 +1,4 @@
-//! Draws an occluder into the rasterizer, never on a pixel that the device might leave uncovered, nor nearer than it would.
+//! Draws an occluder, never on a pixel that the device might leave uncovered, nor nearer than it would.
 //!
 //! The device rounds vertices in ways that Vulkan leaves open, so each triangle is shrunk by a margin. That would open
 //! a crack along every edge. But the device leaves none between triangles that share an edge, so the strip along such

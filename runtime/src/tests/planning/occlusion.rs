@@ -187,7 +187,8 @@ fn whatever_a_ray_through_a_pixel_meets_may_show_and_much_that_is_behind_it_may_
             stage.add(Mesh::new(dice.pick(&[shapes::cube(), shapes::sheet(), crumpled.clone()]), two_sided, transform));
         }
         let mut dry = Dry::new();
-        (dry.size, dry.settings.mesh_lod) = (size, false);
+        dry.size = size;
+        dry.settings.mesh_lod = false;
         let plan = dry.plan(&stage.scene);
         let tracer = Tracer::new(&stage.scene, size);
         let may_show = |point: glam::DVec3| plan.cameras[0].draws.may_show(&Aabb::around([point.as_vec3()]).padded());

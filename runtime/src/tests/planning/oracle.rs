@@ -241,7 +241,8 @@ fn run(seed: u64, frames: usize) -> Result<[usize; 3], String> {
     let mut savings = [0; 3];
     for frame in 0..frames {
         editor.step();
-        (dry.settings, dry.size) = (editor.settings, editor.size);
+        dry.settings = editor.settings;
+        dry.size = editor.size;
         dry.limits.parallel_meshes = if frame % 4 == 3 { 0 } else { usize::MAX };
         let scene = &editor.stage.scene;
         let plan = dry.plan(&editor.stage.scene);

@@ -183,7 +183,8 @@ fn cost_of_movers(resting: usize, budget: Option<u64>) -> u64 {
     let balls: Vec<Handle<Mesh>> = (0..10 + resting).map(scatter).collect();
     stage.add_each(each_light(vec3(0.5, 6.0, 0.0)));
     let mut dry = Dry::fitting();
-    (dry.settings.shadow_budget, dry.settings.fixed_shadow_sizes) = (budget, budget.is_some());
+    dry.settings.shadow_budget = budget;
+    dry.settings.fixed_shadow_sizes = budget.is_some();
     let frames = (0..40).map(|frame| {
         balls[..10].iter().for_each(|&ball| stage.shift(ball, Vec3::X * if frame % 2 == 0 { 0.01 } else { -0.01 }));
         dry.families(&stage.scene).total().triangles
