@@ -14,9 +14,37 @@ fail() {
 
 command -v cargo >/dev/null || fail "cargo is not on the PATH. Install Rust from https://rustup.rs"
 
-# Cargo's output folder, wherever it is configured to be.
+# Cargo builds a crate again for each set of features, and the features depend on which packages are selected.
+# So every command that can do so selects the same ones.
+whole_workspace=(--locked --workspace --features shaderpact-macro/wgsl)
+
+# Builds every program, in the dev profile and from the same artifacts as the tests.
+build_workspace() {
+    cargo build "${whole_workspace[@]}" --bins --tests
+}
+
+# cargo_directory target|build: where cargo puts the programs, or the intermediate files.
+cargo_directory() {
+    cargo metadata --no-deps --format-version 1 | sed "s/.*\"$1_directory\":\"\([^\"]*\)\".*/\1/"
+}
+
 target_dir() {
-    cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'
+    cargo_directory target
+}
+
+# use_target_subfolder NAME: has later builds put their programs in that folder, so that they do not replace those that
+# the tests are running. The built dependencies are still shared.
+use_target_subfolder() {
+    CARGO_BUILD_BUILD_DIR=$(cargo_directory build)
+    CARGO_TARGET_DIR=$(target_dir)/$1
+    export CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR
+}
+
+# Prints a cargo configuration with the workspace's profiles, so that a crate outside it reuses the built dependencies.
+# Our own crates are left unoptimised, since they are compiled again there and then hardly run.
+outside_profiles() {
+    sed -n '/^\[profile/,$p' Cargo.toml | grep -v '^shaderpact-'
+    printf '[profile.dev.package.shaderpact-%s]\nopt-level = 0\n' contract macro guard build runtime
 }
 
 missing_packages=()
