@@ -99,6 +99,20 @@ fn a_block_of_the_contract_that_has_no_host_struct_is_named() {
 }
 
 #[test]
+fn beside_a_hand_written_struct_a_block_of_the_contract_that_has_none_is_unverified() {
+    let unverified = |host: &str| {
+        let contract = "layout(binding = 0) uniform Frame { vec4 tint; float haze; float glow; };
+            layout(binding = 1) uniform Wind { vec2 gust; };";
+        let shader = "#include \"frame.glsl\"\nvoid main() {}";
+        let files = [("shaders/frame.glsl", contract), ("shaders/lit.frag", shader), ("src/main.rs", host)];
+        format!("{:?}", Drafted::new(&files).check().unverified)
+    };
+    let hand_written = unverified("#[repr(C)] struct FrameUniforms { tint: [f32; 4], haze: f32, glow: f32 }");
+    assert!(hand_written.contains("compared with `Wind`") && !hand_written.contains("`Frame`"), "{hand_written}");
+    assert!(!unverified("mod contract { limits!(\"shaders/frame.glsl\"); }").contains("`Wind`"));
+}
+
+#[test]
 fn a_shader_that_needs_the_engines_own_preprocessor_is_named_with_the_fix() {
     let project = Drafted::new(&[("shaders/sky.glsl", "#shader vertex\n#version 460\nvoid main() {}")]);
     assert!(project.draft.render(false).contains("such as shaders/sky.glsl; add a `[[command]]`"));

@@ -69,7 +69,7 @@ pub(super) fn check(project: &Project, analysis: &Analysis, report: &mut Report)
 pub(crate) struct StructCoverage {
     pub pairs: Vec<Compared>,
     /// The names of the blocks that were compared with the contract and have no host struct. They are safe only if the
-    /// host's code is generated from the contract, which a check cannot tell.
+    /// host's code is generated from the contract, which a check can rule out but not prove.
     pub contract_only: BTreeSet<String>,
 }
 
@@ -85,9 +85,14 @@ pub(crate) fn check_structs(
     let sides = Sides { declarations, host, pairs: &config.pairs, was_read };
     let mut check = HostCheck::new(&sides, report);
     let mut contract_only = BTreeSet::new();
+    let is_hand_written = check.pairs_a_contract_block() && !config.has_generated_structs;
     for (index, declaration) in declarations.iter().enumerate() {
         if declaration.in_contract && declaration.block.is_some() && !check.covers(index, report) {
             contract_only.insert(declaration.name.to_owned());
+            if is_hand_written {
+                let message = format!("no struct of the host was compared with `{}`", declaration.name);
+                report.add_unverified(&declaration.file, message);
+            }
         }
     }
     report.checked.all_blocks += shaders.uses.len();

@@ -93,6 +93,13 @@ impl<'a> HostCheck<'a> {
         check
     }
 
+    /// Whether a `[[pair]]` gives a block of the contract a host struct. A generated struct needs no pair, so the host
+    /// then writes its structs by hand.
+    pub fn pairs_a_contract_block(&self) -> bool {
+        let mut declarations = self.configured.keys().map(|&index| &self.sides.declarations[index]);
+        declarations.any(|declaration| declaration.in_contract && declaration.block.is_some())
+    }
+
     /// Where a declaration has several layouts and several host structs, keeps for each layout the structs meant for
     /// it.
     fn assign_to_layouts(&mut self, configured: &[usize]) {
