@@ -162,7 +162,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn into_draws(self, items: &mut Vec<DrawItem>) -> Vec<Draw> {
-        let Self { gathered, buckets, .. } = self;
+        let Self { gathered, buckets } = self;
         let mut buckets: Vec<_> = buckets.into_iter().collect();
         // The largest casters go last. They are mostly floors and walls, which the others hide in part.
         buckets.sort_by_cached_key(|(key, bucket)| {

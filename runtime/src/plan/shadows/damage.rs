@@ -21,7 +21,6 @@ pub(super) const MAX_DEFERRED: usize = 64;
 const SCANS_BEFORE_INDEX: usize = 8;
 
 /// The stale parts of one tile.
-#[derive(Default)]
 pub(super) struct Damage {
     /// These are redrawn in this frame. It may be the whole tile alone.
     pub due: Vec<Rect>,

@@ -85,7 +85,7 @@ impl Residency {
             layers.evict_useless(wanted, scene, &updater.changes);
             let carried = layers.resize(pools[family as usize], &mut found);
             let map = ImagePlan { size: layers.size, layers: layers.pool.layers as u32, carried };
-            AssignedFamily { family, assignments: layers.assign(&found), layers, map, wanted }
+            AssignedFamily { assignments: layers.assign(&found), layers, map, wanted }
         });
         let with_static_caches = assigned.into_iter().zip(demands).map(|(mut family, demand)| {
             let static_cache = StaticCache::fit(&mut family.layers, demand, &mut spare_bytes);

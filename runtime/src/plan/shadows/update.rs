@@ -30,7 +30,6 @@ enum Work {
 
 /// A family whose tiles have their layers.
 pub(super) struct AssignedFamily<'a> {
-    pub family: Family,
     pub layers: Layers,
     pub map: ImagePlan,
     pub wanted: &'a [WantedTile<'a>],
@@ -78,7 +77,7 @@ impl<'a> Updater<'a> {
 
     /// Returns a family's plan, and the jobs that its groups refer to.
     pub fn update(&self, assigned: AssignedFamily, static_cache: StaticCache) -> (FamilyPlan, Jobs) {
-        let AssignedFamily { family, mut layers, map, wanted, assignments } = assigned;
+        let AssignedFamily { mut layers, map, wanted, assignments } = assigned;
         let damages = workers::map(wanted.iter().zip(&assignments), TILES_PER_THREAD, |(wanted, assignment)| {
             let resident = layers.residents[assignment.layer].as_ref().filter(|_| assignment.is_resident())?;
             Some(self.damage(resident, wanted))
@@ -95,8 +94,9 @@ impl<'a> Updater<'a> {
                 continue;
             }
             // A moving light's tile lasts one frame. In one that lasts, each caster left out is tested in every frame.
-            let is_short_lived = lookup == Lookup::Moved && !family.is_orthographic();
-            let is_readable = is_short_lived.then(|| Box::new(|region| self.is_readable(wanted, region)) as _);
+            let is_short_lived = lookup == Lookup::Moved && !tile.family.is_orthographic();
+            let may_leave_out = is_short_lived && self.can_read.is_some();
+            let is_readable = may_leave_out.then(|| Box::new(|region| self.is_readable(wanted, region)) as _);
             commands.jobs.push(Job { tile, layer, rect: tile.whole(), casters: Casters::All, is_readable });
             layers.residents[layer] = Some(Resident::new(tile.clone()));
             work.push(Work::Whole);
