@@ -93,13 +93,14 @@ fn bases_unions_bit_fields_and_arrays_are_described_literally() {
 fn a_struct_is_found_under_its_tag_and_under_the_name_of_its_typedef() {
     let source = "typedef struct camera_s { float near; int id; } Camera; Camera camera;
         typedef struct { float x; } First, Second; First first; Second second;
-        typedef struct camera_s Pair[2]; Pair pair;";
+        typedef struct camera_s Pair[2]; Pair pair;
+        typedef const volatile struct fog_s { float haze; } Fog; Fog* fog; float haze() { return fog->haze; }";
     let project = Project::new(&[("main.cpp", source)]);
     for command in compilers() {
         project.run(&command);
         let read = |names: &[&str]| project.try_read("out", |name| names.contains(&name)).unwrap();
-        let info = read(&["Camera", "Second", "Pair"]);
-        assert_eq!(paths(&info), ["Camera", "Second"], "{command}");
+        let info = read(&["Camera", "Second", "Pair", "Fog"]);
+        assert_eq!(paths(&info), ["Camera", "Fog", "Second"], "{command}");
         assert_eq!(leaves(only(&info, "Camera")), ["near float@0", "id int@4"]);
         let both = read(&["Camera", "camera_s"]);
         assert_eq!(paths(&both), ["Camera", "camera_s"], "{command}");

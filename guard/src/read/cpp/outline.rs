@@ -43,12 +43,13 @@ fn definitions<'a>(code: &[Token<'a>]) -> Definitions<'a> {
     // The head of the next brace for which that is so.
     let mut next_head: Option<Head> = None;
     for (at, token) in code.iter().enumerate() {
-        let before = text_before(code, at);
         match token.text {
-            "struct" | "class" | "union" if before != "enum" => {
+            "struct" | "class" | "union" if text_before(code, at) != "enum" => {
                 if let Some(head) = head(code, at + 1) {
                     names.extend(head.tag);
-                    next_head = Some(head).filter(|head| head.tag.is_none() || before == "typedef");
+                    let before = code[..at].iter().rfind(|token| !is_qualifier(token));
+                    let is_typedef = before.is_some_and(|token| token.is("typedef"));
+                    next_head = Some(head).filter(|head| head.tag.is_none() || is_typedef);
                 }
             }
             "{" => braces.push(next_head.take_if(|head| head.open_brace == at)),
@@ -72,18 +73,22 @@ fn definitions<'a>(code: &[Token<'a>]) -> Definitions<'a> {
 
 /// The names that are declared after a struct's closing brace, without pointers and attributes.
 fn names_after_body<'a>(rest: &[Token<'a>]) -> Vec<Token<'a>> {
-    let rest = &rest[..rest.len().min(MAX_TOKENS)];
+    let rest: Vec<Token> = rest.iter().take(MAX_TOKENS).filter(|token| !is_qualifier(token)).copied().collect();
     let mut names = Vec::new();
     let mut at = 0;
     while let Some(token) = rest.get(at).filter(|token| !matches!(token.text, ";" | "=" | "{" | "}")) {
         if matches!(token.text, "(" | "[") {
-            at = find_end(rest, at + 1, &[]);
-        } else if token.is_name() && text_at(rest, at + 1) != "(" && text_before(rest, at) != "*" {
+            at = find_end(&rest, at + 1, &[]);
+        } else if token.is_name() && text_at(&rest, at + 1) != "(" && text_before(&rest, at) != "*" {
             names.push(*token);
         }
         at += 1;
     }
     names
+}
+
+fn is_qualifier(token: &Token) -> bool {
+    matches!(token.text, "const" | "volatile")
 }
 
 /// What stands between `struct` and the body.
@@ -139,5 +144,13 @@ mod tests {
             typedef struct { int x; } ALIGN(16) C;";
         let Outline { structs, .. } = outline(&Source::new("a.c", text));
         assert_eq!(structs.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["A", "B", "C"]);
+    }
+
+    #[test]
+    fn qualifiers_neither_hide_a_typedef_nor_are_names() {
+        let text = "typedef const volatile struct a { int x; } A; typedef struct b { int x; } const B, *const P;";
+        let Outline { structs, tags, .. } = outline(&Source::new("a.c", text));
+        assert_eq!(structs.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["A", "B", "a", "b"]);
+        assert_eq!(tags.into_values().collect::<Vec<_>>(), ["a", "b"]);
     }
 }

@@ -199,7 +199,7 @@ fn infer_names(
 /// Gives a struct the wanted names of its typedefs, as in C's `typedef struct camera_s { … } Camera;`.
 fn add_typedef_names(types: &Types, modules: &[Module], names: &mut BTreeMap<u32, Vec<String>>) -> Result<()> {
     for typedef in modules.iter().flat_map(|module| &module.declarations).filter(|found| found.is_typedef) {
-        let Some(target) = types.table.user_type(typedef.ty)? else { continue };
+        let Some(target) = types.table.user_type(types.unqualified(typedef.ty))? else { continue };
         let tag = Name::new(&target.name).own;
         let name = Name::new(&typedef.name).own;
         if !tag.is_empty()

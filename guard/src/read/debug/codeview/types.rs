@@ -35,6 +35,14 @@ impl<'a> Types<'a> {
         Ok(Self { table, places: HashMap::new(), definitions, raw_types: HashMap::new(), mappings })
     }
 
+    /// The type behind a `const` or a `volatile`. One record holds both.
+    pub fn unqualified(&self, index: u32) -> u32 {
+        match self.table.get(index) {
+            Ok((LF_MODIFIER, mut body)) => body.u32().unwrap_or(index),
+            _ => index,
+        }
+    }
+
     /// The definition of the struct or enum that a type is, or is an array of, if it has just one.
     pub fn definition_within(&self, mut index: u32) -> Option<u32> {
         for _ in 0..MAX_STEPS {

@@ -96,7 +96,7 @@ fn behind_typedefs<'a>(tree: &mut EntryTree<'a>, typedef: &Entry<'a>) -> Result<
     let mut next = tree.type_of(typedef)?;
     for _ in 0..MAX_STEPS {
         match next {
-            Some(ty) if ty.tag() == DW_TAG_typedef => next = tree.type_of(&ty)?,
+            Some(ty) if ty.tag() == DW_TAG_typedef || is_qualifier(ty.tag()) => next = tree.type_of(&ty)?,
             _ => return Ok(next),
         }
     }
