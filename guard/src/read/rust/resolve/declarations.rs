@@ -25,6 +25,7 @@ impl Resolver<'_> {
                 continue;
             }
             self.steps = 0;
+            let first = structs.len();
             let ty = self.instantiate(Target::Item(id), &Path::of(&item.name), &Context::new(id.module));
             match (ty.map(|ty| self.ty(ty)), &item.kind) {
                 (Ok(Ty::Declared(_, arguments)), ItemKind::Alias(..)) if arguments.is_empty() => {}
@@ -37,6 +38,9 @@ impl Resolver<'_> {
                     structs.extend(self.layouts_of(id, id, &arguments));
                 }
                 _ => {}
+            }
+            if let Some(assumption) = self.take_size_assumption() {
+                structs[first..].iter_mut().for_each(|found| found.assumption = Some(assumption.clone()));
             }
         }
         structs
@@ -68,6 +72,9 @@ impl Resolver<'_> {
                 }
                 _ => {}
             }
+            if self.take_size_assumption().is_some() {
+                continue;
+            }
             for (name, span, value) in found {
                 let Some(value) = value.ok().and_then(|value| value.to_model()) else { continue };
                 let scope = [&*self.scope(id.module).label, type_name(&item)];
@@ -95,6 +102,14 @@ impl Resolver<'_> {
             ))
         });
         calls.collect()
+    }
+
+    /// Also forgets the results that may rest on the assumption, so that the next item to need one meets it again.
+    fn take_size_assumption(&mut self) -> Option<String> {
+        let assumption = self.size_assumption.take()?;
+        self.layouts.clear();
+        self.values.clear();
+        Some(assumption)
     }
 
     /// The items of the file that `cfg` may keep, in the order written.

@@ -281,6 +281,7 @@ impl Resolver<'_> {
                         .layout(ty, LayoutRules::Rustc)
                         .map_err(|(Unresolved(why) | Unspecified(why))| format!("in `{name}`, {why}"))?;
                     let bytes = if query == Builtin::SizeOf { layout.size } else { layout.align };
+                    this.size_assumption = layout.assumption.or(this.size_assumption.take());
                     Ok(Constant::literal(bytes.into(), Some(this.usize())))
                 }
                 (Target::Item(id), written) => {

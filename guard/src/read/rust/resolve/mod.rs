@@ -68,6 +68,8 @@ pub(super) struct Resolver<'a> {
     in_progress: HashSet<ItemId>,
     /// The structs that are being laid out, outermost first.
     structs_in_progress: Vec<TypeId>,
+    /// What was assumed of a type whose size or alignment the present struct or constant depends on.
+    size_assumption: Option<String>,
     depth: usize,
     steps: usize,
 }
@@ -90,6 +92,7 @@ impl<'a> Resolver<'a> {
             values: HashMap::new(),
             in_progress: HashSet::new(),
             structs_in_progress: Vec::new(),
+            size_assumption: None,
             depth: 0,
             steps: 0,
         };

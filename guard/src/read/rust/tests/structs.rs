@@ -123,6 +123,19 @@ fn a_name_after_a_derive_is_a_macro_if_one_of_that_name_is_in_scope() {
     }
 }
 
+#[test]
+fn what_depends_on_the_size_of_a_struct_that_a_macro_may_change_is_not_certain() {
+    let manifest = format!("{PACKAGE}[dependencies]\ngpu = \"1\"\n");
+    let text = "use gpu::*; #[derive(Describe)] #[padded] #[repr(C)] struct Inner { a: f32 }
+        const BYTES: usize = size_of::<Inner>(); const TWICE: usize = 2 * BYTES; const FOUR: usize = size_of::<f32>();
+        #[repr(C)] struct A([u8; BYTES]); #[repr(C)] struct B([u8; FOUR]); #[repr(C)] struct C(A);";
+    let project = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", text)]);
+    let structs = project.reader().structs("src/lib.rs", &|name| name != "Inner").unwrap();
+    assert_eq!(structs.iter().map(|found| found.assumption.is_some()).collect::<Vec<_>>(), [true, false, true]);
+    let constants = project.reader().constants("src/lib.rs", &|_| true).unwrap();
+    assert_eq!(constants.iter().map(|found| &*found.name).collect::<Vec<_>>(), ["FOUR"]);
+}
+
 /// The structs and their offsets are the two examples of the WGSL specification, under "Structure Member Layout".
 #[test]
 fn encase_lays_out_by_the_rules_of_wgsl() {
