@@ -15,7 +15,8 @@ pub(super) struct AnimatedTransforms {
     groups: Vec<Vec<Channel>>,
     /// The nodes that have tracks, in ascending order.
     nodes: Vec<usize>,
-    /// The transform of each of those nodes.
+    /// The transform of each of those nodes, at rest and as last evaluated.
+    rests: Vec<Trs>,
     values: Vec<Trs>,
     /// The same for a group that is fading in.
     fading_values: Vec<Trs>,
@@ -48,7 +49,8 @@ impl AnimatedTransforms {
             let target = nodes.partition_point(|&node| node < keys.object);
             groups[track.group()].push(Channel { track, timeline, target });
         }
-        Self { timelines, groups, nodes, ..Self::default() }
+        let rests = nodes.iter().map(|&node| prefab.nodes[node].rest).collect();
+        Self { timelines, groups, nodes, rests, ..Self::default() }
     }
 
     /// Returns the index of a node's transform in the result of [`evaluate`](Self::evaluate), if it has tracks.
@@ -57,14 +59,13 @@ impl AnimatedTransforms {
     }
 
     pub fn evaluate(&mut self, moment: PlaylistSample) -> &[Trs] {
-        let Self { timelines, positions, groups, nodes, values, fading_values } = self;
+        let Self { timelines, positions, groups, rests, values, fading_values, .. } = self;
         let prefab = moment.prefab;
         positions.clear();
         positions.extend(timelines.iter().map(|&track| moment.locate(track)));
 
         let evaluate_group = |group: usize, values: &mut Vec<Trs>| {
-            values.clear();
-            values.extend(nodes.iter().map(|&node| prefab.nodes[node].rest));
+            values.clone_from(rests);
             for channel in &groups[group] {
                 let track = channel.track.get(prefab);
                 let position = positions[channel.timeline];

@@ -80,7 +80,7 @@ impl Track {
     }
 
     /// The value of a property that has `N` components.
-    #[inline]
+    #[inline(always)]
     pub fn value<const N: usize>(&self, position: KeyPosition) -> [f32; N] {
         let mut value = [0.0; N];
         self.interpolate(position, &mut value);
@@ -112,7 +112,7 @@ impl Track {
                 *out = from[i] + (to[i] - from[i]) * t * t * (3.0 - 2.0 * t) + tangent_terms;
             }
         } else if matches!(self.property, Property::Rotation) {
-            unit_rotation(from).slerp(unit_rotation(to), t).write_to_slice(out);
+            slerp(unit_rotation(from), unit_rotation(to), t).write_to_slice(out);
         } else {
             out.iter_mut().enumerate().for_each(|(i, out)| *out = from[i] + (to[i] - from[i]) * t);
         }
@@ -123,6 +123,13 @@ impl Track {
 #[inline]
 pub(crate) fn unit_rotation(xyzw: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(xyzw).normalize_or(Vec4::W))
+}
+
+/// Most keys of a baked animation are so close that a straight line errs by only a millionth of a radian.
+#[inline]
+fn slerp(from: Quat, to: Quat, t: f32) -> Quat {
+    const CLOSE: f32 = 0.9995;
+    if from.dot(to).abs() > CLOSE { from.lerp(to, t) } else { from.slerp(to, t) }
 }
 
 /// Tracks that play together.
@@ -203,6 +210,16 @@ mod tests {
         let keys = [Quat::IDENTITY.to_array(), (-Quat::from_rotation_y(2.0)).to_array()];
         let turn = track(Property::Rotation, Interpolation::Linear, keys.as_flattened());
         assert!(Quat::from_array(turn.value(turn.locate(1.5))).angle_between(Quat::from_rotation_y(0.5)) < 2e-3);
+    }
+
+    #[test]
+    fn a_rotation_between_close_keys_is_as_even() {
+        for angle in [0.001, 0.06, 0.07, 0.3] {
+            let keys = [Quat::IDENTITY.to_array(), (-Quat::from_rotation_y(angle)).to_array()];
+            let turn = track(Property::Rotation, Interpolation::Linear, keys.as_flattened());
+            let [_, y, _, w] = turn.value(turn.locate(1.5));
+            assert!((2.0 * (y / w).atan() - angle / 4.0).abs() < 2e-6, "{angle} radians");
+        }
     }
 
     #[test]
