@@ -37,6 +37,13 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Returns what lies in both boxes.
+    #[inline]
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
+        let both = Self { min: self.min.max(other.min), max: self.max.min(other.max) };
+        if both.min.cmple(both.max).all() { both } else { Self::EMPTY }
+    }
+
     /// The middle.
     pub fn centre(&self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
@@ -76,10 +83,28 @@ impl Aabb {
         std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
     }
 
+    /// Returns the product of a matrix's row with each corner. The lanes hold the four lower corners, and then the four
+    /// upper ones.
+    #[inline(always)]
+    pub(crate) fn corners_times(&self, row: Vec4) -> [Vec4; 2] {
+        let Self { min, max } = self;
+        let level =
+            Vec4::new(min.x, max.x, min.x, max.x) * row.x + Vec4::new(min.z, min.z, max.z, max.z) * row.z + row.w;
+        [level + min.y * row.y, level + max.y * row.y]
+    }
+
     pub(crate) fn distance_squared(&self, point: Vec3) -> f32 {
         let point = Vec3A::from(point);
         point.max(self.min.into()).min(self.max.into()).distance_squared(point)
     }
+}
+
+/// Returns the least and the greatest quotient of two results of [`Aabb::corners_times`].
+#[inline(always)]
+pub(crate) fn quotient_range([lower, upper]: [Vec4; 2], divisors: [Vec4; 2]) -> [f32; 2] {
+    let lower = lower / divisors[0];
+    let upper = upper / divisors[1];
+    [lower.min(upper).min_element(), lower.max(upper).max_element()]
 }
 
 /// A convex volume of up to eight inward planes. They are stored across SIMD lanes, so that four are tested at once.
@@ -93,17 +118,15 @@ impl Frustum {
     /// Makes the frustum of a reversed-depth projection between two corners in clip space. Without `near`, it has no
     /// near plane.
     pub fn new(view_proj: &Mat4, low: glam::Vec2, high: glam::Vec2, near: bool) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_proj.row(row));
+        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } = view_proj.transpose();
         let sides = [x - w * low.x, w * high.x - x, y - w * low.y, w * high.y - y];
         let ends = [z, if near { w - z } else { Vec4::W }, Vec4::W, Vec4::W];
-        let across = |planes: [Vec4; 4]| {
+        let across = |[a, b, c, d]: [Vec4; 4]| {
+            let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } = Mat4::from_cols(a, b, c, d).transpose();
+            let scale = (x * x + y * y + z * z).sqrt().recip();
             // The far plane of an infinite projection has no normal, and admits everything.
-            let [a, b, c, d] = planes.map(|plane| match plane.truncate().length_recip() {
-                scale if scale.is_finite() => plane * scale,
-                _ => Vec4::W,
-            });
-            let lanes = Mat4::from_cols(a, b, c, d).transpose();
-            [lanes.x_axis, lanes.y_axis, lanes.z_axis, lanes.w_axis]
+            let scaled = |lanes: Vec4, otherwise| Vec4::select(scale.is_finite_mask(), lanes * scale, otherwise);
+            [scaled(x, Vec4::ZERO), scaled(y, Vec4::ZERO), scaled(z, Vec4::ZERO), scaled(w, Vec4::ONE)]
         };
         Self { groups: [across(sides), across(ends)] }
     }

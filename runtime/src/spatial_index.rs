@@ -134,12 +134,18 @@ impl SpatialIndex {
     /// Calls `found` with the number of each box that the frustum touches, until it returns true. Returns whether it
     /// did.
     pub fn any(&self, frustum: &Frustum, mut found: impl FnMut(u32) -> bool) -> bool {
-        self.any_where(&|aabb| frustum.touches(aabb), &mut found)
+        self.find_where(&|aabb| frustum.touches(aabb), &mut |number, _| found(number)).is_some()
     }
 
-    /// Like [`any`](Self::any), with another test. A box that passes the test must still pass when it grows.
-    pub fn any_where(&self, passes: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32) -> bool) -> bool {
-        !self.levels.is_empty() && self.search(self.levels.len() - 1, 0, passes, found)
+    /// Calls `accept` with each box that passes a test, and returns the first that it accepts, with its number.
+    /// A box that passes the test must still pass when it grows.
+    pub fn find_where(
+        &self,
+        passes: &impl Fn(&Aabb) -> bool,
+        accept: &mut impl FnMut(u32, &Aabb) -> bool,
+    ) -> Option<(u32, Aabb)> {
+        let place = self.search(self.levels.len().checked_sub(1)?, 0, passes, accept)?;
+        Some((self.numbers[place], self.levels[0][place]))
     }
 
     /// Makes an index of some of these boxes, each passed through `adjust`. It is for queries, and cannot be edited.
@@ -165,12 +171,12 @@ impl SpatialIndex {
         level: usize,
         first: usize,
         passes: &impl Fn(&Aabb) -> bool,
-        found: &mut impl FnMut(u32) -> bool,
-    ) -> bool {
+        accept: &mut impl FnMut(u32, &Aabb) -> bool,
+    ) -> Option<usize> {
         let boxes = self.levels[level][first..].iter().take(FAN_OUT).zip(first..);
-        boxes.filter(|(aabb, _)| passes(aabb)).any(|(_, place)| match level {
-            0 => found(self.numbers[place]),
-            _ => self.search(level - 1, place * FAN_OUT, passes, found),
+        boxes.filter(|(aabb, _)| passes(aabb)).find_map(|(aabb, place)| match level {
+            0 => accept(self.numbers[place], aabb).then_some(place),
+            _ => self.search(level - 1, place * FAN_OUT, passes, accept),
         })
     }
 }

@@ -14,12 +14,13 @@ use super::camera_view::CameraView;
 use super::candidates::Candidate;
 use super::workers;
 use crate::Aabb;
+use crate::bounds::quotient_range;
 use crate::gather::GatheredScene;
 use crate::scene::Occluder;
 
 /// An occluder must be able to cover the first share of the picture, and each of its triangles the second.
 const SMALLEST_OCCLUDER: f32 = 1.0 / 1000.0;
-const SMALLEST_TRIANGLE: f32 = 1.0 / 8000.0;
+const SMALLEST_TRIANGLE: f32 = 1.0 / 2000.0;
 /// Drawing stops after about the first number of nanoseconds, plus the second for each mesh in view.
 const WORK: usize = 600_000;
 const WORK_FOR_A_MESH: usize = 100;
@@ -147,22 +148,15 @@ impl Projector {
         let min = bounds.min - self.eye;
         let max = bounds.max - self.eye;
         let padding = self.padding + 2.0 * ROUNDING * min.abs().max(max.abs()).max_element();
-        let min = min - padding;
-        let max = max + padding;
-        // The lanes hold the four lower corners, and then the four upper ones.
-        let xs = Vec4::new(min.x, max.x, min.x, max.x);
-        let zs = Vec4::new(min.z, min.z, max.z, max.z);
-        let [x, y, depth, w] = self.rows.map(|row| {
-            let level = xs * row.x + zs * row.z + row.w;
-            [level + min.y * row.y, level + max.y * row.y]
-        });
+        let offsets = Aabb { min: min - padding, max: max + padding };
+        let depth = offsets.corners_times(self.rows[2]);
+        let w = offsets.corners_times(self.rows[3]);
         let behind_near_plane = (w[0].cmpgt(depth[0]) & w[1].cmpgt(depth[1])).all();
-        let scales = w.map(Vec4::recip);
-        let [x, y, depth] = [x, y, depth].map(|[lower, upper]| [lower * scales[0], upper * scales[1]]);
-        let least = |[lower, upper]: [Vec4; 2]| lower.min(upper).min_element();
-        let most = |[lower, upper]: [Vec4; 2]| lower.max(upper).max_element();
-        let low = Vec2::new(least(x), least(y)) - FRINGE;
-        let high = Vec2::new(most(x), most(y)) + FRINGE;
-        behind_near_plane && (low + high).is_finite() && depths.hide(low, high, most(depth))
+        let [left, right] = quotient_range(offsets.corners_times(self.rows[0]), w);
+        let [top, bottom] = quotient_range(offsets.corners_times(self.rows[1]), w);
+        let [_, nearest] = quotient_range(depth, w);
+        let low = Vec2::new(left, top) - FRINGE;
+        let high = Vec2::new(right, bottom) + FRINGE;
+        behind_near_plane && (low + high).is_finite() && depths.hide(low, high, nearest)
     }
 }

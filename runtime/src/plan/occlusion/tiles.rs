@@ -4,11 +4,13 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 use smallvec::SmallVec;
 
 /// The side of a tile in pixels, and the number of bits in a row of its mask.
 const SIDE: usize = 16;
+/// The number of tiles in a [`Vec4`].
+const LANES: usize = 4;
 
 /// One bit for each pixel of a tile.
 type Mask = [u16; SIDE];
@@ -19,6 +21,7 @@ pub(super) struct DepthBuffer {
     columns: usize,
     /// The rows of tiles that are in use. The others count as outside the picture.
     rows: Range<usize>,
+    /// It has [`LANES`] spare entries at its end, so that a vector can be read from any tile.
     farthest: Vec<f32>,
 }
 
@@ -27,6 +30,12 @@ impl DepthBuffer {
     #[inline]
     pub fn hide(&self, low: Vec2, high: Vec2, depth: f32) -> bool {
         let [columns, rows] = self.touched(low, high);
+        // Most boxes are narrow, and one vector holds a row of their tiles.
+        if columns.len() <= LANES {
+            let row = |row: usize| Vec4::from_slice(&self.farthest[row * self.columns + columns.start..]);
+            let hidden = rows.map(row).fold(Vec4::INFINITY, Vec4::min).cmpgt(Vec4::splat(depth));
+            return hidden.bitmask().trailing_ones() as usize >= columns.len();
+        }
         let row = |row: usize| &self.farthest[row * self.columns..][columns.clone()];
         rows.map(row).all(|tiles| tiles.iter().fold(true, |all, &tile| all & (tile > depth)))
     }
@@ -115,7 +124,7 @@ impl Rasterizer {
     pub fn new(size: UVec2, band: usize, bands: usize) -> Self {
         let [columns, rows] = size.to_array().map(|side| (side as usize).div_ceil(SIDE));
         let own_rows = rows * band / bands..rows * (band + 1) / bands;
-        let depths = DepthBuffer { columns, rows: own_rows, farthest: vec![0.0; columns * rows] };
+        let depths = DepthBuffer { columns, rows: own_rows, farthest: vec![0.0; columns * rows + LANES] };
         Self { depths, layer_numbers: vec![0; columns * rows], layers: Vec::new(), work: 0 }
     }
 

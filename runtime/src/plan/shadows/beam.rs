@@ -1,6 +1,6 @@
 //! The volume that projects into a rectangle of a view, and the part of a box that lies in it.
 
-use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::tile::ShadowProjection;
 use crate::Aabb;
@@ -25,8 +25,9 @@ impl Beam {
     /// The projection is a whole view's, and the rectangle's corners are in its clip space.
     /// A perspective beam starts at `min_depth`.
     pub fn new(projection: &ShadowProjection, orthographic: bool, [low, high]: [Vec2; 2], min_depth: f32) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.from_origin.row(row));
-        let [right, down] = [x, y].map(|row| row.xyz() / row.xyz().length_squared());
+        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } = projection.from_origin.transpose();
+        let right = x.xyz() / x.xyz().length_squared();
+        let down = y.xyz() / y.xyz().length_squared();
         let across = Vec4::new(low.x, high.x, high.x, low.x) - x.w;
         let along = Vec4::new(low.y, low.y, high.y, high.y) - y.w;
         let aside: Points = std::array::from_fn(|at| across * right[at] + along * down[at]);
@@ -79,9 +80,8 @@ impl Beam {
             }
         }
         let min = self.origin + Vec3::from(least.map(Vec4::min_element));
-        let around = Aabb { min, max: self.origin + Vec3::from(greatest.map(Vec4::max_element)) }.padded();
-        let part = Aabb { min: around.min.max(bounds.min), max: around.max.min(bounds.max) };
-        if part.min.cmple(part.max).all() { part } else { Aabb::EMPTY }
+        let max = self.origin + Vec3::from(greatest.map(Vec4::max_element));
+        Aabb { min, max }.padded().intersection(bounds)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::Rect;
 use super::rect::{Region, merge};
 use super::tile::Tile;
-use crate::bounds::Frustum;
+use crate::Aabb;
 use crate::gather::{Change, MeshVisibility};
 use crate::spatial_index::SpatialIndex;
 
@@ -121,24 +121,27 @@ impl<'a> Changes<'a> {
         let frustum = tile.frustum(tile.whole());
         let limit = (caster_count / REPAIRABLE_SHARE).clamp(MIN_REPAIRS, MAX_REPAIRS);
         let mut repairs = 0;
-        self.any(&frustum, |change| {
-            let is_inside = |side: &&MeshVisibility| tile.admits(side) && frustum.touches(&side.bounds);
-            let [before, after] = sides(change).map(|side| tile.footprint(&side.filter(is_inside)?.bounds));
-            let needs_repair = match before.zip(after).and_then(|(before, after)| before.cheap_union(after)) {
-                Some(both) => add(both),
-                None => before.is_some_and(&mut add) | after.is_some_and(&mut add),
-            };
-            repairs += usize::from(needs_repair);
-            repairs > limit
-        })
+        self.any(
+            |bounds| tile.is_in_range(bounds) && frustum.touches(bounds),
+            |change| {
+                let is_inside = |side: &&MeshVisibility| tile.admits(side) && frustum.touches(&side.bounds);
+                let [before, after] = sides(change).map(|side| tile.footprint(&side.filter(is_inside)?.bounds));
+                let needs_repair = match before.zip(after).and_then(|(before, after)| before.cheap_union(after)) {
+                    Some(both) => add(both),
+                    None => before.is_some_and(&mut add) | after.is_some_and(&mut add),
+                };
+                repairs += usize::from(needs_repair);
+                repairs > limit
+            },
+        )
     }
 
-    /// Offers each change that may touch the frustum, until `found` returns true. When everything moves that is soon,
+    /// Offers each change whose bounds pass a test, until `found` returns true. When everything moves that is soon,
     /// and no index is ever made.
-    fn any(&self, frustum: &Frustum, mut found: impl FnMut(&'a Change) -> bool) -> bool {
+    fn any(&self, passes: impl Fn(&Aabb) -> bool, mut found: impl FnMut(&'a Change) -> bool) -> bool {
         let both = |change: &&Change| change.before.bounds.union(&change.after.bounds);
         if self.scanned.load(Relaxed) < SCANS_BEFORE_INDEX * self.changes.len() {
-            let stop = self.changes.iter().position(|change| frustum.touches(&both(change)) && found(change));
+            let stop = self.changes.iter().position(|change| passes(&both(change)) && found(change));
             self.scanned.fetch_add(stop.unwrap_or(self.changes.len()), Relaxed);
             return stop.is_some();
         }
@@ -147,7 +150,7 @@ impl<'a> Changes<'a> {
             let built = SpatialIndex::of(self.changes.iter().map(both));
             self.index.get_or_init(|| built)
         });
-        index.any(frustum, |number| found(self.changes[number as usize]))
+        index.find_where(&passes, &mut |number, _| found(self.changes[number as usize])).is_some()
     }
 }
 

@@ -4,9 +4,9 @@
 //! A box that passes a test still passes when it grows, whatever the rounding. So no answer depends on the shape of the
 //! spatial index.
 
-use std::cell::Cell;
+use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use super::beam::Beam;
 use super::fit::{FitVolume, ShadowView};
@@ -25,14 +25,27 @@ use crate::spatial_index::SpatialIndex;
 
 /// The most texels by which `lookupOffset` in the shaders moves a lookup, besides the light's bias.
 const MAX_LOOKUP_OFFSET: f32 = 7.0;
+/// Up to this many receivers are quicker to scan than to look up in the index.
+const MAX_SCANNED: usize = 24;
 
 /// A view, with those of its tiles that can be sampled.
 pub(super) struct SampledView {
     pub view: ShadowView,
     /// The column and row of each tile, row by row.
     pub cells: Vec<UVec2>,
-    /// A mesh that samples it, which later queries try first.
-    pub likely_receiver: Option<u32>,
+    pub shortcuts: Shortcuts,
+}
+
+/// A mesh's slot, and its bounds widened by the slack.
+type Receiver = (u32, Aabb);
+
+/// What spares the queries of one request a search of the index. It changes no answer.
+#[derive(Clone, Default)]
+pub(super) struct Shortcuts {
+    /// The receiver that the last query found. It is tried first in the next, since it is mostly the floor.
+    last_found: Option<Receiver>,
+    /// All the receivers within the request's range, if they are few.
+    all: Option<Arc<[Receiver]>>,
 }
 
 /// Returns the views of each request at its grid. `receivers` has an entry for each camera.
@@ -66,9 +79,6 @@ pub(super) struct Receivers<'a> {
     uses_occlusion: bool,
 }
 
-/// The receiver that the last query found. It is tried first in the next, since it is mostly the floor.
-type LastFound = Cell<Option<u32>>;
-
 impl<'a> Receivers<'a> {
     /// Takes every mesh in the camera's frustum. Views are sized by these, so that occlusion culling changes no pixel.
     pub fn in_frustum(gathered: &'a GatheredScene, culled: &'a CulledCamera<'a>) -> Self {
@@ -94,18 +104,32 @@ impl<'a> Receivers<'a> {
     }
 
     pub fn sample(&self, request: &Request, grid: Grid) -> Vec<SampledView> {
-        let last_found = LastFound::default();
+        let mut shortcuts = Shortcuts { last_found: None, all: self.few_in_range(request) };
         let with_cells = |view| {
-            let cells = self.sampled_cells(request, &view, &last_found);
-            SampledView { view, cells, likely_receiver: last_found.get() }
+            let cells = self.sampled_cells(request, &view, &mut shortcuts);
+            SampledView { view, cells, shortcuts: shortcuts.clone() }
         };
         request.views(grid).map(with_cells).collect()
     }
 
-    fn sampled_cells(&self, request: &Request, view: &ShadowView, last_found: &LastFound) -> Vec<UVec2> {
+    /// Returns the receivers that may show within a request's range, unless they are too many to scan.
+    fn few_in_range(&self, request: &Request) -> Option<Arc<[Receiver]>> {
+        let mut found = Vec::with_capacity(MAX_SCANNED + 1);
+        let one_too_many = self.index.find_where(&|bounds| self.is_in_range(request, bounds), &mut |slot, bounds| {
+            found.extend(receives(self.gathered, self.culled, request, slot).then_some((slot, *bounds)));
+            found.len() > MAX_SCANNED
+        });
+        one_too_many.is_none().then(|| found.into())
+    }
+
+    fn sampled_cells(&self, request: &Request, view: &ShadowView, shortcuts: &mut Shortcuts) -> Vec<UVec2> {
         let grid = view.grid;
-        // A lookup reads only the tile that holds its centre, so the filter's reach does not count.
-        let sampled = |rect| self.any_looks_into(request, view, Region { rect, min_depth: 0.0 }, 0.0, last_found);
+        let mut sampled = |rect| {
+            // A lookup reads only the tile that holds its centre, so the filter's reach does not count.
+            let found = self.find_reader(request, view, Region { rect, min_depth: 0.0 }, 0.0, shortcuts);
+            shortcuts.last_found = found.or(shortcuts.last_found);
+            found.is_some()
+        };
         if !sampled(Rect { min: UVec2::ZERO, max: UVec2::splat(grid.size) }) {
             return Vec::new();
         }
@@ -114,47 +138,44 @@ impl<'a> Receivers<'a> {
 
     /// Whether what a region of a view holds can change any lookup's result.
     pub fn can_read(&self, request: &Request, sampled: &SampledView, region: Region) -> bool {
-        let last_found = Cell::new(sampled.likely_receiver);
-        self.any_looks_into(request, &sampled.view, region, SHADOW_TILE_APRON as f32, &last_found)
+        self.find_reader(request, &sampled.view, region, SHADOW_TILE_APRON as f32, &sampled.shortcuts).is_some()
     }
 
-    /// Whether the centre of any lookup can come within `reach` texels of a region of a view.
-    fn any_looks_into(
+    /// Finds a receiver from which the centre of a lookup can come within `reach` texels of a region of a view.
+    fn find_reader(
         &self,
         request: &Request,
         view: &ShadowView,
         Region { rect, min_depth }: Region,
         reach: f32,
-        last_found: &LastFound,
-    ) -> bool {
+        Shortcuts { last_found, all }: &Shortcuts,
+    ) -> Option<Receiver> {
         let orthographic = request.family.is_orthographic();
         // Away from the axis of a perspective view, a step in the world crosses more texels.
-        let slant = if orthographic { 1.0 } else { (view.projection.texel * view.grid.size as f32 / 2.0).hypot(1.0) };
+        let spread = if orthographic { 0.0 } else { view.projection.texel * view.grid.size as f32 / 2.0 };
+        let slant = Vec2::new(spread, 1.0).length();
         let margin = (MAX_LOOKUP_OFFSET + request.bias.abs()) * slant + reach;
-        let corners = [rect.min.as_vec2() - margin, rect.max.as_vec2() + margin];
-        let corners = corners.map(|texels| view.grid.to_clip(texels));
+        let corners = [view.grid.to_clip(rect.min.as_vec2() - margin), view.grid.to_clip(rect.max.as_vec2() + margin)];
         // A lookup's offset may also take it farther from the light.
         let beam =
             Beam::new(&view.projection, orthographic, corners, min_depth / (1.0 + margin * view.projection.texel));
 
-        let may_hold_receiver = |bounds: &Aabb| beam.frustum.touches(bounds) && self.is_in_range(request, bounds);
-        let widened_bounds = |slot: u32| self.slack.widen(&self.gathered.cull_data[slot as usize].visibility.bounds);
-        let looks_into_beam = |slot: u32| {
-            receives(self.gathered, self.culled, request, slot) && {
-                let part = beam.clip(&widened_bounds(slot));
-                let shows = || !self.uses_occlusion || self.culled.draws.may_show(&self.slack.widen(&part));
-                self.frustum.touches(&part) && self.is_in_range(request, &part) && shows()
-            }
+        let shows_in_beam = |bounds: &Aabb| {
+            let part = beam.clip(bounds);
+            let shows = || !self.uses_occlusion || self.culled.draws.may_show(&self.slack.widen(&part));
+            self.frustum.touches(&part) && self.is_in_range(request, &part) && shows()
         };
-        let tried_first = last_found.get();
-        tried_first.is_some_and(|slot| may_hold_receiver(&widened_bounds(slot)) && looks_into_beam(slot))
-            || self.index.any_where(&may_hold_receiver, &mut |slot| {
-                let found = tried_first != Some(slot) && looks_into_beam(slot);
-                if found {
-                    last_found.set(Some(slot));
-                }
-                found
-            })
+        let reads = |(_, bounds): &Receiver| beam.frustum.touches(bounds) && shows_in_beam(bounds);
+        let is_untried = |slot: u32| last_found.is_none_or(|(tried, _)| tried != slot);
+        last_found.filter(reads).or_else(|| match all {
+            Some(all) => all.iter().copied().find(|receiver| is_untried(receiver.0) && reads(receiver)),
+            None => {
+                let may_hold_reader = |bounds: &Aabb| beam.frustum.touches(bounds) && self.is_in_range(request, bounds);
+                self.index.find_where(&may_hold_reader, &mut |slot, bounds| {
+                    is_untried(slot) && receives(self.gathered, self.culled, request, slot) && shows_in_beam(bounds)
+                })
+            }
+        })
     }
 
     /// Whether a box reaches into a cascade's range of view depths, or into a light's range.

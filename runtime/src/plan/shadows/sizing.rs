@@ -94,7 +94,7 @@ impl Sizing<'_> {
         let beyond =
             |bounds: &Aabb| !bounds.is_empty() && (bounds.max - point).max(point - bounds.min).length() > distance;
         let camera = &self.cameras[request.camera];
-        self.gathered.index.any_where(&beyond, &mut |slot| receives(self.gathered, camera, request, slot))
+        self.gathered.index.find_where(&beyond, &mut |slot, _| receives(self.gathered, camera, request, slot)).is_some()
     }
 
     /// Takes a column and a row of tiles from one request after another, the farthest first and the cascades only when

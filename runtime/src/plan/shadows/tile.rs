@@ -5,7 +5,7 @@ use glam::{I64Vec2, Mat4, UVec2, Vec2, Vec3, Vec4Swizzles};
 use super::rect::Region;
 use super::{Family, Rect};
 use crate::blind::differs;
-use crate::bounds::Frustum;
+use crate::bounds::{Frustum, quotient_range};
 use crate::gather::{GatheredScene, MeshVisibility};
 use crate::{Aabb, Handle, Light, RenderLayers};
 
@@ -85,10 +85,13 @@ impl Tile {
             && self.family.takes(caster.skinned)
             && caster.layers.bits_compact_lossy() & light_bits != 0
             && caster.layers.intersects(camera_layers)
-            && self
-                .projection
-                .range
-                .is_none_or(|range| caster.bounds.distance_squared(self.projection.origin) < range * range)
+            && self.is_in_range(&caster.bounds)
+    }
+
+    /// Whether a box reaches into the light's range.
+    #[inline]
+    pub fn is_in_range(&self, bounds: &Aabb) -> bool {
+        self.projection.range.is_none_or(|range| bounds.distance_squared(self.projection.origin) < range * range)
     }
 
     pub fn whole(&self) -> Rect {
@@ -105,6 +108,27 @@ impl Tile {
 
     /// Returns the texels that anything in a box can cover, with one more on each side for rounding.
     pub fn footprint(&self, bounds: &Aabb) -> Option<Region> {
+        let rows = self.projection.view_proj.transpose();
+        let w = bounds.corners_times(rows.w_axis);
+        let nearest = w[0].min(w[1]).min_element();
+        let [low, high] = if nearest > 0.0 {
+            let [left, right] = quotient_range(bounds.corners_times(rows.x_axis), w);
+            let [top, bottom] = quotient_range(bounds.corners_times(rows.y_axis), w);
+            [Vec2::new(left, top), Vec2::new(right, bottom)]
+        } else {
+            self.extent_before_light(bounds)
+        };
+        let size = self.size as f32;
+        let texel = |clip: Vec2, margin: f32| {
+            ((clip * 0.5 + 0.5) * size + margin).clamp(Vec2::ZERO, self.extent.as_vec2()).as_uvec2()
+        };
+        let rect = Rect { min: texel(low, -1.0), max: texel(high, 2.0) };
+        let min_depth = if self.family.is_orthographic() { 0.0 } else { nearest.max(0.0) };
+        rect.min.cmplt(rect.max).all().then_some(Region { rect, min_depth })
+    }
+
+    /// Returns the corners, in clip space, of the part of a box that is in front of the light.
+    fn extent_before_light(&self, bounds: &Aabb) -> [Vec2; 2] {
         let corners = bounds.corners().map(|corner| self.projection.view_proj * corner.extend(1.0));
         let mut low = Vec2::MAX;
         let mut high = Vec2::MIN;
@@ -118,14 +142,7 @@ impl Tile {
                 high = Vec2::select(crossing.cmpge(Vec2::ZERO), Vec2::ONE, high);
             }
         }
-        let size = self.size as f32;
-        let texel = |clip: Vec2, margin: f32| {
-            ((clip * 0.5 + 0.5) * size + margin).clamp(Vec2::ZERO, self.extent.as_vec2()).as_uvec2()
-        };
-        let rect = Rect { min: texel(low, -1.0), max: texel(high, 2.0) };
-        let nearest = corners.iter().fold(f32::MAX, |nearest, corner| nearest.min(corner.w));
-        let min_depth = if self.family.is_orthographic() { 0.0 } else { nearest.max(0.0) };
-        rect.min.cmplt(rect.max).all().then_some(Region { rect, min_depth })
+        [low, high]
     }
 
     /// Whether two tiles with the same ID would get the same texels from the present scene.

@@ -94,15 +94,23 @@ impl Tiling {
         let views = vec![ShadowViewRecord::default(); contract::as_usize::SHADOW_TOTAL_MATRIX_COUNT];
         // A view that no request fills points at the first entry, which is no tile.
         let mut tables = vec![Table { views, tiles: vec![None] }; cameras.len()];
-        let mut families: [FamilyTiles; Family::ALL.len()] = Default::default();
-        let sampled = match drawn {
+        let sampled: Vec<Vec<_>> = match drawn {
             Some(receivers) => sample_all(requests, &grids, receivers),
             None => {
-                let whole =
-                    |view: ShadowView| SampledView { cells: view.grid.cells().collect(), view, likely_receiver: None };
+                let whole = |view: ShadowView| SampledView {
+                    cells: view.grid.cells().collect(),
+                    view,
+                    shortcuts: Default::default(),
+                };
                 requests.iter().zip(grids).map(|(request, grid)| request.views(grid).map(whole).collect()).collect()
             }
         };
+        let mut tile_counts = [0; Family::ALL.len()];
+        for (request, views) in requests.iter().zip(&sampled) {
+            tile_counts[request.family as usize] += views.iter().map(|view| view.cells.len()).sum::<usize>();
+        }
+        let mut families =
+            tile_counts.map(|count| FamilyTiles { tiles: Vec::with_capacity(count), ..FamilyTiles::default() });
         for (request_index, (request, views)) in requests.iter().zip(sampled).enumerate() {
             let culled = &cameras[request.camera];
             let table = &mut tables[request.camera];

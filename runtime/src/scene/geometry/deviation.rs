@@ -131,7 +131,8 @@ impl<'a> Surface<'a> {
                 return farthest;
             }
             let mut search = |reach: &dyn Fn() -> f32| {
-                self.boxes.any_where(&|aabb| aabb.distance_squared(point.position.into()) <= reach(), &mut near_enough)
+                let in_reach = |aabb: &Aabb| aabb.distance_squared(point.position.into()) <= reach();
+                self.boxes.find_where(&in_reach, &mut |number, _| near_enough(number)).is_some()
             };
             // The first search is the narrower. The second finds the true distance, which is then the new maximum.
             let within = search(&|| farthest) || search(&|| nearest.get());
