@@ -121,15 +121,21 @@ impl Class {
         if self.key.is_undeformed() { &self.key.geometry().draw_indices().camera_pieces } else { &[] }
     }
 
-    /// Returns where one level of detail lies in the index buffer. A blended class has only level 0.
-    pub fn indices(&self, piece: Option<u32>, level: usize) -> Range<u32> {
-        self.indices_in_run(piece, level, None)
+    /// Returns the runs of one level of detail, if they are worth culling one by one.
+    #[inline]
+    pub fn runs_of(&self, piece: Option<u32>, level: usize) -> Option<Range<u32>> {
+        self.runs.within(|| self.key.geometry().draw_indices().range(piece, level))
     }
 
-    /// The same, for all of the level or for its share of one of the [`runs`](Self::runs).
-    pub fn indices_in_run(&self, piece: Option<u32>, level: usize, run: Option<u32>) -> Range<u32> {
+    /// Returns where one level of detail lies in the index buffer. A blended class has only level 0.
+    pub fn indices(&self, piece: Option<u32>, level: usize) -> Range<u32> {
+        self.indices_in_runs(piece, level, None)
+    }
+
+    /// The same, for all of the level or for its share of some of the [`runs`](Self::runs).
+    pub fn indices_in_runs(&self, piece: Option<u32>, level: usize, runs: Option<Range<u32>>) -> Range<u32> {
         let whole = self.key.geometry().draw_indices().range(piece, level);
-        let Range { start, end } = run.map_or(whole.clone(), |run| Runs::cut(whole, run));
+        let Range { start, end } = runs.map_or(whole.clone(), |runs| Runs::cut(whole, runs));
         self.first_index + start..self.first_index + end
     }
 }

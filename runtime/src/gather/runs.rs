@@ -1,10 +1,13 @@
-//! The bounds of short runs of a geometry's draw indices, so that a small tile need not draw all of a large mesh.
+//! The bounds of short runs of a geometry's draw indices, so that a view that has only part of a large mesh need
+//! not draw all of it.
 //!
 //! The indices are in vertex-cache order, in which triangles that follow each other lie close together.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::Shape;
+use crate::bounds::Frustum;
 use crate::{Aabb, Geometry};
 
 /// The number of indices in a run.
@@ -31,12 +34,18 @@ impl Runs {
         Some(indices.start / LENGTH..indices.end.div_ceil(LENGTH))
     }
 
-    /// Returns the part of a range of the draw indices that lies in a run.
-    pub fn cut(indices: Range<u32>, run: u32) -> Range<u32> {
-        indices.start.max(run * LENGTH)..indices.end.min((run + 1) * LENGTH)
+    /// Returns the part of a range of the draw indices that lies in some runs.
+    pub fn cut(indices: Range<u32>, runs: Range<u32>) -> Range<u32> {
+        indices.start.max(runs.start * LENGTH)..indices.end.min(runs.end * LENGTH)
     }
 
-    pub fn bounds(&self, geometry: &Geometry, run: u32) -> &Aabb {
+    /// Returns those of some runs that a frustum touches, for a mesh with this shape.
+    pub fn touched(&self, runs: Range<u32>, shape: &Shape, frustum: &Frustum) -> Vec<u32> {
+        let bounds = |run| self.bounds(&shape.geometry, run).transformed(&shape.transform).padded();
+        runs.filter(|&run| frustum.touches(&bounds(run))).collect()
+    }
+
+    fn bounds(&self, geometry: &Geometry, run: u32) -> &Aabb {
         self.0[run as usize].get_or_init(|| {
             let indices = geometry.draw_indices().all[(run * LENGTH) as usize..].iter().take(LENGTH as usize);
             Aabb::around(indices.map(|&vertex| geometry.data().positions[vertex as usize])).padded()

@@ -6,6 +6,7 @@ use super::camera_view::CameraView;
 use super::candidates::{Blended, Candidate, InFrustum, LOD_PIXELS};
 use super::occlusion::Occlusion;
 use super::workers;
+use crate::bounds::Frustum;
 use crate::contract::DrawItem;
 use crate::gather::{Class, GatheredScene, Shading};
 use crate::scene::DrawIndices;
@@ -18,8 +19,8 @@ pub(crate) struct Draw {
     /// One piece of a large mesh, or `None` for the whole mesh.
     pub piece: Option<u32>,
     pub level: usize,
-    /// One of the class's runs, or `None` for all of the level.
-    pub run: Option<u32>,
+    /// Some of the class's runs, or `None` for all of the level.
+    pub runs: Option<Range<u32>>,
     pub items: Range<u32>,
 }
 
@@ -109,7 +110,7 @@ impl CameraDraws {
         draws.add_blended(gathered, blended);
         let triangles = |draw: &Draw| {
             let class = gathered.classes.get(draw.class);
-            let count = draw.items.len() * class.indices(draw.piece, draw.level).len() / 3;
+            let count = draw.items.len() * class.indices_in_runs(draw.piece, draw.level, draw.runs.clone()).len() / 3;
             if class.key.state.topology == Topology::Triangles { count as u64 } else { 0 }
         };
         draws.stats = MeshStats {
@@ -150,12 +151,15 @@ impl CameraDraws {
             sorted.sort_by_key(|&(key, _)| key);
             sorted
         });
+        let frustum = self.inputs.eye.frustum();
         let mut draws = Vec::new();
         for instances in classes.iter().flat_map(|class| class.chunk_by(|a, b| a.1.draw_key() == b.1.draw_key())) {
             let Candidate { class, band, piece, level, .. } = *instances[0].1;
             let level = piece.map_or(0, |_| DrawIndices::FIRST_CAMERA_LEVEL + usize::from(level));
             let items = self.push_items(instances.iter().map(|(_, candidate)| candidate.slot));
-            draws.push((band, Draw { class, piece: piece.map(u32::from), level, run: None, items }));
+            let draw = Draw { class, piece: piece.map(u32::from), level, runs: None, items };
+            let instances = instances.iter().map(|&(_, candidate)| candidate);
+            trim(draw, instances, gathered, &frustum, |draw| draws.push((band, draw)));
         }
         draws.sort_by_key(|&(band, _)| band);
         let is_layered = |draw: &Draw| gathered.classes.get(draw.class).key.state.layered;
@@ -166,8 +170,38 @@ impl CameraDraws {
         blended.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.mesh.cmp(&b.mesh)));
         for run in blended.chunk_by(|a, b| a.class == b.class && !is_drawn_by_sides(gathered.classes.get(a.class))) {
             let items = self.push_items(run.iter().map(|blended| blended.mesh.slot()));
-            self.blended.push(Draw { class: run[0].class, piece: None, level: 0, run: None, items });
+            self.blended.push(Draw { class: run[0].class, piece: None, level: 0, runs: None, items });
         }
+    }
+}
+
+/// Passes on a draw, in parts if that leaves out runs of triangles that are outside the frustum. All else is drawn in
+/// the same order, so no pixel changes.
+fn trim<'a>(
+    mut draw: Draw,
+    instances: impl Iterator<Item = &'a Candidate>,
+    gathered: &GatheredScene,
+    frustum: &Frustum,
+    mut add: impl FnMut(Draw),
+) {
+    let class = gathered.classes.get(draw.class);
+    let Some(all) = class.runs_of(draw.piece, draw.level) else { return add(draw) };
+    for (item, candidate) in draw.items.clone().zip(instances).filter(|(_, it)| !frustum.contains(&it.bounds)) {
+        let Some(mesh) = gathered.mesh(candidate.slot) else { continue };
+        let touched = class.runs.touched(all.clone(), &mesh.shape, frustum);
+        if touched.len() == all.len() {
+            continue;
+        }
+        if draw.items.start < item {
+            add(Draw { items: draw.items.start..item, ..draw.clone() });
+        }
+        for runs in touched.chunk_by(|run, next| run + 1 == *next) {
+            add(Draw { runs: Some(runs[0]..runs[runs.len() - 1] + 1), items: item..item + 1, ..draw });
+        }
+        draw.items.start = item + 1;
+    }
+    if !draw.items.is_empty() {
+        add(draw);
     }
 }
 

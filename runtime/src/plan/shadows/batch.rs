@@ -1,6 +1,6 @@
 //! Finds the casters of a group of jobs, and sorts them into instanced draws.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 
 use rustc_hash::FxHashMap;
 
@@ -50,6 +50,12 @@ struct Key {
     piece: Option<u32>,
     level: u32,
     run: Option<u32>,
+}
+
+impl Key {
+    fn runs(self) -> Option<Range<u32>> {
+        self.run.map(|run| run..run + 1)
+    }
 }
 
 struct Bucket {
@@ -134,14 +140,10 @@ impl<'a> Batch<'a> {
     #[inline]
     fn collect_runs(&mut self, frustum: &Frustum, bounds: &Aabb, key: Key, item: DrawItem) -> u64 {
         let class = self.gathered.classes.get(key.class);
-        let geometry = class.key.geometry();
-        let runs = class.runs.within(|| geometry.draw_indices().range(key.piece, key.level as usize));
-        if let Some(runs) = runs.filter(|_| !frustum.contains(bounds))
+        if let Some(runs) = class.runs_of(key.piece, key.level as usize).filter(|_| !frustum.contains(bounds))
             && let Some(MeshState { shape, .. }) = self.gathered.mesh(item.mesh)
         {
-            let inside =
-                |&run: &u32| frustum.touches(&class.runs.bounds(geometry, run).transformed(&shape.transform).padded());
-            let touched: Vec<_> = runs.clone().filter(inside).collect();
+            let touched = class.runs.touched(runs.clone(), shape, frustum);
             // Each run costs a draw, so runs are drawn one by one only if that saves a third of them.
             if touched.len() * 3 <= runs.len() * 2 {
                 return touched.into_iter().map(|run| self.put(Key { run: Some(run), ..key }, item)).sum();
@@ -154,7 +156,8 @@ impl<'a> Batch<'a> {
     #[inline]
     fn put(&mut self, key: Key, item: DrawItem) -> u64 {
         let bucket = self.buckets.entry(key).or_insert_with(|| {
-            let indices = self.gathered.classes.get(key.class).indices_in_run(key.piece, key.level as usize, key.run);
+            let indices =
+                self.gathered.classes.get(key.class).indices_in_runs(key.piece, key.level as usize, key.runs());
             Bucket { triangles: indices.len() as u64 / 3, items: Vec::new() }
         });
         bucket.items.push(item);
@@ -169,10 +172,10 @@ impl<'a> Batch<'a> {
             let size = gathered.cull_data[bucket.items[0].mesh as usize].visibility.bounds.half_size().max_element();
             (gathered.classes.get(key.class).key.state, size.to_bits())
         });
-        let draws = buckets.into_iter().map(|(Key { class, piece, level, run }, bucket)| {
+        let draws = buckets.into_iter().map(|(key @ Key { class, piece, level, .. }, bucket)| {
             let first = items.len() as u32;
             items.extend(bucket.items);
-            Draw { class, piece, level: level as usize, run, items: first..items.len() as u32 }
+            Draw { class, piece, level: level as usize, runs: key.runs(), items: first..items.len() as u32 }
         });
         draws.collect()
     }

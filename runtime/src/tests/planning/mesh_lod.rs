@@ -1,8 +1,11 @@
 //! A camera's simpler mesh is within half a pixel of the real one, in its shape and in its textures.
 
+use std::collections::HashSet;
+
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
 use super::shadow_lod::{Triangle, farthest};
+use crate::plan::CameraPlan;
 use crate::shapes::{sphere, torus};
 use crate::tests::support::{Dry, Stage, shapes};
 use crate::{Geometry, GeometryData, Projection};
@@ -109,10 +112,39 @@ fn with_the_setting_off_a_camera_draws_every_triangle() {
 }
 
 #[test]
-fn a_camera_draws_only_the_parts_of_a_large_mesh_that_are_in_view() {
-    let mut stage = Stage::seen_from(vec3(20.0, 3.0, 21.0), vec3(20.0, 0.0, 20.0));
-    stage.place(Geometry::new(shapes::terrain(256, |_| 0.0)).unwrap(), Vec3::ZERO, Vec3::splat(40.0));
-    let mut dry = Dry::new();
-    dry.settings.mesh_lod = false;
-    assert_eq!(dry.frame(&stage.scene).meshes.triangles, 256 * 256 * 2 / 4);
+fn a_camera_draws_little_of_a_large_mesh_besides_every_triangle_in_view() {
+    for (cells, copies) in [(256, 1), (64, 3)] {
+        let data = shapes::terrain(cells, |_| 0.0);
+        let geometry = Geometry::new(data.clone()).unwrap();
+        let mut stage = Stage::seen_from(vec3(20.0, 8.0, 21.0), vec3(20.0, 0.0, 20.0));
+        // The second copy is wholly in view, between two that are not.
+        let places = [(Vec3::ZERO, 40.0), (vec3(20.0, 0.0, 20.0), 1.0), (Vec3::X * 30.0, 40.0)];
+        let place = |&(centre, scale): &(Vec3, f32)| stage.place(geometry.clone(), centre, Vec3::splat(scale));
+        let meshes: Vec<_> = places[..copies].iter().map(place).collect();
+        let mut dry = Dry::new();
+        dry.settings.mesh_lod = false;
+        let plan = dry.plan(&stage.scene);
+        let CameraPlan { camera, draws, .. } = &plan.cameras[0];
+
+        let mut drawn = HashSet::new();
+        for draw in draws.all() {
+            let range = dry.gathered.classes.get(draw.class).indices_in_runs(draw.piece, draw.level, draw.runs.clone());
+            for item in draw.items.clone().map(|item| draws.items[item as usize]) {
+                let indices = &geometry.draw_indices().all[range.start as usize..range.end as usize];
+                assert!(indices.chunks(3).all(|corners| drawn.insert((item.mesh, corners))), "drawn twice");
+            }
+        }
+        assert_eq!(plan.stats.meshes.triangles, drawn.len() as u64);
+        for (mesh, (centre, scale)) in meshes.iter().zip(places) {
+            let is_in_view = |&vertex: &u32| {
+                let offset = centre + data.positions[vertex as usize] * scale - camera.eye;
+                let clip = camera.view_proj * offset.extend(1.0);
+                clip.x.abs().max(clip.y.abs()) < clip.w
+            };
+            let in_view: Vec<_> = data.indices.chunks(3).filter(|corners| corners.iter().any(is_in_view)).collect();
+            assert!(!in_view.is_empty() && in_view.iter().all(|&corners| drawn.contains(&(mesh.slot(), corners))));
+            let count = drawn.iter().filter(|(slot, _)| *slot == mesh.slot()).count();
+            assert!(count <= in_view.len().max(data.indices.len() / 3 * 2 / 3), "{count} triangles were drawn");
+        }
+    }
 }

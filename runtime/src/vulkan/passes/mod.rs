@@ -97,7 +97,7 @@ impl Recorder<'_> {
         let mut last_pipeline = None;
         let mut last_culling = None;
         let mut last_textures = None;
-        for (Draw { class, piece, level, run, items }, DrawState { shaders, state, cull, textured }) in draws {
+        for (Draw { class, piece, level, runs, items }, DrawState { shaders, state, cull, textured }) in draws {
             let class = self.classes.get(*class);
             if last_pipeline != Some((shaders, state)) {
                 last_pipeline = Some((shaders, state));
@@ -123,7 +123,7 @@ impl Recorder<'_> {
             if let (MeshShaders::Linked(..), Some((_, material))) = (shaders, class.key.shader) {
                 pipelines.layouts.get::<L::ForUsers>()?.bind_set(commands, self.user_sets.surfaces[&material]);
             }
-            let indices = class.indices_in_run(*piece, *level, *run);
+            let indices = class.indices_in_runs(*piece, *level, runs.clone());
             let first_vertex = class.first_vertex as i32;
             let count = indices.len() as u32;
             let instances = items.len() as u32;
