@@ -63,6 +63,9 @@ const int NORMAL_TEXTURE_ID = 21;
 const int OTHER_TEXTURES_ID = 22;
 const int VERTEX_COLOURS_ID = 23;
 const int LINES_OR_POINTS_ID = 24;
+const int SHARED_MAPPING_ID = 25;
+const int ALL_TANGENTS_ID = 26;
+const int PERSPECTIVE_ID = 27;
 
 const int DEBUG_NONE = 0;
 const int DEBUG_RAW_DEPTH = 1;

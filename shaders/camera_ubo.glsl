@@ -12,6 +12,8 @@ layout(set = CAMERA_SET, binding = 0, std140) uniform CameraUBO {
     // Both matrices work on camera-relative positions, which keep their precision far from the world's origin.
     mat4 viewProj;
     mat4 inverseViewProj;
+    // In a perspective view, `offset * pixelPlanes` is a point's (x, y, 1) in pixels, times its view depth.
+    mat3 pixelPlanes;
     vec3 eye;
     uint flags;
     vec3 forward;

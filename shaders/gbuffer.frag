@@ -5,6 +5,10 @@
 #if defined(TEXTURED) && !defined(LAYERED) && !defined(USER)
 #define SPECIALISED
 #endif
+// A user's function takes the interpolated position in any case, and a face normal of length 1.
+#ifndef USER
+#define FEWEST_INPUTS
+#endif
 #include "lib/fragment.glsl"
 
 layout(location = 0) out uvec2 shape;

@@ -10,6 +10,26 @@ layout(location = 0) flat in uint inMesh;
 layout(location = 1) in vec3 inOffset;
 layout(location = 2) in vec3 inNormal;
 
+// Each interpolated input costs time for every triangle, so the G-buffer's pipelines read as few as they can.
+#ifdef FEWEST_INPUTS
+#include "../camera_ubo.glsl"
+
+layout(constant_id = PERSPECTIVE_ID) const bool PERSPECTIVE = false;
+#endif
+
+// Returns the triangle's normal on the side of the eye. With FEWEST_INPUTS, its length may be other than 1.
+vec3 faceNormal() {
+#ifdef FEWEST_INPUTS
+    // The reciprocal of the view depth is linear in pixels, and its coefficients are the triangle's plane.
+    if (PERSPECTIVE) {
+        vec2 slopes = vec2(dFdx(gl_FragCoord.w), dFdy(gl_FragCoord.w));
+        return -(camera.pixelPlanes * vec3(slopes, gl_FragCoord.w - dot(slopes, gl_FragCoord.xy)));
+    }
+#endif
+    // Window y runs downwards.
+    return normalizeOr(cross(dFdy(inOffset), dFdx(inOffset)), renormalizeOr(inNormal, vec3(0.0, 1.0, 0.0)));
+}
+
 #ifdef TEXTURED
 #include "material.glsl"
 
@@ -27,17 +47,23 @@ layout(constant_id = NORMAL_TEXTURE_ID) const bool NORMAL_TEXTURE = true;
 layout(constant_id = OTHER_TEXTURES_ID) const bool OTHER_TEXTURES = true;
 layout(constant_id = VERTEX_COLOURS_ID) const bool VERTEX_COLOURS = true;
 layout(constant_id = LINES_OR_POINTS_ID) const bool LINES_OR_POINTS = false;
+// Whether all its core textures have the coordinates of its base colour texture.
+layout(constant_id = SHARED_MAPPING_ID) const bool SHARED_MAPPING = false;
+// Whether every vertex has a tangent.
+layout(constant_id = ALL_TANGENTS_ID) const bool ALL_TANGENTS = false;
 
 bool hasNormalTexture() { return NORMAL_TEXTURE; }
 bool isLineOrPoint() { return LINES_OR_POINTS; }
 #else
 const bool NORMAL_TEXTURE = true, OTHER_TEXTURES = true, VERTEX_COLOURS = true;
+const bool SHARED_MAPPING = false, ALL_TANGENTS = false;
 
 bool hasNormalTexture() { return materials[meshes[inMesh].material].mappings[TEXTURE_NORMAL].present != 0u; }
 bool isLineOrPoint() { return (meshes[inMesh].flags & MESH_LINES_OR_POINTS) != 0u; }
 #endif
 
-#define TEXEL(slot) texture(textures[slot], inUvs[slot])
+#define UV(slot) (SHARED_MAPPING ? inUvs[TEXTURE_BASE_COLOUR] : inUvs[slot])
+#define TEXEL(slot) texture(textures[slot], UV(slot))
 
 // Screen-space derivatives of the position and of both sets of texture coordinates.
 struct Derivatives {
@@ -66,7 +92,7 @@ vec4 extensionTexel(sampler2D image, uint material, int slot, Derivatives deriva
 
 // Applies a texel of a normal map. `uvGradient` holds the derivatives of that map's coordinates.
 vec3 applyNormalMap(vec3 normal, vec3 texel, float scale, mat2 uvGradient, Derivatives derivatives) {
-    bool hasTangent = maxComponent(abs(inTangent.xyz)) > 0.0;
+    bool hasTangent = ALL_TANGENTS || maxComponent(abs(inTangent.xyz)) > 0.0;
     if (!hasTangent && isLineOrPoint()) return normal;
 
     // The directions in which u grows and v shrinks, for a geometry without tangents.
@@ -75,7 +101,8 @@ vec3 applyNormalMap(vec3 normal, vec3 texel, float scale, mat2 uvGradient, Deriv
     vec3 up = (derivatives.offsetX * uvGradient[1].x - derivatives.offsetY * uvGradient[0].x) * orientation;
 
     vec3 tangent = hasTangent ? inTangent.xyz : across;
-    tangent = normalizeOr(tangent - normal * dot(normal, tangent), vec3(0.0));
+    tangent -= normal * dot(normal, tangent);
+    tangent = ALL_TANGENTS ? renormalizeOr(tangent, vec3(0.0)) : normalizeOr(tangent, vec3(0.0));
     vec3 bitangent = cross(normal, tangent);
     bitangent *= (hasTangent ? inTangent.w : dot(bitangent, up)) < 0.0 ? -1.0 : 1.0;
     return normalizeOr(mat3(tangent, bitangent, normal) * ((texel * 2.0 - 1.0) * vec3(scale, scale, 1.0)), normal);
@@ -107,10 +134,9 @@ void readExtensions(inout Fragment fragment, uint material, Derivatives derivati
 // Must be called before any discard, because it takes derivatives.
 Fragment readFragment(out float alpha) {
     Fragment fragment = untexturedFragment(inMesh);
-    // Window y runs downwards, so this always faces the eye.
-    fragment.face = normalizeOr(cross(dFdy(inOffset), dFdx(inOffset)), renormalizeOr(inNormal, vec3(0.0, 1.0, 0.0)));
+    fragment.face = faceNormal();
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    fragment.normal = renormalizeOr(inNormal, fragment.face * side);
+    fragment.normal = normalize(dot(inNormal, inNormal) > 1e-36 ? inNormal : fragment.face * side);
     alpha = 1.0;
 #ifdef TEXTURED
     vec4 base = TEXEL(TEXTURE_BASE_COLOUR);
@@ -129,7 +155,7 @@ Fragment readFragment(out float alpha) {
         fragment.emissive = TEXEL(TEXTURE_EMISSIVE).rgb;
     }
     vec3 normalTexel = NORMAL_TEXTURE ? TEXEL(TEXTURE_NORMAL).xyz : vec3(0.0);
-    mat2 uvGradient = mat2(dFdx(inUvs[TEXTURE_NORMAL]), dFdy(inUvs[TEXTURE_NORMAL]));
+    mat2 uvGradient = mat2(dFdx(UV(TEXTURE_NORMAL)), dFdy(UV(TEXTURE_NORMAL)));
     Derivatives derivatives = Derivatives(dFdx(inOffset), dFdy(inOffset), dFdx(inUvSets), dFdy(inUvSets));
     // A line or a point has no plane of its own.
     if (isLineOrPoint()) fragment.face = renormalizeOr(inNormal, fragment.face);

@@ -43,8 +43,8 @@ const int NORMAL_AXIS_BITS = 12;
 vec2 foldOctahedron(vec2 v) { return (1.0 - abs(v.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(v, vec2(0.0))); }
 
 // Octahedral encoding. Each axis has an odd number of steps, so that the coordinate axes are exact.
-uint packDirection(vec3 unit, int bits) {
-    vec3 v = unit / dot(abs(unit), vec3(1.0));
+uint packDirection(vec3 direction, int bits) {
+    vec3 v = direction / dot(abs(direction), vec3(1.0));
     float middle = float((1 << (bits - 1)) - 1);
     uvec2 steps = uvec2((v.z >= 0.0 ? v.xy : foldOctahedron(v.xy)) * middle + middle + 0.5);
     return steps.x | steps.y << bits;

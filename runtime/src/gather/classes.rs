@@ -75,6 +75,8 @@ pub(crate) struct ClassKey {
     pub vertices: VertexKey,
     pub state: RasterState,
     pub textures: TextureSet,
+    /// Whether all its core textures have the coordinates of its base colour texture.
+    pub shared_mapping: bool,
     /// A user's shader, and the slot of the material whose block and textures it takes.
     pub shader: Option<(ShaderId, u32)>,
 }

@@ -8,6 +8,7 @@ use shaderpact_build::Program;
 use super::classes::{Shading, TextureSet};
 use super::content::Cutout;
 use super::user::ShaderContent;
+use crate::contract::as_usize::{CORE_TEXTURE_COUNT, TEXTURE_BASE_COLOUR};
 use crate::contract::{MaterialRecord, SHADOW_OPACITY, TextureMapping};
 use crate::scene::ShaderId;
 use crate::{AlphaMode, Material, TextureRef, Transmission};
@@ -24,6 +25,7 @@ pub(super) struct MaterialState {
     pub double_sided: bool,
     pub unlit: bool,
     pub textures: TextureSet,
+    pub shared_mapping: bool,
     pub cutout: Option<Arc<Cutout>>,
     pub shader: Option<ShaderId>,
     pub reach: f32,
@@ -72,11 +74,18 @@ fn material_state(material: &Material, program: Option<&Program>, time: f32) -> 
         double_sided: material.shows_both_sides(),
         unlit: material.unlit,
         textures: Arc::new(textures.map(|texture| texture.map(|texture| (texture.texture.clone(), texture.sampler)))),
+        shared_mapping: shares_mapping(&textures[..CORE_TEXTURE_COUNT]),
         cutout: Cutout::of(material).map(Arc::new),
         shader: shader.map(|(shader, _)| shader.arguments.shader),
         reach: material.reach(),
         shader_content: shader.and_then(|(shader, it)| ShaderContent::of(material, shader, it, time)).map(Arc::new),
     }
+}
+
+/// Whether there is a base colour texture, and all the others have its coordinates.
+fn shares_mapping(textures: &[Option<&TextureRef>]) -> bool {
+    let mapping = |texture: &TextureRef| (texture.uv_set, texture.transform);
+    textures[TEXTURE_BASE_COLOUR].is_some_and(|base| textures.iter().flatten().all(|it| mapping(it) == mapping(base)))
 }
 
 fn record(material: &Material) -> MaterialRecord {

@@ -255,15 +255,22 @@ impl GatheredScene {
         };
         let shader = material_state.shader.map(|shader| (shader, mesh.material.slot()));
         let posed_in = shape.pose.is_some().then_some(slot);
+        let MaterialState { ref textures, shared_mapping, .. } = *material_state;
         let stays = |&(old, class): &(&MeshState, u32)| {
-            let ClassKey { vertices, state: old_state, textures, shader: old_shader } = &self.classes.get(class).key;
+            let ClassKey {
+                vertices,
+                state: old_state,
+                textures: old_textures,
+                shared_mapping: old_mapping,
+                shader: old_shader,
+            } = &self.classes.get(class).key;
             (old.handle, &vertices.0, vertices.1, *old_state) == (handle, &mesh.geometry, posed_in, state)
-                && (textures, *old_shader) == (&material_state.textures, shader)
+                && (old_textures, *old_mapping, *old_shader) == (textures, shared_mapping, shader)
         };
         let class = old.filter(stays).map(|(_, class)| class).unwrap_or_else(|| {
             old.inspect(|&(old, class)| self.classes.leave(class, old.handle));
             let vertices = (mesh.geometry.clone(), posed_in);
-            self.classes.join(ClassKey { vertices, state, textures: material_state.textures.clone(), shader }, handle)
+            self.classes.join(ClassKey { vertices, state, textures: textures.clone(), shared_mapping, shader }, handle)
         });
         let same_pose =
             old.is_some_and(|(old, _)| old.shape.pose == shape.pose && old.shape.geometry == shape.geometry);

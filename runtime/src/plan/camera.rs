@@ -110,6 +110,7 @@ fn camera_block(scene: &Scene, camera: &Camera, eye: &CameraView, depths: Option
     CameraUBO {
         view_proj,
         inverse_view_proj: view_proj.as_dmat4().inverse().as_mat4(),
+        pixel_planes: eye.pixel_planes().into(),
         eye: eye.position,
         flags,
         forward: eye.forward(),

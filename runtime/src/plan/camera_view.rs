@@ -128,6 +128,15 @@ impl CameraView {
         (orthographic(self.half_size, near, far) * view(self.rotation), (far - near) * 2.0 * f32::EPSILON)
     }
 
+    /// Returns the normals of the planes through the eye where a pixel's x, its y and the view depth are 0. They are
+    /// scaled as `CameraUBO::pixel_planes` needs them.
+    pub fn pixel_planes(&self) -> Mat3 {
+        let half = self.size.as_vec2() / 2.0;
+        let middle = self.origin.as_vec2() + half;
+        let [x, y, w] = [0, 1, 3].map(|row| self.view_proj.row(row).truncate());
+        Mat3::from_cols(x * half.x + w * middle.x, y * half.y + w * middle.y, w)
+    }
+
     pub fn frustum(&self) -> Frustum {
         Frustum::new(&(self.view_proj * Mat4::from_translation(-self.position)), -Vec2::ONE, Vec2::ONE, true)
     }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub(crate) use camera_levels::CameraPiece;
 pub use data::{GeometryData, Influences, MorphTarget, Topology};
-use glam::Mat4;
+use glam::{Mat4, Vec4};
 pub(crate) use indices::DrawIndices;
 pub(crate) use occluder::Occluder;
 pub(crate) use pose_bounds::Handedness;
@@ -48,6 +48,7 @@ struct Prepared {
     data: GeometryData,
     indices: DrawIndices,
     bounds: PoseBounds,
+    all_tangents: bool,
 }
 
 impl Geometry {
@@ -60,7 +61,9 @@ impl Geometry {
 
     fn from_parts(data: GeometryData, indices: DrawIndices) -> Self {
         let bounds = PoseBounds::new(&data);
-        Self(Arc::new(Prepared { serial: next_serial(), data, indices, bounds }))
+        let has_direction = |tangent: &Vec4| tangent.truncate().try_normalize().is_some();
+        let all_tangents = !data.tangents.is_empty() && data.tangents.iter().all(has_direction);
+        Self(Arc::new(Prepared { serial: next_serial(), data, indices, bounds, all_tangents }))
     }
 
     /// The data that it was made from, with indices filled in and each vertex's joint weights scaled to sum to one.
@@ -80,6 +83,11 @@ impl Geometry {
     /// Whether it lies in one of its own axis planes in every pose, so that no triangle can be behind another.
     pub(crate) fn is_flat(&self) -> bool {
         !self.data().deforms() && self.posed_bounds(&[], &[]).half_size().min_element() == 0.0
+    }
+
+    /// Whether every vertex has a tangent that is not zero.
+    pub(crate) fn has_all_tangents(&self) -> bool {
+        self.0.all_tangents
     }
 
     pub(crate) fn handedness(&self, joints: &[Mat4]) -> Handedness {

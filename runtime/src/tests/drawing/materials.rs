@@ -54,6 +54,23 @@ fn a_texture_follows_its_set_of_coordinates_its_transform_and_its_wrapping() {
 }
 
 #[test]
+fn a_texture_leaves_and_rejoins_the_coordinates_of_the_base_colour_texture() {
+    let mut device = Device::unsmoothed([32, 32]);
+    let mut data = shapes::sheet_data();
+    data.uvs[1] = data.uvs[0].iter().map(|uv| Vec2::new(uv.y, uv.x)).collect();
+    let image = texture(QUARTERS);
+    let base_colour_texture = Some(image.clone());
+    let mut stage = filled(data, Material { emissive: Vec3::ONE, base_colour_texture, ..Material::default() });
+    let turned = Affine2::from_angle(std::f32::consts::FRAC_PI_2);
+    let same = (0, Affine2::IDENTITY, [0, 1, 2, 3]);
+    for (uv_set, transform, order) in [same, (1, Affine2::IDENTITY, [0, 2, 1, 3]), same, (0, turned, [1, 3, 0, 2])] {
+        let emissive = TextureRef { uv_set, transform, ..image.clone() };
+        stage.edit_each(|material: &mut Material| material.emissive_texture = Some(emissive.clone()));
+        assert_quarters(&mut device, &stage, decoded(order));
+    }
+}
+
+#[test]
 fn a_texture_that_is_finer_than_the_pixels_shows_its_mean_light() {
     let [white, black] = [[255; 4], [0, 0, 0, 255]];
     let transform = Affine2::from_scale(Vec2::splat(301.7));

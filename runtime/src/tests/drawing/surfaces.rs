@@ -5,7 +5,7 @@ use image::Rgba;
 
 use crate::contract::as_usize::{MAX_JOINTS, MAX_MORPH_TARGETS};
 use crate::tests::support::{Device, Dice, Stage, Tracer, keep, shapes, texture};
-use crate::{DebugView, Geometry, GeometryData, Influences, Material, Mesh, MorphTarget, Skin};
+use crate::{DebugView, Geometry, GeometryData, Influences, Material, Mesh, MorphTarget, Projection, Skin, Viewport};
 
 const SIZE: [u32; 2] = [48, 48];
 
@@ -149,16 +149,43 @@ fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
 }
 
 #[test]
+fn a_sheet_without_normals_has_its_plane_s_in_any_viewport_projection_and_scale() {
+    let mut device = device();
+    let bare = Geometry::new(GeometryData { normals: Vec::new(), ..shapes::sheet_data() }).unwrap();
+    let tilt = Quat::from_scaled_axis(vec3(0.4, 0.2, -0.5));
+    for scale in [1e-4, 1.0, 1e5] {
+        let near = 0.1 * scale;
+        for projection in [
+            Projection::Perspective { fov_y: 1.5, near, far: None },
+            Projection::Perspective { fov_y: 0.01, near, far: Some(100.0 * scale) },
+            Projection::Orthographic { half_height: scale, near, far: 100.0 * scale },
+        ] {
+            let mut stage = Stage::seen_from(vec3(1.0, 4.0, 2.0) * scale, Vec3::ZERO);
+            stage.edit_camera(|camera| {
+                camera.projection = projection;
+                camera.viewport = Viewport { min: [0.5, 0.25], max: [1.0, 1.0] };
+            });
+            let transform = Mat4::from_quat(tilt) * Mat4::from_scale(Vec3::splat(40.0 * scale));
+            stage.add(Mesh::new(bare.clone(), stage.white, transform));
+            let picture = device.draw(&stage.scene);
+            for found in [(25, 13), (36, 30), (46, 46)].map(|at| normal(&picture[at])) {
+                assert!(found.distance(tilt * Vec3::Y) < 0.02, "{found} with {projection:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_normal_map_tilts_the_same_way_with_and_without_tangents_however_it_is_placed() {
     // Red is to the right in the image, and green is up, which on the sheet is −Z.
     let texel = [189, 209, 204, 255];
     let tilted = vec3(0.48, 0.6, -0.64);
     let mut device = device();
-    for (given, flipped_uvs) in [(true, false), (false, false), (true, true), (false, true)] {
+    // Tangents of length zero count as none.
+    for (length, u) in [(Some(1.0), 1.0), (None, 1.0), (Some(1.0), -1.0), (None, -1.0), (Some(0.0), 1.0)] {
         let mut data = shapes::sheet_data();
-        let u = if flipped_uvs { -1.0 } else { 1.0 };
         data.uvs[0].iter_mut().for_each(|uv| uv.x *= u);
-        let tangents = if given { vec![Vec4::new(u, 0.0, 0.0, u); 4] } else { Vec::new() };
+        let tangents = length.map_or(Vec::new(), |length| vec![Vec4::new(u * length, 0.0, 0.0, u); 4]);
         let geometry = Geometry::new(GeometryData { tangents, ..data }).unwrap();
         for (side, mirror) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
             let mut stage = Stage::seen_from(vec3(0.3, 2.0 * side, 0.5), Vec3::ZERO);
@@ -169,7 +196,7 @@ fn a_normal_map_tilts_the_same_way_with_and_without_tangents_however_it_is_place
             stage.paint(sheet, Material { normal_texture, double_sided: true, ..Material::default() });
             let found = normal(&device.draw(&stage.scene)[(24, 24)]);
             let wanted = placed.transform_vector3(tilted * vec3(u, 1.0, 1.0)) * side;
-            let case = format!("tangents {given}, u {u}, side {side}, mirror {mirror}");
+            let case = format!("tangents of length {length:?}, u {u}, side {side}, mirror {mirror}");
             assert!(found.distance(wanted) < 0.03, "{found}, not {wanted}: {case}");
         }
     }

@@ -4,6 +4,7 @@ use ash::vk::AttachmentLoadOp as Load;
 
 use super::MeshShaders::{BuiltIn, Linked};
 use super::{DrawState, Recorder, cull_mode, mesh_state, viewport};
+use crate::contract::CAMERA_ORTHOGRAPHIC;
 use crate::contract::as_usize::{TEXTURE_EMISSIVE, TEXTURE_METALLIC_ROUGHNESS, TEXTURE_NORMAL, TEXTURE_OCCLUSION};
 use crate::gather::{Class, Shading};
 use crate::plan::CameraPlan;
@@ -16,7 +17,9 @@ use crate::{Result, Topology};
 pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: Set<sets::Camera>) -> Result<()> {
     let Recorder { commands, targets, .. } = recorder;
     let area = viewport(&camera.camera);
-    let draw = |draws| recorder.draw_for(set, recorder.with_states(draws, |class| draw_state(class, targets)));
+    let perspective = camera.camera.flags & CAMERA_ORTHOGRAPHIC == 0;
+    let state_of = |class: &Class| draw_state(class, targets, perspective);
+    let draw = |draws| recorder.draw_for(set, recorder.with_states(draws, state_of));
     let common = [
         (&*targets.shape, ImageState::COLOUR),
         (&*targets.texels, ImageState::COLOUR),
@@ -37,7 +40,7 @@ pub(in crate::vulkan) fn record(recorder: &Recorder, camera: &CameraPlan, set: S
     commands.render(area, 1, &colours, targets.depth_attachment(Load::LOAD), || draw(&camera.draws.layered))
 }
 
-fn draw_state(class: &Class, targets: &Targets) -> DrawState<layouts::Scene> {
+fn draw_state(class: &Class, targets: &Targets, perspective: bool) -> DrawState<layouts::Scene> {
     let state = class.key.state;
     let shape = targets.shape.whole().output();
     let texels = targets.texels.whole().output();
@@ -47,16 +50,24 @@ fn draw_state(class: &Class, targets: &Targets) -> DrawState<layouts::Scene> {
     let other_textures = [TEXTURE_METALLIC_ROUGHNESS, TEXTURE_OCCLUSION, TEXTURE_EMISSIVE].into_iter().any(has);
     let vertex_colours = !class.key.geometry().data().colours.is_empty();
     let lines_or_points = state.topology != Topology::Triangles;
+    let shared_mapping = class.key.shared_mapping;
+    let all_tangents = normal_texture && class.key.geometry().has_all_tangents();
     let shaders = match (class.key.shader, state.shading) {
-        (None, _) if state.layered => BuiltIn(shaders!(gbuffer_layered { layers: true } -> { shape, texels, layers })),
-        (None, Shading::Plain) => BuiltIn(shaders!(gbuffer_plain -> { shape })),
+        (None, _) if state.layered => {
+            BuiltIn(shaders!(gbuffer_layered { layers: true, perspective } -> { shape, texels, layers }))
+        }
+        (None, Shading::Plain) => BuiltIn(shaders!(gbuffer_plain { perspective } -> { shape })),
         (None, Shading::Textured) => BuiltIn(shaders!(
-            gbuffer_textured { layers: false, normal_texture, other_textures, vertex_colours, lines_or_points }
-                -> { shape, texels }
+            gbuffer_textured {
+                layers: false, perspective, normal_texture, all_tangents, other_textures,
+                shared_mapping, vertex_colours, lines_or_points
+            } -> { shape, texels }
         )),
         (None, _) => BuiltIn(shaders!(
-            gbuffer_cutout { layers: false, normal_texture, other_textures, vertex_colours, lines_or_points }
-                -> { shape, texels }
+            gbuffer_cutout {
+                layers: false, perspective, normal_texture, all_tangents, other_textures,
+                shared_mapping, vertex_colours, lines_or_points
+            } -> { shape, texels }
         )),
         (Some((user, _)), _) if state.layered => {
             Linked(shaders!(user_gbuffer_layered { layers: true } -> { shape, texels, layers }), user)
