@@ -142,7 +142,7 @@ impl CameraView {
     }
 
     /// Returns the smallest sphere around the frustum between two depths. Its radius does not depend on where the
-    /// camera materials.
+    /// camera looks.
     pub fn sphere_between(&self, near: f32, far: f32) -> (Vec3, f32) {
         let reach = |depth: f32| self.half_size.length() * if self.orthographic { 1.0 } else { depth };
         let widening = (reach(far).powi(2) - reach(near).powi(2)) / (far - near);
