@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use camera::CameraPlan;
 pub(crate) use draws::{CameraDraws, Draw, is_drawn_by_sides};
 pub(crate) use shadows::{
-    Family, ImagePlan, InitialContents, JobGroup, LayerCopy, PlanLimits, Rect, ShadowPlan, VIEWPORT_COUNT,
+    Family, FamilyPlan, ImagePlan, InitialContents, JobGroup, LayerCopy, PlanLimits, Rect, ShadowPlan, VIEWPORT_COUNT,
 };
 
 use self::camera::CulledCamera;

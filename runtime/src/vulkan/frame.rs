@@ -127,13 +127,7 @@ impl Resources {
             matte: false,
         };
         self.meshes.bind(commands, shadow_items);
-        for family in Family::ALL {
-            if plan.shadows.families[family as usize].draws_anything() {
-                shadow::record(&recorder, &plan.shadows, family, &self.shadows)?;
-                timer.stamp(commands, Part::Shadow(family));
-            }
-        }
-        commands.prepare(self.shadows.maps.iter().map(|map| (&map.image, ImageState::SAMPLE)));
+        shadow::record(&recorder, timer, &plan.shadows, &self.shadows)?;
 
         if settings.transparent {
             let matte = Recorder { settings: Settings { ssao: false, ..settings }, matte: true, ..recorder };

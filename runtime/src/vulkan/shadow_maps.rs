@@ -49,13 +49,21 @@ impl ShadowMap {
         if (old.size, old.layers) != (new.size, new.layers) {
             let retired = std::mem::replace(self, Self::new(&commands.context, family, plan)?);
             let rect = Rect { min: UVec2::ZERO, max: new.size.into() };
-            self.copy(commands, &retired, plan.carried.iter().map(|&[from, to]| LayerCopy { from, to, rect }));
+            if !plan.carried.is_empty() {
+                commands.prepare(self.states_to_copy(&retired));
+                self.copy(commands, &retired, plan.carried.iter().map(|&[from, to]| LayerCopy { from, to, rect }));
+            }
             commands.retire(retired);
         }
         Ok(())
     }
 
-    /// Copies rectangles from another map of the same format.
+    /// Returns how both images must be prepared for [`copy`](Self::copy).
+    pub fn states_to_copy<'a>(&'a self, from: &'a Self) -> [(&'a Image, ImageState); 2] {
+        [(&from.image, ImageState::COPY_FROM), (&self.image, ImageState::COPY_TO)]
+    }
+
+    /// Copies one or more rectangles from another map of the same format.
     ///
     /// Each region has a single layer. Within a region of many, NVIDIA's driver 580 fills some layers from the source
     /// layer before the right one.
@@ -72,22 +80,12 @@ impl ShadowMap {
             }
         });
         let regions: Vec<_> = regions.collect();
-        if !regions.is_empty() {
-            commands.prepare([(&from.image, ImageState::COPY_FROM), (&self.image, ImageState::COPY_TO)]);
-            let source = ImageState::COPY_FROM.layout;
-            let target = ImageState::COPY_TO.layout;
-            // SAFETY: recording; the plan that sized both images names layers and rectangles within them.
-            unsafe {
-                commands.device().cmd_copy_image(
-                    commands.raw,
-                    *from.image.raw,
-                    source,
-                    *self.image.raw,
-                    target,
-                    &regions,
-                )
-            };
-        }
+        let source = ImageState::COPY_FROM.layout;
+        let target = ImageState::COPY_TO.layout;
+        // SAFETY: recording; the plan that sized both images names layers and rectangles within them.
+        unsafe {
+            commands.device().cmd_copy_image(commands.raw, *from.image.raw, source, *self.image.raw, target, &regions)
+        };
     }
 }
 

@@ -26,7 +26,7 @@ mod view_set;
 pub(crate) use family::Family;
 pub(crate) use jobs::{InitialContents, JobGroup, VIEWPORT_COUNT};
 pub(crate) use limits::PlanLimits;
-pub(crate) use plan::{LayerCopy, ShadowPlan};
+pub(crate) use plan::{FamilyPlan, LayerCopy, ShadowPlan};
 pub(crate) use pool::ImagePlan;
 pub(crate) use rect::Rect;
 pub(super) use residency::Residency;

@@ -49,10 +49,6 @@ impl FamilyPlan {
         }
     }
 
-    pub fn draws_anything(&self) -> bool {
-        !(self.groups.is_empty() && self.static_groups.is_empty())
-    }
-
     /// Returns the rectangles of a layer of the map that are left stale.
     #[cfg(test)]
     pub fn deferred_in(&self, layer: usize) -> Vec<Rect> {

@@ -1,4 +1,4 @@
-//! Updates one shadow family: draws its static cache, copies from that into its map, and then draws the map.
+//! Updates the shadow families: draws their static caches, copies from those into their maps, and then draws the maps.
 
 use ash::vk::{self, AttachmentLoadOp as Load};
 use glam::UVec2;
@@ -7,27 +7,58 @@ use super::MeshShaders::{BuiltIn, Linked};
 use super::{DrawState, Recorder, area, cull_mode};
 use crate::Result;
 use crate::gather::{Class, Shading};
-use crate::plan::{Family, InitialContents, JobGroup, ShadowPlan, VIEWPORT_COUNT};
+use crate::plan::{Family, FamilyPlan, InitialContents, JobGroup, ShadowPlan, VIEWPORT_COUNT};
 use crate::vulkan::commands::DepthAttachment;
 use crate::vulkan::generated::layouts;
 use crate::vulkan::image_state::ImageState;
 use crate::vulkan::pipelines::{State, shaders};
 use crate::vulkan::shadow_maps::{ShadowMap, ShadowMaps};
+use crate::vulkan::timer::{Part, Timer};
 
+/// Each step takes all families behind one barrier, since a repair is over sooner than the pipeline can drain.
 pub(in crate::vulkan) fn record(
     recorder: &Recorder,
+    timer: &mut Timer,
     plan: &ShadowPlan,
-    family: Family,
     all: &ShadowMaps,
 ) -> Result<()> {
-    let [map, static_cache] = [&all.maps, &all.static_cache].map(|maps| &maps[family as usize]);
-    let work = &plan.families[family as usize];
-    record_groups(recorder, plan, family, &work.static_groups, static_cache)?;
-    map.copy(recorder.commands, static_cache, work.restores.iter().copied());
-    record_groups(recorder, plan, family, &work.groups, map)
+    let commands = recorder.commands;
+    record_draws(recorder, timer, plan, &all.static_cache, |work| &work.static_groups)?;
+
+    let restored = Family::ALL.into_iter().filter(|&family| !plan.families[family as usize].restores.is_empty());
+    let images = |family: Family| (&all.maps[family as usize], &all.static_cache[family as usize]);
+    commands.prepare(restored.clone().map(images).flat_map(|(map, cache)| map.states_to_copy(cache)));
+    for family in restored {
+        let (map, cache) = images(family);
+        map.copy(commands, cache, plan.families[family as usize].restores.iter().copied());
+        timer.stamp(commands, Part::Shadow(family));
+    }
+
+    record_draws(recorder, timer, plan, &all.maps, |work| &work.groups)?;
+    commands.prepare(all.maps.iter().map(|map| (&map.image, ImageState::SAMPLE)));
+    Ok(())
 }
 
-/// Records one render pass for each large layer that is drawn whole, and one layered pass for all other groups.
+/// Draws into one image of each family.
+fn record_draws(
+    recorder: &Recorder,
+    timer: &mut Timer,
+    plan: &ShadowPlan,
+    images: &[ShadowMap],
+    groups: impl Fn(&FamilyPlan) -> &[JobGroup],
+) -> Result<()> {
+    let groups = |family: Family| groups(&plan.families[family as usize]);
+    let drawn = Family::ALL.into_iter().zip(images).filter(|&(family, _)| !groups(family).is_empty());
+    recorder.commands.prepare(drawn.clone().map(|(_, map)| (&map.image, ImageState::DEPTH)));
+    for (family, map) in drawn {
+        record_groups(recorder, plan, family, groups(family), map)?;
+        timer.stamp(recorder.commands, Part::Shadow(family));
+    }
+    Ok(())
+}
+
+/// Records one render pass for each large layer that is drawn whole, and one layered pass for all other groups. The
+/// image must be prepared as an attachment.
 fn record_groups(
     recorder: &Recorder,
     plan: &ShadowPlan,
@@ -53,10 +84,7 @@ fn record_groups(
     let (separate, layered): (Vec<_>, Vec<_>) =
         groups.iter().partition(|group| group.start == InitialContents::OwnPass);
 
-    if !separate.is_empty() {
-        commands.prepare([(image, ImageState::DEPTH)]);
-    }
-    for group in separate {
+    for group in &separate {
         let layer = *map.layers[jobs.layers[group.jobs.start] as usize];
         commands.render(scissor(group.jobs.start), 1, &[], depth(layer, Load::CLEAR), || draw(group))?;
     }
@@ -67,7 +95,10 @@ fn record_groups(
     let clear = |job| vk::ClearRect { rect: scissor(job), base_array_layer: jobs.layers[job], layer_count: 1 };
     let cleared = layered.iter().filter(|group| group.start == InitialContents::Cleared);
     let clears: Vec<_> = cleared.flat_map(|group| group.jobs.clone()).map(clear).collect();
-    commands.prepare([(image, ImageState::DEPTH)]);
+    // The layered pass loads and stores the layers of the separate ones too.
+    if !separate.is_empty() {
+        commands.prepare([(image, ImageState::DEPTH)]);
+    }
     commands.render(all, image.spec.full_range().layer_count, &[], depth(*image.view, Load::LOAD), || {
         let farthest = [vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH)];
         if !clears.is_empty() {
