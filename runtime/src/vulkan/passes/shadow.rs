@@ -15,7 +15,7 @@ use crate::vulkan::pipelines::{State, shaders};
 use crate::vulkan::shadow_maps::{ShadowMap, ShadowMaps};
 use crate::vulkan::timer::{Part, Timer};
 
-/// Each step takes all families behind one barrier, since a repair is over sooner than the pipeline can drain.
+/// Each step takes all families behind one barrier, so that the pipeline does not drain between them.
 pub(in crate::vulkan) fn record(
     recorder: &Recorder,
     timer: &mut Timer,
